@@ -1,0 +1,198 @@
+//! Turns a search's tally into a report: confirms the failure, or says why nothing was tested.
+
+use std::time::{Duration, Instant};
+
+use super::group::{CallRecord, Evaluation, Group, Reason};
+use super::judge::{Finding, Flaw, Judge};
+use super::ledger::{Ending, Tally};
+use super::result::{CallReport, Counterexample, Status};
+use crate::lang::ast::{Binding, Callee, Stance};
+use crate::lang::{Expr, Kind, Sides, Value};
+use crate::target::{Halt, Lab, Outcome};
+
+/// A coin toss repeats once by chance, so a quick group is run this often.
+const CONFIRMATIONS: usize = 8;
+
+/// A failure, and its second run if that went differently.
+pub struct Confirmed {
+    pub finding: Finding,
+    other_run: Option<Group>,
+}
+
+impl Confirmed {
+    pub fn status(&self) -> Status {
+        match &self.finding.flaw {
+            _ if self.other_run.is_some() => Status::Flaky,
+            Flaw::Flaky => Status::Flaky,
+            Flaw::Violated | Flaw::Inexact => Status::Violated,
+            Flaw::CallFailed { .. } | Flaw::Unevaluable(_) => Status::Error,
+        }
+    }
+}
+
+impl Judge<'_> {
+    /// Runs a failing group again in a fresh worker.
+    pub(super) fn confirm(&self, lab: &mut Lab, mut finding: Finding) -> Result<Confirmed, Halt> {
+        if finding.flaw != Flaw::Flaky {
+            lab.restart();
+        }
+        let mut spent = Duration::ZERO;
+        for run in 0..CONFIRMATIONS {
+            let (start, mut again) = (Instant::now(), [Group::new(finding.group.vars.clone())]);
+            match self.evaluate(lab, &mut again) {
+                Err(Halt::Cancelled) => break,
+                evaluations => evaluations?,
+            };
+            let [mut again] = again;
+            if !self.fail_alike(&mut finding.group, &mut again) {
+                return Ok(Confirmed { finding, other_run: Some(again) });
+            }
+            // The first run includes the worker's start.
+            spent += if run == 0 { start.elapsed() / 20 } else { start.elapsed() };
+            if spent > Duration::from_millis(100) || finding.flaw.fatal_kind().is_some() {
+                break;
+            }
+        }
+        Ok(Confirmed { finding, other_run: None })
+    }
+
+    /// The counterexample, and a sentence on what went wrong if its calls do not show it.
+    pub(super) fn describe(&self, confirmed: Confirmed) -> (Counterexample, Option<String>) {
+        let (relation, functions) = (self.plan.relation, self.plan.functions);
+        let is_flaky = confirmed.status() == Status::Flaky;
+        let Confirmed { finding: Finding { flaw, mut group }, other_run } = confirmed;
+        let trace = group.trace(relation, functions);
+        let answer = |record: &CallRecord| match record.outcome.as_ref()? {
+            Outcome::Value(value) => Some(Ok(value.clone())),
+            Outcome::Failed(failure) => Some(Err(failure.to_string())),
+        };
+        let calls = group.calls.records.iter().enumerate().filter_map(|(at, record)| {
+            let other = other_run.as_ref().and_then(|other| other.calls.records.get(at));
+            let result = answer(record)?;
+            let repeated =
+                other.filter(|other| other.args == record.args).and_then(answer).filter(|it| *it != result);
+            Some(CallReport {
+                function: functions[record.function].name.clone(),
+                args: record.args.clone(),
+                result,
+                repeated,
+            })
+        });
+        let is_decisive =
+            |sides: &&Sides| sides.stance != Stance::Neutral && sides.held != (sides.stance == Stance::Claim);
+        let failed = trace
+            .comparisons
+            .iter()
+            .rfind(is_decisive)
+            .filter(|_| matches!(trace.evaluation, Some(Evaluation::False)));
+        let message = match (&trace.evaluation, &flaw) {
+            _ if is_flaky => Some(
+                "the failure did not repeat: the code is random, or depends on earlier calls (`stateful`)"
+                    .into(),
+            ),
+            (Some(Evaluation::Fault(fault)), _) => {
+                Some(format!("the relation cannot be evaluated: {}", fault.message()))
+            }
+            (Some(Evaluation::CallFailed(at)), _) => {
+                let record = &group.calls.records[*at];
+                answer(record)
+                    .and_then(Result::err)
+                    .map(|cause| format!("`{}` failed: {cause}", functions[record.function].name))
+            }
+            (_, Flaw::Inexact) => Some(
+                "rounding alone explains the difference, and `==` is exact: write `~=` to allow for it"
+                    .into(),
+            ),
+            _ if failed.is_some_and(|it| it.values.iter().any(Value::has_nan))
+                && !relation.text.tolerance.allow_nan =>
+            {
+                Some("a NaN fails every comparison; `allow_nan = true` lets it equal another NaN".into())
+            }
+            _ => None,
+        };
+        let names = relation.variables.iter().map(|variable| variable.name.clone());
+        let sides = failed.map(|sides| self.telling_sides(sides)).unwrap_or_default();
+        (
+            Counterexample { vars: names.zip(group.vars.clone()).collect(), calls: calls.collect(), sides },
+            message,
+        )
+    }
+
+    /// The sides whose values the variables and the calls do not already show.
+    fn telling_sides(&self, sides: &Sides) -> Vec<(String, Value)> {
+        let is_shown = |expr: &Expr| match &expr.kind {
+            Kind::Call(call) => matches!(call.callee, Callee::Function(_)),
+            kind => {
+                matches!(kind, Kind::Name(_, Binding::Variable(_)))
+                    || expr.is_constant() && !matches!(kind, Kind::Name(..))
+            }
+        };
+        let mut telling = Vec::new();
+        self.plan.relation.holds.walk(&mut |expr| {
+            if let Some(at) =
+                sides.spans.iter().position(|span| *span == expr.span).filter(|_| !is_shown(expr))
+            {
+                telling.push((expr.to_string(), sides.values[at].clone()));
+            }
+        });
+        telling
+    }
+
+    /// The status of a relation that never failed, and what the user should know about it.
+    pub(super) fn without_failure(&self, tally: &Tally) -> (Status, Option<String>) {
+        let worst = tally.discards.iter().max_by_key(|(_, count)| **count);
+        let cause = match worst {
+            Some((reason, count)) if *count > tally.rounding => {
+                format!(
+                    "{count} of {} attempts were discarded by {}",
+                    tally.attempts,
+                    self.name_reason(*reason)
+                )
+            }
+            _ if tally.rounding > 0 => {
+                format!("in {} groups the rounding was as large as the values compared", tally.rounding)
+            }
+            _ => "the run ended first".to_string(),
+        };
+        let untested = |message: String| (Status::Untested, Some(message));
+        match tally.ending {
+            Some(Ending::Interrupted) if tally.groups == tally.trivial => untested("interrupted".into()),
+            _ if tally.groups == 0 => untested(format!("no group was judged: {cause}")),
+            _ if self.plan.relation.functions.is_empty() => {
+                untested("it calls none of the spec's functions".into())
+            }
+            _ if tally.groups == tally.trivial => {
+                let discards = worst.map(|_| format!("; {cause}")).unwrap_or_default();
+                untested(format!(
+                    "every group compared a call with the very same call, or made none{discards}"
+                ))
+            }
+            Some(Ending::Starved) => (Status::Holds, Some(format!("stopped early: {cause}"))),
+            Some(Ending::Interrupted) => (Status::Holds, Some("interrupted".into())),
+            _ => (Status::Holds, None),
+        }
+    }
+
+    fn name_reason(&self, reason: Reason) -> String {
+        let (relation, functions) = (self.plan.relation, self.plan.functions);
+        match reason {
+            Reason::EmptyDomain(at) => {
+                format!("`{}`, which had no value", relation.variables[at as usize].text.one_line())
+            }
+            Reason::Guard => format!(
+                "`when = {}`",
+                relation.text.when.as_ref().map(|it| it.one_line()).unwrap_or_default()
+            ),
+            Reason::Rejected(at) => {
+                let function = &functions[at as usize];
+                format!("`{}` raising {} (`rejects`)", function.name, function.rejects.join(" or "))
+            }
+            Reason::Constraint(at, number) => {
+                let function = &functions[at as usize];
+                let constraint =
+                    function.constraint(number as usize).map(|text| text.one_line()).unwrap_or_default();
+                format!("`{constraint}` in a call to `{}`", function.name)
+            }
+        }
+    }
+}

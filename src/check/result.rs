@@ -1,0 +1,72 @@
+//! What a check found, as plain data for the reports.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::lang::Value;
+
+#[derive(Clone, Debug)]
+pub struct SpecReport {
+    pub path: PathBuf,
+    pub relations: Vec<RelationReport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Holds,
+    Violated,
+    Error,
+    Flaky,
+    Untested,
+}
+
+impl Status {
+    pub const ALL: [Self; 5] = [Self::Violated, Self::Error, Self::Flaky, Self::Untested, Self::Holds];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Holds => "holds",
+            Self::Violated => "violated",
+            Self::Error => "error",
+            Self::Flaky => "flaky",
+            Self::Untested => "untested",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RelationReport {
+    pub name: String,
+    pub holds: String,
+    pub when: Option<String>,
+    pub line: usize,
+    pub status: Status,
+    pub groups: u64,
+    pub discarded: u64,
+    pub rounding: u64,
+    pub counterexample: Option<Counterexample>,
+    /// Why the status is what it is, or why fewer groups were judged than asked for.
+    pub message: Option<String>,
+    /// A saved failure failed again, so no new groups were drawn.
+    pub replayed: bool,
+    /// Trouble that is mumt's own, such as a store that cannot be written.
+    pub warnings: Vec<String>,
+    pub time: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub vars: Vec<(String, Value)>,
+    pub calls: Vec<CallReport>,
+    /// The sides of the failed comparison that are more than a call or a variable: text and value.
+    pub sides: Vec<(String, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CallReport {
+    pub function: String,
+    pub args: Vec<Value>,
+    pub result: Result<Value, String>,
+    /// The other answer, if the call gave another when it was repeated.
+    pub repeated: Option<Result<Value, String>>,
+}

@@ -1,0 +1,229 @@
+//! The search for a failing group, on all cores. Threads claim ranges of attempts, sized to the
+//! target's speed; the ledger counts them in order, so the lowest failing attempt always wins.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use super::group::Group;
+use super::judge::{Finding, Judge, Verdict};
+use super::ledger::{Ending, Ledger, Piece, Tally};
+use crate::domain::Drawer;
+use crate::target::{Cancel, Halt, Lab};
+
+/// How long one claim should take: long enough to hide a round trip, short enough to stop promptly.
+const CLAIM_TIME: Duration = Duration::from_millis(15);
+/// More groups than this fall out of the processor's cache between stages.
+const LARGEST_CLAIM: f64 = 1024.0;
+/// Bounds the verdicts held in memory while one thread is stuck in a slow call.
+const LOOKAHEAD: u64 = 200_000;
+/// Each further worker starts this much later, so a short run never pays for one.
+const STAGGER: Duration = Duration::from_millis(10);
+/// Deeply nested expressions and values recurse.
+pub const STACK_SIZE: usize = 64 << 20;
+
+/// When the search for one relation ends: at whichever comes first.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub groups: u64,
+    pub time: Option<Duration>,
+}
+
+/// Groups judged so far for the current relation, for another thread to show.
+#[derive(Debug, Default)]
+pub struct Progress(AtomicU64);
+
+impl Progress {
+    pub fn groups(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+struct Search<'a> {
+    judge: &'a Judge<'a>,
+    deadline: Option<Instant>,
+    progress: &'a Progress,
+    /// Requested when the ledger has closed, to abandon the calls that no longer matter.
+    done: Cancel,
+    board: Mutex<Board>,
+    changed: Condvar,
+}
+
+struct Board {
+    ledger: Ledger,
+    claimed: u64,
+    halt: Option<Halt>,
+}
+
+pub fn search(
+    judge: &Judge<'_>,
+    labs: &mut [Lab],
+    budget: Budget,
+    progress: &Progress,
+) -> Result<Tally, Halt> {
+    progress.0.store(0, Ordering::Relaxed);
+    let outer = labs[0].cancel.clone();
+    let ledger = Ledger {
+        tally: Tally::default(),
+        goal: budget.groups,
+        hang_cost: judge.hang_cost(),
+        early: Default::default(),
+    };
+    let search = Search {
+        judge,
+        deadline: budget.time.and_then(|time| Instant::now().checked_add(time)),
+        progress,
+        done: outer.child(),
+        board: Mutex::new(Board { ledger, claimed: 0, halt: None }),
+        changed: Condvar::new(),
+    };
+    labs.iter_mut().for_each(|lab| lab.cancel = search.done.clone());
+    std::thread::scope(|scope| {
+        let (first, others) = labs.split_at_mut(1);
+        for (rank, lab) in (1..).zip(others) {
+            let (search, delay) = (&search, if lab.is_warm() { STAGGER / 10 } else { STAGGER * rank });
+            // Without this thread the others still do all of the work.
+            let _ = std::thread::Builder::new()
+                .stack_size(STACK_SIZE)
+                .spawn_scoped(scope, move || search.work(lab, delay));
+        }
+        search.work(&mut first[0], Duration::ZERO);
+    });
+    labs.iter_mut().for_each(|lab| lab.cancel = outer.clone());
+    let Board { ledger: Ledger { mut tally, .. }, halt, .. } =
+        search.board.into_inner().unwrap_or_else(|it| it.into_inner());
+    tally.ending.get_or_insert(if outer.is_requested() { Ending::Interrupted } else { Ending::OutOfTime });
+    halt.map_or(Ok(tally), Err)
+}
+
+impl Judge<'_> {
+    /// About ten seconds of time-outs are allowed.
+    pub(super) fn hang_cost(&self) -> f64 {
+        let timeouts =
+            self.plan.relation.functions.iter().map(|&function| self.plan.functions[function].timeout);
+        (timeouts.max().unwrap_or_default().as_secs_f64() / 10.0).max(0.2)
+    }
+}
+
+impl Search<'_> {
+    fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    fn work(&self, lab: &mut Lab, delay: Duration) {
+        drop(self.changed.wait_timeout_while(self.board(), delay, |_| !self.done.is_requested()));
+        if let Err(halt @ Halt::CannotLoad(_)) = self.claim_and_judge(lab) {
+            self.board().halt = Some(halt);
+            self.done.request();
+        }
+        self.changed.notify_all();
+    }
+
+    fn claim_and_judge(&self, lab: &mut Lab) -> Result<(), Halt> {
+        for &function in self.judge.plan.relation.functions.iter().filter(|_| !self.done.is_requested()) {
+            lab.load(function)?;
+        }
+        let mut drawer = Drawer::new(&self.judge.plan.hints);
+        let mut groups = Vec::new();
+        let mut wanted: f64 = 1.0;
+        while let Some(mut attempts) = self.claim(wanted) {
+            let (start, mut called) = (Instant::now(), 0);
+            while !attempts.is_empty() && !self.done.is_requested() {
+                let (piece, count) = self.judge_attempts(lab, attempts.clone(), &mut drawer, &mut groups)?;
+                let (first, length) = (attempts.start, piece.verdicts.len() as u64);
+                (attempts.start, called) = (first + length, called + count);
+                self.submit(first, piece);
+            }
+            if called > 0 {
+                let fitting = CLAIM_TIME.div_duration_f64(start.elapsed()) * called as f64;
+                wanted = fitting.clamp(1.0, (wanted * 4.0).min(LARGEST_CLAIM));
+            }
+        }
+        Ok(())
+    }
+
+    /// The next attempts, enough for about `wanted` groups and no more than the goal still needs.
+    fn claim(&self, wanted: f64) -> Option<Range<u64>> {
+        let mut board = self.board();
+        loop {
+            let Board { ledger: Ledger { tally, goal, .. }, claimed, .. } = &*board;
+            let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            let has_tried = tally.groups > 0 || tally.attempts as f64 * self.judge.plan.acceptance >= 10.0;
+            if self.done.is_requested() || (is_late && has_tried) {
+                // A worker that is still starting has nothing to add.
+                if *claimed == tally.attempts {
+                    self.done.request();
+                }
+                return None;
+            }
+            let acceptance = self.judge.plan.acceptance;
+            let share = if tally.attempts < 100 {
+                acceptance
+            } else {
+                (tally.groups + 1) as f64 / tally.attempts as f64
+            };
+            let in_flight = claimed - tally.attempts;
+            let needed = (((goal - tally.groups) as f64 / share).ceil() as u64)
+                .min(LOOKAHEAD)
+                .saturating_sub(in_flight);
+            if needed > 0 {
+                let start = board.claimed;
+                board.claimed += needed.min((wanted / acceptance).ceil() as u64).min(20_000);
+                return Some(start..board.claimed);
+            }
+            board = self.changed.wait_timeout(board, CLAIM_TIME).unwrap_or_else(|it| it.into_inner()).0;
+        }
+    }
+
+    fn submit(&self, first_attempt: u64, piece: Piece) {
+        let mut board = self.board();
+        board.ledger.add(first_attempt, piece);
+        self.progress.0.store(board.ledger.tally.groups, Ordering::Relaxed);
+        if board.ledger.tally.ending.is_some() {
+            self.done.request();
+        }
+        self.changed.notify_all();
+    }
+
+    /// Judges the attempts from the first on, and counts those that needed calls.
+    /// `groups` is kept between claims only for its memory.
+    fn judge_attempts(
+        &self,
+        lab: &mut Lab,
+        attempts: Range<u64>,
+        drawer: &mut Drawer<'_>,
+        groups: &mut Vec<Group>,
+    ) -> Result<(Piece, usize), Halt> {
+        let plan = &self.judge.plan;
+        let (mut piece, mut places) = (Piece::default(), Vec::new());
+        for attempt in attempts {
+            if groups.len() == places.len() {
+                groups.push(Group::default());
+            }
+            let group = &mut groups[places.len()];
+            group.calls.clear();
+            let early = plan
+                .draw(attempt, drawer, &mut group.vars)
+                .err()
+                .or_else(|| group.screen(plan.relation, plan.functions));
+            places.extend(early.is_none().then_some(piece.verdicts.len()));
+            piece.verdicts.push(early.map_or(Verdict::Pass { trivial: true }, Verdict::Discard));
+        }
+        let groups = &mut groups[..places.len()];
+        let verdicts = self.judge.judge(lab, groups, |flaw| !flaw.is_error())?;
+        let called = verdicts.len();
+        piece.verdicts.truncate(places.get(called).copied().unwrap_or(usize::MAX));
+        for ((verdict, place), group) in verdicts.into_iter().zip(places).zip(groups) {
+            match &verdict {
+                Verdict::Discard(_) => piece.costly.push(place),
+                Verdict::Fail(flaw) if !flaw.is_error() || piece.findings.is_empty() => {
+                    piece.findings.push((place, Finding { flaw: (**flaw).clone(), group: group.clone() }));
+                }
+                _ => {}
+            }
+            piece.verdicts[place] = verdict;
+        }
+        Ok((piece, called))
+    }
+}

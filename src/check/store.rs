@@ -1,0 +1,118 @@
+//! Saved failures: `.mumt/failures/SPEC/RELATION.json` beside the spec. They hold values, not seeds,
+//! so they outlive any change to the generator.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::Dice;
+use crate::lang::{Key, Value};
+use crate::spec::{Relation, Spec};
+
+const VERSION: u32 = 1;
+/// Failures that have been fixed stay as regression cases, up to this many for a relation.
+const KEPT: usize = 20;
+
+#[derive(Default, Serialize, Deserialize)]
+struct File {
+    version: u32,
+    relation: String,
+    /// The newest first.
+    failures: Vec<Saved>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    holds: String,
+    status: String,
+    /// A record of the variables.
+    vars: Value,
+}
+
+pub struct Store<'a> {
+    relation: &'a Relation,
+    path: PathBuf,
+    file: File,
+}
+
+impl<'a> Store<'a> {
+    /// A file that cannot be read is an error, so that it is never overwritten.
+    pub fn open(spec: &Spec, relation: &'a Relation) -> Result<Self, String> {
+        let folder = spec.folder().join(".mumt/failures").join(file_name(&spec.name()));
+        let path = folder.join(file_name(relation.name()) + ".json");
+        let file = read(&path)
+            .map_err(|cause| format!("{} is not used, and is left as it is: {cause}", path.display()))?;
+        Ok(Self { relation, path, file })
+    }
+
+    /// The saved groups that are still in the relation's domains.
+    pub fn groups(&self) -> impl Iterator<Item = Vec<Value>> {
+        self.file.failures.iter().filter_map(|saved| {
+            let Value::Record(fields) = &saved.vars else { return None };
+            let value = |name: &str| fields.get(&Key(name.into())).cloned();
+            let mut vars =
+                self.relation.variables.iter().map(|it| value(&it.name)).collect::<Option<Vec<_>>>()?;
+            self.relation.admit(&mut vars).then_some(vars)
+        })
+    }
+
+    pub fn save(mut self, vars: &[Value], status: &str) -> Result<(), String> {
+        let names = self.relation.variables.iter().map(|variable| Value::from(variable.name.as_str()));
+        let vars = Value::record(names.zip(vars.iter().cloned()));
+        self.file.failures.retain(|saved| saved.vars != vars);
+        self.file
+            .failures
+            .insert(0, Saved { holds: self.relation.text.holds.one_line(), status: status.into(), vars });
+        self.file.failures.truncate(KEPT);
+        let file = File { version: VERSION, relation: self.relation.name().into(), ..self.file };
+        let text = serde_json::to_string_pretty(&file).map_err(io::Error::other);
+        text.and_then(|text| write_atomically(&self.path, (text + "\n").as_bytes()))
+            .map_err(|error| format!("cannot save the failure in {}: {error}", self.path.display()))
+    }
+}
+
+fn read(path: &Path) -> io::Result<File> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(File::default()),
+        bytes => bytes?,
+    };
+    match serde_json::from_slice::<Header>(&bytes)?.version {
+        VERSION => Ok(serde_json::from_slice(&bytes)?),
+        other => Err(io::Error::other(format!("it has format {other}, from a newer mumt"))),
+    }
+}
+
+/// A name that every file system takes, and that no other name maps to, even where case is ignored.
+fn file_name(name: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_-".contains(c);
+    let plain: String =
+        name.to_lowercase().chars().map(|c| if is_plain(c) { c } else { '_' }).take(80).collect();
+    if plain == name && !name.is_empty() {
+        plain
+    } else {
+        format!("{plain}.{:08x}", Dice::stream(0, name) as u32)
+    }
+}
+
+/// Replaces the file in one step: a reader, or a kill, sees the old content or the new.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    // A link stays a link, and a device such as /dev/stdout is written to, not replaced.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|it| !it.is_file()) {
+        return std::fs::write(path, content);
+    }
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let permissions = existing.map_or(std::fs::Permissions::from_mode(0o666), |it| it.permissions());
+    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

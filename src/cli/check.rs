@@ -1,0 +1,116 @@
+//! `mumt check`.
+
+use std::time::{Duration, Instant};
+
+use super::args::{Check, Format};
+use super::{Exit, Refusal, gather, note, progress, say, specs};
+use crate::check::{Budget, Progress, Session, SpecReport, Status, write_atomically};
+use crate::lang::suggest::closest_or_all;
+use crate::report::{CheckRun, json, junit, terminal};
+use crate::spec::{Relation, Spec};
+use crate::target::Cancel;
+
+/// With neither `--groups` nor `--time`: thorough on a quick function, bearable on a slow one.
+const DEFAULT_BUDGET: Budget = Budget { groups: 10_000, time: Some(Duration::from_secs(10)) };
+
+pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
+    let start = Instant::now();
+    let specs = specs::load(&options.paths)?;
+    let chosen = choose(&specs, &options.only)?;
+    let (seed, jobs) = (options.common.seed(), options.common.jobs());
+    let open = |at: usize| {
+        let (spec, relations) = &chosen[at];
+        let functions = relations.iter().flat_map(|relation| relation.functions.iter().copied());
+        progress::showing("loading", None, || 0, || Session::start(spec, functions, (seed, jobs), cancel))
+    };
+    let sessions = gather((0..chosen.len()).map(open))?;
+
+    let is_human = options.common.format == Format::Human;
+    let mut run = CheckRun { seed, specs: Vec::new(), interrupted: false };
+    let (searching, mut left) =
+        (Instant::now(), chosen.iter().map(|(_, relations)| relations.len() as u32).sum::<u32>());
+    let mut ends_in_blank = true;
+    for (mut session, (spec, relations)) in sessions.into_iter().zip(&chosen) {
+        let name_width = relations.iter().map(|relation| relation.name().chars().count()).max().unwrap_or(0);
+        let context = terminal::Context { spec: &spec.path, seed, name_width };
+        if is_human && chosen.len() > 1 {
+            say(format!("{}{}", if ends_in_blank { "" } else { "\n" }, spec.path.display()));
+        }
+        let mut reports = Vec::new();
+        for relation in relations {
+            let budget = match (options.groups, options.time) {
+                (None, None) => DEFAULT_BUDGET,
+                (groups, time) => {
+                    let share = time.map(|time| time.saturating_sub(searching.elapsed()) / left);
+                    Budget { groups: groups.unwrap_or(u64::MAX), time: share }
+                }
+            };
+            left -= 1;
+            let (counter, total) =
+                (Progress::default(), Some(budget.groups).filter(|&groups| groups < u64::MAX));
+            let report = progress::showing(
+                relation.name(),
+                total,
+                || counter.groups(),
+                || session.check(relation, budget, &counter),
+            )?;
+            report.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
+            if is_human {
+                say(terminal::relation(&report, &context));
+            }
+            ends_in_blank = report.status != Status::Holds;
+            reports.push(report);
+        }
+        run.specs.push(SpecReport { path: spec.path.clone(), relations: reports });
+    }
+    run.interrupted = cancel.is_requested();
+    say(match options.common.format {
+        Format::Human => {
+            format!("{}{}", if ends_in_blank { "" } else { "\n" }, terminal::summary(&run, start.elapsed()))
+        }
+        Format::Json => json::check(&run),
+    });
+    if let Some(path) = &options.junit {
+        let xml = junit::check(&run).map_err(std::io::Error::other);
+        let written = xml.and_then(|xml| write_atomically(path, xml.as_bytes()));
+        written.map_err(|error| Refusal::new(format!("cannot write {}: {error}", path.display()), None))?;
+    }
+    let all_hold =
+        run.specs.iter().flat_map(|spec| &spec.relations).all(|relation| relation.status == Status::Holds);
+    Ok(if run.interrupted {
+        Exit::Interrupted
+    } else if all_hold {
+        Exit::Clean
+    } else {
+        Exit::Finding
+    })
+}
+
+/// The relations to check, by spec. Checking nothing is refused, since it would look like a pass.
+fn choose<'a>(specs: &'a [Spec], only: &[String]) -> Result<Vec<(&'a Spec, Vec<&'a Relation>)>, Refusal> {
+    let known: Vec<&str> = specs.iter().flat_map(|spec| &spec.relations).map(Relation::name).collect();
+    let split = |given: &'_ String| -> Vec<String> {
+        if known.contains(&given.as_str()) {
+            vec![given.clone()]
+        } else {
+            given.split(',').map(|it| it.trim().into()).collect()
+        }
+    };
+    let only: Vec<String> = only.iter().flat_map(split).collect();
+    if let Some(name) = only.iter().find(|name| !known.contains(&name.as_str())) {
+        return Err(Refusal::new(
+            format!("there is no relation `{name}`"),
+            closest_or_all(name, "relations", known),
+        ));
+    }
+    if known.is_empty() {
+        let help = "add some under `[relations]`".to_string();
+        return Err(Refusal::new(format!("{} has no relations to check", specs[0].path.display()), help));
+    }
+    for spec in specs.iter().filter(|spec| spec.relations.is_empty()) {
+        note(format!("warning: {} has no relations to check", spec.path.display()));
+    }
+    let is_chosen = |relation: &&Relation| only.is_empty() || only.iter().any(|name| name == relation.name());
+    let chosen = specs.iter().map(|spec| (spec, spec.relations.iter().filter(is_chosen).collect::<Vec<_>>()));
+    Ok(chosen.filter(|(_, relations)| !relations.is_empty()).collect())
+}

@@ -1,0 +1,83 @@
+//! The command line: arguments, the terminal and exit codes.
+
+mod args;
+mod check;
+mod progress;
+mod specs;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::check::STACK_SIZE;
+use crate::report::diagnostics;
+use crate::spec::{Diagnostic, SpecError};
+use crate::target::Cancel;
+use args::{Arguments, Command};
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Clean = 0,
+    Finding = 1,
+    /// Bad usage, a bad spec, or a target that does not load.
+    Refused = 2,
+    Interrupted = 130,
+}
+
+/// Why a command cannot run.
+struct Refusal(Vec<SpecError>);
+
+impl Refusal {
+    fn new(message: impl Into<String>, help: impl Into<Option<String>>) -> Self {
+        SpecError::new("".as_ref(), String::new(), vec![Diagnostic::new(None, message).help(help)]).into()
+    }
+}
+
+impl From<SpecError> for Refusal {
+    fn from(error: SpecError) -> Self {
+        Self(vec![error])
+    }
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let cancel = Cancel::default();
+    let on_signal = cancel.clone();
+    // Without a handler Ctrl-C ends mumt at once, and its workers with it; only the partial report is lost.
+    let _ = ctrlc::set_handler(move || {
+        if on_signal.is_requested() {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+        on_signal.request();
+    });
+    let run = move || match arguments.command {
+        Command::Check(options) => check::run(&options, &cancel),
+    };
+    let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(Refusal::new(format!("cannot start a thread: {error}"), None)),
+    };
+    let exit = result.unwrap_or_else(|Refusal(errors)| {
+        errors.iter().for_each(|error| note(diagnostics::render(error)));
+        Exit::Refused
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// Prints a result. A reader that has gone away, as after `| head`, is no error.
+fn say(text: impl std::fmt::Display) {
+    let _ = writeln!(anstream::stdout(), "{text}");
+}
+
+/// Prints what is not a result, so that stdout can be JSON alone.
+fn note(text: impl std::fmt::Display) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// All the values, or all the errors.
+fn gather<T>(results: impl Iterator<Item = Result<T, SpecError>>) -> Result<Vec<T>, Refusal> {
+    let mut errors = Vec::new();
+    let values = results.filter_map(|result| result.map_err(|error| errors.push(error)).ok()).collect();
+    if errors.is_empty() { Ok(values) } else { Err(Refusal(errors)) }
+}

@@ -1,0 +1,131 @@
+//! Draws values. Numbers and text have files of their own; this one has the structures.
+//!
+//! Many bugs need two things to coincide: equal sides, a repeated item, a near miss. So a
+//! [`Drawer`] remembers what it drew for the attempt and often goes back to it.
+
+use super::{Dice, Domain, Hints, Lengths};
+use crate::lang::{Value, compare};
+
+/// What holds for a whole attempt. Some bugs need every number to be plain, or every one small.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mood {
+    Uniform,
+    Small,
+    Mixed,
+}
+
+pub struct Drawer<'a> {
+    pub dice: Dice,
+    pub(super) hints: &'a Hints,
+    pub(super) mood: Mood,
+    pub(super) numbers: Vec<f64>,
+    pub(super) texts: Vec<Vec<char>>,
+    pub(super) letters: Vec<char>,
+    lists: Vec<Value>,
+}
+
+impl<'a> Drawer<'a> {
+    pub fn new(hints: &'a Hints) -> Self {
+        let (numbers, texts, letters, lists) = Default::default();
+        Self { dice: Dice::new(0, 0), hints, mood: Mood::Mixed, numbers, texts, letters, lists }
+    }
+
+    /// Starts an attempt, forgetting the last.
+    #[inline]
+    pub fn begin(&mut self, dice: Dice) {
+        self.dice = dice;
+        self.numbers.clear();
+        self.texts.clear();
+        self.letters.clear();
+        self.lists.clear();
+        self.mood = match self.dice.below(100) {
+            0..22 => Mood::Uniform,
+            22..32 => Mood::Small,
+            _ => Mood::Mixed,
+        };
+    }
+
+    /// `None` if no member was found, as for a pattern that nothing matches.
+    #[inline]
+    pub fn draw(&mut self, domain: &Domain) -> Option<Value> {
+        match domain {
+            Domain::Float { lo, hi, places } => Some(Value::Float(self.float(*lo, *hi, *places))),
+            Domain::Int(lo, hi) => Some(Value::Int(self.int(*lo, *hi))),
+            _ => self.other(domain),
+        }
+    }
+
+    fn other(&mut self, domain: &Domain) -> Option<Value> {
+        Some(match domain {
+            Domain::Float { .. } | Domain::Int(..) => self.draw(domain)?,
+            Domain::Big(lo, hi) => self.big(lo, hi).into(),
+            Domain::Bool => Value::Bool(self.dice.percent(50)),
+            Domain::OneOf(options) => self.dice.pick(options)?.clone(),
+            Domain::Text(lengths, alphabet) => self.text(*lengths, alphabet.as_deref()).into(),
+            Domain::Bytes(lengths) => Value::Bytes(self.bytes(*lengths).into()),
+            Domain::Regex(pattern) => self.matching(pattern)?.into(),
+            Domain::List(item, lengths) => self.list(domain, item, *lengths)?,
+            Domain::Tuple(parts) => {
+                Value::List(parts.iter().map(|part| self.draw(part)).collect::<Option<_>>()?)
+            }
+            Domain::Record(parts) => {
+                let fields = parts.iter().map(|(name, part)| Some((name.0.clone(), self.draw(part)?)));
+                Value::record(fields.collect::<Option<Vec<_>>>()?)
+            }
+            Domain::Optional(_) if self.dice.percent(20) => Value::None,
+            Domain::Optional(inner) => self.draw(inner)?,
+        })
+    }
+
+    /// Mostly short, since short inputs are quick and show most bugs; but every length has a chance.
+    pub(super) fn length(&mut self, Lengths { min, max }: Lengths, earlier: Option<usize>) -> usize {
+        let room = max - min;
+        let length = match self.dice.below(100) {
+            0..40 => min + self.dice.below(room.min(8) + 1),
+            40..55 => earlier.unwrap_or_else(|| min + self.dice.below(room.min(16) + 1)),
+            55..62 => min,
+            62..68 => {
+                let named = self.dice.pick(self.hints.numbers_in(min as f64, max as f64));
+                (named.map_or(min, |&x| x as usize) + self.dice.below(3)).saturating_sub(1)
+            }
+            68..71 => max,
+            // In a very wide range these would take nearly all of the time.
+            71..90 if room <= 200 => min + self.dice.below(room + 1),
+            _ => min + self.dice.magnitude(1.0, room as f64 + 1.0) as usize,
+        };
+        length.clamp(min, max)
+    }
+
+    fn list(&mut self, domain: &Domain, item: &Domain, lengths: Lengths) -> Option<Value> {
+        let earlier = self.dice.pick(&self.lists).cloned();
+        if self.mood == Mood::Mixed
+            && self.dice.percent(8)
+            && let Some(mut copy) = earlier.clone()
+            && domain.admit(&mut copy)
+        {
+            return Some(copy);
+        }
+        let length = self.length(lengths, earlier.and_then(|list| list.length()));
+        let repeats = match self.dice.below(100) {
+            _ if self.mood == Mood::Uniform => 0,
+            0..4 => 100,
+            4..24 => 50,
+            _ => 5,
+        };
+        let mut items: Vec<Value> = Vec::with_capacity(length);
+        for _ in 0..length {
+            let repeated = if self.dice.percent(repeats) { self.dice.pick(&items).cloned() } else { None };
+            items.push(repeated.or_else(|| self.draw(item))?);
+        }
+        let is_ordered = item.range().is_some() || matches!(item, Domain::Text(..) | Domain::Regex(_));
+        if is_ordered && self.dice.percent(16) {
+            items.sort_by(|a, b| compare::order(a, b).unwrap_or(std::cmp::Ordering::Equal));
+            if self.dice.percent(30) {
+                items.reverse();
+            }
+        }
+        let list = Value::List(items.into());
+        self.lists.push(list.clone());
+        Some(list)
+    }
+}

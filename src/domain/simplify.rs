@@ -1,0 +1,260 @@
+//! What "simpler" means, and the simpler values near a given one.
+//!
+//! Shrinking works on values, so a saved failure or a user's own input shrinks as a drawn one does.
+
+use std::cmp::Ordering;
+use std::iter::{empty, once, successors};
+
+use num_bigint::BigInt;
+use num_traits::Zero;
+
+use super::{Domain, Lengths, round_to};
+use crate::lang::Value;
+
+pub type Candidates<'a, T = Value> = Box<dyn Iterator<Item = T> + 'a>;
+
+/// Smaller structures first; then, leaf by leaf: whole numbers before fractions, small before large,
+/// positive before negative, `a` before `b`.
+pub fn simplicity(a: &[Value], b: &[Value]) -> Ordering {
+    let weight = |values: &[Value]| Value::leaves(values).iter().map(|leaf| size(leaf)).sum::<usize>();
+    let nesting = |values: &[Value]| values.iter().filter_map(Value::length).sum::<usize>();
+    let fractions = |values: &[Value]| Value::leaves(values).iter().map(|leaf| places(leaf)).sum::<usize>();
+    let by_leaf = || {
+        let pairs = Value::leaves(a).into_iter().zip(Value::leaves(b));
+        pairs.map(|(x, y)| leaf_order(x, y)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    };
+    (weight(a), nesting(a), fractions(a)).cmp(&(weight(b), nesting(b), fractions(b))).then_with(by_leaf)
+}
+
+fn size(leaf: &Value) -> usize {
+    if *leaf == Value::None { 1 } else { 2 + leaf.length().unwrap_or(0) }
+}
+
+/// Decimal places in the shortest text of a float.
+fn places(leaf: &Value) -> usize {
+    match leaf {
+        Value::Float(x) if x.fract() != 0.0 => {
+            x.to_string().split_once('.').map_or(0, |(_, rest)| rest.len())
+        }
+        _ => 0,
+    }
+}
+
+fn letter_rank(c: char) -> (u8, char) {
+    let class =
+        [c.is_ascii_lowercase(), c.is_ascii_digit(), c.is_ascii_uppercase(), c == ' ', c.is_ascii_graphic()];
+    (class.iter().position(|&is| is).unwrap_or(class.len()) as u8, c)
+}
+
+fn leaf_order(a: &Value, b: &Value) -> Ordering {
+    match (a, b, a.as_f64().zip(b.as_f64())) {
+        (.., Some((x, y))) => {
+            let exact = || {
+                a.as_big().zip(b.as_big()).map_or(Ordering::Equal, |(x, y)| x.magnitude().cmp(y.magnitude()))
+            };
+            let by_size = places(a).cmp(&places(b)).then(x.abs().total_cmp(&y.abs())).then_with(exact);
+            by_size.then(x.is_sign_negative().cmp(&y.is_sign_negative()))
+        }
+        (Value::Text(x), Value::Text(y), _) => x.chars().map(letter_rank).cmp(y.chars().map(letter_rank)),
+        (Value::Bytes(x), Value::Bytes(y), _) => x.cmp(y),
+        _ => Ordering::Equal,
+    }
+}
+
+/// Numbers that might be simpler than `number`, of its type, the boldest first. `origin` is the
+/// simplest that its domain allows.
+pub fn simpler_numbers(number: &Value, origin: &Value) -> Vec<Value> {
+    let toward = |n: BigInt, origin: BigInt| {
+        let steps = successors(Some(&n - &origin), |step| Some(step / 2)).take_while(|step| !step.is_zero());
+        // Long numbers first lose digits by the handful; halving alone would take a step for each bit.
+        let shifted = (1..20).rev().map(|power| &origin + ((&n - &origin) >> (1u64 << power)));
+        let small = (0..=5).flat_map(|offset| [&origin + offset, &origin - offset]);
+        let scaled = [&n / 1000, &n / 10, -&n, &n - 2, &n + 2];
+        small
+            .chain(shifted)
+            .chain(steps.take(70).map(|step| &n - step))
+            .chain(scaled)
+            .map(Value::from)
+            .collect::<Vec<_>>()
+    };
+    let mut candidates = match (number, origin.as_f64()) {
+        (Value::Float(x), Some(origin)) => {
+            let whole =
+                |x: f64| super::whole(&Value::Float(x.trunc())).and_then(|n| n.as_big()).unwrap_or_default();
+            let mut floats: Vec<f64> =
+                toward(whole(*x), whole(origin)).iter().filter_map(Value::as_f64).collect();
+            floats.extend([origin, -x, x.floor(), x.ceil()]);
+            floats.extend(floats.clone().iter().map(|whole| whole + x.fract()));
+            floats.extend((0..16).filter_map(|digits| format!("{x:.digits$e}").parse::<f64>().ok()));
+            for places in 1..=places(number).min(15) as u32 {
+                let unit = 0.1f64.powi(places as i32);
+                let near =
+                    [*x, x - unit, x + unit, x / 2.0, x * 10.0, x * 1e4, unit.copysign(*x), origin + unit];
+                floats.extend(near.map(|y| round_to(y, places)));
+            }
+            floats.extend([x * 1e3, x * 10.0].iter().filter_map(|y| format!("{y:.0e}").parse::<f64>().ok()));
+            floats.into_iter().map(|x| Value::Float(x + 0.0)).collect()
+        }
+        _ => toward(number.as_big().unwrap_or_default(), origin.as_big().unwrap_or_default()),
+    };
+    candidates.retain(|candidate| leaf_order(candidate, number).is_lt());
+    candidates.sort_by(leaf_order);
+    candidates.dedup();
+    candidates
+}
+
+/// The ranges worth cutting from `length` items while `min` remain, the longest first.
+pub fn cuts(length: usize, min: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let sizes = successors(Some(length.saturating_sub(min)), |&size| {
+        Some(if size > 4 { size / 2 } else { size.max(1) - 1 })
+    });
+    sizes.take_while(|&size| size > 0).flat_map(move |size| {
+        let starts = (0..=length - size).rev().step_by(if size > 3 { size } else { 1 });
+        starts
+            .chain((size > 3 && !length.is_multiple_of(size)).then_some(0))
+            .map(move |start| start..start + size)
+    })
+}
+
+pub fn without<T: Clone>(items: &[T], cut: std::ops::Range<usize>) -> Vec<T> {
+    [&items[..cut.start], &items[cut.end..]].concat()
+}
+
+pub fn replaced<T: Clone>(items: &[T], at: usize, item: T) -> Vec<T> {
+    let mut changed = items.to_vec();
+    changed[at] = item;
+    changed
+}
+
+/// Shorter sequences, then those with one item made simpler.
+fn simpler_sequences<'a, T: Clone + 'a>(
+    items: Vec<T>,
+    min: usize,
+    simpler: impl Fn(usize, &T) -> Candidates<'a, T> + 'a,
+) -> impl Iterator<Item = Vec<T>> + 'a {
+    let items: std::rc::Rc<[T]> = items.into();
+    let (whole, length) = (items.clone(), items.len());
+    cuts(length, min).map(move |cut| without(&whole, cut)).chain((0..length).flat_map(move |at| {
+        let items = items.clone();
+        simpler(at, &items[at]).map(move |item| replaced(&items, at, item))
+    }))
+}
+
+/// A few letters simpler than `letter`.
+pub fn simpler_letters(letter: char, alphabet: Option<&[char]>) -> Vec<char> {
+    let mut letters = alphabet.map_or_else(|| "abcd012A ".chars().collect(), <[char]>::to_vec);
+    letters.retain(|&other| letter_rank(other) < letter_rank(letter));
+    letters.sort_by_key(|&other| letter_rank(other));
+    letters.truncate(9);
+    letters
+}
+
+impl Domain {
+    pub fn simplest(&self) -> Value {
+        match self {
+            Self::Int(lo, hi) => Value::Int(0.clamp(*lo, *hi)),
+            Self::Big(lo, hi) => BigInt::ZERO.clamp(lo.clone(), hi.clone()).into(),
+            Self::Float { lo, hi, .. } => {
+                let nearest = 0.0f64.clamp(*lo, *hi);
+                let outward = |places| {
+                    let rounded = round_to(nearest, places);
+                    [rounded, round_to(rounded + 0.1f64.powi(places as i32).copysign(nearest), places)]
+                };
+                Value::Float((0..15).flat_map(outward).find(|x| (lo..=hi).contains(&x)).unwrap_or(nearest))
+            }
+            Self::Bool => Value::Bool(false),
+            Self::OneOf(options) => options.first().cloned().unwrap_or_default(),
+            Self::Text(lengths, alphabet) => {
+                let first = alphabet
+                    .iter()
+                    .flat_map(|letters| letters.iter().copied())
+                    .min_by_key(|&c| letter_rank(c));
+                first.unwrap_or('a').to_string().repeat(lengths.min).into()
+            }
+            Self::Bytes(lengths) => Value::Bytes(vec![0; lengths.min].into()),
+            Self::Regex(pattern) => pattern.simplest().into(),
+            Self::List(item, lengths) => Value::list(std::iter::repeat_n(item.simplest(), lengths.min)),
+            Self::Tuple(parts) => Value::list(parts.iter().map(|part| part.simplest())),
+            Self::Record(parts) => {
+                Value::record(parts.iter().map(|(name, part)| (name.0.clone(), part.simplest())))
+            }
+            Self::Optional(_) => Value::None,
+        }
+    }
+
+    /// The member most like `value`: for when the domain has moved, because it depends on a variable that did.
+    pub fn fit(&self, mut value: Value) -> Value {
+        if self.admit(&mut value) {
+            return value;
+        }
+        let mut fitted = match (self, value.as_list(), self.range().zip(value.as_f64())) {
+            (.., Some(((lo, hi), x))) => Value::Float(x.clamp(lo, hi)),
+            (Self::List(item, Lengths { min, max }), Some(items), _) => {
+                let mut items: Vec<Value> = items.iter().take(*max).map(|it| item.fit(it.clone())).collect();
+                items.resize(items.len().max(*min), item.simplest());
+                Value::list(items)
+            }
+            (Self::Tuple(parts), Some(items), _) => {
+                Value::list(parts.iter().zip(items).map(|(part, it)| part.fit(it.clone())))
+            }
+            (Self::Text(lengths, _), ..) => {
+                value.to_python_str().chars().take(lengths.max).collect::<String>().into()
+            }
+            _ => value,
+        };
+        if self.admit(&mut fitted) { fitted } else { self.simplest() }
+    }
+
+    /// Members that may be simpler than `value`, the boldest first.
+    pub fn simpler<'a>(&'a self, value: &Value) -> Candidates<'a> {
+        let text = |chars: Vec<char>| Value::from(chars.into_iter().collect::<String>());
+        let spelling = |chars: &str, min: usize, alphabet: Option<&'a [char]>| {
+            let letters = move |_, &c: &char| -> Candidates<'a, char> {
+                Box::new(simpler_letters(c, alphabet).into_iter())
+            };
+            simpler_sequences(chars.chars().collect(), min, letters).map(text)
+        };
+        let candidates: Candidates<'a> = match (self, value, value.as_list()) {
+            (Self::Int(..) | Self::Big(..) | Self::Float { .. }, ..) => {
+                Box::new(simpler_numbers(value, &self.simplest()).into_iter())
+            }
+            (Self::OneOf(options), ..) => Box::new(options.iter().take(50).cloned()),
+            (Self::Text(lengths, alphabet), Value::Text(chars), _) => {
+                Box::new(spelling(chars, lengths.min, alphabet.as_deref()))
+            }
+            (Self::Regex(_), Value::Text(chars), _) => Box::new(spelling(chars, 0, None)),
+            (Self::Bytes(lengths), Value::Bytes(bytes), _) => {
+                let smaller = |_, &b: &u8| -> Candidates<'a, u8> {
+                    Box::new([0, b / 2, b.saturating_sub(1)].into_iter())
+                };
+                Box::new(
+                    simpler_sequences(bytes.to_vec(), lengths.min, smaller).map(|b| Value::Bytes(b.into())),
+                )
+            }
+            (Self::List(item, lengths), _, Some(items)) => {
+                let mut sorted = items.to_vec();
+                sorted.sort_by_cached_key(|it| (it.weight(), it.as_f64().map(|x| x.abs().to_bits())));
+                let simpler = simpler_sequences(items.to_vec(), lengths.min, |_, it| item.simpler(it));
+                Box::new(simpler.chain(once(sorted)).map(Value::list))
+            }
+            (Self::Tuple(parts), _, Some(items)) => Box::new(
+                simpler_sequences(items.to_vec(), items.len(), |at, it| parts[at].simpler(it))
+                    .map(Value::list),
+            ),
+            (Self::Record(parts), Value::Record(fields), _) => {
+                let items =
+                    parts.iter().map(|(name, _)| fields.get(name).cloned().unwrap_or_default()).collect();
+                let record = |items: Vec<Value>| {
+                    Value::record(parts.iter().map(|(name, _)| name.0.clone()).zip(items))
+                };
+                Box::new(simpler_sequences(items, parts.len(), |at, it| parts[at].1.simpler(it)).map(record))
+            }
+            (Self::Optional(inner), ..) if *value != Value::None => inner.simpler(value),
+            _ => Box::new(empty()),
+        };
+        let original = value.clone();
+        Box::new(
+            once(self.simplest()).chain(candidates).filter(move |it| *it != original && self.contains(it)),
+        )
+    }
+}

@@ -1,0 +1,285 @@
+//! A domain as written in a spec. It may depend on earlier variables, and is then built for each group.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Domain, Lengths, Pattern};
+use crate::lang::ast::{Call, Stance};
+use crate::lang::resolve::{Scope, resolve};
+use crate::lang::suggest::closest_or_all;
+use crate::lang::{Evaluator, Expr, Fallible, Fault, Key, Kind, Mistake, NoCalls, Span, Stop, Value, limits};
+
+#[derive(Clone, Debug)]
+pub enum Template {
+    Fixed(Arc<Domain>),
+    If(Expr, Box<[Template; 2]>),
+    Made(Box<Recipe>),
+}
+
+/// A constructor with its arguments in declared order.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    constructor: &'static Constructor,
+    domains: Vec<Template>,
+    /// An optional argument that was not given is `None`.
+    values: Vec<Option<Expr>>,
+    field_names: Vec<String>,
+    span: Span,
+}
+
+#[derive(Debug)]
+struct Constructor {
+    name: &'static str,
+    /// `D` is a domain, `?` marks an optional parameter and `*` any number of them.
+    params: &'static [&'static str],
+    example: &'static str,
+}
+
+const fn constructor(
+    name: &'static str,
+    params: &'static [&'static str],
+    example: &'static str,
+) -> Constructor {
+    Constructor { name, params, example }
+}
+
+const CONSTRUCTORS: &[Constructor] = &[
+    constructor("int", &["lo", "hi"], "int(0, 100)"),
+    constructor("float", &["lo", "hi", "?places"], "float(0, 100)"),
+    constructor("bool", &[], "bool()"),
+    constructor("one_of", &["*values"], "one_of(\"a\", \"b\")"),
+    constructor("text", &["min", "max", "?alphabet"], "text(0, 20)"),
+    constructor("bytes", &["min", "max"], "bytes(0, 20)"),
+    constructor("regex", &["pattern"], "regex(\"[a-z]+\")"),
+    constructor("list", &["D", "min", "max"], "list(int(0, 9), 0, 10)"),
+    constructor("tuple", &["*D"], "tuple(int(0, 9), bool())"),
+    constructor("record", &["*D"], "record(id=int(0, 9), name=text(1, 9))"),
+    constructor("optional", &["D"], "optional(int(0, 9))"),
+];
+
+impl Template {
+    /// Reads `expr` as a domain whose arguments may use `scope`.
+    pub fn compile(expr: &Expr, scope: Scope<'_>) -> Result<Self, Vec<Mistake>> {
+        let mut compiler = Compiler { scope, mistakes: Vec::new() };
+        compiler.template(expr).filter(|_| compiler.mistakes.is_empty()).ok_or(compiler.mistakes)
+    }
+
+    pub fn fixed(&self) -> Option<&Domain> {
+        if let Self::Fixed(domain) = self { Some(domain) } else { None }
+    }
+
+    /// The domain, given the earlier variables. It is an error if there is none, as in `int(1, 0)`.
+    #[inline]
+    pub fn build(&self, earlier: &[Value]) -> Fallible<Cow<'_, Arc<Domain>>> {
+        match self {
+            Self::Fixed(domain) => Ok(Cow::Borrowed(domain)),
+            Self::If(condition, branches) => {
+                branches[usize::from(!value(condition, earlier)?.truthy())].build(earlier)
+            }
+            Self::Made(recipe) => recipe.make(earlier).map(|domain| Cow::Owned(Arc::new(domain))),
+        }
+    }
+}
+
+fn value(expr: &Expr, earlier: &[Value]) -> Fallible<Value> {
+    Evaluator::new(earlier, &mut NoCalls).eval(expr).map_err(|stop| match stop {
+        Stop::Fault(fault) => fault,
+        _ => Fault::new("a domain cannot call the spec's functions"),
+    })
+}
+
+struct Compiler<'a> {
+    scope: Scope<'a>,
+    mistakes: Vec<Mistake>,
+}
+
+impl Compiler<'_> {
+    fn refuse<T>(&mut self, span: Span, message: String, help: Option<String>) -> Option<T> {
+        self.mistakes.push(Mistake::new(span, message).help(help));
+        None
+    }
+
+    fn value(&mut self, expr: &Expr) -> Expr {
+        let mut expr = expr.clone();
+        self.mistakes.extend(resolve(&mut expr, self.scope, Stance::Neutral));
+        expr
+    }
+
+    fn template(&mut self, expr: &Expr) -> Option<Template> {
+        let names = || CONSTRUCTORS.iter().map(|constructor| constructor.name);
+        let find = |name: &str| CONSTRUCTORS.iter().find(|constructor| constructor.name == name);
+        let unknown = |name: &str| match name {
+            "str" | "string" => Some("did you mean `text`?".to_string()),
+            "integer" | "long" => Some("did you mean `int`?".to_string()),
+            "enum" | "choice" => Some("did you mean `one_of`?".to_string()),
+            _ => closest_or_all(name, "domains", names()),
+        };
+        match &expr.kind {
+            Kind::If(parts) => {
+                let (condition, yes, no) =
+                    (self.value(&parts[1]), self.template(&parts[0]), self.template(&parts[2]));
+                Some(Template::If(condition, Box::new([yes?, no?])))
+            }
+            Kind::Call(call) => match find(&call.name) {
+                Some(constructor) => self.recipe(constructor, call, expr.span),
+                None => self.refuse(
+                    call.name_span,
+                    format!("unknown domain `{}`", call.name),
+                    unknown(&call.name),
+                ),
+            },
+            Kind::Name(name, _) => {
+                let example =
+                    find(name).map(|known| format!("write it in full, such as `{}`", known.example));
+                self.refuse(expr.span, format!("`{name}` is not a domain"), example.or_else(|| unknown(name)))
+            }
+            _ => self.refuse(expr.span, "expected a domain".into(), closest_or_all("", "domains", names())),
+        }
+    }
+
+    fn recipe(&mut self, constructor: &'static Constructor, call: &Call, span: Span) -> Option<Template> {
+        let known = self.mistakes.len();
+        let mut recipe =
+            Recipe { constructor, domains: Vec::new(), values: Vec::new(), field_names: Vec::new(), span };
+        for (param, arg) in self.arrange(constructor, call)? {
+            match arg {
+                Some(arg) if param.ends_with('D') => recipe.domains.extend(self.template(arg)),
+                Some(Expr { kind: Kind::Star(_), span }) => {
+                    self.refuse(*span, "a domain's arguments must be written out".into(), None)?;
+                }
+                _ => recipe.values.push(arg.map(|arg| self.value(arg))),
+            }
+        }
+        if self.mistakes.len() > known {
+            return None;
+        }
+        if constructor.name == "record" {
+            recipe.field_names = call.keywords.iter().map(|(name, _)| name.clone()).collect();
+        }
+        let is_fixed = recipe.domains.iter().all(|domain| domain.fixed().is_some())
+            && recipe.values.iter().flatten().all(Expr::is_constant);
+        if !is_fixed {
+            return Some(Template::Made(Box::new(recipe)));
+        }
+        let domain = recipe.make(&[]).map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
+        Some(Template::Fixed(Arc::new(domain)))
+    }
+
+    /// Pairs each of the constructor's parameters with its argument.
+    fn arrange<'e>(
+        &mut self,
+        of: &Constructor,
+        call: &'e Call,
+    ) -> Option<Vec<(&'static str, Option<&'e Expr>)>> {
+        let usage = Some(format!("for example, `{}`", of.example));
+        let positional = call.positional_count();
+        if let [param] = of.params
+            && param.starts_with('*')
+        {
+            let stray = if of.name == "record" { positional } else { call.keywords.len() };
+            if stray > 0 || (call.args.is_empty() && of.name == "one_of") {
+                return self.refuse(
+                    call.name_span,
+                    format!("these are not arguments for `{}`", of.name),
+                    usage,
+                );
+            }
+            return Some(call.args.iter().map(|arg| (*param, Some(arg))).collect());
+        }
+        let names = || of.params.iter().map(|param| param.trim_start_matches('?'));
+        if let Some(extra) = call.args[..positional].get(of.params.len()) {
+            return self.refuse(extra.span, format!("too many arguments for `{}`", of.name), usage);
+        }
+        let mut arranged: Vec<_> =
+            (0..).zip(of.params).map(|(at, &p)| (p, call.args[..positional].get(at))).collect();
+        for ((keyword, span), arg) in call.keywords.iter().zip(&call.args[positional..]) {
+            match names().position(|name| name == keyword) {
+                Some(at) if at >= positional => arranged[at].1 = Some(arg),
+                Some(_) => return self.refuse(*span, format!("`{keyword}` is given twice"), usage),
+                None => {
+                    let help = closest_or_all(keyword, "parameters", names());
+                    return self.refuse(*span, format!("`{}` has no parameter `{keyword}`", of.name), help);
+                }
+            }
+        }
+        match arranged.iter().find(|(param, arg)| arg.is_none() && !param.starts_with('?')) {
+            Some(("D", _)) => self.refuse(call.name_span, format!("`{}` needs a domain", of.name), usage),
+            Some((param, _)) => {
+                self.refuse(call.name_span, format!("`{}` needs its `{param}`", of.name), usage)
+            }
+            None => Some(arranged),
+        }
+    }
+}
+
+impl Recipe {
+    fn make(&self, earlier: &[Value]) -> Fallible<Domain> {
+        let given = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::None), |expr| value(expr, earlier));
+        let values = self.values.iter().map(given).collect::<Fallible<Vec<_>>>()?;
+        let built = self.domains.iter().map(|domain| domain.build(earlier).map(Cow::into_owned));
+        let mut domains = built.collect::<Fallible<Vec<_>>>()?;
+        let at = |place: usize| {
+            move |fault: Fault| fault.at(self.values[place].as_ref().map_or(self.span, |e| e.span))
+        };
+        let integer = |place: usize| {
+            let whole = super::whole(&values[place]).and_then(|n| n.as_big());
+            whole.ok_or_else(|| {
+                at(place)(Fault::new(format!("expected a whole number, found {}", values[place])))
+            })
+        };
+        let count = |place: usize, most: usize| {
+            let count = usize::try_from(integer(place)?).ok().filter(|&count| count <= most);
+            count.ok_or_else(|| at(place)(Fault::new(format!("expected a number from 0 to {most}"))))
+        };
+        let ordered = |in_order: bool| match in_order {
+            true => Ok(()),
+            false => Err(Fault::new(format!(
+                "the domain is empty: no value is from {} to {}",
+                values[0], values[1]
+            ))),
+        };
+        let lengths = || {
+            let (min, max) = (count(0, limits::ITEMS)?, count(1, limits::ITEMS)?);
+            ordered(min <= max).map(|()| Lengths { min, max })
+        };
+        let domain = match self.constructor.name {
+            "int" => {
+                let (lo, hi) = (integer(0)?, integer(1)?);
+                ordered(lo <= hi)?;
+                match (i64::try_from(&lo), i64::try_from(&hi)) {
+                    (Ok(lo), Ok(hi)) => Domain::Int(lo, hi),
+                    _ => Domain::Big(lo, hi),
+                }
+            }
+            "float" => {
+                let (lo, hi) = (values[0].number().map_err(at(0))?, values[1].number().map_err(at(1))?);
+                ordered(lo <= hi && lo < f64::INFINITY && hi > f64::NEG_INFINITY)?;
+                let places = (values[2] != Value::None).then(|| count(2, 15)).transpose()?;
+                Domain::Float { lo, hi, places: places.map(|places| places as u32) }
+            }
+            "bool" => Domain::Bool,
+            "one_of" => Domain::OneOf(values.clone()),
+            "text" if values[2] == Value::None => Domain::Text(lengths()?, None),
+            "text" => match values[2].text().map_err(at(2))? {
+                "" => return Err(at(2)(Fault::new("the alphabet has no letters"))),
+                letters => Domain::Text(lengths()?, Some(letters.chars().collect())),
+            },
+            "bytes" => Domain::Bytes(lengths()?),
+            "regex" => Domain::Regex(Arc::new(values[0].text().and_then(Pattern::new).map_err(at(0))?)),
+            "list" => Domain::List(domains.remove(0), lengths()?),
+            "tuple" => Domain::Tuple(domains),
+            "record" => Domain::Record(
+                self.field_names.iter().map(|name| Key(name.as_str().into())).zip(domains).collect(),
+            ),
+            _ => Domain::Optional(domains.remove(0)),
+        };
+        limits::check_items(domain.greatest_weight()).map(|()| domain)
+    }
+}
+
+/// Stands in for a domain that has mistakes, so that the rest of a spec can still be checked.
+impl Default for Template {
+    fn default() -> Self {
+        Self::Fixed(Arc::new(Domain::Bool))
+    }
+}

@@ -1,0 +1,81 @@
+//! Fields, indexes and slices.
+
+use super::suggest::closest_or_all;
+use super::{Fallible, Fault, Key, Value};
+
+pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
+    let (found, known): (_, Vec<&str>) = match subject {
+        Value::Record(fields) => match fields.get(&Key(name.into())) {
+            Some(value) => return Ok(value.clone()),
+            None => (None, fields.keys().filter_map(|key| key.0.as_text()).take(20).collect()),
+        },
+        Value::Row(row) => {
+            let place = row.names.iter().position(|known| known == name);
+            (place.map(|at| row.items[at].clone()), row.names.iter().map(String::as_str).collect())
+        }
+        _ => return Err(Fault::new(format!("{} has no field `{name}`", subject.type_name()))),
+    };
+    found.ok_or_else(|| {
+        let help = closest_or_all(name, "fields", known).map(|help| format!("; {help}"));
+        Fault::new(format!("there is no field `{name}`{}", help.unwrap_or_default()))
+    })
+}
+
+pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {
+    match (subject, key) {
+        (Value::Record(_) | Value::Row(_), Value::Text(name)) => return field(subject, name),
+        (Value::Record(fields), _) => {
+            let missing = || Fault::new(format!("there is no key {}", key.abridged(40)));
+            return fields.get(&Key(key.clone())).cloned().ok_or_else(missing);
+        }
+        _ => {}
+    }
+    let (length, given) = (sequence_length(subject)?, key.index()?);
+    let at = if given < 0 { given + length } else { given };
+    if !(0..length).contains(&at) {
+        return Err(Fault::new(format!("index {given} is out of range for a length of {length}")));
+    }
+    Ok(match subject {
+        Value::Text(text) => text.chars().skip(at as usize).take(1).collect::<String>().into(),
+        Value::Bytes(bytes) => Value::Int(bytes[at as usize].into()),
+        _ => subject.items()?[at as usize].clone(),
+    })
+}
+
+fn sequence_length(subject: &Value) -> Fallible<i64> {
+    match (subject, subject.length()) {
+        (Value::Set(_) | Value::Record(_), _) | (_, None) => {
+            Err(Fault::new(format!("cannot index {}", subject.type_name())))
+        }
+        (_, Some(length)) => Ok(length as i64),
+    }
+}
+
+pub fn slice(subject: &Value, start: &Value, stop: &Value, step: &Value) -> Fallible<Value> {
+    let length = sequence_length(subject)?;
+    let step = if *step == Value::None { 1 } else { step.index()? };
+    if step == 0 {
+        return Err(Fault::new("a slice's step cannot be 0"));
+    }
+    let (lowest, highest) = if step > 0 { (0, length) } else { (-1, length - 1) };
+    let end = |given: &Value, default: i64| match given {
+        Value::None => Ok(default),
+        _ => given.index().map(|at| if at < 0 { at + length } else { at }.clamp(lowest, highest)),
+    };
+    let (first, last) = if step > 0 { (lowest, highest) } else { (highest, lowest) };
+    let (start, stop) = (end(start, first)?, end(stop, last)?);
+    let places = std::iter::successors(Some(start), |at| at.checked_add(step))
+        .take_while(|&at| if step > 0 { at < stop } else { at > stop })
+        .map(|at| at as usize);
+    Ok(match subject {
+        Value::Text(text) => {
+            let chars: Vec<char> = text.chars().collect();
+            places.map(|at| chars[at]).collect::<String>().into()
+        }
+        Value::Bytes(bytes) => Value::Bytes(places.map(|at| bytes[at]).collect()),
+        _ => {
+            let items = subject.items()?;
+            Value::list(places.map(|at| items[at].clone()))
+        }
+    })
+}

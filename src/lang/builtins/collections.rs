@@ -1,0 +1,181 @@
+//! Built-ins on lists, sets and records.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use super::{Arguments, Builtin, MANY, general};
+use crate::lang::ast::BinaryOp;
+use crate::lang::compare::{equal, order};
+use crate::lang::limits::check_items;
+use crate::lang::{Fallible, Fault, Key, Record, Set, Value, arith, bounds};
+
+pub const TABLE: &[Builtin] = &[
+    general("len", 1, 1, |a| {
+        a[0].length().map(Value::from).ok_or_else(|| Fault::expected("a list or text", &a[0]))
+    }),
+    general("min", 1, MANY, |a| extreme(a, Ordering::Less)).with(&["key", "default"]),
+    general("max", 1, MANY, |a| extreme(a, Ordering::Greater)).with(&["key", "default"]),
+    general("sum", 1, 2, |a| fold(a, BinaryOp::Add, Value::Int(0))).with(&["start"]),
+    general("prod", 1, 2, |a| fold(a, BinaryOp::Mul, Value::Int(1))).with(&["start"]),
+    general("all", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().all(Value::truthy)))),
+    general("any", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().any(Value::truthy)))),
+    general("sorted", 1, 1, sorted).with(&["key", "reverse"]),
+    general("reversed", 1, 1, |a| Ok(Value::list(a[0].items()?.iter().rev().cloned()))),
+    general("list", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
+    general("tuple", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
+    general("range", 1, 3, range),
+    general("zip", 0, MANY, zip),
+    general("enumerate", 1, 2, enumerate).with(&["start"]),
+    general("count", 2, 2, count),
+    general("index", 2, 2, index),
+    general("set", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))),
+    general("union", 2, 2, |a| on_sets(a, |x, y| from_set(x | y))),
+    general("intersection", 2, 2, |a| on_sets(a, |x, y| from_set(x & y))),
+    general("difference", 2, 2, |a| on_sets(a, |x, y| from_set(x - y))),
+    general("issubset", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_subset(y)))),
+    general("issuperset", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_superset(y)))),
+    general("isdisjoint", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_disjoint(y)))),
+    general("same_items", 2, 2, |a| Ok(Value::Bool(tally(&a[0])? == tally(&a[1])?))),
+    general("dict", 1, 1, dict),
+    general("keys", 1, 1, |a| Ok(Value::list(fields(&a[0])?.keys().map(|key| key.0.clone())))),
+    general("values", 1, 1, |a| Ok(Value::list(fields(&a[0])?.values().cloned()))),
+    general("items", 1, 1, |a| {
+        Ok(Value::list(fields(&a[0])?.iter().map(|(key, value)| Value::list([key.0.clone(), value.clone()]))))
+    }),
+    general("get", 2, 3, |a| {
+        Ok(fields(&a[0])?.get(&Key(a[1].clone())).or(a.positional.get(2)).cloned().unwrap_or_default())
+    }),
+];
+
+fn items_or_none<'a>(args: &'a Arguments<'_>) -> Fallible<Cow<'a, [Value]>> {
+    args.positional.first().map_or(Ok(Cow::default()), Value::items)
+}
+
+fn fields(value: &Value) -> Fallible<&Record> {
+    if let Value::Record(fields) = value { Ok(fields) } else { Err(Fault::expected("a record", value)) }
+}
+
+fn extreme(args: &Arguments<'_>, wanted: Ordering) -> Fallible<Value> {
+    let items = if args.positional.len() == 1 { args[0].items()? } else { args.positional.into() };
+    let keys = args.keyword("key").and_then(Value::as_list).unwrap_or(&items);
+    // Python would drop a NaN that is not first, and so hide it from the comparison.
+    let mut best = keys.iter().position(Value::has_nan);
+    if best.is_none() {
+        for (at, key) in keys.iter().enumerate() {
+            if best.map_or(Ok(true), |best| order(key, &keys[best]).map(|found| found == wanted))? {
+                best = Some(at);
+            }
+        }
+    }
+    let Some(best) = best else {
+        return args.keyword("default").cloned().ok_or_else(|| Fault::new("an empty list has no min or max"));
+    };
+    // A rival within its rounding bound could have won.
+    let gap = |item: &Value| item.as_f64().zip(items[best].as_f64()).map_or(0.0, |(a, b)| (a - b).abs());
+    let error = items.iter().map(|item| bounds::error_of(item) - gap(item)).fold(0.0, f64::max);
+    Ok(bounds::within(items[best].clone(), error))
+}
+
+fn fold(args: &Arguments<'_>, op: BinaryOp, unit: Value) -> Fallible<Value> {
+    let apply = if args.bounded { bounds::binary } else { arith::binary };
+    let start = args.optional(1, "start").cloned().unwrap_or(unit);
+    args[0].items()?.iter().try_fold(start, |so_far, item| apply(op, &so_far, item))
+}
+
+fn sorted(args: &Arguments<'_>) -> Fallible<Value> {
+    let items = args[0].items()?;
+    let keys = args.keyword("key").and_then(Value::as_list).unwrap_or(&items);
+    let reverse = args.keyword("reverse").is_some_and(Value::truthy);
+    let places = merge_sort((0..items.len()).collect(), &|a, b| {
+        order(&keys[a], &keys[b]).map(|found| if reverse { found.is_ge() } else { found.is_le() })
+    })?;
+    Ok(Value::list(places.into_iter().map(|at| items[at].clone())))
+}
+
+/// The standard sort cannot stop at items that have no order, and may panic on them.
+fn merge_sort(
+    mut left: Vec<usize>,
+    in_order: &impl Fn(usize, usize) -> Fallible<bool>,
+) -> Fallible<Vec<usize>> {
+    if left.len() < 2 {
+        return Ok(left);
+    }
+    let right = merge_sort(left.split_off(left.len() / 2), in_order)?;
+    let left = merge_sort(left, in_order)?;
+    let (mut merged, mut i, mut j) = (Vec::with_capacity(left.len() + right.len()), 0, 0);
+    while i < left.len() && j < right.len() {
+        let (side, at) = if in_order(left[i], right[j])? { (&left, &mut i) } else { (&right, &mut j) };
+        merged.push(side[*at]);
+        *at += 1;
+    }
+    merged.extend(left[i..].iter().chain(&right[j..]));
+    Ok(merged)
+}
+
+fn range(args: &Arguments<'_>) -> Fallible<Value> {
+    let given =
+        args.positional.iter().map(|arg| arg.index().map(i128::from)).collect::<Fallible<Vec<_>>>()?;
+    let (start, stop, step) = match given[..] {
+        [stop] => (0, stop, 1),
+        [_, _, 0] => return Err(Fault::new("a range's step cannot be 0")),
+        _ => (given[0], given[1], given.get(2).copied().unwrap_or(1)),
+    };
+    let length = ((stop - start + step - step.signum()) / step).max(0);
+    check_items(length.try_into().unwrap_or(usize::MAX))?;
+    Ok(Value::list((0..length).map(|at| Value::Int((start + at * step) as i64))))
+}
+
+fn zip(args: &Arguments<'_>) -> Fallible<Value> {
+    let lists = args.positional.iter().map(Value::items).collect::<Fallible<Vec<_>>>()?;
+    let length = lists.iter().map(|list| list.len()).min().unwrap_or(0);
+    Ok(Value::list((0..length).map(|at| Value::list(lists.iter().map(|list| list[at].clone())))))
+}
+
+fn enumerate(args: &Arguments<'_>) -> Fallible<Value> {
+    let start = args.optional(1, "start").map_or(Ok(0), Value::index)?;
+    let pair = |(at, item): (i64, &Value)| Value::list([Value::Int(start.saturating_add(at)), item.clone()]);
+    Ok(Value::list((0..).zip(args[0].items()?.iter()).map(pair)))
+}
+
+fn count(args: &Arguments<'_>) -> Fallible<Value> {
+    Ok(match &args[0] {
+        Value::Text(text) => text.matches(args[1].text()?).count().into(),
+        list => list.items()?.iter().filter(|item| equal(item, &args[1])).count().into(),
+    })
+}
+
+fn index(args: &Arguments<'_>) -> Fallible<Value> {
+    let found = match &args[0] {
+        Value::Text(text) => super::text::position(text, args[1].text()?),
+        list => list.items()?.iter().position(|item| equal(item, &args[1])),
+    };
+    found.map(Value::from).ok_or_else(|| Fault::new(format!("{} is not in it", args[1].abridged(40))))
+}
+
+fn from_set(items: Set) -> Value {
+    Value::Set(items.into())
+}
+
+fn on_sets(args: &Arguments<'_>, apply: fn(&Set, &Set) -> Value) -> Fallible<Value> {
+    let set = |value: &Value| Ok(value.items()?.iter().cloned().map(Key).collect::<Set>());
+    Ok(apply(&set(&args[0])?, &set(&args[1])?))
+}
+
+fn tally(list: &Value) -> Fallible<indexmap::IndexMap<Key, usize>> {
+    let mut counts = indexmap::IndexMap::new();
+    for item in list.items()?.iter() {
+        *counts.entry(Key(item.clone())).or_default() += 1;
+    }
+    Ok(counts)
+}
+
+fn dict(args: &Arguments<'_>) -> Fallible<Value> {
+    if let Value::Record(_) = args[0] {
+        return Ok(args[0].clone());
+    }
+    let pair = |item: &Value| match item.as_list() {
+        Some([key, value]) => Ok((key.clone(), value.clone())),
+        _ => Err(Fault::expected("a pair", item)),
+    };
+    Ok(Value::record(args[0].items()?.iter().map(pair).collect::<Fallible<Vec<_>>>()?))
+}

@@ -1,0 +1,129 @@
+//! The built-in functions. Each can also be written as a method: `lower(s)` is `s.lower()`.
+
+mod collections;
+mod numbers;
+mod text;
+
+use super::resolve::wrong_count;
+use super::{Fallible, Fault, Value, bounds};
+
+const MANY: usize = usize::MAX;
+
+#[derive(Debug)]
+pub struct Builtin {
+    pub name: &'static str,
+    /// The fewest and the most positional arguments.
+    counts: (usize, usize),
+    pub keywords: &'static [&'static str],
+    body: Body,
+}
+
+#[derive(Debug)]
+enum Body {
+    /// A real function of one float. As in Python, leaving its domain or range is an error.
+    Real(fn(f64) -> f64),
+    /// Numbers to a number; its rounding bound is found by trying it around its arguments.
+    Numeric(fn(&Arguments<'_>) -> Fallible<Value>),
+    /// Anything else; it passes rounding bounds through by itself.
+    General(fn(&Arguments<'_>) -> Fallible<Value>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    pub positional: &'a [Value],
+    /// A `key` holds the key of each item.
+    pub keywords: &'a [(&'a str, Value)],
+    /// Arithmetic must carry rounding bounds.
+    pub bounded: bool,
+}
+
+impl Arguments<'_> {
+    fn keyword(&self, name: &str) -> Option<&Value> {
+        self.keywords.iter().find(|(keyword, _)| *keyword == name).map(|(_, value)| value)
+    }
+
+    /// An argument that may be given by position, by name, as `None` or not at all.
+    fn optional(&self, position: usize, name: &str) -> Option<&Value> {
+        self.positional.get(position).or_else(|| self.keyword(name)).filter(|value| **value != Value::None)
+    }
+}
+
+impl std::ops::Index<usize> for Arguments<'_> {
+    type Output = Value;
+
+    fn index(&self, position: usize) -> &Value {
+        &self.positional[position]
+    }
+}
+
+const fn real(name: &'static str, body: fn(f64) -> f64) -> Builtin {
+    Builtin { name, counts: (1, 1), keywords: &[], body: Body::Real(body) }
+}
+
+const fn numeric(
+    name: &'static str,
+    min: usize,
+    max: usize,
+    body: fn(&Arguments<'_>) -> Fallible<Value>,
+) -> Builtin {
+    Builtin { name, counts: (min, max), keywords: &[], body: Body::Numeric(body) }
+}
+
+const fn general(
+    name: &'static str,
+    min: usize,
+    max: usize,
+    body: fn(&Arguments<'_>) -> Fallible<Value>,
+) -> Builtin {
+    Builtin { name, counts: (min, max), keywords: &[], body: Body::General(body) }
+}
+
+impl Builtin {
+    const fn with(self, keywords: &'static [&'static str]) -> Self {
+        Self { keywords, ..self }
+    }
+
+    pub fn check_count(&self, given: usize) -> Fallible<()> {
+        let expected = match self.counts {
+            (min, max) if (min..=max).contains(&given) => return Ok(()),
+            (min, MANY) => format!("at least {min}"),
+            (min, max) if min == max => min.to_string(),
+            (min, max) => format!("{min} to {max}"),
+        };
+        Err(Fault::new(wrong_count(self.name, &expected, given)))
+    }
+
+    pub fn apply(&self, args: &Arguments<'_>) -> Fallible<Value> {
+        self.check_count(args.positional.len())?;
+        let plain = |positional: &[Value]| match self.body {
+            Body::Real(function) => numbers::checked(self.name, positional, |xs| function(xs[0])),
+            Body::Numeric(function) | Body::General(function) => function(&Arguments { positional, ..*args }),
+        };
+        if !args.bounded || matches!(self.body, Body::General(_)) {
+            return plain(args.positional);
+        }
+        let own = |result: f64| {
+            let x = args.positional.first().and_then(Value::as_f64).unwrap_or_default();
+            let is_exact = match self.name {
+                "sqrt" => result.mul_add(result, -x) == 0.0,
+                "abs" | "fabs" | "copysign" | "sign" => true,
+                "float" => args[0].is_float() || x.abs() < 9e15,
+                _ => x == 0.0 && result.fract() == 0.0,
+            };
+            if is_exact { 0.0 } else { bounds::ulp(result) }
+        };
+        bounds::apply(args.positional, plain, own)
+    }
+}
+
+fn all() -> impl Iterator<Item = &'static Builtin> {
+    [numbers::TABLE, collections::TABLE, text::TABLE].into_iter().flatten()
+}
+
+pub fn find(name: &str) -> Option<&'static Builtin> {
+    all().find(|builtin| builtin.name == name)
+}
+
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    all().map(|builtin| builtin.name)
+}

@@ -1,0 +1,179 @@
+//! Built-ins on numbers.
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{Signed, Zero};
+
+use super::{Arguments, Builtin, MANY, general, numeric, real};
+use crate::lang::arith::{binary, to_float, to_integer};
+use crate::lang::ast::{BinaryOp, CompareOp, Stance};
+use crate::lang::compare::{Tolerance, compare};
+use crate::lang::limits::check_bits;
+use crate::lang::{Fallible, Fault, Value, bounds};
+
+pub const TABLE: &[Builtin] = &[
+    real("sqrt", f64::sqrt),
+    real("cbrt", f64::cbrt),
+    real("exp", f64::exp),
+    real("exp2", f64::exp2),
+    real("expm1", f64::exp_m1),
+    real("log2", f64::log2),
+    real("log10", f64::log10),
+    real("log1p", f64::ln_1p),
+    real("sin", f64::sin),
+    real("cos", f64::cos),
+    real("tan", f64::tan),
+    real("asin", f64::asin),
+    real("acos", f64::acos),
+    real("atan", f64::atan),
+    real("sinh", f64::sinh),
+    real("cosh", f64::cosh),
+    real("tanh", f64::tanh),
+    real("asinh", libm::asinh),
+    real("acosh", libm::acosh),
+    real("atanh", libm::atanh),
+    real("erf", libm::erf),
+    real("erfc", libm::erfc),
+    real("gamma", libm::tgamma),
+    real("lgamma", libm::lgamma),
+    real("degrees", f64::to_degrees),
+    real("radians", f64::to_radians),
+    real("fabs", f64::abs),
+    numeric("log", 1, 2, |a| checked("log", a.positional, |x| x[0].ln() / x.get(1).map_or(1.0, |b| b.ln()))),
+    numeric("atan2", 2, 2, |a| checked("atan2", a.positional, |x| x[0].atan2(x[1]))),
+    numeric("hypot", 1, MANY, |a| checked("hypot", a.positional, |x| x.iter().fold(0.0, |h, y| y.hypot(h)))),
+    numeric("copysign", 2, 2, |a| checked("copysign", a.positional, |x| x[0].copysign(x[1]))),
+    numeric("fmod", 2, 2, |a| checked("fmod", a.positional, |x| x[0] % x[1])),
+    numeric("pow", 2, 3, power),
+    numeric("abs", 1, 1, absolute),
+    numeric("sign", 1, 1, |a| a[0].number().map(|x| Value::Int(i64::from(x > 0.0) - i64::from(x < 0.0)))),
+    numeric("floor", 1, 1, |a| whole(&a[0], f64::floor)),
+    numeric("ceil", 1, 1, |a| whole(&a[0], f64::ceil)),
+    numeric("trunc", 1, 1, |a| whole(&a[0], f64::trunc)),
+    numeric("round", 1, 2, round).with(&["ndigits"]),
+    numeric("int", 1, 1, int),
+    numeric("float", 1, 1, float),
+    general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))),
+    general("divmod", 2, 2, |a| {
+        let apply = if a.bounded { bounds::binary } else { binary };
+        Ok(Value::list([apply(BinaryOp::FloorDiv, &a[0], &a[1])?, apply(BinaryOp::Mod, &a[0], &a[1])?]))
+    }),
+    general("isnan", 1, 1, |a| a[0].number().map(|x| Value::Bool(x.is_nan()))),
+    general("isinf", 1, 1, |a| to_float(&a[0]).map(|x| Value::Bool(x.is_infinite()))),
+    general("isfinite", 1, 1, |a| to_float(&a[0]).map(|x| Value::Bool(x.is_finite()))),
+    general("isclose", 2, 2, is_close).with(&["rel_tol", "abs_tol"]),
+    general("gcd", 1, MANY, |a| fold_integers(a, 0, |x, y| x.gcd(y))),
+    general("lcm", 1, MANY, |a| fold_integers(a, 1, |x, y| x.lcm(y))),
+    general("isqrt", 1, 1, |a| Ok(natural(&a[0])?.sqrt().into())),
+    general("factorial", 1, 1, |a| falling(&natural(&a[0])?, &natural(&a[0])?).map(Value::from)),
+    general("perm", 2, 2, |a| falling(&natural(&a[0])?, &natural(&a[1])?).map(Value::from)),
+    general("comb", 2, 2, combinations),
+];
+
+pub fn checked(name: &str, args: &[Value], function: impl Fn(&[f64]) -> f64) -> Fallible<Value> {
+    let xs = args.iter().map(to_float).collect::<Fallible<Vec<f64>>>()?;
+    let result = function(&xs);
+    let undefined = result.is_nan() && !xs.iter().any(|x| x.is_nan());
+    if undefined || (result.is_infinite() && xs.iter().all(|x| x.is_finite())) {
+        let shown: Vec<String> = args.iter().map(|arg| arg.abridged(30)).collect();
+        return Err(Fault::new(format!("{name}({}) has no finite value", shown.join(", "))));
+    }
+    Ok(Value::Float(result))
+}
+
+fn integer(value: &Value) -> Fallible<BigInt> {
+    value.as_big().ok_or_else(|| Fault::expected("an int", value))
+}
+
+fn natural(value: &Value) -> Fallible<BigInt> {
+    Some(integer(value)?)
+        .filter(|n| !n.is_negative())
+        .ok_or_else(|| Fault::new("expected an int of at least 0"))
+}
+
+fn whole(number: &Value, rounding: fn(f64) -> f64) -> Fallible<Value> {
+    number.as_big().map_or_else(|| to_integer(rounding(number.number()?)), |n| Ok(n.into()))
+}
+
+fn absolute(args: &Arguments<'_>) -> Fallible<Value> {
+    match args[0].as_big() {
+        Some(n) => Ok(n.abs().into()),
+        None => Ok(Value::Float(args[0].number()?.abs())),
+    }
+}
+
+fn power(args: &Arguments<'_>) -> Fallible<Value> {
+    let Some(modulus) = args.positional.get(2) else { return binary(BinaryOp::Pow, &args[0], &args[1]) };
+    let (base, exponent, modulus) = (integer(&args[0])?, natural(&args[1])?, integer(modulus)?);
+    if modulus.is_zero() {
+        return Err(Fault::new("division by zero"));
+    }
+    // The work grows with the cube of the size.
+    check_bits(exponent.bits().max(modulus.bits()).saturating_mul(64))?;
+    Ok(base.modpow(&exponent, &modulus).into())
+}
+
+fn round(args: &Arguments<'_>) -> Fallible<Value> {
+    let Some(places) = args.optional(1, "ndigits") else { return whole(&args[0], f64::round_ties_even) };
+    let places = places.index()?.clamp(-400, 400);
+    if places >= 0 {
+        let Value::Float(x) = args[0] else { return whole(&args[0], f64::trunc) };
+        // Formatting rounds the exact binary value, as Python does: 2.675 gives 2.67.
+        return Ok(Value::Float(format!("{x:.*}", places as usize).parse().unwrap_or(x)));
+    }
+    let step = BigInt::from(10).pow(-places as u32);
+    let floor = integer(&whole(&args[0], f64::floor)?)?;
+    let has_fraction = args[0].number()?.fract() != 0.0 && args[0].is_float();
+    let (steps, rest) = floor.div_mod_floor(&step);
+    let doubled = rest * 2;
+    let up = doubled > step || (doubled == step && (has_fraction || steps.is_odd()));
+    let rounded = Value::from((steps + u8::from(up)) * step);
+    if args[0].is_float() { to_float(&rounded).map(Value::Float) } else { Ok(rounded) }
+}
+
+fn int(args: &Arguments<'_>) -> Fallible<Value> {
+    let Value::Text(text) = &args[0] else { return whole(&args[0], f64::trunc) };
+    check_bits(text.len() as u64 * 3)?;
+    let parsed = text.trim().parse::<BigInt>();
+    parsed.map(Value::from).map_err(|_| Fault::new(format!("{} is not an int", args[0].abridged(40))))
+}
+
+fn float(args: &Arguments<'_>) -> Fallible<Value> {
+    let Value::Text(text) = &args[0] else { return to_float(&args[0]).map(Value::Float) };
+    let parsed = text.trim().parse();
+    parsed.map(Value::Float).map_err(|_| Fault::new(format!("{} is not a float", args[0].abridged(40))))
+}
+
+fn is_close(args: &Arguments<'_>) -> Fallible<Value> {
+    let mut tolerance = Tolerance::default();
+    tolerance.relative = args.keyword("rel_tol").map_or(Ok(tolerance.relative), Value::number)?;
+    tolerance.absolute = args.keyword("abs_tol").map_or(Ok(tolerance.absolute), Value::number)?;
+    compare((&args[0], CompareOp::Close, &args[1]), Stance::Neutral, &tolerance, None).map(Value::Bool)
+}
+
+fn fold_integers(args: &Arguments<'_>, start: u8, step: fn(&BigInt, &BigInt) -> BigInt) -> Fallible<Value> {
+    let result = args.positional.iter().try_fold(BigInt::from(start), |so_far, arg| {
+        let next = step(&so_far, &integer(arg)?);
+        check_bits(next.bits()).map(|()| next)
+    });
+    result.map(Value::from)
+}
+
+/// `n * (n - 1) * ...`, with `count` factors.
+fn falling(n: &BigInt, count: &BigInt) -> Fallible<BigInt> {
+    if count > n {
+        return Ok(BigInt::ZERO);
+    }
+    let count = u64::try_from(count).unwrap_or(u64::MAX);
+    check_bits(count.saturating_mul(n.bits().saturating_sub(2)))?;
+    Ok((0..count).map(|step| n - step).product())
+}
+
+fn combinations(args: &Arguments<'_>) -> Fallible<Value> {
+    let (n, k) = (natural(&args[0])?, natural(&args[1])?);
+    if k > n {
+        return Ok(Value::Int(0));
+    }
+    let k = (&n - &k).min(k);
+    Ok((falling(&n, &k)? / falling(&k, &k)?).into())
+}

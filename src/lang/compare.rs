@@ -1,0 +1,183 @@
+//! Comparisons: Python's, `~=`, and the benefit of the doubt that the second look gives.
+
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
+
+use super::ast::{CompareOp, Stance};
+use super::bounds::error_of;
+use super::{Fallible, Fault, Key, Value};
+
+/// How one relation compares.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    pub relative: f64,
+    pub absolute: f64,
+    pub allow_nan: bool,
+}
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self { relative: 1e-9, absolute: 0.0, allow_nan: false }
+    }
+}
+
+impl Tolerance {
+    fn allowed_gap(&self, a: f64, b: f64) -> f64 {
+        (self.relative * a.abs().max(b.abs())).max(self.absolute)
+    }
+
+    #[inline]
+    pub fn close(&self, a: f64, b: f64) -> bool {
+        a == b || (a.is_finite() && b.is_finite() && (a - b).abs() <= self.allowed_gap(a, b))
+    }
+}
+
+/// What the second look forgave.
+#[derive(Clone, Debug, Default)]
+pub struct Doubt {
+    /// Forgive `==` too, to learn whether rounding alone broke it.
+    pub covers_equality: bool,
+    /// The size that stands in for a side that is exactly zero, as in `f(x) + f(-x) ~= 0`.
+    pub scale_at_zero: f64,
+    /// A pair of numbers was compared within a bound smaller than they are.
+    pub informative: bool,
+    /// A strict ordering was forgiven an exact tie.
+    pub tied: bool,
+}
+
+impl Doubt {
+    /// Whether rounding bounds of the two numbers cover their gap beyond `allowed`.
+    fn covers(&mut self, left: &Value, right: &Value, allowed: f64) -> bool {
+        let (Some(a), Some(b)) = (left.as_f64(), right.as_f64()) else { return false };
+        let bound = error_of(left) + error_of(right);
+        let is_zero = |side: &Value, x: f64| x == 0.0 && error_of(side) == 0.0;
+        let floor = if is_zero(left, a) || is_zero(right, b) { self.scale_at_zero } else { 0.0 };
+        self.informative |= bound < a.abs().max(b.abs()).max(floor);
+        bound > 0.0 && (a - b).abs() <= allowed + bound
+    }
+}
+
+pub fn compare(
+    (left, op, right): (&Value, CompareOp, &Value),
+    stance: Stance,
+    tolerance: &Tolerance,
+    doubt: Option<&mut Doubt>,
+) -> Fallible<bool> {
+    match op {
+        CompareOp::Is => return Ok(left.bare() == right.bare()),
+        CompareOp::IsNot => return Ok(left.bare() != right.bare()),
+        _ => {}
+    }
+    let searches = matches!(op, CompareOp::In | CompareOp::NotIn);
+    if !tolerance.allow_nan && (left.has_nan() || (!searches && right.has_nan())) {
+        // A NaN must fail the relation even under a `not`.
+        return Ok(stance == Stance::Denial);
+    }
+    let mut doubt = doubt.filter(|_| stance != Stance::Denial || op.is_ordering());
+    match op {
+        CompareOp::In | CompareOp::NotIn => Ok(contains(right, left)? == (op == CompareOp::In)),
+        CompareOp::Ne => Ok(!alike(left, right, &mut same_number)),
+        CompareOp::Eq => Ok(alike(left, right, &mut |a, b| {
+            same_number(a, b) || doubt.as_mut().is_some_and(|d| d.covers_equality && d.covers(a, b, 0.0))
+        })),
+        CompareOp::Close => Ok(alike(left, right, &mut |a, b| {
+            let (x, y) = (a.as_f64().unwrap_or_default(), b.as_f64().unwrap_or_default());
+            let covered = doubt.as_mut().is_some_and(|doubt| doubt.covers(a, b, tolerance.allowed_gap(x, y)));
+            let finite = x.is_finite() && y.is_finite();
+            let overflowed = error_of(a).max(error_of(b)).is_infinite();
+            same_number(a, b) || (finite && tolerance.close(x, y)) || (covered && (finite || overflowed))
+        })),
+        _ => {
+            let holds = ordered(left, op, right)?;
+            let wanted = stance == Stance::Claim;
+            let Some(doubt) = doubt.filter(|_| stance != Stance::Neutral) else { return Ok(holds) };
+            if doubt.covers(left, right, 0.0) && holds != wanted {
+                doubt.tied |= same_number(left, right);
+                return Ok(wanted);
+            }
+            Ok(holds)
+        }
+    }
+}
+
+/// Equal numbers. Two NaNs count, since a comparison that forbids them never gets here.
+fn same_number(a: &Value, b: &Value) -> bool {
+    number_order(a, b).map_or_else(|| a.has_nan() && b.has_nan(), Ordering::is_eq)
+}
+
+/// Python's `==`.
+pub fn equal(left: &Value, right: &Value) -> bool {
+    alike(left, right, &mut |a, b| number_order(a, b) == Some(Ordering::Equal))
+}
+
+/// The same shape and the same content, with `numbers` deciding for each pair of numbers.
+pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Value) -> bool) -> bool {
+    if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) {
+        return a.len() == b.len() && a.iter().zip(b).all(|(x, y)| alike(x, y, numbers));
+    }
+    match (left, right) {
+        (Value::Record(a), Value::Record(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, x)| b.get(key).is_some_and(|y| alike(x, y, numbers)))
+        }
+        _ if left.as_f64().is_some() && right.as_f64().is_some() => numbers(left, right),
+        _ => left == right,
+    }
+}
+
+/// Exact, also between a float and an integer that no float equals. `None` with a NaN.
+fn number_order(left: &Value, right: &Value) -> Option<Ordering> {
+    if let (Some(a), Some(b)) = (left.as_i64(), right.as_i64()) {
+        return Some(a.cmp(&b));
+    }
+    let (a, b) = (left.as_f64()?, right.as_f64()?);
+    if a != b || a.abs() < 9e15 || (left.is_float() && right.is_float()) {
+        return a.partial_cmp(&b);
+    }
+    let exact = |number: &Value, x: f64| number.as_big().or_else(|| BigInt::from_f64(x));
+    match (exact(left, a), exact(right, b)) {
+        (Some(x), Some(y)) => Some(x.cmp(&y)),
+        (None, _) => a.partial_cmp(&0.0),
+        (_, None) => 0.0.partial_cmp(&b),
+    }
+}
+
+/// The order of numbers, texts and lists. NaN sorts last, so that sorting is total.
+pub fn order(left: &Value, right: &Value) -> Fallible<Ordering> {
+    if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) {
+        let differing = a.iter().zip(b).find(|(x, y)| !alike(x, y, &mut same_number));
+        return differing.map_or(Ok(a.len().cmp(&b.len())), |(x, y)| order(x, y));
+    }
+    match (left, right) {
+        (Value::Text(a), Value::Text(b)) => Ok(a.cmp(b)),
+        (Value::Bytes(a), Value::Bytes(b)) => Ok(a.cmp(b)),
+        _ if left.as_f64().is_some() && right.as_f64().is_some() => {
+            Ok(number_order(left, right).unwrap_or_else(|| left.has_nan().cmp(&right.has_nan())))
+        }
+        _ => Err(Fault::new(format!("cannot order {} and {}", left.type_name(), right.type_name()))),
+    }
+}
+
+fn ordered(left: &Value, op: CompareOp, right: &Value) -> Fallible<bool> {
+    let (small, large) =
+        if matches!(op, CompareOp::Lt | CompareOp::Le) { (left, right) } else { (right, left) };
+    let strict = matches!(op, CompareOp::Lt | CompareOp::Gt);
+    if let (Value::Set(a), Value::Set(b)) = (small, large) {
+        return Ok(a.is_subset(b) && !(strict && a.len() == b.len()));
+    }
+    let ordering = order(small, large)?;
+    Ok(small.has_nan() == large.has_nan() && if strict { ordering.is_lt() } else { ordering.is_le() })
+}
+
+pub fn contains(container: &Value, item: &Value) -> Fallible<bool> {
+    Ok(match (container, item) {
+        (Value::Text(text), _) => text.contains(item.text()?),
+        (Value::Bytes(bytes), Value::Bytes(part)) => {
+            part.is_empty() || bytes.windows(part.len()).any(|window| *window == **part)
+        }
+        (Value::Record(fields), _) => fields.contains_key(&Key(item.clone())),
+        (Value::Set(items), _) => items.contains(&Key(item.clone())),
+        _ => container.items()?.iter().any(|other| alike(other, item, &mut same_number)),
+    })
+}

@@ -1,0 +1,104 @@
+//! Values as text, in the language's own syntax.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::Value;
+
+/// `{}` drops the `.0` of whole floats, for reports. `{:#}` keeps it, so the text parses back as it was.
+impl Display for Value {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => out.write_str("None"),
+            Self::Bool(flag) => out.write_str(if *flag { "True" } else { "False" }),
+            Self::Int(n) => write!(out, "{n}"),
+            Self::Big(n) => write!(out, "{n}"),
+            Self::Float(x) if x.is_nan() => out.write_str("nan"),
+            Self::Float(x) => {
+                let text = format!("{x:?}");
+                let keeps_point = out.alternate() || text == "-0.0";
+                out.write_str(if keeps_point { &text } else { text.strip_suffix(".0").unwrap_or(&text) })
+            }
+            Self::Text(text) => quote(text, '"', out),
+            Self::Bytes(bytes) => write!(out, "b\"{}\"", bytes.escape_ascii()),
+            Self::List(items) => enclose(out, "[", items.iter(), "]", |out, item| item.fmt(out)),
+            Self::Row(row) => enclose(out, "[", row.items.iter(), "]", |out, item| item.fmt(out)),
+            Self::Set(items) if items.is_empty() => out.write_str("set()"),
+            Self::Set(items) => enclose(out, "{", items.iter(), "}", |out, item| item.0.fmt(out)),
+            Self::Record(fields) => enclose(out, "{", fields.iter(), "}", |out, (key, value)| {
+                key.0.fmt(out)?;
+                out.write_str(": ")?;
+                value.fmt(out)
+            }),
+            Self::Bounded(number, _) => number.fmt(out),
+        }
+    }
+}
+
+impl Value {
+    /// What Python's `str` gives.
+    pub fn to_python_str(&self) -> String {
+        match self.bare() {
+            Self::Text(text) => text.to_string(),
+            Self::Float(_) => {
+                let text = format!("{self:#}");
+                match text
+                    .split_once('e')
+                    .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
+                {
+                    Some((digits, power)) => format!("{digits}e{power:+03}"),
+                    None => text,
+                }
+            }
+            Self::List(items) => {
+                let item = |item: &Value| match item {
+                    Self::Text(text) => fmt::from_fn(|out| quote(text, '\'', out)).to_string(),
+                    other => other.to_python_str(),
+                };
+                format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(", "))
+            }
+            _ => format!("{self:#}"),
+        }
+    }
+
+    /// The value cut to about `width` characters.
+    pub fn abridged(&self, width: usize) -> String {
+        let text = self.to_string();
+        match text.char_indices().nth(width) {
+            Some((end, _)) => format!("{}… ({} characters)", &text[..end], text.chars().count()),
+            None => text,
+        }
+    }
+}
+
+pub(super) fn enclose<T>(
+    out: &mut Formatter<'_>,
+    open: &str,
+    items: impl Iterator<Item = T>,
+    close: &str,
+    mut write: impl FnMut(&mut Formatter<'_>, T) -> fmt::Result,
+) -> fmt::Result {
+    out.write_str(open)?;
+    for (place, item) in items.enumerate() {
+        if place > 0 {
+            out.write_str(", ")?;
+        }
+        write(out, item)?;
+    }
+    out.write_str(close)
+}
+
+fn quote(text: &str, mark: char, out: &mut Formatter<'_>) -> fmt::Result {
+    out.write_char(mark)?;
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' | '\\' => write!(out, "{}", c.escape_default())?,
+            _ if c == mark => write!(out, "\\{c}")?,
+            // Rust's own test for characters that a reader could not see.
+            _ if c.is_ascii_graphic() || c.escape_debug().len() == 1 => out.write_char(c)?,
+            _ if u32::from(c) < 0x100 => write!(out, "\\x{:02x}", u32::from(c))?,
+            _ if u32::from(c) < 0x10000 => write!(out, "\\u{:04x}", u32::from(c))?,
+            _ => write!(out, "\\U{:08x}", u32::from(c))?,
+        }
+    }
+    out.write_char(mark)
+}

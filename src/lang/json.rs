@@ -1,0 +1,155 @@
+//! Values as JSON, without loss. What JSON lacks is an object with one `$` key: `{"$float": "nan"}`.
+
+use std::fmt;
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
+use serde::ser::{Error as _, SerializeMap};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::{Row, Value, limits};
+
+/// The largest integer that every JSON reader keeps exact.
+pub const SAFE_INTEGER: i64 = (1 << 53) - 1;
+
+/// A value for a report: every integer is a JSON number, however long.
+pub struct Readable<'a>(pub &'a Value);
+
+impl Serialize for Readable<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Int(n) => out.serialize_i64(*n),
+            Value::Big(n) => RawValue::from_string(n.to_string()).map_err(S::Error::custom)?.serialize(out),
+            Value::Record(fields) if has_plain_keys(fields) => {
+                out.collect_map(fields.iter().map(|(key, value)| (&key.0, Readable(value))))
+            }
+            other => match other.as_list() {
+                Some(items) => out.collect_seq(items.iter().map(Readable)),
+                None => other.serialize(out),
+            },
+        }
+    }
+}
+
+fn has_plain_keys(fields: &super::Record) -> bool {
+    fields.keys().all(|key| key.0.as_text().is_some_and(|name| !name.starts_with('$')))
+}
+
+fn tagged<S: Serializer>(out: S, tag: &str, content: &impl Serialize) -> Result<S::Ok, S::Error> {
+    let mut map = out.serialize_map(Some(1))?;
+    map.serialize_entry(tag, content)?;
+    map.end()
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::None => out.serialize_unit(),
+            Self::Bool(flag) => out.serialize_bool(*flag),
+            Self::Int(n) if n.unsigned_abs() <= SAFE_INTEGER as u64 => out.serialize_i64(*n),
+            Self::Int(_) | Self::Big(_) => tagged(out, "$int", &self.to_string()),
+            Self::Float(x) if x.is_finite() => out.serialize_f64(*x),
+            Self::Float(_) => tagged(out, "$float", &self.to_string()),
+            Self::Text(text) => out.serialize_str(text),
+            Self::Bytes(bytes) => tagged(out, "$bytes", &hex::encode(bytes)),
+            Self::List(items) => out.collect_seq(items.iter()),
+            Self::Row(row) => out.collect_seq(&row.items),
+            Self::Set(items) => tagged(out, "$set", &items.iter().map(|key| &key.0).collect::<Vec<_>>()),
+            Self::Record(fields) => {
+                let pairs = fields.iter().map(|(key, value)| (&key.0, value));
+                if has_plain_keys(fields) {
+                    out.collect_map(pairs)
+                } else {
+                    tagged(out, "$map", &pairs.collect::<Vec<_>>())
+                }
+            }
+            Self::Bounded(number, _) => number.serialize(out),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::None)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
+        Ok(Value::Bool(flag))
+    }
+
+    fn visit_i64<E>(self, n: i64) -> Result<Value, E> {
+        Ok(Value::Int(n))
+    }
+
+    fn visit_u64<E>(self, n: u64) -> Result<Value, E> {
+        Ok(i64::try_from(n).map_or_else(|_| BigInt::from(n).into(), Value::Int))
+    }
+
+    fn visit_f64<E>(self, x: f64) -> Result<Value, E> {
+        Ok(Value::Float(x))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = input.next_element()? {
+            items.push(item);
+        }
+        Ok(Value::List(items.into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
+        let mut fields: Vec<(Value, Value)> = Vec::new();
+        while let Some(field) = input.next_entry()? {
+            fields.push(field);
+        }
+        match &fields[..] {
+            [(Value::Text(tag), content)] if tag.starts_with('$') => untag(tag, content)
+                .ok_or_else(|| A::Error::custom(format!("{tag} cannot hold {}", content.abridged(40)))),
+            _ => Ok(Value::record(fields)),
+        }
+    }
+}
+
+fn untag(tag: &str, content: &Value) -> Option<Value> {
+    let pairs = || -> Option<Vec<(Value, Value)>> {
+        let pair = |item: &Value| item.as_list()?.as_array().map(|[key, value]| (key.clone(), value.clone()));
+        content.as_list()?.iter().map(pair).collect()
+    };
+    Some(match tag {
+        "$int" => {
+            let digits =
+                content.as_text().filter(|digits| digits.len() as u64 <= limits::INTEGER_BITS / 3)?;
+            digits.parse::<BigInt>().ok()?.into()
+        }
+        "$float" => Value::Float(content.as_text()?.parse().ok()?),
+        "$bytes" => Value::Bytes(hex::decode(content.as_text()?).ok()?.into()),
+        "$set" => Value::set(content.as_list()?.iter().cloned()),
+        "$map" => Value::record(pairs()?),
+        "$row" => {
+            let (names, items) =
+                pairs()?.into_iter().map(|(name, item)| (name.to_python_str(), item)).unzip();
+            Value::Row(Arc::new(Row { names, items }))
+        }
+        _ => return None,
+    })
+}

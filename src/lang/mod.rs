@@ -1,0 +1,28 @@
+//! The relation language: values, syntax, printing and evaluation. No I/O.
+
+mod access;
+pub mod arith;
+pub mod ast;
+pub mod bounds;
+pub mod builtins;
+pub mod compare;
+mod display;
+mod eval;
+mod fault;
+pub mod json;
+mod lexer;
+pub mod limits;
+mod parser;
+mod print;
+pub mod resolve;
+pub mod suggest;
+#[cfg(test)]
+pub mod tests;
+mod value;
+
+pub use ast::{Expr, Kind, Span};
+pub use eval::{Evaluator, Host, NoCalls, Sides, Stop};
+pub use fault::{Fallible, Fault, Mistake};
+pub use lexer::is_identifier;
+pub use parser::parse;
+pub use value::{Key, Record, Row, Set, Value};

@@ -1,0 +1,275 @@
+//! Binds the names in a syntax tree, and reports those that mean nothing.
+
+use std::f64::consts;
+
+use super::ast::{BinaryOp, Binding, Call, Callee, Clause, LogicOp, Site, Stance, UnaryOp};
+use super::builtins::{self, Builtin};
+use super::suggest::{closest_or_all, did_you_mean};
+use super::{Evaluator, Expr, Kind, Mistake, NoCalls, Span, Stop};
+
+const CONSTANTS: [(&str, f64); 5] =
+    [("pi", consts::PI), ("e", consts::E), ("tau", consts::TAU), ("inf", f64::INFINITY), ("nan", f64::NAN)];
+
+/// One of the spec's functions, as far as the language knows it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub name: String,
+    /// `None` takes any arguments.
+    pub params: Option<Vec<String>>,
+}
+
+/// The names that an expression may use.
+#[derive(Clone, Copy, Default)]
+pub struct Scope<'a> {
+    pub variables: &'a [String],
+    pub lets: &'a [String],
+    pub functions: &'a [Signature],
+    /// Said of an unknown name that resembles no known one.
+    pub advice: Option<&'a str>,
+}
+
+/// Binds every name in `expr`. `stance` says what the truth of the whole does for its relation.
+pub fn resolve(expr: &mut Expr, scope: Scope<'_>, stance: Stance) -> Vec<Mistake> {
+    let mut resolver = Resolver { scope, locals: Vec::new(), mistakes: Vec::new() };
+    resolver.visit(expr, stance);
+    resolver.mistakes
+}
+
+/// The names that `expr` reads and does not bind itself, in order of first use.
+pub fn free_names(expr: &Expr) -> Vec<String> {
+    let mut bound = expr.clone();
+    resolve(&mut bound, Scope::default(), Stance::Neutral);
+    let mut names = indexmap::IndexSet::new();
+    bound.walk(&mut |expr| {
+        if let Kind::Name(name, Binding::Unbound | Binding::Constant(_)) = &expr.kind {
+            names.insert(name.clone());
+        }
+    });
+    names.into_iter().collect()
+}
+
+struct Resolver<'a> {
+    scope: Scope<'a>,
+    locals: Vec<String>,
+    mistakes: Vec<Mistake>,
+}
+
+impl Resolver<'_> {
+    fn visit(&mut self, expr: &mut Expr, stance: Stance) {
+        let span = expr.span;
+        if let Kind::Field(subject, name) = &expr.kind
+            && self.is_math_module(subject)
+        {
+            expr.kind = Kind::Name(name.clone(), Binding::Unbound);
+        }
+        match &mut expr.kind {
+            Kind::Name(name, binding) => match self.lookup(name) {
+                Some(found) => *binding = found,
+                None => self.unknown_name(name, span),
+            },
+            Kind::Unary(UnaryOp::Not, operand) => self.visit(operand, opposite(stance)),
+            Kind::Logic(LogicOp::And | LogicOp::Or, sides) => {
+                sides.iter_mut().for_each(|s| self.visit(s, stance))
+            }
+            Kind::If(parts) => {
+                let stances = [stance, Stance::Neutral, stance];
+                parts.iter_mut().zip(stances).for_each(|(part, stance)| self.visit(part, stance));
+            }
+            Kind::List(items) | Kind::Set(items) => items.iter_mut().for_each(|item| self.item(item, stance)),
+            Kind::Call(call) => self.call(call, stance),
+            Kind::Comprehension(it) => {
+                let outer = self.locals.len();
+                for clause in &mut it.clauses {
+                    let (Clause::For(_, part) | Clause::If(part)) = clause;
+                    self.visit(part, Stance::Neutral);
+                    if let Clause::For(pattern, _) = clause {
+                        pattern.push_names(&mut self.locals);
+                    }
+                }
+                self.visit(&mut it.element, stance);
+                self.locals.truncate(outer);
+            }
+            Kind::Lambda(..) => {
+                self.report(span, "`lambda` is only for the `key=` of sorted, min and max", None)
+            }
+            Kind::Star(_) => self.report(span, "`*` spreads a list only inside a list or a call", None),
+            kind => {
+                if let Kind::Compare(.., own) = kind {
+                    *own = stance;
+                }
+                let known = self.mistakes.len();
+                expr.children_mut().into_iter().for_each(|child| self.visit(child, Stance::Neutral));
+                if self.mistakes.len() == known {
+                    self.refuse_huge_constant(expr);
+                }
+            }
+        }
+    }
+
+    fn item(&mut self, item: &mut Expr, stance: Stance) {
+        match &mut item.kind {
+            Kind::Star(items) => self.visit(items, stance),
+            _ => self.visit(item, stance),
+        }
+    }
+
+    fn report(&mut self, span: Span, message: impl Into<String>, help: Option<String>) {
+        self.mistakes.push(Mistake::new(span, message).help(help));
+    }
+
+    fn refuse_huge_constant(&mut self, expr: &Expr) {
+        if matches!(expr.kind, Kind::Binary(BinaryOp::Pow | BinaryOp::ShiftLeft, _))
+            && self.locals.is_empty()
+            && expr.is_constant()
+            && let Err(Stop::Fault(fault)) = Evaluator::new(&[], &mut NoCalls).eval(expr)
+            && fault.is_limit()
+        {
+            self.mistakes.push(fault.into_mistake(expr.span));
+        }
+    }
+
+    fn lookup(&self, name: &str) -> Option<Binding> {
+        let place = |names: &[String]| names.iter().rposition(|known| known == name);
+        let constant =
+            || CONSTANTS.iter().find(|(known, _)| *known == name).map(|(_, x)| Binding::Constant(*x));
+        (place(&self.locals).map(Binding::Local))
+            .or_else(|| place(self.scope.lets).map(Binding::Let))
+            .or_else(|| place(self.scope.variables).map(Binding::Variable))
+            .or_else(constant)
+    }
+
+    fn is_math_module(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, Kind::Name(name, _) if name == "math" && self.lookup(name).is_none())
+    }
+
+    fn function(&self, name: &str) -> Option<usize> {
+        self.scope.functions.iter().position(|function| function.name == name)
+    }
+
+    fn unknown_name(&mut self, name: &str, span: Span) {
+        let own = [&self.locals[..], self.scope.lets, self.scope.variables].into_iter().flatten();
+        let known: Vec<&str> = own.map(String::as_str).chain(["True", "False", "None", "pi"]).collect();
+        let help = match name {
+            "null" | "undefined" | "nil" => Some("write `None`".to_string()),
+            _ if self.function(name).is_some() => {
+                Some(format!("`{name}` is a function: call it, `{name}(...)`"))
+            }
+            _ => {
+                did_you_mean(name, known).or_else(|| self.scope.advice.map(|text| text.replace("NAME", name)))
+            }
+        };
+        self.report(span, format!("unknown name `{name}`"), help);
+    }
+
+    fn call(&mut self, call: &mut Call, stance: Stance) {
+        let from_math = call.is_method && self.is_math_module(&call.args[0]);
+        let function = self.function(&call.name).filter(|_| !call.is_method);
+        if from_math {
+            call.args.remove(0);
+            call.is_method = false;
+        }
+        if let Some(function) = function {
+            let keyword_positions = self.match_parameters(call, function);
+            call.callee = Callee::Function(Site { function, keyword_positions, compared: None });
+        } else if let Some(builtin) = builtins::find(&call.name) {
+            self.check_builtin_arguments(call, builtin);
+            call.callee = Callee::Builtin(builtin);
+        } else {
+            let declared = self.scope.functions.iter().map(|function| function.name.as_str());
+            let help = did_you_mean(&call.name, declared.clone())
+                .or_else(|| did_you_mean(&call.name, builtins::names()))
+                .or_else(|| closest_or_all(&call.name, "spec's functions", declared));
+            self.report(call.name_span, format!("unknown function `{}`", call.name), help);
+        }
+        let is_builtin = function.is_none();
+        let passes_stance = is_builtin && matches!(call.name.as_str(), "all" | "any");
+        let positional = call.positional_count();
+        for (at, arg) in call.args.iter_mut().enumerate() {
+            if is_builtin && at >= positional && call.keywords[at - positional].0 == "key" {
+                self.key(arg);
+            } else {
+                self.item(arg, if passes_stance { stance } else { Stance::Neutral });
+            }
+        }
+    }
+
+    fn key(&mut self, key: &mut Expr) {
+        // `key=abs` is `key=lambda item: abs(item)`.
+        if let Kind::Name(name, _) = &key.kind {
+            let item = Expr { kind: Kind::Name("item".into(), Binding::Unbound), span: key.span };
+            let call = Call {
+                name: name.clone(),
+                name_span: key.span,
+                is_method: false,
+                args: vec![item],
+                keywords: Vec::new(),
+                callee: Callee::Unbound,
+            };
+            let body = Expr { kind: Kind::Call(Box::new(call)), span: key.span };
+            key.kind = Kind::Lambda("item".into(), Box::new(body));
+        }
+        let Kind::Lambda(name, body) = &mut key.kind else {
+            return self.report(key.span, "`key` takes a function's name or a `lambda`", None);
+        };
+        self.locals.push(name.clone());
+        self.visit(body, Stance::Neutral);
+        self.locals.pop();
+    }
+
+    fn check_builtin_arguments(&mut self, call: &Call, builtin: &Builtin) {
+        for (keyword, span) in &call.keywords {
+            if !builtin.keywords.contains(&keyword.as_str()) {
+                let help = closest_or_all(keyword, "keywords", builtin.keywords.iter().copied());
+                self.report(*span, format!("`{}` has no keyword `{keyword}`", call.name), help);
+            }
+        }
+        if !has_star(call)
+            && let Err(fault) = builtin.check_count(call.positional_count())
+        {
+            self.report(call.name_span, fault.message(), None);
+        }
+    }
+
+    fn match_parameters(&mut self, call: &Call, function: usize) -> Vec<usize> {
+        let Some(params) = &self.scope.functions[function].params else { return Vec::new() };
+        let mut positions = Vec::new();
+        for (keyword, span) in &call.keywords {
+            match params.iter().position(|param| param == keyword) {
+                Some(at) if at < call.positional_count() => {
+                    self.report(*span, format!("`{keyword}` is given twice"), None);
+                }
+                Some(at) => positions.push(at),
+                None => {
+                    let help = closest_or_all(keyword, "parameters", params.iter().map(String::as_str));
+                    self.report(*span, format!("`{}` has no parameter `{keyword}`", call.name), help);
+                }
+            }
+        }
+        if !has_star(call) && call.args.len() != params.len() {
+            let message = wrong_count(&call.name, &params.len().to_string(), call.args.len());
+            self.report(
+                call.name_span,
+                message,
+                Some(format!("it is `{}({})`", call.name, params.join(", "))),
+            );
+        }
+        positions
+    }
+}
+
+pub fn wrong_count(name: &str, expected: &str, given: usize) -> String {
+    let noun = if expected == "1" { "argument" } else { "arguments" };
+    format!("`{name}` takes {expected} {noun}, but is given {given}")
+}
+
+fn has_star(call: &Call) -> bool {
+    call.args.iter().any(|arg| matches!(arg.kind, Kind::Star(_)))
+}
+
+fn opposite(stance: Stance) -> Stance {
+    match stance {
+        Stance::Claim => Stance::Denial,
+        Stance::Denial => Stance::Claim,
+        Stance::Neutral => Stance::Neutral,
+    }
+}

@@ -1,0 +1,328 @@
+//! The values that relations and targets exchange.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use super::{Fallible, Fault, compare};
+
+pub type Record = IndexMap<Key, Value>;
+pub type Set = IndexSet<Key>;
+
+/// `==` on this type is identity, bit for bit. The language's `==` is in [`compare`].
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    #[default]
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    /// An integer that does not fit `Int`.
+    Big(Arc<BigInt>),
+    Text(Arc<str>),
+    Bytes(Arc<[u8]>),
+    List(Arc<[Value]>),
+    Row(Arc<Row>),
+    Record(Arc<Record>),
+    Set(Arc<Set>),
+    /// A number and a bound on its rounding error. Only the second look makes these.
+    Bounded(Arc<Value>, f64),
+}
+
+/// A list whose items also have names, such as a named tuple.
+#[derive(Debug, PartialEq)]
+pub struct Row {
+    pub names: Vec<String>,
+    pub items: Vec<Value>,
+}
+
+impl Value {
+    pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
+        Self::List(items.into_iter().collect())
+    }
+
+    pub fn record(fields: impl IntoIterator<Item = (Value, Value)>) -> Self {
+        Self::Record(Arc::new(fields.into_iter().map(|(key, value)| (Key(key), value)).collect()))
+    }
+
+    pub fn set(items: impl IntoIterator<Item = Value>) -> Self {
+        Self::Set(Arc::new(items.into_iter().map(Key).collect()))
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::None => "None",
+            Self::Bool(_) => "a bool",
+            Self::Int(_) | Self::Big(_) => "an int",
+            Self::Float(_) => "a float",
+            Self::Text(_) => "text",
+            Self::Bytes(_) => "bytes",
+            Self::List(_) | Self::Row(_) => "a list",
+            Self::Record(_) => "a record",
+            Self::Set(_) => "a set",
+            Self::Bounded(number, _) => number.type_name(),
+        }
+    }
+
+    pub fn truthy(&self) -> bool {
+        match self {
+            Self::Bool(flag) => *flag,
+            Self::None => false,
+            _ => self.length().map_or_else(|| self.as_f64() != Some(0.0), |length| length > 0),
+        }
+    }
+
+    /// The number without its rounding bound.
+    pub fn bare(&self) -> &Value {
+        if let Self::Bounded(number, _) = self { number } else { self }
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Float(_) | Self::Big(_) | Self::Bounded(..))
+    }
+
+    pub fn is_float(&self) -> bool {
+        matches!(self.bare(), Self::Float(_))
+    }
+
+    /// As in Python, a bool counts as a number.
+    #[inline]
+    pub fn as_f64(&self) -> Option<f64> {
+        match self.bare() {
+            Self::Float(x) => Some(*x),
+            Self::Int(n) => Some(*n as f64),
+            Self::Bool(flag) => Some(f64::from(*flag)),
+            Self::Big(n) => n.to_f64(),
+            _ => None,
+        }
+    }
+
+    pub fn as_i64(&self) -> Option<i64> {
+        match self.bare() {
+            Self::Int(n) => Some(*n),
+            Self::Bool(flag) => Some(i64::from(*flag)),
+            _ => None,
+        }
+    }
+
+    pub fn as_big(&self) -> Option<BigInt> {
+        match self.bare() {
+            Self::Big(n) => Some(BigInt::clone(n)),
+            other => other.as_i64().map(BigInt::from),
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&[Value]> {
+        match self {
+            Self::List(items) => Some(items),
+            Self::Row(row) => Some(&row.items),
+            _ => None,
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn number(&self) -> Fallible<f64> {
+        self.as_f64().ok_or_else(|| Fault::expected("a number", self))
+    }
+
+    pub fn index(&self) -> Fallible<i64> {
+        match self.bare() {
+            Self::Big(_) => Err(Fault::limit("the integer is too large for a size or an index".into())),
+            other => other.as_i64().ok_or_else(|| Fault::expected("an int", self)),
+        }
+    }
+
+    pub fn text(&self) -> Fallible<&str> {
+        self.as_text().ok_or_else(|| Fault::expected("text", self))
+    }
+
+    pub fn length(&self) -> Option<usize> {
+        match self {
+            Self::Text(text) => Some(text.chars().count()),
+            Self::Bytes(bytes) => Some(bytes.len()),
+            Self::Record(fields) => Some(fields.len()),
+            Self::Set(items) => Some(items.len()),
+            _ => self.as_list().map(<[Value]>::len),
+        }
+    }
+
+    /// What a `for` over the value visits.
+    pub fn items(&self) -> Fallible<Cow<'_, [Value]>> {
+        Ok(match self {
+            Self::Text(text) => text.chars().map(|c| Value::from(c.to_string())).collect(),
+            Self::Bytes(bytes) => bytes.iter().map(|&byte| Value::Int(byte.into())).collect(),
+            Self::Record(fields) => fields.keys().map(|key| key.0.clone()).collect(),
+            Self::Set(items) => items.iter().map(|key| key.0.clone()).collect(),
+            _ => Cow::Borrowed(self.as_list().ok_or_else(|| Fault::expected("a list", self))?),
+        })
+    }
+
+    /// Items at every depth, for the size limit.
+    pub fn weight(&self) -> usize {
+        1 + match self {
+            Self::Text(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Big(n) => n.bits() as usize / 64,
+            Self::Record(fields) => fields.values().map(Self::weight).sum(),
+            Self::Set(items) => items.iter().map(|key| key.0.weight()).sum(),
+            _ => self.as_list().map_or(0, |items| items.iter().map(Self::weight).sum()),
+        }
+    }
+
+    /// Visits what is neither a list nor a record, in order.
+    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Value)) {
+        match (self, self.as_list()) {
+            (_, Some(items)) => items.iter().for_each(|item| item.for_each_leaf(visit)),
+            (Self::Record(fields), _) => fields.values().for_each(|item| item.for_each_leaf(visit)),
+            _ => visit(self),
+        }
+    }
+
+    /// Rebuilds the value with each leaf replaced, in the order of [`Self::for_each_leaf`].
+    pub fn map_leaves(&self, change: &mut impl FnMut(&Value) -> Value) -> Value {
+        match self {
+            Self::List(items) => Self::list(items.iter().map(|item| item.map_leaves(change))),
+            Self::Row(row) => Self::Row(Arc::new(Row {
+                names: row.names.clone(),
+                items: row.items.iter().map(|item| item.map_leaves(change)).collect(),
+            })),
+            Self::Record(fields) => {
+                Self::record(fields.iter().map(|(key, item)| (key.0.clone(), item.map_leaves(change))))
+            }
+            _ => change(self),
+        }
+    }
+
+    /// The leaves of several values, in order.
+    pub fn leaves(values: &[Value]) -> Vec<&Value> {
+        let mut leaves = Vec::new();
+        values.iter().for_each(|value| value.for_each_leaf(&mut |leaf| leaves.push(leaf)));
+        leaves
+    }
+
+    /// `values` with leaves replaced; `change` gets each leaf's place in [`Self::leaves`].
+    pub fn with_leaves(
+        values: &[Value],
+        mut change: impl FnMut(usize, &Value) -> Option<Value>,
+    ) -> Vec<Value> {
+        let mut place = 0;
+        let mut replace = |leaf: &Value| {
+            place += 1;
+            change(place - 1, leaf).unwrap_or_else(|| leaf.clone())
+        };
+        values.iter().map(|value| value.map_leaves(&mut replace)).collect()
+    }
+
+    pub fn with_leaf(values: &[Value], place: usize, leaf: &Value) -> Vec<Value> {
+        Self::with_leaves(values, |at, _| (at == place).then(|| leaf.clone()))
+    }
+
+    /// The value with every rounding bound removed.
+    pub fn without_bounds(&self) -> Value {
+        self.map_leaves(&mut |leaf| leaf.bare().clone())
+    }
+
+    pub fn has_nan(&self) -> bool {
+        let mut found = false;
+        self.for_each_leaf(&mut |leaf| found |= matches!(leaf.bare(), Self::Float(x) if x.is_nan()));
+        found
+    }
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()),
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::None, Self::None) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Big(a), Self::Big(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Bytes(a), Self::Bytes(b)) => a == b,
+            (Self::List(a), Self::List(b)) => a[..] == b[..],
+            (Self::Row(a), Self::Row(b)) => a == b,
+            (Self::Record(a), Self::Record(b)) => {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(x, y)| x.0.0 == y.0.0 && x.1 == y.1)
+            }
+            (Self::Set(a), Self::Set(b)) => a == b,
+            (Self::Bounded(a, x), Self::Bounded(b, y)) => a == b && x.to_bits() == y.to_bits(),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+/// Numbers hash by size alone, so the hash also serves [`Key`], where `1 == 1.0`.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Text(text) => text.hash(state),
+            Self::Bytes(bytes) => bytes.hash(state),
+            Self::Record(fields) => unordered_hash(fields.iter()).hash(state),
+            Self::Set(items) => unordered_hash(items.iter()).hash(state),
+            _ => match self.as_list() {
+                Some(items) => items.hash(state),
+                None => self.as_f64().filter(|x| !x.is_nan()).map(|x| (x + 0.0).to_bits()).hash(state),
+            },
+        }
+    }
+}
+
+fn unordered_hash(items: impl Iterator<Item = impl Hash>) -> u64 {
+    items.fold(0, |sum, item| {
+        let mut hasher = fnv::FnvHasher::default();
+        item.hash(&mut hasher);
+        sum.wrapping_add(hasher.finish())
+    })
+}
+
+/// A record's key or a set's item: equal as the language's `==` has it.
+#[derive(Clone, Debug)]
+pub struct Key(pub Value);
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        compare::equal(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Eq for Key {}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl From<BigInt> for Value {
+    fn from(n: BigInt) -> Self {
+        n.to_i64().map_or_else(|| Self::Big(Arc::new(n)), Self::Int)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(n: usize) -> Self {
+        Self::Int(n as i64)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    mumt::run_command_line()
+}

@@ -1,0 +1,100 @@
+//! The JSON reports. These types are the promise: keys may be added, and none is ever removed or changed.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::CheckRun;
+use crate::check::{CallReport, Counterexample, RelationReport};
+use crate::lang::json::Readable;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Check<'a> {
+    version: u32,
+    seed: u64,
+    interrupted: bool,
+    relations: Vec<Relation<'a>>,
+}
+
+#[derive(Serialize)]
+struct Relation<'a> {
+    name: &'a str,
+    spec: String,
+    line: usize,
+    holds: &'a str,
+    when: Option<&'a str>,
+    status: &'static str,
+    message: Option<&'a str>,
+    groups: u64,
+    discarded: u64,
+    rounding: u64,
+    replayed: bool,
+    counterexample: Option<Example<'a>>,
+    condition: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Example<'a> {
+    vars: IndexMap<&'a str, Readable<'a>>,
+    calls: Vec<Call<'a>>,
+}
+
+#[derive(Serialize)]
+struct Call<'a> {
+    function: &'a str,
+    args: Vec<Readable<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<Readable<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
+}
+
+pub(super) fn pretty(report: &impl Serialize) -> String {
+    serde_json::to_string_pretty(report).expect("a report has only text keys")
+}
+
+pub fn check(run: &CheckRun) -> String {
+    let relations = run
+        .specs
+        .iter()
+        .flat_map(|spec| spec.relations.iter().map(|it| relation(it, spec.path.display().to_string())));
+    pretty(&Check {
+        version: VERSION,
+        seed: run.seed,
+        interrupted: run.interrupted,
+        relations: relations.collect(),
+    })
+}
+
+fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
+    Relation {
+        name: &it.name,
+        spec,
+        line: it.line,
+        holds: &it.holds,
+        when: it.when.as_deref(),
+        status: it.status.name(),
+        message: it.message.as_deref(),
+        groups: it.groups,
+        discarded: it.discarded,
+        rounding: it.rounding,
+        replayed: it.replayed,
+        counterexample: it.counterexample.as_ref().map(example),
+        condition: None,
+    }
+}
+
+pub(super) fn example(it: &Counterexample) -> Example<'_> {
+    let vars = it.vars.iter().map(|(name, value)| (name.as_str(), Readable(value))).collect();
+    Example { vars, calls: it.calls.iter().map(call).collect() }
+}
+
+fn call(it: &CallReport) -> Call<'_> {
+    Call {
+        function: &it.function,
+        args: it.args.iter().map(Readable).collect(),
+        result: it.result.as_ref().ok().map(Readable),
+        error: it.result.as_ref().err().map(String::as_str),
+    }
+}

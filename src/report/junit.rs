@@ -1,0 +1,35 @@
+//! JUnit XML: a suite for each spec, a test case for each relation.
+
+use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+
+use super::CheckRun;
+use super::terminal::{Context, details};
+use crate::check::Status;
+
+pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
+    let mut report = Report::new("mumt");
+    for spec in &run.specs {
+        let path = spec.path.display().to_string();
+        let mut suite = TestSuite::new(&path);
+        suite.add_property(("seed", run.seed.to_string().as_str()));
+        for relation in &spec.relations {
+            let mut status = match relation.status {
+                Status::Holds => TestCaseStatus::success(),
+                Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+                // Skipped would be green, and an untested relation is a finding.
+                _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            };
+            let lines =
+                details(relation, &Context { spec: &spec.path, seed: run.seed, name_width: 0 }).join("\n");
+            status
+                .set_type(relation.status.name())
+                .set_description(anstream::adapter::strip_str(&lines).to_string());
+            status.set_message(format!("{}: {}", relation.status.name(), relation.holds));
+            let mut case = TestCase::new(&relation.name, status);
+            case.set_classname(&path).set_time(relation.time);
+            suite.add_test_case(case);
+        }
+        report.add_test_suite(suite);
+    }
+    report.to_string()
+}

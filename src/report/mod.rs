@@ -1,0 +1,18 @@
+//! Views of results: terminal, JSON and JUnit. They compute nothing and know nothing of targets.
+
+pub mod diagnostics;
+pub mod json;
+#[cfg(feature = "cli")]
+pub mod junit;
+mod style;
+pub mod terminal;
+
+use crate::check::SpecReport;
+
+/// One run of `mumt check`.
+#[derive(Clone, Debug)]
+pub struct CheckRun {
+    pub seed: u64,
+    pub specs: Vec<SpecReport>,
+    pub interrupted: bool,
+}

@@ -1,0 +1,41 @@
+//! Colour and wording shared by the terminal views. The stream strips colour where it is not wanted.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
+pub const NAME: Style = Style::new().bold();
+pub const QUIET: Style = Style::new().dimmed();
+
+/// `text` in `style`. Control characters in it are spelt out, so that a target cannot drive the terminal.
+pub fn paint(style: Style, text: impl Display) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    format!("{style}{}{style:#}", text.to_string().chars().map(escape).collect::<String>())
+}
+
+pub fn plain(text: impl Display) -> String {
+    paint(Style::new(), text)
+}
+
+/// `12,345`.
+pub fn thousands(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
+}
+
+/// `1 group`, `12,345 groups`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+}
+
+/// `word` as a shell reads it back.
+pub fn shell_word(word: &str) -> String {
+    let is_safe = |c: char| c.is_alphanumeric() || "_-./:=,+@".contains(c);
+    if !word.is_empty() && word.chars().all(is_safe) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

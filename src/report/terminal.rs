@@ -1,0 +1,125 @@
+//! `mumt check` for a person to read.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::CheckRun;
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
+use crate::check::{CallReport, Counterexample, RelationReport, Status};
+use crate::lang::Value;
+
+/// Longer values are cut; the JSON report has them whole.
+const VALUE_WIDTH: usize = 400;
+const MOST_CALLS: usize = 12;
+/// Where the right-hand column starts, if the relation leaves room.
+const COLUMN: usize = 62;
+
+/// What the lines of one spec's relations have in common.
+pub struct Context<'a> {
+    pub spec: &'a Path,
+    pub seed: u64,
+    pub name_width: usize,
+}
+
+pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
+    let (mark, style) = match report.status {
+        Status::Holds => ("✓", GOOD),
+        Status::Violated | Status::Error => ("✗", BAD),
+        Status::Flaky | Status::Untested => ("?", UNSURE),
+    };
+    let name = format!("{:1$}", report.name, context.name_width.min(24));
+    let aside = match report.status {
+        Status::Holds => counts(report),
+        _ => format!("{}:{}", context.spec.display(), report.line),
+    };
+    let padding =
+        " ".repeat(COLUMN.saturating_sub(name.chars().count() + report.holds.chars().count()).max(3));
+    let head = format!(
+        "{} {}   {}{padding}{}",
+        paint(style, mark),
+        paint(NAME, name),
+        plain(&report.holds),
+        paint(QUIET, aside)
+    );
+    let mut lines = vec![head];
+    lines.extend(details(report, context).into_iter().map(|line| format!("    {line}")));
+    if report.status != Status::Holds {
+        lines.push(String::new());
+    }
+    lines.join("\n")
+}
+
+fn counts(report: &RelationReport) -> String {
+    let rounding = (report.rounding > 0).then(|| format!(", {} within rounding", thousands(report.rounding)));
+    counted(report.groups, "group") + &rounding.unwrap_or_default()
+}
+
+pub(super) fn labelled(style: anstyle::Style, label: &str, text: impl std::fmt::Display) -> String {
+    format!("{} {}", paint(style, format!("{label:12}")), plain(text))
+}
+
+/// The lines below a relation's own.
+pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(when) = report.when.as_ref().filter(|_| report.counterexample.is_some()) {
+        lines.push(labelled(QUIET, "when", when));
+    }
+    lines.extend(report.counterexample.iter().flat_map(counterexample));
+    lines.extend(report.message.iter().map(|message| match report.status {
+        Status::Holds | Status::Violated => labelled(QUIET, "note", message),
+        status => labelled(if status == Status::Error { BAD } else { UNSURE }, status.name(), message),
+    }));
+    if report.counterexample.is_some() {
+        let (spec, name) = (shell_word(&context.spec.display().to_string()), shell_word(&report.name));
+        let command = format!("mumt check {spec} --only {name}");
+        lines.push(match report.replayed {
+            true => labelled(QUIET, "replay", format!("{command}    # saved by an earlier run")),
+            false => labelled(QUIET, "replay", format!("{command} --seed {}", context.seed)),
+        });
+    }
+    lines
+}
+
+pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
+    let assignment = |(name, value): &(String, Value)| format!("{name} = {}", value.abridged(VALUE_WIDTH));
+    let mut lines: Vec<String> = it.vars.iter().map(assignment).collect();
+    if (1..100).contains(&lines.iter().map(String::len).sum::<usize>()) {
+        lines = vec![lines.join(", ")];
+    }
+    let is_telling = |(at, call): &(usize, &CallReport)| *at < MOST_CALLS || call.result.is_err();
+    let calls: Vec<String> =
+        it.calls.iter().enumerate().filter(is_telling).take(2 * MOST_CALLS).map(|(_, it)| call(it)).collect();
+    let hidden = it.calls.len() - calls.len();
+    lines.extend(calls);
+    lines.extend((hidden > 0).then(|| format!("… and {}", counted(hidden as u64, "more call"))));
+    lines.extend(it.sides.iter().map(assignment));
+    lines.into_iter().map(plain).collect()
+}
+
+fn call(call: &CallReport) -> String {
+    let args: Vec<String> = call.args.iter().map(|arg| arg.abridged(VALUE_WIDTH)).collect();
+    let answer = |result: &Result<Value, String>| match result {
+        Ok(value) => format!("= {}", value.abridged(VALUE_WIDTH)),
+        Err(cause) => format!("failed: {}", cause.split([':', '\n']).next().unwrap_or_default()),
+    };
+    let repeated = call.repeated.as_ref().map(|other| format!(", but when repeated {}", answer(other)));
+    format!("{}({}) {}{}", call.function, args.join(", "), answer(&call.result), repeated.unwrap_or_default())
+}
+
+pub fn summary(run: &CheckRun, time: Duration) -> String {
+    let relations = || run.specs.iter().flat_map(|spec| &spec.relations);
+    let parts = Status::ALL.into_iter().filter_map(|status| {
+        let count = relations().filter(|relation| relation.status == status).count();
+        let (word, style) = match status {
+            Status::Holds => (if count == 1 { "holds" } else { "hold" }, GOOD),
+            Status::Error => (if count == 1 { "error" } else { "errors" }, BAD),
+            Status::Violated => (status.name(), BAD),
+            Status::Flaky | Status::Untested => (status.name(), UNSURE),
+        };
+        (count > 0).then(|| paint(style, format!("{count} {word}")))
+    });
+    let groups = counted(relations().map(|relation| relation.groups).sum(), "group");
+    let lead = if run.interrupted { paint(UNSURE, "interrupted: ") } else { String::new() };
+    let effort = paint(QUIET, format!("({groups} in {:.2} s, seed {})", time.as_secs_f64(), run.seed));
+    format!("{lead}{} {effort}", parts.collect::<Vec<_>>().join(", "))
+}

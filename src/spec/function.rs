@@ -1,0 +1,282 @@
+//! `[functions.NAME]`: the code under test, and which calls to it are valid.
+
+use std::time::Duration;
+
+use super::Text;
+use super::reader::{Entry, Reader, Table, data};
+use crate::domain::Template;
+use crate::lang::ast::Stance;
+use crate::lang::resolve::{Scope, resolve};
+use crate::lang::suggest::did_you_mean;
+use crate::lang::{Evaluator, Expr, NoCalls, Value, is_identifier};
+
+const KEYS: &[&str] = &[
+    "python",
+    "node",
+    "params",
+    "requires",
+    "fixed",
+    "rejects",
+    "stateful",
+    "reset",
+    "timeout",
+    "load_timeout",
+    "memory",
+    "workers",
+    "bigint",
+];
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub location: Location,
+    /// `None` takes any arguments.
+    pub params: Option<Vec<Param>>,
+    pub requires: Vec<(Text, Expr)>,
+    /// A record of keyword arguments for every call.
+    pub fixed: Value,
+    pub rejects: Vec<String>,
+    /// Present on a stateful function.
+    pub reset: Option<Reset>,
+    pub timeout: Duration,
+    pub load_timeout: Duration,
+    /// Megabytes that a worker may grow by.
+    pub memory: usize,
+    pub workers: usize,
+    /// Pass integers to JavaScript as `BigInt`.
+    pub bigint: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runtime {
+    Python,
+    Node,
+}
+
+impl Runtime {
+    const KEYS: [(&'static str, Self); 2] = [("python", Self::Python), ("node", Self::Node)];
+
+    /// Whether a whole result may be a rounded float.
+    pub fn has_only_floats(self) -> bool {
+        self == Self::Node
+    }
+}
+
+/// Where a function's code is: `python = "triangle.py:area"`.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub runtime: Runtime,
+    /// A file, a module or a package.
+    pub container: String,
+    pub symbol: String,
+    pub text: Text,
+}
+
+/// How a stateful function gets a clean start for each group.
+#[derive(Clone, Debug)]
+pub enum Reset {
+    Call(Location),
+    Restart,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub text: Text,
+    /// The domain with its names unbound, for relations to inherit. `None` only in a spec with mistakes.
+    pub written: Option<Expr>,
+    pub domain: Template,
+}
+
+impl Function {
+    pub fn params(&self) -> &[Param] {
+        self.params.as_deref().unwrap_or_default()
+    }
+
+    pub fn param_names(&self) -> Option<Vec<String>> {
+        self.params.as_ref().map(|params| params.iter().map(|param| param.name.clone()).collect())
+    }
+
+    pub fn is_stateful(&self) -> bool {
+        self.reset.is_some()
+    }
+
+    pub(super) fn expressions(&self) -> impl Iterator<Item = &Text> {
+        self.params().iter().map(|param| &param.text).chain(self.requires.iter().map(|(text, _)| text))
+    }
+
+    /// The domains, then `requires`: what [`Self::validate`] numbers.
+pub fn constraint(&self, number: usize) -> Option<&Text> {
+        self.expressions().nth(number)
+    }
+
+    /// Converts `args` to the parameters' types, or gives the number of the first constraint that they
+    /// break. A constraint that cannot be evaluated is broken.
+    #[inline]
+    pub fn validate(&self, args: &mut [Value]) -> Result<(), usize> {
+        let params = self.params();
+        for (at, param) in params.iter().enumerate() {
+            let (earlier, rest) = args.split_at_mut(at);
+            let admitted = match &param.domain {
+                Template::Fixed(domain) => domain.admit(&mut rest[0]),
+                dependent => dependent.build(earlier).is_ok_and(|domain| domain.admit(&mut rest[0])),
+            };
+            if !admitted {
+                return Err(at);
+            }
+        }
+        if self.requires.is_empty() {
+            return Ok(());
+        }
+        let mut host = NoCalls;
+        let mut evaluator = Evaluator::new(args, &mut host);
+        let broken = self.requires.iter().position(|(_, expr)| !matches!(evaluator.test(expr), Ok(true)));
+        broken.map_or(Ok(()), |at| Err(params.len() + at))
+    }
+}
+
+pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Function> {
+    let entries = reader.entries(root, "functions");
+    let mut functions: Vec<Function> = entries.iter().map(|entry| read(reader, entry)).collect();
+    // A bare `reset = "clear"` is the spec's function of that name, if there is one.
+    let locations: Vec<_> = functions.iter().map(|it| (it.name.clone(), it.location.clone())).collect();
+    for function in &mut functions {
+        if let Some(Reset::Call(reset)) = &mut function.reset
+            && let Some((_, location)) = locations.iter().find(|(name, _)| *name == reset.text.content)
+        {
+            *reset = location.clone();
+        }
+    }
+    functions
+}
+
+fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
+    if !is_identifier(entry.name) {
+        let help = "use letters, digits and `_`, so that a relation can call it".to_string();
+        reader.report(
+            entry.place.clone(),
+            format!("`{}` cannot be a function's name", entry.name),
+            Some(help),
+        );
+    }
+    let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), KEYS);
+    let location = read_location(reader, entry, &table);
+    let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts));
+    let names: Vec<String> = params.iter().flatten().map(|param| param.name.clone()).collect();
+    let scope =
+        Scope { variables: &names, advice: Some("`requires` may use only `params`"), ..Scope::default() };
+    let requires = reader.texts(&table, "requires").unwrap_or_default().into_iter().filter_map(|text| {
+        let mut expr = reader.keep(text.parse())?;
+        reader.report_in(&text, resolve(&mut expr, scope, Stance::Claim));
+        Some((text, expr))
+    });
+    Function {
+        name: entry.name.into(),
+        requires: requires.collect(),
+        params,
+        fixed: reader
+            .typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)))
+            .unwrap_or_else(|| Value::record([])),
+        rejects: reader.texts(&table, "rejects").into_iter().flatten().map(|text| text.content).collect(),
+        reset: read_reset(reader, &table, &location),
+        timeout: reader.seconds(&table, "timeout").unwrap_or(Duration::from_secs(20)),
+        load_timeout: reader.seconds(&table, "load_timeout").unwrap_or(Duration::from_secs(60)),
+        memory: reader.count(&table, "memory").unwrap_or(2048),
+        workers: reader.count(&table, "workers").unwrap_or(usize::MAX),
+        bigint: reader.flag(&table, "bigint"),
+        location,
+    }
+}
+
+fn read_location(reader: &mut Reader<'_>, entry: &Entry<'_>, table: &Table<'_>) -> Location {
+    let given: Vec<_> = Runtime::KEYS.into_iter().filter(|(key, _)| table.get(key).is_some()).collect();
+    let is_misspelt = |(key, _): (&str, _)| did_you_mean(key, Runtime::KEYS.map(|(key, _)| key)).is_some();
+    match given[..] {
+        [] if entry.item.as_table_like().is_some_and(|table| !table.iter().any(is_misspelt)) => {
+            let help = format!("add a line such as `python = \"file.py:{}\"`", entry.name);
+            reader.report(
+                entry.place.clone(),
+                format!("`{}` does not say where its code is", entry.name),
+                Some(help),
+            );
+        }
+        [(first, _), (second, _), ..] => {
+            reader.report(
+                table.key_place(second),
+                format!("a function has `{first}` or `{second}`, not both"),
+                None,
+            );
+        }
+        _ => {}
+    }
+    let (key, runtime) = given.first().copied().unwrap_or(Runtime::KEYS[0]);
+    let text = reader.text(table, key);
+    let location = text.and_then(|text| split_location(reader, runtime, text));
+    location.unwrap_or(Location {
+        runtime,
+        container: String::new(),
+        symbol: String::new(),
+        text: Text::default(),
+    })
+}
+
+fn split_location(reader: &mut Reader<'_>, runtime: Runtime, text: Text) -> Option<Location> {
+    let parts = text.content.rsplit_once(':').map(|(container, symbol)| (container.trim(), symbol.trim()));
+    let Some((container, symbol)) =
+        parts.filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty())
+    else {
+        let example = match runtime {
+            Runtime::Python => "\"file.py:function\" or \"module:function\"",
+            Runtime::Node => "\"file.js:export\" or \"package:export\"; the default export is `default`",
+        };
+        reader.report(
+            text.place(),
+            "expected where the code is, `:`, and its name",
+            Some(format!("write {example}")),
+        );
+        return None;
+    };
+    Some(Location { runtime, container: container.into(), symbol: symbol.into(), text })
+}
+
+fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Option<Reset> {
+    let (stateful, text) = (reader.flag(table, "stateful"), reader.text(table, "reset"));
+    match text {
+        None => stateful.then_some(Reset::Restart),
+        Some(_) if !stateful => {
+            let help = "add `stateful = true`".to_string();
+            reader.report(table.key_place("reset"), "only a stateful function has a `reset`", Some(help));
+            None
+        }
+        Some(text) if text.content.contains(':') => {
+            split_location(reader, own.runtime, text).map(Reset::Call)
+        }
+        Some(text) => Some(Reset::Call(Location { symbol: text.content.clone(), text, ..own.clone() })),
+    }
+}
+
+fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>) -> Vec<Param> {
+    let (mut params, mut names) = (Vec::new(), Vec::new());
+    for text in texts {
+        let (name, written) = match reader.keep(text.declaration(':', "x: float(0, 100)")) {
+            Some((name, written)) => (name, reader.keep(written)),
+            // The first word is the best guess at the name, and spares the relations a mistake each.
+            None => (text.content.split([' ', '=']).next().unwrap_or_default().to_string(), None),
+        };
+        if names.contains(&name) {
+            reader.report(text.place(), format!("there is already a parameter `{name}`"), None);
+        }
+        let scope = Scope {
+            variables: &names,
+            advice: Some("a domain may use only earlier parameters"),
+            ..Scope::default()
+        };
+        let compiled = written.as_ref().map(|expr| Template::compile(expr, scope));
+        let domain =
+            compiled.and_then(|result| result.map_err(|mistakes| reader.report_in(&text, mistakes)).ok());
+        names.push(name.clone());
+        let written = written.filter(|_| domain.is_some());
+        params.push(Param { name, text, written, domain: domain.unwrap_or_default() });
+    }
+    params
+}

@@ -1,0 +1,111 @@
+//! The spec: what to call, on which inputs, and which relations must hold. Loading runs nothing.
+
+mod diagnostic;
+mod function;
+mod reader;
+mod relation;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+pub use diagnostic::{Diagnostic, SpecError};
+pub use function::{Function, Location, Reset, Runtime};
+pub use relation::Relation;
+pub use text::Text;
+
+use crate::domain::Hints;
+use crate::lang::resolve::Signature;
+use reader::Reader;
+
+pub const SUFFIX: &str = ".mumt.toml";
+const LARGEST_SPEC: u64 = 10 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Spec {
+    /// As the user named it.
+    pub path: PathBuf,
+    pub source: String,
+    pub functions: Vec<Function>,
+    pub relations: Vec<Relation>,
+}
+
+impl Spec {
+    pub fn load(path: &Path) -> Result<Self, SpecError> {
+        Self::parse(path, read_text(path)?)
+    }
+
+    /// Reads `source` as if it were the file `path`, and reports all of its mistakes at once.
+    pub fn parse(path: &Path, source: String) -> Result<Self, SpecError> {
+        let mut spec = Self { path: path.into(), source, functions: Vec::new(), relations: Vec::new() };
+        let mut reader = Reader::new(&spec.source);
+        if let Some(document) = reader.document() {
+            let root = reader.table(document.as_item(), "the spec", &["functions", "relations"]);
+            spec.functions = function::read_all(&mut reader, &root);
+            for text in relation::read_all(&mut reader, &root) {
+                match Relation::compile(text, &spec.functions) {
+                    Ok(relation) => spec.relations.push(relation),
+                    Err(diagnostics) => reader.diagnostics.extend(diagnostics),
+                }
+            }
+        }
+        match reader.diagnostics {
+            diagnostics if diagnostics.is_empty() => Ok(spec),
+            diagnostics => Err(spec.error(diagnostics)),
+        }
+    }
+
+    pub fn error(&self, diagnostics: Vec<Diagnostic>) -> SpecError {
+        SpecError::new(&self.path, self.source.clone(), diagnostics)
+    }
+
+    /// The folder that the spec's paths start from.
+    pub fn folder(&self) -> &Path {
+        self.path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    /// `triangle` for `examples/triangle.mumt.toml`.
+    pub fn name(&self) -> String {
+        let file = self.path.file_name().unwrap_or_default().to_string_lossy();
+        file.strip_suffix(SUFFIX).unwrap_or(&file).to_string()
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        1 + self.source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+
+    /// The constants that `relation` and its functions name in the spec.
+    pub fn hints(&self, relation: &Relation) -> Hints {
+        let mut hints = Hints::default();
+        let functions = relation.functions.iter().map(|&function| &self.functions[function]);
+        for text in relation.text.expressions().chain(functions.flat_map(Function::expressions)) {
+            hints.read_source(&text.content);
+        }
+        hints
+    }
+}
+
+/// A file's text without its byte-order mark.
+fn read_text(path: &Path) -> Result<String, SpecError> {
+    let refuse = |cause: String| {
+        SpecError::new(
+            path,
+            String::new(),
+            vec![Diagnostic::new(None, format!("cannot read {}: {cause}", path.display()))],
+        )
+    };
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_SPEC) {
+        return Err(refuse(format!("it is larger than the limit of {} MB", LARGEST_SPEC >> 20)));
+    }
+    let text = std::fs::read_to_string(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::InvalidData => refuse("TOML must be saved as UTF-8, and this file is not".into()),
+        _ => refuse(error.to_string()),
+    })?;
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).to_string())
+}
+
+fn signatures(functions: &[Function]) -> Vec<Signature> {
+    functions
+        .iter()
+        .map(|function| Signature { name: function.name.clone(), params: function.param_names() })
+        .collect()
+}

@@ -1,0 +1,167 @@
+//! Typed access to a TOML document that records each mistake and carries on.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use toml_edit::{Document, Item, TableLike};
+
+use super::{Diagnostic, Text};
+use crate::lang::suggest::closest_or_all;
+use crate::lang::{Mistake, Value};
+
+pub struct Reader<'a> {
+    source: &'a str,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A table whose keys have been checked. A value of another type reads as an empty one.
+pub struct Table<'d>(Option<&'d dyn TableLike>);
+
+/// One entry of a table whose keys the user chooses.
+pub struct Entry<'d> {
+    pub name: &'d str,
+    pub place: Option<Range<usize>>,
+    pub item: &'d Item,
+}
+
+impl<'d> Table<'d> {
+    pub fn get(&self, key: &str) -> Option<&'d Item> {
+        self.0?.get(key)
+    }
+
+    pub fn key_place(&self, key: &str) -> Option<Range<usize>> {
+        self.0?.key(key)?.span()
+    }
+
+    fn entries(&self) -> Vec<Entry<'d>> {
+        let entries = self.0.into_iter().flat_map(|table| table.iter());
+        entries.map(|(name, item)| Entry { name, place: self.key_place(name), item }).collect()
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: &'a str) -> Self {
+        Self { source, diagnostics: Vec::new() }
+    }
+
+    pub fn document(&mut self) -> Option<Document<&'a str>> {
+        let parsed = Document::parse(self.source);
+        parsed
+            .map_err(|error| self.report(error.span(), format!("invalid TOML: {}", error.message()), None))
+            .ok()
+    }
+
+    pub fn report(&mut self, place: Option<Range<usize>>, message: impl Into<String>, help: Option<String>) {
+        self.diagnostics.push(Diagnostic::new(place, message).help(help));
+    }
+
+    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|diagnostic| self.diagnostics.push(diagnostic)).ok()
+    }
+
+    pub fn report_in(&mut self, text: &Text, mistakes: Vec<Mistake>) {
+        self.diagnostics.extend(mistakes.into_iter().map(|mistake| text.diagnostic(mistake)));
+    }
+
+    /// The value of `key` if it is present and `read` accepts it; `what` names what is expected.
+    pub fn typed<'d, T>(
+        &mut self,
+        table: &Table<'d>,
+        key: &str,
+        what: &str,
+        read: impl FnOnce(&'d Item) -> Option<T>,
+    ) -> Option<T> {
+        let item = table.get(key)?;
+        let value = read(item);
+        if value.is_none() {
+            self.report(
+                item.span().or_else(|| table.key_place(key)),
+                format!("`{key}` must be {what}"),
+                None,
+            );
+        }
+        value
+    }
+
+    pub fn table<'d>(&mut self, item: &'d Item, what: &str, keys: &[&str]) -> Table<'d> {
+        let table = Table(item.as_table_like());
+        if table.0.is_none() {
+            self.report(item.span(), format!("{what} must be a table"), None);
+        }
+        for Entry { name, place, .. } in
+            table.entries().into_iter().filter(|entry| !keys.contains(&entry.name))
+        {
+            self.report(
+                place,
+                format!("unknown key `{name}` in {what}"),
+                closest_or_all(name, "keys", keys.iter().copied()),
+            );
+        }
+        table
+    }
+
+    pub fn entries<'d>(&mut self, table: &Table<'d>, key: &str) -> Vec<Entry<'d>> {
+        Table(self.typed(table, key, &format!("a table, as in `[{key}.NAME]`"), Item::as_table_like))
+            .entries()
+    }
+
+    pub fn text_of(&self, value: &toml_edit::Value) -> Option<Text> {
+        Some(Text::in_file(value.as_str()?, self.source, value.span()))
+    }
+
+    pub fn text(&mut self, table: &Table<'_>, key: &str) -> Option<Text> {
+        let value =
+            self.typed(table, key, "a string", |item| item.as_value().filter(|value| value.is_str()))?;
+        self.text_of(value)
+    }
+
+    /// A list of strings. One string stands for a list of one.
+    pub fn texts(&mut self, table: &Table<'_>, key: &str) -> Option<Vec<Text>> {
+        let values = self.typed(table, key, "a list of strings", |item| {
+            let value = item.as_value()?;
+            let values: Vec<_> = value.as_array().map_or_else(|| vec![value], |array| array.iter().collect());
+            values.iter().all(|value| value.is_str()).then_some(values)
+        })?;
+        values.into_iter().map(|value| self.text_of(value)).collect()
+    }
+
+    pub fn flag(&mut self, table: &Table<'_>, key: &str) -> bool {
+        self.typed(table, key, "true or false", Item::as_bool).unwrap_or(false)
+    }
+
+    pub fn non_negative(&mut self, table: &Table<'_>, key: &str) -> Option<f64> {
+        self.typed(table, key, "a number of at least 0", |item| number(item).filter(|x| *x >= 0.0))
+    }
+
+    pub fn count(&mut self, table: &Table<'_>, key: &str) -> Option<usize> {
+        let read = |item: &Item| usize::try_from(item.as_integer()?).ok().filter(|&count| count > 0);
+        self.typed(table, key, "a whole number of at least 1", read)
+    }
+
+    pub fn seconds(&mut self, table: &Table<'_>, key: &str) -> Option<Duration> {
+        let read = |item: &Item| number(item).filter(|x| *x > 0.0 && *x <= 1e7).map(Duration::from_secs_f64);
+        self.typed(table, key, "a number of seconds, above 0 and at most 1e7", read)
+    }
+}
+
+fn number(item: &Item) -> Option<f64> {
+    item.as_float().or(item.as_integer().map(|n| n as f64)).filter(|x| x.is_finite())
+}
+
+/// TOML data as a value of the language.
+pub fn data(item: &Item) -> Value {
+    fn convert(value: &toml_edit::Value) -> Value {
+        match value {
+            toml_edit::Value::String(text) => text.value().as_str().into(),
+            toml_edit::Value::Integer(n) => Value::Int(*n.value()),
+            toml_edit::Value::Float(x) => Value::Float(*x.value()),
+            toml_edit::Value::Boolean(flag) => Value::Bool(*flag.value()),
+            toml_edit::Value::Datetime(moment) => moment.value().to_string().into(),
+            toml_edit::Value::Array(items) => Value::list(items.iter().map(convert)),
+            toml_edit::Value::InlineTable(fields) => {
+                Value::record(fields.iter().map(|(k, v)| (k.into(), convert(v))))
+            }
+        }
+    }
+    item.clone().into_value().map(|value| convert(&value)).unwrap_or_default()
+}

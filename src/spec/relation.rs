@@ -1,0 +1,314 @@
+//! `[relations]`: expressions that must hold, and the variables that they range over.
+
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::reader::{Reader, Table};
+use super::{Diagnostic, Function, Text, signatures};
+use crate::domain::Template;
+use crate::lang::ast::{Binding, Callee, Stance};
+use crate::lang::compare::Tolerance;
+use crate::lang::resolve::{Scope, free_names, resolve};
+use crate::lang::{Expr, Kind, Mistake, Value};
+
+const KEYS: &[&str] = &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan"];
+
+/// A relation as written.
+#[derive(Clone, Debug, Default)]
+pub struct RelationText {
+    pub name: String,
+    /// Where the name stands in the file.
+    pub place: Option<Range<usize>>,
+    pub holds: Text,
+    pub when: Option<Text>,
+    pub vars: Vec<Text>,
+    pub lets: Vec<Text>,
+    pub tolerance: Tolerance,
+}
+
+/// A relation ready to run.
+#[derive(Clone, Debug)]
+pub struct Relation {
+    pub text: RelationText,
+    /// Each domain depends only on earlier variables.
+    pub variables: Vec<Variable>,
+    pub lets: Vec<Expr>,
+    /// The guard, and how many of the `lets` it needs first.
+    pub when: Option<(Expr, usize)>,
+    pub holds: Expr,
+    /// The functions that it calls, in order of appearance.
+    pub functions: Vec<usize>,
+    /// Call sites numbered below this are in `lets`.
+    pub let_sites: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub domain: Template,
+    pub text: Text,
+}
+
+impl RelationText {
+    pub(super) fn expressions(&self) -> impl Iterator<Item = &Text> {
+        self.vars.iter().chain(&self.lets).chain(&self.when).chain([&self.holds])
+    }
+}
+
+pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<RelationText> {
+    let entries = reader.entries(root, "relations");
+    let relations = entries.into_iter().filter_map(|entry| {
+        let named =
+            RelationText { name: entry.name.into(), place: entry.place.clone(), ..RelationText::default() };
+        if let Some(holds) = entry.item.as_value().and_then(|value| reader.text_of(value)) {
+            if KEYS.contains(&entry.name) {
+                let help = "give the relation a table of its own, `[relations.NAME]`".to_string();
+                reader.report(
+                    entry.place,
+                    format!("`{}` is a key of a relation, not its name", entry.name),
+                    Some(help),
+                );
+                return None;
+            }
+            return Some(RelationText { holds, ..named });
+        }
+        let Some(keys) = entry.item.as_table_like() else {
+            reader.report(
+                entry.place,
+                format!("the relation `{}` must be a string or a table", entry.name),
+                None,
+            );
+            return None;
+        };
+        let table = reader.table(entry.item, &format!("`[relations.{}]`", entry.name), KEYS);
+        if table.get("holds").is_none() && keys.iter().all(|(key, _)| KEYS.contains(&key)) {
+            reader.report(entry.place, format!("the relation `{}` has no `holds`", entry.name), None);
+        }
+        let default = Tolerance::default();
+        Some(RelationText {
+            when: reader.text(&table, "when"),
+            vars: reader.texts(&table, "vars").unwrap_or_default(),
+            lets: reader.texts(&table, "let").unwrap_or_default(),
+            tolerance: Tolerance {
+                relative: reader.non_negative(&table, "rel_tol").unwrap_or(default.relative),
+                absolute: reader.non_negative(&table, "abs_tol").unwrap_or(default.absolute),
+                allow_nan: reader.flag(&table, "allow_nan"),
+            },
+            holds: reader.text(&table, "holds")?,
+            ..named
+        })
+    });
+    relations.collect()
+}
+
+/// A variable's domain as written; `None` if it has mistakes, which are reported where it stands.
+type Declared<'a> = IndexMap<String, (&'a Text, Option<Expr>)>;
+
+impl Relation {
+    pub fn name(&self) -> &str {
+        &self.text.name
+    }
+
+    pub fn compile(text: RelationText, functions: &[Function]) -> Result<Self, Vec<Diagnostic>> {
+        let mut reader = Reader::new("");
+        let own = declarations(&mut reader, &text.vars, ':', "k: float(0.5, 4)");
+        let lets = declarations(&mut reader, &text.lets, '=', "base = f(x)");
+        let let_names: Vec<String> = lets.keys().cloned().collect();
+        let mut parts: Vec<(&Text, Option<Expr>)> = lets.into_values().collect();
+        parts.extend(text.when.iter().chain([&text.holds]).map(|text| (text, reader.keep(text.parse()))));
+
+        let called = called_functions(parts.iter().filter_map(|(_, expr)| expr.as_ref()), functions);
+        let mut used = IndexSet::new();
+        for (at, expr) in parts.iter().enumerate().filter_map(|(at, (_, expr))| Some((at, expr.as_ref()?))) {
+            let visible = &let_names[..at.min(let_names.len())];
+            used.extend(free_names(expr).into_iter().filter(|name| !visible.contains(name)));
+        }
+        // With a misspelt function the parameters are unknown; any function's will do to avoid more noise.
+        let donors = called
+            .iter()
+            .copied()
+            .chain((0..functions.len()).filter(|_| has_unknown_call(&parts, functions)));
+        let declared = with_inherited(own, donors.map(|function| &functions[function]));
+        let variables = order_variables(&mut reader, &declared, &used);
+
+        // The unused parameters come last: they are here only to be suggested for a misspelt name.
+        let mut names: IndexSet<String> = variables.iter().map(|variable| variable.name.clone()).collect();
+        names.extend(declared.keys().cloned());
+        let (names, signatures) = (Vec::from_iter(names), signatures(functions));
+        let advice = Some("give it a domain, as in `vars = [\"NAME: float(0, 1)\"]`");
+        let last = parts.len() - 1;
+        for (at, (text, expr)) in parts.iter_mut().enumerate() {
+            let lets = &let_names[..at.min(let_names.len())];
+            let scope = Scope { variables: &names, lets, functions: &signatures, advice };
+            let stance = if at == last { Stance::Claim } else { Stance::Neutral };
+            let mistakes = expr.as_mut().map(|expr| resolve(expr, scope, stance)).unwrap_or_default();
+            reader.report_in(text, mistakes);
+        }
+        if let (text, Some(holds)) = &parts[last] {
+            reader.report_in(text, claims_nothing(holds).into_iter().collect());
+        }
+        let exprs: Option<Vec<Expr>> = parts.into_iter().map(|(_, expr)| expr).collect();
+        let Some(mut lets) = exprs.filter(|_| reader.diagnostics.is_empty()) else {
+            return Err(reader.diagnostics);
+        };
+        let mut holds = lets.remove(last);
+        let when = text.when.as_ref().and_then(|_| lets.pop()).map(|when| {
+            let needed = lets_needed(&when);
+            (when, needed)
+        });
+        let mut sites = IndexSet::new();
+        lets.iter_mut().for_each(|expr| number_sites(expr, &mut sites, 0));
+        let let_sites = sites.len();
+        number_sites(&mut holds, &mut sites, 0);
+        Ok(Self { text, variables, lets, when, holds, functions: called, let_sites })
+    }
+
+    /// Whether `values` are in the variables' domains; if so they are converted to the domains' types.
+    pub fn admit(&self, values: &mut [Value]) -> bool {
+        values.len() == self.variables.len()
+            && self.variables.iter().enumerate().all(|(at, variable)| {
+                let (earlier, rest) = values.split_at_mut(at);
+                variable.domain.build(earlier).is_ok_and(|domain| domain.admit(&mut rest[0]))
+            })
+    }
+
+    /// `values` with each moved into its domain, or `None` if a domain is empty.
+    pub fn fit(&self, mut values: Vec<Value>) -> Option<Vec<Value>> {
+        for (at, variable) in self.variables.iter().enumerate() {
+            let domain = variable.domain.build(&values[..at]).ok()?;
+            values[at] = domain.fit(std::mem::take(&mut values[at]));
+        }
+        Some(values)
+    }
+}
+
+fn declarations<'a>(
+    reader: &mut Reader<'_>,
+    texts: &'a [Text],
+    separator: char,
+    example: &str,
+) -> Declared<'a> {
+    let mut declared = Declared::new();
+    for text in texts {
+        let Some((name, expr)) = reader.keep(text.declaration(separator, example)) else { continue };
+        if declared.insert(name.clone(), (text, reader.keep(expr))).is_some() {
+            reader.report(text.place(), format!("`{name}` is declared twice"), None);
+        }
+    }
+    declared
+}
+
+fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
+    let mut names = IndexSet::new();
+    for expr in exprs {
+        expr.walk(&mut |expr| {
+            let Kind::Call(call) = &expr.kind else { return };
+            names.extend((!call.is_method).then_some(call.name.as_str()));
+            for ((keyword, _), arg) in call.keywords.iter().zip(&call.args[call.positional_count()..]) {
+                if let ("key", Kind::Name(function, _)) = (keyword.as_str(), &arg.kind) {
+                    names.insert(function.as_str());
+                }
+            }
+        });
+    }
+    names
+}
+
+fn called_functions<'a>(exprs: impl Iterator<Item = &'a Expr>, functions: &[Function]) -> Vec<usize> {
+    call_names(exprs).into_iter().filter_map(|name| functions.iter().position(|it| it.name == name)).collect()
+}
+
+fn has_unknown_call(parts: &[(&Text, Option<Expr>)], functions: &[Function]) -> bool {
+    let is_known = |name: &str| {
+        crate::lang::builtins::find(name).is_some() || functions.iter().any(|it| it.name == name)
+    };
+    parts.iter().any(|(_, expr)| expr.is_none() || !call_names(expr.iter()).into_iter().all(is_known))
+}
+
+/// The donors' parameters in their order, with the relation's own `vars` in their place or after them.
+fn with_inherited<'a>(own: Declared<'a>, donors: impl Iterator<Item = &'a Function>) -> Declared<'a> {
+    let mut declared = Declared::new();
+    for param in donors.flat_map(Function::params) {
+        declared.entry(param.name.clone()).or_insert_with(|| (&param.text, param.written.clone()));
+    }
+    declared.extend(own);
+    declared
+}
+
+/// The used variables and those that their domains need, each after what it depends on.
+fn order_variables(
+    reader: &mut Reader<'_>,
+    declared: &Declared<'_>,
+    used: &IndexSet<String>,
+) -> Vec<Variable> {
+    fn visit(name: &str, declared: &Declared<'_>, seen: &mut IndexSet<String>, order: &mut Vec<String>) {
+        if let Some((_, written)) = declared.get(name)
+            && seen.insert(name.into())
+        {
+            written.iter().flat_map(free_names).for_each(|needed| visit(&needed, declared, seen, order));
+            order.push(name.into());
+        }
+    }
+    let (mut seen, mut order) = (IndexSet::new(), Vec::new());
+    declared
+        .keys()
+        .filter(|name| used.contains(*name))
+        .for_each(|name| visit(name, declared, &mut seen, &mut order));
+    let advice = Some("a domain may use other variables, if they do not depend on it in turn");
+    let mut compile = |earlier: &[String], name: &String| {
+        let (text, written) = &declared[name];
+        let scope = Scope { variables: earlier, advice, ..Scope::default() };
+        let compiled = written.as_ref().map(|expr| Template::compile(expr, scope));
+        let domain =
+            compiled.and_then(|result| result.map_err(|mistakes| reader.report_in(text, mistakes)).ok());
+        Variable { name: name.clone(), domain: domain.unwrap_or_default(), text: (*text).clone() }
+    };
+    let variables = order.iter().enumerate().map(|(at, name)| compile(&order[..at], name)).collect();
+    // An unused variable is not drawn, but its mistakes are still mistakes.
+    let all: Vec<String> = declared.keys().cloned().collect();
+    all.iter().filter(|name| !seen.contains(*name)).for_each(|name| drop(compile(&all, name)));
+    variables
+}
+
+/// A `holds` that is a number or a list would be true nearly always, and so test nothing.
+fn claims_nothing(holds: &Expr) -> Option<Mistake> {
+    use crate::lang::ast::{BinaryOp, Collection, UnaryOp};
+    let help = match &holds.kind {
+        Kind::Binary(op, _) if op.level() >= BinaryOp::Add.level() => {
+            "compare it with something, using `==`, `~=` or `<`"
+        }
+        Kind::Unary(UnaryOp::Minus, _) => "compare it with something, using `==`, `~=` or `<`",
+        Kind::Comprehension(it) if it.collection != Collection::Record => "put it inside `all(...)`",
+        Kind::List(_) => "join the parts with `and`",
+        _ => return None,
+    };
+    Some(Mistake::new(holds.span, "a relation must be true or false").help(help.to_string()))
+}
+
+fn lets_needed(expr: &Expr) -> usize {
+    let mut needed = 0;
+    expr.walk(&mut |expr| {
+        if let Kind::Name(_, Binding::Let(slot)) = expr.kind {
+            needed = needed.max(slot + 1);
+        }
+    });
+    needed
+}
+
+/// Numbers the outermost calls by their text, so that a group can tell when calls written differently
+/// were one and the same. The two sides of `f(x) == f(x)` count as written differently.
+fn number_sites(expr: &mut Expr, sites: &mut IndexSet<(String, usize)>, side: usize) {
+    let text = matches!(expr.kind, Kind::Call(_)).then(|| expr.to_string());
+    if let Kind::Call(call) = &mut expr.kind
+        && let (Callee::Function(site), Some(text)) = (&mut call.callee, text)
+    {
+        site.compared = Some(sites.insert_full((text, side)).0);
+        return;
+    }
+    let is_mirror =
+        matches!(&expr.kind, Kind::Compare(first, rest, _) if first.to_string() == rest[0].1.to_string());
+    for (at, child) in expr.children_mut().into_iter().enumerate() {
+        number_sites(child, sites, if is_mirror { at } else { side });
+    }
+}

@@ -1,0 +1,97 @@
+//! One thread's access to all of a spec's functions. Processes start when they are first needed.
+
+use std::sync::Arc;
+
+use super::launch::Launcher;
+use super::worker::Worker;
+use super::{Cancel, Halt, Loaded, Outcome, Target};
+use crate::lang::Value;
+use crate::spec::{Function, Reset, Runtime, Spec};
+
+pub struct Lab {
+    functions: Arc<[Function]>,
+    launcher: Arc<Launcher>,
+    /// Functions of one runtime share a worker, and so share their module's state.
+    targets: Vec<(Runtime, Box<dyn Target>)>,
+    pub cancel: Cancel,
+}
+
+impl Lab {
+    pub fn new(spec: &Spec, cancel: Cancel) -> Self {
+        let launcher = Arc::new(Launcher::new(spec.folder()));
+        Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), cancel }
+    }
+
+    /// Another lab for the same spec, with processes of its own.
+    pub fn twin(&self) -> Self {
+        let (functions, launcher) = (self.functions.clone(), self.launcher.clone());
+        Self { functions, launcher, targets: Vec::new(), cancel: self.cancel.clone() }
+    }
+
+    fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
+        let runtime = self.functions[function].location.runtime;
+        let at = self.targets.iter().position(|(known, _)| *known == runtime).unwrap_or_else(|| {
+            self.targets.push((
+                runtime,
+                Box::new(Worker::new(runtime, self.functions.clone(), self.launcher.clone())),
+            ));
+            self.targets.len() - 1
+        });
+        (&mut *self.targets[at].1, &self.cancel)
+    }
+
+    pub fn load(&mut self, function: usize) -> Result<Loaded, Halt> {
+        let (target, cancel) = self.target(function);
+        target.load(function, cancel)
+    }
+
+    /// See [`Target::call`].
+    pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        let (target, cancel) = self.target(function);
+        if cancel.is_requested() {
+            return Err(Halt::Cancelled);
+        }
+        target.call(function, calls, cancel)
+    }
+
+    /// Gives the stateful ones among `functions` a clean start. Returns the outcome of a reset that fails.
+    pub fn reset(&mut self, functions: &[usize]) -> Result<Option<Outcome>, Halt> {
+        let all = self.functions.clone();
+        let reset_of = |function: usize| match &all[function].reset {
+            Some(Reset::Call(location)) => Some((&location.container, &location.symbol)),
+            _ => None,
+        };
+        let mut done = Vec::new();
+        for &function in functions.iter().filter(|&&function| all[function].is_stateful()) {
+            // Functions that share a file share the state that its one `reset` clears.
+            let is_sibling =
+                |other: &usize| all[*other].location.container == all[function].location.container;
+            let owner = [function]
+                .into_iter()
+                .chain((0..all.len()).filter(is_sibling))
+                .find(|&it| reset_of(it).is_some());
+            match owner {
+                None => self.target(function).0.restart(),
+                Some(owner) if done.contains(&reset_of(owner)) => {}
+                Some(owner) => {
+                    done.push(reset_of(owner));
+                    let (target, cancel) = self.target(owner);
+                    if let Outcome::Failed(mut failure) = target.reset(owner, cancel)? {
+                        failure.message = format!("in `reset`: {}", failure.message);
+                        return Ok(Some(Outcome::Failed(failure)));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn restart(&mut self) {
+        self.targets.iter_mut().for_each(|(_, target)| target.restart());
+    }
+
+    /// Whether the lab has been used, so that its processes are probably running.
+    pub fn is_warm(&self) -> bool {
+        !self.targets.is_empty()
+    }
+}

@@ -1,0 +1,219 @@
+//! A child process that exchanges frames, and that cannot outlive mumt. All Unix-specific code is here.
+
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::Cancel;
+use super::wire::{Frame, HEADER};
+
+/// How often a wait looks at the clock, the memory and the cancel flag.
+const TICK: Duration = Duration::from_millis(20);
+const KEPT_OUTPUT: usize = 4096;
+
+/// A process group that dies with mumt, even when mumt is killed outright.
+///
+/// Its leader is a shell that waits on a pipe from mumt, and kills the group when the pipe closes.
+pub struct Family(Child);
+
+impl Family {
+    pub fn new() -> io::Result<Self> {
+        let mut guard = Command::new("/bin/sh");
+        guard.args(["-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]).process_group(0);
+        guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.0.id() as i32).spawn()
+    }
+
+    pub fn kill(&self) {
+        // It fails only if the group is already gone.
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Why no reply came.
+#[derive(Debug)]
+pub enum Silence {
+    Cancelled,
+    TimedOut,
+    OutOfMemory,
+    Exited(ExitStatus),
+    Garbled(String),
+}
+
+pub struct Process {
+    child: Child,
+    family: Family,
+    requests: PipeWriter,
+    replies: PipeReader,
+    /// `None` once the process has closed it.
+    stderr: Option<PipeReader>,
+    unsent: Vec<u8>,
+    received: Vec<u8>,
+    last_output: Vec<u8>,
+    /// Resident bytes after loading, from which growth is measured.
+    baseline: u64,
+    inspected: Instant,
+}
+
+impl Process {
+    /// Starts `command` with requests on descriptor 3 and replies on 4, so the target keeps its own streams.
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
+        let (stderr, their_stderr) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&requests, true)?;
+        rustix::io::ioctl_fionbio(&replies, true)?;
+        rustix::io::ioctl_fionbio(&stderr, true)?;
+        let mappings = vec![
+            FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
+            FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
+        ];
+        command.fd_mappings(mappings).map_err(io::Error::other)?;
+        let family = Family::new()?;
+        let child = family.spawn(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(their_stderr))?;
+        let (unsent, received, last_output) = Default::default();
+        let (stderr, inspected) = (Some(stderr), Instant::now());
+        Ok(Self {
+            child,
+            family,
+            requests,
+            replies,
+            stderr,
+            unsent,
+            received,
+            last_output,
+            baseline: 0,
+            inspected,
+        })
+    }
+
+    /// Queues a request; [`Self::receive`] sends it.
+    pub fn send(&mut self, frame: &Frame) {
+        self.last_output.clear();
+        frame.write_to(&mut self.unsent);
+    }
+
+    /// Waits for the next reply. After `Cancelled` the wait can be taken up again.
+    pub fn receive(
+        &mut self,
+        patience: Duration,
+        megabytes: usize,
+        cancel: &Cancel,
+    ) -> Result<Frame, Silence> {
+        let start = Instant::now();
+        loop {
+            let is_open = self.pump().map_err(|error| Silence::Garbled(error.to_string()))?;
+            // Before the reply, so that a leak is noticed however quick the calls are.
+            if self.inspected.elapsed() >= TICK {
+                self.inspected = Instant::now();
+                if self.resident().saturating_sub(self.baseline) >> 20 > megabytes as u64 {
+                    return Err(Silence::OutOfMemory);
+                }
+            }
+            if let Some(frame) = Frame::take_from(&mut self.received).map_err(Silence::Garbled)? {
+                return Ok(frame);
+            }
+            let waited = start.elapsed();
+            if (!is_open || waited >= TICK)
+                && let Ok(Some(status)) = self.child.try_wait()
+            {
+                self.drain_stderr();
+                return Err(Silence::Exited(status));
+            }
+            if waited >= patience {
+                return Err(Silence::TimedOut);
+            }
+            if waited >= TICK && cancel.is_requested() {
+                return Err(Silence::Cancelled);
+            }
+            if !is_open {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
+    }
+
+    /// Moves what bytes it can, waiting one tick at most. False once the process has closed its replies.
+    fn pump(&mut self) -> io::Result<bool> {
+        if !self.unsent.is_empty() {
+            match self.requests.write(&self.unsent) {
+                Ok(sent) => drop(self.unsent.drain(..sent)),
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => self.unsent.clear(),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let mut watched = vec![PollFd::new(&self.replies, PollFlags::IN)];
+        watched.extend(self.stderr.as_ref().map(|stderr| PollFd::new(stderr, PollFlags::IN)));
+        watched.extend((!self.unsent.is_empty()).then(|| PollFd::new(&self.requests, PollFlags::OUT)));
+        // A signal only ends the wait early.
+        let _ = poll(&mut watched, Some(&Timespec { tv_sec: 0, tv_nsec: TICK.subsec_nanos().into() }));
+        if watched.get(1).is_some_and(|stderr| !stderr.revents().is_empty()) {
+            self.drain_stderr();
+        }
+        self.received.reserve(HEADER + 8192);
+        match (&mut self.replies).take(1 << 24).read_to_end(&mut self.received) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(true),
+            other => other.map(|read| read == 1 << 24),
+        }
+    }
+
+    fn drain_stderr(&mut self) {
+        let Some(stderr) = &mut self.stderr else { return };
+        if stderr.take(1 << 16).read_to_end(&mut self.last_output).is_ok_and(|read| read < 1 << 16) {
+            self.stderr = None;
+        }
+        self.last_output.drain(..self.last_output.len().saturating_sub(KEPT_OUTPUT));
+    }
+
+    /// The end of what the process wrote to stderr since the last request.
+    pub fn last_output(&self) -> String {
+        String::from_utf8_lossy(&self.last_output).trim().to_string()
+    }
+
+    /// Takes the memory in use now as the process's normal size.
+    pub fn settle(&mut self) {
+        self.baseline = self.resident();
+    }
+
+    /// Zero where there is no `/proc`.
+    fn resident(&self) -> u64 {
+        let pages = std::fs::read_to_string(format!("/proc/{}/statm", self.child.id()));
+        let resident = pages.ok().and_then(|pages| pages.split(' ').nth(1)?.parse::<u64>().ok());
+        resident.unwrap_or(0) * rustix::param::page_size() as u64
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.family.kill();
+        // The child may have left its group.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// How a process ended: "segmentation fault", "exit code 3".
+pub fn ending(status: ExitStatus) -> String {
+    match status.signal().map(|number| (number, Signal::from_named_raw(number))) {
+        Some((_, Some(Signal::SEGV))) => "segmentation fault".into(),
+        Some((_, Some(Signal::ABORT))) => "aborted".into(),
+        Some((_, Some(Signal::FPE))) => "arithmetic trap".into(),
+        Some((_, Some(Signal::KILL))) => "killed".into(),
+        Some((number, _)) => format!("killed by signal {number}"),
+        None => format!("exit code {}", status.code().unwrap_or_default()),
+    }
+}

@@ -1,0 +1,158 @@
+//! The worker protocol's messages. `docs/workers.md` is its reference.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Failure, FailureKind, Outcome};
+use crate::lang::json::SAFE_INTEGER;
+use crate::lang::{Value, limits};
+
+/// A little-endian `u32` length, then one byte for the kind.
+pub const HEADER: usize = 5;
+const LARGEST_PAYLOAD: usize = 256 << 20;
+
+#[derive(Debug, PartialEq)]
+pub struct Frame {
+    pub kind: u8,
+    pub payload: Vec<u8>,
+}
+
+impl Frame {
+    pub fn write_to(&self, bytes: &mut Vec<u8>) {
+        bytes.extend((self.payload.len() as u32).to_le_bytes());
+        bytes.push(self.kind);
+        bytes.extend(&self.payload);
+    }
+
+    /// Removes the first frame from `bytes`, if all of it is there.
+    pub fn take_from(bytes: &mut Vec<u8>) -> Result<Option<Self>, String> {
+        let Some(&[a, b, c, d, kind]) = bytes.first_chunk::<HEADER>() else { return Ok(None) };
+        let length = u32::from_le_bytes([a, b, c, d]) as usize;
+        if length > LARGEST_PAYLOAD {
+            return Err(format!("the result is too large: the limit is {} MB", LARGEST_PAYLOAD >> 20));
+        }
+        let frame =
+            bytes.get(HEADER..HEADER + length).map(|payload| Self { kind, payload: payload.to_vec() });
+        bytes.drain(..frame.as_ref().map_or(0, |_| HEADER + length));
+        Ok(frame)
+    }
+
+    pub fn json(request: &Request<'_>) -> Self {
+        Self { kind: b'J', payload: serde_json::to_vec(request).expect("a request has only text keys") }
+    }
+
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, String> {
+        serde_json::from_slice(&self.payload)
+            .map_err(|error| format!("the worker's reply is not valid: {error}"))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
+pub enum Request<'a> {
+    Load(Load<'a>),
+    Call { id: usize, rows: &'a [&'a [Value]] },
+}
+
+#[derive(Serialize)]
+pub struct Load<'a> {
+    pub id: usize,
+    pub container: &'a str,
+    pub symbol: &'a str,
+    pub params: Option<Vec<String>>,
+    pub fixed: Value,
+    pub rejects: &'a [String],
+    pub bigint: Vec<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct LoadReply {
+    pub error: Option<String>,
+    pub help: Option<String>,
+    /// A name that was not found, and those that exist.
+    pub wanted: String,
+    pub known: Vec<String>,
+    pub sources: Vec<PathBuf>,
+    pub constants: Vec<Value>,
+    pub executable: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct CallReply {
+    results: Vec<Value>,
+    #[serde(default)]
+    errors: Vec<(usize, Raised)>,
+}
+
+#[derive(Deserialize)]
+struct Raised {
+    name: String,
+    message: String,
+    place: Option<String>,
+    #[serde(default)]
+    rejected: bool,
+}
+
+/// Binary columns when each argument is a float in every row, or an integer in every row. JSON otherwise.
+pub fn call(id: usize, rows: &[&[Value]]) -> Frame {
+    columns(id, rows).unwrap_or_else(|| Frame::json(&Request::Call { id, rows }))
+}
+
+fn columns(id: usize, rows: &[&[Value]]) -> Option<Frame> {
+    let first = rows.first().filter(|first| !first.is_empty() && first.iter().all(Value::is_number))?;
+    let mut payload = Vec::with_capacity(16 + first.len() * (1 + 8 * rows.len()));
+    payload.extend([id, rows.len(), first.len()].into_iter().flat_map(|n| (n as u32).to_le_bytes()));
+    payload.extend(first.iter().map(|value| if value.is_float() { b'd' } else { b'q' }));
+    payload.resize(payload.len().next_multiple_of(8), 0);
+    for (at, model) in first.iter().enumerate() {
+        for row in rows {
+            payload.extend(match (model, row.get(at).filter(|_| row.len() == first.len())?) {
+                (Value::Float(_), Value::Float(x)) => x.to_le_bytes(),
+                (Value::Int(_), Value::Int(n)) if (-SAFE_INTEGER..=SAFE_INTEGER).contains(n) => {
+                    n.to_le_bytes()
+                }
+                _ => return None,
+            });
+        }
+    }
+    Some(Frame { kind: b'B', payload })
+}
+
+pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
+    let numbers = |read: fn([u8; 8]) -> Value| {
+        reply.payload.as_chunks().0.iter().map(move |it| Outcome::Value(read(*it)))
+    };
+    let outcomes: Vec<Outcome> = match reply.kind {
+        b'd' => numbers(|bytes| Value::Float(f64::from_le_bytes(bytes))).collect(),
+        b'q' => numbers(|bytes| Value::Int(i64::from_le_bytes(bytes))).collect(),
+        b'n' => numbers(|bytes| untyped_number(f64::from_le_bytes(bytes))).collect(),
+        _ => {
+            let CallReply { results, errors } = reply.parse()?;
+            if reply.payload.len() > limits::ITEMS {
+                let heaviest = results.iter().map(Value::weight).max().unwrap_or(0);
+                limits::check_items(heaviest).map_err(|fault| fault.message().to_string())?;
+            }
+            let mut outcomes: Vec<Outcome> = results.into_iter().map(Outcome::Value).collect();
+            for (at, Raised { name, message, place, rejected }) in errors {
+                let kind = if rejected { FailureKind::Rejected } else { FailureKind::Raised };
+                let outcome =
+                    outcomes.get_mut(at).ok_or("the worker reported an error for a call it was not given")?;
+                *outcome = Outcome::Failed(Box::new(Failure { kind, name, message, place }));
+            }
+            outcomes
+        }
+    };
+    if outcomes.len() != count {
+        return Err(format!("the worker answered {} of {count} calls", outcomes.len()));
+    }
+    Ok(outcomes)
+}
+
+/// A number from a runtime that has only floats: a whole one is an integer.
+fn untyped_number(x: f64) -> Value {
+    let n = x as i64;
+    let is_whole = (n as f64).to_bits() == x.to_bits() && (-SAFE_INTEGER..=SAFE_INTEGER).contains(&n);
+    if is_whole { Value::Int(n) } else { Value::Float(x) }
+}

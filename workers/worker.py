@@ -1,0 +1,385 @@
+"""mumt's Python worker: loads functions and answers batches of calls. See docs/workers.md."""
+
+from __future__ import annotations
+
+import sys
+
+# The user's folder joins the path only after these imports, so that no file there can hide them.
+sys.path[:] = [entry for entry in sys.path if entry]
+sys.dont_write_bytecode = True
+
+import importlib
+import json
+import os
+import struct
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from functools import partial
+from itertools import islice, starmap
+from types import CodeType, FunctionType, ModuleType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # Importing typing would slow every start.
+    from typing import Any
+
+DEEPEST = 100
+MOST_ITEMS = 5_000_000
+NUMBER_CODES: dict[type, str] = {float: "d", int: "q"}
+
+
+class LoadError(Exception):
+    """A function that cannot be loaded; the second argument lists the names that do exist."""
+
+
+class UnsupportedResult(Exception):
+    """A result that the protocol cannot carry."""
+
+
+def convert_digits(convert: Callable[[Any], Any], number: Any) -> Any:
+    """Convert between int and str past Python's limit on digits, and leave the limit as it was."""
+    if not hasattr(sys, "get_int_max_str_digits"):
+        return convert(number)
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        return convert(number)
+    finally:
+        sys.set_int_max_str_digits(limit)
+
+
+def hashable(value: Any) -> Any:
+    return tuple(map(hashable, value)) if isinstance(value, list) else value
+
+
+DECODERS: dict[str, Callable[[Any], Any]] = {
+    "$int": partial(convert_digits, int),
+    "$float": float,
+    "$bytes": bytes.fromhex,
+    "$set": lambda items: set(map(hashable, items)),
+    "$map": lambda pairs: {hashable(key): value for key, value in pairs},
+}
+
+
+def decode(fields: dict[str, Any]) -> Any:
+    if len(fields) == 1:
+        for tag, content in fields.items():
+            if tag in DECODERS:
+                return DECODERS[tag](content)
+    return fields
+
+
+def encode(value: Any, depth: int = 0) -> Any:
+    """A copy of a result that JSON can carry."""
+    kind = type(value)
+    if kind is float:
+        return value if value - value == 0 else {"$float": repr(value)}
+    if kind is int:
+        if value.bit_length() > 1 << 20:
+            raise UnsupportedResult("the integer is too large: the limit is 1048576 bits")
+        return value if value.bit_length() < 64 else {"$int": convert_digits(str, value)}
+    if kind is str:
+        return value if value.isascii() else value.encode("utf-8", "backslashreplace").decode()
+    if value is None or kind is bool:
+        return value
+    if depth >= DEEPEST:
+        raise UnsupportedResult(f"the result is nested too deeply: the limit is {DEEPEST} levels")
+    if kind is list or kind is tuple:
+        return encode_items(value, depth)
+    return encode_object(value, depth)
+
+
+def encode_items(items: Any, depth: int) -> list[Any]:
+    taken = list(islice(items, MOST_ITEMS + 1))
+    if len(taken) > MOST_ITEMS:
+        raise UnsupportedResult(f"the result is too large: the limit is {MOST_ITEMS} items")
+    return [encode(item, depth + 1) for item in taken]
+
+
+def encode_fields(fields: Mapping[Any, Any], depth: int) -> Any:
+    if all(type(key) is str and key.isascii() and key[:1] != "$" for key in fields):
+        return {key: encode(item, depth + 1) for key, item in fields.items()}
+    return {"$map": encode_items(fields.items(), depth)}
+
+
+def encode_object(value: Any, depth: int) -> Any:
+    if isinstance(value, Mapping):
+        return encode_fields(value, depth)
+    if isinstance(value, (bytes, bytearray, memoryview)):
+        return {"$bytes": value.hex()}
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return {"$row": encode_items(zip(value._fields, value), depth)}
+    if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a data frame
+        return encode_fields({column: list(value[column]) for column in value.columns}, depth)
+    if hasattr(value, "tolist") and type(plain := value.tolist()) is not type(value):  # numpy and its like
+        return encode(plain, depth)
+    if isinstance(value, (float, int)):
+        return encode(float(value) if isinstance(value, float) else int(value))
+    if isinstance(value, str):
+        return encode(str.__str__(value))
+    if hasattr(type(value), "__members__"):  # an enum
+        return value.name
+    if isinstance(value, Set):
+        return {"$set": encode_items(value, depth)}
+    if isinstance(value, (Sequence, Iterator, type({}.values()))):
+        return encode_items(value, depth)
+    if hasattr(value, "__await__"):
+        return encode(finish(value), depth + 1)
+    if isinstance(value, complex) or (hasattr(value, "imag") and value.imag):
+        return encode_fields({"real": value.real, "imag": value.imag}, depth)
+    if hasattr(value, "__float__"):
+        return encode(float(value))
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if hasattr(value, "total_seconds"):
+        return value.total_seconds()
+    slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
+    names = [name for name in (*getattr(value, "__dict__", ()), *slots) if name[0] != "_"]
+    if names and not isinstance(value, (type, ModuleType)):
+        return encode_fields({name: getattr(value, name, None) for name in names}, depth)
+    if not callable(value) and " at 0x" not in str(value):
+        return encode(str(value))
+    raise UnsupportedResult(f"a result of type {type(value).__name__} has no fields to compare")
+
+
+EVENT_LOOPS: list[Any] = []
+
+
+def finish(awaitable: Any) -> Any:
+    if not EVENT_LOOPS:
+        EVENT_LOOPS.append(importlib.import_module("asyncio").new_event_loop())
+    return EVENT_LOOPS[0].run_until_complete(awaitable)
+
+
+def is_users(path: str) -> bool:
+    """Whether a file is the user's own, and not part of Python or of an installed package."""
+    return os.path.isfile(path) and "-packages" not in path and not path.startswith(os.path.dirname(os.__file__))
+
+
+def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any]:
+    kinds = type(error).__mro__
+    names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
+    try:
+        message = f"exit({error.code!r}) was called" if isinstance(error, SystemExit) else str(error)
+    except Exception:
+        message = ""
+    rejected = not names.isdisjoint(rejects)
+    place, frame = None, error.__traceback__
+    while frame and not rejected:
+        if is_users(path := frame.tb_frame.f_code.co_filename):
+            place = f"{os.path.relpath(path)}:{frame.tb_lineno}"
+        frame = frame.tb_next
+    return {"name": type(error).__name__, "message": encode(message[:2000]), "place": place, "rejected": rejected}
+
+
+FILES: dict[str, ModuleType] = {}
+
+
+def import_file(relative: str) -> ModuleType:
+    path = os.path.abspath(relative)
+    if path in FILES:
+        return FILES[path]
+    if not os.path.isfile(path):
+        folder = os.path.dirname(relative)
+        siblings = os.listdir(folder or ".") if os.path.isdir(folder or ".") else []
+        raise LoadError(f"there is no file `{relative}`", relative, [os.path.join(folder, it) for it in siblings])
+    root, name = os.path.split(path[: -len(".py")])
+    package = ""
+    while os.path.isfile(os.path.join(root, "__init__.py")):
+        root, parent = os.path.split(root)
+        package = f"{parent}.{package}".rstrip(".")
+    sys.path[:0] = [folder for folder in (root, os.path.dirname(path)) if folder not in sys.path]
+    if package:
+        return importlib.import_module(package if name == "__init__" else f"{package}.{name}")
+    if getattr(sys.modules.get(name), "__file__", None) == path:
+        return sys.modules[name]
+    is_taken = name in sys.modules or name in getattr(sys, "stdlib_module_names", ())
+    module = ModuleType(f"{name}_{len(FILES)}" if is_taken else name)
+    module.__file__ = path
+    sys.modules[module.__name__] = module
+    # Never from a cached .pyc, which an edit within the same second can leave stale.
+    with open(path, "rb") as source:
+        code = compile(source.read(), path, "exec", dont_inherit=True)
+    try:
+        exec(code, module.__dict__)
+    except BaseException:
+        del sys.modules[module.__name__]
+        raise
+    FILES[path] = module
+    return module
+
+
+def find(container: str, symbol: str) -> tuple[ModuleType, Any]:
+    module = import_file(container) if container.endswith(".py") else importlib.import_module(container)
+    found: Any = module
+    for name in symbol.split("."):
+        if not hasattr(found, name):
+            known = [it for it in dir(found) if it[0] != "_" and callable(getattr(found, it, None))]
+            raise LoadError(f"`{container}` has no `{symbol}`", name, known)
+        found = getattr(found, name)
+    if not callable(found):
+        raise LoadError(f"`{symbol}` is not a function: its type is {type(found).__name__}")
+    return module, found
+
+
+def by_keyword(function: Any, params: list[str], fixed: dict[str, Any]) -> list[str]:
+    """Check the parameters against the signature. Return those that must be passed by name."""
+    if type(function) is FunctionType and not fixed and not hasattr(function, "__wrapped__"):
+        code: CodeType = function.__code__
+        if code.co_argcount == len(params) and not code.co_kwonlyargcount:
+            return []
+    import inspect
+
+    try:
+        # A decorator may supply or take arguments of its own, so a wrapper speaks first.
+        signature = inspect.signature(function, follow_wrapped=False)
+    except (TypeError, ValueError):
+        try:
+            signature = inspect.signature(function)
+        except (TypeError, ValueError):
+            return []
+    own = list(signature.parameters.values())
+    named = [it.name for it in own if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)]
+
+    def is_positional(at: int) -> bool:
+        if at < len(own) and own[at].kind is not own[at].KEYWORD_ONLY and own[at].name not in fixed:
+            skips_a_default = own[at].default is not own[at].empty and own[at].name != params[at]
+            return not (skips_a_default and params[at] in named)
+        return params[at] not in named
+
+    count = next((at for at in range(len(params)) if not is_positional(at)), len(params))
+    try:
+        signature.bind(*params[:count], **dict.fromkeys(params[count:]), **fixed)
+    except TypeError as error:
+        given = f"{len(params)} parameter{'' if len(params) == 1 else 's'}"
+        name = getattr(function, "__name__", "the function")
+        raise LoadError(f"the spec gives {given}, which `{name}{signature}` cannot take: {error}") from None
+    return params[count:]
+
+
+def adapt(function: Any, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
+    """`function` as one that takes the spec's arguments by position."""
+    keywords = [] if params is None else by_keyword(function, params, fixed)
+    if params is not None and not keywords and not any(isinstance(it, (list, dict)) for it in fixed.values()):
+        return partial(function, **fixed) if fixed else function
+    from copy import deepcopy
+
+    def call(*args: Any) -> Any:
+        named = deepcopy(fixed) if fixed else {}
+        if keywords:
+            named.update(zip(keywords, args[-len(keywords) :]))
+            args = args[: -len(keywords)]
+        elif params is None and args and type(args[-1]) is dict and list(args[-1]) == ["**"]:
+            named.update(args[-1]["**"])
+            args = args[:-1]
+        return function(*args, **named)
+
+    return call
+
+
+def constants(module: ModuleType, function: Any) -> dict[str, Any]:
+    """The source files that bear on a function, and the numbers that its module has computed."""
+
+    def file_of(thing: Any) -> str:
+        owner = thing if isinstance(thing, ModuleType) else sys.modules.get(getattr(thing, "__module__", ""))
+        return getattr(owner, "__file__", None) or ""
+
+    members = [value for name, value in vars(module).items() if name[:2] != "__"]
+    used = {file_of(it) for it in members if type(it) in (ModuleType, FunctionType, type)}
+    sources = [file_of(function) or file_of(module), *sorted(filter(is_users, used))]
+    numbers = [it for it in members if type(it) in NUMBER_CODES and abs(it) < 1e300]
+    return {"sources": [it for it in sources if it.endswith(".py")], "constants": encode(numbers)}
+
+
+class Target:
+    def __init__(self, call: Callable[..., Any], rejects: list[str]) -> None:
+        self.call = call
+        self.rejects = rejects
+        self.returns_numbers = False
+
+    def answer(self, results: Iterator[Any], count: int) -> tuple[str, bytes]:
+        """Drain `results` at C speed, and come back to it after each exception."""
+        # Anything but a number is copied at once: the next call may change it.
+        source = results if self.returns_numbers else map(encode, results)
+        values: list[Any] = []
+        errors = []
+        while len(values) < count:
+            try:
+                values.extend(source)
+                if len(values) < count:  # The target's own StopIteration ended the loop.
+                    raise StopIteration
+            except BaseException as error:
+                errors.append((len(values), describe(error, self.rejects)))
+                values.append(None)
+        kinds = set(map(type, values))
+        if self.returns_numbers and kinds == {sys.modules.get("numpy") and sys.modules["numpy"].float64}:
+            kinds = {float}
+        was_raw, self.returns_numbers = self.returns_numbers, kinds <= {float, int}
+        if self.returns_numbers and len(kinds) == 1:
+            code = NUMBER_CODES[kinds.pop()]
+            try:
+                return code, array(code, values).tobytes()
+            except OverflowError:
+                pass
+        for at in range(count if was_raw else 0):
+            try:
+                values[at] = encode(values[at])
+            except BaseException as error:
+                errors.append((at, describe(error, self.rejects)))
+                values[at] = None
+        return as_json({"results": values, "errors": errors})
+
+
+TARGETS: dict[int, Target] = {}
+
+
+def as_json(reply: dict[str, Any]) -> tuple[str, bytes]:
+    return "J", json.dumps(reply, separators=(",", ":"), check_circular=False).encode()
+
+
+def load(request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        module, function = find(request["container"], request["symbol"])
+        TARGETS[request["id"]] = Target(adapt(function, request["params"], request["fixed"]), request["rejects"])
+        return {**constants(module, function), "executable": sys.executable}
+    except LoadError as error:
+        return dict(zip(("error", "wanted", "known"), error.args))
+    except BaseException as error:
+        cause = describe(error)
+        place = f" at {cause['place']}" if cause["place"] else ""
+        reply = {"error": f"importing `{request['container']}` failed{place}: {cause['name']}: {cause['message']}"}
+        if isinstance(error, ImportError):
+            reply["help"] = f"the interpreter is {sys.executable}; activate the right environment or set MUMT_PYTHON"
+        return reply
+
+
+def answer_columns(payload: bytes) -> tuple[str, bytes]:
+    number, count, width = struct.unpack_from("<III", payload)
+    view = memoryview(payload)[len(payload) - 8 * count * width :]
+    codes: Any = payload[12 : 12 + width].decode()
+    columns = [view[8 * count * at : 8 * count * (at + 1)].cast(code).tolist() for at, code in enumerate(codes)]
+    return TARGETS[number].answer(map(TARGETS[number].call, *columns), count)
+
+
+def answer_json(payload: bytes) -> tuple[str, bytes]:
+    request = json.loads(payload, object_hook=decode if b'{"$' in payload else None)
+    if request["op"] == "load":
+        return as_json(load(request))
+    target = TARGETS[request["id"]]
+    return target.answer(starmap(target.call, request["rows"]), len(request["rows"]))
+
+
+def serve() -> None:
+    # Copies are not inherited, so a process that the target starts cannot hold the pipes open.
+    with open(os.dup(3), "rb") as requests, open(os.dup(4), "wb") as replies:
+        os.close(3)
+        os.close(4)
+        sys.path.insert(0, os.getcwd())
+        sys.argv = ["mumt"]
+        while header := requests.read(5):
+            length, kind = struct.unpack("<Ic", header)
+            code, payload = (answer_columns if kind == b"B" else answer_json)(requests.read(length))
+            replies.write(struct.pack("<Ic", len(payload), code.encode()) + payload)
+            replies.flush()
+
+
+serve()
