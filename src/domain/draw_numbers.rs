@@ -173,7 +173,7 @@ impl Drawer<'_> {
         if line.step < 1.0 && line.size() < 1e15 && self.dice.percent(70) {
             return round_to(x, 1 + self.dice.below(3) as u32);
         }
-        let power = x.abs().log10().floor() as i32 - self.dice.below(2) as i32;
+        let power = x.abs().log10().floor().max(-308.0) as i32 - self.dice.below(2) as i32;
         match 10f64.powi(power.abs().min(308)) {
             scale if power >= 0 => round_to(x / scale, 0) * scale,
             scale => round_to(x * scale, 0) / scale,

@@ -60,7 +60,7 @@ pub struct Evaluator<'a> {
     variables: &'a [Value],
     host: &'a mut dyn Host,
     lets: Vec<Outcome>,
-locals: Vec<Value>,
+    locals: Vec<Value>,
     steps: Steps,
     pub tolerance: Tolerance,
     /// When set, arithmetic carries rounding bounds and comparisons honour them.

@@ -106,7 +106,7 @@ impl Function {
     }
 
     /// The domains, then `requires`: what [`Self::validate`] numbers.
-pub fn constraint(&self, number: usize) -> Option<&Text> {
+    pub fn constraint(&self, number: usize) -> Option<&Text> {
         self.expressions().nth(number)
     }
 

@@ -1,1 +1,15 @@
+//! The binary, run on temporary projects. Needs `python3` and `node`, and no packages.
 
+mod bad_specs;
+mod bad_targets;
+mod docs;
+mod generation;
+mod output;
+mod papers;
+mod rounding;
+mod saved_failures;
+mod shrinking;
+#[path = "../support/mod.rs"]
+mod support;
+mod values;
+mod verdicts;

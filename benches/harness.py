@@ -1,0 +1,44 @@
+"""What the benchmarks share: the release binary, the peers' environment, and timing."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+MUMT = ROOT / "target/release/mumt"
+HOME = ROOT / "target/benches"
+PYTHON = HOME / "venv/bin/python"
+ENVIRONMENT = {
+    **os.environ,
+    "MUMT_PYTHON": str(PYTHON),
+    "NODE_PATH": str(HOME / "node_modules"),
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
+
+
+def prepare() -> None:
+    """Build mumt, and install the peers under target/."""
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    if not PYTHON.exists():
+        subprocess.run([sys.executable, "-m", "venv", HOME / "venv"], check=True)
+    subprocess.run([PYTHON, "-m", "pip", "install", "-qr", ROOT / "benches/requirements.txt"], check=True)
+    (HOME / "package.json").write_text((ROOT / "benches/package.json").read_text())
+    subprocess.run(["npm", "install", "--silent"], cwd=HOME, check=True)
+
+
+def timed(*command: str | Path, **variables: str) -> tuple[str, float]:
+    """A command's output, and its seconds from start to exit. Exit code 1 is mumt's "found something"."""
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=HOME, env={**ENVIRONMENT, **variables}, capture_output=True, text=True)
+    if done.returncode > 1 or (done.returncode and command[0] != MUMT):
+        raise SystemExit(f"{command} failed:\n{done.stderr}")
+    return done.stdout, time.perf_counter() - start
+
+
+def mumt(*arguments: str | Path) -> tuple[Any, float]:
+    output, seconds = timed(MUMT, *arguments, "--format", "json")
+    return json.loads(output), seconds

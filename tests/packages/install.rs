@@ -1,0 +1,34 @@
+//! Pinned packages, each set installed once in a folder of its own under `target/`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+static INSTALLING: Mutex<()> = Mutex::new(());
+
+fn install(installer: &str, packages: &str) -> PathBuf {
+    let _one_at_a_time = INSTALLING.lock();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(packages.replace(' ', "+"));
+    if !folder.join("installed").exists() {
+        let mut words = installer.split(' ');
+        let output = Command::new(words.next().unwrap())
+            .args(words)
+            .arg(&folder)
+            .args(packages.split(' '))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        std::fs::write(folder.join("installed"), "").unwrap();
+    }
+    folder
+}
+
+/// A folder for `PYTHONPATH`.
+pub fn pip(packages: &str) -> PathBuf {
+    install("python3 -m pip install --quiet --upgrade --target", packages)
+}
+
+/// A folder for `NODE_PATH`.
+pub fn npm(packages: &str) -> PathBuf {
+    install("npm install --silent --ignore-scripts --prefix", packages).join("node_modules")
+}
