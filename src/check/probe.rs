@@ -66,10 +66,8 @@ fn fits_single(x: f64) -> bool {
 /// A float32 is recognised by its bits, so one that its runtime has widened is too. Whole numbers and
 /// short fractions fit a float32 by chance, and prove nothing.
 fn shows_single(x: f64) -> bool {
-    x.is_finite()
-        && fits_single(x)
-        && significant_bits(x) >= 18
-        && ((x * 32.0).fract() != 0.0 || x.abs() > 1e12)
+    let is_long = significant_bits(x) >= 18 && ((x * 32.0).fract() != 0.0 || x.abs() > 1e12);
+    x.is_finite() && fits_single(x) && (is_long || (x as f32).is_subnormal())
 }
 
 /// Answers a relation's calls with results that carry rounding bounds.
@@ -200,7 +198,12 @@ impl<'a> Prober<'a> {
                 && (x * 256.0).fract() == 0.0
                 && (1.0..1e12).contains(&x.abs());
             let grain = if fits_single(x) { centre.grain } else { 1.0 };
-            let own = if may_be_rounded && !looks_exact { (SLACK * ulp(x) + floor) * grain } else { 0.0 };
+            let underflow = if grain > 1.0 { SLACK * f64::from(f32::from_bits(1)) } else { 0.0 };
+            let own = if may_be_rounded && !looks_exact {
+                (SLACK * ulp(x) + floor) * grain + underflow
+            } else {
+                0.0
+            };
             within(leaf.clone(), SLACK * sum + own)
         }))
     }

@@ -7,7 +7,7 @@
 use super::group::{Evaluation, Group};
 use super::judge::{Judge, learn};
 use crate::lang::ast::CompareOp;
-use crate::lang::{Sides, Span, Value};
+use crate::lang::{Sides, Value};
 use crate::target::{Halt, Lab};
 
 /// A gap this small, relative to the sides, is a few hundred ulp at most.
@@ -64,7 +64,7 @@ impl Judge<'_> {
     fn ends_gently(&self, lab: &mut Lab, group: &mut Group) -> Result<bool, Halt> {
         let comparisons = group.trace(self.plan.relation, self.plan.functions).comparisons;
         let Some(position) = comparisons.iter().rposition(is_strict_tie) else { return Ok(true) };
-        let tie = (position, comparisons[position].spans);
+        let tie = (position, &comparisons[position]);
         let leaves = Value::leaves(&group.vars);
         let size = |place: usize| leaves[place].as_f64().unwrap_or_default().abs();
         let places = (0..leaves.len()).filter(|&place| leaves[place].is_number()).take(MOST_NUMBERS);
@@ -110,10 +110,11 @@ impl Judge<'_> {
         &self,
         lab: &mut Lab,
         points: Vec<Vec<Value>>,
-        tie: (usize, [Span; 2]),
+        (position, tie): (usize, &Sides),
     ) -> Result<Vec<Gap>, Halt> {
         let (relation, functions) = (self.plan.relation, self.plan.functions);
         let mut gaps = vec![Gap::Other; points.len()];
+        let level = tie.values[0].as_f64().unwrap_or_default();
         let valid = points
             .into_iter()
             .enumerate()
@@ -122,8 +123,10 @@ impl Judge<'_> {
         let answered = self.evaluate(lab, &mut groups)?.len();
         for (at, group) in places.into_iter().zip(&mut groups[..answered]) {
             let comparisons = group.trace(relation, functions).comparisons;
-            let sides = comparisons.get(tie.0).filter(|sides| sides.spans == tie.1);
+            let sides = comparisons.get(position).filter(|sides| sides.spans == tie.spans);
             gaps[at] = match sides.and_then(|sides| sides.values[0].as_f64().zip(sides.values[1].as_f64())) {
+                // A tie at quite another level lies beyond the end of this one.
+                Some((a, b)) if a == b && (a - level).abs() > level.abs() / 16.0 => Gap::Other,
                 Some((a, b)) if a == b => Gap::Tie,
                 // The absolute floor is for a tie at zero that comes from underflow.
                 Some((a, b)) if (a - b).abs() <= (TINY_GAP * a.abs().min(b.abs())).max(1e-300) => Gap::Tiny,

@@ -28,6 +28,18 @@ impl Tolerance {
         (self.relative * a.abs().max(b.abs())).max(self.absolute)
     }
 
+    /// How far `a <= b` may miss in the second look. The default `rel_tol` would hide a real step
+    /// backward, so only a few hundred ulp are allowed unless the relation names a tolerance.
+    fn allowed_overshoot(&self, a: &Value, b: &Value) -> f64 {
+        let is_inexact = error_of(a) + error_of(b) > 0.0;
+        let relative = match self.relative {
+            own if own != Self::default().relative => own,
+            _ if is_inexact => 1e-13,
+            _ => 0.0,
+        };
+        Self { relative, ..*self }.allowed_gap(a.as_f64().unwrap_or_default(), b.as_f64().unwrap_or_default())
+    }
+
     #[inline]
     pub fn close(&self, a: f64, b: f64) -> bool {
         a == b || (a.is_finite() && b.is_finite() && (a - b).abs() <= self.allowed_gap(a, b))
@@ -55,7 +67,7 @@ impl Doubt {
         let is_zero = |side: &Value, x: f64| x == 0.0 && error_of(side) == 0.0;
         let floor = if is_zero(left, a) || is_zero(right, b) { self.scale_at_zero } else { 0.0 };
         self.informative |= bound < a.abs().max(b.abs()).max(floor);
-        bound > 0.0 && (a - b).abs() <= allowed + bound
+        (bound > 0.0 || allowed > 0.0) && (a - b).abs() <= allowed + bound
     }
 }
 
@@ -93,7 +105,9 @@ pub fn compare(
             let holds = ordered(left, op, right)?;
             let wanted = stance == Stance::Claim;
             let Some(doubt) = doubt.filter(|_| stance != Stance::Neutral) else { return Ok(holds) };
-            if doubt.covers(left, right, 0.0) && holds != wanted {
+            let is_loose = matches!(op, CompareOp::Le | CompareOp::Ge) == wanted;
+            let allowed = if is_loose { tolerance.allowed_overshoot(left, right) } else { 0.0 };
+            if doubt.covers(left, right, allowed) && holds != wanted {
                 doubt.tied |= same_number(left, right);
                 return Ok(wanted);
             }

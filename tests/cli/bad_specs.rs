@@ -16,7 +16,7 @@ three = "ff(width, s, n) > 0"
     for wanted in [
         "unknown domain `flaot`",
         "did you mean `float`?",
-        "a.mumt.toml:3:63",
+        "a.mumt.toml:3:64",
         "the domain is empty",
         "did you mean `requires`?",
         "6 | one = \"f(widht, s, n) == f(width, s)\"\n  |          ^^^^^\n",

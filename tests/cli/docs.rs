@@ -14,6 +14,7 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 fn the_readmes_command_and_spec_run() {
     let readme = read("README.md");
     let command = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let command = command.split('#').next().unwrap();
     let project = Project::example("triangle");
     let run = project.run(&command.replace("examples/triangle", "."));
     assert_has(&run.stdout, "7 hold");
