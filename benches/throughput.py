@@ -58,6 +58,7 @@ def main() -> None:
         "mumt, Node": lambda: our_rate(node),
         "Hypothesis": lambda: peer_rate(PYTHON, peers / "python_peers.py", "hypothesis"),
         "fast-check": lambda: peer_rate("node", peers / "fast_check.js"),
+        "fast-check, narrowed by hand": lambda: peer_rate("node", peers / "fast_check.js", "narrowed"),
         "bare loop": lambda: peer_rate(PYTHON, peers / "python_peers.py", "100"),
         "bare loop, narrowed by hand": lambda: peer_rate(PYTHON, peers / "python_peers.py", "50"),
     }
@@ -69,6 +70,7 @@ def main() -> None:
         ("mumt, Python", "bare loop"),
         ("mumt, Python", "bare loop, narrowed by hand"),
         ("mumt, Node", "fast-check"),
+        ("mumt, Node", "fast-check, narrowed by hand"),
     ]:
         print(f"{ours + ' / ' + peer:45} {rates[ours] / rates[peer]:12,.2f} times")
     for groups in (GROUPS // 10, GROUPS):

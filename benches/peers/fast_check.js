@@ -4,7 +4,11 @@
 const fc = require("fast-check");
 const { area } = require("../triangle.js");
 
-const side = fc.double({ min: 0.1, max: 100, noNaN: true });
+// Narrowed by hand, it draws uniformly and knows in advance that no double will be too large.
+const side =
+  process.argv[2] === "narrowed"
+    ? fc.noBias(fc.integer({ min: 1e5, max: 5e7 })).map((n) => n / 1e6)
+    : fc.double({ min: 0.1, max: 100, noNaN: true });
 let groups = 0;
 const doubling = fc.property(side, side, side, (a, b, c) => {
   fc.pre(a + b > c && b + c > a && a + c > b && Math.max(a, b, c) <= 50);

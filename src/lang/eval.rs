@@ -263,7 +263,9 @@ impl<'a> Evaluator<'a> {
         let mut siblings = Siblings::default();
         let mut values = Vec::with_capacity(exprs.len());
         for expr in exprs {
-            if let Kind::Star(items) = &expr.kind {
+            if let Some(x) = self.float(expr).filter(|_| self.doubt.is_none()) {
+                values.push(Value::Float(x));
+            } else if let Kind::Star(items) = &expr.kind {
                 if let Some(items) = siblings.take(self.eval(items), self.host)? {
                     values.extend_from_slice(&items.items().map_err(at(expr.span))?);
                     limits::check_items(values.len()).map_err(at(expr.span))?;
