@@ -7,6 +7,12 @@ mod cli;
 
 mod report;
 
+#[cfg(feature = "cli")]
+mod discover;
+
+#[cfg(feature = "cli")]
+mod init;
+
 mod check;
 
 mod target;

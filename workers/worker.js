@@ -138,7 +138,7 @@ async function importModule(container) {
   }
 }
 
-/** @param {any} exported @param {LoadRequest} request @returns {{found: Function, owner: any}} */
+/** @param {any} exported @param {{container: string, symbol: string}} request @returns {{found: Function, owner: any}} */
 function find(exported, { container, symbol }) {
   const names = symbol.split(".");
   let owner;
@@ -199,18 +199,30 @@ function adapt(found, owner, { params, fixed, bigint }) {
 
 /** @param {LoadRequest} request */
 async function load(request) {
+  const { exported, file } = await importModule(request.container);
+  const { found, owner } = find(exported, request);
+  const isUsers = (/** @type {string} */ name) => path.isAbsolute(name) && !name.includes("node_modules");
+  if (request.params && file && isUsers(file) && Object.keys(request.fixed).length === 0) {
+    // A library's function that the file only passes on may have optional parameters of any style.
+    const isOwn = fs.readFileSync(file, "utf8").includes(Function.prototype.toString.call(found));
+    if (isOwn) checkCount(found, request.params.length, request.symbol);
+  }
+  targets.set(request.id, { call: adapt(found, owner, request), rejects: request.rejects });
+  const required = (requireHere.cache[file ?? ""]?.children ?? []).map((child) => child.filename);
+  return { sources: file ? [file, ...required.filter(isUsers).sort()] : [] };
+}
+
+const helpers = { importModule, find, adapt, targets };
+/** @typedef {typeof helpers} Helpers */
+/** @type {Record<string, (request: any, worker: Helpers) => Promise<object>>} */
+const handlers = { load };
+
+/** @param {{op: string, code: string, container: string}} request */
+async function answerRequest(request) {
   try {
-    const { exported, file } = await importModule(request.container);
-    const { found, owner } = find(exported, request);
-    const isUsers = (/** @type {string} */ name) => path.isAbsolute(name) && !name.includes("node_modules");
-    if (request.params && file && isUsers(file) && Object.keys(request.fixed).length === 0) {
-      // A library's function that the file only passes on may have optional parameters of any style.
-      const isOwn = fs.readFileSync(file, "utf8").includes(Function.prototype.toString.call(found));
-      if (isOwn) checkCount(found, request.params.length, request.symbol);
-    }
-    targets.set(request.id, { call: adapt(found, owner, request), rejects: request.rejects });
-    const required = (requireHere.cache[file ?? ""]?.children ?? []).map((child) => child.filename);
-    return { sources: file ? [file, ...required.filter(isUsers).sort()] : [] };
+    // What few runs need is sent along when one does, so that the others start sooner.
+    handlers[request.op] ??= new Function("module", "require", `${request.code}; return module.exports`)({}, requireHere);
+    return await handlers[request.op](request, helpers);
   } catch (error) {
     if (error instanceof LoadError) return { error: error.message, ...error.details };
     const { name, message, place } = describe(error);
@@ -278,7 +290,7 @@ function answerColumns(payload) {
 async function answerJson(payload) {
   const text = payload.toString();
   const request = JSON.parse(text, text.includes('{"$') ? decode : undefined);
-  if (request.op === "load") return asJson(await load(request));
+  if (request.op !== "call") return asJson(await answerRequest(request));
   const target = /** @type {Target} */ (targets.get(request.id));
   const { call } = target;
   return answer(target, request.rows.length, (row) => call(...request.rows[row]));

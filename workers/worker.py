@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # Importing typing would slow every start.
 DEEPEST = 100
 MOST_ITEMS = 5_000_000
 NUMBER_CODES: dict[type, str] = {float: "d", int: "q"}
+PLAIN_HINTS = [float, int, str, bool, bytes, list, "float", "int", "str", "bool", "bytes", "list"]
 
 
 class LoadError(Exception):
@@ -101,6 +102,10 @@ def encode_fields(fields: Mapping[Any, Any], depth: int) -> Any:
     return {"$map": encode_items(fields.items(), depth)}
 
 
+def is_enum(value: Any) -> bool:
+    return hasattr(type(value), "__members__")
+
+
 def encode_object(value: Any, depth: int) -> Any:
     if isinstance(value, Mapping):
         return encode_fields(value, depth)
@@ -116,7 +121,7 @@ def encode_object(value: Any, depth: int) -> Any:
         return encode(float(value) if isinstance(value, float) else int(value))
     if isinstance(value, str):
         return encode(str.__str__(value))
-    if hasattr(type(value), "__members__"):  # an enum
+    if is_enum(value):
         return value.name
     if isinstance(value, Set):
         return {"$set": encode_items(value, depth)}
@@ -208,8 +213,12 @@ def import_file(relative: str) -> ModuleType:
     return module
 
 
+def import_container(container: str) -> ModuleType:
+    return import_file(container) if container.endswith(".py") else importlib.import_module(container)
+
+
 def find(container: str, symbol: str) -> tuple[ModuleType, Any]:
-    module = import_file(container) if container.endswith(".py") else importlib.import_module(container)
+    module = import_container(container)
     found: Any = module
     for name in symbol.split("."):
         if not hasattr(found, name):
@@ -337,10 +346,29 @@ def as_json(reply: dict[str, Any]) -> tuple[str, bytes]:
 
 
 def load(request: dict[str, Any]) -> dict[str, Any]:
+    module, function = find(request["container"], request["symbol"])
+    call = adapt(function, request["params"], request["fixed"])
+    hints = getattr(function, "__annotations__", {})
+    has_classes = any(name != "return" and hint not in PLAIN_HINTS for name, hint in hints.items())
+    if request["params"] and (has_classes or any(map(is_enum, getattr(function, "__defaults__", None) or ()))):
+        call = handler("convert", request["conversion"])(call, function, request["params"])
+    TARGETS[request["id"]] = Target(call, request["rejects"])
+    return {**constants(module, function), "executable": sys.executable}
+
+
+HANDLERS: dict[str, Callable[..., Any]] = {"load": load}
+
+
+def handler(name: str, code: str) -> Callable[..., Any]:
+    """What few runs need is sent along when one does, so that the others start sooner."""
+    if name not in HANDLERS:
+        exec(code, globals())
+    return HANDLERS[name]
+
+
+def answer_request(request: dict[str, Any]) -> Any:
     try:
-        module, function = find(request["container"], request["symbol"])
-        TARGETS[request["id"]] = Target(adapt(function, request["params"], request["fixed"]), request["rejects"])
-        return {**constants(module, function), "executable": sys.executable}
+        return handler(request["op"], request.get("code", ""))(request)
     except LoadError as error:
         return dict(zip(("error", "wanted", "known"), error.args))
     except BaseException as error:
@@ -362,8 +390,8 @@ def answer_columns(payload: bytes) -> tuple[str, bytes]:
 
 def answer_json(payload: bytes) -> tuple[str, bytes]:
     request = json.loads(payload, object_hook=decode if b'{"$' in payload else None)
-    if request["op"] == "load":
-        return as_json(load(request))
+    if request["op"] != "call":
+        return as_json(answer_request(request))
     target = TARGETS[request["id"]]
     return target.answer(starmap(target.call, request["rows"]), len(request["rows"]))
 

@@ -57,7 +57,7 @@ impl Judge<'_> {
     }
 
     /// The counterexample, and a sentence on what went wrong if its calls do not show it.
-    pub(super) fn describe(&self, confirmed: Confirmed) -> (Counterexample, Option<String>) {
+    pub fn describe(&self, confirmed: Confirmed) -> (Counterexample, Option<String>) {
         let (relation, functions) = (self.plan.relation, self.plan.functions);
         let is_flaky = confirmed.status() == Status::Flaky;
         let Confirmed { finding: Finding { flaw, mut group }, other_run } = confirmed;

@@ -61,6 +61,17 @@ pub enum Evaluation {
     Fault(Fault),
 }
 
+impl CallRecord {
+    /// Whether it is the first call that the relation writes out: in `f(2 * x) == f(x)`, the follow-up.
+    pub fn is_lead(&self) -> bool {
+        self.site == Some(0)
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        self.outcome.as_ref()?.value()
+    }
+}
+
 impl Calls {
     fn hash(function: usize, args: &[Value]) -> u64 {
         fnv::FnvBuildHasher::default().hash_one((function, args))
@@ -85,7 +96,7 @@ impl Calls {
     /// Whether the last evaluation recorded a call that has not been made.
     #[inline]
     pub fn are_awaited(&self) -> bool {
-        self.records.last().is_some_and(|record| record.outcome.is_none())
+        self.records.iter().rev().any(|record| record.outcome.is_none())
     }
 
     #[inline]
@@ -252,6 +263,10 @@ impl Group {
             Err(Stop::CallFailed(at)) => Evaluation::CallFailed(at),
             Err(Stop::Fault(fault)) => Evaluation::Fault(fault),
         })
+    }
+
+    pub fn compares_a_call_with_itself(&self) -> bool {
+        self.calls.records.iter().all(|record| record.shared)
     }
 
     fn is_trivial(&self, relation: &Relation) -> bool {

@@ -1,6 +1,7 @@
 //! Checks relations: draws groups, judges them, takes a second look at rounding, shrinks failures.
 
 mod conclude;
+pub mod condition;
 mod group;
 mod judge;
 mod ledger;
@@ -14,9 +15,15 @@ mod session;
 mod shrink;
 mod stages;
 mod store;
+mod survey;
 mod ties;
+mod zone;
 
-pub use result::{CallReport, Counterexample, RelationReport, SpecReport, Status};
+pub use group::{CallRecord, Evaluation, Group};
+pub use judge::{Finding, Flaw, Judge};
+pub use plan::Draws;
+pub use survey::{Label, examples};
+pub use result::{CallReport, Counterexample, RelationReport, SpecReport, Status, Zone};
 pub use search::{Budget, Progress, STACK_SIZE};
 pub use session::Session;
-pub use store::write_atomically;
+pub use store::{read_versioned, stored_path};

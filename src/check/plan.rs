@@ -13,11 +13,21 @@ const PILOT_ATTEMPTS: u64 = 2000;
 /// A pilot ends early once it has drawn this many items, so that huge domains still start quickly.
 const PILOT_ITEMS: usize = 400_000;
 
+/// Which stream of attempts a plan draws.
+#[derive(Clone, Copy)]
+pub struct Draws {
+    pub stream: u64,
+    /// Ordinary values only, to learn what is typical.
+    pub plain: bool,
+    /// Try hard to meet constraints that no draw has met. A guessed relation is not worth it.
+    pub patient: bool,
+}
+
 pub struct Plan<'a> {
     pub relation: &'a Relation,
     pub functions: &'a [Function],
     pub hints: Hints,
-    stream: u64,
+    draws: Draws,
     /// For each variable, the part of its domain where the pilot found valid groups.
     narrowed: Vec<Option<Domain>>,
     /// Whether invalid attempts are moved toward their constraints.
@@ -43,14 +53,13 @@ impl Pilot {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, seed: u64) -> Self {
-        let stream = Dice::stream(seed, relation.name());
+    pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, draws: Draws) -> Self {
         let narrowed = vec![None; relation.variables.len()];
-        let mut plan = Self { relation, functions, hints, stream, narrowed, repairs: false, acceptance: 1.0 };
+        let mut plan = Self { relation, functions, hints, draws, narrowed, repairs: false, acceptance: 1.0 };
         let mut pilot = plan.pilot(200);
         if pilot.acceptance() < 0.6 {
             pilot = plan.pilot(PILOT_ATTEMPTS);
-            if pilot.is_starved() {
+            if pilot.is_starved() && (draws.patient || !pilot.valid.is_empty()) {
                 plan.repairs = true;
                 pilot = plan.pilot(PILOT_ATTEMPTS);
             }
@@ -88,7 +97,8 @@ impl<'a> Plan<'a> {
     /// Fills `vars` with the values of one attempt.
     #[inline]
     pub fn draw(&self, attempt: u64, drawer: &mut Drawer<'_>, vars: &mut Vec<Value>) -> Result<(), Reason> {
-        drawer.begin(Dice::new(self.stream, attempt));
+        drawer.begin(Dice::new(self.draws.stream, attempt));
+if self.draws.plain { drawer.keep_plain(); }
         // Some attempts ignore the narrowing, which a small pilot may have got wrong.
         let is_wide = drawer.dice.percent(6);
         vars.clear();
@@ -107,13 +117,15 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// The first `count` groups of the stream that need calls, or as many as are soon found.
+    /// The first `count` different groups of the stream that need calls, or as many as are soon found.
     pub fn sample(&self, count: usize) -> Vec<Group> {
-        let mut drawer = Drawer::new(&self.hints);
-        let drawn = (0..count as u64 * 200).filter_map(|attempt| {
+        let (mut drawer, mut seen) = (Drawer::new(&self.hints), HashSet::new());
+        let attempts = (count as f64 * 3.0 / self.acceptance).min(count as f64 * 40.0).max(200.0) as u64;
+        let drawn = (0..attempts).filter_map(|attempt| {
             let mut group = Group::default();
             self.draw(attempt, &mut drawer, &mut group.vars).ok()?;
-            group.evaluate(self.relation, self.functions).is_none().then_some(group)
+            let needs_calls = group.evaluate(self.relation, self.functions).is_none();
+            (needs_calls && seen.insert(group.vars.clone())).then_some(group)
         });
         drawn.take(count).collect()
     }

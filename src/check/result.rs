@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::condition::Accuracy;
 use crate::lang::Value;
 
 #[derive(Clone, Debug)]
@@ -69,4 +70,16 @@ pub struct CallReport {
     pub result: Result<Value, String>,
     /// The other answer, if the call gave another when it was repeated.
     pub repeated: Option<Result<Value, String>>,
+}
+
+/// When a relation fails, and how well that held on fresh groups.
+#[derive(Clone, Debug)]
+pub struct Zone {
+    pub condition: String,
+/// It turns on signs, ties, residues and single values alone.
+pub is_accidental: bool,
+    /// On groups as they come.
+    pub accuracy: Accuracy,
+    /// The same, or on groups sought out for meeting the condition if few of those did.
+    pub sought: Accuracy,
 }

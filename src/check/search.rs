@@ -113,8 +113,10 @@ impl Search<'_> {
 
     fn work(&self, lab: &mut Lab, delay: Duration) {
         drop(self.changed.wait_timeout_while(self.board(), delay, |_| !self.done.is_requested()));
-        if let Err(halt @ Halt::CannotLoad(_)) = self.claim_and_judge(lab) {
-            self.board().halt = Some(halt);
+        if let Err(halt) = self.claim_and_judge(lab) {
+            if let Halt::CannotLoad(_) = halt {
+                self.board().halt = Some(halt);
+            }
             self.done.request();
         }
         self.changed.notify_all();

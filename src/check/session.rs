@@ -1,17 +1,20 @@
 //! A spec with its workers running: the way in to checking.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
+use super::conclude::Confirmed;
 use super::group::Group;
 use super::judge::{Finding, Flaw, Judge};
 use super::ledger::{Ending, Tally};
-use super::plan::Plan;
+use super::plan::{Draws, Plan};
 use super::result::{RelationReport, Status};
 use super::search::{Budget, Progress, search};
 use super::shrink::shrink;
 use super::store::Store;
-use crate::domain::Hints;
+use crate::domain::{Dice, Hints};
+use crate::lang::Value;
 use crate::spec::{Relation, Spec, SpecError};
 use crate::target::{Cancel, Halt, Lab, Loaded};
 
@@ -21,8 +24,12 @@ const LARGEST_SOURCE: u64 = 1 << 20;
 pub struct Session<'a> {
     pub spec: &'a Spec,
     pub seed: u64,
-    labs: Vec<Lab>,
+    pub(super) labs: Vec<Lab>,
     loaded: BTreeMap<usize, Loaded>,
+    /// The constants in the source of each set of functions that a relation has called.
+    source_hints: BTreeMap<Vec<usize>, Hints>,
+    /// Seconds for one group, as last measured.
+    pub(super) pace: f64,
 }
 
 impl<'a> Session<'a> {
@@ -48,7 +55,7 @@ impl<'a> Session<'a> {
             labs.push(labs[0].twin());
         }
         if diagnostics.is_empty() {
-            Ok(Self { spec, seed, labs, loaded })
+            Ok(Self { spec, seed, labs, loaded, source_hints: BTreeMap::new(), pace: 0.0 })
         } else {
             Err(spec.error(diagnostics))
         }
@@ -93,7 +100,7 @@ impl<'a> Session<'a> {
         if self.labs[0].cancel.is_requested() {
             return Ok(());
         }
-        let judge = Judge::new(Plan::new(relation, &self.spec.functions, self.hints(relation), self.seed));
+        let judge = self.judge(relation, Draws { patient: true, ..self.draws(relation.name()) });
         let store = Store::open(self.spec, relation).map_err(|warning| report.warnings.push(warning)).ok();
         let saved = replay(
             &judge,
@@ -102,31 +109,15 @@ impl<'a> Session<'a> {
         )?;
         let mut tally = Tally::default();
         if saved.as_ref().is_none_or(|finding| finding.flaw.is_error()) {
-            let jobs = self.jobs_for(relation);
-            tally = search(&judge, &mut self.labs[..jobs], budget, progress)?;
+            tally = self.search(&judge, budget, progress)?;
         }
         (report.groups, report.rounding, report.discarded) =
             (tally.groups, tally.rounding, tally.discards.values().sum());
-        let lab = &mut self.labs[0];
         let confirmed = match (tally.finding.take(), saved) {
-            (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => {
-                let shrunk = if found.flaw == Flaw::Flaky {
-                    found.clone()
-                } else {
-                    shrink(&judge, lab, found.clone())?
-                };
-                let has_moved = shrunk.group.vars != found.group.vars;
-                match judge.confirm(lab, shrunk)? {
-                    // Shrinking may have strayed to a failure that needs the old worker's state.
-                    confirmed if confirmed.status() == Status::Flaky && has_moved => {
-                        judge.confirm(lab, found)?
-                    }
-                    confirmed => confirmed,
-                }
-            }
-            (_, Some(saved)) => {
+            (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => self.shrink_and_confirm(&judge, found)?,
+(_, Some(saved)) => {
                 (report.replayed, report.groups) = (true, report.groups.max(1));
-                judge.confirm(lab, saved)?
+                judge.confirm(&mut self.labs[0], saved)?
             }
             _ => {
                 (report.status, report.message) = judge.without_failure(&tally);
@@ -146,22 +137,77 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// The stream of this name, for this session's seed.
+    pub fn draws(&self, name: &str) -> Draws {
+        Draws { stream: Dice::stream(self.seed, name), plain: false, patient: false }
+    }
+
+    pub fn judge<'r>(&mut self, relation: &'r Relation, draws: Draws) -> Judge<'r>
+    where
+        'a: 'r,
+    {
+        Judge::new(Plan::new(relation, &self.spec.functions, self.hints(relation), draws))
+    }
+
+    pub fn can_draw(&mut self, relation: &Relation) -> bool {
+        let judge = self.judge(relation, Draws { patient: true, ..self.draws(relation.name()) });
+        let mut sample = judge.plan.sample(20);
+        // A relation that is valid only where it compares a call with itself has nothing to test.
+        sample.retain(|group| !group.compares_a_call_with_itself());
+        !sample.is_empty()
+    }
+
+    pub fn search(&mut self, judge: &Judge<'_>, budget: Budget, progress: &Progress) -> Result<Tally, Halt> {
+        let jobs = self.jobs_for(judge.plan.relation);
+        search(judge, &mut self.labs[..jobs], budget, progress)
+    }
+
+    /// How the group with these values fails, if it does.
+    pub fn finding_at(&mut self, judge: &Judge<'_>, vars: Vec<Value>) -> Result<Option<Finding>, Halt> {
+        replay(judge, &mut self.labs[0], vec![Group::new(vars)])
+    }
+
+    pub fn shrink_and_confirm(&mut self, judge: &Judge<'_>, found: Finding) -> Result<Confirmed, Halt> {
+        let lab = &mut self.labs[0];
+        let shrunk = if found.flaw == Flaw::Flaky { found.clone() } else { shrink(judge, lab, found.clone())? };
+        let has_moved = shrunk.group.vars != found.group.vars;
+        match judge.confirm(lab, shrunk)? {
+            // Shrinking may have strayed to a failure that needs the old worker's state.
+            confirmed if confirmed.status() == Status::Flaky && has_moved => judge.confirm(lab, found),
+            confirmed => Ok(confirmed),
+        }
+    }
+
+    /// From now on `cancel` stops the work, as does the use of this many more calls.
+    pub fn limit(&mut self, cancel: &Cancel, calls: u64) {
+        self.labs.iter_mut().for_each(|lab| lab.cancel = cancel.clone());
+        self.labs[0].calls_left.store(calls, Ordering::Relaxed);
+    }
+
+    pub fn calls_left(&self) -> u64 {
+        self.labs[0].calls_left.load(Ordering::Relaxed)
+    }
+
     /// State may live outside the worker, in a file or a database, so a stateful function gets one.
-    fn jobs_for(&self, relation: &Relation) -> usize {
+    pub(super) fn jobs_for(&self, relation: &Relation) -> usize {
         let functions = relation.functions.iter().map(|&function| &self.spec.functions[function]);
         functions.map(|it| if it.is_stateful() { 1 } else { it.workers }).fold(self.labs.len(), usize::min)
     }
 
-    fn hints(&self, relation: &Relation) -> Hints {
+    /// The constants that the relation, its functions and their source name.
+    pub fn hints(&mut self, relation: &Relation) -> Hints {
+        let from_source = self.source_hints.entry(relation.functions.clone()).or_insert_with(|| {
+            let loaded = || relation.functions.iter().filter_map(|function| self.loaded.get(function));
+            let sources: indexmap::IndexSet<_> = loaded().flat_map(|loaded| &loaded.sources).collect();
+            let mut hints = Hints::default();
+            for path in sources.into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE)) {
+                hints.read_source(&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
+            }
+            loaded().flat_map(|loaded| &loaded.constants).for_each(|constant| hints.add(constant));
+            hints
+        });
         let mut hints = self.spec.hints(relation);
-        let loaded = || relation.functions.iter().filter_map(|function| self.loaded.get(function));
-        let sources: indexmap::IndexSet<_> = loaded().flat_map(|loaded| &loaded.sources).collect();
-        for path in
-            sources.into_iter().filter(|path| path.metadata().is_ok_and(|file| file.len() <= LARGEST_SOURCE))
-        {
-            hints.read_source(&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
-        }
-        loaded().flat_map(|loaded| &loaded.constants).for_each(|constant| hints.add(constant));
+        hints.merge(from_source);
         hints
     }
 }

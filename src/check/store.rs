@@ -1,14 +1,15 @@
 //! Saved failures: `.mumt/failures/SPEC/RELATION.json` beside the spec. They hold values, not seeds,
 //! so they outlive any change to the generator.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::Dice;
 use crate::lang::{Key, Value};
-use crate::spec::{Relation, Spec};
+use crate::spec::{Relation, Spec, write_atomically};
 
 const VERSION: u32 = 1;
 /// Failures that have been fixed stay as regression cases, up to this many for a relation.
@@ -39,10 +40,8 @@ pub struct Store<'a> {
 impl<'a> Store<'a> {
     /// A file that cannot be read is an error, so that it is never overwritten.
     pub fn open(spec: &Spec, relation: &'a Relation) -> Result<Self, String> {
-        let folder = spec.folder().join(".mumt/failures").join(file_name(&spec.name()));
-        let path = folder.join(file_name(relation.name()) + ".json");
-        let file = read(&path)
-            .map_err(|cause| format!("{} is not used, and is left as it is: {cause}", path.display()))?;
+        let path = stored_path(spec.folder(), &["failures", &spec.name(), relation.name()]);
+        let file = read_versioned(&path)?;
         Ok(Self { relation, path, file })
     }
 
@@ -72,13 +71,23 @@ impl<'a> Store<'a> {
     }
 }
 
-fn read(path: &Path) -> io::Result<File> {
+/// `.mumt/A/B.json` in `folder`, for the names A and B.
+pub fn stored_path(folder: &Path, names: &[&str]) -> PathBuf {
+    folder.join(".mumt").join(names.iter().map(|name| file_name(name)).collect::<Vec<_>>().join("/") + ".json")
+}
+
+/// A stored file's content, or the default if there is no file. The error is a warning for the user.
+pub fn read_versioned<T: Default + DeserializeOwned>(path: &Path) -> Result<T, String> {
+    read(path).map_err(|cause| format!("{} is not used, and is left as it is: {cause}", path.display()))
+}
+
+fn read<T: Default + DeserializeOwned>(path: &Path) -> io::Result<T> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
     }
     let bytes = match std::fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(File::default()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
         bytes => bytes?,
     };
     match serde_json::from_slice::<Header>(&bytes)?.version {
@@ -99,20 +108,3 @@ fn file_name(name: &str) -> String {
     }
 }
 
-/// Replaces the file in one step: a reader, or a kill, sees the old content or the new.
-pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-    // A link stays a link, and a device such as /dev/stdout is written to, not replaced.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
-        return std::fs::write(path, content);
-    }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let permissions = existing.map_or(std::fs::Permissions::from_mode(0o666), |it| it.permissions());
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
-}

@@ -20,8 +20,14 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a spec from a function's signature
+    Init(Init),
+    /// Find relations that hold, and suspects: relations that nearly hold
+    Discover(Discover),
     /// Check a spec's relations, and shrink what fails
     Check(Check),
+    /// List the known relations that `like` can give a function
+    Catalog(Catalog),
 }
 
 #[derive(Args)]
@@ -40,6 +46,70 @@ pub struct Check {
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// A function or a whole module: pricing.py:fee, pricing.py, statistics:mean, lib.js:parse
+    #[arg(required = true)]
+    pub targets: Vec<String>,
+    /// The spec to write, or - for stdout [default: NAME.mumt.toml]
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Only these functions or operations (repeat it, or separate names with commas)
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub operation: Vec<String>,
+    /// List the functions and their parameters, and write nothing
+    #[arg(long)]
+    pub list: bool,
+    /// Replace the spec if it exists
+    #[arg(long)]
+    pub force: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Discover {
+    /// Specs, folders to search for them, or functions such as pricing.py:fee [default: the current folder]
+    pub paths: Vec<PathBuf>,
+    /// Add all relations that hold to the spec, without a review
+    #[arg(long)]
+    pub write: bool,
+    /// Only print, even on a terminal
+    #[arg(long, conflicts_with = "write")]
+    pub no_review: bool,
+    /// Explore only these functions (repeat it, or separate names with commas)
+    #[arg(long, value_name = "FUNCTION", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Use only these operators; `paper` is swap, increment, decrement, double and halve
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub operators: Vec<String>,
+    /// Keep relations that are trivial or implied by another
+    #[arg(long)]
+    pub all: bool,
+    /// Also compose the spec's relations and those found, two at a time
+    #[arg(long)]
+    pub compose: bool,
+    /// The most time to spend: 30, 30s, 5m, 1h [default: up to 20 seconds for each function]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub time: Option<Duration>,
+    /// The most calls to make
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub calls: Option<u64>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Catalog {
+    /// Show this entry in full
+    pub name: Option<String>,
+    /// Also read this catalog file
+    #[arg(long, value_name = "FILE")]
+    pub file: Vec<PathBuf>,
     #[command(flatten)]
     pub common: Common,
 }

@@ -3,9 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::args::{Check, Format};
-use super::{Exit, Refusal, gather, note, progress, say, specs};
-use crate::check::{Budget, Progress, Session, SpecReport, Status, write_atomically};
-use crate::lang::suggest::closest_or_all;
+use super::{Exit, Refusal, all_known, gather, note, progress, say, specs, write_file};
+use crate::check::{Budget, Progress, Session, SpecReport, Status};
 use crate::report::{CheckRun, json, junit, terminal};
 use crate::spec::{Relation, Spec};
 use crate::target::Cancel;
@@ -37,7 +36,15 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
             say(format!("{}{}", if ends_in_blank { "" } else { "\n" }, spec.path.display()));
         }
         let mut reports = Vec::new();
-        for relation in relations {
+        // The catalog cannot know a function's domain: `f(-x)` has no place if `x` must be positive.
+        let (fitting, unfit): (Vec<&Relation>, Vec<&Relation>) = relations.iter().partition(|it| !it.text.is_from_catalog || session.can_draw(it));
+        let is_covered = |it: &&Relation| fitting.iter().any(|other| other.text.place == it.text.place);
+        let (unfit, uncovered): (Vec<&Relation>, Vec<&Relation>) = unfit.into_iter().partition(is_covered);
+        for relation in &unfit {
+            note(format!("note: `{}` from the catalog is left out, since the domains allow it no input", relation.name()));
+        }
+        left -= unfit.len() as u32;
+        for relation in fitting.into_iter().chain(uncovered) {
             let budget = match (options.groups, options.time) {
                 (None, None) => DEFAULT_BUDGET,
                 (groups, time) => {
@@ -71,19 +78,11 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         Format::Json => json::check(&run),
     });
     if let Some(path) = &options.junit {
-        let xml = junit::check(&run).map_err(std::io::Error::other);
-        let written = xml.and_then(|xml| write_atomically(path, xml.as_bytes()));
-        written.map_err(|error| Refusal::new(format!("cannot write {}: {error}", path.display()), None))?;
+        let xml = junit::check(&run).map_err(|error| Refusal::new(format!("cannot make the JUnit report: {error}"), None))?;
+        write_file(path, &xml)?;
     }
-    let all_hold =
-        run.specs.iter().flat_map(|spec| &spec.relations).all(|relation| relation.status == Status::Holds);
-    Ok(if run.interrupted {
-        Exit::Interrupted
-    } else if all_hold {
-        Exit::Clean
-    } else {
-        Exit::Finding
-    })
+    let mut relations = run.specs.iter().flat_map(|spec| &spec.relations);
+    Ok(Exit::after(relations.any(|relation| relation.status != Status::Holds), cancel))
 }
 
 /// The relations to check, by spec. Checking nothing is refused, since it would look like a pass.
@@ -97,14 +96,9 @@ fn choose<'a>(specs: &'a [Spec], only: &[String]) -> Result<Vec<(&'a Spec, Vec<&
         }
     };
     let only: Vec<String> = only.iter().flat_map(split).collect();
-    if let Some(name) = only.iter().find(|name| !known.contains(&name.as_str())) {
-        return Err(Refusal::new(
-            format!("there is no relation `{name}`"),
-            closest_or_all(name, "relations", known),
-        ));
-    }
-    if known.is_empty() {
-        let help = "add some under `[relations]`".to_string();
+    all_known(&only, "relation", &known)?;
+if known.is_empty() {
+        let help = "`mumt discover --write` finds some, or add your own under `[relations]`".to_string();
         return Err(Refusal::new(format!("{} has no relations to check", specs[0].path.display()), help));
     }
     for spec in specs.iter().filter(|spec| spec.relations.is_empty()) {

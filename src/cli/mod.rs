@@ -1,18 +1,24 @@
 //! The command line: arguments, the terminal and exit codes.
 
 mod args;
+mod catalog;
 mod check;
+mod discover;
+mod init;
+mod review;
 mod progress;
 mod specs;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::check::STACK_SIZE;
 use crate::report::diagnostics;
-use crate::spec::{Diagnostic, SpecError};
+use crate::lang::suggest::closest_or_all;
+use crate::spec::{Diagnostic, SpecError, write_atomically};
 use crate::target::Cancel;
 use args::{Arguments, Command};
 
@@ -23,6 +29,16 @@ enum Exit {
     /// Bad usage, a bad spec, or a target that does not load.
     Refused = 2,
     Interrupted = 130,
+}
+
+impl Exit {
+    fn after(has_finding: bool, cancel: &Cancel) -> Self {
+        match has_finding {
+            _ if cancel.is_requested() => Self::Interrupted,
+            true => Self::Finding,
+            false => Self::Clean,
+        }
+    }
 }
 
 /// Why a command cannot run.
@@ -52,7 +68,10 @@ pub fn main() -> ExitCode {
         on_signal.request();
     });
     let run = move || match arguments.command {
-        Command::Check(options) => check::run(&options, &cancel),
+        Command::Init(options) => init::run(&options, &cancel),
+Command::Discover(options) => discover::run(&options, &cancel),
+Command::Check(options) => check::run(&options, &cancel),
+Command::Catalog(options) => catalog::run(&options),
     };
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -73,6 +92,18 @@ fn say(text: impl std::fmt::Display) {
 /// Prints what is not a result, so that stdout can be JSON alone.
 fn note(text: impl std::fmt::Display) {
     let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+fn write_file(path: &Path, content: &str) -> Result<(), Refusal> {
+    write_atomically(path, content.as_bytes()).map_err(|error| Refusal::new(format!("cannot write {}: {error}", path.display()), None))
+}
+
+/// Refuses the first of `given` that is not `known`. `what` is the noun for one of them.
+fn all_known(given: &[String], what: &str, known: &[&str]) -> Result<(), Refusal> {
+    given.iter().find(|name| !known.contains(&name.as_str())).map_or(Ok(()), |name| {
+        let help = closest_or_all(name, &format!("{what}s"), known.iter().copied());
+        Err(Refusal::new(format!("there is no {what} `{name}`"), help))
+    })
 }
 
 /// All the values, or all the errors.

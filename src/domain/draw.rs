@@ -45,6 +45,11 @@ impl<'a> Drawer<'a> {
         };
     }
 
+    /// Keeps the attempt to ordinary values: no bounds, ties or round numbers but by chance.
+    pub fn keep_plain(&mut self) {
+        self.mood = Mood::Uniform;
+    }
+
     /// `None` if no member was found, as for a pattern that nothing matches.
     #[inline]
     pub fn draw(&mut self, domain: &Domain) -> Option<Value> {

@@ -4,7 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::{FromPrimitive, Signed};
 
 use super::draw::{Drawer, Mood};
-use super::round_to;
+use super::{power_of_ten, round_to};
 
 /// The numbers of one domain, as the tactics see them.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl Line {
 impl Drawer<'_> {
     #[inline]
     pub(super) fn float(&mut self, lo: f64, hi: f64, places: Option<u32>) -> f64 {
-        let step = places.map_or(0.0, |places| 0.1f64.powi(places as i32));
+        let step = places.map_or(0.0, |places| 1.0 / power_of_ten(places));
         let line = Line { lo: lo.max(f64::MIN), hi: hi.min(f64::MAX), step };
         let snap = |x: f64| places.map_or(x, |places| round_to(x, places)) + 0.0;
         let inside = |x: &f64| line.lo <= *x && *x <= line.hi;

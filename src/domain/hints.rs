@@ -54,6 +54,13 @@ impl Hints {
         });
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        self.numbers.extend(&other.numbers);
+        self.numbers.sort_by(f64::total_cmp);
+        self.numbers.dedup();
+        self.texts.extend(other.texts.iter().cloned());
+    }
+
     pub fn numbers_in(&self, lo: f64, hi: f64) -> &[f64] {
         let start = self.numbers.partition_point(|&x| x < lo);
         &self.numbers[start..self.numbers.partition_point(|&x| x <= hi).max(start)]

@@ -1,6 +1,7 @@
 //! Domains: the sets that inputs come from. Draw a value, test one, simplify one.
 
 mod dice;
+mod display;
 mod draw;
 mod draw_numbers;
 mod draw_text;
@@ -204,11 +205,16 @@ fn whole(value: &Value) -> Option<Value> {
     }
 }
 
-/// `x` rounded to decimal places, as the float that the decimal would be read as.
-pub fn round_to(x: f64, places: u32) -> f64 {
+/// Up to 15 places. A table, since `powi` took an eighth of a run's time.
+fn power_of_ten(places: u32) -> f64 {
     const POWERS: [f64; 16] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let scale = POWERS[places.min(15) as usize];
+    POWERS[places.min(15) as usize]
+}
+
+/// `x` rounded to decimal places, as the float that the decimal would be read as.
+pub fn round_to(x: f64, places: u32) -> f64 {
+    let scale = power_of_ten(places);
     let scaled = x * scale;
     if scaled.abs() < 4e15 { (scaled + 0.5f64.copysign(scaled)) as i64 as f64 / scale } else { x }
 }

@@ -13,6 +13,7 @@ const OPEN_REPEATS: u32 = 8;
 pub struct Pattern {
     tree: Node,
     whole: Regex,
+    source: String,
 }
 
 #[derive(Debug)]
@@ -34,8 +35,12 @@ impl Pattern {
             other => invalid(other.to_string()),
         })?;
         let whole = Regex::new(&format!(r"\A(?:{tree})\z")).map_err(|error| invalid(error.to_string()))?;
-        Ok(Self { tree: Node::from(&tree), whole })
+        Ok(Self { tree: Node::from(&tree), whole, source: source.into() })
     }
+
+    pub fn source(&self) -> &str {
+&self.source
+}
 
     pub fn matches(&self, text: &str) -> bool {
         self.whole.is_match(text)

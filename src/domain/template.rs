@@ -88,6 +88,21 @@ fn value(expr: &Expr, earlier: &[Value]) -> Fallible<Value> {
     })
 }
 
+/// `record({"a-b": D})`, for fields whose names are not identifiers, as if they were keywords.
+fn as_keywords(call: &Call) -> Call {
+    let mut spread = call.clone();
+    let positional: Vec<Expr> = spread.args.drain(..call.positional_count()).collect();
+    for arg in positional {
+        let Kind::Record(parts) = &arg.kind else { return call.clone() };
+        for pair in parts.chunks(2) {
+            let Kind::Literal(Value::Text(name)) = &pair[0].kind else { return call.clone() };
+            spread.keywords.push((name.to_string(), pair[0].span));
+            spread.args.push(pair[1].clone());
+        }
+    }
+    spread
+}
+
 struct Compiler<'a> {
     scope: Scope<'a>,
     mistakes: Vec<Mistake>,
@@ -121,6 +136,7 @@ impl Compiler<'_> {
                 Some(Template::If(condition, Box::new([yes?, no?])))
             }
             Kind::Call(call) => match find(&call.name) {
+                Some(constructor) if call.name == "record" => self.recipe(constructor, &as_keywords(call), expr.span),
                 Some(constructor) => self.recipe(constructor, call, expr.span),
                 None => self.refuse(
                     call.name_span,

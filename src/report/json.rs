@@ -7,7 +7,7 @@ use super::CheckRun;
 use crate::check::{CallReport, Counterexample, RelationReport};
 use crate::lang::json::Readable;
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Check<'a> {
@@ -50,7 +50,7 @@ struct Call<'a> {
     error: Option<&'a str>,
 }
 
-pub(super) fn pretty(report: &impl Serialize) -> String {
+pub fn pretty(report: &impl Serialize) -> String {
     serde_json::to_string_pretty(report).expect("a report has only text keys")
 }
 

@@ -1,6 +1,10 @@
 //! Views of results: terminal, JSON and JUnit. They compute nothing and know nothing of targets.
 
 pub mod diagnostics;
+#[cfg(feature = "cli")]
+pub mod discovery;
+#[cfg(feature = "cli")]
+pub mod drafts;
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;

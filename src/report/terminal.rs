@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::CheckRun;
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
-use crate::check::{CallReport, Counterexample, RelationReport, Status};
+use crate::check::{CallReport, Counterexample, RelationReport, Status, Zone};
 use crate::lang::Value;
 
 /// Longer values are cut; the JSON report has them whole.
@@ -78,6 +78,20 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         });
     }
     lines
+}
+
+pub(super) fn zone(zone: &Zone) -> String {
+    let portion = |part: u64, rest: u64| match (part, rest) {
+        (0, _) => format!("none of {}", thousands(rest)),
+        (_, 0) => format!("all {}", thousands(part)),
+        _ => format!("{} of {}", thousands(part), thousands(part + rest)),
+    };
+    let inside = portion(zone.sought.hits, zone.sought.false_hits);
+    let (condition, evidence) = match zone.condition.as_str() {
+        "True" => ("always", format!("({inside} groups)")),
+        text => (text, format!("({inside} such groups; {} others)", portion(zone.accuracy.misses, zone.accuracy.others))),
+    };
+    format!("{}    {}", labelled(QUIET, "fails when", condition), paint(QUIET, evidence))
 }
 
 pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {

@@ -15,6 +15,7 @@ const KEYS: &[&str] = &[
     "node",
     "params",
     "requires",
+"like",
     "fixed",
     "rejects",
     "stateful",
@@ -33,6 +34,8 @@ pub struct Function {
     /// `None` takes any arguments.
     pub params: Option<Vec<Param>>,
     pub requires: Vec<(Text, Expr)>,
+    /// Entries of the catalog.
+    pub like: Vec<Text>,
     /// A record of keyword arguments for every call.
     pub fixed: Value,
     pub rejects: Vec<String>,
@@ -55,6 +58,11 @@ pub enum Runtime {
 
 impl Runtime {
     const KEYS: [(&'static str, Self); 2] = [("python", Self::Python), ("node", Self::Node)];
+
+    /// The key that names such a function in a spec.
+    pub fn key(self) -> &'static str {
+        Self::KEYS.iter().find(|(_, runtime)| *runtime == self).map_or("", |(key, _)| key)
+    }
 
     /// Whether a whole result may be a rounded float.
     pub fn has_only_floats(self) -> bool {
@@ -173,6 +181,7 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
     Function {
         name: entry.name.into(),
         requires: requires.collect(),
+like: reader.texts(&table, "like").unwrap_or_default(),
         params,
         fixed: reader
             .typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)))
@@ -255,7 +264,7 @@ fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Opt
     }
 }
 
-fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>) -> Vec<Param> {
+pub(super) fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>) -> Vec<Param> {
     let (mut params, mut names) = (Vec::new(), Vec::new());
     for text in texts {
         let (name, written) = match reader.keep(text.declaration(':', "x: float(0, 100)")) {

@@ -1,6 +1,10 @@
 //! The spec: what to call, on which inputs, and which relations must hold. Loading runs nothing.
 
+mod catalog;
 mod diagnostic;
+mod edit;
+mod ideas;
+mod files;
 mod function;
 mod reader;
 mod relation;
@@ -8,9 +12,13 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use catalog::{Catalog, Entry};
+pub use edit::add_relations;
+pub use ideas::{OwnOperator, OwnRule, Subject};
 pub use diagnostic::{Diagnostic, SpecError};
 pub use function::{Function, Location, Reset, Runtime};
-pub use relation::Relation;
+pub use files::write_atomically;
+pub use relation::{Relation, RelationText};
 pub use text::Text;
 
 use crate::domain::Hints;
@@ -20,13 +28,15 @@ use reader::Reader;
 pub const SUFFIX: &str = ".mumt.toml";
 const LARGEST_SPEC: u64 = 10 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Spec {
     /// As the user named it.
     pub path: PathBuf,
     pub source: String,
     pub functions: Vec<Function>,
     pub relations: Vec<Relation>,
+pub operators: Vec<OwnOperator>,
+pub rules: Vec<OwnRule>,
 }
 
 impl Spec {
@@ -36,12 +46,21 @@ impl Spec {
 
     /// Reads `source` as if it were the file `path`, and reports all of its mistakes at once.
     pub fn parse(path: &Path, source: String) -> Result<Self, SpecError> {
-        let mut spec = Self { path: path.into(), source, functions: Vec::new(), relations: Vec::new() };
+        let mut spec = Self { path: path.into(), source, ..Self::default() };
         let mut reader = Reader::new(&spec.source);
         if let Some(document) = reader.document() {
-            let root = reader.table(document.as_item(), "the spec", &["functions", "relations"]);
+            let root = reader.table(document.as_item(), "the spec", &["functions", "relations", "operators", "rules", "catalogs"]);
             spec.functions = function::read_all(&mut reader, &root);
-            for text in relation::read_all(&mut reader, &root) {
+            spec.operators = ideas::read_operators(&mut reader, &root);
+            spec.rules = ideas::read_rules(&mut reader, &root);
+            let (own, files) = (relation::read_all(&mut reader, &root), reader.texts(&root, "catalogs"));
+            if files.is_some() || spec.functions.iter().any(|function| !function.like.is_empty()) {
+                let catalog = Catalog::load(files.iter().flatten().map(|file| spec.folder().join(&file.content)))?;
+                spec.relations = catalog.apply(&mut reader, &mut spec.functions);
+                // The user's own relation of the same name replaces the catalog's.
+                spec.relations.retain(|known| own.iter().all(|text| text.name != known.name()));
+            }
+            for text in own {
                 match Relation::compile(text, &spec.functions) {
                     Ok(relation) => spec.relations.push(relation),
                     Err(diagnostics) => reader.diagnostics.extend(diagnostics),

@@ -15,6 +15,7 @@ pub struct Reader<'a> {
 }
 
 /// A table whose keys have been checked. A value of another type reads as an empty one.
+#[derive(Default)]
 pub struct Table<'d>(Option<&'d dyn TableLike>);
 
 /// One entry of a table whose keys the user chooses.

@@ -25,6 +25,7 @@ pub struct RelationText {
     pub vars: Vec<Text>,
     pub lets: Vec<Text>,
     pub tolerance: Tolerance,
+    pub is_from_catalog: bool,
 }
 
 /// A relation ready to run.
@@ -108,6 +109,10 @@ type Declared<'a> = IndexMap<String, (&'a Text, Option<Expr>)>;
 impl Relation {
     pub fn name(&self) -> &str {
         &self.text.name
+    }
+
+    pub fn variable_names(&self) -> Vec<String> {
+        self.variables.iter().map(|variable| variable.name.clone()).collect()
     }
 
     pub fn compile(text: RelationText, functions: &[Function]) -> Result<Self, Vec<Diagnostic>> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<Flag>);
@@ -10,12 +11,18 @@ pub struct Cancel(Arc<Flag>);
 struct Flag {
     raised: AtomicBool,
     parent: Option<Cancel>,
+    deadline: Option<Instant>,
 }
 
 impl Cancel {
     /// A request that can be made alone, and is also made by this one.
     pub fn child(&self) -> Self {
-        Self(Arc::new(Flag { raised: AtomicBool::new(false), parent: Some(self.clone()) }))
+        self.until(None)
+    }
+
+    /// A child that is also requested by the clock.
+    pub fn until(&self, deadline: Option<Instant>) -> Self {
+        Self(Arc::new(Flag { raised: AtomicBool::new(false), parent: Some(self.clone()), deadline }))
     }
 
     pub fn request(&self) {
@@ -23,6 +30,6 @@ impl Cancel {
     }
 
     pub fn is_requested(&self) -> bool {
-        self.0.raised.load(Ordering::Relaxed) || self.0.parent.as_ref().is_some_and(Self::is_requested)
+        self.0.raised.load(Ordering::Relaxed) || self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline) || self.0.parent.as_ref().is_some_and(Self::is_requested)
     }
 }

@@ -1,6 +1,7 @@
 //! One thread's access to all of a spec's functions. Processes start when they are first needed.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::launch::Launcher;
 use super::worker::Worker;
@@ -14,18 +15,21 @@ pub struct Lab {
     /// Functions of one runtime share a worker, and so share their module's state.
     targets: Vec<(Runtime, Box<dyn Target>)>,
     pub cancel: Cancel,
+    /// The calls that this lab and its twins may still make.
+    pub calls_left: Arc<AtomicU64>,
 }
 
 impl Lab {
     pub fn new(spec: &Spec, cancel: Cancel) -> Self {
         let launcher = Arc::new(Launcher::new(spec.folder()));
-        Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), cancel }
+        let calls_left = Arc::new(AtomicU64::new(u64::MAX));
+Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), cancel, calls_left }
     }
 
     /// Another lab for the same spec, with processes of its own.
     pub fn twin(&self) -> Self {
         let (functions, launcher) = (self.functions.clone(), self.launcher.clone());
-        Self { functions, launcher, targets: Vec::new(), cancel: self.cancel.clone() }
+        Self { functions, launcher, targets: Vec::new(), cancel: self.cancel.clone(), calls_left: self.calls_left.clone() }
     }
 
     fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
@@ -45,10 +49,17 @@ impl Lab {
         target.load(function, cancel)
     }
 
+    /// See [`Target::ask`].
+    pub fn ask(&mut self, function: usize, op: &str, request: serde_json::Value) -> Result<serde_json::Value, Halt> {
+        let (target, cancel) = self.target(function);
+        target.ask(function, op, request, cancel)
+    }
+
     /// See [`Target::call`].
     pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        let spent = self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));
         let (target, cancel) = self.target(function);
-        if cancel.is_requested() {
+        if cancel.is_requested() || spent.is_err() {
             return Err(Halt::Cancelled);
         }
         target.call(function, calls, cancel)

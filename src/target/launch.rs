@@ -48,6 +48,16 @@ impl Launcher {
         command
     }
 
+    /// The code that teaches a worker a request which few runs make.
+    pub fn extension(runtime: Runtime, request: &str) -> &'static str {
+        match (runtime, request) {
+            (Runtime::Python, "convert") => include_str!("../../workers/conversion.py"),
+            (Runtime::Python, "signatures") => include_str!("../../workers/signatures.py"),
+            (Runtime::Node, "signatures") => include_str!("../../workers/signatures.js"),
+            _ => "",
+        }
+    }
+
     pub fn advice(runtime: Runtime) -> &'static str {
         match runtime {
             Runtime::Python => "install Python 3, or set MUMT_PYTHON to the interpreter",

@@ -12,6 +12,8 @@ mod worker;
 use std::fmt;
 use std::path::PathBuf;
 
+use serde_json::Value as Json;
+
 pub use cancel::Cancel;
 pub use lab::Lab;
 
@@ -64,6 +66,10 @@ impl Outcome {
         if let Self::Failed(failure) = self { Some(failure) } else { None }
     }
 
+    pub fn is_rejection(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::Rejected)
+    }
+
     pub fn is_fatal(&self) -> bool {
         self.failure().is_some_and(|failure| failure.kind.is_fatal())
     }
@@ -102,6 +108,9 @@ pub trait Target: Send {
 
     /// Runs a stateful function's `reset`.
     fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt>;
+
+    /// A request other than a load or a call, such as `signatures`. `request` is an object with its own keys.
+    fn ask(&mut self, function: usize, op: &str, request: Json, cancel: &Cancel) -> Result<Json, Halt>;
 
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);

@@ -38,7 +38,7 @@ impl Frame {
         Ok(frame)
     }
 
-    pub fn json(request: &Request<'_>) -> Self {
+    pub fn json(request: &impl Serialize) -> Self {
         Self { kind: b'J', payload: serde_json::to_vec(request).expect("a request has only text keys") }
     }
 
@@ -64,6 +64,9 @@ pub struct Load<'a> {
     pub fixed: Value,
     pub rejects: &'a [String],
     pub bigint: Vec<bool>,
+    /// For the Python worker: the code that it runs if the function's hints name classes.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub conversion: &'a str,
 }
 
 #[derive(Default, Deserialize)]

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use serde_json::Value as Json;
+
 use super::launch::Launcher;
 use super::process::{Process, Silence, ending};
 use super::wire::{self, Frame, Load, LoadReply, Request};
@@ -61,14 +63,9 @@ impl Worker {
             let reply =
                 reply.map_err(|silence| silent_load(silence, function, location, &session.process))?;
             session.loading = None;
-            if let Some(error) = reply.error {
-                let known = reply.known.iter().map(String::as_str);
-                let help = match reply.known.len() {
-                    ..8 if !reply.wanted.contains('.') => closest_or_all(&reply.wanted, "names there", known),
-                    _ => did_you_mean(&reply.wanted, known),
-                };
+            if let Some(refusal) = refusal(&reply, location) {
                 self.session = Some(session);
-                return Err(cannot_load(location, error, reply.help.or(help)));
+                return Err(refusal);
             }
             if let Some(python) = reply.executable.filter(|python| python.is_absolute()) {
                 self.launcher.python.get_or_init(|| python);
@@ -210,6 +207,26 @@ impl Target for Worker {
         Ok(self.one_by_one(self.functions.len() + function, &[&[]], cancel)?.remove(0))
     }
 
+    fn ask(&mut self, id: usize, op: &str, mut request: Json, cancel: &Cancel) -> Result<Json, Halt> {
+        let session = self.session.take().filter(|session| session.loading.is_none());
+        let mut session = session.map_or_else(|| self.start(id), Ok)?;
+        let (function, location) = identify(&self.functions, id);
+        let Location { container, symbol, .. } = location;
+        let code = Launcher::extension(self.runtime, op);
+        for (key, value) in [("op", op), ("code", code), ("container", container), ("symbol", symbol)] {
+            request[key] = value.into();
+        }
+        request["id"] = id.into();
+        session.process.send(&Frame::json(&request));
+        let parse = |frame: Frame| frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled);
+        let (head, reply) = match session.process.receive(function.load_timeout, usize::MAX, cancel).and_then(parse) {
+            Err(Silence::Cancelled) => return Err(Halt::Cancelled),
+            reply => reply.map_err(|silence| silent_load(silence, function, location, &session.process))?,
+        };
+        self.session = Some(session);
+        refusal(&head, location).map_or(Ok(reply), Err)
+    }
+
     fn restart(&mut self) {
         self.session = None;
     }
@@ -233,6 +250,7 @@ fn load_request(functions: &[Function], id: usize) -> Frame {
         fixed: Value::record([]),
         rejects: &[],
         bigint: Vec::new(),
+conversion: Launcher::extension(function.location.runtime, "convert"),
     };
     if id >= functions.len() {
         return Frame::json(&Request::Load(reset));
@@ -249,6 +267,15 @@ fn load_request(functions: &[Function], id: usize) -> Frame {
     };
     let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
     Frame::json(&Request::Load(Load { params, fixed, rejects, bigint, ..reset }))
+}
+
+fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {
+    let known = reply.known.iter().map(String::as_str);
+    let help = match reply.known.len() {
+        ..8 if !reply.wanted.contains('.') => closest_or_all(&reply.wanted, "names there", known),
+        _ => did_you_mean(&reply.wanted, known),
+    };
+    Some(cannot_load(location, reply.error.clone()?, reply.help.clone().or(help)))
 }
 
 fn cannot_load(location: &Location, message: String, help: Option<String>) -> Halt {

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
 use super::{Arguments, Builtin, MANY, general};
 use crate::lang::ast::BinaryOp;
 use crate::lang::compare::{equal, order};
@@ -21,6 +24,7 @@ pub const TABLE: &[Builtin] = &[
     general("any", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().any(Value::truthy)))),
     general("sorted", 1, 1, sorted).with(&["key", "reverse"]),
     general("reversed", 1, 1, |a| Ok(Value::list(a[0].items()?.iter().rev().cloned()))),
+    general("shuffled", 2, 2, shuffled),
     general("list", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
     general("tuple", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
     general("range", 1, 3, range),
@@ -110,6 +114,17 @@ fn merge_sort(
     }
     merged.extend(left[i..].iter().chain(&right[j..]));
     Ok(merged)
+}
+
+/// The order depends on the seed and the length alone, so lists of one length are shuffled alike.
+/// Stored specs and failures rely on it: it must not change.
+fn shuffled(args: &Arguments<'_>) -> Fallible<Value> {
+    let mut items = args[0].items()?.into_owned();
+    let mut words = SplitMix64::seed_from_u64(args[1].index()? as u64);
+    for last in (1..items.len()).rev() {
+        items.swap(last, (words.next_u64() % (last as u64 + 1)) as usize);
+    }
+    Ok(Value::list(items))
 }
 
 fn range(args: &Arguments<'_>) -> Fallible<Value> {

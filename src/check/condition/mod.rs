@@ -1,0 +1,227 @@
+//! Learns a short condition that separates two kinds of groups. Discovery uses it for guards, and
+//! checking to say when a relation fails.
+
+mod facts;
+mod learn;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::{self, Display, Formatter};
+
+pub use learn::learn;
+
+use crate::lang::ast::CompareOp;
+use crate::lang::{Formula, Value};
+use crate::target::Halt;
+
+const SHARPENING_ROUNDS: usize = 6;
+/// Examples that are moved across each edge in a round.
+const MOVED: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub vars: Vec<Value>,
+    pub inside: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    /// Cover no example that is outside.
+    Sound,
+    /// Get as many examples right as possible.
+    Fitting,
+}
+
+/// True if all the atoms of any alternative are.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    alternatives: Vec<Vec<Atom>>,
+}
+
+/// One comparison. An ordering is kept as `<` or `<=`, so that neighbours can be chained.
+#[derive(Clone, Debug)]
+struct Atom {
+    left: String,
+    op: CompareOp,
+    right: String,
+    /// A sign, a tie, a residue or one value: what a slip in code tends to single out.
+    is_accidental: bool,
+    edge: Option<Edge>,
+}
+
+/// Where experiments would make an atom more exact.
+#[derive(Clone, Debug)]
+struct Edge {
+    /// What is compared, and the number in the variables that moves it.
+    measure: String,
+    handle: Handle,
+    /// Values of the measure that are worth trying.
+    trials: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Handle {
+    variable: usize,
+    leaf: usize,
+    /// The measure is the number's size.
+    is_absolute: bool,
+}
+
+impl Condition {
+    /// Whether it turns on signs, ties, residues and single values alone.
+    pub fn is_accidental(&self) -> bool {
+        self.alternatives.iter().flatten().all(|atom| atom.is_accidental)
+    }
+
+    /// Whether any part of it picks out scattered values rather than a region.
+    pub fn is_scattered(&self) -> bool {
+        let is_pointwise = |atom: &Atom| atom.is_accidental && (atom.op == CompareOp::Eq || atom.left.contains('%'));
+        self.alternatives.iter().flatten().any(is_pointwise)
+    }
+
+    pub fn atom_count(&self) -> usize {
+        self.alternatives.iter().map(Vec::len).sum()
+    }
+
+    /// Its precision and its recall on `examples`.
+    pub fn accuracy(&self, names: &[String], examples: &[Example]) -> Accuracy {
+        let formula = Formula::new(&self.to_string(), names);
+        let mut accuracy = Accuracy::default();
+        for example in examples {
+            let is_covered = formula.as_ref().is_some_and(|it| it.is_true(&example.vars));
+            *match (is_covered, example.inside) {
+                (true, true) => &mut accuracy.hits,
+                (true, false) => &mut accuracy.false_hits,
+                (false, true) => &mut accuracy.misses,
+                (false, false) => &mut accuracy.others,
+            } += 1;
+        }
+        accuracy
+    }
+
+    /// Examples from inside, each moved to the points around one edge.
+    fn edge_points(&self, names: &[String], examples: &[Example], round: usize) -> Vec<Vec<Value>> {
+        let mut points = Vec::new();
+        for atoms in &self.alternatives {
+            let Some(formula) = Formula::new(&conjunction(atoms.iter().collect()), names) else { continue };
+            let covered: Vec<_> = examples.iter().filter(|it| it.inside && formula.is_true(&it.vars)).collect();
+            let chosen = covered.iter().skip(round.min(covered.len() / 2)).step_by(covered.len() / MOVED + 1);
+            for edge in atoms.iter().filter_map(|atom| atom.edge.as_ref()) {
+                let measure = Formula::new(&edge.measure, names);
+                for example in chosen.clone() {
+                    let now = measure.as_ref().and_then(|it| it.value(&example.vars)?.as_f64());
+                    points.extend(now.iter().flat_map(|&now| {
+                        edge.trials.iter().filter_map(move |&wanted| edge.handle.moved(&example.vars, now, wanted))
+                    }));
+                }
+            }
+        }
+        points
+    }
+}
+
+/// How a condition's verdicts compare with the truth.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Accuracy {
+    pub hits: u64,
+    pub false_hits: u64,
+    pub misses: u64,
+    pub others: u64,
+}
+
+impl Accuracy {
+    pub fn precision(&self) -> f64 {
+        self.hits as f64 / (self.hits + self.false_hits).max(1) as f64
+    }
+
+    pub fn recall(&self) -> f64 {
+        self.hits as f64 / (self.hits + self.misses).max(1) as f64
+    }
+}
+
+impl Handle {
+    fn moved(self, vars: &[Value], now: f64, wanted: f64) -> Option<Vec<Value>> {
+        let own = &vars[self.variable..=self.variable];
+        let x = Value::leaves(own).get(self.leaf)?.as_f64()?;
+        let new = if self.is_absolute { wanted.copysign(x) } else { (x - now) + wanted };
+        let mut vars = vars.to_vec();
+        vars[self.variable] = Value::with_leaf(own, self.leaf, &Value::Float(new)).remove(0);
+        Some(vars)
+    }
+}
+
+/// [`learn`], with experiments at the condition's edges until it stops changing. `label` runs them.
+pub fn learn_by_experiment(
+    names: &[String],
+    examples: &mut Vec<Example>,
+    aim: Aim,
+    mut label: impl FnMut(Vec<Vec<Value>>) -> Result<Vec<Example>, Halt>,
+) -> Result<Option<Condition>, Halt> {
+    let mut condition = learn(names, examples, aim);
+    for round in 0..SHARPENING_ROUNDS {
+        let Some(before) = &condition else { break };
+        let mut points: indexmap::IndexSet<_> = before.edge_points(names, examples, round).into_iter().collect();
+        for known in examples.iter() { points.swap_remove(&known.vars); }
+        if points.is_empty() {
+            break;
+        }
+        examples.extend(label(points.into_iter().collect())?);
+        let before = before.to_string();
+        condition = learn(names, examples, aim);
+        if condition.as_ref().is_some_and(|after| after.to_string() == before) {
+            break;
+        }
+    }
+    Ok(condition)
+}
+
+impl Display for Atom {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Self { left, op, right, .. } = self;
+        match (op, right.as_str()) {
+            (CompareOp::Eq, "True") => out.write_str(left),
+            (CompareOp::Eq, "False") => write!(out, "not {left}"),
+            // A bound reads better after its subject.
+            _ if op.is_ordering() && left.parse::<f64>().is_ok() => {
+                write!(out, "{right} {} {left}", op.symbol().replace('<', ">"))
+            }
+            _ => write!(out, "{left} {} {right}", op.symbol()),
+        }
+    }
+}
+
+/// The atoms joined by `and`, with `a < b and b < c` written `a < b < c`.
+fn conjunction(mut atoms: Vec<&Atom>) -> String {
+    let links = |a: &Atom, b: &Atom| {
+        let are_alike = (a.op.is_ordering() && b.op.is_ordering()) || (a.op, b.op) == (CompareOp::Eq, CompareOp::Eq);
+        are_alike && a.right == b.left && a.right.parse::<f64>().is_err()
+    };
+    let mut parts = Vec::new();
+    while !atoms.is_empty() {
+        let head = atoms.iter().position(|atom| !atoms.iter().any(|other| links(other, atom))).unwrap_or(0);
+        let mut chain = vec![atoms.remove(head)];
+        while let Some(next) = atoms.iter().position(|atom| links(chain[chain.len() - 1], atom)) {
+            chain.push(atoms.remove(next));
+        }
+        let rest = chain.iter().map(|atom| format!(" {} {}", atom.op.symbol(), atom.right));
+        parts.push(if chain.len() == 1 { chain[0].to_string() } else { chain[0].left.clone() + &rest.collect::<String>() });
+    }
+    parts.join(" and ")
+}
+
+impl Display for Condition {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let has = |atoms: &[Atom], wanted: &Atom| atoms.iter().any(|atom| atom.to_string() == wanted.to_string());
+        let is_shared = |atom: &&Atom| self.alternatives.iter().all(|atoms| has(atoms, atom));
+        let shared = conjunction(self.alternatives[0].iter().filter(is_shared).collect());
+        let own: Vec<String> = (self.alternatives.iter())
+            .map(|atoms| conjunction(atoms.iter().filter(|atom| !is_shared(atom)).collect()))
+            .collect();
+        if own.iter().any(String::is_empty) {
+            return out.write_str(&shared);
+        }
+        let bracketed = own.iter().map(|it| if it.contains(" and ") { format!("({it})") } else { it.clone() });
+        let either = bracketed.collect::<Vec<_>>().join(" or ");
+        if shared.is_empty() { out.write_str(&either) } else { write!(out, "({either}) and {shared}") }
+    }
+}

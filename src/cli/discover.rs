@@ -1,0 +1,104 @@
+//! `mumt discover`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::args::{Discover, Format};
+use super::{Exit, Refusal, all_known, note, progress, review, say, specs};
+use crate::check::Session;
+use crate::discover::{Options, discover, operators, refine};
+use crate::init;
+use crate::report::{discovery, drafts};
+use crate::spec::{RelationText, Spec, add_relations};
+use crate::target::Cancel;
+
+pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
+    let (start, seed, jobs) = (Instant::now(), options.common.seed(), options.common.jobs());
+    let is_human = options.common.format == Format::Human;
+    let (specs, mut calls) = load(options, seed, cancel)?;
+    let names: Vec<&str> = specs.iter().flat_map(|spec| &spec.functions).map(|it| it.name.as_str()).collect();
+    all_known(&options.only, "function", &names)?;
+    let operators = chosen_operators(&options.operators, &specs)?;
+    let mut all = Vec::new();
+    for (done, spec) in specs.iter().enumerate() {
+        let testable: Vec<usize> = (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+        let mut chosen = testable.clone();
+        chosen.retain(|&at| options.only.is_empty() || options.only.contains(&spec.functions[at].name));
+        if testable.is_empty() && specs.len() == 1 {
+            let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
+            return Err(Refusal::new(format!("{} has no function to explore", spec.path.display()), help));
+        }
+        let left = (specs.len() - done) as u32;
+        let settings = Options {
+            operators: operators.clone(),
+            all: options.all,
+            compose: options.compose,
+            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left),
+            calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left)),
+        };
+        let found = progress::showing(&format!("exploring {}", spec.name()), None, || 0, || {
+            discover(&mut Session::start(spec, testable, (seed, jobs), cancel)?, &chosen, &settings, cancel)
+        })?;
+        calls += found.calls;
+        if is_human {
+            let title = (specs.len() > 1).then(|| spec.path.display().to_string());
+            title.into_iter().chain(discovery::listing(&found)).for_each(say);
+        }
+        all.push(found);
+    }
+    say(match is_human {
+        true => format!("\n{}", discovery::summary(&all, seed, start.elapsed())),
+        false => discovery::json(&all, seed, cancel.is_requested()),
+    });
+    let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    let has_suspect = all.iter().flat_map(|it| &it.relations).any(|it| it.suspicion.is_some());
+    for (spec, found) in specs.iter().zip(&all).filter(|_| !cancel.is_requested()) {
+        let holding: Vec<RelationText> = found.relations.iter().filter(|it| it.suspicion.is_none()).map(|it| it.text.clone()).collect();
+        if options.write && !holding.is_empty() {
+            add_relations(&spec.path, &spec.source, &holding)?;
+            note(format!("Added {} to {}.", holding.len(), spec.path.display()));
+        } else if is_human && is_terminal && !options.no_review && !options.write {
+            review::run(spec, found)?;
+        } else if is_human && !holding.is_empty() {
+            say(format!("Review them on a terminal, or add them all to {} with --write.", spec.path.display()));
+        }
+    }
+    Ok(Exit::after(has_suspect, cancel))
+}
+
+/// The specs named, or one drafted from the functions named; and the calls that drafting took.
+fn load(options: &Discover, seed: u64, cancel: &Cancel) -> Result<(Vec<Spec>, u64), Refusal> {
+    let is_spec = |path: &PathBuf| path.is_dir() || path.extension().is_some_and(|it| it == "toml");
+    if options.paths.iter().all(is_spec) {
+        return Ok((specs::load(&options.paths)?, 0));
+    }
+    if options.paths.iter().any(is_spec) {
+        return Err(Refusal::new("name either specs or functions, not both", None));
+    }
+    let targets: Vec<String> = options.paths.iter().map(|path| path.display().to_string()).collect();
+    let mut draft = init::draft(&targets, &init::usual_path(&targets), cancel)?;
+    if draft.path.exists() {
+        // The spec of an earlier run has the user's corrections, if it is about the same code.
+        let (spec, fresh) = (Spec::load(&draft.path)?, Spec::parse(&draft.path, draft.to_toml())?);
+        let places = |spec: &Spec| spec.functions.iter().map(|it| it.location.text.content.clone()).collect::<Vec<_>>();
+        if places(&fresh).iter().all(|place| places(&spec).contains(place)) {
+            note(format!("Using {}.", draft.path.display()));
+            return Ok((vec![spec], 0));
+        }
+        let name = crate::lang::rewrite::unused_name(&spec.name(), |name| PathBuf::from(format!("{name}{}", crate::spec::SUFFIX)).exists());
+        draft.path = format!("{name}{}", crate::spec::SUFFIX).into();
+    }
+    let calls = refine(&mut draft, seed, options.calls.map_or(u64::MAX, |calls| calls / 4), cancel)?;
+    drafts::skipped(&draft).into_iter().for_each(note);
+    note(format!("With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n", drafts::functions(&draft)));
+    Ok((vec![Spec::parse(&draft.path, draft.to_toml())?], calls))
+}
+
+fn chosen_operators(given: &[String], specs: &[Spec]) -> Result<Option<Vec<String>>, Refusal> {
+    let own = specs.iter().flat_map(|spec| &spec.operators).map(|it| it.name.as_str());
+    let known: Vec<&str> = ["paper", "all"].into_iter().chain(operators::names().map(|it| it as &str)).chain(own).collect();
+    all_known(given, "operator", &known)?;
+    let paper = operators::PAPER.map(String::from).into_iter().filter(|_| given.iter().any(|it| it == "paper"));
+    Ok((!given.is_empty() && given.iter().all(|it| it != "all")).then(|| given.iter().cloned().chain(paper).collect()))
+}

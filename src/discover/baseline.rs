@@ -1,0 +1,112 @@
+//! The function on its own: what it returns, whether it repeats itself, and where it gives no answer.
+
+use super::bench::Bench;
+use super::candidate::{Candidate, Nature, Tier};
+use super::slots::{Slot, call, slots};
+use super::views::{View, views};
+use crate::check::{Finding, Group};
+use crate::lang::Value;
+use crate::target::{Halt, Outcome};
+
+const SOURCES: usize = 320;
+const REPEATED: usize = 24;
+/// Past this share, inputs without an answer are a domain that is too wide, not a slip in the code.
+pub const FEW: f64 = 0.4;
+
+pub struct Baseline {
+    pub slots: Vec<Slot>,
+    pub views: Vec<View>,
+    /// Each with the one call to the function.
+    pub groups: Vec<Group>,
+}
+
+/// How a call can fail to give an answer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Oddity {
+    Error,
+    NotANumber,
+    /// `None`, where the other answers are numbers.
+    Nothing,
+}
+
+impl Oddity {
+    pub fn of(outcome: &Outcome) -> Option<Self> {
+        match outcome.value() {
+            None => Some(Self::Error),
+            Some(Value::None) => Some(Self::Nothing),
+            Some(value) => value.has_nan().then_some(Self::NotANumber),
+        }
+    }
+
+    /// The arguments of a call of `function` in a failing group that raised or gave a NaN.
+    pub fn behind(finding: &Finding, is_function: impl Fn(usize) -> bool) -> Option<(Self, Vec<Value>)> {
+        let own = finding.group.calls.records.iter().filter(|record| is_function(record.function));
+        own.filter_map(|it| Some((Self::of(it.outcome.as_ref()?)?, it.args.clone()))).find(|it| it.0 != Self::Nothing)
+    }
+
+    /// The plainest relation that shows it.
+    pub fn candidate(self, bench: &Bench<'_, '_>, is_number: bool) -> Candidate {
+        let call = call(bench.function, &[]);
+        let (name, holds) = match self {
+            Self::Error => ("no_error", format!("{call} is not None")),
+            Self::Nothing => ("has_result", format!("{call} is not None")),
+            Self::NotANumber if is_number => ("no_nan", format!("not isnan({call})")),
+            Self::NotANumber => ("no_nan", format!("{call} == {call}")),
+        };
+        Candidate::new(name, holds, Tier::Symmetry, Nature::Structural)
+    }
+}
+
+/// The function's first calls, in growing batches so that a slow one does not use up the allowance.
+pub fn sample(bench: &mut Bench<'_, '_>) -> Result<Vec<Group>, Halt> {
+    let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) else { return Ok(Vec::new()) };
+    // A guess at a relation may give up on narrow constraints, but the function's own must be met.
+    let judge = bench.session.judge(&probe, crate::check::Draws { patient: true, ..bench.session.draws("sources") });
+    let (mut groups, mut done) = (judge.plan.sample(SOURCES), 0);
+    while done < groups.len() {
+        let more = if done < 4 { 2 } else { (bench.affordable() / 12).saturating_sub(done).min(3 * done) };
+        let end = groups.len().min(done + more);
+        if end == done || bench.run(&judge, &mut groups[done..end])?.iter().any(Option::is_none) {
+            done = end;
+            break;
+        }
+        done = end;
+    }
+    groups.truncate(done);
+    groups.retain(|group| outcome(group).is_some_and(|it| !it.is_rejection()));
+    Ok(groups)
+}
+
+pub fn outcome(group: &Group) -> Option<&Outcome> {
+    group.calls.records.first()?.outcome.as_ref()
+}
+
+impl Baseline {
+    /// The inner error says why the function has no relations to look for.
+    pub fn new(bench: &mut Bench<'_, '_>, groups: Vec<Group>) -> Result<Result<Self, String>, Halt> {
+        let outputs: Vec<Value> = groups.iter().filter_map(|group| outcome(group)?.value().cloned()).collect();
+        let Some(first) = outputs.first() else { return Ok(Err("no valid input gave a result".into())) };
+        let count = REPEATED.min(bench.affordable() / 20).max(2);
+        let repeated = groups.iter().step_by(groups.len().div_ceil(count));
+        let mut again: Vec<Group> = repeated.clone().map(|group| Group::new(group.vars.clone())).collect();
+        if let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) {
+            let judge = bench.session.judge(&probe, bench.session.draws("sources"));
+            bench.session.evaluate(&judge, &mut again)?;
+        }
+        let mut views = views(&outputs);
+        if views.is_empty() {
+            return Ok(Err(format!("it returned {} for all {} inputs tried, so any relation would hold", first.abridged(60), outputs.len())));
+        }
+        let seen = |view: &View, group: &Group| outcome(group).and_then(Outcome::value).map(|it| view.of_output(it));
+        let has_noise = views.len();
+        views.retain(|view| repeated.clone().zip(&again).all(|(a, b)| outcome(b).is_none() || seen(view, a) == seen(view, b)));
+        if views.is_empty() || (views.len() < has_noise && views.iter().all(|view| view.label == "length")) {
+            return Ok(Err("it gave different results for the same input: it is random, or depends on earlier calls. Fix its seed, or mark it `stateful`".into()));
+        }
+        Ok(Ok(Self { slots: slots(bench.function, &groups[0].calls.records[0].args), views, groups }))
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Value> {
+        self.groups.iter().filter_map(|group| outcome(group)?.value())
+    }
+}

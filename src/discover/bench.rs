@@ -1,0 +1,84 @@
+//! Discovery's access to the target: shared calls, and the allowance of time and calls.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use crate::check::{Evaluation, Group, Judge, Session};
+use crate::lang::Value;
+use crate::spec::{Function, Relation, RelationText, Spec, Text};
+use crate::target::{Halt, Outcome};
+
+pub struct Bench<'s, 'a> {
+    pub session: &'s mut Session<'a>,
+    pub spec: &'a Spec,
+    pub function: &'a Function,
+    pub deadline: Instant,
+    /// The user asked for a time, so it may all be used.
+    pub is_thorough: bool,
+    known: HashMap<(usize, Vec<Value>), Outcome>,
+    /// Calls made by [`Self::run`], and the seconds that they took. Older ones count for less.
+    spent: (f64, f64),
+}
+
+impl<'s, 'a> Bench<'s, 'a> {
+    pub fn new(session: &'s mut Session<'a>, function: usize, deadline: Instant, is_thorough: bool) -> Self {
+        let spec = session.spec;
+        Self { session, spec, function: &spec.functions[function], deadline, is_thorough, known: HashMap::new(), spent: (0.0, 0.0) }
+    }
+
+    pub fn compile(&self, text: &RelationText) -> Option<Relation> {
+        Relation::compile(text.clone(), &self.spec.functions).ok()
+    }
+
+    /// A relation that only makes these calls, in this order.
+    pub fn probe(&self, calls: &[&str], vars: &[String], when: Option<&String>) -> Option<Relation> {
+        self.compile(&RelationText {
+            holds: format!("[{}] is not None", calls.join(", ")).into(),
+            vars: vars.iter().map(Text::from).collect(),
+            when: when.map(Text::from),
+            ..RelationText::default()
+        })
+    }
+
+    pub fn seconds_per_call(&self) -> f64 {
+        (self.spent.1 / self.spent.0.max(1.0)).max(1e-7)
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// The calls that the time and the calls left both allow.
+    pub fn affordable(&self) -> usize {
+        ((self.time_left().as_secs_f64() / self.seconds_per_call()) as u64).min(self.session.calls_left()) as usize
+    }
+
+    /// The first `count` groups of the one stream that all probes share, so that their sources coincide.
+    pub fn observe(&mut self, probe: &Relation, count: usize) -> Result<Vec<Group>, Halt> {
+        let judge = self.session.judge(probe, self.session.draws("sources"));
+        let mut groups = judge.plan.sample(count);
+        let evaluations = self.run(&judge, &mut groups)?;
+        let is_answered = |it: &Option<Evaluation>| matches!(it, Some(Evaluation::True { .. } | Evaluation::CallFailed(_)));
+        Ok(groups.into_iter().zip(evaluations).filter(|(_, it)| is_answered(it)).map(|(group, _)| group).collect())
+    }
+
+    /// Evaluates groups that wait for their first calls, and makes only those that were not made before.
+    pub fn run(&mut self, judge: &Judge<'_>, groups: &mut [Group]) -> Result<Vec<Option<Evaluation>>, Halt> {
+        let is_stateful = judge.plan.relation.functions.iter().any(|&it| self.spec.functions[it].is_stateful());
+        for records in groups.iter_mut().map(|group| &mut group.calls.records).filter(|_| !is_stateful) {
+            for record in records.iter_mut().filter(|record| record.outcome.is_none()) {
+                record.outcome = self.known.get(&(record.function, record.args.clone())).cloned();
+            }
+        }
+        let (start, before) = (Instant::now(), self.session.calls_left());
+        let evaluations = self.session.evaluate(judge, groups)?;
+        let made = (before - self.session.calls_left()) as f64;
+        if made > 0.0 {
+            self.spent = (self.spent.0 * 0.5 + made, self.spent.1 * 0.5 + start.elapsed().as_secs_f64());
+        }
+        for record in groups.iter().flat_map(|group| &group.calls.records).filter(|_| !is_stateful) {
+            self.known.extend(record.outcome.clone().map(|outcome| ((record.function, record.args.clone()), outcome)));
+        }
+        Ok(evaluations)
+    }
+}

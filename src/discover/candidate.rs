@@ -1,0 +1,114 @@
+//! A relation that may hold: how it ranks, and when another makes it redundant.
+
+use super::operators::covered_by;
+use crate::spec::RelationText;
+
+/// How much a relation says. The order is the ranking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Symmetry,
+    #[default]
+    Equality,
+    Identity,
+    Guarded,
+    Independence,
+    Order,
+    Bound,
+    /// Shown only with `--all`.
+    Weak,
+}
+
+/// What it would mean if the relation held only in part.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Nature {
+    /// A symmetry or a round trip. Code is seldom meant to keep one in part.
+    Structural,
+    /// As structural, and so unlikely by chance that holding for a third of the inputs is telling.
+    Spelling,
+    /// A law of arithmetic, which piecewise code may keep in one piece only.
+    Law,
+    /// It may well hold mostly, with nothing wrong.
+    #[default]
+    Tendency,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Candidate {
+    pub text: RelationText,
+    pub operator: String,
+    pub rule: String,
+    pub tier: Tier,
+    pub nature: Nature,
+    /// The slots that its operator changes, and the view that it compares. No slots: it is no follow-up.
+    pub slots: Vec<usize>,
+    pub view: usize,
+    /// How often it held in screening, where that was not a matter of course.
+    pub share: f64,
+    /// Where it failed in screening, another rule for the same follow-up mostly held.
+    pub is_piecewise: bool,
+    /// The usual size of what it compares.
+    pub typical: f64,
+}
+
+impl Candidate {
+    pub fn new(name: impl Into<String>, holds: String, tier: Tier, nature: Nature) -> Self {
+        let text = RelationText { name: name.into(), holds: holds.into(), ..RelationText::default() };
+        Self { operator: text.name.clone(), text, tier, nature, share: 1.0, ..Self::default() }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.tier <= Tier::Independence
+    }
+
+    fn is_monotone(&self) -> bool {
+        ["increment", "decrement", "shift", "double", "halve", "scale"].contains(&self.operator.as_str())
+    }
+
+    /// Whether `self` speaks of the view of `other`: the same one, or the whole output with the same rule.
+    fn spans_view(&self, other: &Self) -> bool {
+        self.view == other.view || (self.view == 0 && self.is_exact() && self.tier != Tier::Guarded)
+    }
+
+    /// Whether a reader who knows `held` would learn next to nothing from this.
+    pub fn is_implied(&self, held: &[&Candidate]) -> bool {
+        if self.slots.is_empty() {
+            return false;
+        }
+        let sure = || held.iter().filter(|it| it.tier != Tier::Guarded && it.spans_view(self));
+        let is_mirrored = sure().any(|swap| match swap.slots[..] {
+            [a, b] if (swap.operator.as_str(), swap.rule.as_str()) == ("swap", "equal") && self.operator != "swap" => {
+                self.slots.contains(&b) && !self.slots.contains(&a)
+            }
+            _ => false,
+        });
+        let has_idle_slot = sure().any(|it| it.tier == Tier::Independence && it.operator == "replace" && self.slots.contains(&it.slots[0]));
+        let is_made_of_parts = self.slots.len() > 1
+            && self.operator != "swap"
+            && self.slots.iter().any(|slot| sure().any(|it| it.slots == [*slot] && it.operator == self.operator && it.is_exact()));
+        is_mirrored || has_idle_slot || is_made_of_parts || held.iter().any(|it| it.slots == self.slots && it.spans_view(self) && it.covers(self))
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        let is_akin = covered_by(&self.operator).contains(&other.operator.as_str());
+        let is_same = self.operator == other.operator
+            && match self.operator.as_str() {
+                "period" => self.rule == other.rule,
+                "switch" | "reflect" => self.sides_are(other),
+                _ => true,
+            };
+        match (self.tier, other.tier) {
+            (Tier::Guarded, Tier::Guarded) => is_akin || (is_same && self.rule == other.rule),
+            (Tier::Guarded, _) => false,
+            (Tier::Order | Tier::Bound | Tier::Weak, _) if other.is_exact() => false,
+            (_, Tier::Order) => is_same || is_akin || (self.is_monotone() && other.is_monotone()),
+            (Tier::Order, Tier::Bound) => false,
+            _ => is_same || is_akin,
+        }
+    }
+
+    /// Whether both begin with the same call.
+    fn sides_are(&self, other: &Self) -> bool {
+        let lead = |it: &Self| it.text.holds.content.split(')').next().map(String::from);
+        lead(self) == lead(other)
+    }
+}

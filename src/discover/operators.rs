@@ -1,0 +1,297 @@
+//! Operators: the ways to make a follow-up input from a source input.
+
+use std::f64::consts::PI;
+
+use super::slots::{Change, Slot, call};
+use crate::domain::{Domain, Hints, Lengths};
+use crate::lang::Value;
+use crate::lang::rewrite::{fill, unused_name};
+use crate::spec::Subject::{self, Any, List, Number, Text};
+use crate::spec::{Function, OwnOperator};
+
+pub const PAPER: [&str; 5] = ["swap", "increment", "decrement", "double", "halve"];
+/// These rearrange or mirror an input. Code is seldom meant to keep such a relation only in part.
+const SYMMETRIES: [&str; 8] =
+    ["swap", "permute", "negate", "reverse", "swap_items", "rotate", "transpose", "case"];
+
+/// Name, subject, the new value of `x`, and its variables; the likeliest first. In a domain, `NUMBER`
+/// is `int` or `float` as `x` is, `SAME` is the domain of `x`, and `ITEM` that of one item of it.
+const TABLE: &[(&str, Subject, &str, &[&str])] = &[
+    ("permute", List, "shuffled(x, seed)", &["seed: int(0, 999)"]),
+    ("negate", Number, "-x", &[]),
+    ("reverse", List, "x[::-1]", &[]),
+    ("double", Number, "2 * x", &[]),
+    ("increment", Number, "x + 1", &[]),
+    ("reverse", Text, "x[::-1]", &[]),
+    ("swap_items", List, "[x[1], x[0]] + x[2:]", &[]),
+    ("rotate", List, "x[1:] + x[:1]", &[]),
+    ("transpose", List, "zip(*x)", &[]),
+    ("case", Text, "x.swapcase()", &[]),
+    ("pad", Text, "\" \" + x + \" \"", &[]),
+    ("scale", Number, "k * x", &["k: NUMBER(2, 5)"]),
+    ("shift", Number, "x + c", &["c: NUMBER(-100, 100)"]),
+    ("halve", Number, "x / 2", &[]),
+    ("decrement", Number, "x - 1", &[]),
+    ("duplicate", List, "x + x", &[]),
+    ("append", List, "x + [item]", &["item: ITEM"]),
+    ("append", Text, "x + letter", &["letter: ITEM"]),
+    ("prepend", Text, "letter + x", &["letter: ITEM"]),
+    ("duplicate", Text, "x + x", &[]),
+    ("reciprocal", Number, "1 / x", &[]),
+    ("remove", List, "x[:-1]", &[]),
+    ("concatenate", List, "x + more", &["more: SAME"]),
+    ("replace", Any, "other", &["other: SAME"]),
+];
+/// Operators that are written in code, since they need more than one slot's value.
+const OTHERS: [&str; 4] = ["swap", "switch", "reflect", "period"];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TABLE.iter().map(|row| row.0).chain(OTHERS).collect::<indexmap::IndexSet<_>>().into_iter()
+}
+
+/// The operators whose relations say little once `operator`'s is known.
+pub fn covered_by(operator: &str) -> &'static [&'static str] {
+    match operator {
+        "permute" => &["reverse", "rotate", "swap_items"],
+        "double" => &["halve", "scale"],
+        "scale" => &["double", "halve"],
+        "halve" => &["double"],
+        "increment" => &["decrement", "shift", "period"],
+        "shift" => &["increment", "decrement", "period"],
+        "decrement" => &["increment"],
+        "append" => &["remove", "concatenate"],
+        "concatenate" => &["duplicate", "append", "remove"],
+        _ => &[],
+    }
+}
+
+/// An operator on particular slots.
+#[derive(Clone, Debug, Default)]
+pub struct FollowUp {
+    pub operator: String,
+    pub slots: Vec<usize>,
+    /// The follow-up call and the source call.
+    pub new: String,
+    pub old: String,
+    pub vars: Vec<String>,
+    pub when: Option<String>,
+    /// True where the input really changes.
+    pub changes: Option<String>,
+    /// For an operator that undoes itself, one of the two directions.
+    pub side: Option<String>,
+    /// The operator as it would act on an output `x`.
+    pub same: Option<(Subject, String)>,
+    /// Its first variable.
+    pub by: Option<String>,
+}
+
+impl FollowUp {
+    pub fn is_symmetry(&self) -> bool {
+        SYMMETRIES.contains(&self.operator.as_str()) || self.new.contains("1 - ") && self.operator == "reflect"
+    }
+}
+
+struct Maker<'a> {
+    function: &'a Function,
+    slots: &'a [Slot],
+}
+
+/// All follow-ups worth trying, the likeliest first.
+pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hints: &Hints) -> Vec<FollowUp> {
+    let maker = Maker { function, slots };
+    let operator = |name: &str, on, apply: &str, vars: &[&str]| OwnOperator {
+        name: name.into(),
+        on,
+        apply: apply.into(),
+        vars: vars.iter().map(|it| it.to_string()).collect(),
+        when: None,
+    };
+    let mut all = maker.swaps();
+    for operator in own.iter().cloned().chain(TABLE.iter().map(|&(name, on, apply, vars)| operator(name, on, apply, vars))) {
+        all.extend(maker.sets(&operator).iter().filter_map(|set| maker.apply(&operator, set)));
+    }
+    all.extend(maker.switches());
+    for (name, constants) in [("reflect", mirrors as fn(&Slot, &Hints) -> Vec<String>), ("period", periods)] {
+        for (at, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.read.is_some() && !slot.is_dependent && slot.options().is_empty()) {
+            let applied = constants(slot, hints).into_iter().map(|apply| operator(name, Number, &apply, &[]));
+            all.extend(applied.filter_map(|operator| maker.apply(&operator, &[at])));
+        }
+    }
+    // On a whole list, any factor or offset reads as well as a fixed one, and tests more.
+    let is_general = |it: &FollowUp| matches!(it.operator.as_str(), "scale" | "shift") && it.slots.iter().all(|&at| slots[at].read.is_none());
+    let first_fixed = all.iter().position(|it| it.operator == "double").unwrap_or(0);
+    all[first_fixed..].sort_by_key(|it| !is_general(it));
+    all
+}
+
+fn mirrors(slot: &Slot, _: &Hints) -> Vec<String> {
+    let Some((lo, hi)) = slot.domain.range() else { return Vec::new() };
+    let mut sums = Vec::from_iter((hi - lo <= 3.0).then(|| ("1".to_string(), 1.0)));
+    sums.push((Value::Float(lo + hi).to_string(), lo + hi));
+    sums.extend((!slot.is_whole()).then(|| ("pi".into(), PI)));
+    sums.dedup();
+    let fits = |(text, sum): &(String, f64)| *sum != 0.0 && 2.0 * lo < *sum && *sum < 2.0 * hi && text.len() < 8;
+    sums.into_iter().filter(fits).map(|(text, _)| format!("{text} - x")).collect()
+}
+
+fn periods(slot: &Slot, hints: &Hints) -> Vec<String> {
+    let Some((lo, hi)) = slot.domain.range() else { return Vec::new() };
+    let named = Some(hints.numbers_in(2.0, hi - lo)).filter(|named| named.len() <= 12).unwrap_or_default();
+    let usual = [2.0, 7.0, 10.0, 12.0, 24.0, 60.0, 180.0, 256.0, 360.0, 400.0];
+    let mut all: Vec<(String, f64)> = usual.iter().chain(named).map(|&x| (Value::Float(x).to_string(), x)).collect();
+    all.retain(|(_, period)| period.fract() == 0.0);
+    all.extend([("pi".into(), PI), ("2 * pi".into(), 2.0 * PI)].into_iter().filter(|_| !slot.is_whole()));
+    all.sort_by(|a, b| a.1.total_cmp(&b.1));
+    all.dedup();
+    // A shift by the whole width says that both ends are one point, as on a circle.
+let fits = |period: f64| period <= 0.6 * (hi - lo) || (period == hi - lo && [24.0, 360.0, 2.0 * PI].contains(&period));
+all.into_iter().filter(|(_, period)| fits(*period)).map(|(text, _)| format!("x + {text}")).collect()
+}
+
+impl Maker<'_> {
+    /// The slots that an operator fits: each alone, and those that are alike together.
+    fn sets(&self, operator: &OwnOperator) -> Vec<Vec<usize>> {
+        let fits = |slot: &Slot| match (operator.on, operator.name.as_str(), &*slot.domain) {
+            (_, "transpose", Domain::List(item, _)) => matches!(**item, Domain::List(..)),
+            (_, "replace", _) => slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot)),
+            (_, "case" | "pad", Domain::Bytes(_)) => false,
+            (Any, ..) => slot.is_param(),
+            (on, ..) => slot.subject() == on,
+        };
+        let fitting: Vec<usize> = (0..self.slots.len()).filter(|&at| fits(&self.slots[at])).collect();
+        let mut sets: indexmap::IndexSet<Vec<usize>> = fitting.iter().map(|&at| vec![at]).collect();
+        let joinable: Vec<usize> = fitting.into_iter().filter(|&at| operator.on != Any && self.slots[at].options().is_empty()).collect();
+        let those = |test: &dyn Fn(&Slot) -> bool| joinable.iter().copied().filter(|&at| test(&self.slots[at])).collect::<Vec<_>>();
+        sets.extend([those(&|_| true), those(&Slot::is_param), those(&|slot| !slot.is_whole())]);
+        for &first in &joinable {
+            sets.insert(those(&|slot| slot.declared == self.slots[first].declared));
+            sets.extend(joinable.iter().filter(|&&second| first < second && joinable.len() <= 4).map(|&second| vec![first, second]));
+        }
+        let is_apart = |set: &Vec<usize>| set.iter().all(|&a| set.iter().all(|&b| a == b || !self.slots[a].overlaps(&self.slots[b])));
+        sets.into_iter().filter(|set| !set.is_empty() && is_apart(set)).collect()
+    }
+
+    fn apply(&self, operator: &OwnOperator, set: &[usize]) -> Option<FollowUp> {
+        let mut taken = self.function.param_names().unwrap_or_default();
+        taken.push("x".into());
+        let (mut vars, mut shared, mut templates) = (Vec::new(), Vec::<(&str, String)>::new(), Vec::new());
+        for slot in set.iter().map(|&at| &self.slots[at]) {
+            let mut holes = shared.clone();
+            for (name, domain) in operator.vars.iter().filter_map(|it| it.split_once(':')) {
+                if shared.iter().any(|(known, _)| *known == name.trim()) {
+                    continue;
+                }
+                let is_own = operator.on != Text && (domain.contains("ITEM") || domain.contains("SAME"));
+                let wanted = if name == "other" || (is_own && set.len() > 1) { format!("{name}_{}", slot.label) } else { name.trim().into() };
+                let new = unused_name(&wanted, |name| taken.iter().any(|it| it == name));
+                let has_whole = set.iter().any(|&at| self.slots[at].is_whole());
+                let domain = match domain.trim() {
+                    "SAME" => slot.declared.clone(),
+                    "ITEM" => item_domain(&slot.domain)?,
+                    other => filled(&other.replace("NUMBER", if has_whole { "int" } else { "float" }), &holes, slot.read.as_deref().unwrap_or("None")),
+                };
+                vars.push(format!("{new}: {domain}"));
+                taken.push(new.clone());
+                holes.push((name.trim(), new.clone()));
+                shared.extend((!is_own).then(|| (name.trim(), new)));
+            }
+            templates.push(holes);
+        }
+        let closures: Vec<_> = templates.iter().map(|holes| move |subject: &str| filled(&operator.apply, holes, subject)).collect();
+        let changes: Vec<Change<'_>> = set.iter().zip(&closures).map(|(&at, it)| (&self.slots[at], it as _)).collect();
+        let about_each = |template: &str, joint: &str| {
+            let parts = set.iter().zip(&templates).map(|(&at, holes)| Some(filled(template, holes, self.slots[at].read.as_ref()?)));
+            parts.collect::<Option<Vec<_>>>().map(|parts| parts.join(joint))
+        };
+        let when = match (operator.name.as_str(), &*self.slots[set[0]].domain) {
+            ("reciprocal", domain) if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent => Some("x != 0"),
+            ("swap_items", Domain::List(_, lengths)) if lengths.min < 2 => Some("len(x) >= 2"),
+            _ => operator.when.as_deref(),
+        };
+        let differs = match operator.name.as_str() {
+            "double" | "halve" | "negate" | "scale" => "x != 0".into(),
+            _ => format!("({}) != x", operator.apply),
+        };
+        Some(FollowUp {
+            operator: operator.name.clone(),
+            slots: set.to_vec(),
+            new: call(self.function, &changes),
+            old: call(self.function, &[]),
+            when: when.map_or(Some(None), |when| about_each(when, " and ").map(Some))?,
+            changes: about_each(&differs, " or "),
+            side: about_each("x > 0", " and ").filter(|_| operator.name == "negate"),
+            same: Some((operator.on, filled(&operator.apply, &templates[0], "x"))).filter(|_| operator.on != Any),
+            by: templates[0].first().map(|(_, name)| name.clone()),
+            vars,
+        })
+    }
+
+    /// Two slots of one kind exchanged; and the first half of the parameters with the second, as for two points.
+    fn swaps(&self) -> Vec<FollowUp> {
+        let are_alike = |&(a, b): &(usize, usize)| {
+            let (a, b) = (&self.slots[a], &self.slots[b]);
+            let same_kind = a.subject() == b.subject() && (a.subject() != Any || a.declared == b.declared);
+            same_kind && a.read.is_some() && b.read.is_some() && !a.overlaps(b) && (a.param == b.param || a.is_param() && b.is_param())
+        };
+        let pairs = (0..self.slots.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        let mut exchanges: Vec<Vec<(usize, usize)>> = pairs.filter(are_alike).map(|pair| vec![pair]).take(28).collect();
+        let params: Vec<usize> = (0..self.slots.len()).filter(|&at| self.slots[at].is_param()).collect();
+        if params.len() >= 4 {
+            let halves = params.iter().copied().zip(params[params.len() / 2..].iter().copied()).take(params.len() / 2);
+            let neighbours = params.chunks_exact(2).map(|pair| (pair[0], pair[1]));
+            exchanges.extend([halves.collect::<Vec<_>>(), neighbours.collect()].into_iter().filter(|it| it.iter().all(are_alike)));
+        }
+        let read = |at: usize| self.slots[at].read.clone().unwrap_or_default();
+        let follow_up = |pairs: Vec<(usize, usize)>| {
+            let moves: Vec<(usize, usize)> = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).collect();
+            FollowUp {
+                operator: "swap".into(),
+                slots: moves.iter().map(|(to, _)| *to).collect(),
+                new: self.call_with(&moves.iter().map(|&(to, from)| (to, read(from))).collect::<Vec<_>>()),
+                old: call(self.function, &[]),
+                changes: Some(pairs.iter().map(|&(a, b)| format!("{} != {}", read(a), read(b))).collect::<Vec<_>>().join(" or ")),
+                ..FollowUp::default()
+            }
+        };
+        exchanges.into_iter().map(follow_up).collect()
+    }
+
+    /// From one value of an enumeration to another.
+    fn switches(&self) -> Vec<FollowUp> {
+        let mut all = Vec::new();
+        for (at, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.read.is_some() && self.slots.len() > 1) {
+            let calls: Vec<String> = slot.options().iter().map(|it| self.call_with(&[(at, format!("{it:#}"))])).collect();
+            for (later, new) in calls.iter().enumerate() {
+                all.extend(calls[..later].iter().rev().take(2).map(|old| FollowUp {
+                    operator: "switch".into(),
+                    slots: vec![at],
+                    new: new.clone(),
+                    old: old.clone(),
+                    ..FollowUp::default()
+                }));
+            }
+        }
+        all
+    }
+
+    fn call_with(&self, values: &[(usize, String)]) -> String {
+        let closures: Vec<_> = values.iter().map(|(_, value)| move |_: &str| value.clone()).collect();
+        let changes: Vec<Change<'_>> = values.iter().zip(&closures).map(|((at, _), it)| (&self.slots[*at], it as _)).collect();
+        call(self.function, &changes)
+    }
+}
+
+fn filled(template: &str, names: &[(&str, String)], x: &str) -> String {
+    let holes = names.iter().map(|(hole, name)| (*hole, name.as_str())).chain([("x", x)]);
+    fill(template, &holes.collect::<Vec<_>>())
+}
+
+fn item_domain(domain: &Domain) -> Option<String> {
+    let one = Lengths { min: 1, max: 1 };
+    match domain {
+        Domain::List(item, _) => Some(item.to_string()),
+        Domain::Text(_, alphabet) => Some(Domain::Text(one, alphabet.clone()).to_string()),
+        Domain::Bytes(_) => Some(Domain::Bytes(one).to_string()),
+        _ => None,
+    }
+}

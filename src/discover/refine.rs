@@ -1,0 +1,75 @@
+//! Corrects a draft's guesses by calling its functions: the kinds of untyped parameters, and which inputs are valid.
+
+use std::time::{Duration, Instant};
+
+use super::baseline::{self, FEW, Oddity};
+use super::bench::Bench;
+use crate::check::Session;
+use crate::check::condition::{Aim, Example, learn};
+use crate::init::{Draft, ALTERNATIVES};
+use crate::spec::{Spec, SpecError};
+use crate::target::{Cancel, Halt};
+
+/// Errors by which code says that an input is not valid.
+const REFUSALS: [&str; 6] = ["ValueError", "RangeError", "StatisticsError", "OverflowError", "IllegalArgumentException", "NumberFormatException"];
+const TRIAL_TIME: Duration = Duration::from_secs(3);
+
+struct Trial {
+    examples: Vec<Example>,
+    /// The names of the errors raised.
+    errors: Vec<String>,
+    /// The share of calls that gave an answer; much less if it was always the same one.
+    merit: f64,
+}
+
+/// Returns the calls that it made, which are at most `calls`.
+pub fn refine(draft: &mut Draft, seed: u64, calls: u64, cancel: &Cancel) -> Result<u64, SpecError> {
+    let mut left = calls;
+    for function in 0..draft.functions.len() {
+        let mut best = trial(draft, function, (seed, &mut left), cancel)?;
+        let untyped: Vec<usize> = (0..draft.functions[function].params.len()).filter(|&at| draft.functions[function].params[at].is_untyped).collect();
+        let singles = untyped.iter().map(|&at| vec![at]).filter(|_| untyped.len() > 1);
+        for chosen in [untyped.clone()].into_iter().chain(singles).filter(|chosen| !chosen.is_empty()) {
+            for domain in ALTERNATIVES {
+                if best.merit > 0.4 {
+                    break;
+                }
+                let mut changed = draft.clone();
+                chosen.iter().for_each(|&at| changed.functions[function].params[at].domain = domain.into());
+                let other = trial(&changed, function, (seed, &mut left), cancel)?;
+                if other.merit > best.merit + 0.1 {
+                    (*draft, best) = (changed, other);
+                }
+            }
+        }
+        let own = &mut draft.functions[function];
+        own.rejects = REFUSALS.iter().filter(|name| best.errors.iter().any(|it| it == *name)).map(|it| it.to_string()).collect();
+        let names: Vec<String> = own.params.iter().map(|param| param.name.clone()).collect();
+        let invalid = best.examples.iter().filter(|it| !it.inside).count() as f64 / best.examples.len().max(1) as f64;
+        let condition = learn(&names, &best.examples, Aim::Sound).filter(|_| invalid >= FEW / 2.0);
+        let is_sign = |it: &crate::check::condition::Condition| it.is_accidental() && !it.is_scattered() && it.accuracy(&names, &best.examples).recall() > 0.9;
+        own.requires.extend(condition.filter(is_sign).map(|it| it.to_string()));
+    }
+    Ok(calls - left)
+}
+
+fn trial(draft: &Draft, function: usize, (seed, calls): (u64, &mut u64), cancel: &Cancel) -> Result<Trial, SpecError> {
+    let spec = Spec::parse(&draft.path, draft.to_toml())?;
+    let mut session = Session::start(&spec, [function], (seed, 1), cancel)?;
+    let deadline = Instant::now() + TRIAL_TIME;
+    session.limit(&cancel.until(Some(deadline)), *calls);
+    let groups = match baseline::sample(&mut Bench::new(&mut session, function, deadline, false)) {
+        Err(Halt::CannotLoad(diagnostic)) => return Err(spec.error(vec![diagnostic])),
+        groups => groups.unwrap_or_default(),
+    };
+    *calls = session.calls_left();
+    let outcomes: Vec<_> = groups.iter().filter_map(baseline::outcome).collect();
+    let answers: Vec<_> = outcomes.iter().filter(|it| Oddity::of(it).is_none()).collect();
+    let varies = answers.iter().any(|it| *it != answers[0]);
+    let example = |(group, outcome): (&crate::check::Group, &&_)| Example { vars: group.vars.clone(), inside: Oddity::of(outcome).is_none() };
+    Ok(Trial {
+        examples: groups.iter().zip(&outcomes).map(example).collect(),
+        errors: outcomes.iter().filter_map(|it| it.failure()).map(|it| it.name.clone()).collect(),
+        merit: answers.len() as f64 / outcomes.len().max(1) as f64 * if varies { 1.0 } else { 0.3 },
+    })
+}

@@ -1,0 +1,37 @@
+//! What discovery found, as plain data for the reports.
+
+use std::path::PathBuf;
+
+use crate::check::{Counterexample, Zone};
+use crate::spec::RelationText;
+
+#[derive(Clone, Debug, Default)]
+pub struct Discovery {
+    pub path: PathBuf,
+    /// The best first.
+    pub relations: Vec<Found>,
+    /// A function's name, and what the user should know about it.
+    pub notes: Vec<(String, String)>,
+    pub calls: u64,
+    /// Relations that were found again, and are already in the spec or were rejected.
+    pub known: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub function: String,
+    pub operator: String,
+    pub text: RelationText,
+    /// The fresh groups that it held in.
+    pub groups: u64,
+    pub suspicion: Option<Suspicion>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suspicion {
+    /// The share of groups that fail; zero if too few do to be counted.
+    pub failing: f64,
+    pub counterexample: Counterexample,
+    pub message: Option<String>,
+    pub zone: Option<Zone>,
+}

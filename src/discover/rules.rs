@@ -1,0 +1,279 @@
+//! Mapping rules: what a follow-up's output may have to do with the source's.
+
+use std::collections::HashSet;
+
+use super::candidate::{Candidate, Nature, Tier};
+use super::constants::{commonest, tidy};
+use super::operators::FollowUp;
+use super::views::{Shape, View};
+use crate::lang::compare::Tolerance;
+use crate::lang::rewrite::fill;
+use crate::lang::{Formula, Value};
+use crate::spec::{OwnRule, RelationText, Subject, Text};
+
+/// A candidate that holds less often than this is not worth a guard.
+const LEAST_SHARE: f64 = 0.07;
+/// Names that no parameter will have.
+const NEW: &str = "mumt_new";
+const OLD: &str = "mumt_old";
+
+/// `new` and `old` are the outputs, `same` is the operator applied to `old`, `by` is the operator's
+/// variable, and `k` is the commonest value of `fit`. `==` becomes `~=` where floats are compared.
+struct Rule<'a> {
+    name: &'a str,
+    shapes: &'a [Shape],
+    tier: Tier,
+    holds: &'a str,
+    fit: Option<&'a str>,
+}
+
+const fn rule(name: &'static str, shapes: &'static [Shape], tier: Tier, holds: &'static str, fit: &'static str) -> Rule<'static> {
+    Rule { name, shapes, tier, holds, fit: if fit.is_empty() { None } else { Some(fit) } }
+}
+
+const ALL: &[Shape] = &[Shape::Number, Shape::Bool, Shape::Text, Shape::Numbers, Shape::List, Shape::Other];
+const NUMBER: &[Shape] = &[Shape::Number];
+const ORDERED: &[Shape] = &[Shape::Number, Shape::Bool];
+const LISTS: &[Shape] = &[Shape::Numbers, Shape::List];
+
+/// The strongest first.
+const TABLE: &[Rule<'static>] = &[
+    rule("equal", ALL, Tier::Equality, "new == old", ""),
+    rule("same", ALL, Tier::Equality, "new == same", ""),
+    rule("scaled", NUMBER, Tier::Equality, "new == k * old", "new / old"),
+    rule("offset", NUMBER, Tier::Equality, "new == old + k", "new - old"),
+    rule("power", NUMBER, Tier::Equality, "new == by ** k * old", "log(new / old) / log(by)"),
+    rule("slope", NUMBER, Tier::Equality, "new == old + k * by", "(new - old) / by"),
+    rule("complement", NUMBER, Tier::Equality, "new == k - old", "new + old"),
+    rule("inverse", NUMBER, Tier::Equality, "new * old == k", "new * old"),
+    rule("larger", NUMBER, Tier::Equality, "new == max(old, by)", ""),
+    rule("smaller", NUMBER, Tier::Equality, "new == min(old, by)", ""),
+    rule("opposite", &[Shape::Bool], Tier::Equality, "new != old", ""),
+    rule("reversed", &[Shape::Text, Shape::Numbers, Shape::List], Tier::Equality, "new == old[::-1]", ""),
+    rule("mirrored", &[Shape::Numbers], Tier::Equality, "new == [-x for x in old[::-1]]", ""),
+    rule("prefix", &[Shape::Text], Tier::Equality, "new == k + old", "new[:len(new) - len(old)]"),
+    rule("same_items", LISTS, Tier::Identity, "same_items(new, old)", ""),
+    rule("greater", NUMBER, Tier::Order, "new > old", ""),
+    rule("less", NUMBER, Tier::Order, "new < old", ""),
+    rule("at_least", ORDERED, Tier::Order, "new >= old", ""),
+    rule("at_most", ORDERED, Tier::Order, "new <= old", ""),
+    rule("extends", &[Shape::Text, Shape::Numbers, Shape::List], Tier::Order, "new[:len(old)] == old", ""),
+    rule("subset", LISTS, Tier::Order, "issubset(new, old)", ""),
+    rule("superset", LISTS, Tier::Order, "issuperset(new, old)", ""),
+    rule("at_least_scaled", NUMBER, Tier::Bound, "new >= k * old", "new / old"),
+    rule("at_most_scaled", NUMBER, Tier::Bound, "new <= k * old", "new / old"),
+    rule("at_least_same", NUMBER, Tier::Bound, "new >= same", ""),
+    rule("at_most_same", NUMBER, Tier::Bound, "new <= same", ""),
+    rule("unequal", ALL, Tier::Weak, "new != old", ""),
+];
+
+/// A source and a follow-up that differ: the relation's variables, and both outputs.
+pub struct Pair {
+    pub vars: Vec<Value>,
+    pub new: Value,
+    pub old: Value,
+}
+
+/// One follow-up's pairs, as one view sees them.
+pub struct Evidence<'a> {
+    follow_up: &'a FollowUp,
+    view: (usize, &'a View),
+    names: Vec<String>,
+    /// The variables, then `new` and `old`.
+    rows: Vec<Vec<Value>>,
+    /// Whether the output stayed as it was. Most rules then hold as a matter of course.
+    unmoved: Vec<bool>,
+    /// Some inputs are left as they are by the operator.
+    pub has_fixed_points: bool,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(follow_up: &'a FollowUp, view: (usize, &'a View), variables: &[String], pairs: &[Pair]) -> Self {
+        let row = |pair: &Pair| Some([&pair.vars[..], &[view.1.of_output(&pair.new)?, view.1.of_output(&pair.old)?]].concat());
+        let names = [variables, &[NEW.into(), OLD.into()]].concat();
+        let rows = pairs.iter().filter_map(row).collect();
+        let mut this = Self { follow_up, view, names, rows, unmoved: Vec::new(), has_fixed_points: false };
+        let equal = this.formula(&format!("{NEW} {} {OLD}", view.1.equals()), 0.0);
+        this.unmoved = this.rows.iter().map(|row| equal.as_ref().is_some_and(|it| it.is_true(row))).collect();
+        this
+    }
+
+    /// Screening is lenient: the real judge, with its second look, comes later.
+    fn formula(&self, text: &str, step: f64) -> Option<Formula> {
+        let mut formula = Formula::new(text, &self.names)?;
+        let absolute = (1e-11 * self.view.1.typical.min(1e3)).max(step * 1.001);
+        formula.tolerance = Tolerance { relative: 2e-6, absolute, allow_nan: false };
+        Some(formula)
+    }
+
+    /// `template` with these outputs; `None` if it needs what this follow-up lacks.
+    fn text(&self, template: &str, [new, old]: [&str; 2], k: &str) -> Option<String> {
+        let same = self.follow_up.same.as_ref().and_then(|(subject, apply)| match (subject, self.view.1.shape) {
+            (Subject::Number, Shape::Number) | (Subject::Text, Shape::Text) | (Subject::List, Shape::List | Shape::Numbers) => {
+                Some(fill(apply, &[("x", old)]))
+            }
+            (Subject::Number, Shape::Numbers) => Some(fill(&format!("[{apply} for x in {OLD}]"), &[(OLD, old)])),
+            _ => None,
+        });
+        let mut holes = vec![("new", new), ("old", old), ("k", k)];
+        for (hole, filling) in [("same", &same), ("by", &self.follow_up.by)] {
+            if template.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == hole) {
+                holes.push((hole, filling.as_ref()?));
+            }
+        }
+        Some(tidy(&fill(template, &holes)))
+    }
+
+    pub fn candidates(&self, own: &[OwnRule]) -> Vec<Candidate> {
+        let own = own.iter().map(|it| Rule { name: &it.name, shapes: ALL, tier: Tier::Equality, holds: &it.holds, fit: it.fit.as_deref() });
+        let own: Vec<Rule<'_>> = own.collect();
+        let (mut seen, mut found) = (HashSet::new(), Vec::new());
+        for rule in TABLE.iter().chain(&own).filter(|rule| self.rows.len() >= 3 && self.admits(rule)) {
+            let side = self.follow_up.side.as_ref().filter(|_| rule.name == "prefix");
+            let on_side = side.and_then(|side| self.formula(side, 0.0));
+            let rows: Vec<usize> = (0..self.rows.len()).filter(|&at| on_side.as_ref().is_none_or(|it| it.is_true(&self.rows[at]))).collect();
+            for k in self.constants(rule, &rows) {
+                let is_fractional = k.contains(['.', '/', '(']) || rule.holds.contains("same") && self.follow_up.new.contains('/');
+                let is_inexact = !self.view.1.is_exact || (self.view.1.shape == Shape::Number && is_fractional);
+                let is_built_in = TABLE.iter().any(|it| it.holds == rule.holds);
+                let template = if is_inexact && is_built_in { rule.holds.replace("==", "~=") } else { rule.holds.into() };
+                let Some(test) = self.text(&template, [NEW, OLD], &k) else { continue };
+                if seen.insert(test.replace("~=", "==")) {
+                    found.extend(self.screen(rule, (&template, &k), &rows).map(|(mut candidate, passes)| {
+                        candidate.text.when = self.guard(rule, side).map(Text::from);
+                        (candidate, passes)
+                    }));
+                }
+            }
+        }
+        let exact: Vec<Vec<bool>> = found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
+        let marked = found.into_iter().map(|(candidate, passes)| {
+            let failures = || (0..passes.len()).filter(|&at| !passes[at]);
+            let taken_over = exact.iter().map(|other| failures().filter(|&at| other[at]).count()).max().unwrap_or(0);
+            Candidate { is_piecewise: candidate.share < 0.85 && taken_over * 10 >= failures().count() * 6, ..candidate }
+        });
+        marked.collect()
+    }
+
+    fn admits(&self, rule: &Rule<'_>) -> bool {
+        let FollowUp { operator, slots, .. } = self.follow_up;
+        let is_own = !TABLE.iter().any(|it| it.holds == rule.holds);
+        rule.shapes.contains(&self.view.1.shape)
+            && match (operator.as_str(), rule.tier) {
+                ("replace", _) => rule.name == "equal",
+                ("reflect", _) if self.follow_up.new.contains("pi - ") => matches!(rule.name, "equal" | "scaled"),
+("period", _) => matches!(rule.name, "equal" | "scaled") || is_own,
+                (operator, Tier::Bound) => matches!(operator, "double" | "halve"),
+                (_, Tier::Order) => !self.follow_up.is_symmetry() && operator != "reflect" && (slots.len() == 1 || operator == "append"),
+                _ => true,
+            }
+    }
+
+    fn constants(&self, rule: &Rule<'_>, rows: &[usize]) -> Vec<String> {
+        let Some(fit) = rule.fit else { return vec!["None".into()] };
+        let Some(fit) = self.text(fit, [NEW, OLD], "None").and_then(|text| self.formula(&text, 0.0)) else { return Vec::new() };
+        let values = rows.iter().filter(|&&at| !self.unmoved[at]).filter_map(|&at| fit.value(&self.rows[at])).collect();
+        let mut constants = commonest(values, (rows.len() / 25).max(3));
+        constants.retain(|k| match rule.name {
+            _ if matches!(k.as_str(), "0" | "\"\"" | "b\"\"") => false,
+            "inverse" => matches!(k.as_str(), "1" | "-1"),
+            "complement" => k.len() <= 6,
+            "scaled" if matches!(self.follow_up.operator.as_str(), "period" | "reflect") => k == "-1",
+            "at_least_scaled" | "at_most_scaled" => matches!(k.as_str(), "2" | "4" | "1 / 2" | "1 / 4"),
+            _ => true,
+        });
+        constants
+    }
+
+    /// What keeps a rule from failing for a reason that is no news.
+    fn guard(&self, rule: &Rule<'_>, side: Option<&String>) -> Option<String> {
+        let needs_change = matches!(rule.name, "greater" | "less" | "unequal" | "opposite");
+        let change = self.follow_up.changes.as_ref().filter(|_| needs_change && self.has_fixed_points);
+        let parts = [self.follow_up.when.as_ref(), side, change].into_iter().flatten().cloned();
+        parts.reduce(|a, b| fill("a and b", &[("a", &a), ("b", &b)]))
+    }
+
+    /// The candidate if it holds often enough, and for each row whether it does.
+    fn screen(&self, rule: &Rule<'_>, (template, k): (&str, &str), rows: &[usize]) -> Option<(Candidate, Vec<bool>)> {
+        let (number, view) = self.view;
+        let measure = |template: &str, step: f64| {
+            let formula = self.formula(&self.text(template, [NEW, OLD], k)?, step)?;
+            let (mut passes, mut held, mut failed) = (vec![true; self.rows.len()], 0.0, 0.0);
+            for &at in rows {
+                passes[at] = formula.is_true(&self.rows[at]);
+                held += f64::from(passes[at] && (rule.name == "equal" || !self.unmoved[at]));
+                failed += f64::from(!passes[at]);
+                if failed > 40.0 && held == 0.0 {
+                    return None;
+                }
+            }
+            (held >= 3.0).then_some((held / (held + failed), passes))
+        };
+        let exact = measure(template, 0.0);
+        let (mut template, mut absolute, mut best) = (template.to_string(), 0.0, exact.clone());
+        if let Some(step) = self.rounding_allowance(rule, template.as_str(), k) {
+            let loose = template.replace("==", "~=");
+            let rounded = measure(&loose, step);
+            let share = |it: &Option<(f64, _)>| it.as_ref().map_or(0.0, |it| it.0);
+            if share(&rounded) > share(&exact) * 1.05 && share(&exact) > 0.0 || share(&rounded) == 1.0 && share(&exact) < 1.0 {
+                (template, absolute, best) = (loose, step, rounded);
+            }
+        }
+        let least = if rule.tier <= Tier::Order { LEAST_SHARE } else { 0.9 };
+        let (share, passes) = best.filter(|(share, _)| *share >= least)?;
+        let is_narrow = self.is_narrow(&passes);
+let FollowUp { operator, new, old, vars, slots, .. } = self.follow_up;
+        let is_structural = self.follow_up.is_symmetry() && rule.tier == Tier::Equality;
+        let (tier, nature) = match (operator.as_str(), rule.name, rule.tier) {
+            ("replace", ..) => (Tier::Independence, Nature::Tendency),
+            ("switch", _, Tier::Equality) => (Tier::Independence, Nature::Tendency),
+            ("negate", "prefix", _) => (Tier::Symmetry, Nature::Spelling),
+            // A probability and its complement; for whole numbers this is a coincidence of rounding.
+(_, "complement", _) if is_structural && (view.is_exact || k != "1") => (Tier::Equality, Nature::Tendency),
+("reflect", ..) if !is_structural => (rule.tier, Nature::Tendency),
+(_, "equal" | "same" | "complement" | "reversed" | "mirrored", _) if is_structural => (Tier::Symmetry, Nature::Structural),
+            (_, "scaled", _) if is_structural && k == "-1" => (Tier::Symmetry, Nature::Structural),
+            (_, _, Tier::Equality) => (Tier::Equality, Nature::Law),
+            (.., tier) => (tier, Nature::Tendency),
+        };
+        let (tier, nature) = if is_narrow && share < 0.9 { (Tier::Weak, Nature::Tendency) } else { (tier, nature) };
+let text = RelationText {
+            holds: self.text(&template, [&view.of_call(new), &view.of_call(old)], k)?.into(),
+            vars: vars.iter().map(Text::from).collect(),
+            tolerance: Tolerance { absolute, ..Tolerance::default() },
+            ..RelationText::default()
+        };
+        let (operator, rule, slots) = (operator.clone(), rule.name.into(), slots.clone());
+        Some((Candidate { text, operator, rule, tier, nature, slots, view: number, share, is_piecewise: false, typical: view.typical }, passes))
+    }
+
+    /// Whether the rows that pass have only a few outputs among them, as on a plateau, where many rules fit.
+    fn is_narrow(&self, passes: &[bool]) -> bool {
+        let old = |row: &'_ Vec<Value>| match &row[row.len() - 1] {
+            Value::Float(x) => Value::Float(f64::from(*x as f32)),
+            other => other.clone(),
+        };
+        let all: HashSet<Value> = self.rows.iter().map(old).collect();
+        let passing: HashSet<Value> = self.rows.iter().zip(passes).filter(|(_, passes)| **passes).map(|(row, _)| old(row)).collect();
+        passing.len() < all.len().min(6)
+    }
+
+    /// The gap that rounding both outputs to the view's step can open, for a rule that scales or shifts them.
+    fn rounding_allowance(&self, rule: &Rule<'_>, template: &str, k: &str) -> Option<f64> {
+        let step = self.view.1.step?;
+        let operator = self.follow_up.operator.as_str();
+        let k = match (template.contains("same"), operator) {
+            (true, "double") => 2.0,
+            (true, "halve") => 0.5,
+            _ => Formula::new(k, &[])?.value(&[])?.as_f64()?.abs(),
+        };
+        match rule.name {
+            "offset" => (k >= 10.0 * step).then_some(step),
+            "same" | "scaled" | "at_least_scaled" | "at_most_scaled" | "at_least_same" | "at_most_same" if (k - 1.0).abs() > 0.3 => {
+                let steps = if k.fract() == 0.0 { ((1.0 + k) / 2.0).floor() } else { ((1.0 + k) / 2.0).ceil() };
+                Some(step * steps)
+            }
+            _ => None,
+        }
+    }
+}

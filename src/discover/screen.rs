@@ -1,0 +1,70 @@
+//! Screening: a few pairs of calls for each follow-up, shared among all of the rules.
+
+use super::Options;
+use super::baseline::Baseline;
+use super::bench::Bench;
+use super::candidate::Candidate;
+use super::operators::{FollowUp, follow_ups};
+use super::rules::{Evidence, Pair};
+use super::{compounds, identities};
+use crate::lang::compare::equal;
+use crate::target::Halt;
+
+const PAIRS: usize = 200;
+/// Fewer pairs than this show nothing, so a slow function gets fewer follow-ups instead.
+const LEAST_PAIRS: usize = 10;
+/// Most periods are wrong, which a glance shows.
+const GLANCE: usize = 24;
+
+/// The candidates, and the operators for which there was no time or calls.
+pub fn screen(bench: &mut Bench<'_, '_>, baseline: &Baseline, options: &Options) -> Result<(Vec<Candidate>, Vec<String>), Halt> {
+    let source = bench.probe(&[&super::slots::call(bench.function, &[])], &[], None);
+    let hints = source.map(|relation| bench.session.hints(&relation)).unwrap_or_default();
+    let mut all = follow_ups(bench.function, &baseline.slots, &bench.spec.operators, &hints);
+    all.retain(|it| options.operators.as_ref().is_none_or(|chosen| chosen.contains(&it.operator)));
+    // The rest of the allowance is for refuting what is found.
+    let reserve = bench.affordable() * 3 / 5;
+    let (time_reserve, calls_reserve) = (bench.time_left() * 3 / 5, bench.session.calls_left() / 5 * 3);
+    let pairs = (reserve / 3 / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
+    let (mut candidates, mut untried) = (Vec::new(), indexmap::IndexSet::new());
+    for follow_up in &all {
+        if bench.time_left() < time_reserve || bench.session.calls_left() < calls_reserve {
+            untried.insert(follow_up.operator.clone());
+            continue;
+        }
+        let is_hopeless = follow_up.operator == "period" && pairs > GLANCE && of(bench, baseline, follow_up, GLANCE)?.iter().all(|it| it.share < 0.5);
+        if !is_hopeless {
+            candidates.extend(of(bench, baseline, follow_up, pairs)?);
+        }
+    }
+    if options.operators.is_none() {
+        if bench.affordable() < 200 {
+            untried.insert("round trips".into());
+        } else {
+            candidates.extend(compounds::candidates(bench, baseline)?);
+        }
+        if bench.affordable() < identities::LEAST_CALLS {
+            untried.insert("identities".into());
+        }
+        candidates.extend(identities::candidates(bench, baseline, &candidates)?);
+    }
+    Ok((candidates, untried.into_iter().collect()))
+}
+
+fn of(bench: &mut Bench<'_, '_>, baseline: &Baseline, follow_up: &FollowUp, count: usize) -> Result<Vec<Candidate>, Halt> {
+    let FollowUp { new, old, vars, when, .. } = follow_up;
+    let Some(probe) = bench.probe(&[new, old], vars, when.as_ref()) else { return Ok(Vec::new()) };
+    let groups = bench.observe(&probe, count)?;
+    let count = groups.len();
+    let pair = |group: crate::check::Group| match &group.calls.records[..] {
+        [new, old] if !new.args.iter().zip(&old.args).all(|(a, b)| equal(a, b)) => Some(Pair { new: new.value()?.clone(), old: old.value()?.clone(), vars: group.vars }),
+        _ => None,
+    };
+    let (pairs, names): (Vec<Pair>, _) = (groups.into_iter().filter_map(pair).collect(), probe.variable_names());
+    let candidates = baseline.views.iter().enumerate().flat_map(|view| {
+        let mut evidence = Evidence::new(follow_up, view, &names, &pairs);
+        evidence.has_fixed_points = pairs.len() < count;
+        evidence.candidates(&bench.spec.rules)
+    });
+    Ok(candidates.collect())
+}

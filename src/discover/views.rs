@@ -1,0 +1,98 @@
+//! Views: the output as a whole, and each of its fields on its own.
+
+use super::constants::rounding_step;
+use crate::lang::rewrite::{field_of, fill};
+use crate::lang::{Formula, Value};
+
+const MOST_VIEWS: usize = 13;
+const DEEPEST: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Number,
+    Bool,
+    Text,
+    Numbers,
+    List,
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct View {
+    /// An expression over the output `x`.
+    template: String,
+    formula: Formula,
+    /// A word for names; empty for the whole output.
+    pub label: String,
+    pub shape: Shape,
+    /// It has no floats, so `==` can compare it.
+    pub is_exact: bool,
+    pub step: Option<f64>,
+    /// The median size of its numbers.
+    pub typical: f64,
+}
+
+impl View {
+    pub fn of_call(&self, call: &str) -> String {
+        fill(&self.template, &[("x", call)])
+    }
+
+    /// `None` where it is missing, a NaN, or not of the usual shape.
+    pub fn of_output(&self, output: &Value) -> Option<Value> {
+        let value = self.formula.value(std::slice::from_ref(output)).filter(|value| !value.has_nan())?;
+        (self.shape == Shape::Other || value != Value::None).then_some(value)
+    }
+
+    pub fn equals(&self) -> &'static str {
+        if self.is_exact { "==" } else { "~=" }
+    }
+}
+
+/// The views that vary among `outputs`, the whole output first.
+pub fn views(outputs: &[Value]) -> Vec<View> {
+    let mut views = Vec::new();
+    collect(outputs, ("x".into(), String::new()), 0, &mut views);
+    views.truncate(MOST_VIEWS);
+    views
+}
+
+fn collect(outputs: &[Value], (template, label): (String, String), depth: usize, views: &mut Vec<View>) {
+    let Some(formula) = Formula::new(&template, &["x".into()]).filter(|_| views.len() < MOST_VIEWS) else { return };
+    let all: Vec<Value> = outputs.iter().filter_map(|output| formula.value(std::slice::from_ref(output))).collect();
+    let present: Vec<Value> = all.iter().filter(|it| **it != Value::None && !it.has_nan()).cloned().collect();
+    let Some(first) = present.first().filter(|_| all.len() == outputs.len() && all.iter().any(|it| *it != all[0])) else {
+        return;
+    };
+    let every = |test: &dyn Fn(&Value) -> bool| present.iter().all(test);
+    let shape = match first {
+        _ if every(&Value::is_number) => Shape::Number,
+        _ if every(&|it| matches!(it, Value::Bool(_))) => Shape::Bool,
+        _ if every(&|it| matches!(it, Value::Text(_) | Value::Bytes(_))) => Shape::Text,
+        _ if every(&|it| it.as_list().is_some_and(|items| items.iter().all(Value::is_number))) => Shape::Numbers,
+        _ if every(&|it| it.as_list().is_some() || matches!(it, Value::Set(_))) => Shape::List,
+        _ => Shape::Other,
+    };
+    let leaves = Value::leaves(&present);
+    let mut sizes: Vec<f64> = leaves.iter().filter_map(|it| it.as_f64()).map(f64::abs).filter(|x| x.is_normal()).collect();
+    sizes.sort_by(f64::total_cmp);
+    views.push(View {
+        template: template.clone(),
+        formula,
+        label: label.clone(),
+        shape,
+        is_exact: !leaves.iter().any(|leaf| leaf.is_float()),
+        step: rounding_step(&sizes).filter(|_| sizes.len() >= 20),
+        typical: sizes.get(sizes.len() / 2).copied().unwrap_or(0.0),
+    });
+    let is_tuple = first.length().is_some_and(|length| length <= 8 && every(&|it| it.length() == Some(length)));
+    let field = |key: &Value| (field_of(&template, key), key.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_"));
+    let parts: Vec<(String, String)> = match (first, first.as_list()) {
+        _ if depth >= DEEPEST => Vec::new(),
+        (Value::Record(fields), _) => fields.keys().map(|key| field(&key.0)).collect(),
+        (Value::Row(row), _) => row.names.iter().map(|name| field(&name.as_str().into())).collect(),
+        (_, Some(items)) if is_tuple => (0..items.len()).map(|at| (format!("{template}[{at}]"), format!("{label}{at}"))).collect(),
+        _ if matches!(shape, Shape::List | Shape::Numbers) => vec![(format!("len({template})"), "length".into())],
+        _ => Vec::new(),
+    };
+    parts.into_iter().for_each(|part| collect(outputs, part, depth + 1, views));
+}

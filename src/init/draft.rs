@@ -1,0 +1,78 @@
+//! A spec in the making, and its text.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    /// Where the spec would stand. Its paths start from there.
+    pub path: PathBuf,
+    pub functions: Vec<DraftFunction>,
+    /// What was left out, and why.
+    pub skipped: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DraftFunction {
+    pub name: String,
+    pub about: String,
+    /// The keys that say where its code is and how to call it.
+    pub keys: Vec<(String, toml_edit::Value)>,
+    pub params: Vec<DraftParam>,
+    /// Parameters that keep their defaults.
+    pub left_out: Vec<String>,
+    pub requires: Vec<String>,
+    pub rejects: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DraftParam {
+    pub name: String,
+    pub domain: String,
+    pub is_guess: bool,
+    pub is_untyped: bool,
+}
+
+impl DraftParam {
+    pub fn declaration(&self) -> String {
+        format!("{}: {}", self.name, self.domain)
+    }
+}
+
+impl Draft {
+    pub fn to_toml(&self) -> String {
+        let mut lines = vec!["# Check the domains, then run `mumt discover` to find relations and `mumt check` to test them.".to_string()];
+        lines.extend(self.skipped.iter().map(|(name, why)| comment(&format!("Left out {name}: {why}"))));
+        for function in &self.functions {
+            lines.push(String::new());
+            lines.extend((!function.about.is_empty()).then(|| comment(&function.about)));
+            lines.push(format!("[functions.{}]", toml_edit::Key::new(&function.name)));
+            lines.extend(function.keys.iter().map(|(key, value)| format!("{key} = {value}")));
+            lines.push("params = [".into());
+            for param in &function.params {
+                let remark = match (param.is_untyped, param.is_guess) {
+                    (true, _) => "  # guess: it has no type",
+                    (_, true) => "  # guess: the bounds",
+                    _ => "",
+                };
+                lines.push(format!("  {},{remark}", toml_edit::Value::from(param.declaration())));
+            }
+            lines.push("]".into());
+            lines.extend((!function.left_out.is_empty()).then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))));
+            for (key, texts, advice) in [
+                ("requires", &function.requires, "what valid inputs must satisfy, such as \"a < b\""),
+                ("rejects", &function.rejects, "errors that mean an input is not valid"),
+            ] {
+                lines.push(match texts.is_empty() {
+                    true => format!("# {key} = []  # {advice}"),
+                    false => format!("{key} = {}  # guess: from calling it", toml_edit::Array::from_iter(texts)),
+                });
+            }
+        }
+        lines.join("\n") + "\n"
+    }
+}
+
+/// Text from the user's code must stay inside its comment.
+fn comment(text: &str) -> String {
+    format!("# {}", text.replace(char::is_control, " ").chars().take(300).collect::<String>())
+}

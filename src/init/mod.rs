@@ -1,0 +1,134 @@
+//! Drafts a spec from signatures. It loads the code, but calls none of its functions.
+
+mod draft;
+mod guess;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+pub use draft::Draft;
+use draft::{DraftFunction, DraftParam};
+pub use guess::ALTERNATIVES;
+use guess::{Guesser, Type};
+
+use crate::lang::rewrite::unused_name;
+use crate::lang::{Value, is_identifier};
+use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec, SpecError};
+use crate::target::{Cancel, Halt, Lab};
+
+#[derive(Deserialize)]
+struct Signatures {
+    functions: Vec<Signature>,
+}
+
+#[derive(Deserialize)]
+struct Signature {
+    name: String,
+    #[serde(default)]
+    about: String,
+    params: Vec<Parameter>,
+}
+
+#[derive(Deserialize)]
+struct Parameter {
+    name: String,
+    #[serde(rename = "type")]
+    kind: Type,
+    #[serde(default)]
+    optional: bool,
+    #[serde(default)]
+    default: Value,
+}
+
+/// `file.py:fn` as its container and its symbol; `*` stands for all that a module has.
+fn split(target: &str) -> (&str, &str) {
+    target.rsplit_once(':').filter(|_| !Path::new(target).exists()).unwrap_or((target, "*"))
+}
+
+/// `fee.mumt.toml` for `pricing.py:fee`.
+pub fn usual_path(targets: &[String]) -> PathBuf {
+    let (container, symbol) = split(&targets[0]);
+    let stem = Path::new(container).file_stem().unwrap_or_default().to_string_lossy();
+    let name = if targets.len() > 1 || matches!(symbol, "*" | "default") { &stem } else { symbol };
+    format!("{}{SUFFIX}", name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")).into()
+}
+
+/// A draft, to stand at `path`, of the functions that `targets` name.
+pub fn draft(targets: &[String], path: &Path, cancel: &Cancel) -> Result<Draft, SpecError> {
+    let refuse = |diagnostic: Diagnostic| SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }]);
+    let mut draft = Draft { path: path.into(), ..Draft::default() };
+    for target in targets {
+        let (container, symbol) = split(target);
+        let runtimes: &[Runtime] = match Path::new(container).extension().and_then(|it| it.to_str()) {
+            Some("py") => &[Runtime::Python],
+            Some("js" | "cjs" | "mjs") => &[Runtime::Node],
+            _ => &[Runtime::Python, Runtime::Node],
+        };
+        let mut results = runtimes.iter().map(|&runtime| signatures(runtime, (container, symbol), cancel).map(|it| (runtime, it)));
+        let first = results.next().unwrap_or_else(|| Err(Diagnostic::new(None, "no runtime")));
+        let (runtime, found) = first.or_else(|error| results.find_map(Result::ok).ok_or(error)).map_err(refuse)?;
+        let container = relative_to_spec(container, path);
+        found.into_iter().for_each(|signature| add(&mut draft, runtime, &container, signature));
+    }
+    if draft.functions.is_empty() {
+        let reasons: Vec<String> = draft.skipped.iter().map(|(name, why)| format!("`{name}`: {why}")).collect();
+        let help = Some(reasons.join("; ")).filter(|help| !help.is_empty());
+        return Err(refuse(Diagnostic::new(None, format!("`{}` has no function that can be tested", targets.join("`, `"))).help(help)));
+    }
+    Ok(draft)
+}
+
+fn signatures(runtime: Runtime, (container, symbol): (&str, &str), cancel: &Cancel) -> Result<Vec<Signature>, Diagnostic> {
+    let source = format!("[functions.f]\n{} = {}", runtime.key(), toml_edit::Value::from(format!("{container}:{symbol}")));
+    let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
+    match Lab::new(&spec, cancel.clone()).ask(0, "signatures", serde_json::json!({})) {
+        Ok(reply) => (serde_json::from_value::<Signatures>(reply).map(|it| it.functions))
+            .map_err(|error| Diagnostic::new(None, format!("the signatures of `{container}` cannot be read: {error}"))),
+        Err(Halt::CannotLoad(diagnostic)) => Err(diagnostic),
+        Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
+    }
+}
+
+fn relative_to_spec(container: &str, spec: &Path) -> String {
+    let folder = std::path::absolute(spec).ok().and_then(|spec| Some(spec.parent()?.to_path_buf()));
+    let folder = folder.map(|folder| folder.canonicalize().unwrap_or(folder));
+    let file = Path::new(container).canonicalize().ok().filter(|file| file.is_file());
+    let relative = file.zip(folder).and_then(|(file, folder)| pathdiff::diff_paths(file, folder));
+    relative.map_or(container.into(), |relative| relative.display().to_string())
+}
+
+fn add(draft: &mut Draft, runtime: Runtime, container: &str, signature: Signature) {
+    let stem = Path::new(container).file_stem().unwrap_or_default().to_string_lossy();
+    let last = signature.name.rsplit('.').next().filter(|name| *name != "default").unwrap_or(&stem);
+    let name = unused_name(&identifier(last), |name| draft.functions.iter().any(|it| it.name == name));
+    let keys = vec![(runtime.key().into(), format!("{container}:{}", signature.name).into())];
+    let mut function = DraftFunction { name, about: signature.about, keys, ..DraftFunction::default() };
+    for Parameter { name, kind, optional, default } in signature.params {
+        let mut guesser = Guesser::default();
+        let domain = guesser.domain(&name, &kind, &default);
+        // Only Python can skip one parameter and give a later one.
+        let follows_a_gap = runtime != Runtime::Python && !function.left_out.is_empty();
+        let is_first = function.params.is_empty() && function.left_out.is_empty();
+        match domain {
+            _ if optional && (follows_a_gap || (guesser.is_untyped && !is_first)) => function.left_out.push(name),
+            Err(_) if optional => function.left_out.push(name),
+            Err(kind) => return draft.skipped.push((signature.name, format!("no domain stands for `{name}`, of type {kind}; wrap it in a function that takes plain values"))),
+            Ok(domain) => {
+                function.keys.extend((kind.kind == "bigint" && function.keys.len() == 1).then(|| ("bigint".into(), true.into())));
+                let Guesser { has_guessed: is_guess, is_untyped } = guesser;
+                function.params.push(DraftParam { name: identifier(&name), domain, is_guess, is_untyped });
+            }
+        }
+    }
+    if function.params.is_empty() {
+        return draft.skipped.push((signature.name, "it has no parameters".into()));
+    }
+    draft.functions.push(function);
+}
+
+/// `name`, changed as little as the language needs.
+fn identifier(name: &str) -> String {
+    let plain = name.replace(|c: char| !c.is_alphanumeric(), "_");
+    [plain.clone(), format!("{plain}_")].into_iter().find(|it| is_identifier(it)).unwrap_or(format!("_{plain}"))
+}

@@ -1,0 +1,155 @@
+//! `mumt discover` and `mumt catalog`, for a person and as JSON.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::json::{Example, VERSION, example, pretty};
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
+use super::terminal::{counterexample, labelled, zone};
+use crate::discover::{Discovery, Found};
+use crate::lang::Value;
+use crate::lang::compare::Tolerance;
+use crate::spec::{Entry, RelationText};
+
+/// The lines that complete a relation: its guard, its variables and its tolerances.
+fn terms(text: &RelationText) -> Vec<String> {
+    let mut lines = Vec::from_iter(text.when.as_ref().map(|when| labelled(QUIET, "when", when.one_line())));
+    lines.extend(text.vars.iter().map(|declaration| labelled(QUIET, "for", declaration.one_line())));
+    let (own, default) = (text.tolerance, Tolerance::default());
+    for (key, own, default) in [("rel_tol", own.relative, default.relative), ("abs_tol", own.absolute, default.absolute)] {
+        lines.extend((own != default).then(|| labelled(QUIET, key, Value::Float(own))));
+    }
+    lines
+}
+
+fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<String>) -> String {
+    let name = paint(NAME, format!("{:1$}", text.name, name_width.min(28)));
+    let below: String = lines.iter().map(|line| format!("\n    {line}")).collect();
+    format!("{mark} {name}   {}{below}", plain(text.holds.one_line()))
+}
+
+pub fn found(found: &Found, name_width: usize) -> String {
+    let mut lines = terms(&found.text);
+    let Some(suspicion) = &found.suspicion else { // A slow function gets a short trial, and the user should know.
+lines.extend((found.groups < 1000).then(|| labelled(QUIET, "tried on", counted(found.groups, "fresh group"))));
+return headed(paint(GOOD, "✓"), &found.text, name_width, lines); };
+    lines.extend(counterexample(&suspicion.counterexample));
+    lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
+    lines.extend(suspicion.zone.iter().map(zone));
+    let share = match 100.0 * (1.0 - suspicion.failing) {
+        share if share > 99.0 => "over 99%".into(),
+        share => format!("{share:.0}%"),
+    };
+    lines.push(labelled(UNSURE, "suspect", format!("holds in {share} of groups. A bug, or a missing precondition?")));
+    headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
+}
+
+pub fn notes(discovery: &Discovery) -> Vec<String> {
+    discovery.notes.iter().map(|(function, note)| format!("{} {}: {}", paint(UNSURE, "!"), paint(NAME, function), plain(note))).collect()
+}
+
+pub fn listing(discovery: &Discovery) -> Vec<String> {
+    let width = discovery.relations.iter().map(|it| it.text.name.chars().count()).max().unwrap_or(0);
+    discovery.relations.iter().map(|it| found(it, width)).chain(notes(discovery)).collect()
+}
+
+pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
+    let count = |suspect: bool| all.iter().flat_map(|it| &it.relations).filter(|it| it.suspicion.is_some() == suspect).count() as u64;
+    let known = all.iter().map(|it| it.known).sum::<usize>();
+    let mut parts = Vec::from_iter((count(true) > 0).then(|| paint(UNSURE, counted(count(true), "suspect"))));
+    parts.push(paint(GOOD, counted(count(false), if known > 0 { "new relation" } else { "relation" })));
+    parts.extend((known > 0).then(|| format!("{known} already in the spec or rejected")));
+    let calls = counted(all.iter().map(|it| it.calls).sum(), "call");
+    let effort = paint(QUIET, format!("({calls} in {:.2} s, seed {seed})", time.as_secs_f64()));
+    let caution = "\nA discovered relation describes the code as it is, bugs included. It is a requirement once you accept it.";
+    format!("{} {effort}{}", parts.join(", "), if count(false) > 0 { caution } else { "" })
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    seed: u64,
+    interrupted: bool,
+    relations: Vec<Relation<'a>>,
+    notes: Vec<Note<'a>>,
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    function: &'a str,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Relation<'a> {
+    #[serde(flatten)]
+    written: Written,
+    spec: String,
+    function: &'a str,
+    operator: &'a str,
+    status: &'static str,
+    counterexample: Option<Example<'a>>,
+    condition: Option<&'a str>,
+}
+
+/// What a spec needs to state the relation.
+#[derive(Serialize)]
+struct Written {
+    name: String,
+    holds: String,
+    when: Option<String>,
+    vars: Vec<String>,
+    rel_tol: f64,
+    abs_tol: f64,
+}
+
+impl From<&RelationText> for Written {
+    fn from(text: &RelationText) -> Self {
+        Self {
+            name: text.name.clone(),
+            holds: text.holds.one_line(),
+            when: text.when.as_ref().map(|when| when.one_line()),
+            vars: text.vars.iter().map(|it| it.one_line()).collect(),
+            rel_tol: text.tolerance.relative,
+            abs_tol: text.tolerance.absolute,
+        }
+    }
+}
+
+pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
+    let relations = all.iter().flat_map(|discovery| {
+        discovery.relations.iter().map(|it| Relation {
+            written: (&it.text).into(),
+            spec: discovery.path.display().to_string(),
+            function: &it.function,
+            operator: &it.operator,
+            status: if it.suspicion.is_some() { "suspect" } else { "holds" },
+            counterexample: it.suspicion.as_ref().map(|it| example(&it.counterexample)),
+            condition: it.suspicion.as_ref().and_then(|it| Some(it.zone.as_ref()?.condition.as_str())),
+        })
+    });
+    let notes = all.iter().flat_map(|it| &it.notes).map(|(function, message)| Note { function, message });
+    pretty(&Report { version: VERSION, seed, interrupted, relations: relations.collect(), notes: notes.collect() })
+}
+
+/// A line for each entry, or one entry in full.
+pub fn catalog(entries: &[&Entry]) -> String {
+    let width = entries.iter().map(|entry| entry.usage().len()).max().unwrap_or(0);
+    let mut lines: Vec<String> = entries.iter().map(|it| format!("{}   {}", paint(NAME, format!("{:width$}", it.usage())), plain(&it.about))).collect();
+    if let [entry] = entries {
+        lines.push(plain(format!("f({})", entry.params.iter().map(|it| it.one_line()).collect::<Vec<_>>().join(", "))));
+        let width = entry.relations.iter().map(|it| it.name.len()).max().unwrap_or(0);
+        lines.extend(entry.relations.iter().map(|it| headed(" ".into(), it, width, terms(it))));
+    }
+    lines.join("\n")
+}
+
+pub fn catalog_json(entries: &[&Entry]) -> String {
+    let entry = |it: &&Entry| {
+        let params: Vec<String> = it.params.iter().map(|param| param.one_line()).collect();
+        let relations: Vec<Written> = it.relations.iter().map(Written::from).collect();
+        serde_json::json!({"name": it.name, "about": it.about, "params": params, "uses": it.uses, "relations": relations})
+    };
+    pretty(&serde_json::json!({"version": VERSION, "entries": entries.iter().map(entry).collect::<Vec<_>>()}))
+}
