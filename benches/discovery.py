@@ -54,7 +54,10 @@ def main() -> None:
         held = len(report["relations"]) - doubted
         checked = mumt("check", spec, "--seed", "2", "--groups", "100000", "--no-explain")[0] if held else {}
         failed = [it["holds"] for it in checked.get("relations", []) if it["status"] != "holds"]
-        print(f"{target:28} {seconds:7.2f} {held + doubted:6} {doubted:9} {len(failed):8}  {'; '.join(failed)}", flush=True)
+        print(
+            f"{target:28} {seconds:7.2f} {held + doubted:6} {doubted:9} {len(failed):8}  {'; '.join(failed)}",
+            flush=True,
+        )
         times.append(seconds)
         counts.append(held + doubted)
         suspects, refuted = suspects + doubted, refuted + len(failed)

@@ -38,7 +38,9 @@ def converter(hint: Any, depth: int = 0) -> Callable[[Any], Any] | None:
         return converter(resolved(hint, kind), depth + 1) or (lambda value: value)
 
     if any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "_fields", "model_fields", "__total__")):
-        fields = {name: part(it) for base in kind.__mro__[::-1] for name, it in vars(base).get("__annotations__", {}).items()}
+        fields = {
+            name: part(it) for base in kind.__mro__[::-1] for name, it in vars(base).get("__annotations__", {}).items()
+        }
 
         def build(value: Any) -> Any:
             named = value if isinstance(value, dict) else dict(zip(fields, value))

@@ -112,7 +112,9 @@ def signature_of(name: str, function: Any) -> dict[str, Any]:
         if isinstance(it.default, enum.Enum):
             param["type"] = type_of(type(it.default))
         if it.default is not it.empty:
-            param.update(optional=True, default=encode(it.default) if type(it.default).__name__ in SCALAR_KINDS else None)
+            param.update(
+                optional=True, default=encode(it.default) if type(it.default).__name__ in SCALAR_KINDS else None
+            )
         if it.kind is it.VAR_POSITIONAL and not params:
             params += [{**param, "name": letter} for letter in "ab"]
         elif it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD):

@@ -98,7 +98,9 @@ impl<'a> Plan<'a> {
     #[inline]
     pub fn draw(&self, attempt: u64, drawer: &mut Drawer<'_>, vars: &mut Vec<Value>) -> Result<(), Reason> {
         drawer.begin(Dice::new(self.draws.stream, attempt));
-if self.draws.plain { drawer.keep_plain(); }
+        if self.draws.plain {
+            drawer.keep_plain();
+        }
         // Some attempts ignore the narrowing, which a small pilot may have got wrong.
         let is_wide = drawer.dice.percent(6);
         vars.clear();

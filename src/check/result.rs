@@ -46,6 +46,8 @@ pub struct RelationReport {
     pub discarded: u64,
     pub rounding: u64,
     pub counterexample: Option<Counterexample>,
+    /// The inner `None`: it was looked for, and there is no simple one.
+    pub zone: Option<Option<Zone>>,
     /// Why the status is what it is, or why fewer groups were judged than asked for.
     pub message: Option<String>,
     /// A saved failure failed again, so no new groups were drawn.
@@ -76,8 +78,8 @@ pub struct CallReport {
 #[derive(Clone, Debug)]
 pub struct Zone {
     pub condition: String,
-/// It turns on signs, ties, residues and single values alone.
-pub is_accidental: bool,
+    /// It turns on signs, ties, residues and single values alone.
+    pub is_accidental: bool,
     /// On groups as they come.
     pub accuracy: Accuracy,
     /// The same, or on groups sought out for meeting the condition if few of those did.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::conclude::Confirmed;
 use super::group::Group;
@@ -20,10 +20,13 @@ use crate::target::{Cancel, Halt, Lab, Loaded};
 
 /// Larger source files are not searched for constants.
 const LARGEST_SOURCE: u64 = 1 << 20;
+const EXPLAINING_TIME: Duration = Duration::from_secs(3);
 
 pub struct Session<'a> {
     pub spec: &'a Spec,
     pub seed: u64,
+    /// Whether a check works out when a relation fails.
+    pub explains: bool,
     pub(super) labs: Vec<Lab>,
     loaded: BTreeMap<usize, Loaded>,
     /// The constants in the source of each set of functions that a relation has called.
@@ -55,7 +58,7 @@ impl<'a> Session<'a> {
             labs.push(labs[0].twin());
         }
         if diagnostics.is_empty() {
-            Ok(Self { spec, seed, labs, loaded, source_hints: BTreeMap::new(), pace: 0.0 })
+            Ok(Self { spec, seed, explains: true, labs, loaded, source_hints: BTreeMap::new(), pace: 0.0 })
         } else {
             Err(spec.error(diagnostics))
         }
@@ -79,6 +82,7 @@ impl<'a> Session<'a> {
             discarded: 0,
             rounding: 0,
             counterexample: None,
+            zone: None,
             message: Some("interrupted".into()),
             replayed: false,
             warnings: Vec::new(),
@@ -114,8 +118,10 @@ impl<'a> Session<'a> {
         (report.groups, report.rounding, report.discarded) =
             (tally.groups, tally.rounding, tally.discards.values().sum());
         let confirmed = match (tally.finding.take(), saved) {
-            (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => self.shrink_and_confirm(&judge, found)?,
-(_, Some(saved)) => {
+            (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => {
+                self.shrink_and_confirm(&judge, found)?
+            }
+            (_, Some(saved)) => {
                 (report.replayed, report.groups) = (true, report.groups.max(1));
                 judge.confirm(&mut self.labs[0], saved)?
             }
@@ -128,11 +134,21 @@ impl<'a> Session<'a> {
         if let Some(store) = store.filter(|_| !report.replayed) {
             report.warnings.extend(store.save(&confirmed.finding.group.vars, report.status.name()).err());
         }
+        let finding = confirmed.finding.clone();
         let (counterexample, message) = judge.describe(confirmed);
         (report.counterexample, report.message) = (Some(counterexample), message);
         if let Some(message) = report.message.as_mut().filter(|_| tally.ending == Some(Ending::TooManyDeaths))
         {
             *message += &format!("; the search stopped after {} such errors", tally.errors);
+        }
+        if self.explains
+            && report.status != Status::Flaky
+            && finding.flaw.fatal_kind().is_none()
+            && !finding.group.vars.is_empty()
+        {
+            let time =
+                budget.time.map_or(EXPLAINING_TIME, |time| time.clamp(EXPLAINING_TIME / 10, EXPLAINING_TIME));
+            report.zone = Some(self.zone(relation, &finding, time)?);
         }
         Ok(())
     }
@@ -169,7 +185,8 @@ impl<'a> Session<'a> {
 
     pub fn shrink_and_confirm(&mut self, judge: &Judge<'_>, found: Finding) -> Result<Confirmed, Halt> {
         let lab = &mut self.labs[0];
-        let shrunk = if found.flaw == Flaw::Flaky { found.clone() } else { shrink(judge, lab, found.clone())? };
+        let shrunk =
+            if found.flaw == Flaw::Flaky { found.clone() } else { shrink(judge, lab, found.clone())? };
         let has_moved = shrunk.group.vars != found.group.vars;
         match judge.confirm(lab, shrunk)? {
             // Shrinking may have strayed to a failure that needs the old worker's state.
@@ -200,7 +217,9 @@ impl<'a> Session<'a> {
             let loaded = || relation.functions.iter().filter_map(|function| self.loaded.get(function));
             let sources: indexmap::IndexSet<_> = loaded().flat_map(|loaded| &loaded.sources).collect();
             let mut hints = Hints::default();
-            for path in sources.into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE)) {
+            for path in
+                sources.into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE))
+            {
                 hints.read_source(&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
             }
             loaded().flat_map(|loaded| &loaded.constants).for_each(|constant| hints.add(constant));

@@ -73,7 +73,9 @@ impl<'a> Store<'a> {
 
 /// `.mumt/A/B.json` in `folder`, for the names A and B.
 pub fn stored_path(folder: &Path, names: &[&str]) -> PathBuf {
-    folder.join(".mumt").join(names.iter().map(|name| file_name(name)).collect::<Vec<_>>().join("/") + ".json")
+    folder
+        .join(".mumt")
+        .join(names.iter().map(|name| file_name(name)).collect::<Vec<_>>().join("/") + ".json")
 }
 
 /// A stored file's content, or the default if there is no file. The error is a warning for the user.
@@ -107,4 +109,3 @@ fn file_name(name: &str) -> String {
         format!("{plain}.{:08x}", Dice::stream(0, name) as u32)
     }
 }
-

@@ -29,7 +29,11 @@ pub enum Label {
 
 impl Session<'_> {
     /// Plain evaluations, on all workers if that pays. `None` for the groups left once too many calls were fatal.
-    pub fn evaluate(&mut self, judge: &Judge<'_>, groups: &mut [Group]) -> Result<Vec<Option<Evaluation>>, Halt> {
+    pub fn evaluate(
+        &mut self,
+        judge: &Judge<'_>,
+        groups: &mut [Group],
+    ) -> Result<Vec<Option<Evaluation>>, Halt> {
         let is_long = self.pace * groups.len() as f64 > SHARED_SECONDS;
         let jobs = if is_long { self.jobs_for(judge.plan.relation) } else { 1 };
         let (start, count) = (Instant::now(), groups.len().max(1));
@@ -83,7 +87,12 @@ impl Session<'_> {
     }
 
     /// The first `count` groups of the judge's stream with their labels, or as many as there is time for.
-    pub fn survey(&mut self, judge: &Judge<'_>, count: usize, deadline: Instant) -> Result<Vec<(Group, Label)>, Halt> {
+    pub fn survey(
+        &mut self,
+        judge: &Judge<'_>,
+        count: usize,
+        deadline: Instant,
+    ) -> Result<Vec<(Group, Label)>, Halt> {
         let (mut groups, mut labels) = (judge.plan.sample(count), Vec::new());
         while labels.len() < groups.len() && (labels.is_empty() || Instant::now() < deadline) {
             let end = groups.len().min(4 * labels.len() + 4);
@@ -93,8 +102,13 @@ impl Session<'_> {
     }
 
     /// The valid ones among `points`, with their labels.
-    pub fn label_points(&mut self, judge: &Judge<'_>, points: Vec<Vec<Value>>) -> Result<Vec<(Group, Label)>, Halt> {
-        let admitted = points.into_iter().filter_map(|mut it| judge.plan.relation.admit(&mut it).then_some(it));
+    pub fn label_points(
+        &mut self,
+        judge: &Judge<'_>,
+        points: Vec<Vec<Value>>,
+    ) -> Result<Vec<(Group, Label)>, Halt> {
+        let admitted =
+            points.into_iter().filter_map(|mut it| judge.plan.relation.admit(&mut it).then_some(it));
         let mut groups: Vec<Group> = admitted.map(Group::new).collect();
         let labels = self.label(judge, &mut groups)?;
         Ok(groups.into_iter().zip(labels).collect())
@@ -107,7 +121,11 @@ pub fn examples(labelled: Vec<(Group, Label)>, [inside, outside]: [Label; 2]) ->
     telling.map(|(group, label)| Example { vars: group.vars, inside: label == inside }).collect()
 }
 
-fn evaluate_share(judge: &Judge<'_>, lab: &mut Lab, groups: &mut [Group]) -> Result<Vec<Option<Evaluation>>, Halt> {
+fn evaluate_share(
+    judge: &Judge<'_>,
+    lab: &mut Lab,
+    groups: &mut [Group],
+) -> Result<Vec<Option<Evaluation>>, Halt> {
     let (mut evaluations, mut deaths) = (Vec::new(), 0.0);
     while evaluations.len() < groups.len() && deaths < 0.25 {
         evaluations.extend(judge.evaluate(lab, &mut groups[evaluations.len()..])?.into_iter().map(Some));

@@ -23,23 +23,39 @@ const LEAST_ACCURACY: f64 = 0.8;
 
 impl Session<'_> {
     /// `None` if no simple condition tells the failing groups from the passing ones.
-    pub fn zone(&mut self, relation: &Relation, finding: &Finding, time: Duration) -> Result<Option<Zone>, Halt> {
+    pub fn zone(
+        &mut self,
+        relation: &Relation,
+        finding: &Finding,
+        time: Duration,
+    ) -> Result<Option<Zone>, Halt> {
         let (start, names) = (Instant::now(), relation.variable_names());
         let sides = [if finding.flaw.is_error() { Label::Error } else { Label::Violation }, Label::Pass];
         let [first, second, fresh] = ["learning", "correcting", "testing"].map(|stage| {
-            self.judge(relation, Draws { patient: true, ..self.draws(&format!("{stage} {}", relation.name())) })
+            self.judge(
+                relation,
+                Draws { patient: true, ..self.draws(&format!("{stage} {}", relation.name())) },
+            )
         });
         let mut known = examples(self.survey(&first, LEARNING_GROUPS, start + time / 8)?, sides);
         if known.len() >= 20 && known.iter().all(|it| it.inside) {
             let tested = examples(self.survey(&fresh, LEARNING_GROUPS, start + time / 2)?, sides);
             let hits = tested.iter().filter(|it| it.inside).count() as u64;
             let accuracy = Accuracy { hits, false_hits: tested.len() as u64 - hits, ..Accuracy::default() };
-            return Ok(Some(Zone { condition: "True".into(), is_accidental: false, accuracy, sought: accuracy }));
+            return Ok(Some(Zone {
+                condition: "True".into(),
+                is_accidental: false,
+                accuracy,
+                sought: accuracy,
+            }));
         }
         known.push(Example { vars: finding.group.vars.clone(), inside: true });
         let deadline = start + time * 3 / 4;
         let label = |session: &mut Self, mut points: Vec<Vec<Value>>| {
-            points.truncate((deadline.saturating_duration_since(Instant::now()).as_secs_f64() / 3.0 / session.pace) as usize);
+            points.truncate(
+                (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / 3.0 / session.pace)
+                    as usize,
+            );
             session.label_points(&first, points).map(|labelled| examples(labelled, sides))
         };
         for round in 0..4 {
@@ -59,20 +75,35 @@ impl Session<'_> {
         let corrected = if false_hits + misses > 0 { learn(self, &mut known)? } else { Some(draft) };
         let Some(condition) = corrected else { return Ok(None) };
 
-        let accuracy = condition.accuracy(&names, &examples(self.survey(&fresh, TESTING_GROUPS, start + time)?, sides));
+        let accuracy =
+            condition.accuracy(&names, &examples(self.survey(&fresh, TESTING_GROUPS, start + time)?, sides));
         let mut sought = accuracy;
         if accuracy.hits + accuracy.false_hits < 30 {
-            sought = condition.accuracy(&names, &examples(self.inside(&fresh, &condition, start + time)?, sides));
+            sought =
+                condition.accuracy(&names, &examples(self.inside(&fresh, &condition, start + time)?, sides));
         }
-        let recall = if accuracy.hits + accuracy.misses >= 5 { accuracy } else { condition.accuracy(&names, &known) }.recall();
+        let recall =
+            if accuracy.hits + accuracy.misses >= 5 { accuracy } else { condition.accuracy(&names, &known) }
+                .recall();
         let is_good = sought.precision().min(recall) >= LEAST_ACCURACY;
-        Ok(is_good.then(|| Zone { condition: condition.to_string(), is_accidental: condition.is_accidental(), accuracy, sought }))
+        Ok(is_good.then(|| Zone {
+            condition: condition.to_string(),
+            is_accidental: condition.is_accidental(),
+            accuracy,
+            sought,
+        }))
     }
 
     /// Draws that meet the condition, however rare they are. Finding them costs no calls.
-    fn inside(&mut self, judge: &Judge<'_>, condition: &Condition, deadline: Instant) -> Result<Vec<(super::Group, Label)>, Halt> {
+    fn inside(
+        &mut self,
+        judge: &Judge<'_>,
+        condition: &Condition,
+        deadline: Instant,
+    ) -> Result<Vec<(super::Group, Label)>, Halt> {
         let formula = Formula::new(&condition.to_string(), &judge.plan.relation.variable_names());
-        let wanted = (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / self.pace).clamp(4.0, 150.0);
+        let wanted =
+            (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / self.pace).clamp(4.0, 150.0);
         let (mut drawer, mut points) = (Drawer::new(&judge.plan.hints), indexmap::IndexSet::new());
         let mut weight = 0;
         for attempt in 0..60_000 {
@@ -97,7 +128,8 @@ fn neighbours(known: &[Example], mut dice: Dice) -> Vec<Vec<Value>> {
         let (vars, other) = (&dice.pick(&failing)?.vars, &dice.pick(known)?.vars);
         let at = dice.below(vars.len());
         let op = *dice.pick(&[BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul])?;
-        let (by, only) = (Value::Int(dice.magnitude(1.0, 100.0) as i64), dice.below(Value::leaves(vars).len()));
+        let (by, only) =
+            (Value::Int(dice.magnitude(1.0, 100.0) as i64), dice.below(Value::leaves(vars).len()));
         let moved = |leaf: &Value| arith::binary(op, leaf, &by).ok().filter(|_| leaf.is_number());
         Some(match dice.below(4) {
             0 => replaced(vars, at, other.get(at)?.clone()),
@@ -107,6 +139,8 @@ fn neighbours(known: &[Example], mut dice: Dice) -> Vec<Vec<Value>> {
         })
     };
     let mut points: indexmap::IndexSet<_> = (0..250).filter_map(|_| one()).collect();
-    for example in known { points.swap_remove(&example.vars); }
+    for example in known {
+        points.swap_remove(&example.vars);
+    }
     points.into_iter().collect()
 }

@@ -43,6 +43,9 @@ pub struct Check {
     /// Time to search, shared among the relations: 30, 30s, 5m, 1h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time: Option<Duration>,
+    /// Do not work out when a relation fails, or where in the code
+    #[arg(long)]
+    pub no_explain: bool,
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,

@@ -9,7 +9,11 @@ pub fn run(options: &args::Catalog) -> Result<Exit, Refusal> {
     let catalog = Catalog::load(&options.file)?;
     let entries = match &options.name {
         None => catalog.0.iter().collect(),
-        Some(name) => vec![catalog.find(name).ok_or_else(|| Refusal::new(format!("the catalog has no `{name}`"), catalog.advice(name)))?],
+        Some(name) => vec![
+            catalog
+                .find(name)
+                .ok_or_else(|| Refusal::new(format!("the catalog has no `{name}`"), catalog.advice(name)))?,
+        ],
     };
     say(match options.common.format {
         Format::Human => discovery::catalog(&entries),

@@ -36,12 +36,17 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
             say(format!("{}{}", if ends_in_blank { "" } else { "\n" }, spec.path.display()));
         }
         let mut reports = Vec::new();
+        session.explains = !options.no_explain;
         // The catalog cannot know a function's domain: `f(-x)` has no place if `x` must be positive.
-        let (fitting, unfit): (Vec<&Relation>, Vec<&Relation>) = relations.iter().partition(|it| !it.text.is_from_catalog || session.can_draw(it));
+        let (fitting, unfit): (Vec<&Relation>, Vec<&Relation>) =
+            relations.iter().partition(|it| !it.text.is_from_catalog || session.can_draw(it));
         let is_covered = |it: &&Relation| fitting.iter().any(|other| other.text.place == it.text.place);
         let (unfit, uncovered): (Vec<&Relation>, Vec<&Relation>) = unfit.into_iter().partition(is_covered);
         for relation in &unfit {
-            note(format!("note: `{}` from the catalog is left out, since the domains allow it no input", relation.name()));
+            note(format!(
+                "note: `{}` from the catalog is left out, since the domains allow it no input",
+                relation.name()
+            ));
         }
         left -= unfit.len() as u32;
         for relation in fitting.into_iter().chain(uncovered) {
@@ -78,7 +83,8 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         Format::Json => json::check(&run),
     });
     if let Some(path) = &options.junit {
-        let xml = junit::check(&run).map_err(|error| Refusal::new(format!("cannot make the JUnit report: {error}"), None))?;
+        let xml = junit::check(&run)
+            .map_err(|error| Refusal::new(format!("cannot make the JUnit report: {error}"), None))?;
         write_file(path, &xml)?;
     }
     let mut relations = run.specs.iter().flat_map(|spec| &spec.relations);
@@ -97,7 +103,7 @@ fn choose<'a>(specs: &'a [Spec], only: &[String]) -> Result<Vec<(&'a Spec, Vec<&
     };
     let only: Vec<String> = only.iter().flat_map(split).collect();
     all_known(&only, "relation", &known)?;
-if known.is_empty() {
+    if known.is_empty() {
         let help = "`mumt discover --write` finds some, or add your own under `[relations]`".to_string();
         return Err(Refusal::new(format!("{} has no relations to check", specs[0].path.display()), help));
     }

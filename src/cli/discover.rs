@@ -22,7 +22,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let operators = chosen_operators(&options.operators, &specs)?;
     let mut all = Vec::new();
     for (done, spec) in specs.iter().enumerate() {
-        let testable: Vec<usize> = (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+        let testable: Vec<usize> =
+            (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
         let mut chosen = testable.clone();
         chosen.retain(|&at| options.only.is_empty() || options.only.contains(&spec.functions[at].name));
         if testable.is_empty() && specs.len() == 1 {
@@ -37,9 +38,19 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left),
             calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left)),
         };
-        let found = progress::showing(&format!("exploring {}", spec.name()), None, || 0, || {
-            discover(&mut Session::start(spec, testable, (seed, jobs), cancel)?, &chosen, &settings, cancel)
-        })?;
+        let found = progress::showing(
+            &format!("exploring {}", spec.name()),
+            None,
+            || 0,
+            || {
+                discover(
+                    &mut Session::start(spec, 0..spec.functions.len(), (seed, jobs), cancel)?,
+                    &chosen,
+                    &settings,
+                    cancel,
+                )
+            },
+        )?;
         calls += found.calls;
         if is_human {
             let title = (specs.len() > 1).then(|| spec.path.display().to_string());
@@ -54,14 +65,18 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let has_suspect = all.iter().flat_map(|it| &it.relations).any(|it| it.suspicion.is_some());
     for (spec, found) in specs.iter().zip(&all).filter(|_| !cancel.is_requested()) {
-        let holding: Vec<RelationText> = found.relations.iter().filter(|it| it.suspicion.is_none()).map(|it| it.text.clone()).collect();
+        let holding: Vec<RelationText> =
+            found.relations.iter().filter(|it| it.suspicion.is_none()).map(|it| it.text.clone()).collect();
         if options.write && !holding.is_empty() {
             add_relations(&spec.path, &spec.source, &holding)?;
             note(format!("Added {} to {}.", holding.len(), spec.path.display()));
         } else if is_human && is_terminal && !options.no_review && !options.write {
             review::run(spec, found)?;
         } else if is_human && !holding.is_empty() {
-            say(format!("Review them on a terminal, or add them all to {} with --write.", spec.path.display()));
+            say(format!(
+                "Review them on a terminal, or add them all to {} with --write.",
+                spec.path.display()
+            ));
         }
     }
     Ok(Exit::after(has_suspect, cancel))
@@ -81,24 +96,34 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel) -> Result<(Vec<Spec>, u6
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.
         let (spec, fresh) = (Spec::load(&draft.path)?, Spec::parse(&draft.path, draft.to_toml())?);
-        let places = |spec: &Spec| spec.functions.iter().map(|it| it.location.text.content.clone()).collect::<Vec<_>>();
+        let places = |spec: &Spec| {
+            spec.functions.iter().map(|it| it.location.text.content.clone()).collect::<Vec<_>>()
+        };
         if places(&fresh).iter().all(|place| places(&spec).contains(place)) {
             note(format!("Using {}.", draft.path.display()));
             return Ok((vec![spec], 0));
         }
-        let name = crate::lang::rewrite::unused_name(&spec.name(), |name| PathBuf::from(format!("{name}{}", crate::spec::SUFFIX)).exists());
+        let name = crate::lang::rewrite::unused_name(&spec.name(), |name| {
+            PathBuf::from(format!("{name}{}", crate::spec::SUFFIX)).exists()
+        });
         draft.path = format!("{name}{}", crate::spec::SUFFIX).into();
     }
     let calls = refine(&mut draft, seed, options.calls.map_or(u64::MAX, |calls| calls / 4), cancel)?;
     drafts::skipped(&draft).into_iter().for_each(note);
-    note(format!("With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n", drafts::functions(&draft)));
+    note(format!(
+        "With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n",
+        drafts::functions(&draft)
+    ));
     Ok((vec![Spec::parse(&draft.path, draft.to_toml())?], calls))
 }
 
 fn chosen_operators(given: &[String], specs: &[Spec]) -> Result<Option<Vec<String>>, Refusal> {
     let own = specs.iter().flat_map(|spec| &spec.operators).map(|it| it.name.as_str());
-    let known: Vec<&str> = ["paper", "all"].into_iter().chain(operators::names().map(|it| it as &str)).chain(own).collect();
+    let known: Vec<&str> =
+        ["paper", "all"].into_iter().chain(operators::names().map(|it| it as &str)).chain(own).collect();
     all_known(given, "operator", &known)?;
-    let paper = operators::PAPER.map(String::from).into_iter().filter(|_| given.iter().any(|it| it == "paper"));
-    Ok((!given.is_empty() && given.iter().all(|it| it != "all")).then(|| given.iter().cloned().chain(paper).collect()))
+    let paper =
+        operators::PAPER.map(String::from).into_iter().filter(|_| given.iter().any(|it| it == "paper"));
+    Ok((!given.is_empty() && given.iter().all(|it| it != "all"))
+        .then(|| given.iter().cloned().chain(paper).collect()))
 }

@@ -11,14 +11,19 @@ use crate::target::Cancel;
 
 pub fn run(options: &Init, cancel: &Cancel) -> Result<Exit, Refusal> {
     let is_printed = options.output.as_deref() == Some(Path::new("-"));
-    let path = options.output.clone().filter(|_| !is_printed).unwrap_or_else(|| init::usual_path(&options.targets));
+    let path =
+        options.output.clone().filter(|_| !is_printed).unwrap_or_else(|| init::usual_path(&options.targets));
     let is_written = !options.list && !is_printed;
     if is_written && path.metadata().is_ok_and(|file| file.len() > 0) && !options.force {
         let help = "name another with `--output`, or replace it with `--force`".to_string();
         return Err(Refusal::new(format!("{} already exists", path.display()), help));
     }
     let mut draft = init::draft(&options.targets, &path, cancel)?;
-    all_known(&options.operation, "function", &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>())?;
+    all_known(
+        &options.operation,
+        "function",
+        &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+    )?;
     draft.functions.retain(|it| options.operation.is_empty() || options.operation.contains(&it.name));
     drafts::skipped(&draft).into_iter().for_each(note);
     if is_written {

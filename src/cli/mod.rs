@@ -5,8 +5,8 @@ mod catalog;
 mod check;
 mod discover;
 mod init;
-mod review;
 mod progress;
+mod review;
 mod specs;
 
 use std::io::Write;
@@ -16,8 +16,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::check::STACK_SIZE;
-use crate::report::diagnostics;
 use crate::lang::suggest::closest_or_all;
+use crate::report::diagnostics;
 use crate::spec::{Diagnostic, SpecError, write_atomically};
 use crate::target::Cancel;
 use args::{Arguments, Command};
@@ -69,9 +69,9 @@ pub fn main() -> ExitCode {
     });
     let run = move || match arguments.command {
         Command::Init(options) => init::run(&options, &cancel),
-Command::Discover(options) => discover::run(&options, &cancel),
-Command::Check(options) => check::run(&options, &cancel),
-Command::Catalog(options) => catalog::run(&options),
+        Command::Discover(options) => discover::run(&options, &cancel),
+        Command::Check(options) => check::run(&options, &cancel),
+        Command::Catalog(options) => catalog::run(&options),
     };
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -95,7 +95,8 @@ fn note(text: impl std::fmt::Display) {
 }
 
 fn write_file(path: &Path, content: &str) -> Result<(), Refusal> {
-    write_atomically(path, content.as_bytes()).map_err(|error| Refusal::new(format!("cannot write {}: {error}", path.display()), None))
+    write_atomically(path, content.as_bytes())
+        .map_err(|error| Refusal::new(format!("cannot write {}: {error}", path.display()), None))
 }
 
 /// Refuses the first of `given` that is not `known`. `what` is the noun for one of them.

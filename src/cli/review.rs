@@ -11,7 +11,12 @@ use crate::spec::{Relation, RelationText, Spec, Text, add_relations};
 pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
     let (terminal, mut accepted) = (Term::stdout(), 0);
     for (at, found) in discovery.relations.iter().enumerate() {
-        say(format!("\n{} of {}  {}", at + 1, discovery.relations.len(), discovery::found(found, 0).trim_end()));
+        say(format!(
+            "\n{} of {}  {}",
+            at + 1,
+            discovery.relations.len(),
+            discovery::found(found, 0).trim_end()
+        ));
         say("[a]ccept  [r]eject  [e]dit  [s]kip  [q]uit");
         let chosen = loop {
             match terminal.read_key() {
@@ -23,7 +28,9 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
                     break None;
                 }
                 Ok(Key::Char('s') | Key::Enter) => break None,
-                Ok(Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC) | Err(_) => return Ok(finish(spec, accepted)),
+                Ok(Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC) | Err(_) => {
+                    return Ok(finish(spec, accepted));
+                }
                 Ok(_) => {}
             }
         };
@@ -45,7 +52,12 @@ fn finish(spec: &Spec, accepted: usize) {
 /// Asks again until the relation has no mistake. `None` if the user gives up.
 fn edited(spec: &Spec, original: &RelationText) -> Option<RelationText> {
     let ask = |prompt: &str, initial: String| {
-        Input::<String>::new().with_prompt(prompt).with_initial_text(initial).allow_empty(true).interact_text().ok()
+        Input::<String>::new()
+            .with_prompt(prompt)
+            .with_initial_text(initial)
+            .allow_empty(true)
+            .interact_text()
+            .ok()
     };
     let mut text = original.clone();
     loop {

@@ -41,7 +41,8 @@ impl Oddity {
     /// The arguments of a call of `function` in a failing group that raised or gave a NaN.
     pub fn behind(finding: &Finding, is_function: impl Fn(usize) -> bool) -> Option<(Self, Vec<Value>)> {
         let own = finding.group.calls.records.iter().filter(|record| is_function(record.function));
-        own.filter_map(|it| Some((Self::of(it.outcome.as_ref()?)?, it.args.clone()))).find(|it| it.0 != Self::Nothing)
+        own.filter_map(|it| Some((Self::of(it.outcome.as_ref()?)?, it.args.clone())))
+            .find(|it| it.0 != Self::Nothing)
     }
 
     /// The plainest relation that shows it.
@@ -61,7 +62,8 @@ impl Oddity {
 pub fn sample(bench: &mut Bench<'_, '_>) -> Result<Vec<Group>, Halt> {
     let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) else { return Ok(Vec::new()) };
     // A guess at a relation may give up on narrow constraints, but the function's own must be met.
-    let judge = bench.session.judge(&probe, crate::check::Draws { patient: true, ..bench.session.draws("sources") });
+    let judge =
+        bench.session.judge(&probe, crate::check::Draws { patient: true, ..bench.session.draws("sources") });
     let (mut groups, mut done) = (judge.plan.sample(SOURCES), 0);
     while done < groups.len() {
         let more = if done < 4 { 2 } else { (bench.affordable() / 12).saturating_sub(done).min(3 * done) };
@@ -73,7 +75,7 @@ pub fn sample(bench: &mut Bench<'_, '_>) -> Result<Vec<Group>, Halt> {
         done = end;
     }
     groups.truncate(done);
-    groups.retain(|group| outcome(group).is_some_and(|it| !it.is_rejection()));
+    groups.retain(|group| outcome(group).is_some());
     Ok(groups)
 }
 
@@ -84,7 +86,8 @@ pub fn outcome(group: &Group) -> Option<&Outcome> {
 impl Baseline {
     /// The inner error says why the function has no relations to look for.
     pub fn new(bench: &mut Bench<'_, '_>, groups: Vec<Group>) -> Result<Result<Self, String>, Halt> {
-        let outputs: Vec<Value> = groups.iter().filter_map(|group| outcome(group)?.value().cloned()).collect();
+        let outputs: Vec<Value> =
+            groups.iter().filter_map(|group| outcome(group)?.value().cloned()).collect();
         let Some(first) = outputs.first() else { return Ok(Err("no valid input gave a result".into())) };
         let count = REPEATED.min(bench.affordable() / 20).max(2);
         let repeated = groups.iter().step_by(groups.len().div_ceil(count));
@@ -95,11 +98,18 @@ impl Baseline {
         }
         let mut views = views(&outputs);
         if views.is_empty() {
-            return Ok(Err(format!("it returned {} for all {} inputs tried, so any relation would hold", first.abridged(60), outputs.len())));
+            return Ok(Err(format!(
+                "it returned {} for all {} inputs tried, so any relation would hold",
+                first.abridged(60),
+                outputs.len()
+            )));
         }
-        let seen = |view: &View, group: &Group| outcome(group).and_then(Outcome::value).map(|it| view.of_output(it));
+        let seen =
+            |view: &View, group: &Group| outcome(group).and_then(Outcome::value).map(|it| view.of_output(it));
         let has_noise = views.len();
-        views.retain(|view| repeated.clone().zip(&again).all(|(a, b)| outcome(b).is_none() || seen(view, a) == seen(view, b)));
+        views.retain(|view| {
+            repeated.clone().zip(&again).all(|(a, b)| outcome(b).is_none() || seen(view, a) == seen(view, b))
+        });
         if views.is_empty() || (views.len() < has_noise && views.iter().all(|view| view.label == "length")) {
             return Ok(Err("it gave different results for the same input: it is random, or depends on earlier calls. Fix its seed, or mark it `stateful`".into()));
         }

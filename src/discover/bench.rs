@@ -23,7 +23,15 @@ pub struct Bench<'s, 'a> {
 impl<'s, 'a> Bench<'s, 'a> {
     pub fn new(session: &'s mut Session<'a>, function: usize, deadline: Instant, is_thorough: bool) -> Self {
         let spec = session.spec;
-        Self { session, spec, function: &spec.functions[function], deadline, is_thorough, known: HashMap::new(), spent: (0.0, 0.0) }
+        Self {
+            session,
+            spec,
+            function: &spec.functions[function],
+            deadline,
+            is_thorough,
+            known: HashMap::new(),
+            spent: (0.0, 0.0),
+        }
     }
 
     pub fn compile(&self, text: &RelationText) -> Option<Relation> {
@@ -50,7 +58,8 @@ impl<'s, 'a> Bench<'s, 'a> {
 
     /// The calls that the time and the calls left both allow.
     pub fn affordable(&self) -> usize {
-        ((self.time_left().as_secs_f64() / self.seconds_per_call()) as u64).min(self.session.calls_left()) as usize
+        ((self.time_left().as_secs_f64() / self.seconds_per_call()) as u64).min(self.session.calls_left())
+            as usize
     }
 
     /// The first `count` groups of the one stream that all probes share, so that their sources coincide.
@@ -58,13 +67,20 @@ impl<'s, 'a> Bench<'s, 'a> {
         let judge = self.session.judge(probe, self.session.draws("sources"));
         let mut groups = judge.plan.sample(count);
         let evaluations = self.run(&judge, &mut groups)?;
-        let is_answered = |it: &Option<Evaluation>| matches!(it, Some(Evaluation::True { .. } | Evaluation::CallFailed(_)));
-        Ok(groups.into_iter().zip(evaluations).filter(|(_, it)| is_answered(it)).map(|(group, _)| group).collect())
+        let is_answered =
+            |it: &Option<Evaluation>| matches!(it, Some(Evaluation::True { .. } | Evaluation::CallFailed(_)));
+        Ok(groups
+            .into_iter()
+            .zip(evaluations)
+            .filter(|(_, it)| is_answered(it))
+            .map(|(group, _)| group)
+            .collect())
     }
 
     /// Evaluates groups that wait for their first calls, and makes only those that were not made before.
     pub fn run(&mut self, judge: &Judge<'_>, groups: &mut [Group]) -> Result<Vec<Option<Evaluation>>, Halt> {
-        let is_stateful = judge.plan.relation.functions.iter().any(|&it| self.spec.functions[it].is_stateful());
+        let is_stateful =
+            judge.plan.relation.functions.iter().any(|&it| self.spec.functions[it].is_stateful());
         for records in groups.iter_mut().map(|group| &mut group.calls.records).filter(|_| !is_stateful) {
             for record in records.iter_mut().filter(|record| record.outcome.is_none()) {
                 record.outcome = self.known.get(&(record.function, record.args.clone())).cloned();
@@ -77,7 +93,9 @@ impl<'s, 'a> Bench<'s, 'a> {
             self.spent = (self.spent.0 * 0.5 + made, self.spent.1 * 0.5 + start.elapsed().as_secs_f64());
         }
         for record in groups.iter().flat_map(|group| &group.calls.records).filter(|_| !is_stateful) {
-            self.known.extend(record.outcome.clone().map(|outcome| ((record.function, record.args.clone()), outcome)));
+            self.known.extend(
+                record.outcome.clone().map(|outcome| ((record.function, record.args.clone()), outcome)),
+            );
         }
         Ok(evaluations)
     }

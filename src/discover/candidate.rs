@@ -23,7 +23,7 @@ pub enum Tier {
 pub enum Nature {
     /// A symmetry or a round trip. Code is seldom meant to keep one in part.
     Structural,
-    /// As structural, and so unlikely by chance that holding for a third of the inputs is telling.
+    /// As structural, and so unlikely by chance that holding for a tenth of the inputs is telling.
     Spelling,
     /// A law of arithmetic, which piecewise code may keep in one piece only.
     Law,
@@ -46,8 +46,10 @@ pub struct Candidate {
     pub share: f64,
     /// Where it failed in screening, another rule for the same follow-up mostly held.
     pub is_piecewise: bool,
-    /// The usual size of what it compares.
-    pub typical: f64,
+    /// The `abs_tol` that it may be given, if what it compares is noisy.
+    pub noise: Option<f64>,
+    /// How often it would fail by chance, where that is known without a control.
+    pub chance: Option<f64>,
 }
 
 impl Candidate {
@@ -76,16 +78,33 @@ impl Candidate {
         }
         let sure = || held.iter().filter(|it| it.tier != Tier::Guarded && it.spans_view(self));
         let is_mirrored = sure().any(|swap| match swap.slots[..] {
-            [a, b] if (swap.operator.as_str(), swap.rule.as_str()) == ("swap", "equal") && self.operator != "swap" => {
+            [a, b]
+                if (swap.operator.as_str(), swap.rule.as_str()) == ("swap", "equal")
+                    && self.operator != "swap" =>
+            {
                 self.slots.contains(&b) && !self.slots.contains(&a)
             }
             _ => false,
         });
-        let has_idle_slot = sure().any(|it| it.tier == Tier::Independence && it.operator == "replace" && self.slots.contains(&it.slots[0]));
+        let has_idle_slot = sure().any(|it| {
+            it.tier == Tier::Independence
+                && it.operator == "replace"
+                && self.slots.iter().any(|slot| it.slots.contains(slot))
+        });
         let is_made_of_parts = self.slots.len() > 1
-            && self.operator != "swap"
-            && self.slots.iter().any(|slot| sure().any(|it| it.slots == [*slot] && it.operator == self.operator && it.is_exact()));
-        is_mirrored || has_idle_slot || is_made_of_parts || held.iter().any(|it| it.slots == self.slots && it.spans_view(self) && it.covers(self))
+            && !matches!(self.operator.as_str(), "swap" | "replace")
+            && self
+                .slots
+                .iter()
+                .any(|slot| sure().any(|it| it.slots == [*slot] && it.is_akin(self) && it.is_exact()));
+        is_mirrored
+            || has_idle_slot
+            || is_made_of_parts
+            || held.iter().any(|it| it.slots == self.slots && it.spans_view(self) && it.covers(self))
+    }
+
+    pub fn is_akin(&self, other: &Self) -> bool {
+        self.operator == other.operator || covered_by(&self.operator).contains(&other.operator.as_str())
     }
 
     fn covers(&self, other: &Self) -> bool {

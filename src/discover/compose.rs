@@ -1,7 +1,10 @@
 //! Two relations into one: the first applied to the second's follow-up.
 
+use std::collections::HashSet;
+
 use super::candidate::{Candidate, Nature, Tier};
 use super::constants::tidy;
+use super::memory::essence;
 use super::slots::call;
 use crate::lang::ast::CompareOp;
 use crate::lang::{Expr, Kind};
@@ -9,31 +12,53 @@ use crate::spec::{Function, RelationText};
 
 /// The compositions of `relations` that are about `function`, each pair once.
 pub fn compositions(function: &Function, relations: &[RelationText]) -> Vec<Candidate> {
-    let pairs = relations.iter().enumerate().flat_map(|(at, first)| relations[..at].iter().map(move |second| (first, second)));
-    pairs.filter_map(|(a, b)| compose(function, a, b).or_else(|| compose(function, b, a))).collect()
+    let pairs = relations
+        .iter()
+        .enumerate()
+        .flat_map(|(at, first)| relations[..at].iter().map(move |second| (first, second)));
+    let mut seen: HashSet<String> = relations.iter().map(|it| essence(&it.holds.content)).collect();
+    let composed = pairs.filter_map(|(a, b)| compose(function, a, b).or_else(|| compose(function, b, a)));
+    composed.filter(|it| seen.insert(essence(&it.text.holds.content))).collect()
 }
 
 /// With `inner` as `f(T(x)) == R(f(x))`: `outer` at `T(x)`, and then `R(f(x))` for `f(T(x))`.
 fn compose(function: &Function, outer: &RelationText, inner: &RelationText) -> Option<Candidate> {
     let Kind::Compare(left, rest, _) = inner.holds.parse().ok()?.kind else { return None };
-    let (Kind::Call(follow_up), [(op @ (CompareOp::Eq | CompareOp::Close), right)]) = (&left.kind, &rest[..]) else { return None };
+    let (Kind::Call(follow_up), [(op @ (CompareOp::Eq | CompareOp::Close), right)]) = (&left.kind, &rest[..])
+    else {
+        return None;
+    };
     let (source, names) = (call(function, &[]), function.param_names()?);
-    let name_of = |text: &crate::spec::Text| text.content.split(':').next().map(|name| name.trim().to_string());
+    let name_of =
+        |text: &crate::spec::Text| text.content.split(':').next().map(|name| name.trim().to_string());
     let shares_a_variable = outer.vars.iter().any(|a| inner.vars.iter().any(|b| name_of(a) == name_of(b)));
-    let is_plain = follow_up.name == function.name && follow_up.keywords.is_empty() && follow_up.args.len() == names.len();
-    if !is_plain || shares_a_variable || !(outer.lets.is_empty() && inner.lets.is_empty()) || !right.to_string().contains(&source) {
+    let is_plain = follow_up.name == function.name
+        && follow_up.keywords.is_empty()
+        && follow_up.args.len() == names.len();
+    if !is_plain
+        || shares_a_variable
+        || !(outer.lets.is_empty() && inner.lets.is_empty())
+        || !right.to_string().contains(&source)
+    {
         return None;
     }
-    let holes: Vec<(&str, Expr)> = names.iter().map(String::as_str).zip(follow_up.args.iter().cloned()).collect();
+    let holes: Vec<(&str, Expr)> =
+        names.iter().map(String::as_str).zip(follow_up.args.iter().cloned()).collect();
     let moved = outer.holds.parse().ok()?.substituted(&holes);
     let mut composed = moved.rewritten(&|part| (part.to_string() == left.to_string()).then(|| right.clone()));
     if let (CompareOp::Close, Kind::Compare(_, rest, _)) = (op, &mut composed.kind) {
         rest.iter_mut().filter(|(op, _)| *op == CompareOp::Eq).for_each(|(op, _)| *op = CompareOp::Close);
     }
-    let holds = Some(tidy(&composed.to_string())).filter(|holds| holds.contains(&source) && *holds != moved.to_string())?;
-    let guards = [inner.when.as_ref().map(|it| it.parse()), outer.when.as_ref().map(|it| it.parse().map(|it| it.substituted(&holes)))];
-    let guards: Vec<String> = guards.into_iter().flatten().flatten().map(|guard| format!("({guard})")).collect();
-    let mut candidate = Candidate::new(format!("{}_then_{}", inner.name, outer.name), holds, Tier::Bound, Nature::Tendency);
+    let holds = Some(tidy(&composed.to_string()))
+        .filter(|holds| holds.contains(&source) && *holds != moved.to_string())?;
+    let guards = [
+        inner.when.as_ref().map(|it| it.parse()),
+        outer.when.as_ref().map(|it| it.parse().map(|it| it.substituted(&holes))),
+    ];
+    let guards: Vec<String> =
+        guards.into_iter().flatten().flatten().map(|guard| format!("({guard})")).collect();
+    let mut candidate =
+        Candidate::new(format!("{}_then_{}", inner.name, outer.name), holds, Tier::Bound, Nature::Tendency);
     candidate.operator = "compose".into();
     candidate.text.when = (!guards.is_empty()).then(|| tidy(&guards.join(" and ")).into());
     candidate.text.vars = inner.vars.iter().chain(&outer.vars).map(|it| it.content.as_str().into()).collect();

@@ -50,22 +50,34 @@ pub fn commonest(values: Vec<Value>, least: usize) -> Vec<String> {
     numbers.sort_by(f64::total_cmp);
     let mut rest = &numbers[..];
     while let [first, ..] = rest {
-        let (run, later) = rest.split_at(rest.partition_point(|x| x - first <= AGREEMENT * first.abs() + 1e-11));
+        let (run, later) =
+            rest.split_at(rest.partition_point(|x| x - first <= AGREEMENT * first.abs() + 1e-11));
         let middle = run[run.len() / 2];
         if run.len() >= least {
             // A constant that is not simple is believed only if most of the values agree on it.
             let exact = || format!("{middle:.11e}").parse().ok().filter(|_| 2 * run.len() > numbers.len());
-            counts.extend(snap(middle).or_else(|| exact().map(|x| Value::Float(x).to_string())).map(|it| (it, run.len())));
+            counts.extend(
+                snap(middle)
+                    .or_else(|| exact().map(|x| Value::Float(x).to_string()))
+                    .map(|it| (it, run.len())),
+            );
         }
         rest = later;
     }
     counts.sort_by(|_, a, _, b| b.cmp(a));
-    counts.into_iter().filter(|(text, count)| *count >= least && text.len() < 40).map(|(text, _)| text).take(2).collect()
+    counts
+        .into_iter()
+        .filter(|(text, count)| *count >= least && text.len() < 40)
+        .map(|(text, _)| text)
+        .take(2)
+        .collect()
 }
 
 /// The step to which outputs were rounded, such as 0.01, if they span many steps.
 pub fn rounding_step(outputs: &[f64]) -> Option<f64> {
-    let places = (0..=4).find(|&places| outputs.iter().all(|&x| (round_to(x, places) - x).abs() <= 1e-12 * x.abs().max(1.0)))?;
+    let places = (0..=4).find(|&places| {
+        outputs.iter().all(|&x| (round_to(x, places) - x).abs() <= 1e-12 * x.abs().max(1.0))
+    })?;
     let step = round_to(0.1f64.powi(places as i32), places);
     (outputs.iter().filter(|x| x.abs() >= 40.0 * step).count() * 4 >= outputs.len()).then_some(step)
 }
@@ -84,13 +96,17 @@ fn tidied(expr: &Expr) -> Expr {
     let binary = |op, a: &Expr, b: &Expr| with(Kind::Binary(op, Box::new([a.clone(), b.clone()])));
     match (op, left.to_string().as_str(), right.to_string().as_str(), &left.kind) {
         (BinaryOp::Mul, "1", ..) => right.clone(),
-        (BinaryOp::Mul, "-1", ..) | (BinaryOp::Sub, "0", ..) => with(Kind::Unary(UnaryOp::Minus, Box::new(right.clone()))),
+        (BinaryOp::Mul, "-1", ..) | (BinaryOp::Sub, "0", ..) => {
+            with(Kind::Unary(UnaryOp::Minus, Box::new(right.clone())))
+        }
         (BinaryOp::Pow, _, "1", _) | (BinaryOp::Add, _, "0", _) => left.clone(),
         (BinaryOp::Mul, .., Kind::Binary(BinaryOp::Div, parts)) if parts[0].to_string() == "1" => {
             binary(BinaryOp::Div, right, &parts[1])
         }
         (BinaryOp::Add, _, text, _) => match text.strip_prefix('-').map(parse) {
-            Some(Ok(size)) if right.to_string().matches([ '+', '-']).count() == 1 => binary(BinaryOp::Sub, left, &size),
+            Some(Ok(size)) if right.to_string().matches(['+', '-']).count() == 1 => {
+                binary(BinaryOp::Sub, left, &size)
+            }
             _ => expr,
         },
         _ => expr,

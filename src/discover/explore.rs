@@ -37,7 +37,8 @@ pub struct Explorer<'e, 's, 'a> {
 
 impl Explorer<'_, '_, '_> {
     pub fn run(&mut self) -> Result<(), Halt> {
-        let groups = baseline::sample(&mut self.bench)?;
+        let mut groups = baseline::sample(&mut self.bench)?;
+        groups.retain(|group| baseline::outcome(group).is_some_and(|it| !it.is_rejection()));
         if !self.report_oddities(&groups)? {
             return Ok(());
         }
@@ -45,11 +46,19 @@ impl Explorer<'_, '_, '_> {
             Ok(baseline) => baseline,
             Err(reason) => return Ok(self.notes.push(reason)),
         };
-        self.labels = (baseline.slots.iter().map(|it| it.label.clone()).collect(), baseline.views.iter().map(|it| it.label.clone()).collect());
+        self.labels = (
+            baseline.slots.iter().map(|it| it.label.clone()).collect(),
+            baseline.views.iter().map(|it| it.label.clone()).collect(),
+        );
         let (mut candidates, untried) = screen::screen(&mut self.bench, &baseline, self.options)?;
-        self.notes.extend((!untried.is_empty()).then(|| format!("not tried, for lack of `--time` or `--calls`: {}", untried.join(", "))));
+        self.notes.extend(
+            (!untried.is_empty())
+                .then(|| format!("not tried, for lack of `--time` or `--calls`: {}", untried.join(", "))),
+        );
         let mut seen = HashSet::new();
-        candidates.retain(|it| seen.insert(essence(&it.text.holds.content)) && (self.options.all || it.tier != Tier::Weak));
+        candidates.retain(|it| {
+            seen.insert(essence(&it.text.holds.content)) && (self.options.all || it.tier != Tier::Weak)
+        });
         // A parameter that has no effect makes all other relations on it trivial, so those go first.
         candidates.sort_by_key(|it| (it.operator != "replace", it.tier));
         let is_number = baseline.views[0].shape == Shape::Number;
@@ -69,10 +78,18 @@ impl Explorer<'_, '_, '_> {
     }
 
     /// Keeps what survives. Returns what holds only in part, with a failure if one was seen.
-    fn refute_all(&mut self, candidates: Vec<Candidate>, is_number: bool) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
+    fn refute_all(
+        &mut self,
+        candidates: Vec<Candidate>,
+        is_number: bool,
+    ) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
         let mut partial = Vec::new();
         for mut candidate in candidates {
-            let better = self.held.iter().filter(|(it, _)| it.tier <= candidate.tier && it.operator != "replace").count();
+            let better = self
+                .held
+                .iter()
+                .filter(|(it, _)| it.tier <= candidate.tier && it.operator != "replace")
+                .count();
             if self.is_redundant(&candidate) || (!self.options.all && better >= MOST_SHOWN) {
                 continue;
             }
@@ -85,14 +102,17 @@ impl Explorer<'_, '_, '_> {
                 Fate::Refuted(finding) => (None, Some(finding)),
                 Fate::Untested => continue,
             };
-            let is_own = |function: usize| self.bench.spec.functions[function].name == self.bench.function.name;
+            let is_own =
+                |function: usize| self.bench.spec.functions[function].name == self.bench.function.name;
             let oddity = finding.as_ref().and_then(|finding| Oddity::behind(finding, is_own));
             if let Some((oddity, args)) = oddity.clone().filter(|(oddity, _)| self.oddities.insert(*oddity)) {
                 self.raise_oddity(oddity, args, (0.0, is_number))?;
             }
             match groups {
                 Some(groups) => self.held.push((candidate, groups)),
-                None if oddity.is_none() => partial.push((candidate, finding.filter(|it| !it.flaw.is_error()))),
+                None if oddity.is_none() => {
+                    partial.push((candidate, finding.filter(|it| !it.flaw.is_error())))
+                }
                 None => {}
             }
         }
@@ -104,8 +124,12 @@ impl Explorer<'_, '_, '_> {
         let outcomes = || groups.iter().filter_map(baseline::outcome);
         let is_number = outcomes().filter_map(|it| it.value()).all(|it| it.is_number() || *it == Value::None);
         for oddity in [Oddity::Error, Oddity::NotANumber, Oddity::Nothing] {
-            let odd = || groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity));
-            let (Some(first), share) = (odd().next(), odd().count() as f64 / groups.len() as f64) else { continue };
+            let odd = || {
+                groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity))
+            };
+            let (Some(first), share) = (odd().next(), odd().count() as f64 / groups.len() as f64) else {
+                continue;
+            };
             if oddity == Oddity::Nothing && (!is_number || share >= FEW) {
                 continue;
             }
@@ -114,8 +138,13 @@ impl Explorer<'_, '_, '_> {
                 self.raise_oddity(oddity, first.vars.clone(), (share, is_number))?;
                 continue;
             }
-            let what = baseline::outcome(first).and_then(|it| it.failure()).map_or("a NaN".into(), ToString::to_string);
-            self.notes.push(format!("{:.0}% of the inputs gave {what}. Narrow `params`, or add `requires` or `rejects`", 100.0 * share));
+            let what = baseline::outcome(first)
+                .and_then(|it| it.failure())
+                .map_or("a NaN".into(), ToString::to_string);
+            self.notes.push(format!(
+                "{:.0}% of the inputs gave {what}. Narrow `params`, or add `requires` or `rejects`",
+                100.0 * share
+            ));
             if share > 0.9 {
                 return Ok(false);
             }
@@ -123,7 +152,12 @@ impl Explorer<'_, '_, '_> {
         Ok(true)
     }
 
-    fn raise_oddity(&mut self, oddity: Oddity, args: Vec<Value>, (share, is_number): (f64, bool)) -> Result<(), Halt> {
+    fn raise_oddity(
+        &mut self,
+        oddity: Oddity,
+        args: Vec<Value>,
+        (share, is_number): (f64, bool),
+    ) -> Result<(), Halt> {
         let candidate = oddity.candidate(&self.bench, is_number);
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
@@ -138,22 +172,31 @@ impl Explorer<'_, '_, '_> {
     /// Whether the candidate is a suspect, or is accounted for by one.
     fn raise(&mut self, candidate: &Candidate, finding: Option<Finding>) -> Result<bool, Halt> {
         let is_law = candidate.nature == Nature::Law;
-        let is_akin = |other: &Candidate| other.operator == candidate.operator || candidate.is_implied(&[other]);
+        let is_akin =
+            |other: &Candidate| other.operator == candidate.operator || candidate.is_implied(&[other]);
         if self.suspects.iter().any(|(other, _)| is_akin(other)) {
             return Ok(true);
         }
         // One fault breaks many relations, so the weaker kind of evidence is heard only if there is no other.
-        let room = if self.options.all { 4 * MOST_SUSPECTS } else if is_law { 1 } else { MOST_SUSPECTS };
-        if self.suspects.len() >= room || candidate.share < 0.2 || self.is_explained(candidate) {
+        let room = if self.options.all {
+            4 * MOST_SUSPECTS
+        } else if is_law {
+            1
+        } else {
+            MOST_SUSPECTS
+        };
+        if self.suspects.len() >= room || self.is_explained(candidate) {
             return Ok(false);
         }
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(false) };
         let Some(case) = weigh(&mut self.bench, candidate, &relation)? else { return Ok(false) };
         let Some(finding) = case.finding.or(finding) else { return Ok(false) };
-        if is_law && case.failing > 0.08 {
+        if is_law && case.failing > 0.02 {
             // A law that fails often is a suspect only if the line between the two sides looks like a slip.
             let zone = self.bench.session.zone(&relation, &finding, self.explaining_time())?;
-            if !zone.is_some_and(|zone| zone.is_accidental && zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97) {
+            if !zone.is_some_and(|zone| {
+                zone.is_accidental && zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97
+            }) {
                 return Ok(false);
             }
         }
@@ -173,9 +216,9 @@ impl Explorer<'_, '_, '_> {
         let is_shift = ["increment", "decrement", "shift", "period"].contains(&candidate.operator.as_str());
         candidate.is_implied(&held)
             || held.iter().any(|it| {
-                let is_same_kind = it.operator == candidate.operator || super::operators::covered_by(&it.operator).contains(&candidate.operator.as_str());
                 // A function that is odd or even has to treat a shift differently on either side of zero.
-                (is_same_kind || (is_shift && it.operator == "negate")) && (shares_a_slot(it) || candidate.slots.is_empty())
+                (it.is_akin(candidate) || (is_shift && it.operator == "negate"))
+                    && (shares_a_slot(it) || candidate.slots.is_empty())
             })
     }
 
@@ -183,16 +226,27 @@ impl Explorer<'_, '_, '_> {
         Duration::from_secs(1).min(self.bench.time_left() / 6)
     }
 
-    fn examine(&mut self, candidate: &Candidate, finding: Finding, failing: f64) -> Result<Option<Suspicion>, Halt> {
+    fn examine(
+        &mut self,
+        candidate: &Candidate,
+        finding: Finding,
+        failing: f64,
+    ) -> Result<Option<Suspicion>, Halt> {
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(None) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("suspects"));
-        let Some(finding) = self.bench.session.finding_at(&judge, finding.group.vars)? else { return Ok(None) };
+        let Some(finding) = self.bench.session.finding_at(&judge, finding.group.vars)? else {
+            return Ok(None);
+        };
         let confirmed = self.bench.session.shrink_and_confirm(&judge, finding)?;
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }
         let can_explain = self.bench.affordable() > 50_000 && confirmed.finding.flaw.fatal_kind().is_none();
-        let zone = if can_explain { self.bench.session.zone(&relation, &confirmed.finding, self.explaining_time())? } else { None };
+        let zone = if can_explain {
+            self.bench.session.zone(&relation, &confirmed.finding, self.explaining_time())?
+        } else {
+            None
+        };
         let (counterexample, message) = judge.describe(confirmed);
         let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
         Ok(Some(Suspicion { failing, counterexample, message, zone }))
@@ -205,14 +259,26 @@ impl Explorer<'_, '_, '_> {
             "double" | "negate" | "swap" | "switch" | "halve" | "decrement" => it.is_exact(),
             _ => self.bench.spec.operators.iter().any(|own| own.name == it.operator),
         };
-        candidates.retain(|it| is_readable(it) || (self.options.all && !it.slots.is_empty() && it.rule != "unequal"));
+        candidates.retain(|it| {
+            is_readable(it) || (self.options.all && !it.slots.is_empty() && it.rule != "unequal")
+        });
         // A rate says more than "no change", and one parameter reads better than several.
-        candidates.sort_by_key(|it| (!it.is_exact(), it.rule == "equal", it.slots.len() > 1, it.operator == "switch", it.operator != "double"));
+        candidates.sort_by_key(|it| {
+            (
+                !it.is_exact(),
+                it.rule == "equal",
+                it.slots.len() > 1,
+                it.operator == "switch",
+                it.operator != "double",
+            )
+        });
         for candidate in candidates {
             if tries == 0 || room == 0 || self.bench.affordable() < 1500 {
                 break;
             }
-            if self.is_redundant(&candidate) || self.is_redundant(&Candidate { tier: Tier::Guarded, ..candidate.clone() }) {
+            if self.is_redundant(&candidate)
+                || self.is_redundant(&Candidate { tier: Tier::Guarded, ..candidate.clone() })
+            {
                 continue;
             }
             tries -= 1;
@@ -230,7 +296,9 @@ impl Explorer<'_, '_, '_> {
             if found.len() >= MOST_SHOWN && !self.options.all {
                 break;
             }
-            if !self.memory.knows(&candidate.text) && let Fate::Survived(groups, _) = refute(&mut self.bench, &mut candidate)? {
+            if !self.memory.knows(&candidate.text)
+                && let Fate::Survived(groups, _) = refute(&mut self.bench, &mut candidate)?
+            {
                 found.push((candidate, groups));
             }
         }

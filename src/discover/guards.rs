@@ -27,18 +27,26 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
     // `0 == 2 * 0` is no reason to widen a guard.
     surveyed.retain(|(group, label)| {
         let records = &group.calls.records;
-        *label != Label::Pass || candidate.rule == "equal" || records.iter().any(|it| it.outcome != records[0].outcome)
+        *label != Label::Pass
+            || candidate.rule == "equal"
+            || records.iter().any(|it| it.outcome != records[0].outcome)
     });
     // A rule that is only ever approached, as in a limit, has no edge for a guard to stand on.
     let failing = surveyed.iter().filter(|(_, label)| *label == Label::Violation).count();
-    let near = surveyed.iter_mut().map(|(group, label)| *label == Label::Violation && judge.is_near_miss(group));
+    let near =
+        surveyed.iter_mut().map(|(group, label)| *label == Label::Violation && judge.is_near_miss(group));
     if candidate.is_exact() && near.filter(|is_near| *is_near).count() * 25 > failing {
         return Ok(None);
     }
     let mut known = examples(surveyed, SIDES);
     let drawn = known.clone();
-    let plain = bench.session.judge(&relation, Draws { plain: true, ..bench.session.draws("guards") }).plan.sample(1000);
-    let plain: Vec<Example> = plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
+    let plain = bench
+        .session
+        .judge(&relation, Draws { plain: true, ..bench.session.draws("guards") })
+        .plan
+        .sample(1000);
+    let plain: Vec<Example> =
+        plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
     let is_useful = |condition: &crate::check::condition::Condition| {
         let accuracy = condition.accuracy(&names, &drawn);
         !condition.is_scattered()
@@ -52,7 +60,10 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
     }
     for _ in 0..ROUNDS {
         let label = |points| bench.session.label_points(&judge, points).map(|it| examples(it, SIDES));
-        let Some(condition) = learn_by_experiment(&names, &mut known, Aim::Sound, label)?.filter(is_useful) else { break };
+        let Some(condition) = learn_by_experiment(&names, &mut known, Aim::Sound, label)?.filter(is_useful)
+        else {
+            break;
+        };
         let mut guarded = Candidate { tier: Tier::Guarded, ..candidate.clone() };
         guarded.text.when = Some(match &candidate.text.when {
             Some(own) => fill("a and b", &[("a", &own.content), ("b", &condition.to_string())]).into(),
@@ -65,7 +76,8 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         }
         let Some(narrower) = bench.compile(&guarded.text) else { break };
         let within = bench.session.judge(&narrower, bench.session.draws("guards"));
-        let mut more = examples(bench.session.survey(&within, count, Instant::now() + bench.time_left() / 12)?, SIDES);
+        let mut more =
+            examples(bench.session.survey(&within, count, Instant::now() + bench.time_left() / 12)?, SIDES);
         more.retain(|example| !example.inside);
         known.extend(more);
     }

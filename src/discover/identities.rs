@@ -44,15 +44,28 @@ struct Table {
 }
 
 /// `simpler` are the candidates from the two-call rules.
-pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, simpler: &[Candidate]) -> Result<Vec<Candidate>, Halt> {
+pub fn candidates(
+    bench: &mut Bench<'_, '_>,
+    baseline: &Baseline,
+    simpler: &[Candidate],
+) -> Result<Vec<Candidate>, Halt> {
     let mut found: Vec<Candidate> = Vec::new();
     let names = bench.function.param_names().unwrap_or_default();
-    let slots = baseline.slots.iter().enumerate().filter(|(_, slot)| slot.is_param() && slot.options().is_empty());
+    let slots =
+        baseline.slots.iter().enumerate().filter(|(_, slot)| slot.is_param() && slot.options().is_empty());
     for (at, slot) in slots.take(MOST_INPUTS) {
-        let other = unused_name(if names == ["x"] { "y" } else { &slot.label }, |name| names.iter().any(|it| it == name));
+        let other = unused_name(if names == ["x"] { "y" } else { &slot.label }, |name| {
+            names.iter().any(|it| it == name)
+        });
         for &(name, _, forms, rival) in PATTERNS.iter().filter(|pattern| pattern.1 == slot.subject()) {
             let is_open = |&(number, view): &(usize, &View)| {
-                let settles = |it: &Candidate| it.operator == rival && it.slots == [at] && it.view == number && it.is_exact() && it.share >= 0.9;
+                let settles = |it: &Candidate| {
+                    it.operator == rival
+                        && it.slots == [at]
+                        && it.view == number
+                        && it.is_exact()
+                        && it.share >= 0.9
+                };
                 view.shape == Shape::Number && !simpler.iter().chain(&found).any(settles)
             };
             let views: Vec<_> = baseline.views.iter().enumerate().filter(is_open).take(3).collect();
@@ -61,24 +74,46 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, simpler: &[Can
             }
             let calls = calls(bench, slot, forms, &other);
             let vars = Vec::from_iter(forms.contains(&"y").then(|| format!("{other}: {}", slot.declared)));
-            let Some(probe) = bench.probe(&calls.iter().map(String::as_str).collect::<Vec<_>>(), &vars, None) else { continue };
+            let Some(probe) = bench.probe(&calls.iter().map(String::as_str).collect::<Vec<_>>(), &vars, None)
+            else {
+                continue;
+            };
             let groups = bench.observe(&probe, DRAWN)?;
             let is_input = |&at: &usize| groups.iter().all(|group| group.vars[at].is_number());
             let inputs: Vec<usize> = (0..probe.variables.len()).filter(is_input).take(MOST_INPUTS).collect();
             for (number, view) in views {
                 let point = |group: &crate::check::Group| {
                     let outputs = group.calls.records.iter().map(|it| view.of_output(it.value()?)?.as_f64());
-                    let point: Vec<f64> = outputs.chain(inputs.iter().map(|&at| group.vars[at].as_f64())).collect::<Option<_>>()?;
-                    (point.len() == calls.len() + inputs.len() && point.iter().all(|x| (1e-40..1e40).contains(&x.abs()))).then_some(point)
+                    let point: Vec<f64> = outputs
+                        .chain(inputs.iter().map(|&at| group.vars[at].as_f64()))
+                        .collect::<Option<_>>()?;
+                    (point.len() == calls.len() + inputs.len()
+                        && point.iter().all(|x| (1e-40..1e40).contains(&x.abs())))
+                    .then_some(point)
                 };
-                let symbols = calls.iter().map(|it| view.of_call(it)).chain(inputs.iter().map(|&at| probe.variables[at].name.clone()));
-                let table = Table::new(symbols.collect(), calls.len(), groups.iter().filter_map(point).collect());
-                let is_whole = view.is_exact && inputs.iter().all(|&at| groups.iter().all(|it| !it.vars[at].is_float()));
+                let symbols = calls
+                    .iter()
+                    .map(|it| view.of_call(it))
+                    .chain(inputs.iter().map(|&at| probe.variables[at].name.clone()));
+                let table =
+                    Table::new(symbols.collect(), calls.len(), groups.iter().filter_map(point).collect());
+                let is_whole =
+                    view.is_exact && inputs.iter().all(|&at| groups.iter().all(|it| !it.vars[at].is_float()));
                 found.extend(table.identity().map(|holds| {
-                    let holds = if is_whole && !holds.contains(['.', '/']) { holds.replace("~=", "==") } else { holds };
+                    let holds = if is_whole && !holds.contains(['.', '/']) {
+                        holds.replace("~=", "==")
+                    } else {
+                        holds
+                    };
                     let mut candidate = Candidate::new(name, holds, Tier::Identity, Nature::Law);
                     candidate.text.vars = vars.iter().map(Text::from).collect();
-                    Candidate { slots: vec![at], view: number, rule: "identity".into(), typical: view.typical, ..candidate }
+                    Candidate {
+                        slots: vec![at],
+                        view: number,
+                        rule: "identity".into(),
+                        noise: view.noise(),
+                        ..candidate
+                    }
                 }));
             }
         }
@@ -87,14 +122,18 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, simpler: &[Can
 }
 
 fn calls(bench: &Bench<'_, '_>, slot: &Slot, forms: &[&str], other: &str) -> Vec<String> {
-    let one = |form: &&str| call(bench.function, &[(slot, &|x| crate::lang::rewrite::fill(form, &[("x", x), ("y", other)]))]);
+    let one = |form: &&str| {
+        call(bench.function, &[(slot, &|x| crate::lang::rewrite::fill(form, &[("x", x), ("y", other)]))])
+    };
     forms.iter().map(one).collect()
 }
 
 impl Table {
     /// Keeps the points of moderate size, where no term drowns another.
     fn new(symbols: Vec<String>, outputs: usize, mut points: Vec<Vec<f64>>) -> Self {
-        let extremity = |point: &Vec<f64>| point[outputs..].iter().map(|x| (x.abs() / 2.0).ln().abs()).fold(0.0, f64::max);
+        let extremity = |point: &Vec<f64>| {
+            point[outputs..].iter().map(|x| (x.abs() / 2.0).ln().abs()).fold(0.0, f64::max)
+        };
         points.sort_by(|a, b| extremity(a).total_cmp(&extremity(b)));
         let mut seen = std::collections::HashSet::new();
         points.retain(|point| seen.insert(Value::Float(point[0].abs())));
@@ -124,8 +163,14 @@ impl Table {
                         && chosen.iter().any(|&at| !terms[at].contains(&0))
                 };
                 subsets(terms.len(), size).into_iter().filter(is_fair).find_map(|chosen| {
-                    let coefficients = fit(&goal, &chosen.iter().map(|&at| &columns[at][..]).collect::<Vec<_>>())?;
-                    Some(self.equation(target, chosen.iter().map(|&at| &terms[at]).zip(coefficients).collect()))
+                    let coefficients =
+                        fit(&goal, &chosen.iter().map(|&at| &columns[at][..]).collect::<Vec<_>>())?;
+                    Some(
+                        self.equation(
+                            target,
+                            chosen.iter().map(|&at| &terms[at]).zip(coefficients).collect(),
+                        ),
+                    )
                 })
             })
         })
@@ -141,14 +186,21 @@ impl Table {
         let product = |k: &str, term: &Monomial| {
             let mut order = term.clone();
             order.sort_by_key(|&at| (at < self.outputs, at));
-            let powers = order.chunk_by(|a, b| a == b).map(|run| format!(" * {} ** {}", self.symbols[run[0]], run.len()));
+            let powers = order
+                .chunk_by(|a, b| a == b)
+                .map(|run| format!(" * {} ** {}", self.symbols[run[0]], run.len()));
             format!("{k}{}", powers.collect::<String>())
         };
         let sum = |parts: Vec<String>| parts.join(" + ").replace("+ -", "- ");
         let negated = |k: &str| k.strip_prefix('-').map_or(format!("-{k}"), String::from);
         let (left, right): (Vec<_>, Vec<_>) = terms.iter().partition(|(term, _)| term.contains(&0));
-        let left = [product("1", target)].into_iter().chain(left.iter().map(|(term, k)| product(&negated(k), term)));
-        tidy(&format!("{} ~= {}", sum(left.collect()), sum(right.iter().map(|(term, k)| product(k, term)).collect())))
+        let left =
+            [product("1", target)].into_iter().chain(left.iter().map(|(term, k)| product(&negated(k), term)));
+        tidy(&format!(
+            "{} ~= {}",
+            sum(left.collect()),
+            sum(right.iter().map(|(term, k)| product(k, term)).collect())
+        ))
     }
 }
 
@@ -156,7 +208,9 @@ fn subsets(count: usize, size: usize) -> Vec<Vec<usize>> {
     if size == 0 {
         return vec![Vec::new()];
     }
-    let longer = |chosen: Vec<usize>| (chosen.last().map_or(0, |last| last + 1)..count).map(move |next| [&chosen[..], &[next]].concat());
+    let longer = |chosen: Vec<usize>| {
+        (chosen.last().map_or(0, |last| last + 1)..count).map(move |next| [&chosen[..], &[next]].concat())
+    };
     subsets(count, size - 1).into_iter().flat_map(longer).collect()
 }
 
@@ -174,8 +228,12 @@ fn fit(goal: &[f64], columns: &[&[f64]]) -> Option<Vec<String>> {
         if !fits(&solution, first + 3 * stride, 1e-6) {
             return None;
         }
-        let snapped: Vec<String> = solution[..columns.len()].iter().map(|&k| snap(k).filter(|it| it != "0" && it.len() < 9)).collect::<Option<_>>()?;
-        let values: Vec<f64> = snapped.iter().filter_map(|text| Formula::new(text, &[])?.value(&[])?.as_f64()).collect();
+        let snapped: Vec<String> = solution[..columns.len()]
+            .iter()
+            .map(|&k| snap(k).filter(|it| it != "0" && it.len() < 9))
+            .collect::<Option<_>>()?;
+        let values: Vec<f64> =
+            snapped.iter().filter_map(|text| Formula::new(text, &[])?.value(&[])?.as_f64()).collect();
         let agreeing = (0..goal.len()).filter(|&point| fits(&values, point, 1e-9)).count();
         (agreeing * 5 >= goal.len() * 4).then_some(snapped)
     })

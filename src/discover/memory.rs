@@ -27,7 +27,8 @@ impl Memory {
     pub fn of(spec: &Spec) -> Self {
         let file = read_versioned::<File>(&path(spec));
         let own = spec.relations.iter().map(|relation| &relation.text.holds.content);
-        let known = own.chain(file.iter().flat_map(|file| &file.rejected)).map(|holds| essence(holds)).collect();
+        let known =
+            own.chain(file.iter().flat_map(|file| &file.rejected)).map(|holds| essence(holds)).collect();
         Self { known, warning: file.err() }
     }
 

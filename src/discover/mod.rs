@@ -50,26 +50,35 @@ pub struct Options {
     pub calls: Option<u64>,
 }
 
-/// Explores `functions`, which the session has loaded along with all others that declare `params`.
-pub fn discover(session: &mut Session<'_>, functions: &[usize], options: &Options, cancel: &Cancel) -> Result<Discovery, SpecError> {
+/// Explores `functions`, in a session that has loaded all of the spec's.
+pub fn discover(
+    session: &mut Session<'_>,
+    functions: &[usize],
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Discovery, SpecError> {
     let (spec, start) = (session.spec, Instant::now());
     let memory = Memory::of(spec);
     let mut discovery = Discovery { path: spec.path.clone(), ..Discovery::default() };
     discovery.notes.extend(memory.warning.clone().map(|warning| (spec.name(), warning)));
     for (done, &function) in functions.iter().enumerate().filter(|_| !cancel.is_requested()) {
         let left = (functions.len() - done) as u32;
-        let deadline = Instant::now() + options.time.map_or(USUAL_TIME, |time| time.saturating_sub(start.elapsed()) / left);
+        let deadline = Instant::now()
+            + options.time.map_or(USUAL_TIME, |time| time.saturating_sub(start.elapsed()) / left);
         let calls = options.calls.map_or(u64::MAX, |calls| (calls - discovery.calls) / u64::from(left));
         session.limit(&cancel.until(Some(deadline)), calls);
         let bench = Bench::new(session, function, deadline, options.time.is_some());
         let (held, suspects, notes, oddities, labels) = Default::default();
-        let mut explorer = Explorer { bench, options, memory: &memory, held, suspects, notes, oddities, labels };
+        let mut explorer =
+            Explorer { bench, options, memory: &memory, held, suspects, notes, oddities, labels };
         let mut ending = explorer.run();
         let first = discovery.relations.len();
         gather(&mut explorer, &mut discovery);
         if options.compose && ending.is_ok() {
-            let found = discovery.relations[first..].iter().filter(|it| it.suspicion.is_none()).map(|it| &it.text);
-            let accepted: Vec<RelationText> = spec.relations.iter().map(|it| &it.text).chain(found).cloned().collect();
+            let found =
+                discovery.relations[first..].iter().filter(|it| it.suspicion.is_none()).map(|it| &it.text);
+            let accepted: Vec<RelationText> =
+                spec.relations.iter().map(|it| &it.text).chain(found).cloned().collect();
             ending = explorer.compose(&accepted).map(|composed| explorer.held = composed);
             gather(&mut explorer, &mut discovery);
         }
@@ -78,7 +87,9 @@ pub fn discover(session: &mut Session<'_>, functions: &[usize], options: &Option
         match ending {
             Err(Halt::CannotLoad(diagnostic)) => return Err(spec.error(vec![diagnostic])),
             Err(Halt::Cancelled) if !cancel.is_requested() => {
-                discovery.notes.push((name.clone(), "not all was tried: `--time` or `--calls` ran out".into()));
+                discovery
+                    .notes
+                    .push((name.clone(), "not all was tried: `--time` or `--calls` ran out".into()));
             }
             _ => {}
         }
@@ -96,23 +107,38 @@ fn gather(explorer: &mut Explorer<'_, '_, '_>, discovery: &mut Discovery) {
     held.sort_by_key(|(candidate, _)| candidate.tier);
     while held.len() > MOST_SHOWN && !explorer.options.all {
         // Guards are what piecewise code has to show, so the best two keep their places.
-        let spared = held.iter().position(|(it, _)| it.tier == Tier::Guarded).map_or(0..0, |first| first..first + 2);
+        let spared =
+            held.iter().position(|(it, _)| it.tier == Tier::Guarded).map_or(0..0, |first| first..first + 2);
         let last = (0..held.len()).rfind(|at| !spared.contains(at)).unwrap_or(0);
         held.remove(last);
     }
-    let suspects = std::mem::take(&mut explorer.suspects).into_iter().map(|(it, suspicion)| (it, 0, Some(suspicion)));
-    for (candidate, groups, suspicion) in suspects.chain(held.into_iter().map(|(it, groups)| (it, groups, None))) {
+    let suspects =
+        std::mem::take(&mut explorer.suspects).into_iter().map(|(it, suspicion)| (it, 0, Some(suspicion)));
+    for (candidate, groups, suspicion) in
+        suspects.chain(held.into_iter().map(|(it, groups)| (it, groups, None)))
+    {
         if explorer.memory.knows(&candidate.text) {
             discovery.known += 1;
             continue;
         }
-        let prefix = if spec.functions.len() > 1 && candidate.operator != "compose" { format!("{function}_") } else { String::new() };
+        let prefix = if spec.functions.len() > 1 && candidate.operator != "compose" {
+            format!("{function}_")
+        } else {
+            String::new()
+        };
         let is_taken = |name: &str| {
-            spec.relations.iter().any(|it| it.name() == name) || discovery.relations.iter().any(|it| it.text.name == name)
+            spec.relations.iter().any(|it| it.name() == name)
+                || discovery.relations.iter().any(|it| it.text.name == name)
         };
         let name = unused_name(&(prefix + &name_of(&candidate, &explorer.labels)), is_taken);
         let text = RelationText { name, ..candidate.text };
-        discovery.relations.push(Found { function: function.clone(), operator: candidate.operator, text, groups, suspicion });
+        discovery.relations.push(Found {
+            function: function.clone(),
+            operator: candidate.operator,
+            text,
+            groups,
+            suspicion,
+        });
     }
 }
 
@@ -129,7 +155,8 @@ fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -
         ("increment", "less" | "at_most", _) => "falls_with",
         (operator, ..) => operator,
     };
-    let labels: Vec<&str> = candidate.slots.iter().map(|&at| slots[at].as_str()).collect();
+    let named = if verb == "ignores" { &candidate.slots[..1] } else { &candidate.slots };
+    let labels: Vec<&str> = named.iter().map(|&at| slots[at].as_str()).collect();
     let subject = match labels.len() {
         1 if slots.iter().all(|label| *label == slots[0]) && !verb.ends_with("with") => String::new(),
         count if count > 2 && count == slots.len() => "all".into(),
@@ -144,5 +171,9 @@ fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -
         "unequal" => "changes",
         _ => "",
     };
-    [verb, &subject, effect, &views[candidate.view]].into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+    [verb, &subject, effect, &views[candidate.view]]
+        .into_iter()
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
 }

@@ -87,7 +87,8 @@ pub struct FollowUp {
 
 impl FollowUp {
     pub fn is_symmetry(&self) -> bool {
-        SYMMETRIES.contains(&self.operator.as_str()) || self.new.contains("1 - ") && self.operator == "reflect"
+        SYMMETRIES.contains(&self.operator.as_str())
+            || self.new.contains("1 - ") && self.operator == "reflect"
     }
 }
 
@@ -107,18 +108,29 @@ pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hint
         when: None,
     };
     let mut all = maker.swaps();
-    for operator in own.iter().cloned().chain(TABLE.iter().map(|&(name, on, apply, vars)| operator(name, on, apply, vars))) {
+    for operator in own
+        .iter()
+        .cloned()
+        .chain(TABLE.iter().map(|&(name, on, apply, vars)| operator(name, on, apply, vars)))
+    {
         all.extend(maker.sets(&operator).iter().filter_map(|set| maker.apply(&operator, set)));
     }
     all.extend(maker.switches());
     for (name, constants) in [("reflect", mirrors as fn(&Slot, &Hints) -> Vec<String>), ("period", periods)] {
-        for (at, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.read.is_some() && !slot.is_dependent && slot.options().is_empty()) {
+        for (at, slot) in slots
+            .iter()
+            .enumerate()
+            .filter(|(_, slot)| slot.read.is_some() && !slot.is_dependent && slot.options().is_empty())
+        {
             let applied = constants(slot, hints).into_iter().map(|apply| operator(name, Number, &apply, &[]));
             all.extend(applied.filter_map(|operator| maker.apply(&operator, &[at])));
         }
     }
     // On a whole list, any factor or offset reads as well as a fixed one, and tests more.
-    let is_general = |it: &FollowUp| matches!(it.operator.as_str(), "scale" | "shift") && it.slots.iter().all(|&at| slots[at].read.is_none());
+    let is_general = |it: &FollowUp| {
+        matches!(it.operator.as_str(), "scale" | "shift")
+            && it.slots.iter().all(|&at| slots[at].read.is_none())
+    };
     let first_fixed = all.iter().position(|it| it.operator == "double").unwrap_or(0);
     all[first_fixed..].sort_by_key(|it| !is_general(it));
     all
@@ -130,7 +142,9 @@ fn mirrors(slot: &Slot, _: &Hints) -> Vec<String> {
     sums.push((Value::Float(lo + hi).to_string(), lo + hi));
     sums.extend((!slot.is_whole()).then(|| ("pi".into(), PI)));
     sums.dedup();
-    let fits = |(text, sum): &(String, f64)| *sum != 0.0 && 2.0 * lo < *sum && *sum < 2.0 * hi && text.len() < 8;
+    let fits = |(text, sum): &(String, f64)| {
+        *sum != 0.0 && (lo + hi - sum).abs() < 0.7 * (hi - lo) && text.len() < 8
+    };
     sums.into_iter().filter(fits).map(|(text, _)| format!("{text} - x")).collect()
 }
 
@@ -138,14 +152,17 @@ fn periods(slot: &Slot, hints: &Hints) -> Vec<String> {
     let Some((lo, hi)) = slot.domain.range() else { return Vec::new() };
     let named = Some(hints.numbers_in(2.0, hi - lo)).filter(|named| named.len() <= 12).unwrap_or_default();
     let usual = [2.0, 7.0, 10.0, 12.0, 24.0, 60.0, 180.0, 256.0, 360.0, 400.0];
-    let mut all: Vec<(String, f64)> = usual.iter().chain(named).map(|&x| (Value::Float(x).to_string(), x)).collect();
+    let mut all: Vec<(String, f64)> =
+        usual.iter().chain(named).map(|&x| (Value::Float(x).to_string(), x)).collect();
     all.retain(|(_, period)| period.fract() == 0.0);
     all.extend([("pi".into(), PI), ("2 * pi".into(), 2.0 * PI)].into_iter().filter(|_| !slot.is_whole()));
     all.sort_by(|a, b| a.1.total_cmp(&b.1));
     all.dedup();
     // A shift by the whole width says that both ends are one point, as on a circle.
-let fits = |period: f64| period <= 0.6 * (hi - lo) || (period == hi - lo && [24.0, 360.0, 2.0 * PI].contains(&period));
-all.into_iter().filter(|(_, period)| fits(*period)).map(|(text, _)| format!("x + {text}")).collect()
+    let fits = |period: f64| {
+        period <= 0.6 * (hi - lo) || (period == hi - lo && [24.0, 360.0, 2.0 * PI].contains(&period))
+    };
+    all.into_iter().filter(|(_, period)| fits(*period)).map(|(text, _)| format!("x + {text}")).collect()
 }
 
 impl Maker<'_> {
@@ -156,18 +173,34 @@ impl Maker<'_> {
             (_, "replace", _) => slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot)),
             (_, "case" | "pad", Domain::Bytes(_)) => false,
             (Any, ..) => slot.is_param(),
+            // A few codes, such as a mode from 0 to 3, are not quantities.
+            (Number, name, _) if (1..=4).contains(&slot.options().len()) => {
+                slot.is_whole() && matches!(name, "increment" | "decrement")
+            }
             (on, ..) => slot.subject() == on,
         };
         let fitting: Vec<usize> = (0..self.slots.len()).filter(|&at| fits(&self.slots[at])).collect();
         let mut sets: indexmap::IndexSet<Vec<usize>> = fitting.iter().map(|&at| vec![at]).collect();
-        let joinable: Vec<usize> = fitting.into_iter().filter(|&at| operator.on != Any && self.slots[at].options().is_empty()).collect();
-        let those = |test: &dyn Fn(&Slot) -> bool| joinable.iter().copied().filter(|&at| test(&self.slots[at])).collect::<Vec<_>>();
+        let joinable: Vec<usize> = fitting
+            .into_iter()
+            .filter(|&at| operator.on != Any && self.slots[at].options().is_empty())
+            .collect();
+        let those = |test: &dyn Fn(&Slot) -> bool| {
+            joinable.iter().copied().filter(|&at| test(&self.slots[at])).collect::<Vec<_>>()
+        };
         sets.extend([those(&|_| true), those(&Slot::is_param), those(&|slot| !slot.is_whole())]);
         for &first in &joinable {
             sets.insert(those(&|slot| slot.declared == self.slots[first].declared));
-            sets.extend(joinable.iter().filter(|&&second| first < second && joinable.len() <= 4).map(|&second| vec![first, second]));
+            sets.extend(
+                joinable
+                    .iter()
+                    .filter(|&&second| first < second && joinable.len() <= 4)
+                    .map(|&second| vec![first, second]),
+            );
         }
-        let is_apart = |set: &Vec<usize>| set.iter().all(|&a| set.iter().all(|&b| a == b || !self.slots[a].overlaps(&self.slots[b])));
+        let is_apart = |set: &Vec<usize>| {
+            set.iter().all(|&a| set.iter().all(|&b| a == b || !self.slots[a].overlaps(&self.slots[b])))
+        };
         sets.into_iter().filter(|set| !set.is_empty() && is_apart(set)).collect()
     }
 
@@ -182,13 +215,21 @@ impl Maker<'_> {
                     continue;
                 }
                 let is_own = operator.on != Text && (domain.contains("ITEM") || domain.contains("SAME"));
-                let wanted = if name == "other" || (is_own && set.len() > 1) { format!("{name}_{}", slot.label) } else { name.trim().into() };
+                let wanted = if name == "other" || (is_own && set.len() > 1) {
+                    format!("{name}_{}", slot.label)
+                } else {
+                    name.trim().into()
+                };
                 let new = unused_name(&wanted, |name| taken.iter().any(|it| it == name));
                 let has_whole = set.iter().any(|&at| self.slots[at].is_whole());
                 let domain = match domain.trim() {
                     "SAME" => slot.declared.clone(),
                     "ITEM" => item_domain(&slot.domain)?,
-                    other => filled(&other.replace("NUMBER", if has_whole { "int" } else { "float" }), &holes, slot.read.as_deref().unwrap_or("None")),
+                    other => filled(
+                        &other.replace("NUMBER", if has_whole { "int" } else { "float" }),
+                        &holes,
+                        slot.read.as_deref().unwrap_or("None"),
+                    ),
                 };
                 vars.push(format!("{new}: {domain}"));
                 taken.push(new.clone());
@@ -197,14 +238,25 @@ impl Maker<'_> {
             }
             templates.push(holes);
         }
-        let closures: Vec<_> = templates.iter().map(|holes| move |subject: &str| filled(&operator.apply, holes, subject)).collect();
-        let changes: Vec<Change<'_>> = set.iter().zip(&closures).map(|(&at, it)| (&self.slots[at], it as _)).collect();
+        let closures: Vec<_> = templates
+            .iter()
+            .map(|holes| move |subject: &str| filled(&operator.apply, holes, subject))
+            .collect();
+        let changes: Vec<Change<'_>> =
+            set.iter().zip(&closures).map(|(&at, it)| (&self.slots[at], it as _)).collect();
         let about_each = |template: &str, joint: &str| {
-            let parts = set.iter().zip(&templates).map(|(&at, holes)| Some(filled(template, holes, self.slots[at].read.as_ref()?)));
+            let parts = set
+                .iter()
+                .zip(&templates)
+                .map(|(&at, holes)| Some(filled(template, holes, self.slots[at].read.as_ref()?)));
             parts.collect::<Option<Vec<_>>>().map(|parts| parts.join(joint))
         };
         let when = match (operator.name.as_str(), &*self.slots[set[0]].domain) {
-            ("reciprocal", domain) if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent => Some("x != 0"),
+            ("reciprocal", domain) if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent => {
+                Some("x != 0")
+            }
+            // Some letters of other scripts change their length with their case.
+            ("case", Domain::Text(_, None)) => Some("x.isascii()"),
             ("swap_items", Domain::List(_, lengths)) if lengths.min < 2 => Some("len(x) >= 2"),
             _ => operator.when.as_deref(),
         };
@@ -214,13 +266,14 @@ impl Maker<'_> {
         };
         Some(FollowUp {
             operator: operator.name.clone(),
-            slots: set.to_vec(),
+            slots: if operator.name == "replace" { self.with_parts(set[0]) } else { set.to_vec() },
             new: call(self.function, &changes),
             old: call(self.function, &[]),
             when: when.map_or(Some(None), |when| about_each(when, " and ").map(Some))?,
             changes: about_each(&differs, " or "),
             side: about_each("x > 0", " and ").filter(|_| operator.name == "negate"),
-            same: Some((operator.on, filled(&operator.apply, &templates[0], "x"))).filter(|_| operator.on != Any),
+            same: Some((operator.on, filled(&operator.apply, &templates[0], "x")))
+                .filter(|_| operator.on != Any),
             by: templates[0].first().map(|(_, name)| name.clone()),
             vars,
         })
@@ -230,16 +283,28 @@ impl Maker<'_> {
     fn swaps(&self) -> Vec<FollowUp> {
         let are_alike = |&(a, b): &(usize, usize)| {
             let (a, b) = (&self.slots[a], &self.slots[b]);
-            let same_kind = a.subject() == b.subject() && (a.subject() != Any || a.declared == b.declared);
-            same_kind && a.read.is_some() && b.read.is_some() && !a.overlaps(b) && (a.param == b.param || a.is_param() && b.is_param())
+            let same_kind = a.subject() == b.subject()
+                && (a.declared == b.declared
+                    || (a.subject() != Any && a.options().is_empty() && b.options().is_empty()));
+            same_kind
+                && a.read.is_some()
+                && b.read.is_some()
+                && !a.overlaps(b)
+                && (a.param == b.param || a.is_param() && b.is_param())
         };
         let pairs = (0..self.slots.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        let mut exchanges: Vec<Vec<(usize, usize)>> = pairs.filter(are_alike).map(|pair| vec![pair]).take(28).collect();
+        let mut exchanges: Vec<Vec<(usize, usize)>> =
+            pairs.filter(are_alike).map(|pair| vec![pair]).take(28).collect();
         let params: Vec<usize> = (0..self.slots.len()).filter(|&at| self.slots[at].is_param()).collect();
         if params.len() >= 4 {
-            let halves = params.iter().copied().zip(params[params.len() / 2..].iter().copied()).take(params.len() / 2);
+            let halves =
+                params.iter().copied().zip(params[params.len() / 2..].iter().copied()).take(params.len() / 2);
             let neighbours = params.chunks_exact(2).map(|pair| (pair[0], pair[1]));
-            exchanges.extend([halves.collect::<Vec<_>>(), neighbours.collect()].into_iter().filter(|it| it.iter().all(are_alike)));
+            exchanges.extend(
+                [halves.collect::<Vec<_>>(), neighbours.collect()]
+                    .into_iter()
+                    .filter(|it| it.iter().all(are_alike)),
+            );
         }
         let read = |at: usize| self.slots[at].read.clone().unwrap_or_default();
         let follow_up = |pairs: Vec<(usize, usize)>| {
@@ -249,7 +314,13 @@ impl Maker<'_> {
                 slots: moves.iter().map(|(to, _)| *to).collect(),
                 new: self.call_with(&moves.iter().map(|&(to, from)| (to, read(from))).collect::<Vec<_>>()),
                 old: call(self.function, &[]),
-                changes: Some(pairs.iter().map(|&(a, b)| format!("{} != {}", read(a), read(b))).collect::<Vec<_>>().join(" or ")),
+                changes: Some(
+                    pairs
+                        .iter()
+                        .map(|&(a, b)| format!("{} != {}", read(a), read(b)))
+                        .collect::<Vec<_>>()
+                        .join(" or "),
+                ),
                 ..FollowUp::default()
             }
         };
@@ -259,8 +330,11 @@ impl Maker<'_> {
     /// From one value of an enumeration to another.
     fn switches(&self) -> Vec<FollowUp> {
         let mut all = Vec::new();
-        for (at, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.read.is_some() && self.slots.len() > 1) {
-            let calls: Vec<String> = slot.options().iter().map(|it| self.call_with(&[(at, format!("{it:#}"))])).collect();
+        for (at, slot) in
+            self.slots.iter().enumerate().filter(|(_, slot)| slot.read.is_some() && self.slots.len() > 1)
+        {
+            let calls: Vec<String> =
+                slot.options().iter().map(|it| self.call_with(&[(at, format!("{it:#}"))])).collect();
             for (later, new) in calls.iter().enumerate() {
                 all.extend(calls[..later].iter().rev().take(2).map(|old| FollowUp {
                     operator: "switch".into(),
@@ -274,9 +348,14 @@ impl Maker<'_> {
         all
     }
 
+    fn with_parts(&self, slot: usize) -> Vec<usize> {
+        (slot..self.slots.len()).take_while(|&at| self.slots[at].overlaps(&self.slots[slot])).collect()
+    }
+
     fn call_with(&self, values: &[(usize, String)]) -> String {
         let closures: Vec<_> = values.iter().map(|(_, value)| move |_: &str| value.clone()).collect();
-        let changes: Vec<Change<'_>> = values.iter().zip(&closures).map(|((at, _), it)| (&self.slots[*at], it as _)).collect();
+        let changes: Vec<Change<'_>> =
+            values.iter().zip(&closures).map(|((at, _), it)| (&self.slots[*at], it as _)).collect();
         call(self.function, &changes)
     }
 }

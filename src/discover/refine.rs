@@ -6,28 +6,39 @@ use super::baseline::{self, FEW, Oddity};
 use super::bench::Bench;
 use crate::check::Session;
 use crate::check::condition::{Aim, Example, learn};
-use crate::init::{Draft, ALTERNATIVES};
+use crate::init::{ALTERNATIVES, Draft};
+use crate::lang::Value;
 use crate::spec::{Spec, SpecError};
 use crate::target::{Cancel, Halt};
 
 /// Errors by which code says that an input is not valid.
-const REFUSALS: [&str; 6] = ["ValueError", "RangeError", "StatisticsError", "OverflowError", "IllegalArgumentException", "NumberFormatException"];
+const REFUSALS: [&str; 4] = ["ValueError", "RangeError", "OverflowError", "IllegalArgumentException"];
 const TRIAL_TIME: Duration = Duration::from_secs(3);
 
 struct Trial {
     examples: Vec<Example>,
-    /// The names of the errors raised.
-    errors: Vec<String>,
+    /// The refusals seen, and whether any other error was.
+    refusals: Vec<String>,
+    has_errors: bool,
     /// The share of calls that gave an answer; much less if it was always the same one.
     merit: f64,
+    returns_bytes: bool,
 }
 
 /// Returns the calls that it made, which are at most `calls`.
 pub fn refine(draft: &mut Draft, seed: u64, calls: u64, cancel: &Cancel) -> Result<u64, SpecError> {
-    let mut left = calls;
+    let (mut left, mut bytes_are_made) = (calls, false);
     for function in 0..draft.functions.len() {
+        // What one function encodes, the next may decode.
+        if let Some(first) =
+            draft.functions[function].params.first_mut().filter(|it| it.is_untyped && bytes_are_made)
+        {
+            first.domain = "bytes(0, 64)".into();
+        }
         let mut best = trial(draft, function, (seed, &mut left), cancel)?;
-        let untyped: Vec<usize> = (0..draft.functions[function].params.len()).filter(|&at| draft.functions[function].params[at].is_untyped).collect();
+        let untyped: Vec<usize> = (0..draft.functions[function].params.len())
+            .filter(|&at| draft.functions[function].params[at].is_untyped)
+            .collect();
         let singles = untyped.iter().map(|&at| vec![at]).filter(|_| untyped.len() > 1);
         for chosen in [untyped.clone()].into_iter().chain(singles).filter(|chosen| !chosen.is_empty()) {
             for domain in ALTERNATIVES {
@@ -37,24 +48,35 @@ pub fn refine(draft: &mut Draft, seed: u64, calls: u64, cancel: &Cancel) -> Resu
                 let mut changed = draft.clone();
                 chosen.iter().for_each(|&at| changed.functions[function].params[at].domain = domain.into());
                 let other = trial(&changed, function, (seed, &mut left), cancel)?;
-                if other.merit > best.merit + 0.1 {
+                let has_wrong_kind = best.has_errors || best.refusals.is_empty();
+                if other.merit > best.merit + 0.1 && (has_wrong_kind || best.merit < 0.05) {
                     (*draft, best) = (changed, other);
                 }
             }
         }
+        bytes_are_made |= best.returns_bytes;
         let own = &mut draft.functions[function];
-        own.rejects = REFUSALS.iter().filter(|name| best.errors.iter().any(|it| it == *name)).map(|it| it.to_string()).collect();
+        own.rejects = best.refusals;
         let names: Vec<String> = own.params.iter().map(|param| param.name.clone()).collect();
-        let invalid = best.examples.iter().filter(|it| !it.inside).count() as f64 / best.examples.len().max(1) as f64;
+        let invalid =
+            best.examples.iter().filter(|it| !it.inside).count() as f64 / best.examples.len().max(1) as f64;
         let condition = learn(&names, &best.examples, Aim::Sound).filter(|_| invalid >= FEW / 2.0);
-        let is_sign = |it: &crate::check::condition::Condition| it.is_accidental() && !it.is_scattered() && it.accuracy(&names, &best.examples).recall() > 0.9;
+        let is_sign = |it: &crate::check::condition::Condition| {
+            it.is_accidental() && !it.is_scattered() && it.accuracy(&names, &best.examples).recall() > 0.9
+        };
         own.requires.extend(condition.filter(is_sign).map(|it| it.to_string()));
     }
     Ok(calls - left)
 }
 
-fn trial(draft: &Draft, function: usize, (seed, calls): (u64, &mut u64), cancel: &Cancel) -> Result<Trial, SpecError> {
-    let spec = Spec::parse(&draft.path, draft.to_toml())?;
+fn trial(
+    draft: &Draft,
+    function: usize,
+    (seed, calls): (u64, &mut u64),
+    cancel: &Cancel,
+) -> Result<Trial, SpecError> {
+    let mut spec = Spec::parse(&draft.path, draft.to_toml())?;
+    spec.functions[function].rejects = REFUSALS.map(String::from).to_vec();
     let mut session = Session::start(&spec, [function], (seed, 1), cancel)?;
     let deadline = Instant::now() + TRIAL_TIME;
     session.limit(&cancel.until(Some(deadline)), *calls);
@@ -66,10 +88,24 @@ fn trial(draft: &Draft, function: usize, (seed, calls): (u64, &mut u64), cancel:
     let outcomes: Vec<_> = groups.iter().filter_map(baseline::outcome).collect();
     let answers: Vec<_> = outcomes.iter().filter(|it| Oddity::of(it).is_none()).collect();
     let varies = answers.iter().any(|it| *it != answers[0]);
-    let example = |(group, outcome): (&crate::check::Group, &&_)| Example { vars: group.vars.clone(), inside: Oddity::of(outcome).is_none() };
+    let example = |(group, outcome): (&crate::check::Group, &&_)| Example {
+        vars: group.vars.clone(),
+        inside: Oddity::of(outcome).is_none(),
+    };
+    // An error of another name was caught as a subclass of the runtime's usual one.
+    let usual = match spec.functions[function].location.runtime.key() {
+        "python" => "ValueError",
+        "node" => "RangeError",
+        _ => "IllegalArgumentException",
+    };
+    let refused = outcomes.iter().filter(|it| it.is_rejection()).filter_map(|it| it.failure());
+    let refusals =
+        refused.map(|it| if REFUSALS.contains(&it.name.as_str()) { it.name.clone() } else { usual.into() });
     Ok(Trial {
         examples: groups.iter().zip(&outcomes).map(example).collect(),
-        errors: outcomes.iter().filter_map(|it| it.failure()).map(|it| it.name.clone()).collect(),
+        refusals: refusals.collect::<indexmap::IndexSet<_>>().into_iter().collect(),
+        has_errors: outcomes.iter().any(|it| it.failure().is_some() && !it.is_rejection()),
+        returns_bytes: varies && answers.iter().all(|it| matches!(it.value(), Some(Value::Bytes(_)))),
         merit: answers.len() as f64 / outcomes.len().max(1) as f64 * if varies { 1.0 } else { 0.3 },
     })
 }

@@ -25,7 +25,11 @@ pub enum Fate {
 pub fn refute(bench: &mut Bench<'_, '_>, candidate: &mut Candidate) -> Result<Fate, Halt> {
     for _ in 0..3 {
         let Some(relation) = bench.compile(&candidate.text) else { break };
-        let stream = format!("refuting {} {:?}", candidate.text.holds.content, candidate.text.when.as_ref().map(|it| &it.content));
+        let stream = format!(
+            "refuting {} {:?}",
+            candidate.text.holds.content,
+            candidate.text.when.as_ref().map(|it| &it.content)
+        );
         let judge = bench.session.judge(&relation, bench.session.draws(&stream));
         let mut finding = match attempt(bench, &judge, candidate)? {
             Fate::Refuted(finding) => finding,
@@ -33,12 +37,15 @@ pub fn refute(bench: &mut Bench<'_, '_>, candidate: &mut Candidate) -> Result<Fa
         };
         let is_symmetry = candidate.tier == Tier::Symmetry && !candidate.slots.is_empty();
         let tolerance = &mut candidate.text.tolerance;
-        if finding.flaw == Flaw::Inexact && !is_symmetry || finding.flaw == Flaw::Inexact && candidate.text.holds.content.contains(" == ") {
+        if finding.flaw == Flaw::Inexact && candidate.text.holds.content.contains(" == ") {
             candidate.text.holds = candidate.text.holds.content.replace(" == ", " ~= ").into();
-        } else if !is_symmetry && candidate.tier <= Tier::Identity && tolerance.relative < 1e-6 && judge.is_near_miss(&mut finding.group) {
-            tolerance.relative = 1e-6;
-            let noise = format!("1e{}", (candidate.typical.clamp(1e-3, 1e3) * 1e-10).log10().round());
-            tolerance.absolute = tolerance.absolute.max(noise.parse().unwrap_or(0.0));
+        } else if let Some(noise) = candidate.noise
+            && !is_symmetry
+            && candidate.tier <= Tier::Identity
+            && tolerance.relative < 1e-6
+            && judge.is_near_miss(&mut finding.group)
+        {
+            (tolerance.relative, tolerance.absolute) = (1e-6, tolerance.absolute.max(noise));
         } else {
             return Ok(Fate::Refuted(finding));
         }
@@ -56,7 +63,8 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
         }
     }
     // A broken symmetry is the likeliest bug, and a guard the likeliest to be a little off.
-    let weight: u32 = if candidate.nature == Nature::Structural || candidate.tier == Tier::Guarded { 2 } else { 1 };
+    let weight: u32 =
+        if candidate.nature == Nature::Structural || candidate.tier == Tier::Guarded { 2 } else { 1 };
     let usual = Duration::from_secs_f64((SECONDS * f64::from(weight)).max(1000.0 * bench.seconds_per_call()));
     let (groups, time) = match bench.time_left() / 10 {
         share if bench.is_thorough => (THOROUGH_GROUPS, share),
@@ -66,7 +74,9 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
     let tally = bench.session.search(judge, budget, &Progress::default())?;
     let passed = tally.groups - tally.errors - tally.trivial;
     Ok(match tally.finding {
-        Some(finding) if !matches!(finding.flaw, Flaw::CallFailed { .. }) || tally.errors > passed => Fate::Refuted(finding),
+        Some(finding) if !matches!(finding.flaw, Flaw::CallFailed { .. }) || tally.errors > passed => {
+            Fate::Refuted(finding)
+        }
         // A relation that rounding mostly explains holds by accident.
         _ if passed < 3 || tally.rounding > 3 * tally.groups => Fate::Untested,
         finding => Fate::Survived(passed, finding),
@@ -78,7 +88,9 @@ fn corners(judge: &Judge<'_>) -> Vec<Vec<Value>> {
     let Some(base) = judge.plan.sample(1).pop().map(|group| group.vars) else { return Vec::new() };
     let (mut points, mut extremes) = (Vec::new(), [base.clone(), base.clone()]);
     for (at, variable) in judge.plan.relation.variables.iter().enumerate() {
-        let Some((lo, hi)) = variable.domain.build(&base[..at]).ok().and_then(|domain| domain.range()) else { continue };
+        let Some((lo, hi)) = variable.domain.build(&base[..at]).ok().and_then(|domain| domain.range()) else {
+            continue;
+        };
         for (bound, all) in [lo, hi].map(Value::Float).into_iter().zip(&mut extremes) {
             points.push(replaced(&base, at, bound.clone()));
             all[at] = bound;

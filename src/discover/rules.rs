@@ -27,7 +27,13 @@ struct Rule<'a> {
     fit: Option<&'a str>,
 }
 
-const fn rule(name: &'static str, shapes: &'static [Shape], tier: Tier, holds: &'static str, fit: &'static str) -> Rule<'static> {
+const fn rule(
+    name: &'static str,
+    shapes: &'static [Shape],
+    tier: Tier,
+    holds: &'static str,
+    fit: &'static str,
+) -> Rule<'static> {
     Rule { name, shapes, tier, holds, fit: if fit.is_empty() { None } else { Some(fit) } }
 }
 
@@ -62,8 +68,8 @@ const TABLE: &[Rule<'static>] = &[
     rule("superset", LISTS, Tier::Order, "issuperset(new, old)", ""),
     rule("at_least_scaled", NUMBER, Tier::Bound, "new >= k * old", "new / old"),
     rule("at_most_scaled", NUMBER, Tier::Bound, "new <= k * old", "new / old"),
-    rule("at_least_same", NUMBER, Tier::Bound, "new >= same", ""),
-    rule("at_most_same", NUMBER, Tier::Bound, "new <= same", ""),
+    rule("at_least_same", NUMBER, Tier::Weak, "new >= same", ""),
+    rule("at_most_same", NUMBER, Tier::Weak, "new <= same", ""),
     rule("unequal", ALL, Tier::Weak, "new != old", ""),
 ];
 
@@ -88,8 +94,15 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(follow_up: &'a FollowUp, view: (usize, &'a View), variables: &[String], pairs: &[Pair]) -> Self {
-        let row = |pair: &Pair| Some([&pair.vars[..], &[view.1.of_output(&pair.new)?, view.1.of_output(&pair.old)?]].concat());
+    pub fn new(
+        follow_up: &'a FollowUp,
+        view: (usize, &'a View),
+        variables: &[String],
+        pairs: &[Pair],
+    ) -> Self {
+        let row = |pair: &Pair| {
+            Some([&pair.vars[..], &[view.1.of_output(&pair.new)?, view.1.of_output(&pair.old)?]].concat())
+        };
         let names = [variables, &[NEW.into(), OLD.into()]].concat();
         let rows = pairs.iter().filter_map(row).collect();
         let mut this = Self { follow_up, view, names, rows, unmoved: Vec::new(), has_fixed_points: false };
@@ -102,19 +115,26 @@ impl<'a> Evidence<'a> {
     fn formula(&self, text: &str, step: f64) -> Option<Formula> {
         let mut formula = Formula::new(text, &self.names)?;
         let absolute = (1e-11 * self.view.1.typical.min(1e3)).max(step * 1.001);
-        formula.tolerance = Tolerance { relative: 2e-6, absolute, allow_nan: false };
+        formula.tolerance = Tolerance {
+            relative: if self.view.1.is_noisy() { 2e-6 } else { 1e-11 },
+            absolute,
+            allow_nan: false,
+        };
         Some(formula)
     }
 
     /// `template` with these outputs; `None` if it needs what this follow-up lacks.
     fn text(&self, template: &str, [new, old]: [&str; 2], k: &str) -> Option<String> {
-        let same = self.follow_up.same.as_ref().and_then(|(subject, apply)| match (subject, self.view.1.shape) {
-            (Subject::Number, Shape::Number) | (Subject::Text, Shape::Text) | (Subject::List, Shape::List | Shape::Numbers) => {
-                Some(fill(apply, &[("x", old)]))
-            }
-            (Subject::Number, Shape::Numbers) => Some(fill(&format!("[{apply} for x in {OLD}]"), &[(OLD, old)])),
-            _ => None,
-        });
+        let same =
+            self.follow_up.same.as_ref().and_then(|(subject, apply)| match (subject, self.view.1.shape) {
+                (Subject::Number, Shape::Number)
+                | (Subject::Text, Shape::Text)
+                | (Subject::List, Shape::List | Shape::Numbers) => Some(fill(apply, &[("x", old)])),
+                (Subject::Number, Shape::Numbers) => {
+                    Some(fill(&format!("[{apply} for x in {OLD}]"), &[(OLD, old)]))
+                }
+                _ => None,
+            });
         let mut holes = vec![("new", new), ("old", old), ("k", k)];
         for (hole, filling) in [("same", &same), ("by", &self.follow_up.by)] {
             if template.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == hole) {
@@ -125,18 +145,32 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn candidates(&self, own: &[OwnRule]) -> Vec<Candidate> {
-        let own = own.iter().map(|it| Rule { name: &it.name, shapes: ALL, tier: Tier::Equality, holds: &it.holds, fit: it.fit.as_deref() });
+        let own = own.iter().map(|it| Rule {
+            name: &it.name,
+            shapes: ALL,
+            tier: Tier::Equality,
+            holds: &it.holds,
+            fit: it.fit.as_deref(),
+        });
         let own: Vec<Rule<'_>> = own.collect();
         let (mut seen, mut found) = (HashSet::new(), Vec::new());
         for rule in TABLE.iter().chain(&own).filter(|rule| self.rows.len() >= 3 && self.admits(rule)) {
             let side = self.follow_up.side.as_ref().filter(|_| rule.name == "prefix");
             let on_side = side.and_then(|side| self.formula(side, 0.0));
-            let rows: Vec<usize> = (0..self.rows.len()).filter(|&at| on_side.as_ref().is_none_or(|it| it.is_true(&self.rows[at]))).collect();
+            let rows: Vec<usize> = (0..self.rows.len())
+                .filter(|&at| on_side.as_ref().is_none_or(|it| it.is_true(&self.rows[at])))
+                .collect();
             for k in self.constants(rule, &rows) {
-                let is_fractional = k.contains(['.', '/', '(']) || rule.holds.contains("same") && self.follow_up.new.contains('/');
-                let is_inexact = !self.view.1.is_exact || (self.view.1.shape == Shape::Number && is_fractional);
+                let is_fractional = k.contains(['.', '/', '('])
+                    || rule.holds.contains("same") && self.follow_up.new.contains('/');
+                let is_inexact =
+                    !self.view.1.is_exact || (self.view.1.shape == Shape::Number && is_fractional);
                 let is_built_in = TABLE.iter().any(|it| it.holds == rule.holds);
-                let template = if is_inexact && is_built_in { rule.holds.replace("==", "~=") } else { rule.holds.into() };
+                let template = if is_inexact && is_built_in {
+                    rule.holds.replace("==", "~=")
+                } else {
+                    rule.holds.into()
+                };
                 let Some(test) = self.text(&template, [NEW, OLD], &k) else { continue };
                 if seen.insert(test.replace("~=", "==")) {
                     found.extend(self.screen(rule, (&template, &k), &rows).map(|(mut candidate, passes)| {
@@ -146,11 +180,16 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
-        let exact: Vec<Vec<bool>> = found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
+        let exact: Vec<Vec<bool>> =
+            found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
         let marked = found.into_iter().map(|(candidate, passes)| {
             let failures = || (0..passes.len()).filter(|&at| !passes[at]);
-            let taken_over = exact.iter().map(|other| failures().filter(|&at| other[at]).count()).max().unwrap_or(0);
-            Candidate { is_piecewise: candidate.share < 0.85 && taken_over * 10 >= failures().count() * 6, ..candidate }
+            let taken_over =
+                exact.iter().map(|other| failures().filter(|&at| other[at]).count()).max().unwrap_or(0);
+            Candidate {
+                is_piecewise: candidate.share < 0.85 && taken_over * 10 >= failures().count() * 6,
+                ..candidate
+            }
         });
         marked.collect()
     }
@@ -161,18 +200,33 @@ impl<'a> Evidence<'a> {
         rule.shapes.contains(&self.view.1.shape)
             && match (operator.as_str(), rule.tier) {
                 ("replace", _) => rule.name == "equal",
-                ("reflect", _) if self.follow_up.new.contains("pi - ") => matches!(rule.name, "equal" | "scaled"),
-("period", _) => matches!(rule.name, "equal" | "scaled") || is_own,
-                (operator, Tier::Bound) => matches!(operator, "double" | "halve"),
-                (_, Tier::Order) => !self.follow_up.is_symmetry() && operator != "reflect" && (slots.len() == 1 || operator == "append"),
+                ("reflect", _) if self.follow_up.new.contains("pi - ") => {
+                    matches!(rule.name, "equal" | "scaled")
+                }
+                ("period", _) => matches!(rule.name, "equal" | "scaled") || is_own,
+                ("permute", _) => matches!(rule.name, "equal" | "same" | "same_items") || is_own,
+                (operator, Tier::Bound | Tier::Weak) if rule.name != "unequal" => {
+                    matches!(operator, "double" | "halve") && slots.len() == 1
+                }
+                (_, Tier::Order) => {
+                    !self.follow_up.is_symmetry()
+                        && operator != "reflect"
+                        && (slots.len() == 1 || operator == "append")
+                }
                 _ => true,
             }
     }
 
     fn constants(&self, rule: &Rule<'_>, rows: &[usize]) -> Vec<String> {
         let Some(fit) = rule.fit else { return vec!["None".into()] };
-        let Some(fit) = self.text(fit, [NEW, OLD], "None").and_then(|text| self.formula(&text, 0.0)) else { return Vec::new() };
-        let values = rows.iter().filter(|&&at| !self.unmoved[at]).filter_map(|&at| fit.value(&self.rows[at])).collect();
+        let Some(fit) = self.text(fit, [NEW, OLD], "None").and_then(|text| self.formula(&text, 0.0)) else {
+            return Vec::new();
+        };
+        let values = rows
+            .iter()
+            .filter(|&&at| !self.unmoved[at])
+            .filter_map(|&at| fit.value(&self.rows[at]))
+            .collect();
         let mut constants = commonest(values, (rows.len() / 25).max(3));
         constants.retain(|k| match rule.name {
             _ if matches!(k.as_str(), "0" | "\"\"" | "b\"\"") => false,
@@ -194,7 +248,12 @@ impl<'a> Evidence<'a> {
     }
 
     /// The candidate if it holds often enough, and for each row whether it does.
-    fn screen(&self, rule: &Rule<'_>, (template, k): (&str, &str), rows: &[usize]) -> Option<(Candidate, Vec<bool>)> {
+    fn screen(
+        &self,
+        rule: &Rule<'_>,
+        (template, k): (&str, &str),
+        rows: &[usize],
+    ) -> Option<(Candidate, Vec<bool>)> {
         let (number, view) = self.view;
         let measure = |template: &str, step: f64| {
             let formula = self.formula(&self.text(template, [NEW, OLD], k)?, step)?;
@@ -215,47 +274,79 @@ impl<'a> Evidence<'a> {
             let loose = template.replace("==", "~=");
             let rounded = measure(&loose, step);
             let share = |it: &Option<(f64, _)>| it.as_ref().map_or(0.0, |it| it.0);
-            if share(&rounded) > share(&exact) * 1.05 && share(&exact) > 0.0 || share(&rounded) == 1.0 && share(&exact) < 1.0 {
+            if share(&rounded) > share(&exact) * 1.05 && share(&exact) > 0.0
+                || share(&rounded) == 1.0 && share(&exact) < 1.0
+            {
                 (template, absolute, best) = (loose, step, rounded);
             }
         }
         let least = if rule.tier <= Tier::Order { LEAST_SHARE } else { 0.9 };
         let (share, passes) = best.filter(|(share, _)| *share >= least)?;
         let is_narrow = self.is_narrow(&passes);
-let FollowUp { operator, new, old, vars, slots, .. } = self.follow_up;
+        let FollowUp { operator, new, old, vars, slots, .. } = self.follow_up;
         let is_structural = self.follow_up.is_symmetry() && rule.tier == Tier::Equality;
         let (tier, nature) = match (operator.as_str(), rule.name, rule.tier) {
             ("replace", ..) => (Tier::Independence, Nature::Tendency),
             ("switch", _, Tier::Equality) => (Tier::Independence, Nature::Tendency),
             ("negate", "prefix", _) => (Tier::Symmetry, Nature::Spelling),
             // A probability and its complement; for whole numbers this is a coincidence of rounding.
-(_, "complement", _) if is_structural && (view.is_exact || k != "1") => (Tier::Equality, Nature::Tendency),
-("reflect", ..) if !is_structural => (rule.tier, Nature::Tendency),
-(_, "equal" | "same" | "complement" | "reversed" | "mirrored", _) if is_structural => (Tier::Symmetry, Nature::Structural),
+            (_, "complement", _) if is_structural && (view.is_exact || k != "1") => {
+                (Tier::Equality, Nature::Tendency)
+            }
+            (
+                "case" | "duplicate" | "append" | "prepend" | "pad" | "remove" | "concatenate",
+                name,
+                Tier::Equality,
+            ) if name != "equal" => (Tier::Equality, Nature::Tendency),
+            ("reflect", ..) if !is_structural => (rule.tier, Nature::Tendency),
+            (_, "equal" | "same" | "complement" | "reversed" | "mirrored", _) if is_structural => {
+                (Tier::Symmetry, Nature::Structural)
+            }
             (_, "scaled", _) if is_structural && k == "-1" => (Tier::Symmetry, Nature::Structural),
             (_, _, Tier::Equality) => (Tier::Equality, Nature::Law),
             (.., tier) => (tier, Nature::Tendency),
         };
-        let (tier, nature) = if is_narrow && share < 0.9 { (Tier::Weak, Nature::Tendency) } else { (tier, nature) };
-let text = RelationText {
+        let (tier, nature) =
+            if is_narrow && share < 0.9 { (Tier::Weak, Nature::Tendency) } else { (tier, nature) };
+        let text = RelationText {
             holds: self.text(&template, [&view.of_call(new), &view.of_call(old)], k)?.into(),
             vars: vars.iter().map(Text::from).collect(),
             tolerance: Tolerance { absolute, ..Tolerance::default() },
             ..RelationText::default()
         };
         let (operator, rule, slots) = (operator.clone(), rule.name.into(), slots.clone());
-        Some((Candidate { text, operator, rule, tier, nature, slots, view: number, share, is_piecewise: false, typical: view.typical }, passes))
+        Some((
+            Candidate {
+                text,
+                operator,
+                rule,
+                tier,
+                nature,
+                slots,
+                view: number,
+                share,
+                noise: view.noise(),
+                ..Candidate::default()
+            },
+            passes,
+        ))
     }
 
     /// Whether the rows that pass have only a few outputs among them, as on a plateau, where many rules fit.
     fn is_narrow(&self, passes: &[bool]) -> bool {
-        let old = |row: &'_ Vec<Value>| match &row[row.len() - 1] {
-            Value::Float(x) => Value::Float(f64::from(*x as f32)),
-            other => other.clone(),
+        let coarse = |value: &Value| {
+            if let Value::Float(x) = value { Value::Float(f64::from(*x as f32)) } else { value.clone() }
         };
-        let all: HashSet<Value> = self.rows.iter().map(old).collect();
-        let passing: HashSet<Value> = self.rows.iter().zip(passes).filter(|(_, passes)| **passes).map(|(row, _)| old(row)).collect();
-        passing.len() < all.len().min(6)
+        let outputs = |row: &Vec<Value>| row.iter().rev().take(2).map(coarse).collect::<Vec<_>>();
+        let all: HashSet<_> = self.rows.iter().map(outputs).collect();
+        let passing: HashSet<_> = self
+            .rows
+            .iter()
+            .zip(passes)
+            .filter(|(_, passes)| **passes)
+            .map(|(row, _)| outputs(row))
+            .collect();
+        passing.len() < (all.len() / 3).min(6)
     }
 
     /// The gap that rounding both outputs to the view's step can open, for a rule that scales or shifts them.
@@ -269,8 +360,11 @@ let text = RelationText {
         };
         match rule.name {
             "offset" => (k >= 10.0 * step).then_some(step),
-            "same" | "scaled" | "at_least_scaled" | "at_most_scaled" | "at_least_same" | "at_most_same" if (k - 1.0).abs() > 0.3 => {
-                let steps = if k.fract() == 0.0 { ((1.0 + k) / 2.0).floor() } else { ((1.0 + k) / 2.0).ceil() };
+            "same" | "scaled" | "at_least_scaled" | "at_most_scaled" | "at_least_same" | "at_most_same"
+                if (k - 1.0).abs() > 0.3 =>
+            {
+                let steps =
+                    if k.fract() == 0.0 { ((1.0 + k) / 2.0).floor() } else { ((1.0 + k) / 2.0).ceil() };
                 Some(step * steps)
             }
             _ => None,

@@ -17,7 +17,11 @@ const LEAST_PAIRS: usize = 10;
 const GLANCE: usize = 24;
 
 /// The candidates, and the operators for which there was no time or calls.
-pub fn screen(bench: &mut Bench<'_, '_>, baseline: &Baseline, options: &Options) -> Result<(Vec<Candidate>, Vec<String>), Halt> {
+pub fn screen(
+    bench: &mut Bench<'_, '_>,
+    baseline: &Baseline,
+    options: &Options,
+) -> Result<(Vec<Candidate>, Vec<String>), Halt> {
     let source = bench.probe(&[&super::slots::call(bench.function, &[])], &[], None);
     let hints = source.map(|relation| bench.session.hints(&relation)).unwrap_or_default();
     let mut all = follow_ups(bench.function, &baseline.slots, &bench.spec.operators, &hints);
@@ -32,7 +36,9 @@ pub fn screen(bench: &mut Bench<'_, '_>, baseline: &Baseline, options: &Options)
             untried.insert(follow_up.operator.clone());
             continue;
         }
-        let is_hopeless = follow_up.operator == "period" && pairs > GLANCE && of(bench, baseline, follow_up, GLANCE)?.iter().all(|it| it.share < 0.5);
+        let is_hopeless = follow_up.operator == "period"
+            && pairs > GLANCE
+            && of(bench, baseline, follow_up, GLANCE)?.iter().all(|it| it.share < 0.5);
         if !is_hopeless {
             candidates.extend(of(bench, baseline, follow_up, pairs)?);
         }
@@ -51,16 +57,24 @@ pub fn screen(bench: &mut Bench<'_, '_>, baseline: &Baseline, options: &Options)
     Ok((candidates, untried.into_iter().collect()))
 }
 
-fn of(bench: &mut Bench<'_, '_>, baseline: &Baseline, follow_up: &FollowUp, count: usize) -> Result<Vec<Candidate>, Halt> {
+fn of(
+    bench: &mut Bench<'_, '_>,
+    baseline: &Baseline,
+    follow_up: &FollowUp,
+    count: usize,
+) -> Result<Vec<Candidate>, Halt> {
     let FollowUp { new, old, vars, when, .. } = follow_up;
     let Some(probe) = bench.probe(&[new, old], vars, when.as_ref()) else { return Ok(Vec::new()) };
     let groups = bench.observe(&probe, count)?;
     let count = groups.len();
     let pair = |group: crate::check::Group| match &group.calls.records[..] {
-        [new, old] if !new.args.iter().zip(&old.args).all(|(a, b)| equal(a, b)) => Some(Pair { new: new.value()?.clone(), old: old.value()?.clone(), vars: group.vars }),
+        [new, old] if !new.args.iter().zip(&old.args).all(|(a, b)| equal(a, b)) => {
+            Some(Pair { new: new.value()?.clone(), old: old.value()?.clone(), vars: group.vars })
+        }
         _ => None,
     };
-    let (pairs, names): (Vec<Pair>, _) = (groups.into_iter().filter_map(pair).collect(), probe.variable_names());
+    let (pairs, names): (Vec<Pair>, _) =
+        (groups.into_iter().filter_map(pair).collect(), probe.variable_names());
     let candidates = baseline.views.iter().enumerate().flat_map(|view| {
         let mut evidence = Evidence::new(follow_up, view, &names, &pairs);
         evidence.has_fixed_points = pairs.len() < count;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::domain::Domain;
-use crate::lang::rewrite::{field_of, unused_name};
 use crate::lang::Value;
+use crate::lang::rewrite::{field_of, unused_name};
 use crate::spec::{Function, Subject};
 
 const DEEPEST: usize = 3;
@@ -31,7 +31,7 @@ pub struct Slot {
     pub domain: Arc<Domain>,
     /// The domain to declare for another value of it.
     pub declared: String,
-pub is_dependent: bool,
+    pub is_dependent: bool,
 }
 
 /// What an operator makes of a slot, given the expression for its value.
@@ -64,7 +64,7 @@ impl Slot {
     pub fn options(&self) -> Vec<Value> {
         match &*self.domain {
             _ if self.is_dependent => Vec::new(),
-Domain::Bool => vec![Value::Bool(false), Value::Bool(true)],
+            Domain::Bool => vec![Value::Bool(false), Value::Bool(true)],
             Domain::OneOf(options) if options.len() <= 6 => options.clone(),
             Domain::Int(lo, hi) if hi.abs_diff(*lo) < 5 => (*lo..=*hi).map(Value::Int).collect(),
             _ => Vec::new(),
@@ -79,11 +79,19 @@ Domain::Bool => vec![Value::Bool(false), Value::Bool(true)],
             read,
             domain: domain.clone(),
             declared: domain.to_string(),
-is_dependent: self.is_dependent,
+            is_dependent: self.is_dependent,
         };
         let parts: Vec<Slot> = match &*self.domain {
             _ if self.path.len() >= DEEPEST => Vec::new(),
-            Domain::List(item, _) => vec![part(Step::Each, self.label.clone(), None, item)],
+            Domain::List(item, _) => {
+                let is_nested = matches!(**item, Domain::List(..));
+                vec![part(
+                    Step::Each,
+                    format!("{}{}", self.label, if is_nested { "_rows" } else { "" }),
+                    None,
+                    item,
+                )]
+            }
             Domain::Tuple(items) => (items.iter().enumerate())
                 .map(|(at, item)| {
                     let read = self.read.as_ref().map(|read| format!("{read}[{at}]"));
@@ -93,7 +101,12 @@ is_dependent: self.is_dependent,
             Domain::Record(fields) => (fields.iter())
                 .map(|(key, field)| {
                     let word = key.0.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_");
-                    part(Step::Field(key.0.clone()), word, self.read.as_ref().map(|read| field_of(read, &key.0)), field)
+                    part(
+                        Step::Field(key.0.clone()),
+                        word,
+                        self.read.as_ref().map(|read| field_of(read, &key.0)),
+                        field,
+                    )
                 })
                 .collect(),
             _ => Vec::new(),
@@ -110,7 +123,16 @@ pub fn slots(function: &Function, example: &[Value]) -> Vec<Slot> {
         let Ok(domain) = param.domain.build(&example[..at]) else { continue };
         let declared = param.written.as_ref().map_or_else(|| domain.to_string(), ToString::to_string);
         let (label, read) = (param.name.clone(), Some(param.name.clone()));
-        Slot { param: at, path: Vec::new(), label, read, domain: domain.into_owned(), declared, is_dependent: param.domain.fixed().is_none() }.with_parts(&mut slots);
+        Slot {
+            param: at,
+            path: Vec::new(),
+            label,
+            read,
+            domain: domain.into_owned(),
+            declared,
+            is_dependent: param.domain.fixed().is_none(),
+        }
+        .with_parts(&mut slots);
     }
     slots.truncate(MOST_SLOTS);
     slots
@@ -129,7 +151,8 @@ pub fn call(function: &Function, changes: &[Change<'_>]) -> String {
 fn changed(subject: &str, changes: &[Change<'_>], depth: usize, taken: &[String]) -> String {
     let Some((slot, change)) = changes.first() else { return subject.into() };
     let below = |step: &Step, subject: &str, taken: &[String]| {
-        let own: Vec<_> = changes.iter().copied().filter(|(slot, _)| slot.path.get(depth) == Some(step)).collect();
+        let own: Vec<_> =
+            changes.iter().copied().filter(|(slot, _)| slot.path.get(depth) == Some(step)).collect();
         changed(subject, &own, depth + 1, taken)
     };
     match slot.path.get(depth) {
@@ -140,13 +163,16 @@ fn changed(subject: &str, changes: &[Change<'_>], depth: usize, taken: &[String]
         }
         Some(Step::Each) => {
             let is_row = slot.path.get(depth + 1) == Some(&Step::Each);
-            let local = unused_name(if is_row { "row" } else { "x" }, |name| taken.iter().any(|it| it == name));
+            let local =
+                unused_name(if is_row { "row" } else { "x" }, |name| taken.iter().any(|it| it == name));
             let taken = [taken, std::slice::from_ref(&local)].concat();
             format!("[{} for {local} in {subject}]", below(&Step::Each, &local, &taken))
         }
         Some(Step::Field(_)) => {
             let fields = changes.iter().filter_map(|(slot, _)| match slot.path.get(depth) {
-                Some(step @ Step::Field(key)) => Some(format!("{key}: {}", below(step, &field_of(subject, key), taken))),
+                Some(step @ Step::Field(key)) => {
+                    Some(format!("{key}: {}", below(step, &field_of(subject, key), taken)))
+                }
                 _ => None,
             });
             let fields: Vec<String> = fields.collect::<indexmap::IndexSet<_>>().into_iter().collect();

@@ -26,11 +26,15 @@ pub struct Case {
 }
 
 /// `None` if chance explains how often the relation holds.
-pub fn weigh(bench: &mut Bench<'_, '_>, candidate: &Candidate, relation: &Relation) -> Result<Option<Case>, Halt> {
+pub fn weigh(
+    bench: &mut Bench<'_, '_>,
+    candidate: &Candidate,
+    relation: &Relation,
+) -> Result<Option<Case>, Halt> {
     // The most groups that may fail, and how many times as many the control must.
     let (most, margin) = match candidate.nature {
         Nature::Structural => (0.55, 2.0),
-        Nature::Spelling => (0.75, 1.3),
+        Nature::Spelling => (0.92, 1.0),
         Nature::Law if candidate.is_piecewise => return Ok(None),
         Nature::Law => (0.6, 1.6),
         Nature::Tendency => return Ok(None),
@@ -50,8 +54,10 @@ pub fn weigh(bench: &mut Bench<'_, '_>, candidate: &Candidate, relation: &Relati
         if failing > most {
             return Ok(None);
         }
-        let finding = failures().next().map(|(group, _)| Finding { flaw: Flaw::Violated, group: group.clone() });
-        let control = control_failures(bench, &judge, &groups.iter().map(|(group, _)| group).collect::<Vec<_>>())?;
+        let finding =
+            failures().next().map(|(group, _)| Finding { flaw: Flaw::Violated, group: group.clone() });
+        let judged: Vec<&Group> = groups.iter().map(|(group, _)| group).collect();
+        let control = candidate.chance.map_or_else(|| control_failures(bench, &judge, &judged), Ok)?;
         if control < margin * failing || (control < 0.25 && !plain) {
             return Ok(None);
         }
@@ -78,18 +84,29 @@ fn control_failures(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, groups: &[&Gro
         }));
         controlled.push(copy);
     }
+    let failure_rate = |groups: &mut [Group]| {
+        let evaluations: Vec<_> =
+            groups.iter_mut().filter_map(|group| group.evaluate(relation, judge.plan.functions)).collect();
+        let failed = evaluations.iter().filter(|it| matches!(it, Evaluation::False)).count();
+        let passed = evaluations.iter().filter(|it| matches!(it, Evaluation::True { .. })).count();
+        failed as f64 / (failed + passed).max(LEAST_GROUPS / 2) as f64
+    };
+    // If most inputs have one output, another group's result passes as well.
+    let with_any_result = failure_rate(&mut controlled);
     if let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) {
         let mut made: Vec<Group> = calls.iter().flatten().cloned().collect();
         let plain = bench.session.judge(&probe, bench.session.draws("sources"));
         bench.session.evaluate(&plain, &mut made)?;
-        for (group, made) in controlled.iter_mut().zip(&calls).filter(|(_, call)| call.is_some()).map(|it| it.0).zip(made) {
-            let is_new = |record: &&CallRecord| group.calls.records.iter().all(|known| known.args != record.args);
-            group.calls.records[0].outcome = made.calls.records.first().filter(is_new).and_then(|it| it.outcome.clone());
+        for (group, made) in
+            controlled.iter_mut().zip(&calls).filter(|(_, call)| call.is_some()).map(|it| it.0).zip(made)
+        {
+            let is_new =
+                |record: &&CallRecord| group.calls.records.iter().all(|known| known.args != record.args);
+            group.calls.records[0].outcome =
+                made.calls.records.first().filter(is_new).and_then(|it| it.outcome.clone());
         }
     }
-    let evaluations = controlled.iter_mut().filter_map(|group| group.evaluate(relation, judge.plan.functions));
-    let verdicts: Vec<bool> = evaluations.filter(|it| matches!(it, Evaluation::True { .. } | Evaluation::False)).map(|it| matches!(it, Evaluation::False)).collect();
-    Ok(verdicts.iter().filter(|failed| **failed).count() as f64 / verdicts.len().max(1) as f64)
+    Ok(failure_rate(&mut controlled).min(with_any_result))
 }
 
 /// A value that differs from `old` where `new` does, and by about as much. `other` lends it parts.
@@ -104,13 +121,23 @@ fn control(new: &Value, old: &Value, other: &Value, dice: &mut Dice) -> Value {
             Value::Float(if new.is_float() { moved } else { whole })
         }
         (Value::Text(_), _) if new.length() == Some(1) => parts(other).pop().unwrap_or_else(|| new.clone()),
-(Value::List(_) | Value::Text(_), _) if new.length() == old.length() && other.truthy() => {
+        (Value::List(_) | Value::Text(_), _) if new.length() == old.length() && other.truthy() => {
             let (theirs, pairs) = (parts(other), parts(new).into_iter().zip(parts(old)).enumerate());
             let items = pairs.map(|(at, (new, old))| control(&new, &old, &theirs[at % theirs.len()], dice));
-            if new.as_text().is_some() { items.map(|it| it.to_python_str()).collect::<String>().into() } else { Value::list(items) }
+            if new.as_text().is_some() {
+                items.map(|it| it.to_python_str()).collect::<String>().into()
+            } else {
+                Value::list(items)
+            }
         }
         (Value::Record(fields), _) => Value::record(fields.iter().map(|(key, new)| {
-            let field = |of: &Value| if let Value::Record(fields) = of { fields.get(key).cloned().unwrap_or_default() } else { Value::None };
+            let field = |of: &Value| {
+                if let Value::Record(fields) = of {
+                    fields.get(key).cloned().unwrap_or_default()
+                } else {
+                    Value::None
+                }
+            };
             (key.0.clone(), control(new, &field(old), &field(other), dice))
         })),
         _ => other.clone(),

@@ -43,6 +43,19 @@ impl View {
         (self.shape == Shape::Other || value != Value::None).then_some(value)
     }
 
+    /// Whether its numbers have all of a float's digits, so that the last ones may be off.
+    pub fn is_noisy(&self) -> bool {
+        !self.is_exact && self.step.is_none()
+    }
+
+    /// A gap that is negligible beside its usual values, if it is noisy.
+    pub fn noise(&self) -> Option<f64> {
+        format!("1e{}", (self.typical.clamp(1e-3, 1e3) * 1e-10).log10().round())
+            .parse()
+            .ok()
+            .filter(|_| self.is_noisy())
+    }
+
     pub fn equals(&self) -> &'static str {
         if self.is_exact { "==" } else { "~=" }
     }
@@ -57,10 +70,15 @@ pub fn views(outputs: &[Value]) -> Vec<View> {
 }
 
 fn collect(outputs: &[Value], (template, label): (String, String), depth: usize, views: &mut Vec<View>) {
-    let Some(formula) = Formula::new(&template, &["x".into()]).filter(|_| views.len() < MOST_VIEWS) else { return };
-    let all: Vec<Value> = outputs.iter().filter_map(|output| formula.value(std::slice::from_ref(output))).collect();
+    let Some(formula) = Formula::new(&template, &["x".into()]).filter(|_| views.len() < MOST_VIEWS) else {
+        return;
+    };
+    let all: Vec<Value> =
+        outputs.iter().filter_map(|output| formula.value(std::slice::from_ref(output))).collect();
     let present: Vec<Value> = all.iter().filter(|it| **it != Value::None && !it.has_nan()).cloned().collect();
-    let Some(first) = present.first().filter(|_| all.len() == outputs.len() && all.iter().any(|it| *it != all[0])) else {
+    let Some(first) =
+        present.first().filter(|_| all.len() == outputs.len() && all.iter().any(|it| *it != all[0]))
+    else {
         return;
     };
     let every = |test: &dyn Fn(&Value) -> bool| present.iter().all(test);
@@ -68,12 +86,15 @@ fn collect(outputs: &[Value], (template, label): (String, String), depth: usize,
         _ if every(&Value::is_number) => Shape::Number,
         _ if every(&|it| matches!(it, Value::Bool(_))) => Shape::Bool,
         _ if every(&|it| matches!(it, Value::Text(_) | Value::Bytes(_))) => Shape::Text,
-        _ if every(&|it| it.as_list().is_some_and(|items| items.iter().all(Value::is_number))) => Shape::Numbers,
+        _ if every(&|it| it.as_list().is_some_and(|items| items.iter().all(Value::is_number))) => {
+            Shape::Numbers
+        }
         _ if every(&|it| it.as_list().is_some() || matches!(it, Value::Set(_))) => Shape::List,
         _ => Shape::Other,
     };
     let leaves = Value::leaves(&present);
-    let mut sizes: Vec<f64> = leaves.iter().filter_map(|it| it.as_f64()).map(f64::abs).filter(|x| x.is_normal()).collect();
+    let mut sizes: Vec<f64> =
+        leaves.iter().filter_map(|it| it.as_f64()).map(f64::abs).filter(|x| x.is_normal()).collect();
     sizes.sort_by(f64::total_cmp);
     views.push(View {
         template: template.clone(),
@@ -84,14 +105,21 @@ fn collect(outputs: &[Value], (template, label): (String, String), depth: usize,
         step: rounding_step(&sizes).filter(|_| sizes.len() >= 20),
         typical: sizes.get(sizes.len() / 2).copied().unwrap_or(0.0),
     });
-    let is_tuple = first.length().is_some_and(|length| length <= 8 && every(&|it| it.length() == Some(length)));
-    let field = |key: &Value| (field_of(&template, key), key.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_"));
+    let is_tuple =
+        first.length().is_some_and(|length| length <= 8 && every(&|it| it.length() == Some(length)));
+    let field = |key: &Value| {
+        (field_of(&template, key), key.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_"))
+    };
     let parts: Vec<(String, String)> = match (first, first.as_list()) {
         _ if depth >= DEEPEST => Vec::new(),
         (Value::Record(fields), _) => fields.keys().map(|key| field(&key.0)).collect(),
         (Value::Row(row), _) => row.names.iter().map(|name| field(&name.as_str().into())).collect(),
-        (_, Some(items)) if is_tuple => (0..items.len()).map(|at| (format!("{template}[{at}]"), format!("{label}{at}"))).collect(),
-        _ if matches!(shape, Shape::List | Shape::Numbers) => vec![(format!("len({template})"), "length".into())],
+        (_, Some(items)) if is_tuple => {
+            (0..items.len()).map(|at| (format!("{template}[{at}]"), format!("{label}{at}"))).collect()
+        }
+        _ if matches!(shape, Shape::List | Shape::Numbers) => {
+            vec![(format!("len({template})"), "length".into())]
+        }
         _ => Vec::new(),
     };
     parts.into_iter().for_each(|part| collect(outputs, part, depth + 1, views));

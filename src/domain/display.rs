@@ -32,14 +32,17 @@ impl Display for Domain {
             Self::Bytes(lengths) => write!(out, "bytes({lengths})"),
             Self::Regex(pattern) => write!(out, "regex({})", Value::from(pattern.source())),
             Self::List(item, lengths) => write!(out, "list({item}, {lengths})"),
-            Self::Tuple(parts) => write!(out, "tuple({})", joined(parts.iter().map(|it| it.to_string()).collect())),
+            Self::Tuple(parts) => {
+                write!(out, "tuple({})", joined(parts.iter().map(|it| it.to_string()).collect()))
+            }
             Self::Record(parts) => {
                 if parts.iter().all(|(name, _)| name.0.as_text().is_some_and(is_identifier)) {
-let fields = parts.iter().map(|(name, part)| format!("{}={part}", name.0.to_python_str()));
-return write!(out, "record({})", joined(fields.collect()));
-}
-let fields = parts.iter().map(|(name, part)| format!("{}: {part}", name.0));
-write!(out, "record({{{}}})", joined(fields.collect()))
+                    let fields =
+                        parts.iter().map(|(name, part)| format!("{}={part}", name.0.to_python_str()));
+                    return write!(out, "record({})", joined(fields.collect()));
+                }
+                let fields = parts.iter().map(|(name, part)| format!("{}: {part}", name.0));
+                write!(out, "record({{{}}})", joined(fields.collect()))
             }
             Self::Optional(inner) => write!(out, "optional({inner})"),
         }

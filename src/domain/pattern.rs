@@ -39,8 +39,8 @@ impl Pattern {
     }
 
     pub fn source(&self) -> &str {
-&self.source
-}
+        &self.source
+    }
 
     pub fn matches(&self, text: &str) -> bool {
         self.whole.is_match(text)

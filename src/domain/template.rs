@@ -136,7 +136,9 @@ impl Compiler<'_> {
                 Some(Template::If(condition, Box::new([yes?, no?])))
             }
             Kind::Call(call) => match find(&call.name) {
-                Some(constructor) if call.name == "record" => self.recipe(constructor, &as_keywords(call), expr.span),
+                Some(constructor) if call.name == "record" => {
+                    self.recipe(constructor, &as_keywords(call), expr.span)
+                }
                 Some(constructor) => self.recipe(constructor, call, expr.span),
                 None => self.refuse(
                     call.name_span,

@@ -40,7 +40,10 @@ impl DraftParam {
 
 impl Draft {
     pub fn to_toml(&self) -> String {
-        let mut lines = vec!["# Check the domains, then run `mumt discover` to find relations and `mumt check` to test them.".to_string()];
+        let mut lines = vec![
+            "# Check the domains, then run `mumt discover` to find relations and `mumt check` to test them."
+                .to_string(),
+        ];
         lines.extend(self.skipped.iter().map(|(name, why)| comment(&format!("Left out {name}: {why}"))));
         for function in &self.functions {
             lines.push(String::new());
@@ -57,14 +60,19 @@ impl Draft {
                 lines.push(format!("  {},{remark}", toml_edit::Value::from(param.declaration())));
             }
             lines.push("]".into());
-            lines.extend((!function.left_out.is_empty()).then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))));
+            lines.extend(
+                (!function.left_out.is_empty())
+                    .then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))),
+            );
             for (key, texts, advice) in [
                 ("requires", &function.requires, "what valid inputs must satisfy, such as \"a < b\""),
                 ("rejects", &function.rejects, "errors that mean an input is not valid"),
             ] {
                 lines.push(match texts.is_empty() {
                     true => format!("# {key} = []  # {advice}"),
-                    false => format!("{key} = {}  # guess: from calling it", toml_edit::Array::from_iter(texts)),
+                    false => {
+                        format!("{key} = {}  # guess: from calling it", toml_edit::Array::from_iter(texts))
+                    }
                 });
             }
         }

@@ -22,12 +22,20 @@ const BY_NAME: &[(&str, &str, (f64, f64))] = &[
     ("p prob probability rate ratio fraction share quantile q", "float", (0.0, 1.0)),
     ("percent percentage pct percentile", "float", (0.0, 100.0)),
     ("amount price cost total balance salary income subtotal principal", "float", (0.0, 50_000.0)),
-    ("width height length radius side weight mass distance area volume sigma scale speed", "float", (0.1, 100.0)),
+    (
+        "width height length radius side weight mass distance area volume sigma scale speed",
+        "float",
+        (0.1, 100.0),
+    ),
     ("year", "int", (1900.0, 2100.0)),
     ("month", "int", (1.0, 12.0)),
     ("day", "int", (1.0, 28.0)),
     ("n k m i j count size index qty quantity age days years months pieces steps", "int", (0.0, 100.0)),
-    ("xs ys data values vals items nums numbers arr array list seq sequence samples sample iterable vector vec weights", "list", (-1000.0, 1000.0)),
+    (
+        "xs ys data values vals items nums numbers arr array list seq sequence samples sample iterable vector vec weights",
+        "list",
+        (-1000.0, 1000.0),
+    ),
     ("s s1 s2 str string text word name title line sentence message path url", "text", (0.0, 0.0)),
     ("bytes buf buffer payload", "bytes", (0.0, 0.0)),
     ("flag is has enabled", "bool", (0.0, 0.0)),
@@ -63,7 +71,8 @@ impl Guesser {
     /// The error is the name of a type that no domain stands for.
     pub fn domain(&mut self, name: &str, of: &Type, default: &Value) -> Result<String, String> {
         let words = words(name);
-        let hint = BY_NAME.iter().find(|(known, ..)| known.split(' ').any(|word| words.iter().any(|it| it == word)));
+        let hint =
+            BY_NAME.iter().find(|(known, ..)| known.split(' ').any(|word| words.iter().any(|it| it == word)));
         let kind = match (of.kind.as_str(), default, hint.map(|it| it.1)) {
             ("unknown", Value::Bool(_), _) => "bool",
             ("number", _, Some("int")) => "int",
@@ -77,21 +86,38 @@ impl Guesser {
         let range = hint.filter(|it| matches!(it.1, "float" | "int")).map(|it| it.2);
         let part = |this: &mut Self, at: usize, name: &str| {
             let unknown = Type { kind: "number".into(), ..Type::default() };
-            this.domain(name, of.of.get(at).filter(|it| it.kind != "unknown").unwrap_or(&unknown), &Value::None)
+            this.domain(
+                name,
+                of.of.get(at).filter(|it| it.kind != "unknown").unwrap_or(&unknown),
+                &Value::None,
+            )
         };
         Ok(match kind {
             "bool" => "bool()".into(),
             "int" | "bigint" => self.number("int", of, range.unwrap_or((-1000.0, 1000.0)), default),
             "float" => self.number("float", of, range.unwrap_or((-1000.0, 1000.0)), default),
-            "text" if of.pattern.is_some() => format!("regex({})", Value::from(of.pattern.clone().unwrap_or_default())),
+            "text" if of.pattern.is_some() => {
+                format!("regex({})", Value::from(of.pattern.clone().unwrap_or_default()))
+            }
             "text" | "bytes" => format!("{kind}({})", self.lengths(of, 0)),
-            "one_of" => format!("one_of({})", of.values.iter().map(|it| format!("{it:#}")).collect::<Vec<_>>().join(", ")),
+            "one_of" => format!(
+                "one_of({})",
+                of.values.iter().map(|it| format!("{it:#}")).collect::<Vec<_>>().join(", ")
+            ),
             "optional" => format!("optional({})", part(self, 0, name)?),
-            "list" => format!("list({}, {})", part(self, 0, name.strip_suffix('s').filter(|it| it.len() > 2).unwrap_or(""))?, self.lengths(of, 1)),
+            "list" => format!(
+                "list({}, {})",
+                part(self, 0, name.strip_suffix('s').filter(|it| it.len() > 2).unwrap_or(""))?,
+                self.lengths(of, 1)
+            ),
             "tuple" | "record" => {
                 let label = |at: usize| of.names.get(at).map_or("", String::as_str);
                 let parts = (0..of.of.len()).map(|at| {
-                    let key = if kind == "record" && is_identifier(label(at)) { format!("{}=", label(at)) } else { String::new() };
+                    let key = if kind == "record" && is_identifier(label(at)) {
+                        format!("{}=", label(at))
+                    } else {
+                        String::new()
+                    };
                     part(self, at, label(at)).map(|domain| key + &domain)
                 });
                 format!("{kind}({})", parts.collect::<Result<Vec<_>, _>>()?.join(", "))
@@ -105,9 +131,13 @@ impl Guesser {
         let (lo, hi) = (of.ge.or(of.gt.map(|x| x + gap(x))), of.le.or(of.lt.map(|x| x - gap(x))));
         self.has_guessed |= lo.is_none() || hi.is_none();
         let default = default.as_f64().filter(|x| x.is_finite());
-        let usual_lo = usual_lo.min(default.unwrap_or(usual_lo)).min(hi.map_or(usual_lo, |hi| if hi > usual_lo { usual_lo } else { hi - 1000.0 }));
+        let usual_lo = usual_lo
+            .min(default.unwrap_or(usual_lo))
+            .min(hi.map_or(usual_lo, |hi| if hi > usual_lo { usual_lo } else { hi - 1000.0 }));
         let lo = lo.unwrap_or(usual_lo);
-        let hi = hi.unwrap_or((if usual_hi > lo { usual_hi } else { lo + 1000.0 }).max(2.0 * default.unwrap_or(lo).min(1e300)));
+        let hi = hi.unwrap_or(
+            (if usual_hi > lo { usual_hi } else { lo + 1000.0 }).max(2.0 * default.unwrap_or(lo).min(1e300)),
+        );
         let (lo, hi) = if kind == "int" { (lo.ceil(), hi.floor()) } else { (lo, hi) };
         format!("{kind}({}, {})", Value::Float(lo), Value::Float(hi))
     }
@@ -121,7 +151,12 @@ impl Guesser {
 
 /// The lower-case words of `unit_price`, `unitPrice` or `lat1`.
 fn words(name: &str) -> Vec<String> {
-    let spaced: String = name.chars().flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())]).flatten().collect();
-    let words = spaced.split('_').flat_map(|word| [word, word.trim_end_matches(|c: char| c.is_ascii_digit())]);
+    let spaced: String = name
+        .chars()
+        .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())])
+        .flatten()
+        .collect();
+    let words =
+        spaced.split('_').flat_map(|word| [word, word.trim_end_matches(|c: char| c.is_ascii_digit())]);
     words.map(String::from).collect()
 }

@@ -56,7 +56,9 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
 
 /// A draft, to stand at `path`, of the functions that `targets` name.
 pub fn draft(targets: &[String], path: &Path, cancel: &Cancel) -> Result<Draft, SpecError> {
-    let refuse = |diagnostic: Diagnostic| SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }]);
+    let refuse = |diagnostic: Diagnostic| {
+        SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
+    };
     let mut draft = Draft { path: path.into(), ..Draft::default() };
     for target in targets {
         let (container, symbol) = split(target);
@@ -65,26 +67,42 @@ pub fn draft(targets: &[String], path: &Path, cancel: &Cancel) -> Result<Draft, 
             Some("js" | "cjs" | "mjs") => &[Runtime::Node],
             _ => &[Runtime::Python, Runtime::Node],
         };
-        let mut results = runtimes.iter().map(|&runtime| signatures(runtime, (container, symbol), cancel).map(|it| (runtime, it)));
+        let mut results = runtimes
+            .iter()
+            .map(|&runtime| signatures(runtime, (container, symbol), cancel).map(|it| (runtime, it)));
         let first = results.next().unwrap_or_else(|| Err(Diagnostic::new(None, "no runtime")));
-        let (runtime, found) = first.or_else(|error| results.find_map(Result::ok).ok_or(error)).map_err(refuse)?;
+        let (runtime, found) =
+            first.or_else(|error| results.find_map(Result::ok).ok_or(error)).map_err(refuse)?;
         let container = relative_to_spec(container, path);
         found.into_iter().for_each(|signature| add(&mut draft, runtime, &container, signature));
     }
     if draft.functions.is_empty() {
-        let reasons: Vec<String> = draft.skipped.iter().map(|(name, why)| format!("`{name}`: {why}")).collect();
+        let reasons: Vec<String> =
+            draft.skipped.iter().map(|(name, why)| format!("`{name}`: {why}")).collect();
         let help = Some(reasons.join("; ")).filter(|help| !help.is_empty());
-        return Err(refuse(Diagnostic::new(None, format!("`{}` has no function that can be tested", targets.join("`, `"))).help(help)));
+        return Err(refuse(
+            Diagnostic::new(None, format!("`{}` has no function that can be tested", targets.join("`, `")))
+                .help(help),
+        ));
     }
     Ok(draft)
 }
 
-fn signatures(runtime: Runtime, (container, symbol): (&str, &str), cancel: &Cancel) -> Result<Vec<Signature>, Diagnostic> {
-    let source = format!("[functions.f]\n{} = {}", runtime.key(), toml_edit::Value::from(format!("{container}:{symbol}")));
+fn signatures(
+    runtime: Runtime,
+    (container, symbol): (&str, &str),
+    cancel: &Cancel,
+) -> Result<Vec<Signature>, Diagnostic> {
+    let source = format!(
+        "[functions.f]\n{} = {}",
+        runtime.key(),
+        toml_edit::Value::from(format!("{container}:{symbol}"))
+    );
     let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
     match Lab::new(&spec, cancel.clone()).ask(0, "signatures", serde_json::json!({})) {
-        Ok(reply) => (serde_json::from_value::<Signatures>(reply).map(|it| it.functions))
-            .map_err(|error| Diagnostic::new(None, format!("the signatures of `{container}` cannot be read: {error}"))),
+        Ok(reply) => (serde_json::from_value::<Signatures>(reply).map(|it| it.functions)).map_err(|error| {
+            Diagnostic::new(None, format!("the signatures of `{container}` cannot be read: {error}"))
+        }),
         Err(Halt::CannotLoad(diagnostic)) => Err(diagnostic),
         Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
     }
@@ -130,5 +148,8 @@ fn add(draft: &mut Draft, runtime: Runtime, container: &str, signature: Signatur
 /// `name`, changed as little as the language needs.
 fn identifier(name: &str) -> String {
     let plain = name.replace(|c: char| !c.is_alphanumeric(), "_");
-    [plain.clone(), format!("{plain}_")].into_iter().find(|it| is_identifier(it)).unwrap_or(format!("_{plain}"))
+    [plain.clone(), format!("{plain}_")]
+        .into_iter()
+        .find(|it| is_identifier(it))
+        .unwrap_or(format!("_{plain}"))
 }

@@ -25,7 +25,10 @@ impl Default for Tolerance {
 
 impl Tolerance {
     fn allowed_gap(&self, a: f64, b: f64) -> f64 {
-        (self.relative * a.abs().max(b.abs())).max(self.absolute)
+        let size = a.abs().max(b.abs());
+        // 4.43 - 4.42 is a little over 0.01 in floats, and must pass for one cent.
+        let slack = (4.0 * f64::EPSILON * size).min(self.absolute);
+        (self.relative * size).max(self.absolute + slack)
     }
 
     /// How far `a <= b` may miss in the second look. The default `rel_tol` would hide a real step

@@ -75,7 +75,8 @@ fn each_name(pattern: &mut Pattern, visit: &mut impl FnMut(&mut String)) {
 /// `template` with its holes filled, and the brackets that this needs. Text that does not parse is
 /// left as it is, for whoever compiles the result to refuse.
 pub fn fill(template: &str, holes: &[(&str, &str)]) -> String {
-    let holes: Result<Vec<_>, _> = holes.iter().map(|(hole, text)| parse(text).map(|it| (*hole, it))).collect();
+    let holes: Result<Vec<_>, _> =
+        holes.iter().map(|(hole, text)| parse(text).map(|it| (*hole, it))).collect();
     match (parse(template), holes) {
         (Ok(template), Ok(holes)) => template.substituted(&holes).to_string(),
         _ => template.into(),

@@ -17,7 +17,9 @@ fn terms(text: &RelationText) -> Vec<String> {
     let mut lines = Vec::from_iter(text.when.as_ref().map(|when| labelled(QUIET, "when", when.one_line())));
     lines.extend(text.vars.iter().map(|declaration| labelled(QUIET, "for", declaration.one_line())));
     let (own, default) = (text.tolerance, Tolerance::default());
-    for (key, own, default) in [("rel_tol", own.relative, default.relative), ("abs_tol", own.absolute, default.absolute)] {
+    for (key, own, default) in
+        [("rel_tol", own.relative, default.relative), ("abs_tol", own.absolute, default.absolute)]
+    {
         lines.extend((own != default).then(|| labelled(QUIET, key, Value::Float(own))));
     }
     lines
@@ -31,9 +33,13 @@ fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<Strin
 
 pub fn found(found: &Found, name_width: usize) -> String {
     let mut lines = terms(&found.text);
-    let Some(suspicion) = &found.suspicion else { // A slow function gets a short trial, and the user should know.
-lines.extend((found.groups < 1000).then(|| labelled(QUIET, "tried on", counted(found.groups, "fresh group"))));
-return headed(paint(GOOD, "✓"), &found.text, name_width, lines); };
+    let Some(suspicion) = &found.suspicion else {
+        // A slow function gets a short trial, and the user should know.
+        lines.extend(
+            (found.groups < 1000).then(|| labelled(QUIET, "tried on", counted(found.groups, "fresh group"))),
+        );
+        return headed(paint(GOOD, "✓"), &found.text, name_width, lines);
+    };
     lines.extend(counterexample(&suspicion.counterexample));
     lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
     lines.extend(suspicion.zone.iter().map(zone));
@@ -41,12 +47,20 @@ return headed(paint(GOOD, "✓"), &found.text, name_width, lines); };
         share if share > 99.0 => "over 99%".into(),
         share => format!("{share:.0}%"),
     };
-    lines.push(labelled(UNSURE, "suspect", format!("holds in {share} of groups. A bug, or a missing precondition?")));
+    lines.push(labelled(
+        UNSURE,
+        "suspect",
+        format!("holds in {share} of groups. A bug, or a missing precondition?"),
+    ));
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
 }
 
 pub fn notes(discovery: &Discovery) -> Vec<String> {
-    discovery.notes.iter().map(|(function, note)| format!("{} {}: {}", paint(UNSURE, "!"), paint(NAME, function), plain(note))).collect()
+    discovery
+        .notes
+        .iter()
+        .map(|(function, note)| format!("{} {}: {}", paint(UNSURE, "!"), paint(NAME, function), plain(note)))
+        .collect()
 }
 
 pub fn listing(discovery: &Discovery) -> Vec<String> {
@@ -55,7 +69,9 @@ pub fn listing(discovery: &Discovery) -> Vec<String> {
 }
 
 pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
-    let count = |suspect: bool| all.iter().flat_map(|it| &it.relations).filter(|it| it.suspicion.is_some() == suspect).count() as u64;
+    let count = |suspect: bool| {
+        all.iter().flat_map(|it| &it.relations).filter(|it| it.suspicion.is_some() == suspect).count() as u64
+    };
     let known = all.iter().map(|it| it.known).sum::<usize>();
     let mut parts = Vec::from_iter((count(true) > 0).then(|| paint(UNSURE, counted(count(true), "suspect"))));
     parts.push(paint(GOOD, counted(count(false), if known > 0 { "new relation" } else { "relation" })));
@@ -130,15 +146,27 @@ pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
         })
     });
     let notes = all.iter().flat_map(|it| &it.notes).map(|(function, message)| Note { function, message });
-    pretty(&Report { version: VERSION, seed, interrupted, relations: relations.collect(), notes: notes.collect() })
+    pretty(&Report {
+        version: VERSION,
+        seed,
+        interrupted,
+        relations: relations.collect(),
+        notes: notes.collect(),
+    })
 }
 
 /// A line for each entry, or one entry in full.
 pub fn catalog(entries: &[&Entry]) -> String {
     let width = entries.iter().map(|entry| entry.usage().len()).max().unwrap_or(0);
-    let mut lines: Vec<String> = entries.iter().map(|it| format!("{}   {}", paint(NAME, format!("{:width$}", it.usage())), plain(&it.about))).collect();
+    let mut lines: Vec<String> = entries
+        .iter()
+        .map(|it| format!("{}   {}", paint(NAME, format!("{:width$}", it.usage())), plain(&it.about)))
+        .collect();
     if let [entry] = entries {
-        lines.push(plain(format!("f({})", entry.params.iter().map(|it| it.one_line()).collect::<Vec<_>>().join(", "))));
+        lines.push(plain(format!(
+            "f({})",
+            entry.params.iter().map(|it| it.one_line()).collect::<Vec<_>>().join(", ")
+        )));
         let width = entry.relations.iter().map(|it| it.name.len()).max().unwrap_or(0);
         lines.extend(entry.relations.iter().map(|it| headed(" ".into(), it, width, terms(it))));
     }

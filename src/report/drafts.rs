@@ -11,7 +11,11 @@ pub fn functions(draft: &Draft) -> String {
         let params: Vec<String> = function.params.iter().map(|param| param.declaration()).collect();
         let requires = function.requires.iter().map(|it| format!(", requires {it}"));
         let rejects = function.rejects.iter().map(|it| format!(", rejects {it}"));
-        format!("{}{}", paint(NAME, &function.name), plain(format!("({}){}", params.join(", "), requires.chain(rejects).collect::<String>())))
+        format!(
+            "{}{}",
+            paint(NAME, &function.name),
+            plain(format!("({}){}", params.join(", "), requires.chain(rejects).collect::<String>()))
+        )
     });
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -32,6 +32,8 @@ struct Relation<'a> {
     replayed: bool,
     counterexample: Option<Example<'a>>,
     condition: Option<&'a str>,
+    precision: Option<f64>,
+    recall: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -68,6 +70,7 @@ pub fn check(run: &CheckRun) -> String {
 }
 
 fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
+    let zone = it.zone.iter().flatten().next();
     Relation {
         name: &it.name,
         spec,
@@ -81,7 +84,11 @@ fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
         rounding: it.rounding,
         replayed: it.replayed,
         counterexample: it.counterexample.as_ref().map(example),
-        condition: None,
+        condition: zone.map(|zone| zone.condition.as_str()),
+        precision: zone.map(|zone| zone.sought.precision()),
+        recall: zone
+            .filter(|zone| zone.accuracy.hits + zone.accuracy.misses > 0)
+            .map(|zone| zone.accuracy.recall()),
     }
 }
 

@@ -69,6 +69,9 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         Status::Holds | Status::Violated => labelled(QUIET, "note", message),
         status => labelled(if status == Status::Error { BAD } else { UNSURE }, status.name(), message),
     }));
+    lines.extend(report.zone.iter().map(|found| {
+        found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition"), zone)
+    }));
     if report.counterexample.is_some() {
         let (spec, name) = (shell_word(&context.spec.display().to_string()), shell_word(&report.name));
         let command = format!("mumt check {spec} --only {name}");
@@ -89,7 +92,10 @@ pub(super) fn zone(zone: &Zone) -> String {
     let inside = portion(zone.sought.hits, zone.sought.false_hits);
     let (condition, evidence) = match zone.condition.as_str() {
         "True" => ("always", format!("({inside} groups)")),
-        text => (text, format!("({inside} such groups; {} others)", portion(zone.accuracy.misses, zone.accuracy.others))),
+        text => (
+            text,
+            format!("({inside} such groups; {} others)", portion(zone.accuracy.misses, zone.accuracy.others)),
+        ),
     };
     format!("{}    {}", labelled(QUIET, "fails when", condition), paint(QUIET, evidence))
 }

@@ -36,7 +36,8 @@ pub struct Catalog(pub Vec<Entry>);
 impl Catalog {
     /// The built-in entries, and those of `files`, which replace any of the same name.
     pub fn load(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, SpecError> {
-        let mut entries: Vec<Entry> = BUILT_IN.iter().flat_map(|source| read(&mut Reader::new(source))).collect();
+        let mut entries: Vec<Entry> =
+            BUILT_IN.iter().flat_map(|source| read(&mut Reader::new(source))).collect();
         for file in files {
             let source = read_text(file.as_ref())?;
             let mut reader = Reader::new(&source);
@@ -56,7 +57,8 @@ impl Catalog {
     }
 
     pub fn advice(&self, name: &str) -> String {
-        did_you_mean(name, self.0.iter().map(|it| it.name.as_str())).unwrap_or("`mumt catalog` lists them".into())
+        did_you_mean(name, self.0.iter().map(|it| it.name.as_str()))
+            .unwrap_or("`mumt catalog` lists them".into())
     }
 
     /// The relations that the functions' `like` keys bring.
@@ -64,14 +66,22 @@ impl Catalog {
         let mut relations = Vec::new();
         for at in 0..functions.len() {
             for like in functions[at].like.clone() {
-                let Some((entry, partners)) = reader.keep(self.choose(&like, &functions[at])) else { continue };
-                functions[at].params.get_or_insert_with(|| read_params(reader, entry.params.iter().map(|it| it.content.as_str().into()).collect()));
+                let Some((entry, partners)) = reader.keep(self.choose(&like, &functions[at])) else {
+                    continue;
+                };
+                functions[at].params.get_or_insert_with(|| {
+                    read_params(reader, entry.params.iter().map(|it| it.content.as_str().into()).collect())
+                });
                 for text in entry.relations_for(&functions[at], &partners) {
-                    let name = unused_name(&text.name, |name| relations.iter().any(|it: &Relation| it.name() == name));
+                    let name = unused_name(&text.name, |name| {
+                        relations.iter().any(|it: &Relation| it.name() == name)
+                    });
                     let text = RelationText { name, place: like.place(), ..text };
                     match Relation::compile(text, functions) {
                         Ok(relation) => relations.push(relation),
-                        Err(found) => reader.diagnostics.extend(found.into_iter().map(|it| Diagnostic { place: like.place(), ..it })),
+                        Err(found) => reader
+                            .diagnostics
+                            .extend(found.into_iter().map(|it| Diagnostic { place: like.place(), ..it })),
                     }
                 }
             }
@@ -86,9 +96,14 @@ impl Catalog {
             Kind::Call(call) => (call.name, call.args.iter().map(Expr::to_string).collect()),
             _ => (like.content.trim().to_string(), Vec::new()),
         };
-        let entry = self.find(&name).ok_or_else(|| refuse(format!("the catalog has no `{name}`"), self.advice(&name)))?;
+        let entry = self
+            .find(&name)
+            .ok_or_else(|| refuse(format!("the catalog has no `{name}`"), self.advice(&name)))?;
         if partners.len() != entry.uses.len() {
-            return Err(refuse(format!("`{name}` is not written like this"), format!("write `like = \"{}\"`", entry.usage())));
+            return Err(refuse(
+                format!("`{name}` is not written like this"),
+                format!("write `like = \"{}\"`", entry.usage()),
+            ));
         }
         if function.params.as_ref().is_some_and(|own| own.len() < entry.params.len()) {
             let message = format!("`{}` has too few parameters to be like `{name}`", function.name);
@@ -121,7 +136,11 @@ fn read(reader: &mut Reader<'_>) -> Vec<Entry> {
 impl Entry {
     /// What `like` says.
     pub fn usage(&self) -> String {
-        if self.uses.is_empty() { self.name.clone() } else { format!("{}({})", self.name, self.uses.join(", ")) }
+        if self.uses.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}({})", self.name, self.uses.join(", "))
+        }
     }
 
     pub fn param_names(&self) -> Vec<&str> {
@@ -132,7 +151,8 @@ impl Entry {
     fn validate(&self, reader: &mut Reader<'_>) {
         read_params(reader, self.params.clone());
         for relation in &self.relations {
-            let declarations = relation.vars.iter().map(|it| (it, ':')).chain(relation.lets.iter().map(|it| (it, '=')));
+            let declarations =
+                relation.vars.iter().map(|it| (it, ':')).chain(relation.lets.iter().map(|it| (it, '=')));
             for (text, separator) in declarations {
                 reader.keep(text.declaration(separator, "k: int(1, 9)").and_then(|(_, expr)| expr));
             }
@@ -142,20 +162,31 @@ impl Entry {
 
     /// Its relations in terms of `function`, whose further parameters are passed on unchanged.
     pub fn relations_for(&self, function: &Function, partners: &[String]) -> Vec<RelationText> {
-        let name_of = |name: &str| Expr { kind: Kind::Name(name.into(), Binding::Unbound), span: Default::default() };
+        let name_of =
+            |name: &str| Expr { kind: Kind::Name(name.into(), Binding::Unbound), span: Default::default() };
         let (matched, further) = function.params().split_at(self.params.len());
         let instance = |relation: &RelationText| {
-            let own = relation.vars.iter().map(|it| declared_name(it, ':')).chain(relation.lets.iter().map(|it| declared_name(it, '=')));
+            let own = relation
+                .vars
+                .iter()
+                .map(|it| declared_name(it, ':'))
+                .chain(relation.lets.iter().map(|it| declared_name(it, '=')));
             let is_param = |name: &str| function.params().iter().any(|param| param.name == name);
-            let mut holes: Vec<_> = self.param_names().into_iter().zip(matched.iter().map(|it| name_of(&it.name))).collect();
-            holes.extend(own.filter(|name| !self.param_names().contains(name)).map(|name| (name, name_of(&unused_name(name, is_param)))));
+            let mut holes: Vec<_> =
+                self.param_names().into_iter().zip(matched.iter().map(|it| name_of(&it.name))).collect();
+            holes.extend(
+                own.filter(|name| !self.param_names().contains(name))
+                    .map(|name| (name, name_of(&unused_name(name, is_param)))),
+            );
             let translate = |text: &str| -> String {
                 let Ok(expr) = parse(text) else { return text.into() };
                 self.with_calls(&expr.substituted(&holes), function, further, partners).to_string()
             };
             let declarations = |texts: &[Text], separator: char, joint: &str| -> Vec<Text> {
                 let parts = texts.iter().filter_map(|text| text.content.split_once(separator));
-                parts.map(|(name, rest)| format!("{}{joint}{}", translate(name), translate(rest)).into()).collect()
+                parts
+                    .map(|(name, rest)| format!("{}{joint}{}", translate(name), translate(rest)).into())
+                    .collect()
             };
             RelationText {
                 name: format!("{}_{}", function.name, relation.name),
@@ -179,7 +210,8 @@ impl Entry {
                 return function.params().iter().find(|param| param.name == arg.to_string())?.written.clone();
             }
             let mut call = call.clone();
-            call.args = call.args.iter().map(|arg| self.with_calls(arg, function, further, partners)).collect();
+            call.args =
+                call.args.iter().map(|arg| self.with_calls(arg, function, further, partners)).collect();
             if call.name == "f" {
                 call.name.clone_from(&function.name);
                 call.args.extend(further.iter().filter_map(|param| parse(&param.name).ok()));

@@ -15,7 +15,7 @@ const KEYS: &[&str] = &[
     "node",
     "params",
     "requires",
-"like",
+    "like",
     "fixed",
     "rejects",
     "stateful",
@@ -181,7 +181,7 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
     Function {
         name: entry.name.into(),
         requires: requires.collect(),
-like: reader.texts(&table, "like").unwrap_or_default(),
+        like: reader.texts(&table, "like").unwrap_or_default(),
         params,
         fixed: reader
             .typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)))

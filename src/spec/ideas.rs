@@ -35,8 +35,12 @@ pub struct OwnRule {
 }
 
 pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<OwnOperator> {
-    const SUBJECTS: [(&str, Subject); 4] =
-        [("number", Subject::Number), ("list", Subject::List), ("text", Subject::Text), ("any", Subject::Any)];
+    const SUBJECTS: [(&str, Subject); 4] = [
+        ("number", Subject::Number),
+        ("list", Subject::List),
+        ("text", Subject::Text),
+        ("any", Subject::Any),
+    ];
     let entries = reader.entries(root, "operators");
     let operators = entries.iter().filter_map(|entry| {
         let (table, apply) = main_text(reader, entry, "operators", &["apply", "on", "vars", "when"]);
@@ -59,7 +63,13 @@ pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<O
         let advice = "an operator may use `x` and its own `vars`";
         let when = reader.text(&table, "when").map(|text| checked(reader, text, &names, advice));
         let apply = checked(reader, apply?, &names, advice);
-        Some(OwnOperator { name: entry.name.into(), on, apply, when, vars: vars.iter().map(Text::one_line).collect() })
+        Some(OwnOperator {
+            name: entry.name.into(),
+            on,
+            apply,
+            when,
+            vars: vars.iter().map(Text::one_line).collect(),
+        })
     });
     operators.collect()
 }
@@ -78,7 +88,12 @@ pub(super) fn read_rules(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<OwnRu
 }
 
 /// The entry as a table, and its first key, for which a plain string stands.
-fn main_text<'d>(reader: &mut Reader<'_>, entry: &Entry<'d>, section: &str, keys: &[&str]) -> (Table<'d>, Option<Text>) {
+fn main_text<'d>(
+    reader: &mut Reader<'_>,
+    entry: &Entry<'d>,
+    section: &str,
+    keys: &[&str],
+) -> (Table<'d>, Option<Text>) {
     if let Some(text) = entry.item.as_value().and_then(|value| reader.text_of(value)) {
         return (Table::default(), Some(text));
     }

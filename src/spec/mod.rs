@@ -3,9 +3,9 @@
 mod catalog;
 mod diagnostic;
 mod edit;
-mod ideas;
 mod files;
 mod function;
+mod ideas;
 mod reader;
 mod relation;
 mod text;
@@ -13,11 +13,11 @@ mod text;
 use std::path::{Path, PathBuf};
 
 pub use catalog::{Catalog, Entry};
-pub use edit::add_relations;
-pub use ideas::{OwnOperator, OwnRule, Subject};
 pub use diagnostic::{Diagnostic, SpecError};
-pub use function::{Function, Location, Reset, Runtime};
+pub use edit::add_relations;
 pub use files::write_atomically;
+pub use function::{Function, Location, Reset, Runtime};
+pub use ideas::{OwnOperator, OwnRule, Subject};
 pub use relation::{Relation, RelationText};
 pub use text::Text;
 
@@ -35,8 +35,8 @@ pub struct Spec {
     pub source: String,
     pub functions: Vec<Function>,
     pub relations: Vec<Relation>,
-pub operators: Vec<OwnOperator>,
-pub rules: Vec<OwnRule>,
+    pub operators: Vec<OwnOperator>,
+    pub rules: Vec<OwnRule>,
 }
 
 impl Spec {
@@ -49,13 +49,18 @@ impl Spec {
         let mut spec = Self { path: path.into(), source, ..Self::default() };
         let mut reader = Reader::new(&spec.source);
         if let Some(document) = reader.document() {
-            let root = reader.table(document.as_item(), "the spec", &["functions", "relations", "operators", "rules", "catalogs"]);
+            let root = reader.table(
+                document.as_item(),
+                "the spec",
+                &["functions", "relations", "operators", "rules", "catalogs"],
+            );
             spec.functions = function::read_all(&mut reader, &root);
             spec.operators = ideas::read_operators(&mut reader, &root);
             spec.rules = ideas::read_rules(&mut reader, &root);
             let (own, files) = (relation::read_all(&mut reader, &root), reader.texts(&root, "catalogs"));
             if files.is_some() || spec.functions.iter().any(|function| !function.like.is_empty()) {
-                let catalog = Catalog::load(files.iter().flatten().map(|file| spec.folder().join(&file.content)))?;
+                let catalog =
+                    Catalog::load(files.iter().flatten().map(|file| spec.folder().join(&file.content)))?;
                 spec.relations = catalog.apply(&mut reader, &mut spec.functions);
                 // The user's own relation of the same name replaces the catalog's.
                 spec.relations.retain(|known| own.iter().all(|text| text.name != known.name()));

@@ -30,6 +30,8 @@ impl Cancel {
     }
 
     pub fn is_requested(&self) -> bool {
-        self.0.raised.load(Ordering::Relaxed) || self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline) || self.0.parent.as_ref().is_some_and(Self::is_requested)
+        self.0.raised.load(Ordering::Relaxed)
+            || self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.0.parent.as_ref().is_some_and(Self::is_requested)
     }
 }

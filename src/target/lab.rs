@@ -23,13 +23,19 @@ impl Lab {
     pub fn new(spec: &Spec, cancel: Cancel) -> Self {
         let launcher = Arc::new(Launcher::new(spec.folder()));
         let calls_left = Arc::new(AtomicU64::new(u64::MAX));
-Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), cancel, calls_left }
+        Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), cancel, calls_left }
     }
 
     /// Another lab for the same spec, with processes of its own.
     pub fn twin(&self) -> Self {
         let (functions, launcher) = (self.functions.clone(), self.launcher.clone());
-        Self { functions, launcher, targets: Vec::new(), cancel: self.cancel.clone(), calls_left: self.calls_left.clone() }
+        Self {
+            functions,
+            launcher,
+            targets: Vec::new(),
+            cancel: self.cancel.clone(),
+            calls_left: self.calls_left.clone(),
+        }
     }
 
     fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
@@ -50,14 +56,20 @@ Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), 
     }
 
     /// See [`Target::ask`].
-    pub fn ask(&mut self, function: usize, op: &str, request: serde_json::Value) -> Result<serde_json::Value, Halt> {
+    pub fn ask(
+        &mut self,
+        function: usize,
+        op: &str,
+        request: serde_json::Value,
+    ) -> Result<serde_json::Value, Halt> {
         let (target, cancel) = self.target(function);
         target.ask(function, op, request, cancel)
     }
 
     /// See [`Target::call`].
     pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
-        let spent = self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));
+        let spent =
+            self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));
         let (target, cancel) = self.target(function);
         if cancel.is_requested() || spent.is_err() {
             return Err(Halt::Cancelled);

@@ -218,11 +218,16 @@ impl Target for Worker {
         }
         request["id"] = id.into();
         session.process.send(&Frame::json(&request));
-        let parse = |frame: Frame| frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled);
-        let (head, reply) = match session.process.receive(function.load_timeout, usize::MAX, cancel).and_then(parse) {
-            Err(Silence::Cancelled) => return Err(Halt::Cancelled),
-            reply => reply.map_err(|silence| silent_load(silence, function, location, &session.process))?,
+        let parse = |frame: Frame| {
+            frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled)
         };
+        let (head, reply) =
+            match session.process.receive(function.load_timeout, usize::MAX, cancel).and_then(parse) {
+                Err(Silence::Cancelled) => return Err(Halt::Cancelled),
+                reply => {
+                    reply.map_err(|silence| silent_load(silence, function, location, &session.process))?
+                }
+            };
         self.session = Some(session);
         refusal(&head, location).map_or(Ok(reply), Err)
     }
@@ -250,7 +255,7 @@ fn load_request(functions: &[Function], id: usize) -> Frame {
         fixed: Value::record([]),
         rejects: &[],
         bigint: Vec::new(),
-conversion: Launcher::extension(function.location.runtime, "convert"),
+        conversion: Launcher::extension(function.location.runtime, "convert"),
     };
     if id >= functions.len() {
         return Frame::json(&Request::Load(reset));

@@ -2,8 +2,11 @@
 
 mod bad_specs;
 mod bad_targets;
+mod catalog;
+mod discovery;
 mod docs;
 mod generation;
+mod init;
 mod output;
 mod papers;
 mod rounding;
@@ -11,5 +14,6 @@ mod saved_failures;
 mod shrinking;
 #[path = "../support/mod.rs"]
 mod support;
+mod suspects;
 mod values;
 mod verdicts;

@@ -100,6 +100,12 @@ impl Project {
     pub fn check(&self, flags: &str) -> Vec<Json> {
         let _ = std::fs::remove_dir_all(self.path(".mumt"));
         let seed = if flags.contains("--seed") { "" } else { "--seed 1" };
+        // Explaining takes time, so a test that wants it says `--explain`.
+        let flags = if flags.contains("explain") {
+            flags.replace("--explain", "")
+        } else {
+            format!("{flags} --no-explain")
+        };
         let run = self.run(&format!("check --format json {seed} {flags}"));
         let relations = run.json()["relations"].as_array().unwrap().clone();
         assert_eq!(run.code, i32::from(relations.iter().any(|it| it["status"] != "holds")));
@@ -118,6 +124,15 @@ impl Project {
     pub fn expect_all_hold(&self, flags: &str) -> Vec<Json> {
         let relations = self.check(flags);
         relations.iter().for_each(|relation| assert_eq!(relation["status"], "holds", "{relation:#}"));
+        relations
+    }
+
+    /// The relations of `mumt discover` on seed 1.
+    #[track_caller]
+    pub fn discover(&self, flags: &str) -> Vec<Json> {
+        let run = self.run(&format!("discover --format json --seed 1 {flags}"));
+        let relations = run.json()["relations"].as_array().unwrap().clone();
+        assert_eq!(run.code, i32::from(relations.iter().any(|it| it["status"] == "suspect")));
         relations
     }
 
@@ -153,4 +168,13 @@ pub fn spec(params: &[&str], holds: &str) -> String {
 #[track_caller]
 pub fn assert_has(text: &str, wanted: &str) {
     assert!(text.contains(wanted), "expected {wanted:?} in:\n{text}");
+}
+
+/// The relation with this text, which must have this status.
+#[track_caller]
+pub fn found<'a>(relations: &'a [Json], status: &str, holds: &str) -> &'a Json {
+    let listing: Vec<String> =
+        relations.iter().map(|it| format!("{} {} when {}", it["status"], it["holds"], it["when"])).collect();
+    let relation = relations.iter().find(|it| it["holds"] == holds && it["status"] == status);
+    relation.unwrap_or_else(|| panic!("no {status} {holds:?} among {listing:#?}"))
 }

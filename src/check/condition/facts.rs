@@ -80,9 +80,12 @@ impl<'a> Vocabulary<'a> {
 
     fn split(&self, text: String, mut handle: Handle, parts: &mut Vec<Part>) {
         let Some(values) = self.values(&text).filter(|_| parts.len() < MOST_PARTS) else { return };
-        let is_tuple = |items: &[Value]| items.len() <= 4 && values.iter().all(|it| it.length() == Some(items.len()));
+        let is_tuple =
+            |items: &[Value]| items.len() <= 4 && values.iter().all(|it| it.length() == Some(items.len()));
         let inner: Vec<(String, &Value)> = match (&values[0], values[0].as_list()) {
-            (Value::Record(fields), _) => fields.iter().map(|(key, it)| (field_of(&text, &key.0), it)).collect(),
+            (Value::Record(fields), _) => {
+                fields.iter().map(|(key, it)| (field_of(&text, &key.0), it)).collect()
+            }
             (_, Some(items)) if is_tuple(items) => {
                 items.iter().enumerate().map(|(at, it)| (format!("{text}[{at}]"), it)).collect()
             }
@@ -95,7 +98,8 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn measure(&mut self, text: String, handle: Option<Handle>, cost: f64) {
-        let numbers = |values: Vec<Value>| values.iter().map(|it| it.as_f64().filter(|x| x.is_finite())).collect();
+        let numbers =
+            |values: Vec<Value>| values.iter().map(|it| it.as_f64().filter(|x| x.is_finite())).collect();
         let Some(values): Option<Vec<f64>> = self.values(&text).and_then(numbers) else { return };
         let mut order: Vec<usize> = (0..values.len()).collect();
         order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
@@ -104,7 +108,13 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// Adds `left op right` and its opposite, unless it cannot always be evaluated or never varies.
-    fn fact(&mut self, (left, op, right): (&str, CompareOp, &str), cost: f64, nature: Nature, edge: Option<Edge>) {
+    fn fact(
+        &mut self,
+        (left, op, right): (&str, CompareOp, &str),
+        cost: f64,
+        nature: Nature,
+        edge: Option<Edge>,
+    ) {
         let is_accidental = nature == Nature::Accidental;
         let atom = Atom { left: left.into(), op, right: right.into(), is_accidental, edge };
         let Some(values) = self.values(&atom.to_string()) else { return };
@@ -123,13 +133,18 @@ impl<'a> Vocabulary<'a> {
         let opposite = Atom { left: left.into(), op, right: right.into(), ..atom.clone() };
         let mut fails = holds.clone();
         fails.toggle_range(..);
-        self.facts.extend([Fact { atom, holds, cost }, Fact { atom: opposite, holds: fails, cost: cost + 0.01 }]);
+        self.facts
+            .extend([Fact { atom, holds, cost }, Fact { atom: opposite, holds: fails, cost: cost + 0.01 }]);
     }
 
     fn single_values(&mut self, part: &Part) {
         let tally = |inside: Option<bool>| {
             let mut counts = IndexMap::<&Value, usize>::new();
-            let chosen = part.values.iter().zip(self.examples).filter(|(_, it)| inside.is_none_or(|is| it.inside == is));
+            let chosen = part
+                .values
+                .iter()
+                .zip(self.examples)
+                .filter(|(_, it)| inside.is_none_or(|is| it.inside == is));
             chosen.for_each(|(value, _)| *counts.entry(value).or_default() += 1);
             counts.sort_by(|_, a, _, b| b.cmp(a));
             counts
@@ -138,7 +153,9 @@ impl<'a> Vocabulary<'a> {
         let is_enumeration = all.len() <= FEW_VALUES;
         let chosen: indexmap::IndexSet<&Value> = match is_enumeration {
             true => all.into_keys().collect(),
-            false => [true, false].into_iter().flat_map(|side| tally(Some(side)).into_keys().take(2)).collect(),
+            false => {
+                [true, false].into_iter().flat_map(|side| tally(Some(side)).into_keys().take(2)).collect()
+            }
         };
         let (cost, nature) = if is_enumeration { (0.9, Nature::Designed) } else { (1.1, Nature::Accidental) };
         for value in chosen.into_iter().filter(|it| it.to_string().len() <= 24) {
@@ -158,10 +175,23 @@ impl<'a> Vocabulary<'a> {
         }
         let is_whole = part.all(|it| it.as_f64().is_some_and(|x| x.fract() == 0.0));
         let residues: Vec<(u32, f64)> = match is_whole {
-            true => [(2, 1), (3, 3), (4, 4), (5, 5), (7, 7), (10, 10), (8, 1), (12, 1), (60, 1), (100, 1), (400, 1), (1000, 1)]
-                .into_iter()
-                .flat_map(|(modulus, tried)| (0..tried).map(move |rest| (modulus, f64::from(rest))))
-                .collect(),
+            true => [
+                (2, 1),
+                (3, 3),
+                (4, 4),
+                (5, 5),
+                (7, 7),
+                (10, 10),
+                (8, 1),
+                (12, 1),
+                (60, 1),
+                (100, 1),
+                (400, 1),
+                (1000, 1),
+            ]
+            .into_iter()
+            .flat_map(|(modulus, tried)| (0..tried).map(move |rest| (modulus, f64::from(rest))))
+            .collect(),
             false => vec![(1, 0.0), (1, 0.5), (2, 0.5), (2, 1.5)],
         };
         for (modulus, rest) in residues {
@@ -180,7 +210,9 @@ impl<'a> Vocabulary<'a> {
             self.fact(("0", In, text), 1.3, Nature::Accidental, None);
             self.fact((&format!("len(set({text}))"), Eq, "1"), 1.4, Nature::Accidental, None);
             let default = if part.all(|it| it.truthy()) { "" } else { ", default=0" };
-            for summary in [format!("min({text}{default})"), format!("max({text}{default})"), format!("sum({text})")] {
+            for summary in
+                [format!("min({text}{default})"), format!("max({text}{default})"), format!("sum({text})")]
+            {
                 self.measure(summary, None, 1.5);
             }
         } else if part.all(|it| it.as_text().is_some()) {
@@ -203,8 +235,13 @@ impl<'a> Vocabulary<'a> {
         let mut leaning = IndexMap::<String, f64>::new();
         for (value, example) in part.values.iter().zip(self.examples) {
             let letters: Vec<char> = value.as_text().unwrap_or_default().chars().take(200).collect();
-            let pieces: indexmap::IndexSet<String> = letters.windows(1).chain(letters.windows(2)).map(String::from_iter).collect();
-            let weight = if example.inside { 1.0 / insiders as f64 } else { -1.0 / (self.examples.len() - insiders) as f64 };
+            let pieces: indexmap::IndexSet<String> =
+                letters.windows(1).chain(letters.windows(2)).map(String::from_iter).collect();
+            let weight = if example.inside {
+                1.0 / insiders as f64
+            } else {
+                -1.0 / (self.examples.len() - insiders) as f64
+            };
             pieces.into_iter().for_each(|piece| *leaning.entry(piece).or_default() += weight);
         }
         leaning.sort_by(|_, a, _, b| b.abs().total_cmp(&a.abs()));
@@ -215,7 +252,11 @@ impl<'a> Vocabulary<'a> {
         let both = |test: fn(&Value) -> bool| first.all(test) && second.all(test);
         let (mut a, mut b, mut edge, mut cost) = (first.text.clone(), second.text.clone(), None, 0.95);
         if both(Value::is_number) {
-            edge = Some(Edge { measure: format!("{a} - {b}"), handle: first.handle, trials: vec![0.0, -1.0, 1.0] });
+            edge = Some(Edge {
+                measure: format!("{a} - {b}"),
+                handle: first.handle,
+                trials: vec![0.0, -1.0, 1.0],
+            });
             for combined in [format!("{a} - {b}"), format!("{a} + {b}")] {
                 self.measure(combined, Some(first.handle), 1.8);
             }

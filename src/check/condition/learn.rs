@@ -15,7 +15,11 @@ const BEAM: usize = 4;
 enum Test {
     Fact(usize),
     /// `side * measure <= side * limit`, where `side` is 1 or -1.
-    Bound { measure: usize, side: f64, limit: f64 },
+    Bound {
+        measure: usize,
+        side: f64,
+        limit: f64,
+    },
 }
 
 #[derive(Clone)]
@@ -61,13 +65,16 @@ pub fn learn(names: &[String], examples: &[Example], aim: Aim) -> Option<Conditi
     // Later alternatives may between them cover an earlier one.
     for at in (0..drafts.len()).rev() {
         learner.wanted.clone_from(&learner.inside);
-        (0..drafts.len()).filter(|&it| it != at).for_each(|it| learner.wanted.difference_with(&drafts[it].cover));
+        (0..drafts.len())
+            .filter(|&it| it != at)
+            .for_each(|it| learner.wanted.difference_with(&drafts[it].cover));
         if learner.wanted.is_disjoint(&drafts[at].cover) {
             drafts.remove(at);
         }
     }
     let alternatives: Vec<Vec<Atom>> = drafts.iter().map(|draft| learner.atoms(&draft.tests)).collect();
-    (!alternatives.is_empty() && !alternatives.iter().any(Vec::is_empty)).then_some(Condition { alternatives })
+    (!alternatives.is_empty() && !alternatives.iter().any(Vec::is_empty))
+        .then_some(Condition { alternatives })
 }
 
 impl Learner<'_> {
@@ -85,7 +92,8 @@ impl Learner<'_> {
     }
 
     fn counted(&self, draft: Draft) -> Draft {
-        let [hits, strays] = [&self.wanted, &self.outside].map(|set| draft.cover.intersection_count(set) as f64);
+        let [hits, strays] =
+            [&self.wanted, &self.outside].map(|set| draft.cover.intersection_count(set) as f64);
         Draft { hits, strays, ..draft }
     }
 
@@ -99,7 +107,9 @@ impl Learner<'_> {
                 }
                 Test::Bound { measure, side, limit } => {
                     let Measure { values, cost, .. } = &self.vocabulary.measures[measure];
-                    (0..values.len()).filter(|&at| side * values[at] > side * limit).for_each(|at| draft.cover.remove(at));
+                    (0..values.len())
+                        .filter(|&at| side * values[at] > side * limit)
+                        .for_each(|at| draft.cover.remove(at));
                     draft.cost += cost;
                 }
             }
@@ -126,7 +136,9 @@ impl Learner<'_> {
             beam.clear();
             // Half of the beam favours recall, and half precision.
             for strictness in [0.5, 3.0] {
-                let promise = |it: &Draft| (it.hits - self.price * it.cost) * (it.hits / (it.hits + it.strays)).powf(strictness);
+                let promise = |it: &Draft| {
+                    (it.hits - self.price * it.cost) * (it.hits / (it.hits + it.strays)).powf(strictness)
+                };
                 drafts.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
                 let room = beam.len() + BEAM;
                 for draft in &drafts {
@@ -163,7 +175,8 @@ impl Learner<'_> {
                 steps.push((values[at], 0.0, 0.0));
             }
             if let Some(last) = steps.last_mut() {
-                (last.1, last.2) = (last.1 + f64::from(self.wanted[at]), last.2 + f64::from(self.outside[at]));
+                (last.1, last.2) =
+                    (last.1 + f64::from(self.wanted[at]), last.2 + f64::from(self.outside[at]));
             }
         }
         let mut windows = Vec::new();
@@ -180,8 +193,10 @@ impl Learner<'_> {
             }
             let (gain, start, end) = best;
             let ends = [(-1.0, start, &steps[..start]), (1.0, end, steps.get(end + 1..).unwrap_or_default())];
-            let needed = ends.into_iter().filter(|(.., beyond)| gain > 0.0 && beyond.iter().any(|it| it.2 > 0.0));
-            let tests: Vec<Test> = needed.map(|(side, at, _)| Test::Bound { measure, side, limit: steps[at].0 }).collect();
+            let needed =
+                ends.into_iter().filter(|(.., beyond)| gain > 0.0 && beyond.iter().any(|it| it.2 > 0.0));
+            let tests: Vec<Test> =
+                needed.map(|(side, at, _)| Test::Bound { measure, side, limit: steps[at].0 }).collect();
             for tests in tests.chunks(1).chain(tests.chunks_exact(2)) {
                 if !windows.iter().any(|known| known == tests) {
                     windows.push(tests.to_vec());
@@ -199,16 +214,29 @@ impl Learner<'_> {
                 Test::Fact(fact) => atoms.push(self.vocabulary.facts[fact].atom.clone()),
                 Test::Bound { measure: number, side, limit } => {
                     // The bound may lie anywhere short of the next stray that the other tests let in.
-                    let (measure, others) = (&self.vocabulary.measures[number], self.without(&tests, at).cover);
+                    let (measure, others) =
+                        (&self.vocabulary.measures[number], self.without(&tests, at).cover);
                     let along = |set| others.intersection(set).map(|it| side * measure.values[it]);
-                    let stray = along(&self.outside).filter(|&x| x > side * limit).fold(f64::INFINITY, f64::min);
+                    let stray =
+                        along(&self.outside).filter(|&x| x > side * limit).fold(f64::INFINITY, f64::min);
                     let last = along(&self.inside).filter(|&x| x < stray).fold(side * limit, f64::max);
                     tests[at] = Test::Bound { measure: number, side, limit: side * stray.next_down() };
-                    let is_single = measure.is_whole && self.with(&self.everything(), &tests).cover.intersection(&self.inside).all(|it| side * measure.values[it] == last);
-let atom = if is_single { single(measure, side * last) } else { self.bound(measure, side, (last, stray.min(f64::MAX))) };
-if stray.is_finite() && atoms.iter().all(|known: &Atom| known.to_string() != atom.to_string()) {
-atoms.push(atom);
-}
+                    let is_single = measure.is_whole
+                        && self
+                            .with(&self.everything(), &tests)
+                            .cover
+                            .intersection(&self.inside)
+                            .all(|it| side * measure.values[it] == last);
+                    let atom = if is_single {
+                        single(measure, side * last)
+                    } else {
+                        self.bound(measure, side, (last, stray.min(f64::MAX)))
+                    };
+                    if stray.is_finite()
+                        && atoms.iter().all(|known: &Atom| known.to_string() != atom.to_string())
+                    {
+                        atoms.push(atom);
+                    }
                 }
             }
         }
@@ -218,19 +246,26 @@ atoms.push(atom);
     /// The simplest bound between the `last` value inside and the first `stray`, both times `side`.
     fn bound(&self, measure: &Measure, side: f64, (last, stray): (f64, f64)) -> Atom {
         let blur = 1e-8 * measure.values[measure.order[measure.order.len() * 3 / 4]].abs();
-// A tolerance blurs an edge, so a bound may give up a sliver to be a round number.
+        // A tolerance blurs an edge, so a bound may give up a sliver to be a round number.
         let sliver = match self.aim {
             _ if measure.is_whole => 0.0,
             Aim::Sound => (5e-3 * last.abs()).max(blur),
             Aim::Fitting => (1e-6 * last.abs()).max(blur),
         };
-        let reach = if self.aim == Aim::Fitting && !measure.is_whole { (1e-6 * stray.abs()).max(blur) } else { 0.0 };
+        let reach =
+            if self.aim == Aim::Fitting && !measure.is_whole { (1e-6 * stray.abs()).max(blur) } else { 0.0 };
         let cut = simplest_between(last - sliver, stray + reach);
         let op = if cut >= stray { CompareOp::Lt } else { CompareOp::Le };
         let step = if measure.is_whole { 1.0 } else { (cut.abs() * 1e-4).max((stray - last) * 1e-6) };
         let spread = (1..8).map(|eighth| last + (stray - last) * f64::from(eighth) / 8.0);
-        let trials = spread.chain([cut - step, cut, cut + step]).map(|x| side * if measure.is_whole { x.round() } else { x });
-        let edge = measure.handle.map(|handle| Edge { measure: measure.text.clone(), handle, trials: trials.collect() });
+        let trials = spread
+            .chain([cut - step, cut, cut + step])
+            .map(|x| side * if measure.is_whole { x.round() } else { x });
+        let edge = measure.handle.map(|handle| Edge {
+            measure: measure.text.clone(),
+            handle,
+            trials: trials.collect(),
+        });
         let (subject, number) = (measure.text.clone(), Value::Float(side * cut + 0.0).to_string());
         let (left, right) = if side > 0.0 { (subject, number) } else { (number, subject) };
         Atom { left, op, right, is_accidental: cut == 0.0, edge }
@@ -239,7 +274,8 @@ atoms.push(atom);
 
 /// `measure == value`, for bounds that leave one whole number between them.
 fn single(measure: &Measure, value: f64) -> Atom {
-    let kinds = measure.order.windows(2).filter(|pair| measure.values[pair[0]] != measure.values[pair[1]]).count();
+    let kinds =
+        measure.order.windows(2).filter(|pair| measure.values[pair[0]] != measure.values[pair[1]]).count();
     let (left, right) = (measure.text.clone(), Value::Float(value + 0.0).to_string());
     Atom { left, op: CompareOp::Eq, right, is_accidental: kinds >= 8, edge: None }
 }
@@ -252,7 +288,8 @@ fn simplest_between(lo: f64, hi: f64) -> f64 {
     let top = lo.abs().max(hi.abs()).log10().floor() as i32;
     let at_scale = |power: i32| {
         let count = (lo / 10f64.powi(power)).round();
-        let mut near = [count, count + 1.0].into_iter().filter_map(|n| format!("{n}e{power}").parse::<f64>().ok());
+        let mut near =
+            [count, count + 1.0].into_iter().filter_map(|n| format!("{n}e{power}").parse::<f64>().ok());
         near.find(|x| (lo..=hi).contains(x))
     };
     (top - 15..=top).rev().find_map(at_scale).unwrap_or(lo)

@@ -75,7 +75,8 @@ impl Condition {
 
     /// Whether any part of it picks out scattered values rather than a region.
     pub fn is_scattered(&self) -> bool {
-        let is_pointwise = |atom: &Atom| atom.is_accidental && (atom.op == CompareOp::Eq || atom.left.contains('%'));
+        let is_pointwise =
+            |atom: &Atom| atom.is_accidental && (atom.op == CompareOp::Eq || atom.left.contains('%'));
         self.alternatives.iter().flatten().any(is_pointwise)
     }
 
@@ -104,14 +105,17 @@ impl Condition {
         let mut points = Vec::new();
         for atoms in &self.alternatives {
             let Some(formula) = Formula::new(&conjunction(atoms.iter().collect()), names) else { continue };
-            let covered: Vec<_> = examples.iter().filter(|it| it.inside && formula.is_true(&it.vars)).collect();
+            let covered: Vec<_> =
+                examples.iter().filter(|it| it.inside && formula.is_true(&it.vars)).collect();
             let chosen = covered.iter().skip(round.min(covered.len() / 2)).step_by(covered.len() / MOVED + 1);
             for edge in atoms.iter().filter_map(|atom| atom.edge.as_ref()) {
                 let measure = Formula::new(&edge.measure, names);
                 for example in chosen.clone() {
                     let now = measure.as_ref().and_then(|it| it.value(&example.vars)?.as_f64());
                     points.extend(now.iter().flat_map(|&now| {
-                        edge.trials.iter().filter_map(move |&wanted| edge.handle.moved(&example.vars, now, wanted))
+                        edge.trials
+                            .iter()
+                            .filter_map(move |&wanted| edge.handle.moved(&example.vars, now, wanted))
                     }));
                 }
             }
@@ -160,8 +164,11 @@ pub fn learn_by_experiment(
     let mut condition = learn(names, examples, aim);
     for round in 0..SHARPENING_ROUNDS {
         let Some(before) = &condition else { break };
-        let mut points: indexmap::IndexSet<_> = before.edge_points(names, examples, round).into_iter().collect();
-        for known in examples.iter() { points.swap_remove(&known.vars); }
+        let mut points: indexmap::IndexSet<_> =
+            before.edge_points(names, examples, round).into_iter().collect();
+        for known in examples.iter() {
+            points.swap_remove(&known.vars);
+        }
         if points.is_empty() {
             break;
         }
@@ -193,7 +200,8 @@ impl Display for Atom {
 /// The atoms joined by `and`, with `a < b and b < c` written `a < b < c`.
 fn conjunction(mut atoms: Vec<&Atom>) -> String {
     let links = |a: &Atom, b: &Atom| {
-        let are_alike = (a.op.is_ordering() && b.op.is_ordering()) || (a.op, b.op) == (CompareOp::Eq, CompareOp::Eq);
+        let are_alike =
+            (a.op.is_ordering() && b.op.is_ordering()) || (a.op, b.op) == (CompareOp::Eq, CompareOp::Eq);
         are_alike && a.right == b.left && a.right.parse::<f64>().is_err()
     };
     let mut parts = Vec::new();
@@ -204,14 +212,19 @@ fn conjunction(mut atoms: Vec<&Atom>) -> String {
             chain.push(atoms.remove(next));
         }
         let rest = chain.iter().map(|atom| format!(" {} {}", atom.op.symbol(), atom.right));
-        parts.push(if chain.len() == 1 { chain[0].to_string() } else { chain[0].left.clone() + &rest.collect::<String>() });
+        parts.push(if chain.len() == 1 {
+            chain[0].to_string()
+        } else {
+            chain[0].left.clone() + &rest.collect::<String>()
+        });
     }
     parts.join(" and ")
 }
 
 impl Display for Condition {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let has = |atoms: &[Atom], wanted: &Atom| atoms.iter().any(|atom| atom.to_string() == wanted.to_string());
+        let has =
+            |atoms: &[Atom], wanted: &Atom| atoms.iter().any(|atom| atom.to_string() == wanted.to_string());
         let is_shared = |atom: &&Atom| self.alternatives.iter().all(|atoms| has(atoms, atom));
         let shared = conjunction(self.alternatives[0].iter().filter(is_shared).collect());
         let own: Vec<String> = (self.alternatives.iter())
@@ -220,7 +233,8 @@ impl Display for Condition {
         if own.iter().any(String::is_empty) {
             return out.write_str(&shared);
         }
-        let bracketed = own.iter().map(|it| if it.contains(" and ") { format!("({it})") } else { it.clone() });
+        let bracketed =
+            own.iter().map(|it| if it.contains(" and ") { format!("({it})") } else { it.clone() });
         let either = bracketed.collect::<Vec<_>>().join(" or ");
         if shared.is_empty() { out.write_str(&either) } else { write!(out, "({either}) and {shared}") }
     }

@@ -10,7 +10,8 @@ fn learnt(variables: &[(&str, &str)], truth: &str, aim: Aim) -> String {
     let domains: Vec<Template> = variables.iter().map(compile).collect();
     let truth = Formula::new(truth, &names).unwrap();
     let example = |mut vars: Vec<Value>| {
-        let is_valid = domains.iter().zip(&mut vars).all(|(domain, value)| domain.fixed().unwrap().admit(value));
+        let is_valid =
+            domains.iter().zip(&mut vars).all(|(domain, value)| domain.fixed().unwrap().admit(value));
         is_valid.then(|| Example { inside: truth.is_true(&vars), vars })
     };
     let hints = Hints::default();
@@ -49,9 +50,11 @@ fn short_conditions_are_learnt_exactly() {
 #[test]
 fn noise_has_no_condition() {
     let mut dice = Dice::new(2, 0);
-    let examples: Vec<Example> =
-        (0..600).map(|_| Example { vars: vec![Value::Float(dice.unit())], inside: dice.percent(30) }).collect();
+    let examples: Vec<Example> = (0..600)
+        .map(|_| Example { vars: vec![Value::Float(dice.unit())], inside: dice.percent(30) })
+        .collect();
     let names = ["x".to_string()];
-    let recall = learn(&names, &examples, Aim::Fitting).map_or(0.0, |it| it.accuracy(&names, &examples).recall());
+    let recall =
+        learn(&names, &examples, Aim::Fitting).map_or(0.0, |it| it.accuracy(&names, &examples).recall());
     assert!(recall < 0.2, "{recall}");
 }

@@ -1,0 +1,162 @@
+//! What discovery finds with no help, and what it does with it.
+
+use crate::support::{Project, assert_has, found};
+
+fn library(target: &str, params: &[&str]) -> Project {
+    Project::new(&[("a.mumt.toml", &format!("[functions.f]\npython = {target:?}\nparams = {params:?}\n"))])
+}
+
+#[track_caller]
+fn finds(project: &Project, flags: &str, wanted: &[&str]) {
+    let relations = project.discover(flags);
+    wanted.iter().for_each(|holds| assert!(found(&relations, "holds", holds)["when"].is_null(), "{holds}"));
+    assert!(relations.iter().all(|it| it["status"] == "holds"), "{relations:#?}");
+    assert!(relations.len() <= 12 || flags.contains("--"));
+}
+
+#[test]
+fn the_papers_table_1_is_found_for_a_rectangle() {
+    finds(
+        &library("operator:mul", &["a: float(1, 100)", "b: float(1, 100)"]),
+        "--operators paper --all",
+        &[
+            "f(b, a) ~= f(a, b)",
+            "f(a + 1, b) > f(a, b)",
+            "f(a - 1, b) < f(a, b)",
+            "f(2 * a, b) ~= 2 * f(a, b)",
+            "f(2 * a, b) > f(a, b)",
+            "f(a / 2, b) ~= f(a, b) / 2",
+            "f(a / 2, b) < f(a, b)",
+        ],
+    );
+}
+
+#[test]
+fn the_papers_table_4_is_found_for_the_transfer() {
+    finds(
+        &Project::example("fee"),
+        "fee.py:transfer --operators paper --all",
+        &[
+            "transfer(mode, amount + 1).payee > transfer(mode, amount).payee",
+            "transfer(mode, amount - 1).payee < transfer(mode, amount).payee",
+            "transfer(mode, 2 * amount).payee >= 2 * transfer(mode, amount).payee",
+            "transfer(mode, amount / 2).payee <= transfer(mode, amount).payee / 2",
+        ],
+    );
+}
+
+#[test]
+fn identities_and_periods_are_found() {
+    let real = ["x: float(-100, 100)"];
+    finds(&library("math:sin", &real), "", &["f(-x) ~= -f(x)", "f(x + 2 * pi) ~= f(x)"]);
+    finds(&library("math:cos", &real), "", &["f(2 * x) ~= 2 * f(x) ** 2 - 1"]);
+    finds(&library("math:gamma", &["x: float(0.1, 50)"]), "", &["f(x + 1) ~= x * f(x)"]);
+    finds(
+        &library("math:gcd", &["a: int(0, 500)", "b: int(0, 500)"]),
+        "",
+        &["f(b, a) == f(a, b)", "f(a, a) == a"],
+    );
+}
+
+#[test]
+fn statistics_get_permutation_shift_and_scale() {
+    for (name, shifted) in [("mean", " + c"), ("median", " + c"), ("stdev", "")] {
+        finds(
+            &library(&format!("statistics:{name}"), &["xs: list(float(-100, 100), 2, 10)"]),
+            "",
+            &[
+                "f(shuffled(xs, seed)) ~= f(xs)",
+                "f([k * x for x in xs]) ~= k * f(xs)",
+                &format!("f([x + c for x in xs]) ~= f(xs){shifted}"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn a_round_trip_is_found_with_a_partner_that_declares_nothing() {
+    let project = library("base64:b64encode", &["data: bytes(0, 20)"]);
+    project.write(
+        "a.mumt.toml",
+        project.read("a.mumt.toml") + "[functions.decode]\npython = 'base64:b64decode'",
+    );
+    finds(&project, "", &["decode(f(data)) == data"]);
+}
+
+#[test]
+fn the_fees_guard_is_sound_and_covers_the_linear_part() {
+    let project = Project::example("fee");
+    let relations = project.discover("fee.py:fee --write");
+    let doubling = found(&relations, "holds", "fee(mode, 2 * amount) ~= 2 * fee(mode, amount)");
+    assert_eq!(doubling["abs_tol"], 0.01);
+    let covers = format!("fee(mode, amount) > 0 and ({})", doubling["when"].as_str().unwrap());
+    let own = format!(
+        "[relations.covers]\nholds = {covers:?}\nvars = ['mode: int(1, 3)', 'amount: float(200, 2500)']"
+    );
+    project.write("fee.mumt.toml", project.read("fee.mumt.toml") + &own);
+    project.expect_all_hold("--seed 2 --groups 20000");
+}
+
+#[test]
+fn writing_keeps_comments_and_a_second_run_adds_nothing() {
+    let project = Project::example("triangle");
+    let head = project.read("triangle.mumt.toml").split("[relations]").next().unwrap().to_string();
+    let own = format!("# mine\n{head}[relations]\nmine = 'area(a,b,c) ~= area(b,a,c)'  # why\n\n# the end\n")
+        .replace('\n', "\r\n");
+    project.write("triangle.mumt.toml", &own);
+    finds(
+        &project,
+        "--write",
+        &[
+            "area(c, b, a) ~= area(a, b, c)",
+            "area(a, c, b) ~= area(a, b, c)",
+            "area(2 * a, 2 * b, 2 * c) ~= 4 * area(a, b, c)",
+        ],
+    );
+    let written = project.read("triangle.mumt.toml");
+    assert!(written.starts_with(&own) && !written.contains("area(b, a, c)"), "{written}");
+    assert!(project.discover("--write").is_empty());
+    assert_eq!(project.read("triangle.mumt.toml"), written);
+    finds(&project, "--compose --write", &["area(2 * b, 2 * a, 2 * c) ~= 4 * area(a, b, c)"]);
+    project.expect_all_hold("--groups 1000");
+}
+
+#[test]
+fn a_rejected_relation_is_not_proposed_again() {
+    let project = library("math:atan", &["x: float(-9, 9)"]);
+    found(&project.discover(""), "holds", "f(-x) ~= -f(x)");
+    project.write(".mumt/rejected/a.json", r#"{"version": 1, "rejected": ["f(-x) ~= -f(x)"]}"#);
+    assert!(project.discover("").iter().all(|it| it["operator"] != "negate"));
+}
+
+#[test]
+fn users_add_their_own_operators_and_rules() {
+    let project = library("math:exp", &["x: float(-5, 5)"]);
+    let own = "[operators.fifth]\non = 'number'\napply = 'x / 5'\n[rules.root]\nholds = 'new ** k ~= old'\nfit = 'log(old) / log(new)'\n";
+    project.write("a.mumt.toml", project.read("a.mumt.toml") + own);
+    finds(&project, "--operators fifth", &["f(x / 5) ** 5 ~= f(x)"]);
+    project.replace("a.mumt.toml", "~= old", "~= odl");
+    assert_has(&project.refusal("discover"), "did you mean `old`?");
+}
+
+#[test]
+fn constant_and_random_functions_get_a_message() {
+    for (body, wanted) in [("7", "it returned 7 for all"), ("x + random.random()", "it is random")] {
+        let project = Project::python(
+            &format!("import random\ndef f(x): return {body}"),
+            "params = ['x: float(0, 9)']",
+        );
+        assert_has(&project.run("discover").stdout, wanted);
+        assert!(project.discover("").is_empty());
+    }
+}
+
+#[test]
+fn calls_are_bounded_and_the_rest_is_named() {
+    let source = "def f(a, b):\n    with open('log', 'a') as log: log.write('.')\n    return a * b";
+    let project = Project::python(source, "params = ['a: float(1, 99)', 'b: float(1, 99)']");
+    let run = project.run("discover --calls 400 --seed 1");
+    assert!(project.read("log").len() <= 400);
+    assert_has(&run.stdout, "f(b, a) ~= f(a, b)");
+    assert_has(&run.stdout, "not tried");
+}

@@ -1,0 +1,55 @@
+//! Bugs found before anyone has written a relation, and correct code that raises no suspect.
+
+use serde_json::json;
+
+use crate::support::{Project, found};
+
+fn project(body: &str, params: &[&str]) -> Project {
+    Project::python(&format!("import math\ndef f({body}"), &format!("params = {params:?}"))
+}
+
+#[test]
+fn a_symmetry_that_nearly_holds_comes_first_with_its_smallest_counterexample() {
+    let relations = project("x): return math.floor(x + 0.5)", &["x: float(-1000, 1000)"]).discover("");
+    assert_eq!(relations[0], *found(&relations, "suspect", "f(-x) == -f(x)"));
+    assert_eq!(relations[0]["counterexample"]["vars"], json!({"x": 0.5}));
+    assert_eq!(relations[0]["condition"], "x % 1 == 0.5");
+}
+
+#[test]
+fn a_nan_an_exception_or_a_none_on_a_few_inputs_is_a_suspect_that_check_can_run() {
+    for (result, holds, status) in [
+        ("math.nan", "not isnan(f(x))", "violated"),
+        ("1 / 0", "f(x) is not None", "error"),
+        ("None", "f(x) is not None", "violated"),
+    ] {
+        let project = project(&format!("x): return {result} if x > 90 else x * x"), &["x: float(-100, 100)"]);
+        let relations = project.discover("");
+        assert_eq!(found(&relations, "suspect", holds)["counterexample"]["vars"], json!({"x": 91.0}));
+        project.write("a.mumt.toml", project.read("a.mumt.toml") + &format!("\n[relations]\nr = {holds:?}"));
+        project.expect(status, "");
+    }
+}
+
+#[test]
+fn a_law_broken_at_one_value_is_a_suspect() {
+    let relations = project("n): return 0 if n == 37 else 3 * n", &["n: int(0, 5000)"]).discover("");
+    assert_eq!(relations.iter().filter(|it| it["status"] == "suspect").count(), 1, "{relations:#?}");
+}
+
+#[test]
+fn steps_plateaus_and_pieces_raise_no_suspect() {
+    for (body, params) in [
+        ("x): return int(x // 50)", &["x: float(0, 10000)"][..]),
+        ("x): return math.floor(x)", &["x: float(-100, 100)"]),
+        ("x): return abs(x)", &["x: float(-100, 100)"]),
+        ("x): return max(x, 0.0)", &["x: float(-100, 100)"]),
+        ("x): return math.tanh(x)", &["x: float(-100, 100)"]),
+        ("xs): return xs[0]", &["xs: list(int(0, 9), 1, 12)"]),
+        ("xs): return max(xs)", &["xs: list(int(-50, 50), 1, 12)"]),
+        ("s): return len(s.split())", &["s: text(0, 20)"]),
+    ] {
+        let relations = project(body, params).discover("");
+        assert!(relations.iter().all(|it| it["status"] == "holds"), "{body}: {relations:#?}");
+    }
+}
