@@ -67,7 +67,7 @@ function signatureOf(name, found, texts) {
     const [pattern, fallback] = splitOutside(text, "=");
     const doc = documented.find((it) => it[3] === pattern) ?? (/^[[{]/.test(pattern) ? documented[at] : undefined);
     const own = /^[\w$]+$/.test(pattern) ? pattern : (doc?.[3] ?? `arg${at + 1}`);
-    const type = typeOf(doc?.[1] ?? (/^[[{]/.test(pattern) ? pattern.replace(/(?<=[[,]\s*)\w+(?=[^}]*$)/g, "*") : "*"));
+    const type = typeOf(doc?.[1] ?? (/^[[{]/.test(pattern) && !fallback ? pattern.replace(/(?<=[[,]\s*)\w+(?=[^}]*$)/g, "*") : "*"));
     if (pattern.startsWith("...")) return at === 0 ? ["a", "b"].map((letter) => ({ name: letter, type })) : [];
     return [{ name: own, type, optional: fallback !== undefined || doc?.[2] === "[", default: literal(fallback ?? "") }];
   });

@@ -23,12 +23,12 @@ pub fn compositions(function: &Function, relations: &[RelationText]) -> Vec<Cand
 
 /// With `inner` as `f(T(x)) == R(f(x))`: `outer` at `T(x)`, and then `R(f(x))` for `f(T(x))`.
 fn compose(function: &Function, outer: &RelationText, inner: &RelationText) -> Option<Candidate> {
-    let Kind::Compare(left, rest, _) = inner.holds.parse().ok()?.kind else { return None };
+    let (source, names) = (call(function, &[]), function.param_names()?);
+let Kind::Compare(left, rest, _) = oriented(inner, &source)?.kind else { return None };
     let (Kind::Call(follow_up), [(op @ (CompareOp::Eq | CompareOp::Close), right)]) = (&left.kind, &rest[..])
     else {
         return None;
     };
-    let (source, names) = (call(function, &[]), function.param_names()?);
     let name_of =
         |text: &crate::spec::Text| text.content.split(':').next().map(|name| name.trim().to_string());
     let shares_a_variable = outer.vars.iter().any(|a| inner.vars.iter().any(|b| name_of(a) == name_of(b)));
@@ -44,7 +44,7 @@ fn compose(function: &Function, outer: &RelationText, inner: &RelationText) -> O
     }
     let holes: Vec<(&str, Expr)> =
         names.iter().map(String::as_str).zip(follow_up.args.iter().cloned()).collect();
-    let moved = outer.holds.parse().ok()?.substituted(&holes);
+    let moved = oriented(outer, &source)?.substituted(&holes);
     let mut composed = moved.rewritten(&|part| (part.to_string() == left.to_string()).then(|| right.clone()));
     if let (CompareOp::Close, Kind::Compare(_, rest, _)) = (op, &mut composed.kind) {
         rest.iter_mut().filter(|(op, _)| *op == CompareOp::Eq).for_each(|(op, _)| *op = CompareOp::Close);
@@ -65,4 +65,16 @@ fn compose(function: &Function, outer: &RelationText, inner: &RelationText) -> O
     candidate.text.tolerance.relative = outer.tolerance.relative.max(inner.tolerance.relative);
     candidate.text.tolerance.absolute = outer.tolerance.absolute + 2.0 * inner.tolerance.absolute;
     Some(candidate)
+}
+
+/// The relation, turned round if it is an equality with the source call on its left.
+fn oriented(relation: &RelationText, source: &str) -> Option<Expr> {
+    let mut expr = relation.holds.parse().ok()?;
+    if let Kind::Compare(left, rest, _) = &mut expr.kind
+        && let [(CompareOp::Eq | CompareOp::Close, right)] = &mut rest[..]
+        && left.to_string() == source
+    {
+        std::mem::swap(&mut **left, right);
+    }
+    Some(expr)
 }

@@ -180,8 +180,8 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
-        let exact: Vec<Vec<bool>> =
-            found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
+        let mut exact: Vec<Vec<bool>> = found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
+exact.push(self.unmoved.clone());
         let marked = found.into_iter().map(|(candidate, passes)| {
             let failures = || (0..passes.len()).filter(|&at| !passes[at]);
             let taken_over =
