@@ -56,6 +56,8 @@ def main() -> None:
     runs: dict[str, Callable[[], float]] = {
         "mumt, Python": lambda: our_rate(python),
         "mumt, Node": lambda: our_rate(node),
+        "mumt, Java": lambda: our_rate(spec_for("java", ROOT / "examples/java/Triangle.java")),
+        "mumt, C": lambda: our_rate(spec_for("c", ROOT / "examples/c/triangle.c")),
         "Hypothesis": lambda: peer_rate(PYTHON, peers / "python_peers.py", "hypothesis"),
         "fast-check": lambda: peer_rate("node", peers / "fast_check.js"),
         "fast-check, narrowed by hand": lambda: peer_rate("node", peers / "fast_check.js", "narrowed"),
@@ -63,12 +65,17 @@ def main() -> None:
         "bare loop, narrowed by hand": lambda: peer_rate(PYTHON, peers / "python_peers.py", "50"),
     }
     rates = {name: max(run() for _ in range(3)) for name, run in runs.items()}
+    in_process = subprocess.check_output(["cargo", "bench", "--quiet", "--bench", "in_process"], cwd=ROOT, text=True)
+    rates.update(zip(["mumt, Rust", "proptest", "proptest, narrowed by hand"], map(float, in_process.split())))
     for name, rate in rates.items():
         print(f"{name:45} {rate:12,.0f} groups/s")
     for ours, peer in [
         ("mumt, Python", "Hypothesis"),
         ("mumt, Python", "bare loop"),
         ("mumt, Python", "bare loop, narrowed by hand"),
+        *((f"mumt, {own}", peer) for own in ("Java", "C") for peer in ("bare loop", "bare loop, narrowed by hand")),
+        ("mumt, Rust", "proptest"),
+        ("mumt, Rust", "proptest, narrowed by hand"),
         ("mumt, Node", "fast-check"),
         ("mumt, Node", "fast-check, narrowed by hand"),
     ]:

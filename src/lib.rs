@@ -1,13 +1,19 @@
 //! Metamorphic testing, for code that has no known right answers.
 //!
-//! `ARCHITECTURE.md` maps the code. Imports run one way: from the top of this list to the bottom.
+//! Start at [`Test`], which checks relations between runs of Rust functions inside `cargo test`.
+
+// Some of the code below serves only the command line.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Imports run one way: from the top of this list to the bottom.
 
 #[cfg(feature = "cli")]
 mod cli;
 
+mod api;
+
 mod report;
 
-#[cfg(feature = "cli")]
 mod discover;
 
 #[cfg(feature = "cli")]
@@ -22,6 +28,8 @@ mod spec;
 mod domain;
 
 mod lang;
+
+pub use api::{Error, Function, Report, Test};
 
 /// The `mumt` binary's entry point. It is not part of the library's interface.
 #[cfg(feature = "cli")]

@@ -34,6 +34,10 @@ const DECODERS = {
   $int: BigInt,
   $float: (text) => Number(text.replace("inf", "Infinity")),
   $bytes: (digits) => Buffer.from(digits, "hex"),
+  // JavaScript has no decimals, and its libraries for them all read text.
+  $decimal: String,
+  $date: (text) => new Date(text),
+  $array: ([, items]) => items,
   $set: (items) => new Set(items),
   $map: (pairs) =>
     pairs.every((/** @type {any[]} */ [key]) => typeof key === "string") ? Object.fromEntries(pairs) : new Map(pairs),
@@ -79,6 +83,9 @@ function encodeObject(value, depth) {
   if (value instanceof ArrayBuffer) return encodeObject(Buffer.from(value), depth);
   if (value instanceof Set) return { $set: encodeItems(value, depth) };
   if (value instanceof Map) return { $map: encodeItems(value, depth) };
+  if (value instanceof Date && value.getTime() % 864e5 === 0 && /^\d{4}-/.test(value.toISOString())) {
+    return { $date: value.toISOString().slice(0, 10) };
+  }
   if (value instanceof String) return encode(String(value));
   if (Symbol.iterator in value && (ArrayBuffer.isView(value) || typeof value.toJSON !== "function")) {
     return encodeItems(value, depth);

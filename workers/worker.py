@@ -55,6 +55,9 @@ def hashable(value: Any) -> Any:
 DECODERS: dict[str, Callable[[Any], Any]] = {
     "$int": partial(convert_digits, int),
     "$float": float,
+    "$decimal": lambda text: importlib.import_module("decimal").Decimal(text),
+    "$date": lambda text: importlib.import_module("datetime").date.fromisoformat(text),
+    "$array": lambda pair: importlib.import_module("numpy").array(pair[1], dtype=pair[0] or None),
     "$bytes": bytes.fromhex,
     "$set": lambda items: set(map(hashable, items)),
     "$map": lambda pairs: {hashable(key): value for key, value in pairs},
@@ -116,6 +119,8 @@ def encode_object(value: Any, depth: int) -> Any:
     if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a data frame
         return encode_fields({column: list(value[column]) for column in value.columns}, depth)
     if hasattr(value, "tolist") and type(plain := value.tolist()) is not type(value):  # numpy and its like
+        if getattr(getattr(value, "dtype", None), "kind", "?") in "fiub" and type(plain) is list:
+            return {"$array": [str(value.dtype), encode(plain, depth)]}
         return encode(plain, depth)
     if isinstance(value, (float, int)):
         return encode(float(value) if isinstance(value, float) else int(value))
@@ -131,12 +136,14 @@ def encode_object(value: Any, depth: int) -> Any:
         return encode(finish(value), depth + 1)
     if isinstance(value, complex) or (hasattr(value, "imag") and value.imag):
         return encode_fields({"real": value.real, "imag": value.imag}, depth)
+    if hasattr(value, "quantize") and value.is_finite():  # a decimal
+        return {"$decimal": str(value)}
     if hasattr(value, "__float__"):
         return encode(float(value))
     if hasattr(value, "isoformat"):
-        return value.isoformat()
+        return value.isoformat() if hasattr(value, "hour") else {"$date": value.isoformat()}
     if hasattr(value, "total_seconds"):
-        return value.total_seconds()
+        return value.total_seconds() / 86400 if value.seconds or value.microseconds else value.days
     slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
     names = [name for name in (*getattr(value, "__dict__", ()), *slots) if name[0] != "_"]
     if names and not isinstance(value, (type, ModuleType)):
@@ -345,13 +352,32 @@ def as_json(reply: dict[str, Any]) -> tuple[str, bytes]:
     return "J", json.dumps(reply, separators=(",", ":"), check_circular=False).encode()
 
 
+def with_array_columns(call: Callable[..., Any]) -> Callable[..., Any]:
+    """Code that uses numpy gets each numeric column of a batch as one array."""
+    numpy = sys.modules["numpy"]
+
+    def column(values: list[Any]) -> Any:
+        is_numeric = all(isinstance(it, (int, float, numpy.ndarray)) for it in values)
+        return numpy.array(values) if is_numeric and len(set(map(numpy.shape, values))) == 1 else values
+
+    return lambda *columns: call(*map(column, columns))
+
+
 def load(request: dict[str, Any]) -> dict[str, Any]:
     module, function = find(request["container"], request["symbol"])
     call = adapt(function, request["params"], request["fixed"])
     hints = getattr(function, "__annotations__", {})
     has_classes = any(name != "return" and hint not in PLAIN_HINTS for name, hint in hints.items())
-    if request["params"] and (has_classes or any(map(is_enum, getattr(function, "__defaults__", None) or ()))):
+    if (
+        request["params"]
+        and not request["batch"]
+        and (has_classes or any(map(is_enum, getattr(function, "__defaults__", None) or ())))
+    ):
         call = handler("convert", request["conversion"])(call, function, request["params"])
+    if request["arrays"]:
+        importlib.import_module("numpy")
+    if request["batch"] and "numpy" in sys.modules:
+        call = with_array_columns(call)
     TARGETS[request["id"]] = Target(call, request["rejects"])
     return {**constants(module, function), "executable": sys.executable}
 

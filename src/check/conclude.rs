@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::group::{CallRecord, Evaluation, Group, Reason};
 use super::judge::{Finding, Flaw, Judge};
-use super::ledger::{Ending, Tally};
+use super::ledger::{Ending, FEW_INPUTS, Tally};
 use super::result::{CallReport, Counterexample, Status};
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::{Expr, Kind, Sides, Value};
@@ -20,13 +20,13 @@ pub struct Confirmed {
 }
 
 impl Confirmed {
+    /// A failure that is not expected to repeat.
+    pub fn as_seen(finding: Finding) -> Self {
+        Self { finding, other_run: None }
+    }
+
     pub fn status(&self) -> Status {
-        match &self.finding.flaw {
-            _ if self.other_run.is_some() => Status::Flaky,
-            Flaw::Flaky => Status::Flaky,
-            Flaw::Violated | Flaw::Inexact => Status::Violated,
-            Flaw::CallFailed { .. } | Flaw::Unevaluable(_) => Status::Error,
-        }
+        if self.other_run.is_some() { Status::Flaky } else { self.finding.flaw.status() }
     }
 }
 
@@ -169,6 +169,18 @@ impl Judge<'_> {
             }
             Some(Ending::Starved) => (Status::Holds, Some(format!("stopped early: {cause}"))),
             Some(Ending::Interrupted) => (Status::Holds, Some("interrupted".into())),
+            _ if worst.is_some()
+                && tally.inputs.len() < FEW_INPUTS
+                && tally.groups > 100 * tally.inputs.len().max(1) as u64
+                && tally.rounding == 0 =>
+            {
+                let inputs = if tally.inputs.len() == 1 {
+                    "one input".into()
+                } else {
+                    format!("{} different inputs", tally.inputs.len())
+                };
+                (Status::Holds, Some(format!("all groups had only {inputs}: {cause}")))
+            }
             _ => (Status::Holds, None),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use super::group::{Evaluation, Group, Reason};
 use super::plan::Plan;
 use super::probe::Profile;
+use super::result::Status;
 use super::stages;
 use crate::lang::Span;
 use crate::target::{FailureKind, Halt, Lab};
@@ -43,6 +44,14 @@ impl Flaw {
     /// An error does not end the search, since a violation would outrank it.
     pub fn is_error(&self) -> bool {
         matches!(self, Self::CallFailed { .. } | Self::Unevaluable(_))
+    }
+
+    pub fn status(&self) -> Status {
+        match self {
+            Self::Flaky => Status::Flaky,
+            Self::Violated | Self::Inexact => Status::Violated,
+            Self::CallFailed { .. } | Self::Unevaluable(_) => Status::Error,
+        }
     }
 
     pub fn fatal_kind(&self) -> Option<FailureKind> {
@@ -85,6 +94,11 @@ impl<'a> Judge<'a> {
         Self { plan, profile: Mutex::default(), ties_are_rounding: Mutex::default() }
     }
 
+    /// Whether some groups may fail by design. They get no second look, since they need not repeat.
+    pub fn is_noisy(&self) -> bool {
+        self.plan.relation.text.min_pass_rate.is_some()
+    }
+
     /// Plain evaluations, up to the first group with a fatal call.
     pub fn evaluate(&self, lab: &mut Lab, groups: &mut [Group]) -> Result<Vec<Evaluation>, Halt> {
         let Plan { relation, functions, .. } = self.plan;
@@ -110,7 +124,9 @@ impl<'a> Judge<'a> {
         let evaluations = self.evaluate(lab, groups)?;
         let mut verdicts: Vec<Verdict> =
             evaluations.iter().zip(&*groups).map(|(it, group)| first_look(it, group)).collect();
-        let is_doubtful = |&at: &usize| matches!(evaluations[at], Evaluation::False | Evaluation::Fault(_));
+        let is_doubtful = |&at: &usize| {
+            !self.is_noisy() && matches!(evaluations[at], Evaluation::False | Evaluation::Fault(_))
+        };
         let doubtful: Vec<usize> = (0..verdicts.len()).filter(is_doubtful).collect();
         // A second look costs many calls, and the first real failure ends the work: start small.
         let (mut rest, mut size, mut settled) = (&doubtful[..], 1, 0);

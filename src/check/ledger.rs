@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use super::group::Reason;
 use super::judge::{Finding, Verdict};
+use crate::lang::Value;
 use crate::target::FailureKind;
+
+/// Fewer different inputs than this are worth a note.
+pub const FEW_INPUTS: usize = 8;
 
 /// The verdicts of consecutive attempts.
 #[derive(Default)]
@@ -14,6 +18,8 @@ pub struct Piece {
     pub costly: Vec<usize>,
     /// The first error and the first other failure, by position in `verdicts`.
     pub findings: Vec<(usize, Finding)>,
+    /// The first few different inputs that passed.
+    pub inputs: Vec<Vec<Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,9 +42,14 @@ pub struct Tally {
     pub trivial: u64,
     pub rounding: u64,
     pub errors: u64,
+    /// Only a relation with a `min_pass_rate` goes on after one.
+    pub violations: u64,
+    pub inputs: Vec<Vec<Value>>,
     pub discards: BTreeMap<Reason, u64>,
     /// A violation, or else the first error.
     pub finding: Option<Finding>,
+    /// The first error, once a tolerated violation has taken its place.
+    pub error: Option<Finding>,
     pub ending: Option<Ending>,
     /// Attempts that made calls and still judged nothing.
     wasted: u64,
@@ -50,6 +61,7 @@ pub struct Ledger {
     pub goal: u64,
     /// What a time-out takes of the allowance for fatal calls, which is 1.
     pub hang_cost: f64,
+    pub is_noisy: bool,
     /// Pieces that arrived before an earlier one, by first attempt.
     pub early: BTreeMap<u64, Piece>,
 }
@@ -69,6 +81,11 @@ impl Ledger {
         while self.tally.ending.is_none()
             && let Some(piece) = self.early.remove(&self.tally.attempts)
         {
+            for input in piece.inputs {
+                if self.tally.inputs.len() < FEW_INPUTS && !self.tally.inputs.contains(&input) {
+                    self.tally.inputs.push(input);
+                }
+            }
             let (mut costly, mut findings) =
                 (piece.costly.into_iter().peekable(), piece.findings.into_iter().peekable());
             for (at, verdict) in piece.verdicts.iter().enumerate() {
@@ -99,7 +116,15 @@ impl Ledger {
                 tally.groups += 1;
                 tally.errors += 1;
                 tally.death_cost += flaw.fatal_kind().map_or(0.0, |kind| death_cost(kind, self.hang_cost));
-                tally.finding = tally.finding.take().or(finding);
+                let first = if tally.violations > 0 { &mut tally.error } else { &mut tally.finding };
+                *first = first.take().or(finding);
+            }
+            Verdict::Fail(_) if self.is_noisy => {
+                tally.groups += 1;
+                tally.violations += 1;
+                if tally.violations == 1 {
+                    tally.error = std::mem::replace(&mut tally.finding, finding);
+                }
             }
             Verdict::Fail(_) => {
                 tally.groups += 1;

@@ -30,6 +30,8 @@ pub struct Plan<'a> {
     draws: Draws,
     /// For each variable, the part of its domain where the pilot found valid groups.
     narrowed: Vec<Option<Domain>>,
+    /// The user's own inputs: for each, the value of each variable that it has one for.
+    pub seeds: Vec<Vec<Option<Value>>>,
     /// Whether invalid attempts are moved toward their constraints.
     repairs: bool,
     /// The share of attempts that need calls.
@@ -55,7 +57,9 @@ impl Pilot {
 impl<'a> Plan<'a> {
     pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, draws: Draws) -> Self {
         let narrowed = vec![None; relation.variables.len()];
-        let mut plan = Self { relation, functions, hints, draws, narrowed, repairs: false, acceptance: 1.0 };
+        let seeds = if draws.plain { Vec::new() } else { seeds(relation, functions) };
+        let mut plan =
+            Self { relation, functions, hints, draws, narrowed, seeds, repairs: false, acceptance: 1.0 };
         let mut pilot = plan.pilot(200);
         if pilot.acceptance() < 0.6 {
             pilot = plan.pilot(PILOT_ATTEMPTS);
@@ -105,15 +109,29 @@ impl<'a> Plan<'a> {
         let is_wide = drawer.dice.percent(6);
         vars.clear();
         vars.reserve_exact(self.narrowed.len());
+        // The seeds come first, as they are. A fifth of the later attempts are variations on one.
+        let own = usize::try_from(attempt).ok().and_then(|attempt| self.seeds.get(attempt));
+        let varied = if self.seeds.is_empty() || !drawer.dice.percent(20) {
+            None
+        } else {
+            drawer.dice.pick(&self.seeds)
+        };
         for (variable, narrowed) in self.relation.variables.iter().zip(&self.narrowed) {
+            let given = own.or(varied).and_then(|seed| seed[vars.len()].clone());
             let value = match (narrowed, &variable.domain) {
+                (_, domain) if given.is_some() => {
+                    domain.build(vars).ok().zip(given).and_then(|(domain, mut value)| match own {
+                        Some(_) => domain.admit(&mut value).then_some(value),
+                        None => drawer.vary(&domain, value),
+                    })
+                }
                 (Some(domain), _) if !is_wide => drawer.draw(domain),
                 (_, Template::Fixed(domain)) => drawer.draw(domain),
                 (_, dependent) => dependent.build(vars).ok().and_then(|domain| drawer.draw(&domain)),
             };
             vars.push(value.ok_or(Reason::EmptyDomain(vars.len() as u32))?);
         }
-        if self.repairs {
+        if self.repairs && own.is_none() {
             repair(self.relation, self.functions, vars, &mut drawer.dice);
         }
         Ok(())
@@ -131,4 +149,19 @@ impl<'a> Plan<'a> {
         });
         drawn.take(count).collect()
     }
+}
+
+fn seeds(relation: &Relation, functions: &[Function]) -> Vec<Vec<Option<Value>>> {
+    let mut seeds = Vec::new();
+    for function in relation.functions.iter().map(|&function| &functions[function]) {
+        let place = |variable: &crate::spec::Variable| {
+            function.params().iter().position(|param| param.name == variable.name)
+        };
+        let places: Vec<Option<usize>> = relation.variables.iter().map(place).collect();
+        let rows = function.seed_rows().iter().filter(|_| places.iter().any(Option::is_some));
+        seeds.extend(
+            rows.map(|seed| places.iter().map(|place| place.map(|at| seed.args[at].clone())).collect()),
+        );
+    }
+    seeds
 }

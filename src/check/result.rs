@@ -45,6 +45,7 @@ pub struct RelationReport {
     pub groups: u64,
     pub discarded: u64,
     pub rounding: u64,
+    pub pass_rate: Option<PassRate>,
     pub counterexample: Option<Counterexample>,
     /// The inner `None`: it was looked for, and there is no simple one.
     pub zone: Option<Option<Zone>>,
@@ -85,3 +86,20 @@ pub struct Zone {
     /// The same, or on groups sought out for meeting the condition if few of those did.
     pub sought: Accuracy,
 }
+
+/// The share of groups that held, and the confidence interval around it.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct PassRate {
+    pub observed: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// One group, for export. Its results and its verdict are there if it was run.
+pub struct Case {
+    pub vars: Vec<(String, Value)>,
+    pub calls: Vec<(String, Vec<Value>, Option<CallResult>)>,
+    pub verdict: Option<&'static str>,
+}
+
+pub type CallResult = Result<Value, String>;

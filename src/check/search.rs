@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::group::Group;
 use super::judge::{Finding, Judge, Verdict};
-use super::ledger::{Ending, Ledger, Piece, Tally};
+use super::ledger::{Ending, FEW_INPUTS, Ledger, Piece, Tally};
 use crate::domain::Drawer;
 use crate::target::{Cancel, Halt, Lab};
 
@@ -28,6 +28,11 @@ pub const STACK_SIZE: usize = 64 << 20;
 pub struct Budget {
     pub groups: u64,
     pub time: Option<Duration>,
+}
+
+impl Budget {
+    /// Thorough on a quick function, bearable on a slow one.
+    pub const USUAL: Self = Self { groups: 10_000, time: Some(Duration::from_secs(10)) };
 }
 
 /// Groups judged so far for the current relation, for another thread to show.
@@ -68,6 +73,7 @@ pub fn search(
         tally: Tally::default(),
         goal: budget.groups,
         hang_cost: judge.hang_cost(),
+        is_noisy: judge.is_noisy(),
         early: Default::default(),
     };
     let search = Search {
@@ -128,7 +134,12 @@ impl Search<'_> {
         }
         let mut drawer = Drawer::new(&self.judge.plan.hints);
         let mut groups = Vec::new();
-        let mut wanted: f64 = 1.0;
+        // A function that takes batches is slow for one row, and hardly slower for all.
+        let plan = &self.judge.plan;
+        let least =
+            plan.relation.functions.iter().filter_map(|&it| plan.functions[it].batch).max().unwrap_or(1)
+                as f64;
+        let mut wanted = least;
         while let Some(mut attempts) = self.claim(wanted) {
             let (start, mut called) = (Instant::now(), 0);
             while !attempts.is_empty() && !self.done.is_requested() {
@@ -139,7 +150,7 @@ impl Search<'_> {
             }
             if called > 0 {
                 let fitting = CLAIM_TIME.div_duration_f64(start.elapsed()) * called as f64;
-                wanted = fitting.clamp(1.0, (wanted * 4.0).min(LARGEST_CLAIM));
+                wanted = fitting.min(wanted * 4.0).min(LARGEST_CLAIM).max(least);
             }
         }
         Ok(())
@@ -213,13 +224,20 @@ impl Search<'_> {
             piece.verdicts.push(early.map_or(Verdict::Pass { trivial: true }, Verdict::Discard));
         }
         let groups = &mut groups[..places.len()];
-        let verdicts = self.judge.judge(lab, groups, |flaw| !flaw.is_error())?;
+        let verdicts = self.judge.judge(lab, groups, |flaw| !flaw.is_error() && !self.judge.is_noisy())?;
         let called = verdicts.len();
         piece.verdicts.truncate(places.get(called).copied().unwrap_or(usize::MAX));
         for ((verdict, place), group) in verdicts.into_iter().zip(places).zip(groups) {
             match &verdict {
                 Verdict::Discard(_) => piece.costly.push(place),
-                Verdict::Fail(flaw) if !flaw.is_error() || piece.findings.is_empty() => {
+                Verdict::Pass { .. }
+                    if piece.inputs.len() < FEW_INPUTS && !piece.inputs.contains(&group.vars) =>
+                {
+                    piece.inputs.push(group.vars.clone())
+                }
+                Verdict::Fail(flaw)
+                    if piece.findings.iter().all(|(_, it)| it.flaw.is_error() != flaw.is_error()) =>
+                {
                     piece.findings.push((place, Finding { flaw: (**flaw).clone(), group: group.clone() }));
                 }
                 _ => {}

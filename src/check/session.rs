@@ -8,6 +8,7 @@ use super::conclude::Confirmed;
 use super::group::Group;
 use super::judge::{Finding, Flaw, Judge};
 use super::ledger::{Ending, Tally};
+use super::pass_rate;
 use super::plan::{Draws, Plan};
 use super::result::{RelationReport, Status};
 use super::search::{Budget, Progress, search};
@@ -43,7 +44,16 @@ impl<'a> Session<'a> {
         (seed, jobs): (u64, usize),
         cancel: &Cancel,
     ) -> Result<Self, SpecError> {
-        let mut labs = vec![Lab::new(spec, cancel.clone())];
+        Self::with_lab(spec, functions, (seed, jobs), Lab::new(spec, cancel.clone()))
+    }
+
+    pub fn with_lab(
+        spec: &'a Spec,
+        functions: impl IntoIterator<Item = usize>,
+        (seed, jobs): (u64, usize),
+        lab: Lab,
+    ) -> Result<Self, SpecError> {
+        let mut labs = vec![lab];
         let (mut loaded, mut diagnostics) = (BTreeMap::new(), Vec::<crate::spec::Diagnostic>::new());
         for function in functions.into_iter().collect::<std::collections::BTreeSet<_>>() {
             match labs[0].load(function) {
@@ -81,6 +91,7 @@ impl<'a> Session<'a> {
             groups: 0,
             discarded: 0,
             rounding: 0,
+            pass_rate: None,
             counterexample: None,
             zone: None,
             message: Some("interrupted".into()),
@@ -105,7 +116,13 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         let judge = self.judge(relation, Draws { patient: true, ..self.draws(relation.name()) });
-        let store = Store::open(self.spec, relation).map_err(|warning| report.warnings.push(warning)).ok();
+        if relation.text.is_expectation {
+            return self.expect(&judge, report);
+        }
+        // One failure of a noisy relation means nothing, so none is saved.
+        let store = (!judge.is_noisy())
+            .then(|| Store::open(self.spec, relation).map_err(|warning| report.warnings.push(warning)).ok())
+            .flatten();
         let saved = replay(
             &judge,
             &mut self.labs[0],
@@ -117,6 +134,29 @@ impl<'a> Session<'a> {
         }
         (report.groups, report.rounding, report.discarded) =
             (tally.groups, tally.rounding, tally.discards.values().sum());
+        if (1..judge.plan.seeds.len() as u64).contains(&tally.attempts) && tally.finding.is_none() {
+            report.warnings.push(format!(
+                "`{}` ran only {} of its {} seeds; raise `--groups` or `--time`",
+                relation.name(),
+                tally.attempts,
+                judge.plan.seeds.len()
+            ));
+        }
+        if let Some(least) =
+            relation.text.min_pass_rate.filter(|_| tally.groups > tally.errors + tally.trivial)
+        {
+            let judged = tally.groups - tally.errors - tally.trivial;
+            let (status, rate, message) = pass_rate::verdict(judged - tally.violations, judged, least);
+            (report.status, report.pass_rate, report.message) = (status, Some(rate), Some(message));
+            if status == Status::Violated || tally.errors == 0 {
+                report.counterexample = tally
+                    .finding
+                    .filter(|_| status == Status::Violated)
+                    .map(|it| judge.describe(Confirmed::as_seen(it)).0);
+                return Ok(());
+            }
+            tally.finding = tally.error.take().or(tally.finding);
+        }
         let confirmed = match (tally.finding.take(), saved) {
             (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => {
                 self.shrink_and_confirm(&judge, found)?

@@ -1,6 +1,5 @@
 //! The commands and their flags.
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -26,6 +25,8 @@ pub enum Command {
     Discover(Discover),
     /// Check a spec's relations, and shrink what fails
     Check(Check),
+    /// Export the groups that a check would use
+    Cases(Cases),
     /// List the known relations that `like` can give a function
     Catalog(Catalog),
 }
@@ -67,6 +68,9 @@ pub struct Init {
     /// List the functions and their parameters, and write nothing
     #[arg(long)]
     pub list: bool,
+    /// For Java: jars or folders of classes
+    #[arg(long, value_name = "PATHS", value_delimiter = ':')]
+    pub classpath: Vec<String>,
     /// Replace the spec if it exists
     #[arg(long)]
     pub force: bool,
@@ -118,9 +122,46 @@ pub struct Catalog {
 }
 
 #[derive(Args)]
+pub struct Cases {
+    /// Specs, or folders to search for *.mumt.toml [default: the current folder]
+    pub paths: Vec<PathBuf>,
+    /// Only these relations (repeat it, or separate names with commas)
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Groups for each relation
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..))]
+    pub groups: u64,
+    /// Run them, and add each one's outputs and verdict
+    #[arg(long)]
+    pub results: bool,
+    /// Write to this file, not to stdout
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// [default: by the file's extension, or csv]
+    #[arg(long, value_enum)]
+    pub format: Option<CasesFormat>,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CasesFormat {
+    #[value(alias = "human")]
+    Csv,
+    Jsonl,
+    Json,
+}
+
+#[derive(Args)]
 pub struct Common {
     #[arg(long, value_enum, default_value_t = Format::Human)]
     pub format: Format,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Args)]
+pub struct Run {
     /// Fixes the inputs, and so the result [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -135,10 +176,9 @@ pub enum Format {
     Json,
 }
 
-impl Common {
-    /// A random one is short, so that it is easy to type again.
+impl Run {
     pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000)
+        self.seed.unwrap_or_else(crate::check::random_seed)
     }
 
     pub fn jobs(&self) -> usize {

@@ -1,6 +1,6 @@
 //! `mumt check`.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::args::{Check, Format};
 use super::{Exit, Refusal, all_known, gather, note, progress, say, specs, write_file};
@@ -9,14 +9,11 @@ use crate::report::{CheckRun, json, junit, terminal};
 use crate::spec::{Relation, Spec};
 use crate::target::Cancel;
 
-/// With neither `--groups` nor `--time`: thorough on a quick function, bearable on a slow one.
-const DEFAULT_BUDGET: Budget = Budget { groups: 10_000, time: Some(Duration::from_secs(10)) };
-
 pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
     let start = Instant::now();
     let specs = specs::load(&options.paths)?;
     let chosen = choose(&specs, &options.only)?;
-    let (seed, jobs) = (options.common.seed(), options.common.jobs());
+    let (seed, jobs) = (options.common.run.seed(), options.common.run.jobs());
     let open = |at: usize| {
         let (spec, relations) = &chosen[at];
         let functions = relations.iter().flat_map(|relation| relation.functions.iter().copied());
@@ -31,7 +28,8 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
     let mut ends_in_blank = true;
     for (mut session, (spec, relations)) in sessions.into_iter().zip(&chosen) {
         let name_width = relations.iter().map(|relation| relation.name().chars().count()).max().unwrap_or(0);
-        let context = terminal::Context { spec: &spec.path, seed, name_width };
+        let context =
+            terminal::Context { spec: &spec.path, seed, name_width, replay: terminal::Replay::Command };
         if is_human && chosen.len() > 1 {
             say(format!("{}{}", if ends_in_blank { "" } else { "\n" }, spec.path.display()));
         }
@@ -51,7 +49,7 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         left -= unfit.len() as u32;
         for relation in fitting.into_iter().chain(uncovered) {
             let budget = match (options.groups, options.time) {
-                (None, None) => DEFAULT_BUDGET,
+                (None, None) => Budget::USUAL,
                 (groups, time) => {
                     let share = time.map(|time| time.saturating_sub(searching.elapsed()) / left);
                     Budget { groups: groups.unwrap_or(u64::MAX), time: share }
@@ -92,7 +90,7 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
 }
 
 /// The relations to check, by spec. Checking nothing is refused, since it would look like a pass.
-fn choose<'a>(specs: &'a [Spec], only: &[String]) -> Result<Vec<(&'a Spec, Vec<&'a Relation>)>, Refusal> {
+pub fn choose<'a>(specs: &'a [Spec], only: &[String]) -> Result<Vec<(&'a Spec, Vec<&'a Relation>)>, Refusal> {
     let known: Vec<&str> = specs.iter().flat_map(|spec| &spec.relations).map(Relation::name).collect();
     let split = |given: &'_ String| -> Vec<String> {
         if known.contains(&given.as_str()) {

@@ -14,7 +14,7 @@ use crate::spec::{RelationText, Spec, add_relations};
 use crate::target::Cancel;
 
 pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
-    let (start, seed, jobs) = (Instant::now(), options.common.seed(), options.common.jobs());
+    let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
     let (specs, mut calls) = load(options, seed, cancel)?;
     let names: Vec<&str> = specs.iter().flat_map(|spec| &spec.functions).map(|it| it.name.as_str()).collect();
@@ -92,7 +92,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel) -> Result<(Vec<Spec>, u6
         return Err(Refusal::new("name either specs or functions, not both", None));
     }
     let targets: Vec<String> = options.paths.iter().map(|path| path.display().to_string()).collect();
-    let mut draft = init::draft(&targets, &init::usual_path(&targets), cancel)?;
+    let mut draft = init::draft(&targets, &[], &init::usual_path(&targets), cancel)?;
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.
         let (spec, fresh) = (Spec::load(&draft.path)?, Spec::parse(&draft.path, draft.to_toml())?);

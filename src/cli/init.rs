@@ -18,7 +18,7 @@ pub fn run(options: &Init, cancel: &Cancel) -> Result<Exit, Refusal> {
         let help = "name another with `--output`, or replace it with `--force`".to_string();
         return Err(Refusal::new(format!("{} already exists", path.display()), help));
     }
-    let mut draft = init::draft(&options.targets, &path, cancel)?;
+    let mut draft = init::draft(&options.targets, &options.classpath, &path, cancel)?;
     all_known(
         &options.operation,
         "function",

@@ -1,6 +1,7 @@
 //! The command line: arguments, the terminal and exit codes.
 
 mod args;
+mod cases;
 mod catalog;
 mod check;
 mod discover;
@@ -71,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Init(options) => init::run(&options, &cancel),
         Command::Discover(options) => discover::run(&options, &cancel),
         Command::Check(options) => check::run(&options, &cancel),
+        Command::Cases(options) => cases::run(&options, &cancel),
         Command::Catalog(options) => catalog::run(&options),
     };
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {

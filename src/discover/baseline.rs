@@ -46,13 +46,12 @@ impl Oddity {
     }
 
     /// The plainest relation that shows it.
-    pub fn candidate(self, bench: &Bench<'_, '_>, is_number: bool) -> Candidate {
+    pub fn candidate(self, bench: &Bench<'_, '_>) -> Candidate {
         let call = call(bench.function, &[]);
         let (name, holds) = match self {
             Self::Error => ("no_error", format!("{call} is not None")),
             Self::Nothing => ("has_result", format!("{call} is not None")),
-            Self::NotANumber if is_number => ("no_nan", format!("not isnan({call})")),
-            Self::NotANumber => ("no_nan", format!("{call} == {call}")),
+            Self::NotANumber => ("no_nan", format!("not isnan({call})")),
         };
         Candidate::new(name, holds, Tier::Symmetry, Nature::Structural)
     }

@@ -24,7 +24,7 @@ pub fn compositions(function: &Function, relations: &[RelationText]) -> Vec<Cand
 /// With `inner` as `f(T(x)) == R(f(x))`: `outer` at `T(x)`, and then `R(f(x))` for `f(T(x))`.
 fn compose(function: &Function, outer: &RelationText, inner: &RelationText) -> Option<Candidate> {
     let (source, names) = (call(function, &[]), function.param_names()?);
-let Kind::Compare(left, rest, _) = oriented(inner, &source)?.kind else { return None };
+    let Kind::Compare(left, rest, _) = oriented(inner, &source)?.kind else { return None };
     let (Kind::Call(follow_up), [(op @ (CompareOp::Eq | CompareOp::Close), right)]) = (&left.kind, &rest[..])
     else {
         return None;

@@ -37,8 +37,11 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline) -> Result<Vec<
     };
     if let Some(&first) = params.first().filter(takes_outputs) {
         let again = call(function, &[(first, &|_| source.clone())]);
-        let nature =
-            if matches!(whole.shape, Shape::Number | Shape::Bool) { Nature::Law } else { Nature::Structural };
+        let nature = match whole.shape {
+            Shape::Number | Shape::Bool if params.len() > 1 => Nature::Tendency,
+            Shape::Number | Shape::Bool => Nature::Law,
+            _ => Nature::Structural,
+        };
         ideas.push(Candidate::new(
             "idempotent",
             format!("{again} {} {source}", whole.equals()),

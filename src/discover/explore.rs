@@ -10,7 +10,6 @@ use super::memory::{Memory, essence};
 use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::suspects::weigh;
-use super::views::Shape;
 use super::{Options, compose, guards, screen};
 use crate::check::{Finding, Group, Status};
 use crate::lang::Value;
@@ -61,8 +60,7 @@ impl Explorer<'_, '_, '_> {
         });
         // A parameter that has no effect makes all other relations on it trivial, so those go first.
         candidates.sort_by_key(|it| (it.operator != "replace", it.tier));
-        let is_number = baseline.views[0].shape == Shape::Number;
-        let mut partial = self.refute_all(candidates, is_number)?;
+        let mut partial = self.refute_all(candidates)?;
         partial.sort_by_key(|(it, _)| (it.tier, it.view, it.slots.len() > 1 && it.operator != "swap"));
         let mut unexplained = Vec::new();
         for (candidate, finding) in partial {
@@ -70,7 +68,11 @@ impl Explorer<'_, '_, '_> {
                 unexplained.push(candidate);
             }
         }
-        self.add_guarded(unexplained)
+        self.add_guarded(unexplained)?;
+        if self.held.is_empty() && self.suspects.is_empty() {
+            self.notes.push("no relation held, so nothing was learnt about it. Wider domains or your own `[operators]` may help".into());
+        }
+        Ok(())
     }
 
     fn is_redundant(&self, candidate: &Candidate) -> bool {
@@ -78,11 +80,7 @@ impl Explorer<'_, '_, '_> {
     }
 
     /// Keeps what survives. Returns what holds only in part, with a failure if one was seen.
-    fn refute_all(
-        &mut self,
-        candidates: Vec<Candidate>,
-        is_number: bool,
-    ) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
+    fn refute_all(&mut self, candidates: Vec<Candidate>) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
         let mut partial = Vec::new();
         for mut candidate in candidates {
             let better = self
@@ -106,7 +104,7 @@ impl Explorer<'_, '_, '_> {
                 |function: usize| self.bench.spec.functions[function].name == self.bench.function.name;
             let oddity = finding.as_ref().and_then(|finding| Oddity::behind(finding, is_own));
             if let Some((oddity, args)) = oddity.clone().filter(|(oddity, _)| self.oddities.insert(*oddity)) {
-                self.raise_oddity(oddity, args, (0.0, is_number))?;
+                self.raise_oddity(oddity, args, 0.0)?;
             }
             match groups {
                 Some(groups) => self.held.push((candidate, groups)),
@@ -135,7 +133,7 @@ impl Explorer<'_, '_, '_> {
             }
             self.oddities.insert(oddity);
             if share < FEW {
-                self.raise_oddity(oddity, first.vars.clone(), (share, is_number))?;
+                self.raise_oddity(oddity, first.vars.clone(), share)?;
                 continue;
             }
             let what = baseline::outcome(first)
@@ -152,13 +150,8 @@ impl Explorer<'_, '_, '_> {
         Ok(true)
     }
 
-    fn raise_oddity(
-        &mut self,
-        oddity: Oddity,
-        args: Vec<Value>,
-        (share, is_number): (f64, bool),
-    ) -> Result<(), Halt> {
-        let candidate = oddity.candidate(&self.bench, is_number);
+    fn raise_oddity(&mut self, oddity: Oddity, args: Vec<Value>, share: f64) -> Result<(), Halt> {
+        let candidate = oddity.candidate(&self.bench);
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
         let suspicion = match self.bench.session.finding_at(&judge, args)? {
@@ -192,6 +185,9 @@ impl Explorer<'_, '_, '_> {
         let Some(case) = weigh(&mut self.bench, candidate, &relation)? else { return Ok(false) };
         let Some(finding) = case.finding.or(finding) else { return Ok(false) };
         if is_law && case.failing > 0.02 {
+            if candidate.operator == "period" {
+                return Ok(false);
+            }
             // A law that fails often is a suspect only if the line between the two sides looks like a slip.
             let zone = self.bench.session.zone(&relation, &finding, self.explaining_time())?;
             if !zone.is_some_and(|zone| {

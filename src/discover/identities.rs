@@ -105,7 +105,9 @@ pub fn candidates(
                     } else {
                         holds
                     };
-                    let mut candidate = Candidate::new(name, holds, Tier::Identity, Nature::Law);
+                    // Any straight stretch keeps a recurrence, and it ends wherever the slope changes.
+                    let nature = if name == "recurrence" { Nature::Tendency } else { Nature::Law };
+                    let mut candidate = Candidate::new(name, holds, Tier::Identity, nature);
                     candidate.text.vars = vars.iter().map(Text::from).collect();
                     Candidate {
                         slots: vec![at],
@@ -159,6 +161,7 @@ impl Table {
                 let is_fair = |chosen: &Vec<usize>| {
                     let used = || chosen.iter().flat_map(|&at| &terms[at]).chain(target);
                     (1..self.outputs).all(|output| used().any(|&it| it == output))
+                        && !target.iter().any(|factor| chosen.iter().all(|&at| terms[at].contains(factor)))
                         && chosen.iter().all(|&at| terms[at] != *target)
                         && chosen.iter().any(|&at| !terms[at].contains(&0))
                 };

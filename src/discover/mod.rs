@@ -12,6 +12,7 @@ mod guards;
 mod identities;
 mod memory;
 pub mod operators;
+#[cfg(feature = "cli")]
 mod refine;
 mod refute;
 mod result;
@@ -24,6 +25,7 @@ mod views;
 use std::time::{Duration, Instant};
 
 pub use memory::reject;
+#[cfg(feature = "cli")]
 pub use refine::refine;
 pub use result::{Discovery, Found};
 
@@ -96,6 +98,20 @@ pub fn discover(
         discovery.calls += calls - session.calls_left();
     }
     session.limit(cancel, u64::MAX);
+    // If decoding undoes encoding, the other way round holds only for canonical inputs.
+    let trips = discovery.relations.iter().filter(|it| it.operator == "round_trip" && it.suspicion.is_none());
+    let sound: Vec<String> = trips
+        .map(|it| &it.text)
+        .chain(spec.relations.iter().map(|it| &it.text))
+        .map(|it| it.holds.content.clone())
+        .collect();
+    discovery.relations.retain(|it| {
+        let partner = it.text.holds.content.split('(').next().unwrap_or_default();
+        let reverse = format!("{}({partner}(", it.function);
+        it.suspicion.is_none()
+            || it.operator != "round_trip"
+            || !sound.iter().any(|holds| holds.replace('*', "").starts_with(&reverse))
+    });
     discovery.relations.sort_by_key(|found| found.suspicion.is_none());
     Ok(discovery)
 }

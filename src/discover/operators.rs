@@ -11,8 +11,8 @@ use crate::spec::{Function, OwnOperator};
 
 pub const PAPER: [&str; 5] = ["swap", "increment", "decrement", "double", "halve"];
 /// These rearrange or mirror an input. Code is seldom meant to keep such a relation only in part.
-const SYMMETRIES: [&str; 8] =
-    ["swap", "permute", "negate", "reverse", "swap_items", "rotate", "transpose", "case"];
+const SYMMETRIES: [&str; 9] =
+    ["swap", "permute", "negate", "reverse", "swap_items", "rotate", "transpose", "permute_columns", "case"];
 
 /// Name, subject, the new value of `x`, and its variables; the likeliest first. In a domain, `NUMBER`
 /// is `int` or `float` as `x` is, `SAME` is the domain of `x`, and `ITEM` that of one item of it.
@@ -25,7 +25,8 @@ const TABLE: &[(&str, Subject, &str, &[&str])] = &[
     ("reverse", Text, "x[::-1]", &[]),
     ("swap_items", List, "[x[1], x[0]] + x[2:]", &[]),
     ("rotate", List, "x[1:] + x[:1]", &[]),
-    ("transpose", List, "zip(*x)", &[]),
+    ("transpose", List, "x.T", &[]),
+    ("permute_columns", List, "shuffled(x.T, seed).T", &["seed: int(0, 999)"]),
     ("case", Text, "x.swapcase()", &[]),
     ("pad", Text, "\" \" + x + \" \"", &[]),
     ("scale", Number, "k * x", &["k: NUMBER(2, 5)"]),
@@ -149,6 +150,9 @@ fn mirrors(slot: &Slot, _: &Hints) -> Vec<String> {
 }
 
 fn periods(slot: &Slot, hints: &Hints) -> Vec<String> {
+    if let Domain::Date(_) = *slot.domain {
+        return ["x + 7", "add_months(x, 1)", "add_years(x, 1)"].map(String::from).into();
+    }
     let Some((lo, hi)) = slot.domain.range() else { return Vec::new() };
     let named = Some(hints.numbers_in(2.0, hi - lo)).filter(|named| named.len() <= 12).unwrap_or_default();
     let usual = [2.0, 7.0, 10.0, 12.0, 24.0, 60.0, 180.0, 256.0, 360.0, 400.0];
@@ -169,7 +173,14 @@ impl Maker<'_> {
     /// The slots that an operator fits: each alone, and those that are alike together.
     fn sets(&self, operator: &OwnOperator) -> Vec<Vec<usize>> {
         let fits = |slot: &Slot| match (operator.on, operator.name.as_str(), &*slot.domain) {
-            (_, "transpose", Domain::List(item, _)) => matches!(**item, Domain::List(..)),
+            (_, "transpose" | "permute_columns", Domain::List(item, _)) => matches!(**item, Domain::List(..)),
+            (_, "transpose" | "permute_columns", domain @ Domain::Array(..)) => {
+                domain.simplest().shape().len() != 1
+            }
+            // On an array `+` adds and does not append.
+            (List, name, Domain::Array(..)) => matches!(name, "permute" | "reverse" | "remove"),
+            (Number, _, Domain::Array(..)) => true,
+            (Number, name, Domain::Date(_)) => matches!(name, "increment" | "decrement" | "shift" | "period"),
             (_, "replace", _) => slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot)),
             (_, "case" | "pad", Domain::Bytes(_)) => false,
             (Any, ..) => slot.is_param(),

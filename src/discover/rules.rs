@@ -130,6 +130,7 @@ impl<'a> Evidence<'a> {
                 (Subject::Number, Shape::Number)
                 | (Subject::Text, Shape::Text)
                 | (Subject::List, Shape::List | Shape::Numbers) => Some(fill(apply, &[("x", old)])),
+                (Subject::Number, _) if self.view.1.is_additive => Some(fill(apply, &[("x", old)])),
                 (Subject::Number, Shape::Numbers) => {
                     Some(fill(&format!("[{apply} for x in {OLD}]"), &[(OLD, old)]))
                 }
@@ -180,8 +181,9 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
-        let mut exact: Vec<Vec<bool>> = found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
-exact.push(self.unmoved.clone());
+        let mut exact: Vec<Vec<bool>> =
+            found.iter().filter(|it| it.0.is_exact()).map(|it| it.1.clone()).collect();
+        exact.push(self.unmoved.clone());
         let marked = found.into_iter().map(|(candidate, passes)| {
             let failures = || (0..passes.len()).filter(|&at| !passes[at]);
             let taken_over =
@@ -283,6 +285,10 @@ exact.push(self.unmoved.clone());
         let least = if rule.tier <= Tier::Order { LEAST_SHARE } else { 0.9 };
         let (share, passes) = best.filter(|(share, _)| *share >= least)?;
         let is_narrow = self.is_narrow(&passes);
+        let old = |row: &Vec<Value>| row.last().cloned();
+        let is_idle = view.shape != Shape::Bool
+            && self.follow_up.operator != "switch"
+            && self.rows.iter().all(|row| old(row) == old(&self.rows[0]));
         let FollowUp { operator, new, old, vars, slots, .. } = self.follow_up;
         let is_structural = self.follow_up.is_symmetry() && rule.tier == Tier::Equality;
         let (tier, nature) = match (operator.as_str(), rule.name, rule.tier) {
@@ -298,6 +304,10 @@ exact.push(self.unmoved.clone());
                 name,
                 Tier::Equality,
             ) if name != "equal" => (Tier::Equality, Nature::Tendency),
+            // Text that is changed letter by letter reverses with its input, until one letter becomes two.
+            ("reverse" | "rotate", "same" | "reversed", _) if view.shape == Shape::Text => {
+                (Tier::Equality, Nature::Tendency)
+            }
             ("reflect", ..) if !is_structural => (rule.tier, Nature::Tendency),
             (_, "equal" | "same" | "complement" | "reversed" | "mirrored", _) if is_structural => {
                 (Tier::Symmetry, Nature::Structural)
@@ -306,8 +316,11 @@ exact.push(self.unmoved.clone());
             (_, _, Tier::Equality) => (Tier::Equality, Nature::Law),
             (.., tier) => (tier, Nature::Tendency),
         };
-        let (tier, nature) =
-            if is_narrow && share < 0.9 { (Tier::Weak, Nature::Tendency) } else { (tier, nature) };
+        let (tier, nature) = if is_idle || (is_narrow && share < 0.9) {
+            (Tier::Weak, Nature::Tendency)
+        } else {
+            (tier, nature)
+        };
         let text = RelationText {
             holds: self.text(&template, [&view.of_call(new), &view.of_call(old)], k)?.into(),
             vars: vars.iter().map(Text::from).collect(),
@@ -361,7 +374,7 @@ exact.push(self.unmoved.clone());
         match rule.name {
             "offset" => (k >= 10.0 * step).then_some(step),
             "same" | "scaled" | "at_least_scaled" | "at_most_scaled" | "at_least_same" | "at_most_same"
-                if (k - 1.0).abs() > 0.3 =>
+                if (k - 1.0).abs() > 0.3 && matches!(operator, "double" | "halve" | "switch") =>
             {
                 let steps =
                     if k.fract() == 0.0 { ((1.0 + k) / 2.0).floor() } else { ((1.0 + k) / 2.0).ceil() };

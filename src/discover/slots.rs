@@ -40,7 +40,7 @@ pub type Change<'a> = (&'a Slot, &'a dyn Fn(&str) -> String);
 impl Slot {
     pub fn subject(&self) -> Subject {
         match *self.domain {
-            Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } => Subject::Number,
+            Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } | Domain::Decimal(..) => Subject::Number,
             Domain::List(..) => Subject::List,
             Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_) => Subject::Text,
             _ => Subject::Any,
@@ -48,7 +48,12 @@ impl Slot {
     }
 
     pub fn is_whole(&self) -> bool {
-        matches!(*self.domain, Domain::Int(..) | Domain::Big(..))
+        match &*self.domain {
+            Domain::Array(_, dtype) => !dtype.starts_with("float"),
+            domain => {
+                matches!(domain, Domain::Int(..) | Domain::Big(..) | Domain::Decimal(..) | Domain::Date(_))
+            }
+        }
     }
 
     pub fn is_param(&self) -> bool {

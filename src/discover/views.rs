@@ -27,6 +27,8 @@ pub struct View {
     pub shape: Shape,
     /// It has no floats, so `==` can compare it.
     pub is_exact: bool,
+    /// It is an array or a date, to which a number can be added as it stands.
+    pub is_additive: bool,
     pub step: Option<f64>,
     /// The median size of its numbers.
     pub typical: f64,
@@ -102,6 +104,7 @@ fn collect(outputs: &[Value], (template, label): (String, String), depth: usize,
         label: label.clone(),
         shape,
         is_exact: !leaves.iter().any(|leaf| leaf.is_float()),
+        is_additive: matches!(first, Value::Array(_) | Value::Date(_)),
         step: rounding_step(&sizes).filter(|_| sizes.len() >= 20),
         typical: sizes.get(sizes.len() / 2).copied().unwrap_or(0.0),
     });

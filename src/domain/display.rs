@@ -21,6 +21,30 @@ impl Display for Domain {
                 let places = places.map(|places| format!(", places={places}")).unwrap_or_default();
                 write!(out, "float({}, {}{places})", Value::Float(*lo), Value::Float(*hi))
             }
+            Self::Decimal(units, _) | Self::Date(units) => {
+                let ends: [Value; 2] = match &**units {
+                    Self::Big(lo, hi) => [lo.clone().into(), hi.clone().into()],
+                    Self::Int(lo, hi) => [*lo, *hi].map(Value::Int),
+                    _ => Default::default(),
+                };
+                let [lo, hi] = ends.map(|count| self.of_units(&count).to_python_str());
+                match self {
+                    Self::Decimal(_, places) => write!(out, "decimal(\"{lo}\", \"{hi}\", {places})"),
+                    _ => write!(out, "date(\"{lo}\", \"{hi}\")"),
+                }
+            }
+            Self::Array(lists, dtype) => {
+                let (mut item, mut shape) = (lists, Vec::new());
+                while let Self::List(inner, lengths) = &**item {
+                    shape.push(if lengths.min == lengths.max {
+                        lengths.min.to_string()
+                    } else {
+                        format!("[{lengths}]")
+                    });
+                    item = inner;
+                }
+                write!(out, "array({item}, [{}], \"{dtype}\")", joined(shape))
+            }
             Self::Bool => out.write_str("bool()"),
             Self::OneOf(options) => {
                 write!(out, "one_of({})", joined(options.iter().map(|it| format!("{it:#}")).collect()))

@@ -60,10 +60,40 @@ impl<'a> Drawer<'a> {
         }
     }
 
+    /// `value` itself, a member near it, or a fresh one.
+    pub fn vary(&mut self, domain: &Domain, value: Value) -> Option<Value> {
+        let mut varied = match (self.dice.below(10), &value, domain) {
+            (0..4, ..) => value,
+            (4..9, Value::Text(text), Domain::Text(_, alphabet)) => {
+                String::from_iter(self.edited(text.chars().collect(), alphabet.as_deref())).into()
+            }
+            (4..9, ..) => {
+                let own = std::slice::from_ref(&value);
+                let place = self.dice.below(Value::leaves(own).len());
+                let change = self.dice.sign() * self.dice.magnitude(1e-3, 1.0);
+                let moved = |x: f64, is_float: bool| {
+                    if is_float { x * (1.0 + change) } else { x + (x * change).round() + change.signum() }
+                };
+                Value::with_leaves(own, |at, leaf| {
+                    Some(Value::Float(moved(
+                        leaf.as_f64().filter(|_| at == place && leaf.is_number())?,
+                        leaf.is_float(),
+                    )))
+                })
+                .remove(0)
+            }
+            _ => return self.draw(domain),
+        };
+        if domain.admit(&mut varied) { Some(varied) } else { self.draw(domain) }
+    }
+
     fn other(&mut self, domain: &Domain) -> Option<Value> {
         Some(match domain {
             Domain::Float { .. } | Domain::Int(..) => self.draw(domain)?,
             Domain::Big(lo, hi) => self.big(lo, hi).into(),
+            Domain::Decimal(units, places) => self.decimal(domain, units, *places)?,
+            Domain::Date(units) => self.date(domain, units)?,
+            Domain::Array(lists, dtype) => self.draw(lists)?.to_array(dtype),
             Domain::Bool => Value::Bool(self.dice.percent(50)),
             Domain::OneOf(options) => self.dice.pick(options)?.clone(),
             Domain::Text(lengths, alphabet) => self.text(*lengths, alphabet.as_deref()).into(),

@@ -68,7 +68,7 @@ impl Drawer<'_> {
     }
 
     /// `text` after one to three typing mistakes.
-    fn edited(&mut self, mut text: Vec<char>, alphabet: Option<&[char]>) -> Vec<char> {
+    pub(super) fn edited(&mut self, mut text: Vec<char>, alphabet: Option<&[char]>) -> Vec<char> {
         for _ in 0..=self.dice.below(3) {
             let at = self.dice.below(text.len());
             match self.dice.below(7) {

@@ -12,6 +12,7 @@ pub mod simplify;
 mod template;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ pub use hints::Hints;
 pub use pattern::Pattern;
 pub use template::Template;
 
-use crate::lang::{Key, Value, arith, compare};
+use crate::lang::{Key, Value, arith, compare, decimal};
 
 /// All bounds are inclusive.
 #[derive(Clone, Debug)]
@@ -37,6 +38,12 @@ pub enum Domain {
         hi: f64,
         places: Option<u32>,
     },
+    /// Counts of the last decimal place: 0.00 to 9.99 is `Int(0, 999)` with 2 places.
+    Decimal(Arc<Domain>, u32),
+    /// Days since 1970.
+    Date(Arc<Domain>),
+    /// Nested lists, and numpy's name for the type of their numbers.
+    Array(Arc<Domain>, Arc<str>),
     Bool,
     OneOf(Vec<Value>),
     Text(Lengths, Option<Arc<[char]>>),
@@ -107,6 +114,18 @@ impl Domain {
             (Self::Float { lo, hi, .. }, ..) => {
                 rate(value.as_f64().is_some_and(|x| (*lo..=*hi).contains(&x)), value.is_float())
             }
+            (Self::Decimal(units, _) | Self::Date(units), ..) => {
+                let has_type = match (self, value) {
+                    (Self::Decimal(_, places), Value::Decimal(it)) => {
+                        it.fractional_digit_count() == i64::from(*places)
+                    }
+                    _ => matches!(value, Value::Date(_)),
+                };
+                rate(self.to_units(value).is_some_and(|count| units.contains(&count)), has_type)
+            }
+            (Self::Array(lists, dtype), ..) => lists
+                .membership(value)
+                .max(rate(true, matches!(value, Value::Array(it) if it.dtype == *dtype))),
             (Self::Bool, Value::Bool(_), _) | (Self::Optional(_), Value::None, _) => Membership::Inside,
             (Self::Optional(inner), ..) => inner.membership(value),
             (Self::OneOf(options), ..) if options.contains(value) => Membership::Inside,
@@ -141,6 +160,10 @@ impl Domain {
         match (self, value, value.as_list()) {
             (Self::Int(..) | Self::Big(..), ..) => whole(value).unwrap_or_default(),
             (Self::Float { .. }, ..) => value.as_f64().map(Value::Float).unwrap_or_default(),
+            (Self::Decimal(..) | Self::Date(_), ..) => {
+                self.to_units(value).map(|count| self.of_units(&count)).unwrap_or_default()
+            }
+            (Self::Array(lists, dtype), ..) => lists.converted(value).to_array(dtype),
             (Self::OneOf(options), ..) if !options.contains(value) => {
                 options.iter().find(|option| compare::equal(option, value)).cloned().unwrap_or_default()
             }
@@ -164,6 +187,9 @@ impl Domain {
             Self::Int(lo, hi) => Some((*lo as f64, *hi as f64)),
             Self::Big(lo, hi) => Value::from(lo.clone()).as_f64().zip(Value::from(hi.clone()).as_f64()),
             Self::Float { lo, hi, .. } => Some((*lo, *hi)),
+            Self::Decimal(units, places) => {
+                units.range().map(|(lo, hi)| (lo / power_of_ten(*places), hi / power_of_ten(*places)))
+            }
             _ => None,
         }
     }
@@ -187,7 +213,7 @@ impl Domain {
             Self::List(item, lengths) => lengths.max.saturating_mul(item.greatest_weight().max(1)),
             Self::Tuple(parts) => parts.iter().map(|part| part.greatest_weight()).sum(),
             Self::Record(parts) => parts.iter().map(|(_, part)| part.greatest_weight()).sum(),
-            Self::Optional(inner) => inner.greatest_weight(),
+            Self::Optional(inner) | Self::Array(inner, _) => inner.greatest_weight(),
             _ => 1,
         }
     }
@@ -201,6 +227,9 @@ fn worst(items: impl Iterator<Item = Membership>) -> Membership {
 fn whole(value: &Value) -> Option<Value> {
     match value {
         Value::Int(_) | Value::Big(_) => Some(value.clone()),
+        Value::Decimal(exact) => {
+            exact.is_integer().then(|| decimal::whole(exact, decimal::RoundingMode::Down))
+        }
         _ => value.as_f64().filter(|x| x.fract() == 0.0).and_then(|x| arith::to_integer(x).ok()),
     }
 }

@@ -8,6 +8,7 @@ use std::iter::{empty, once, successors};
 use num_bigint::BigInt;
 use num_traits::Zero;
 
+use super::units::remoteness;
 use super::{Domain, Lengths, round_to};
 use crate::lang::Value;
 
@@ -36,6 +37,7 @@ fn places(leaf: &Value) -> usize {
         Value::Float(x) if x.fract() != 0.0 => {
             x.to_string().split_once('.').map_or(0, |(_, rest)| rest.len())
         }
+        Value::Decimal(exact) => exact.normalized().fractional_digit_count().max(0) as usize,
         _ => 0,
     }
 }
@@ -57,6 +59,7 @@ fn leaf_order(a: &Value, b: &Value) -> Ordering {
         }
         (Value::Text(x), Value::Text(y), _) => x.chars().map(letter_rank).cmp(y.chars().map(letter_rank)),
         (Value::Bytes(x), Value::Bytes(y), _) => x.cmp(y),
+        (Value::Date(x), Value::Date(y), _) => remoteness(*x).cmp(&remoteness(*y)),
         _ => Ordering::Equal,
     }
 }
@@ -64,6 +67,10 @@ fn leaf_order(a: &Value, b: &Value) -> Ordering {
 /// Numbers that might be simpler than `number`, of its type, the boldest first. `origin` is the
 /// simplest that its domain allows.
 pub fn simpler_numbers(number: &Value, origin: &Value) -> Vec<Value> {
+    if number.is_decimal() {
+        let floats = simpler_numbers(&Value::Float(number.as_f64().unwrap_or_default()), origin);
+        return floats.iter().filter_map(Value::as_decimal).map(Value::from).collect();
+    }
     let toward = |n: BigInt, origin: BigInt| {
         let steps = successors(Some(&n - &origin), |step| Some(step / 2)).take_while(|step| !step.is_zero());
         // Long numbers first lose digits by the handful; halving alone would take a step for each bit.
@@ -162,6 +169,8 @@ impl Domain {
                 };
                 Value::Float((0..15).flat_map(outward).find(|x| (lo..=hi).contains(&x)).unwrap_or(nearest))
             }
+            Self::Decimal(units, _) | Self::Date(units) => self.simplest_of_units(units),
+            Self::Array(lists, dtype) => lists.simplest().to_array(dtype),
             Self::Bool => Value::Bool(false),
             Self::OneOf(options) => options.first().cloned().unwrap_or_default(),
             Self::Text(lengths, alphabet) => {
@@ -188,6 +197,8 @@ impl Domain {
             return value;
         }
         let mut fitted = match (self, value.as_list(), self.range().zip(value.as_f64())) {
+            (Self::Decimal(units, _) | Self::Date(units), ..) => self.nearest(units, &value),
+            (Self::Array(lists, _), ..) => lists.fit(value),
             (.., Some(((lo, hi), x))) => Value::Float(x.clamp(lo, hi)),
             (Self::List(item, Lengths { min, max }), Some(items), _) => {
                 let mut items: Vec<Value> = items.iter().take(*max).map(|it| item.fit(it.clone())).collect();
@@ -215,7 +226,9 @@ impl Domain {
             simpler_sequences(chars.chars().collect(), min, letters).map(text)
         };
         let candidates: Candidates<'a> = match (self, value, value.as_list()) {
-            (Self::Int(..) | Self::Big(..) | Self::Float { .. }, ..) => {
+            (Self::Date(_), ..) => Box::new(self.simpler_dates(value).into_iter()),
+            (Self::Array(lists, dtype), ..) => Box::new(lists.simpler(value).map(|it| it.to_array(dtype))),
+            (Self::Int(..) | Self::Big(..) | Self::Float { .. } | Self::Decimal(..), ..) => {
                 Box::new(simpler_numbers(value, &self.simplest()).into_iter())
             }
             (Self::OneOf(options), ..) => Box::new(options.iter().take(50).cloned()),

@@ -46,6 +46,9 @@ const fn constructor(
 const CONSTRUCTORS: &[Constructor] = &[
     constructor("int", &["lo", "hi"], "int(0, 100)"),
     constructor("float", &["lo", "hi", "?places"], "float(0, 100)"),
+    constructor("decimal", &["lo", "hi", "places"], "decimal(0, 100, 2)"),
+    constructor("date", &["lo", "hi"], "date(\"2000-01-01\", \"2030-12-31\")"),
+    constructor("array", &["D", "shape", "?dtype"], "array(float(-1, 1), [3, 3], \"float64\")"),
     constructor("bool", &[], "bool()"),
     constructor("one_of", &["*values"], "one_of(\"a\", \"b\")"),
     constructor("text", &["min", "max", "?alphabet"], "text(0, 20)"),
@@ -264,10 +267,25 @@ impl Recipe {
             "int" => {
                 let (lo, hi) = (integer(0)?, integer(1)?);
                 ordered(lo <= hi)?;
-                match (i64::try_from(&lo), i64::try_from(&hi)) {
-                    (Ok(lo), Ok(hi)) => Domain::Int(lo, hi),
-                    _ => Domain::Big(lo, hi),
-                }
+                Domain::integers(&lo.into(), &hi.into())
+            }
+            "decimal" => {
+                let places = count(2, 15)? as u32;
+                let [lo, hi] = Domain::decimal_counts([&values[0], &values[1]], places).map_err(at(0))?;
+                ordered(lo.as_big() <= hi.as_big())?;
+                Domain::Decimal(Arc::new(Domain::integers(&lo, &hi)), places)
+            }
+            "date" => {
+                let (lo, hi) = (
+                    Domain::day_count(&values[0]).map_err(at(0))?,
+                    Domain::day_count(&values[1]).map_err(at(1))?,
+                );
+                ordered(lo.as_i64() <= hi.as_i64())?;
+                Domain::Date(Arc::new(Domain::integers(&lo, &hi)))
+            }
+            "array" => {
+                let dtype = dtype(&domains[0], &values[1]).map_err(at(1))?;
+                Domain::Array(nested(domains.remove(0), &values[0]).map_err(at(0))?, dtype.into())
             }
             "float" => {
                 let (lo, hi) = (values[0].number().map_err(at(0))?, values[1].number().map_err(at(1))?);
@@ -293,6 +311,49 @@ impl Recipe {
         };
         limits::check_items(domain.greatest_weight()).map(|()| domain)
     }
+}
+
+/// Lists of `item` in this shape. Only the first size may be a range, or the rows would differ in length.
+fn nested(item: Arc<Domain>, shape: &Value) -> Fallible<Arc<Domain>> {
+    let sizes = shape.as_list().unwrap_or(std::slice::from_ref(shape));
+    let size = |value: &Value| usize::try_from(value.as_i64()?).ok();
+    let lengths = |at: usize| match sizes[at].as_list() {
+        Some([min, max]) if at == 0 => {
+            Some(Lengths { min: size(min)?, max: size(max)? }).filter(|it| it.min <= it.max)
+        }
+        _ => size(&sizes[at]).map(|exact| Lengths { min: exact, max: exact }),
+    };
+    let lists =
+        (0..sizes.len()).rev().try_fold(item, |item, at| Some(Arc::new(Domain::List(item, lengths(at)?))));
+    lists.filter(|_| (1..=32).contains(&sizes.len())).ok_or_else(|| {
+        Fault::new("a shape is a list of sizes, of which the first may be a range: `[[2, 9], 3]`")
+    })
+}
+
+/// The dtype asked for, or the usual one, if it can hold all of `item`.
+fn dtype<'v>(item: &Domain, wanted: &'v Value) -> Fallible<&'v str> {
+    let usual = match item.simplest() {
+        Value::Float(_) => "float64",
+        Value::Int(_) => "int64",
+        Value::Bool(_) => "bool",
+        _ => return Err(Fault::new("an array holds ints, floats or bools")),
+    };
+    let name = if *wanted == Value::None { usual } else { wanted.text()? };
+    let bits = |prefix: &str| {
+        name.strip_prefix(prefix)?.parse::<i32>().ok().filter(|bits| [8, 16, 32, 64].contains(bits))
+    };
+    let (lo, hi) = match (name, bits("int"), bits("uint")) {
+        ("float64" | "bool", ..) => (f64::MIN, f64::MAX),
+        ("float32", ..) => (f32::MIN.into(), f32::MAX.into()),
+        (_, Some(bits), _) => (-(2f64.powi(bits - 1)), 2f64.powi(bits - 1) - 1.0),
+        (.., Some(bits)) => (0.0, 2f64.powi(bits) - 1.0),
+        _ => {
+            return Err(Fault::new("the dtypes are float32, float64, bool, and int or uint of 8 to 64 bits"));
+        }
+    };
+    let holds_kind = name.starts_with("float") || (usual != "float64" && (name != "bool" || usual == "bool"));
+    let fits = holds_kind && item.range().is_none_or(|(least, most)| lo <= least && most <= hi);
+    if fits { Ok(name) } else { Err(Fault::new(format!("{name} cannot hold all of `{item}`"))) }
 }
 
 /// Stands in for a domain that has mistakes, so that the rest of a spec can still be checked.

@@ -100,6 +100,18 @@ impl Guesser {
                 format!("regex({})", Value::from(of.pattern.clone().unwrap_or_default()))
             }
             "text" | "bytes" => format!("{kind}({})", self.lengths(of, 0)),
+            "decimal" => {
+                self.number("decimal", of, range.unwrap_or((0.0, 10_000.0)), default).replace(')', ", 2)")
+            }
+            "date" | "array" => {
+                self.has_guessed = true;
+                if kind == "date" {
+                    "date(\"1990-01-01\", \"2040-12-31\")"
+                } else {
+                    "array(float(-100, 100), [[1, 8]])"
+                }
+                .into()
+            }
             "one_of" => format!(
                 "one_of({})",
                 of.values.iter().map(|it| format!("{it:#}")).collect::<Vec<_>>().join(", ")

@@ -55,7 +55,12 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
 }
 
 /// A draft, to stand at `path`, of the functions that `targets` name.
-pub fn draft(targets: &[String], path: &Path, cancel: &Cancel) -> Result<Draft, SpecError> {
+pub fn draft(
+    targets: &[String],
+    classpath: &[String],
+    path: &Path,
+    cancel: &Cancel,
+) -> Result<Draft, SpecError> {
     let refuse = |diagnostic: Diagnostic| {
         SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
     };
@@ -65,16 +70,28 @@ pub fn draft(targets: &[String], path: &Path, cancel: &Cancel) -> Result<Draft, 
         let runtimes: &[Runtime] = match Path::new(container).extension().and_then(|it| it.to_str()) {
             Some("py") => &[Runtime::Python],
             Some("js" | "cjs" | "mjs") => &[Runtime::Node],
+            Some("java") => &[Runtime::Java],
+            Some("c" | "so" | "dylib") => &[Runtime::C],
+            _ if container.contains(".so.") => &[Runtime::C],
+            _ if !classpath.is_empty() => &[Runtime::Java],
+            Some(class) if class.starts_with(char::is_uppercase) => &[Runtime::Java, Runtime::Python],
             _ => &[Runtime::Python, Runtime::Node],
         };
-        let mut results = runtimes
-            .iter()
-            .map(|&runtime| signatures(runtime, (container, symbol), cancel).map(|it| (runtime, it)));
+        let mut results = runtimes.iter().map(|&runtime| {
+            signatures(runtime, (container, symbol), classpath, cancel).map(|it| (runtime, it))
+        });
         let first = results.next().unwrap_or_else(|| Err(Diagnostic::new(None, "no runtime")));
         let (runtime, found) =
             first.or_else(|error| results.find_map(Result::ok).ok_or(error)).map_err(refuse)?;
         let container = relative_to_spec(container, path);
+        let first = draft.functions.len();
         found.into_iter().for_each(|signature| add(&mut draft, runtime, &container, signature));
+        for function in draft.functions[first..].iter_mut().filter(|_| !classpath.is_empty()) {
+            let entries = classpath.iter().map(|entry| {
+                if entry.starts_with('/') { entry.clone() } else { relative_to_spec(entry, path) }
+            });
+            function.keys.push(("classpath".into(), toml_edit::Array::from_iter(entries).into()));
+        }
     }
     if draft.functions.is_empty() {
         let reasons: Vec<String> =
@@ -91,6 +108,7 @@ pub fn draft(targets: &[String], path: &Path, cancel: &Cancel) -> Result<Draft, 
 fn signatures(
     runtime: Runtime,
     (container, symbol): (&str, &str),
+    classpath: &[String],
     cancel: &Cancel,
 ) -> Result<Vec<Signature>, Diagnostic> {
     let source = format!(
@@ -98,6 +116,11 @@ fn signatures(
         runtime.key(),
         toml_edit::Value::from(format!("{container}:{symbol}"))
     );
+    let source = if classpath.is_empty() {
+        source
+    } else {
+        format!("{source}\nclasspath = {}", toml_edit::Array::from_iter(classpath))
+    };
     let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
     match Lab::new(&spec, cancel.clone()).ask(0, "signatures", serde_json::json!({})) {
         Ok(reply) => (serde_json::from_value::<Signatures>(reply).map(|it| it.functions)).map_err(|error| {
@@ -111,7 +134,8 @@ fn signatures(
 fn relative_to_spec(container: &str, spec: &Path) -> String {
     let folder = std::path::absolute(spec).ok().and_then(|spec| Some(spec.parent()?.to_path_buf()));
     let folder = folder.map(|folder| folder.canonicalize().unwrap_or(folder));
-    let file = Path::new(container).canonicalize().ok().filter(|file| file.is_file());
+    let file =
+        Path::new(container).canonicalize().ok().filter(|file| file.is_file() || container.contains('/'));
     let relative = file.zip(folder).and_then(|(file, folder)| pathdiff::diff_paths(file, folder));
     relative.map_or(container.into(), |relative| relative.display().to_string())
 }

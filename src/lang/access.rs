@@ -1,7 +1,7 @@
 //! Fields, indexes and slices.
 
 use super::suggest::closest_or_all;
-use super::{Fallible, Fault, Key, Value};
+use super::{Fallible, Fault, Key, Value, array};
 
 pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
     let (found, known): (_, Vec<&str>) = match subject {
@@ -9,6 +9,19 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
             Some(value) => return Ok(value.clone()),
             None => (None, fields.keys().filter_map(|key| key.0.as_text()).take(20).collect()),
         },
+        Value::Array(_) | Value::List(_) if name == "T" => return array::transpose(subject),
+        Value::Array(_) if name == "shape" => {
+            return Ok(Value::list(subject.shape().into_iter().map(Value::from)));
+        }
+        // The difference of two dates is already in days.
+        Value::Int(_) if name == "days" => return Ok(subject.clone()),
+        Value::Date(date) => {
+            let parts = [("year", date.year()), ("month", date.month().into()), ("day", date.day().into())];
+            (
+                parts.iter().find(|part| part.0 == name).map(|part| Value::Int(part.1.into())),
+                parts.map(|part| part.0).into(),
+            )
+        }
         Value::Row(row) => {
             let place = row.names.iter().position(|known| known == name);
             (place.map(|at| row.items[at].clone()), row.names.iter().map(String::as_str).collect())
@@ -24,6 +37,11 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
 pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {
     match (subject, key) {
         (Value::Record(_) | Value::Row(_), Value::Text(name)) => return field(subject, name),
+        (Value::Array(_), Value::List(_) | Value::Array(_)) => {
+            return Ok(
+                subject.like(key.items()?.iter().map(|at| index(subject, at)).collect::<Fallible<Vec<_>>>()?)
+            );
+        }
         (Value::Record(fields), _) => {
             let missing = || Fault::new(format!("there is no key {}", key.abridged(40)));
             return fields.get(&Key(key.clone())).cloned().ok_or_else(missing);
@@ -75,7 +93,7 @@ pub fn slice(subject: &Value, start: &Value, stop: &Value, step: &Value) -> Fall
         Value::Bytes(bytes) => Value::Bytes(places.map(|at| bytes[at]).collect()),
         _ => {
             let items = subject.items()?;
-            Value::list(places.map(|at| items[at].clone()))
+            subject.like(places.map(|at| items[at].clone()))
         }
     })
 }

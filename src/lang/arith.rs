@@ -7,13 +7,17 @@ use num_integer::Integer;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 
 use super::ast::{BinaryOp, UnaryOp};
+use super::builtins::dates;
 use super::limits::{check_bits, check_items};
-use super::{Fallible, Fault, Set, Value};
+use super::{Fallible, Fault, Set, Value, array, decimal};
 
 pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
     match (op, operand) {
         (UnaryOp::Not, _) => Ok(Value::Bool(!operand.truthy())),
         (_, Value::Bounded(number, error)) => Ok(Value::Bounded(Arc::new(unary(op, number)?), *error)),
+        (_, Value::Array(_)) => array::map(operand, &|item| unary(op, item)),
+        (UnaryOp::Minus, Value::Decimal(number)) => Ok((-&**number).into()),
+        (UnaryOp::Plus, Value::Decimal(_)) => Ok(operand.clone()),
         (UnaryOp::Minus, Value::Float(x)) => Ok(Value::Float(-x)),
         (UnaryOp::Plus, Value::Float(x)) => Ok(Value::Float(*x)),
         (UnaryOp::Minus, Value::Int(n)) if *n != i64::MIN => Ok(Value::Int(-n)),
@@ -47,6 +51,15 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
             right.type_name()
         ))
     };
+    if let Some(result) = on_arrays(op, left, right, binary) {
+        return result;
+    }
+    if left.is_decimal() || right.is_decimal() {
+        // A power such as `** 0.5` has no exact value.
+        let inexact = || floats(op, to_float(left)?, to_float(right)?).map(Value::Float);
+        return decimal::binary(op, left, right)
+            .unwrap_or_else(|| if op == BinaryOp::Pow { inexact() } else { Err(mismatch()) });
+    }
     if left.is_float() || right.is_float() {
         let is_bitwise = op.level() < BinaryOp::Add.level();
         return match (left.as_f64(), right.as_f64()) {
@@ -58,7 +71,18 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
     }
     match (left.as_big(), right.as_big()) {
         (Some(a), Some(b)) => integers(op, a, b),
-        _ => collections(op, left, right).unwrap_or_else(|| Err(mismatch())),
+        _ => collections(op, left, right)
+            .or_else(|| dates::binary(op, left, right))
+            .unwrap_or_else(|| Err(mismatch())),
+    }
+}
+
+/// `None` unless the operation is on arrays. `apply` is the arithmetic of their numbers.
+#[inline]
+pub fn on_arrays(op: BinaryOp, left: &Value, right: &Value, apply: array::Apply) -> Option<Fallible<Value>> {
+    match op {
+        BinaryOp::MatMul => Some(array::product(left, right, apply)),
+        _ => (left.is_array() || right.is_array()).then(|| array::elementwise(op, left, right, apply)),
     }
 }
 
@@ -126,6 +150,7 @@ fn integers(op: BinaryOp, a: BigInt, b: BigInt) -> Fallible<Value> {
             a << count()
         }
         BinaryOp::ShiftRight => &a >> count().min(a.bits()),
+        BinaryOp::MatMul => return Err(Fault::new("`@` multiplies arrays")),
     };
     check_bits(result.bits())?;
     Ok(result.into())

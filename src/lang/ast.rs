@@ -158,6 +158,7 @@ pub enum BinaryOp {
     BitAnd,
     ShiftLeft,
     ShiftRight,
+    MatMul,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,7 +190,7 @@ pub mod level {
 
 impl BinaryOp {
     /// Each operator with its symbol and precedence, in declaration order.
-    pub const TABLE: [(Self, &'static str, u8); 12] = [
+    pub const TABLE: [(Self, &'static str, u8); 13] = [
         (Self::Add, "+", 10),
         (Self::Sub, "-", 10),
         (Self::Mul, "*", 11),
@@ -202,6 +203,7 @@ impl BinaryOp {
         (Self::BitAnd, "&", 8),
         (Self::ShiftLeft, "<<", 9),
         (Self::ShiftRight, ">>", 9),
+        (Self::MatMul, "@", 11),
     ];
 
     pub fn symbol(self) -> &'static str {

@@ -40,7 +40,13 @@ pub fn constant(value: Value) -> Value {
 }
 
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
-    let (Some(a), Some(b)) = (left.as_f64(), right.as_f64()) else { return arith::binary(op, left, right) };
+    if let Some(result) = arith::on_arrays(op, left, right, binary) {
+        return result;
+    }
+    let is_exact = left.is_decimal() || right.is_decimal();
+    let (Some(a), Some(b), false) = (left.as_f64(), right.as_f64(), is_exact) else {
+        return arith::binary(op, left, right);
+    };
     let operands = [left.clone(), right.clone()];
     let plain = |pair: &[Value]| arith::binary(op, &pair[0], &pair[1]);
     if !matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) {

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::ast::{CompareOp, Stance};
+use super::ast::{BinaryOp, CompareOp, Stance};
 use super::bounds::error_of;
-use super::{Fallible, Fault, Key, Value};
+use super::{Fallible, Fault, Key, Value, array};
 
 /// How one relation compares.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,6 +104,15 @@ pub fn compare(
             let overflowed = error_of(a).max(error_of(b)).is_infinite();
             same_number(a, b) || (finite && tolerance.close(x, y)) || (covered && (finite || overflowed))
         })),
+        // An ordering of arrays holds if it does for each of their numbers.
+        _ if left.is_array() || right.is_array() => {
+            let pairs = [array::elementwise(BinaryOp::Add, left, right, |_, a, b| {
+                Ok(Value::list([a.clone(), b.clone()]))
+            })?];
+            Value::leaves(&pairs).chunks_exact(2).try_fold(true, |so_far, pair| {
+                Ok(compare((pair[0], op, pair[1]), stance, tolerance, doubt.as_deref_mut())? && so_far)
+            })
+        }
         _ => {
             let holds = ordered(left, op, right)?;
             let wanted = stance == Stance::Claim;
@@ -148,6 +157,11 @@ fn number_order(left: &Value, right: &Value) -> Option<Ordering> {
     if let (Some(a), Some(b)) = (left.as_i64(), right.as_i64()) {
         return Some(a.cmp(&b));
     }
+    if (left.is_decimal() || right.is_decimal())
+        && let (Some(a), Some(b)) = (left.as_decimal(), right.as_decimal())
+    {
+        return Some(a.cmp(&b));
+    }
     let (a, b) = (left.as_f64()?, right.as_f64()?);
     if a != b || a.abs() < 9e15 || (left.is_float() && right.is_float()) {
         return a.partial_cmp(&b);
@@ -168,6 +182,7 @@ pub fn order(left: &Value, right: &Value) -> Fallible<Ordering> {
     }
     match (left, right) {
         (Value::Text(a), Value::Text(b)) => Ok(a.cmp(b)),
+        (Value::Date(a), Value::Date(b)) => Ok(a.cmp(b)),
         (Value::Bytes(a), Value::Bytes(b)) => Ok(a.cmp(b)),
         _ if left.as_f64().is_some() && right.as_f64().is_some() => {
             Ok(number_order(left, right).unwrap_or_else(|| left.has_nan().cmp(&right.has_nan())))

@@ -18,6 +18,12 @@ impl Display for Value {
                 let keeps_point = out.alternate() || text == "-0.0";
                 out.write_str(if keeps_point { &text } else { text.strip_suffix(".0").unwrap_or(&text) })
             }
+            Self::Decimal(number) if out.alternate() => {
+                write!(out, "decimal(\"{}\")", number.to_plain_string())
+            }
+            Self::Decimal(number) => out.write_str(&number.to_plain_string()),
+            Self::Date(date) => write!(out, "date(\"{date}\")"),
+            Self::Array(array) => enclose(out, "[", array.items.iter(), "]", |out, item| item.fmt(out)),
             Self::Text(text) => quote(text, '"', out),
             Self::Bytes(bytes) => write!(out, "b\"{}\"", bytes.escape_ascii()),
             Self::List(items) => enclose(out, "[", items.iter(), "]", |out, item| item.fmt(out)),
@@ -39,6 +45,8 @@ impl Value {
     pub fn to_python_str(&self) -> String {
         match self.bare() {
             Self::Text(text) => text.to_string(),
+            Self::Date(date) => date.to_string(),
+            Self::Decimal(number) => number.to_plain_string(),
             Self::Float(_) => {
                 let text = format!("{self:#}");
                 match text

@@ -33,6 +33,18 @@ impl Serialize for Readable<'_> {
     }
 }
 
+/// An array's numbers as plain nested lists.
+struct Nested<'a>(&'a Value);
+
+impl Serialize for Nested<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0.as_list() {
+            Some(items) => out.collect_seq(items.iter().map(Nested)),
+            None => self.0.serialize(out),
+        }
+    }
+}
+
 fn has_plain_keys(fields: &super::Record) -> bool {
     fields.keys().all(|key| key.0.as_text().is_some_and(|name| !name.starts_with('$')))
 }
@@ -52,6 +64,9 @@ impl Serialize for Value {
             Self::Int(_) | Self::Big(_) => tagged(out, "$int", &self.to_string()),
             Self::Float(x) if x.is_finite() => out.serialize_f64(*x),
             Self::Float(_) => tagged(out, "$float", &self.to_string()),
+            Self::Decimal(_) => tagged(out, "$decimal", &self.to_python_str()),
+            Self::Date(_) => tagged(out, "$date", &self.to_python_str()),
+            Self::Array(array) => tagged(out, "$array", &(&*array.dtype, Nested(self))),
             Self::Text(text) => out.serialize_str(text),
             Self::Bytes(bytes) => tagged(out, "$bytes", &hex::encode(bytes)),
             Self::List(items) => out.collect_seq(items.iter()),
@@ -141,6 +156,9 @@ fn untag(tag: &str, content: &Value) -> Option<Value> {
                 content.as_text().filter(|digits| digits.len() as u64 <= limits::INTEGER_BITS / 3)?;
             digits.parse::<BigInt>().ok()?.into()
         }
+        "$decimal" => super::decimal::parse(content.as_text()?)?.into(),
+        "$date" => Value::Date(content.as_text()?.parse().ok()?),
+        "$array" => content.as_list()?.get(1)?.to_array(&content.as_list()?[0].as_text()?.into()),
         "$float" => Value::Float(content.as_text()?.parse().ok()?),
         "$bytes" => Value::Bytes(hex::decode(content.as_text()?).ok()?.into()),
         "$set" => Value::set(content.as_list()?.iter().cloned()),

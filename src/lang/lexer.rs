@@ -16,9 +16,9 @@ pub enum Token<'a> {
 
 const KEYWORDS: [&str; 9] = ["and", "or", "not", "in", "is", "if", "else", "for", "lambda"];
 /// Longer symbols come first.
-const SYMBOLS: [&str; 30] = [
+const SYMBOLS: [&str; 31] = [
     "**", "//", "==", "!=", "~=", "<=", ">=", "<<", ">>", "+", "-", "*", "/", "%", "<", ">", "(", ")", "[",
-    "]", "{", "}", ",", ":", ".", "=", "|", "&", "^", "~",
+    "]", "{", "}", ",", ":", ".", "=", "|", "&", "^", "~", "@",
 ];
 const FOREIGN: [(&str, &str); 12] = [
     ("===", "=="),

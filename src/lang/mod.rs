@@ -2,10 +2,12 @@
 
 mod access;
 pub mod arith;
+pub mod array;
 pub mod ast;
 pub mod bounds;
 pub mod builtins;
 pub mod compare;
+pub mod decimal;
 mod display;
 mod eval;
 mod fault;
@@ -17,6 +19,7 @@ mod parser;
 mod print;
 pub mod resolve;
 pub mod rewrite;
+pub mod sheet;
 pub mod suggest;
 #[cfg(test)]
 pub mod tests;

@@ -190,18 +190,32 @@ impl<'a> Parser<'a> {
         Ok(content)
     }
 
+    /// `a[i, j]` is `a[i][j]`, and `a[:, j]` is `a.T[j].T`.
     fn subscript(&mut self, subject: Expr) -> Parsed<Kind> {
+        let start = subject.span;
         let first = if self.sees(":") { self.slice_part()? } else { self.expression()? };
         if !self.eat(":") {
-            return Ok(Kind::Index(Box::new([subject, first])));
+            let index = Kind::Index(Box::new([subject, first]));
+            return if self.eat(",") {
+                self.node(start, index).and_then(|row| self.subscript(row))
+            } else {
+                Ok(index)
+            };
         }
         let stop = self.slice_part()?;
         self.eat(":");
-        Ok(Kind::Slice(Box::new([subject, first, stop, self.slice_part()?])))
+        let slice = Kind::Slice(Box::new([subject, first, stop, self.slice_part()?]));
+        if !self.eat(",") {
+            return Ok(slice);
+        }
+        let rows = self.node(start, slice)?;
+        let columns = self.node(start, Kind::Field(Box::new(rows), "T".into()))?;
+        let chosen = self.subscript(columns)?;
+        Ok(Kind::Field(Box::new(self.node(start, chosen)?), "T".into()))
     }
 
     fn slice_part(&mut self) -> Parsed {
-        if self.sees(":") || self.sees("]") {
+        if self.sees(":") || self.sees("]") || self.sees(",") {
             return Ok(Expr { kind: Kind::Literal(Value::None), span: self.span() });
         }
         self.expression()

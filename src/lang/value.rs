@@ -8,6 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
+use super::array::Array;
+use super::decimal::BigDecimal;
 use super::{Fallible, Fault, compare};
 
 pub type Record = IndexMap<Key, Value>;
@@ -23,10 +25,13 @@ pub enum Value {
     Float(f64),
     /// An integer that does not fit `Int`.
     Big(Arc<BigInt>),
+    Decimal(Arc<BigDecimal>),
+    Date(jiff::civil::Date),
     Text(Arc<str>),
     Bytes(Arc<[u8]>),
     List(Arc<[Value]>),
     Row(Arc<Row>),
+    Array(Arc<Array>),
     Record(Arc<Record>),
     Set(Arc<Set>),
     /// A number and a bound on its rounding error. Only the second look makes these.
@@ -59,6 +64,9 @@ impl Value {
             Self::Bool(_) => "a bool",
             Self::Int(_) | Self::Big(_) => "an int",
             Self::Float(_) => "a float",
+            Self::Decimal(_) => "a decimal",
+            Self::Date(_) => "a date",
+            Self::Array(_) => "an array",
             Self::Text(_) => "text",
             Self::Bytes(_) => "bytes",
             Self::List(_) | Self::Row(_) => "a list",
@@ -82,7 +90,7 @@ impl Value {
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Int(_) | Self::Float(_) | Self::Big(_) | Self::Bounded(..))
+        matches!(self, Self::Int(_) | Self::Float(_) | Self::Big(_) | Self::Decimal(_) | Self::Bounded(..))
     }
 
     pub fn is_float(&self) -> bool {
@@ -97,6 +105,8 @@ impl Value {
             Self::Int(n) => Some(*n as f64),
             Self::Bool(flag) => Some(f64::from(*flag)),
             Self::Big(n) => n.to_f64(),
+            // Through its text, which rounds correctly.
+            Self::Decimal(number) => number.to_scientific_notation().parse().ok(),
             _ => None,
         }
     }
@@ -120,6 +130,7 @@ impl Value {
         match self {
             Self::List(items) => Some(items),
             Self::Row(row) => Some(&row.items),
+            Self::Array(array) => Some(&array.items),
             _ => None,
         }
     }
@@ -189,6 +200,7 @@ impl Value {
     pub fn map_leaves(&self, change: &mut impl FnMut(&Value) -> Value) -> Value {
         match self {
             Self::List(items) => Self::list(items.iter().map(|item| item.map_leaves(change))),
+            Self::Array(array) => self.like(array.items.iter().map(|item| item.map_leaves(change))),
             Self::Row(row) => Self::Row(Arc::new(Row {
                 names: row.names.clone(),
                 items: row.items.iter().map(|item| item.map_leaves(change)).collect(),
@@ -249,6 +261,9 @@ impl PartialEq for Value {
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
             (Self::List(a), Self::List(b)) => a[..] == b[..],
             (Self::Row(a), Self::Row(b)) => a == b,
+            (Self::Array(a), Self::Array(b)) => a == b,
+            (Self::Decimal(a), Self::Decimal(b)) => a == b,
+            (Self::Date(a), Self::Date(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(x, y)| x.0.0 == y.0.0 && x.1 == y.1)
             }
@@ -266,6 +281,7 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Text(text) => text.hash(state),
+            Self::Date(date) => date.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),
             Self::Record(fields) => unordered_hash(fields.iter()).hash(state),
             Self::Set(items) => unordered_hash(items.iter()).hash(state),

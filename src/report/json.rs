@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::CheckRun;
-use crate::check::{CallReport, Counterexample, RelationReport};
+use crate::check::{Counterexample, PassRate, RelationReport};
+use crate::lang::Value;
 use crate::lang::json::Readable;
 
 pub(super) const VERSION: u32 = 1;
@@ -29,6 +30,7 @@ struct Relation<'a> {
     groups: u64,
     discarded: u64,
     rounding: u64,
+    pass_rate: Option<PassRate>,
     replayed: bool,
     counterexample: Option<Example<'a>>,
     condition: Option<&'a str>,
@@ -43,7 +45,7 @@ pub(super) struct Example<'a> {
 }
 
 #[derive(Serialize)]
-struct Call<'a> {
+pub(super) struct Call<'a> {
     function: &'a str,
     args: Vec<Readable<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,6 +84,7 @@ fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
         groups: it.groups,
         discarded: it.discarded,
         rounding: it.rounding,
+        pass_rate: it.pass_rate,
         replayed: it.replayed,
         counterexample: it.counterexample.as_ref().map(example),
         condition: zone.map(|zone| zone.condition.as_str()),
@@ -94,14 +97,23 @@ fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
 
 pub(super) fn example(it: &Counterexample) -> Example<'_> {
     let vars = it.vars.iter().map(|(name, value)| (name.as_str(), Readable(value))).collect();
-    Example { vars, calls: it.calls.iter().map(call).collect() }
+    Example {
+        vars,
+        calls: it.calls.iter().map(|it| Call::new(&it.function, &it.args, Some(&it.result))).collect(),
+    }
 }
 
-fn call(it: &CallReport) -> Call<'_> {
-    Call {
-        function: &it.function,
-        args: it.args.iter().map(Readable).collect(),
-        result: it.result.as_ref().ok().map(Readable),
-        error: it.result.as_ref().err().map(String::as_str),
+impl<'a> Call<'a> {
+    pub(super) fn new(
+        function: &'a str,
+        args: &'a [Value],
+        result: Option<&'a Result<Value, String>>,
+    ) -> Self {
+        Self {
+            function,
+            args: args.iter().map(Readable).collect(),
+            result: result.and_then(|it| it.as_ref().ok()).map(Readable),
+            error: result.and_then(|it| it.as_ref().err()).map(String::as_str),
+        }
     }
 }

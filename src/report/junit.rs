@@ -3,7 +3,7 @@
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::CheckRun;
-use super::terminal::{Context, details};
+use super::terminal::{Context, Replay, details};
 use crate::check::Status;
 
 pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
@@ -19,8 +19,11 @@ pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
                 // Skipped would be green, and an untested relation is a finding.
                 _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
             };
-            let lines =
-                details(relation, &Context { spec: &spec.path, seed: run.seed, name_width: 0 }).join("\n");
+            let lines = details(
+                relation,
+                &Context { spec: &spec.path, seed: run.seed, name_width: 0, replay: Replay::Command },
+            )
+            .join("\n");
             status
                 .set_type(relation.status.name())
                 .set_description(anstream::adapter::strip_str(&lines).to_string());

@@ -1,7 +1,8 @@
 //! Views of results: terminal, JSON and JUnit. They compute nothing and know nothing of targets.
 
-pub mod diagnostics;
 #[cfg(feature = "cli")]
+pub mod cases;
+pub mod diagnostics;
 pub mod discovery;
 #[cfg(feature = "cli")]
 pub mod drafts;

@@ -19,6 +19,14 @@ pub struct Context<'a> {
     pub spec: &'a Path,
     pub seed: u64,
     pub name_width: usize,
+    pub replay: Replay,
+}
+
+/// How the user runs a failure again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replay {
+    Command,
+    Code,
 }
 
 pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
@@ -76,6 +84,12 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         let (spec, name) = (shell_word(&context.spec.display().to_string()), shell_word(&report.name));
         let command = format!("mumt check {spec} --only {name}");
         lines.push(match report.replayed {
+            true if context.replay == Replay::Code => {
+                labelled(QUIET, "replay", "it was saved in .mumt/ by an earlier run")
+            }
+            false if context.replay == Replay::Code => {
+                labelled(QUIET, "replay", format!(".seed({})", context.seed))
+            }
             true => labelled(QUIET, "replay", format!("{command}    # saved by an earlier run")),
             false => labelled(QUIET, "replay", format!("{command} --seed {}", context.seed)),
         });

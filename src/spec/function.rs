@@ -3,29 +3,32 @@
 use std::time::Duration;
 
 use super::Text;
+use super::location::{self, Location};
 use super::reader::{Entry, Reader, Table, data};
+use super::seeds::Seeds;
 use crate::domain::Template;
 use crate::lang::ast::Stance;
 use crate::lang::resolve::{Scope, resolve};
-use crate::lang::suggest::did_you_mean;
+
 use crate::lang::{Evaluator, Expr, NoCalls, Value, is_identifier};
 
 const KEYS: &[&str] = &[
-    "python",
-    "node",
     "params",
     "requires",
     "like",
+    "seeds",
     "fixed",
     "rejects",
     "stateful",
     "reset",
+    "batch",
     "timeout",
     "load_timeout",
     "memory",
     "workers",
-    "bigint",
 ];
+/// Calls in one batch, for `batch = true`.
+const USUAL_BATCH: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -46,38 +49,9 @@ pub struct Function {
     /// Megabytes that a worker may grow by.
     pub memory: usize,
     pub workers: usize,
-    /// Pass integers to JavaScript as `BigInt`.
-    pub bigint: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Runtime {
-    Python,
-    Node,
-}
-
-impl Runtime {
-    const KEYS: [(&'static str, Self); 2] = [("python", Self::Python), ("node", Self::Node)];
-
-    /// The key that names such a function in a spec.
-    pub fn key(self) -> &'static str {
-        Self::KEYS.iter().find(|(_, runtime)| *runtime == self).map_or("", |(key, _)| key)
-    }
-
-    /// Whether a whole result may be a rounded float.
-    pub fn has_only_floats(self) -> bool {
-        self == Self::Node
-    }
-}
-
-/// Where a function's code is: `python = "triangle.py:area"`.
-#[derive(Clone, Debug)]
-pub struct Location {
-    pub runtime: Runtime,
-    /// A file, a module or a package.
-    pub container: String,
-    pub symbol: String,
-    pub text: Text,
+    /// The most calls that it takes at once, each parameter as a column.
+    pub batch: Option<usize>,
+    pub seeds: Option<Seeds>,
 }
 
 /// How a stateful function gets a clean start for each group.
@@ -103,6 +77,21 @@ impl Function {
 
     pub fn param_names(&self) -> Option<Vec<String>> {
         self.params.as_ref().map(|params| params.iter().map(|param| param.name.clone()).collect())
+    }
+
+    /// Whether some parameter's domain has this constructor in it, such as `array`.
+    pub fn uses_domain(&self, constructor: &str) -> bool {
+        let mut found = false;
+        for written in self.params().iter().filter_map(|param| param.written.as_ref()) {
+            written.walk(&mut |expr| {
+                found |= matches!(&expr.kind, crate::lang::Kind::Call(call) if call.name == constructor)
+            });
+        }
+        found
+    }
+
+    pub fn seed_rows(&self) -> &[super::Seed] {
+        self.seeds.as_ref().map_or(&[], |seeds| &seeds.rows)
     }
 
     pub fn is_stateful(&self) -> bool {
@@ -167,8 +156,8 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
             Some(help),
         );
     }
-    let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), KEYS);
-    let location = read_location(reader, entry, &table);
+    let keys: Vec<&str> = location::keys().chain(KEYS.iter().copied()).collect();
+    let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), &keys);
     let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts));
     let names: Vec<String> = params.iter().flatten().map(|param| param.name.clone()).collect();
     let scope =
@@ -178,74 +167,31 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
         reader.report_in(&text, resolve(&mut expr, scope, Stance::Claim));
         Some((text, expr))
     });
+    let requires = requires.collect();
+    let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
+    let fixed = fixed.unwrap_or_else(|| Value::record([]));
+    let location = location::read(reader, entry, &table, (params.as_deref(), &fixed));
+    let batch = |item: &toml_edit::Item| match (item.as_bool(), item.as_integer()) {
+        (Some(flag), _) => Some(flag.then_some(USUAL_BATCH)),
+        (_, size) => usize::try_from(size?).ok().filter(|&size| size > 0).map(Some),
+    };
     Function {
         name: entry.name.into(),
-        requires: requires.collect(),
+        requires,
+        batch: reader.typed(&table, "batch", "true, or the size of a batch", batch).flatten(),
+        seeds: Seeds::read(reader, &table),
         like: reader.texts(&table, "like").unwrap_or_default(),
         params,
-        fixed: reader
-            .typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)))
-            .unwrap_or_else(|| Value::record([])),
+        fixed,
         rejects: reader.texts(&table, "rejects").into_iter().flatten().map(|text| text.content).collect(),
         reset: read_reset(reader, &table, &location),
         timeout: reader.seconds(&table, "timeout").unwrap_or(Duration::from_secs(20)),
         load_timeout: reader.seconds(&table, "load_timeout").unwrap_or(Duration::from_secs(60)),
         memory: reader.count(&table, "memory").unwrap_or(2048),
         workers: reader.count(&table, "workers").unwrap_or(usize::MAX),
-        bigint: reader.flag(&table, "bigint"),
+
         location,
     }
-}
-
-fn read_location(reader: &mut Reader<'_>, entry: &Entry<'_>, table: &Table<'_>) -> Location {
-    let given: Vec<_> = Runtime::KEYS.into_iter().filter(|(key, _)| table.get(key).is_some()).collect();
-    let is_misspelt = |(key, _): (&str, _)| did_you_mean(key, Runtime::KEYS.map(|(key, _)| key)).is_some();
-    match given[..] {
-        [] if entry.item.as_table_like().is_some_and(|table| !table.iter().any(is_misspelt)) => {
-            let help = format!("add a line such as `python = \"file.py:{}\"`", entry.name);
-            reader.report(
-                entry.place.clone(),
-                format!("`{}` does not say where its code is", entry.name),
-                Some(help),
-            );
-        }
-        [(first, _), (second, _), ..] => {
-            reader.report(
-                table.key_place(second),
-                format!("a function has `{first}` or `{second}`, not both"),
-                None,
-            );
-        }
-        _ => {}
-    }
-    let (key, runtime) = given.first().copied().unwrap_or(Runtime::KEYS[0]);
-    let text = reader.text(table, key);
-    let location = text.and_then(|text| split_location(reader, runtime, text));
-    location.unwrap_or(Location {
-        runtime,
-        container: String::new(),
-        symbol: String::new(),
-        text: Text::default(),
-    })
-}
-
-fn split_location(reader: &mut Reader<'_>, runtime: Runtime, text: Text) -> Option<Location> {
-    let parts = text.content.rsplit_once(':').map(|(container, symbol)| (container.trim(), symbol.trim()));
-    let Some((container, symbol)) =
-        parts.filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty())
-    else {
-        let example = match runtime {
-            Runtime::Python => "\"file.py:function\" or \"module:function\"",
-            Runtime::Node => "\"file.js:export\" or \"package:export\"; the default export is `default`",
-        };
-        reader.report(
-            text.place(),
-            "expected where the code is, `:`, and its name",
-            Some(format!("write {example}")),
-        );
-        return None;
-    };
-    Some(Location { runtime, container: container.into(), symbol: symbol.into(), text })
 }
 
 fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Option<Reset> {
@@ -258,7 +204,8 @@ fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Opt
             None
         }
         Some(text) if text.content.contains(':') => {
-            split_location(reader, own.runtime, text).map(Reset::Call)
+            let (container, symbol) = location::split(reader, own.runtime, &text)?;
+            Some(Reset::Call(Location { container, symbol, text, ..own.clone() }))
         }
         Some(text) => Some(Reset::Call(Location { symbol: text.content.clone(), text, ..own.clone() })),
     }

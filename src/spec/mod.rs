@@ -1,24 +1,30 @@
 //! The spec: what to call, on which inputs, and which relations must hold. Loading runs nothing.
 
 mod catalog;
+mod command;
 mod diagnostic;
 mod edit;
 mod files;
 mod function;
 mod ideas;
+mod location;
 mod reader;
 mod relation;
+mod seeds;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 pub use catalog::{Catalog, Entry};
+pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplate};
 pub use diagnostic::{Diagnostic, SpecError};
 pub use edit::add_relations;
 pub use files::write_atomically;
-pub use function::{Function, Location, Reset, Runtime};
+pub use function::{Function, Param, Reset};
 pub use ideas::{OwnOperator, OwnRule, Subject};
-pub use relation::{Relation, RelationText};
+pub use location::{Location, Runtime};
+pub use relation::{Relation, RelationText, Variable};
+pub use seeds::Seed;
 pub use text::Text;
 
 use crate::domain::Hints;
@@ -46,8 +52,14 @@ impl Spec {
 
     /// Reads `source` as if it were the file `path`, and reports all of its mistakes at once.
     pub fn parse(path: &Path, source: String) -> Result<Self, SpecError> {
+        Self::parse_with(path, source, Vec::new())
+    }
+
+    /// As [`Self::parse`], where the functions named in `bound` are the library's closures.
+    pub fn parse_with(path: &Path, source: String, bound: Vec<String>) -> Result<Self, SpecError> {
         let mut spec = Self { path: path.into(), source, ..Self::default() };
         let mut reader = Reader::new(&spec.source);
+        (reader.folder, reader.bound) = (spec.folder().into(), bound);
         if let Some(document) = reader.document() {
             let root = reader.table(
                 document.as_item(),
@@ -64,6 +76,13 @@ impl Spec {
                 spec.relations = catalog.apply(&mut reader, &mut spec.functions);
                 // The user's own relation of the same name replaces the catalog's.
                 spec.relations.retain(|known| own.iter().all(|text| text.name != known.name()));
+            }
+            if reader.diagnostics.is_empty() {
+                let expectations: Vec<_> =
+                    spec.functions.iter_mut().filter_map(|it| seeds::load(&mut reader, it)).collect();
+                spec.relations.extend(
+                    expectations.into_iter().flat_map(|text| Relation::compile(text, &spec.functions)),
+                );
             }
             for text in own {
                 match Relation::compile(text, &spec.functions) {
@@ -104,12 +123,14 @@ impl Spec {
         for text in relation.text.expressions().chain(functions.flat_map(Function::expressions)) {
             hints.read_source(&text.content);
         }
+        let seeds = relation.functions.iter().flat_map(|&function| self.functions[function].seed_rows());
+        seeds.flat_map(|seed| &seed.args).take(300).for_each(|value| hints.add(value));
         hints
     }
 }
 
 /// A file's text without its byte-order mark.
-fn read_text(path: &Path) -> Result<String, SpecError> {
+pub fn read_text(path: &Path) -> Result<String, SpecError> {
     let refuse = |cause: String| {
         SpecError::new(
             path,

@@ -1,6 +1,7 @@
 //! Typed access to a TOML document that records each mistake and carries on.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use toml_edit::{Document, Item, TableLike};
@@ -12,6 +13,10 @@ use crate::lang::{Mistake, Value};
 pub struct Reader<'a> {
     source: &'a str,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where the paths in the document start.
+    pub folder: PathBuf,
+    /// The functions that the library has closures for.
+    pub bound: Vec<String>,
 }
 
 /// A table whose keys have been checked. A value of another type reads as an empty one.
@@ -42,7 +47,7 @@ impl<'d> Table<'d> {
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, diagnostics: Vec::new() }
+        Self { source, diagnostics: Vec::new(), folder: PathBuf::new(), bound: Vec::new() }
     }
 
     pub fn document(&mut self) -> Option<Document<&'a str>> {
@@ -108,6 +113,19 @@ impl<'a> Reader<'a> {
 
     pub fn text_of(&self, value: &toml_edit::Value) -> Option<Text> {
         Some(Text::in_file(value.as_str()?, self.source, value.span()))
+    }
+
+    /// An entry's name, where it stands.
+    pub fn key_text(&self, entry: &Entry<'_>) -> Text {
+        Text::in_file(entry.name, self.source, entry.place.clone())
+    }
+
+    /// The content of the file that `path` names.
+    pub fn file(&mut self, path: &Text) -> Option<String> {
+        let content = super::read_text(&self.folder.join(&path.content));
+        self.keep(
+            content.map_err(|mut error| Diagnostic { place: path.place(), ..error.diagnostics.remove(0) }),
+        )
     }
 
     pub fn text(&mut self, table: &Table<'_>, key: &str) -> Option<Text> {

@@ -12,7 +12,7 @@ use crate::lang::compare::Tolerance;
 use crate::lang::resolve::{Scope, free_names, resolve};
 use crate::lang::{Expr, Kind, Mistake, Value};
 
-const KEYS: &[&str] = &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan"];
+const KEYS: &[&str] = &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "min_pass_rate"];
 
 /// A relation as written.
 #[derive(Clone, Debug, Default)]
@@ -25,7 +25,11 @@ pub struct RelationText {
     pub vars: Vec<Text>,
     pub lets: Vec<Text>,
     pub tolerance: Tolerance,
+    /// The share of groups that must hold, for code that is noisy by design.
+    pub min_pass_rate: Option<f64>,
     pub is_from_catalog: bool,
+    /// It compares its one function with the `expected` column of its seeds, and draws nothing.
+    pub is_expectation: bool,
 }
 
 /// A relation ready to run.
@@ -89,6 +93,9 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Relatio
         let default = Tolerance::default();
         Some(RelationText {
             when: reader.text(&table, "when"),
+            min_pass_rate: reader.typed(&table, "min_pass_rate", "a number above 0 and below 1", |it| {
+                it.as_float().filter(|rate| 0.0 < *rate && *rate < 1.0)
+            }),
             vars: reader.texts(&table, "vars").unwrap_or_default(),
             lets: reader.texts(&table, "let").unwrap_or_default(),
             tolerance: Tolerance {
@@ -204,18 +211,18 @@ fn declarations<'a>(
     declared
 }
 
+/// The names called, in the order in which the calls are made: in `g(f(x))`, `f` first.
 fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
     let mut names = IndexSet::new();
     for expr in exprs {
-        expr.walk(&mut |expr| {
-            let Kind::Call(call) = &expr.kind else { return };
-            names.extend((!call.is_method).then_some(call.name.as_str()));
-            for ((keyword, _), arg) in call.keywords.iter().zip(&call.args[call.positional_count()..]) {
-                if let ("key", Kind::Name(function, _)) = (keyword.as_str(), &arg.kind) {
-                    names.insert(function.as_str());
-                }
+        names.extend(call_names(expr.children().into_iter()));
+        let Kind::Call(call) = &expr.kind else { continue };
+        names.extend((!call.is_method).then_some(call.name.as_str()));
+        for ((keyword, _), arg) in call.keywords.iter().zip(&call.args[call.positional_count()..]) {
+            if let ("key", Kind::Name(function, _)) = (keyword.as_str(), &arg.kind) {
+                names.insert(function.as_str());
             }
-        });
+        }
     }
     names
 }

@@ -3,17 +3,20 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::closure::Runner;
+use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
-use super::{Cancel, Halt, Loaded, Outcome, Target};
+use super::{Cancel, Closures, Halt, Loaded, Outcome, Target, batch};
 use crate::lang::Value;
 use crate::spec::{Function, Reset, Runtime, Spec};
 
 pub struct Lab {
     functions: Arc<[Function]>,
     launcher: Arc<Launcher>,
-    /// Functions of one runtime share a worker, and so share their module's state.
-    targets: Vec<(Runtime, Box<dyn Target>)>,
+    /// Each with the first function that it was started for.
+    targets: Vec<(usize, Box<dyn Target>)>,
+    pub closures: Closures,
     pub cancel: Cancel,
     /// The calls that this lab and its twins may still make.
     pub calls_left: Arc<AtomicU64>,
@@ -21,9 +24,10 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(spec: &Spec, cancel: Cancel) -> Self {
-        let launcher = Arc::new(Launcher::new(spec.folder()));
+        let functions: Arc<[Function]> = spec.functions.clone().into();
+        let launcher = Arc::new(Launcher::new(spec.folder(), functions.clone()));
         let calls_left = Arc::new(AtomicU64::new(u64::MAX));
-        Self { functions: spec.functions.clone().into(), launcher, targets: Vec::new(), cancel, calls_left }
+        Self { functions, launcher, closures: Closures::default(), targets: Vec::new(), cancel, calls_left }
     }
 
     /// Another lab for the same spec, with processes of its own.
@@ -32,6 +36,7 @@ impl Lab {
         Self {
             functions,
             launcher,
+            closures: self.closures.clone(),
             targets: Vec::new(),
             cancel: self.cancel.clone(),
             calls_left: self.calls_left.clone(),
@@ -39,14 +44,20 @@ impl Lab {
     }
 
     fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
-        let runtime = self.functions[function].location.runtime;
-        let at = self.targets.iter().position(|(known, _)| *known == runtime).unwrap_or_else(|| {
-            self.targets.push((
-                runtime,
-                Box::new(Worker::new(runtime, self.functions.clone(), self.launcher.clone())),
-            ));
-            self.targets.len() - 1
-        });
+        let (functions, location) = (&self.functions, &self.functions[function].location);
+        let at = self
+            .targets
+            .iter()
+            .position(|(first, _)| functions[*first].location.shares_process(location))
+            .unwrap_or_else(|| {
+                let target: Box<dyn Target> = match location.runtime {
+                    Runtime::Command => Box::new(Commands::new(functions.clone(), &self.launcher.folder)),
+                    Runtime::Rust => Box::new(Runner::new(functions.clone(), self.closures.clone())),
+                    runtime => Box::new(Worker::new(runtime, functions.clone(), self.launcher.clone())),
+                };
+                self.targets.push((function, target));
+                self.targets.len() - 1
+            });
         (&mut *self.targets[at].1, &self.cancel)
     }
 
@@ -68,13 +79,20 @@ impl Lab {
 
     /// See [`Target::call`].
     pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        let size = self.functions[function].batch;
         let spent =
             self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));
         let (target, cancel) = self.target(function);
         if cancel.is_requested() || spent.is_err() {
             return Err(Halt::Cancelled);
         }
-        target.call(function, calls, cancel)
+        let Some(size) = size else { return target.call(function, calls, cancel) };
+        let mut outcomes: Vec<Outcome> = Vec::new();
+        while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
+            let rest = &calls[outcomes.len()..];
+            outcomes.extend(batch::call(target, function, &rest[..size.min(rest.len())], cancel)?);
+        }
+        Ok(outcomes)
     }
 
     /// Gives the stateful ones among `functions` a clean start. Returns the outcome of a reset that fails.

@@ -1,29 +1,73 @@
 //! The command that starts each runtime's worker.
 
+use std::collections::HashMap;
 use std::env;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::spec::Runtime;
+use super::{c, java};
+use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
 
 const PYTHON_WORKER: &str = include_str!("../../workers/worker.py");
 const NODE_WORKER: &str = include_str!("../../workers/worker.js");
 
 pub struct Launcher {
-    folder: PathBuf,
+    pub folder: PathBuf,
+    functions: Arc<[Function]>,
     /// The interpreter as the first worker reported it. Later starts skip a version manager's slow shim.
     pub python: OnceLock<PathBuf>,
+    /// What was compiled for each process, by the first function that it runs.
+    builds: Mutex<HashMap<usize, Result<Vec<PathBuf>, Diagnostic>>>,
 }
 
 impl Launcher {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), python: OnceLock::new() }
+    pub fn new(folder: &Path, functions: Arc<[Function]>) -> Self {
+        let folder = path::absolute(folder).unwrap_or_else(|_| folder.into());
+        Self { folder, functions, python: OnceLock::new(), builds: Mutex::default() }
     }
 
-    pub fn command(&self, runtime: Runtime) -> Command {
-        let mut command = match runtime {
+    /// All that runs in the process of `function`: the functions, and their resets, by id.
+    pub fn entries(&self, function: usize) -> Vec<c::Entry<'_>> {
+        let is_mate =
+            |(_, it): &(usize, &Function)| it.location.shares_process(&self.functions[function].location);
+        let mut entries = Vec::new();
+        for (id, own) in self.functions.iter().enumerate().filter(is_mate) {
+            entries.push((id, &own.location, Some(own)));
+            if let Some(Reset::Call(reset)) = &own.reset {
+                entries.push((self.functions.len() + id, reset, None));
+            }
+        }
+        entries
+    }
+
+    /// A C worker's program, or a JVM's class path.
+    pub fn built(&self, function: usize) -> Result<Vec<PathBuf>, Diagnostic> {
+        let entries = self.entries(function);
+        let mut builds = self.builds.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let build = || match entries[0].1.runtime {
+            Runtime::C => c::build(&self.folder, &entries, None).map(|program| vec![program]),
+            _ => java::build(&self.folder, &entries.iter().map(|entry| entry.1).collect::<Vec<&Location>>()),
+        };
+        builds.entry(entries[0].0).or_insert_with(build).clone()
+    }
+
+    pub fn command(&self, function: usize) -> Result<Command, Diagnostic> {
+        let Function { location, memory, .. } = &self.functions[function];
+        let mut command = match location.runtime {
+            Runtime::C => Command::new(&self.built(function)?[0]),
+            Runtime::Java => java::command(&self.built(function)?, *memory),
+            Runtime::Worker | Runtime::Command | Runtime::Rust => {
+                let program = location.options.first().cloned().unwrap_or_default();
+                let mut command = Command::new(if program.contains('/') {
+                    self.folder.join(program)
+                } else {
+                    program.into()
+                });
+                command.args(location.options.iter().skip(1));
+                command
+            }
             Runtime::Python => {
                 let active = || env::var_os("VIRTUAL_ENV").map(|home| Path::new(&home).join("bin/python"));
                 let chosen = self.python.get().cloned().or_else(|| setting("MUMT_PYTHON"));
@@ -45,7 +89,7 @@ impl Launcher {
             command.envs(absolute_search_path(name).map(|paths| (name, paths)));
         }
         command.current_dir(&self.folder);
-        command
+        Ok(command)
     }
 
     /// The code that teaches a worker a request which few runs make.
@@ -62,6 +106,8 @@ impl Launcher {
         match runtime {
             Runtime::Python => "install Python 3, or set MUMT_PYTHON to the interpreter",
             Runtime::Node => "install Node.js, or set MUMT_NODE to the program",
+            Runtime::Java => java::ADVICE,
+            _ => "a program is looked for on PATH, or from the spec's folder if its name has a `/`",
         }
     }
 }

@@ -1,8 +1,15 @@
 //! Runs the code under test: a batch of calls in, outcomes out. It knows nothing of relations.
 
+mod batch;
+mod build;
+mod c;
 mod cancel;
+mod closure;
+mod command;
+mod java;
 mod lab;
 mod launch;
+mod packed;
 mod process;
 #[cfg(test)]
 mod tests;
@@ -15,6 +22,7 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 pub use cancel::Cancel;
+pub use closure::{Closure, Closures};
 pub use lab::Lab;
 
 use crate::lang::Value;
@@ -56,6 +64,22 @@ impl FailureKind {
 impl Outcome {
     pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
         Self::Failed(Box::new(Failure { kind, name: name.into(), message: message.into(), place: None }))
+    }
+
+    pub fn timed_out(timeout: std::time::Duration) -> Self {
+        Self::failed(
+            FailureKind::TimedOut,
+            "timed out",
+            format!("no answer in {} s (`timeout`)", timeout.as_secs_f64()),
+        )
+    }
+
+    pub fn out_of_memory(megabytes: usize) -> Self {
+        Self::failed(
+            FailureKind::OutOfMemory,
+            "out of memory",
+            format!("the worker grew by over {megabytes} MB (`memory`)"),
+        )
     }
 
     pub fn value(&self) -> Option<&Value> {
@@ -110,8 +134,17 @@ pub trait Target: Send {
     fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt>;
 
     /// A request other than a load or a call, such as `signatures`. `request` is an object with its own keys.
-    fn ask(&mut self, function: usize, op: &str, request: Json, cancel: &Cancel) -> Result<Json, Halt>;
+    fn ask(&mut self, _function: usize, op: &str, _request: Json, _: &Cancel) -> Result<Json, Halt> {
+        Err(Halt::CannotLoad(Diagnostic::new(None, format!("this kind of target has no {op}"))))
+    }
 
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);
+}
+
+/// The line of a dying process's output that most likely gives the cause.
+fn telling_line(output: &str) -> String {
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
+    let line = lines.clone().rfind(|line| line.to_lowercase().contains("error") && !line.starts_with("at "));
+    line.or(lines.next_back()).unwrap_or_default().chars().take(300).collect()
 }

@@ -68,23 +68,39 @@ pub struct Process {
     /// Resident bytes after loading, from which growth is measured.
     baseline: u64,
     inspected: Instant,
+    channel: Channel,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Channel {
+    /// Frames on descriptors 3 and 4, so that the target keeps its own streams.
+    Frames,
+    /// Lines on stdin and stdout, which any language can do.
+    Lines,
 }
 
 impl Process {
-    /// Starts `command` with requests on descriptor 3 and replies on 4, so the target keeps its own streams.
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
+    pub fn spawn(mut command: Command, channel: Channel) -> io::Result<Self> {
         let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
         let (stderr, their_stderr) = io::pipe()?;
         rustix::io::ioctl_fionbio(&requests, true)?;
         rustix::io::ioctl_fionbio(&replies, true)?;
         rustix::io::ioctl_fionbio(&stderr, true)?;
-        let mappings = vec![
-            FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
-            FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
-        ];
-        command.fd_mappings(mappings).map_err(io::Error::other)?;
+        if channel == Channel::Lines {
+            command.stdin(their_requests).stdout(their_replies);
+        } else {
+            let mappings = vec![
+                FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
+                FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
+            ];
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .fd_mappings(mappings)
+                .map_err(io::Error::other)?;
+        }
         let family = Family::new()?;
-        let child = family.spawn(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(their_stderr))?;
+        let child = family.spawn(command.stderr(their_stderr))?;
         let (unsent, received, last_output) = Default::default();
         let (stderr, inspected) = (Some(stderr), Instant::now());
         Ok(Self {
@@ -97,6 +113,7 @@ impl Process {
             received,
             last_output,
             baseline: 0,
+            channel,
             inspected,
         })
     }
@@ -124,7 +141,8 @@ impl Process {
                     return Err(Silence::OutOfMemory);
                 }
             }
-            if let Some(frame) = Frame::take_from(&mut self.received).map_err(Silence::Garbled)? {
+            let take = if self.channel == Channel::Lines { Frame::take_line } else { Frame::take_from };
+            if let Some(frame) = take(&mut self.received).map_err(Silence::Garbled)? {
                 return Ok(frame);
             }
             let waited = start.elapsed();
@@ -189,12 +207,16 @@ impl Process {
         self.baseline = self.resident();
     }
 
-    /// Zero where there is no `/proc`.
     fn resident(&self) -> u64 {
-        let pages = std::fs::read_to_string(format!("/proc/{}/statm", self.child.id()));
-        let resident = pages.ok().and_then(|pages| pages.split(' ').nth(1)?.parse::<u64>().ok());
-        resident.unwrap_or(0) * rustix::param::page_size() as u64
+        resident(&self.child)
     }
+}
+
+/// Bytes in memory; zero where there is no `/proc`.
+pub fn resident(child: &Child) -> u64 {
+    let pages = std::fs::read_to_string(format!("/proc/{}/statm", child.id()));
+    let resident = pages.ok().and_then(|pages| pages.split(' ').nth(1)?.parse::<u64>().ok());
+    resident.unwrap_or(0) * rustix::param::page_size() as u64
 }
 
 impl Drop for Process {

@@ -55,8 +55,32 @@ fn values_cross_to_node_and_back_with_only_whole_floats_becoming_ints() {
     echoes("node = 'echo.js:echo'", "echo.js", "exports.echo = (...args) => args.at(-1);", same);
 }
 
+#[test]
+fn values_cross_to_java_and_back_bit_for_bit() {
+    let methods = (0..5).map(|others| {
+        format!(
+            "static Object echo({} Object it) {{ return it; }}",
+            (0..others).map(|at| format!("long n{at},")).collect::<String>()
+        )
+    });
+    echoes(
+        "java = 'Echo.java:echo'",
+        "Echo.java",
+        &format!("class Echo {{ {} }}", methods.collect::<String>()),
+        |a, b| a == b,
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_packed_value_reads_back_and_a_cut_one_does_not(value in any_value()) {
+        let mut bytes = Vec::new();
+        super::packed::write(&value, &mut bytes);
+        prop_assert_eq!(super::packed::read(&mut &bytes[..], 0), Some(value));
+        prop_assert_eq!(super::packed::read(&mut &bytes[..bytes.len() - 1], 0), None);
+    }
 
     #[test]
     fn frames_survive_any_split_of_the_stream(payloads in any::<Vec<Vec<u8>>>(), size in 1..50usize) {

@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, FailureKind, Outcome};
+use super::{Failure, FailureKind, Outcome, packed};
 use crate::lang::json::SAFE_INTEGER;
 use crate::lang::{Value, limits};
+use crate::spec::Runtime;
 
 /// A little-endian `u32` length, then one byte for the kind.
 pub const HEADER: usize = 5;
+/// The kind of a frame that is one line of JSON, with no header.
+const LINE: u8 = b'L';
 const LARGEST_PAYLOAD: usize = 256 << 20;
 
 #[derive(Debug, PartialEq)]
@@ -20,6 +24,9 @@ pub struct Frame {
 
 impl Frame {
     pub fn write_to(&self, bytes: &mut Vec<u8>) {
+        if self.kind == LINE {
+            return bytes.extend(self.payload.iter().chain(b"\n"));
+        }
         bytes.extend((self.payload.len() as u32).to_le_bytes());
         bytes.push(self.kind);
         bytes.extend(&self.payload);
@@ -30,7 +37,7 @@ impl Frame {
         let Some(&[a, b, c, d, kind]) = bytes.first_chunk::<HEADER>() else { return Ok(None) };
         let length = u32::from_le_bytes([a, b, c, d]) as usize;
         if length > LARGEST_PAYLOAD {
-            return Err(format!("the result is too large: the limit is {} MB", LARGEST_PAYLOAD >> 20));
+            return Err(too_large());
         }
         let frame =
             bytes.get(HEADER..HEADER + length).map(|payload| Self { kind, payload: payload.to_vec() });
@@ -38,14 +45,44 @@ impl Frame {
         Ok(frame)
     }
 
-    pub fn json(request: &impl Serialize) -> Self {
-        Self { kind: b'J', payload: serde_json::to_vec(request).expect("a request has only text keys") }
+    /// Removes the first line that is a JSON object. Other lines are the target's own printing.
+    pub fn take_line(bytes: &mut Vec<u8>) -> Result<Option<Self>, String> {
+        while let Some(end) = bytes.iter().position(|&byte| byte == b'\n') {
+            let payload: Vec<u8> = bytes.drain(..=end).collect();
+            if payload.starts_with(b"{") {
+                return Ok(Some(Self { kind: LINE, payload }));
+            }
+        }
+        if bytes.len() > LARGEST_PAYLOAD { Err(too_large()) } else { Ok(None) }
     }
 
-    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, String> {
-        serde_json::from_slice(&self.payload)
-            .map_err(|error| format!("the worker's reply is not valid: {error}"))
+    /// `request` in the form that this runtime's worker reads.
+    pub fn request(runtime: Runtime, request: &impl Serialize) -> Self {
+        let json = serde_json::to_vec(request).expect("a request has only text keys");
+        match runtime {
+            Runtime::Java | Runtime::C => {
+                let mut payload = Vec::new();
+                packed::write(&serde_json::from_slice(&json).unwrap_or_default(), &mut payload);
+                Self { kind: b'P', payload }
+            }
+            Runtime::Worker => Self { kind: LINE, payload: json },
+            _ => Self { kind: b'J', payload: json },
+        }
     }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+        let parsed = match self.kind {
+            b'P' => {
+                serde_json::to_value(packed::read(&mut &self.payload[..], 0)).and_then(serde_json::from_value)
+            }
+            _ => serde_json::from_slice(&self.payload),
+        };
+        parsed.map_err(|error| format!("the worker's reply is not valid: {error}"))
+    }
+}
+
+fn too_large() -> String {
+    format!("the result is too large: the limit is {} MB", LARGEST_PAYLOAD >> 20)
 }
 
 #[derive(Serialize)]
@@ -64,6 +101,13 @@ pub struct Load<'a> {
     pub fixed: Value,
     pub rejects: &'a [String],
     pub bigint: Vec<bool>,
+    pub batch: bool,
+    /// Some parameter is an `array`.
+    pub arrays: bool,
+    /// For the Java worker: the class, and the kind of each parameter, by which it chooses an overload.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    pub kinds: Vec<String>,
     /// For the Python worker: the code that it runs if the function's hints name classes.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub conversion: &'a str,
@@ -90,17 +134,48 @@ struct CallReply {
 }
 
 #[derive(Deserialize)]
-struct Raised {
+pub struct Raised {
     name: String,
+    #[serde(default)]
     message: String,
     place: Option<String>,
     #[serde(default)]
     rejected: bool,
 }
 
+impl From<Raised> for Failure {
+    fn from(Raised { name, message, place, rejected }: Raised) -> Self {
+        Self {
+            kind: if rejected { FailureKind::Rejected } else { FailureKind::Raised },
+            name,
+            message,
+            place,
+        }
+    }
+}
+
 /// Binary columns when each argument is a float in every row, or an integer in every row. JSON otherwise.
-pub fn call(id: usize, rows: &[&[Value]]) -> Frame {
-    columns(id, rows).unwrap_or_else(|| Frame::json(&Request::Call { id, rows }))
+pub fn call(runtime: Runtime, id: usize, rows: &[&[Value]]) -> Frame {
+    let quick = match runtime {
+        Runtime::Java => Some(packed_call(id, rows)),
+        Runtime::Worker => None,
+        _ => columns(id, rows),
+    };
+    quick.unwrap_or_else(|| Frame::request(runtime, &Request::Call { id, rows }))
+}
+
+fn packed_call(id: usize, rows: &[&[Value]]) -> Frame {
+    let mut payload = Vec::with_capacity(64 + 40 * rows.len());
+    packed::head(b'm', 3, &mut payload);
+    ["op".into(), "call".into(), "id".into(), id.into(), "rows".into()]
+        .iter()
+        .for_each(|it| packed::write(it, &mut payload));
+    packed::head(b'l', rows.len(), &mut payload);
+    for row in rows {
+        packed::head(b'l', row.len(), &mut payload);
+        row.iter().for_each(|value| packed::write(value, &mut payload));
+    }
+    Frame { kind: b'P', payload }
 }
 
 fn columns(id: usize, rows: &[&[Value]]) -> Option<Frame> {
@@ -131,6 +206,7 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
         b'd' => numbers(|bytes| Value::Float(f64::from_le_bytes(bytes))).collect(),
         b'q' => numbers(|bytes| Value::Int(i64::from_le_bytes(bytes))).collect(),
         b'n' => numbers(|bytes| untyped_number(f64::from_le_bytes(bytes))).collect(),
+        b'P' => packed::outcomes(&reply.payload).ok_or("the worker's reply is not valid")?,
         _ => {
             let CallReply { results, errors } = reply.parse()?;
             if reply.payload.len() > limits::ITEMS {
@@ -138,11 +214,10 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
                 limits::check_items(heaviest).map_err(|fault| fault.message().to_string())?;
             }
             let mut outcomes: Vec<Outcome> = results.into_iter().map(Outcome::Value).collect();
-            for (at, Raised { name, message, place, rejected }) in errors {
-                let kind = if rejected { FailureKind::Rejected } else { FailureKind::Raised };
+            for (at, raised) in errors {
                 let outcome =
                     outcomes.get_mut(at).ok_or("the worker reported an error for a call it was not given")?;
-                *outcome = Outcome::Failed(Box::new(Failure { kind, name, message, place }));
+                *outcome = Outcome::Failed(Box::new(raised.into()));
             }
             outcomes
         }

@@ -1,15 +1,16 @@
 //! A persistent worker process as a [`Target`]: loading, batching, and finding the call that killed it.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
 
 use super::launch::Launcher;
-use super::process::{Process, Silence, ending};
+use super::process::{Channel, Process, Silence, ending};
 use super::wire::{self, Frame, Load, LoadReply, Request};
-use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target};
+use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, c, java, telling_line};
 use crate::lang::Value;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
 use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
@@ -49,7 +50,7 @@ impl Worker {
         let mut session = self.session.take().map_or_else(|| self.start(id), Ok)?;
         while !session.loaded.contains_key(&id) {
             let awaited = *session.loading.get_or_insert_with(|| {
-                session.process.send(&load_request(&self.functions, id));
+                session.process.send(&load_request(&self.functions, id, &self.launcher.folder));
                 id
             });
             let (function, location) = identify(&self.functions, awaited);
@@ -71,15 +72,23 @@ impl Worker {
                 self.launcher.python.get_or_init(|| python);
             }
             session.process.settle();
-            session.loaded.insert(awaited, Loaded { sources: reply.sources, constants: reply.constants });
+            let folder = &self.launcher.folder;
+            let own = (java::is_source(location) || c::is_source(location))
+                .then(|| PathBuf::from(&location.container));
+            let sources = reply.sources.into_iter().chain(own).map(|source| folder.join(source)).collect();
+            session.loaded.insert(awaited, Loaded { sources, constants: reply.constants });
         }
         Ok(self.session.insert(session))
     }
 
     fn start(&self, id: usize) -> Result<Session, Halt> {
-        let command = self.launcher.command(self.runtime);
+        let command = self.launcher.command(id % self.functions.len()).map_err(|refusal| {
+            let own = identify(&self.functions, id).1.text.place();
+            Halt::CannotLoad(Diagnostic { place: refusal.place.or(own), ..refusal })
+        })?;
+        let channel = if self.runtime == Runtime::Worker { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
-        let process = Process::spawn(command).map_err(|error| {
+        let process = Process::spawn(command, channel).map_err(|error| {
             let help = Launcher::advice(self.runtime).to_string();
             cannot_load(
                 identify(&self.functions, id).1,
@@ -102,9 +111,13 @@ impl Worker {
         if let Some(awaited) = self.session.as_ref().and_then(|session| session.loading) {
             self.ready(awaited, cancel)?;
         }
+        let request = match self.runtime {
+            Runtime::C => c::call(id, rows, self.functions.get(id).map_or(&Value::None, |it| &it.fixed)),
+            runtime => wire::call(runtime, id, rows),
+        };
         let process = &mut self.ready(id, cancel)?.process;
         let start = Instant::now();
-        process.send(&wire::call(id, rows));
+        process.send(&request);
         let reply = process.receive(
             if rows.len() > 1 { timeout.min(BATCH_PATIENCE) } else { timeout },
             memory,
@@ -128,16 +141,8 @@ impl Worker {
         self.session = None;
         Ok(Err(match silence {
             Silence::Cancelled => return Err(Halt::Cancelled),
-            Silence::TimedOut => Outcome::failed(
-                FailureKind::TimedOut,
-                "timed out",
-                format!("no answer in {} s (`timeout`)", timeout.as_secs_f64()),
-            ),
-            Silence::OutOfMemory => Outcome::failed(
-                FailureKind::OutOfMemory,
-                "out of memory",
-                format!("the worker grew by over {memory} MB (`memory`)"),
-            ),
+            Silence::TimedOut => Outcome::timed_out(timeout),
+            Silence::OutOfMemory => Outcome::out_of_memory(memory),
             Silence::Exited(status) => {
                 Outcome::failed(FailureKind::Crashed, ending(status), telling_line(&output))
             }
@@ -208,6 +213,10 @@ impl Target for Worker {
     }
 
     fn ask(&mut self, id: usize, op: &str, mut request: Json, cancel: &Cancel) -> Result<Json, Halt> {
+        if (self.runtime, op) == (Runtime::C, "signatures") {
+            return c::signatures(&self.launcher.folder, &self.functions[id].location)
+                .map_err(Halt::CannotLoad);
+        }
         let session = self.session.take().filter(|session| session.loading.is_none());
         let mut session = session.map_or_else(|| self.start(id), Ok)?;
         let (function, location) = identify(&self.functions, id);
@@ -217,7 +226,8 @@ impl Target for Worker {
             request[key] = value.into();
         }
         request["id"] = id.into();
-        session.process.send(&Frame::json(&request));
+        request["class"] = java::class(&self.launcher.folder, location).into();
+        session.process.send(&Frame::request(self.runtime, &request));
         let parse = |frame: Frame| {
             frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled)
         };
@@ -245,8 +255,8 @@ fn identify(functions: &[Function], id: usize) -> (&Function, &Location) {
     }
 }
 
-fn load_request(functions: &[Function], id: usize) -> Frame {
-    let (function, Location { container, symbol, .. }) = identify(functions, id);
+fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
+    let (function, location @ Location { runtime, container, symbol, bigint, .. }) = identify(functions, id);
     let reset = Load {
         id,
         container,
@@ -255,23 +265,26 @@ fn load_request(functions: &[Function], id: usize) -> Frame {
         fixed: Value::record([]),
         rejects: &[],
         bigint: Vec::new(),
+        batch: false,
+        arrays: function.uses_domain("array"),
+        class: (*runtime == Runtime::Java).then(|| java::class(folder, location)),
+        kinds: Vec::new(),
         conversion: Launcher::extension(function.location.runtime, "convert"),
     };
     if id >= functions.len() {
-        return Frame::json(&Request::Load(reset));
+        return Frame::request(*runtime, &Request::Load(reset));
     }
     let bigint = match &function.params {
-        None => vec![function.bigint],
+        None => vec![*bigint],
         Some(params) => (params.iter().map(|param| param.domain.fixed()))
             .map(|domain| {
-                domain.map_or(function.bigint, |it| {
-                    it.has_integers_beyond(if function.bigint { 0 } else { 1 << 53 })
-                })
+                domain.map_or(*bigint, |it| it.has_integers_beyond(if *bigint { 0 } else { 1 << 53 }))
             })
             .collect(),
     };
     let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
-    Frame::json(&Request::Load(Load { params, fixed, rejects, bigint, ..reset }))
+    let (batch, kinds) = (function.batch.is_some(), java::kinds(function));
+    Frame::request(*runtime, &Request::Load(Load { params, fixed, rejects, bigint, batch, kinds, ..reset }))
 }
 
 fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {
@@ -298,11 +311,4 @@ fn silent_load(silence: Silence, function: &Function, location: &Location, proce
     };
     let message = format!("cannot load `{}`: {cause}", location.container);
     cannot_load(location, message, Some(help).filter(|help| !help.is_empty()))
-}
-
-/// The line of a dying process's output that most likely gives the cause.
-fn telling_line(output: &str) -> String {
-    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
-    let line = lines.clone().rfind(|line| line.to_lowercase().contains("error") && !line.starts_with("at "));
-    line.or(lines.next_back()).unwrap_or_default().chars().take(300).collect()
 }

@@ -2,15 +2,21 @@
 
 mod bad_specs;
 mod bad_targets;
+mod c;
 mod catalog;
+mod commands;
 mod discovery;
 mod docs;
+mod exact;
 mod generation;
 mod init;
+mod java;
+mod models;
 mod output;
 mod papers;
 mod rounding;
 mod saved_failures;
+mod seeds;
 mod shrinking;
 #[path = "../support/mod.rs"]
 mod support;

@@ -27,3 +27,34 @@ fn float32_results_raise_no_alarm() {
     holds("np.float32(x) * np.float32(x)", "f(3 * x) ~= 9 * f(x)");
     holds("np.array([x, 1], dtype='float32') / 3", "f(x / 7)[0] * 7 ~= f(x)[0]");
 }
+
+#[test]
+fn arrays_arrive_with_their_dtype_and_have_elementwise_arithmetic() {
+    let source = "def f(a):\n    assert a.dtype == 'int16' and a.shape[1] == 2\n    return a";
+    let holds = "f(-a) + 1 == 1 - a and f(a[::-1]).T == a.T[:, ::-1] and f(a[:, [1, 0]])[0, 1] == a[0][0] and abs(f(a)) >= 0";
+    let project = Project::python(source, &spec(&["a: array(int(-9, 9), [[1, 4], 2], 'int16')"], holds))
+        .with("PYTHONPATH", pip(NUMPY));
+    project.expect("holds", "--groups 500");
+    project.replace("a.mumt.toml", ">= 0", "<= 3");
+    assert_eq!(project.expect("violated", "")["counterexample"]["vars"]["a"], serde_json::json!([[0, 4]]));
+}
+
+#[test]
+fn a_batch_arrives_as_one_array() {
+    let project = Project::python(
+        "import numpy\ndef f(rows): return rows.sum(axis=1)",
+        &format!("batch = 64\n{}", spec(&["v: array(float(0, 9), 3)"], "f(2 * v) ~= 2 * sum(v)")),
+    );
+    project.with("PYTHONPATH", pip(NUMPY)).expect("holds", "");
+}
+
+#[test]
+fn the_examples_hold() {
+    for (example, groups) in [("numpy", 3000), ("classifier", 300)] {
+        let project = Project::example(example);
+        let packages = pip(project.read("requirements.txt").trim());
+        assert!(
+            project.with("PYTHONPATH", packages).expect_all_hold(&format!("--groups {groups}")).len() >= 2
+        );
+    }
+}

@@ -46,6 +46,12 @@ impl Project {
         ])
     }
 
+    /// `f` from a C or Java file.
+    pub fn compiled(file: &str, source: &str, rest: &str) -> Self {
+        let key = file.rsplit('.').next().unwrap();
+        Self::new(&[(file, source), ("a.mumt.toml", &format!("[functions.f]\n{key} = '{file}:f'\n{rest}"))])
+    }
+
     /// A copy of the files in a folder of `examples/`.
     pub fn example(name: &str) -> Self {
         let project = Self::new(&[]);
@@ -84,6 +90,7 @@ impl Project {
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mumt"));
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
         command
             .args(arguments.split_whitespace())
             .current_dir(self.folder.path())

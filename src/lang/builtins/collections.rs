@@ -23,10 +23,13 @@ pub const TABLE: &[Builtin] = &[
     general("all", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().all(Value::truthy)))),
     general("any", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().any(Value::truthy)))),
     general("sorted", 1, 1, sorted).with(&["key", "reverse"]),
-    general("reversed", 1, 1, |a| Ok(Value::list(a[0].items()?.iter().rev().cloned()))),
+    general("reversed", 1, 1, |a| Ok(a[0].like(a[0].items()?.iter().rev().cloned()))),
     general("shuffled", 2, 2, shuffled),
     general("list", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
     general("tuple", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
+    general("array", 1, 1, |a| Ok(Value::list(a[0].items()?.iter().cloned()).to_array(&"".into()))),
+    general("tolist", 1, 1, |a| Ok(to_lists(&a[0]))),
+    general("transpose", 1, 1, |a| crate::lang::array::transpose(&a[0])),
     general("range", 1, 3, range),
     general("zip", 0, MANY, zip),
     general("enumerate", 1, 2, enumerate).with(&["start"]),
@@ -53,6 +56,10 @@ pub const TABLE: &[Builtin] = &[
 
 fn items_or_none<'a>(args: &'a Arguments<'_>) -> Fallible<Cow<'a, [Value]>> {
     args.positional.first().map_or(Ok(Cow::default()), Value::items)
+}
+
+fn to_lists(value: &Value) -> Value {
+    value.as_list().map_or_else(|| value.clone(), |items| Value::list(items.iter().map(to_lists)))
 }
 
 fn fields(value: &Value) -> Fallible<&Record> {
@@ -124,7 +131,7 @@ fn shuffled(args: &Arguments<'_>) -> Fallible<Value> {
     for last in (1..items.len()).rev() {
         items.swap(last, (words.next_u64() % (last as u64 + 1)) as usize);
     }
-    Ok(Value::list(items))
+    Ok(args[0].like(items))
 }
 
 fn range(args: &Arguments<'_>) -> Fallible<Value> {

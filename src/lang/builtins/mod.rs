@@ -1,11 +1,12 @@
 //! The built-in functions. Each can also be written as a method: `lower(s)` is `s.lower()`.
 
 mod collections;
+pub mod dates;
 mod numbers;
 mod text;
 
 use super::resolve::wrong_count;
-use super::{Fallible, Fault, Value, bounds};
+use super::{Fallible, Fault, Value, array, bounds};
 
 const MANY: usize = usize::MAX;
 
@@ -95,6 +96,13 @@ impl Builtin {
 
     pub fn apply(&self, args: &Arguments<'_>) -> Fallible<Value> {
         self.check_count(args.positional.len())?;
+        if let (Body::Real(_) | Body::Numeric(_), [subject, rest @ ..]) = (&self.body, args.positional)
+            && subject.is_array()
+        {
+            return array::map(subject, &|item| {
+                self.apply(&Arguments { positional: &[std::slice::from_ref(item), rest].concat(), ..*args })
+            });
+        }
         let plain = |positional: &[Value]| match self.body {
             Body::Real(function) => numbers::checked(self.name, positional, |xs| function(xs[0])),
             Body::Numeric(function) | Body::General(function) => function(&Arguments { positional, ..*args }),
@@ -117,7 +125,7 @@ impl Builtin {
 }
 
 fn all() -> impl Iterator<Item = &'static Builtin> {
-    [numbers::TABLE, collections::TABLE, text::TABLE].into_iter().flatten()
+    [numbers::TABLE, collections::TABLE, text::TABLE, dates::TABLE].into_iter().flatten()
 }
 
 pub fn find(name: &str) -> Option<&'static Builtin> {

@@ -8,6 +8,7 @@ use super::{Arguments, Builtin, MANY, general, numeric, real};
 use crate::lang::arith::{binary, to_float, to_integer};
 use crate::lang::ast::{BinaryOp, CompareOp, Stance};
 use crate::lang::compare::{Tolerance, compare};
+use crate::lang::decimal::{self, RoundingMode};
 use crate::lang::limits::check_bits;
 use crate::lang::{Fallible, Fault, Value, bounds};
 
@@ -47,18 +48,20 @@ pub const TABLE: &[Builtin] = &[
     numeric("pow", 2, 3, power),
     numeric("abs", 1, 1, absolute),
     numeric("sign", 1, 1, |a| a[0].number().map(|x| Value::Int(i64::from(x > 0.0) - i64::from(x < 0.0)))),
-    numeric("floor", 1, 1, |a| whole(&a[0], f64::floor)),
-    numeric("ceil", 1, 1, |a| whole(&a[0], f64::ceil)),
-    numeric("trunc", 1, 1, |a| whole(&a[0], f64::trunc)),
+    numeric("floor", 1, 1, |a| whole(&a[0], RoundingMode::Floor)),
+    numeric("ceil", 1, 1, |a| whole(&a[0], RoundingMode::Ceiling)),
+    numeric("trunc", 1, 1, |a| whole(&a[0], RoundingMode::Down)),
     numeric("round", 1, 2, round).with(&["ndigits"]),
     numeric("int", 1, 1, int),
     numeric("float", 1, 1, float),
+    general("decimal", 1, 1, to_decimal),
+    general("Decimal", 1, 1, to_decimal),
     general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))),
     general("divmod", 2, 2, |a| {
         let apply = if a.bounded { bounds::binary } else { binary };
         Ok(Value::list([apply(BinaryOp::FloorDiv, &a[0], &a[1])?, apply(BinaryOp::Mod, &a[0], &a[1])?]))
     }),
-    general("isnan", 1, 1, |a| a[0].number().map(|x| Value::Bool(x.is_nan()))),
+    general("isnan", 1, 1, |a| Ok(Value::Bool(a[0].has_nan()))),
     general("isinf", 1, 1, |a| to_float(&a[0]).map(|x| Value::Bool(x.is_infinite()))),
     general("isfinite", 1, 1, |a| to_float(&a[0]).map(|x| Value::Bool(x.is_finite()))),
     general("isclose", 2, 2, is_close).with(&["rel_tol", "abs_tol"]),
@@ -91,13 +94,29 @@ fn natural(value: &Value) -> Fallible<BigInt> {
         .ok_or_else(|| Fault::new("expected an int of at least 0"))
 }
 
-fn whole(number: &Value, rounding: fn(f64) -> f64) -> Fallible<Value> {
-    number.as_big().map_or_else(|| to_integer(rounding(number.number()?)), |n| Ok(n.into()))
+fn whole(number: &Value, mode: RoundingMode) -> Fallible<Value> {
+    let rounding = match mode {
+        RoundingMode::Floor => f64::floor,
+        RoundingMode::Ceiling => f64::ceil,
+        RoundingMode::Down => f64::trunc,
+        _ => f64::round_ties_even,
+    };
+    match (number.bare(), number.as_big()) {
+        (Value::Decimal(exact), _) => Ok(decimal::whole(exact, mode)),
+        (_, Some(n)) => Ok(n.into()),
+        _ => to_integer(rounding(number.number()?)),
+    }
+}
+
+fn to_decimal(args: &Arguments<'_>) -> Fallible<Value> {
+    let exact = args[0].as_text().map_or_else(|| args[0].as_decimal(), decimal::parse);
+    exact.map(Value::from).ok_or_else(|| Fault::new(format!("{} is not a decimal", args[0].abridged(40))))
 }
 
 fn absolute(args: &Arguments<'_>) -> Fallible<Value> {
     match args[0].as_big() {
         Some(n) => Ok(n.abs().into()),
+        None if args[0].is_decimal() => Ok(args[0].as_decimal().unwrap_or_default().abs().into()),
         None => Ok(Value::Float(args[0].number()?.abs())),
     }
 }
@@ -114,15 +133,18 @@ fn power(args: &Arguments<'_>) -> Fallible<Value> {
 }
 
 fn round(args: &Arguments<'_>) -> Fallible<Value> {
-    let Some(places) = args.optional(1, "ndigits") else { return whole(&args[0], f64::round_ties_even) };
+    let Some(places) = args.optional(1, "ndigits") else { return whole(&args[0], RoundingMode::HalfEven) };
     let places = places.index()?.clamp(-400, 400);
+    if let Value::Decimal(exact) = &args[0] {
+        return Ok(exact.with_scale_round(places, RoundingMode::HalfEven).into());
+    }
     if places >= 0 {
-        let Value::Float(x) = args[0] else { return whole(&args[0], f64::trunc) };
+        let Value::Float(x) = args[0] else { return whole(&args[0], RoundingMode::Down) };
         // Formatting rounds the exact binary value, as Python does: 2.675 gives 2.67.
         return Ok(Value::Float(format!("{x:.*}", places as usize).parse().unwrap_or(x)));
     }
     let step = BigInt::from(10).pow(-places as u32);
-    let floor = integer(&whole(&args[0], f64::floor)?)?;
+    let floor = integer(&whole(&args[0], RoundingMode::Floor)?)?;
     let has_fraction = args[0].number()?.fract() != 0.0 && args[0].is_float();
     let (steps, rest) = floor.div_mod_floor(&step);
     let doubled = rest * 2;
@@ -132,7 +154,7 @@ fn round(args: &Arguments<'_>) -> Fallible<Value> {
 }
 
 fn int(args: &Arguments<'_>) -> Fallible<Value> {
-    let Value::Text(text) = &args[0] else { return whole(&args[0], f64::trunc) };
+    let Value::Text(text) = &args[0] else { return whole(&args[0], RoundingMode::Down) };
     check_bits(text.len() as u64 * 3)?;
     let parsed = text.trim().parse::<BigInt>();
     parsed.map(Value::from).map_err(|_| Fault::new(format!("{} is not an int", args[0].abridged(40))))

@@ -1,0 +1,93 @@
+//! `mumt cases`.
+
+use std::io::Write;
+
+use super::args::{Cases, CasesFormat};
+use super::check::choose;
+use super::{Exit, Refusal, specs, write_file};
+use crate::check::{Case, Session};
+use crate::lang::Kind;
+use crate::lang::ast::Callee;
+use crate::report::cases::{self, Columns};
+use crate::spec::Relation;
+use crate::target::{Cancel, Halt};
+
+pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
+    let specs = specs::load(&options.paths)?;
+    let mut chosen = choose(&specs, &options.only)?;
+    chosen.iter_mut().for_each(|(_, relations)| relations.retain(|it| !it.text.is_expectation));
+    let (seed, jobs) = (options.run.seed(), options.run.jobs());
+    let format =
+        options.format.unwrap_or(match options.output.as_ref().and_then(|it| it.extension()?.to_str()) {
+            Some("jsonl" | "ndjson") => CasesFormat::Jsonl,
+            Some("json") => CasesFormat::Json,
+            _ => CasesFormat::Csv,
+        });
+    let relations = || chosen.iter().flat_map(|(_, relations)| relations);
+    let variables: indexmap::IndexSet<String> = relations().flat_map(|it| it.variable_names()).collect();
+    let columns = Columns {
+        variables: Vec::from_iter(variables),
+        calls: relations().map(|it| call_sites(it)).fold(1, usize::max),
+        has_results: options.results,
+    };
+    let (mut file, mut stdout) = (Vec::new(), std::io::BufWriter::new(std::io::stdout().lock()));
+    let out: &mut dyn Write = if options.output.is_some() { &mut file } else { &mut stdout };
+    // A reader that has gone away, as after `| head`, is no error.
+    let mut put = |bytes: &[u8]| drop(out.write_all(bytes));
+    let (mut count, mut has_failure) = (0, false);
+    for (spec, relations) in &chosen {
+        let mut session = Session::start(
+            spec,
+            relations.iter().flat_map(|it| it.functions.iter().copied()),
+            (seed, jobs),
+            cancel,
+        )?;
+        for relation in relations {
+            let mut each = |case: Case| {
+                match format {
+                    CasesFormat::Csv if count == 0 => put(&columns.header()),
+                    CasesFormat::Json if count == 0 => {
+                        put(format!("{{\"version\": 1, \"seed\": {seed}, \"cases\": [\n").as_bytes())
+                    }
+                    CasesFormat::Json => put(b","),
+                    _ => {}
+                }
+                put(&if format == CasesFormat::Csv {
+                    columns.row(relation.name(), &case)
+                } else {
+                    [cases::json(relation.name(), &case), b"\n".into()].concat()
+                });
+                has_failure |= case.verdict.is_some_and(|verdict| !["holds", "rounding"].contains(&verdict));
+                count += 1;
+            };
+            if let Err(Halt::CannotLoad(diagnostic)) =
+                session.cases(relation, options.groups, options.results, &mut each)
+            {
+                return Err(spec.error(vec![diagnostic]).into());
+            }
+        }
+    }
+    if count == 0 {
+        return Err(Refusal::new(
+            "no valid group was found",
+            "`mumt check` names the constraint that discards them".to_string(),
+        ));
+    }
+    put(if format == CasesFormat::Json { b"]}\n" } else { b"" });
+    options.output.iter().try_for_each(|path| write_file(path, &String::from_utf8_lossy(&file)))?;
+    Ok(Exit::after(has_failure, cancel))
+}
+
+/// The different calls that the relation writes out.
+fn call_sites(relation: &Relation) -> usize {
+    let mut sites = std::collections::HashSet::new();
+    for expr in relation.lets.iter().chain(relation.when.iter().map(|it| &it.0)).chain([&relation.holds]) {
+        expr.walk(&mut |it| {
+            sites.extend(
+                matches!(&it.kind, Kind::Call(call) if matches!(call.callee, Callee::Function(_)))
+                    .then(|| it.to_string()),
+            )
+        });
+    }
+    sites.len()
+}

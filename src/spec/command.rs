@@ -1,0 +1,235 @@
+//! `command = [...]`: how a program gets its input, and how its output is read.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Text;
+use super::function::Param;
+use super::reader::{Reader, Table};
+use crate::lang::resolve::free_names;
+use crate::lang::suggest::{closest_or_all, did_you_mean};
+use crate::lang::{Formula, Value, parse};
+
+pub const KEYS: &[&str] = &["stdin", "files", "output", "parse", "pattern", "exit_codes", "cache", "env"];
+const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ksh"];
+
+/// `{x}`, `{point.x}` or `{xs[0]:json}`; with doubled braces it stands for itself.
+static HOLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(\{)?\{([^\W\d]\w*(?:\.\w+|\[-?\d+\])*)(?::([^{}]+))?\}(\})?").expect("the pattern is valid")
+});
+
+#[derive(Debug)]
+pub struct CommandLine {
+    pub args: Vec<Template>,
+    pub stdin: Stdin,
+    /// Written into a fresh folder for each call.
+    pub files: Vec<(String, Template)>,
+    /// The file that holds the result, in place of stdout.
+    pub output: Option<String>,
+    pub reading: Reading,
+    pub pattern: Option<Regex>,
+    pub exit_codes: Vec<i64>,
+    pub env: Vec<(String, String)>,
+    pub cache: bool,
+}
+
+#[derive(Debug)]
+pub enum Stdin {
+    /// The arguments as one JSON object.
+    Json,
+    Filled(Template),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    /// A number or JSON if it is one, and otherwise text.
+    Auto,
+    Number,
+    Numbers,
+    Json,
+    Csv,
+    Lines,
+    Text,
+}
+
+const READINGS: [(&str, Reading); 7] = [
+    ("auto", Reading::Auto),
+    ("number", Reading::Number),
+    ("numbers", Reading::Numbers),
+    ("json", Reading::Json),
+    ("csv", Reading::Csv),
+    ("lines", Reading::Lines),
+    ("text", Reading::Text),
+];
+
+#[derive(Debug, Default)]
+pub struct Template(pub Vec<Piece>);
+
+#[derive(Debug)]
+pub enum Piece {
+    Literal(String),
+    /// Over the parameters and then the `fixed` values; with a style such as `json`, or a separator.
+    Hole(Formula, Option<String>),
+}
+
+impl Template {
+    pub fn literal(&self) -> Option<&str> {
+        if let [Piece::Literal(text)] = &self.0[..] { Some(text) } else { None }
+    }
+}
+
+struct Compiler {
+    names: Vec<String>,
+    used: Vec<String>,
+}
+
+impl Compiler {
+    /// Braces that name no parameter, as in an awk program, stay as they are.
+    fn template(&mut self, reader: &mut Reader<'_>, text: &Text) -> Template {
+        let (mut pieces, mut literal, mut done) = (Vec::new(), String::new(), 0);
+        for found in HOLE.captures_iter(&text.content) {
+            let (whole, root) =
+                (found.get_match(), parse(&found[2]).map(|it| free_names(&it).join("")).unwrap_or_default());
+            let Some(formula) = Formula::new(&found[2], &self.names).filter(|_| self.names.contains(&root))
+            else {
+                if let Some(help) =
+                    did_you_mean(&root, self.names.iter().map(String::as_str)).filter(|_| root.len() > 3)
+                {
+                    reader.report(text.place(), format!("`{root}` is not a parameter"), Some(help));
+                }
+                continue;
+            };
+            let (opens, closes) =
+                (found.get(1).map_or("", |it| it.as_str()), found.get(4).map_or("", |it| it.as_str()));
+            literal += &text.content[done..whole.start()];
+            done = whole.end();
+            if !opens.is_empty() && !closes.is_empty() {
+                literal += &whole.as_str()[1..whole.len() - 1];
+                continue;
+            }
+            literal += opens;
+            pieces.extend((!literal.is_empty()).then(|| Piece::Literal(std::mem::take(&mut literal))));
+            pieces.push(Piece::Hole(formula, found.get(3).map(|style| style.as_str().into())));
+            literal += closes;
+            self.used.push(root);
+        }
+        literal += &text.content[done..];
+        pieces.extend((!literal.is_empty() || pieces.is_empty()).then_some(Piece::Literal(literal)));
+        Template(pieces)
+    }
+}
+
+pub(super) fn read(
+    reader: &mut Reader<'_>,
+    table: &Table<'_>,
+    (params, fixed): (Option<&[Param]>, &Value),
+) -> Option<CommandLine> {
+    let params = params.unwrap_or_default();
+    let fixed = fixed
+        .items()
+        .map(|keys| keys.iter().map(Value::to_python_str).collect::<Vec<_>>())
+        .unwrap_or_default();
+    let mut compiler =
+        Compiler { names: params.iter().map(|it| it.name.clone()).chain(fixed).collect(), used: Vec::new() };
+    let words = reader.texts(table, "command")?;
+    if words.is_empty()
+        || table.get("command").is_some_and(|it| it.as_str().is_some_and(|text| text.contains(' ')))
+    {
+        let help = "write the program and each argument apart: [\"sort\", \"-n\"]".to_string();
+        reader.report(
+            table.key_place("command"),
+            "`command` is a list, since no shell splits it",
+            Some(help),
+        );
+        return None;
+    }
+    let mut args = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let before = compiler.used.len();
+        args.push(compiler.template(reader, word));
+        let is_shell =
+            words[..at].iter().any(|it| SHELLS.contains(&it.content.rsplit('/').next().unwrap_or_default()));
+        let is_script =
+            is_shell && words[at - 1].content.starts_with('-') && words[at - 1].content.ends_with('c');
+        let is_text = |param: &&Param| {
+            param.written.as_ref().is_some_and(|it| {
+                ["text(", "regex(", "bytes("].iter().any(|kind| it.to_string().contains(kind))
+            })
+        };
+        if let Some(param) =
+            params.iter().filter(is_text).find(|it| is_script && compiler.used[before..].contains(&it.name))
+        {
+            let help = format!(
+                "pass it as an argument: [\"sh\", \"-c\", 'prog \"$1\"', \"sh\", \"{{{}}}\"]",
+                param.name
+            );
+            reader.report(
+                word.place(),
+                format!("the shell would run the text in `{}` as code", param.name),
+                Some(help),
+            );
+        }
+    }
+    let stdin = match reader.text(table, "stdin") {
+        Some(text) if text.content == "json" => Stdin::Json,
+        text => Stdin::Filled(text.map(|text| compiler.template(reader, &text)).unwrap_or_default()),
+    };
+    let mut files = Vec::new();
+    for entry in reader.entries(table, "files") {
+        let text = match entry.item.as_value().and_then(|value| reader.text_of(value)) {
+            Some(text) => Some(text),
+            None => {
+                let own = reader.table(entry.item, &format!("the file `{}`", entry.name), &["template"]);
+                reader.text(&own, "template").and_then(|path| reader.file(&path)).map(Text::from)
+            }
+        };
+        refuse_escape(reader, entry.name, entry.place.clone());
+        files.extend(text.map(|text| (entry.name.to_string(), compiler.template(reader, &text))));
+    }
+    for param in params.iter().filter(|it| !matches!(stdin, Stdin::Json) && !compiler.used.contains(&it.name))
+    {
+        let help =
+            format!("write `{{{}}}` in `command`, `stdin` or `files`, or set `stdin = \"json\"`", param.name);
+        reader.report(param.text.place(), format!("the command never gets `{}`", param.name), Some(help));
+    }
+    let reading = reader.text(table, "parse").and_then(|text| {
+        let found = READINGS.iter().find(|(name, _)| *name == text.content).map(|(_, reading)| *reading);
+        let help = closest_or_all(&text.content, "ways", READINGS.map(|(name, _)| name));
+        reader.keep(found.ok_or_else(|| {
+            super::Diagnostic::new(text.place(), format!("unknown way to parse `{}`", text.content))
+                .help(help)
+        }))
+    });
+    let pattern = reader.text(table, "pattern").and_then(|text| {
+        let built = regex::RegexBuilder::new(&text.content).multi_line(true).crlf(true).build();
+        reader.keep(built.map_err(|error| {
+            super::Diagnostic::new(text.place(), "the pattern is not valid").help(error.to_string())
+        }))
+    });
+    let output = reader
+        .text(table, "output")
+        .inspect(|text| refuse_escape(reader, &text.content, text.place()))
+        .map(|text| text.content);
+    let codes = |item: &toml_edit::Item| item.as_array()?.iter().map(|code| code.as_integer()).collect();
+    let env = |item: &toml_edit::Item| {
+        item.as_table_like()?.iter().map(|(name, it)| Some((name.into(), it.as_str()?.into()))).collect()
+    };
+    Some(CommandLine {
+        args,
+        stdin,
+        files,
+        output,
+        reading: reading.unwrap_or(Reading::Auto),
+        pattern,
+        exit_codes: reader.typed(table, "exit_codes", "a list of whole numbers", codes).unwrap_or_default(),
+        env: reader.typed(table, "env", "a table of strings", env).unwrap_or_default(),
+        cache: reader.flag(table, "cache"),
+    })
+}
+
+fn refuse_escape(reader: &mut Reader<'_>, name: &str, place: Option<std::ops::Range<usize>>) {
+    if std::path::Path::new(name).components().any(|part| !matches!(part, std::path::Component::Normal(_))) {
+        reader.report(place, format!("`{name}` must be a path inside the call's own folder"), None);
+    }
+}

@@ -1,0 +1,262 @@
+//! What a cell means, as people type numbers, dates and flags.
+
+use std::sync::LazyLock;
+
+use jiff::civil::Date;
+use regex::Regex;
+
+use super::grid::{Cell, Grid};
+use crate::domain::Domain;
+use crate::lang::compare::equal;
+use crate::lang::{Formula, Value, decimal};
+use crate::spec::Function;
+
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const TRUE: [&str; 6] = ["true", "yes", "y", "t", "1", "on"];
+const FALSE: [&str; 6] = ["false", "no", "n", "f", "0", "off"];
+const MISSING: [&str; 6] = ["", "na", "n/a", "null", "none", "-"];
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([-+(]?)\p{Sc}?(-?)([\d.,]*\d[.,]?)((?i:e)[-+]?\d{1,4})?\p{Sc}?(%?)([-)]?)$")
+        .expect("the pattern is valid")
+});
+static MIDNIGHT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[T ](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$").expect("the pattern is valid")
+});
+
+/// How a file writes numbers and dates. `None` where it does not show.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Conventions {
+    pub has_decimal_comma: Option<bool>,
+    pub has_day_first: Option<bool>,
+    /// Commas do not separate its cells, so one in a number is likely a decimal comma.
+    pub has_semicolons: bool,
+}
+
+/// A number's text without grouping spaces, and with a plain minus.
+fn compact(text: &str) -> String {
+    text.chars()
+        .filter(|&c| !c.is_whitespace() && !"'’_".contains(c))
+        .map(|c| if "−–".contains(c) { '-' } else { c })
+        .collect()
+}
+
+/// Whether these digits show a decimal comma or a decimal point; `None` for `1,234` or `12`.
+fn shows_comma(digits: &str) -> Option<bool> {
+    let last = digits.rfind([',', '.'])?;
+    let is_comma = digits[last..].starts_with(',');
+    match (digits[..last].contains(if is_comma { ',' } else { '.' }), digits[..last].contains([',', '.'])) {
+        (true, _) => Some(!is_comma),
+        (_, true) => Some(is_comma),
+        _ => (digits.len() - last != 4 || !(1..=3).contains(&last) || digits.starts_with('0'))
+            .then_some(is_comma),
+    }
+}
+
+/// The three numbers of a date, and whether its month was a word or its year came first.
+fn date_parts(text: &str) -> Option<([i16; 3], bool)> {
+    let text = MIDNIGHT.replace(text.trim(), "").to_lowercase();
+    let text = if text.len() == 8 && text.bytes().all(|b| b.is_ascii_digit()) {
+        format!("{}-{}-{}", &text[..4], &text[4..6], &text[6..])
+    } else {
+        text
+    };
+    let words: Vec<&str> = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !word.ends_with("day"))
+        .collect();
+    let number = |word: &str| word.trim_end_matches(char::is_alphabetic).parse::<i16>().ok();
+    let month =
+        |word: &str| (1..).zip(MONTHS).find(|(_, name)| word.starts_with(name)).map(|(number, _)| number);
+    match words[..] {
+        [year, b, day] if year.len() == 4 && number(year).is_some() => {
+            Some(([number(year)?, month(b).or(number(b))?, number(day)?], true))
+        }
+        [a, b, year] if year.len() == 4 => Some(match (month(a), month(b)) {
+            (Some(month), _) => ([number(year)?, month, number(b)?], true),
+            (_, Some(month)) => ([number(year)?, month, number(a)?], true),
+            // With dots the day comes first everywhere.
+            _ => ([number(year)?, number(b)?, number(a)?], text.contains('.')),
+        }),
+        _ => None,
+    }
+}
+
+impl Conventions {
+    /// With what the spec leaves open taken from the cells that can be read in only one way.
+    pub fn completed(self, grid: &Grid, function: &Function) -> Self {
+        let is_text = |at: usize| {
+            let domain = function.params().get(at).and_then(|param| param.domain.fixed());
+            matches!(
+                domain,
+                Some(
+                    Domain::Text(..)
+                        | Domain::Regex(_)
+                        | Domain::List(..)
+                        | Domain::Tuple(_)
+                        | Domain::Array(..)
+                )
+            )
+        };
+        let cells =
+            grid.rows.iter().flat_map(|(_, cells)| cells.iter().enumerate()).filter(|(at, _)| !is_text(*at));
+        let typed =
+            cells.filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text) } else { None });
+        let agreed =
+            |votes: std::collections::BTreeSet<bool>| votes.first().copied().filter(|_| votes.len() == 1);
+        let numbers = typed.clone().filter(|text| date_parts(text).is_none());
+        let commas = numbers.filter_map(|text| shows_comma(&NUMBER.captures(&compact(text))?[3]));
+        let dates = typed.filter_map(|text| date_parts(text)).filter(|(_, is_settled)| !is_settled);
+        let orders = dates
+            .filter(|([_, second, first], _)| first.max(second) > &12)
+            .map(|([_, _, first], _)| first > 12);
+        Self {
+            has_decimal_comma: self.has_decimal_comma.or_else(|| agreed(commas.collect())),
+            has_day_first: self.has_day_first.or_else(|| agreed(orders.collect())),
+            has_semicolons: grid.separator == Some(b';'),
+        }
+    }
+
+    pub fn value(&self, cell: &Cell, domain: &Domain) -> Result<Value, String> {
+        let text = match (cell, domain) {
+            (Cell::Empty | Cell::Value(Value::None), Domain::Optional(_)) => return Ok(Value::None),
+            (Cell::Typed(text), Domain::Optional(inner))
+                if MISSING.contains(&text.trim().to_lowercase().as_str())
+                    && !inner.contains(&text.as_str().into()) =>
+            {
+                return Ok(Value::None);
+            }
+            (_, Domain::Optional(inner)) => return self.value(cell, inner),
+            (Cell::Empty, Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_)) => String::new(),
+            (Cell::Empty, _) => return Err("it is empty".into()),
+            (Cell::Value(value), Domain::Text(..) | Domain::Regex(_) | Domain::Bool | Domain::OneOf(_))
+                if value.is_number() && !domain.contains(value) =>
+            {
+                value.to_string()
+            }
+            (Cell::Value(Value::Text(text)), _) if !domain.contains(&Value::Text(text.clone())) => {
+                text.to_string()
+            }
+            (Cell::Value(value), _) => return Ok(value.clone()),
+            (Cell::Typed(text), _) => unguarded(text).into(),
+        };
+        let word = text.trim().to_lowercase();
+        let read = match domain {
+            Domain::Text(..) | Domain::Regex(_) => Some(text.as_str().into()),
+            Domain::Bytes(_) => Some(
+                literal(&text)
+                    .filter(|it| matches!(it, Value::Bytes(_)))
+                    .unwrap_or(Value::Bytes(text.as_bytes().into())),
+            ),
+            Domain::Bool => flag(&word),
+            Domain::Date(_) => self.date(&text)?,
+            Domain::OneOf(options) => {
+                let named =
+                    |test: &dyn Fn(&Value) -> bool| options.iter().find(|option| test(option)).cloned();
+                let other = self.number(&text, false).ok().flatten().or(flag(&word));
+                let found = named(&|it| it.to_python_str() == text)
+                    .or_else(|| named(&|it| it.to_python_str().to_lowercase() == word));
+                found
+                    .or_else(|| named(&|it| other.as_ref().is_some_and(|other| equal(it, other))))
+                    .or(Some(text.as_str().into()))
+            }
+            _ if domain.range().is_some() => {
+                self.number(&text, matches!(domain, Domain::Int(..) | Domain::Big(..)))?
+            }
+            _ => literal(&text),
+        };
+        read.ok_or_else(|| format!("{} cannot be read as `{domain}`", Value::from(text).abridged(60)))
+    }
+
+    /// All that an `expected` cell may mean, the likeliest first.
+    pub fn readings(&self, cell: &Cell) -> Result<Vec<Value>, String> {
+        Ok(match cell {
+            Cell::Empty => Vec::new(),
+            Cell::Value(Value::Text(text)) => [
+                Some(Value::Text(text.clone())),
+                text.parse().ok().map(Value::Date),
+                decimal::parse(text).map(Value::from),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
+            Cell::Value(value) => vec![value.clone(), value.to_string().into()],
+            Cell::Typed(text) if text.trim().is_empty() => Vec::new(),
+            Cell::Typed(text) => {
+                let date = self.date(text)?;
+                let number = if date.is_some() && text.contains(['.', '/']) {
+                    None
+                } else {
+                    self.number(text, false)?
+                };
+                let structure = literal(text).filter(|_| number.is_none() && date.is_none());
+                [number, date, flag(&text.trim().to_lowercase()), structure, Some(unguarded(text).into())]
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+        })
+    }
+
+    /// An exact number, which its domain then converts. `None` if the text is no number.
+    fn number(&self, text: &str, is_whole: bool) -> Result<Option<Value>, String> {
+        let compact = compact(text);
+        let Some(parts) = NUMBER.captures(&compact).filter(|it| (&it[1] == "(") == (&it[6] == ")")) else {
+            return Ok(None);
+        };
+        let digits = &parts[3];
+        let has_comma = match shows_comma(digits).or(self.has_decimal_comma) {
+            Some(known) => known,
+            None if !digits.contains(',') => is_whole && self.has_semicolons && !digits.ends_with(".000"),
+            None if is_whole => false,
+            None if self.has_semicolons => true,
+            None => {
+                return Err(format!(
+                    "`{text}` may have a decimal comma or a thousands comma; say which with `seeds = {{ file = ..., decimal = \",\" }}`"
+                ));
+            }
+        };
+        let (mark, grouping) = if has_comma { (',', '.') } else { ('.', ',') };
+        let whole = digits.split(mark).next().unwrap_or_default();
+        if whole.contains(grouping) && whole.rsplit(grouping).next().is_some_and(|last| last.len() != 3) {
+            return Ok(None);
+        }
+        let is_negative = [&parts[1], &parts[2], &parts[6]].iter().any(|sign| ["-", "("].contains(sign));
+        let power = parts.get(4).and_then(|it| it.as_str()[1..].parse::<i32>().ok()).unwrap_or(0)
+            - if parts[5].is_empty() { 0 } else { 2 };
+        let plain = digits.replace(grouping, "").replace(mark, ".");
+        Ok(decimal::parse(&format!("{}{plain}e{power}", if is_negative { "-" } else { "" })).map(Value::from))
+    }
+
+    fn date(&self, text: &str) -> Result<Option<Value>, String> {
+        let Some(([year, second, first], is_settled)) = date_parts(text) else { return Ok(None) };
+        let has_day_first = match self.has_day_first {
+            _ if is_settled || first == second => true,
+            Some(known) => known,
+            None if first.max(second) > 12 => first > 12,
+            None => {
+                return Err(format!(
+                    "`{text}` may have its day or its month first; say which with `seeds = {{ file = ..., dates = \"dmy\" }}`"
+                ));
+            }
+        };
+        let [month, day] =
+            if has_day_first { [second, first] } else { [first, second] }.map(|part| part.min(99) as i8);
+        Ok(Date::new(year, month, day).ok().map(Value::Date))
+    }
+}
+
+fn flag(word: &str) -> Option<Value> {
+    (TRUE.contains(&word) || FALSE.contains(&word)).then(|| Value::Bool(TRUE.contains(&word)))
+}
+
+/// JSON, or a value in the language.
+fn literal(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok().or_else(|| Formula::new(text, &[])?.value(&[]))
+}
+
+/// Without the apostrophe that keeps a spreadsheet from reading text as a formula or a number.
+fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| crate::lang::sheet::needs_guard(rest)).unwrap_or(text)
+}

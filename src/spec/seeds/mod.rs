@@ -1,0 +1,192 @@
+//! `seeds = "cases.csv"`: the user's own inputs.
+
+mod cells;
+mod grid;
+
+use std::path::Path;
+
+use super::reader::{Reader, Table};
+use super::{Diagnostic, Function, RelationText, Text};
+use crate::domain::Domain;
+use crate::lang::Value;
+use crate::lang::compare::Tolerance;
+use crate::lang::rewrite::unused_name;
+use cells::Conventions;
+use grid::{Cell, Grid};
+
+const LARGEST_FILE: u64 = 100 << 20;
+const MOST_ROWS: usize = 1_000_000;
+const MOST_REPORTED: usize = 20;
+
+#[derive(Clone, Debug)]
+pub struct Seed {
+    pub args: Vec<Value>,
+    /// The ways to read its `expected` cell: `12` may be a number or text. Empty if it has none.
+    pub expected: Vec<Value>,
+    /// `cases.csv, row 4`.
+    pub origin: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Seeds {
+    file: Text,
+    sheet: Option<String>,
+    conventions: Conventions,
+    tolerance: Tolerance,
+    pub rows: std::sync::Arc<[Seed]>,
+}
+
+impl Seeds {
+    pub(super) fn read(reader: &mut Reader<'_>, function: &Table<'_>) -> Option<Self> {
+        let item = function.get("seeds")?;
+        if !item.is_table_like() {
+            return Some(Self { file: reader.text(function, "seeds")?, ..Self::default() });
+        }
+        let table =
+            reader.table(item, "`seeds`", &["file", "sheet", "decimal", "dates", "rel_tol", "abs_tol"]);
+        if table.get("file").is_none() {
+            reader.report(function.key_place("seeds"), "`seeds` has no `file`", None);
+        }
+        let either = |options: [&'static str; 2]| {
+            move |item: &toml_edit::Item| {
+                options.iter().position(|it| Some(*it) == item.as_str()).map(|at| at == 0)
+            }
+        };
+        let default = Tolerance::default();
+        Some(Self {
+            sheet: reader.text(&table, "sheet").map(|text| text.content),
+            conventions: Conventions {
+                has_decimal_comma: reader.typed(&table, "decimal", "\",\" or \".\"", either([",", "."])),
+                has_day_first: reader.typed(&table, "dates", "\"dmy\" or \"mdy\"", either(["dmy", "mdy"])),
+                ..Conventions::default()
+            },
+            tolerance: Tolerance {
+                relative: reader.non_negative(&table, "rel_tol").unwrap_or(default.relative),
+                absolute: reader.non_negative(&table, "abs_tol").unwrap_or(default.absolute),
+                allow_nan: true,
+            },
+            file: reader.text(&table, "file")?,
+            rows: Default::default(),
+        })
+    }
+}
+
+/// Reads the function's seeds. Returns the relation that checks their `expected` column, if they have one.
+pub(super) fn load(reader: &mut Reader<'_>, function: &mut Function) -> Option<RelationText> {
+    let mut seeds = function.seeds.take()?;
+    let (name, place) = (seeds.file.content.clone(), seeds.file.place());
+    let rows = match function.params() {
+        [] => Err(vec!["a function with `seeds` needs `params`".into()]),
+        _ if name.contains(['*', '?']) => from_files(&reader.folder, &name, function),
+        _ => from_table(&reader.folder.join(&name), &seeds, function),
+    };
+    let rows =
+        rows.and_then(
+            |rows| if rows.is_empty() { Err(vec![format!("`{name}` has no inputs")]) } else { Ok(rows) },
+        );
+    let rows = rows.unwrap_or_else(|problems| {
+        let hidden = problems
+            .len()
+            .checked_sub(MOST_REPORTED + 1)
+            .map(|more| format!("{name}: and {} more rows", more + 1));
+        let shown = problems.into_iter().take(MOST_REPORTED).chain(hidden);
+        reader.diagnostics.extend(shown.map(|problem| Diagnostic::new(place.clone(), problem)));
+        Vec::new()
+    });
+    let names = function.param_names().unwrap_or_default();
+    let expected = unused_name("expected", |name| names.iter().any(|it| it == name));
+    let relation = rows.iter().any(|seed| !seed.expected.is_empty()).then(|| RelationText {
+        name: format!("{}_expected", function.name),
+        place,
+        holds: format!("{}({}) ~= {expected}", function.name, names.join(", ")).into(),
+        vars: vec![format!("{expected}: bool()").into()],
+        tolerance: seeds.tolerance,
+        is_expectation: true,
+        ..RelationText::default()
+    });
+    seeds.rows = rows.into();
+    function.seeds = Some(seeds);
+    relation
+}
+
+fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
+        return Err(format!("it is larger than the limit of {} MB", LARGEST_FILE >> 20));
+    }
+    std::fs::read(path).map_err(|error| error.to_string())
+}
+
+fn text_of(bytes: &[u8]) -> Result<String, String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err("it is not UTF-8; save it as UTF-8".into()),
+    }
+}
+
+/// Each file is one value of the first text parameter. Any other parameters take their simplest values.
+fn from_files(folder: &Path, pattern: &str, function: &Function) -> Result<Vec<Seed>, Vec<String>> {
+    let is_text = |domain: &Domain| matches!(domain, Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_));
+    let Some(chosen) = function.params().iter().position(|param| param.domain.fixed().is_some_and(is_text))
+    else {
+        return Err(vec![format!("`{pattern}` names files, but `{}` has no text parameter", function.name)]);
+    };
+    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy())));
+    let paths = paths.map_err(|error| vec![format!("`{pattern}` is not a valid pattern: {error}")])?;
+    all_or_problems(paths.flatten().filter(|path| path.is_file()).map(|path| {
+        let origin = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+        let value = |at: usize, domain: &Domain| match domain {
+            _ if at != chosen => Ok(domain.simplest()),
+            Domain::Bytes(_) => bytes_of(&path).map(|bytes| Value::Bytes(bytes.into())),
+            _ => bytes_of(&path).and_then(|bytes| text_of(&bytes)).map(Value::from),
+        };
+        Ok(Seed { args: arguments(function, &origin, value)?, expected: Vec::new(), origin })
+    }))
+}
+
+fn from_table(path: &Path, seeds: &Seeds, function: &Function) -> Result<Vec<Seed>, Vec<String>> {
+    let (name, names) = (&seeds.file.content, function.param_names().unwrap_or_default());
+    let grid = Grid::read(path, seeds.sheet.as_deref(), &names)
+        .map_err(|cause| vec![format!("cannot read `{name}`: {cause}")])?;
+    if grid.rows.len() > MOST_ROWS {
+        return Err(vec![format!("`{name}` has more than the limit of {MOST_ROWS} rows")]);
+    }
+    let conventions = seeds.conventions.completed(&grid, function);
+    all_or_problems(grid.rows.iter().map(|(number, cells)| {
+        let origin = format!("{name}, row {number}");
+        let args = arguments(function, &origin, |at, domain| conventions.value(&cells[at], domain))?;
+        let expected = conventions.readings(cells.get(names.len()).unwrap_or(&Cell::Empty));
+        Ok(Seed {
+            args,
+            expected: expected.map_err(|cause| format!("{origin}, column `expected`: {cause}"))?,
+            origin,
+        })
+    }))
+}
+
+/// One row's arguments, each read by `value` for its domain, if they make a valid call.
+fn arguments(
+    function: &Function,
+    origin: &str,
+    value: impl Fn(usize, &Domain) -> Result<Value, String>,
+) -> Result<Vec<Value>, String> {
+    let mut args = Vec::new();
+    for (at, param) in function.params().iter().enumerate() {
+        let refuse = |cause: String| format!("{origin}, column `{}`: {cause}", param.name);
+        let domain = param.domain.build(&args).map_err(|fault| refuse(fault.message().into()))?;
+        let mut value = value(at, &domain).map_err(refuse)?;
+        if !domain.admit(&mut value) {
+            return Err(refuse(format!("{} is not in `{domain}`", value.abridged(60))));
+        }
+        args.push(value);
+    }
+    match function.validate(&mut args).err().and_then(|number| function.constraint(number)) {
+        Some(broken) => Err(format!("{origin}: it breaks `{}`", broken.one_line())),
+        None => Ok(args),
+    }
+}
+
+fn all_or_problems(rows: impl Iterator<Item = Result<Seed, String>>) -> Result<Vec<Seed>, Vec<String>> {
+    let mut problems = Vec::new();
+    let rows = rows.filter_map(|row| row.map_err(|problem| problems.push(problem)).ok()).collect();
+    if problems.is_empty() { Ok(rows) } else { Err(problems) }
+}

@@ -1,0 +1,38 @@
+//! Functions that take a whole batch: each parameter as a column in, one result for each row out.
+
+use super::{Cancel, FailureKind, Halt, Outcome, Target};
+use crate::lang::Value;
+
+/// Outcomes as from [`Target::call`]. A batch that fails is halved until the guilty row is alone.
+pub fn call(
+    target: &mut dyn Target,
+    function: usize,
+    rows: &[&[Value]],
+    cancel: &Cancel,
+) -> Result<Vec<Outcome>, Halt> {
+    let columns: Vec<Value> = (0..rows[0].len())
+        .map(|at| Value::list(rows.iter().map(|row| row.get(at).cloned().unwrap_or_default())))
+        .collect();
+    let failure = match target.call(function, &[&columns], cancel)?.pop() {
+        Some(Outcome::Value(results)) => {
+            let Some(items) = results.as_list().filter(|items| items.len() == rows.len()) else {
+                let message = format!(
+                    "a function with `batch` must return a list with a result for each row, not {}",
+                    results.abridged(60)
+                );
+                return Ok(vec![Outcome::failed(FailureKind::Raised, "wrong result", message); rows.len()]);
+            };
+            return Ok(items.iter().cloned().map(Outcome::Value).collect());
+        }
+        failure => failure,
+    };
+    if rows.len() == 1 {
+        return Ok(failure.into_iter().collect());
+    }
+    let (first, second) = rows.split_at(rows.len() / 2);
+    let mut outcomes = call(target, function, first, cancel)?;
+    if !outcomes.last().is_some_and(Outcome::is_fatal) {
+        outcomes.extend(call(target, function, second, cancel)?);
+    }
+    Ok(outcomes)
+}

@@ -1,0 +1,308 @@
+//! Builds a worker for a C source file or a shared library.
+
+mod glue;
+mod prototype;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+use super::build::{cached, compile, fingerprint, stamp, write};
+use super::packed;
+use super::wire::Frame;
+use crate::domain::Domain;
+use crate::lang::Value;
+use crate::lang::suggest::did_you_mean;
+use crate::spec::{Diagnostic, Function, Location};
+use prototype::{Declared, Prototype, Source, prototypes};
+
+const ADVICE: &str = "install a C compiler, or set CC";
+const WORKER: &str = include_str!("../../../workers/worker.c");
+const HEADER: &str = include_str!("../../../workers/worker.h");
+/// Where the prototypes of a library's functions are looked for.
+const STANDARD_HEADERS: &str = "#define _GNU_SOURCE\n#include <ctype.h>\n#include <math.h>\n#include <stdbool.h>\n\
+    #include <stdint.h>\n#include <stdlib.h>\n#include <string.h>\n";
+
+/// One function to be called: its id, where it is, and the function whose parameters it takes, unless it is a reset.
+pub type Entry<'a> = (usize, &'a Location, Option<&'a Function>);
+
+fn compiler(folder: &Path) -> Command {
+    let words = std::env::var("CC").ok().filter(|it| !it.trim().is_empty()).unwrap_or("cc".into());
+    let mut words = words.split_whitespace();
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words).current_dir(folder);
+    command
+}
+
+pub fn is_source(location: &Location) -> bool {
+    location.container.ends_with(".c")
+}
+
+fn is_linked(option: &str) -> bool {
+    !option.starts_with('-') || ["-l", "-L", "-Wl"].iter().any(|start| option.starts_with(start))
+}
+
+/// The source with its headers and macros filled in; for a library, the standard headers.
+fn preprocessed(folder: &Path, location: &Location) -> Result<String, Diagnostic> {
+    let input = if is_source(location) {
+        Path::new(".").join(&location.container)
+    } else {
+        cached(&fingerprint([STANDARD_HEADERS]), |output| {
+            write(output, "standard.c", STANDARD_HEADERS).map(drop)
+        })?
+        .join("standard.c")
+    };
+    if !folder.join(&input).is_file() {
+        return Err(Diagnostic::new(None, format!("there is no file `{}`", location.container)));
+    }
+    let flags = location.options.iter().filter(|option| !is_linked(option));
+    compile(compiler(folder).arg("-E").args(flags).arg(input), &location.container, ADVICE)
+}
+
+fn find(all: &[Prototype], location: &Location) -> Result<Prototype, Diagnostic> {
+    let Location { container, symbol, .. } = location;
+    let given = location
+        .signature
+        .as_deref()
+        .map(|text| prototypes(text).pop().ok_or_else(|| format!("`{text}` is not a prototype")));
+    let found = given.unwrap_or_else(|| {
+        let named = all.iter().filter(|it| it.head.name == *symbol);
+        let missing = || {
+            if is_source(location) {
+                format!("`{container}` has no function `{symbol}`")
+            } else {
+                format!("the prototype of `{symbol}` is not known")
+            }
+        };
+        named.max_by_key(|it| it.is_defined_here).cloned().ok_or_else(missing)
+    });
+    let refuse =
+        |message: String, help: Option<String>| Diagnostic::new(location.text.place(), message).help(help);
+    let advice = || {
+        Some(format!("give it as `signature = \"double {symbol}(double x)\"`"))
+            .filter(|_| !is_source(location))
+    };
+    let known = all.iter().filter(|it| it.is_defined_here).map(|it| it.head.name.as_str());
+    let found = found.map_err(|message| refuse(message, advice().or(did_you_mean(symbol, known))))?;
+    match found.params.iter().chain([&found.head]).find(|it| !it.is_supported()) {
+        Some(odd) => Err(refuse(
+            format!("`{symbol}` has the type `{}`, which mumt cannot pass", odd.spelt().trim()),
+            Some("wrap it in a function of numbers, strings and arrays".into()),
+        )),
+        None => Ok(found.clone()),
+    }
+}
+
+fn sources(prototype: &Prototype, (_, location, function): Entry<'_>) -> Result<Vec<Source>, Diagnostic> {
+    let refuse = |message: String| {
+        Diagnostic::new(location.text.place(), message).help(format!("it is `{}`", prototype.spelt()))
+    };
+    let Some(function) = function else {
+        return prototype.sources(&[]).ok_or_else(|| refuse("a `reset` takes no arguments".into()));
+    };
+    let mut names =
+        function.param_names().unwrap_or_else(|| usual_params(prototype).map(|it| it.name.clone()).collect());
+    names.extend(function.fixed.items().iter().flat_map(|keys| keys.iter()).map(Value::to_python_str));
+    let sources = prototype.sources(&names);
+    let sources = sources.ok_or_else(|| {
+        refuse(format!("the spec gives {} parameters, which `{}` cannot take", names.len(), location.symbol))
+    })?;
+    for (declared, source) in prototype.params.iter().zip(&sources) {
+        let Some(param) = (if let Source::Given(at) = source { function.params().get(*at) } else { None })
+        else {
+            continue;
+        };
+        let is_sequence =
+            |domain: &Domain| domain.simplest().length().is_some() || matches!(domain, Domain::Optional(_));
+        if param
+            .domain
+            .fixed()
+            .is_some_and(|domain| function.batch.is_none() && is_sequence(domain) != (declared.pointers > 0))
+        {
+            return Err(refuse(format!(
+                "`{}` cannot be passed as `{}`",
+                param.text.one_line(),
+                declared.spelt().trim()
+            )));
+        }
+    }
+    Ok(sources)
+}
+
+/// The parameters that a spec would declare: not the lengths of arrays.
+fn usual_params(prototype: &Prototype) -> impl Iterator<Item = &Declared> {
+    let has_array = prototype.params.iter().any(|it| it.pointers > 0 && !it.is_text());
+    let is_output = |at: usize, it: &Declared| {
+        at > 0
+            && it.pointers > 0
+            && !it.is_const
+            && ["out", "res", "dst", "buf"].iter().any(|word| it.name.contains(word))
+    };
+    prototype
+        .params
+        .iter()
+        .enumerate()
+        .filter(move |(at, it)| !(is_output(*at, it) || (has_array && it.sounds_like_length())))
+        .map(|(_, it)| it)
+}
+
+/// The worker's program. `replacement` is compiled in place of the source file.
+pub fn build(
+    folder: &Path,
+    entries: &[Entry<'_>],
+    replacement: Option<&Path>,
+) -> Result<PathBuf, Diagnostic> {
+    let location = entries[0].1;
+    let text = preprocessed(folder, location)?;
+    let all = prototypes(&text);
+    let (mut declarations, mut start, mut cases) = (String::new(), String::new(), String::new());
+    for &entry @ (id, own, _) in entries {
+        let (prototype, mut callee) = (find(&all, own)?, own.symbol.clone());
+        if !is_source(own) {
+            let types: Vec<String> = prototype.params.iter().map(Declared::spelt).collect();
+            let library = Some(folder.join(&own.container))
+                .filter(|path| path.is_file())
+                .unwrap_or(own.container.clone().into());
+            callee = format!("mumt_function{id}");
+            declarations += &format!("static {}(*{callee})({});\n", prototype.head.spelt(), types.join(", "));
+            start += &format!(
+                "*(void **)&{callee} = mumt_symbol({}, {});\n",
+                literal(&library.to_string_lossy()),
+                literal(&own.symbol)
+            );
+        }
+        cases += &glue::case(id, &callee, &prototype, &sources(&prototype, entry)?);
+    }
+    let prelude = if is_source(location) { "#undef main\n" } else { STANDARD_HEADERS };
+    let glue = format!(
+        "{prelude}{HEADER}{declarations}void mumt_start(void) {{\n{start}}}\nvoid mumt_call(int mumt_id) {{\nswitch (mumt_id) {{\n{cases}}}\n}}\n"
+    );
+    let source = replacement.map_or_else(|| Path::new(".").join(&location.container), PathBuf::from);
+    let build = |output: &Path| {
+        write(output, "worker.h", HEADER)?;
+        let worker = write(output, "worker.c", WORKER)?;
+        let mut command = compiler(folder);
+        // Unoptimised, so that undefined behaviour crashes where it is written.
+        command
+            .args(["-g", "-w", "-Werror=implicit-function-declaration", "-Dmain=mumt_own_main", "-c", "-o"])
+            .arg(output.join("own.o"));
+        if is_source(location) {
+            let own_folder = Path::new(".").join(&location.container).with_file_name("");
+            command.arg("-iquote").arg(own_folder).arg("-include").arg(&source);
+        }
+        let (linked, flags): (Vec<_>, Vec<_>) = location.options.iter().partition(|option| is_linked(option));
+        compile(command.args(&flags).arg(write(output, "glue.c", &glue)?), &location.container, ADVICE)?;
+        let mut command = compiler(folder);
+        command
+            .args(["-w", "-o"])
+            .arg(output.join("worker"))
+            .args(flags)
+            .arg(output.join("own.o"))
+            .arg(worker_object(&worker, folder)?);
+        let folders = linked
+            .iter()
+            .filter_map(|it| it.strip_prefix("-L"))
+            .chain(["."])
+            .map(|it| format!("-Wl,-rpath,{}", folder.join(it).display()));
+        compile(command.args(&linked).args(folders).args(["-lm", "-ldl"]), &location.container, ADVICE)
+            .map(drop)
+    };
+    if let Some(replacement) = replacement {
+        let output = replacement.parent().unwrap_or(folder);
+        return build(output).map(|()| output.join("worker"));
+    }
+    let options =
+        location.options.iter().flat_map(|option| [option.clone().into_bytes(), stamp(&folder.join(option))]);
+    let program = format!("{:?}", compiler(folder)).into_bytes();
+    Ok(cached(
+        &fingerprint(options.chain([text.into_bytes(), glue.clone().into_bytes(), WORKER.into(), program])),
+        build,
+    )?
+    .join("worker"))
+}
+
+/// The worker's own part, optimised and compiled once.
+fn worker_object(source: &Path, folder: &Path) -> Result<PathBuf, Diagnostic> {
+    let key = fingerprint([WORKER, HEADER, &std::env::var("CC").unwrap_or_default()]);
+    let build = |output: &Path| {
+        compile(
+            compiler(folder).args(["-O2", "-c", "-o"]).arg(output.join("worker.o")).arg(source),
+            "mumt's C worker",
+            ADVICE,
+        )
+        .map(drop)
+    };
+    Ok(cached(&key, build)?.join("worker.o"))
+}
+
+/// Text as a C string, with every byte in octal so that none can end it.
+fn literal(text: &str) -> String {
+    format!("\"{}\"", text.bytes().map(|byte| format!("\\{byte:03o}")).collect::<String>())
+}
+
+/// The worker reads each number as `d`, `q` or `u`, and each array flat.
+pub fn call(id: usize, rows: &[&[Value]], fixed: &Value) -> Frame {
+    fn number(value: &Value, out: &mut Vec<u8>) {
+        match (value, value.as_i64()) {
+            (Value::Float(_), _) => packed::write(value, out),
+            (_, Some(n)) => packed::write(&Value::Int(n), out),
+            _ => match value.as_big().and_then(|n| u64::try_from(n).ok()) {
+                Some(n) => out.extend([b'u'].into_iter().chain(n.to_le_bytes())),
+                None => packed::write(&Value::Float(value.as_f64().unwrap_or(f64::NAN)), out),
+            },
+        }
+    }
+    let fixed: Vec<&Value> =
+        if let Value::Record(fields) = fixed { fields.values().collect() } else { Vec::new() };
+    let mut payload = Vec::with_capacity(16 + 40 * rows.len());
+    packed::head(b'l', rows.len() + 1, &mut payload);
+    number(&id.into(), &mut payload);
+    for row in rows {
+        packed::head(b'l', row.len(), &mut payload);
+        for value in row.iter().chain(fixed.iter().copied()) {
+            match value {
+                Value::Text(_) | Value::Bytes(_) | Value::None => packed::write(value, &mut payload),
+                _ if value.as_list().is_none() => number(value, &mut payload),
+                _ => {
+                    let leaves = Value::leaves(std::slice::from_ref(value));
+                    packed::head(b'l', leaves.len(), &mut payload);
+                    leaves.into_iter().for_each(|leaf| number(leaf, &mut payload));
+                }
+            }
+        }
+    }
+    Frame { kind: b'P', payload }
+}
+
+/// The reply to `signatures`, for which no worker is needed.
+pub fn signatures(folder: &Path, location: &Location) -> Result<Json, Diagnostic> {
+    let all = prototypes(&preprocessed(folder, location)?);
+    let chosen: Vec<Prototype> = match location.symbol.as_str() {
+        "*" => all.into_iter().filter(|it| it.is_defined_here && it.head.name != "main").collect(),
+        _ => vec![find(&all, location)?],
+    };
+    let scalar = |it: &Declared| match it.base.as_str() {
+        _ if it.is_real() => json!({"kind": "float"}),
+        "_Bool" | "bool" => json!({"kind": "bool"}),
+        "char" | "signed char" | "int8_t" | "unsigned char" | "uint8_t" => {
+            json!({"kind": "int", "ge": 0, "le": 127})
+        }
+        base if base.contains("unsigned") || base.starts_with("uint") || base == "size_t" => {
+            json!({"kind": "int", "ge": 0})
+        }
+        _ => json!({"kind": "int"}),
+    };
+    let param = |(at, it): (usize, &Declared)| {
+        let kind = match it.pointers {
+            _ if !it.is_supported() => json!({"kind": "unsupported", "name": it.spelt().trim()}),
+            _ if it.is_text() => json!({"kind": "text"}),
+            _ if it.is_bytes() => json!({"kind": "bytes"}),
+            0 => scalar(it),
+            _ => json!({"kind": "list", "of": [scalar(it)]}),
+        };
+        json!({"name": Some(it.name.trim_start_matches('_')).filter(|name| !name.is_empty()).map_or(format!("arg{at}"), String::from), "type": kind})
+    };
+    let function = |it: &Prototype| json!({"name": it.head.name, "params": usual_params(it).enumerate().map(param).collect::<Vec<_>>()});
+    Ok(json!({"functions": chosen.iter().map(function).collect::<Vec<_>>()}))
+}

@@ -1,0 +1,98 @@
+//! Values as tagged bytes, for the workers whose languages have no JSON built in.
+
+use super::wire::Raised;
+use super::{Failure, FailureKind, Outcome};
+use crate::lang::{Value, decimal, limits};
+
+pub fn head(tag: u8, count: usize, out: &mut Vec<u8>) {
+    out.push(tag);
+    out.extend((count as u32).to_le_bytes());
+}
+
+pub fn write(value: &Value, out: &mut Vec<u8>) {
+    let mut word = |tag: u8, bytes: [u8; 8]| {
+        out.push(tag);
+        out.extend(bytes);
+    };
+    let bytes = |tag: u8, bytes: &[u8], out: &mut Vec<u8>| {
+        head(tag, bytes.len(), out);
+        out.extend(bytes);
+    };
+    match value {
+        Value::Float(x) => word(b'd', x.to_le_bytes()),
+        Value::Int(n) => word(b'q', n.to_le_bytes()),
+        Value::None => out.push(b'n'),
+        Value::Bool(flag) => out.push(if *flag { b't' } else { b'f' }),
+        Value::Text(text) => bytes(b's', text.as_bytes(), out),
+        Value::Bytes(content) => bytes(b'y', content, out),
+        Value::Big(_) => bytes(b'I', value.to_python_str().as_bytes(), out),
+        Value::Decimal(_) => bytes(b'D', value.to_python_str().as_bytes(), out),
+        Value::Date(_) => bytes(b'T', value.to_python_str().as_bytes(), out),
+        Value::Bounded(number, _) => write(number, out),
+        Value::Record(fields) => {
+            head(b'm', fields.len(), out);
+            fields.iter().flat_map(|(key, item)| [&key.0, item]).for_each(|it| write(it, out));
+        }
+        Value::Set(_) | Value::List(_) | Value::Row(_) | Value::Array(_) => {
+            let items = value.items().unwrap_or_default();
+            head(if matches!(value, Value::Set(_)) { b'S' } else { b'l' }, items.len(), out);
+            items.iter().for_each(|item| write(item, out));
+        }
+    }
+}
+
+fn count(input: &mut &[u8]) -> Option<usize> {
+    // Each thing counted takes a byte at least, so a wild count cannot exhaust memory.
+    Some(u32::from_le_bytes(*input.split_off(..4)?.as_array()?) as usize)
+        .filter(|&count| count <= input.len())
+}
+
+pub fn read(input: &mut &[u8], depth: usize) -> Option<Value> {
+    let tag = *input.split_off_first().filter(|_| depth <= 2 * limits::NESTING)?;
+    Some(match tag {
+        b'd' => Value::Float(f64::from_le_bytes(*input.split_off(..8)?.as_array()?)),
+        b'q' => Value::Int(i64::from_le_bytes(*input.split_off(..8)?.as_array()?)),
+        b'u' => num_bigint::BigInt::from(u64::from_le_bytes(*input.split_off(..8)?.as_array()?)).into(),
+        b'n' => Value::None,
+        b't' | b'f' => Value::Bool(tag == b't'),
+        b'l' | b'S' | b'm' => {
+            let count = count(input)? * if tag == b'm' { 2 } else { 1 };
+            let items: Vec<Value> = (0..count).map(|_| read(input, depth + 1)).collect::<Option<_>>()?;
+            match tag {
+                b'l' => Value::list(items),
+                b'S' => Value::set(items),
+                _ => Value::record(items.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone()))),
+            }
+        }
+        _ => {
+            let length = count(input)?;
+            let bytes = input.split_off(..length)?;
+            let text = String::from_utf8_lossy(bytes);
+            match tag {
+                b'y' => Value::Bytes(bytes.into()),
+                b's' => (*text).into(),
+                b'I' => decimal::whole(&decimal::parse(&text)?, decimal::RoundingMode::Down),
+                b'D' => decimal::parse(&text)?.into(),
+                b'T' => text.parse().map_or_else(|_| (*text).into(), Value::Date),
+                _ => return None,
+            }
+        }
+    })
+}
+
+/// A list in which `e` marks an error: a record as in JSON, or just a message.
+pub fn outcomes(mut input: &[u8]) -> Option<Vec<Outcome>> {
+    input = input.strip_prefix(b"l")?;
+    let rows = count(&mut input)?;
+    let outcome = |_| {
+        let Some(rest) = input.strip_prefix(b"e") else { return read(&mut input, 0).map(Outcome::Value) };
+        input = rest;
+        Some(match read(&mut input, 0)? {
+            Value::Text(message) => Outcome::failed(FailureKind::Raised, "bad argument", &*message),
+            record => Outcome::Failed(Box::new(Failure::from(
+                serde_json::from_value::<Raised>(serde_json::to_value(record).ok()?).ok()?,
+            ))),
+        })
+    };
+    (0..rows).map(outcome).collect()
+}

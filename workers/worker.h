@@ -1,0 +1,37 @@
+/* What the C worker and the glue give each other. It includes nothing, so no name can clash with the user's. */
+
+/* The glue's part. */
+void mumt_start(void);
+void mumt_call(int id);
+
+/* Set when an argument has been changed by its conversion. */
+extern int mumt_unfit;
+
+void *mumt_symbol(const char *library, const char *name);
+void *mumt_allocate(unsigned long size);
+long double mumt_take_number(void);
+/* Room for a list, whose numbers come next; or text, already filled in and ended by a zero. */
+void *mumt_take_sequence(unsigned long item_size, unsigned *count, int *is_filled);
+
+void mumt_put_double(double x);
+void mumt_put_signed(long long n);
+void mumt_put_unsigned(unsigned long long n);
+void mumt_put_bool(_Bool flag);
+void mumt_put_none(void);
+void mumt_put_list(unsigned count);
+void mumt_put_bytes(char tag, const void *bytes, unsigned size);
+void mumt_put_text(const char *text);
+void mumt_put_unfit(void);
+
+#define MUMT_TAKE(place)                                                                            \
+    do {                                                                                            \
+        long double mumt_given = mumt_take_number();                                                \
+        (place) = mumt_given;                                                                       \
+        mumt_unfit |= _Generic((place), float: 0, double: 0, default: (place) != mumt_given);       \
+    } while (0)
+
+#define MUMT_PUT(x)                                                                                 \
+    _Generic((x), float: mumt_put_double, double: mumt_put_double, long double: mumt_put_double,    \
+             _Bool: mumt_put_bool, char *: mumt_put_text, const char *: mumt_put_text,              \
+             unsigned long: mumt_put_unsigned, unsigned long long: mumt_put_unsigned,               \
+             default: mumt_put_signed)(x)
