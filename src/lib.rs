@@ -14,10 +14,19 @@ mod api;
 
 mod report;
 
+#[cfg(feature = "cli")]
+mod diamond;
+
+#[cfg(feature = "cli")]
+mod locate;
+
 mod discover;
 
 #[cfg(feature = "cli")]
 mod init;
+
+#[cfg(feature = "cli")]
+mod source;
 
 mod check;
 

@@ -8,7 +8,7 @@
 
 #include "worker.h"
 
-enum { REQUESTS = 3, REPLIES = 4, HEADER = 5, MOST_BLOCKS = 64 };
+enum { REQUESTS = 3, REPLIES = 4, HEADER = 5, MOST_BLOCKS = 64, MOST_SITES = 1 << 18 };
 
 static const unsigned char *input;
 static unsigned char *output;
@@ -16,7 +16,16 @@ static size_t output_size, output_room;
 /* What the current call has allocated for its arguments. */
 static void *blocks[MOST_BLOCKS];
 static int block_count;
-int mumt_unfit;
+int mumt_unfit, mumt_mutant;
+/* The sites that traced code has passed since they were last asked for. */
+static unsigned char is_hit[MOST_SITES];
+static int hits[MOST_SITES], hit_count;
+
+void mumt_hit(int site) {
+    if (site >= MOST_SITES || is_hit[site]) return;
+    is_hit[site] = 1;
+    hits[hit_count++] = site;
+}
 
 static void put(const void *bytes, size_t size) {
     if (output_size + size > output_room) {
@@ -106,10 +115,12 @@ static void read_all(unsigned char *bytes, size_t size) {
     }
 }
 
-/* A list of the function's id and then its rows. Any other request, such as a load, has nothing left to do. */
+/* A list of the function's id and then its rows. Any other request gets the hits: a load has nothing left to do. */
 static void answer(void) {
     if (*input != 'l') {
-        put("m\0\0\0\0", 5);
+        put("m\1\0\0\0", 5);
+        mumt_put_text("hits");
+        for (mumt_put_list((unsigned)hit_count); hit_count > 0; is_hit[hits[hit_count]] = 0) mumt_put_signed(hits[--hit_count]);
         return;
     }
     uint32_t rows = take_count() - 1;
@@ -123,6 +134,8 @@ static void answer(void) {
 }
 
 int main(void) {
+    const char *mutant = getenv("MUMT_MUTANT");
+    mumt_mutant = mutant ? atoi(mutant) : 0;
     mumt_start();
     for (;;) {
         unsigned char header[HEADER];

@@ -19,6 +19,9 @@ const requireHere = createRequire(path.resolve("spec.js"));
 /** @type {Map<number, Target>} */
 const targets = new Map();
 
+/** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync}} */
+const state = {};
+
 class LoadError extends Error {
   /** @param {string} message @param {{wanted?: string, known?: string[], help?: string}} details */
   constructor(message, details = {}) {
@@ -133,10 +136,15 @@ async function importModule(container) {
   let file;
   try {
     file = requireHere.resolve(specifier);
+    // `require` can load an ES module too, but only `import` can be given a variant of one.
+    const isModule = file.endsWith(".mjs") || (file.endsWith(".js") && /^\s*export\s/m.test(fs.readFileSync(file, "utf8")));
+    if (state.beforeImport && isModule) throw Object.assign(new Error("an ES module"), { code: "ERR_REQUIRE_ESM" });
     return { exported: requireHere(file), file };
   } catch (error) {
     const { code } = /** @type {{code?: string}} */ (Object(error));
     if (["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"].includes(code ?? "")) {
+      if (!state.hasImported) state.beforeImport?.();
+      state.hasImported = true;
       return { exported: await import(isFile ? pathToFileURL(specifier).href : specifier), file };
     }
     if (file !== undefined || code !== "MODULE_NOT_FOUND") throw error;
@@ -219,10 +227,10 @@ async function load(request) {
   return { sources: file ? [file, ...required.filter(isUsers).sort()] : [] };
 }
 
-const helpers = { importModule, find, adapt, targets };
-/** @typedef {typeof helpers} Helpers */
-/** @type {Record<string, (request: any, worker: Helpers) => Promise<object>>} */
+/** @type {Record<string, (request: any, worker: any) => Promise<object>>} */
 const handlers = { load };
+const helpers = { importModule, find, state, handlers };
+/** @typedef {typeof helpers} Helpers */
 
 /** @param {{op: string, code: string, container: string}} request */
 async function answerRequest(request) {

@@ -184,6 +184,8 @@ def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any
 
 
 FILES: dict[str, ModuleType] = {}
+# Text to run in place of a file's, by its real path.
+OVERRIDES: dict[str, str] = {}
 
 
 def import_file(relative: str) -> ModuleType:
@@ -210,7 +212,7 @@ def import_file(relative: str) -> ModuleType:
     sys.modules[module.__name__] = module
     # Never from a cached .pyc, which an edit within the same second can leave stale.
     with open(path, "rb") as source:
-        code = compile(source.read(), path, "exec", dont_inherit=True)
+        code = compile(OVERRIDES.get(os.path.realpath(path)) or source.read(), path, "exec", dont_inherit=True)
     try:
         exec(code, module.__dict__)
     except BaseException:

@@ -170,11 +170,13 @@ impl Test {
                 return Err(spec.error(vec![Diagnostic::new(None, "there are no relations to check")]));
             }
             let budget = self.groups.map_or(Budget::USUAL, |groups| Budget { groups, time: None });
-            let relations = spec
+            let mut relations = spec
                 .relations
                 .iter()
                 .map(|it| session.check(it, budget, &Progress::default()))
                 .collect::<Result<Vec<_>, _>>()?;
+            // The wrong calls are a help, and the report stands without them.
+            let _ = session.blame(&mut relations, crate::check::EXPLAINING_TIME);
             let name_width = relations.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
             let context =
                 terminal::Context { spec: &spec.path, seed, name_width, replay: terminal::Replay::Code };

@@ -1,5 +1,6 @@
 //! Checks relations: draws groups, judges them, takes a second look at rounding, shrinks failures.
 
+mod blame;
 mod cases;
 mod conclude;
 pub mod condition;
@@ -22,14 +23,18 @@ mod survey;
 mod ties;
 mod zone;
 
+pub use blame::Call;
 pub use group::{CallRecord, Evaluation, Group};
 pub use judge::{Finding, Flaw, Judge};
 pub use plan::Draws;
-pub use result::{CallReport, Case, Counterexample, PassRate, RelationReport, SpecReport, Status, Zone};
+pub use result::{
+    CallReport, Case, Counterexample, PassRate, RelationReport, SpecReport, Status, SuspiciousLine,
+    WrongCall, Zone,
+};
 pub use search::{Budget, Progress, STACK_SIZE};
-pub use session::Session;
-pub use store::{read_versioned, stored_path};
-pub use survey::{Label, examples};
+pub use session::{EXPLAINING_TIME, Session};
+pub use store::{read_versioned, saved_failures, stored_path};
+pub use survey::{Label, evaluate_share, examples};
 
 /// Short, so that it is easy to type again.
 pub fn random_seed() -> u64 {

@@ -49,6 +49,11 @@ pub struct RelationReport {
     pub counterexample: Option<Counterexample>,
     /// The inner `None`: it was looked for, and there is no simple one.
     pub zone: Option<Option<Zone>>,
+    pub wrong_call: Option<WrongCall>,
+    /// The likeliest first.
+    pub lines: Vec<SuspiciousLine>,
+    /// The same for the relations of a spec that fail for one cause.
+    pub cause: Option<usize>,
     /// Why the status is what it is, or why fewer groups were judged than asked for.
     pub message: Option<String>,
     /// A saved failure failed again, so no new groups were drawn.
@@ -103,3 +108,22 @@ pub struct Case {
 }
 
 pub type CallResult = Result<Value, String>;
+
+/// The call in a counterexample that is likely the wrong one, and the arguments for which such calls are.
+#[derive(Clone, Debug)]
+pub struct WrongCall {
+    pub function: String,
+    pub args: Vec<Value>,
+    pub zone: Option<Zone>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct SuspiciousLine {
+    /// Relative to the spec, if it is below it.
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+    pub score: f64,
+    /// The line is a branch, and what is suspect is that nothing happens when it is not taken.
+    pub is_missing_path: bool,
+}

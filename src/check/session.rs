@@ -21,7 +21,7 @@ use crate::target::{Cancel, Halt, Lab, Loaded};
 
 /// Larger source files are not searched for constants.
 const LARGEST_SOURCE: u64 = 1 << 20;
-const EXPLAINING_TIME: Duration = Duration::from_secs(3);
+pub const EXPLAINING_TIME: Duration = Duration::from_secs(3);
 
 pub struct Session<'a> {
     pub spec: &'a Spec,
@@ -94,6 +94,9 @@ impl<'a> Session<'a> {
             pass_rate: None,
             counterexample: None,
             zone: None,
+            wrong_call: None,
+            lines: Vec::new(),
+            cause: None,
             message: Some("interrupted".into()),
             replayed: false,
             warnings: Vec::new(),
@@ -239,6 +242,19 @@ impl<'a> Session<'a> {
     pub fn limit(&mut self, cancel: &Cancel, calls: u64) {
         self.labs.iter_mut().for_each(|lab| lab.cancel = cancel.clone());
         self.labs[0].calls_left.store(calls, Ordering::Relaxed);
+    }
+
+    pub fn is_loaded(&self, function: usize) -> bool {
+        self.loaded.contains_key(&function)
+    }
+
+    /// The files that a function's code is in, its own first.
+    pub fn sources(&self, function: usize) -> &[std::path::PathBuf] {
+        self.loaded.get(&function).map_or(&[], |loaded| &loaded.sources)
+    }
+
+    pub fn labs(&mut self) -> &mut [Lab] {
+        &mut self.labs
     }
 
     pub fn calls_left(&self) -> u64 {

@@ -71,6 +71,32 @@ impl<'a> Store<'a> {
     }
 }
 
+pub struct Listed {
+    pub path: PathBuf,
+    pub relation: String,
+    pub holds: String,
+    pub status: String,
+    pub vars: Value,
+}
+
+/// All that is saved for the specs in `folder`, and a warning for each file that cannot be read.
+pub fn saved_failures(folder: &Path) -> (Vec<Listed>, Vec<String>) {
+    let pattern = format!("{}/.mumt/failures/*/*.json", glob::Pattern::escape(&folder.to_string_lossy()));
+    let (mut all, mut warnings) = (Vec::new(), Vec::new());
+    for path in glob::glob(&pattern).into_iter().flatten().flatten() {
+        let File { relation, failures, .. } =
+            read_versioned(&path).map_err(|warning| warnings.push(warning)).unwrap_or_default();
+        all.extend(failures.into_iter().map(|Saved { holds, status, vars }| Listed {
+            path: path.clone(),
+            relation: relation.clone(),
+            holds,
+            status,
+            vars,
+        }));
+    }
+    (all, warnings)
+}
+
 /// `.mumt/A/B.json` in `folder`, for the names A and B.
 pub fn stored_path(folder: &Path, names: &[&str]) -> PathBuf {
     folder

@@ -34,6 +34,9 @@ impl Session<'_> {
         judge: &Judge<'_>,
         groups: &mut [Group],
     ) -> Result<Vec<Option<Evaluation>>, Halt> {
+        if groups.is_empty() {
+            return Ok(Vec::new());
+        }
         let is_long = self.pace * groups.len() as f64 > SHARED_SECONDS;
         let jobs = if is_long { self.jobs_for(judge.plan.relation) } else { 1 };
         let (start, count) = (Instant::now(), groups.len().max(1));
@@ -54,36 +57,7 @@ impl Session<'_> {
     /// A label for each group. Only the failures that rounding might explain all get a second look.
     pub fn label(&mut self, judge: &Judge<'_>, groups: &mut [Group]) -> Result<Vec<Label>, Halt> {
         let evaluations = self.evaluate(judge, groups)?;
-        let first_look = |evaluation: &Option<Evaluation>| match evaluation {
-            Some(Evaluation::True { trivial: false }) => Label::Pass,
-            Some(Evaluation::False) => Label::Violation,
-            Some(Evaluation::CallFailed(_) | Evaluation::Fault(_)) => Label::Error,
-            _ => Label::Silent,
-        };
-        let mut labels: Vec<Label> = evaluations.iter().map(first_look).collect();
-        let failing = (0..groups.len()).filter(|&at| labels[at] == Label::Violation);
-        let (mut doubtful, plain): (Vec<usize>, Vec<usize>) =
-            failing.partition(|&at| judge.is_near_miss(&mut groups[at]));
-        let lab = &mut self.labs[0];
-        let mut look_again = |which: &[usize], labels: &mut [Label]| {
-            let verdicts = judge.second_look(lab, which.iter().map(|&at| groups[at].clone()).collect())?;
-            for (&at, verdict) in which.iter().zip(verdicts) {
-                labels[at] = match verdict {
-                    Some(Verdict::Rounding { informative: true }) => Label::Pass,
-                    Some(Verdict::Rounding { .. }) => Label::Silent,
-                    _ => Label::Violation,
-                };
-            }
-            Ok(which.iter().all(|&at| labels[at] == Label::Violation))
-        };
-        let (checked, rest) = plain.split_at(plain.len().min(SPOT_CHECKS));
-        if !look_again(checked, &mut labels)? {
-            doubtful.extend(rest);
-        }
-        let (checked, rest) = doubtful.split_at(doubtful.len().min(MOST_SECOND_LOOKS));
-        look_again(checked, &mut labels)?;
-        rest.iter().for_each(|&at| labels[at] = Label::Silent);
-        Ok(labels)
+        judge.labels(&mut self.labs[0], groups, &evaluations, SPOT_CHECKS)
     }
 
     /// The first `count` groups of the judge's stream with their labels, or as many as there is time for.
@@ -121,7 +95,8 @@ pub fn examples(labelled: Vec<(Group, Label)>, [inside, outside]: [Label; 2]) ->
     telling.map(|(group, label)| Example { vars: group.vars, inside: label == inside }).collect()
 }
 
-fn evaluate_share(
+/// Plain evaluations on one worker, as [`Session::evaluate`] gives them.
+pub fn evaluate_share(
     judge: &Judge<'_>,
     lab: &mut Lab,
     groups: &mut [Group],
@@ -138,6 +113,46 @@ fn evaluate_share(
 }
 
 impl Judge<'_> {
+    /// Labels for groups that have been evaluated. Of the plain failures, `spot_checks` get a second look.
+    pub fn labels(
+        &self,
+        lab: &mut Lab,
+        groups: &mut [Group],
+        evaluations: &[Option<Evaluation>],
+        spot_checks: usize,
+    ) -> Result<Vec<Label>, Halt> {
+        let first_look = |evaluation: &Option<Evaluation>| match evaluation {
+            Some(Evaluation::True { trivial: false }) => Label::Pass,
+            Some(Evaluation::False) => Label::Violation,
+            Some(Evaluation::CallFailed(_) | Evaluation::Fault(_)) => Label::Error,
+            _ => Label::Silent,
+        };
+        let mut labels: Vec<Label> = evaluations.iter().map(first_look).collect();
+        let failing = (0..groups.len()).filter(|&at| labels[at] == Label::Violation);
+        let (mut doubtful, plain): (Vec<usize>, Vec<usize>) =
+            failing.partition(|&at| self.is_near_miss(&mut groups[at]));
+
+        let mut look_again = |which: &[usize], labels: &mut [Label]| {
+            let verdicts = self.second_look(lab, which.iter().map(|&at| groups[at].clone()).collect())?;
+            for (&at, verdict) in which.iter().zip(verdicts) {
+                labels[at] = match verdict {
+                    Some(Verdict::Rounding { informative: true }) => Label::Pass,
+                    Some(Verdict::Rounding { .. }) => Label::Silent,
+                    _ => Label::Violation,
+                };
+            }
+            Ok(which.iter().all(|&at| labels[at] == Label::Violation))
+        };
+        let (checked, rest) = plain.split_at(plain.len().min(spot_checks));
+        if !look_again(checked, &mut labels)? {
+            doubtful.extend(rest);
+        }
+        let (checked, rest) = doubtful.split_at(doubtful.len().min(MOST_SECOND_LOOKS));
+        look_again(checked, &mut labels)?;
+        rest.iter().for_each(|&at| labels[at] = Label::Silent);
+        Ok(labels)
+    }
+
     /// Whether the sides of a failed group's last comparison agree to five digits, or are both tiny.
     pub fn is_near_miss(&self, group: &mut Group) -> bool {
         let comparisons = group.trace(self.plan.relation, self.plan.functions).comparisons;

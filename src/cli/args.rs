@@ -25,6 +25,10 @@ pub enum Command {
     Discover(Discover),
     /// Check a spec's relations, and shrink what fails
     Check(Check),
+    /// Say which part of a formula is inaccurate, and why
+    Expr(Expr),
+    /// List or clear the failures that `check` and `expr` have saved
+    Failures(Failures),
     /// Export the groups that a check would use
     Cases(Cases),
     /// List the known relations that `like` can give a function
@@ -117,6 +121,53 @@ pub struct Catalog {
     /// Also read this catalog file
     #[arg(long, value_name = "FILE")]
     pub file: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Expr {
+    /// A formula, such as 'sqrt(x + 1) - sqrt(x)'
+    #[arg(required_unless_present = "file", conflicts_with = "file", allow_hyphen_values = true)]
+    pub expression: Option<String>,
+    /// A variable's value (repeat it, or separate them with commas)
+    #[arg(long, value_name = "x=1", value_delimiter = ',')]
+    pub at: Vec<String>,
+    /// Search a variable's domain for the worst point: "x: float(0, 10)"
+    #[arg(long, value_name = "DOMAIN")]
+    pub over: Vec<String>,
+    /// An expression on each line, or JSON Lines with `expr` and `at`
+    #[arg(long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// What evaluates each node
+    #[arg(long, value_enum, default_value_t = RuntimeName::Python)]
+    pub runtime: RuntimeName,
+    /// A spec whose functions replace those of the same name
+    #[arg(long, value_name = "FILE")]
+    pub spec: Option<PathBuf>,
+    /// A result further than this from the true value is inaccurate
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    pub max_ulps: u64,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RuntimeName {
+    Python,
+    Node,
+    Java,
+    C,
+}
+
+#[derive(Args)]
+pub struct Failures {
+    /// A folder to search, or a spec to look beside
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// Remove them
+    #[arg(long)]
+    pub clear: bool,
     #[command(flatten)]
     pub common: Common,
 }

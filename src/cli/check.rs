@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use super::args::{Check, Format};
 use super::{Exit, Refusal, all_known, gather, note, progress, say, specs, write_file};
-use crate::check::{Budget, Progress, Session, SpecReport, Status};
+use crate::check::{Budget, EXPLAINING_TIME, Progress, Session, SpecReport, Status};
+use crate::locate::diagnose;
 use crate::report::{CheckRun, json, junit, terminal};
 use crate::spec::{Relation, Spec};
 use crate::target::Cancel;
@@ -65,12 +66,20 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
                 || session.check(relation, budget, &counter),
             )?;
             report.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
-            if is_human {
+            // Failures wait until all are known, so that those with one cause stand together.
+            if is_human && report.status == Status::Holds {
                 say(terminal::relation(&report, &context));
             }
-            ends_in_blank = report.status != Status::Holds;
             reports.push(report);
         }
+        ends_in_blank = reports.iter().any(|report| report.status != Status::Holds);
+        if ends_in_blank && !options.no_explain {
+            let time = options
+                .time
+                .map_or(EXPLAINING_TIME, |time| time.clamp(EXPLAINING_TIME / 10, EXPLAINING_TIME));
+            progress::showing("explaining", None, || 0, || diagnose(&mut session, &mut reports, time));
+        }
+        terminal::failures(&reports, &context).into_iter().filter(|_| is_human).for_each(say);
         run.specs.push(SpecReport { path: spec.path.clone(), relations: reports });
     }
     run.interrupted = cancel.is_requested();

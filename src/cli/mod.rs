@@ -5,6 +5,8 @@ mod cases;
 mod catalog;
 mod check;
 mod discover;
+mod expr;
+mod failures;
 mod init;
 mod progress;
 mod review;
@@ -72,6 +74,8 @@ pub fn main() -> ExitCode {
         Command::Init(options) => init::run(&options, &cancel),
         Command::Discover(options) => discover::run(&options, &cancel),
         Command::Check(options) => check::run(&options, &cancel),
+        Command::Expr(options) => expr::run(&options, &cancel),
+        Command::Failures(options) => failures::run(&options),
         Command::Cases(options) => cases::run(&options, &cancel),
         Command::Catalog(options) => catalog::run(&options),
     };

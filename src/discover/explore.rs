@@ -209,7 +209,8 @@ impl Explorer<'_, '_, '_> {
     fn is_explained(&self, candidate: &Candidate) -> bool {
         let held: Vec<&Candidate> = self.held.iter().map(|(it, _)| it).filter(|it| it.is_exact()).collect();
         let shares_a_slot = |it: &Candidate| it.slots.iter().any(|slot| candidate.slots.contains(slot));
-        let is_shift = ["increment", "decrement", "shift", "period"].contains(&candidate.operator.as_str());
+        let is_shift = ["increment", "decrement", "shift", "period"].contains(&candidate.operator.as_str())
+            || candidate.rule == "complement";
         candidate.is_implied(&held)
             || held.iter().any(|it| {
                 // A function that is odd or even has to treat a shift differently on either side of zero.

@@ -162,7 +162,9 @@ impl Table {
                     let used = || chosen.iter().flat_map(|&at| &terms[at]).chain(target);
                     (1..self.outputs).all(|output| used().any(|&it| it == output))
                         && !target.iter().any(|factor| chosen.iter().all(|&at| terms[at].contains(factor)))
-                        && chosen.iter().all(|&at| terms[at] != *target)
+                        // The two-call rules have these.
+&& !(self.outputs == 2 && *target == [0] && chosen.len() == 2 && chosen.iter().all(|&at| terms[at].is_empty() || terms[at] == [1]) && self.symbols[0].contains("(-"))
+&& chosen.iter().all(|&at| terms[at] != *target)
                         && chosen.iter().any(|&at| !terms[at].contains(&0))
                 };
                 subsets(terms.len(), size).into_iter().filter(is_fair).find_map(|chosen| {

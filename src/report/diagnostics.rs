@@ -5,6 +5,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use crate::spec::SpecError;
 
 const MOST_SHOWN: usize = 100;
+/// Of a compiler's messages.
+const MOST_LINES: usize = 60;
 
 pub fn render(error: &SpecError) -> String {
     let path = error.path.display().to_string();
@@ -18,7 +20,10 @@ pub fn render(error: &SpecError) -> String {
                 .annotation(AnnotationKind::Primary.span(start..end));
             group = group.element(snippet);
         }
-        group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
+        group =
+            group.elements(diagnostic.help.iter().map(|help| {
+                Level::HELP.message(help.lines().take(MOST_LINES).collect::<Vec<_>>().join("\n"))
+            }));
         text += &Renderer::styled().render(&[group]);
         text += "\n\n";
     }

@@ -4,11 +4,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::CheckRun;
-use crate::check::{Counterexample, PassRate, RelationReport};
+use crate::check::{Counterexample, PassRate, RelationReport, SuspiciousLine};
 use crate::lang::Value;
 use crate::lang::json::Readable;
 
-pub(super) const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Check<'a> {
@@ -36,6 +36,16 @@ struct Relation<'a> {
     condition: Option<&'a str>,
     precision: Option<f64>,
     recall: Option<f64>,
+    wrong_call: Option<Wrong<'a>>,
+    lines: &'a [SuspiciousLine],
+    cause: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Wrong<'a> {
+    #[serde(flatten)]
+    call: Call<'a>,
+    condition: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -88,6 +98,12 @@ fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
         replayed: it.replayed,
         counterexample: it.counterexample.as_ref().map(example),
         condition: zone.map(|zone| zone.condition.as_str()),
+        wrong_call: it.wrong_call.as_ref().map(|wrong| Wrong {
+            call: Call::new(&wrong.function, &wrong.args, None),
+            condition: wrong.zone.as_ref().map(|zone| zone.condition.as_str()),
+        }),
+        lines: &it.lines,
+        cause: it.cause,
         precision: zone.map(|zone| zone.sought.precision()),
         recall: zone
             .filter(|zone| zone.accuracy.hits + zone.accuracy.misses > 0)

@@ -3,13 +3,15 @@
 #[cfg(feature = "cli")]
 pub mod cases;
 pub mod diagnostics;
+#[cfg(feature = "cli")]
+pub mod diamond;
 pub mod discovery;
 #[cfg(feature = "cli")]
 pub mod drafts;
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;
-mod style;
+pub mod style;
 pub mod terminal;
 
 use crate::check::SpecReport;

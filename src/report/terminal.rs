@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::CheckRun;
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
-use crate::check::{CallReport, Counterexample, RelationReport, Status, Zone};
+use crate::check::{CallReport, Counterexample, RelationReport, Status, WrongCall, Zone};
 use crate::lang::Value;
 
 /// Longer values are cut; the JSON report has them whole.
@@ -57,6 +57,26 @@ pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
     lines.join("\n")
 }
 
+/// The relations that do not hold, with those that fail for one cause together.
+pub fn failures(reports: &[RelationReport], context: &Context<'_>) -> Vec<String> {
+    let mut causes = indexmap::IndexMap::<Result<usize, usize>, Vec<&RelationReport>>::new();
+    for (at, report) in reports.iter().enumerate().filter(|(_, report)| report.status != Status::Holds) {
+        causes.entry(report.cause.ok_or(at)).or_default().push(report);
+    }
+    let blocks = causes.into_values().flat_map(|together| {
+        let names: Vec<&str> = together.iter().map(|report| report.name.as_str()).collect();
+        let title = (together.len() > 1)
+            .then(|| paint(NAME, format!("One likely cause breaks {}:", names.join(", "))));
+        // What they have in common is said once.
+        let blocks = together.into_iter().enumerate().map(|(at, report)| match at {
+            0 => relation(report, context),
+            _ => relation(&RelationReport { lines: Vec::new(), ..report.clone() }, context),
+        });
+        title.into_iter().chain(blocks)
+    });
+    blocks.collect()
+}
+
 fn counts(report: &RelationReport) -> String {
     let rounding = (report.rounding > 0).then(|| format!(", {} within rounding", thousands(report.rounding)));
     counted(report.groups, "group") + &rounding.unwrap_or_default()
@@ -80,6 +100,24 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
     lines.extend(report.zone.iter().map(|found| {
         found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition"), zone)
     }));
+    if let Some(WrongCall { function, args, zone }) = &report.wrong_call {
+        let args: Vec<String> = args.iter().map(|arg| arg.abridged(VALUE_WIDTH)).collect();
+        let wider =
+            zone.as_ref().map(|zone| format!(", as is any with {}", zone.condition)).unwrap_or_default();
+        lines.push(labelled(QUIET, "likely wrong", format!("{function}({}){wider}", args.join(", "))));
+    }
+    for (at, it) in
+        report.lines.iter().take(3).enumerate().filter(|(_, it)| it.score * 2.0 > report.lines[0].score)
+    {
+        let remark = if it.is_missing_path { "    (a case is missing where this is false)" } else { "" };
+        let (label, text) =
+            (if at == 0 { "look at" } else { "" }, it.text.chars().take(80).collect::<String>());
+        lines.push(format!(
+            "{}  {}",
+            labelled(QUIET, label, format!("{}:{}", it.file, it.line)),
+            paint(QUIET, text + remark)
+        ));
+    }
     if report.counterexample.is_some() {
         let (spec, name) = (shell_word(&context.spec.display().to_string()), shell_word(&report.name));
         let command = format!("mumt check {spec} --only {name}");

@@ -7,8 +7,6 @@ use sha2::{Digest, Sha256};
 
 use crate::spec::Diagnostic;
 
-const MOST_LINES: usize = 60;
-
 pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
@@ -59,7 +57,6 @@ pub fn compile(command: &mut Command, what: &str, advice: &str) -> Result<String
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into());
     }
-    let said =
-        String::from_utf8_lossy(&output.stderr).lines().take(MOST_LINES).collect::<Vec<_>>().join("\n");
+    let said = String::from_utf8_lossy(&output.stderr).trim_end().to_string();
     Err(Diagnostic::new(None, format!("`{what}` does not compile")).help(format!("{program} says:\n{said}")))
 }

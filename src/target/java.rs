@@ -6,13 +6,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Variant;
 use super::build::{cached, compile, fingerprint, stamp, write};
 use crate::domain::Domain;
 use crate::lang::{Expr, Kind, Value};
 use crate::spec::{Diagnostic, Function, Location};
 
 pub const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";
-const WORKER: [(&str, &str); 3] = [
+const WORKER: [(&str, &str); 4] = [
+    ("Probe.java", include_str!("../../workers/java/Probe.java")),
     ("Worker.java", include_str!("../../workers/java/Worker.java")),
     ("Packed.java", include_str!("../../workers/java/Packed.java")),
     ("Types.java", include_str!("../../workers/java/Types.java")),
@@ -28,7 +30,7 @@ fn tool(name: &str) -> PathBuf {
     own.filter(|path| path.exists()).unwrap_or_else(|| which::which(name).unwrap_or_else(|_| name.into()))
 }
 
-pub fn javac(output: &Path) -> Command {
+fn javac(output: &Path) -> Command {
     let mut command = Command::new(tool("javac"));
     command
         .args([
@@ -108,7 +110,11 @@ fn stamps(folder: &Path, all: &mut Vec<Vec<u8>>) {
 }
 
 /// The class path for `locations`, which share one: the worker, their compiled sources, and their libraries.
-pub fn build(folder: &Path, locations: &[&Location]) -> Result<Vec<PathBuf>, Diagnostic> {
+pub fn build(
+    folder: &Path,
+    locations: &[&Location],
+    variant: Option<&Variant>,
+) -> Result<Vec<PathBuf>, Diagnostic> {
     let compiler = stamp(&tool("javac"));
     let worker = cached(
         &fingerprint(WORKER.iter().map(|(_, text)| text.as_bytes()).chain([&compiler[..]])),
@@ -132,18 +138,30 @@ pub fn build(folder: &Path, locations: &[&Location]) -> Result<Vec<PathBuf>, Dia
     }
     roots.iter().for_each(|root| stamps(root, &mut parts));
     parts.retain(|part| !part.is_empty());
+    parts.extend(variant.map(|it| it.text.as_bytes().to_vec()));
     parts.extend(libraries.iter().map(|library| stamp(library)));
-    let classes = (!names.is_empty()).then(|| {
+    let classes = (!names.is_empty() || variant.is_some()).then(|| {
         cached(&fingerprint(parts), |output| {
             let mut command = javac(output);
             command
                 .arg("-cp")
-                .arg(joined(libraries.iter().chain([&output.into()])))
+                .arg(joined(libraries.iter().chain([&worker])))
                 .arg("-sourcepath")
                 .arg(joined(&roots));
+            // With all errors reported at once, the mutants that do not compile are found in one pass.
+            command.args(["-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW"]);
+            let is_replaced = |name: &&&str| {
+                variant.is_some_and(|it| folder.join(name).canonicalize().is_ok_and(|path| path == it.path))
+            };
+            command
+                .args(names.iter().filter(|name| !is_replaced(name)).map(|name| Path::new(".").join(name)));
+            let name = variant.map(|it| it.path.file_name().unwrap_or_default().to_string_lossy());
+            command.args(
+                name.as_ref().zip(variant).map(|(name, it)| write(output, name, &*it.text)).transpose()?,
+            );
             compile(
-                command.args(names.iter().map(|name| Path::new(".").join(name))).current_dir(folder),
-                names[0],
+                command.current_dir(folder),
+                name.as_deref().or(names.first().copied()).unwrap_or_default(),
                 ADVICE,
             )
             .map(drop)
@@ -152,7 +170,7 @@ pub fn build(folder: &Path, locations: &[&Location]) -> Result<Vec<PathBuf>, Dia
     Ok([worker].into_iter().chain(classes.transpose()?).chain(libraries).chain([folder.into()]).collect())
 }
 
-pub fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> std::ffi::OsString {
+fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> std::ffi::OsString {
     std::env::join_paths(paths).unwrap_or_default()
 }
 

@@ -1,15 +1,27 @@
 //! One thread's access to all of a spec's functions. Processes start when they are first needed.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use super::closure::Runner;
 use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
-use super::{Cancel, Closures, Halt, Loaded, Outcome, Target, batch};
+use super::{Cancel, Closures, Halt, Loaded, Outcome, Target, Variant, batch};
 use crate::lang::Value;
 use crate::spec::{Function, Reset, Runtime, Spec};
+
+/// A fault put into results, for code whose source cannot be changed.
+#[derive(Clone)]
+pub struct Distortion {
+    /// Takes the function, its arguments and its true result.
+    #[allow(clippy::type_complexity)]
+    pub apply: Arc<dyn Fn(usize, &[Value], Value) -> Value + Send + Sync>,
+    /// True results so far, which all distortions share, so that a slow call is made once.
+    #[allow(clippy::type_complexity)]
+    pub known: Arc<Mutex<HashMap<(usize, Vec<Value>), Outcome>>>,
+}
 
 pub struct Lab {
     functions: Arc<[Function]>,
@@ -17,6 +29,8 @@ pub struct Lab {
     /// Each with the first function that it was started for.
     targets: Vec<(usize, Box<dyn Target>)>,
     pub closures: Closures,
+    variant: Option<Variant>,
+    pub distortion: Option<Distortion>,
     pub cancel: Cancel,
     /// The calls that this lab and its twins may still make.
     pub calls_left: Arc<AtomicU64>,
@@ -27,7 +41,16 @@ impl Lab {
         let functions: Arc<[Function]> = spec.functions.clone().into();
         let launcher = Arc::new(Launcher::new(spec.folder(), functions.clone()));
         let calls_left = Arc::new(AtomicU64::new(u64::MAX));
-        Self { functions, launcher, closures: Closures::default(), targets: Vec::new(), cancel, calls_left }
+        Self {
+            functions,
+            launcher,
+            closures: Closures::default(),
+            variant: None,
+            distortion: None,
+            targets: Vec::new(),
+            cancel,
+            calls_left,
+        }
     }
 
     /// Another lab for the same spec, with processes of its own.
@@ -37,6 +60,8 @@ impl Lab {
             functions,
             launcher,
             closures: self.closures.clone(),
+            variant: None,
+            distortion: None,
             targets: Vec::new(),
             cancel: self.cancel.clone(),
             calls_left: self.calls_left.clone(),
@@ -50,11 +75,12 @@ impl Lab {
             .iter()
             .position(|(first, _)| functions[*first].location.shares_process(location))
             .unwrap_or_else(|| {
-                let target: Box<dyn Target> = match location.runtime {
+                let mut target: Box<dyn Target> = match location.runtime {
                     Runtime::Command => Box::new(Commands::new(functions.clone(), &self.launcher.folder)),
                     Runtime::Rust => Box::new(Runner::new(functions.clone(), self.closures.clone())),
                     runtime => Box::new(Worker::new(runtime, functions.clone(), self.launcher.clone())),
                 };
+                target.vary(self.variant.as_ref());
                 self.targets.push((function, target));
                 self.targets.len() - 1
             });
@@ -79,6 +105,34 @@ impl Lab {
 
     /// See [`Target::call`].
     pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        let Some(Distortion { apply, known }) = self.distortion.clone() else {
+            return self.call_target(function, calls);
+        };
+        let known = || known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let is_new = |row: &&[Value]| {
+            self.functions[function].is_stateful() || !known().contains_key(&(function, row.to_vec()))
+        };
+        let new: Vec<&[Value]> = calls.iter().copied().filter(is_new).collect();
+        let outcomes = self.call_target(function, &new)?;
+        known().extend(new.iter().map(|row| (function, row.to_vec())).zip(outcomes));
+        let mut outcomes: Vec<Outcome> = Vec::new();
+        for row in calls {
+            match known().get(&(function, row.to_vec())).cloned() {
+                _ if outcomes.last().is_some_and(Outcome::is_fatal) => break,
+                Some(Outcome::Value(value)) => outcomes.push(Outcome::Value(apply(function, row, value))),
+                other => outcomes.extend(other),
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// See [`Target::vary`].
+    pub fn vary(&mut self, variant: Option<Variant>) {
+        self.targets.iter_mut().for_each(|(_, target)| target.vary(variant.as_ref()));
+        self.variant = variant;
+    }
+
+    fn call_target(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
         let size = self.functions[function].batch;
         let spent =
             self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));

@@ -7,19 +7,21 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{c, java};
+use super::{Variant, c, java};
 use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
 
 const PYTHON_WORKER: &str = include_str!("../../workers/worker.py");
 const NODE_WORKER: &str = include_str!("../../workers/worker.js");
+
+type Build = Result<Vec<PathBuf>, Diagnostic>;
 
 pub struct Launcher {
     pub folder: PathBuf,
     functions: Arc<[Function]>,
     /// The interpreter as the first worker reported it. Later starts skip a version manager's slow shim.
     pub python: OnceLock<PathBuf>,
-    /// What was compiled for each process, by the first function that it runs.
-    builds: Mutex<HashMap<usize, Result<Vec<PathBuf>, Diagnostic>>>,
+    /// What was compiled for each process, by the first function that it runs and the text of its variant.
+    builds: Mutex<HashMap<(usize, Option<Arc<str>>), Build>>,
 }
 
 impl Launcher {
@@ -29,7 +31,7 @@ impl Launcher {
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
-    pub fn entries(&self, function: usize) -> Vec<c::Entry<'_>> {
+    fn entries(&self, function: usize) -> Vec<c::Entry<'_>> {
         let is_mate =
             |(_, it): &(usize, &Function)| it.location.shares_process(&self.functions[function].location);
         let mut entries = Vec::new();
@@ -43,21 +45,29 @@ impl Launcher {
     }
 
     /// A C worker's program, or a JVM's class path.
-    pub fn built(&self, function: usize) -> Result<Vec<PathBuf>, Diagnostic> {
+    fn built(&self, function: usize, variant: Option<&Variant>) -> Build {
         let entries = self.entries(function);
         let mut builds = self.builds.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let build = || match entries[0].1.runtime {
-            Runtime::C => c::build(&self.folder, &entries, None).map(|program| vec![program]),
-            _ => java::build(&self.folder, &entries.iter().map(|entry| entry.1).collect::<Vec<&Location>>()),
+            Runtime::C => c::build(&self.folder, &entries, variant).map(|program| vec![program]),
+            _ => java::build(
+                &self.folder,
+                &entries.iter().map(|entry| entry.1).collect::<Vec<&Location>>(),
+                variant,
+            ),
         };
-        builds.entry(entries[0].0).or_insert_with(build).clone()
+        builds.entry((entries[0].0, variant.map(|it| it.text.clone()))).or_insert_with(build).clone()
     }
 
-    pub fn command(&self, function: usize) -> Result<Command, Diagnostic> {
+    pub fn command(&self, function: usize, variant: Option<&Variant>) -> Result<Command, Diagnostic> {
         let Function { location, memory, .. } = &self.functions[function];
         let mut command = match location.runtime {
-            Runtime::C => Command::new(&self.built(function)?[0]),
-            Runtime::Java => java::command(&self.built(function)?, *memory),
+            Runtime::C => {
+                let mut command = Command::new(&self.built(function, variant)?[0]);
+                command.env("MUMT_MUTANT", variant.map_or(0, |it| it.switch).to_string());
+                command
+            }
+            Runtime::Java => java::command(&self.built(function, variant)?, *memory),
             Runtime::Worker | Runtime::Command | Runtime::Rust => {
                 let program = location.options.first().cloned().unwrap_or_default();
                 let mut command = Command::new(if program.contains('/') {
@@ -98,6 +108,8 @@ impl Launcher {
             (Runtime::Python, "convert") => include_str!("../../workers/conversion.py"),
             (Runtime::Python, "signatures") => include_str!("../../workers/signatures.py"),
             (Runtime::Node, "signatures") => include_str!("../../workers/signatures.js"),
+            (Runtime::Python, "vary") => include_str!("../../workers/variants.py"),
+            (Runtime::Node, "vary") => include_str!("../../workers/variants.js"),
             _ => "",
         }
     }

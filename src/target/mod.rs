@@ -1,7 +1,7 @@
 //! Runs the code under test: a batch of calls in, outcomes out. It knows nothing of relations.
 
 mod batch;
-mod build;
+pub mod build;
 mod c;
 mod cancel;
 mod closure;
@@ -18,15 +18,16 @@ mod worker;
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
-pub use lab::Lab;
+pub use lab::{Distortion, Lab};
 
 use crate::lang::Value;
-use crate::spec::Diagnostic;
+use crate::spec::{Diagnostic, Runtime};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -123,6 +124,20 @@ pub struct Loaded {
     pub constants: Vec<Value>,
 }
 
+/// Other text for one source file: a mutant, or the source with tracing put in.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub runtime: Runtime,
+    /// The file's real path. The file itself is never written.
+    pub path: PathBuf,
+    pub text: Arc<str>,
+    /// Which of the mutants compiled into `text` is on; 0 for none.
+    pub switch: usize,
+    pub traces: bool,
+    /// The code keeps state that one mutant could leave for the next.
+    pub needs_restart: bool,
+}
+
 /// Something that runs some of a spec's functions, which it knows by their position in the spec.
 pub trait Target: Send {
     fn load(&mut self, function: usize, cancel: &Cancel) -> Result<Loaded, Halt>;
@@ -137,6 +152,9 @@ pub trait Target: Send {
     fn ask(&mut self, _function: usize, op: &str, _request: Json, _: &Cancel) -> Result<Json, Halt> {
         Err(Halt::CannotLoad(Diagnostic::new(None, format!("this kind of target has no {op}"))))
     }
+
+    /// From now on runs this variant, or the code as it is.
+    fn vary(&mut self, _: Option<&Variant>) {}
 
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);

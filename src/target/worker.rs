@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::launch::Launcher;
 use super::process::{Channel, Process, Silence, ending};
 use super::wire::{self, Frame, Load, LoadReply, Request};
-use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, c, java, telling_line};
+use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, Variant, c, java, telling_line};
 use crate::lang::Value;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
 use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
@@ -30,6 +30,7 @@ pub struct Worker {
     /// For each id, how many calls fit in `BATCH_TIME`.
     batch_sizes: HashMap<usize, usize>,
     careful_calls: usize,
+    variant: Option<Variant>,
 }
 
 /// One life of the process. An id is a function's position; its reset's id is that plus the function count.
@@ -38,15 +39,38 @@ struct Session {
     loaded: HashMap<usize, Loaded>,
     /// A load whose wait was cancelled, and whose reply is still to come.
     loading: Option<usize>,
+    /// It has been told of the worker's variant.
+    is_current: bool,
 }
 
 impl Worker {
     pub fn new(runtime: Runtime, functions: Arc<[Function]>, launcher: Arc<Launcher>) -> Self {
-        Self { runtime, functions, launcher, session: None, batch_sizes: HashMap::new(), careful_calls: 0 }
+        Self {
+            runtime,
+            functions,
+            launcher,
+            session: None,
+            batch_sizes: HashMap::new(),
+            careful_calls: 0,
+            variant: None,
+        }
     }
 
     /// The session, with `id` loaded.
     fn ready(&mut self, id: usize, cancel: &Cancel) -> Result<&mut Session, Halt> {
+        while let Some(variant) =
+            self.variant.as_ref().filter(|_| self.session.as_ref().is_none_or(|it| !it.is_current))
+        {
+            let text =
+                if matches!(self.runtime, Runtime::Python | Runtime::Node) { &*variant.text } else { "" };
+            let request = serde_json::json!({"path": variant.path, "text": text, "switch": variant.switch, "traces": variant.traces});
+            let must_restart = self.ask(id, "vary", request, cancel)?["restart"] == true;
+            self.session = self.session.take().filter(|_| !must_restart).map(|it| Session {
+                is_current: true,
+                loaded: HashMap::new(),
+                ..it
+            });
+        }
         let mut session = self.session.take().map_or_else(|| self.start(id), Ok)?;
         while !session.loaded.contains_key(&id) {
             let awaited = *session.loading.get_or_insert_with(|| {
@@ -82,10 +106,11 @@ impl Worker {
     }
 
     fn start(&self, id: usize) -> Result<Session, Halt> {
-        let command = self.launcher.command(id % self.functions.len()).map_err(|refusal| {
-            let own = identify(&self.functions, id).1.text.place();
-            Halt::CannotLoad(Diagnostic { place: refusal.place.or(own), ..refusal })
-        })?;
+        let command =
+            self.launcher.command(id % self.functions.len(), self.variant.as_ref()).map_err(|refusal| {
+                let own = identify(&self.functions, id).1.text.place();
+                Halt::CannotLoad(Diagnostic { place: refusal.place.or(own), ..refusal })
+            })?;
         let channel = if self.runtime == Runtime::Worker { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
         let process = Process::spawn(command, channel).map_err(|error| {
@@ -96,7 +121,7 @@ impl Worker {
                 Some(help),
             )
         })?;
-        Ok(Session { process, loaded: HashMap::new(), loading: None })
+        Ok(Session { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none() })
     }
 
     /// One round trip. The inner error is the fatal outcome that the worker's death amounts to.
@@ -226,7 +251,9 @@ impl Target for Worker {
             request[key] = value.into();
         }
         request["id"] = id.into();
-        request["class"] = java::class(&self.launcher.folder, location).into();
+        if op == "signatures" {
+            request["class"] = java::class(&self.launcher.folder, location).into();
+        }
         session.process.send(&Frame::request(self.runtime, &request));
         let parse = |frame: Frame| {
             frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled)
@@ -240,6 +267,19 @@ impl Target for Worker {
             };
         self.session = Some(session);
         refusal(&head, location).map_or(Ok(reply), Err)
+    }
+
+    fn vary(&mut self, variant: Option<&Variant>) {
+        let variant = variant.filter(|it| it.runtime == self.runtime).cloned();
+        let can_stay = match (&self.variant, &variant, self.runtime) {
+            (None, None, _) => return,
+            (Some(old), Some(new), Runtime::Java) => Arc::ptr_eq(&old.text, &new.text) && !new.needs_restart,
+            (Some(old), Some(new), Runtime::Python | Runtime::Node) => old.path == new.path,
+            (None, Some(_), Runtime::Python) => true,
+            _ => false,
+        };
+        self.session = self.session.take().filter(|_| can_stay).map(|it| Session { is_current: false, ..it });
+        (self.variant, self.careful_calls) = (variant, 0);
     }
 
     fn restart(&mut self) {

@@ -61,6 +61,15 @@ final class Worker {
       call(targets.get(request.get("id")), (List<?>) request.get("rows"), reply);
       return;
     }
+    if (request.get("op").equals("vary") || request.get("op").equals("hits")) {
+      if (request.get("switch") instanceof Long mutant) {
+        Probe.mutant = mutant.intValue();
+        instances.clear();
+      }
+      reply.value(Map.of("hits", Probe.HITS.stream()), 0);
+      Probe.HITS.clear();
+      return;
+    }
     try {
       String symbol = (String) request.get("symbol");
       int dot = symbol.lastIndexOf('.');

@@ -186,6 +186,14 @@ fn json(text: &str, names: &[String]) -> Result<Rows, String> {
         }
         _ => &values,
     };
+    // A missing parameter is `None`, which only an optional one allows.
+    let cell = |(at, value): (usize, Option<&Value>)| {
+        if at < names.len() || value.is_some() {
+            Cell::Value(value.cloned().unwrap_or_default())
+        } else {
+            Cell::Empty
+        }
+    };
     let row = |(number, item): (usize, &Value)| {
         let cells: Vec<Option<&Value>> = match (item, item.as_list()) {
             (Value::Record(fields), _) => {
@@ -202,10 +210,7 @@ fn json(text: &str, names: &[String]) -> Result<Rows, String> {
                 ));
             }
         };
-        Ok((
-            number,
-            cells.into_iter().map(|cell| cell.map_or(Cell::Empty, |it| Cell::Value(it.clone()))).collect(),
-        ))
+        Ok((number, cells.into_iter().enumerate().map(cell).collect()))
     };
     (1..).zip(items).map(row).collect()
 }

@@ -9,8 +9,8 @@ use std::process::Command;
 use serde_json::{Value as Json, json};
 
 use super::build::{cached, compile, fingerprint, stamp, write};
-use super::packed;
 use super::wire::Frame;
+use super::{Variant, packed};
 use crate::domain::Domain;
 use crate::lang::Value;
 use crate::lang::suggest::did_you_mean;
@@ -147,12 +147,8 @@ fn usual_params(prototype: &Prototype) -> impl Iterator<Item = &Declared> {
         .map(|(_, it)| it)
 }
 
-/// The worker's program. `replacement` is compiled in place of the source file.
-pub fn build(
-    folder: &Path,
-    entries: &[Entry<'_>],
-    replacement: Option<&Path>,
-) -> Result<PathBuf, Diagnostic> {
+/// The worker's program. A variant stands in for the source file, or for one that is linked with it.
+pub fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Result<PathBuf, Diagnostic> {
     let location = entries[0].1;
     let text = preprocessed(folder, location)?;
     let all = prototypes(&text);
@@ -178,8 +174,14 @@ pub fn build(
     let glue = format!(
         "{prelude}{HEADER}{declarations}void mumt_start(void) {{\n{start}}}\nvoid mumt_call(int mumt_id) {{\nswitch (mumt_id) {{\n{cases}}}\n}}\n"
     );
-    let source = replacement.map_or_else(|| Path::new(".").join(&location.container), PathBuf::from);
     let build = |output: &Path| {
+        let file = |name: &str| match variant
+            .filter(|it| folder.join(name).canonicalize().is_ok_and(|path| path == it.path))
+        {
+            Some(variant) => write(output, "variant.c", &*variant.text),
+            None => Ok(PathBuf::from(name)),
+        };
+        let neighbours = variant.iter().flat_map(|it| ["-iquote".into(), it.path.with_file_name("")]);
         write(output, "worker.h", HEADER)?;
         let worker = write(output, "worker.c", WORKER)?;
         let mut command = compiler(folder);
@@ -188,8 +190,10 @@ pub fn build(
             .args(["-g", "-w", "-Werror=implicit-function-declaration", "-Dmain=mumt_own_main", "-c", "-o"])
             .arg(output.join("own.o"));
         if is_source(location) {
-            let own_folder = Path::new(".").join(&location.container).with_file_name("");
-            command.arg("-iquote").arg(own_folder).arg("-include").arg(&source);
+            command
+                .args(neighbours.clone())
+                .arg("-include")
+                .arg(Path::new(".").join(file(&location.container)?));
         }
         let (linked, flags): (Vec<_>, Vec<_>) = location.options.iter().partition(|option| is_linked(option));
         compile(command.args(&flags).arg(write(output, "glue.c", &glue)?), &location.container, ADVICE)?;
@@ -205,18 +209,25 @@ pub fn build(
             .filter_map(|it| it.strip_prefix("-L"))
             .chain(["."])
             .map(|it| format!("-Wl,-rpath,{}", folder.join(it).display()));
-        compile(command.args(&linked).args(folders).args(["-lm", "-ldl"]), &location.container, ADVICE)
-            .map(drop)
+        let files = linked.iter().map(|it| file(it)).collect::<Result<Vec<_>, _>>()?;
+        compile(
+            command.args(neighbours).args(files).args(folders).args(["-lm", "-ldl"]),
+            &location.container,
+            ADVICE,
+        )
+        .map(drop)
     };
-    if let Some(replacement) = replacement {
-        let output = replacement.parent().unwrap_or(folder);
-        return build(output).map(|()| output.join("worker"));
-    }
     let options =
         location.options.iter().flat_map(|option| [option.clone().into_bytes(), stamp(&folder.join(option))]);
     let program = format!("{:?}", compiler(folder)).into_bytes();
     Ok(cached(
-        &fingerprint(options.chain([text.into_bytes(), glue.clone().into_bytes(), WORKER.into(), program])),
+        &fingerprint(options.chain([
+            text.into_bytes(),
+            glue.clone().into_bytes(),
+            WORKER.into(),
+            program,
+            variant.map(|it| it.text.as_bytes().to_vec()).unwrap_or_default(),
+        ])),
         build,
     )?
     .join("worker"))

@@ -1,0 +1,151 @@
+//! `mumt expr`, for a person and as JSON.
+
+use serde_json::{Value as Json, json};
+
+use super::json::{VERSION, pretty};
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
+use super::terminal::labelled;
+use crate::diamond::{Analysis, NodeReport, Truth};
+use crate::lang::Value;
+
+const TEXT_WIDTH: usize = 56;
+
+fn true_text(node: &NodeReport) -> String {
+    match node.truth {
+        Truth::Known(x, _) => Value::Float(x).to_string(),
+        Truth::Undefined => "undefined".into(),
+        Truth::Unsettled => "unsettled".into(),
+    }
+}
+
+fn cut(text: &str, width: usize) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.chars().count() <= width { text } else { text.chars().take(width - 1).chain(['…']).collect() }
+}
+
+/// The verdict, and with `drawn` the diamond: the splits going down, then the joins with their values.
+pub fn human(analysis: &Analysis, drawn: bool) -> String {
+    let point: Vec<String> =
+        analysis.at.iter().map(|(name, x)| format!("{name} = {}", Value::Float(*x))).collect();
+    let mark = if analysis.is_finding() { paint(BAD, "✗") } else { paint(GOOD, "✓") };
+    let at =
+        if point.is_empty() { String::new() } else { paint(QUIET, format!("    at {}", point.join(", "))) };
+    let mut lines = vec![format!("{mark} {}{at}", paint(NAME, cut(&analysis.text, 200)))];
+    if drawn {
+        lines.extend(diamond(analysis));
+    }
+    let root = analysis.root();
+    let mut below = Vec::new();
+    if drawn || analysis.is_finding() {
+        let error = root.ulps.map(|ulps| {
+            format!(
+                ", {} off",
+                if ulps < 1e6 { counted(ulps as u64, "ulp") } else { format!("{ulps:.1e} ulps") }
+            )
+        });
+        let (style, verdict) = if analysis.is_accurate { (GOOD, "accurate") } else { (BAD, "inaccurate") };
+        below.push(labelled(
+            style,
+            verdict,
+            format!(
+                "computed {}, true {}{}",
+                Value::Float(root.value),
+                true_text(root),
+                error.unwrap_or_default()
+            ),
+        ));
+    }
+    if let Some((at, cause)) = analysis.culprit {
+        let (name, meaning) = cause.describe();
+        below.push(labelled(BAD, name, format!("in {}: {meaning}", cut(&analysis.nodes[at].text, 120))));
+    }
+    for (node, breach) in analysis.nodes.iter().filter_map(|node| Some((node, node.breaches.first()?))) {
+        let inputs: Vec<String> = breach.inputs.iter().map(|(name, x)| format!("{name} = {x}")).collect();
+        let place = if breach.is_follow_up { "a follow-up of" } else { "in" };
+        below.push(labelled(
+            BAD,
+            "breaks",
+            format!("{} at {}, {place} {}", breach.relation, inputs.join(", "), cut(&node.text, 60)),
+        ));
+    }
+    below.extend(analysis.notes.iter().map(|note| labelled(UNSURE, "note", note)));
+    lines.extend(below.into_iter().map(|line| format!("    {line}")));
+    lines.join("\n")
+}
+
+fn diamond(analysis: &Analysis) -> Vec<String> {
+    let calls: Vec<(usize, &NodeReport)> =
+        analysis.nodes.iter().enumerate().filter(|(_, node)| !node.children.is_empty()).collect();
+    let deepest = calls.iter().map(|(_, node)| node.level).max().unwrap_or(0);
+    let on = |level: usize| calls.iter().filter(move |(_, node)| node.level == level);
+    let indent = |level: usize| " ".repeat(level.min(12));
+    let mut lines = vec![String::new()];
+    for level in 0..=deepest {
+        let parts: Vec<&str> = on(level).map(|(_, node)| node.text.as_str()).collect();
+        lines.push(paint(
+            QUIET,
+            format!("    {}╲ L{level} {}", indent(level), cut(&parts.join("  │  "), 110)),
+        ));
+    }
+    let width = calls
+        .iter()
+        .map(|(_, node)| node.text.chars().count().min(TEXT_WIDTH) + node.level.min(12))
+        .max()
+        .unwrap_or(0);
+    lines.push(paint(
+        QUIET,
+        format!("    {:1$}  {2:>24}  {3:>24}  digits  groups", "", width + 6, "computed", "true"),
+    ));
+    for &(at, node) in (0..=deepest).rev().flat_map(on) {
+        let room = width - node.level.min(12);
+        let digits = node.digits().map_or("?".into(), |digits| digits.to_string());
+        let (computed, text) = (Value::Float(node.value).to_string(), cut(&node.text, TEXT_WIDTH));
+        let row = format!(
+            "    {}╱ L{:<2} {text:room$}  {computed:>24}  {:>24}  {digits:>6}  {:>6}",
+            indent(node.level),
+            node.level,
+            true_text(node),
+            node.groups
+        );
+        lines.push(match analysis.culprit.filter(|it| it.0 == at) {
+            Some((_, cause)) => paint(BAD, format!("{row}  ◀ {}", cause.describe().0)),
+            None => plain(row),
+        });
+    }
+    lines.push(String::new());
+    lines
+}
+
+pub fn summary(analyses: &[Analysis]) -> String {
+    let inaccurate = analyses.iter().filter(|it| !it.is_accurate).count();
+    format!(
+        "{}: {} accurate, {inaccurate} inaccurate",
+        counted(analyses.len() as u64, "expression"),
+        analyses.len() - inaccurate
+    )
+}
+
+pub fn json(analyses: &[Analysis], seed: u64, notes: &[String]) -> String {
+    let node = |node: &NodeReport| {
+        let breaches = node.breaches.iter().map(|it| {
+            json!({"holds": it.relation, "vars": it.inputs.iter().cloned().collect::<indexmap::IndexMap<_, _>>(), "is_follow_up": it.is_follow_up})
+        });
+        json!({
+            "text": node.text, "level": node.level, "children": node.children, "value": Value::Float(node.value),
+            "exact": node.truth.value().map(Value::Float), "ulps": node.ulps, "digits": node.digits(),
+            "groups": node.groups, "violated": breaches.collect::<Vec<_>>(),
+        })
+    };
+    let expression = |it: &Analysis| -> Json {
+        let at: indexmap::IndexMap<_, _> = it.at.iter().map(|(name, x)| (name, Value::Float(*x))).collect();
+        let culprit = it.culprit.map(|(at, cause)| json!({"text": it.nodes[at].text, "cause": cause.describe().0, "level": it.nodes[at].level, "node": at}));
+        json!({
+            "expr": it.text, "at": at, "value": Value::Float(it.root().value), "exact": it.root().truth.value().map(Value::Float),
+            "ulps": it.root().ulps, "verdict": if it.is_accurate { "accurate" } else { "inaccurate" }, "culprit": culprit,
+            "notes": it.notes, "nodes": it.nodes.iter().map(node).collect::<Vec<_>>(),
+        })
+    };
+    pretty(
+        &json!({"version": VERSION, "seed": seed, "notes": notes, "expressions": analyses.iter().map(expression).collect::<Vec<_>>()}),
+    )
+}

@@ -1,0 +1,175 @@
+//! The source of the code under test, as tree-sitter parses it.
+
+mod tracer;
+
+use std::path::{Path, PathBuf};
+
+use tree_sitter::{Node, Parser, Tree};
+
+pub use tracer::{Site, SiteKind, Tracer};
+
+use crate::spec::Runtime;
+use crate::target::Variant;
+
+const LARGEST_SOURCE: u64 = 2 << 20;
+const ROUTINES: [&str; 7] = [
+    "function_definition",
+    "method_declaration",
+    "function_declaration",
+    "generator_function_declaration",
+    "function_expression",
+    "arrow_function",
+    "method_definition",
+];
+
+pub struct Source {
+    /// The real path.
+    pub path: PathBuf,
+    pub text: String,
+    pub runtime: Runtime,
+    tree: Tree,
+}
+
+/// A function or a method that is inside no other.
+#[derive(Clone, Copy)]
+pub struct Routine<'a> {
+    pub name: &'a str,
+    pub node: Node<'a>,
+    pub body: Node<'a>,
+}
+
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.kind().contains("comment")).collect()
+}
+
+/// The node and all below it, parents first.
+pub fn descendants(node: Node<'_>) -> Vec<Node<'_>> {
+    let (mut all, mut waiting) = (Vec::new(), vec![node]);
+    while let Some(next) = waiting.pop() {
+        all.push(next);
+        waiting.extend(children(next).into_iter().rev());
+    }
+    all
+}
+
+pub fn line_of(node: Node<'_>) -> usize {
+    node.start_position().row + 1
+}
+
+pub fn is_block(node: Node<'_>) -> bool {
+    matches!(node.kind(), "block" | "compound_statement" | "statement_block" | "constructor_body")
+}
+
+pub fn is_statement(node: Node<'_>) -> bool {
+    let is_declaration = matches!(
+        node.kind(),
+        "declaration" | "local_variable_declaration" | "lexical_declaration" | "variable_declaration"
+    );
+    (node.kind().ends_with("_statement") || is_declaration) && !is_block(node)
+}
+
+impl Source {
+    /// The error says why the file cannot be used.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let (runtime, language) = match path.extension().and_then(|it| it.to_str()) {
+            Some("py") => (Runtime::Python, tree_sitter_python::LANGUAGE),
+            Some("js" | "cjs" | "mjs") => (Runtime::Node, tree_sitter_javascript::LANGUAGE),
+            Some("java") => (Runtime::Java, tree_sitter_java::LANGUAGE),
+            Some("c") => (Runtime::C, tree_sitter_c::LANGUAGE),
+            _ => return Err("it is not Python, JavaScript, Java or C".into()),
+        };
+        if path.metadata().is_ok_and(|file| file.len() > LARGEST_SOURCE) {
+            return Err(format!("it is larger than the limit of {} MB", LARGEST_SOURCE >> 20));
+        }
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| error.to_string())?
+            .trim_start_matches('\u{feff}')
+            .to_string();
+        let mut parser = Parser::new();
+        let tree = parser
+            .set_language(&language.into())
+            .ok()
+            .and_then(|()| parser.parse(&text, None))
+            .ok_or("it cannot be parsed")?;
+        Ok(Self { path: path.canonicalize().map_err(|error| error.to_string())?, text, runtime, tree })
+    }
+
+    pub fn of(&self, node: Node<'_>) -> &str {
+        &self.text[node.byte_range()]
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub fn variant(&self, text: impl Into<std::sync::Arc<str>>) -> Variant {
+        Variant {
+            runtime: self.runtime,
+            path: self.path.clone(),
+            text: text.into(),
+            switch: 0,
+            traces: false,
+            needs_restart: false,
+        }
+    }
+
+    pub fn routines(&self) -> Vec<Routine<'_>> {
+        let mut routines: Vec<Routine<'_>> = Vec::new();
+        for node in descendants(self.root()).into_iter().filter(|node| ROUTINES.contains(&node.kind())) {
+            let is_nested = routines.last().is_some_and(|outer| outer.node.end_byte() >= node.end_byte());
+            if let Some(body) = node.child_by_field_name("body").filter(|_| !is_nested) {
+                routines.push(Routine {
+                    name: self.name_node(node).map_or("default", |it| self.of(it)),
+                    node,
+                    body,
+                });
+            }
+        }
+        routines
+    }
+
+    /// Where a routine is named: in its own head, or in what it is assigned to.
+    pub fn name_node<'a>(&self, routine: Node<'a>) -> Option<Node<'a>> {
+        let own = std::iter::successors(Some(routine), |it| it.child_by_field_name("declarator"))
+            .last()
+            .filter(|it| *it != routine);
+        let holder = || {
+            ["name", "left", "key"].into_iter().find_map(|field| routine.parent()?.child_by_field_name(field))
+        };
+        let assigned = || holder().map(|it| it.child_by_field_name("property").unwrap_or(it));
+        own.or(routine.child_by_field_name("name")).or_else(assigned)
+    }
+
+    /// The routines with these names and all that they mention in this file; all of them if none is so named.
+    pub fn reachable(&self, names: &[&str]) -> Vec<Routine<'_>> {
+        let all = self.routines();
+        let mut wanted: indexmap::IndexSet<&str> =
+            all.iter().map(|it| it.name).filter(|name| names.contains(name)).collect();
+        let mut done = 0;
+        while let Some(&name) = wanted.get_index(done) {
+            let words = all
+                .iter()
+                .filter(|it| it.name == name)
+                .flat_map(|it| descendants(it.body))
+                .filter(|it| it.kind().ends_with("identifier"));
+            for word in words.map(|it| self.of(it)) {
+                // To mention a Python class is to call its constructor.
+                let is_class =
+                    self.runtime == Runtime::Python && self.text.contains(&format!("class {word}"));
+                wanted.extend(
+                    all.iter()
+                        .map(|it| it.name)
+                        .filter(|name| *name == word || (is_class && name.starts_with("__"))),
+                );
+            }
+            done += 1;
+        }
+        all.iter().copied().filter(|it| wanted.is_empty() || wanted.contains(it.name)).collect()
+    }
+
+    /// The path for a reader: from `folder`, if it is below it.
+    pub fn shown_from(&self, folder: &Path) -> String {
+        let below = folder.canonicalize().ok().and_then(|folder| self.path.strip_prefix(folder).ok());
+        below.unwrap_or(&self.path).display().to_string()
+    }
+}

@@ -1,0 +1,164 @@
+//! Which statements a call runs. Python reports its own lines; in other languages a marker is put before each.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use tree_sitter::Node;
+
+use super::{Source, children, descendants, is_block, is_statement, line_of};
+use crate::lang::Value;
+use crate::spec::Runtime;
+use crate::target::{Halt, Lab, Variant};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SiteKind {
+    Statement,
+    /// The test of an `if` or a loop.
+    Branch,
+    /// The `else` that an `if` does not have.
+    Missing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub path: PathBuf,
+    /// As shown to the user.
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+    pub kind: SiteKind,
+    /// Its bytes in the file.
+    pub range: std::ops::Range<usize>,
+    /// In Python, a missing `else` was taken if its line ran and this one did not.
+    unless_line: Option<usize>,
+}
+
+pub struct Tracer {
+    pub sites: Vec<Site>,
+    pub variant: Variant,
+    folder: PathBuf,
+    /// For each Python file that has been met, its sites by line.
+    by_line: HashMap<String, HashMap<usize, Vec<usize>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Reply {
+    hits: Vec<usize>,
+    lines: Vec<(String, usize)>,
+}
+
+impl Tracer {
+    /// Give its `variant` to a lab before tracing on it.
+    pub fn new(source: &Source, folder: &Path) -> Self {
+        let variant = Variant { traces: true, ..source.variant(source.text.as_str()) };
+        let mut tracer = Self { sites: Vec::new(), variant, folder: folder.into(), by_line: HashMap::new() };
+        if source.runtime != Runtime::Python {
+            let mut insertions = Vec::new();
+            source.routines().iter().for_each(|routine| tracer.mark(source, routine.body, &mut insertions));
+            insertions.sort_by_key(|(at, _)| *at);
+            let mut text = if source.runtime == Runtime::C {
+                "void mumt_hit(int);\n#line 1\n".to_string()
+            } else {
+                String::new()
+            };
+            let end = insertions.iter().fold(0, |done, (at, marker)| {
+                text += &source.text[done..*at];
+                text += marker;
+                *at
+            });
+            tracer.variant.text = (text + &source.text[end..]).into();
+        }
+        tracer
+    }
+
+    fn add(&mut self, source: &Source, node: Node<'_>, kind: Option<SiteKind>) -> usize {
+        let has_test = node.child_by_field_name("condition").is_some() || node.kind().starts_with("for");
+        let kind = kind.unwrap_or(if has_test { SiteKind::Branch } else { SiteKind::Statement });
+        let text = source.of(node).lines().next().unwrap_or_default().trim().into();
+        let (path, file, range) = (source.path.clone(), source.shown_from(&self.folder), node.byte_range());
+        self.sites.push(Site { path, file, line: line_of(node), text, kind, range, unless_line: None });
+        self.sites.len() - 1
+    }
+
+    /// Nothing that is put in has a line break, so the lines keep their numbers.
+    fn mark(&mut self, source: &Source, node: Node<'_>, insertions: &mut Vec<(usize, String)>) {
+        let marker = |site: usize| {
+            format!(
+                "{}({site});",
+                if source.runtime == Runtime::Java { "mumt.Probe.hit" } else { "mumt_hit" }
+            )
+        };
+        let parent = node.parent().unwrap_or(node);
+        let is_listed = is_block(parent)
+            || matches!(
+                parent.kind(),
+                "case_statement" | "switch_block_statement_group" | "switch_case" | "switch_default"
+            );
+        let is_body = parent.kind() == "else_clause"
+            || ["body", "consequence", "alternative"]
+                .iter()
+                .any(|field| parent.child_by_field_name(field) == Some(node));
+        let is_marked = is_statement(node) && node.kind() != "case_statement" && (is_listed || is_body);
+        if is_marked {
+            insertions.push((
+                node.start_byte(),
+                format!("{}{}", if is_listed { "" } else { "{" }, marker(self.add(source, node, None))),
+            ));
+        }
+        children(node).into_iter().for_each(|child| self.mark(source, child, insertions));
+        if node.kind() == "if_statement" && node.child_by_field_name("alternative").is_none() {
+            insertions.push((
+                node.end_byte(),
+                format!(" else {{{}}}", marker(self.add(source, node, Some(SiteKind::Missing)))),
+            ));
+        }
+        insertions.extend((is_marked && !is_listed).then(|| (node.end_byte(), "}".into())));
+    }
+
+    fn read_python(&mut self, file: &str) -> HashMap<usize, Vec<usize>> {
+        let mut by_line = HashMap::<usize, Vec<usize>>::new();
+        let Ok(source) = Source::read(&self.folder.join(file)) else { return by_line };
+        for node in descendants(source.root())
+            .into_iter()
+            .filter(|it| is_statement(*it) || it.kind() == "elif_clause")
+        {
+            by_line.entry(line_of(node)).or_default().push(self.add(&source, node, None));
+            let is_last = node.child_by_field_name("alternative").is_none()
+                && (node.kind() == "if_statement" || node.next_named_sibling().is_none());
+            if let Some(body) = node
+                .child_by_field_name("consequence")
+                .filter(|body| is_last && line_of(*body) > line_of(node))
+            {
+                let site = self.add(&source, node, Some(SiteKind::Missing));
+                self.sites[site].unless_line = children(body).first().map(|first| line_of(*first));
+                by_line.entry(line_of(node)).or_default().push(site);
+            }
+        }
+        by_line
+    }
+
+    /// Makes the call, and gives the sites that it passed.
+    pub fn trace(&mut self, lab: &mut Lab, function: usize, args: &[Value]) -> Result<Vec<usize>, Halt> {
+        if lab.call(function, &[args])?.iter().any(|outcome| outcome.is_fatal()) {
+            return Ok(Vec::new());
+        }
+        let Reply { mut hits, lines } =
+            serde_json::from_value(lab.ask(function, "hits", serde_json::json!({}))?).unwrap_or_default();
+        for (file, line) in &lines {
+            if !self.by_line.contains_key(file) {
+                let sites = self.read_python(file);
+                self.by_line.insert(file.clone(), sites);
+            }
+            let is_taken = |site: &&usize| {
+                self.sites[**site]
+                    .unless_line
+                    .is_none_or(|body| !lines.iter().any(|it| it.1 == body && it.0 == *file))
+            };
+            hits.extend(self.by_line[file].get(line).into_iter().flatten().filter(is_taken));
+        }
+        hits.retain(|&site| site < self.sites.len());
+        Ok(hits)
+    }
+}
