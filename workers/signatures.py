@@ -105,10 +105,12 @@ def signature_of(name: str, function: Any) -> dict[str, Any]:
         head = (function.__doc__ or "").partition("(")[2].partition(")")[0].partition("[")[0]
         names = [it for it in head.replace(",", " ").split() if it.isidentifier()] or ["x"]
         own = [inspect.Parameter(it, inspect.Parameter.POSITIONAL_ONLY) for it in names]
-    hints = hints_of(function.__init__ if isinstance(function, type) else inspect.unwrap(function))
-    params = []
+    hints = hints_of(
+        inspect.getattr_static(function, "__init__") if isinstance(function, type) else inspect.unwrap(function)
+    )
+    params: list[dict[str, Any]] = []
     for it in own:
-        param = {"name": it.name, "type": type_of(hints.get(it.name, Any))}
+        param: dict[str, Any] = {"name": it.name, "type": type_of(hints.get(it.name, Any))}
         if isinstance(it.default, enum.Enum):
             param["type"] = type_of(type(it.default))
         if it.default is not it.empty:

@@ -54,7 +54,9 @@ def lines_hit(_request: dict[str, Any]) -> dict[str, Any]:
     lines = sorted(LINES_HIT)
     LINES_HIT.clear()
     standard = os.path.dirname(os.__file__)
-    return {"lines": [it for it in lines if "-packages" in it[0] or it[0] in OVERRIDES or not it[0].startswith(standard)]}
+    return {
+        "lines": [it for it in lines if "-packages" in it[0] or it[0] in OVERRIDES or not it[0].startswith(standard)]
+    }
 
 
 SourceFileLoader.get_code = overridden_code  # type: ignore[method-assign,assignment]
