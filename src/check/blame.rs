@@ -332,7 +332,9 @@ impl<'a> Session<'a> {
             return Ok(None);
         };
         let accuracy = condition.accuracy(&names, &drawn(self, graph, "fresh calls")?);
-        let is_good = accuracy.hits >= 3 && accuracy.precision().min(accuracy.recall()) >= LEAST_ACCURACY;
+        let is_good = condition.is_short()
+            && accuracy.hits >= 3
+            && accuracy.precision().min(accuracy.recall()) >= LEAST_ACCURACY;
         Ok(is_good.then(|| Zone {
             condition: condition.to_string(),
             is_accidental: condition.is_accidental(),

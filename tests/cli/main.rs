@@ -8,6 +8,8 @@ mod commands;
 mod discovery;
 mod docs;
 mod exact;
+mod explaining;
+mod expr;
 mod generation;
 mod init;
 mod java;

@@ -73,6 +73,11 @@ impl Condition {
         self.alternatives.iter().flatten().all(|atom| atom.is_accidental)
     }
 
+    /// A longer one describes the sample more than the fault.
+    pub fn is_short(&self) -> bool {
+        self.alternatives.iter().flatten().count() <= 6
+    }
+
     /// Whether any part of it picks out scattered values rather than a region.
     pub fn is_scattered(&self) -> bool {
         let is_pointwise =

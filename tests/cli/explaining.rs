@@ -1,0 +1,70 @@
+//! When a relation fails, which call is wrong, and where in the code.
+
+use serde_json::Value as Json;
+
+use crate::papers::TRIANGLE_FAULTS;
+use crate::support::{Project, assert_has, spec};
+
+fn violated(project: &Project, flags: &str) -> Vec<Json> {
+    let mut relations = project.check(&format!("--explain {flags}"));
+    relations.retain(|it| it["status"] == "violated");
+    assert!(!relations.is_empty());
+    relations
+}
+
+fn top_lines(relation: &Json) -> Vec<&str> {
+    relation["lines"].as_array().unwrap().iter().take(3).map(|it| it["text"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn the_medians_zones_come_out_exactly() {
+    for (version, zone, branch) in
+        [("first", "v <= u < w", "if u < v:"), ("second", "w < u <= v", "if u > v:")]
+    {
+        let project = Project::example("median");
+        project.replace("median.mumt.toml", "without_first", &format!("without_{version}"));
+        let relations = violated(&project, "--groups 1000");
+        for relation in &relations {
+            assert_eq!(relation["wrong_call"]["condition"], zone, "{relation:#}");
+            assert_eq!(relation["cause"], relations[0]["cause"]);
+        }
+        assert_eq!(top_lines(&relations[0])[0], branch);
+        assert_eq!(relations[0]["lines"][0]["is_missing_path"], true);
+    }
+}
+
+#[test]
+fn each_triangle_fault_gets_a_condition_and_its_line() {
+    for (old, new) in TRIANGLE_FAULTS {
+        let project = Project::example("triangle");
+        project.replace("triangle.py", old, new);
+        let relations = violated(&project, "--groups 1000");
+        let is_sharp = |it: &Json| ["precision", "recall"].iter().all(|key| it[key].as_f64() >= Some(0.95));
+        assert!(relations.iter().any(is_sharp), "{relations:#?}");
+        let faulty = new.lines().next().unwrap();
+        assert!(top_lines(&relations[0]).iter().any(|it| it.contains(faulty)), "{:#}", relations[0]);
+    }
+}
+
+#[test]
+fn lines_are_ranked_in_c_java_and_javascript() {
+    let body = "{\n  if (x > 40)\n    return 3 * x + 1;\n  return 3 * x;\n}\n";
+    let rest = spec(&["x: int(-100, 100)"], "f(-x) == -f(x)");
+    for project in [
+        Project::compiled("code.c", &format!("int f(int x) {body}"), &rest),
+        Project::compiled("Code.java", &format!("public class Code {{ static int f(int x) {body}}}"), &rest),
+        Project::node(&format!("exports.f = function (x) {body}"), &rest),
+    ] {
+        let relation = project.expect("violated", "--explain");
+        assert_eq!(top_lines(&relation)[0], "return 3 * x + 1;", "{relation:#}");
+        assert_eq!(relation["lines"][0]["line"], 3);
+    }
+}
+
+#[test]
+fn scattered_failures_have_no_simple_condition() {
+    let source = "import zlib\ndef f(x): return abs(x) + zlib.crc32(str(x).encode()) % 1009 // 700";
+    let project = Project::python(source, &spec(&["x: int(-100000, 100000)"], "f(-x) == f(x)"));
+    assert_has(&project.run("check --seed 1").stdout, "no simple condition");
+    assert!(!project.run("check --seed 1 --no-explain").stdout.contains("fails when"));
+}
