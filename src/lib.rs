@@ -20,6 +20,9 @@ mod diamond;
 #[cfg(feature = "cli")]
 mod locate;
 
+#[cfg(feature = "cli")]
+mod score;
+
 mod discover;
 
 #[cfg(feature = "cli")]

@@ -34,7 +34,7 @@ pub use result::{
 pub use search::{Budget, Progress, STACK_SIZE};
 pub use session::{EXPLAINING_TIME, Session};
 pub use store::{read_versioned, saved_failures, stored_path};
-pub use survey::{Label, evaluate_share, examples};
+pub use survey::{Label, examples};
 
 /// Short, so that it is easy to type again.
 pub fn random_seed() -> u64 {

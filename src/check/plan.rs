@@ -23,6 +23,7 @@ pub struct Draws {
     pub patient: bool,
 }
 
+#[derive(Clone)]
 pub struct Plan<'a> {
     pub relation: &'a Relation,
     pub functions: &'a [Function],

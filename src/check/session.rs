@@ -262,7 +262,7 @@ impl<'a> Session<'a> {
     }
 
     /// State may live outside the worker, in a file or a database, so a stateful function gets one.
-    pub(super) fn jobs_for(&self, relation: &Relation) -> usize {
+    pub fn jobs_for(&self, relation: &Relation) -> usize {
         let functions = relation.functions.iter().map(|&function| &self.spec.functions[function]);
         functions.map(|it| if it.is_stateful() { 1 } else { it.workers }).fold(self.labs.len(), usize::min)
     }

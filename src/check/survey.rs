@@ -96,7 +96,7 @@ pub fn examples(labelled: Vec<(Group, Label)>, [inside, outside]: [Label; 2]) ->
 }
 
 /// Plain evaluations on one worker, as [`Session::evaluate`] gives them.
-pub fn evaluate_share(
+fn evaluate_share(
     judge: &Judge<'_>,
     lab: &mut Lab,
     groups: &mut [Group],

@@ -25,6 +25,8 @@ pub enum Command {
     Discover(Discover),
     /// Check a spec's relations, and shrink what fails
     Check(Check),
+    /// Measure which seeded faults the relations would catch
+    Score(Score),
     /// Say which part of a formula is inaccurate, and why
     Expr(Expr),
     /// List or clear the failures that `check` and `expr` have saved
@@ -104,12 +106,41 @@ pub struct Discover {
     /// Also compose the spec's relations and those found, two at a time
     #[arg(long)]
     pub compose: bool,
+    /// Add relations that kill the mutants that the others miss, and rank all by their kills
+    #[arg(long)]
+    pub score: bool,
     /// The most time to spend: 30, 30s, 5m, 1h [default: up to 20 seconds for each function]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time: Option<Duration>,
     /// The most calls to make
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub calls: Option<u64>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Score {
+    /// A spec, or a folder with one [default: the current folder]
+    pub path: Option<PathBuf>,
+    /// Score only these relations (repeat it, or separate names with commas)
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Groups of each relation that every mutant meets
+    #[arg(long, value_name = "N", default_value_t = super::score::USUAL_GROUPS as u64, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    pub groups: u64,
+    /// Mutate all of these files or folders [default: the functions, and what they call in their files]
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub mutate: Vec<PathBuf>,
+    /// Score these hand-made faulty versions of the functions' file instead
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub faulty: Vec<PathBuf>,
+    /// Exit with 1 if the score is lower: 0.8 or 80%
+    #[arg(long, value_name = "SCORE", value_parser = share)]
+    pub min: Option<f64>,
+    /// Show every mutant that was not killed, and the scores by number of groups and by operator
+    #[arg(long)]
+    pub all: bool,
     #[command(flatten)]
     pub common: Common,
 }
@@ -246,4 +277,10 @@ fn duration(text: &str) -> Result<Duration, String> {
         .filter(|seconds| *seconds > 0.0)
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     positive.ok_or_else(|| "expected a time above zero, such as 30, 30s, 5m or 1h".into())
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.trim().parse::<f64>().ok().map(|it| it / whole).filter(|it| (0.0..=1.0).contains(it));
+    share.ok_or_else(|| "expected a share from 0 to 1, or a percentage such as 80%".into())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::args::{Discover, Format};
-use super::{Exit, Refusal, all_known, note, progress, review, say, specs};
+use super::{Exit, Refusal, all_known, note, progress, review, say, score, specs};
 use crate::check::Session;
 use crate::discover::{Options, discover, operators, refine};
 use crate::init;
@@ -30,27 +30,28 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
             return Err(Refusal::new(format!("{} has no function to explore", spec.path.display()), help));
         }
-        let left = (specs.len() - done) as u32;
+        let (left, passes) = ((specs.len() - done) as u32, 1 + u32::from(options.score));
         let settings = Options {
             operators: operators.clone(),
             all: options.all,
             compose: options.compose,
-            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left),
-            calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left)),
+            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes),
+            calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left * passes)),
         };
-        let found = progress::showing(
+        let (mut session, mut found, pool) = progress::showing(
             &format!("exploring {}", spec.name()),
             None,
             || 0,
             || {
-                discover(
-                    &mut Session::start(spec, 0..spec.functions.len(), (seed, jobs), cancel)?,
-                    &chosen,
-                    &settings,
-                    cancel,
-                )
+                let mut session = Session::start(spec, 0..spec.functions.len(), (seed, jobs), cancel)?;
+                let found = discover(&mut session, &chosen, &settings, cancel)?;
+                let wider = Options { all: true, ..settings.clone() };
+                let pool =
+                    options.score.then(|| discover(&mut session, &chosen, &wider, cancel)).transpose()?;
+                Ok::<_, crate::spec::SpecError>((session, found, pool))
             },
         )?;
+        pool.map(|pool| score::strengthen(&mut session, &mut found, pool)).transpose()?;
         calls += found.calls;
         if is_human {
             let title = (specs.len() > 1).then(|| spec.path.display().to_string());

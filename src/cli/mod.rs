@@ -10,6 +10,7 @@ mod failures;
 mod init;
 mod progress;
 mod review;
+mod score;
 mod specs;
 
 use std::io::Write;
@@ -74,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Init(options) => init::run(&options, &cancel),
         Command::Discover(options) => discover::run(&options, &cancel),
         Command::Check(options) => check::run(&options, &cancel),
+        Command::Score(options) => score::run(&options, &cancel),
         Command::Expr(options) => expr::run(&options, &cancel),
         Command::Failures(options) => failures::run(&options),
         Command::Cases(options) => cases::run(&options, &cancel),

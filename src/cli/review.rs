@@ -29,7 +29,8 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
                 }
                 Ok(Key::Char('s') | Key::Enter) => break None,
                 Ok(Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC) | Err(_) => {
-                    return Ok(finish(spec, accepted));
+                    finish(spec, accepted);
+                    return Ok(());
                 }
                 Ok(_) => {}
             }

@@ -77,6 +77,12 @@ pub fn analyse(
             .find(|&at| truths[at] == Truth::Undefined)
             .map(|at| (at, Cause::Domain, f64::INFINITY));
         culprit = undefined.or_else(|| worst_locally(problem, &nodes, calculator));
+    } else if !is_accurate {
+        let overflows = |at: &usize| matches!(truths[*at], Truth::Known(_, Range::Overflow));
+        culprit = (0..nodes.len())
+            .find(overflows)
+            .filter(|_| !values[root].is_finite())
+            .map(|at| (at, Cause::Overflow, f64::INFINITY));
     }
     let culprit = match (defect, culprit) {
         // A small defect does not account for an error that the formula makes by itself.

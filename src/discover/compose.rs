@@ -35,11 +35,8 @@ fn compose(function: &Function, outer: &RelationText, inner: &RelationText) -> O
     let is_plain = follow_up.name == function.name
         && follow_up.keywords.is_empty()
         && follow_up.args.len() == names.len();
-    if !is_plain
-        || shares_a_variable
-        || !(outer.lets.is_empty() && inner.lets.is_empty())
-        || !right.to_string().contains(&source)
-    {
+    let has_lets = !outer.lets.is_empty() || !inner.lets.is_empty();
+    if !is_plain || shares_a_variable || has_lets || !right.to_string().contains(&source) {
         return None;
     }
     let holes: Vec<(&str, Expr)> =

@@ -161,5 +161,5 @@ fn usual_result(bench: &mut Bench<'_, '_>, text: &str) -> Result<Option<String>,
     let results: Vec<Value> =
         groups.iter().filter_map(|group| group.calls.records.last()?.value().cloned()).collect();
     let least = (results.len() / 2 + 1).max(3);
-    Ok(commonest(results, least).into_iter().next())
+    Ok(commonest(results, least, 1).into_iter().next())
 }

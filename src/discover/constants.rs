@@ -42,7 +42,7 @@ pub fn snap(x: f64) -> Option<String> {
 }
 
 /// The two commonest of `values` that at least `least` share, each as an expression.
-pub fn commonest(values: Vec<Value>, least: usize) -> Vec<String> {
+pub fn commonest(values: Vec<Value>, least: usize, most: usize) -> Vec<String> {
     let mut counts = indexmap::IndexMap::<String, usize>::new();
     let (numbers, others): (Vec<Value>, Vec<Value>) = values.into_iter().partition(Value::is_number);
     others.iter().for_each(|value| *counts.entry(format!("{value:#}")).or_default() += 1);
@@ -69,7 +69,7 @@ pub fn commonest(values: Vec<Value>, least: usize) -> Vec<String> {
         .into_iter()
         .filter(|(text, count)| *count >= least && text.len() < 40)
         .map(|(text, _)| text)
-        .take(2)
+        .take(most)
         .collect()
 }
 

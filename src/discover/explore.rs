@@ -43,7 +43,10 @@ impl Explorer<'_, '_, '_> {
         }
         let baseline = match Baseline::new(&mut self.bench, groups)? {
             Ok(baseline) => baseline,
-            Err(reason) => return Ok(self.notes.push(reason)),
+            Err(reason) => {
+                self.notes.push(reason);
+                return Ok(());
+            }
         };
         self.labels = (
             baseline.slots.iter().map(|it| it.label.clone()).collect(),

@@ -154,6 +154,7 @@ fn gather(explorer: &mut Explorer<'_, '_, '_>, discovery: &mut Discovery) {
             text,
             groups,
             suspicion,
+            kills: None,
         });
     }
 }

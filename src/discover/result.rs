@@ -15,6 +15,8 @@ pub struct Discovery {
     pub calls: u64,
     /// Relations that were found again, and are already in the spec or were rejected.
     pub known: usize,
+    /// The mutation score of these relations and the spec's, if it was measured.
+    pub score: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,6 +27,7 @@ pub struct Found {
     /// The fresh groups that it held in.
     pub groups: u64,
     pub suspicion: Option<Suspicion>,
+    pub kills: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

@@ -48,6 +48,7 @@ const TABLE: &[Rule<'static>] = &[
     rule("same", ALL, Tier::Equality, "new == same", ""),
     rule("scaled", NUMBER, Tier::Equality, "new == k * old", "new / old"),
     rule("offset", NUMBER, Tier::Equality, "new == old + k", "new - old"),
+    rule("affine", NUMBER, Tier::Equality, "new == same + k", "new - same"),
     rule("power", NUMBER, Tier::Equality, "new == by ** k * old", "log(new / old) / log(by)"),
     rule("slope", NUMBER, Tier::Equality, "new == old + k * by", "(new - old) / by"),
     rule("complement", NUMBER, Tier::Equality, "new == k - old", "new + old"),
@@ -91,6 +92,8 @@ pub struct Evidence<'a> {
     unmoved: Vec<bool>,
     /// Some inputs are left as they are by the operator.
     pub has_fixed_points: bool,
+    /// Also propose what tests well but reads poorly.
+    pub is_wide: bool,
 }
 
 impl<'a> Evidence<'a> {
@@ -105,7 +108,15 @@ impl<'a> Evidence<'a> {
         };
         let names = [variables, &[NEW.into(), OLD.into()]].concat();
         let rows = pairs.iter().filter_map(row).collect();
-        let mut this = Self { follow_up, view, names, rows, unmoved: Vec::new(), has_fixed_points: false };
+        let mut this = Self {
+            follow_up,
+            view,
+            names,
+            rows,
+            unmoved: Vec::new(),
+            has_fixed_points: false,
+            is_wide: false,
+        };
         let equal = this.formula(&format!("{NEW} {} {OLD}", view.1.equals()), 0.0);
         this.unmoved = this.rows.iter().map(|row| equal.as_ref().is_some_and(|it| it.is_true(row))).collect();
         this
@@ -201,6 +212,7 @@ impl<'a> Evidence<'a> {
         let is_own = !TABLE.iter().any(|it| it.holds == rule.holds);
         rule.shapes.contains(&self.view.1.shape)
             && match (operator.as_str(), rule.tier) {
+                _ if rule.name == "affine" => self.is_wide && operator == "double" && slots.len() == 1,
                 ("replace", _) => rule.name == "equal",
                 ("reflect", _) if self.follow_up.new.contains("pi - ") => {
                     matches!(rule.name, "equal" | "scaled")
@@ -229,7 +241,11 @@ impl<'a> Evidence<'a> {
             .filter(|&&at| !self.unmoved[at])
             .filter_map(|&at| fit.value(&self.rows[at]))
             .collect();
-        let mut constants = commonest(values, (rows.len() / 25).max(3));
+        let mut constants = if self.is_wide {
+            commonest(values, 3, 6)
+        } else {
+            commonest(values, (rows.len() / 25).max(3), 2)
+        };
         constants.retain(|k| match rule.name {
             _ if matches!(k.as_str(), "0" | "\"\"" | "b\"\"") => false,
             "inverse" => matches!(k.as_str(), "1" | "-1"),

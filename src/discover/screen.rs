@@ -38,9 +38,9 @@ pub fn screen(
         }
         let is_hopeless = follow_up.operator == "period"
             && pairs > GLANCE
-            && of(bench, baseline, follow_up, GLANCE)?.iter().all(|it| it.share < 0.5);
+            && of(bench, baseline, follow_up, GLANCE, false)?.iter().all(|it| it.share < 0.5);
         if !is_hopeless {
-            candidates.extend(of(bench, baseline, follow_up, pairs)?);
+            candidates.extend(of(bench, baseline, follow_up, pairs, options.all)?);
         }
     }
     if options.operators.is_none() {
@@ -62,6 +62,7 @@ fn of(
     baseline: &Baseline,
     follow_up: &FollowUp,
     count: usize,
+    is_wide: bool,
 ) -> Result<Vec<Candidate>, Halt> {
     let FollowUp { new, old, vars, when, .. } = follow_up;
     let Some(probe) = bench.probe(&[new, old], vars, when.as_ref()) else { return Ok(Vec::new()) };
@@ -77,7 +78,7 @@ fn of(
         (groups.into_iter().filter_map(pair).collect(), probe.variable_names());
     let candidates = baseline.views.iter().enumerate().flat_map(|view| {
         let mut evidence = Evidence::new(follow_up, view, &names, &pairs);
-        evidence.has_fixed_points = pairs.len() < count;
+        (evidence.has_fixed_points, evidence.is_wide) = (pairs.len() < count, is_wide);
         evidence.candidates(&bench.spec.rules)
     });
     Ok(candidates.collect())

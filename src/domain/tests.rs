@@ -82,7 +82,8 @@ proptest! {
 
     #[test]
     fn no_two_values_are_each_simpler_than_the_other(a in any_value(), b in any_value()) {
-        prop_assert_eq!(simplicity(&[a.clone()], &[b.clone()]), simplicity(&[b], &[a]).reverse());
+        let (a, b) = ([a], [b]);
+ prop_assert_eq!(simplicity(&a, &b), simplicity(&b, &a).reverse());
     }
 }
 

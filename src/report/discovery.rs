@@ -34,6 +34,7 @@ fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<Strin
 pub fn found(found: &Found, name_width: usize) -> String {
     let mut lines = terms(&found.text);
     let Some(suspicion) = &found.suspicion else {
+        lines.extend(found.kills.map(|kills| labelled(QUIET, "kills", counted(kills as u64, "mutant"))));
         // A slow function gets a short trial, and the user should know.
         lines.extend(
             (found.groups < 1000).then(|| labelled(QUIET, "tried on", counted(found.groups, "fresh group"))),
@@ -76,6 +77,9 @@ pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
     let mut parts = Vec::from_iter((count(true) > 0).then(|| paint(UNSURE, counted(count(true), "suspect"))));
     parts.push(paint(GOOD, counted(count(false), if known > 0 { "new relation" } else { "relation" })));
     parts.extend((known > 0).then(|| format!("{known} already in the spec or rejected")));
+    parts.extend(
+        all.iter().filter_map(|it| it.score).map(|score| format!("a score of {:.1}%", 100.0 * score)),
+    );
     let calls = counted(all.iter().map(|it| it.calls).sum(), "call");
     let effort = paint(QUIET, format!("({calls} in {:.2} s, seed {seed})", time.as_secs_f64()));
     let caution = "\nA discovered relation describes the code as it is, bugs included. It is a requirement once you accept it.";
@@ -107,6 +111,7 @@ struct Relation<'a> {
     status: &'static str,
     counterexample: Option<Example<'a>>,
     condition: Option<&'a str>,
+    kills: Option<usize>,
 }
 
 /// What a spec needs to state the relation.
@@ -142,6 +147,7 @@ pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
             operator: &it.operator,
             status: if it.suspicion.is_some() { "suspect" } else { "holds" },
             counterexample: it.suspicion.as_ref().map(|it| example(&it.counterexample)),
+            kills: it.kills,
             condition: it.suspicion.as_ref().and_then(|it| Some(it.zone.as_ref()?.condition.as_str())),
         })
     });

@@ -11,6 +11,8 @@ pub mod drafts;
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;
+#[cfg(feature = "cli")]
+pub mod score;
 pub mod style;
 pub mod terminal;
 

@@ -1,11 +1,15 @@
 //! The source of the code under test, as tree-sitter parses it.
 
+mod mutate;
+mod schemata;
 mod tracer;
 
 use std::path::{Path, PathBuf};
 
 use tree_sitter::{Node, Parser, Tree};
 
+pub use mutate::{Mutation, mutations};
+pub use schemata::{CANARY, keeps_state, schemata};
 pub use tracer::{Site, SiteKind, Tracer};
 
 use crate::spec::Runtime;

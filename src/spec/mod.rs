@@ -43,6 +43,8 @@ pub struct Spec {
     pub relations: Vec<Relation>,
     pub operators: Vec<OwnOperator>,
     pub rules: Vec<OwnRule>,
+    /// Mutants that the user says change nothing: an id, and the reason.
+    pub equivalent: Vec<(String, String)>,
 }
 
 impl Spec {
@@ -64,11 +66,21 @@ impl Spec {
             let root = reader.table(
                 document.as_item(),
                 "the spec",
-                &["functions", "relations", "operators", "rules", "catalogs"],
+                &["functions", "relations", "operators", "rules", "catalogs", "equivalent"],
             );
             spec.functions = function::read_all(&mut reader, &root);
             spec.operators = ideas::read_operators(&mut reader, &root);
             spec.rules = ideas::read_rules(&mut reader, &root);
+            for entry in reader.entries(&root, "equivalent") {
+                match entry.item.as_str().filter(|reason| !reason.trim().is_empty()) {
+                    Some(reason) => spec.equivalent.push((entry.name.into(), reason.into())),
+                    None => reader.report(
+                        entry.place,
+                        "expected the reason why this mutant is equivalent, as text",
+                        None,
+                    ),
+                }
+            }
             let (own, files) = (relation::read_all(&mut reader, &root), reader.texts(&root, "catalogs"));
             if files.is_some() || spec.functions.iter().any(|function| !function.like.is_empty()) {
                 let catalog =

@@ -13,6 +13,8 @@ use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
 const PYTHON_WORKER: &str = include_str!("../../workers/worker.py");
 const NODE_WORKER: &str = include_str!("../../workers/worker.js");
 
+/// The first function that a process runs, and the text of its variant.
+type BuildKey = (usize, Option<Arc<str>>);
 type Build = Result<Vec<PathBuf>, Diagnostic>;
 
 pub struct Launcher {
@@ -20,8 +22,7 @@ pub struct Launcher {
     functions: Arc<[Function]>,
     /// The interpreter as the first worker reported it. Later starts skip a version manager's slow shim.
     pub python: OnceLock<PathBuf>,
-    /// What was compiled for each process, by the first function that it runs and the text of its variant.
-    builds: Mutex<HashMap<(usize, Option<Arc<str>>), Build>>,
+    builds: Mutex<HashMap<BuildKey, Build>>,
 }
 
 impl Launcher {

@@ -75,7 +75,7 @@ impl Condition {
 
     /// A longer one describes the sample more than the fault.
     pub fn is_short(&self) -> bool {
-        self.alternatives.iter().flatten().count() <= 6
+        self.atom_count() <= 6
     }
 
     /// Whether any part of it picks out scattered values rather than a region.

@@ -1,0 +1,196 @@
+//! `mumt score`, for a person and as JSON.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde_json::{Value as Json, json};
+
+use super::json::{VERSION, pretty};
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
+use crate::lang::Value;
+use crate::lang::json::Readable;
+use crate::score::{Metrics, Mutant, Scoring, Status};
+use crate::target::Outcome;
+
+/// The missed mutants that are shown without `--all`.
+const MOST_SHOWN: usize = 10;
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+fn outcome(outcome: &Outcome) -> String {
+    outcome
+        .value()
+        .map_or_else(|| outcome.failure().map(ToString::to_string).unwrap_or_default(), |it| it.abridged(80))
+}
+
+fn mutant(it: &Mutant) -> String {
+    let place = it.place.as_ref().map(|(file, line)| format!("{file}:{line}  ")).unwrap_or_default();
+    let mut lines = vec![format!(
+        "{} {}{}",
+        paint(UNSURE, it.status.name()),
+        paint(NAME, place),
+        paint(QUIET, format!("{}  {}", it.operator, it.id))
+    )];
+    let indent = it.before.len() - it.before.trim_start().len();
+    for (style, sign, code) in
+        [(BAD, '-', &it.before), (GOOD, '+', &it.after)].into_iter().filter(|_| it.place.is_some())
+    {
+        let unindented = code.lines().map(|line| {
+            line.get(..indent).filter(|it| it.trim().is_empty()).map_or(line, |_| &line[indent..])
+        });
+        lines.extend(
+            unindented.take(8).map(|line| paint(style, format!("{sign} {}", line.replace('\t', "    ")))),
+        );
+    }
+    lines.extend(it.difference.iter().map(|it| {
+        let args: Vec<String> = it.args.iter().map(|it| it.abridged(80)).collect();
+        plain(format!(
+            "{}({}) = {}, but the mutant gives {}",
+            it.function,
+            args.join(", "),
+            outcome(&it.original),
+            outcome(&it.mutant)
+        ))
+    }));
+    lines.extend(it.message.iter().map(plain));
+    lines.join("\n    ") + "\n"
+}
+
+fn tables(scoring: &Scoring, metrics: &Metrics, in_full: bool) -> Vec<String> {
+    let width = scoring.relations.iter().map(|it| it.chars().count()).max().unwrap_or(0).max(20);
+    let shown = if in_full { 0 } else { metrics.sizes.len() - 1 };
+    let row = |name: &str, cells: Vec<String>, size: usize| {
+        format!("{name:width$}{}", cells.iter().map(|it| format!("{it:>size$}")).collect::<String>())
+    };
+    let heads = || metrics.sizes[shown..].iter().map(|size| format!("MS@{size}"));
+    let mut lines = vec![paint(
+        QUIET,
+        row("relation", heads().chain(["kills", "unique", "MDM"].map(String::from)).collect(), 9),
+    )];
+    for (name, it) in scoring.relations.iter().zip(&metrics.relations) {
+        let counts = [it.mdp.to_string(), it.unique.to_string(), it.mdm.map_or("-".into(), percent)];
+        lines.push(plain(row(
+            name,
+            it.curve[shown..].iter().copied().map(percent).chain(counts).collect(),
+            9,
+        )));
+    }
+    if in_full {
+        lines.push(plain(row("all together", metrics.curve.iter().copied().map(percent).collect(), 9)));
+        lines.push(format!("\n{}", paint(QUIET, row("operator (mean ± SD)", heads().collect(), 14))));
+        for (name, spreads) in &metrics.operators {
+            lines.push(plain(row(
+                name,
+                spreads
+                    .iter()
+                    .map(|(mean, deviation)| format!("{:.1} ± {:.1}", 100.0 * mean, 100.0 * deviation))
+                    .collect(),
+                14,
+            )));
+        }
+    }
+    lines
+}
+
+pub fn human(scoring: &Scoring, in_full: bool) -> String {
+    let mut lines =
+        Vec::from_iter(scoring.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))));
+    for (title, mutants) in
+        [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))]
+    {
+        if mutants.is_empty() {
+            continue;
+        }
+        let metrics = Metrics::new(scoring, &mutants);
+        let listed: Vec<_> = mutants
+            .iter()
+            .filter(|it| it.status == Status::Missed || (in_full && it.status != Status::Killed))
+            .collect();
+        // A spread over the file says more than ten changes to its first line.
+        let step = if in_full { 1 } else { listed.len().div_ceil(MOST_SHOWN).max(1) };
+        lines.extend(listed.iter().step_by(step).map(|it| mutant(it)));
+        lines.extend((step > 1).then(|| format!("`--all` shows all {} missed mutants.\n", listed.len())));
+        lines.extend(tables(scoring, &metrics, in_full));
+        let minimal: Vec<&str> =
+            metrics.minimal_set.iter().map(|&at| scoring.relations[at].as_str()).collect();
+        lines.extend(
+            (!minimal.is_empty())
+                .then(|| format!("\nThese alone keep the score: {}", plain(minimal.join(", ")))),
+        );
+        let counts = Status::ALL.map(|status| {
+            (mutants.iter().filter(|it| it.status == status).count(), status.name().replace('_', " "))
+        });
+        let counts: Vec<String> = counts
+            .iter()
+            .enumerate()
+            .filter(|(at, it)| *at < 2 || it.0 > 0)
+            .map(|(_, (count, name))| format!("{count} {name}"))
+            .collect();
+        let score = metrics.score.map_or("none".into(), percent);
+        lines.push(format!("{}: {} ({})", paint(NAME, title), paint(NAME, score), counts.join(", ")));
+    }
+    lines.join("\n")
+}
+
+pub fn summary(scoring: &Scoring, seed: u64, time: Duration) -> String {
+    paint(
+        QUIET,
+        format!(
+            "{} in {:.2} s, seed {seed}",
+            counted(scoring.mutants.len() as u64, "mutant"),
+            time.as_secs_f64()
+        ),
+    )
+}
+
+fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
+    let (metrics, names) = (Metrics::new(scoring, mutants), &scoring.relations);
+    let by_size = |values: Vec<Json>| {
+        metrics.sizes.iter().map(usize::to_string).zip(values).collect::<serde_json::Map<_, _>>()
+    };
+    let curve = |curve: &[f64]| by_size(curve.iter().map(|it| json!(it)).collect());
+    let answer = |it: &Outcome| {
+        it.value()
+            .map_or_else(|| json!({"error": outcome(it)}), |value: &Value| json!({"result": Readable(value)}))
+    };
+    let mutant = |it: &&Mutant| {
+        let kills = || names.iter().zip(&it.cells).filter(|it| it.1.first.is_some());
+        let cells = kills().map(|(name, cell)| {
+            let mdm = cell.reached.map(|it| cell.violated as f64 / it as f64);
+            (name, json!({"first": cell.first.map(|it| it + 1), "violated": cell.violated, "reached": cell.reached, "mdm": mdm}))
+        });
+        let difference = it.difference.as_ref().map(|it| {
+            json!({"function": it.function, "args": it.args.iter().map(Readable).collect::<Vec<_>>(), "original": answer(&it.original), "mutant": answer(&it.mutant)})
+        });
+        json!({
+            "id": it.id, "file": it.place.as_ref().map(|it| &it.0), "line": it.place.as_ref().map(|it| it.1), "operator": it.operator,
+            "before": it.before, "after": it.after, "status": it.status.name(), "message": it.message,
+            "killed_by": kills().map(|it| it.0).collect::<Vec<_>>(), "kills": cells.collect::<IndexMap<_, _>>(), "difference": difference,
+        })
+    };
+    let relations = names.iter().zip(&metrics.relations).map(|(name, it)| {
+        json!({"name": name, "ms": it.curve.last(), "ms_by_groups": curve(&it.curve), "mdp": it.mdp, "mdm": it.mdm, "unique": it.unique})
+    });
+    let operators = metrics.operators.iter().map(|(name, spreads)| {
+        json!({"name": name, "ms_by_groups": by_size(spreads.iter().map(|(mean, deviation)| json!({"mean": mean, "deviation": deviation})).collect())})
+    });
+    json!({
+        "score": metrics.score, "score_by_groups": curve(&metrics.curve),
+        "counts": IndexMap::from(Status::ALL.map(|status| (status.name(), mutants.iter().filter(|it| it.status == status).count()))),
+        "minimal_set": metrics.minimal_set.iter().map(|&at| &names[at]).collect::<Vec<_>>(),
+        "relations": relations.collect::<Vec<_>>(), "operators": operators.collect::<Vec<_>>(), "mutants": mutants.iter().map(mutant).collect::<Vec<_>>(),
+    })
+}
+
+pub fn json(scoring: &Scoring, seed: u64, interrupted: bool) -> String {
+    let outputs = Some(scoring.of_kind(false)).filter(|it| !it.is_empty()).map(|it| part(scoring, &it));
+    let mut report = json!({"version": VERSION, "seed": seed, "interrupted": interrupted, "spec": scoring.path, "groups": scoring.groups, "notes": scoring.notes});
+    if let (Some(report), Json::Object(source)) =
+        (report.as_object_mut(), part(scoring, &scoring.of_kind(true)))
+    {
+        report.extend(source.into_iter().chain([("outputs".into(), json!(outputs))]));
+    }
+    pretty(&report)
+}

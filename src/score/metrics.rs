@@ -1,0 +1,137 @@
+//! The papers' metrics, from the kill matrix.
+
+use indexmap::IndexMap;
+
+use super::result::{Mutant, Scoring, Status};
+
+/// The numbers of groups that the papers report.
+const SIZES: [usize; 6] = [1, 5, 10, 20, 50, 100];
+
+pub struct Metrics {
+    /// `None` if no mutant was killed or missed.
+    pub score: Option<f64>,
+    /// The numbers of groups that scores are given for.
+    pub sizes: Vec<usize>,
+    /// All relations together, for each size.
+    pub curve: Vec<f64>,
+    pub relations: Vec<RelationMetrics>,
+    /// For each data mutation operator and each size: the mean and the deviation of its relations' scores.
+    pub operators: IndexMap<String, Vec<(f64, f64)>>,
+    pub minimal_set: Vec<usize>,
+}
+
+pub struct RelationMetrics {
+    /// Its score for each size.
+    pub curve: Vec<f64>,
+    /// The mutants that it kills, and those that no other does.
+    pub mdp: usize,
+    pub unique: usize,
+    /// Of its groups that reach a mutant that it kills, the share that are violated.
+    pub mdm: Option<f64>,
+}
+
+impl Metrics {
+    pub fn new(scoring: &Scoring, mutants: &[&Mutant]) -> Self {
+        let counted =
+            mutants.iter().filter(|it| matches!(it.status, Status::Killed | Status::Missed)).count();
+        let sizes: Vec<usize> =
+            SIZES.into_iter().filter(|&size| size < scoring.groups).chain([scoring.groups]).collect();
+        let curve = |relations: &[usize]| -> Vec<f64> {
+            let is_killed = |mutant: &Mutant, size: usize| {
+                relations
+                    .iter()
+                    .any(|&at| mutant.cells.get(at).and_then(|it| it.first).is_some_and(|first| first < size))
+            };
+            sizes
+                .iter()
+                .map(|&size| {
+                    mutants.iter().filter(|it| is_killed(it, size)).count() as f64 / counted.max(1) as f64
+                })
+                .collect()
+        };
+        let all: Vec<usize> = (0..scoring.relations.len()).collect();
+        let measure = |&at: &usize| {
+            let kills = || mutants.iter().filter(move |it| it.is_killed_by(at));
+            let reached: Option<usize> = kills().map(|it| it.cells[at].reached).sum();
+            RelationMetrics {
+                curve: curve(&[at]),
+                mdp: kills().count(),
+                unique: kills()
+                    .filter(|it| all.iter().all(|&other| other == at || !it.is_killed_by(other)))
+                    .count(),
+                mdm: reached
+                    .filter(|&it| it > 0)
+                    .map(|it| kills().map(|it| it.cells[at].violated).sum::<usize>() as f64 / it as f64),
+            }
+        };
+        let relations: Vec<RelationMetrics> = all.iter().map(measure).collect();
+        let mut families = IndexMap::<String, Vec<&RelationMetrics>>::new();
+        scoring
+            .relations
+            .iter()
+            .zip(&relations)
+            .for_each(|(name, it)| families.entry(operator_in(name)).or_default().push(it));
+        let spreads = |family: &[&RelationMetrics]| {
+            (0..sizes.len()).map(|size| spread(family.iter().map(|it| it.curve[size]).collect())).collect()
+        };
+        let operators = families.iter().map(|(name, family)| (name.clone(), spreads(family))).collect();
+        let curve = curve(&all);
+        Self {
+            score: curve.last().copied().filter(|_| counted > 0),
+            minimal_set: cover(mutants, &all, Vec::new()),
+            sizes,
+            curve,
+            relations,
+            operators,
+        }
+    }
+}
+
+/// `chosen` and then the best of `candidates`, until all that they can kill is killed. None that is added is needless.
+pub fn cover(mutants: &[&Mutant], candidates: &[usize], mut chosen: Vec<usize>) -> Vec<usize> {
+    let given = chosen.len();
+    let gain = |relation: usize, others: &[usize]| {
+        mutants
+            .iter()
+            .filter(|it| {
+                it.is_killed_by(relation)
+                    && others.iter().all(|&other| other == relation || !it.is_killed_by(other))
+            })
+            .count()
+    };
+    while let Some((_, best)) = candidates
+        .iter()
+        .rev()
+        .filter(|it| !chosen.contains(it))
+        .map(|&it| (gain(it, &chosen), it))
+        .filter(|it| it.0 > 0)
+        .max_by_key(|it| it.0)
+    {
+        chosen.push(best);
+    }
+    for at in (given..chosen.len()).rev() {
+        if gain(chosen[at], &chosen) == 0 {
+            chosen.remove(at);
+        }
+    }
+    chosen
+}
+
+/// A spec keeps no operator, but discovery puts it in the name. Any other name counts by its first word.
+fn operator_in(name: &str) -> String {
+    let known = name.split('_').find_map(|word| match word {
+        "rises" | "falls" => Some("increment"),
+        "even" | "odd" => Some("negate"),
+        "swap" | "increment" | "decrement" | "double" | "halve" | "negate" | "scale" | "shift" | "switch" => {
+            Some(word)
+        }
+        _ => None,
+    });
+    known.or(name.split('_').next()).unwrap_or(name).into()
+}
+
+/// The mean and the sample's standard deviation.
+fn spread(values: Vec<f64>) -> (f64, f64) {
+    let (count, mean) = (values.len() as f64, values.iter().sum::<f64>() / values.len() as f64);
+    (mean, (values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0)).sqrt())
+}

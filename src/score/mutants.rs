@@ -1,0 +1,238 @@
+//! The mutants to judge, ready to be switched on. No file of the user's is written.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::baseline::Baseline;
+use super::result::{Mutant, Status};
+use super::{Options, outputs, refusal, trial};
+use crate::check::Session;
+use crate::source::{CANARY, Mutation, Routine, Source, keeps_state, mutations, schemata};
+use crate::spec::Runtime;
+use crate::target::{Distortion, Halt, Lab, Variant};
+
+const MOST_MUTANTS: usize = 10_000;
+/// A Java or C mutant is a copy of its routine.
+const LARGEST_SCHEMATA: usize = 64 << 20;
+const LONGEST_EXCERPT: usize = 60;
+
+pub enum Change {
+    /// Applied to the text when its turn comes.
+    Edit(Arc<Source>, Mutation),
+    /// Compiled in with the others, or a hand-made version.
+    Variant(Variant),
+    Output(Distortion),
+}
+
+pub struct Seeded {
+    pub mutant: Mutant,
+    pub change: Change,
+    /// The source and the byte where it differs, for tracing.
+    pub origin: Option<(Arc<Source>, usize)>,
+}
+
+impl Change {
+    pub fn switch_on(&self, lab: &mut Lab) {
+        lab.distortion = if let Self::Output(distortion) = self { Some(distortion.clone()) } else { None };
+        lab.vary(match self {
+            Self::Edit(source, mutation) => {
+                Some(source.variant(mutation.applied(source, 0..source.text.len())))
+            }
+            Self::Variant(variant) => Some(variant.clone()),
+            Self::Output(_) => None,
+        });
+    }
+}
+
+fn read(path: &Path) -> Result<Arc<Source>, Halt> {
+    Source::read(path)
+        .map(Arc::new)
+        .map_err(|cause| refusal(format!("cannot mutate {}: {cause}", path.display()), None))
+}
+
+pub fn seed(
+    session: &Session<'_>,
+    baseline: &Baseline<'_>,
+    lab: &mut Lab,
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Seeded>, Halt> {
+    let (spec, mut seeded) = (session.spec, Vec::new());
+    // Each file, with the functions to start from. None means all of its routines.
+    let mut files = IndexMap::<PathBuf, (Arc<Source>, Vec<&str>)>::new();
+    let is_usual = options.mutate.is_empty() && options.faulty.is_empty();
+    for &function in &baseline.functions {
+        let symbol = spec.functions[function].location.symbol.rsplit('.').next().unwrap_or_default();
+        match session.sources(function).first().and_then(|path| read(path).ok()) {
+            Some(source) => files.entry(source.path.clone()).or_insert((source, Vec::new())).1.push(symbol),
+            None if is_usual => seeded.extend(outputs::distortions(spec, baseline, function)),
+            None => {}
+        }
+    }
+    if !options.mutate.is_empty() {
+        files.clear();
+        for path in &options.mutate {
+            let below = ignore::WalkBuilder::new(path).sort_by_file_name(Ord::cmp).build().flatten();
+            let sources = if path.is_dir() {
+                below.filter_map(|it| read(it.path()).ok()).collect()
+            } else {
+                vec![read(path)?]
+            };
+            files.extend(sources.into_iter().map(|it| (it.path.clone(), (it, Vec::new()))));
+        }
+    }
+    for (source, symbols) in files.values().filter(|_| options.faulty.is_empty()) {
+        let mutants = of_source(source, &source.reachable(symbols), baseline, lab, spec.folder())?;
+        notes.extend(mutants.is_none().then(|| {
+            format!(
+                "{} is left out: a change to it reaches none of the relations' calls",
+                source.shown_from(spec.folder())
+            )
+        }));
+        seeded.extend(mutants.into_iter().flatten());
+    }
+    for path in &options.faulty {
+        let faulty = read(path)?;
+        let likeness = |it: &&Arc<Source>| faulty.text.lines().filter(|line| it.text.contains(line)).count();
+        let original =
+            files.values().map(|it| &it.0).filter(|it| it.runtime == faulty.runtime).max_by_key(likeness);
+        let original = original.ok_or_else(|| {
+            refusal(
+                format!("{} is a version of none of the functions' files", path.display()),
+                "`--mutate` names the original".to_string(),
+            )
+        })?;
+        seeded.push(hand_made(original, &faulty, path));
+    }
+    if seeded.is_empty() && !notes.is_empty() {
+        return Err(refusal("no mutant could be loaded", notes.join("\n")));
+    }
+    let mut uses = HashMap::<String, usize>::new();
+    for Seeded { mutant, .. } in &mut seeded {
+        let count = *uses.entry(mutant.id.clone()).and_modify(|count| *count += 1).or_insert(1);
+        mutant.id += &if count > 1 { format!(" #{count}") } else { String::new() };
+    }
+    Ok(seeded)
+}
+
+/// `None` if a version that fails wherever it runs makes no difference, so that mutants would not be loaded.
+fn of_source(
+    source: &Arc<Source>,
+    routines: &[Routine<'_>],
+    baseline: &Baseline<'_>,
+    lab: &mut Lab,
+    folder: &Path,
+) -> Result<Option<Vec<Seeded>>, Halt> {
+    let (all, file) = (mutations(source, routines), source.shown_from(folder));
+    let size: usize = all.iter().map(|it| routines[it.routine].node.byte_range().len()).sum();
+    if all.len() > MOST_MUTANTS || size > LARGEST_SCHEMATA {
+        let limits = format!(
+            "the limit is {MOST_MUTANTS} for a file, and {} MB for their routines' text",
+            LARGEST_SCHEMATA >> 20
+        );
+        return Err(refusal(format!("{file} has {} mutants", all.len()), limits));
+    }
+    let (built, unviable) = match source.runtime {
+        Runtime::Java | Runtime::C => {
+            compile(source, routines, &all, baseline, lab).map(|it| (Some(it.0), it.1))?
+        }
+        _ => (None, BTreeSet::new()),
+    };
+    let failure = if source.runtime == Runtime::Python { "raise SystemError" } else { "throw new Error()" };
+    let canary = built.clone().map_or_else(
+        || source.variant(format!("{}\n{failure}\n", source.text)),
+        |it| Variant { switch: CANARY, ..it },
+    );
+    if !trial::fails(lab, baseline, canary)? {
+        return Ok(None);
+    }
+    let seed = |(at, mutation): (usize, Mutation)| {
+        let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |it| it + 1);
+        let end = source.text[mutation.range.end..]
+            .find(['\r', '\n'])
+            .map_or(source.text.len(), |it| it + mutation.range.end);
+        let mutant = Mutant {
+            id: format!(
+                "{}: {} -> {}",
+                routines[mutation.routine].name,
+                excerpt(&source.text[mutation.range.clone()]),
+                excerpt(&mutation.replacement)
+            ),
+            operator: mutation.operator,
+            place: Some((file.clone(), mutation.line)),
+            before: source.text[start..end].into(),
+            after: mutation.applied(source, start..end),
+            status: if unviable.contains(&(at + 1)) { Status::Unviable } else { Status::default() },
+            ..Mutant::default()
+        };
+        let origin = Some((source.clone(), mutation.range.start));
+        let change = built.clone().map_or_else(
+            || Change::Edit(source.clone(), mutation),
+            |it| Change::Variant(Variant { switch: at + 1, ..it }),
+        );
+        Seeded { mutant, change, origin }
+    };
+    Ok(Some(all.into_iter().enumerate().map(seed).collect()))
+}
+
+fn excerpt(code: &str) -> String {
+    let words = code.split_whitespace().collect::<Vec<_>>().join(" ");
+    if words.is_empty() { "nothing".into() } else { words.chars().take(LONGEST_EXCERPT).collect() }
+}
+
+/// Builds the schemata, less the mutants that the compiler's errors fall in; and those mutants' switch positions.
+fn compile(
+    source: &Source,
+    routines: &[Routine<'_>],
+    all: &[Mutation],
+    baseline: &Baseline<'_>,
+    lab: &mut Lab,
+) -> Result<(Variant, BTreeSet<usize>), Halt> {
+    let mut unviable = BTreeSet::new();
+    loop {
+        let viable: Vec<(usize, &Mutation)> = (1..).zip(all).filter(|it| !unviable.contains(&it.0)).collect();
+        let joined = schemata(source, routines, &viable);
+        let variant = Variant { needs_restart: keeps_state(source), ..source.variant(joined.text) };
+        lab.vary(Some(variant.clone()));
+        let diagnostic = match baseline.functions.iter().try_for_each(|&it| lab.load(it).map(drop)) {
+            Err(Halt::CannotLoad(diagnostic)) => diagnostic,
+            other => return other.map(|()| (variant, unviable)),
+        };
+        let errors =
+            diagnostic.help.iter().flat_map(|it| it.lines()).filter_map(|it| it.split_once(": error"));
+        let lines = errors.filter_map(|(place, _)| place.split(':').find_map(|it| it.parse::<usize>().ok()));
+        let known = unviable.len();
+        unviable.extend(
+            lines.filter_map(|line| joined.copies.iter().find(|it| it.0.contains(&line))).map(|it| it.1),
+        );
+        if unviable.len() == known {
+            return Err(Halt::CannotLoad(diagnostic));
+        }
+    }
+}
+
+fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path) -> Seeded {
+    let (old, new): (Vec<&str>, Vec<&str>) =
+        (original.text.split_inclusive('\n').collect(), faulty.text.split_inclusive('\n').collect());
+    let is_same = |(a, b): &(&&str, &&str)| a.trim_end() == b.trim_end();
+    let head = old.iter().zip(&new).take_while(is_same).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
+    let [before, after] =
+        [&old, &new].map(|lines| lines[head..lines.len() - tail].concat().trim_end().to_string());
+    let offset = old[..head].concat().len() + before.len() - before.trim_start().len();
+    // A change over several lines has no one statement to reach.
+    let origin = (before.lines().count() == 1).then(|| (original.clone(), offset));
+    let id = path.display().to_string();
+    let mutant = Mutant {
+        place: Some((id.clone(), head + 1)),
+        id,
+        operator: "FAULTY",
+        before,
+        after,
+        ..Mutant::default()
+    };
+    Seeded { mutant, change: Change::Variant(original.variant(faulty.text.as_str())), origin }
+}

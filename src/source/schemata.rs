@@ -1,0 +1,88 @@
+//! All mutants of a Java or C file in one text, so that it is compiled once. Each is a renamed copy of its
+//! routine, and the original starts with a switch that hands the call to the copy that is on.
+
+use std::ops::RangeInclusive;
+
+use tree_sitter::Node;
+
+use super::{Mutation, Routine, Source, children, descendants};
+use crate::spec::Runtime;
+
+/// The switch position at which every routine fails, to prove that the switch works.
+pub const CANARY: usize = 1_000_000;
+
+pub struct Schemata {
+    pub text: String,
+    /// The lines that each mutant's copy has, with its switch position.
+    pub copies: Vec<(RangeInclusive<usize>, usize)>,
+}
+
+/// `mutations` come with their switch positions.
+pub fn schemata(source: &Source, routines: &[Routine<'_>], mutations: &[(usize, &Mutation)]) -> Schemata {
+    let is_java = source.runtime == Runtime::Java;
+    let mut text = String::from(if is_java { "" } else { "extern int mumt_mutant;\n" });
+    let (mut spans, mut done) = (Vec::new(), 0);
+    for (number, routine) in routines.iter().enumerate() {
+        let Some(name) = source.name_node(routine.node) else { continue };
+        let (start, body) = (routine.node.start_byte(), routine.body.byte_range());
+        text += &source.text[done..start];
+        let before = source.text[start..name.start_byte()].replace("@Override", "");
+        let after = &source.text[name.end_byte()..body.start];
+        if !is_java {
+            text += &format!("{};", &source.text[start..body.start]);
+        }
+        let is_void = routine.node.child_by_field_name("type").is_some_and(|it| source.of(it) == "void")
+            && !before.contains('*');
+        let (arguments, mut cases) = (parameters(source, routine.node).join(", "), String::new());
+        for (switch, mutation) in mutations.iter().filter(|it| it.1.routine == number) {
+            let (copy, from) = (format!("{}_mumt{switch}", routine.name), text.len() + 1);
+            text += &format!("\n{before}{copy}{after}{}\n", mutation.applied(source, body.clone()));
+            spans.push((from, text.len() - 1, *switch));
+            cases += &match is_void {
+                true => format!("case {switch}: {copy}({arguments}); return; "),
+                false => format!("case {switch}: return {copy}({arguments}); "),
+            };
+        }
+        let (switch, failure) = if is_java {
+            ("mumt.Probe.mutant", "throw new Error()")
+        } else {
+            ("mumt_mutant", "__builtin_trap()")
+        };
+        text += &format!(
+            "{}switch ({switch}) {{ {cases}case {CANARY}: {failure}; }}",
+            &source.text[start..=body.start]
+        );
+        done = body.start + 1;
+    }
+    text += &source.text[done..];
+    let breaks: Vec<usize> = text.match_indices('\n').map(|it| it.0).collect();
+    let line = |at: usize| 1 + breaks.partition_point(|&it| it < at);
+    Schemata {
+        copies: spans.into_iter().map(|(from, to, switch)| (line(from)..=line(to), switch)).collect(),
+        text,
+    }
+}
+
+fn parameters<'a>(source: &'a Source, routine: Node<'_>) -> Vec<&'a str> {
+    let heads = std::iter::successors(Some(routine), |it| it.child_by_field_name("declarator"));
+    let list = heads.filter_map(|it| it.child_by_field_name("parameters")).last();
+    let name = |param: Node<'_>| {
+        let holder =
+            param.child_by_field_name("name").or(param.child_by_field_name("declarator")).unwrap_or(param);
+        descendants(holder).into_iter().find(|it| it.kind() == "identifier").map(|it| source.of(it))
+    };
+    list.into_iter().flat_map(children).filter_map(name).collect()
+}
+
+/// Whether a Java class has fields or set-up that one mutant could leave changed for the next.
+pub fn keeps_state(source: &Source) -> bool {
+    descendants(source.root()).into_iter().any(|node| match node.kind() {
+        "static_initializer" => true,
+        "field_declaration" => {
+            !source.of(node).contains("final ")
+                || !source.of(node).contains('=')
+                || source.of(node).contains(['(', '['])
+        }
+        _ => false,
+    })
+}
