@@ -167,6 +167,10 @@ def is_users(path: str) -> bool:
     return os.path.isfile(path) and "-packages" not in path and not path.startswith(os.path.dirname(os.__file__))
 
 
+# A mutant may raise on every call, and asking the file system each time would be most of its cost.
+SHOWN_PATHS: dict[str, str] = {}
+
+
 def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any]:
     kinds = type(error).__mro__
     names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
@@ -177,8 +181,9 @@ def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any
     rejected = not names.isdisjoint(rejects)
     place, frame = None, error.__traceback__
     while frame and not rejected:
-        if is_users(path := frame.tb_frame.f_code.co_filename):
-            place = f"{os.path.relpath(path)}:{frame.tb_lineno}"
+        if (path := frame.tb_frame.f_code.co_filename) not in SHOWN_PATHS:
+            SHOWN_PATHS[path] = os.path.relpath(path) if is_users(path) else ""
+        place = f"{SHOWN_PATHS[path]}:{frame.tb_lineno}" if SHOWN_PATHS[path] else place
         frame = frame.tb_next
     return {"name": type(error).__name__, "message": encode(message[:2000]), "place": place, "rejected": rejected}
 

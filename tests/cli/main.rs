@@ -18,6 +18,7 @@ mod output;
 mod papers;
 mod rounding;
 mod saved_failures;
+mod score;
 mod seeds;
 mod shrinking;
 #[path = "../support/mod.rs"]
