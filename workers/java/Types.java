@@ -101,6 +101,7 @@ final class Types {
     if (!(value instanceof Collection<?> items)) return value;
     List<Object> converted = new ArrayList<>(items.size());
     for (Object item : items) converted.add(convert(item, inner(type, 0)));
+    if (value instanceof Set && raw.isInstance(value)) return new LinkedHashSet<>(converted);
     if (raw.isInstance(converted)) return converted;
     if (raw == Set.class) return new LinkedHashSet<>(converted);
     if (!raw.isArray()) return raw.isInterface() ? new java.util.LinkedList<>(converted) : raw.getConstructor(Collection.class).newInstance(converted);
