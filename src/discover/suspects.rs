@@ -51,7 +51,11 @@ pub fn weigh(
         }
         let failures = || groups.iter().filter(|(_, label)| *label == Label::Violation);
         let failing = failures().count() as f64 / groups.len() as f64;
-        if failing > most {
+        // A law that mostly holds as `0 == 0 * y` is that of a function in pieces.
+        let flat =
+            groups.iter().filter(|(group, label)| *label == Label::Pass && is_on_plateau(group)).count();
+        let is_piecewise = candidate.nature == Nature::Law && 2 * flat > groups.len() - failures().count();
+        if failing > most || is_piecewise {
             return Ok(None);
         }
         let finding =
@@ -64,6 +68,14 @@ pub fn weigh(
         case = case.or(Some(Case { failing, finding }));
     }
     Ok(case)
+}
+
+/// Whether the first of three or more calls to one function has the result of another.
+fn is_on_plateau(group: &Group) -> bool {
+    let [first, others @ ..] = &group.calls.records[..] else { return false };
+    others.len() >= 2
+        && others.iter().all(|it| it.function == first.function)
+        && others.iter().any(|it| it.outcome == first.outcome)
 }
 
 /// The share of `groups` that fail once the follow-up's result is that of a control.
