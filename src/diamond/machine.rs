@@ -63,6 +63,13 @@ pub fn assemble(
         Path::new(SUFFIX),
         wanted.iter().filter_map(|name| operations::find(name)).map(declaration).collect(),
     )?;
+    // A replacement with no `params` takes those of the function that it replaces, and so its relations.
+    for function in spec.functions.iter_mut().filter(|it| it.params.is_none()) {
+        if let Some(operation) = operations::find(&function.name) {
+            let usual = Spec::parse(Path::new(SUFFIX), declaration(operation))?;
+            function.params = usual.functions.into_iter().next().and_then(|it| it.params);
+        }
+    }
     // Their places are in no file of the user's.
     supplied.functions.iter_mut().for_each(|it| it.location.text = it.location.text.content.as_str().into());
     let mut lacking = Vec::new();

@@ -66,6 +66,8 @@ fn an_injected_defect_is_named_inside_a_larger_expression() {
     assert_eq!(blame(&reports[0]), ("defect", "sin(2e6)"));
     assert_eq!(blame(&reports[1]), ("defect", "exp(2.5)"));
     assert_eq!(reports[2]["verdict"], "accurate");
+    let mut nodes = reports[0]["nodes"].as_array().unwrap().iter();
+    assert!(nodes.any(|it| it["text"] == "sin(2e6)" && it["violated"][0].is_object()), "no relation saw it");
 }
 
 #[test]
