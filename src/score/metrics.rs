@@ -52,16 +52,15 @@ impl Metrics {
         let all: Vec<usize> = (0..scoring.relations.len()).collect();
         let measure = |&at: &usize| {
             let kills = || mutants.iter().filter(move |it| it.is_killed_by(at));
-            let reached: Option<usize> = kills().map(|it| it.cells[at].reached).sum();
+            let traced = kills().filter_map(|it| Some((it.cells[at].violated, it.cells[at].reached?)));
+            let (violated, reached) = traced.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
             RelationMetrics {
                 curve: curve(&[at]),
                 mdp: kills().count(),
                 unique: kills()
                     .filter(|it| all.iter().all(|&other| other == at || !it.is_killed_by(other)))
                     .count(),
-                mdm: reached
-                    .filter(|&it| it > 0)
-                    .map(|it| kills().map(|it| it.cells[at].violated).sum::<usize>() as f64 / it as f64),
+                mdm: (reached > 0).then(|| violated as f64 / reached as f64),
             }
         };
         let relations: Vec<RelationMetrics> = all.iter().map(measure).collect();

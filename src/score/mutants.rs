@@ -63,6 +63,12 @@ pub fn seed(
     let (spec, mut seeded) = (session.spec, Vec::new());
     // Each file, with the functions to start from. None means all of its routines.
     let mut files = IndexMap::<PathBuf, (Arc<Source>, Vec<&str>)>::new();
+    let unreached = |source: &Source| {
+        format!(
+            "{} is left out: a change to it reaches none of the relations' calls",
+            source.shown_from(spec.folder())
+        )
+    };
     let is_usual = options.mutate.is_empty() && options.faulty.is_empty();
     for &function in &baseline.functions {
         let symbol = spec.functions[function].location.symbol.rsplit('.').next().unwrap_or_default();
@@ -86,12 +92,7 @@ pub fn seed(
     }
     for (source, symbols) in files.values().filter(|_| options.faulty.is_empty()) {
         let mutants = of_source(source, &source.reachable(symbols), baseline, lab, spec.folder())?;
-        notes.extend(mutants.is_none().then(|| {
-            format!(
-                "{} is left out: a change to it reaches none of the relations' calls",
-                source.shown_from(spec.folder())
-            )
-        }));
+        notes.extend(mutants.is_none().then(|| unreached(source)));
         seeded.extend(mutants.into_iter().flatten());
     }
     for path in &options.faulty {
@@ -105,6 +106,9 @@ pub fn seed(
                 "`--mutate` names the original".to_string(),
             )
         })?;
+        if prepare(original, &original.routines(), &[], baseline, lab)?.is_none() {
+            return Err(refusal(unreached(original), None));
+        }
         seeded.push(hand_made(original, &faulty, path));
     }
     if seeded.is_empty() && !notes.is_empty() {
@@ -118,7 +122,7 @@ pub fn seed(
     Ok(seeded)
 }
 
-/// `None` if a version that fails wherever it runs makes no difference, so that mutants would not be loaded.
+/// `None` if its mutants would not be loaded.
 fn of_source(
     source: &Arc<Source>,
     routines: &[Routine<'_>],
@@ -135,20 +139,7 @@ fn of_source(
         );
         return Err(refusal(format!("{file} has {} mutants", all.len()), limits));
     }
-    let (built, unviable) = match source.runtime {
-        Runtime::Java | Runtime::C => {
-            compile(source, routines, &all, baseline, lab).map(|it| (Some(it.0), it.1))?
-        }
-        _ => (None, BTreeSet::new()),
-    };
-    let failure = if source.runtime == Runtime::Python { "raise SystemError" } else { "throw new Error()" };
-    let canary = built.clone().map_or_else(
-        || source.variant(format!("{}\n{failure}\n", source.text)),
-        |it| Variant { switch: CANARY, ..it },
-    );
-    if !trial::fails(lab, baseline, canary)? {
-        return Ok(None);
-    }
+    let Some((built, unviable)) = prepare(source, routines, &all, baseline, lab)? else { return Ok(None) };
     let seed = |(at, mutation): (usize, Mutation)| {
         let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |it| it + 1);
         let end = source.text[mutation.range.end..]
@@ -176,6 +167,31 @@ fn of_source(
         Seeded { mutant, change, origin }
     };
     Ok(Some(all.into_iter().enumerate().map(seed).collect()))
+}
+
+/// What was compiled, where there is a build step, and the switch positions of the mutants that did not compile.
+type Prepared = (Option<Variant>, BTreeSet<usize>);
+
+/// `None` if a version that fails wherever it runs makes no difference, so that mutants would not be loaded.
+fn prepare(
+    source: &Source,
+    routines: &[Routine<'_>],
+    all: &[Mutation],
+    baseline: &Baseline<'_>,
+    lab: &mut Lab,
+) -> Result<Option<Prepared>, Halt> {
+    let (built, unviable) = match source.runtime {
+        Runtime::Java | Runtime::C => {
+            compile(source, routines, all, baseline, lab).map(|it| (Some(it.0), it.1))?
+        }
+        _ => (None, BTreeSet::new()),
+    };
+    let failure = if source.runtime == Runtime::Python { "raise SystemError" } else { "throw new Error()" };
+    let canary = built.clone().map_or_else(
+        || source.variant(format!("{}\n{failure}\n", source.text)),
+        |it| Variant { switch: CANARY, ..it },
+    );
+    Ok(trial::fails(lab, baseline, canary)?.then_some((built, unviable)))
 }
 
 fn excerpt(code: &str) -> String {

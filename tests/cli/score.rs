@@ -167,6 +167,7 @@ fn a_failing_relation_is_left_out_and_unloaded_mutants_are_refused() {
     assert_has(&project.refusal("score --only wrong"), "nothing to score");
     project.write("other.py", FEE);
     assert_has(&project.refusal("score --mutate other.py"), "reaches none");
+    assert_has(&project.refusal("score --mutate other.py --faulty code.py"), "reaches none");
 }
 
 #[test]
