@@ -12,11 +12,15 @@ use crate::target::Halt;
 
 const MOST_NAMED: usize = 5;
 
+fn special_seeds<'a>(judge: &Judge<'a>) -> Vec<&'a Seed> {
+    let function = &judge.plan.functions[judge.plan.relation.functions[0]];
+    function.seed_rows().iter().filter(|seed| !seed.expected.is_empty()).collect()
+}
+
 impl Session<'_> {
-    pub(super) fn expect(&mut self, judge: &Judge<'_>, report: &mut RelationReport) -> Result<(), Halt> {
-        let function = &judge.plan.functions[judge.plan.relation.functions[0]];
-        let seeds: Vec<&Seed> =
-            function.seed_rows().iter().filter(|seed| !seed.expected.is_empty()).collect();
+    /// A group for each seed that has an expected value.
+    pub fn special_groups(&mut self, judge: &Judge<'_>) -> Result<Vec<Group>, Halt> {
+        let seeds = special_seeds(judge);
         let vars = |seed: &Seed, expected: &Value| [&seed.args[..], std::slice::from_ref(expected)].concat();
         let mut groups: Vec<Group> =
             seeds.iter().map(|seed| Group::new(vars(seed, &seed.expected[0]))).collect();
@@ -37,6 +41,11 @@ impl Session<'_> {
                 group.vars = vars(seed, reading);
             }
         }
+        Ok(groups)
+    }
+
+    pub(super) fn expect(&mut self, judge: &Judge<'_>, report: &mut RelationReport) -> Result<(), Halt> {
+        let (seeds, mut groups) = (special_seeds(judge), self.special_groups(judge)?);
         let labels = self.label(judge, &mut groups)?;
         let failing: Vec<usize> =
             (0..groups.len()).filter(|&at| matches!(labels[at], Label::Violation | Label::Error)).collect();

@@ -69,7 +69,9 @@ fn passing_groups(
         return Ok(Err("with `min_pass_rate`, one violated group proves nothing"));
     }
     // Some turn out to be trivial or invalid, so more are drawn.
-    let mut groups = judge.plan.sample(count + count / 2 + 10);
+    let is_special = judge.plan.relation.text.is_expectation;
+    let mut groups =
+        if is_special { session.special_groups(judge)? } else { judge.plan.sample(count + count / 2 + 10) };
     let labels = session.label(judge, &mut groups)?;
     if labels.iter().any(|it| matches!(it, Label::Violation | Label::Error)) {
         return Ok(Err("it fails on the unchanged code; `mumt check` shows how"));

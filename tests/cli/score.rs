@@ -137,7 +137,9 @@ fn a_mutant_that_loops_or_exhausts_memory_costs_only_itself() {
 fn the_tree_is_unchanged_after_a_run_and_after_a_kill() {
     let project = Project::example("java");
     let before = files(&project.path(""));
-    assert!(score(&project, "--groups 10")["score"].as_f64() > Some(0.5));
+    let report = score(&project, "--groups 10");
+    assert!(report["score"].as_f64() > Some(0.5));
+    assert_eq!((&report["relations"][0]["name"], &report["notes"]), (&json!("area_expected"), &json!([])));
     assert_eq!(files(&project.path("")), before);
 
     // Each load leaves a mark outside the project. By the tenth, mutants are running.
