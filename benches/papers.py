@@ -67,7 +67,7 @@ def triangle() -> None:
     special, _ = mumt("score", spec, "--seed=1", "--faulty", *faulty)
 
     def ratio(kill: Any) -> str:
-        return "0" if not kill else f"{kill['mdm']:.0%}" if kill["mdm"] else f"{kill['violated']} groups"
+        return f"{kill['mdm']:.0%}" if kill else "0"
 
     rows = [
         [it["name"], *(ratio(mutant["kills"].get(it["name"])) for mutant in report["mutants"]), it["mdp"]]

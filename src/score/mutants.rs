@@ -30,8 +30,8 @@ pub enum Change {
 pub struct Seeded {
     pub mutant: Mutant,
     pub change: Change,
-    /// The source and the byte where it differs, for tracing.
-    pub origin: Option<(Arc<Source>, usize)>,
+    /// The source and a byte in each statement that differs, for tracing.
+    pub origin: Option<(Arc<Source>, Vec<usize>)>,
 }
 
 impl Change {
@@ -159,7 +159,7 @@ fn of_source(
             status: if unviable.contains(&(at + 1)) { Status::Unviable } else { Status::default() },
             ..Mutant::default()
         };
-        let origin = Some((source.clone(), mutation.range.start));
+        let origin = Some((source.clone(), vec![mutation.range.start]));
         let change = built.clone().map_or_else(
             || Change::Edit(source.clone(), mutation),
             |it| Change::Variant(Variant { switch: at + 1, ..it }),
@@ -238,9 +238,11 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path) -> Seeded {
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
     let [before, after] =
         [&old, &new].map(|lines| lines[head..lines.len() - tail].concat().trim_end().to_string());
-    let offset = old[..head].concat().len() + before.len() - before.trim_start().len();
-    // A change over several lines has no one statement to reach.
-    let origin = (before.lines().count() == 1).then(|| (original.clone(), offset));
+    let changed =
+        (head..old.len() - tail).filter(|&at| old.len() != new.len() || !is_same(&(&old[at], &new[at])));
+    let start_of =
+        |at: usize| old[..=at].iter().map(|it| it.len()).sum::<usize>() - old[at].trim_start().len();
+    let origin = Some((original.clone(), changed.map(start_of).collect()));
     let id = path.display().to_string();
     let mutant = Mutant {
         place: Some((id.clone(), head + 1)),
