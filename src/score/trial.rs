@@ -8,10 +8,10 @@ use crate::check::{Evaluation, Group, Judge, Label};
 use crate::lang::Value;
 use crate::target::{FailureKind, Halt, Lab, Outcome, Variant};
 
-/// Each costs a worker, so a mutant's relations stop at their first, and the mutant at this many.
-const MOST_TIME_OUTS: usize = 3;
+/// For each mutant, shared among its relations, since each costs a wait and a worker.
+const MOST_TIME_OUTS: usize = 4;
 /// For each relation.
-const MOST_CRASHES: usize = 4;
+const MOST_CRASHES: usize = 16;
 
 struct Trial<'t> {
     lab: &'t mut Lab,
@@ -84,7 +84,7 @@ impl Trial<'_> {
     fn run(&mut self, baseline: &Baseline<'_>) -> Result<(), Halt> {
         for (at, suite) in baseline.suites.iter().enumerate() {
             if self.time_outs < MOST_TIME_OUTS {
-                let violated = self.violations(suite)?;
+                let violated = self.violations(suite, (MOST_TIME_OUTS / baseline.suites.len()).max(1))?;
                 let cell = &mut self.mutant.cells[at];
                 (cell.first, cell.violated) = (violated.first().copied(), violated.len());
                 cell.reached = cell.reached.map(|it| it.max(violated.len()));
@@ -107,11 +107,11 @@ impl Trial<'_> {
     }
 
     /// The positions of the relation's violated groups.
-    fn violations(&mut self, suite: &Suite<'_>) -> Result<Vec<usize>, Halt> {
+    fn violations(&mut self, suite: &Suite<'_>, time_outs: usize) -> Result<Vec<usize>, Halt> {
         let (judge, mut groups, mut evaluations) = (&suite.judge, fresh(suite), Vec::new());
-        let time_outs = self.time_outs;
+        let most = self.time_outs + time_outs;
         for _ in 0..MOST_CRASHES {
-            if evaluations.len() < groups.len() && self.time_outs == time_outs {
+            if evaluations.len() < groups.len() && self.time_outs < most {
                 evaluations.extend(
                     judge.evaluate(self.lab, &mut groups[evaluations.len()..])?.into_iter().map(Some),
                 );
