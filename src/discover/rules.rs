@@ -213,6 +213,8 @@ impl<'a> Evidence<'a> {
         rule.shapes.contains(&self.view.1.shape)
             && match (operator.as_str(), rule.tier) {
                 _ if rule.name == "affine" => self.is_wide && operator == "double" && slots.len() == 1,
+                // A random permutation is even half of the time, so it cannot always flip a sign.
+                _ if rule.name == "scaled" && self.follow_up.new.contains("shuffled(") => false,
                 ("replace", _) => rule.name == "equal",
                 ("reflect", _) if self.follow_up.new.contains("pi - ") => {
                     matches!(rule.name, "equal" | "scaled")

@@ -53,3 +53,14 @@ fn steps_plateaus_and_pieces_raise_no_suspect() {
         assert!(relations.iter().all(|it| it["status"] == "holds"), "{body}: {relations:#?}");
     }
 }
+
+#[test]
+fn a_shuffle_that_flips_a_sign_half_of_the_time_is_no_suspect() {
+    let body =
+        "m): return sum(m[0][i] * (m[1][i - 2] * m[2][i - 1] - m[1][i - 1] * m[2][i - 2]) for i in range(3))";
+    let project = project(body, &["m: list(list(int(-9, 9), 3, 3), 3, 3)"]);
+    for seed in 1..=6 {
+        let run = project.run(&format!("discover --seed {seed} --operators permute_columns,transpose"));
+        assert!(run.code == 0 && run.stdout.contains("f(m.T) == f(m)"), "{}", run.stdout);
+    }
+}
