@@ -153,8 +153,8 @@ fn problems(
     };
     let (source, mut problems, mut mistakes, mut offset) = (read_text(path)?, Vec::new(), Vec::new(), 0);
     for line in source.split_inclusive(['\n', '\r']) {
-        let start = std::mem::replace(&mut offset, 0);
-        offset = start + line.len();
+        let start = offset;
+        offset += line.len();
         let whole = || Some(start..start + line.trim_end().len());
         // A formula may start with a curly bracket too, but has no quotes.
         let result = match line.trim() {

@@ -97,11 +97,7 @@ pub fn strengthen(
     chosen.sort_by_key(|&column| std::cmp::Reverse(metrics.relations[column].mdp));
     for (column, at) in chosen.into_iter().filter_map(|column| Some((column, position(column)?))) {
         let mut relation = candidates[at - spec.relations.len()].clone();
-        let is_taken = |name: &str| {
-            spec.relations.iter().any(|it| it.name() == name)
-                || found.relations.iter().any(|it| it.text.name == name)
-        };
-        relation.text.name = crate::lang::rewrite::unused_name(&relation.text.name, is_taken);
+        relation.text.name = found.free_name(spec, &relation.text.name);
         relation.kills = Some(metrics.relations[column].mdp);
         found.relations.push(relation);
     }

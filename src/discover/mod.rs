@@ -30,7 +30,6 @@ pub use refine::refine;
 pub use result::{Discovery, Found};
 
 use crate::check::Session;
-use crate::lang::rewrite::unused_name;
 use crate::spec::{RelationText, SpecError};
 use crate::target::{Cancel, Halt};
 use bench::Bench;
@@ -142,11 +141,7 @@ fn gather(explorer: &mut Explorer<'_, '_, '_>, discovery: &mut Discovery) {
         } else {
             String::new()
         };
-        let is_taken = |name: &str| {
-            spec.relations.iter().any(|it| it.name() == name)
-                || discovery.relations.iter().any(|it| it.text.name == name)
-        };
-        let name = unused_name(&(prefix + &name_of(&candidate, &explorer.labels)), is_taken);
+        let name = discovery.free_name(spec, &(prefix + &name_of(&candidate, &explorer.labels)));
         let text = RelationText { name, ..candidate.text };
         discovery.relations.push(Found {
             function: function.clone(),

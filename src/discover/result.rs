@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use crate::check::{Counterexample, Zone};
-use crate::spec::RelationText;
+use crate::lang::rewrite::unused_name;
+use crate::spec::{RelationText, Spec};
 
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
@@ -17,6 +18,16 @@ pub struct Discovery {
     pub known: usize,
     /// The mutation score of these relations and the spec's, if it was measured.
     pub score: Option<f64>,
+}
+
+impl Discovery {
+    /// `wanted`, numbered if the spec or a relation found so far has that name.
+    pub fn free_name(&self, spec: &Spec, wanted: &str) -> String {
+        unused_name(wanted, |name: &str| {
+            spec.relations.iter().any(|it| it.name() == name)
+                || self.relations.iter().any(|it| it.text.name == name)
+        })
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -81,6 +81,10 @@ impl Status {
 }
 
 impl Mutant {
+    pub fn is_killed(&self) -> bool {
+        self.cells.iter().any(|cell| cell.first.is_some())
+    }
+
     pub fn is_killed_by(&self, relation: usize) -> bool {
         self.cells.get(relation).is_some_and(|cell| cell.first.is_some())
     }

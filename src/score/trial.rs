@@ -37,7 +37,7 @@ pub fn judge(lab: &mut Lab, baseline: &Baseline<'_>, seeded: &Seeded) -> Option<
             trial.note(if is_malformed { Status::Unviable } else { status }, cause.message);
         }
     }
-    if trial.mutant.cells.iter().any(|cell| cell.first.is_some()) {
+    if trial.mutant.is_killed() {
         (trial.mutant.status, trial.mutant.message) = (Status::Killed, None);
     }
     trial.mutant.difference.take_if(|_| trial.mutant.status != Status::Missed);
@@ -91,7 +91,7 @@ impl Trial<'_> {
             }
         }
         let functions = baseline.suites[0].judge.plan.functions;
-        let is_killed = self.mutant.cells.iter().any(|cell| cell.first.is_some());
+        let is_killed = self.mutant.is_killed();
         for probes in baseline.probes.iter().filter(|_| !is_killed) {
             for chunk in probes.calls.chunks(500) {
                 if self.mutant.status != Status::NoDifference {

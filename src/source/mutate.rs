@@ -322,8 +322,7 @@ impl Mutator<'_> {
             "return_statement" | "break_statement" | "continue_statement" | "raise_statement"
             | "throw_statement" => self.add("SDL", node, nothing),
             "expression_statement" if is_deed(node) => self.add("SDL", node, nothing),
-            "elif_clause" => self.add("BDL", node, ""),
-            "else_clause" => self.add("BDL", node, ""),
+            "elif_clause" | "else_clause" => self.add("BDL", node, ""),
             "if_statement" => match node.child_by_field_name("alternative") {
                 None => self.add("BDL", node, nothing),
                 Some(other) if !other.kind().ends_with("clause") => self.add("BDL", other, nothing),
