@@ -10,9 +10,21 @@
 #[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(feature = "cli")]
+mod web;
+
 mod api;
 
 mod report;
+
+#[cfg(feature = "cli")]
+mod shard;
+
+#[cfg(feature = "cli")]
+mod strengthen;
+
+#[cfg(feature = "cli")]
+mod suite;
 
 #[cfg(feature = "cli")]
 mod diamond;
@@ -36,6 +48,9 @@ mod check;
 mod target;
 
 mod spec;
+
+#[cfg(feature = "cli")]
+mod service;
 
 mod domain;
 

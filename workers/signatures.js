@@ -49,6 +49,8 @@ function typeOf(text) {
   if (first.startsWith("[")) return { kind: "tuple", of: parts.map(typeOf) };
   if (first.startsWith("{")) {
     const fields = parts.map((part) => splitOutside(part, ":"));
+    // A missing comma leaves two fields in one part, and then the names cannot be trusted.
+    if (fields.some((field) => field.length > 2)) return { kind: "unsupported", name: "object" };
     return { kind: "record", names: fields.map(([name]) => name.replace("?", "")), of: fields.map(([, type]) => typeOf(type ?? "*")) };
   }
   return { kind: SCALAR_KINDS[first.toLowerCase()] ?? "unsupported", name: first };
@@ -59,7 +61,7 @@ function signatureOf(name, found, texts) {
   const source = Function.prototype.toString.call(found);
   const before = texts.find((text) => text.includes(source))?.split(source)[0] ?? "";
   const comment = /^\/\*\*((?:(?!\*\/).)*)\*\/\s*[^\n]*$/s.exec(before.slice(before.lastIndexOf("/**")))?.[1] ?? "";
-  const documented = [...comment.matchAll(/@param\s+\{((?:[^{}]|\{[^{}]*\})*)\}\s+(\[?)([\w$]+)(?![\w$.])/g)];
+  const documented = [...comment.replace(/^[ \t]*\*/gm, "").matchAll(/@param\s+\{((?:[^{}]|\{[^{}]*\})*)\}\s+(\[?)([\w$]+)(?![\w$.])/g)];
   const bare = /^(?:async\s+)?([\w$]+)\s*=>/.exec(source)?.[1];
   const written = bare ? [bare] : splitOutside(source.slice(source.indexOf("(") + 1), ",");
   const declared = written.length > 0 ? written : ["x", "y", "z"].slice(0, found.length);

@@ -11,7 +11,7 @@ use std::time::Instant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::check::{Budget, Progress, STACK_SIZE, Session, SpecReport, Status, random_seed};
+use crate::check::{Budget, Progress, STACK_SIZE, Session, SpecReport, random_seed};
 use crate::discover::{Options, discover};
 use crate::lang::resolve::wrong_count;
 use crate::report::{CheckRun, diagnostics, discovery, json, terminal};
@@ -176,20 +176,20 @@ impl Test {
                 .map(|it| session.check(it, budget, &Progress::default()))
                 .collect::<Result<Vec<_>, _>>()?;
             // The wrong calls are a help, and the report stands without them.
-            let _ = session.blame(&mut relations, crate::check::EXPLAINING_TIME);
+            let _ = session.blame(&mut relations, crate::check::explaining_time(None));
             let name_width = relations.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
             let context =
                 terminal::Context { spec: &spec.path, seed, name_width, replay: terminal::Replay::Code };
             let mut lines: Vec<String> =
                 relations.iter().map(|it| terminal::relation(it, &context)).collect();
-            let passed = relations.iter().all(|it| it.status == Status::Holds);
+            let passed = !relations.iter().any(|it| it.is_finding());
             let run = CheckRun {
                 seed,
                 specs: vec![SpecReport { path: spec.path.clone(), relations }],
                 interrupted: false,
             };
             lines.push(terminal::summary(&run, start.elapsed()));
-            Ok(Report { passed, text: lines.join("\n"), json: json::check(&run) })
+            Ok(Report { passed, text: lines.join("\n"), json: json::check(&run, None::<()>) })
         })
     }
 

@@ -44,7 +44,11 @@ impl Session<'_> {
                 };
                 for (group, verdict) in groups.drain(..verdicts.len()).zip(verdicts) {
                     let verdict = match verdict {
-                        Some(Verdict::Discard(_) | Verdict::Rounding { informative: false }) => continue,
+                        Some(
+                            Verdict::Discard(_)
+                            | Verdict::Elsewhere
+                            | Verdict::Rounding { informative: false },
+                        ) => continue,
                         Some(Verdict::Pass { .. }) => Some("holds"),
                         Some(Verdict::Rounding { .. }) => Some("rounding"),
                         Some(Verdict::Fail(flaw)) => Some(flaw.status().name()),

@@ -8,6 +8,7 @@ use super::ledger::{Ending, FEW_INPUTS, Tally};
 use super::result::{CallReport, Counterexample, Status};
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::{Expr, Kind, Sides, Value};
+use crate::spec::Reset;
 use crate::target::{Halt, Lab, Outcome};
 
 /// A coin toss repeats once by chance, so a quick group is run this often.
@@ -113,9 +114,38 @@ impl Judge<'_> {
         let names = relation.variables.iter().map(|variable| variable.name.clone());
         let sides = failed.map(|sides| self.telling_sides(sides)).unwrap_or_default();
         (
-            Counterexample { vars: names.zip(group.vars.clone()).collect(), calls: calls.collect(), sides },
+            Counterexample {
+                vars: names.zip(group.vars.clone()).collect(),
+                calls: calls.collect(),
+                sides,
+                commands: self.commands(&group),
+                compared: failed.map(|sides| self.spelt(sides)),
+            },
             message,
         )
+    }
+
+    /// Any group, as a counterexample would be shown.
+    pub(super) fn show(&self, group: Group) -> Counterexample {
+        self.describe(Confirmed::as_seen(Finding { flaw: Flaw::Violated, group })).0
+    }
+
+    fn spelt(&self, sides: &Sides) -> [(String, Value); 2] {
+        let text =
+            |at: usize| self.plan.relation.text.holds.content.get(sides.spans[at].start..sides.spans[at].end);
+        [0, 1].map(|at| (text(at).unwrap_or_default().into(), sides.values[at].clone()))
+    }
+
+    fn commands(&self, group: &Group) -> Vec<String> {
+        let functions = self.plan.functions;
+        let resets =
+            self.plan.relation.functions.iter().filter_map(|&function| match &functions[function].reset {
+                Some(Reset::Call(reset)) => reset.command_for(&[]),
+                _ => None,
+            });
+        let made = group.calls.records.iter().filter(|record| record.outcome.is_some());
+        let calls = made.filter_map(|record| functions[record.function].location.command_for(&record.args));
+        resets.collect::<indexmap::IndexSet<_>>().into_iter().chain(calls).collect()
     }
 
     /// The sides whose values the variables and the calls do not already show.
@@ -157,14 +187,21 @@ impl Judge<'_> {
         let untested = |message: String| (Status::Untested, Some(message));
         match tally.ending {
             Some(Ending::Interrupted) if tally.groups == tally.trivial => untested("interrupted".into()),
+            _ if self.calls_a_service() && tally.is_mostly_refused() => untested(format!(
+                "the service refused {} of {} groups, first with {}",
+                tally.refused,
+                tally.refused + tally.groups,
+                tally.refusal.as_deref().unwrap_or_default()
+            )),
             _ if tally.groups == 0 => untested(format!("no group was judged: {cause}")),
             _ if self.plan.relation.functions.is_empty() => {
                 untested("it calls none of the spec's functions".into())
             }
             _ if tally.groups == tally.trivial => {
                 let discards = worst.map(|_| format!("; {cause}")).unwrap_or_default();
+                let empty = if self.calls_a_service() { ", got only empty lists" } else { "" };
                 untested(format!(
-                    "every group compared a call with the very same call, or made none{discards}"
+                    "every group compared a call with the very same call{empty}, or made none{discards}"
                 ))
             }
             Some(Ending::Starved) => (Status::Holds, Some(format!("stopped early: {cause}"))),

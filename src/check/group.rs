@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::BuildHasher;
 
+use crate::domain::naming;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
 use crate::lang::{Evaluator, Fault, Host, Sides, Stop, Value};
@@ -221,7 +222,7 @@ impl Group {
         let mut recorder = Recorder::new(functions, relation, &mut self.calls);
         let result = run(relation, &mut Evaluator::new(&self.vars, &mut recorder));
         let reason = recorder.refused.map(|(reason, _)| reason);
-        self.evaluation(result, reason, relation)
+        self.evaluation(result, reason, (relation, functions))
     }
 
     /// Evaluates a new group up to its first calls. Gives the reason if it is discarded before any.
@@ -241,7 +242,7 @@ impl Group {
         let comparisons = evaluator.comparisons.take().unwrap_or_default();
         let (reason, refused) = recorder.refused.unzip();
         Trace {
-            evaluation: self.evaluation(result, reason, relation),
+            evaluation: self.evaluation(result, reason, (relation, functions)),
             comparisons,
             refused: refused.unwrap_or_default(),
         }
@@ -252,11 +253,13 @@ impl Group {
         &self,
         result: Result<Option<bool>, Stop>,
         reason: Option<Reason>,
-        of: &Relation,
+        (relation, functions): (&Relation, &[Function]),
     ) -> Option<Evaluation> {
         Some(match result {
             Err(Stop::Pending) => return None,
-            Ok(Some(true)) => Evaluation::True { trivial: self.is_trivial(of) },
+            Ok(Some(true)) => {
+                Evaluation::True { trivial: self.is_trivial(relation) || self.found_nothing(functions) }
+            }
             Ok(Some(false)) => Evaluation::False,
             Ok(None) => Evaluation::Discarded(Reason::Guard),
             Err(Stop::Discard) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
@@ -269,11 +272,37 @@ impl Group {
         self.calls.records.iter().all(|record| record.shared)
     }
 
+    /// Whether it compared only a service's empty lists, among which every relation of lists holds.
+    fn found_nothing(&self, functions: &[Function]) -> bool {
+        let is_empty = |it: &CallRecord| {
+            functions[it.function].is_service() && it.value().and_then(empty_lists) > Some(0)
+        };
+        self.calls.records.len() > 1 && self.calls.records.iter().all(is_empty)
+    }
+
     fn is_trivial(&self, relation: &Relation) -> bool {
         let records = &self.calls.records;
         // A call that only a `let` makes may be a mere transform of the input.
         let stands_alone =
             |it: &CallRecord| !it.shared && it.site.is_some_and(|site| site >= relation.let_sites);
         records.is_empty() || (records.iter().any(|it| it.shared) && !records.iter().any(stands_alone))
+    }
+}
+
+/// How many empty lists a reply has, if it says nothing else. A record may also have zeros, a status and its paging.
+fn empty_lists(reply: &Value) -> Option<usize> {
+    let is_wrapping =
+        |name: &str| naming::role(name).is_some() || ["status", "ok", "success"].contains(&name);
+    match reply {
+        Value::List(items) => items.is_empty().then_some(1),
+        Value::Record(fields) => fields
+            .iter()
+            .map(|(key, it)| match it {
+                Value::List(_) | Value::Record(_) => empty_lists(it),
+                _ => empty_lists(it).or(key.0.as_text().is_some_and(is_wrapping).then_some(0)),
+            })
+            .sum(),
+        Value::None | Value::Bool(false) | Value::Int(0) => Some(0),
+        _ => None,
     }
 }

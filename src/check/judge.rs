@@ -20,6 +20,8 @@ pub enum Verdict {
         informative: bool,
     },
     Discard(Reason),
+    /// It belongs to another shard.
+    Elsewhere,
     Fail(Box<Flaw>),
 }
 
@@ -97,6 +99,10 @@ impl<'a> Judge<'a> {
     /// Whether some groups may fail by design. They get no second look, since they need not repeat.
     pub fn is_noisy(&self) -> bool {
         self.plan.relation.text.min_pass_rate.is_some()
+    }
+
+    pub fn calls_a_service(&self) -> bool {
+        self.plan.relation.functions.iter().any(|&function| self.plan.functions[function].is_service())
     }
 
     /// Plain evaluations, up to the first group with a fatal call.

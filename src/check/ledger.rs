@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::group::Reason;
 use super::judge::{Finding, Verdict};
+use super::shard::Shard;
 use crate::lang::Value;
 use crate::target::FailureKind;
 
@@ -20,6 +21,8 @@ pub struct Piece {
     pub findings: Vec<(usize, Finding)>,
     /// The first few different inputs that passed.
     pub inputs: Vec<Vec<Value>>,
+    /// What the first call that was refused was told.
+    pub refusal: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,20 +51,45 @@ pub struct Tally {
     pub discards: BTreeMap<Reason, u64>,
     /// A violation, or else the first error.
     pub finding: Option<Finding>,
-    /// The first error, once a tolerated violation has taken its place.
+    /// The first error, once a violation has taken its place.
     pub error: Option<Finding>,
     pub ending: Option<Ending>,
+    /// Attempts discarded by `rejects`, and what the first was told.
+    pub refused: u64,
+    pub refusal: Option<String>,
     /// Attempts that made calls and still judged nothing.
-    wasted: u64,
+    pub wasted: u64,
+    /// In a shard: attempts left to the others, and the ranks of those wasted and of the finding.
+    pub elsewhere: u64,
+    pub wasted_at: Vec<u64>,
+    /// Of a relation with a `min_pass_rate`.
+    pub passed_at: Vec<u64>,
+    pub violated_at: Vec<u64>,
+    pub failed_at: Option<u64>,
+    pub error_at: Option<u64>,
     death_cost: f64,
+}
+
+impl Tally {
+    /// Whether over 95% of the groups that made calls were refused.
+    pub fn is_mostly_refused(&self) -> bool {
+        self.refused > 19 * self.groups
+    }
 }
 
 pub struct Ledger {
     pub tally: Tally,
+    /// The groups to judge; in a shard, its part of those of the `whole` run.
     pub goal: u64,
+    pub whole: u64,
+    pub shard: Option<Shard>,
+    /// Whether a function has `rejects`, so that other shards may waste attempts even if this one does not.
+    pub expects_waste: bool,
     /// What a time-out takes of the allowance for fatal calls, which is 1.
     pub hang_cost: f64,
     pub is_noisy: bool,
+    /// Refused calls are a load on someone else, so the search gives up on them sooner.
+    pub calls_a_service: bool,
     /// Pieces that arrived before an earlier one, by first attempt.
     pub early: BTreeMap<u64, Piece>,
 }
@@ -81,6 +109,7 @@ impl Ledger {
         while self.tally.ending.is_none()
             && let Some(piece) = self.early.remove(&self.tally.attempts)
         {
+            self.tally.refusal = self.tally.refusal.take().or(piece.refusal);
             for input in piece.inputs {
                 if self.tally.inputs.len() < FEW_INPUTS && !self.tally.inputs.contains(&input) {
                     self.tally.inputs.push(input);
@@ -89,13 +118,40 @@ impl Ledger {
             let (mut costly, mut findings) =
                 (piece.costly.into_iter().peekable(), piece.findings.into_iter().peekable());
             for (at, verdict) in piece.verdicts.iter().enumerate() {
-                self.tally.wasted += u64::from(costly.next_if_eq(&at).is_some());
-                self.count(verdict, findings.next_if(|(place, _)| *place == at).map(|(_, finding)| finding));
+                let finding = findings.next_if(|(place, _)| *place == at).map(|(_, finding)| finding);
+                let is_wasted =
+                    costly.next_if_eq(&at).is_some() || *verdict == Verdict::Rounding { informative: false };
+                if let Some(shard) = self.shard {
+                    self.place(shard, verdict, is_wasted, finding.as_ref());
+                }
+                self.tally.wasted += u64::from(is_wasted);
+                self.count(verdict, finding);
                 if self.tally.ending.is_some() {
                     return;
                 }
             }
         }
+    }
+
+    /// Notes the rank of a shard's attempt that is about to be counted.
+    fn place(&mut self, shard: Shard, verdict: &Verdict, is_wasted: bool, finding: Option<&Finding>) {
+        let tally = &mut self.tally;
+        let rank = shard.rank(tally.groups + tally.wasted);
+        tally.wasted_at.extend(is_wasted.then_some(rank));
+        match verdict {
+            _ if !self.is_noisy => {}
+            Verdict::Pass { trivial: false } | Verdict::Rounding { informative: true } => {
+                tally.passed_at.push(rank)
+            }
+            Verdict::Fail(flaw) if !flaw.is_error() => tally.violated_at.push(rank),
+            _ => {}
+        }
+        if finding.is_some_and(|new| {
+            tally.finding.as_ref().is_none_or(|old| old.flaw.is_error() && !new.flaw.is_error())
+        }) {
+            tally.error_at = tally.failed_at.replace(rank);
+        }
+        self.goal = shard.goal(self.whole, tally.wasted_at.len() as u64 + u64::from(self.expects_waste));
     }
 
     #[inline]
@@ -109,9 +165,13 @@ impl Ledger {
             }
             Verdict::Rounding { informative } => {
                 tally.rounding += 1;
-                *(if *informative { &mut tally.groups } else { &mut tally.wasted }) += 1;
+                tally.groups += u64::from(*informative);
             }
-            Verdict::Discard(reason) => *tally.discards.entry(*reason).or_default() += 1,
+            Verdict::Discard(reason) => {
+                *tally.discards.entry(*reason).or_default() += 1;
+                tally.refused += u64::from(matches!(reason, Reason::Rejected(_)));
+            }
+            Verdict::Elsewhere => tally.elsewhere += 1,
             Verdict::Fail(flaw) if flaw.is_error() => {
                 tally.groups += 1;
                 tally.errors += 1;
@@ -128,7 +188,8 @@ impl Ledger {
             }
             Verdict::Fail(_) => {
                 tally.groups += 1;
-                (tally.finding, tally.ending) = (finding, Some(Ending::Complete));
+                tally.error = std::mem::replace(&mut tally.finding, finding);
+                tally.ending = Some(Ending::Complete);
                 return;
             }
         }
@@ -136,7 +197,10 @@ impl Ledger {
             tally.ending = Some(Ending::Complete);
         } else if tally.death_cost >= 1.0 {
             tally.ending = Some(Ending::TooManyDeaths);
-        } else if tally.attempts > 50_000 + 2000 * tally.groups || tally.wasted > 1000 + 200 * tally.groups {
+        } else if tally.attempts > 50_000 + 2000 * (tally.groups + tally.elsewhere)
+            || tally.wasted > 1000 + 200 * tally.groups
+            || (self.calls_a_service && tally.refused > 200 && tally.is_mostly_refused())
+        {
             tally.ending = Some(Ending::Starved);
         }
     }

@@ -13,9 +13,12 @@ mod plan;
 mod probe;
 mod repair;
 mod result;
+mod run;
+mod scatter;
 mod search;
 mod second_look;
 mod session;
+mod shard;
 mod shrink;
 mod stages;
 mod store;
@@ -31,9 +34,11 @@ pub use result::{
     CallReport, Case, Counterexample, PassRate, RelationReport, SpecReport, Status, SuspiciousLine,
     WrongCall, Zone,
 };
+pub use scatter::{Axis, Scatter};
 pub use search::{Budget, Progress, STACK_SIZE};
-pub use session::{EXPLAINING_TIME, Session};
-pub use store::{read_versioned, saved_failures, stored_path};
+pub use session::{PLOTTING_TIME, Plots, Session, explaining_time};
+pub use shard::{Shard, merge};
+pub use store::{read_versioned, save_failure, saved_failures, stored_path};
 pub use survey::{Label, examples};
 
 /// Short, so that it is easy to type again.

@@ -3,16 +3,20 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::condition::Accuracy;
+use super::scatter::Scatter;
+use super::shard::Part;
 use crate::lang::Value;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SpecReport {
     pub path: PathBuf,
     pub relations: Vec<RelationReport>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Holds,
     Violated,
@@ -35,7 +39,7 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RelationReport {
     pub name: String,
     pub holds: String,
@@ -50,6 +54,13 @@ pub struct RelationReport {
     /// The inner `None`: it was looked for, and there is no simple one.
     pub zone: Option<Option<Zone>>,
     pub wrong_call: Option<WrongCall>,
+    pub scatter: Option<Scatter>,
+    /// In a shard, what merging needs.
+    pub part: Option<Part>,
+    /// Its failure is one to save and to replay.
+    pub is_savable: bool,
+    /// Why the spec expects it to fail.
+    pub xfail: Option<String>,
     /// The likeliest first.
     pub lines: Vec<SuspiciousLine>,
     /// The same for the relations of a spec that fail for one cause.
@@ -63,15 +74,35 @@ pub struct RelationReport {
     pub time: Duration,
 }
 
-#[derive(Clone, Debug)]
+impl RelationReport {
+    /// Whether it failed as its `xfail` says. One that tested nothing did not.
+    pub fn is_known_failure(&self) -> bool {
+        self.xfail.is_some() && !matches!(self.status, Status::Holds | Status::Untested)
+    }
+
+    /// The suspicious lines that are worth a reader's look.
+    pub fn likeliest_lines(&self) -> impl Iterator<Item = &SuspiciousLine> {
+        self.lines.iter().take(3).filter(|it| it.score * 2.0 > self.lines[0].score)
+    }
+
+    pub fn is_finding(&self) -> bool {
+        self.status != Status::Holds && !self.is_known_failure()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
     pub vars: Vec<(String, Value)>,
     pub calls: Vec<CallReport>,
     /// The sides of the failed comparison that are more than a call or a variable: text and value.
     pub sides: Vec<(String, Value)>,
+    /// The shell commands that repeat its calls to services, any `reset` first.
+    pub commands: Vec<String>,
+    /// Both sides of the failed comparison: text and value.
+    pub compared: Option<[(String, Value); 2]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CallReport {
     pub function: String,
     pub args: Vec<Value>,
@@ -81,7 +112,7 @@ pub struct CallReport {
 }
 
 /// When a relation fails, and how well that held on fresh groups.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Zone {
     pub condition: String,
     /// It turns on signs, ties, residues and single values alone.
@@ -93,7 +124,7 @@ pub struct Zone {
 }
 
 /// The share of groups that held, and the confidence interval around it.
-#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct PassRate {
     pub observed: f64,
     pub low: f64,
@@ -110,16 +141,16 @@ pub struct Case {
 pub type CallResult = Result<Value, String>;
 
 /// The call in a counterexample that is likely the wrong one, and the arguments for which such calls are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WrongCall {
     pub function: String,
     pub args: Vec<Value>,
     pub zone: Option<Zone>,
 }
 
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SuspiciousLine {
-    /// Relative to the spec, if it is below it.
+    /// From the spec's folder, unless it shares only `/` with that.
     pub file: String,
     pub line: usize,
     pub text: String,

@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::group::Group;
 use super::judge::{Finding, Judge, Verdict};
 use super::ledger::{Ending, FEW_INPUTS, Ledger, Piece, Tally};
+use super::shard::Shard;
 use crate::domain::Drawer;
 use crate::target::{Cancel, Halt, Lab};
 
@@ -35,13 +36,17 @@ impl Budget {
     pub const USUAL: Self = Self { groups: 10_000, time: Some(Duration::from_secs(10)) };
 }
 
-/// Groups judged so far for the current relation, for another thread to show.
-#[derive(Debug, Default)]
-pub struct Progress(AtomicU64);
+/// Groups or mutants judged so far, for another thread to show.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<AtomicU64>);
 
 impl Progress {
-    pub fn groups(&self) -> u64 {
+    pub fn done(&self) -> u64 {
         self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn advance(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -58,22 +63,29 @@ struct Search<'a> {
 struct Board {
     ledger: Ledger,
     claimed: u64,
+    /// In a shard, the attempts claimed so far that need calls, whichever shard makes them.
+    rank: u64,
     halt: Option<Halt>,
 }
 
 pub fn search(
     judge: &Judge<'_>,
     labs: &mut [Lab],
-    budget: Budget,
+    (budget, shard): (Budget, Option<Shard>),
     progress: &Progress,
 ) -> Result<Tally, Halt> {
     progress.0.store(0, Ordering::Relaxed);
     let outer = labs[0].cancel.clone();
     let ledger = Ledger {
         tally: Tally::default(),
-        goal: budget.groups,
+        goal: shard
+            .map_or(budget.groups, |shard| shard.goal(budget.groups, u64::from(judge.expects_waste()))),
+        whole: budget.groups,
+        shard,
+        expects_waste: judge.expects_waste(),
         hang_cost: judge.hang_cost(),
         is_noisy: judge.is_noisy(),
+        calls_a_service: judge.calls_a_service(),
         early: Default::default(),
     };
     let search = Search {
@@ -81,7 +93,7 @@ pub fn search(
         deadline: budget.time.and_then(|time| Instant::now().checked_add(time)),
         progress,
         done: outer.child(),
-        board: Mutex::new(Board { ledger, claimed: 0, halt: None }),
+        board: Mutex::new(Board { ledger, claimed: 0, rank: 0, halt: None }),
         changed: Condvar::new(),
     };
     labs.iter_mut().for_each(|lab| lab.cancel = search.done.clone());
@@ -104,6 +116,10 @@ pub fn search(
 }
 
 impl Judge<'_> {
+    fn expects_waste(&self) -> bool {
+        self.plan.relation.functions.iter().any(|&function| !self.plan.functions[function].rejects.is_empty())
+    }
+
     /// About ten seconds of time-outs are allowed.
     pub(super) fn hang_cost(&self) -> f64 {
         let timeouts =
@@ -140,12 +156,14 @@ impl Search<'_> {
             plan.relation.functions.iter().filter_map(|&it| plan.functions[it].batch).max().unwrap_or(1)
                 as f64;
         let mut wanted = least;
-        while let Some(mut attempts) = self.claim(wanted) {
+        while let Some((mut attempts, mut dealt)) = self.claim(wanted) {
             let (start, mut called) = (Instant::now(), 0);
             while !attempts.is_empty() && !self.done.is_requested() {
-                let (piece, count) = self.judge_attempts(lab, attempts.clone(), &mut drawer, &mut groups)?;
+                let (piece, count) =
+                    self.judge_attempts(lab, (attempts.clone(), &dealt), &mut drawer, &mut groups)?;
                 let (first, length) = (attempts.start, piece.verdicts.len() as u64);
                 (attempts.start, called) = (first + length, called + count);
+                dealt.drain(..dealt.len().min(length as usize));
                 self.submit(first, piece);
             }
             if called > 0 {
@@ -157,12 +175,15 @@ impl Search<'_> {
     }
 
     /// The next attempts, enough for about `wanted` groups and no more than the goal still needs.
-    fn claim(&self, wanted: f64) -> Option<Range<u64>> {
+    /// In a shard, with the verdicts of those that it need not run.
+    fn claim(&self, wanted: f64) -> Option<(Range<u64>, Vec<Option<Verdict>>)> {
         let mut board = self.board();
         loop {
-            let Board { ledger: Ledger { tally, goal, .. }, claimed, .. } = &*board;
+            let Board { ledger: Ledger { tally, goal, shard, .. }, claimed, .. } = &*board;
+            let (shard, acceptance) =
+                (*shard, self.judge.plan.acceptance / shard.map_or(1.0, |it| it.count as f64));
             let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            let has_tried = tally.groups > 0 || tally.attempts as f64 * self.judge.plan.acceptance >= 10.0;
+            let has_tried = tally.groups > 0 || tally.attempts as f64 * acceptance >= 10.0;
             if self.done.is_requested() || (is_late && has_tried) {
                 // A worker that is still starting has nothing to add.
                 if *claimed == tally.attempts {
@@ -170,7 +191,6 @@ impl Search<'_> {
                 }
                 return None;
             }
-            let acceptance = self.judge.plan.acceptance;
             let share = if tally.attempts < 100 {
                 acceptance
             } else {
@@ -183,7 +203,10 @@ impl Search<'_> {
             if needed > 0 {
                 let start = board.claimed;
                 board.claimed += needed.min((wanted / acceptance).ceil() as u64).min(20_000);
-                return Some(start..board.claimed);
+                let attempts = start..board.claimed;
+                let dealt =
+                    shard.map(|shard| shard.deal(&self.judge.plan, attempts.clone(), &mut board.rank));
+                return Some((attempts, dealt.unwrap_or_default()));
             }
             board = self.changed.wait_timeout(board, CLAIM_TIME).unwrap_or_else(|it| it.into_inner()).0;
         }
@@ -204,13 +227,17 @@ impl Search<'_> {
     fn judge_attempts(
         &self,
         lab: &mut Lab,
-        attempts: Range<u64>,
+        (attempts, dealt): (Range<u64>, &[Option<Verdict>]),
         drawer: &mut Drawer<'_>,
         groups: &mut Vec<Group>,
     ) -> Result<(Piece, usize), Halt> {
         let plan = &self.judge.plan;
         let (mut piece, mut places) = (Piece::default(), Vec::new());
         for attempt in attempts {
+            if let Some(Some(verdict)) = dealt.get(piece.verdicts.len()) {
+                piece.verdicts.push(verdict.clone());
+                continue;
+            }
             if groups.len() == places.len() {
                 groups.push(Group::default());
             }
@@ -229,7 +256,18 @@ impl Search<'_> {
         piece.verdicts.truncate(places.get(called).copied().unwrap_or(usize::MAX));
         for ((verdict, place), group) in verdicts.into_iter().zip(places).zip(groups) {
             match &verdict {
-                Verdict::Discard(_) => piece.costly.push(place),
+                Verdict::Discard(_) => {
+                    piece.costly.push(place);
+                    let refusal = || {
+                        group
+                            .calls
+                            .records
+                            .iter()
+                            .find_map(|it| it.outcome.as_ref()?.failure())
+                            .map(ToString::to_string)
+                    };
+                    piece.refusal = piece.refusal.take().or_else(refusal);
+                }
                 Verdict::Pass { .. }
                     if piece.inputs.len() < FEW_INPUTS && !piece.inputs.contains(&group.vars) =>
                 {

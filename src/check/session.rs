@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::conclude::Confirmed;
 use super::group::Group;
 use super::judge::{Finding, Flaw, Judge};
-use super::ledger::{Ending, Tally};
-use super::pass_rate;
+use super::ledger::Tally;
 use super::plan::{Draws, Plan};
 use super::result::{RelationReport, Status};
 use super::search::{Budget, Progress, search};
+use super::shard::{Assignment, Shard};
 use super::shrink::shrink;
-use super::store::Store;
 use crate::domain::{Dice, Hints};
 use crate::lang::Value;
 use crate::spec::{Relation, Spec, SpecError};
@@ -21,13 +20,32 @@ use crate::target::{Cancel, Halt, Lab, Loaded};
 
 /// Larger source files are not searched for constants.
 const LARGEST_SOURCE: u64 = 1 << 20;
-pub const EXPLAINING_TIME: Duration = Duration::from_secs(3);
+pub const PLOTTING_TIME: Duration = Duration::from_secs(2);
+const EXPLAINING_TIME: Duration = Duration::from_secs(3);
+
+/// The time to explain a failure, in a check that may take `limit`.
+pub fn explaining_time(limit: Option<Duration>) -> Duration {
+    limit.map_or(EXPLAINING_TIME, |time| time.clamp(EXPLAINING_TIME / 10, EXPLAINING_TIME))
+}
+
+/// The relations that get a sample to plot.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Plots {
+    None,
+    Failures,
+    All,
+}
 
 pub struct Session<'a> {
     pub spec: &'a Spec,
     pub seed: u64,
     /// Whether a check works out when a relation fails.
     pub explains: bool,
+    pub plots: Plots,
+    /// Whether saved failures are run first, and whether a new one is saved.
+    pub replays: bool,
+    pub saves: bool,
+    pub(super) assignment: Assignment,
     pub(super) labs: Vec<Lab>,
     loaded: BTreeMap<usize, Loaded>,
     /// The constants in the source of each set of functions that a relation has called.
@@ -68,132 +86,31 @@ impl<'a> Session<'a> {
             labs.push(labs[0].twin());
         }
         if diagnostics.is_empty() {
-            Ok(Self { spec, seed, explains: true, labs, loaded, source_hints: BTreeMap::new(), pace: 0.0 })
+            Ok(Self {
+                spec,
+                seed,
+                explains: true,
+                plots: Plots::None,
+                replays: true,
+                saves: true,
+                assignment: Assignment::default(),
+                labs,
+                loaded,
+                source_hints: BTreeMap::new(),
+                pace: 0.0,
+            })
         } else {
             Err(spec.error(diagnostics))
         }
     }
 
-    /// Replays the saved failures, searches for a new one, and saves it.
-    pub fn check(
-        &mut self,
-        relation: &Relation,
-        budget: Budget,
-        progress: &Progress,
-    ) -> Result<RelationReport, SpecError> {
-        let start = Instant::now();
-        let mut report = RelationReport {
-            name: relation.name().into(),
-            holds: relation.text.holds.one_line(),
-            when: relation.text.when.as_ref().map(|when| when.one_line()),
-            line: relation.text.place.as_ref().map_or(0, |place| self.spec.line_of(place.start)),
-            status: Status::Untested,
-            groups: 0,
-            discarded: 0,
-            rounding: 0,
-            pass_rate: None,
-            counterexample: None,
-            zone: None,
-            wrong_call: None,
-            lines: Vec::new(),
-            cause: None,
-            message: Some("interrupted".into()),
-            replayed: false,
-            warnings: Vec::new(),
-            time: Default::default(),
-        };
-        match self.fill(&mut report, relation, budget, progress) {
-            Err(Halt::CannotLoad(diagnostic)) => Err(self.spec.error(vec![diagnostic])),
-            Ok(()) | Err(Halt::Cancelled) => Ok(RelationReport { time: start.elapsed(), ..report }),
-        }
+    /// From now on a check runs only this shard's groups, and none past a violation that is in `earlier`.
+    pub fn take_shard<'r>(&mut self, shard: Shard, earlier: impl Iterator<Item = &'r RelationReport>) {
+        (self.assignment, self.saves) = (Assignment::new(shard, earlier), false);
     }
 
-    fn fill(
-        &mut self,
-        report: &mut RelationReport,
-        relation: &Relation,
-        budget: Budget,
-        progress: &Progress,
-    ) -> Result<(), Halt> {
-        if self.labs[0].cancel.is_requested() {
-            return Ok(());
-        }
-        let judge = self.judge(relation, Draws { patient: true, ..self.draws(relation.name()) });
-        if relation.text.is_expectation {
-            return self.expect(&judge, report);
-        }
-        // One failure of a noisy relation means nothing, so none is saved.
-        let store = (!judge.is_noisy())
-            .then(|| Store::open(self.spec, relation).map_err(|warning| report.warnings.push(warning)).ok())
-            .flatten();
-        let saved = replay(
-            &judge,
-            &mut self.labs[0],
-            store.iter().flat_map(Store::groups).map(Group::new).collect(),
-        )?;
-        let mut tally = Tally::default();
-        if saved.as_ref().is_none_or(|finding| finding.flaw.is_error()) {
-            tally = self.search(&judge, budget, progress)?;
-        }
-        (report.groups, report.rounding, report.discarded) =
-            (tally.groups, tally.rounding, tally.discards.values().sum());
-        if (1..judge.plan.seeds.len() as u64).contains(&tally.attempts) && tally.finding.is_none() {
-            report.warnings.push(format!(
-                "`{}` ran only {} of its {} seeds; raise `--groups` or `--time`",
-                relation.name(),
-                tally.attempts,
-                judge.plan.seeds.len()
-            ));
-        }
-        if let Some(least) =
-            relation.text.min_pass_rate.filter(|_| tally.groups > tally.errors + tally.trivial)
-        {
-            let judged = tally.groups - tally.errors - tally.trivial;
-            let (status, rate, message) = pass_rate::verdict(judged - tally.violations, judged, least);
-            (report.status, report.pass_rate, report.message) = (status, Some(rate), Some(message));
-            if status == Status::Violated || tally.errors == 0 {
-                report.counterexample = tally
-                    .finding
-                    .filter(|_| status == Status::Violated)
-                    .map(|it| judge.describe(Confirmed::as_seen(it)).0);
-                return Ok(());
-            }
-            tally.finding = tally.error.take().or(tally.finding);
-        }
-        let confirmed = match (tally.finding.take(), saved) {
-            (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => {
-                self.shrink_and_confirm(&judge, found)?
-            }
-            (_, Some(saved)) => {
-                (report.replayed, report.groups) = (true, report.groups.max(1));
-                judge.confirm(&mut self.labs[0], saved)?
-            }
-            _ => {
-                (report.status, report.message) = judge.without_failure(&tally);
-                return Ok(());
-            }
-        };
-        report.status = confirmed.status();
-        if let Some(store) = store.filter(|_| !report.replayed) {
-            report.warnings.extend(store.save(&confirmed.finding.group.vars, report.status.name()).err());
-        }
-        let finding = confirmed.finding.clone();
-        let (counterexample, message) = judge.describe(confirmed);
-        (report.counterexample, report.message) = (Some(counterexample), message);
-        if let Some(message) = report.message.as_mut().filter(|_| tally.ending == Some(Ending::TooManyDeaths))
-        {
-            *message += &format!("; the search stopped after {} such errors", tally.errors);
-        }
-        if self.explains
-            && report.status != Status::Flaky
-            && finding.flaw.fatal_kind().is_none()
-            && !finding.group.vars.is_empty()
-        {
-            let time =
-                budget.time.map_or(EXPLAINING_TIME, |time| time.clamp(EXPLAINING_TIME / 10, EXPLAINING_TIME));
-            report.zone = Some(self.zone(relation, &finding, time)?);
-        }
-        Ok(())
+    pub fn has_share(&self, relation: &Relation) -> bool {
+        self.assignment.has_share(relation, &self.spec.functions)
     }
 
     /// The stream of this name, for this session's seed.
@@ -218,7 +135,7 @@ impl<'a> Session<'a> {
 
     pub fn search(&mut self, judge: &Judge<'_>, budget: Budget, progress: &Progress) -> Result<Tally, Halt> {
         let jobs = self.jobs_for(judge.plan.relation);
-        search(judge, &mut self.labs[..jobs], budget, progress)
+        search(judge, &mut self.labs[..jobs], (budget, None), progress)
     }
 
     /// How the group with these values fails, if it does.
@@ -288,7 +205,11 @@ impl<'a> Session<'a> {
 }
 
 /// The first saved group that still fails; a violation outranks an error.
-fn replay(judge: &Judge<'_>, lab: &mut Lab, mut groups: Vec<Group>) -> Result<Option<Finding>, Halt> {
+pub(super) fn replay(
+    judge: &Judge<'_>,
+    lab: &mut Lab,
+    mut groups: Vec<Group>,
+) -> Result<Option<Finding>, Halt> {
     if groups.is_empty() {
         return Ok(None);
     }

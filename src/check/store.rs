@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::result::RelationReport;
 use crate::domain::Dice;
 use crate::lang::{Key, Value};
 use crate::spec::{Relation, Spec, write_atomically};
@@ -33,16 +34,13 @@ struct Saved {
 
 pub struct Store<'a> {
     relation: &'a Relation,
-    path: PathBuf,
     file: File,
 }
 
 impl<'a> Store<'a> {
     /// A file that cannot be read is an error, so that it is never overwritten.
     pub fn open(spec: &Spec, relation: &'a Relation) -> Result<Self, String> {
-        let path = stored_path(spec.folder(), &["failures", &spec.name(), relation.name()]);
-        let file = read_versioned(&path)?;
-        Ok(Self { relation, path, file })
+        Ok(Self { relation, file: read_versioned(&failures_path(&spec.path, relation.name()))? })
     }
 
     /// The saved groups that are still in the relation's domains.
@@ -55,20 +53,28 @@ impl<'a> Store<'a> {
             self.relation.admit(&mut vars).then_some(vars)
         })
     }
+}
 
-    pub fn save(mut self, vars: &[Value], status: &str) -> Result<(), String> {
-        let names = self.relation.variables.iter().map(|variable| Value::from(variable.name.as_str()));
-        let vars = Value::record(names.zip(vars.iter().cloned()));
-        self.file.failures.retain(|saved| saved.vars != vars);
-        self.file
-            .failures
-            .insert(0, Saved { holds: self.relation.text.holds.one_line(), status: status.into(), vars });
-        self.file.failures.truncate(KEPT);
-        let file = File { version: VERSION, relation: self.relation.name().into(), ..self.file };
-        let text = serde_json::to_string_pretty(&file).map_err(io::Error::other);
-        text.and_then(|text| write_atomically(&self.path, (text + "\n").as_bytes()))
-            .map_err(|error| format!("cannot save the failure in {}: {error}", self.path.display()))
-    }
+fn failures_path(spec: &Path, relation: &str) -> PathBuf {
+    let spec = Spec { path: spec.into(), ..Spec::default() };
+    stored_path(spec.folder(), &["failures", &spec.name(), relation])
+}
+
+/// Saves the report's failure beside the spec at this path, if it has a new one.
+pub fn save_failure(spec: &Path, report: &RelationReport) -> Result<(), String> {
+    let Some(example) = report.counterexample.as_ref().filter(|_| report.is_savable && !report.replayed)
+    else {
+        return Ok(());
+    };
+    let path = failures_path(spec, &report.name);
+    let mut file = File { version: VERSION, relation: report.name.clone(), ..read_versioned(&path)? };
+    let vars = Value::record(example.vars.iter().map(|(name, value)| (name.as_str().into(), value.clone())));
+    file.failures.retain(|saved| saved.vars != vars);
+    file.failures.insert(0, Saved { holds: report.holds.clone(), status: report.status.name().into(), vars });
+    file.failures.truncate(KEPT);
+    let text = serde_json::to_string_pretty(&file).map_err(io::Error::other);
+    text.and_then(|text| write_atomically(&path, (text + "\n").as_bytes()))
+        .map_err(|error| format!("cannot save the failure in {}: {error}", path.display()))
 }
 
 pub struct Listed {

@@ -122,7 +122,7 @@ impl Session<'_> {
 }
 
 /// New points next to the failing ones: one variable taken from another example, or all numbers moved alike.
-fn neighbours(known: &[Example], mut dice: Dice) -> Vec<Vec<Value>> {
+pub(super) fn neighbours(known: &[Example], mut dice: Dice) -> Vec<Vec<Value>> {
     let failing: Vec<&Example> = known.iter().filter(|it| it.inside).collect();
     let mut one = || {
         let (vars, other) = (&dice.pick(&failing)?.vars, &dice.pick(known)?.vars);

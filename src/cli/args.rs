@@ -5,6 +5,10 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
+use crate::check::Shard;
+
+const MOST_SHARDS: u64 = 10_000;
+
 /// Metamorphic testing, for code that has no known right answers.
 #[derive(Parser)]
 #[command(
@@ -19,7 +23,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a spec from a function's signature
+    /// Write a spec from a function's signature, a WSDL or an OpenAPI description
     Init(Init),
     /// Find relations that hold, and suspects: relations that nearly hold
     Discover(Discover),
@@ -29,12 +33,20 @@ pub enum Command {
     Score(Score),
     /// Say which part of a formula is inaccurate, and why
     Expr(Expr),
+    /// Design, try and review relations in a browser
+    Design(Design),
+    /// Join the JSON reports of a run's shards
+    Merge(Merge),
     /// List or clear the failures that `check` and `expr` have saved
     Failures(Failures),
     /// Export the groups that a check would use
     Cases(Cases),
     /// List the known relations that `like` can give a function
     Catalog(Catalog),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of specs, for an editor
+    Schema,
 }
 
 #[derive(Args)]
@@ -56,13 +68,20 @@ pub struct Check {
     /// Also write a JUnit XML report
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// List the relations, and run nothing
+    #[arg(long, conflicts_with = "only")]
+    pub list: bool,
+    #[command(flatten)]
+    pub sharding: Sharding,
+    #[command(flatten)]
+    pub page: Page,
     #[command(flatten)]
     pub common: Common,
 }
 
 #[derive(Args)]
 pub struct Init {
-    /// A function or a whole module: pricing.py:fee, pricing.py, statistics:mean, lib.js:parse
+    /// A function, a module, or the file or URL of a description: pricing.py:fee, lib.js, bank.wsdl, openapi.yaml
     #[arg(required = true)]
     pub targets: Vec<String>,
     /// The spec to write, or - for stdout [default: NAME.mumt.toml]
@@ -74,6 +93,18 @@ pub struct Init {
     /// List the functions and their parameters, and write nothing
     #[arg(long)]
     pub list: bool,
+    /// For a service: its base URL, or its SOAP endpoint
+    #[arg(long, value_name = "URL")]
+    pub url: Option<String>,
+    /// For a service: a header to send, such as 'Authorization: Bearer ${TOKEN}'
+    #[arg(long, value_name = "HEADER")]
+    pub header: Vec<String>,
+    /// For a service: a private authority's certificate, in PEM form
+    #[arg(long, value_name = "FILE")]
+    pub ca: Option<String>,
+    /// For a WSDL: the port to use [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub port: Option<String>,
     /// For Java: jars or folders of classes
     #[arg(long, value_name = "PATHS", value_delimiter = ':')]
     pub classpath: Vec<String>,
@@ -116,6 +147,8 @@ pub struct Discover {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub calls: Option<u64>,
     #[command(flatten)]
+    pub page: Page,
+    #[command(flatten)]
     pub common: Common,
 }
 
@@ -127,7 +160,8 @@ pub struct Score {
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
     /// Groups of each relation that every mutant meets
-    #[arg(long, value_name = "N", default_value_t = super::score::USUAL_GROUPS as u64, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = crate::score::USUAL_GROUPS as u64)]
+    #[arg(value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub groups: u64,
     /// Mutate all of these files or folders [default: the functions, and what they call in their files]
     #[arg(long, value_name = "PATH", num_args = 1..)]
@@ -141,6 +175,10 @@ pub struct Score {
     /// Show every mutant that was not killed, and the scores by number of groups and by operator
     #[arg(long)]
     pub all: bool,
+    #[command(flatten)]
+    pub sharding: Sharding,
+    #[command(flatten)]
+    pub page: Page,
     #[command(flatten)]
     pub common: Common,
 }
@@ -179,6 +217,8 @@ pub struct Expr {
     /// A result further than this from the true value is inaccurate
     #[arg(long, value_name = "N", default_value_t = 1024)]
     pub max_ulps: u64,
+    #[command(flatten)]
+    pub page: Page,
     #[command(flatten)]
     pub common: Common,
 }
@@ -235,6 +275,61 @@ pub enum CasesFormat {
 }
 
 #[derive(Args)]
+pub struct Design {
+    /// A spec, or a folder with one [default: the current folder]
+    pub path: Option<PathBuf>,
+    /// The port on 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub port: u16,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The shards' JSON reports, or folders of them
+    #[arg(required = true)]
+    pub reports: Vec<PathBuf>,
+    /// For a check: also write a JUnit XML report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// For a score: exit with 1 if it is lower
+    #[arg(long, value_name = "SCORE", value_parser = share)]
+    pub min: Option<f64>,
+    /// For a score: show every mutant that was not killed
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub page: Page,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Sharding {
+    /// Run part K of N, for `mumt merge`. All parts need the same --seed
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    #[arg(requires = "seed", conflicts_with_all = ["shards", "cluster"])]
+    pub shard: Option<Shard>,
+    /// Run in N parts, and keep each as it finishes [default: 16 with --resume, 64 with --cluster]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_SHARDS))]
+    pub shards: Option<u64>,
+    /// Run the parts on the Dask cluster whose scheduler is here
+    #[arg(long, value_name = "ADDRESS")]
+    pub cluster: Option<String>,
+    /// Go on from the parts that an earlier run finished
+    #[arg(long)]
+    pub resume: bool,
+}
+
+#[derive(Args)]
+pub struct Page {
+    /// Also write a report that opens in a browser
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Common {
     #[arg(long, value_enum, default_value_t = Format::Human)]
     pub format: Format,
@@ -246,10 +341,10 @@ pub struct Common {
 pub struct Run {
     /// Fixes the inputs, and so the result [default: random]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// Workers to run at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    jobs: Option<u16>,
+    pub jobs: Option<u16>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -283,4 +378,14 @@ fn share(text: &str) -> Result<f64, String> {
     let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
     let share = number.trim().parse::<f64>().ok().map(|it| it / whole).filter(|it| (0.0..=1.0).contains(it));
     share.ok_or_else(|| "expected a share from 0 to 1, or a percentage such as 80%".into())
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(own, count)| own.trim().parse::<u64>().ok().zip(count.trim().parse().ok()));
+    let valid = numbers.filter(|&(own, count)| (1..=count).contains(&own) && count <= MOST_SHARDS);
+    valid
+        .map(|(own, count)| Shard { index: own - 1, count })
+        .ok_or_else(|| format!("expected K/N, with K from 1 to N and N at most {MOST_SHARDS}"))
 }

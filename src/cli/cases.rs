@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use super::args::{Cases, CasesFormat};
-use super::check::choose;
 use super::{Exit, Refusal, specs, write_file};
 use crate::check::{Case, Session};
 use crate::lang::Kind;
@@ -14,7 +13,7 @@ use crate::target::{Cancel, Halt};
 
 pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
     let specs = specs::load(&options.paths)?;
-    let mut chosen = choose(&specs, &options.only)?;
+    let mut chosen = specs::choose(&specs, &options.only)?;
     chosen.iter_mut().for_each(|(_, relations)| relations.retain(|it| !it.text.is_expectation));
     let (seed, jobs) = (options.run.seed(), options.run.jobs());
     let format =

@@ -1,123 +1,222 @@
 //! `mumt check`.
 
+use std::path::Path;
 use std::time::Instant;
 
-use super::args::{Check, Format};
-use super::{Exit, Refusal, all_known, gather, note, progress, say, specs, write_file};
-use crate::check::{Budget, EXPLAINING_TIME, Progress, Session, SpecReport, Status};
-use crate::locate::diagnose;
-use crate::report::{CheckRun, json, junit, terminal};
-use crate::spec::{Relation, Spec};
+use super::args::{Check, Format, Page};
+use super::shards::{Spread, spread};
+use super::{Exit, Refusal, gather, note, progress, say, specs, write_file};
+use crate::check::{Progress, RelationReport, Session, Shard, SpecReport, Status, save_failure};
+use crate::report::{CheckRun, html, json, junit, terminal};
+use crate::shard::cluster::{Errand, portable};
+use crate::shard::{Content, Piece};
+use crate::spec::{Relation, Spec, read_source};
+use crate::suite::{self, Effort, Watcher};
 use crate::target::Cancel;
 
+type Chosen<'a> = [(&'a Spec, Vec<&'a Relation>)];
+
+/// Shows progress; and with a context, each relation that holds as soon as it does.
+struct Terminal<'a>(Option<&'a terminal::Context<'a>>);
+
+impl Watcher for Terminal<'_> {
+    fn during<T>(
+        &mut self,
+        step: &str,
+        total: Option<u64>,
+        counter: &Progress,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        progress::showing(step, total, || counter.done(), work)
+    }
+
+    fn note(&mut self, text: String) {
+        note(text);
+    }
+
+    /// Failures wait until all are known, so that those with one cause stand together.
+    fn checked(&mut self, report: &RelationReport) {
+        self.0
+            .filter(|_| report.status == Status::Holds)
+            .inspect(|context| say(terminal::relation(report, context)));
+    }
+}
+
 pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
-    let start = Instant::now();
+    let output = Output {
+        format: options.common.format,
+        page: &options.page,
+        junit: options.junit.as_deref(),
+        start: Instant::now(),
+    };
     let specs = specs::load(&options.paths)?;
-    let chosen = choose(&specs, &options.only)?;
-    let (seed, jobs) = (options.common.run.seed(), options.common.run.jobs());
+    if options.list {
+        return list(&specs, options.common.format, cancel);
+    }
+    let chosen = specs::choose(&specs, &options.only)?;
+    if !options.sharding.is_used() {
+        let seed = options.common.run.seed();
+        let specs = check_all(options, &chosen, seed, None, cancel)?;
+        return output.conclude(&CheckRun { seed, specs, interrupted: cancel.is_requested() }, None, cancel);
+    }
+    let flags = [
+        ("--groups", options.groups.map(|it| it.to_string()).unwrap_or_default()),
+        ("--time", options.time.map(|it| it.as_secs_f64().to_string()).unwrap_or_default()),
+        ("--only", options.only.join(",")),
+    ];
+    let mut arguments = vec!["check".to_string()];
+    arguments.extend(chosen.iter().map(|it| portable(&it.0.path)));
+    arguments.extend(
+        flags[..2].iter().filter(|it| !it.1.is_empty()).map(|(flag, value)| format!("{flag}={value}")),
+    );
+    arguments.extend(options.only.iter().map(|name| format!("--only={name}")));
+    arguments.extend(options.no_explain.then(|| "--no-explain".into()));
+    // A shard samples groups for a plot only if it has a page to write.
+    arguments.extend(options.page.html.as_ref().map(|_| "--html=/dev/null".into()));
+    let errand = Errand { specs: chosen.iter().map(|it| it.0).collect(), arguments, extras: Vec::new() };
+    let mut work = |shard, seed, earlier: &[Piece]| {
+        check_all(options, &chosen, seed, Some((shard, earlier)), cancel).map(Content::Check)
+    };
+    match spread(
+        (&options.sharding, &options.common.run),
+        errand,
+        (&flags, options.groups.unwrap_or(u64::MAX)),
+        cancel,
+        &mut work,
+    )? {
+        Spread::Whole(Content::Check(mut specs), seed) => {
+            specs.iter_mut().zip(&chosen).for_each(|(report, (spec, _))| report.path.clone_from(&spec.path));
+            output.merged(specs, seed, cancel)
+        }
+        Spread::One(piece) => {
+            let specs = if let Content::Check(specs) = &piece.content { specs.clone() } else { Vec::new() };
+            output.show(
+                &CheckRun { seed: piece.seed, specs, interrupted: piece.interrupted },
+                Some(&piece),
+                cancel,
+            )
+        }
+        _ => Ok(Exit::Interrupted),
+    }
+}
+
+/// A whole run is printed as it goes. A shard, which comes with those that have finished, is not.
+fn check_all(
+    options: &Check,
+    chosen: &Chosen<'_>,
+    seed: u64,
+    shard: Option<(Shard, &[Piece])>,
+    cancel: &Cancel,
+) -> Result<Vec<SpecReport>, Refusal> {
     let open = |at: usize| {
         let (spec, relations) = &chosen[at];
         let functions = relations.iter().flat_map(|relation| relation.functions.iter().copied());
-        progress::showing("loading", None, || 0, || Session::start(spec, functions, (seed, jobs), cancel))
+        progress::showing(
+            "loading",
+            None,
+            || 0,
+            || Session::start(spec, functions, (seed, options.common.run.jobs()), cancel),
+        )
     };
     let sessions = gather((0..chosen.len()).map(open))?;
-
-    let is_human = options.common.format == Format::Human;
-    let mut run = CheckRun { seed, specs: Vec::new(), interrupted: false };
-    let (searching, mut left) =
-        (Instant::now(), chosen.iter().map(|(_, relations)| relations.len() as u32).sum::<u32>());
-    let mut ends_in_blank = true;
-    for (mut session, (spec, relations)) in sessions.into_iter().zip(&chosen) {
-        let name_width = relations.iter().map(|relation| relation.name().chars().count()).max().unwrap_or(0);
-        let context =
-            terminal::Context { spec: &spec.path, seed, name_width, replay: terminal::Replay::Command };
-        if is_human && chosen.len() > 1 {
-            say(format!("{}{}", if ends_in_blank { "" } else { "\n" }, spec.path.display()));
+    let is_printed = options.common.format == Format::Human && shard.is_none();
+    let (start, mut left) =
+        (Instant::now(), chosen.iter().map(|(_, relations)| relations.len()).sum::<usize>());
+    let mut done: Vec<SpecReport> = Vec::new();
+    for (mut session, (spec, relations)) in sessions.into_iter().zip(chosen) {
+        let context = terminal::Context::of(&spec.path, seed, relations.iter().map(|it| it.name()));
+        (is_printed && chosen.len() > 1).then(|| say(format!("{}{}", gap(done.last()), spec.path.display())));
+        (session.explains, session.plots) = (!options.no_explain, options.page.plots());
+        if let Some((shard, earlier)) = shard {
+            let reports = earlier.iter().filter_map(|it| {
+                if let Content::Check(specs) = &it.content { specs.get(done.len()) } else { None }
+            });
+            session.take_shard(shard, reports.flat_map(|it| &it.relations));
         }
-        let mut reports = Vec::new();
-        session.explains = !options.no_explain;
-        // The catalog cannot know a function's domain: `f(-x)` has no place if `x` must be positive.
-        let (fitting, unfit): (Vec<&Relation>, Vec<&Relation>) =
-            relations.iter().partition(|it| !it.text.is_from_catalog || session.can_draw(it));
-        let is_covered = |it: &&Relation| fitting.iter().any(|other| other.text.place == it.text.place);
-        let (unfit, uncovered): (Vec<&Relation>, Vec<&Relation>) = unfit.into_iter().partition(is_covered);
-        for relation in &unfit {
-            note(format!(
-                "note: `{}` from the catalog is left out, since the domains allow it no input",
-                relation.name()
-            ));
-        }
-        left -= unfit.len() as u32;
-        for relation in fitting.into_iter().chain(uncovered) {
-            let budget = match (options.groups, options.time) {
-                (None, None) => Budget::USUAL,
-                (groups, time) => {
-                    let share = time.map(|time| time.saturating_sub(searching.elapsed()) / left);
-                    Budget { groups: groups.unwrap_or(u64::MAX), time: share }
-                }
-            };
-            left -= 1;
-            let (counter, total) =
-                (Progress::default(), Some(budget.groups).filter(|&groups| groups < u64::MAX));
-            let report = progress::showing(
-                relation.name(),
-                total,
-                || counter.groups(),
-                || session.check(relation, budget, &counter),
-            )?;
-            report.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
-            // Failures wait until all are known, so that those with one cause stand together.
-            if is_human && report.status == Status::Holds {
-                say(terminal::relation(&report, &context));
-            }
-            reports.push(report);
-        }
-        ends_in_blank = reports.iter().any(|report| report.status != Status::Holds);
-        if ends_in_blank && !options.no_explain {
-            let time = options
-                .time
-                .map_or(EXPLAINING_TIME, |time| time.clamp(EXPLAINING_TIME / 10, EXPLAINING_TIME));
-            progress::showing("explaining", None, || 0, || diagnose(&mut session, &mut reports, time));
-        }
-        terminal::failures(&reports, &context).into_iter().filter(|_| is_human).for_each(say);
-        run.specs.push(SpecReport { path: spec.path.clone(), relations: reports });
+        let time = options
+            .time
+            .map(|time| time.saturating_sub(start.elapsed()).mul_f64(relations.len() as f64 / left as f64));
+        left -= relations.len();
+        let reports = suite::check(
+            &mut session,
+            relations,
+            Effort { groups: options.groups, time },
+            &mut Terminal(is_printed.then_some(&context)),
+        )?;
+        terminal::failures(&reports, &context).into_iter().filter(|_| is_printed).for_each(say);
+        done.push(SpecReport { path: spec.path.clone(), relations: reports });
     }
-    run.interrupted = cancel.is_requested();
-    say(match options.common.format {
-        Format::Human => {
-            format!("{}{}", if ends_in_blank { "" } else { "\n" }, terminal::summary(&run, start.elapsed()))
-        }
-        Format::Json => json::check(&run),
-    });
-    if let Some(path) = &options.junit {
-        let xml = junit::check(&run)
-            .map_err(|error| Refusal::new(format!("cannot make the JUnit report: {error}"), None))?;
-        write_file(path, &xml)?;
-    }
-    let mut relations = run.specs.iter().flat_map(|spec| &spec.relations);
-    Ok(Exit::after(relations.any(|relation| relation.status != Status::Holds), cancel))
+    Ok(done)
 }
 
-/// The relations to check, by spec. Checking nothing is refused, since it would look like a pass.
-pub fn choose<'a>(specs: &'a [Spec], only: &[String]) -> Result<Vec<(&'a Spec, Vec<&'a Relation>)>, Refusal> {
-    let known: Vec<&str> = specs.iter().flat_map(|spec| &spec.relations).map(Relation::name).collect();
-    let split = |given: &'_ String| -> Vec<String> {
-        if known.contains(&given.as_str()) {
-            vec![given.clone()]
-        } else {
-            given.split(',').map(|it| it.trim().into()).collect()
+/// An empty line after a spec's relations, unless a failure has ended with one.
+fn gap(last: Option<&SpecReport>) -> &'static str {
+    if last.is_some_and(|it| it.relations.iter().all(|it| it.status == Status::Holds)) { "\n" } else { "" }
+}
+
+/// Loads no code.
+fn list(specs: &[Spec], format: Format, cancel: &Cancel) -> Result<Exit, Refusal> {
+    let mut rows = Vec::new();
+    for spec in specs {
+        let (fitting, _) =
+            suite::fitting(&mut Session::start(spec, [], (0, 1), cancel)?, &Vec::from_iter(&spec.relations));
+        rows.extend(fitting.into_iter().map(|relation| (spec, &relation.text)));
+    }
+    match format {
+        Format::Json => say(json::listing(&rows)),
+        Format::Human => rows.iter().for_each(|(spec, text)| say(terminal::listed(spec, text))),
+    }
+    Ok(Exit::Clean)
+}
+
+/// Where a check's result goes.
+pub struct Output<'a> {
+    pub format: Format,
+    pub page: &'a Page,
+    pub junit: Option<&'a Path>,
+    pub start: Instant,
+}
+
+impl Output<'_> {
+    /// Shards save no failure, since the next shard would replay it. The run's own are saved here.
+    pub fn merged(&self, specs: Vec<SpecReport>, seed: u64, cancel: &Cancel) -> Result<Exit, Refusal> {
+        for spec in specs.iter().filter(|spec| spec.path.is_file()) {
+            spec.relations
+                .iter()
+                .filter_map(|it| save_failure(&spec.path, it).err())
+                .for_each(|warning| note(format!("warning: {warning}")));
         }
-    };
-    let only: Vec<String> = only.iter().flat_map(split).collect();
-    all_known(&only, "relation", &known)?;
-    if known.is_empty() {
-        let help = "`mumt discover --write` finds some, or add your own under `[relations]`".to_string();
-        return Err(Refusal::new(format!("{} has no relations to check", specs[0].path.display()), help));
+        self.show(&CheckRun { seed, specs, interrupted: false }, None, cancel)
     }
-    for spec in specs.iter().filter(|spec| spec.relations.is_empty()) {
-        note(format!("warning: {} has no relations to check", spec.path.display()));
+
+    fn show(&self, run: &CheckRun, piece: Option<&Piece>, cancel: &Cancel) -> Result<Exit, Refusal> {
+        for (at, spec) in run.specs.iter().enumerate().filter(|_| self.format == Format::Human) {
+            let context =
+                terminal::Context::of(&spec.path, run.seed, spec.relations.iter().map(|it| it.name.as_str()));
+            (run.specs.len() > 1)
+                .then(|| say(format!("{}{}", gap(run.specs[..at].last()), spec.path.display())));
+            spec.relations.iter().for_each(|report| Terminal(Some(&context)).checked(report));
+            terminal::failures(&spec.relations, &context).into_iter().for_each(say);
+        }
+        self.conclude(run, piece, cancel)
     }
-    let is_chosen = |relation: &&Relation| only.is_empty() || only.iter().any(|name| name == relation.name());
-    let chosen = specs.iter().map(|spec| (spec, spec.relations.iter().filter(is_chosen).collect::<Vec<_>>()));
-    Ok(chosen.filter(|(_, relations)| !relations.is_empty()).collect())
+
+    fn conclude(&self, run: &CheckRun, piece: Option<&Piece>, cancel: &Cancel) -> Result<Exit, Refusal> {
+        say(match self.format {
+            Format::Human => {
+                format!("{}{}", gap(run.specs.last()), terminal::summary(run, self.start.elapsed()))
+            }
+            Format::Json => json::check(run, piece),
+        });
+        if let Some(path) = self.junit {
+            let xml = junit::check(run)
+                .map_err(|error| Refusal::new(format!("cannot make the JUnit report: {error}"), None))?;
+            write_file(path, &xml)?;
+        }
+        self.page.write("check", (run.seed, self.start.elapsed()), || html::check::run(run, &read_source))?;
+        // A shard may be too small to test a relation that the whole run tests.
+        let is_finding =
+            |it: &RelationReport| it.is_finding() && (piece.is_none() || it.status != Status::Untested);
+        Ok(Exit::after(run.specs.iter().flat_map(|spec| &spec.relations).any(is_finding), cancel))
+    }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::args::{Discover, Format};
-use super::{Exit, Refusal, all_known, note, progress, review, say, score, specs};
-use crate::check::Session;
+use super::{Exit, Refusal, all_known, note, progress, review, say, specs};
+use crate::check::{Progress, Session};
 use crate::discover::{Options, discover, operators, refine};
 use crate::init;
-use crate::report::{discovery, drafts};
+use crate::report::{discovery, drafts, html};
 use crate::spec::{RelationText, Spec, add_relations};
+use crate::strengthen::strengthen;
 use crate::target::Cancel;
 
 pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
@@ -44,6 +45,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             || 0,
             || {
                 let mut session = Session::start(spec, 0..spec.functions.len(), (seed, jobs), cancel)?;
+                session.plots = options.page.plots();
                 let found = discover(&mut session, &chosen, &settings, cancel)?;
                 let wider = Options { all: true, ..settings.clone() };
                 let pool =
@@ -51,7 +53,15 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
                 Ok::<_, crate::spec::SpecError>((session, found, pool))
             },
         )?;
-        pool.map(|pool| score::strengthen(&mut session, &mut found, pool)).transpose()?;
+        if let Some(pool) = pool {
+            let judged = Progress::default();
+            progress::showing(
+                "mutants",
+                None,
+                || judged.done(),
+                || strengthen(&mut session, &mut found, pool, &judged),
+            )?;
+        }
         calls += found.calls;
         if is_human {
             let title = (specs.len() > 1).then(|| spec.path.display().to_string());
@@ -63,6 +73,9 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         true => format!("\n{}", discovery::summary(&all, seed, start.elapsed())),
         false => discovery::json(&all, seed, cancel.is_requested()),
     });
+    options
+        .page
+        .write("discover", (seed, start.elapsed()), || html::discovery::run(&all, &|_| maud::html! {}))?;
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let has_suspect = all.iter().flat_map(|it| &it.relations).any(|it| it.suspicion.is_some());
     for (spec, found) in specs.iter().zip(&all).filter(|_| !cancel.is_requested()) {
@@ -93,6 +106,11 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel) -> Result<(Vec<Spec>, u6
         return Err(Refusal::new("name either specs or functions, not both", None));
     }
     let targets: Vec<String> = options.paths.iter().map(|path| path.display().to_string()).collect();
+    if let Some(location) = targets.iter().find(|it| crate::service::is_description(it)) {
+        let help =
+            format!("write one with `mumt init {} --url URL`", crate::lang::shell::shell_word(location));
+        return Err(Refusal::new("a service is explored from a spec", help));
+    }
     let mut draft = init::draft(&targets, &[], &init::usual_path(&targets), cancel)?;
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.

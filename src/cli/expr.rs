@@ -16,6 +16,7 @@ use crate::target::{Cancel, Halt};
 type Point = Vec<(String, f64)>;
 
 pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
+    let start = std::time::Instant::now();
     let own = options.spec.as_deref().map(Spec::load).transpose()?;
     let (at, over) = (point(&options.at)?, domains(&options.over)?);
     let functions = own.as_ref().map_or(&[][..], |spec| &spec.functions);
@@ -81,6 +82,7 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
         notes.iter().for_each(|it| note(format!("note: {it}")));
         (analyses.len() > 1).then(|| say(format!("\n{}", report::diamond::summary(&analyses))));
     }
+    options.page.write("expr", (seed, start.elapsed()), || report::html::diamond::run(&analyses, &notes))?;
     Ok(Exit::after(analyses.iter().any(diamond::Analysis::is_finding), cancel))
 }
 

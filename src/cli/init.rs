@@ -4,8 +4,10 @@ use std::path::Path;
 
 use super::args::{Format, Init};
 use super::{Exit, Refusal, all_known, note, say, write_file};
-use crate::init;
+use crate::init::service::Wishes;
+use crate::init::{self, Draft};
 use crate::report::drafts;
+use crate::service::{Access, is_description};
 use crate::spec::Spec;
 use crate::target::Cancel;
 
@@ -18,13 +20,13 @@ pub fn run(options: &Init, cancel: &Cancel) -> Result<Exit, Refusal> {
         let help = "name another with `--output`, or replace it with `--force`".to_string();
         return Err(Refusal::new(format!("{} already exists", path.display()), help));
     }
-    let mut draft = init::draft(&options.targets, &options.classpath, &path, cancel)?;
-    all_known(
-        &options.operation,
-        "function",
-        &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
-    )?;
-    draft.functions.retain(|it| options.operation.is_empty() || options.operation.contains(&it.name));
+    let draft = match &options.targets[..] {
+        [location] if is_description(location) => of_service(options, location, &path)?,
+        several if several.iter().any(|it| is_description(it)) => {
+            return Err(Refusal::new("name one description, and nothing else", None));
+        }
+        _ => of_code(options, &path, cancel)?,
+    };
     drafts::skipped(&draft).into_iter().for_each(note);
     if is_written {
         write_file(&path, &Spec::parse(&path, draft.to_toml())?.source)?;
@@ -36,4 +38,49 @@ pub fn run(options: &Init, cancel: &Cancel) -> Result<Exit, Refusal> {
         Format::Human => drafts::functions(&draft),
     });
     Ok(Exit::Clean)
+}
+
+fn of_code(options: &Init, path: &Path, cancel: &Cancel) -> Result<Draft, Refusal> {
+    if options.url.is_some() || options.ca.is_some() || options.port.is_some() || !options.header.is_empty() {
+        let help = "a description is a URL, or a file that ends in .wsdl, .xml, .json or .yaml".to_string();
+        return Err(Refusal::new(
+            "`--url`, `--header`, `--ca` and `--port` are for a service's description",
+            help,
+        ));
+    }
+    let mut draft = init::draft(&options.targets, &options.classpath, path, cancel)?;
+    all_known(
+        &options.operation,
+        "function",
+        &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+    )?;
+    draft.functions.retain(|it| options.operation.is_empty() || options.operation.contains(&it.name));
+    Ok(draft)
+}
+
+fn of_service(options: &Init, location: &str, path: &Path) -> Result<Draft, Refusal> {
+    let header = |text: &String| {
+        let (name, value) =
+            text.split_once(':').ok_or_else(|| Refusal::new("a header is a name, `:` and a value", None))?;
+        let is_secret = ["auth", "key", "token", "cookie", "secret"]
+            .iter()
+            .any(|word| name.to_lowercase().contains(word));
+        if is_secret && !value.contains("${") && !options.list {
+            let help =
+                format!("name an environment variable, in single quotes: --header '{name}: ${{TOKEN}}'");
+            return Err(Refusal::new(format!("the value of `{name}` would be written into the spec"), help));
+        }
+        Ok((name.trim().to_string(), value.trim().to_string()))
+    };
+    let headers = options.header.iter().map(header).collect::<Result<_, _>>()?;
+    let access = Access {
+        folder: ".".into(),
+        url: options.url.clone(),
+        headers,
+        ca: options.ca.clone(),
+        ..Access::default()
+    };
+    let wishes = Wishes { location, access, operations: &options.operation, port: options.port.as_deref() };
+    (if options.list { init::service::list(&wishes) } else { init::service::draft(&wishes, path) })
+        .map_err(|cause| Refusal::new(cause, None))
 }

@@ -4,24 +4,28 @@ mod args;
 mod cases;
 mod catalog;
 mod check;
+mod design;
 mod discover;
 mod expr;
 mod failures;
 mod init;
+mod merge;
 mod progress;
 mod review;
 mod score;
+mod shards;
 mod specs;
 
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::check::STACK_SIZE;
+use crate::check::{Plots, STACK_SIZE};
 use crate::lang::suggest::closest_or_all;
-use crate::report::diagnostics;
+use crate::report::{diagnostics, html};
 use crate::spec::{Diagnostic, SpecError, write_atomically};
 use crate::target::Cancel;
 use args::{Arguments, Command};
@@ -77,9 +81,21 @@ pub fn main() -> ExitCode {
         Command::Check(options) => check::run(&options, &cancel),
         Command::Score(options) => score::run(&options, &cancel),
         Command::Expr(options) => expr::run(&options, &cancel),
+        Command::Design(options) => design::run(&options, &cancel),
         Command::Failures(options) => failures::run(&options),
         Command::Cases(options) => cases::run(&options, &cancel),
         Command::Catalog(options) => catalog::run(&options),
+        Command::Merge(options) => merge::run(&options, &cancel),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "mumt", &mut script);
+            say(String::from_utf8_lossy(&script).trim_end());
+            Ok(Exit::Clean)
+        }
+        Command::Schema => {
+            say(crate::report::json::pretty(&crate::spec::schema()));
+            Ok(Exit::Clean)
+        }
     };
     let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
@@ -105,6 +121,23 @@ fn note(text: impl std::fmt::Display) {
 fn write_file(path: &Path, content: &str) -> Result<(), Refusal> {
     write_atomically(path, content.as_bytes())
         .map_err(|error| Refusal::new(format!("cannot write {}: {error}", path.display()), None))
+}
+
+impl args::Page {
+    fn plots(&self) -> Plots {
+        if self.html.is_some() { Plots::Failures } else { Plots::None }
+    }
+
+    /// Writes the page, if one was asked for.
+    fn write(
+        &self,
+        command: &str,
+        (seed, time): (u64, Duration),
+        view: impl FnOnce() -> maud::Markup,
+    ) -> Result<(), Refusal> {
+        let effort = format!("{:.2} s · seed {seed}", time.as_secs_f64());
+        self.html.as_ref().map_or(Ok(()), |path| write_file(path, &html::page(command, &effort, view())))
+    }
 }
 
 /// Refuses the first of `given` that is not `known`. `what` is the noun for one of them.

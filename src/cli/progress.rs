@@ -41,3 +41,10 @@ pub fn showing<T>(
         result
     })
 }
+
+/// A line for a log, where there is no terminal to show a bar on.
+pub fn log(text: String) {
+    if !std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        super::note(text);
+    }
+}

@@ -96,7 +96,10 @@ pub fn assemble(
             continue;
         };
         texts.extend(
-            catalog.find(operation.like).map(|entry| entry.relations_for(function, &[])).unwrap_or_default(),
+            catalog
+                .find(operation.like)
+                .map(|entry| entry.relations_for(function, &Vec::from_iter(0..entry.params.len()), &[]))
+                .unwrap_or_default(),
         );
         let joins = join_relations(operation.name).iter();
         texts.extend(joins.map(|(name, holds)| RelationText {

@@ -1,11 +1,15 @@
 //! The function on its own: what it returns, whether it repeats itself, and where it gives no answer.
 
+use indexmap::IndexSet;
+
 use super::bench::Bench;
 use super::candidate::{Candidate, Nature, Tier};
 use super::slots::{Slot, call, slots};
 use super::views::{View, views};
 use crate::check::{Finding, Group};
-use crate::lang::Value;
+use crate::lang::resolve::free_names;
+use crate::lang::rewrite::conjunction;
+use crate::lang::{Value, is_identifier, parse};
 use crate::target::{Halt, Outcome};
 
 const SOURCES: usize = 320;
@@ -18,6 +22,8 @@ pub struct Baseline {
     pub views: Vec<View>,
     /// Each with the one call to the function.
     pub groups: Vec<Group>,
+    /// The optional parameters without which no call gave an answer.
+    needed: Vec<String>,
 }
 
 /// How a call can fail to give an answer.
@@ -110,9 +116,45 @@ impl Baseline {
             repeated.clone().zip(&again).all(|(a, b)| outcome(b).is_none() || seen(view, a) == seen(view, b))
         });
         if views.is_empty() || (views.len() < has_noise && views.iter().all(|view| view.label == "length")) {
-            return Ok(Err("it gave different results for the same input: it is random, or depends on earlier calls. Fix its seed, or mark it `stateful`".into()));
+            return Ok(Err("it gave different results for the same input: it is random, or depends on \
+                earlier calls. Fix its seed, or mark it `stateful`"
+                .into()));
         }
-        Ok(Ok(Self { slots: slots(bench.function, &groups[0].calls.records[0].args), views, groups }))
+        let is_needed = |at: usize| {
+            let mut without = groups
+                .iter()
+                .map(|group| &group.calls.records[0])
+                .filter(|it| it.args[at] == Value::None)
+                .peekable();
+            without.peek().is_some() && without.all(|it| it.value().is_none())
+        };
+        let needed = bench
+            .function
+            .params()
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| is_needed(*at))
+            .map(|(_, it)| it.name.clone())
+            .collect();
+        Ok(Ok(Self { slots: slots(bench.function, &groups[0].calls.records[0].args), views, groups, needed }))
+    }
+
+    /// `when`, after the tests that the `changed` slots have a value, and the parameters that `calls` cannot do
+    /// without.
+    pub fn presence(&self, changed: &[usize], calls: &str, when: Option<String>) -> Option<String> {
+        let used = parse(calls).map(|expr| free_names(&expr)).unwrap_or_default();
+        let optional = changed.iter().flat_map(|&at| &self.slots[at].optional);
+        let names: IndexSet<&String> =
+            self.needed.iter().filter(|name| used.contains(name)).chain(optional).collect();
+        // A field can be read only once its record is known to be there.
+        let is_flat = names.len() > 1 && names.iter().all(|name| is_identifier(name));
+        let tests = match is_flat {
+            true => {
+                vec![format!("None not in [{}]", names.into_iter().cloned().collect::<Vec<_>>().join(", "))]
+            }
+            false => names.into_iter().map(|name| format!("{name} is not None")).collect(),
+        };
+        conjunction(tests.into_iter().chain(when))
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Value> {

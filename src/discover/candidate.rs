@@ -25,6 +25,8 @@ pub enum Nature {
     Structural,
     /// As structural, and so unlikely by chance that holding for a tenth of the inputs is telling.
     Spelling,
+    /// What the operation is for, as that pages join up. Any failure is telling.
+    Contract,
     /// A law of arithmetic, which piecewise code may keep in one piece only.
     Law,
     /// It may well hold mostly, with nothing wrong.

@@ -11,7 +11,7 @@ use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::suspects::weigh;
 use super::{Options, compose, guards, screen};
-use crate::check::{Finding, Group, Status};
+use crate::check::{Finding, Group, PLOTTING_TIME, Plots, Status};
 use crate::lang::Value;
 use crate::target::Halt;
 
@@ -73,7 +73,11 @@ impl Explorer<'_, '_, '_> {
         }
         self.add_guarded(unexplained)?;
         if self.held.is_empty() && self.suspects.is_empty() {
-            self.notes.push("no relation held, so nothing was learnt about it. Wider domains or your own `[operators]` may help".into());
+            self.notes.push(
+                "no relation held, so nothing was learnt about it. Wider domains or your own \
+                `[operators]` may help"
+                    .into(),
+            );
         }
         Ok(())
     }
@@ -143,8 +147,9 @@ impl Explorer<'_, '_, '_> {
                 .and_then(|it| it.failure())
                 .map_or("a NaN".into(), ToString::to_string);
             self.notes.push(format!(
-                "{:.0}% of the inputs gave {what}. Narrow `params`, or add `requires` or `rejects`",
-                100.0 * share
+                "{:.0}% of the inputs gave {what}. {} `params`, or add `requires` or `rejects`",
+                100.0 * share,
+                if share > 0.9 { "Nothing was explored. Check the kinds of value in" } else { "Narrow" }
             ));
             if share > 0.9 {
                 return Ok(false);
@@ -247,9 +252,15 @@ impl Explorer<'_, '_, '_> {
         } else {
             None
         };
+        let can_plot =
+            self.bench.session.plots != Plots::None && confirmed.finding.flaw.fatal_kind().is_none();
+        let time = PLOTTING_TIME.min(self.bench.time_left() / 6);
+        let scatter = can_plot
+            .then(|| self.bench.session.scatter(&relation, Some(&confirmed.finding), time).ok())
+            .flatten();
         let (counterexample, message) = judge.describe(confirmed);
         let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
-        Ok(Some(Suspicion { failing, counterexample, message, zone }))
+        Ok(Some(Suspicion { failing, counterexample, message, zone, scatter }))
     }
 
     fn add_guarded(&mut self, mut candidates: Vec<Candidate>) -> Result<(), Halt> {

@@ -51,8 +51,11 @@ pub fn candidates(
 ) -> Result<Vec<Candidate>, Halt> {
     let mut found: Vec<Candidate> = Vec::new();
     let names = bench.function.param_names().unwrap_or_default();
-    let slots =
-        baseline.slots.iter().enumerate().filter(|(_, slot)| slot.is_param() && slot.options().is_empty());
+    let slots = baseline
+        .slots
+        .iter()
+        .enumerate()
+        .filter(|(_, slot)| slot.is_param() && slot.options().is_empty() && slot.optional.is_empty());
     for (at, slot) in slots.take(MOST_INPUTS) {
         let other = unused_name(if names == ["x"] { "y" } else { &slot.label }, |name| {
             names.iter().any(|it| it == name)

@@ -7,9 +7,12 @@ mod candidate;
 mod compose;
 mod compounds;
 mod constants;
+#[cfg(feature = "cli")]
+pub mod design;
 mod explore;
 mod guards;
 mod identities;
+mod listing;
 mod memory;
 pub mod operators;
 #[cfg(feature = "cli")]
@@ -27,7 +30,7 @@ use std::time::{Duration, Instant};
 pub use memory::reject;
 #[cfg(feature = "cli")]
 pub use refine::refine;
-pub use result::{Discovery, Found};
+pub use result::{Discovery, Found, Suspicion};
 
 use crate::check::Session;
 use crate::spec::{RelationText, SpecError};

@@ -47,7 +47,13 @@ const TABLE: &[(&str, Subject, &str, &[&str])] = &[
 const OTHERS: [&str; 4] = ["swap", "switch", "reflect", "period"];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().map(|row| row.0).chain(OTHERS).collect::<indexmap::IndexSet<_>>().into_iter()
+    TABLE
+        .iter()
+        .map(|row| row.0)
+        .chain(OTHERS)
+        .chain(super::listing::OPERATORS)
+        .collect::<indexmap::IndexSet<_>>()
+        .into_iter()
 }
 
 /// The operators whose relations say little once `operator`'s is known.
@@ -98,22 +104,75 @@ struct Maker<'a> {
     slots: &'a [Slot],
 }
 
-/// All follow-ups worth trying, the likeliest first.
-pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hints: &Hints) -> Vec<FollowUp> {
-    let maker = Maker { function, slots };
-    let operator = |name: &str, on, apply: &str, vars: &[&str]| OwnOperator {
+fn operator(name: &str, on: Subject, apply: &str, vars: &[&str]) -> OwnOperator {
+    OwnOperator {
         name: name.into(),
         on,
         apply: apply.into(),
         vars: vars.iter().map(|it| it.to_string()).collect(),
         when: None,
+    }
+}
+
+fn with_built_in(own: &[OwnOperator]) -> impl Iterator<Item = OwnOperator> {
+    own.iter().cloned().chain(TABLE.iter().map(|&(name, on, apply, vars)| operator(name, on, apply, vars)))
+}
+
+/// For a person to choose from, the paper's first: each operator's name and formula, and the slots that it fits.
+pub fn offers(function: &Function, slots: &[Slot], own: &[OwnOperator]) -> Vec<(String, String, Vec<usize>)> {
+    let maker = Maker { function, slots };
+    let swappable =
+        maker.swaps().into_iter().flat_map(|it| it.slots).collect::<std::collections::BTreeSet<_>>();
+    let mut all = vec![("swap".to_string(), "x ↔ y".to_string(), Vec::from_iter(swappable))];
+    for operator in with_built_in(own) {
+        let fitting = maker.sets(&operator).into_iter().filter(|set| set.len() == 1).flatten();
+        match all.iter_mut().find(|it| it.0 == operator.name) {
+            Some(known) => known.2.extend(fitting),
+            None => all.push((operator.name, operator.apply, fitting.collect())),
+        }
+    }
+    all.retain(|it| !it.2.is_empty());
+    all.sort_by_key(|it| PAPER.iter().position(|name| *name == it.0).unwrap_or(PAPER.len()));
+    all
+}
+
+/// The follow-up of one of the [`offers`] on some of its slots. The error tells the person what to pick.
+pub fn chosen(
+    function: &Function,
+    slots: &[Slot],
+    own: &[OwnOperator],
+    (name, set): (&str, &[usize]),
+) -> Result<FollowUp, &'static str> {
+    let maker = Maker { function, slots };
+    let is_apart = |&a: &usize| {
+        a < slots.len()
+            && set.iter().all(|&b| a == b || slots.get(b).is_some_and(|it| !slots[a].overlaps(it)))
     };
+    match name {
+        "" => Err("Pick an operator."),
+        "swap" => {
+            let is_it =
+                |it: &FollowUp| it.slots.len() == set.len() && set.iter().all(|at| it.slots.contains(at));
+            maker.swaps().into_iter().find(is_it).ok_or("Pick two inputs of one kind to swap.")
+        }
+        _ if set.is_empty() => Err("Pick the inputs that it changes."),
+        _ => {
+            let fits = |it: &OwnOperator| {
+                it.name == name && set.iter().all(|&at| is_apart(&at) && maker.sets(it).contains(&vec![at]))
+            };
+            with_built_in(own)
+                .find(fits)
+                .and_then(|it| maker.apply(&it, set))
+                .ok_or("These inputs cannot be changed together.")
+        }
+    }
+}
+
+/// All follow-ups worth trying, the likeliest first.
+pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hints: &Hints) -> Vec<FollowUp> {
+    let maker = Maker { function, slots };
     let mut all = maker.swaps();
-    for operator in own
-        .iter()
-        .cloned()
-        .chain(TABLE.iter().map(|&(name, on, apply, vars)| operator(name, on, apply, vars)))
-    {
+    for operator in with_built_in(own) {
         all.extend(maker.sets(&operator).iter().filter_map(|set| maker.apply(&operator, set)));
     }
     all.extend(maker.switches());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::check::{Counterexample, Zone};
+use crate::check::{Counterexample, Scatter, Zone};
 use crate::lang::rewrite::unused_name;
 use crate::spec::{RelationText, Spec};
 
@@ -48,4 +48,5 @@ pub struct Suspicion {
     pub counterexample: Counterexample,
     pub message: Option<String>,
     pub zone: Option<Zone>,
+    pub scatter: Option<Scatter>,
 }

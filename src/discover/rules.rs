@@ -7,7 +7,7 @@ use super::constants::{commonest, tidy};
 use super::operators::FollowUp;
 use super::views::{Shape, View};
 use crate::lang::compare::Tolerance;
-use crate::lang::rewrite::fill;
+use crate::lang::rewrite::{conjunction, fill};
 use crate::lang::{Formula, Value};
 use crate::spec::{OwnRule, RelationText, Subject, Text};
 
@@ -73,6 +73,14 @@ const TABLE: &[Rule<'static>] = &[
     rule("at_most_same", NUMBER, Tier::Weak, "new <= same", ""),
     rule("unequal", ALL, Tier::Weak, "new != old", ""),
 ];
+
+/// The rules that a person may choose for an output of this shape, the paper's first: each one's name and claim.
+pub fn templates(shape: Shape) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let offered = "equal greater less at_least_scaled at_most_scaled unequal at_least at_most scaled offset \
+        complement same_items subset superset extends reversed";
+    let rules = offered.split(' ').filter_map(|name| TABLE.iter().find(|rule| rule.name == name));
+    rules.filter(move |rule| rule.shapes.contains(&shape)).map(|rule| (rule.name, rule.holds))
+}
 
 /// A source and a follow-up that differ: the relation's variables, and both outputs.
 pub struct Pair {
@@ -154,6 +162,20 @@ impl<'a> Evidence<'a> {
             }
         }
         Some(tidy(&fill(template, &holes)))
+    }
+
+    /// One of the [`templates`] for this follow-up and view, and its guard. The error tells the person what to do.
+    pub fn written(&self, name: &str, k: &str) -> Result<(String, Option<String>), &'static str> {
+        let (view, FollowUp { new, old, .. }) = (self.view.1, self.follow_up);
+        let rule = TABLE
+            .iter()
+            .find(|rule| rule.name == name && rule.shapes.contains(&view.shape))
+            .ok_or("Pick an output relation.")?;
+        let k = if rule.fit.is_some() { k } else { "None" };
+        Formula::new(k, &[]).ok_or("Give k as a number, such as 2 or 1 / 2.")?;
+        let equals = if k.contains(['.', '/']) { "~=" } else { view.equals() };
+        let holds = self.text(&rule.holds.replace("==", equals), [&view.of_call(new), &view.of_call(old)], k);
+        Ok((holds.ok_or("This relation does not fit the operator.")?, self.guard(rule, None)))
     }
 
     pub fn candidates(&self, own: &[OwnRule]) -> Vec<Candidate> {
@@ -263,8 +285,7 @@ impl<'a> Evidence<'a> {
     fn guard(&self, rule: &Rule<'_>, side: Option<&String>) -> Option<String> {
         let needs_change = matches!(rule.name, "greater" | "less" | "unequal" | "opposite");
         let change = self.follow_up.changes.as_ref().filter(|_| needs_change && self.has_fixed_points);
-        let parts = [self.follow_up.when.as_ref(), side, change].into_iter().flatten().cloned();
-        parts.reduce(|a, b| fill("a and b", &[("a", &a), ("b", &b)]))
+        conjunction([self.follow_up.when.as_ref(), side, change].into_iter().flatten().cloned())
     }
 
     /// The candidate if it holds often enough, and for each row whether it does.
@@ -326,6 +347,8 @@ impl<'a> Evidence<'a> {
             ("reverse" | "rotate", "same" | "reversed", _) if view.shape == Shape::Text => {
                 (Tier::Equality, Nature::Tendency)
             }
+            // Code that heeds case is still unmoved by it wherever the text has few letters.
+            ("case", "equal", _) if share < 0.8 => (Tier::Equality, Nature::Tendency),
             ("reflect", ..) if !is_structural => (rule.tier, Nature::Tendency),
             (_, "equal" | "same" | "complement" | "reversed" | "mirrored", _) if is_structural => {
                 (Tier::Symmetry, Nature::Structural)

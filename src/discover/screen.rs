@@ -6,7 +6,7 @@ use super::bench::Bench;
 use super::candidate::Candidate;
 use super::operators::{FollowUp, follow_ups};
 use super::rules::{Evidence, Pair};
-use super::{compounds, identities};
+use super::{compounds, identities, listing};
 use crate::lang::compare::equal;
 use crate::target::Halt;
 
@@ -25,12 +25,33 @@ pub fn screen(
     let source = bench.probe(&[&super::slots::call(bench.function, &[])], &[], None);
     let hints = source.map(|relation| bench.session.hints(&relation)).unwrap_or_default();
     let mut all = follow_ups(bench.function, &baseline.slots, &bench.spec.operators, &hints);
-    all.retain(|it| options.operators.as_ref().is_none_or(|chosen| chosen.contains(&it.operator)));
+    let is_chosen = |operator: &str| {
+        options.operators.as_ref().is_none_or(|chosen| chosen.iter().any(|it| it == operator))
+    };
+    all.retain(|it| is_chosen(&it.operator));
+    for follow_up in &mut all {
+        // A switch names its values, and a replacement may be `None` as well.
+        let changed = if matches!(follow_up.operator.as_str(), "switch" | "replace") {
+            &[]
+        } else {
+            &follow_up.slots[..]
+        };
+        follow_up.when = baseline.presence(
+            changed,
+            &format!("[{}, {}]", follow_up.new, follow_up.old),
+            follow_up.when.take(),
+        );
+    }
+    let mut candidates = Vec::new();
+    if bench.function.is_service() && listing::OPERATORS.into_iter().any(is_chosen) {
+        candidates
+            .extend(listing::candidates(bench, baseline)?.into_iter().filter(|it| is_chosen(&it.operator)));
+    }
     // The rest of the allowance is for refuting what is found.
     let reserve = bench.affordable() * 3 / 5;
     let (time_reserve, calls_reserve) = (bench.time_left() * 3 / 5, bench.session.calls_left() / 5 * 3);
     let pairs = (reserve / 3 / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
-    let (mut candidates, mut untried) = (Vec::new(), indexmap::IndexSet::new());
+    let mut untried = indexmap::IndexSet::new();
     for follow_up in &all {
         if bench.time_left() < time_reserve || bench.session.calls_left() < calls_reserve {
             untried.insert(follow_up.operator.clone());

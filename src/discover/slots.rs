@@ -32,6 +32,8 @@ pub struct Slot {
     /// The domain to declare for another value of it.
     pub declared: String,
     pub is_dependent: bool,
+    /// What may be `None`, from the parameter down to it. Its `domain` is that of its other values.
+    pub optional: Vec<String>,
 }
 
 /// What an operator makes of a slot, given the expression for its value.
@@ -76,7 +78,11 @@ impl Slot {
         }
     }
 
-    fn with_parts(self, slots: &mut Vec<Slot>) {
+    fn with_parts(mut self, slots: &mut Vec<Slot>) {
+        if let (Domain::Optional(inner, _), Some(read)) = (&*self.domain, &self.read) {
+            self.optional.push(read.clone());
+            self.domain = inner.clone();
+        }
         let part = |step: Step, word: String, read: Option<String>, domain: &Arc<Domain>| Slot {
             param: self.param,
             path: self.path.iter().cloned().chain([step]).collect(),
@@ -85,6 +91,7 @@ impl Slot {
             domain: domain.clone(),
             declared: domain.to_string(),
             is_dependent: self.is_dependent,
+            optional: self.optional.clone(),
         };
         let parts: Vec<Slot> = match &*self.domain {
             _ if self.path.len() >= DEEPEST => Vec::new(),
@@ -136,6 +143,7 @@ pub fn slots(function: &Function, example: &[Value]) -> Vec<Slot> {
             domain: domain.into_owned(),
             declared,
             is_dependent: param.domain.fixed().is_none(),
+            optional: Vec::new(),
         }
         .with_parts(&mut slots);
     }

@@ -35,6 +35,7 @@ pub fn weigh(
     let (most, margin) = match candidate.nature {
         Nature::Structural => (0.55, 2.0),
         Nature::Spelling => (0.92, 1.0),
+        Nature::Contract => (1.0, 0.0),
         Nature::Law if candidate.is_piecewise => return Ok(None),
         Nature::Law => (0.6, 1.6),
         Nature::Tendency => return Ok(None),

@@ -2,13 +2,24 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Domain, Lengths};
+use super::{Domain, Lengths, USUALLY_ABSENT};
 use crate::lang::{Value, is_identifier};
 
 impl Display for Lengths {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "{}, {}", self.min, self.max)
     }
+}
+
+/// The record of these names and domains, with keywords if every name can be one.
+pub fn written_record(fields: &[(impl AsRef<str>, impl Display)]) -> String {
+    let are_names = fields.iter().all(|it| is_identifier(it.0.as_ref()));
+    let parts = fields.iter().map(|(name, domain)| match are_names {
+        true => format!("{}={domain}", name.as_ref()),
+        false => format!("{:#}: {domain}", Value::from(name.as_ref())),
+    });
+    let parts = parts.collect::<Vec<_>>().join(", ");
+    if are_names { format!("record({parts})") } else { format!("record({{{parts}}})") }
 }
 
 impl Display for Domain {
@@ -54,21 +65,25 @@ impl Display for Domain {
                 write!(out, "text({lengths}, alphabet={})", Value::from(String::from_iter(letters.iter())))
             }
             Self::Bytes(lengths) => write!(out, "bytes({lengths})"),
-            Self::Regex(pattern) => write!(out, "regex({})", Value::from(pattern.source())),
+            Self::Regex(pattern) => {
+                let lengths = pattern.lengths.map(|lengths| format!(", {lengths}")).unwrap_or_default();
+                write!(out, "regex({}{lengths})", Value::from(pattern.source()))
+            }
             Self::List(item, lengths) => write!(out, "list({item}, {lengths})"),
             Self::Tuple(parts) => {
                 write!(out, "tuple({})", joined(parts.iter().map(|it| it.to_string()).collect()))
             }
             Self::Record(parts) => {
-                if parts.iter().all(|(name, _)| name.0.as_text().is_some_and(is_identifier)) {
-                    let fields =
-                        parts.iter().map(|(name, part)| format!("{}={part}", name.0.to_python_str()));
-                    return write!(out, "record({})", joined(fields.collect()));
-                }
-                let fields = parts.iter().map(|(name, part)| format!("{}: {part}", name.0));
-                write!(out, "record({{{}}})", joined(fields.collect()))
+                let fields = parts.iter().map(|(name, part)| (name.0.to_python_str(), part));
+                out.write_str(&written_record(&fields.collect::<Vec<_>>()))
             }
-            Self::Optional(inner) => write!(out, "optional({inner})"),
+            Self::Optional(inner, USUALLY_ABSENT) => write!(out, "optional({inner})"),
+            Self::Optional(inner, absent) => {
+                write!(out, "optional({inner}, absent={})", f64::from(*absent) / 100.0)
+            }
+            Self::Either(kinds) => {
+                write!(out, "either({})", joined(kinds.iter().map(|it| it.to_string()).collect()))
+            }
         }
     }
 }

@@ -107,8 +107,12 @@ impl<'a> Drawer<'a> {
                 let fields = parts.iter().map(|(name, part)| Some((name.0.clone(), self.draw(part)?)));
                 Value::record(fields.collect::<Option<Vec<_>>>()?)
             }
-            Domain::Optional(_) if self.dice.percent(20) => Value::None,
-            Domain::Optional(inner) => self.draw(inner)?,
+            Domain::Either(kinds) => {
+                let kind = self.dice.pick(kinds)?;
+                self.draw(kind)?
+            }
+            Domain::Optional(_, absent) if self.dice.percent((*absent).into()) => Value::None,
+            Domain::Optional(inner, _) => self.draw(inner)?,
         })
     }
 

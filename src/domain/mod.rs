@@ -6,6 +6,7 @@ mod draw;
 mod draw_numbers;
 mod draw_text;
 mod hints;
+pub mod naming;
 mod narrow;
 mod pattern;
 pub mod simplify;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 pub use dice::Dice;
+pub use display::written_record;
 pub use draw::Drawer;
 pub use hints::Hints;
 pub use pattern::Pattern;
@@ -52,8 +54,13 @@ pub enum Domain {
     List(Arc<Domain>, Lengths),
     Tuple(Vec<Arc<Domain>>),
     Record(Vec<(Key, Arc<Domain>)>),
-    Optional(Arc<Domain>),
+    /// With the percentage of draws that are `None`.
+    Optional(Arc<Domain>, u8),
+    Either(Vec<Arc<Domain>>),
 }
+
+/// How often an optional value is `None`, in percent, unless its domain says otherwise.
+const USUALLY_ABSENT: u8 = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lengths {
@@ -126,8 +133,11 @@ impl Domain {
             (Self::Array(lists, dtype), ..) => lists
                 .membership(value)
                 .max(rate(true, matches!(value, Value::Array(it) if it.dtype == *dtype))),
-            (Self::Bool, Value::Bool(_), _) | (Self::Optional(_), Value::None, _) => Membership::Inside,
-            (Self::Optional(inner), ..) => inner.membership(value),
+            (Self::Bool, Value::Bool(_), _) | (Self::Optional(..), Value::None, _) => Membership::Inside,
+            (Self::Optional(inner, _), ..) => inner.membership(value),
+            (Self::Either(kinds), ..) => {
+                kinds.iter().map(|kind| kind.membership(value)).min().unwrap_or(Membership::Outside)
+            }
             (Self::OneOf(options), ..) if options.contains(value) => Membership::Inside,
             (Self::OneOf(options), ..) => rate(options.iter().any(|it| compare::equal(it, value)), false),
             (Self::Text(lengths, alphabet), Value::Text(text), _) => {
@@ -167,7 +177,11 @@ impl Domain {
             (Self::OneOf(options), ..) if !options.contains(value) => {
                 options.iter().find(|option| compare::equal(option, value)).cloned().unwrap_or_default()
             }
-            (Self::Optional(inner), ..) if *value != Value::None => inner.converted(value),
+            (Self::Optional(inner, _), ..) if *value != Value::None => inner.converted(value),
+            (Self::Either(kinds), ..) => {
+                let best = kinds.iter().min_by_key(|kind| kind.membership(value));
+                best.map(|kind| kind.converted(value)).unwrap_or_default()
+            }
             (Self::List(item, _), _, Some(items)) => Value::list(items.iter().map(|it| item.converted(it))),
             (Self::Tuple(parts), _, Some(items)) => {
                 Value::list(parts.iter().zip(items).map(|(part, it)| part.converted(it)))
@@ -178,6 +192,17 @@ impl Domain {
                     .filter_map(|(name, part)| Some((name.0.clone(), part.converted(fields.get(name)?)))),
             ),
             _ => value.clone(),
+        }
+    }
+
+    /// Its members other than `None`, if there are only a few. Otherwise nothing.
+    pub fn options(&self) -> Vec<Value> {
+        match self {
+            Self::Bool => vec![Value::Bool(false), Value::Bool(true)],
+            Self::OneOf(options) => options.iter().filter(|it| **it != Value::None).cloned().collect(),
+            Self::Int(lo, hi) if hi.abs_diff(*lo) < 12 => (*lo..=*hi).map(Value::Int).collect(),
+            Self::Optional(inner, _) => inner.options(),
+            _ => Vec::new(),
         }
     }
 
@@ -199,8 +224,10 @@ impl Domain {
         match self {
             Self::Int(lo, hi) => lo.unsigned_abs().max(hi.unsigned_abs()) > size,
             Self::Big(..) => true,
-            Self::List(inner, _) | Self::Optional(inner) => inner.has_integers_beyond(size),
-            Self::Tuple(parts) => parts.iter().any(|part| part.has_integers_beyond(size)),
+            Self::List(inner, _) | Self::Optional(inner, _) => inner.has_integers_beyond(size),
+            Self::Tuple(parts) | Self::Either(parts) => {
+                parts.iter().any(|part| part.has_integers_beyond(size))
+            }
             Self::Record(parts) => parts.iter().any(|(_, part)| part.has_integers_beyond(size)),
             _ => false,
         }
@@ -213,7 +240,8 @@ impl Domain {
             Self::List(item, lengths) => lengths.max.saturating_mul(item.greatest_weight().max(1)),
             Self::Tuple(parts) => parts.iter().map(|part| part.greatest_weight()).sum(),
             Self::Record(parts) => parts.iter().map(|(_, part)| part.greatest_weight()).sum(),
-            Self::Optional(inner) | Self::Array(inner, _) => inner.greatest_weight(),
+            Self::Either(kinds) => kinds.iter().map(|kind| kind.greatest_weight()).max().unwrap_or(1),
+            Self::Optional(inner, _) | Self::Array(inner, _) => inner.greatest_weight(),
             _ => 1,
         }
     }

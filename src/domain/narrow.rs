@@ -55,8 +55,8 @@ impl Domain {
                 };
                 Self::Record(parts.iter().map(narrow_field).collect())
             }
-            Self::Optional(inner) => {
-                Self::Optional(narrow_part(inner, &|v| Some(v).filter(|v| **v != Value::None)))
+            Self::Optional(inner, absent) => {
+                Self::Optional(narrow_part(inner, &|v| Some(v).filter(|v| **v != Value::None)), *absent)
             }
             _ => self.clone(),
         }

@@ -3,7 +3,7 @@
 use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::Dice;
+use super::{Dice, Lengths};
 use crate::lang::{Fallible, Fault};
 
 /// How far past its minimum an open repetition (`*`, `+`) is drawn.
@@ -14,6 +14,8 @@ pub struct Pattern {
     tree: Node,
     whole: Regex,
     source: String,
+    pub lengths: Option<Lengths>,
+    simplest: String,
 }
 
 #[derive(Debug)]
@@ -21,13 +23,13 @@ enum Node {
     Literal(String),
     /// Inclusive ranges of characters.
     Class(Vec<(char, char)>),
-    Repeat(Box<Node>, u32, u32),
+    Repeat(Box<Node>, u32, Option<u32>),
     Sequence(Vec<Node>),
     Choice(Vec<Node>),
 }
 
 impl Pattern {
-    pub fn new(source: &str) -> Fallible<Self> {
+    pub fn new(source: &str, lengths: Option<Lengths>) -> Fallible<Self> {
         let invalid = |cause: String| Fault::new(format!("the pattern is not valid: {cause}"));
         let tree = regex_syntax::parse(source).map_err(|error| match error {
             regex_syntax::Error::Parse(error) => invalid(error.kind().to_string()),
@@ -35,7 +37,20 @@ impl Pattern {
             other => invalid(other.to_string()),
         })?;
         let whole = Regex::new(&format!(r"\A(?:{tree})\z")).map_err(|error| invalid(error.to_string()))?;
-        Ok(Self { tree: Node::from(&tree), whole, source: source.into() })
+        let tree = Node::from(&tree);
+        let mut pattern = Self { simplest: tree.simplest(), tree, whole, source: source.into(), lengths };
+        if let Some(lengths) = lengths.filter(|_| !pattern.matches(&pattern.simplest)) {
+            let tries = (0..100).filter_map(|attempt| pattern.draw(&mut Dice::new(0, attempt), true));
+            let shortest = tries.filter(|text| pattern.matches(text)).min_by_key(String::len);
+            let none = || {
+                Fault::new(format!(
+                    "no text of {} to {} letters was found to match",
+                    lengths.min, lengths.max
+                ))
+            };
+            pattern.simplest = shortest.ok_or_else(none)?;
+        }
+        Ok(pattern)
     }
 
     pub fn source(&self) -> &str {
@@ -43,18 +58,26 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.whole.is_match(text)
+        self.lengths.is_none_or(|lengths| lengths.allow(text.chars().count())) && self.whole.is_match(text)
     }
 
     /// Text that matches, unless an assertion such as `\b` refuses it.
     pub fn draw(&self, dice: &mut Dice, favours_ends: bool) -> Option<String> {
-        let mut text = String::new();
-        self.tree.draw(&mut text, dice, favours_ends).map(|()| text)
+        let reach = self.lengths.map_or(0, |lengths| lengths.min as u32);
+        let mut tries = (0..30).filter_map(|attempt| {
+            let mut text = String::new();
+            // Every other try stretches the repetitions, which a long minimum needs.
+            self.tree.draw(&mut text, dice, (favours_ends, reach * (attempt % 2))).map(|()| text)
+        });
+        match self.lengths {
+            Some(lengths) => tries.find(|text| lengths.allow(text.chars().count())),
+            None => tries.next(),
+        }
     }
 
     /// The shortest text, in the lowest characters.
     pub fn simplest(&self) -> String {
-        self.tree.simplest()
+        self.simplest.clone()
     }
 }
 
@@ -67,10 +90,7 @@ impl From<&Hir> for Node {
             HirKind::Class(Class::Bytes(class)) => {
                 Self::class(class.iter().map(|r| (r.start().into(), r.end().into())))
             }
-            HirKind::Repetition(it) => {
-                let max = it.max.unwrap_or(it.min.saturating_add(OPEN_REPEATS));
-                Self::Repeat(Box::new(Self::from(&*it.sub)), it.min, max)
-            }
+            HirKind::Repetition(it) => Self::Repeat(Box::new(Self::from(&*it.sub)), it.min, it.max),
             HirKind::Capture(group) => Self::from(&*group.sub),
             HirKind::Concat(parts) => Self::Sequence(parts.iter().map(Self::from).collect()),
             HirKind::Alternation(parts) => Self::Choice(parts.iter().map(Self::from).collect()),
@@ -96,7 +116,8 @@ impl Node {
         }
     }
 
-    fn draw(&self, text: &mut String, dice: &mut Dice, favours_ends: bool) -> Option<()> {
+    fn draw(&self, text: &mut String, dice: &mut Dice, style: (bool, u32)) -> Option<()> {
+        let (favours_ends, stretch) = style;
         match self {
             Self::Literal(literal) => text.push_str(literal),
             Self::Class(ranges) => {
@@ -110,17 +131,19 @@ impl Node {
                 text.push(chosen.or_else(|| members().nth(dice.below(count(ranges))))?);
             }
             Self::Repeat(part, min, max) => {
-                let most = if dice.percent(80) { (*max).min(min.saturating_add(OPEN_REPEATS)) } else { *max };
+                let usual = min.saturating_add(OPEN_REPEATS + stretch + stretch / 2);
+                let max = max.unwrap_or(usual);
+                let most = if dice.percent(80) { max.min(usual) } else { max };
                 for _ in 0..dice.between((*min).into(), most.into()) {
-                    part.draw(text, dice, favours_ends)?;
+                    part.draw(text, dice, style)?;
                     // Nested open repetitions multiply.
                     if text.len() > 1_000_000 {
                         return None;
                     }
                 }
             }
-            Self::Sequence(parts) => parts.iter().try_for_each(|part| part.draw(text, dice, favours_ends))?,
-            Self::Choice(parts) => dice.pick(parts)?.draw(text, dice, favours_ends)?,
+            Self::Sequence(parts) => parts.iter().try_for_each(|part| part.draw(text, dice, style))?,
+            Self::Choice(parts) => dice.pick(parts)?.draw(text, dice, style)?,
         }
         Some(())
     }

@@ -187,7 +187,8 @@ impl Domain {
             Self::Record(parts) => {
                 Value::record(parts.iter().map(|(name, part)| (name.0.clone(), part.simplest())))
             }
-            Self::Optional(_) => Value::None,
+            Self::Optional(..) => Value::None,
+            Self::Either(kinds) => kinds[0].simplest(),
         }
     }
 
@@ -262,7 +263,11 @@ impl Domain {
                 };
                 Box::new(simpler_sequences(items, parts.len(), |at, it| parts[at].1.simpler(it)).map(record))
             }
-            (Self::Optional(inner), ..) if *value != Value::None => inner.simpler(value),
+            (Self::Optional(inner, _), ..) if *value != Value::None => inner.simpler(value),
+            (Self::Either(kinds), ..) => match kinds.iter().find(|kind| kind.contains(value)) {
+                Some(kind) => kind.simpler(value),
+                None => Box::new(empty()),
+            },
             _ => Box::new(empty()),
         };
         let original = value.clone();

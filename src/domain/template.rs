@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Domain, Lengths, Pattern};
+use super::{Domain, Lengths, Pattern, USUALLY_ABSENT};
 use crate::lang::ast::{Call, Stance};
 use crate::lang::resolve::{Scope, resolve};
 use crate::lang::suggest::closest_or_all;
@@ -53,11 +53,12 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("one_of", &["*values"], "one_of(\"a\", \"b\")"),
     constructor("text", &["min", "max", "?alphabet"], "text(0, 20)"),
     constructor("bytes", &["min", "max"], "bytes(0, 20)"),
-    constructor("regex", &["pattern"], "regex(\"[a-z]+\")"),
+    constructor("regex", &["pattern", "?min", "?max"], "regex(\"[a-z]+\")"),
     constructor("list", &["D", "min", "max"], "list(int(0, 9), 0, 10)"),
     constructor("tuple", &["*D"], "tuple(int(0, 9), bool())"),
     constructor("record", &["*D"], "record(id=int(0, 9), name=text(1, 9))"),
-    constructor("optional", &["D"], "optional(int(0, 9))"),
+    constructor("optional", &["D", "?absent"], "optional(int(0, 9))"),
+    constructor("either", &["*D"], "either(int(0, 9), text(1, 9))"),
 ];
 
 impl Template {
@@ -198,7 +199,7 @@ impl Compiler<'_> {
             && param.starts_with('*')
         {
             let stray = if of.name == "record" { positional } else { call.keywords.len() };
-            if stray > 0 || (call.args.is_empty() && of.name == "one_of") {
+            if stray > 0 || (call.args.is_empty() && matches!(of.name, "one_of" | "either")) {
                 return self.refuse(
                     call.name_span,
                     format!("these are not arguments for `{}`", of.name),
@@ -301,13 +302,28 @@ impl Recipe {
                 letters => Domain::Text(lengths()?, Some(letters.chars().collect())),
             },
             "bytes" => Domain::Bytes(lengths()?),
-            "regex" => Domain::Regex(Arc::new(values[0].text().and_then(Pattern::new).map_err(at(0))?)),
+            "regex" => {
+                let end = |place: usize| {
+                    (values[place] != Value::None).then(|| count(place, limits::ITEMS)).transpose()
+                };
+                let (min, max) = (end(1)?, end(2)?);
+                let lengths =
+                    min.or(max).map(|_| Lengths { min: min.unwrap_or(0), max: max.unwrap_or(limits::ITEMS) });
+                let pattern = values[0].text().and_then(|source| Pattern::new(source, lengths));
+                Domain::Regex(Arc::new(pattern.map_err(at(0))?))
+            }
+            "either" => Domain::Either(domains),
             "list" => Domain::List(domains.remove(0), lengths()?),
             "tuple" => Domain::Tuple(domains),
             "record" => Domain::Record(
                 self.field_names.iter().map(|name| Key(name.as_str().into())).zip(domains).collect(),
             ),
-            _ => Domain::Optional(domains.remove(0)),
+            _ if values[0] == Value::None => Domain::Optional(domains.remove(0), USUALLY_ABSENT),
+            _ => {
+                let share = values[0].as_f64().filter(|share| (0.0..=1.0).contains(share));
+                let share = share.ok_or_else(|| at(0)(Fault::new("expected a share from 0 to 1")))?;
+                Domain::Optional(domains.remove(0), (100.0 * share).round() as u8)
+            }
         };
         limits::check_items(domain.greatest_weight()).map(|()| domain)
     }

@@ -9,6 +9,9 @@ pub struct Draft {
     pub functions: Vec<DraftFunction>,
     /// What was left out, and why.
     pub skipped: Vec<(String, String)>,
+    pub notes: Vec<String>,
+    /// The keys of `[service]`, if several functions share one.
+    pub service: Option<Vec<(String, toml_edit::Value)>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +25,7 @@ pub struct DraftFunction {
     pub left_out: Vec<String>,
     pub requires: Vec<String>,
     pub rejects: Vec<String>,
+    pub is_service: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,7 +38,7 @@ pub struct DraftParam {
 
 impl DraftParam {
     pub fn declaration(&self) -> String {
-        format!("{}: {}", self.name, self.domain)
+        if self.domain.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.domain) }
     }
 }
 
@@ -45,11 +49,18 @@ impl Draft {
                 .to_string(),
         ];
         lines.extend(self.skipped.iter().map(|(name, why)| comment(&format!("Left out {name}: {why}"))));
+        if let Some(keys) = &self.service {
+            lines.push("\n[service]".into());
+            lines.extend(assignments(keys).chain(service_hints(keys)));
+        }
         for function in &self.functions {
             lines.push(String::new());
             lines.extend((!function.about.is_empty()).then(|| comment(&function.about)));
             lines.push(format!("[functions.{}]", toml_edit::Key::new(&function.name)));
-            lines.extend(function.keys.iter().map(|(key, value)| format!("{key} = {value}")));
+            lines.extend(assignments(&function.keys));
+            lines.extend(
+                service_hints(&function.keys).filter(|_| function.is_service && self.service.is_none()),
+            );
             lines.push("params = [".into());
             for param in &function.params {
                 let remark = match (param.is_untyped, param.is_guess) {
@@ -64,6 +75,13 @@ impl Draft {
                 (!function.left_out.is_empty())
                     .then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))),
             );
+            if function.is_service {
+                lines.extend(
+                    (!function.requires.is_empty())
+                        .then(|| format!("requires = {}", toml_edit::Array::from_iter(&function.requires))),
+                );
+                continue;
+            }
             for (key, texts, advice) in [
                 ("requires", &function.requires, "what valid inputs must satisfy, such as \"a < b\""),
                 ("rejects", &function.rejects, "errors that mean an input is not valid"),
@@ -78,6 +96,19 @@ impl Draft {
         }
         lines.join("\n") + "\n"
     }
+}
+
+fn assignments(keys: &[(String, toml_edit::Value)]) -> impl Iterator<Item = String> {
+    keys.iter().map(|(key, value)| format!("{key} = {value}"))
+}
+
+fn service_hints(keys: &[(String, toml_edit::Value)]) -> impl Iterator<Item = String> {
+    let hints =
+        [("url", "\"http://localhost:8000\""), ("headers", "{ Authorization = \"Bearer ${TOKEN}\" }")];
+    hints
+        .into_iter()
+        .filter(|hint| keys.iter().all(|it| it.0 != hint.0))
+        .map(|(key, value)| format!("# {key} = {value}"))
 }
 
 /// Text from the user's code must stay inside its comment.

@@ -2,10 +2,14 @@
 
 use serde::Deserialize;
 
-use crate::lang::{Value, is_identifier};
+use crate::domain::{naming, written_record};
+use crate::lang::Value;
+
+/// Within the range of both a latitude and a longitude.
+const PAIR: &str = "tuple(float(-90, 90), float(-90, 90))";
 
 /// What to try for an untyped parameter that does not take what its name suggests.
-pub const ALTERNATIVES: [&str; 7] = [
+pub const ALTERNATIVES: [&str; 8] = [
     "float(-1000, 1000)",
     "int(0, 100)",
     "list(float(-1000, 1000), 1, 12)",
@@ -13,32 +17,7 @@ pub const ALTERNATIVES: [&str; 7] = [
     "bytes(0, 16)",
     "float(-1, 1)",
     "list(list(int(-9, 9), 3, 3), 3, 3)",
-];
-
-/// Words in a parameter's name, the kind that they suggest, and the range if it is a number.
-const BY_NAME: &[(&str, &str, (f64, f64))] = &[
-    ("lat latitude", "float", (-90.0, 90.0)),
-    ("lon lng longitude", "float", (-180.0, 180.0)),
-    ("p prob probability rate ratio fraction share quantile q", "float", (0.0, 1.0)),
-    ("percent percentage pct percentile", "float", (0.0, 100.0)),
-    ("amount price cost total balance salary income subtotal principal", "float", (0.0, 50_000.0)),
-    (
-        "width height length radius side weight mass distance area volume sigma scale speed",
-        "float",
-        (0.1, 100.0),
-    ),
-    ("year", "int", (1900.0, 2100.0)),
-    ("month", "int", (1.0, 12.0)),
-    ("day", "int", (1.0, 28.0)),
-    ("n k m i j count size index qty quantity age days years months pieces steps", "int", (0.0, 100.0)),
-    (
-        "xs ys data values vals items nums numbers arr array list seq sequence samples sample iterable vector vec weights",
-        "list",
-        (-1000.0, 1000.0),
-    ),
-    ("s s1 s2 str string text word name title line sentence message path url", "text", (0.0, 0.0)),
-    ("bytes buf buffer payload", "bytes", (0.0, 0.0)),
-    ("flag is has enabled", "bool", (0.0, 0.0)),
+    PAIR,
 ];
 
 /// A type as a worker describes it.
@@ -70,10 +49,8 @@ pub struct Guesser {
 impl Guesser {
     /// The error is the name of a type that no domain stands for.
     pub fn domain(&mut self, name: &str, of: &Type, default: &Value) -> Result<String, String> {
-        let words = words(name);
-        let hint =
-            BY_NAME.iter().find(|(known, ..)| known.split(' ').any(|word| words.iter().any(|it| it == word)));
-        let kind = match (of.kind.as_str(), default, hint.map(|it| it.1)) {
+        let hint = naming::suggested(name);
+        let kind = match (of.kind.as_str(), default, hint.map(|it| it.0)) {
             ("unknown", Value::Bool(_), _) => "bool",
             ("number", _, Some("int")) => "int",
             ("number", ..) => "float",
@@ -83,7 +60,7 @@ impl Guesser {
             }
             (kind, ..) => kind,
         };
-        let range = hint.filter(|it| matches!(it.1, "float" | "int")).map(|it| it.2);
+        let range = hint.filter(|it| matches!(it.0, "float" | "int")).map(|it| it.1);
         let part = |this: &mut Self, at: usize, name: &str| {
             let unknown = Type { kind: "number".into(), ..Type::default() };
             this.domain(
@@ -94,6 +71,7 @@ impl Guesser {
         };
         Ok(match kind {
             "bool" => "bool()".into(),
+            "pair" => PAIR.into(),
             "int" | "bigint" => self.number("int", of, range.unwrap_or((-1000.0, 1000.0)), default),
             "float" => self.number("float", of, range.unwrap_or((-1000.0, 1000.0)), default),
             "text" if of.pattern.is_some() => {
@@ -124,15 +102,12 @@ impl Guesser {
             ),
             "tuple" | "record" => {
                 let label = |at: usize| of.names.get(at).map_or("", String::as_str);
-                let parts = (0..of.of.len()).map(|at| {
-                    let key = if kind == "record" && is_identifier(label(at)) {
-                        format!("{}=", label(at))
-                    } else {
-                        String::new()
-                    };
-                    part(self, at, label(at)).map(|domain| key + &domain)
-                });
-                format!("{kind}({})", parts.collect::<Result<Vec<_>, _>>()?.join(", "))
+                let parts = (0..of.of.len()).map(|at| part(self, at, label(at)));
+                let parts = parts.collect::<Result<Vec<_>, _>>()?;
+                match kind {
+                    "tuple" => format!("tuple({})", parts.join(", ")),
+                    _ => written_record(&(0..).map(label).zip(parts).collect::<Vec<_>>()),
+                }
             }
             _ => return Err(if of.name.is_empty() { kind.into() } else { of.name.clone() }),
         })
@@ -159,16 +134,4 @@ impl Guesser {
         let min = of.min_length.unwrap_or(usual_min.min(of.max_length.unwrap_or(1)));
         format!("{min}, {}", of.max_length.unwrap_or(min.max(4) + 8))
     }
-}
-
-/// The lower-case words of `unit_price`, `unitPrice` or `lat1`.
-fn words(name: &str) -> Vec<String> {
-    let spaced: String = name
-        .chars()
-        .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())])
-        .flatten()
-        .collect();
-    let words =
-        spaced.split('_').flat_map(|word| [word, word.trim_end_matches(|c: char| c.is_ascii_digit())]);
-    words.map(String::from).collect()
 }

@@ -2,6 +2,7 @@
 
 mod draft;
 mod guess;
+pub mod service;
 
 use std::path::{Path, PathBuf};
 
@@ -12,8 +13,8 @@ use draft::{DraftFunction, DraftParam};
 pub use guess::ALTERNATIVES;
 use guess::{Guesser, Type};
 
-use crate::lang::rewrite::unused_name;
-use crate::lang::{Value, is_identifier};
+use crate::lang::Value;
+use crate::lang::rewrite::{identifier, unused_name};
 use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec, SpecError};
 use crate::target::{Cancel, Halt, Lab};
 
@@ -48,7 +49,10 @@ fn split(target: &str) -> (&str, &str) {
 
 /// `fee.mumt.toml` for `pricing.py:fee`.
 pub fn usual_path(targets: &[String]) -> PathBuf {
-    let (container, symbol) = split(&targets[0]);
+    let (container, symbol) = match &targets[0] {
+        url if url.contains("://") => ("service", "*"),
+        target => split(target),
+    };
     let stem = Path::new(container).file_stem().unwrap_or_default().to_string_lossy();
     let name = if targets.len() > 1 || matches!(symbol, "*" | "default") { &stem } else { symbol };
     format!("{}{SUFFIX}", name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")).into()
@@ -153,11 +157,24 @@ fn add(draft: &mut Draft, runtime: Runtime, container: &str, signature: Signatur
         let follows_a_gap = runtime != Runtime::Python && !function.left_out.is_empty();
         let is_first = function.params.is_empty() && function.left_out.is_empty();
         match domain {
-            _ if optional && (follows_a_gap || (guesser.is_untyped && !is_first)) => function.left_out.push(name),
+            _ if optional && (follows_a_gap || (guesser.is_untyped && !is_first)) => {
+                function.left_out.push(name)
+            }
             Err(_) if optional => function.left_out.push(name),
-            Err(kind) => return draft.skipped.push((signature.name, format!("no domain stands for `{name}`, of type {kind}; wrap it in a function that takes plain values"))),
+            Err(kind) => {
+                return draft.skipped.push((
+                    signature.name,
+                    format!(
+                        "no domain stands for `{name}`, \
+                of type {kind}; wrap it in a function that takes plain values"
+                    ),
+                ));
+            }
             Ok(domain) => {
-                function.keys.extend((kind.kind == "bigint" && function.keys.len() == 1).then(|| ("bigint".into(), true.into())));
+                function.keys.extend(
+                    (kind.kind == "bigint" && function.keys.len() == 1)
+                        .then(|| ("bigint".into(), true.into())),
+                );
                 let Guesser { has_guessed: is_guess, is_untyped } = guesser;
                 function.params.push(DraftParam { name: identifier(&name), domain, is_guess, is_untyped });
             }
@@ -167,13 +184,4 @@ fn add(draft: &mut Draft, runtime: Runtime, container: &str, signature: Signatur
         return draft.skipped.push((signature.name, "it has no parameters".into()));
     }
     draft.functions.push(function);
-}
-
-/// `name`, changed as little as the language needs.
-fn identifier(name: &str) -> String {
-    let plain = name.replace(|c: char| !c.is_alphanumeric(), "_");
-    [plain.clone(), format!("{plain}_")]
-        .into_iter()
-        .find(|it| is_identifier(it))
-        .unwrap_or(format!("_{plain}"))
 }

@@ -33,6 +33,36 @@ impl Serialize for Readable<'_> {
     }
 }
 
+/// JSON for a program that knows nothing of mumt: a decimal is a number, and a date is text.
+pub struct Plain<'a>(pub &'a Value);
+
+impl Serialize for Plain<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match (self.0, self.0.as_list()) {
+            (Value::Decimal(_), _) => {
+                RawValue::from_string(self.0.to_python_str()).map_err(S::Error::custom)?.serialize(out)
+            }
+            (Value::Date(_), _) => out.serialize_str(&self.0.to_python_str()),
+            (Value::Record(fields), _) => {
+                out.collect_map(fields.iter().map(|(key, it)| (key.0.to_python_str(), Plain(it))))
+            }
+            (_, Some(items)) => out.collect_seq(items.iter().map(Plain)),
+            _ => Readable(self.0).serialize(out),
+        }
+    }
+}
+
+/// The value of JSON from a program that knows nothing of mumt, where a `$` key means nothing.
+pub fn from_plain(json: &serde_json::Value) -> Value {
+    match json {
+        serde_json::Value::Array(items) => Value::list(items.iter().map(from_plain)),
+        serde_json::Value::Object(fields) => {
+            Value::record(fields.iter().map(|(key, it)| (key.as_str().into(), from_plain(it))))
+        }
+        scalar => Value::deserialize(scalar).unwrap_or_default(),
+    }
+}
+
 /// An array's numbers as plain nested lists.
 struct Nested<'a>(&'a Value);
 

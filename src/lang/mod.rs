@@ -20,6 +20,7 @@ mod print;
 pub mod resolve;
 pub mod rewrite;
 pub mod sheet;
+pub mod shell;
 pub mod suggest;
 #[cfg(test)]
 pub mod tests;

@@ -16,6 +16,8 @@ pub struct Signature {
     pub name: String,
     /// `None` takes any arguments.
     pub params: Option<Vec<String>>,
+    /// The parameters that a call may leave out, and that are then `None`.
+    pub omissible: Vec<String>,
 }
 
 /// The names that an expression may use.
@@ -230,8 +232,16 @@ impl Resolver<'_> {
         }
     }
 
-    fn match_parameters(&mut self, call: &Call, function: usize) -> Vec<usize> {
-        let Some(params) = &self.scope.functions[function].params else { return Vec::new() };
+    fn match_parameters(&mut self, call: &mut Call, function: usize) -> Vec<usize> {
+        let Signature { params, omissible, .. } = &self.scope.functions[function];
+        for name in params.iter().flatten().skip(call.positional_count()).filter(|it| omissible.contains(it))
+        {
+            if !has_star(call) && call.keywords.iter().all(|(keyword, _)| keyword != name) {
+                call.keywords.push((name.clone(), call.name_span));
+                call.args.push(Expr { kind: Kind::Literal(super::Value::None), span: call.name_span });
+            }
+        }
+        let Some(params) = params else { return Vec::new() };
         let mut positions = Vec::new();
         for (keyword, span) in &call.keywords {
             match params.iter().position(|param| param == keyword) {

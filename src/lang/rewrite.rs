@@ -83,6 +83,11 @@ pub fn fill(template: &str, holes: &[(&str, &str)]) -> String {
     }
 }
 
+/// All of `parts`, joined by `and`.
+pub fn conjunction(parts: impl Iterator<Item = String>) -> Option<String> {
+    parts.reduce(|a, b| fill("a and b", &[("a", &a), ("b", &b)]))
+}
+
 /// `wanted`, or it with the first number that makes it a new name.
 pub fn unused_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let joint = if wanted.ends_with(|c: char| c.is_ascii_digit()) || wanted.len() > 2 { "_" } else { "" };
@@ -96,4 +101,13 @@ pub fn field_of(subject: &str, key: &Value) -> String {
         Some(name) if is_identifier(name) => format!("{subject}.{name}"),
         _ => format!("{subject}[{key}]"),
     }
+}
+
+/// `name`, changed as little as the language needs.
+pub fn identifier(name: &str) -> String {
+    let plain = name.replace(|c: char| !c.is_alphanumeric(), "_");
+    [plain.clone(), format!("{plain}_")]
+        .into_iter()
+        .find(|it| is_identifier(it))
+        .unwrap_or(format!("_{plain}"))
 }

@@ -236,6 +236,30 @@ impl Value {
         Self::with_leaves(values, |at, _| (at == place).then(|| leaf.clone()))
     }
 
+    /// The value without the fields, at any depth, whose path ends with one of `endings`. A list adds nothing
+    /// to a path.
+    pub fn without(&self, endings: &[Vec<String>]) -> Value {
+        fn below(value: &Value, endings: &[Vec<String>], path: &mut Vec<String>) -> Value {
+            match value {
+                Value::List(items) => Value::list(items.iter().map(|item| below(item, endings, path))),
+                Value::Record(fields) => Value::record(fields.iter().filter_map(|(key, field)| {
+                    path.push(key.0.to_python_str());
+                    let is_kept = !endings.iter().any(|ending| path.ends_with(ending));
+                    let kept = is_kept.then(|| (key.0.clone(), below(field, endings, path)));
+                    path.pop();
+                    kept
+                })),
+                other => other.clone(),
+            }
+        }
+        if endings.is_empty() { self.clone() } else { below(self, endings, &mut Vec::new()) }
+    }
+
+    /// A record's field.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        if let Self::Record(fields) = self { fields.get(&Key(name.into())) } else { None }
+    }
+
     /// The value with every rounding bound removed.
     pub fn without_bounds(&self) -> Value {
         self.map_leaves(&mut |leaf| leaf.bare().clone())

@@ -3,14 +3,21 @@
 use serde_json::{Value as Json, json};
 
 use super::json::{VERSION, pretty};
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
+use super::style::{self, BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
 use super::terminal::labelled;
 use crate::diamond::{Analysis, NodeReport, Truth};
 use crate::lang::Value;
 
 const TEXT_WIDTH: usize = 56;
 
-fn true_text(node: &NodeReport) -> String {
+/// `at x = 1, y = 2`; nothing if there are no variables.
+pub(super) fn point(analysis: &Analysis) -> String {
+    let values: Vec<String> =
+        analysis.at.iter().map(|(name, x)| format!("{name} = {}", Value::Float(*x))).collect();
+    if values.is_empty() { String::new() } else { format!("at {}", values.join(", ")) }
+}
+
+pub(super) fn true_text(node: &NodeReport) -> String {
     match node.truth {
         Truth::Known(x, _) => Value::Float(x).to_string(),
         Truth::Undefined => "undefined".into(),
@@ -19,17 +26,14 @@ fn true_text(node: &NodeReport) -> String {
 }
 
 fn cut(text: &str, width: usize) -> String {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if text.chars().count() <= width { text } else { text.chars().take(width - 1).chain(['…']).collect() }
+    style::cut(&text.split_whitespace().collect::<Vec<_>>().join(" "), width)
 }
 
 /// The verdict, and with `drawn` the diamond: the splits going down, then the joins with their values.
 pub fn human(analysis: &Analysis, drawn: bool) -> String {
-    let point: Vec<String> =
-        analysis.at.iter().map(|(name, x)| format!("{name} = {}", Value::Float(*x))).collect();
     let mark = if analysis.is_finding() { paint(BAD, "✗") } else { paint(GOOD, "✓") };
     let at =
-        if point.is_empty() { String::new() } else { paint(QUIET, format!("    at {}", point.join(", "))) };
+        if analysis.at.is_empty() { String::new() } else { paint(QUIET, format!("    {}", point(analysis))) };
     let mut lines = vec![format!("{mark} {}{at}", paint(NAME, cut(&analysis.text, 200)))];
     if drawn {
         lines.extend(diamond(analysis));

@@ -7,22 +7,37 @@ use serde::Serialize;
 use super::json::{Example, VERSION, example, pretty};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
 use super::terminal::{counterexample, labelled, zone};
-use crate::discover::{Discovery, Found};
+use crate::discover::{Discovery, Found, Suspicion};
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
 use crate::spec::{Entry, RelationText};
 
-/// The lines that complete a relation: its guard, its variables and its tolerances.
-fn terms(text: &RelationText) -> Vec<String> {
-    let mut lines = Vec::from_iter(text.when.as_ref().map(|when| labelled(QUIET, "when", when.one_line())));
-    lines.extend(text.vars.iter().map(|declaration| labelled(QUIET, "for", declaration.one_line())));
+pub(super) const CAUTION: &str = "A discovered relation describes the code as it is, bugs included. It is a \
+    requirement once you accept it.";
+
+/// What completes a relation, each with its label: its guard, its variables and its tolerances.
+pub(super) fn terms(text: &RelationText) -> Vec<(&'static str, String)> {
+    let mut terms = Vec::from_iter(text.when.as_ref().map(|when| ("when", when.one_line())));
+    terms.extend(text.vars.iter().map(|declaration| ("for", declaration.one_line())));
     let (own, default) = (text.tolerance, Tolerance::default());
     for (key, own, default) in
         [("rel_tol", own.relative, default.relative), ("abs_tol", own.absolute, default.absolute)]
     {
-        lines.extend((own != default).then(|| labelled(QUIET, key, Value::Float(own))));
+        terms.extend((own != default).then(|| (key, Value::Float(own).to_string())));
     }
-    lines
+    terms
+}
+
+fn term_lines(text: &RelationText) -> Vec<String> {
+    terms(text).into_iter().map(|(label, text)| labelled(QUIET, label, text)).collect()
+}
+
+pub(super) fn suspicion_words(suspicion: &Suspicion) -> String {
+    let share = match 100.0 * (1.0 - suspicion.failing) {
+        share if share > 99.0 => "over 99%".into(),
+        share => format!("{share:.0}%"),
+    };
+    format!("holds in {share} of groups. A bug, or a missing precondition?")
 }
 
 fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<String>) -> String {
@@ -32,7 +47,7 @@ fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<Strin
 }
 
 pub fn found(found: &Found, name_width: usize) -> String {
-    let mut lines = terms(&found.text);
+    let mut lines = term_lines(&found.text);
     let Some(suspicion) = &found.suspicion else {
         lines.extend(found.kills.map(|kills| labelled(QUIET, "kills", counted(kills as u64, "mutant"))));
         // A slow function gets a short trial, and the user should know.
@@ -44,15 +59,7 @@ pub fn found(found: &Found, name_width: usize) -> String {
     lines.extend(counterexample(&suspicion.counterexample));
     lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
     lines.extend(suspicion.zone.iter().map(zone));
-    let share = match 100.0 * (1.0 - suspicion.failing) {
-        share if share > 99.0 => "over 99%".into(),
-        share => format!("{share:.0}%"),
-    };
-    lines.push(labelled(
-        UNSURE,
-        "suspect",
-        format!("holds in {share} of groups. A bug, or a missing precondition?"),
-    ));
+    lines.push(labelled(UNSURE, "suspect", suspicion_words(suspicion)));
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
 }
 
@@ -82,8 +89,8 @@ pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
     );
     let calls = counted(all.iter().map(|it| it.calls).sum(), "call");
     let effort = paint(QUIET, format!("({calls} in {:.2} s, seed {seed})", time.as_secs_f64()));
-    let caution = "\nA discovered relation describes the code as it is, bugs included. It is a requirement once you accept it.";
-    format!("{} {effort}{}", parts.join(", "), if count(false) > 0 { caution } else { "" })
+    let caution = if count(false) > 0 { format!("\n{CAUTION}") } else { String::new() };
+    format!("{} {effort}{caution}", parts.join(", "))
 }
 
 #[derive(Serialize)]
@@ -174,7 +181,7 @@ pub fn catalog(entries: &[&Entry]) -> String {
             entry.params.iter().map(|it| it.one_line()).collect::<Vec<_>>().join(", ")
         )));
         let width = entry.relations.iter().map(|it| it.name.len()).max().unwrap_or(0);
-        lines.extend(entry.relations.iter().map(|it| headed(" ".into(), it, width, terms(it))));
+        lines.extend(entry.relations.iter().map(|it| headed(" ".into(), it, width, term_lines(it))));
     }
     lines.join("\n")
 }

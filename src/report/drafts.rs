@@ -21,7 +21,8 @@ pub fn functions(draft: &Draft) -> String {
 }
 
 pub fn skipped(draft: &Draft) -> Vec<String> {
-    draft.skipped.iter().map(|(name, why)| plain(format!("note: `{name}` is left out: {why}"))).collect()
+    let skipped = draft.skipped.iter().map(|(name, why)| format!("`{name}` is left out: {why}"));
+    skipped.chain(draft.notes.iter().cloned()).map(|note| plain(format!("note: {note}"))).collect()
 }
 
 pub fn written(draft: &Draft) -> String {

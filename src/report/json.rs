@@ -7,15 +7,18 @@ use super::CheckRun;
 use crate::check::{Counterexample, PassRate, RelationReport, SuspiciousLine};
 use crate::lang::Value;
 use crate::lang::json::Readable;
+use crate::spec::{RelationText, Spec};
 
 pub const VERSION: u32 = 1;
 
 #[derive(Serialize)]
-struct Check<'a> {
+struct Check<'a, S> {
     version: u32,
     seed: u64,
     interrupted: bool,
     relations: Vec<Relation<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<S>,
 }
 
 #[derive(Serialize)]
@@ -39,6 +42,7 @@ struct Relation<'a> {
     wrong_call: Option<Wrong<'a>>,
     lines: &'a [SuspiciousLine],
     cause: Option<usize>,
+    xfail: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -52,6 +56,8 @@ struct Wrong<'a> {
 pub(super) struct Example<'a> {
     vars: IndexMap<&'a str, Readable<'a>>,
     calls: Vec<Call<'a>>,
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    curl: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -68,7 +74,19 @@ pub fn pretty(report: &impl Serialize) -> String {
     serde_json::to_string_pretty(report).expect("a report has only text keys")
 }
 
-pub fn check(run: &CheckRun) -> String {
+/// `mumt check --list`.
+pub fn listing(rows: &[(&Spec, &RelationText)]) -> String {
+    let relation = |(spec, text): &(&Spec, &RelationText)| {
+        let (path, line, holds) =
+            (spec.path.display().to_string(), spec.line_of_relation(text), text.holds.one_line());
+        serde_json::json!({"name": text.name, "spec": path, "line": line, "holds": holds, "xfail": text.xfail})
+    };
+    pretty(
+        &serde_json::json!({"version": VERSION, "relations": rows.iter().map(relation).collect::<Vec<_>>()}),
+    )
+}
+
+pub fn check(run: &CheckRun, shard: Option<impl Serialize>) -> String {
     let relations = run
         .specs
         .iter()
@@ -78,6 +96,7 @@ pub fn check(run: &CheckRun) -> String {
         seed: run.seed,
         interrupted: run.interrupted,
         relations: relations.collect(),
+        shard,
     })
 }
 
@@ -104,6 +123,7 @@ fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
         }),
         lines: &it.lines,
         cause: it.cause,
+        xfail: it.xfail.as_deref(),
         precision: zone.map(|zone| zone.sought.precision()),
         recall: zone
             .filter(|zone| zone.accuracy.hits + zone.accuracy.misses > 0)
@@ -115,6 +135,7 @@ pub(super) fn example(it: &Counterexample) -> Example<'_> {
     let vars = it.vars.iter().map(|(name, value)| (name.as_str(), Readable(value))).collect();
     Example {
         vars,
+        curl: &it.commands,
         calls: it.calls.iter().map(|it| Call::new(&it.function, &it.args, Some(&it.result))).collect(),
     }
 }

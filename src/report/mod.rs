@@ -1,4 +1,4 @@
-//! Views of results: terminal, JSON and JUnit. They compute nothing and know nothing of targets.
+//! Views of results: terminal, JSON, JUnit and HTML. They compute nothing and know nothing of targets.
 
 #[cfg(feature = "cli")]
 pub mod cases;
@@ -8,6 +8,8 @@ pub mod diamond;
 pub mod discovery;
 #[cfg(feature = "cli")]
 pub mod drafts;
+#[cfg(feature = "cli")]
+pub mod html;
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;

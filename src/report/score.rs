@@ -9,13 +9,13 @@ use super::json::{VERSION, pretty};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
 use crate::lang::Value;
 use crate::lang::json::Readable;
-use crate::score::{Metrics, Mutant, Scoring, Status};
+use crate::score::{Difference, Metrics, Mutant, Scoring, Status};
 use crate::target::Outcome;
 
 /// The missed mutants that are shown without `--all`.
 const MOST_SHOWN: usize = 10;
 
-fn percent(share: f64) -> String {
+pub(super) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
@@ -23,6 +23,17 @@ fn outcome(outcome: &Outcome) -> String {
     outcome
         .value()
         .map_or_else(|| outcome.failure().map(ToString::to_string).unwrap_or_default(), |it| it.abridged(80))
+}
+
+pub(super) fn difference(it: &Difference) -> String {
+    let args: Vec<String> = it.args.iter().map(|it| it.abridged(80)).collect();
+    format!(
+        "{}({}) = {}, but the mutant gives {}",
+        it.function,
+        args.join(", "),
+        outcome(&it.original),
+        outcome(&it.mutant)
+    )
 }
 
 fn mutant(it: &Mutant) -> String {
@@ -44,16 +55,7 @@ fn mutant(it: &Mutant) -> String {
             unindented.take(8).map(|line| paint(style, format!("{sign} {}", line.replace('\t', "    ")))),
         );
     }
-    lines.extend(it.difference.iter().map(|it| {
-        let args: Vec<String> = it.args.iter().map(|it| it.abridged(80)).collect();
-        plain(format!(
-            "{}({}) = {}, but the mutant gives {}",
-            it.function,
-            args.join(", "),
-            outcome(&it.original),
-            outcome(&it.mutant)
-        ))
-    }));
+    lines.extend(it.difference.iter().map(difference).map(plain));
     lines.extend(it.message.iter().map(plain));
     lines.join("\n    ") + "\n"
 }
@@ -184,13 +186,14 @@ fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
     })
 }
 
-pub fn json(scoring: &Scoring, seed: u64, interrupted: bool) -> String {
+pub fn json(scoring: &Scoring, seed: u64, interrupted: bool, shard: Option<impl serde::Serialize>) -> String {
     let outputs = Some(scoring.of_kind(false)).filter(|it| !it.is_empty()).map(|it| part(scoring, &it));
     let mut report = json!({"version": VERSION, "seed": seed, "interrupted": interrupted, "spec": scoring.path, "groups": scoring.groups, "notes": scoring.notes});
     if let (Some(report), Json::Object(source)) =
         (report.as_object_mut(), part(scoring, &scoring.of_kind(true)))
     {
         report.extend(source.into_iter().chain([("outputs".into(), json!(outputs))]));
+        report.extend(shard.map(|shard| ("shard".into(), json!(shard))));
     }
     pretty(&report)
 }

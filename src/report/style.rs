@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
+pub use crate::lang::shell::shell_word;
+
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
@@ -30,12 +32,11 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
 }
 
-/// `word` as a shell reads it back.
-pub fn shell_word(word: &str) -> String {
-    let is_safe = |c: char| c.is_alphanumeric() || "_-./:=,+@".contains(c);
-    if !word.is_empty() && word.chars().all(is_safe) {
-        word.into()
+/// `text` in at most `width` characters.
+pub fn cut(text: &str, width: usize) -> String {
+    if text.chars().count() <= width {
+        text.into()
     } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
+        text.chars().take(width - 1).chain(['…']).collect()
     }
 }

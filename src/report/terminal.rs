@@ -7,6 +7,7 @@ use super::CheckRun;
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
 use crate::check::{CallReport, Counterexample, RelationReport, Status, WrongCall, Zone};
 use crate::lang::Value;
+use crate::spec::{RelationText, Spec};
 
 /// Longer values are cut; the JSON report has them whole.
 const VALUE_WIDTH: usize = 400;
@@ -22,6 +23,17 @@ pub struct Context<'a> {
     pub replay: Replay,
 }
 
+impl<'a> Context<'a> {
+    pub fn of<'n>(spec: &'a Path, seed: u64, names: impl Iterator<Item = &'n str>) -> Self {
+        Self {
+            spec,
+            seed,
+            name_width: names.map(|name| name.chars().count()).max().unwrap_or(0),
+            replay: Replay::Command,
+        }
+    }
+}
+
 /// How the user runs a failure again.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Replay {
@@ -31,6 +43,7 @@ pub enum Replay {
 
 pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
     let (mark, style) = match report.status {
+        _ if report.is_known_failure() => ("x", UNSURE),
         Status::Holds => ("✓", GOOD),
         Status::Violated | Status::Error => ("✗", BAD),
         Status::Flaky | Status::Untested => ("?", UNSURE),
@@ -77,6 +90,12 @@ pub fn failures(reports: &[RelationReport], context: &Context<'_>) -> Vec<String
     blocks.collect()
 }
 
+/// A line of `mumt check --list`.
+pub fn listed(spec: &Spec, text: &RelationText) -> String {
+    let place = format!("{}:{}", spec.path.display(), spec.line_of_relation(text));
+    format!("{}   {}   {}", paint(NAME, &text.name), plain(text.holds.one_line()), paint(QUIET, place))
+}
+
 fn counts(report: &RelationReport) -> String {
     let rounding = (report.rounding > 0).then(|| format!(", {} within rounding", thousands(report.rounding)));
     counted(report.groups, "group") + &rounding.unwrap_or_default()
@@ -88,7 +107,13 @@ pub(super) fn labelled(style: anstyle::Style, label: &str, text: impl std::fmt::
 
 /// The lines below a relation's own.
 pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(
+        report
+            .xfail
+            .iter()
+            .filter(|_| report.is_known_failure())
+            .map(|reason| labelled(UNSURE, "known", reason)),
+    );
     if let Some(when) = report.when.as_ref().filter(|_| report.counterexample.is_some()) {
         lines.push(labelled(QUIET, "when", when));
     }
@@ -100,15 +125,8 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
     lines.extend(report.zone.iter().map(|found| {
         found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition"), zone)
     }));
-    if let Some(WrongCall { function, args, zone }) = &report.wrong_call {
-        let args: Vec<String> = args.iter().map(|arg| arg.abridged(VALUE_WIDTH)).collect();
-        let wider =
-            zone.as_ref().map(|zone| format!(", as is any with {}", zone.condition)).unwrap_or_default();
-        lines.push(labelled(QUIET, "likely wrong", format!("{function}({}){wider}", args.join(", "))));
-    }
-    for (at, it) in
-        report.lines.iter().take(3).enumerate().filter(|(_, it)| it.score * 2.0 > report.lines[0].score)
-    {
+    lines.extend(report.wrong_call.iter().map(|it| labelled(QUIET, "likely wrong", wrong_call(it))));
+    for (at, it) in report.likeliest_lines().enumerate() {
         let remark = if it.is_missing_path { "    (a case is missing where this is false)" } else { "" };
         let (label, text) =
             (if at == 0 { "look at" } else { "" }, it.text.chars().take(80).collect::<String>());
@@ -119,37 +137,55 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         ));
     }
     if report.counterexample.is_some() {
-        let (spec, name) = (shell_word(&context.spec.display().to_string()), shell_word(&report.name));
-        let command = format!("mumt check {spec} --only {name}");
-        lines.push(match report.replayed {
-            true if context.replay == Replay::Code => {
-                labelled(QUIET, "replay", "it was saved in .mumt/ by an earlier run")
-            }
-            false if context.replay == Replay::Code => {
-                labelled(QUIET, "replay", format!(".seed({})", context.seed))
-            }
-            true => labelled(QUIET, "replay", format!("{command}    # saved by an earlier run")),
-            false => labelled(QUIET, "replay", format!("{command} --seed {}", context.seed)),
-        });
+        lines.push(labelled(
+            QUIET,
+            "replay",
+            match (context.replay, report.replayed) {
+                (Replay::Code, true) => "it was saved in .mumt/ by an earlier run".into(),
+                (Replay::Code, false) => format!(".seed({})", context.seed),
+                (Replay::Command, _) => replay_command(report, context.spec, context.seed),
+            },
+        ));
     }
     lines
 }
 
+pub(super) fn wrong_call(WrongCall { function, args, zone }: &WrongCall) -> String {
+    let args: Vec<String> = args.iter().map(|arg| arg.abridged(VALUE_WIDTH)).collect();
+    let wider = zone.as_ref().map(|zone| format!(", as is any with {}", zone.condition)).unwrap_or_default();
+    format!("{function}({}){wider}", args.join(", "))
+}
+
+pub(super) fn replay_command(report: &RelationReport, spec: &Path, seed: u64) -> String {
+    let command =
+        format!("mumt check {} --only {}", shell_word(&spec.display().to_string()), shell_word(&report.name));
+    if report.replayed {
+        format!("{command}    # saved by an earlier run")
+    } else {
+        format!("{command} --seed {seed}")
+    }
+}
+
 pub(super) fn zone(zone: &Zone) -> String {
+    let (condition, evidence) = zone_words(zone);
+    format!("{}    {}", labelled(QUIET, "fails when", condition), paint(QUIET, evidence))
+}
+
+/// The condition, and the evidence for it.
+pub(super) fn zone_words(zone: &Zone) -> (&str, String) {
     let portion = |part: u64, rest: u64| match (part, rest) {
         (0, _) => format!("none of {}", thousands(rest)),
         (_, 0) => format!("all {}", thousands(part)),
         _ => format!("{} of {}", thousands(part), thousands(part + rest)),
     };
     let inside = portion(zone.sought.hits, zone.sought.false_hits);
-    let (condition, evidence) = match zone.condition.as_str() {
+    match zone.condition.as_str() {
         "True" => ("always", format!("({inside} groups)")),
         text => (
             text,
             format!("({inside} such groups; {} others)", portion(zone.accuracy.misses, zone.accuracy.others)),
         ),
-    };
-    format!("{}    {}", labelled(QUIET, "fails when", condition), paint(QUIET, evidence))
+    }
 }
 
 pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
@@ -165,7 +201,12 @@ pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
     lines.extend(calls);
     lines.extend((hidden > 0).then(|| format!("… and {}", counted(hidden as u64, "more call"))));
     lines.extend(it.sides.iter().map(assignment));
-    lines.into_iter().map(plain).collect()
+    let commands = it.commands.iter().take(2 * MOST_CALLS).enumerate();
+    lines
+        .into_iter()
+        .map(plain)
+        .chain(commands.map(|(at, it)| labelled(QUIET, if at == 0 { "requests" } else { "" }, it)))
+        .collect()
 }
 
 fn call(call: &CallReport) -> String {
@@ -181,7 +222,8 @@ fn call(call: &CallReport) -> String {
 pub fn summary(run: &CheckRun, time: Duration) -> String {
     let relations = || run.specs.iter().flat_map(|spec| &spec.relations);
     let parts = Status::ALL.into_iter().filter_map(|status| {
-        let count = relations().filter(|relation| relation.status == status).count();
+        let count =
+            relations().filter(|relation| relation.status == status && !relation.is_known_failure()).count();
         let (word, style) = match status {
             Status::Holds => (if count == 1 { "holds" } else { "hold" }, GOOD),
             Status::Error => (if count == 1 { "error" } else { "errors" }, BAD),
@@ -190,6 +232,8 @@ pub fn summary(run: &CheckRun, time: Duration) -> String {
         };
         (count > 0).then(|| paint(style, format!("{count} {word}")))
     });
+    let known = relations().filter(|relation| relation.is_known_failure()).count() as u64;
+    let parts = parts.chain((known > 0).then(|| paint(UNSURE, counted(known, "known failure"))));
     let groups = counted(relations().map(|relation| relation.groups).sum(), "group");
     let lead = if run.interrupted { paint(UNSURE, "interrupted: ") } else { String::new() };
     let effort = paint(QUIET, format!("({groups} in {:.2} s, seed {})", time.as_secs_f64(), run.seed));

@@ -13,13 +13,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use metrics::{Metrics, cover};
-pub use result::{Mutant, Scoring, Status};
+pub use result::{Difference, Mutant, Scoring, Status};
 
-use crate::check::{STACK_SIZE, Session};
+use crate::check::{Progress, STACK_SIZE, Session, Shard};
 use crate::spec::{Diagnostic, Relation, SpecError};
 use crate::target::{Halt, Lab};
 use baseline::Baseline;
 use mutants::Seeded;
+
+pub const USUAL_GROUPS: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -29,6 +31,8 @@ pub struct Options {
     pub mutate: Vec<PathBuf>,
     /// Hand-made faulty versions.
     pub faulty: Vec<PathBuf>,
+    /// Judge only its share of the mutants.
+    pub shard: Option<Shard>,
 }
 
 /// Scores `relations`, in a session that has loaded their functions. `done` counts the mutants judged.
@@ -36,7 +40,7 @@ pub fn score(
     session: &mut Session<'_>,
     relations: &[&Relation],
     options: &Options,
-    done: &AtomicUsize,
+    done: &Progress,
 ) -> Result<Scoring, SpecError> {
     let spec = session.spec;
     let mut scoring = Scoring { path: spec.path.clone(), groups: options.groups, ..Scoring::default() };
@@ -54,7 +58,7 @@ fn run(
     session: &mut Session<'_>,
     relations: &[&Relation],
     options: &Options,
-    done: &AtomicUsize,
+    done: &Progress,
     scoring: &mut Scoring,
 ) -> Result<(), Halt> {
     let baseline = Baseline::new(session, relations, options.groups, &mut scoring.notes)?;
@@ -62,10 +66,16 @@ fn run(
     let mut hurried = session.spec.clone();
     hurried.functions.iter_mut().for_each(|it| it.timeout = it.timeout.min(baseline.patience));
     let mut labs = vec![Lab::new(&hurried, session.labs()[0].cancel.clone())];
-    let mut seeded = mutants::seed(session, &baseline, &mut labs[0], options, &mut scoring.notes)?;
+    let seeded = mutants::seed(session, &baseline, &mut labs[0], options, &mut scoring.notes)?;
     if seeded.is_empty() {
         return Err(refusal("there is nothing to mutate", "`--mutate` names source files".to_string()));
     }
+    let ids: Vec<String> = seeded.iter().map(|it| it.mutant.id.clone()).collect();
+    let mut seeded: Vec<Seeded> = (0..)
+        .zip(seeded)
+        .filter(|it| options.shard.is_none_or(|shard| shard.owns(it.0)))
+        .map(|it| it.1)
+        .collect();
     reach::fill_in(&mut session.labs()[0], &baseline, &mut seeded, hurried.folder());
     let jobs = relations.iter().map(|it| session.jobs_for(it)).min().unwrap_or(1);
     while labs.len() < jobs {
@@ -75,7 +85,7 @@ fn run(
     let work = |lab: &mut Lab| {
         let turns = std::iter::from_fn(|| Some(next.fetch_add(1, Relaxed)).filter(|&at| at < seeded.len()));
         let judged = turns.map_while(|at| Some((at, trial::judge(lab, &baseline, &seeded[at])?)));
-        judged.inspect(|_| _ = done.fetch_add(1, Relaxed)).collect::<Vec<_>>()
+        judged.inspect(|_| done.advance()).collect::<Vec<_>>()
     };
     let mut judged: Vec<(usize, Mutant)> = std::thread::scope(|scope| {
         let spawn =
@@ -87,6 +97,13 @@ fn run(
             .collect()
     });
     judged.sort_by_key(|it| it.0);
+    if judged.len() < seeded.len() {
+        scoring.notes.push(format!(
+            "interrupted: only {} of {} mutants were judged",
+            judged.len(),
+            seeded.len()
+        ));
+    }
     scoring.mutants = judged.into_iter().map(|it| it.1).collect();
     for (id, reason) in &session.spec.equivalent {
         match scoring.mutants.iter_mut().find(|it| it.id == *id) {
@@ -96,7 +113,7 @@ fn run(
             Some(it) => scoring
                 .notes
                 .push(format!("`{id}` is marked as equivalent, but its status is {}", it.status.name())),
-            None if seeded.iter().any(|it: &Seeded| it.mutant.id == *id) => {}
+            None if ids.contains(id) => {}
             None => {
                 scoring.notes.push(format!("`[equivalent]` names `{id}`, which is not among the mutants"))
             }

@@ -152,7 +152,7 @@ fn of_source(
                 excerpt(&source.text[mutation.range.clone()]),
                 excerpt(&mutation.replacement)
             ),
-            operator: mutation.operator,
+            operator: mutation.operator.into(),
             place: Some((file.clone(), mutation.line)),
             before: source.text[start..end].into(),
             after: mutation.applied(source, start..end),
@@ -247,7 +247,7 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path) -> Seeded {
     let mutant = Mutant {
         place: Some((id.clone(), head + 1)),
         id,
-        operator: "FAULTY",
+        operator: "FAULTY".into(),
         before,
         after,
         ..Mutant::default()

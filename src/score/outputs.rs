@@ -56,7 +56,7 @@ pub fn distortions(spec: &Spec, baseline: &Baseline<'_>, function: usize) -> Vec
             if region == "True" { format!("{fault} everywhere") } else { format!("{fault} when {region}") };
         let mutant = Mutant {
             id: format!("{}: x -> {after}", declared.name),
-            operator: "OUTPUT",
+            operator: "OUTPUT".into(),
             before: "x".into(),
             after,
             ..Mutant::default()

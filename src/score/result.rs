@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::lang::Value;
 use crate::target::Outcome;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Scoring {
     pub path: PathBuf,
     /// The most groups that a relation had.
@@ -16,11 +16,11 @@ pub struct Scoring {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Mutant {
     /// It outlasts edits elsewhere in the file, so a spec can name it.
     pub id: String,
-    pub operator: &'static str,
+    pub operator: String,
     /// The file and the line; `None` for a fault put into outputs.
     pub place: Option<(String, usize)>,
     /// The changed lines, or what becomes of the output.
@@ -33,7 +33,7 @@ pub struct Mutant {
     pub difference: Option<Difference>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Cell {
     /// The position of the first violated group.
     pub first: Option<usize>,
@@ -43,7 +43,7 @@ pub struct Cell {
 }
 
 /// A call on which the mutant and the original disagree.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Difference {
     pub function: String,
     pub args: Vec<Value>,
@@ -51,7 +51,7 @@ pub struct Difference {
     pub mutant: Outcome,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Status {
     Killed,
     Missed,

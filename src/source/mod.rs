@@ -171,9 +171,12 @@ impl Source {
         all.iter().copied().filter(|it| wanted.is_empty() || wanted.contains(it.name)).collect()
     }
 
-    /// The path for a reader: from `folder`, if it is below it.
+    /// The path from `folder`, which holds in any copy of the project. What shares only `/` with it is no part of that.
     pub fn shown_from(&self, folder: &Path) -> String {
-        let below = folder.canonicalize().ok().and_then(|folder| self.path.strip_prefix(folder).ok());
-        below.unwrap_or(&self.path).display().to_string()
+        let is_near =
+            |folder: &PathBuf| folder.iter().zip(&self.path).take(2).all(|(own, other)| own == other);
+        let near = folder.canonicalize().ok().filter(is_near);
+        let relative = near.and_then(|folder| pathdiff::diff_paths(&self.path, folder));
+        relative.as_ref().unwrap_or(&self.path).display().to_string()
     }
 }

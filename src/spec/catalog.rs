@@ -7,24 +7,26 @@ use super::reader::Reader;
 use super::relation::{self, RelationText};
 use super::{Diagnostic, Function, Relation, SpecError, Text, read_text};
 use crate::lang::ast::Binding;
-use crate::lang::rewrite::unused_name;
+use crate::lang::rewrite::{conjunction, unused_name};
 use crate::lang::suggest::did_you_mean;
-use crate::lang::{Expr, Kind, parse};
+use crate::lang::{Expr, Kind, Value, parse};
 
-const BUILT_IN: [&str; 6] = [
+const BUILT_IN: [&str; 7] = [
     include_str!("../../catalog/elementary.toml"),
     include_str!("../../catalog/special.toml"),
     include_str!("../../catalog/rounding.toml"),
     include_str!("../../catalog/statistics.toml"),
     include_str!("../../catalog/distances.toml"),
     include_str!("../../catalog/algorithms.toml"),
+    include_str!("../../catalog/lists.toml"),
 ];
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub name: String,
     pub about: String,
-    /// They are matched to a function's by position. Their domains serve a function that declares none.
+    /// They are matched to a function's by position, or as `like` says. Their domains serve a function that
+    /// declares none.
     pub params: Vec<Text>,
     /// The functions other than `f` that its relations call.
     pub uses: Vec<String>,
@@ -33,11 +35,17 @@ pub struct Entry {
 
 pub struct Catalog(pub Vec<Entry>);
 
+/// An entry, the place of each of its parameters among a function's, and the functions that it uses.
+type Use<'a> = (&'a Entry, Vec<usize>, Vec<String>);
+
 impl Catalog {
+    pub fn built_in() -> Self {
+        Self(BUILT_IN.iter().flat_map(|source| read(&mut Reader::new(source))).collect())
+    }
+
     /// The built-in entries, and those of `files`, which replace any of the same name.
     pub fn load(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, SpecError> {
-        let mut entries: Vec<Entry> =
-            BUILT_IN.iter().flat_map(|source| read(&mut Reader::new(source))).collect();
+        let Self(mut entries) = Self::built_in();
         for file in files {
             let source = read_text(file.as_ref())?;
             let mut reader = Reader::new(&source);
@@ -66,13 +74,13 @@ impl Catalog {
         let mut relations = Vec::new();
         for at in 0..functions.len() {
             for like in functions[at].like.clone() {
-                let Some((entry, partners)) = reader.keep(self.choose(&like, &functions[at])) else {
+                let Some((entry, places, partners)) = reader.keep(self.choose(&like, &functions[at])) else {
                     continue;
                 };
                 functions[at].params.get_or_insert_with(|| {
                     read_params(reader, entry.params.iter().map(|it| it.content.as_str().into()).collect())
                 });
-                for text in entry.relations_for(&functions[at], &partners) {
+                for text in entry.relations_for(&functions[at], &places, &partners) {
                     let name = unused_name(&text.name, |name| {
                         relations.iter().any(|it: &Relation| it.name() == name)
                     });
@@ -89,13 +97,14 @@ impl Catalog {
         relations
     }
 
-    /// Reads `sin`, or `codec(decode)`.
-    fn choose(&self, like: &Text, function: &Function) -> Result<(&Entry, Vec<String>), Diagnostic> {
+    /// Reads `sin`, `codec(decode)` or `all_pages(size=limit)`.
+    fn choose(&self, like: &Text, function: &Function) -> Result<Use<'_>, Diagnostic> {
         let refuse = |message: String, help: String| Diagnostic::new(like.place(), message).help(help);
-        let (name, partners) = match like.parse()?.kind {
-            Kind::Call(call) => (call.name, call.args.iter().map(Expr::to_string).collect()),
-            _ => (like.content.trim().to_string(), Vec::new()),
+        let (name, mut partners, keywords) = match like.parse()?.kind {
+            Kind::Call(call) => (call.name, call.args.iter().map(Expr::to_string).collect(), call.keywords),
+            _ => (like.content.trim().to_string(), Vec::new(), Vec::new()),
         };
+        let given = partners.split_off(partners.len() - keywords.len());
         let entry = self
             .find(&name)
             .ok_or_else(|| refuse(format!("the catalog has no `{name}`"), self.advice(&name)))?;
@@ -109,7 +118,23 @@ impl Catalog {
             let message = format!("`{}` has too few parameters to be like `{name}`", function.name);
             return Err(refuse(message, format!("`{name}` takes {}", entry.param_names().join(", "))));
         }
-        Ok((entry, partners))
+        let (own, names) = (function.param_names().unwrap_or_default(), entry.param_names());
+        let mut places = vec![None; names.len()];
+        for ((keyword, _), param) in keywords.iter().zip(given) {
+            let at = names.iter().position(|name| name == keyword);
+            let at = at.ok_or_else(|| {
+                refuse(format!("`{name}` has no `{keyword}`"), format!("it takes {}", names.join(", ")))
+            })?;
+            let place = own.iter().position(|name| *name == param);
+            places[at] = Some(place.ok_or_else(|| {
+                refuse(
+                    format!("`{}` has no parameter `{param}`", function.name),
+                    format!("it has {}", own.join(", ")),
+                )
+            })?);
+        }
+        let mut free = (0..).filter(|place| !places.contains(&Some(*place)));
+        Ok((entry, places.iter().filter_map(|place| place.or_else(|| free.next())).collect(), partners))
     }
 }
 
@@ -161,10 +186,22 @@ impl Entry {
     }
 
     /// Its relations in terms of `function`, whose further parameters are passed on unchanged.
-    pub fn relations_for(&self, function: &Function, partners: &[String]) -> Vec<RelationText> {
+    pub fn relations_for(
+        &self,
+        function: &Function,
+        places: &[usize],
+        partners: &[String],
+    ) -> Vec<RelationText> {
         let name_of =
             |name: &str| Expr { kind: Kind::Name(name.into(), Binding::Unbound), span: Default::default() };
-        let (matched, further) = function.params().split_at(self.params.len());
+        let matched: Vec<&Param> = places.iter().map(|&at| &function.params()[at]).collect();
+        // An entry that counts with a parameter has nothing to say where it is left out.
+        let is_optional = |it: &Param| it.domain.fixed().is_some_and(|domain| domain.contains(&Value::None));
+        let needed = matched
+            .iter()
+            .zip(&self.params)
+            .filter(|(own, text)| is_optional(own) && text.content.contains(": int("));
+        let present: Vec<String> = needed.map(|(own, _)| format!("{} is not None", own.name)).collect();
         let instance = |relation: &RelationText| {
             let own = relation
                 .vars
@@ -180,7 +217,7 @@ impl Entry {
             );
             let translate = |text: &str| -> String {
                 let Ok(expr) = parse(text) else { return text.into() };
-                self.with_calls(&expr.substituted(&holes), function, further, partners).to_string()
+                self.with_calls(&expr.substituted(&holes), function, places, partners).to_string()
             };
             let declarations = |texts: &[Text], separator: char, joint: &str| -> Vec<Text> {
                 let parts = texts.iter().filter_map(|text| text.content.split_once(separator));
@@ -192,7 +229,10 @@ impl Entry {
                 name: format!("{}_{}", function.name, relation.name),
                 place: None,
                 holds: translate(&relation.holds.content).into(),
-                when: relation.when.as_ref().map(|when| translate(&when.content).into()),
+                when: conjunction(
+                    present.iter().cloned().chain(relation.when.iter().map(|when| translate(&when.content))),
+                )
+                .map(Text::from),
                 vars: declarations(&relation.vars, ':', ": "),
                 lets: declarations(&relation.lets, '=', " = "),
                 is_from_catalog: true,
@@ -202,19 +242,36 @@ impl Entry {
         self.relations.iter().map(instance).collect()
     }
 
-    /// `expr` calling the user's functions, and with `like(x)` as the domain of `x`.
-    fn with_calls(&self, expr: &Expr, function: &Function, further: &[Param], partners: &[String]) -> Expr {
+    /// `expr` calling the user's functions, with `like(x)` as the domain of `x`, and `options(x)` as its values.
+    fn with_calls(&self, expr: &Expr, function: &Function, places: &[usize], partners: &[String]) -> Expr {
         expr.rewritten(&|part| {
             let Kind::Call(call) = &part.kind else { return None };
             if let ("like", [arg]) = (call.name.as_str(), &call.args[..]) {
                 return function.params().iter().find(|param| param.name == arg.to_string())?.written.clone();
             }
+            if let ("options", [arg]) = (call.name.as_str(), &call.args[..]) {
+                let domain =
+                    function.params().iter().find(|param| param.name == arg.to_string())?.domain.fixed()?;
+                return parse(&format!("{:#}", Value::list(domain.options()))).ok();
+            }
             let mut call = call.clone();
             call.args =
-                call.args.iter().map(|arg| self.with_calls(arg, function, further, partners)).collect();
+                call.args.iter().map(|arg| self.with_calls(arg, function, places, partners)).collect();
             if call.name == "f" {
                 call.name.clone_from(&function.name);
-                call.args.extend(further.iter().filter_map(|param| parse(&param.name).ok()));
+                let given = std::mem::take(&mut call.args);
+                let argument =
+                    |(at, param): (usize, &Param)| match places.iter().position(|&place| place == at) {
+                        Some(own) => given.get(own).cloned(),
+                        None => parse(&param.name).ok(),
+                    };
+                call.args = function
+                    .params()
+                    .iter()
+                    .enumerate()
+                    .filter_map(argument)
+                    .chain(given.iter().skip(places.len()).cloned())
+                    .collect();
             } else if let Some(at) = self.uses.iter().position(|used| *used == call.name) {
                 call.name.clone_from(&partners[at]);
             }

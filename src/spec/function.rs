@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Text;
-use super::location::{self, Location};
+use super::location::{self, Location, Runtime};
 use super::reader::{Entry, Reader, Table, data};
 use super::seeds::Seeds;
 use crate::domain::Template;
@@ -12,7 +12,7 @@ use crate::lang::resolve::{Scope, resolve};
 
 use crate::lang::{Evaluator, Expr, NoCalls, Value, is_identifier};
 
-const KEYS: &[&str] = &[
+pub(super) const KEYS: &[&str] = &[
     "params",
     "requires",
     "like",
@@ -29,6 +29,11 @@ const KEYS: &[&str] = &[
 ];
 /// Calls in one batch, for `batch = true`.
 const USUAL_BATCH: usize = 256;
+
+/// What a service answers to an input that is not valid, unless `rejects` says otherwise.
+const USUAL_REFUSALS: [&str; 2] = ["4xx", "Client"];
+/// Requests in flight at once, unless `workers` says otherwise.
+const USUAL_CONNECTIONS: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -92,6 +97,18 @@ impl Function {
 
     pub fn seed_rows(&self) -> &[super::Seed] {
         self.seeds.as_ref().map_or(&[], |seeds| &seeds.rows)
+    }
+
+    pub fn is_service(&self) -> bool {
+        self.location.runtime == Runtime::Service
+    }
+
+    /// A call to a service may leave out the parameters that are optional.
+    pub(super) fn omissible(&self) -> Vec<String> {
+        let is_optional = |param: &&Param| {
+            self.is_service() && param.domain.fixed().is_none_or(|it| it.contains(&Value::None))
+        };
+        self.params().iter().filter(is_optional).map(|param| param.name.clone()).collect()
     }
 
     pub fn is_stateful(&self) -> bool {
@@ -159,18 +176,30 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
     let keys: Vec<&str> = location::keys().chain(KEYS.iter().copied()).collect();
     let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), &keys);
     let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts));
+    let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
+    let fixed = fixed.unwrap_or_else(|| Value::record([]));
+    let location = location::read(reader, entry, &table, (params.as_deref(), &fixed));
+    let requires = reader.texts(&table, "requires").unwrap_or_default();
+    #[cfg(feature = "cli")]
+    let (location, params, requires) = {
+        let mut location = location;
+        match params.is_none().then(|| super::service::described_params(reader, &mut location)).flatten() {
+            Some((texts, described)) => {
+                (location, Some(read_params(reader, texts)), [described, requires].concat())
+            }
+            None => (location, params, requires),
+        }
+    };
+    let is_service = location.runtime == Runtime::Service;
     let names: Vec<String> = params.iter().flatten().map(|param| param.name.clone()).collect();
     let scope =
         Scope { variables: &names, advice: Some("`requires` may use only `params`"), ..Scope::default() };
-    let requires = reader.texts(&table, "requires").unwrap_or_default().into_iter().filter_map(|text| {
+    let requires = requires.into_iter().filter_map(|text| {
         let mut expr = reader.keep(text.parse())?;
         reader.report_in(&text, resolve(&mut expr, scope, Stance::Claim));
         Some((text, expr))
     });
     let requires = requires.collect();
-    let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
-    let fixed = fixed.unwrap_or_else(|| Value::record([]));
-    let location = location::read(reader, entry, &table, (params.as_deref(), &fixed));
     let batch = |item: &toml_edit::Item| match (item.as_bool(), item.as_integer()) {
         (Some(flag), _) => Some(flag.then_some(USUAL_BATCH)),
         (_, size) => usize::try_from(size?).ok().filter(|&size| size > 0).map(Some),
@@ -183,15 +212,30 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
         like: reader.texts(&table, "like").unwrap_or_default(),
         params,
         fixed,
-        rejects: reader.texts(&table, "rejects").into_iter().flatten().map(|text| text.content).collect(),
+        rejects: rejects(reader, &table).unwrap_or_else(|| {
+            USUAL_REFUSALS.iter().filter(|_| is_service).map(|it| it.to_string()).collect()
+        }),
         reset: read_reset(reader, &table, &location),
         timeout: reader.seconds(&table, "timeout").unwrap_or(Duration::from_secs(20)),
         load_timeout: reader.seconds(&table, "load_timeout").unwrap_or(Duration::from_secs(60)),
         memory: reader.count(&table, "memory").unwrap_or(2048),
-        workers: reader.count(&table, "workers").unwrap_or(usize::MAX),
+        workers: reader.count(&table, "workers").unwrap_or(if is_service {
+            USUAL_CONNECTIONS
+        } else {
+            usize::MAX
+        }),
 
         location,
     }
+}
+
+/// A status or an exit code may be written as a number.
+fn rejects(reader: &mut Reader<'_>, table: &Table<'_>) -> Option<Vec<String>> {
+    reader.typed(table, "rejects", "a list of strings", |item| {
+        let given = data(item);
+        let word = |it: &Value| matches!(it, Value::Text(_) | Value::Int(_)).then(|| it.to_python_str());
+        given.as_list().unwrap_or(std::slice::from_ref(&given)).iter().map(word).collect()
+    })
 }
 
 fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Option<Reset> {
@@ -203,6 +247,8 @@ fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Opt
             reader.report(table.key_place("reset"), "only a stateful function has a `reset`", Some(help));
             None
         }
+        #[cfg(feature = "cli")]
+        Some(text) if own.runtime == Runtime::Service => super::service::sibling(own, text).map(Reset::Call),
         Some(text) if text.content.contains(':') => {
             let (container, symbol) = location::split(reader, own.runtime, &text)?;
             Some(Reset::Call(Location { container, symbol, text, ..own.clone() }))

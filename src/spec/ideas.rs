@@ -7,6 +7,9 @@ use crate::lang::ast::Stance;
 use crate::lang::resolve::{Scope, resolve};
 use crate::lang::suggest::closest_or_all;
 
+pub(super) const OPERATOR_KEYS: &[&str] = &["apply", "on", "vars", "when"];
+pub(super) const RULE_KEYS: &[&str] = &["holds", "fit"];
+
 /// The kinds of value that an operator can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -43,7 +46,7 @@ pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<O
     ];
     let entries = reader.entries(root, "operators");
     let operators = entries.iter().filter_map(|entry| {
-        let (table, apply) = main_text(reader, entry, "operators", &["apply", "on", "vars", "when"]);
+        let (table, apply) = main_text(reader, entry, "operators", OPERATOR_KEYS);
         let on = reader.text(&table, "on").map_or(Subject::Any, |text| {
             let found = SUBJECTS.iter().find(|(name, _)| *name == text.content);
             if found.is_none() {
@@ -77,7 +80,7 @@ pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<O
 pub(super) fn read_rules(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<OwnRule> {
     let entries = reader.entries(root, "rules");
     let rules = entries.iter().filter_map(|entry| {
-        let (table, holds) = main_text(reader, entry, "rules", &["holds", "fit"]);
+        let (table, holds) = main_text(reader, entry, "rules", RULE_KEYS);
         let mut names = ["new", "old", "same", "by"].map(String::from).to_vec();
         let advice = "a rule may use `new`, `old`, `same` and `by`; and `k`, if it has a `fit`";
         let fit = reader.text(&table, "fit").map(|text| checked(reader, text, &names, advice));

@@ -19,6 +19,7 @@ pub enum Runtime {
     Command,
     /// The user's own worker.
     Worker,
+    Service,
     /// A closure given to the library.
     Rust,
 }
@@ -36,7 +37,28 @@ const RUNTIMES: &[(Runtime, &str, &[&str], &str)] = &[
     (Runtime::C, "c", &["link", "cflags", "signature"], "\"file.c:function\" or \"libm.so.6:sin\""),
     (Runtime::Command, "command", command::KEYS, ""),
     (Runtime::Worker, "worker", &["symbol"], ""),
+    (Runtime::Service, "wsdl", SERVICE_KEYS, ""),
+    (Runtime::Service, "openapi", SERVICE_KEYS, ""),
+    (Runtime::Service, "http", SERVICE_KEYS, ""),
 ];
+const SERVICE_KEYS: &[&str] = &[
+    "operation",
+    "port",
+    "select",
+    "pages",
+    "nil",
+    "url",
+    "headers",
+    "query",
+    "soap_headers",
+    "ca",
+    "rate",
+    "start",
+    "ready",
+    "ignore",
+];
+/// Those that `[service]` may have.
+pub(super) const SHARED_SERVICE_KEYS: &[&str] = SERVICE_KEYS.split_at(5).1;
 
 impl Runtime {
     /// The key that names such a function in a spec.
@@ -46,7 +68,7 @@ impl Runtime {
 
     /// Whether a whole result may be a rounded float.
     pub fn has_only_floats(self) -> bool {
-        matches!(self, Self::Node | Self::Command | Self::Worker)
+        matches!(self, Self::Node | Self::Command | Self::Worker | Self::Service)
     }
 }
 
@@ -64,6 +86,8 @@ pub struct Location {
     /// A C prototype.
     pub signature: Option<String>,
     pub command: Option<Arc<CommandLine>>,
+    #[cfg(feature = "cli")]
+    pub endpoint: Option<Arc<crate::service::Endpoint>>,
 }
 
 impl Location {
@@ -74,8 +98,43 @@ impl Location {
     }
 }
 
+#[cfg(feature = "cli")]
+impl Location {
+    pub fn follows_pages(&self) -> bool {
+        self.endpoint.as_ref().is_some_and(|it| it.reading.pages.is_some())
+    }
+
+    /// Whether it was called, and its `pages` never led past the first.
+    pub fn read_only_first_pages(&self) -> bool {
+        self.endpoint
+            .as_ref()
+            .is_some_and(|it| it.reading.most_pages.load(std::sync::atomic::Ordering::Relaxed) == 1)
+    }
+
+    /// The shell command that makes this call, if it is to a service.
+    pub fn command_for(&self, args: &[Value]) -> Option<String> {
+        self.endpoint.as_ref()?.curl(args)
+    }
+}
+
+#[cfg(not(feature = "cli"))]
+impl Location {
+    pub fn read_only_first_pages(&self) -> bool {
+        false
+    }
+
+    pub fn follows_pages(&self) -> bool {
+        false
+    }
+
+    pub fn command_for(&self, _: &[Value]) -> Option<String> {
+        None
+    }
+}
+
 pub(super) fn keys() -> impl Iterator<Item = &'static str> {
-    RUNTIMES.iter().map(|row| row.1).chain(RUNTIMES.iter().flat_map(|row| row.2).copied())
+    let further = RUNTIMES.iter().flat_map(|row| row.2).copied();
+    RUNTIMES.iter().map(|row| row.1).chain(further.collect::<indexmap::IndexSet<_>>())
 }
 
 pub(super) fn read(
@@ -112,7 +171,7 @@ pub(super) fn read(
             return own;
         }
     };
-    for (_, owner, keys, _) in RUNTIMES {
+    for (_, owner, keys, _) in RUNTIMES.iter().filter(|row| !matches!(row.1, "wsdl" | "http")) {
         for stray in keys.iter().filter(|it| !further.contains(it) && table.get(it).is_some()) {
             reader.report(
                 table.key_place(stray),
@@ -131,6 +190,13 @@ pub(super) fn read(
             command: command::read(reader, table, inputs).map(Arc::new),
             ..own
         },
+        #[cfg(feature = "cli")]
+        Runtime::Service => super::service::read(reader, table, key, own, inputs),
+        #[cfg(not(feature = "cli"))]
+        Runtime::Service => {
+            reader.report(table.key_place(key), "a service needs mumt's `cli` feature", None);
+            own
+        }
         Runtime::Worker => {
             let options = words(reader, key);
             if options.is_empty() {

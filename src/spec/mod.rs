@@ -10,7 +10,10 @@ mod ideas;
 mod location;
 mod reader;
 mod relation;
+mod schema;
 mod seeds;
+#[cfg(feature = "cli")]
+mod service;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -18,12 +21,13 @@ use std::path::{Path, PathBuf};
 pub use catalog::{Catalog, Entry};
 pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplate};
 pub use diagnostic::{Diagnostic, SpecError};
-pub use edit::add_relations;
+pub use edit::{add_relations, replace_relation};
 pub use files::write_atomically;
 pub use function::{Function, Param, Reset};
 pub use ideas::{OwnOperator, OwnRule, Subject};
 pub use location::{Location, Runtime};
 pub use relation::{Relation, RelationText, Variable};
+pub use schema::schema;
 pub use seeds::Seed;
 pub use text::Text;
 
@@ -32,6 +36,8 @@ use crate::lang::resolve::Signature;
 use reader::Reader;
 
 pub const SUFFIX: &str = ".mumt.toml";
+const ROOT_KEYS: &[&str] =
+    &["functions", "relations", "operators", "rules", "catalogs", "equivalent", "service"];
 const LARGEST_SPEC: u64 = 10 << 20;
 
 #[derive(Clone, Debug, Default)]
@@ -63,11 +69,9 @@ impl Spec {
         let mut reader = Reader::new(&spec.source);
         (reader.folder, reader.bound) = (spec.folder().into(), bound);
         if let Some(document) = reader.document() {
-            let root = reader.table(
-                document.as_item(),
-                "the spec",
-                &["functions", "relations", "operators", "rules", "catalogs", "equivalent"],
-            );
+            let root = reader.table(document.as_item(), "the spec", ROOT_KEYS);
+            #[cfg(feature = "cli")]
+            service::read_shared(&mut reader, &root);
             spec.functions = function::read_all(&mut reader, &root);
             spec.operators = ideas::read_operators(&mut reader, &root);
             spec.rules = ideas::read_rules(&mut reader, &root);
@@ -124,7 +128,23 @@ impl Spec {
         file.strip_suffix(SUFFIX).unwrap_or(&file).to_string()
     }
 
-    pub fn line_of(&self, offset: usize) -> usize {
+    /// Every string value in the file.
+    pub fn strings(&self) -> Vec<String> {
+        let data = Reader::new(&self.source)
+            .document()
+            .map(|document| reader::data(document.as_item()))
+            .unwrap_or_default();
+        crate::lang::Value::leaves(&[data])
+            .into_iter()
+            .filter_map(|leaf| leaf.as_text().map(String::from))
+            .collect()
+    }
+
+    pub fn line_of_relation(&self, relation: &RelationText) -> usize {
+        relation.place.as_ref().map_or(0, |place| self.line_of(place.start))
+    }
+
+    fn line_of(&self, offset: usize) -> usize {
         1 + self.source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
     }
 
@@ -160,9 +180,18 @@ pub fn read_text(path: &Path) -> Result<String, SpecError> {
     Ok(text.strip_prefix('\u{feff}').unwrap_or(&text).to_string())
 }
 
+/// The text of a source file that a report shows, if it can be read.
+pub fn read_source(path: &Path) -> Option<String> {
+    read_text(path).ok()
+}
+
 fn signatures(functions: &[Function]) -> Vec<Signature> {
     functions
         .iter()
-        .map(|function| Signature { name: function.name.clone(), params: function.param_names() })
+        .map(|function| Signature {
+            name: function.name.clone(),
+            params: function.param_names(),
+            omissible: function.omissible(),
+        })
         .collect()
 }

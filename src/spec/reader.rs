@@ -10,6 +10,7 @@ use super::{Diagnostic, Text};
 use crate::lang::suggest::closest_or_all;
 use crate::lang::{Mistake, Value};
 
+#[derive(Default)]
 pub struct Reader<'a> {
     source: &'a str,
     pub diagnostics: Vec<Diagnostic>,
@@ -17,6 +18,8 @@ pub struct Reader<'a> {
     pub folder: PathBuf,
     /// The functions that the library has closures for.
     pub bound: Vec<String>,
+    #[cfg(feature = "cli")]
+    pub services: super::service::Shared,
 }
 
 /// A table whose keys have been checked. A value of another type reads as an empty one.
@@ -47,7 +50,7 @@ impl<'d> Table<'d> {
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, diagnostics: Vec::new(), folder: PathBuf::new(), bound: Vec::new() }
+        Self { source, ..Self::default() }
     }
 
     pub fn document(&mut self) -> Option<Document<&'a str>> {

@@ -12,7 +12,8 @@ use crate::lang::compare::Tolerance;
 use crate::lang::resolve::{Scope, free_names, resolve};
 use crate::lang::{Expr, Kind, Mistake, Value};
 
-const KEYS: &[&str] = &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "min_pass_rate"];
+pub(super) const KEYS: &[&str] =
+    &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "min_pass_rate", "xfail"];
 
 /// A relation as written.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,8 @@ pub struct RelationText {
     pub tolerance: Tolerance,
     /// The share of groups that must hold, for code that is noisy by design.
     pub min_pass_rate: Option<f64>,
+    /// Why it is known to fail.
+    pub xfail: Option<String>,
     pub is_from_catalog: bool,
     /// It compares its one function with the `expected` column of its seeds, and draws nothing.
     pub is_expectation: bool,
@@ -95,6 +98,9 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Relatio
             when: reader.text(&table, "when"),
             min_pass_rate: reader.typed(&table, "min_pass_rate", "a number above 0 and below 1", |it| {
                 it.as_float().filter(|rate| 0.0 < *rate && *rate < 1.0)
+            }),
+            xfail: reader.typed(&table, "xfail", "the reason why it fails, as text", |it| {
+                it.as_str().filter(|it| !it.trim().is_empty()).map(String::from)
             }),
             vars: reader.texts(&table, "vars").unwrap_or_default(),
             lets: reader.texts(&table, "let").unwrap_or_default(),

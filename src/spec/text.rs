@@ -26,6 +26,11 @@ impl Text {
         }
     }
 
+    /// Text from outside any file, as if it stood in quotes at `offset`.
+    pub fn at(content: &str, offset: usize) -> Self {
+        Self { content: content.into(), spelling: Some((format!("|{content}|"), offset)) }
+    }
+
     /// Where the whole string stands in the file.
     pub fn place(&self) -> Option<Range<usize>> {
         self.spelling.as_ref().map(|(spelling, start)| *start..start + spelling.len())

@@ -210,7 +210,7 @@ fn of_domain(domain: &Domain) -> String {
         Domain::Int(lo, hi) if i32::try_from(*lo).and(i32::try_from(*hi)).is_err() => "long".into(),
         Domain::Big(..) => "big".into(),
         Domain::List(item, _) => format!("list:{}", of_domain(item)),
-        Domain::Optional(inner) | Domain::Array(inner, _) => of_domain(inner),
+        Domain::Optional(inner, _) | Domain::Array(inner, _) => of_domain(inner),
         _ => crate::lang::parse(&domain.to_string()).map_or("any".into(), |written| of_written(&written)),
     }
 }

@@ -78,6 +78,8 @@ impl Lab {
                 let mut target: Box<dyn Target> = match location.runtime {
                     Runtime::Command => Box::new(Commands::new(functions.clone(), &self.launcher.folder)),
                     Runtime::Rust => Box::new(Runner::new(functions.clone(), self.closures.clone())),
+                    #[cfg(feature = "cli")]
+                    Runtime::Service => Box::new(super::service::Services::new(functions.clone())),
                     runtime => Box::new(Worker::new(runtime, functions.clone(), self.launcher.clone())),
                 };
                 target.vary(self.variant.as_ref());
@@ -170,8 +172,7 @@ impl Lab {
                 Some(owner) if done.contains(&reset_of(owner)) => {}
                 Some(owner) => {
                     done.push(reset_of(owner));
-                    let (target, cancel) = self.target(owner);
-                    if let Outcome::Failed(mut failure) = target.reset(owner, cancel)? {
+                    if let Outcome::Failed(mut failure) = self.run_reset(owner)? {
                         failure.message = format!("in `reset`: {}", failure.message);
                         return Ok(Some(Outcome::Failed(failure)));
                     }
@@ -179,6 +180,19 @@ impl Lab {
             }
         }
         Ok(None)
+    }
+
+    /// A `reset` may be a function of another kind, such as a command that empties a service's database.
+    fn run_reset(&mut self, owner: usize) -> Result<Outcome, Halt> {
+        let own = &self.functions[owner];
+        let place = if let Some(Reset::Call(reset)) = &own.reset { reset.text.place() } else { None };
+        let is_foreign_reset =
+            |it: &Function| it.location.text.place() == place && it.location.runtime != own.location.runtime;
+        if let Some(other) = self.functions.iter().position(is_foreign_reset) {
+            return self.call_target(other, &[&[]])?.pop().ok_or(Halt::Cancelled);
+        }
+        let (target, cancel) = self.target(owner);
+        target.reset(owner, cancel)
     }
 
     pub fn restart(&mut self) {

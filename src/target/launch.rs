@@ -38,7 +38,9 @@ impl Launcher {
         let mut entries = Vec::new();
         for (id, own) in self.functions.iter().enumerate().filter(is_mate) {
             entries.push((id, &own.location, Some(own)));
-            if let Some(Reset::Call(reset)) = &own.reset {
+            if let Some(Reset::Call(reset)) = &own.reset
+                && reset.runtime == own.location.runtime
+            {
                 entries.push((self.functions.len() + id, reset, None));
             }
         }
@@ -69,7 +71,7 @@ impl Launcher {
                 command
             }
             Runtime::Java => java::command(&self.built(function, variant)?, *memory),
-            Runtime::Worker | Runtime::Command | Runtime::Rust => {
+            Runtime::Worker | Runtime::Command | Runtime::Rust | Runtime::Service => {
                 let program = location.options.first().cloned().unwrap_or_default();
                 let mut command = Command::new(if program.contains('/') {
                     self.folder.join(program)
@@ -80,10 +82,7 @@ impl Launcher {
                 command
             }
             Runtime::Python => {
-                let active = || env::var_os("VIRTUAL_ENV").map(|home| Path::new(&home).join("bin/python"));
-                let chosen = self.python.get().cloned().or_else(|| setting("MUMT_PYTHON"));
-                let python = chosen.or_else(|| active().filter(|python| python.exists()));
-                let mut command = Command::new(python.unwrap_or_else(|| "python3".into()));
+                let mut command = Command::new(self.python.get().cloned().unwrap_or_else(python));
                 // Otherwise the order of a set of strings differs from one worker to the next.
                 command.env("PYTHONHASHSEED", env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into()));
                 command.args(["-c", PYTHON_WORKER]);
@@ -123,6 +122,14 @@ impl Launcher {
             _ => "a program is looked for on PATH, or from the spec's folder if its name has a `/`",
         }
     }
+}
+
+/// The interpreter that `MUMT_PYTHON` names, or the active environment's.
+pub fn python() -> PathBuf {
+    let active = || env::var_os("VIRTUAL_ENV").map(|home| Path::new(&home).join("bin/python"));
+    setting("MUMT_PYTHON")
+        .or_else(|| active().filter(|python| python.exists()))
+        .unwrap_or_else(|| "python3".into())
 }
 
 /// A program named by an environment variable.

@@ -11,6 +11,8 @@ mod lab;
 mod launch;
 mod packed;
 mod process;
+#[cfg(feature = "cli")]
+mod service;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -25,17 +27,19 @@ use serde_json::Value as Json;
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
 pub use lab::{Distortion, Lab};
+pub use launch::python;
+pub use process::Family;
 
 use crate::lang::Value;
 use crate::spec::{Diagnostic, Runtime};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Outcome {
     Value(Value),
     Failed(Box<Failure>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
     /// The exception's type, or what became of the process.
@@ -45,7 +49,7 @@ pub struct Failure {
     pub place: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum FailureKind {
     /// An error listed in `rejects`: the input is not valid.
     Rejected,

@@ -12,21 +12,26 @@ fn statuses(side: &str) -> Vec<(String, Vec<serde_json::Value>)> {
     let names: Vec<&str> =
         listing["entries"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
     let function = |name: &&str| {
-        let like = if *name == "codec" { "codec(decode)" } else { name };
-        format!("[functions.my_{name}]\npython = 'subjects.py:{side}.{name}'\nlike = '{like}'\n")
+        let (like, keys) = match *name {
+            "codec" => ("codec(decode)", ""),
+            "update" => ("update(read)", "stateful = true\nreset = 'clear'\n"),
+            other => (other, ""),
+        };
+        format!("[functions.my_{name}]\npython = 'subjects.py:{side}.{name}'\nlike = '{like}'\n{keys}")
     };
     project.write(
         "a.mumt.toml",
-        names.iter().map(function).collect::<String>() + "[functions.decode]\npython = 'subjects.py:decode'",
+        names.iter().map(function).collect::<String>()
+            + "[functions.decode]\npython = 'subjects.py:decode'\n\
+            [functions.read]\npython = 'subjects.py:read'\nstateful = true",
     );
     let relations = project.check("--groups 1500");
-    let of = |name: &str| {
-        relations
-            .iter()
-            .filter(|it| it["holds"].as_str().unwrap().contains(&format!("my_{name}(")))
-            .cloned()
-            .collect()
+    // A relation may call its function in `let` alone, so its name says whose it is.
+    let owner = |relation: &serde_json::Value| {
+        let starts = |name: &&&str| relation["name"].as_str().unwrap().starts_with(&format!("my_{name}_"));
+        *names.iter().filter(starts).max_by_key(|name| name.len()).unwrap()
     };
+    let of = |name: &str| relations.iter().filter(|it| owner(it) == name).cloned().collect();
     names.iter().map(|name| (name.to_string(), of(name))).collect()
 }
 

@@ -1,5 +1,6 @@
 //! The docs do not drift from the product.
 
+use crate::support::server::{Server, reply};
 use crate::support::{Project, assert_has, repository};
 
 fn read(path: &str) -> String {
@@ -28,4 +29,81 @@ fn the_architecture_page_names_files_that_exist() {
     let paths: Vec<&str> = page.split('`').skip(1).step_by(2).filter(|it| it.starts_with("src/")).collect();
     assert!(paths.len() > 10);
     paths.iter().for_each(|path| assert!(repository(path).exists(), "{path}"));
+}
+
+fn pages() -> Vec<String> {
+    let docs = repository("docs")
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .map(|it| format!("docs/{}", it.file_name().display()));
+    docs.filter(|it| it.ends_with(".md")).chain(["README.md".into(), "examples/README.md".into()]).collect()
+}
+
+/// Runs a script in the project, with this build as `mumt`. Exit code 1 is a finding, and so no fault of the page's.
+fn run_script(project: &Project, script: &str) {
+    let script = format!("set -e\nmumt() {{ \"$MUMT\" \"$@\" || test $? = 1; }}\n{script}");
+    let mut shell = std::process::Command::new("bash");
+    shell
+        .args(["-c", &script])
+        .env("MUMT", env!("CARGO_BIN_EXE_mumt"))
+        .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    let output = shell.current_dir(project.path("")).output().unwrap();
+    assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn the_commands_on_every_page_run() {
+    let wsdl = r#"<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:s="http://schemas.xmlsoap.org/wsdl/soap/"><message name="m"/>
+        <portType name="P"><operation name="transfer"><input message="m"/></operation></portType>
+        <binding name="B" type="P"><s:binding/><operation name="transfer"/></binding></definitions>"#;
+    let (server, mut count) = (Server::new(move |_| reply("200 OK", wsdl)), 0);
+    for page in pages() {
+        for block in blocks(&read(&page), "sh").into_iter().filter(|block| block.starts_with("mumt ")) {
+            let project = Project::example(if page == "README.md" { "fee" } else { "triangle" });
+            project.write("formulas.txt", "1 + 2");
+            project.write("openapi.yaml", "{\"openapi\": \"3.0.0\", \"paths\": {\"/a\": {\"get\": {}}}}");
+            run_script(&project, &block.replace("http://localhost:8000", &server.url));
+            count += 1;
+        }
+    }
+    assert!(count >= 6, "{count}");
+}
+
+#[test]
+fn the_workflows_commands_run() {
+    let (page, project) = (read("docs/ci.md"), Project::example("triangle"));
+    let steps: Vec<&str> = page.lines().filter_map(|line| line.trim().strip_prefix("- run: mumt")).collect();
+    let shard = steps[0].replace("${{ github.run_id }}", "12345678901").replace("${{ matrix.shard }}", "$k");
+    run_script(
+        &project,
+        &format!(
+            "for k in 1 2 3 4; do mumt {shard}; mkdir -p shards/$k; mv shard.json shards/$k; done; mumt {}",
+            steps[1]
+        ),
+    );
+    assert_has(&project.read("mumt.html"), "Relations that hold");
+}
+
+#[test]
+fn every_flag_and_link_on_a_page_exists() {
+    let project = Project::new(&[]);
+    let commands =
+        ["init", "discover", "check", "score", "expr", "design", "merge", "failures", "cases", "catalog"];
+    let help = commands.map(|command| project.run(&format!("{command} --help")).stdout).concat()
+        + "--junitxml --mumt-groups --mumt-time --mumt-seed";
+    for page in pages() {
+        let text = read(&page);
+        for flag in text.split("`--").skip(1).filter_map(|rest| rest.split([' ', '`']).next()) {
+            assert!(help.contains(&format!("--{flag}")), "{page}: --{flag}");
+        }
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|it| !it.contains(':'))
+        {
+            assert!(repository(&page).with_file_name("").join(link).exists(), "{page}: {link}");
+        }
+    }
 }

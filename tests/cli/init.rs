@@ -67,6 +67,25 @@ fn javascript_types_come_from_jsdoc_and_defaults() {
 }
 
 #[test]
+fn odd_object_types_and_points_give_a_valid_spec() {
+    let source = "/**\n * @param {{\n *  a: boolean,\n *  b: boolean\n * }} good\n * @param {{a: string b: number}} [odd]\n */\n\
+    export function f(good, point1, odd) {}";
+    let code = "import typing\ndef g(d: typing.TypedDict('D', {'a-b': bool})): ...";
+    let project = Project::new(&[("lib.mjs", source), ("code.py", code)]);
+    assert_has(
+        &project.run("init lib.mjs:f").stdout,
+        "f(good: record(a=bool(), b=bool()), point1: tuple(float(-90, 90), float(-90, 90)))",
+    );
+    assert_has(&project.run("init code.py:g").stdout, "g(d: record({\"a-b\": bool()}))");
+}
+
+#[test]
+fn a_java_char_sequence_is_text() {
+    let source = "public class Code { public static int f(CharSequence s) { return s.length(); } }";
+    assert_has(&Project::new(&[("Code.java", source)]).run("init Code.java:f").stdout, "text(0, 12)");
+}
+
+#[test]
 fn discovery_with_no_spec_corrects_its_guesses() {
     let project = Project::new(&[("code.py", "def spread(a): return max(a) - min(a)")]);
     found(&project.discover("code.py:spread"), "holds", "spread(shuffled(a, seed)) ~= spread(a)");

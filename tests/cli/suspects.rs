@@ -64,3 +64,10 @@ fn a_shuffle_that_flips_a_sign_half_of_the_time_is_no_suspect() {
         assert!(run.code == 0 && run.stdout.contains("f(m.T) == f(m)"), "{}", run.stdout);
     }
 }
+
+#[test]
+fn code_that_is_meant_to_heed_case_is_no_suspect() {
+    let code = "import re\ndef f(s): return re.sub('([a-z0-9])([A-Z])', r'\\1_\\2', s).lower()";
+    let relations = Project::python(code, "params = ['s: text(0, 12)']").discover("--operators case");
+    assert!(relations.iter().all(|it| it["status"] == "holds"), "{relations:#?}");
+}

@@ -6,6 +6,9 @@ import math
 import statistics
 from types import SimpleNamespace
 
+ITEMS = list(range(40))
+ROWS = {}
+
 
 def levenshtein(a, b, deletion=1):
     row = list(range(len(b) + 1))
@@ -48,6 +51,14 @@ def pearson(xs, ys):
     n = len(xs)
     spread = [n * sum(v * v for v in vs) - sum(vs) ** 2 for vs in (xs, ys)]
     return (n * sum(x * y for x, y in zip(xs, ys)) - sum(xs) * sum(ys)) / math.sqrt(spread[0] * spread[1])
+
+
+def pages(size, slip=0):
+    return [item for start in range(0, len(ITEMS), size + slip) for item in ITEMS[start : start + size]]
+
+
+def read(key):
+    return ROWS.get(key, {"name": "a", "age": 3})
 
 
 def off_above(f, limit):
@@ -96,6 +107,23 @@ PAIRS = {
     "normalizer": (lambda s: " ".join(s.split()), lambda s: s.replace("  ", " ")),
     "shortest_path": (bellman_ford, lambda *args: bellman_ford(*args, rounds=1)),
     "classifier": (nearest, lambda *args: nearest(*args, features=2)),
+    "ordered_list": (
+        lambda order: sorted(ITEMS, reverse=order == "desc"),
+        lambda order: ITEMS[:0:-1] if order == "desc" else ITEMS,
+    ),
+    "all_pages": (pages, lambda size: pages(size, 1)),
+    "numbered_page": (lambda page, size: ITEMS[(page - 1) * size :][:size], lambda page, size: ITEMS[page:][:size]),
+    "offset_page": (lambda skip, size: ITEMS[skip : skip + size], lambda skip, size: ITEMS[skip:size]),
+    "filtered_list": (lambda word: ITEMS[:: len(word or "a")], lambda word: ITEMS[:: 1 if word else 2]),
+    "partitioned_list": (
+        lambda odd: ITEMS if odd is None else ITEMS[odd::2],
+        lambda odd: ITEMS[1::2] if odd else ITEMS,
+    ),
+    "update": (
+        lambda key, changes: ROWS.update({key: read(key) | changes}),
+        lambda key, changes: ROWS.update({key: changes}),
+    ),
 }
 good, bad = (SimpleNamespace(**{name: pair[side] for name, pair in PAIRS.items()}) for side in (0, 1))
 decode = base64.b64decode
+clear = ROWS.clear

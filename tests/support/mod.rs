@@ -1,6 +1,8 @@
 //! A temporary project, and the `mumt` binary run inside it.
 #![allow(dead_code)] // Each test binary uses a part.
 
+pub mod server;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -143,6 +145,15 @@ impl Project {
         relations
     }
 
+    #[track_caller]
+    pub fn wait_until(&self, has_happened: impl Fn() -> bool) {
+        let start = std::time::Instant::now();
+        while !has_happened() {
+            assert!(start.elapsed().as_secs() < 120, "it never happened");
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    }
+
     /// The message of a command that must exit 2 and print no result.
     #[track_caller]
     pub fn refusal(&self, arguments: &str) -> String {
@@ -184,4 +195,9 @@ pub fn found<'a>(relations: &'a [Json], status: &str, holds: &str) -> &'a Json {
         relations.iter().map(|it| format!("{} {} when {}", it["status"], it["holds"], it["when"])).collect();
     let relation = relations.iter().find(|it| it["holds"] == holds && it["status"] == status);
     relation.unwrap_or_else(|| panic!("no {status} {holds:?} among {listing:#?}"))
+}
+
+/// What a seed fixes of each relation, however the run was spread.
+pub fn verdicts(relations: &[Json]) -> Vec<[&Json; 3]> {
+    relations.iter().map(|it| ["name", "status", "counterexample"].map(|key| &it[key])).collect()
 }

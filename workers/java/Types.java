@@ -143,6 +143,7 @@ final class Types {
     Class<?> raw = raw(type);
     if (raw == byte.class) return Map.of("kind", "int", "ge", -128.0, "le", 127.0);
     if (raw == char.class) return Map.of("kind", "text", "min_length", 1, "max_length", 1);
+    if (raw == CharSequence.class) return Map.of("kind", "text");
     if (raw.isEnum()) return Map.of("kind", "one_of", "values", raw.getEnumConstants());
     for (String kind : List.of("bool", "bytes", "date", "decimal", "float", "text")) {
       if (misfit(kind, raw) == 0 || (raw == float.class && kind.equals("float"))) return Map.of("kind", kind);

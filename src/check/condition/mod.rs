@@ -130,7 +130,7 @@ impl Condition {
 }
 
 /// How a condition's verdicts compare with the truth.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Accuracy {
     pub hits: u64,
     pub false_hits: u64,

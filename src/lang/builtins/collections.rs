@@ -43,6 +43,10 @@ pub const TABLE: &[Builtin] = &[
     general("issuperset", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_superset(y)))),
     general("isdisjoint", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_disjoint(y)))),
     general("same_items", 2, 2, |a| Ok(Value::Bool(tally(&a[0])? == tally(&a[1])?))),
+    general("without", 2, 2, |a| {
+        let names = if a[1].as_text().is_some() { Cow::Owned(vec![a[1].clone()]) } else { a[1].items()? };
+        Ok(a[0].without(&names.iter().map(|name| vec![name.to_python_str()]).collect::<Vec<_>>()))
+    }),
     general("dict", 1, 1, dict),
     general("keys", 1, 1, |a| Ok(Value::list(fields(&a[0])?.keys().map(|key| key.0.clone())))),
     general("values", 1, 1, |a| Ok(Value::list(fields(&a[0])?.values().cloned()))),

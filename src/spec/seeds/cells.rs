@@ -120,14 +120,14 @@ impl Conventions {
 
     pub fn value(&self, cell: &Cell, domain: &Domain) -> Result<Value, String> {
         let text = match (cell, domain) {
-            (Cell::Empty | Cell::Value(Value::None), Domain::Optional(_)) => return Ok(Value::None),
-            (Cell::Typed(text), Domain::Optional(inner))
+            (Cell::Empty | Cell::Value(Value::None), Domain::Optional(..)) => return Ok(Value::None),
+            (Cell::Typed(text), Domain::Optional(inner, _))
                 if MISSING.contains(&text.trim().to_lowercase().as_str())
                     && !inner.contains(&text.as_str().into()) =>
             {
                 return Ok(Value::None);
             }
-            (_, Domain::Optional(inner)) => return self.value(cell, inner),
+            (_, Domain::Optional(inner, _)) => return self.value(cell, inner),
             (Cell::Empty, Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_)) => String::new(),
             (Cell::Empty, _) => return Err("it is empty".into()),
             (Cell::Value(value), Domain::Text(..) | Domain::Regex(_) | Domain::Bool | Domain::OneOf(_))
@@ -213,7 +213,8 @@ impl Conventions {
             None if self.has_semicolons => true,
             None => {
                 return Err(format!(
-                    "`{text}` may have a decimal comma or a thousands comma; say which with `seeds = {{ file = ..., decimal = \",\" }}`"
+                    "`{text}` may have a decimal comma or a thousands comma; say which with `seeds = {{ \
+                        file = ..., decimal = \",\" }}`"
                 ));
             }
         };
@@ -237,7 +238,8 @@ impl Conventions {
             None if first.max(second) > 12 => first > 12,
             None => {
                 return Err(format!(
-                    "`{text}` may have its day or its month first; say which with `seeds = {{ file = ..., dates = \"dmy\" }}`"
+                    "`{text}` may have its day or its month first; say which with `seeds = {{ file = ..., \
+                        dates = \"dmy\" }}`"
                 ));
             }
         };

@@ -114,7 +114,7 @@ fn sources(prototype: &Prototype, (_, location, function): Entry<'_>) -> Result<
             continue;
         };
         let is_sequence =
-            |domain: &Domain| domain.simplest().length().is_some() || matches!(domain, Domain::Optional(_));
+            |domain: &Domain| domain.simplest().length().is_some() || matches!(domain, Domain::Optional(..));
         if param
             .domain
             .fixed()
@@ -172,7 +172,8 @@ pub fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) ->
     }
     let prelude = if is_source(location) { "#undef main\n" } else { STANDARD_HEADERS };
     let glue = format!(
-        "{prelude}{HEADER}{declarations}void mumt_start(void) {{\n{start}}}\nvoid mumt_call(int mumt_id) {{\nswitch (mumt_id) {{\n{cases}}}\n}}\n"
+        "{prelude}{HEADER}{declarations}void mumt_start(void) {{\n{start}}}\nvoid mumt_call(int mumt_id) {{\n\
+            switch (mumt_id) {{\n{cases}}}\n}}\n"
     );
     let build = |output: &Path| {
         let file = |name: &str| match variant

@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::lang::json::Readable;
+use crate::lang::json::Plain;
 use crate::lang::{Value, limits};
 use crate::spec::{CommandTemplate, Piece, Reading};
 
@@ -36,25 +36,6 @@ fn spelt(value: &Value, style: Option<&str>) -> String {
         (Value::Bool(flag), ..) => flag.to_string(),
         (Value::None, ..) => String::new(),
         _ => value.to_python_str(),
-    }
-}
-
-/// JSON for a program that knows nothing of mumt: a decimal is a number, and a date is text.
-pub struct Plain<'a>(pub &'a Value);
-
-impl serde::Serialize for Plain<'_> {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match (self.0, self.0.as_list()) {
-            (Value::Decimal(_), _) => serde_json::value::RawValue::from_string(self.0.to_python_str())
-                .map_err(serde::ser::Error::custom)?
-                .serialize(out),
-            (Value::Date(_), _) => out.serialize_str(&self.0.to_python_str()),
-            (Value::Record(fields), _) => {
-                out.collect_map(fields.iter().map(|(key, it)| (key.0.to_python_str(), Plain(it))))
-            }
-            (_, Some(items)) => out.collect_seq(items.iter().map(Plain)),
-            _ => Readable(self.0).serialize(out),
-        }
     }
 }
 

@@ -15,6 +15,7 @@ use super::build::fingerprint;
 use super::process::{Family, ending, resident};
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line};
 use crate::lang::Value;
+use crate::lang::json::Plain;
 use crate::spec::{CommandLine, Diagnostic, Function, Reset, Stdin, write_atomically};
 
 const LARGEST_OUTPUT: u64 = 64 << 20;
@@ -211,10 +212,8 @@ fn input(function: &Function, line: &CommandLine, row: &[Value]) -> Input {
             let record = |names: Vec<String>| {
                 Value::record(names.into_iter().map(Value::from).zip(row.iter().cloned()).chain(fixed))
             };
-            serde_json::to_vec(&format::Plain(
-                &names.map_or_else(|| Value::list(row.iter().cloned()), record),
-            ))
-            .unwrap_or_default()
+            serde_json::to_vec(&Plain(&names.map_or_else(|| Value::list(row.iter().cloned()), record)))
+                .unwrap_or_default()
         }
         (Stdin::Filled(template), _) => {
             // A function that declares no parameters gets its arguments at the end.

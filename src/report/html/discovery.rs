@@ -1,0 +1,63 @@
+//! `mumt discover`: suspects first, then the relations that hold.
+
+use maud::{Markup, html};
+
+use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, group, listed, plot, tally};
+use crate::discover::{Discovery, Found};
+use crate::report::discovery::{CAUTION, suspicion_words, terms};
+use crate::report::style::counted;
+
+const MOST_NOTES: usize = 100;
+
+/// `footer` gives what stands below the relation at this place among all of them.
+pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
+    let (suspects, holding): (Vec<_>, Vec<_>) =
+        all.iter().flat_map(|it| &it.relations).enumerate().partition(|it| it.1.suspicion.is_some());
+    let plural = |count: usize, word: &str| format!("{word}{}", if count == 1 { "" } else { "s" });
+    let known: usize = all.iter().map(|it| it.known).sum();
+    html! {
+        (tally([
+            (Tone::Unsure, suspects.len(), plural(suspects.len(), "suspect")),
+            (Tone::Good, holding.len(), plural(holding.len(), "new relation")),
+            (Tone::Good, known, "already in the spec or rejected".into()),
+        ]))
+        @for (function, note) in all.iter().flat_map(|it| &it.notes).take(MOST_NOTES) {
+            p.notice { b { (function) } ": " (cut(note, 500)) }
+        }
+        @if !suspects.is_empty() { h2 { "Suspects" } }
+        @for part in listed(ROOM_FOR_DETAILS, &suspects, |(at, found)| card(found, footer(*at))) { (part) }
+        @if !holding.is_empty() { h2 { "Relations that hold" } p.quiet { (CAUTION) } }
+        @for part in listed(2 * ROOM_FOR_LIST, &holding, |(at, found)| card(found, footer(*at))) { (part) }
+    }
+}
+
+fn card(found: &Found, footer: Markup) -> Markup {
+    let (tone, word) =
+        if found.suspicion.is_some() { (Tone::Unsure, "suspect") } else { (Tone::Good, "holds") };
+    html! {
+        article.card.finding.(tone.class()) {
+            header {
+                h3 { (badge(tone, word)) " " (found.text.name) }
+                span.quiet {
+                    (found.operator)
+                    @if found.groups > 0 { " · " (counted(found.groups, "group")) }
+                    @if let Some(kills) = found.kills { " · kills " (counted(kills as u64, "mutant")) }
+                }
+            }
+            pre.equation { (cut(&found.text.holds.one_line(), 600)) }
+            @for (label, text) in terms(&found.text) { p { span.quiet { (label) " " } code { (cut(&text, 300)) } } }
+            @if let Some(suspicion) = &found.suspicion {
+                p.notice { "It " (suspicion_words(suspicion)) }
+                @if let Some(message) = &suspicion.message { p.notice { (cut(message, 1000)) } }
+                div.columns {
+                    div {
+                        (group::counterexample(&suspicion.counterexample))
+                        @if suspicion.zone.is_some() { (group::condition(suspicion.zone.as_ref())) }
+                    }
+                    @if let Some(scatter) = &suspicion.scatter { (plot::scatter(scatter)) }
+                }
+            }
+            (footer)
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! One group: its variables, its calls, and how its sides differ.
+
+use maud::{Markup, html};
+
+use super::diff::diff;
+use super::{Tone, badge, cut, more, wide};
+use crate::check::{CallReport, Counterexample, Zone};
+use crate::lang::Value;
+use crate::report::terminal::zone_words;
+
+const VALUE_WIDTH: usize = 300;
+const MOST_LINES: usize = 12;
+
+fn called(call: &CallReport, width: usize) -> String {
+    let args: Vec<String> = call.args.iter().map(|arg| arg.abridged(width)).collect();
+    cut(&format!("{}({})", call.function, args.join(", ")), 2 * width)
+}
+
+fn answer(result: &Result<Value, String>, width: usize) -> String {
+    result.as_ref().map_or_else(
+        |cause| format!("failed: {}", cut(cause, width)),
+        |value| format!("= {}", value.abridged(width)),
+    )
+}
+
+pub fn counterexample(it: &Counterexample) -> Markup {
+    let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
+    let calls = || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]);
+    let has_parts = |sides: &[(String, Value); 2]| {
+        sides.iter().all(|it| it.1.as_list().is_some() || matches!(it.1, Value::Record(_)))
+    };
+    html! {
+        h4 { "Smallest group" }
+        ul.values {
+            @for (name, value) in it.vars.iter().take(2 * MOST_LINES) {
+                li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } }
+            }
+        }
+        ul.calls {
+            @for call in it.calls.iter().take(MOST_LINES) {
+                li { code {
+                    (called(call, VALUE_WIDTH)) " " b { (answer(&call.result, VALUE_WIDTH)) }
+                    @if let Some(other) = &call.repeated {
+                        ", but when repeated " b { (answer(other, VALUE_WIDTH)) }
+                    }
+                } }
+            }
+            @for (text, value) in &it.sides {
+                li { code { (cut(text, VALUE_WIDTH)) " " b { "= " (value.abridged(VALUE_WIDTH)) } } }
+            }
+        }
+        (more(it.calls.len(), MOST_LINES))
+        @if let Some(sides) = it.compared.clone().filter(has_parts).or_else(calls) { (diff(&sides)) }
+        @if !it.commands.is_empty() {
+            h4 { "Requests" }
+            @for command in it.commands.iter().take(6) { pre.command { (cut(command, 2000)) } }
+        }
+    }
+}
+
+pub fn condition(zone: Option<&Zone>) -> Markup {
+    let words = zone.map(zone_words);
+    html! {
+        h4 { "Fails when" }
+        @match words {
+            Some((condition, evidence)) => p {
+                code.condition { (cut(condition, 1000)) } " " span.quiet { (evidence) }
+            },
+            None => p.quiet { "No simple condition fits." },
+        }
+    }
+}
+
+pub fn samples(groups: &[(bool, Counterexample)]) -> Markup {
+    if groups.is_empty() {
+        return html! {};
+    }
+    html! {
+        h4 { "Sample groups" }
+        (wide("Sample groups", html! {
+            table.samples { tbody {
+                @for (failed, group) in groups {
+                    tr {
+                        td { (if *failed { badge(Tone::Bad, "fails") } else { badge(Tone::Good, "passes") }) }
+                        td {
+                            @for call in group.calls.iter().take(4) {
+                                code { (called(call, 60)) " " b { (answer(&call.result, 80)) } }
+                            }
+                        }
+                    }
+                }
+            } }
+        }))
+    }
+}

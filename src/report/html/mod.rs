@@ -1,0 +1,106 @@
+//! HTML views of results. They have no script, and the templates escape all text. Each view caps what it
+//! shows, so a page stays small however long the run.
+
+pub mod check;
+pub mod diamond;
+mod diff;
+pub mod discovery;
+mod group;
+mod plot;
+pub mod score;
+mod source;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::style::{cut, thousands};
+
+pub use source::Sources;
+
+pub const STYLE: &str = include_str!("style.css");
+/// Bytes for a page's findings in full, and for each of its other lists.
+const ROOM_FOR_DETAILS: usize = 900_000;
+const ROOM_FOR_LIST: usize = 350_000;
+
+/// A file that opens offline, and may load nothing.
+pub fn page(command: &str, effort: &str, content: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "mumt " (command) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                header.top { h1 { span.brand { "mumt" } " " (command) } span.quiet { (effort) } }
+                main { (content) }
+            }
+        }
+    };
+    page.into_string()
+}
+
+#[derive(Clone, Copy)]
+enum Tone {
+    Good,
+    Bad,
+    Unsure,
+    Neutral,
+}
+
+impl Tone {
+    fn class(self) -> &'static str {
+        ["good", "bad", "unsure", "neutral"][self as usize]
+    }
+
+    /// Colour is never the only signal.
+    fn mark(self) -> &'static str {
+        ["✓", "✗", "?", ""][self as usize]
+    }
+}
+
+fn badge(tone: Tone, word: &str) -> Markup {
+    html! { span.badge.(tone.class()) { span aria-hidden="true" { (tone.mark()) " " } (word) } }
+}
+
+/// The counts at the top of a view. Those of zero are left out.
+fn tally(counts: impl IntoIterator<Item = (Tone, usize, String)>) -> Markup {
+    html! {
+        ul.tally {
+            @for (tone, count, word) in counts.into_iter().filter(|it| it.1 > 0) {
+                li.(tone.class()) {
+                    strong { span aria-hidden="true" { (tone.mark()) " " } (thousands(count as u64)) } " " (word)
+                }
+            }
+        }
+    }
+}
+
+/// A region that a keyboard can scroll.
+fn wide(label: &str, content: Markup) -> Markup {
+    html! { div.wide tabindex="0" role="group" aria-label=(label) { (content) } }
+}
+
+/// As many of `parts` as fit in `room` bytes, and how many that is.
+fn within(room: usize, parts: impl Iterator<Item = Markup>) -> (Markup, usize) {
+    let (mut joined, mut count) = (String::new(), 0);
+    for PreEscaped(part) in parts {
+        if joined.len() + part.len() > room {
+            break;
+        }
+        (joined, count) = (joined + &part, count + 1);
+    }
+    (PreEscaped(joined), count)
+}
+
+/// The `items` that fit in `room`, and a note on the rest.
+fn listed<T>(room: usize, items: &[T], view: impl FnMut(&T) -> Markup) -> [Markup; 2] {
+    let (shown, count) = within(room, items.iter().map(view));
+    [shown, more(items.len(), count)]
+}
+
+fn more(all: usize, shown: usize) -> Markup {
+    html! { @if all > shown { p.quiet { (thousands((all - shown) as u64)) " more are in the JSON report." } } }
+}

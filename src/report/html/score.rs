@@ -1,0 +1,150 @@
+//! `mumt score`: the missed mutants in their source, the score by groups, and the kill matrix.
+
+use indexmap::IndexMap;
+use maud::{Markup, html};
+
+use super::source::{Marks, listing};
+use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
+use crate::report::score::{difference, percent};
+use crate::score::{Metrics, Mutant, Scoring, Status};
+
+const MOST_MISSED: usize = 200;
+/// A file of up to this many lines is shown whole.
+const WHOLE_FILE: usize = 100;
+const MOST_RELATIONS: usize = 100;
+
+pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
+    let kinds =
+        [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))];
+    html! {
+        @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
+        @for (title, mutants) in kinds.iter().filter(|it| !it.1.is_empty()) {
+            (part(title, scoring, mutants, sources))
+        }
+    }
+}
+
+fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Markup {
+    let metrics = Metrics::new(scoring, mutants);
+    let count = |status: Status| {
+        let tone = match status {
+            Status::Killed => Tone::Good,
+            Status::Missed => Tone::Bad,
+            _ => Tone::Neutral,
+        };
+        (tone, mutants.iter().filter(|it| it.status == status).count(), status.name().replace('_', " "))
+    };
+    let mut best: Vec<usize> = (0..scoring.relations.len()).collect();
+    best.sort_by_key(|&at| std::cmp::Reverse(metrics.relations[at].mdp));
+    best.truncate(MOST_RELATIONS);
+    let own = best
+        .iter()
+        .take(if best.len() > 1 { 3 } else { 0 })
+        .map(|&at| (scoring.relations[at].as_str(), &metrics.relations[at].curve[..]));
+    let series: Vec<_> = [("all together", &metrics.curve[..])].into_iter().chain(own).collect();
+    html! {
+        p.score { (title) " " strong { (metrics.score.map_or("none".into(), percent)) } }
+        (tally(Status::ALL.map(count)))
+        (missed(scoring, mutants, sources))
+        h2 { "Score by groups and by relation" }
+        div.card.columns {
+            (wide("Relations", html! {
+                table {
+                    thead {
+                        tr {
+                            th { "Relation" } th.number { "Score" } th.number { "Kills" }
+                            th.number { "Only it" } th { "Minimal set" }
+                        }
+                    }
+                    tbody {
+                        @for &at in &best {
+                            @let it = &metrics.relations[at];
+                            tr {
+                                td { (cut(&scoring.relations[at], 60)) }
+                                td.number { (it.curve.last().copied().map(percent).unwrap_or_default()) }
+                                td.number { (it.mdp) }
+                                td.number { (it.unique) }
+                                td { @if metrics.minimal_set.contains(&at) { "yes" } }
+                            }
+                        }
+                    }
+                }
+            }))
+            (plot::curves(&metrics.sizes, &series))
+        }
+        (matrix(scoring, mutants, &best))
+    }
+}
+
+fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Markup {
+    let all: Vec<&Mutant> = mutants.iter().copied().filter(|it| it.status == Status::Missed).collect();
+    let mut files = IndexMap::<&str, IndexMap<usize, Vec<&Mutant>>>::new();
+    for mutant in all.iter().take(MOST_MISSED) {
+        let (file, line) = mutant.place.as_ref().map_or(("", 0), |(file, line)| (file.as_str(), *line));
+        files.entry(file).or_default().entry(line).or_default().push(mutant);
+    }
+    let changes = |mutants: &[&Mutant]| {
+        html! {
+            @for it in mutants {
+                span.remark {
+                    b { "missed" }
+                    " " code { (cut(if it.after.trim().is_empty() { &it.id } else { it.after.trim() }, 200)) }
+                    " " small { (it.operator) }
+                    @if let Some(it) = &it.difference { br; small { (cut(&difference(it), 300)) } }
+                }
+            }
+        }
+    };
+    html! {
+        @if !all.is_empty() { h2 { "Missed mutants" } }
+        @for (file, lines) in &files {
+            @match sources(&scoring.path.with_file_name("").join(file)).filter(|_| !file.is_empty()) {
+                Some(text) => {
+                    @let is_whole = files.len() <= 5 && text.lines().count() <= WHOLE_FILE;
+                    @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
+                    (listing(file, &text, &Marks::from_iter(marks), if is_whole { WHOLE_FILE } else { 2 }))
+                },
+                None => div.source { div.lines { @for mutants in lines.values() { (changes(mutants)) } } },
+            }
+        }
+        (more(all.len(), MOST_MISSED))
+    }
+}
+
+fn matrix(scoring: &Scoring, mutants: &[&Mutant], columns: &[usize]) -> Markup {
+    let counted: Vec<&&Mutant> =
+        mutants.iter().filter(|it| matches!(it.status, Status::Killed | Status::Missed)).collect();
+    let [rows, rest] = listed(ROOM_FOR_LIST, &counted, |mutant| {
+        html! {
+            tr {
+                th scope="row" {
+                    @if !mutant.is_killed() { b.fail { "✗ missed " } }
+                    @if let Some((_, line)) = &mutant.place { span.quiet { "line " (line) " " } }
+                    code { (cut(&mutant.id, 70)) }
+                }
+                @for &at in columns {
+                    @match mutant.cells.get(at).and_then(|cell| cell.first) {
+                        Some(first) => td.kill { (first + 1) },
+                        None => td {},
+                    }
+                }
+            }
+        }
+    });
+    html! {
+        h2 { "Kill matrix" }
+        p.quiet { "A number is the first group of that relation to kill the mutant." }
+        div.card.matrix { (wide("Kill matrix", html! {
+            table {
+                thead {
+                    tr {
+                        th { "Mutant" }
+                        @for &at in columns { th.turned { span { (cut(&scoring.relations[at], 28)) } } }
+                    }
+                }
+                tbody { (rows) }
+            }
+        })) }
+        (rest)
+    }
+}

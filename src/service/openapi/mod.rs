@@ -1,0 +1,256 @@
+//! The operations of a Swagger 2.0 or OpenAPI 3 description.
+
+mod dialect;
+mod files;
+mod schema;
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::description::{Binding, Operation, Rest};
+use super::documents::Documents;
+use super::plain::HOLE;
+use super::shape::{Field, Form, Kind, Place, Scalar, Shape, Style};
+use crate::lang::json::from_plain;
+use files::{Files, Node};
+use schema::Reader;
+
+const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+const FORM: &str = "application/x-www-form-urlencoded";
+const MULTIPART: &str = "multipart/form-data";
+
+pub fn read(documents: &Documents, text: &str) -> Result<Vec<Operation>, String> {
+    let files = Files::read(documents, text)?;
+    let root = files.root();
+    let version = root
+        .get("openapi")
+        .or(root.get("swagger"))
+        .ok_or("it is not OpenAPI: it has no `openapi` or `swagger` key")?;
+    if !version.json.to_string().trim_matches('"').starts_with(['2', '3']) {
+        return Err(format!("it is version {} of OpenAPI, and mumt reads 2 and 3", version.json));
+    }
+    let (mut reader, mut operations) = (Reader::new(&files), Vec::new());
+    for (path, item) in root.entries("paths").filter(|(path, _)| path.starts_with('/')) {
+        let item = files.resolved(item).map_err(|cause| format!("the path {path} has {cause}"))?;
+        for method in item
+            .json
+            .as_object()
+            .into_iter()
+            .flat_map(|it| it.keys())
+            .filter(|key| METHODS.contains(&key.as_str()))
+        {
+            let Some(node) = item.get(method) else { continue };
+            let method = method.to_uppercase();
+            let own_name = node.get("operationId").map(|id| super::shape::spelt(&from_plain(id.json)));
+            let is_free =
+                |name: &String| !name.is_empty() && operations.iter().all(|it: &Operation| it.name != *name);
+            let mut operation = Operation {
+                name: own_name.filter(is_free).unwrap_or(format!("{method} {path}")),
+                about: node.text("summary").unwrap_or_default().into(),
+                method,
+                address: address([node, item, root]),
+                inputs: Vec::new(),
+                listed: Vec::new(),
+                binding: Binding::Rest(Rest::default()),
+                schemas: Arc::default(),
+                examples: Vec::new(),
+                unsupported: None,
+            };
+            match inputs(&files, &mut reader, (path, item, node), &mut operation) {
+                Ok(rest) => operation.binding = Binding::Rest(rest),
+                Err(construct) => operation.unsupported = Some(format!("it has {construct}")),
+            }
+            operations.push(operation);
+        }
+    }
+    let schemas = Arc::new(reader.schemas);
+    Ok(operations.into_iter().map(|it| Operation { schemas: schemas.clone(), ..it }).collect())
+}
+
+/// From the innermost of the operation, its path and the description that has one.
+fn address(levels: [Node<'_>; 3]) -> Option<String> {
+    let Some(server) = levels.iter().find_map(|level| level.items("servers").next()) else {
+        let (root, path) = (levels[2], levels[2].text("basePath"));
+        let scheme = root.items("schemes").find_map(|it| it.json.as_str()).unwrap_or("https");
+        return root
+            .text("host")
+            .map(|host| format!("{scheme}://{host}{}", path.unwrap_or_default()))
+            .or(path.map(String::from));
+    };
+    let default = |hole: &regex::Captures<'_>| {
+        super::shape::spelt(&from_plain(&server.json["variables"][&hole[2]]["default"]))
+    };
+    Some(HOLE.replace_all(server.text("url")?, default).into())
+}
+
+fn style(parameter: Node<'_>, place: &str) -> Style {
+    let usual = if matches!(place, "query" | "cookie") && parameter.get("type").is_none() {
+        "form"
+    } else {
+        "simple"
+    };
+    let name = parameter.text("style").or(parameter.text("collectionFormat")).unwrap_or(usual);
+    let form = match name {
+        _ if parameter.entries("content").any(|(media, _)| media.contains("json")) => Form::Json,
+        "label" => Form::Label,
+        "matrix" => Form::Matrix,
+        "deepObject" => Form::Deep,
+        "spaceDelimited" | "ssv" => Form::Delimited("%20"),
+        "pipeDelimited" | "pipes" => Form::Delimited("%7C"),
+        "tsv" => Form::Delimited("%09"),
+        _ => Form::Delimited(","),
+    };
+    Style { form, explodes: parameter.json["explode"].as_bool().unwrap_or(matches!(name, "form" | "multi")) }
+}
+
+/// The lower, the better mumt can write it.
+fn preference(media: &str) -> usize {
+    ["json", FORM, MULTIPART, "*/*", "text/plain", "octet-stream"]
+        .iter()
+        .position(|it| media.contains(it))
+        .unwrap_or(usize::MAX)
+}
+
+/// Fills in the operation's inputs. The error is a construct that is not supported.
+fn inputs<'a>(
+    files: &'a Files,
+    reader: &mut Reader<'a>,
+    (path, item, node): (&str, Node<'a>, Node<'a>),
+    operation: &mut Operation,
+) -> Result<Rest, String> {
+    let mut parameters = IndexMap::new();
+    for parameter in item.items("parameters").chain(node.items("parameters")) {
+        let parameter = files.resolved(parameter)?;
+        parameters.insert(
+            (
+                super::shape::spelt(&from_plain(&parameter.json["name"])),
+                parameter.text("in").unwrap_or("query"),
+            ),
+            parameter,
+        );
+    }
+    let media_types = |key: &str| {
+        node.get(key)
+            .map_or(files.root(), |_| node)
+            .items(key)
+            .filter_map(|it| it.json.as_str())
+            .collect::<Vec<_>>()
+    };
+    let path = path.split('#').next().unwrap_or_default();
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    let mut rest = Rest {
+        path: path.into(),
+        query: query.split('&').filter(|it| !it.is_empty() && !it.contains('{')).map(String::from).collect(),
+        ..Rest::default()
+    };
+    let mut body = None;
+    for ((name, place), parameter) in parameters {
+        let schema = parameter
+            .get("schema")
+            .or_else(|| parameter.entries("content").next()?.1.get("schema"))
+            .unwrap_or(parameter);
+        let style = style(parameter, place);
+        let place = match place {
+            "body" => {
+                let media = media_types("consumes")
+                    .into_iter()
+                    .min_by_key(|media| preference(media))
+                    .unwrap_or("application/json");
+                body = Some((media, Some(schema), parameter.flag("required")));
+                continue;
+            }
+            "formData" => {
+                let is_multipart =
+                    parameter.text("type") == Some("file") || media_types("consumes") == [MULTIPART];
+                rest.media = rest
+                    .media
+                    .filter(|_| !is_multipart)
+                    .or(Some(if is_multipart { MULTIPART } else { FORM }.into()));
+                Place::Property
+            }
+            "path" => Place::Path(style),
+            "header" => Place::Header(style),
+            "cookie" => Place::Cookie(style),
+            _ => Place::Query(style),
+        };
+        let examples = [parameter, files.resolved(schema).unwrap_or(schema)].into_iter().flat_map(|it| {
+            let named = it.entries("examples").filter_map(|(_, example)| example.get("value"));
+            ["example", "default", "x-example"]
+                .into_iter()
+                .filter_map(move |key| it.get(key))
+                .chain(it.items("examples"))
+                .chain(named)
+        });
+        operation.examples.extend(examples.map(|it| from_plain(it.json)));
+        let mut shape = reader.shape(&[schema]);
+        // Outside a body, null has no spelling.
+        if let Shape::Either(kinds) = &reader.schemas.shapes[shape] {
+            let kinds: Vec<_> = kinds
+                .iter()
+                .copied()
+                .filter(|&kind| !matches!(reader.schemas.shapes[kind], Shape::Null))
+                .collect();
+            shape = if let [only] = kinds[..] { only } else { reader.schemas.add(Shape::Either(kinds)) };
+        }
+        operation.inputs.push(Field {
+            is_optional: !parameter.flag("required") && !matches!(place, Place::Path(_)),
+            ..Field::new(&name, shape, place)
+        });
+    }
+    operation.listed = operation.inputs.iter().map(|input| input.name.clone()).collect();
+    for hole in HOLE.captures_iter(path) {
+        if !operation
+            .inputs
+            .iter()
+            .any(|input| input.name == hole[2] && matches!(input.place, Place::Path(_)))
+        {
+            operation.inputs.push(Field::new(&hole[2], reader.shape(&[]), Place::Path(Style::SIMPLE)));
+        }
+    }
+    if let Some(request) = node.get("requestBody").map(|it| files.resolved(it)).transpose()? {
+        let content = request.entries("content").min_by_key(|(media, _)| preference(media));
+        body = content.map(|(media, content)| (media, content.get("schema"), request.flag("required")));
+    }
+    if let Some((media, schema, is_required)) = body {
+        let media = if media.contains('*') && preference(media) <= preference("*/*") {
+            "application/json"
+        } else {
+            media
+        };
+        let shape = match schema {
+            None if !media.contains("json") => reader.schemas.add(Shape::Scalar(Scalar::of(Kind::Bytes))),
+            _ => reader.shape(schema.as_slice()),
+        };
+        let shapes = &reader.schemas.shapes;
+        let kinds = if let Shape::Either(kinds) = &shapes[shape] { kinds.clone() } else { vec![shape] };
+        let kinds: Vec<&Shape> =
+            kinds.into_iter().map(|kind| &shapes[kind]).filter(|it| !matches!(it, Shape::Null)).collect();
+        let properties =
+            kinds.iter().flat_map(|kind| if let Shape::Object(fields) = kind { &fields[..] } else { &[] });
+        operation.listed.extend(properties.map(|field| field.name.clone()).collect::<IndexSet<_>>());
+        match kinds[..] {
+            [Shape::Object(_) | Shape::List(_) | Shape::Either(_), ..]
+                if preference(media) > preference(MULTIPART) =>
+            {
+                return Err(format!("a body of type {media}"));
+            }
+            [Shape::Object(fields)] if !fields.is_empty() => operation.inputs.extend(fields.iter().cloned()),
+            _ => operation
+                .inputs
+                .push(Field { is_optional: !is_required, ..Field::new("body", shape, Place::Body) }),
+        }
+        rest.media = Some(media.into());
+    }
+    let successes = node
+        .entries("responses")
+        .filter(|(status, _)| status.starts_with('2'))
+        .filter_map(|(_, it)| files.resolved(it).ok());
+    let answers = successes.flat_map(|it| {
+        it.entries("content")
+            .map(|it| it.0)
+            .chain(it.get("schema").into_iter().flat_map(|_| media_types("produces")))
+    });
+    rest.answers_json = answers.into_iter().any(|media| media.contains("json"));
+    Ok(rest)
+}

@@ -1,0 +1,121 @@
+//! Shards on a Dask cluster. Dask's own client does the work, in `python/mumt/cluster.py`.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::files::{below, needed};
+use crate::check::Shard;
+use crate::spec::Spec;
+use crate::target::{Cancel, Family, python};
+
+const CLIENT: &str = include_str!("../../python/mumt/cluster.py");
+const LARGEST_BUNDLE: u64 = 200 << 20;
+
+/// A command to run as shards.
+pub struct Errand<'a> {
+    pub specs: Vec<&'a Spec>,
+    /// Its paths are from the current folder.
+    pub arguments: Vec<String>,
+    /// Further files and folders to ship.
+    pub extras: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    shard: Option<String>,
+    #[serde(default)]
+    report: String,
+    error: Option<String>,
+}
+
+/// `path` from the current folder, so that it means the same in a worker's copy.
+pub fn portable(path: &Path) -> String {
+    let from_here = std::env::current_dir()
+        .ok()
+        .filter(|_| path.is_absolute())
+        .and_then(|here| pathdiff::diff_paths(path, here));
+    Path::new(".").join(from_here.as_deref().unwrap_or(path)).display().to_string().replacen("././", "./", 1)
+}
+
+fn bundle(errand: &Errand<'_>) -> Result<BTreeSet<String>, String> {
+    let saved = errand
+        .specs
+        .iter()
+        .flat_map(|spec| super::reports_at(&spec.folder().join(".mumt/failures")))
+        .filter(|it| it.is_file());
+    let files: BTreeSet<PathBuf> = errand
+        .specs
+        .iter()
+        .flat_map(|spec| needed(spec))
+        .chain(saved)
+        .chain(errand.extras.iter().flat_map(|it| below(it)))
+        .collect();
+    let size = |path: &&PathBuf| path.metadata().map_or(0, |it| it.len());
+    match files.iter().max_by_key(size) {
+        Some(largest) if files.iter().map(|it| size(&it)).sum::<u64>() > LARGEST_BUNDLE => Err(format!(
+            "the spec's folder is larger than the limit of {} MB for a cluster; its largest file is {}. \
+                List what is not needed in a `.ignore` file",
+            LARGEST_BUNDLE >> 20,
+            largest.display()
+        )),
+        _ => Ok(files.iter().map(|it| portable(it)).collect()),
+    }
+}
+
+/// Gives `finished` each shard's JSON report as it arrives.
+pub fn run(
+    address: &str,
+    errand: &Errand<'_>,
+    shards: &[Shard],
+    cancel: &Cancel,
+    mut finished: impl FnMut(&str, &str) -> Result<(), String>,
+) -> Result<(), String> {
+    let binary = std::env::current_exe().unwrap_or_default();
+    let shards: Vec<String> = shards.iter().map(Shard::to_string).collect();
+    let order = json!({
+        "address": address, "files": bundle(errand)?, "arguments": errand.arguments, "shards": shards, "binary": binary,
+    });
+    // The wheel's `cluster` extra is in the environment that mumt itself is in.
+    let beside = Some(binary.with_file_name("python"))
+        .filter(|it| it.exists() && binary.with_file_name("dask").exists());
+    let mut command = Command::new(beside.unwrap_or_else(python));
+    command.args(["-c", CLIENT]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let cannot = |error: std::io::Error| format!("cannot start Dask's client in Python: {error}");
+    let family = Family::new().map_err(cannot)?;
+    let mut client = family.spawn(&mut command).map_err(cannot)?;
+    // If it has ended already, its answer says why.
+    let _ = client.stdin.take().map(|mut input| input.write_all(order.to_string().as_bytes()));
+    let ((sender, lines), output) = (mpsc::channel(), client.stdout.take());
+    std::thread::spawn(move || {
+        output
+            .into_iter()
+            .flat_map(|it| BufReader::new(it).lines())
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
+    });
+    let (mut left, mut outcome) = (shards.len(), Ok(()));
+    while outcome.is_ok() && !cancel.is_requested() {
+        outcome = match lines.recv_timeout(Duration::from_millis(50)).map(|line| serde_json::from_str(&line))
+        {
+            Ok(Ok(Answer { error: Some(error), shard, .. })) => {
+                Err(shard.map_or(error.clone(), |it| format!("shard {it} failed on its worker:\n{error}")))
+            }
+            Ok(Ok(Answer { shard: Some(shard), report, .. })) => {
+                finished(&shard, &report).map(|()| left -= 1)
+            }
+            Err(RecvTimeoutError::Disconnected) if left == 0 => break,
+            Err(RecvTimeoutError::Disconnected) => Err("Dask's client ended before all shards had".into()),
+            _ => Ok(()),
+        };
+    }
+    drop(family);
+    let _ = client.wait();
+    outcome
+}

@@ -1,0 +1,77 @@
+//! The files that a spec needs: those in its folder, and those that it names elsewhere.
+
+use std::collections::BTreeSet;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use crate::spec::{Runtime, Spec};
+use crate::target::build::fingerprint;
+
+const CODE: [&str; 9] = ["py", "js", "cjs", "mjs", "java", "c", "h", "sh", "jar"];
+/// Folders of installed packages and of caches.
+const NOT_OURS: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
+
+/// What is not hidden, git-ignored or installed.
+pub fn below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_ours = |it: &ignore::DirEntry| {
+        !NOT_OURS.iter().any(|name| it.file_name() == *name) && !it.path().join("pyvenv.cfg").exists()
+    };
+    let entries = ignore::WalkBuilder::new(folder).parents(false).filter_entry(is_ours).build().flatten();
+    entries.map(ignore::DirEntry::into_path).filter(|path| path.is_file())
+}
+
+fn is_code(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| CODE.iter().any(|it| extension == *it))
+}
+
+/// The files that the spec's strings name by a relative path.
+fn named(spec: &Spec) -> BTreeSet<PathBuf> {
+    let strings = spec.strings();
+    let names = strings.iter().flat_map(|it| [it.as_str(), it.rsplit_once(':').map_or("", |it| it.0)]);
+    let classes = spec
+        .functions
+        .iter()
+        .filter(|it| it.location.runtime == Runtime::Java)
+        .flat_map(|it| &it.location.options);
+    let own = |name: &str| Path::new(name).is_relative().then(|| spec.folder().join(name));
+    let in_class_path =
+        classes.filter_map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
+    names.filter_map(own).filter(|path| path.is_file()).chain(in_class_path).collect()
+}
+
+/// All that a machine needs to run the spec, installed packages aside.
+pub fn needed(spec: &Spec) -> BTreeSet<PathBuf> {
+    let mut files = named(spec);
+    // A file elsewhere may import its neighbours.
+    let elsewhere: BTreeSet<&Path> =
+        files.iter().filter(|file| is_code(file)).filter_map(|file| file.parent()).collect();
+    let neighbours: Vec<PathBuf> = elsewhere.into_iter().flat_map(below).filter(|it| is_code(it)).collect();
+    files.extend(neighbours.into_iter().chain(below(spec.folder())).chain([spec.path.clone()]));
+    files
+}
+
+/// A short digest of the specs' code, programs, seeds and catalog relations, wherever the checkout is. Other files
+/// are left out, since a run may write them.
+pub fn code_digest<'a>(specs: impl Iterator<Item = &'a Spec>) -> String {
+    let is_program = |path: &PathBuf| path.metadata().is_ok_and(|it| it.permissions().mode() & 0o111 != 0);
+    let mut digests = BTreeSet::new();
+    for spec in specs {
+        let files = needed(spec)
+            .into_iter()
+            .filter(|it| is_code(it))
+            .chain(named(spec).into_iter().filter(is_program));
+        digests.extend(files.map(|path| fingerprint([std::fs::read(path).unwrap_or_default()])));
+        digests.insert(fingerprint(
+            spec.functions
+                .iter()
+                .flat_map(|it| it.seed_rows())
+                .map(|seed| format!("{:?}", (&seed.args, &seed.expected))),
+        ));
+        digests.insert(fingerprint(spec.relations.iter().map(|it| &it.text.holds.content)));
+    }
+    digest(digests.iter())
+}
+
+pub fn digest<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    fingerprint(texts).chars().take(12).collect()
+}

@@ -1,0 +1,170 @@
+//! Runs in parts: a shard's result as a file, and the merging of all of a run's.
+
+pub mod cluster;
+pub mod files;
+
+use std::path::{Path, PathBuf};
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use crate::check::{self, RelationReport, Shard, SpecReport};
+use crate::score::Scoring;
+
+/// What must be the same in all shards of a run, by the words for it.
+pub type Facts = IndexMap<String, String>;
+
+pub const VERSION_FACT: &str = "version of mumt";
+
+/// The `shard` key of a shard's JSON report. Only the same version of mumt reads its `content`.
+#[derive(Serialize, Deserialize)]
+pub struct Piece<C = Content> {
+    pub shard: Shard,
+    pub seed: u64,
+    pub facts: Facts,
+    pub interrupted: bool,
+    pub content: C,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Content {
+    Check(Vec<SpecReport>),
+    Score(Scoring),
+}
+
+impl Piece {
+    /// The error follows the report's name in a sentence.
+    pub fn parse(report: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Report {
+            shard: Option<Piece<Box<serde_json::value::RawValue>>>,
+        }
+        let report: Report = serde_json::from_slice(report)
+            .map_err(|error| format!("is not a shard's JSON report: {error}"))?;
+        let Piece { shard, seed, facts, interrupted, content } =
+            report.shard.ok_or("is not from a run with `--shard`")?;
+        if let Some(other) = facts.get(VERSION_FACT).filter(|it| *it != env!("CARGO_PKG_VERSION")) {
+            return Err(format!("is from mumt {other}, and this is {}", env!("CARGO_PKG_VERSION")));
+        }
+        let content = serde_json::from_str(content.get())
+            .ok()
+            .filter(|_| shard.index < shard.count)
+            .ok_or("is damaged")?;
+        Ok(Self { shard, seed, facts, interrupted, content })
+    }
+
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let bytes = std::fs::read(path).map_err(|error| format!("cannot be read: {error}"));
+        bytes.and_then(|bytes| Self::parse(&bytes)).map_err(|cause| format!("{} {cause}", path.display()))
+    }
+
+    /// How it differs from a shard of the run with this seed, count and facts.
+    pub fn difference(&self, (seed, count, facts): (u64, u64, &Facts)) -> Option<String> {
+        let numbers = [("seed", self.seed, seed), ("number of shards", self.shard.count, count)];
+        let number = numbers
+            .iter()
+            .find(|it| it.1 != it.2)
+            .map(|(what, own, other)| format!("its {what} is {own}, not {other}"));
+        let fact = || {
+            let (what, other) = facts.iter().find(|(what, other)| self.facts.get(*what) != Some(other))?;
+            let own = self.facts.get(what).map_or("not given", String::as_str);
+            Some(format!("its {what} is {own}, not {other}"))
+        };
+        number.or_else(fact)
+    }
+}
+
+/// The JSON files in or below `path`, or the file itself.
+pub fn reports_at(path: &Path) -> Vec<PathBuf> {
+    let below =
+        ignore::WalkBuilder::new(path).standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
+    let reports = below
+        .map(ignore::DirEntry::into_path)
+        .filter(|it| it.is_file() && it.extension().is_some_and(|it| it == "json"));
+    if path.is_dir() { reports.collect() } else { vec![path.into()] }
+}
+
+/// The result of the whole run, and its seed. Each piece comes with its name, for the error.
+pub fn merge(mut pieces: Vec<(String, Piece)>) -> Result<(Content, u64), String> {
+    let (first_name, first) = pieces.first().ok_or("there is no shard to merge")?;
+    for (at, (name, piece)) in pieces.iter().enumerate() {
+        if let Some(difference) = piece.difference((first.seed, first.shard.count, &first.facts)) {
+            return Err(format!(
+                "{name} (shard {}) is not of the same run as {first_name}: {difference}",
+                piece.shard
+            ));
+        } else if let Some((other, _)) = pieces[..at].iter().find(|it| it.1.shard == piece.shard) {
+            return Err(format!("shard {} is repeated: in {other} and in {name}", piece.shard));
+        } else if piece.interrupted {
+            return Err(format!("{name} (shard {}) was interrupted; run it again", piece.shard));
+        }
+    }
+    let (count, seed) = (first.shard.count, first.seed);
+    let missing = (0..count).filter(|&index| pieces.iter().all(|it| it.1.shard.index != index));
+    match &missing.take(20).map(|index| Shard { index, count }.to_string()).collect::<Vec<_>>()[..] {
+        [] => {}
+        [one] => return Err(format!("shard {one} is missing")),
+        several => {
+            return Err(format!(
+                "{} shards are missing, among them {}",
+                count - pieces.len() as u64,
+                several.join(", ")
+            ));
+        }
+    }
+    pieces.sort_by_key(|it| it.1.shard.index);
+    let (mut checks, mut scorings) = (Vec::new(), Vec::new());
+    for (_, piece) in pieces {
+        match piece.content {
+            Content::Check(specs) => checks.push(specs),
+            Content::Score(scoring) => scorings.push(scoring),
+        }
+    }
+    Ok((
+        if scorings.is_empty() {
+            Content::Check(merge_checks(checks))
+        } else {
+            Content::Score(merge_scorings(scorings)?)
+        },
+        seed,
+    ))
+}
+
+/// The first shard has a share of every relation.
+fn merge_checks(mut shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
+    let count = shards.len();
+    // Each shard numbered the causes that it saw for itself.
+    for (index, specs) in shards.iter_mut().enumerate() {
+        specs
+            .iter_mut()
+            .flat_map(|it| &mut it.relations)
+            .for_each(|it| it.cause = it.cause.map(|cause| cause * count + index));
+    }
+    let merged = |(at, spec): (usize, &SpecReport)| {
+        let mut causes = IndexSet::new();
+        let relation = |own: &RelationReport| {
+            let parts: Vec<&RelationReport> = shards
+                .iter()
+                .filter_map(|specs| specs.get(at)?.relations.iter().find(|it| it.name == own.name))
+                .collect();
+            let merged = check::merge(&parts);
+            RelationReport { cause: merged.cause.map(|cause| causes.insert_full(cause).0), ..merged }
+        };
+        SpecReport { path: spec.path.clone(), relations: spec.relations.iter().map(relation).collect() }
+    };
+    shards[0].iter().enumerate().map(merged).collect()
+}
+
+/// The mutants were dealt in turn, and are gathered in turn.
+fn merge_scorings(shards: Vec<Scoring>) -> Result<Scoring, String> {
+    if let Some(index) = shards.iter().position(|it| it.relations != shards[0].relations) {
+        return Err(format!(
+            "other relations passed on the unchanged code in shard {} than in shard 1, so the code is flaky",
+            index + 1
+        ));
+    }
+    let mutants = (0..shards[0].mutants.len())
+        .flat_map(|turn| shards.iter().filter_map(move |it| it.mutants.get(turn).cloned()));
+    let notes = shards.iter().flat_map(|it| it.notes.clone()).collect::<IndexSet<_>>();
+    Ok(Scoring { mutants: mutants.collect(), notes: Vec::from_iter(notes), ..shards[0].clone() })
+}

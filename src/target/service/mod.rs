@@ -1,0 +1,76 @@
+//! A web service as a [`Target`]. Each thread keeps one connection to it, so `--jobs` bounds the requests in flight.
+
+mod line;
+mod pace;
+mod start;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target};
+use crate::lang::Value;
+use crate::spec::{Function, Location, Reset};
+use line::{Clients, Line};
+
+pub struct Services {
+    functions: Arc<[Function]>,
+    clients: Clients,
+    /// By function, and whether it is for the function's `reset`.
+    lines: HashMap<(usize, bool), Line>,
+}
+
+impl Services {
+    pub fn new(functions: Arc<[Function]>) -> Self {
+        Self { functions, clients: Clients::default(), lines: HashMap::new() }
+    }
+
+    fn line(&mut self, id: usize, reset: Option<&Location>, cancel: &Cancel) -> Result<&Line, Halt> {
+        let function = &self.functions[id];
+        Ok(match self.lines.entry((id, reset.is_some())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(free) => free.insert(Line::open(
+                function,
+                reset.unwrap_or(&function.location),
+                &mut self.clients,
+                cancel,
+            )?),
+        })
+    }
+}
+
+impl Target for Services {
+    fn load(&mut self, function: usize, cancel: &Cancel) -> Result<Loaded, Halt> {
+        let constants = self.line(function, None, cancel)?.examples().to_vec();
+        if let Some(Reset::Call(reset)) = self.functions[function].reset.clone()
+            && reset.endpoint.is_some()
+        {
+            self.line(function, Some(&reset), cancel)?;
+        }
+        Ok(Loaded { sources: Vec::new(), constants })
+    }
+
+    fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+        let (line, mut outcomes) = (self.line(function, None, cancel)?, Vec::<Outcome>::new());
+        while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
+            outcomes.push(line.call(calls[outcomes.len()], cancel)?);
+        }
+        Ok(outcomes)
+    }
+
+    fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt> {
+        let Some(Reset::Call(reset)) = self.functions[function].reset.clone() else {
+            return Ok(Outcome::Value(Value::None));
+        };
+        Ok(match self.line(function, Some(&reset), cancel)?.call(&[], cancel)? {
+            // A reset has no input that could be at fault.
+            Outcome::Failed(it) if it.kind == FailureKind::Rejected => {
+                Outcome::failed(FailureKind::Raised, it.name, it.message)
+            }
+            outcome => outcome,
+        })
+    }
+
+    /// A service is not mumt's to restart.
+    fn restart(&mut self) {}
+}

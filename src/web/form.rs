@@ -1,0 +1,107 @@
+//! A relation as the page's fields have it, and its mistakes by field.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lang::compare::Tolerance;
+use crate::spec::{Diagnostic, Relation, RelationText, Spec, Text};
+
+/// Each line of each field gets this much room in one numbering, so that a mistake's place tells its line.
+const ROOM: usize = 1 << 24;
+
+/// `vars` and `lets` have a line for each entry.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Form {
+    pub name: String,
+    holds: String,
+    when: String,
+    vars: String,
+    lets: String,
+    rel_tol: String,
+    abs_tol: String,
+}
+
+#[derive(Serialize)]
+pub struct Mistake {
+    field: &'static str,
+    pub message: String,
+    /// The line, split before and after the part that is wrong.
+    line: Option<[String; 3]>,
+}
+
+impl From<&RelationText> for Form {
+    fn from(text: &RelationText) -> Self {
+        let lines = |texts: &[Text]| texts.iter().map(Text::one_line).collect::<Vec<_>>().join("\n");
+        let (own, usual) = (text.tolerance, Tolerance::default());
+        let number = |own: f64, usual: f64| if own == usual { String::new() } else { format!("{own:?}") };
+        Self {
+            name: text.name.clone(),
+            holds: text.holds.content.clone(),
+            when: text.when.as_ref().map(|when| when.content.clone()).unwrap_or_default(),
+            vars: lines(&text.vars),
+            lets: lines(&text.lets),
+            rel_tol: number(own.relative, usual.relative),
+            abs_tol: number(own.absolute, usual.absolute),
+        }
+    }
+}
+
+impl Form {
+    /// `base` has the keys that the form lacks.
+    pub fn compile(&self, spec: &Spec, base: RelationText) -> Result<Relation, Vec<Mistake>> {
+        let (mut lines, mut mistakes) = (Vec::<(&'static str, String)>::new(), Vec::new());
+        let mut text = |field: &'static str, content: &str| {
+            lines.push((field, content.into()));
+            Text::at(content, (lines.len() - 1) * ROOM)
+        };
+        let mut number = |field: &'static str, given: &str, usual: f64| match given.trim().parse::<f64>() {
+            _ if given.trim().is_empty() => usual,
+            Ok(x) if x >= 0.0 && x.is_finite() => x,
+            _ => {
+                mistakes.push(Mistake {
+                    field,
+                    message: "expected a number of at least 0, such as 1e-9".into(),
+                    line: None,
+                });
+                usual
+            }
+        };
+        let (usual, is_written) = (Tolerance::default(), |line: &&str| !line.trim().is_empty());
+        let written = RelationText {
+            name: self.name.trim().into(),
+            holds: text("holds", &self.holds),
+            when: Some(self.when.as_str()).filter(is_written).map(|when| text("when", when)),
+            vars: self.vars.lines().filter(is_written).map(|line| text("vars", line)).collect(),
+            lets: self.lets.lines().filter(is_written).map(|line| text("lets", line)).collect(),
+            tolerance: Tolerance {
+                relative: number("rel_tol", &self.rel_tol, usual.relative),
+                absolute: number("abs_tol", &self.abs_tol, usual.absolute),
+                ..base.tolerance
+            },
+            ..base
+        };
+        mistakes.extend(written.name.is_empty().then(|| Mistake {
+            field: "name",
+            message: "a relation needs a name".into(),
+            line: None,
+        }));
+        let placed = |Diagnostic { message, place, help }: Diagnostic| {
+            let place = place.filter(|it| it.start / ROOM < lines.len()).unwrap_or_default();
+            let (field, line) = &lines[place.start / ROOM];
+            let [start, end] =
+                [place.start, place.end].map(|at| line.floor_char_boundary((at % ROOM).saturating_sub(1)));
+            let message = help.map_or(message.clone(), |help| format!("{message}; {help}"));
+            Mistake {
+                field,
+                message,
+                line: Some(
+                    [&line[..start], &line[start..end.max(start)], &line[end.max(start)..]].map(String::from),
+                ),
+            }
+        };
+        match Relation::compile(written, &spec.functions) {
+            Ok(relation) if mistakes.is_empty() => Ok(relation),
+            other => Err(other.err().into_iter().flatten().map(placed).chain(mistakes).collect()),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The designer: a local page over one spec. It runs the user's code, so it answers only its own page.
+
+mod desk;
+mod form;
+mod jobs;
+mod page;
+mod work;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::State;
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::response::{Html, IntoResponse, Response};
+use sha2::{Digest, Sha256};
+
+use crate::check::STACK_SIZE;
+use crate::target::Cancel;
+pub use desk::Desk;
+
+pub struct Server {
+    listener: TcpListener,
+    site: Site,
+}
+
+struct Site {
+    desk: Arc<Desk>,
+    port: u16,
+    token: String,
+    /// Lets the page's own script run, and no other.
+    nonce: String,
+}
+
+fn secret() -> std::io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
+    Ok(hex::encode(bytes))
+}
+
+impl Server {
+    /// Port 0 is any free one.
+    pub fn bind(desk: Desk, port: u16) -> std::io::Result<Self> {
+        let listener = TcpListener::bind(("127.0.0.1", port))?;
+        listener.set_nonblocking(true)?;
+        Ok(Self {
+            site: Site {
+                desk: Arc::new(desk),
+                port: listener.local_addr()?.port(),
+                token: secret()?,
+                nonce: secret()?,
+            },
+            listener,
+        })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/?token={}", self.site.port, self.site.token)
+    }
+
+    pub fn run(self, cancel: &Cancel) -> std::io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .thread_stack_size(STACK_SIZE)
+            .build()?;
+        runtime.block_on(async {
+            let app = Router::new().fallback(answer).with_state(Arc::new(self.site));
+            let serving = tokio::spawn(
+                axum::serve(tokio::net::TcpListener::from_std(self.listener)?, app).into_future(),
+            );
+            while !cancel.is_requested() && !serving.is_finished() {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Site {
+    /// Why the request is not from the page that mumt served.
+    fn objection(&self, uri: &Uri, headers: &HeaderMap) -> Option<&'static str> {
+        let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        // Another name for this address is a page that has rebound its DNS.
+        let host = text("host").filter(|host| {
+            ["127.0.0.1", "localhost"].iter().any(|name| *host == format!("{name}:{}", self.port))
+        });
+        let Some(host) = host else { return Some("the Host header does not name this server") };
+        if text("origin").is_some_and(|origin| origin != format!("http://{host}")) {
+            return Some("the request comes from another origin");
+        }
+        let in_query =
+            uri.query().and_then(|query| query.split('&').find_map(|pair| pair.strip_prefix("token=")));
+        // Digests are compared, so that the time taken says nothing of the token.
+        let is_right = text("x-mumt-token")
+            .or(in_query)
+            .is_some_and(|given| Sha256::digest(given) == Sha256::digest(&self.token));
+        (!is_right).then_some("the token is missing or wrong: open the address that `mumt design` printed")
+    }
+}
+
+async fn answer(
+    State(site): State<Arc<Site>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
+    let policy = format!(
+        "default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-{}'; connect-src 'self'; img-src \
+            data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+        site.nonce
+    );
+    let response = match (site.objection(&uri, &headers), method, uri.path().strip_prefix("/api/")) {
+        (Some(objection), ..) => (StatusCode::FORBIDDEN, objection).into_response(),
+        (_, Method::GET, None) if uri.path() == "/" => {
+            Html(page::page(&site.desk.path, &site.nonce).into_string()).into_response()
+        }
+        (_, Method::POST, Some(action)) => {
+            let (desk, action) = (site.desk.clone(), action.to_string());
+            match tokio::task::spawn_blocking(move || desk.act(&action, &body)).await {
+                Ok(Ok(json)) => {
+                    ([(header::CONTENT_TYPE, "application/json")], json.to_string()).into_response()
+                }
+                Ok(Err(message)) => (StatusCode::BAD_REQUEST, message).into_response(),
+                Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+            }
+        }
+        _ => StatusCode::NOT_FOUND.into_response(),
+    };
+    let guards = [
+        (header::CONTENT_SECURITY_POLICY, policy.as_str()),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    (guards, response).into_response()
+}

@@ -1,0 +1,123 @@
+//! The designer's jobs. Each runs what a command runs, and gives that command's HTML view.
+
+use std::time::Duration;
+
+use maud::{Markup, html};
+use serde_json::{Value as Json, json};
+
+use super::desk::{Desk, Request, explained};
+use super::form::Form;
+use super::jobs::{Job, lock};
+use crate::check::{Progress, Session, SpecReport, random_seed};
+use crate::discover::design::Outputs;
+use crate::discover::{self, discover};
+use crate::report::{CheckRun, html as view};
+use crate::score::{self, USUAL_GROUPS};
+use crate::spec::{Relation, Spec, read_source};
+use crate::suite::{self, Effort};
+use crate::target::Halt;
+
+/// Enough to show most faults, and short enough to try after every change.
+const TRIAL: Effort = Effort { groups: Some(2000), time: Some(Duration::from_secs(2)) };
+
+fn shown(markup: Markup) -> Json {
+    json!({"html": markup.into_string()})
+}
+
+impl Desk {
+    pub(super) fn work(&self, request: &Request, mut job: &Job) -> Result<Json, String> {
+        let (spec, seed) = (self.spec()?, self.seed.unwrap_or_else(random_seed));
+        let open = |functions: Vec<usize>| {
+            Session::start(&spec, functions, (seed, self.workers), &job.cancel).map_err(explained)
+        };
+        let relations: Vec<&Relation> = spec.relations.iter().collect();
+        let called = relations.iter().flat_map(|it| it.functions.iter().copied()).collect();
+        match request.job.as_str() {
+            "check" | "score" if relations.is_empty() => {
+                Err("The spec has no relations yet. Design one, or accept one in the review.".into())
+            }
+            "menu" => {
+                let function = spec
+                    .functions
+                    .iter()
+                    .position(|it| it.name == request.function)
+                    .ok_or("the spec has no such function")?;
+                self.menu(&mut open(vec![function])?, function)
+            }
+            "try" => {
+                let relation = request.relation(&spec)?;
+                let mut session = open(relation.functions.clone())?;
+                (session.plots, session.replays, session.saves) = (crate::check::Plots::All, false, false);
+                let reports = suite::check(&mut session, &[&relation], TRIAL, &mut job).map_err(explained)?;
+                Ok(shown(view::check::card(&reports[0], &spec.path, None, &read_source)))
+            }
+            "check" => {
+                let mut session = open(called)?;
+                session.plots = crate::check::Plots::Failures;
+                let relations =
+                    suite::check(&mut session, &relations, Effort::default(), &mut job).map_err(explained)?;
+                let run = CheckRun {
+                    seed,
+                    specs: vec![SpecReport { path: spec.path.clone(), relations }],
+                    interrupted: job.cancel.is_requested(),
+                };
+                Ok(shown(view::check::run(&run, &read_source)))
+            }
+            "score" => {
+                let (mut session, progress) = (open(called)?, Progress::default());
+                job.begin("mutants", None, &progress);
+                let options = score::Options { groups: USUAL_GROUPS, ..score::Options::default() };
+                Ok(shown(view::score::run(
+                    &score::score(&mut session, &relations, &options, &progress).map_err(explained)?,
+                    &read_source,
+                )))
+            }
+            "discover" => queue(&spec, open((0..spec.functions.len()).collect())?, job),
+            other => Err(format!("there is no job `{other}`")),
+        }
+    }
+
+    fn menu(&self, session: &mut Session<'_>, function: usize) -> Result<Json, String> {
+        let (spec, function, found) =
+            (session.spec, &session.spec.functions[function], Outputs::of(session, function));
+        let outputs = match found {
+            Ok(outputs) => {
+                outputs.map_err(|cause| format!("`{}` has no output to relate: {cause}", function.name))?
+            }
+            Err(Halt::CannotLoad(diagnostic)) => return Err(explained(spec.error(vec![diagnostic]))),
+            Err(Halt::Cancelled) => return Err("Cancelled.".into()),
+        };
+        let menu = json!({"menu": outputs.menu(spec, function)});
+        lock(&self.outputs).insert(function.name.clone(), outputs);
+        Ok(menu)
+    }
+}
+
+fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, String> {
+    job.begin("exploring", None, &Progress::default());
+    session.plots = crate::check::Plots::Failures;
+    let testable: Vec<usize> =
+        (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+    let mut found =
+        discover(&mut session, &testable, &discover::Options::default(), &job.cancel).map_err(explained)?;
+    found
+        .notes
+        .extend(job.cancel.is_requested().then(|| (spec.name(), "cancelled, so not all was tried".into())));
+    let forms: Vec<Form> = found.relations.iter().map(|it| Form::from(&it.text)).collect();
+    let actions = |at: usize| {
+        html! {
+            div.actions data-found=(at) {
+                @for (action, word) in [("accept", "Accept"), ("reject", "Reject"), ("edit", "Edit")] {
+                    button.primary[action == "accept"] type="button" data-action=(action) aria-label={
+                        (word) " " (forms[at].name)
+                    }
+                    { (word) }
+                }
+                span.outcome role="status" {}
+            }
+        }
+    };
+    Ok(
+        json!({"html": view::discovery::run(std::slice::from_ref(&found), &actions).into_string(), "forms": forms}),
+    )
+}
