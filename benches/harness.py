@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -28,6 +29,11 @@ def prepare() -> None:
     subprocess.run([PYTHON, "-m", "pip", "install", "-qr", ROOT / "benches/requirements.txt"], check=True)
     (HOME / "package.json").write_text((ROOT / "benches/package.json").read_text())
     subprocess.run(["npm", "install", "--silent"], cwd=HOME, check=True)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def timed(*command: str | Path, **variables: str) -> tuple[str, float]:
