@@ -7,4 +7,5 @@ module.exports = [
   { ignores: ["target/"] },
   js.configs.recommended,
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["src/web/*.js"], languageOptions: { sourceType: "module", globals: globals.browser } },
 ];

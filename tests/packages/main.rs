@@ -1,7 +1,10 @@
 //! Tests that download packages. `.ci/run` runs them: `cargo test --test packages`.
 
+mod cluster;
 mod install;
 mod numpy;
 mod real_bugs;
+mod schema;
+mod services;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,96 @@
+"""Each way to install mumt, tried outside the checkout. `.ci/run` runs this last.
+
+The builds are unoptimised and share the checkout's `target/`, so that only mumt itself is compiled again.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+CLEAN = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV", "MUMT_PYTHON")}
+
+
+def quick(units):
+    """Each source has its own `units`, or cargo would take one source's build for another's."""
+    settings = ["opt-level=0", "debug=false", f"codegen-units={units}"]
+    return [word for setting in settings for word in ("--config", f"profile.dev.package.mumt.{setting}")]
+
+
+def run(*command, cwd=ROOT, code=0):
+    done = subprocess.run(command, cwd=cwd, env=CLEAN, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert done.returncode == code, done.stdout
+    return done.stdout
+
+
+@pytest.fixture
+def triangle(tmp_path):
+    return shutil.copytree(ROOT / "examples/triangle", tmp_path / "triangle", ignore=shutil.ignore_patterns(".mumt"))
+
+
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """The `bin` of a fresh environment with the wheel. It is never activated."""
+    home = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "maturin", "build", "--profile=dev", *quick(16), "--out", home)
+    run(sys.executable, "-m", "venv", home / "venv")
+    run(home / "venv/bin/pip", "install", "--quiet", *home.glob("*.whl"), "pytest", "pytest-xdist")
+    return home / "venv/bin"
+
+
+def test_the_wheel_runs_mumt_and_pytest(venv, triangle):
+    assert "7 hold" in run(venv / "mumt", "check", cwd=triangle)
+    assert "7 hold" in run(venv / "python", "-m", "mumt", "check", cwd=triangle)
+    assert "7 passed" in run(venv / "pytest", cwd=triangle)
+    assert "7 passed" in run(venv / "pytest", "-n2", cwd=triangle)
+    assert "1 passed, 6 deselected" in run(venv / "pytest", "-k", "swap_ab", cwd=triangle)
+    assert "mumt[cluster]" in run(venv / "mumt", "check", "--cluster", "127.0.0.1:1", cwd=triangle, code=2)
+
+
+def test_a_failure_shows_mumts_report_and_a_known_one_is_xfailed(venv, tmp_path):
+    (tmp_path / "lib").mkdir()
+    # It can be imported only with pytest's own interpreter and `pythonpath`.
+    (tmp_path / "lib/ours.py").write_text("import xdist\ndef f(n): return n\n")
+    (tmp_path / "pytest.ini").write_text("[pytest]\npythonpath = lib\nxfail_strict = true\n")
+    (tmp_path / "a.mumt.toml").write_text(
+        "[functions.f]\npython = 'ours:f'\nparams = ['n: int(0, 9)']\n[relations]\n"
+        "known = { holds = 'f(n) < 3', xfail = 'a reason' }\nmended = { holds = 'f(n) < 99', xfail = 'old' }\n"
+        "small = 'f(n) < 5'\nlater = 'f(n) < 6'\n"
+    )
+    output = run(venv / "pytest", "-x", "--junitxml=out.xml", "--mumt-seed=7", cwd=tmp_path, code=1)
+    assert "1 failed, 1 xfailed, 1 xpassed" in output and "Traceback" not in output
+    assert "f(5) = 5" in output and "mumt check a.mumt.toml --only small --seed 7" in output
+    assert "f(5) = 5" in ElementTree.parse(tmp_path / "out.xml").find(".//testcase[@name='small']/failure").text
+    (tmp_path / "lib/ours.py").write_text("raise ImportError('broken')")
+    assert "1 failed" in run(venv / "pytest", "-k", "known", cwd=tmp_path, code=1)
+    (tmp_path / "a.mumt.toml").write_text("[relatoins]")
+    assert "did you mean `relations`" in run(venv / "pytest", cwd=tmp_path, code=2)
+
+
+def from_git(folder):
+    for name in run("git", "ls-files").splitlines():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    for step in (["init"], ["add", "--all"], ["commit", "--message", "All"]):
+        run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *step, cwd=folder)
+    return ["--git", folder.as_uri()]
+
+
+def from_package(folder):
+    run("cargo", "package", "--locked", "--no-verify", "--allow-dirty")
+    folder.mkdir()
+    run("tar", "-xmf", max((ROOT / "target/package").glob("*.crate"), key=os.path.getmtime), "-C", folder)
+    return ["--path", next(folder.iterdir())]
+
+
+@pytest.mark.parametrize(("source", "units"), [(from_git, 17), (from_package, 18)])
+def test_cargo_installs_it(source, units, triangle, tmp_path):
+    flags = ["--locked", "--debug", "--target-dir", ROOT / "target", "--root", tmp_path / "root", *quick(units)]
+    run("cargo", "install", *source(tmp_path / "source"), *flags, cwd=tmp_path)
+    shutil.rmtree(tmp_path / "source", ignore_errors=True)
+    assert "7 hold" in run(tmp_path / "root/bin/mumt", "check", "--groups=1000", cwd=triangle)
