@@ -135,22 +135,23 @@ fn reports_name_files_alike_in_every_checkout() {
 
 #[test]
 fn a_killed_run_goes_on_from_its_finished_shards() {
-    let code = "import os, time\ndef f(n):\n    with open('calls', 'a') as log: log.write('.')\n    \
-        while os.path.getsize('calls') > 45 and not os.path.exists('go'): time.sleep(0.01)\n    return n";
+    // A worker dies a moment after mumt, so each run counts its calls in a file of its own.
+    let code = "import os, time\nLOG = 'resumed' if os.path.exists('resumed') else 'calls'\n\
+        def f(n):\n    with open(LOG, 'a') as log: log.write('.')\n    \
+        while LOG == 'calls' and os.path.getsize(LOG) > 45: time.sleep(0.01)\n    return n";
     let project = Project::python(code, &spec(&["n: int(0, 1000000)"], "f(n) >= 0"));
     let running = Running(
         project.command("check --groups 80 --shards 8 --jobs 1").stderr(Stdio::null()).spawn().unwrap(),
     );
     project.wait_until(|| std::fs::read(project.path("calls")).is_ok_and(|calls| calls.len() > 45));
     drop(running);
-    project.write("calls", "");
-    project.write("go", "");
+    project.write("resumed", "");
     assert_has(&project.refusal("check --groups 90 --resume"), "its --groups is 80, not 90");
     let run = project.run("check --groups 80 --resume --jobs 1 --format json");
     assert_has(&run.stderr, "Resuming with 4 of 8 shards");
     // Each shard judges its 10 groups and a tenth more.
     assert_eq!(
-        (run.code, &run.json()["relations"][0]["groups"], project.read("calls").len()),
+        (run.code, &run.json()["relations"][0]["groups"], project.read("resumed").len()),
         (0, &json!(8 * 11), 4 * 11)
     );
     assert_has(&project.run("check --groups 80 --resume").stderr, "nothing was run again");
