@@ -6,6 +6,7 @@ mod draw;
 mod draw_numbers;
 mod draw_text;
 mod hints;
+mod matcher;
 pub mod naming;
 mod narrow;
 mod pattern;

@@ -1,18 +1,19 @@
 //! A regular expression as a domain: membership by matching, draws from its syntax tree.
 
-use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use super::matcher::{self, Matcher};
 use super::{Dice, Lengths};
 use crate::lang::{Fallible, Fault};
 
 /// How far past its minimum an open repetition (`*`, `+`) is drawn.
 const OPEN_REPEATS: u32 = 8;
+const LONGEST: usize = 1_000_000;
 
 #[derive(Debug)]
 pub struct Pattern {
     tree: Node,
-    whole: Regex,
+    whole: Matcher,
     source: String,
     pub lengths: Option<Lengths>,
     simplest: String,
@@ -30,25 +31,19 @@ enum Node {
 
 impl Pattern {
     pub fn new(source: &str, lengths: Option<Lengths>) -> Fallible<Self> {
-        let invalid = |cause: String| Fault::new(format!("the pattern is not valid: {cause}"));
-        let tree = regex_syntax::parse(source).map_err(|error| match error {
-            regex_syntax::Error::Parse(error) => invalid(error.kind().to_string()),
-            regex_syntax::Error::Translate(error) => invalid(error.kind().to_string()),
-            other => invalid(other.to_string()),
-        })?;
-        let whole = Regex::new(&format!(r"\A(?:{tree})\z")).map_err(|error| invalid(error.to_string()))?;
+        let (tree, whole) = matcher::parse(source)
+            .map_err(|cause| Fault::new(format!("the pattern is not valid: {cause}")))?;
         let tree = Node::from(&tree);
+        if tree.least_length() > LONGEST {
+            return Err(Fault::new(format!("it needs more letters than the limit of {LONGEST}")));
+        }
         let mut pattern = Self { simplest: tree.simplest(), tree, whole, source: source.into(), lengths };
-        if let Some(lengths) = lengths.filter(|_| !pattern.matches(&pattern.simplest)) {
+        if !pattern.matches(&pattern.simplest) {
             let tries = (0..100).filter_map(|attempt| pattern.draw(&mut Dice::new(0, attempt), true));
             let shortest = tries.filter(|text| pattern.matches(text)).min_by_key(String::len);
-            let none = || {
-                Fault::new(format!(
-                    "no text of {} to {} letters was found to match",
-                    lengths.min, lengths.max
-                ))
-            };
-            pattern.simplest = shortest.ok_or_else(none)?;
+            let of = lengths.map(|it| format!(" of {} to {} letters", it.min, it.max)).unwrap_or_default();
+            pattern.simplest =
+                shortest.ok_or_else(|| Fault::new(format!("no text{of} was found to match")))?;
         }
         Ok(pattern)
     }
@@ -58,10 +53,10 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.lengths.is_none_or(|lengths| lengths.allow(text.chars().count())) && self.whole.is_match(text)
+        self.lengths.is_none_or(|lengths| lengths.allow(text.chars().count())) && self.whole.matches(text)
     }
 
-    /// Text that matches, unless an assertion such as `\b` refuses it.
+    /// Text that matches, unless an assertion such as `\b` or a look-around refuses it.
     pub fn draw(&self, dice: &mut Dice, favours_ends: bool) -> Option<String> {
         let reach = self.lengths.map_or(0, |lengths| lengths.min as u32);
         let mut tries = (0..30).filter_map(|attempt| {
@@ -84,6 +79,7 @@ impl Pattern {
 impl From<&Hir> for Node {
     fn from(tree: &Hir) -> Self {
         match tree.kind() {
+            _ if matcher::look_around(tree).is_some() => Self::Literal(String::new()),
             HirKind::Empty | HirKind::Look(_) => Self::Literal(String::new()),
             HirKind::Literal(bytes) => Self::Literal(String::from_utf8_lossy(&bytes.0).into()),
             HirKind::Class(Class::Unicode(class)) => Self::class(class.iter().map(|r| (r.start(), r.end()))),
@@ -137,7 +133,7 @@ impl Node {
                 for _ in 0..dice.between((*min).into(), most.into()) {
                     part.draw(text, dice, style)?;
                     // Nested open repetitions multiply.
-                    if text.len() > 1_000_000 {
+                    if text.len() > LONGEST {
                         return None;
                     }
                 }
@@ -146,6 +142,17 @@ impl Node {
             Self::Choice(parts) => dice.pick(parts)?.draw(text, dice, style)?,
         }
         Some(())
+    }
+
+    /// Of the branch that needs most. An empty repetition counts too, since it takes time.
+    fn least_length(&self) -> usize {
+        match self {
+            Self::Literal(literal) => literal.len().max(1),
+            Self::Class(_) => 1,
+            Self::Repeat(part, min, _) => part.least_length().saturating_mul(*min.max(&1) as usize),
+            Self::Sequence(parts) => parts.iter().map(Self::least_length).fold(0, usize::saturating_add),
+            Self::Choice(parts) => parts.iter().map(Self::least_length).max().unwrap_or(0),
+        }
     }
 
     fn simplest(&self) -> String {

@@ -39,6 +39,7 @@ fn any_domain() -> impl Strategy<Value = String> {
         "text\\([0-3], [3-9](, alphabet='xyé')?\\)|bytes\\([0-2], 5\\)",
         "decimal\\(-1e(3|30), 2\\.5, [0-3]\\)|date\\('1999-12-30', '(2000|2400)-03-01'\\)|array\\(int\\(0, 9\\), \\[\\[1, 3\\], 2\\], 'uint8'\\)",
         Just(r"regex('(ab|\d{2,3})+-[^a]?\w*')".to_string()),
+        Just(r"regex('(?=.*[A-Z])(?=.*\d)(?!-)[\w-]{6,40}')".to_string()),
     ];
     leaf.prop_recursive(2, 8, 2, |inner| {
         (0..4, inner.clone(), inner).prop_map(|(form, a, b)| match form {

@@ -41,6 +41,8 @@ fn each_kind_of_mistake_names_its_cause() {
         (spec(&["x: int(0, 9)"], &deep), "nested too deeply"),
         (spec(&["x: list(text(0, 10 ** 6), 0, 10 ** 6)"], "f(x)"), "too large"),
         (spec(&["x: regex('(')"], "f(x)"), "unclosed group"),
+        (spec(&["x: regex('(a{100000}){100000}')"], "f(x)"), "more letters than the limit"),
+        (spec(&["x: regex('(?!a)a')"], "f(x)"), "no text was found to match"),
         (spec(&["x: int(0, y)", "y: int(0, 9)"], "f(x, y)"), "only earlier parameters"),
         (spec(&["x"], "f(x)"), "expected a name, then `:`"),
         ("timeout = '5'\n[relations.r]\nwhen = 'True'".into(), "has no `holds`"),
