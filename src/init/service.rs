@@ -44,8 +44,8 @@ fn parameters(draft: &mut Draft, operation: &Operation, access: &Access) -> Opti
 
 /// Every operation with its inputs' own names, whether or not it can be called.
 pub fn list(wishes: &Wishes<'_>) -> Result<Draft, String> {
-    let (description, mut draft) =
-        (Library::default().read(wishes.location, &wishes.access)?, Draft::default());
+    let description = Library::default().read(wishes.location, &wishes.access)?;
+    let mut draft = Draft { skipped: description.unread.clone(), ..Draft::default() };
     for operation in chosen(&description, wishes)? {
         parameters(&mut draft, operation, &wishes.access);
         let params =
@@ -61,9 +61,8 @@ pub fn list(wishes: &Wishes<'_>) -> Result<Draft, String> {
 
 /// A draft, to stand at `path`, of the operations named, or of those that only read.
 pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
-    let library = Arc::new(Library::default());
-    let (description, mut draft) =
-        (library.read(wishes.location, &wishes.access)?, Draft { path: path.into(), ..Draft::default() });
+    let description = Library::default().read(wishes.location, &wishes.access)?;
+    let mut draft = Draft { path: path.into(), skipped: description.unread.clone(), ..Draft::default() };
     let (wanted, unnamed): (Vec<_>, Vec<_>) = chosen(&description, wishes)?
         .into_iter()
         .partition(|it| it.method == "GET" || !wishes.operations.is_empty());

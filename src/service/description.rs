@@ -15,7 +15,11 @@ pub struct Description {
     /// `wsdl` or `openapi`.
     pub language: &'static str,
     pub operations: Vec<Arc<Operation>>,
+    pub unread: Unread,
 }
+
+/// The paths or ports whose operations are not known, each with the cause.
+pub type Unread = Vec<(String, String)>;
 
 #[derive(Debug, Default)]
 pub struct Schemas {
@@ -76,16 +80,17 @@ pub struct Soap {
 
 impl Description {
     pub fn read(documents: &Documents) -> Result<Self, String> {
-        let text = documents.text(&documents.root)?;
+        let (text, mut unread) = (documents.text(&documents.root)?, Unread::new());
         let (language, operations) = match text.trim_start().chars().next() {
             None => return Err("it is empty".into()),
-            Some('<') => ("wsdl", wsdl::read(documents, text)?),
-            Some(_) => ("openapi", openapi::read(documents, &text)?),
+            Some('<') => ("wsdl", wsdl::read(documents, text, &mut unread)?),
+            Some(_) => ("openapi", openapi::read(documents, &text, &mut unread)?),
         };
         if operations.is_empty() {
-            return Err("it describes no operation".into());
+            let cause = unread.first().map(|(name, cause)| format!("`{name}`: {cause}"));
+            return Err(cause.unwrap_or("it describes no operation".into()));
         }
-        Ok(Self { language, operations: operations.into_iter().map(Arc::new).collect() })
+        Ok(Self { language, operations: operations.into_iter().map(Arc::new).collect(), unread })
     }
 
     /// One of each name: that of `port`, or of the first port that has it.

@@ -200,6 +200,12 @@ impl Writer<'_> {
             Shape::Null => Ok("one_of(None)".into()),
             Shape::Scalar(scalar) => self.scalar(name, scalar),
             Shape::List(list) => self.list(name, list),
+            Shape::Words(list) => {
+                let outer = std::mem::replace(&mut self.needs_safe_letters, true);
+                let domain = self.list(name, list);
+                self.needs_safe_letters = outer;
+                domain
+            }
             Shape::Tuple(parts) => parts
                 .iter()
                 .map(|&part| self.shape(name, part))
@@ -248,8 +254,12 @@ impl Writer<'_> {
     }
 
     fn either(&mut self, name: &str, kinds: &[ShapeId]) -> Result<String, Obstacle> {
-        let (nulls, others): (Vec<ShapeId>, Vec<ShapeId>) =
+        let (nulls, mut others): (Vec<ShapeId>, Vec<ShapeId>) =
             kinds.iter().partition(|&&kind| matches!(self.shapes[kind], Shape::Null));
+        let scalar = |kind: ShapeId| if let Shape::Scalar(it) = &self.shapes[kind] { Some(it) } else { None };
+        if others.iter().any(|&kind| scalar(kind).is_some_and(|it| it.kind == Kind::Float)) {
+            others.retain(|&kind| !scalar(kind).is_some_and(Scalar::may_spell_a_number));
+        }
         let (mut written, mut obstacle) = (Vec::new(), Obstacle::TooDeep);
         for kind in others.into_iter().take(MOST_BRANCHES) {
             if written.is_empty() || self.parts < MOST_OPTIONAL_PARTS {

@@ -64,6 +64,12 @@ impl Scalar {
         }
     }
 
+    /// Beside a number, such text is that number again without its bounds, as in pydantic's schema of a decimal.
+    pub fn may_spell_a_number(&self) -> bool {
+        let is_text = self.kind == Kind::Text && self.options.is_empty();
+        is_text && self.pattern.as_ref().is_none_or(|pattern| covers(pattern, "0[.][1-9]"))
+    }
+
     /// The scalar to draw from, which is the same on the wire. The error is the construct that has no domain.
     pub fn as_drawn(&self) -> Result<Self, String> {
         let text = |pattern: String| Self { pattern: Some(pattern), ..Self::default() };

@@ -13,6 +13,8 @@ pub enum Shape {
     Null,
     Scalar(Scalar),
     List(List),
+    /// An `xsd:list`: one text, with spaces between its items.
+    Words(List),
     Tuple(Vec<ShapeId>),
     Object(Vec<Field>),
     Either(Vec<ShapeId>),
@@ -89,6 +91,8 @@ pub enum Place {
     Cookie(Style),
     /// Of an object, or of the request's body.
     Property,
+    /// Of a map, under a key that is made up.
+    Entry,
     Body,
     Element {
         namespace: String,

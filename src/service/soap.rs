@@ -169,6 +169,15 @@ impl<'a> Writer<'a> {
 
     fn scalar(&self, shape: ShapeId, value: &Value) -> Result<String, String> {
         let is_float = matches!(&self.shapes[shape], Shape::Scalar(it) if it.kind == Kind::Float);
+        if let (Shape::Words(list), Some(items)) = (&self.shapes[shape], value.as_list()) {
+            let word = |item: &Value| match spelt(item) {
+                text if text.is_empty() || text.contains([' ', '\t', '\r', '\n']) => {
+                    Err(format!("an `xsd:list` cannot carry {}", item.abridged(40)))
+                }
+                _ => self.scalar(list.item, item),
+            };
+            return items.iter().map(word).collect::<Result<Vec<_>, _>>().map(|words| words.join(" "));
+        }
         match value {
             Value::Float(x) if x.is_infinite() && is_float => Ok(x.to_string().to_uppercase()),
             _ => escaped(&spelt(value)),
@@ -268,9 +277,11 @@ fn record(schemas: &Schemas, node: Node<'_, '_>, fields: &[Field]) -> Result<Val
             (Place::Attribute { .. }, shape) => node
                 .attributes()
                 .find(|it| it.name() == field.name)
-                .map(|it| scalar(shape, &field.name, it.value()))
+                .map(|it| scalar(schemas, shape, &field.name, it.value()))
                 .transpose()?,
-            (Place::Content, shape) => Some(scalar(shape, node.tag_name().name(), &xml::text_of(node))?),
+            (Place::Content, shape) => {
+                Some(scalar(schemas, shape, node.tag_name().name(), &xml::text_of(node))?)
+            }
             _ => None,
         };
         values.extend(value.map(|value| (Value::from(field.name.as_str()), value)));
@@ -294,12 +305,22 @@ fn element(schemas: &Schemas, node: Node<'_, '_>, declared: ShapeId) -> Result<V
     match &schemas.shapes[*actual.unwrap_or(&declared)] {
         _ if xml::is_nil(node) => Ok(Value::None),
         Shape::Object(fields) => record(schemas, node, fields),
-        shape @ Shape::Scalar(_) => scalar(shape, node.tag_name().name(), &xml::text_of(node)),
+        shape @ (Shape::Scalar(_) | Shape::Words(_)) => {
+            scalar(schemas, shape, node.tag_name().name(), &xml::text_of(node))
+        }
         _ => Ok(xml::untyped(node)),
     }
 }
 
-fn scalar(shape: &Shape, name: &str, text: &str) -> Result<Value, String> {
+fn scalar(schemas: &Schemas, shape: &Shape, name: &str, text: &str) -> Result<Value, String> {
+    if let Shape::Words(list) = shape {
+        let item = |word| atom(&schemas.shapes[list.item], name, word);
+        return text.split_ascii_whitespace().map(item).collect::<Result<Vec<_>, _>>().map(Value::list);
+    }
+    atom(shape, name, text)
+}
+
+fn atom(shape: &Shape, name: &str, text: &str) -> Result<Value, String> {
     let (kind, word) = (if let Shape::Scalar(it) = shape { it.kind } else { Kind::Text }, text.trim());
     let (value, expected) = match kind {
         Kind::Int => (

@@ -42,7 +42,24 @@ fn schemas_become_domains() {
         ("{oneOf: [{type: boolean}, {const: 3}]}", "either(bool(), one_of(3))"),
         ("{type: array, items: {type: boolean}, minItems: 1, maxItems: 3}", "list(bool(), 1, 3)"),
         ("{allOf: [{type: integer, minimum: 1}, {minimum: 4, maximum: 6}]}", "int(4, 6)"),
-        ("{minProperties: 1, additionalProperties: {type: boolean}}", "record(key1=bool())"),
+        (
+            "{minProperties: 1, additionalProperties: {type: boolean}}",
+            "record(key1=bool(), key2=optional(bool()))",
+        ),
+        ("{maxProperties: 1, additionalProperties: {type: boolean}}", "record(key1=optional(bool()))"),
+        ("{additionalProperties: {type: boolean}, propertyNames: {format: uuid}}", "record()"),
+        ("{additionalProperties: false}", "record()"),
+        ("{type: string, pattern: '^(?!a)[a-c]$'}", r#"regex("^(?!a)[a-c]$")"#),
+        (
+            "{type: string, pattern: '^id:', minLength: 9, maxLength: 9}",
+            r#"regex("(?:^id:)[a-z0-9]*", 9, 9)"#,
+        ),
+        ("{anyOf: [{minimum: 1, maximum: 9}, {type: string}]}", "float(1, 9))"),
+        (r"{anyOf: [{minimum: 1, maximum: 9}, {pattern: '^(?!^[-+.]*$)[+-]?0*\d*\.?\d*$'}]}", "float(1, 9))"),
+        (
+            "{anyOf: [{minimum: 1, maximum: 9}, {type: string, enum: [auto]}]}",
+            r#"either(float(1, 9), one_of("auto"))"#,
+        ),
         (
             "{required: [a, b], properties: {a: {type: boolean}, b: {readOnly: true}, c: {const: 1}}}",
             "record(a=bool(), c=optional(one_of(1)))",
@@ -67,7 +84,7 @@ fn schemas_become_domains() {
 #[test]
 fn what_is_not_supported_is_named() {
     for (schema, cause) in [
-        ("{type: string, pattern: '(?=a)b'}", "the pattern"),
+        ("{type: string, pattern: '(?=a)b'}", "no text was found to match"),
         ("{not: {type: string}}", "the keyword `not`"),
         ("{$ref: '#/components/schemas/Loop'}", "nest without end"),
         ("{$ref: 'gone.yaml#/A'}", "gone.yaml#/A"),
@@ -79,10 +96,37 @@ fn what_is_not_supported_is_named() {
     }
 }
 
+#[test]
+fn a_body_that_is_a_map_is_one_parameter_in_any_spelling_of_json() {
+    let server = Server::new(|_| json_reply(1));
+    let api =
+        with_body("{additionalProperties: {const: 5}}", "").replace("application/json", "application/JSON");
+    let spec = format!(
+        "[functions.f]\nopenapi = 'api.yaml'\nurl = '{}'\n[relations]\nr = 'f(body) == 1'",
+        server.url
+    );
+    let project = Project::new(&[("api.yaml", &api), ("a.mumt.toml", &spec)]);
+    assert_eq!(
+        project.run("init api.yaml --list --format json").json()["operations"][0]["params"],
+        json!([])
+    );
+    project.expect("holds", "--groups 200");
+    let bodies: std::collections::BTreeSet<String> = server.take().into_iter().map(|it| it.body).collect();
+    assert_eq!(Vec::from_iter(bodies), [r#"{"key1":5,"key2":5}"#, r#"{"key1":5}"#, r#"{"key2":5}"#, "{}"]);
+}
+
+#[test]
+fn a_path_that_cannot_be_read_is_named_and_the_others_work() {
+    let api = "openapi: 3.0.0\npaths:\n  /a: {$ref: gone.yaml}\n  /b: {get: {}}";
+    let run = Project::new(&[("api.yaml", api)]).run("init api.yaml");
+    assert_has(&run.stdout, "get_b()");
+    assert_has(&run.stderr, "`/a` is left out: it has `$ref: gone.yaml`");
+}
+
 const SHOP: &str = "swagger: 2.0\nhost: HOST\nschemes: [http]\n\
     paths:\n  /items/{id}:\n    parameters: [{$ref: 'parts/shared.yaml#/id'}]\n    \
     get: {parameters: [{name: 'page[size]', in: query, type: integer}, {name: odd, in: query, type: string, \
-    pattern: '(?!a)'}]}\n    \
+    pattern: '(?!a)a'}]}\n    \
     delete: {operationId: remove}\n  /far:\n    get: {parameters: [{$ref: 'http://HOST/far.yaml'}]}\n";
 
 #[test]

@@ -217,3 +217,27 @@ fn facets_are_kept_in_the_terms_of_their_type() {
         assert!(seen.iter().all(|it| expected.is_match(&it.body)), "{facets}: {seen:#?}");
     }
 }
+
+#[test]
+fn a_list_in_one_text_is_a_list_both_ways() {
+    let field = "<x:element name='a'><x:simpleType><x:restriction><x:simpleType><x:list itemType='x:string'/>\
+        </x:simpleType><x:length value='2'/></x:restriction></x:simpleType></x:element>";
+    let output = [(
+        r#"<x:element name="s" type="x:string" minOccurs="0"/>"#,
+        "<x:element name='s'><x:simpleType><x:list itemType='x:int'/></x:simpleType></x:element>",
+    )];
+    let (relation, seen) = run(field, &output, ("", "f(a).s == [1, 20]"), result("<s> 1\n20 </s>"));
+    assert_eq!((&relation["status"], &relation["discarded"]), (&json!("holds"), &json!(0)));
+    let two_words = regex::Regex::new(r"<a>[\w-]+ [\w-]+</a>").unwrap();
+    assert!(seen.iter().all(|it| two_words.is_match(&it.body)), "{seen:#?}");
+    let (relation, _) = run(field, &[], ("params = ['a: one_of([\"x y\"])']", "f(a) == 1"), result(""));
+    assert_has(relation["message"].as_str().unwrap(), "an `xsd:list` cannot carry");
+}
+
+#[test]
+fn a_port_with_no_binding_is_named_and_the_operations_still_work() {
+    let wsdl = WSDL.replace("FIELDS", INT).replace(r#"binding="t:B""#, r#"binding="t:Gone""#);
+    let run = Project::new(&[("a.wsdl", &wsdl), ("money.xsd", MONEY)]).run("init a.wsdl --operation f");
+    assert_has(&run.stdout, "f(a: int(");
+    assert_has(&run.stderr, "`Main` is left out: it has the binding `Gone`, which is not defined");
+}

@@ -1,4 +1,5 @@
 //! JSON Schema's patterns are JavaScript's, which takes as plain letters much that Rust's syntax reserves.
+//! Descriptions made from Java or Python code have those languages' escapes too.
 
 use std::sync::LazyLock;
 
@@ -6,35 +7,61 @@ use regex::{Captures, Regex};
 
 /// An escape, a class, a repetition count, or a brace that is none.
 static PARTS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\\[pPu]\{[^}]*\}|\\.|\[((?:\\.|[^\]\\])*)\]|\{\d+(?:,\d*)?\}|[{}]")
+    Regex::new(r"\\[pPu]\{[^}]*\}|\\0[0-7]{0,2}|\\.|\[((?:\\.|[^\]\\])*)\]|\{\d+(?:,\d*)?\}|[{}]")
         .expect("the pattern is valid")
 });
 /// In a class: a dash beside a shorthand, an escape, or a letter that Rust reads as an operator.
-static MEMBERS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\\[wdsWDS]-|-\\[wdsWDS]|\\.|[\[&~]").expect("the pattern is valid"));
+static MEMBERS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\\[wdsWDS]-|-\\[wdsWDS]|\\p\{\w*\}|\\0[0-7]{0,2}|\\.|[\[&~]").expect("the pattern is valid")
+});
+
+const JAVA_CLASSES: [&str; 10] =
+    ["Alnum", "Alpha", "Blank", "Digit", "Graph", "Lower", "Print", "Punct", "Upper", "XDigit"];
+
+fn escape(text: &str) -> String {
+    let class = JAVA_CLASSES.iter().find(|name| text == format!(r"\p{{{name}}}"));
+    let octal = text
+        .strip_prefix('\\')
+        .filter(|it| it.starts_with('0'))
+        .and_then(|it| u8::from_str_radix(it, 8).ok());
+    match (text, class, octal) {
+        (_, Some(name), _) => format!("[[:{}:]]", name.to_lowercase()),
+        (.., Some(code)) => format!(r"\x{code:02x}"),
+        (r"\Z", ..) => r"\z".into(),
+        (r"\<" | r"\>", ..) => text[1..].into(),
+        _ => text.into(),
+    }
+}
+
+/// A pattern need match only a part of a text, so one that is too short for `minLength` is given more letters.
+pub fn lengthened(pattern: String, min_length: usize) -> String {
+    let longest = regex_syntax::parse(&pattern).ok().and_then(|tree| tree.properties().maximum_len());
+    if longest.is_some_and(|it| it < min_length) { format!("(?:{pattern})[a-z0-9]*") } else { pattern }
+}
 
 pub fn translated(pattern: &str) -> String {
     let member = |found: &Captures<'_>| match &found[0] {
         reserved @ ("[" | "&" | "~") => format!("\\{reserved}"),
         dashed if dashed.len() == 3 && dashed.is_ascii() => dashed.replace('-', "\\-"),
-        escape => escape.into(),
+        other => escape(other),
     };
     let part = |found: &Captures<'_>| match (found.get(1), &found[0]) {
         (Some(members), _) => format!("[{}]", MEMBERS.replace_all(members.as_str(), member)),
         (_, brace @ ("{" | "}")) => format!("\\{brace}"),
-        (_, angle @ (r"\<" | r"\>")) => angle[1..].into(),
-        (_, other) => other.into(),
+        (_, other) => escape(other),
     };
     PARTS.replace_all(pattern, part).into()
 }
 
 #[test]
-fn what_javascript_takes_as_letters_stays_letters() {
+fn letters_and_escapes_mean_what_their_authors_meant() {
     for (pattern, text) in [
         (r"^{[0-9]{2}}$", "{12}"),
         (r"^[\w-.]+$", "a-.b"),
         (r"^[[a&&~]+$", "[&~"),
         (r"^\<\p{L}\/\>$", "<é/>"),
+        (r"\A\p{Print}[\p{Alnum}_]+\Z", "~a_1"),
+        (r"^[^\000-\037]\040$", "a "),
     ] {
         assert!(Regex::new(&translated(pattern)).unwrap().is_match(text), "{pattern}");
     }

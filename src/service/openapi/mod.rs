@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::description::{Binding, Operation, Rest};
+use super::description::{Binding, Operation, Rest, Unread};
 use super::documents::Documents;
 use super::plain::HOLE;
 use super::shape::{Field, Form, Kind, Place, Scalar, Shape, Style};
@@ -20,7 +20,7 @@ const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "
 const FORM: &str = "application/x-www-form-urlencoded";
 const MULTIPART: &str = "multipart/form-data";
 
-pub fn read(documents: &Documents, text: &str) -> Result<Vec<Operation>, String> {
+pub fn read(documents: &Documents, text: &str, unread: &mut Unread) -> Result<Vec<Operation>, String> {
     let files = Files::read(documents, text)?;
     let root = files.root();
     let version = root
@@ -32,7 +32,9 @@ pub fn read(documents: &Documents, text: &str) -> Result<Vec<Operation>, String>
     }
     let (mut reader, mut operations) = (Reader::new(&files), Vec::new());
     for (path, item) in root.entries("paths").filter(|(path, _)| path.starts_with('/')) {
-        let item = files.resolved(item).map_err(|cause| format!("the path {path} has {cause}"))?;
+        let item =
+            files.resolved(item).map_err(|cause| unread.push((path.into(), format!("it has {cause}"))));
+        let Ok(item) = item else { continue };
         for method in item
             .json
             .as_object()
@@ -108,7 +110,7 @@ fn style(parameter: Node<'_>, place: &str) -> Style {
 fn preference(media: &str) -> usize {
     ["json", FORM, MULTIPART, "*/*", "text/plain", "octet-stream"]
         .iter()
-        .position(|it| media.contains(it))
+        .position(|it| media.to_lowercase().contains(it))
         .unwrap_or(usize::MAX)
 }
 
@@ -213,11 +215,8 @@ fn inputs<'a>(
         body = content.map(|(media, content)| (media, content.get("schema"), request.flag("required")));
     }
     if let Some((media, schema, is_required)) = body {
-        let media = if media.contains('*') && preference(media) <= preference("*/*") {
-            "application/json"
-        } else {
-            media
-        };
+        let is_open = media.contains('*') && preference(media) <= preference("*/*");
+        let media = &if is_open { "application/json".into() } else { media.to_lowercase() };
         let shape = match schema {
             None if !media.contains("json") => reader.schemas.add(Shape::Scalar(Scalar::of(Kind::Bytes))),
             _ => reader.shape(schema.as_slice()),
@@ -228,14 +227,16 @@ fn inputs<'a>(
             kinds.into_iter().map(|kind| &shapes[kind]).filter(|it| !matches!(it, Shape::Null)).collect();
         let properties =
             kinds.iter().flat_map(|kind| if let Shape::Object(fields) = kind { &fields[..] } else { &[] });
-        operation.listed.extend(properties.map(|field| field.name.clone()).collect::<IndexSet<_>>());
+        let names: IndexSet<_> =
+            properties.filter(|it| it.place == Place::Property).map(|it| it.name.clone()).collect();
+        operation.listed.extend(names.iter().cloned());
         match kinds[..] {
             [Shape::Object(_) | Shape::List(_) | Shape::Either(_), ..]
                 if preference(media) > preference(MULTIPART) =>
             {
                 return Err(format!("a body of type {media}"));
             }
-            [Shape::Object(fields)] if !fields.is_empty() => operation.inputs.extend(fields.iter().cloned()),
+            [Shape::Object(fields)] if !names.is_empty() => operation.inputs.extend(fields.iter().cloned()),
             _ => operation
                 .inputs
                 .push(Field { is_optional: !is_required, ..Field::new("body", shape, Place::Body) }),

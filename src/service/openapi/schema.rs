@@ -17,6 +17,8 @@ use crate::service::shape::{
 const MOST_SHAPES: usize = 1_000_000;
 /// To meet `minProperties`.
 const MOST_MADE_UP_KEYS: usize = 1000;
+/// For an object that names no property.
+const MAP_KEYS: usize = 2;
 
 /// One of the schemas that a value must satisfy at once.
 #[derive(Clone, Copy)]
@@ -217,10 +219,10 @@ impl<'a> Reader<'a> {
                         .or(is_file.then_some("binary"))
                         .unwrap_or_default(),
                 );
-                if let Some(pattern) = text("pattern") {
-                    scalar.narrow(dialect::translated(pattern));
-                }
                 (scalar.min_length, scalar.max_length) = counts(parts, ["minLength", "maxLength"]);
+                if let Some(pattern) = text("pattern").map(dialect::translated) {
+                    scalar.narrow(dialect::lengthened(pattern, scalar.min_length.unwrap_or(0)));
+                }
                 Shape::Scalar(scalar)
             }
             "array" => {
@@ -266,13 +268,21 @@ impl<'a> Reader<'a> {
             ..Field::new(name, self.shape(&nodes), Place::Property)
         };
         let mut fields: Vec<Field> = all.into_iter().map(field).collect();
-        let least = counts(parts, ["minProperties", "maxProperties"]).0.unwrap_or(0).min(MOST_MADE_UP_KEYS);
+        let (least, most) = counts(parts, ["minProperties", "maxProperties"]);
+        let least = least.unwrap_or(0).min(MOST_MADE_UP_KEYS);
         let lacking = least.saturating_sub(fields.iter().filter(|it| !it.is_optional).count());
         fields.iter_mut().filter(|it| it.is_optional).take(lacking).for_each(|it| it.is_optional = false);
         let others: Vec<Node<'a>> =
             parts.iter().filter_map(|it| it.node.get("additionalProperties")).collect();
-        for number in fields.len()..least {
-            fields.push(Field::new(&format!("key{}", number + 1), self.shape(&others), Place::Property));
+        let rules_names =
+            |it: &Part<'a>| it.node.get("propertyNames").or(it.node.get("patternProperties")).is_some();
+        let is_map = fields.is_empty() && !others.is_empty() && others.iter().all(|it| *it.json != false);
+        let drawn =
+            if is_map && !parts.iter().any(rules_names) { MAP_KEYS.min(most.unwrap_or(MAP_KEYS)) } else { 0 };
+        let place = if fields.is_empty() { Place::Entry } else { Place::Property };
+        for number in fields.len()..least.max(drawn) {
+            let field = Field::new(&format!("key{}", number + 1), self.shape(&others), place.clone());
+            fields.push(Field { is_optional: number >= least, ..field });
         }
         fields
     }

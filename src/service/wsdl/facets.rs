@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use crate::lang::Value;
-use crate::service::shape::{Bound, Kind, Shape};
+use crate::service::shape::{Bound, Kind, List, Scalar, Shape};
 use crate::service::xml::elements;
 
 pub fn option(kind: Kind, text: &str) -> Value {
@@ -14,7 +14,11 @@ pub fn option(kind: Kind, text: &str) -> Value {
 
 /// `base` with the facets of `restriction`.
 pub fn restricted(base: &Shape, restriction: Node<'_, '_>) -> Shape {
-    let Shape::Scalar(base) = base else { return base.clone() };
+    let base = match base {
+        Shape::Scalar(base) => base,
+        Shape::Words(list) => return restricted_list(list, restriction),
+        other => return other.clone(),
+    };
     let (mut scalar, mut unread_bound) = (base.clone(), None);
     let (mut options, mut patterns, mut digits) = (Vec::new(), Vec::new(), None);
     for (facet, text) in
@@ -74,6 +78,21 @@ pub fn restricted(base: &Shape, restriction: Node<'_, '_>) -> Shape {
             Shape::Unsupported(format!("`{facet}` on a time or a duration"))
         }
         _ => Shape::Scalar(scalar),
+    }
+}
+
+/// A length counts items. A pattern or an enumeration is of the whole text.
+fn restricted_list(list: &List, restriction: Node<'_, '_>) -> Shape {
+    match restricted(&Shape::Scalar(Scalar::default()), restriction) {
+        Shape::Scalar(text) if text.pattern.is_some() || !text.options.is_empty() => {
+            Shape::Scalar(Scalar { min_length: None, max_length: None, ..text })
+        }
+        Shape::Scalar(counts) => Shape::Words(List {
+            min: counts.min_length.unwrap_or(list.min),
+            max: counts.max_length.or(list.max),
+            ..list.clone()
+        }),
+        other => other,
     }
 }
 

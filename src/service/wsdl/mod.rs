@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use roxmltree::{Document, Node};
 use url::Url;
 
-use super::description::{Binding, Operation, Soap};
+use super::description::{Binding, Operation, Soap, Unread};
 use super::documents::{Documents, MOST_DOCUMENTS};
 use super::shape::{Field, Place, Shape};
 use super::xml::{self, child, children, qualified};
@@ -68,7 +68,7 @@ struct Definitions<'a> {
     types: Reader<'a>,
 }
 
-pub fn read(documents: &Documents, text: String) -> Result<Vec<Operation>, String> {
+pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<Vec<Operation>, String> {
     let (texts, missing) = imports(documents, text)?;
     let parsed = texts
         .iter()
@@ -87,12 +87,20 @@ pub fn read(documents: &Documents, text: String) -> Result<Vec<Operation>, Strin
     };
     all.types.missing = missing;
     let mut ports = Vec::new();
+    let fault = |port: Node<'_, '_>, cause| {
+        (port.attribute("name").unwrap_or_default().into(), format!("it has {cause}"))
+    };
     for port in all.every("service").flat_map(|service| children(service, "port")) {
         let address = child(port, "address").and_then(|it| it.attribute("location"));
-        ports.push((port, all.find("binding", port, "binding")?, address));
+        match all.find("binding", port, "binding") {
+            Ok(binding) => ports.push((port, binding, address)),
+            Err(cause) => unread.push(fault(port, cause)),
+        }
     }
-    if ports.is_empty() {
-        ports.extend(all.every("binding").map(|binding| (binding, binding, None)));
+    if ports.is_empty() || !unread.is_empty() {
+        let unused: Vec<_> =
+            all.every("binding").filter(|it| ports.iter().all(|port| port.1 != *it)).collect();
+        ports.extend(unused.into_iter().map(|binding| (binding, binding, None)));
     }
     let mut operations = Vec::new();
     for (port, binding, address) in ports {
@@ -101,7 +109,9 @@ pub fn read(documents: &Documents, text: String) -> Result<Vec<Operation>, Strin
         else {
             continue;
         };
-        let port_type = all.find("portType", binding, "type")?;
+        let port_type =
+            all.find("portType", binding, "type").map_err(|cause| unread.push(fault(port, cause)));
+        let Ok(port_type) = port_type else { continue };
         for bound in children(binding, "operation") {
             let Some(declared) =
                 children(port_type, "operation").find(|it| it.attribute("name") == bound.attribute("name"))

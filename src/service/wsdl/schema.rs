@@ -197,7 +197,15 @@ impl<'a> Reader<'a> {
             members.extend(children(union, "simpleType").map(|it| self.defined(it)));
             return Ok(Shape::Either(members));
         }
-        let restriction = child(node, "restriction").ok_or("an `xsd:list`")?;
+        if let Some(list) = child(node, "list") {
+            return Ok(Shape::Words(List {
+                item: self.type_of(list, "itemType"),
+                min: 0,
+                max: None,
+                is_unique: false,
+            }));
+        }
+        let restriction = child(node, "restriction").ok_or("a simple type with no definition")?;
         let base = self.type_of(restriction, "base");
         Ok(restricted(&self.schemas.shapes[base], restriction))
     }
