@@ -116,6 +116,35 @@ fn a_body_that_is_a_map_is_one_parameter_in_any_spelling_of_json() {
 }
 
 #[test]
+fn a_required_list_has_an_item_where_an_empty_one_would_not_be_sent() {
+    let list = "schema: {type: array, items: {type: boolean}, maxItems: 2}";
+    let parameter = |rest: &str| format!("parameters: [{{name: v, {rest}}}]");
+    let body = |media: &str| {
+        let property = list.replace("schema", "v");
+        format!(
+            "requestBody: {{content: {{{media}: {{schema: {{required: [v], properties: {{{property}}}}}}}}}}}"
+        )
+    };
+    let (filled, any) = ("list(bool(), 1, 2)", "list(bool(), 0, 2)");
+    for (inputs, domain) in [
+        (parameter(&format!("in: query, required: true, {list}")), filled),
+        (parameter(&format!("in: query, required: true, explode: false, {list}")), filled),
+        (parameter(&format!("in: cookie, required: true, {list}")), filled),
+        (parameter(&format!("in: header, required: true, {list}")), filled),
+        (parameter(&format!("in: path, {list}")), filled),
+        (body("application/x-www-form-urlencoded"), filled),
+        (body("multipart/form-data"), filled),
+        (body("application/json"), any),
+        (parameter(&format!("in: query, required: true, content: {{application/json: {{{list}}}}}")), any),
+        (parameter(&format!("in: query, {list}")), &format!("optional({any})")),
+    ] {
+        let api = format!("openapi: 3.0.0\npaths: {{/a: {{post: {{operationId: f, {inputs}}}}}}}");
+        let run = Project::new(&[("api.yaml", &api)]).run("init api.yaml --operation f");
+        assert_has(&run.stdout, &format!("f(v: {domain})"));
+    }
+}
+
+#[test]
 fn a_path_that_cannot_be_read_is_named_and_the_others_work() {
     let api = "openapi: 3.0.0\npaths:\n  /a: {$ref: gone.yaml}\n  /b: {get: {}}";
     let run = Project::new(&[("api.yaml", api)]).run("init api.yaml");

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::description::{Binding, Operation, Rest, Unread};
+use super::description::{Binding, Operation, Rest, Schemas, Unread};
 use super::documents::Documents;
 use super::plain::HOLE;
-use super::shape::{Field, Form, Kind, Place, Scalar, Shape, Style};
+use super::shape::{Field, Form, Kind, List, Place, Scalar, Shape, Style};
 use crate::lang::json::from_plain;
 use files::{Files, Node};
 use schema::Reader;
@@ -112,6 +112,22 @@ fn preference(media: &str) -> usize {
         .iter()
         .position(|it| media.to_lowercase().contains(it))
         .unwrap_or(usize::MAX)
+}
+
+/// Outside JSON an empty list is written as no input at all, which a required one must not be.
+fn require_an_item(input: &mut Field, rest: &Rest, schemas: &mut Schemas) {
+    let is_json = match input.place {
+        Place::Path(style) | Place::Query(style) | Place::Header(style) | Place::Cookie(style) => {
+            style.form == Form::Json
+        }
+        _ => rest.media.as_ref().is_some_and(|media| media.contains("json")),
+    };
+    if let Shape::List(list @ List { min: 0, .. }) = &schemas.shapes[input.shape]
+        && !input.is_optional
+        && !is_json
+    {
+        input.shape = schemas.add(Shape::List(List { min: 1, ..list.clone() }));
+    }
 }
 
 /// Fills in the operation's inputs. The error is a construct that is not supported.
@@ -242,6 +258,9 @@ fn inputs<'a>(
                 .push(Field { is_optional: !is_required, ..Field::new("body", shape, Place::Body) }),
         }
         rest.media = Some(media.into());
+    }
+    for input in &mut operation.inputs {
+        require_an_item(input, &rest, &mut reader.schemas);
     }
     let successes = node
         .entries("responses")
