@@ -231,8 +231,9 @@ impl<'a> Session<'a> {
                 .copied()
                 .filter(|&it| graph.is_wrong(it) == Some(true))
                 .max_by(|&a, &b| graph.suspicion(a).total_cmp(&graph.suspicion(b)));
+            // A call in one group alone looks worst only because nothing else was tried with it.
             reports[*report].wrong_call = wrong
-                .filter(|_| calls.len() > 1)
+                .filter(|&node| calls.len() > 1 && graph.nodes[node].edges.len() > 1)
                 .and_then(|node| graph.nodes.get_index(node))
                 .map(|((function, args), _)| WrongCall {
                     function: spec.functions[*function].name.clone(),

@@ -68,3 +68,11 @@ fn scattered_failures_have_no_simple_condition() {
     assert_has(&project.run("check --seed 1").stdout, "no simple condition");
     assert!(!project.run("check --seed 1 --no-explain").stdout.contains("fails when"));
 }
+
+#[test]
+fn a_call_is_not_blamed_on_the_strength_of_one_group() {
+    let source = "def f(x): return x // 5 if x > 600 else x";
+    let project = Project::python(source, &spec(&["x: int(0, 1000)"], "f(x + 100) >= f(x)"));
+    let relation = project.expect("violated", "--explain");
+    assert!(relation["wrong_call"].is_null(), "{relation:#}");
+}
