@@ -30,6 +30,15 @@ pub fn strengthen(
         return Ok(());
     }
     let scoring = score(session, &relations, &Options { groups: USUAL_GROUPS, ..Options::default() }, done)?;
+    if session.cancel().is_requested() {
+        candidates.truncate(shown - spec.relations.len());
+        found.relations.extend(candidates);
+        found.notes.push((
+            spec.name(),
+            "the relations were not scored: `--time` ran out, or the run was interrupted".into(),
+        ));
+        return Ok(());
+    }
     let position = |column: usize| scoring.relations[column].strip_prefix('#')?.parse::<usize>().ok();
     let (given, further): (Vec<usize>, Vec<usize>) =
         (0..scoring.relations.len()).partition(|&it| position(it).is_none_or(|at| at < shown));

@@ -76,8 +76,10 @@ pub fn check(
         reports.push(report);
     }
     if session.explains && reports.iter().any(|report| report.status != Status::Holds) {
-        let time = explaining_time(effort.time);
-        watcher.during("explaining", None, &Progress::default(), || diagnose(session, &mut reports, time));
+        // Blaming and tracing take this long each.
+        let time = explaining_time(effort.time).min(session.cancel().time_left() / 3);
+        let explain = || session.within(3 * time, |session| diagnose(session, &mut reports, time));
+        watcher.during("explaining", None, &Progress::default(), explain);
     }
     Ok(reports)
 }

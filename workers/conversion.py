@@ -2,71 +2,220 @@
 
 from __future__ import annotations
 
-import sys
+import collections
+import enum
+import inspect
+import typing
+from collections import abc
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args, get_origin
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from worker import HANDLERS, is_enum
+    from hints import body_of, field_hints, has_fields, is_union, parameter_hints, resolved
+    from worker import HANDLERS, adapt, read_signature
 
 
-def resolved(hint: Any, owner: Any) -> Any:
-    hint = getattr(hint, "__forward_arg__", hint)
-    try:
-        return eval(hint, vars(sys.modules[owner.__module__])) if isinstance(hint, str) else hint
-    except Exception:
-        return None
+class Shape:
+    """How plain values become those of one type. This one leaves them as they are."""
+
+    converts = False
+
+    def __init__(self, kind: Any = object) -> None:
+        self.kind = (int, float) if kind is float else kind
+
+    def fits(self, value: Any) -> bool:
+        """Whether a union should give the value to this option."""
+        return isinstance(value, self.kind)
+
+    def build(self, value: Any) -> Any:
+        return value
 
 
-def converter(hint: Any, depth: int = 0) -> Callable[[Any], Any] | None:
-    """What turns a plain value into one of this type; None if it already is."""
-    origin, args = get_origin(hint) or hint, get_args(hint)
-    if depth > 6:
-        return None
-    if hasattr(hint, "__metadata__"):
-        return converter(args[0], depth)
-    if "Union" in str(origin):
-        inner = next(filter(None, (converter(it, depth + 1) for it in args)), None)
-        return inner and (lambda value: None if value is None else inner(value))
-    if not isinstance(origin, type):
-        return None
-    kind: Any = origin
-    if hasattr(kind, "__members__"):
-        return lambda value: kind[value] if value in kind.__members__ else kind(value)
+ANY = Shape()
 
-    def part(hint: Any) -> Callable[[Any], Any]:
-        return converter(resolved(hint, kind), depth + 1) or (lambda value: value)
 
-    if any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "_fields", "model_fields", "__total__")):
-        fields = {
-            name: part(it) for base in kind.__mro__[::-1] for name, it in vars(base).get("__annotations__", {}).items()
-        }
+class Member(Shape):
+    """Of an enum, by its name or its value."""
 
-        def build(value: Any) -> Any:
-            named = value if isinstance(value, dict) else dict(zip(fields, value))
-            return kind(**{name: fields[name](it) if name in fields else it for name, it in named.items()})
+    converts = True
 
-        return lambda value: build(value) if isinstance(value, (dict, list)) else value
+    def __init__(self, kind: Any) -> None:
+        self.kind = kind
+
+    def fits(self, value: Any) -> bool:
+        return isinstance(value, self.kind) or (isinstance(value, str) and value in self.kind.__members__)
+
+    def build(self, value: Any) -> Any:
+        if value is None or isinstance(value, (list, self.kind)):
+            return value
+        return self.kind[value] if self.fits(value) else self.kind(value)
+
+
+class Fields(Shape):
+    """A dataclass or its like, from a record or from a list."""
+
+    converts = True
+
+    def __init__(self, kind: Any) -> None:
+        self.kind = kind
+
+    @cached_property  # Not at once, since a class may hold others of its own kind.
+    def parts(self) -> dict[str, Shape]:
+        return {name: shape_of(hint, self.kind) for name, hint in field_hints(self.kind).items()}
+
+    @cached_property
+    def needed(self) -> set[str]:
+        if hasattr(self.kind, "__total__"):
+            return set(self.kind.__required_keys__)
+        own = read_signature(self.kind).parameters.values()
+        return {it.name for it in own if it.default is it.empty and it.name in self.parts}
+
+    def named(self, value: Any) -> dict[str, Any]:
+        return value if type(value) is dict else dict(zip(getattr(self.kind, "_fields", self.parts), value))
+
+    def fits(self, value: Any) -> bool:
+        if type(value) not in (dict, list):
+            return type(value) is self.kind
+        named = self.named(value)
+        is_complete = len(named) == len(value) and self.needed <= named.keys() <= self.parts.keys()
+        return is_complete and all(self.parts[name].fits(it) for name, it in named.items())
+
+    def build(self, value: Any) -> Any:
+        if type(value) not in (dict, list):
+            return value
+        return self.kind(**{name: self.parts.get(name, ANY).build(it) for name, it in self.named(value).items()})
+
+
+class Places(Shape):
+    """A tuple with a type for each place."""
+
+    converts = True
+
+    def __init__(self, parts: list[Shape]) -> None:
+        self.parts = parts
+
+    def has_length(self, value: Any) -> bool:
+        return type(value) in (list, tuple) and len(value) == len(self.parts)
+
+    def fits(self, value: Any) -> bool:
+        return self.has_length(value) and all(part.fits(it) for part, it in zip(self.parts, value))
+
+    def build(self, value: Any) -> Any:
+        return tuple(part.build(it) for part, it in zip(self.parts, value)) if self.has_length(value) else value
+
+
+class Items(Shape):
+    def __init__(self, kind: Any, item: Shape) -> None:
+        usual = set if issubclass(kind, abc.Set) else list
+        self.kind = kind if kind in (tuple, frozenset, collections.deque) else usual
+        self.item, self.converts = item, item.converts or self.kind is not list
+
+    def fits(self, value: Any) -> bool:
+        return type(value) in (list, tuple, set) and all(map(self.item.fits, value))
+
+    def build(self, value: Any) -> Any:
+        return self.kind(map(self.item.build, value)) if type(value) in (list, tuple, set) else value
+
+
+class Entries(Shape):
+    def __init__(self, kind: Any, key: Shape = ANY, item: Shape = ANY) -> None:
+        self.kind = kind if kind in (collections.OrderedDict, collections.Counter) else dict
+        self.key, self.item, self.converts = key, item, key.converts or item.converts or self.kind is not dict
+
+    def fits(self, value: Any) -> bool:
+        return type(value) is dict and all(self.key.fits(key) and self.item.fits(it) for key, it in value.items())
+
+    def build(self, value: Any) -> Any:
+        if type(value) is not dict:
+            return value
+        return self.kind({self.key.build(key): self.item.build(it) for key, it in value.items()})
+
+
+class Literal(Shape):
+    def __init__(self, options: tuple[Any, ...]) -> None:
+        self.options = options
+        self.members = {it.name: it for it in options if isinstance(it, enum.Enum)}
+        self.converts = bool(self.members)
+
+    def fits(self, value: Any) -> bool:
+        return value in self.options or (isinstance(value, str) and value in self.members)
+
+    def build(self, value: Any) -> Any:
+        return self.members.get(value, value) if isinstance(value, str) else value
+
+
+class Options(Shape):
+    def __init__(self, options: list[Shape]) -> None:
+        # A member's name is also text, and a dataclass's record is also a dict.
+        self.options = sorted(options, key=lambda it: not it.converts)
+        self.converts = self.options[0].converts
+
+    def fits(self, value: Any) -> bool:
+        return any(it.fits(value) for it in self.options)
+
+    def build(self, value: Any) -> Any:
+        return next((it for it in self.options if it.fits(value)), self.options[0]).build(value)
+
+
+def shape_of(hint: Any, owner: Any, depth: int = 0) -> Shape:
+    hint = resolved(hint, owner)
+    kind, args = typing.get_origin(hint) or hint, typing.get_args(hint)
+    if kind is typing.Literal:
+        return Literal(args)
+    if hint is Any or depth > 6:  # An alias may contain itself.
+        return ANY
+    if kind is typing.Annotated:
+        return shape_of(args[0], owner, depth)
+    inner = [shape_of(it, owner, depth + 1) for it in args if it is not ...]
+    if is_union(hint):
+        return Options(inner)
+    if not isinstance(kind, type) or getattr(kind, "_is_protocol", False):
+        return ANY
+    if issubclass(kind, enum.Enum):
+        return Member(kind)
+    if has_fields(kind):
+        return Fields(kind)
     if kind is tuple and args and args[-1] is not ...:
-        parts = [part(it) for it in args]
-        return lambda value: tuple(each(it) for each, it in zip(parts, value)) if len(value) == len(parts) else value
-    container = kind if kind in (tuple, set, frozenset) else list
-    item = converter(args[0], depth + 1) if args and not hasattr(kind, "keys") else None
-    if item or container is not list:
-        return lambda value: container(map(item, value) if item else value) if type(value) is list else value
-    return None
+        return Places(inner)
+    if issubclass(kind, abc.Mapping):
+        return Entries(kind, *inner[:2])
+    is_standard = kind.__module__ in ("builtins", "collections", "collections.abc")
+    if is_standard and issubclass(kind, abc.Iterable) and not issubclass(kind, (str, bytes, bytearray)):
+        return Items(kind, inner[0] if inner else ANY)
+    return Shape(kind)
 
 
-def convert(call: Callable[..., Any], function: Any, params: list[str]) -> Callable[..., Any]:
-    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
-    own = code.co_varnames[hasattr(function, "__self__") : code.co_argcount] if code else ()
-    defaults = zip(own[::-1], (getattr(function, "__defaults__", None) or ())[::-1])
-    hints = {**{name: type(it) for name, it in defaults if is_enum(it)}, **function.__annotations__}
-    names = [name if name in hints or at >= len(own) else own[at] for at, name in enumerate(params)]
-    converters = [converter(resolved(hints.get(name), function)) for name in names]
-    if not any(converters):
+def convert(function: Any, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
+    """As `adapt`, for a function that takes the types that its hints name."""
+    try:
+        own = read_signature(function).parameters
+    except (TypeError, ValueError):
+        return adapt(function, params, fixed)
+    defaults = {name: type(it.default) for name, it in own.items() if isinstance(it.default, enum.Enum)}
+    hints = {**defaults, **parameter_hints(function)}
+    shapes = {name: shape_of(hints.get(name, Any), body_of(function)) for name in own}
+    call = adapt(function, params, {name: shapes.get(name, ANY).build(it) for name, it in fixed.items()})
+    if not any(it.converts for it in shapes.values()):
         return call
-    return lambda *args: call(*(each(arg) if each else arg for each, arg in zip(converters, args)))
+    positional = [name for name, it in own.items() if it.kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD]
+    rest = next((shapes[name] for name, it in own.items() if it.kind is it.VAR_POSITIONAL), ANY)
+
+    def shape_at(at: int) -> Shape:
+        if params and params[at] in shapes:
+            return shapes[params[at]]
+        return shapes[positional[at]] if at < len(positional) else rest
+
+    if params is not None:
+        builders = [shape_at(at).build for at in range(len(params))]
+        return lambda *args: call(*[build(arg) for build, arg in zip(builders, args)])
+
+    def build_any(at: int, arg: Any) -> Any:
+        if type(arg) is dict and list(arg) == ["**"]:
+            return {"**": {name: shapes.get(name, ANY).build(it) for name, it in arg["**"].items()}}
+        return shape_at(at).build(arg)
+
+    return lambda *args: call(*[build_any(at, arg) for at, arg in enumerate(args)])
 
 
 HANDLERS["convert"] = convert

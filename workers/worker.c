@@ -71,12 +71,11 @@ static uint32_t take_count(void) {
     return count;
 }
 
-long double mumt_take_number(void) {
-    unsigned char tag = *input;
-    union { double real; long long whole; unsigned long long natural; } number;
-    memcpy(&number, input + 1, 8);
+struct mumt_number mumt_take_number(void) {
+    struct mumt_number number = {.tag = (char)*input};
+    memcpy(&number.as, input + 1, 8);
     input += 9;
-    return tag == 'd' ? (long double)number.real : tag == 'q' ? (long double)number.whole : (long double)number.natural;
+    return number;
 }
 
 void *mumt_allocate(unsigned long size) {
@@ -124,7 +123,7 @@ static void answer(void) {
         return;
     }
     uint32_t rows = take_count() - 1;
-    int id = (int)mumt_take_number();
+    int id = (int)mumt_take_number().as.whole;
     for (mumt_put_list(rows); rows > 0; rows--) {
         take_count();
         mumt_unfit = 0;

@@ -19,7 +19,8 @@ const requireHere = createRequire(path.resolve("spec.js"));
 /** @type {Map<number, Target>} */
 const targets = new Map();
 
-/** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync}} */
+/** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync,
+ *   isLoading?: boolean, isRefusal?: (error: any) => boolean, onRefusal?: (error: any) => void}} */
 const state = {};
 
 class LoadError extends Error {
@@ -39,6 +40,7 @@ const DECODERS = {
   $bytes: (digits) => Buffer.from(digits, "hex"),
   // JavaScript has no decimals, and its libraries for them all read text.
   $decimal: String,
+  $fraction: (text) => text.split("/").map(Number).reduce((/** @type {number} */ a, /** @type {number} */ b) => a / b),
   $date: (text) => new Date(text),
   $array: ([, items]) => items,
   $set: (items) => new Set(items),
@@ -234,6 +236,7 @@ const helpers = { importModule, find, state, handlers };
 
 /** @param {{op: string, code: string, container: string}} request */
 async function answerRequest(request) {
+  state.isLoading = true;
   try {
     // What few runs need is sent along when one does, so that the others start sooner.
     handlers[request.op] ??= new Function("module", "require", `${request.code}; return module.exports`)({}, requireHere);
@@ -242,7 +245,9 @@ async function answerRequest(request) {
     if (error instanceof LoadError) return { error: error.message, ...error.details };
     const { name, message, place } = describe(error);
     const cause = message.split("\nRequire stack")[0];
-    return { error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${cause}` };
+    return { error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${cause}`, was_blocked: state.isRefusal?.(error) };
+  } finally {
+    state.isLoading = false;
   }
 }
 
@@ -272,7 +277,9 @@ async function answer(target, count, call) {
       if (typeof result === "number") numbers[row] = result;
       else others.set(row, encode(result));
     } catch (error) {
-      errors.push([row, describe(error, target.rejects)]);
+      const described = describe(error, target.rejects);
+      if (!described.rejected && state.isRefusal?.(error)) state.onRefusal?.(error);
+      errors.push([row, described]);
     }
   }
   if (others.size === 0 && errors.length === 0) return ["n", new Uint8Array(numbers.buffer)];
@@ -334,4 +341,6 @@ async function serve() {
   }
 }
 
+// A module's test for being the main one reads this, and needs a file that exists.
+process.argv[1] = process.execPath;
 serve();

@@ -56,6 +56,7 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
     "$int": partial(convert_digits, int),
     "$float": float,
     "$decimal": lambda text: importlib.import_module("decimal").Decimal(text),
+    "$fraction": lambda text: convert_digits(importlib.import_module("fractions").Fraction, text),
     "$date": lambda text: importlib.import_module("datetime").date.fromisoformat(text),
     "$array": lambda pair: importlib.import_module("numpy").array(pair[1], dtype=pair[0] or None),
     "$bytes": bytes.fromhex,
@@ -122,6 +123,8 @@ def encode_object(value: Any, depth: int) -> Any:
         if getattr(getattr(value, "dtype", None), "kind", "?") in "fiub" and type(plain) is list:
             return {"$array": [str(value.dtype), encode(plain, depth)]}
         return encode(plain, depth)
+    if is_enum(value) and isinstance(value, (float, int, str)) and value.name is not None:
+        return {"$member": [value.name, encode(value.value, depth + 1)]}
     if isinstance(value, (float, int)):
         return encode(float(value) if isinstance(value, float) else int(value))
     if isinstance(value, str):
@@ -138,6 +141,8 @@ def encode_object(value: Any, depth: int) -> Any:
         return encode_fields({"real": value.real, "imag": value.imag}, depth)
     if hasattr(value, "quantize") and value.is_finite():  # a decimal
         return {"$decimal": str(value)}
+    if type(getattr(value, "denominator", None)) is int:
+        return {"$fraction": "/".join(convert_digits(str, it) for it in (value.numerator, value.denominator))}
     if hasattr(value, "__float__"):
         return encode(float(value))
     if hasattr(value, "isoformat"):
@@ -169,6 +174,8 @@ def is_users(path: str) -> bool:
 
 # A mutant may raise on every call, and asking the file system each time would be most of its cost.
 SHOWN_PATHS: dict[str, str] = {}
+# Each is told of an error that is not rejected; and of the reply, if the error ended a load.
+ON_ERROR: list[Callable[[BaseException, dict[str, Any] | None], None]] = []
 
 
 def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any]:
@@ -206,9 +213,13 @@ def import_file(relative: str) -> ModuleType:
     while os.path.isfile(os.path.join(root, "__init__.py")):
         root, parent = os.path.split(root)
         package = f"{parent}.{package}".rstrip(".")
-    sys.path[:0] = [folder for folder in (root, os.path.dirname(path)) if folder not in sys.path]
+    sys.path[:0] = [root] if root == os.path.dirname(path) else [root, os.path.dirname(path)]
     if package:
-        return importlib.import_module(package if name == "__init__" else f"{package}.{name}")
+        found = importlib.import_module(package if name == "__init__" else f"{package}.{name}")
+        if os.path.realpath(found.__file__ or "") != os.path.realpath(path):
+            raise LoadError(f"`{relative}` cannot be imported: `{package}` already stands for {found.__file__}")
+        FILES[path] = found
+        return found
     if getattr(sys.modules.get(name), "__file__", None) == path:
         return sys.modules[name]
     is_taken = name in sys.modules or name in getattr(sys, "stdlib_module_names", ())
@@ -244,20 +255,26 @@ def find(container: str, symbol: str) -> tuple[ModuleType, Any]:
     return module, found
 
 
+def read_signature(function: Any, **options: Any) -> Any:
+    import inspect
+
+    if sys.version_info >= (3, 14):
+        options["annotation_format"] = importlib.import_module("annotationlib").Format.FORWARDREF
+    return inspect.signature(function, **options)
+
+
 def by_keyword(function: Any, params: list[str], fixed: dict[str, Any]) -> list[str]:
     """Check the parameters against the signature. Return those that must be passed by name."""
     if type(function) is FunctionType and not fixed and not hasattr(function, "__wrapped__"):
         code: CodeType = function.__code__
         if code.co_argcount == len(params) and not code.co_kwonlyargcount:
             return []
-    import inspect
-
     try:
         # A decorator may supply or take arguments of its own, so a wrapper speaks first.
-        signature = inspect.signature(function, follow_wrapped=False)
+        signature = read_signature(function, follow_wrapped=False)
     except (TypeError, ValueError):
         try:
-            signature = inspect.signature(function)
+            signature = read_signature(function)
         except (TypeError, ValueError):
             return []
     own = list(signature.parameters.values())
@@ -332,6 +349,8 @@ class Target:
                     raise StopIteration
             except BaseException as error:
                 errors.append((len(values), describe(error, self.rejects)))
+                for tell in () if errors[-1][1]["rejected"] else ON_ERROR:
+                    tell(error, None)
                 values.append(None)
         kinds = set(map(type, values))
         if self.returns_numbers and kinds == {sys.modules.get("numpy") and sys.modules["numpy"].float64}:
@@ -370,17 +389,25 @@ def with_array_columns(call: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *columns: call(*map(column, columns))
 
 
+def has_plain_hints(function: Any) -> bool:
+    """Whether no argument can need converting, which spares most loads the code for that."""
+    if type(function) is not FunctionType or hasattr(function, "__wrapped__"):
+        return type(function) is type(len)
+    try:
+        hints = function.__annotations__
+    except Exception:  # From Python 3.14 they are evaluated only now, and may name what was never imported.
+        return False
+    defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+    return all(name == "return" or it in PLAIN_HINTS for name, it in hints.items()) and not any(map(is_enum, defaults))
+
+
 def load(request: dict[str, Any]) -> dict[str, Any]:
     module, function = find(request["container"], request["symbol"])
-    call = adapt(function, request["params"], request["fixed"])
-    hints = getattr(function, "__annotations__", {})
-    has_classes = any(name != "return" and hint not in PLAIN_HINTS for name, hint in hints.items())
-    if (
-        request["params"]
-        and not request["batch"]
-        and (has_classes or any(map(is_enum, getattr(function, "__defaults__", None) or ())))
-    ):
-        call = handler("convert", request["conversion"])(call, function, request["params"])
+    params, fixed = request["params"], request["fixed"]
+    if has_plain_hints(function):
+        call = adapt(function, params, fixed)
+    else:
+        call = handler("convert", request["conversion"])(function, params, fixed)
     if request["arrays"]:
         importlib.import_module("numpy")
     if request["batch"] and "numpy" in sys.modules:
@@ -394,8 +421,8 @@ HANDLERS: dict[str, Callable[..., Any]] = {"load": load}
 
 def handler(name: str, code: str) -> Callable[..., Any]:
     """What few runs need is sent along when one does, so that the others start sooner."""
-    if name not in HANDLERS:
-        exec(code, globals())
+    for part in code.split("\0") if name not in HANDLERS else ():
+        exec(part, globals())
     return HANDLERS[name]
 
 
@@ -407,9 +434,12 @@ def answer_request(request: dict[str, Any]) -> Any:
     except BaseException as error:
         cause = describe(error)
         place = f" at {cause['place']}" if cause["place"] else ""
-        reply = {"error": f"importing `{request['container']}` failed{place}: {cause['name']}: {cause['message']}"}
+        reply: dict[str, Any] = {}
+        reply["error"] = f"importing `{request['container']}` failed{place}: {cause['name']}: {cause['message']}"
         if isinstance(error, ImportError):
             reply["help"] = f"the interpreter is {sys.executable}; activate the right environment or set MUMT_PYTHON"
+        for tell in ON_ERROR:
+            tell(error, reply)
         return reply
 
 

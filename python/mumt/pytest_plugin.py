@@ -36,8 +36,16 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "mumt: a relation of a mumt spec")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    return SpecFile.from_parent(parent, path=file_path) if file_path.name.endswith(".mumt.toml") else None
+# Before version 7 this hook has other arguments, and pytest refuses to start with one that it does not know.
+if hasattr(pytest, "version_tuple"):
+
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+        return SpecFile.from_parent(parent, path=file_path) if file_path.name.endswith(".mumt.toml") else None
+
+else:
+
+    def pytest_report_header() -> str:
+        return "mumt: specs are collected only by pytest 7 or later; `mumt check` runs them"
 
 
 def check(config: pytest.Config, spec: Path, *flags: str) -> subprocess.CompletedProcess[str]:

@@ -209,7 +209,10 @@ impl<'a> Session<'a> {
         let mut blamed = Vec::new();
         for &(report, relation) in &failed {
             let Some(example) = &reports[report].counterexample else { continue };
-            let vars = example.vars.iter().map(|(_, value)| value.clone()).collect();
+            let vars: Vec<Value> = example.vars.iter().map(|(_, value)| value.clone()).collect();
+            if super::run::is_too_large_to_explain(&vars) {
+                continue;
+            }
             let own = self.label_points(&graph.judges[relation].0, vec![vars])?;
             let calls: Vec<usize> = own
                 .iter()

@@ -17,13 +17,15 @@ const CONFIRMATIONS: usize = 8;
 /// A failure, and its second run if that went differently.
 pub struct Confirmed {
     pub finding: Finding,
-    other_run: Option<Group>,
+    pub(super) other_run: Option<Group>,
+    /// Time ran out while it was being shrunk.
+    pub(super) is_cut_short: bool,
 }
 
 impl Confirmed {
     /// A failure that is not expected to repeat.
     pub fn as_seen(finding: Finding) -> Self {
-        Self { finding, other_run: None }
+        Self { finding, other_run: None, is_cut_short: false }
     }
 
     pub fn status(&self) -> Status {
@@ -34,6 +36,9 @@ impl Confirmed {
 impl Judge<'_> {
     /// Runs a failing group again in a fresh worker.
     pub(super) fn confirm(&self, lab: &mut Lab, mut finding: Finding) -> Result<Confirmed, Halt> {
+        if finding.flaw.is_effect() {
+            return Ok(Confirmed::as_seen(finding));
+        }
         if finding.flaw != Flaw::Flaky {
             lab.restart();
         }
@@ -46,7 +51,7 @@ impl Judge<'_> {
             };
             let [mut again] = again;
             if !self.fail_alike(&mut finding.group, &mut again) {
-                return Ok(Confirmed { finding, other_run: Some(again) });
+                return Ok(Confirmed { other_run: Some(again), ..Confirmed::as_seen(finding) });
             }
             // The first run includes the worker's start.
             spent += if run == 0 { start.elapsed() / 20 } else { start.elapsed() };
@@ -54,14 +59,14 @@ impl Judge<'_> {
                 break;
             }
         }
-        Ok(Confirmed { finding, other_run: None })
+        Ok(Confirmed::as_seen(finding))
     }
 
     /// The counterexample, and a sentence on what went wrong if its calls do not show it.
     pub fn describe(&self, confirmed: Confirmed) -> (Counterexample, Option<String>) {
         let (relation, functions) = (self.plan.relation, self.plan.functions);
         let is_flaky = confirmed.status() == Status::Flaky;
-        let Confirmed { finding: Finding { flaw, mut group }, other_run } = confirmed;
+        let Confirmed { finding: Finding { flaw, mut group }, other_run, is_cut_short } = confirmed;
         let trace = group.trace(relation, functions);
         let answer = |record: &CallRecord| match record.outcome.as_ref()? {
             Outcome::Value(value) => Some(Ok(value.clone())),
@@ -96,9 +101,10 @@ impl Judge<'_> {
             }
             (Some(Evaluation::CallFailed(at)), _) => {
                 let record = &group.calls.records[*at];
+                let verb = if flaw.is_effect() { "was" } else { "failed:" };
                 answer(record)
                     .and_then(Result::err)
-                    .map(|cause| format!("`{}` failed: {cause}", functions[record.function].name))
+                    .map(|cause| format!("`{}` {verb} {cause}", functions[record.function].name))
             }
             (_, Flaw::Inexact) => Some(
                 "rounding alone explains the difference, and `==` is exact: write `~=` to allow for it"
@@ -111,6 +117,9 @@ impl Judge<'_> {
             }
             _ => None,
         };
+        let haste =
+            is_cut_short.then(|| "time ran out while shrinking, so a smaller input may fail too".to_string());
+        let message = message.into_iter().chain(haste).reduce(|first, second| format!("{first}; {second}"));
         let names = relation.variables.iter().map(|variable| variable.name.clone());
         let sides = failed.map(|sides| self.telling_sides(sides)).unwrap_or_default();
         (
@@ -180,9 +189,9 @@ impl Judge<'_> {
                 )
             }
             _ if tally.rounding > 0 => {
-                format!("in {} groups the rounding was as large as the values compared", tally.rounding)
+                format!("in {} groups the rounding left fewer than two digits to compare", tally.rounding)
             }
-            _ => "the run ended first".to_string(),
+            _ => "time ran out first; raise `--time`".to_string(),
         };
         let untested = |message: String| (Status::Untested, Some(message));
         match tally.ending {
@@ -204,6 +213,15 @@ impl Judge<'_> {
                     "every group compared a call with the very same call{empty}, or made none{discards}"
                 ))
             }
+            _ if tally.groups == tally.trivial + tally.empty => untested(
+                "every group compared only `None`, empty results or no items, so the relation could not fail"
+                    .into(),
+            ),
+            _ if tally.unresolved > 19 * tally.groups => untested(format!(
+                "in {} of {} groups the rounding left fewer than two digits to compare",
+                tally.unresolved,
+                tally.unresolved + tally.groups
+            )),
             Some(Ending::Starved) => (Status::Holds, Some(format!("stopped early: {cause}"))),
             Some(Ending::Interrupted) => (Status::Holds, Some("interrupted".into())),
             _ if worst.is_some()

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use crate::domain::naming;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
-use crate::lang::{Evaluator, Fault, Host, Sides, Stop, Value};
+use crate::lang::{Evaluator, Fault, Host, Sides, Stop, Support, Value};
 use crate::spec::{Function, Relation};
 use crate::target::{FailureKind, Outcome};
 
@@ -52,8 +52,10 @@ pub enum Reason {
 #[derive(Clone, Debug)]
 pub enum Evaluation {
     /// `trivial`: it made no call, or only compared a call with the very same call.
+    /// `empty`: it would also hold for code that returns nothing.
     True {
         trivial: bool,
+        empty: bool,
     },
     False,
     Discarded(Reason),
@@ -220,7 +222,8 @@ impl Group {
     #[inline]
     pub fn evaluate(&mut self, relation: &Relation, functions: &[Function]) -> Option<Evaluation> {
         let mut recorder = Recorder::new(functions, relation, &mut self.calls);
-        let result = run(relation, &mut Evaluator::new(&self.vars, &mut recorder));
+        let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
+        let result = run(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
         let reason = recorder.refused.map(|(reason, _)| reason);
         self.evaluation(result, reason, (relation, functions))
     }
@@ -238,7 +241,7 @@ impl Group {
         let mut recorder = Recorder::new(functions, relation, &mut self.calls);
         let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
         evaluator.comparisons = Some(Vec::new());
-        let result = run(relation, &mut evaluator);
+        let result = run(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
         let comparisons = evaluator.comparisons.take().unwrap_or_default();
         let (reason, refused) = recorder.refused.unzip();
         Trace {
@@ -251,16 +254,17 @@ impl Group {
     #[inline]
     fn evaluation(
         &self,
-        result: Result<Option<bool>, Stop>,
+        result: Result<Option<(bool, Support)>, Stop>,
         reason: Option<Reason>,
         (relation, functions): (&Relation, &[Function]),
     ) -> Option<Evaluation> {
         Some(match result {
             Err(Stop::Pending) => return None,
-            Ok(Some(true)) => {
-                Evaluation::True { trivial: self.is_trivial(relation) || self.found_nothing(functions) }
-            }
-            Ok(Some(false)) => Evaluation::False,
+            Ok(Some((true, support))) => Evaluation::True {
+                trivial: self.is_trivial(relation) || self.found_nothing(functions),
+                empty: support == Support::Empty || (support == Support::Relative && self.got_nothing()),
+            },
+            Ok(Some((false, _))) => Evaluation::False,
             Ok(None) => Evaluation::Discarded(Reason::Guard),
             Err(Stop::Discard) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
             Err(Stop::CallFailed(at)) => Evaluation::CallFailed(at),
@@ -270,6 +274,12 @@ impl Group {
 
     pub fn compares_a_call_with_itself(&self) -> bool {
         self.calls.records.iter().all(|record| record.shared)
+    }
+
+    /// Whether it has several calls, and each returned `None` or something empty.
+    fn got_nothing(&self) -> bool {
+        self.calls.records.len() > 1
+            && self.calls.records.iter().all(|it| it.value().is_some_and(Value::is_nothing))
     }
 
     /// Whether it compared only a service's empty lists, among which every relation of lists holds.

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::group::{Evaluation, Group, Reason};
 use super::plan::Plan;
-use super::probe::Profile;
+use super::profile::Profile;
 use super::result::Status;
 use super::stages;
 use crate::lang::Span;
@@ -12,10 +12,12 @@ use crate::target::{FailureKind, Halt, Lab};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
+    /// See [`Evaluation::True`].
     Pass {
         trivial: bool,
+        empty: bool,
     },
-    /// It failed, but rounding accounts for the gap. With a bound as large as its values it is not `informative`.
+    /// It failed, but rounding accounts for the gap. With a bound of a hundredth of its values it is not `informative`.
     Rounding {
         informative: bool,
     },
@@ -48,10 +50,16 @@ impl Flaw {
         matches!(self, Self::CallFailed { .. } | Self::Unevaluable(_))
     }
 
+    /// Whether a confined call tried to act outside its process.
+    pub fn is_effect(&self) -> bool {
+        self.fatal_kind() == Some(FailureKind::Blocked)
+    }
+
     pub fn status(&self) -> Status {
         match self {
             Self::Flaky => Status::Flaky,
             Self::Violated | Self::Inexact => Status::Violated,
+            Self::CallFailed { kind: FailureKind::Blocked, .. } => Status::Untested,
             Self::CallFailed { .. } | Self::Unevaluable(_) => Status::Error,
         }
     }
@@ -158,7 +166,7 @@ impl<'a> Judge<'a> {
 
 fn first_look(evaluation: &Evaluation, group: &Group) -> Verdict {
     match evaluation {
-        Evaluation::True { trivial } => Verdict::Pass { trivial: *trivial },
+        &Evaluation::True { trivial, empty } => Verdict::Pass { trivial, empty },
         Evaluation::Discarded(reason) => Verdict::Discard(*reason),
         Evaluation::False => Flaw::Violated.into(),
         Evaluation::Fault(fault) => Flaw::Unevaluable(fault.span()).into(),

@@ -43,7 +43,11 @@ pub struct Tally {
     pub groups: u64,
     /// Passing groups that compared nothing.
     pub trivial: u64,
+    /// Other passing groups that compared only `None` or what is empty.
+    pub empty: u64,
     pub rounding: u64,
+    /// Those of `rounding` whose bounds were too wide to judge them.
+    pub unresolved: u64,
     pub errors: u64,
     /// Only a relation with a `min_pass_rate` goes on after one.
     pub violations: u64,
@@ -98,6 +102,7 @@ pub struct Ledger {
 pub fn death_cost(kind: FailureKind, hang_cost: f64) -> f64 {
     match kind {
         FailureKind::TimedOut => hang_cost,
+        FailureKind::Blocked => 1.0,
         FailureKind::OutOfMemory => 0.34,
         _ => 0.025,
     }
@@ -140,7 +145,7 @@ impl Ledger {
         tally.wasted_at.extend(is_wasted.then_some(rank));
         match verdict {
             _ if !self.is_noisy => {}
-            Verdict::Pass { trivial: false } | Verdict::Rounding { informative: true } => {
+            Verdict::Pass { trivial: false, .. } | Verdict::Rounding { informative: true } => {
                 tally.passed_at.push(rank)
             }
             Verdict::Fail(flaw) if !flaw.is_error() => tally.violated_at.push(rank),
@@ -159,13 +164,15 @@ impl Ledger {
         let tally = &mut self.tally;
         tally.attempts += 1;
         match verdict {
-            Verdict::Pass { trivial } => {
+            Verdict::Pass { trivial, empty } => {
+                tally.empty += u64::from(*empty && !trivial);
                 tally.groups += 1;
                 tally.trivial += u64::from(*trivial);
             }
             Verdict::Rounding { informative } => {
                 tally.rounding += 1;
                 tally.groups += u64::from(*informative);
+                tally.unresolved += u64::from(!informative);
             }
             Verdict::Discard(reason) => {
                 *tally.discards.entry(*reason).or_default() += 1;
@@ -177,7 +184,8 @@ impl Ledger {
                 tally.errors += 1;
                 tally.death_cost += flaw.fatal_kind().map_or(0.0, |kind| death_cost(kind, self.hang_cost));
                 let first = if tally.violations > 0 { &mut tally.error } else { &mut tally.finding };
-                *first = first.take().or(finding);
+                // An effect ends the search, so it is what there is to say.
+                *first = if flaw.is_effect() { finding.or(first.take()) } else { first.take().or(finding) };
             }
             Verdict::Fail(_) if self.is_noisy => {
                 tally.groups += 1;

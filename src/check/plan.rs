@@ -13,6 +13,9 @@ const PILOT_ATTEMPTS: u64 = 2000;
 /// A pilot ends early once it has drawn this many items, so that huge domains still start quickly.
 const PILOT_ITEMS: usize = 400_000;
 
+/// A sample ends early past this many items, so that one of huge values fits in memory.
+const SAMPLE_ITEMS: usize = 2_000_000;
+
 /// Which stream of attempts a plan draws.
 #[derive(Clone, Copy)]
 pub struct Draws {
@@ -148,7 +151,13 @@ impl<'a> Plan<'a> {
             let needs_calls = group.evaluate(self.relation, self.functions).is_none();
             (needs_calls && seen.insert(group.vars.clone())).then_some(group)
         });
-        drawn.take(count).collect()
+        let mut items = 0;
+        let has_room = |group: &Group| {
+            let before = items;
+            items += group.vars.iter().map(Value::weight).sum::<usize>();
+            before <= SAMPLE_ITEMS
+        };
+        drawn.take_while(has_room).take(count).collect()
     }
 }
 

@@ -1,74 +1,22 @@
 //! Bounds the rounding in a call's result by calling the function next to its arguments.
 
-use std::sync::Arc;
-
-use super::group::{Group, Recorder};
+use super::group::Recorder;
+use super::profile::{Profile, fits_single, shows_single};
+use super::sensitivity::{FAR, Line, SLACK};
 use crate::lang::ast::Site;
-use crate::lang::bounds::{error_of, significant_bits, ulp, within};
+use crate::lang::bounds::{error_of, largest, ulp, within};
 use crate::lang::compare::alike;
 use crate::lang::{Host, Stop, Value};
 use crate::spec::Function;
 
-/// The slack of every step: 4 ulp, and 4 times the sensitivity.
-const SLACK: f64 = 4.0;
 /// Past this many numbers in the arguments, several are moved at once.
 const MOST_DIRECTIONS: usize = 32;
+/// The size of a call times its directions. Each direction copies the call a dozen times.
+const MOST_ITEMS: usize = 32_000;
 /// An ulp of a float32, in ulps of a float64.
 const SINGLE: f64 = (1u64 << 29) as f64;
-
-/// What is known of each function's results in general.
-#[derive(Clone)]
-pub enum Profile {
-    /// Assumes nothing that would widen a bound.
-    Least,
-    /// Assumes everything that would.
-    Most,
-    Measured(Arc<[Habits]>),
-}
-
-#[derive(Clone, Copy)]
-pub struct Habits {
-    typical_size: f64,
-    single_precision: bool,
-}
-
-impl Profile {
-    pub fn of(sample: &[Group], function_count: usize) -> Self {
-        let habits = |function: usize| {
-            let records =
-                sample.iter().flat_map(|group| &group.calls.records).filter(|it| it.function == function);
-            let mut sizes = Vec::new();
-            for result in records.filter_map(|record| record.outcome.as_ref()?.value()) {
-                result.for_each_leaf(&mut |leaf| {
-                    sizes.extend(leaf.as_f64().filter(|x| x.is_finite()).map(f64::abs))
-                });
-            }
-            sizes.sort_by(f64::total_cmp);
-            let typical_size = sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(0.0);
-            Habits { typical_size, single_precision: sizes.iter().filter(|&&x| shows_single(x)).count() >= 2 }
-        };
-        Self::Measured((0..function_count).map(habits).collect())
-    }
-
-    fn habits(&self, function: usize) -> Habits {
-        match self {
-            Self::Least => Habits { typical_size: 0.0, single_precision: false },
-            Self::Most => Habits { typical_size: f64::MAX, single_precision: true },
-            Self::Measured(habits) => habits[function],
-        }
-    }
-}
-
-fn fits_single(x: f64) -> bool {
-    f64::from(x as f32) == x
-}
-
-/// A float32 is recognised by its bits, so one that its runtime has widened is too. Whole numbers and
-/// short fractions fit a float32 by chance, and prove nothing.
-fn shows_single(x: f64) -> bool {
-    let is_long = significant_bits(x) >= 18 && ((x * 32.0).fract() != 0.0 || x.abs() > 1e12);
-    x.is_finite() && fits_single(x) && (is_long || (x as f32).is_subnormal())
-}
+/// Rounding of terms of some size leaves noise near their ulp. A result this far below that was computed otherwise.
+const FAR_BELOW: f64 = 1.0 / 4096.0;
 
 /// Answers a relation's calls with results that carry rounding bounds.
 pub struct Prober<'a> {
@@ -84,8 +32,89 @@ struct Centre<'a> {
     result: &'a Value,
     /// For each leaf of `args`, the bound that the relation's own arithmetic put on it.
     errors: Vec<f64>,
+    /// For each leaf of `args`, the range of the list or array that it is in.
+    ranges: Vec<Range>,
     /// An ulp of the arguments, in ulps of a float64.
     grain: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Range {
+    least: f64,
+    most: f64,
+}
+
+impl Range {
+    fn size(self) -> f64 {
+        self.least.abs().max(self.most.abs())
+    }
+}
+
+/// Adds a range for each leaf. The numbers of a list or an array share one, since code rounds them to its largest.
+fn add_ranges(value: &Value, ranges: &mut Vec<Range>) {
+    fn is_numeric(value: &Value) -> bool {
+        value.as_list().map_or(value.is_number(), |items| items.iter().all(is_numeric))
+    }
+    match (value, value.as_list()) {
+        (Value::Record(fields), _) => fields.values().for_each(|field| add_ranges(field, ranges)),
+        (_, Some(items)) if !is_numeric(value) => items.iter().for_each(|item| add_ranges(item, ranges)),
+        _ => {
+            let numbers = numbers(value);
+            let finite = || numbers.iter().flatten().copied().filter(|x| x.is_finite());
+            let [least, most] = [f64::min, f64::max].map(|pick| finite().reduce(pick).unwrap_or(0.0));
+            ranges.extend(numbers.iter().map(|_| Range { least, most }));
+        }
+    }
+}
+
+fn ranges(values: &[Value]) -> Vec<Range> {
+    let mut ranges = Vec::new();
+    values.iter().for_each(|value| add_ranges(value, &mut ranges));
+    ranges
+}
+
+fn numbers(value: &Value) -> Vec<Option<f64>> {
+    let mut numbers = Vec::new();
+    value.for_each_leaf(&mut |leaf| numbers.push(leaf.as_f64().filter(|x| !x.is_nan())));
+    numbers
+}
+
+impl Centre<'_> {
+    fn ulp_at(&self, place: usize) -> f64 {
+        ulp(self.ranges[place].size()) * self.grain
+    }
+
+    /// The rounding that the argument's leaf may have had.
+    fn step_at(&self, place: usize) -> f64 {
+        self.errors[place] + SLACK * self.ulp_at(place)
+    }
+
+    /// The arguments with the leaves at `places` moved by `shift` of each place.
+    fn moved(&self, places: &[usize], shift: &dyn Fn(usize) -> f64) -> Vec<Value> {
+        Value::with_leaves(self.args, |place, leaf| {
+            let x = leaf.as_f64().filter(|_| places.binary_search(&place).is_ok())?;
+            let mut distance = shift(place);
+            if leaf.as_i64().is_some() {
+                distance = distance.abs().ceil().copysign(distance);
+            }
+            if places.len() > 1 {
+                // Moving all the same way could cancel, and one that left its domain would void the call.
+                let Range { least, most } = self.ranges[place];
+                distance *=
+                    if (place as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 63 == 0 { 1.0 } else { -1.0 };
+                distance *=
+                    if least < most && !(least..=most).contains(&(x + distance)) { -1.0 } else { 1.0 };
+            }
+            Some(
+                leaf.as_i64()
+                    .map_or(Value::Float(x + distance), |n| Value::Int(n.saturating_add(distance as i64))),
+            )
+        })
+    }
+
+    fn has_shape_of(&self, other: &Value) -> bool {
+        alike(self.result, other, &mut |a, b| a.is_number() && b.is_number() || a == b)
+    }
 }
 
 impl<'a> Prober<'a> {
@@ -102,105 +131,163 @@ impl<'a> Prober<'a> {
         largest(self.recorder.calls.records.iter().filter_map(|record| record.outcome.as_ref()?.value()))
     }
 
-    /// The result with the leaves at `places` moved by `shift` of each; `None` if that is no valid call.
+    /// The result for each of these arguments; `None` where that is no valid call.
     fn probe(
         &mut self,
         centre: &Centre<'_>,
-        places: &[usize],
-        shift: impl Fn(f64, f64) -> f64,
-    ) -> Result<Option<Value>, Stop> {
-        let moved = Value::with_leaves(centre.args, |place, leaf| {
-            let x = leaf.as_f64().filter(|_| places.binary_search(&place).is_ok())?;
-            let distance =
-                shift(if leaf.is_float() { ulp(x) * centre.grain } else { 0.0 }, centre.errors[place]);
-            Some(match leaf.as_i64() {
-                Some(n) => Value::Int(n.saturating_add(distance.abs().ceil().copysign(distance) as i64)),
-                None => Value::Float(x + distance),
-            })
-        });
-        match self.recorder.locate(centre.function, moved).and_then(|at| self.recorder.result(at)) {
+        points: impl IntoIterator<Item = Option<Vec<Value>>>,
+    ) -> Result<Vec<Option<Value>>, Stop> {
+        let mut result_at = |args| match self
+            .recorder
+            .locate(centre.function, args)
+            .and_then(|at| self.recorder.result(at))
+        {
             Err(Stop::Pending) => Err(Stop::Pending),
             result => Ok(result.ok()),
-        }
+        };
+        // All are asked for before any is waited for, so that they share a batch.
+        let results: Vec<_> = points.into_iter().map(|args| args.map_or(Ok(None), &mut result_at)).collect();
+        results.into_iter().collect()
     }
 
     /// Each result leaf's sensitivity to the argument leaves at `places`; `None` if they cannot be moved.
     fn sensitivity(&mut self, centre: &Centre<'_>, places: &[usize]) -> Result<Option<Vec<f64>>, Stop> {
-        let rounded = places.iter().any(|&place| centre.errors[place] > 0.0);
-        // From left to right. The points at ±1 span just the argument's own rounding, if it has any.
-        let points = [-4, -3, -2, -1, 1, 2, 3, 4].map(|point: i32| match point.abs() {
-            1 if !rounded => Ok(None),
-            1 => self.probe(centre, places, |ulp, error| error.max(ulp) * f64::from(point)),
-            _ => self.probe(centre, places, |ulp, error| {
-                (error + SLACK * ulp) * f64::from(point - point.signum())
-            }),
+        let is_rounded = places.iter().any(|&place| centre.errors[place] > 0.0);
+        let points = [-1.0, 1.0].into_iter().flat_map(|side: f64| {
+            let at =
+                move |steps: f64| Some(centre.moved(places, &|place| side * steps * centre.step_at(place)));
+            let own = || centre.moved(places, &|place| side * centre.errors[place].max(centre.ulp_at(place)));
+            // The far points are no multiple of each other, or a periodic function could come back at both.
+            [is_rounded.then(own), at(1.0), at(2.0), at(3.0), at(FAR), at(FAR * (1.3 + side / 7.0))]
         });
-        let points = points.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let same_shape =
-            |other: &Value| alike(centre.result, other, &mut |a, b| a.is_number() && b.is_number() || a == b);
-        self.unstable |= rounded && points[2..6].iter().flatten().any(|near| !same_shape(near));
-        let numbers = |value: &Value| {
-            Value::leaves(std::slice::from_ref(value)).iter().map(|leaf| leaf.as_f64()).collect::<Vec<_>>()
+        let results = self.probe(centre, points)?;
+        let mut inner = results.chunks(6).flat_map(|side| side[..2].iter().flatten());
+        self.unstable |= is_rounded && inner.any(|near| !centre.has_shape_of(near));
+        let results: Vec<Option<Vec<Option<f64>>>> =
+            results.iter().map(|it| it.as_ref().filter(|it| centre.has_shape_of(it)).map(numbers)).collect();
+        let of_leaf = |(leaf, middle): (usize, Option<f64>)| {
+            let at = |point: usize| results[point].as_ref()?[leaf];
+            let (near, far) = (
+                [[0, 1, 2, 3], [6, 7, 8, 9]].map(|side| side.map(at)),
+                [[4, 5], [10, 11]].map(|side| side.map(at)),
+            );
+            middle.map_or(0.0, |middle| Line { middle, near, far }.sensitivity(is_rounded))
         };
-        let points: Vec<Option<Vec<Option<f64>>>> =
-            points.iter().map(|it| it.as_ref().filter(|it| same_shape(it)).map(numbers)).collect();
-        if points.iter().all(Option::is_none) {
-            return Ok(None);
+        let is_movable = results.iter().any(Option::is_some);
+        Ok(is_movable.then(|| numbers(centre.result).into_iter().enumerate().map(of_leaf).collect()))
+    }
+
+    /// As [`Self::sensitivity`], from one far point on each side: for integers, which have no near ones, and for a
+    /// call too large to make a dozen times. Each leaf is moved by `steps` of its own.
+    fn slope(
+        &mut self,
+        centre: &Centre<'_>,
+        places: &[usize],
+        steps: &dyn Fn(usize) -> f64,
+    ) -> Result<Option<Vec<f64>>, Stop> {
+        let point =
+            |side: f64| Some(centre.moved(places, &|place| side * steps(place) * centre.step_at(place)));
+        let (results, middles) = (self.probe(centre, [-1.0, 1.0].map(point))?, numbers(centre.result));
+        let fewest = places.iter().map(|&place| steps(place)).fold(f64::INFINITY, f64::min);
+        let slopes = |result: &Value| {
+            let change = |(y, middle): (Option<f64>, &Option<f64>)| {
+                Some((y? - (*middle)?).abs()).filter(|it| it.is_finite())
+            };
+            numbers(result)
+                .into_iter()
+                .zip(&middles)
+                .map(|pair| change(pair).unwrap_or(0.0) / fewest)
+                .collect::<Vec<_>>()
+        };
+        let sides = results.iter().flatten().filter(|it| centre.has_shape_of(it)).map(slopes);
+        Ok(sides.reduce(|left, right| left.into_iter().zip(right).map(|(a, b)| a.max(b)).collect()))
+    }
+
+    /// The sum of each result leaf's sensitivities to these leaves, and the `movable` ones that could not be moved.
+    fn summed(
+        &mut self,
+        centre: &Centre<'_>,
+        movable: &[usize],
+        integers: &[usize],
+    ) -> Result<(Vec<f64>, Vec<usize>), Stop> {
+        let (mut sums, mut stuck, mut is_waiting) =
+            (vec![0.0; numbers(centre.result).len()], Vec::new(), false);
+        let affordable = MOST_ITEMS / (centre.errors.len() + sums.len());
+        let directions = affordable.clamp(1, MOST_DIRECTIONS);
+        for (all, are_integers) in [(movable, false), (integers, true)] {
+            for direction in 0..all.len().min(directions) {
+                let places: Vec<usize> = all.iter().copied().skip(direction).step_by(directions).collect();
+                let found = match (are_integers, affordable) {
+                    (true, _) => self.slope(centre, &places, &|place| {
+                        FAR.max(1.0 / centre.step_at(place).max(f64::EPSILON))
+                    }),
+                    (_, 0) => self.slope(centre, &places, &|_| FAR),
+                    _ => self.sensitivity(centre, &places),
+                };
+                match found {
+                    Ok(Some(mut steps)) => {
+                        // In a single direction the moves may cancel for some number of a large result.
+                        if affordable == 0 {
+                            steps = vec![steps.iter().copied().fold(0.0, f64::max); steps.len()];
+                        }
+                        // Moves of random sign add up to the root of their number.
+                        let weight = (places.len() as f64).sqrt();
+                        sums.iter_mut().zip(steps).for_each(|(sum, step)| *sum += weight * step);
+                    }
+                    Ok(None) => stuck.extend(places.into_iter().filter(|_| !are_integers)),
+                    Err(_) => is_waiting = true,
+                }
+            }
         }
-        let of_leaf = |(leaf, middle): (usize, &Option<f64>)| {
-            let line: Vec<Option<f64>> =
-                points.iter().map(|point| point.as_ref()?[leaf].filter(|y| !y.is_nan())).collect();
-            middle.map_or(0.0, |middle| steepness(&line, middle, rounded))
-        };
-        Ok(Some(numbers(centre.result).iter().enumerate().map(of_leaf).collect()))
+        if is_waiting { Err(Stop::Pending) } else { Ok((sums, stuck)) }
     }
 
     fn bounded(&mut self, declared: &Function, centre: &Centre<'_>) -> Result<Value, Stop> {
-        let leaves = Value::leaves(centre.args);
+        let (leaves, is_stateful) = (Value::leaves(centre.args), self.recorder.is_sequential());
         let is_movable = |&place: &usize| leaves[place].is_float() || centre.errors[place] > 0.0;
-        let (mut movable, fixed): (Vec<usize>, Vec<usize>) =
-            (0..leaves.len()).filter(|&at| leaves[at].is_number()).partition(is_movable);
-        let mut unprobed: Vec<&Value> = fixed.iter().map(|&place| leaves[place]).collect();
-        if self.recorder.is_sequential() {
-            // A stateful call cannot be probed, and any earlier argument may be part of its result.
-            unprobed = self.recorder.calls.records.iter().flat_map(|record| &record.args).collect();
-            movable.clear();
-        }
-        let (mut unprobed_count, mut unprobed_size) = (unprobed.len(), largest(unprobed.into_iter()));
-        let mut sums = vec![0.0; Value::leaves(std::slice::from_ref(centre.result)).len()];
-        let mut waiting = false;
-        for direction in 0..movable.len().min(MOST_DIRECTIONS) {
-            let places: Vec<usize> =
-                movable.iter().copied().skip(direction).step_by(MOST_DIRECTIONS).collect();
-            match self.sensitivity(centre, &places) {
-                Ok(Some(steps)) => sums.iter_mut().zip(steps).for_each(|(sum, step)| *sum += step),
-                Ok(None) => {
-                    unprobed_count += places.len();
-                    unprobed_size = unprobed_size.max(largest(places.iter().map(|&place| leaves[place])));
-                }
-                Err(_) => waiting = true,
-            }
-        }
-        if waiting {
-            return Err(Stop::Pending);
-        }
-        // Numbers that could not be probed may still cancel inside the function, as in a mean of integers.
-        let typical = self.profile.habits(centre.function).typical_size;
-        let floor =
-            ulp(typical.min(unprobed_size.max(unprobed_size.powi(2)))) * SLACK.max(unprobed_count as f64);
-        let mut sums = sums.into_iter();
-        Ok(centre.result.map_leaves(&mut |leaf| {
-            let (x, sum) = (leaf.as_f64().unwrap_or_default(), sums.next().unwrap_or_default());
-            let may_be_rounded = leaf.is_float() || declared.location.runtime.has_only_floats();
+        let (movable, exact): (Vec<usize>, Vec<usize>) =
+            (0..leaves.len()).filter(|&at| leaves[at].is_number() && !is_stateful).partition(is_movable);
+        let may_be_rounded = |leaf: &Value| {
+            let x = leaf.as_f64().unwrap_or_default();
             // A short result of whole arguments, such as a Julian day's 2449777.5, is exact.
             let looks_exact = movable.is_empty()
                 && centre.grain == 1.0
                 && (x * 256.0).fract() == 0.0
                 && (1.0..1e12).contains(&x.abs());
+            (leaf.is_float() || declared.location.runtime.has_only_floats()) && !looks_exact
+        };
+        let results = std::slice::from_ref(centre.result);
+        let has_noise = Value::leaves(results)
+            .into_iter()
+            .any(|leaf| may_be_rounded(leaf) && leaf.as_f64().is_some_and(|x| x != 0.0));
+        let integers: Vec<usize> =
+            exact.iter().copied().filter(|&place| has_noise && leaves[place].as_i64().is_some()).collect();
+        let (sums, stuck) = self.summed(centre, &movable, &integers)?;
+        // Numbers that cannot be nudged may still cancel inside the function, as in a mean of integers.
+        let typical = self.profile.habits(centre.function).typical_size;
+        let floor_for = |unprobed: Vec<&Value>| {
+            let (count, size) = (unprobed.len() as f64, largest(unprobed));
+            ulp(typical.min(size.max(size * size))) * SLACK.max(count)
+        };
+        let at_places = |places: &[usize]| places.iter().map(|&place| leaves[place]).collect();
+        // Any earlier argument may be part of a stateful call's result.
+        let earlier = || self.recorder.calls.records.iter().flat_map(|record| &record.args).collect();
+        let (floor, exact_floor) = (
+            floor_for(if is_stateful { earlier() } else { at_places(&stuck) }),
+            floor_for(at_places(&exact)),
+        );
+        let mut parts = sums.into_iter().zip(ranges(results));
+        Ok(centre.result.map_leaves(&mut |leaf| {
+            let (x, Some((sum, range))) = (leaf.as_f64().unwrap_or_default(), parts.next()) else {
+                return leaf.clone();
+            };
             let grain = if fits_single(x) { centre.grain } else { 1.0 };
             let underflow = if grain > 1.0 { SLACK * f64::from(f32::from_bits(1)) } else { 0.0 };
-            let own = if may_be_rounded && !looks_exact {
-                (SLACK * ulp(x) + floor) * grain + underflow
+            let could_be_noise = |size: &f64| x.abs() >= size * FAR_BELOW;
+            let noise: f64 =
+                [exact_floor, SLACK * ulp(range.size())].into_iter().filter(could_be_noise).sum();
+            let own = if may_be_rounded(leaf) {
+                ((SLACK * ulp(x)).max(noise) + floor) * grain + underflow
             } else {
                 0.0
             };
@@ -238,55 +325,18 @@ impl Host for Prober<'_> {
         let functions = self.recorder.functions;
         self.bounded(
             &functions[site.function],
-            &Centre { function: site.function, args: &plain, result: &result, errors, grain },
+            &Centre {
+                function: site.function,
+                args: &plain,
+                result: &result,
+                errors,
+                ranges: ranges(&plain),
+                grain,
+            },
         )
     }
 
     fn is_sequential(&self) -> bool {
         self.recorder.is_sequential()
     }
-}
-
-fn largest<'v>(values: impl Iterator<Item = &'v Value>) -> f64 {
-    let mut size = 0.0f64;
-    for value in values {
-        value.for_each_leaf(&mut |leaf| {
-            size = size.max(leaf.as_f64().filter(|x| x.is_finite()).map_or(0.0, f64::abs))
-        });
-    }
-    size
-}
-
-/// How far a result moves when its argument does. `line` has the results at eight points, left to right.
-///
-/// Steps are taken between neighbours on one side, and the largest is dropped: a branch such as
-/// `a == b` sits at the point itself or at one neighbour, and must not pass for sensitivity.
-/// The jump from the point counts only if the argument was `rounded`, since the true one may lie beyond it.
-fn steepness(line: &[Option<f64>], middle: f64, rounded: bool) -> f64 {
-    let distance = |a: f64, b: f64| if a == b { 0.0 } else { (a - b).abs() };
-    let step = |at: usize| Some(distance(line[at]?, line[at + 1]?));
-    let mut steps: Vec<f64> = [0, 1, 5, 6].into_iter().filter_map(step).collect();
-    steps.sort_by(|a, b| b.total_cmp(a));
-    let usual = steps.get(1).or(steps.first()).copied().unwrap_or(0.0);
-    if !rounded {
-        return usual;
-    }
-    let values: Vec<f64> =
-        line[..4].iter().copied().chain([Some(middle)]).chain(line[4..].iter().copied()).flatten().collect();
-    if is_unresolved(&values, usual) {
-        return f64::INFINITY;
-    }
-    line[2..6].iter().flatten().map(|&near| distance(near, middle)).fold(usual, f64::max)
-}
-
-/// Whether the function has a pole or swings wildly within the rounding, so that any result is possible.
-fn is_unresolved(values: &[f64], usual_step: f64) -> bool {
-    let rises: Vec<bool> =
-        values.windows(2).filter(|pair| pair[0] != pair[1]).map(|pair| pair[0] < pair[1]).collect();
-    let turns = rises.windows(2).filter(|pair| pair[0] != pair[1]).count();
-    let mut sizes: Vec<f64> = values.iter().map(|y| y.abs()).collect();
-    let ends = sizes[0].max(sizes[sizes.len() - 1]);
-    sizes.sort_by(f64::total_cmp);
-    let has_peak = sizes[sizes.len() - 1] > 2.0 * ends;
-    usual_step > 0.0 && (has_peak || (turns >= 2 && usual_step * SLACK >= sizes[sizes.len() / 2]))
 }

@@ -1,6 +1,6 @@
 //! One relation's check from start to end: saved failures, the search, the verdict, and its explanation.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::conclude::Confirmed;
 use super::group::Group;
@@ -9,12 +9,19 @@ use super::ledger::{Ending, Tally};
 use super::pass_rate;
 use super::plan::Draws;
 use super::result::{RelationReport, Status};
+use super::scatter::Scatter;
 use super::search::{Budget, Progress, search};
-use super::session::{PLOTTING_TIME, Plots, Session, explaining_time, replay};
+use super::session::{GRACE, PLOTTING_TIME, Plots, SHRINKING_TIME, Session, explaining_time, replay};
 use super::shard::Part;
 use super::store::{Store, save_failure};
+use crate::lang::Value;
 use crate::spec::{Relation, SpecError};
 use crate::target::Halt;
+
+/// An explanation takes hundreds of copies of the counterexample.
+pub(super) fn is_too_large_to_explain(vars: &[Value]) -> bool {
+    vars.iter().map(Value::weight).sum::<usize>() > 10_000
+}
 
 impl Session<'_> {
     /// Replays the saved failures, searches for a new one, and saves it.
@@ -45,15 +52,36 @@ impl Session<'_> {
             xfail: relation.text.xfail.clone(),
             lines: Vec::new(),
             cause: None,
-            message: Some("interrupted".into()),
+            message: None,
             replayed: false,
             warnings: Vec::new(),
             time: Default::default(),
         };
-        match self.fill(&mut report, relation, budget, progress) {
-            Err(Halt::CannotLoad(diagnostic)) => Err(self.spec.error(vec![diagnostic])),
-            Ok(()) | Err(Halt::Cancelled) => Ok(RelationReport { time: start.elapsed(), ..report }),
+        let blank = report.clone();
+        let mut ending = self.fill(&mut report, relation, budget, progress);
+        if std::mem::replace(&mut self.is_used, true) && report.status == Status::Flaky {
+            // An earlier relation's calls may have changed a module's state.
+            self.labs.iter_mut().for_each(|lab| lab.restart());
+            let mut again = blank;
+            let budget =
+                Budget { time: budget.time.map(|time| time.saturating_sub(start.elapsed())), ..budget };
+            ending = self.fill(&mut again, relation, budget, progress);
+            report = if again.status == Status::Untested { report } else { again };
         }
+        if report.status == Status::Untested && report.message.is_none() {
+            let is_interrupted = self.cancel().is_interrupted();
+            report.message = Some(
+                if is_interrupted { "interrupted" } else { "time ran out first; raise `--time`" }.into(),
+            );
+        }
+        match ending {
+            Err(Halt::CannotLoad(diagnostic)) => return Err(self.spec.error(vec![diagnostic])),
+            Ok(()) | Err(Halt::Cancelled) => {}
+        }
+        if self.replays && self.saves {
+            report.warnings.extend(save_failure(&self.spec.path, &report).err());
+        }
+        Ok(RelationReport { time: start.elapsed(), ..report })
     }
 
     fn fill(
@@ -66,12 +94,15 @@ impl Session<'_> {
         if self.labs[0].cancel.is_requested() {
             return Ok(());
         }
+        let start = Instant::now();
         let judge = self.judge(relation, Draws { patient: true, ..self.draws(relation.name()) });
         if relation.text.is_expectation {
             return self.expect(&judge, report);
         }
         let open = || Store::open(self.spec, relation).map_err(|warning| report.warnings.push(warning)).ok();
         let store = (self.replays && report.is_savable).then(open).flatten();
+        // A file that cannot be read is never overwritten.
+        report.is_savable &= store.is_some() || !self.replays;
         let saved = replay(
             &judge,
             &mut self.labs[0],
@@ -89,15 +120,21 @@ impl Session<'_> {
         if is_settled_by_pass_rate(report, &judge, &mut tally) {
             return Ok(());
         }
+        // With `--time` the relations share it, so a failure gets what its search has left over.
+        let is_shared = self.cancel().time_left() < Duration::MAX;
+        let time = budget
+            .time
+            .filter(|_| is_shared)
+            .map_or(SHRINKING_TIME, |time| time.saturating_sub(start.elapsed()).clamp(GRACE, SHRINKING_TIME));
         if let Some(error) = tally.error.take().filter(|_| tally.failed_at >= Some(budget.groups)) {
             let mut earlier = report.clone();
-            record(&mut earlier, &judge, self.shrink_and_confirm(&judge, error)?);
+            record(&mut earlier, &judge, self.shrink_and_confirm(&judge, error, time)?);
             earlier.part.iter_mut().for_each(|part| part.failed_at = tally.error_at);
             report.part.iter_mut().for_each(|part| part.earlier = Some(earlier.clone().into()));
         }
         let confirmed = match (tally.finding.take(), saved) {
             (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => {
-                self.shrink_and_confirm(&judge, found)?
+                self.shrink_and_confirm(&judge, found, time)?
             }
             (_, Some(saved)) => {
                 (report.replayed, report.groups) = (true, report.groups.max(1));
@@ -108,8 +145,9 @@ impl Session<'_> {
         };
         let finding = confirmed.finding.clone();
         record(report, &judge, confirmed);
-        if store.is_some() && self.saves {
-            report.warnings.extend(save_failure(&self.spec.path, report).err());
+        if finding.flaw.is_effect() {
+            report.counterexample = None;
+            return Ok(());
         }
         if let Some(message) = report.message.as_mut().filter(|_| tally.ending == Some(Ending::TooManyDeaths))
         {
@@ -130,7 +168,7 @@ impl Session<'_> {
                 Some(format!("it was expected to fail ({reason}); if that is mended, remove `xfail`"));
         }
         if self.plots == Plots::All && report.status == Status::Holds {
-            report.scatter = Some(self.scatter(judge.plan.relation, None, PLOTTING_TIME)?);
+            report.scatter = self.plot(judge.plan.relation, None)?;
         }
         Ok(())
     }
@@ -142,18 +180,28 @@ impl Session<'_> {
         finding: &Finding,
         budget: Budget,
     ) -> Result<(), Halt> {
-        if finding.flaw.fatal_kind().is_some() {
+        if finding.flaw.fatal_kind().is_some() || is_too_large_to_explain(&finding.group.vars) {
             return Ok(());
         }
         if self.explains && report.status != Status::Flaky && !finding.group.vars.is_empty() {
-            let time = explaining_time(budget.time);
-            report.zone = Some(self.zone(relation, finding, time)?);
+            let time = explaining_time(budget.time).min(self.cancel().time_left() / 2);
+            report.zone =
+                unless_cancelled(self.within(2 * time, |session| session.zone(relation, finding, time)))?;
         }
         if self.plots != Plots::None {
-            report.scatter = Some(self.scatter(relation, Some(finding), PLOTTING_TIME)?);
+            report.scatter = self.plot(relation, Some(finding))?;
         }
         Ok(())
     }
+
+    fn plot(&mut self, relation: &Relation, finding: Option<&Finding>) -> Result<Option<Scatter>, Halt> {
+        let time = PLOTTING_TIME.min(self.cancel().time_left() / 2);
+        unless_cancelled(self.within(2 * time, |session| session.scatter(relation, finding, time)))
+    }
+}
+
+fn unless_cancelled<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
+    if let Err(Halt::Cancelled) = result { Ok(None) } else { result.map(Some) }
 }
 
 fn count(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally) {

@@ -111,7 +111,7 @@ pub fn search(
     labs.iter_mut().for_each(|lab| lab.cancel = outer.clone());
     let Board { ledger: Ledger { mut tally, .. }, halt, .. } =
         search.board.into_inner().unwrap_or_else(|it| it.into_inner());
-    tally.ending.get_or_insert(if outer.is_requested() { Ending::Interrupted } else { Ending::OutOfTime });
+    tally.ending.get_or_insert(if outer.is_interrupted() { Ending::Interrupted } else { Ending::OutOfTime });
     halt.map_or(Ok(tally), Err)
 }
 
@@ -248,7 +248,9 @@ impl Search<'_> {
                 .err()
                 .or_else(|| group.screen(plan.relation, plan.functions));
             places.extend(early.is_none().then_some(piece.verdicts.len()));
-            piece.verdicts.push(early.map_or(Verdict::Pass { trivial: true }, Verdict::Discard));
+            piece
+                .verdicts
+                .push(early.map_or(Verdict::Pass { trivial: true, empty: false }, Verdict::Discard));
         }
         let groups = &mut groups[..places.len()];
         let verdicts = self.judge.judge(lab, groups, |flaw| !flaw.is_error() && !self.judge.is_noisy())?;
@@ -274,7 +276,8 @@ impl Search<'_> {
                     piece.inputs.push(group.vars.clone())
                 }
                 Verdict::Fail(flaw)
-                    if piece.findings.iter().all(|(_, it)| it.flaw.is_error() != flaw.is_error()) =>
+                    if flaw.is_effect()
+                        || piece.findings.iter().all(|(_, it)| it.flaw.is_error() != flaw.is_error()) =>
                 {
                     piece.findings.push((place, Finding { flaw: (**flaw).clone(), group: group.clone() }));
                 }

@@ -3,7 +3,8 @@
 use super::group::{self, Evaluation, Group, Recorder};
 use super::judge::{Flaw, Judge, Verdict, learn};
 use super::plan::Plan;
-use super::probe::{Prober, Profile};
+use super::probe::Prober;
+use super::profile::Profile;
 use super::stages;
 use crate::lang::ast::{CompareOp, Stance};
 use crate::lang::compare::Doubt;
@@ -120,7 +121,7 @@ impl Judge<'_> {
         let says_nothing = Some(Excuse { informative: false, tied: false });
         Some(match result {
             Err(Stop::Pending) => return None,
-            Ok(Some(true)) => Some(Excuse { informative: doubt.informative, tied: doubt.tied }),
+            Ok(Some(true)) => Some(Excuse { informative: !doubt.is_coarse, tied: doubt.tied }),
             Ok(Some(false)) if prober.is_unstable() => {
                 says_nothing.filter(|_| comparisons.iter().flatten().all(|sides| is_forgivable(sides, scope)))
             }

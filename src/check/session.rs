@@ -23,6 +23,11 @@ const LARGEST_SOURCE: u64 = 1 << 20;
 pub const PLOTTING_TIME: Duration = Duration::from_secs(2);
 const EXPLAINING_TIME: Duration = Duration::from_secs(3);
 
+/// What work on a failure may take when the time for its search is used up.
+pub const GRACE: Duration = Duration::from_secs(1);
+/// Only a slow target or a huge input takes this long.
+pub const SHRINKING_TIME: Duration = Duration::from_secs(15);
+
 /// The time to explain a failure, in a check that may take `limit`.
 pub fn explaining_time(limit: Option<Duration>) -> Duration {
     limit.map_or(EXPLAINING_TIME, |time| time.clamp(EXPLAINING_TIME / 10, EXPLAINING_TIME))
@@ -50,6 +55,8 @@ pub struct Session<'a> {
     loaded: BTreeMap<usize, Loaded>,
     /// The constants in the source of each set of functions that a relation has called.
     source_hints: BTreeMap<Vec<usize>, Hints>,
+    /// Whether the workers have served an earlier relation, which may have left them in another state.
+    pub(super) is_used: bool,
     /// Seconds for one group, as last measured.
     pub(super) pace: f64,
 }
@@ -97,6 +104,7 @@ impl<'a> Session<'a> {
                 labs,
                 loaded,
                 source_hints: BTreeMap::new(),
+                is_used: false,
                 pace: 0.0,
             })
         } else {
@@ -143,16 +151,39 @@ impl<'a> Session<'a> {
         replay(judge, &mut self.labs[0], vec![Group::new(vars)])
     }
 
-    pub fn shrink_and_confirm(&mut self, judge: &Judge<'_>, found: Finding) -> Result<Confirmed, Halt> {
+    /// Shrinking may take `time`, but no more than half of what the run has left.
+    pub fn shrink_and_confirm(
+        &mut self,
+        judge: &Judge<'_>,
+        found: Finding,
+        time: Duration,
+    ) -> Result<Confirmed, Halt> {
+        let time = time.min(self.cancel().time_left() / 2);
+        let (shrunk, is_cut_short) = if found.flaw == Flaw::Flaky || found.flaw.is_effect() {
+            (found.clone(), false)
+        } else {
+            self.within(time, |session| shrink(judge, &mut session.labs[0], found.clone()))?
+        };
         let lab = &mut self.labs[0];
-        let shrunk =
-            if found.flaw == Flaw::Flaky { found.clone() } else { shrink(judge, lab, found.clone())? };
         let has_moved = shrunk.group.vars != found.group.vars;
         match judge.confirm(lab, shrunk)? {
             // Shrinking may have strayed to a failure that needs the old worker's state.
             confirmed if confirmed.status() == Status::Flaky && has_moved => judge.confirm(lab, found),
-            confirmed => Ok(confirmed),
+            confirmed => Ok(Confirmed { is_cut_short, ..confirmed }),
         }
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.labs[0].cancel
+    }
+
+    /// Runs `work`, whose calls are cancelled once `time` has passed.
+    pub fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, inner) = (self.cancel().clone(), self.cancel().within(Some(time)));
+        self.labs.iter_mut().for_each(|lab| lab.cancel = inner.clone());
+        let result = work(self);
+        self.labs.iter_mut().for_each(|lab| lab.cancel = outer.clone());
+        result
     }
 
     /// From now on `cancel` stops the work, as does the use of this many more calls.

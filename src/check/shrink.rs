@@ -18,8 +18,6 @@ use crate::lang::{Value, arith, ast::BinaryOp};
 use crate::target::{Halt, Lab};
 
 const MOST_GROUPS: usize = 10_000;
-/// Only a slow target gets this far; only then does the result depend on the clock.
-const MOST_TIME: Duration = Duration::from_secs(15);
 const MOST_COMBINATIONS: usize = 700;
 
 type Proposals<'a> = Candidates<'a, Vec<Value>>;
@@ -31,16 +29,15 @@ struct Shrinker<'a> {
     tried: HashSet<u64>,
     groups: usize,
     death_cost: f64,
-    start: Instant,
 }
 
-/// The simplest failure found within the budget. A cancelled run keeps what it has.
-pub fn shrink(judge: &Judge<'_>, lab: &mut Lab, finding: Finding) -> Result<Finding, Halt> {
-    let tried = HashSet::new();
+/// The simplest failure found, and whether the lab was cancelled before the end.
+pub fn shrink(judge: &Judge<'_>, lab: &mut Lab, finding: Finding) -> Result<(Finding, bool), Halt> {
     let mut shrinker =
-        Shrinker { judge, lab, best: finding, tried, groups: 0, death_cost: 0.0, start: Instant::now() };
+        Shrinker { judge, lab, best: finding, tried: HashSet::new(), groups: 0, death_cost: 0.0 };
     match shrinker.run() {
-        Ok(()) | Err(Halt::Cancelled) => Ok(shrinker.best),
+        Ok(()) => Ok((shrinker.best, false)),
+        Err(Halt::Cancelled) => Ok((shrinker.best, true)),
         Err(halt) => Err(halt),
     }
 }
@@ -108,7 +105,7 @@ impl Shrinker<'_> {
         // A hang is not begun unless the allowance can pay for it.
         let next_cost =
             self.best.flaw.fatal_kind().map_or(0.0, |kind| death_cost(kind, self.judge.hang_cost()));
-        self.groups >= MOST_GROUPS || self.death_cost + next_cost > 1.0 || self.start.elapsed() > MOST_TIME
+        self.groups >= MOST_GROUPS || self.death_cost + next_cost > 1.0
     }
 
     /// Takes the first proposal that is simpler and fails in the same way.
@@ -119,9 +116,11 @@ impl Shrinker<'_> {
         let (mut groups, mut size) = (Vec::<Group>::new(), 1);
         while !self.is_spent() {
             while groups.len() < size
-                && self.start.elapsed() <= MOST_TIME
                 && let Some(proposal) = proposals.next()
             {
+                if self.lab.cancel.is_requested() {
+                    return Err(Halt::Cancelled);
+                }
                 let is_new = |vars: &Vec<Value>| {
                     !self.tried.contains(&fingerprint(vars)) && groups.iter().all(|it| it.vars != *vars)
                 };

@@ -122,7 +122,7 @@ impl Judge<'_> {
         spot_checks: usize,
     ) -> Result<Vec<Label>, Halt> {
         let first_look = |evaluation: &Option<Evaluation>| match evaluation {
-            Some(Evaluation::True { trivial: false }) => Label::Pass,
+            Some(Evaluation::True { trivial: false, .. }) => Label::Pass,
             Some(Evaluation::False) => Label::Violation,
             Some(Evaluation::CallFailed(_) | Evaluation::Fault(_)) => Label::Error,
             _ => Label::Silent,
@@ -132,24 +132,31 @@ impl Judge<'_> {
         let (mut doubtful, plain): (Vec<usize>, Vec<usize>) =
             failing.partition(|&at| self.is_near_miss(&mut groups[at]));
 
+        // A second look takes dozens of calls, so under a time limit a slow function gets few.
+        let (start, time) = (Instant::now(), lab.cancel.time_left() / 16);
         let mut look_again = |which: &[usize], labels: &mut [Label]| {
-            let verdicts = self.second_look(lab, which.iter().map(|&at| groups[at].clone()).collect())?;
-            for (&at, verdict) in which.iter().zip(verdicts) {
-                labels[at] = match verdict {
-                    Some(Verdict::Rounding { informative: true }) => Label::Pass,
-                    Some(Verdict::Rounding { .. }) => Label::Silent,
-                    _ => Label::Violation,
-                };
+            let mut done = 0;
+            while done < which.len() && start.elapsed() <= time {
+                let some = &which[done..which.len().min(4 * done + 1)];
+                let verdicts = self.second_look(lab, some.iter().map(|&at| groups[at].clone()).collect())?;
+                for (&at, verdict) in some.iter().zip(verdicts) {
+                    labels[at] = match verdict {
+                        Some(Verdict::Rounding { informative: true }) => Label::Pass,
+                        Some(Verdict::Rounding { .. }) => Label::Silent,
+                        _ => Label::Violation,
+                    };
+                }
+                done += some.len();
             }
-            Ok(which.iter().all(|&at| labels[at] == Label::Violation))
+            Ok(done)
         };
-        let (checked, rest) = plain.split_at(plain.len().min(spot_checks));
-        if !look_again(checked, &mut labels)? {
+        let (checked, rest) =
+            plain.split_at(look_again(&plain[..plain.len().min(spot_checks)], &mut labels)?);
+        if checked.iter().any(|&at| labels[at] != Label::Violation) {
             doubtful.extend(rest);
         }
-        let (checked, rest) = doubtful.split_at(doubtful.len().min(MOST_SECOND_LOOKS));
-        look_again(checked, &mut labels)?;
-        rest.iter().for_each(|&at| labels[at] = Label::Silent);
+        let done = look_again(&doubtful[..doubtful.len().min(MOST_SECOND_LOOKS)], &mut labels)?;
+        doubtful[done..].iter().for_each(|&at| labels[at] = Label::Silent);
         Ok(labels)
     }
 

@@ -59,7 +59,7 @@ pub struct Check {
     /// Groups to judge for each relation [default: 10000, or as many as 10 seconds allow]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub groups: Option<u64>,
-    /// Time to search, shared among the relations: 30, 30s, 5m, 1h
+    /// Time to search, shrink and explain, shared among the relations: 30, 30s, 5m, 1h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time: Option<Duration>,
     /// Do not work out when a relation fails, or where in the code
@@ -112,6 +112,8 @@ pub struct Init {
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
+    pub confinement: Confinement,
+    #[command(flatten)]
     pub common: Common,
 }
 
@@ -146,6 +148,8 @@ pub struct Discover {
     /// The most calls to make
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub calls: Option<u64>,
+    #[command(flatten)]
+    pub confinement: Confinement,
     #[command(flatten)]
     pub page: Page,
     #[command(flatten)]
@@ -320,6 +324,13 @@ pub struct Sharding {
     /// Go on from the parts that an earlier run finished
     #[arg(long)]
     pub resume: bool,
+}
+
+#[derive(Args)]
+pub struct Confinement {
+    /// With no spec: let the code write files, run programs and use the network
+    #[arg(long)]
+    pub no_confine: bool,
 }
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::args::{Cases, CasesFormat};
-use super::{Exit, Refusal, specs, write_file};
+use super::{Exit, Refusal, outputs, specs, write_file, written};
 use crate::check::{Case, Session};
 use crate::lang::Kind;
 use crate::lang::ast::Callee;
@@ -13,6 +13,7 @@ use crate::target::{Cancel, Halt};
 
 pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
     let specs = specs::load(&options.paths)?;
+    outputs::spare(&[("--output", options.output.as_deref())], outputs::read_by(&specs))?;
     let mut chosen = specs::choose(&specs, &options.only)?;
     chosen.iter_mut().for_each(|(_, relations)| relations.retain(|it| !it.text.is_expectation));
     let (seed, jobs) = (options.run.seed(), options.run.jobs());
@@ -31,8 +32,7 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
     };
     let (mut file, mut stdout) = (Vec::new(), std::io::BufWriter::new(std::io::stdout().lock()));
     let out: &mut dyn Write = if options.output.is_some() { &mut file } else { &mut stdout };
-    // A reader that has gone away, as after `| head`, is no error.
-    let mut put = |bytes: &[u8]| drop(out.write_all(bytes));
+    let mut put = |bytes: &[u8]| written(out.write_all(bytes));
     let (mut count, mut has_failure) = (0, false);
     for (spec, relations) in &chosen {
         let mut session = Session::start(
@@ -73,6 +73,7 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
         ));
     }
     put(if format == CasesFormat::Json { b"]}\n" } else { b"" });
+    written(out.flush());
     options.output.iter().try_for_each(|path| write_file(path, &String::from_utf8_lossy(&file)))?;
     Ok(Exit::after(has_failure, cancel))
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::args::{Check, Format, Page};
 use super::shards::{Spread, spread};
-use super::{Exit, Refusal, gather, note, progress, say, specs, write_file};
-use crate::check::{Progress, RelationReport, Session, Shard, SpecReport, Status, save_failure};
+use super::{Exit, Refusal, gather, note, outputs, progress, say, specs, write_file};
+use crate::check::{GRACE, Progress, RelationReport, Session, Shard, SpecReport, Status, save_failure};
 use crate::report::{CheckRun, html, json, junit, terminal};
 use crate::shard::cluster::{Errand, portable};
 use crate::shard::{Content, Piece};
@@ -50,6 +50,7 @@ pub fn run(options: &Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         start: Instant::now(),
     };
     let specs = specs::load(&options.paths)?;
+    outputs::spare(&[options.page.output(), ("--junit", output.junit)], outputs::read_by(&specs))?;
     if options.list {
         return list(&specs, options.common.format, cancel);
     }
@@ -123,9 +124,11 @@ fn check_all(
     let (start, mut left) =
         (Instant::now(), chosen.iter().map(|(_, relations)| relations.len()).sum::<usize>());
     let mut done: Vec<SpecReport> = Vec::new();
+    let limited = cancel.within(options.time.map(|time| time.saturating_add(GRACE)));
     for (mut session, (spec, relations)) in sessions.into_iter().zip(chosen) {
         let context = terminal::Context::of(&spec.path, seed, relations.iter().map(|it| it.name()));
         (is_printed && chosen.len() > 1).then(|| say(format!("{}{}", gap(done.last()), spec.path.display())));
+        session.limit(&limited, u64::MAX);
         (session.explains, session.plots) = (!options.no_explain, options.page.plots());
         if let Some((shard, earlier)) = shard {
             let reports = earlier.iter().filter_map(|it| {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::args::{Discover, Format};
-use super::{Exit, Refusal, all_known, note, progress, review, say, specs};
+use super::{Exit, Refusal, all_known, note, outputs, progress, review, say, specs};
 use crate::check::{Progress, Session};
 use crate::discover::{Options, discover, operators, refine};
-use crate::init;
+use crate::init::{self, Loading};
 use crate::report::{discovery, drafts, html};
 use crate::spec::{RelationText, Spec, add_relations};
 use crate::strengthen::strengthen;
@@ -17,8 +17,11 @@ use crate::target::Cancel;
 pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
-    let (specs, mut calls) = load(options, seed, cancel)?;
-    let names: Vec<&str> = specs.iter().flat_map(|spec| &spec.functions).map(|it| it.name.as_str()).collect();
+    let limited = cancel.within(options.time);
+    let Loaded { specs, mut calls, mut skipped } = load(options, seed, cancel, &limited)?;
+    outputs::spare(&[options.page.output()], outputs::read_by(&specs))?;
+    let names = specs.iter().flat_map(|spec| &spec.functions).map(|it| &it.name);
+    let names: Vec<&str> = names.chain(skipped.iter().map(|it| &it.0)).map(String::as_str).collect();
     all_known(&options.only, "function", &names)?;
     let operators = chosen_operators(&options.operators, &specs)?;
     let mut all = Vec::new();
@@ -27,24 +30,28 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
         let mut chosen = testable.clone();
         chosen.retain(|&at| options.only.is_empty() || options.only.contains(&spec.functions[at].name));
-        if testable.is_empty() && specs.len() == 1 {
+        if testable.is_empty() && specs.len() == 1 && skipped.is_empty() {
             let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
             return Err(Refusal::new(format!("{} has no function to explore", spec.path.display()), help));
         }
+        // A score explores twice, and then takes as long again as both for its mutants.
         let (left, passes) = ((specs.len() - done) as u32, 1 + u32::from(options.score));
         let settings = Options {
             operators: operators.clone(),
             all: options.all,
             compose: options.compose,
-            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes),
+            only: (!options.only.is_empty()).then(|| options.only.clone()),
+            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes.pow(2)),
             calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left * passes)),
         };
+        let loaded =
+            if options.only.is_empty() { Vec::from_iter(0..spec.functions.len()) } else { chosen.clone() };
         let (mut session, mut found, pool) = progress::showing(
             &format!("exploring {}", spec.name()),
             None,
             || 0,
             || {
-                let mut session = Session::start(spec, 0..spec.functions.len(), (seed, jobs), cancel)?;
+                let mut session = Session::start(spec, loaded, (seed, jobs), cancel)?;
                 session.plots = options.page.plots();
                 let found = discover(&mut session, &chosen, &settings, cancel)?;
                 let wider = Options { all: true, ..settings.clone() };
@@ -55,6 +62,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         )?;
         if let Some(pool) = pool {
             let judged = Progress::default();
+            session.limit(&limited.within(options.time.map(|_| limited.time_left() / left)), u64::MAX);
             progress::showing(
                 "mutants",
                 None,
@@ -63,6 +71,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             )?;
         }
         calls += found.calls;
+        found.notes.append(&mut skipped);
         if is_human {
             let title = (specs.len() > 1).then(|| spec.path.display().to_string());
             title.into_iter().chain(discovery::listing(&found)).for_each(say);
@@ -96,11 +105,20 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     Ok(Exit::after(has_suspect, cancel))
 }
 
-/// The specs named, or one drafted from the functions named; and the calls that drafting took.
-fn load(options: &Discover, seed: u64, cancel: &Cancel) -> Result<(Vec<Spec>, u64), Refusal> {
+#[derive(Default)]
+struct Loaded {
+    specs: Vec<Spec>,
+    /// Those that drafting took.
+    calls: u64,
+    /// The functions that drafting found to have effects, each with a note.
+    skipped: Vec<(String, String)>,
+}
+
+/// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
+fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Result<Loaded, Refusal> {
     let is_spec = |path: &PathBuf| path.is_dir() || path.extension().is_some_and(|it| it == "toml");
     if options.paths.iter().all(is_spec) {
-        return Ok((specs::load(&options.paths)?, 0));
+        return Ok(Loaded { specs: specs::load(&options.paths)?, ..Loaded::default() });
     }
     if options.paths.iter().any(is_spec) {
         return Err(Refusal::new("name either specs or functions, not both", None));
@@ -111,29 +129,41 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel) -> Result<(Vec<Spec>, u6
             format!("write one with `mumt init {} --url URL`", crate::lang::shell::shell_word(location));
         return Err(Refusal::new("a service is explored from a spec", help));
     }
-    let mut draft = init::draft(&targets, &[], &init::usual_path(&targets), cancel)?;
+    let loading = Loading { classpath: &[], is_confined: options.confinement.is_on() };
+    let mut draft = init::draft(&targets, loading, &init::usual_path(&targets), cancel)?;
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.
-        let (spec, fresh) = (Spec::load(&draft.path)?, Spec::parse(&draft.path, draft.to_toml())?);
+        let (mut spec, fresh) = (Spec::load(&draft.path)?, Spec::parse(&draft.path, draft.to_toml())?);
         let places = |spec: &Spec| {
             spec.functions.iter().map(|it| it.location.text.content.clone()).collect::<Vec<_>>()
         };
         if places(&fresh).iter().all(|place| places(&spec).contains(place)) {
             note(format!("Using {}.", draft.path.display()));
-            return Ok((vec![spec], 0));
+            spec.functions
+                .iter_mut()
+                .for_each(|it| it.location.confine = it.location.confine.or(Some(loading.is_confined)));
+            return Ok(Loaded { specs: vec![spec], ..Loaded::default() });
         }
         let name = crate::lang::rewrite::unused_name(&spec.name(), |name| {
             PathBuf::from(format!("{name}{}", crate::spec::SUFFIX)).exists()
         });
         draft.path = format!("{name}{}", crate::spec::SUFFIX).into();
     }
-    let calls = refine(&mut draft, seed, options.calls.map_or(u64::MAX, |calls| calls / 4), cancel)?;
+    all_known(
+        &options.only,
+        "function",
+        &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+    )?;
+    draft.functions.retain(|it| options.only.is_empty() || options.only.contains(&it.name));
+    let drafting = limited.within(options.time.map(|_| limited.time_left() / 3));
+    let (calls, skipped) =
+        refine(&mut draft, seed, options.calls.map_or(u64::MAX, |calls| calls / 4), &drafting)?;
     drafts::skipped(&draft).into_iter().for_each(note);
     note(format!(
         "With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n",
         drafts::functions(&draft)
     ));
-    Ok((vec![Spec::parse(&draft.path, draft.to_toml())?], calls))
+    Ok(Loaded { specs: vec![Spec::parse(&draft.path, draft.to_toml())?], calls, skipped })
 }
 
 fn chosen_operators(given: &[String], specs: &[Spec]) -> Result<Option<Vec<String>>, Refusal> {

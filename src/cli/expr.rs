@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::args::{Expr, Format, RuntimeName};
-use super::{Exit, Refusal, note, progress, say};
+use super::{Exit, Refusal, note, outputs, progress, say};
 use crate::check::Session;
 use crate::diamond::{self, Part, Problem, split};
 use crate::domain::Template;
@@ -18,6 +18,7 @@ type Point = Vec<(String, f64)>;
 pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
     let start = std::time::Instant::now();
     let own = options.spec.as_deref().map(Spec::load).transpose()?;
+    outputs::spare(&[options.page.output()], outputs::read_by(&own).chain(options.file.clone()))?;
     let (at, over) = (point(&options.at)?, domains(&options.over)?);
     let functions = own.as_ref().map_or(&[][..], |spec| &spec.functions);
     let mut problems = problems(options, (&at, &over), functions)?;

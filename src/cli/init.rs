@@ -1,11 +1,11 @@
 //! `mumt init`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::args::{Format, Init};
-use super::{Exit, Refusal, all_known, note, say, write_file};
+use super::{Exit, Refusal, all_known, note, outputs, say, write_file};
 use crate::init::service::Wishes;
-use crate::init::{self, Draft};
+use crate::init::{self, Draft, Loading};
 use crate::report::drafts;
 use crate::service::{Access, is_description};
 use crate::spec::Spec;
@@ -20,6 +20,11 @@ pub fn run(options: &Init, cancel: &Cancel) -> Result<Exit, Refusal> {
         let help = "name another with `--output`, or replace it with `--force`".to_string();
         return Err(Refusal::new(format!("{} already exists", path.display()), help));
     }
+    let named =
+        options.targets.iter().flat_map(|it| [it.as_str(), it.rsplit_once(':').map_or("", |it| it.0)]);
+    let inputs =
+        named.chain(options.classpath.iter().chain(&options.ca).map(String::as_str)).map(PathBuf::from);
+    outputs::spare(&[("--output", is_written.then_some(&path))], inputs)?;
     let draft = match &options.targets[..] {
         [location] if is_description(location) => of_service(options, location, &path)?,
         several if several.iter().any(|it| is_description(it)) => {
@@ -48,7 +53,8 @@ fn of_code(options: &Init, path: &Path, cancel: &Cancel) -> Result<Draft, Refusa
             help,
         ));
     }
-    let mut draft = init::draft(&options.targets, &options.classpath, path, cancel)?;
+    let loading = Loading { classpath: &options.classpath, is_confined: options.confinement.is_on() };
+    let mut draft = init::draft(&options.targets, loading, path, cancel)?;
     all_known(
         &options.operation,
         "function",

@@ -10,6 +10,7 @@ mod expr;
 mod failures;
 mod init;
 mod merge;
+mod outputs;
 mod progress;
 mod review;
 mod score;
@@ -19,6 +20,7 @@ mod specs;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::{Once, OnceLock};
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
@@ -27,8 +29,14 @@ use crate::check::{Plots, STACK_SIZE};
 use crate::lang::suggest::closest_or_all;
 use crate::report::{diagnostics, html};
 use crate::spec::{Diagnostic, SpecError, write_atomically};
-use crate::target::Cancel;
+use crate::target::{Cancel, Sweeper, kernel_confines};
 use args::{Arguments, Command};
+
+/// How long a run has after Ctrl-C to print what it found.
+const LAST_WORDS: Duration = Duration::from_millis(1700);
+
+/// The first error in writing to stdout.
+static UNWRITTEN: OnceLock<std::io::Error> = OnceLock::new();
 
 #[derive(Clone, Copy)]
 enum Exit {
@@ -65,15 +73,32 @@ impl From<SpecError> for Refusal {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let cancel = Cancel::default();
+    let exit = Arguments::try_parse().map_or_else(show_usage, run);
+    let unwritten = UNWRITTEN.get().inspect(|error| note(format!("error: cannot write to stdout: {error}")));
+    ExitCode::from(unwritten.map_or(exit, |_| Exit::Refused) as u8)
+}
+
+/// Help and the version count as errors too.
+fn show_usage(error: clap::Error) -> Exit {
+    let printed = error.print();
+    if error.use_stderr() {
+        return Exit::Refused;
+    }
+    written(printed.and_then(|()| std::io::stdout().flush()));
+    Exit::Clean
+}
+
+fn run(arguments: Arguments) -> Exit {
+    let (_sweeper, cancel) = (Sweeper::start(), Cancel::default());
     let on_signal = cancel.clone();
     // Without a handler Ctrl-C ends mumt at once, and its workers with it; only the partial report is lost.
     let _ = ctrlc::set_handler(move || {
-        if on_signal.is_requested() {
-            std::process::exit(Exit::Interrupted as i32);
-        }
+        let patience = if on_signal.is_requested() { Duration::ZERO } else { LAST_WORDS };
         on_signal.request();
+        std::thread::spawn(move || {
+            std::thread::sleep(patience);
+            std::process::exit(Exit::Interrupted as i32);
+        });
     });
     let run = move || match arguments.command {
         Command::Init(options) => init::run(&options, &cancel),
@@ -101,16 +126,38 @@ pub fn main() -> ExitCode {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(Refusal::new(format!("cannot start a thread: {error}"), None)),
     };
-    let exit = result.unwrap_or_else(|Refusal(errors)| {
+    result.unwrap_or_else(|Refusal(errors)| {
         errors.iter().for_each(|error| note(diagnostics::render(error)));
         Exit::Refused
-    });
-    ExitCode::from(exit as u8)
+    })
 }
 
-/// Prints a result. A reader that has gone away, as after `| head`, is no error.
+/// Prints a result.
 fn say(text: impl std::fmt::Display) {
-    let _ = writeln!(anstream::stdout(), "{text}");
+    written(writeln!(anstream::stdout(), "{text}"));
+}
+
+/// Notes how a write to stdout went. A reader that has gone away, as after `| head`, is no error.
+fn written(result: std::io::Result<()>) {
+    if let Err(error) = result
+        && error.kind() != std::io::ErrorKind::BrokenPipe
+    {
+        UNWRITTEN.get_or_init(|| error);
+    }
+}
+
+/// Says once if code that is to be confined has only its runtime's layer.
+fn warn_of_weak_confinement() {
+    static ONCE: Once = Once::new();
+    if !kernel_confines() {
+        ONCE.call_once(|| note("warning: this system has no Landlock (Linux 5.13 or later), so confinement does not reach compiled extensions, commands or your own workers"));
+    }
+}
+
+impl args::Confinement {
+    fn is_on(&self) -> bool {
+        (!self.no_confine).then(warn_of_weak_confinement).is_some()
+    }
 }
 
 /// Prints what is not a result, so that stdout can be JSON alone.
@@ -124,6 +171,10 @@ fn write_file(path: &Path, content: &str) -> Result<(), Refusal> {
 }
 
 impl args::Page {
+    fn output(&self) -> (&'static str, Option<&Path>) {
+        ("--html", self.html.as_deref())
+    }
+
     fn plots(&self) -> Plots {
         if self.html.is_some() { Plots::Failures } else { Plots::None }
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::args::{Format, Page, Score};
 use super::shards::{Spread, spread};
-use super::{Exit, Refusal, note, progress, say, specs};
+use super::{Exit, Refusal, note, outputs, progress, say, specs};
 use crate::check::{Progress, Session};
 use crate::report;
 use crate::score::{self, Metrics, Options, Scoring};
@@ -31,6 +31,8 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
         start: Instant::now(),
     };
     let specs = specs::load(options.path.as_slice())?;
+    let given = options.mutate.iter().chain(&options.faulty).cloned();
+    outputs::spare(&[options.page.output()], outputs::read_by(&specs).chain(given))?;
     let chosen = specs::choose(&specs, &options.only)?;
     let [(spec, relations)] = &chosen[..] else {
         return Err(specs::too_many("a score is of", chosen.iter().map(|it| it.0)));

@@ -19,7 +19,11 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Spec>, Refusal> {
         }
         files.extend(found);
     }
-    gather(files.iter().map(|file| Spec::load(file)))
+    let specs = gather(files.iter().map(|file| Spec::load(file)))?;
+    if specs.iter().flat_map(|spec| &spec.functions).any(|it| it.location.is_confined()) {
+        super::warn_of_weak_confinement();
+    }
+    Ok(specs)
 }
 
 /// For a command that takes one spec. `needs` is the start of the sentence.

@@ -15,7 +15,11 @@ use crate::target::Halt;
 const SCREENED: usize = 100;
 const MOST_PARTNERS: usize = 12;
 
-pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline) -> Result<Vec<Candidate>, Halt> {
+pub fn candidates(
+    bench: &mut Bench<'_, '_>,
+    baseline: &Baseline,
+    only: Option<&[String]>,
+) -> Result<Vec<Candidate>, Halt> {
     let (function, whole) = (bench.function, &baseline.views[0]);
     let source = call(function, &[]);
     let mut ideas = Vec::new();
@@ -55,10 +59,11 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline) -> Result<Vec<
             Nature::Tendency,
         ));
     }
-    let partners =
-        bench.spec.functions.iter().filter(|it| {
-            it.name != function.name && it.params.as_ref().is_none_or(|params| !params.is_empty())
-        });
+    let partners = bench.spec.functions.iter().filter(|it| {
+        it.name != function.name
+            && only.is_none_or(|only| only.contains(&it.name))
+            && it.params.as_ref().is_none_or(|params| !params.is_empty())
+    });
     for partner in partners.take(MOST_PARTNERS) {
         for (undoing, back) in round_trips(function, partner, baseline) {
             let names: Vec<&str> = back.iter().map(|&at| params[at].label.as_str()).collect();

@@ -11,9 +11,9 @@ use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::suspects::weigh;
 use super::{Options, compose, guards, screen};
-use crate::check::{Finding, Group, PLOTTING_TIME, Plots, Status};
+use crate::check::{Finding, Group, PLOTTING_TIME, Plots, SHRINKING_TIME, Status};
 use crate::lang::Value;
-use crate::target::Halt;
+use crate::target::{Halt, Outcome};
 
 pub const MOST_SHOWN: usize = 12;
 const MOST_SUSPECTS: usize = 2;
@@ -37,6 +37,9 @@ pub struct Explorer<'e, 's, 'a> {
 impl Explorer<'_, '_, '_> {
     pub fn run(&mut self) -> Result<(), Halt> {
         let mut groups = baseline::sample(&mut self.bench)?;
+        if groups.iter().filter_map(baseline::outcome).any(Outcome::is_effect) {
+            return Ok(());
+        }
         groups.retain(|group| baseline::outcome(group).is_some_and(|it| !it.is_rejection()));
         if !self.report_oddities(&groups)? {
             return Ok(());
@@ -242,7 +245,7 @@ impl Explorer<'_, '_, '_> {
         let Some(finding) = self.bench.session.finding_at(&judge, finding.group.vars)? else {
             return Ok(None);
         };
-        let confirmed = self.bench.session.shrink_and_confirm(&judge, finding)?;
+        let confirmed = self.bench.session.shrink_and_confirm(&judge, finding, SHRINKING_TIME)?;
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }

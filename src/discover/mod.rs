@@ -33,7 +33,7 @@ pub use refine::refine;
 pub use result::{Discovery, Found, Suspicion};
 
 use crate::check::Session;
-use crate::spec::{RelationText, SpecError};
+use crate::spec::{Relation, RelationText, SpecError};
 use crate::target::{Cancel, Halt};
 use bench::Bench;
 use candidate::{Candidate, Tier};
@@ -49,6 +49,8 @@ pub struct Options {
     /// Keep the implied and the trivial.
     pub all: bool,
     pub compose: bool,
+    /// No function but these is called.
+    pub only: Option<Vec<String>>,
     /// For all functions together.
     pub time: Option<Duration>,
     pub calls: Option<u64>,
@@ -71,6 +73,7 @@ pub fn discover(
             + options.time.map_or(USUAL_TIME, |time| time.saturating_sub(start.elapsed()) / left);
         let calls = options.calls.map_or(u64::MAX, |calls| (calls - discovery.calls) / u64::from(left));
         session.limit(&cancel.until(Some(deadline)), calls);
+        session.labs().iter_mut().for_each(|lab| lab.isolate(function));
         let bench = Bench::new(session, function, deadline, options.time.is_some());
         let (held, suspects, notes, oddities, labels) = Default::default();
         let mut explorer =
@@ -100,6 +103,16 @@ pub fn discover(
         discovery.calls += calls - session.calls_left();
     }
     session.limit(cancel, u64::MAX);
+    for (at, function) in spec.functions.iter().enumerate() {
+        if let Some(effect) = session.labs()[0].effect_of(at) {
+            let calls_it = |text: &RelationText| {
+                Relation::compile(text.clone(), &spec.functions).is_ok_and(|it| it.functions.contains(&at))
+            };
+            discovery.relations.retain(|it| !calls_it(&it.text));
+            discovery.notes.retain(|note| note.0 != function.name);
+            discovery.notes.push((function.name.clone(), format!("skipped: {effect}")));
+        }
+    }
     // If decoding undoes encoding, the other way round holds only for canonical inputs.
     let trips = discovery.relations.iter().filter(|it| it.operator == "round_trip" && it.suspicion.is_none());
     let sound: Vec<String> = trips

@@ -23,12 +23,19 @@ struct Trial {
     /// The share of calls that gave an answer; much less if it was always the same one.
     merit: f64,
     returns_bytes: bool,
+    /// What confinement stopped.
+    effect: Option<String>,
 }
 
-/// Returns the calls that it made, which are at most `calls`.
-pub fn refine(draft: &mut Draft, seed: u64, calls: u64, cancel: &Cancel) -> Result<u64, SpecError> {
-    let (mut left, mut bytes_are_made) = (calls, false);
-    for function in 0..draft.functions.len() {
+/// Returns the calls that it made, which are at most `calls`, and a note for each function that it took out.
+pub fn refine(
+    draft: &mut Draft,
+    seed: u64,
+    calls: u64,
+    cancel: &Cancel,
+) -> Result<(u64, Vec<(String, String)>), SpecError> {
+    let (mut left, mut bytes_are_made, mut skipped) = (calls, false, Vec::new());
+    for function in (0..draft.functions.len()).take_while(|_| !cancel.is_requested()) {
         // What one function encodes, the next may decode.
         if let Some(first) =
             draft.functions[function].params.first_mut().filter(|it| it.is_untyped && bytes_are_made)
@@ -42,20 +49,23 @@ pub fn refine(draft: &mut Draft, seed: u64, calls: u64, cancel: &Cancel) -> Resu
         let singles = untyped.iter().map(|&at| vec![at]).filter(|_| untyped.len() > 1);
         for chosen in [untyped.clone()].into_iter().chain(singles).filter(|chosen| !chosen.is_empty()) {
             for domain in ALTERNATIVES {
-                if best.merit > 0.4 {
+                if best.merit > 0.4 || best.effect.is_some() || cancel.is_requested() {
                     break;
                 }
                 let mut changed = draft.clone();
                 chosen.iter().for_each(|&at| changed.functions[function].params[at].domain = domain.into());
                 let other = trial(&changed, function, (seed, &mut left), cancel)?;
                 let has_wrong_kind = best.has_errors || best.refusals.is_empty();
-                if other.merit > best.merit + 0.1 && (has_wrong_kind || best.merit < 0.05) {
+                if other.effect.is_some()
+                    || (other.merit > best.merit + 0.1 && (has_wrong_kind || best.merit < 0.05))
+                {
                     (*draft, best) = (changed, other);
                 }
             }
         }
         bytes_are_made |= best.returns_bytes;
         let own = &mut draft.functions[function];
+        skipped.extend(best.effect.map(|effect| (own.name.clone(), format!("skipped: {effect}"))));
         own.rejects = best.refusals;
         let names: Vec<String> = own.params.iter().map(|param| param.name.clone()).collect();
         let invalid =
@@ -66,7 +76,8 @@ pub fn refine(draft: &mut Draft, seed: u64, calls: u64, cancel: &Cancel) -> Resu
         };
         own.requires.extend(condition.filter(is_sign).map(|it| it.to_string()));
     }
-    Ok(calls - left)
+    draft.functions.retain(|it| skipped.iter().all(|(name, _)| *name != it.name));
+    Ok((calls - left, skipped))
 }
 
 fn trial(
@@ -102,6 +113,7 @@ fn trial(
     let refusals =
         refused.map(|it| if REFUSALS.contains(&it.name.as_str()) { it.name.clone() } else { usual.into() });
     Ok(Trial {
+        effect: session.labs()[0].effect_of(function),
         examples: groups.iter().zip(&outcomes).map(example).collect(),
         refusals: refusals.collect::<indexmap::IndexSet<_>>().into_iter().collect(),
         has_errors: outcomes.iter().any(|it| it.failure().is_some() && !it.is_rejection()),

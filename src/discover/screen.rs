@@ -68,7 +68,7 @@ pub fn screen(
         if bench.affordable() < 200 {
             untried.insert("round trips".into());
         } else {
-            candidates.extend(compounds::candidates(bench, baseline)?);
+            candidates.extend(compounds::candidates(bench, baseline, options.only.as_deref())?);
         }
         if bench.affordable() < identities::LEAST_CALLS {
             untried.insert("identities".into());

@@ -113,6 +113,9 @@ impl Domain {
         };
         let is_int = matches!(value, Value::Int(_) | Value::Big(_));
         match (self, value, value.as_list()) {
+            (Self::Text(..) | Self::Regex(_), Value::Member(member), _) => {
+                rate(self.contains(&member.1), false)
+            }
             (Self::Int(lo, hi), ..) => {
                 rate(whole(value).and_then(|n| n.as_i64()).is_some_and(|n| (*lo..=*hi).contains(&n)), is_int)
             }
@@ -192,7 +195,7 @@ impl Domain {
                     .iter()
                     .filter_map(|(name, part)| Some((name.0.clone(), part.converted(fields.get(name)?)))),
             ),
-            _ => value.clone(),
+            _ => value.clone().into_operand(),
         }
     }
 

@@ -309,7 +309,9 @@ impl Recipe {
                 let (min, max) = (end(1)?, end(2)?);
                 let lengths =
                     min.or(max).map(|_| Lengths { min: min.unwrap_or(0), max: max.unwrap_or(limits::ITEMS) });
-                let pattern = values[0].text().and_then(|source| Pattern::new(source, lengths));
+                // In quotes `\b` is a backspace, which in a pattern can only be meant as a word's edge.
+                let pattern =
+                    values[0].text().and_then(|source| Pattern::new(&source.replace('\x08', r"\b"), lengths));
                 Domain::Regex(Arc::new(pattern.map_err(at(0))?))
             }
             "either" => Domain::Either(domains),

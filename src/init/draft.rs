@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::service::Credential;
+
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
     /// Where the spec would stand. Its paths start from there.
@@ -12,6 +14,8 @@ pub struct Draft {
     pub notes: Vec<String>,
     /// The keys of `[service]`, if several functions share one.
     pub service: Option<Vec<(String, toml_edit::Value)>>,
+    /// What the service's description asks for, and the user has not given.
+    pub credentials: Vec<Credential>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,7 +55,7 @@ impl Draft {
         lines.extend(self.skipped.iter().map(|(name, why)| comment(&format!("Left out {name}: {why}"))));
         if let Some(keys) = &self.service {
             lines.push("\n[service]".into());
-            lines.extend(assignments(keys).chain(service_hints(keys)));
+            lines.extend(assignments(keys).chain(self.service_hints(keys)));
         }
         for function in &self.functions {
             lines.push(String::new());
@@ -59,7 +63,7 @@ impl Draft {
             lines.push(format!("[functions.{}]", toml_edit::Key::new(&function.name)));
             lines.extend(assignments(&function.keys));
             lines.extend(
-                service_hints(&function.keys).filter(|_| function.is_service && self.service.is_none()),
+                self.service_hints(&function.keys).filter(|_| function.is_service && self.service.is_none()),
             );
             lines.push("params = [".into());
             for param in &function.params {
@@ -96,19 +100,31 @@ impl Draft {
         }
         lines.join("\n") + "\n"
     }
+
+    /// The keys that would send the credentials.
+    pub fn credential_keys(&self) -> Vec<(&'static str, String)> {
+        let key = |(key, is_in_query): (&'static str, bool)| {
+            let own = self.credentials.iter().filter(|it| it.is_in_query == is_in_query);
+            let table =
+                toml_edit::InlineTable::from_iter(own.map(|it| (it.name.as_str(), it.value.as_str())));
+            (!table.is_empty()).then(|| (key, table.to_string()))
+        };
+        [("headers", false), ("query", true)].into_iter().filter_map(key).collect()
+    }
+
+    fn service_hints(&self, keys: &[(String, toml_edit::Value)]) -> impl Iterator<Item = String> {
+        let lacks = |key: &str| keys.iter().all(|it| it.0 != key);
+        let mut hints = self.credential_keys();
+        if hints.is_empty() && lacks("headers") {
+            hints.push(("headers", "{ Authorization = \"Bearer ${TOKEN}\" }".into()));
+        }
+        let url = lacks("url").then(|| ("url", "\"http://localhost:8000\"".into()));
+        url.into_iter().chain(hints).map(|(key, value)| comment(&format!("{key} = {value}")))
+    }
 }
 
 fn assignments(keys: &[(String, toml_edit::Value)]) -> impl Iterator<Item = String> {
     keys.iter().map(|(key, value)| format!("{key} = {value}"))
-}
-
-fn service_hints(keys: &[(String, toml_edit::Value)]) -> impl Iterator<Item = String> {
-    let hints =
-        [("url", "\"http://localhost:8000\""), ("headers", "{ Authorization = \"Bearer ${TOKEN}\" }")];
-    hints
-        .into_iter()
-        .filter(|hint| keys.iter().all(|it| it.0 != hint.0))
-        .map(|(key, value)| format!("# {key} = {value}"))
 }
 
 /// Text from the user's code must stay inside its comment.

@@ -42,6 +42,13 @@ struct Parameter {
     default: Value,
 }
 
+/// How the code is loaded, for the draft and in it.
+#[derive(Clone, Copy)]
+pub struct Loading<'a> {
+    pub classpath: &'a [String],
+    pub is_confined: bool,
+}
+
 /// `file.py:fn` as its container and its symbol; `*` stands for all that a module has.
 fn split(target: &str) -> (&str, &str) {
     target.rsplit_once(':').filter(|_| !Path::new(target).exists()).unwrap_or((target, "*"))
@@ -61,7 +68,7 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
 /// A draft, to stand at `path`, of the functions that `targets` name.
 pub fn draft(
     targets: &[String],
-    classpath: &[String],
+    loading @ Loading { classpath, is_confined }: Loading<'_>,
     path: &Path,
     cancel: &Cancel,
 ) -> Result<Draft, SpecError> {
@@ -82,7 +89,7 @@ pub fn draft(
             _ => &[Runtime::Python, Runtime::Node],
         };
         let mut results = runtimes.iter().map(|&runtime| {
-            signatures(runtime, (container, symbol), classpath, cancel).map(|it| (runtime, it))
+            signatures(runtime, (container, symbol), loading, cancel).map(|it| (runtime, it))
         });
         let first = results.next().unwrap_or_else(|| Err(Diagnostic::new(None, "no runtime")));
         let (runtime, found) =
@@ -97,6 +104,7 @@ pub fn draft(
             function.keys.push(("classpath".into(), toml_edit::Array::from_iter(entries).into()));
         }
     }
+    draft.functions.iter_mut().for_each(|it| it.keys.push(("confine".into(), is_confined.into())));
     if draft.functions.is_empty() {
         let reasons: Vec<String> =
             draft.skipped.iter().map(|(name, why)| format!("`{name}`: {why}")).collect();
@@ -112,11 +120,11 @@ pub fn draft(
 fn signatures(
     runtime: Runtime,
     (container, symbol): (&str, &str),
-    classpath: &[String],
+    Loading { classpath, is_confined }: Loading<'_>,
     cancel: &Cancel,
 ) -> Result<Vec<Signature>, Diagnostic> {
     let source = format!(
-        "[functions.f]\n{} = {}",
+        "[functions.f]\nconfine = {is_confined}\n{} = {}",
         runtime.key(),
         toml_edit::Value::from(format!("{container}:{symbol}"))
     );

@@ -7,7 +7,7 @@ use super::draft::{Draft, DraftFunction, DraftParam};
 use super::relative_to_spec;
 use crate::lang::Value;
 use crate::lang::rewrite::unused_name;
-use crate::service::{Access, Description, Library, Operation, Parameters};
+use crate::service::{Access, Credential, Description, Library, Operation, Parameters};
 
 /// What the user said of the service.
 pub struct Wishes<'a> {
@@ -97,11 +97,21 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
             ..DraftFunction::default()
         });
         headers.extend(operation.soap_headers());
+        if draft.credentials.is_empty() {
+            draft.credentials =
+                operation.credentials().iter().filter(|it| !is_given(it, &wishes.access)).cloned().collect();
+        }
         first = first.or(Some(operation));
     }
     draft.notes.extend(headers.iter().map(|name| {
         format!("the SOAP header `{name}` is sent only if you give it: `soap_headers = {{ {name} = ... }}`")
     }));
+    let settings: Vec<String> =
+        draft.credential_keys().iter().map(|(key, value)| format!("`{key} = {value}`")).collect();
+    draft.notes.extend(
+        (!settings.is_empty())
+            .then(|| format!("the service asks for credentials: add {}", settings.join(" and "))),
+    );
     let names: Vec<&str> = unnamed.iter().map(|it| it.name.as_str()).collect();
     draft.notes.extend((!names.is_empty()).then(|| {
         let more = if names.len() > 12 { ", and more that `--list` shows" } else { "" };
@@ -120,6 +130,11 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
     };
     add_access(&mut draft, wishes, first);
     Ok(draft)
+}
+
+fn is_given(credential: &Credential, access: &Access) -> bool {
+    !credential.is_in_query
+        && access.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(&credential.name))
 }
 
 fn add_access(draft: &mut Draft, wishes: &Wishes<'_>, operation: &Operation) {

@@ -1,5 +1,6 @@
 //! Fields, indexes and slices.
 
+use super::pick::{Axis, pick};
 use super::suggest::closest_or_all;
 use super::{Fallible, Fault, Key, Value, array};
 
@@ -12,6 +13,14 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
         Value::Array(_) | Value::List(_) if name == "T" => return array::transpose(subject),
         Value::Array(_) if name == "shape" => {
             return Ok(Value::list(subject.shape().into_iter().map(Value::from)));
+        }
+        Value::Member(member) if name == "name" => return Ok(Value::Text(member.0.clone())),
+        Value::Member(member) if name == "value" => return Ok(member.1.clone()),
+        Value::Array(_) if name == "ndim" => return Ok(subject.shape().len().into()),
+        Value::Array(_) if name == "size" => return Ok(subject.shape().iter().product::<usize>().into()),
+        Value::Int(_) | Value::Big(_) | Value::Fraction(_) if matches!(name, "numerator" | "denominator") => {
+            let (above, below) = subject.as_fraction().unwrap_or_default().into_raw();
+            return Ok(if name == "numerator" { above } else { below }.into());
         }
         // The difference of two dates is already in days.
         Value::Int(_) if name == "days" => return Ok(subject.clone()),
@@ -37,10 +46,15 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
 pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {
     match (subject, key) {
         (Value::Record(_) | Value::Row(_), Value::Text(name)) => return field(subject, name),
-        (Value::Array(_), Value::List(_) | Value::Array(_)) => {
-            return Ok(
-                subject.like(key.items()?.iter().map(|at| index(subject, at)).collect::<Fallible<Vec<_>>>()?)
-            );
+        (Value::Array(_), Value::List(_) | Value::Array(_) | Value::None) => {
+            return pick(subject, &[Axis::At(key.clone())]);
+        }
+        (Value::Array(_), Value::Bool(_)) => {
+            return Err(Fault::new("an array's mask is a list of bools, or one comparison such as `a > 0`"));
+        }
+        (Value::Member(member), _) => return index(&member.1, key),
+        (Value::Record(_), Value::Member(member)) => {
+            return index(subject, &member.1).or_else(|_| field(subject, &member.0));
         }
         (Value::Record(fields), _) => {
             let missing = || Fault::new(format!("there is no key {}", key.abridged(40)));
@@ -48,29 +62,38 @@ pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {
         }
         _ => {}
     }
-    let (length, given) = (sequence_length(subject)?, key.index()?);
-    let at = if given < 0 { given + length } else { given };
-    if !(0..length).contains(&at) {
-        return Err(Fault::new(format!("index {given} is out of range for a length of {length}")));
-    }
+    let at = position(key, sequence_length(subject)?)?;
     Ok(match subject {
-        Value::Text(text) => text.chars().skip(at as usize).take(1).collect::<String>().into(),
-        Value::Bytes(bytes) => Value::Int(bytes[at as usize].into()),
-        _ => subject.items()?[at as usize].clone(),
+        Value::Text(text) => text.chars().skip(at).take(1).collect::<String>().into(),
+        Value::Bytes(bytes) => Value::Int(bytes[at].into()),
+        _ => subject.items()?[at].clone(),
     })
 }
 
-fn sequence_length(subject: &Value) -> Fallible<i64> {
+/// The position that an index, which may count from the end, stands for.
+pub(super) fn position(key: &Value, length: usize) -> Fallible<usize> {
+    let given = key.index()?;
+    let at =
+        usize::try_from(if given < 0 { given + length as i64 } else { given }).ok().filter(|&at| at < length);
+    at.ok_or_else(|| Fault::new(format!("index {given} is out of range for a length of {length}")))
+}
+
+fn sequence_length(subject: &Value) -> Fallible<usize> {
     match (subject, subject.length()) {
         (Value::Set(_) | Value::Record(_), _) | (_, None) => {
             Err(Fault::new(format!("cannot index {}", subject.type_name())))
         }
-        (_, Some(length)) => Ok(length as i64),
+        (_, Some(length)) => Ok(length),
     }
 }
 
-pub fn slice(subject: &Value, start: &Value, stop: &Value, step: &Value) -> Fallible<Value> {
-    let length = sequence_length(subject)?;
+pub(super) fn slice_positions(
+    length: usize,
+    start: &Value,
+    stop: &Value,
+    step: &Value,
+) -> Fallible<impl Iterator<Item = usize> + use<>> {
+    let length = length as i64;
     let step = if *step == Value::None { 1 } else { step.index()? };
     if step == 0 {
         return Err(Fault::new("a slice's step cannot be 0"));
@@ -82,10 +105,14 @@ pub fn slice(subject: &Value, start: &Value, stop: &Value, step: &Value) -> Fall
     };
     let (first, last) = if step > 0 { (lowest, highest) } else { (highest, lowest) };
     let (start, stop) = (end(start, first)?, end(stop, last)?);
-    let places = std::iter::successors(Some(start), |at| at.checked_add(step))
-        .take_while(|&at| if step > 0 { at < stop } else { at > stop })
-        .map(|at| at as usize);
-    Ok(match subject {
+    Ok(std::iter::successors(Some(start), move |at| at.checked_add(step))
+        .take_while(move |&at| if step > 0 { at < stop } else { at > stop })
+        .map(|at| at as usize))
+}
+
+pub fn slice(subject: &Value, start: &Value, stop: &Value, step: &Value) -> Fallible<Value> {
+    let places = slice_positions(sequence_length(subject)?, start, stop, step)?;
+    Ok(match subject.bare() {
         Value::Text(text) => {
             let chars: Vec<char> = text.chars().collect();
             places.map(|at| chars[at]).collect::<String>().into()

@@ -9,7 +9,7 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use super::ast::{BinaryOp, UnaryOp};
 use super::builtins::dates;
 use super::limits::{check_bits, check_items};
-use super::{Fallible, Fault, Set, Value, array, decimal};
+use super::{Fallible, Fault, Key, Set, Value, array, decimal, fraction};
 
 pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
     match (op, operand) {
@@ -17,7 +17,8 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
         (_, Value::Bounded(number, error)) => Ok(Value::Bounded(Arc::new(unary(op, number)?), *error)),
         (_, Value::Array(_)) => array::map(operand, &|item| unary(op, item)),
         (UnaryOp::Minus, Value::Decimal(number)) => Ok((-&**number).into()),
-        (UnaryOp::Plus, Value::Decimal(_)) => Ok(operand.clone()),
+        (UnaryOp::Minus, Value::Fraction(number)) => Ok((-&**number).into()),
+        (UnaryOp::Plus, Value::Decimal(_) | Value::Fraction(_)) => Ok(operand.clone()),
         (UnaryOp::Minus, Value::Float(x)) => Ok(Value::Float(-x)),
         (UnaryOp::Plus, Value::Float(x)) => Ok(Value::Float(*x)),
         (UnaryOp::Minus, Value::Int(n)) if *n != i64::MIN => Ok(Value::Int(-n)),
@@ -54,18 +55,24 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
     if let Some(result) = on_arrays(op, left, right, binary) {
         return result;
     }
+    if let (BinaryOp::Mod, Value::Text(template)) = (op, left) {
+        return super::format::percent(template, right).map(Value::from);
+    }
+    let inexact = || floats(op, to_float(left)?, to_float(right)?).map(Value::Float);
+    if left.is_fraction() || right.is_fraction() {
+        let is_arithmetic =
+            op.level() >= BinaryOp::Add.level() && left.as_f64().and(right.as_f64()).is_some();
+        return fraction::binary(op, left, right)
+            .unwrap_or_else(|| if is_arithmetic { inexact() } else { Err(mismatch()) });
+    }
     if left.is_decimal() || right.is_decimal() {
-        // A power such as `** 0.5` has no exact value.
-        let inexact = || floats(op, to_float(left)?, to_float(right)?).map(Value::Float);
         return decimal::binary(op, left, right)
             .unwrap_or_else(|| if op == BinaryOp::Pow { inexact() } else { Err(mismatch()) });
     }
     if left.is_float() || right.is_float() {
         let is_bitwise = op.level() < BinaryOp::Add.level();
         return match (left.as_f64(), right.as_f64()) {
-            (Some(_), Some(_)) if !is_bitwise => {
-                floats(op, to_float(left)?, to_float(right)?).map(Value::Float)
-            }
+            (Some(_), Some(_)) if !is_bitwise => inexact(),
             _ => Err(mismatch()),
         };
     }
@@ -182,7 +189,10 @@ fn floats(op: BinaryOp, a: f64, b: f64) -> Fallible<f64> {
         BinaryOp::Div | BinaryOp::FloorDiv | BinaryOp::Mod if b == 0.0 => return Err(division_by_zero()),
         BinaryOp::Div => a / b,
         BinaryOp::Mod => modulo(),
-        BinaryOp::FloorDiv => ((a - a % b) / b).round() - f64::from(modulo() != a % b),
+        BinaryOp::FloorDiv => match (a - a % b) / b - f64::from(modulo() != a % b) {
+            0.0 => 0.0f64.copysign(a / b),
+            nearly_whole => nearly_whole.floor() + f64::from(nearly_whole - nearly_whole.floor() > 0.5),
+        },
         _ => match a.powf(b) {
             power if power.is_finite() || !a.is_finite() || !b.is_finite() => power,
             _ if a == 0.0 => return Err(division_by_zero()),
@@ -205,6 +215,10 @@ fn collections(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Val
             Value::record(a.iter().chain(b.iter()).map(|(key, value)| (key.0.clone(), value.clone())))
         }
         (_, Value::Set(a), Value::Set(b)) => Value::Set(Arc::new(sets(op, a, b)?)),
+        (_, Value::View(_), _) | (.., Value::View(_)) => {
+            let members = |side: &Value| Some(side.items().ok()?.iter().cloned().map(Key).collect::<Set>());
+            Value::Set(Arc::new(sets(op, &members(left)?, &members(right)?)?))
+        }
         _ => return None,
     };
     Some(check_items(value.weight()).map(|()| value))

@@ -36,6 +36,36 @@ impl Value {
         }
     }
 
+    /// What nested lists have at these positions, one for each level.
+    pub(super) fn cell(&self, positions: &[usize]) -> Fallible<&Value> {
+        let found = positions.iter().try_fold(self, |part, &at| part.as_list()?.get(at));
+        found.ok_or_else(|| Fault::new("the rows differ in length"))
+    }
+
+    /// Nested lists or an array, as `self` is, of this shape. `cell` gives the item at each position.
+    pub(super) fn tabulated(
+        &self,
+        shape: &[usize],
+        cell: &impl Fn(&[usize]) -> Fallible<Value>,
+    ) -> Fallible<Value> {
+        fn below(
+            model: &Value,
+            shape: &[usize],
+            at: &mut Vec<usize>,
+            cell: &impl Fn(&[usize]) -> Fallible<Value>,
+        ) -> Fallible<Value> {
+            let Some(&size) = shape.get(at.len()) else { return cell(at) };
+            let items = (0..size).map(|position| {
+                at.push(position);
+                let item = below(model, shape, at, cell);
+                at.pop();
+                item
+            });
+            Ok(model.like(items.collect::<Fallible<Vec<_>>>()?))
+        }
+        below(self, shape, &mut Vec::new(), cell)
+    }
+
     pub fn shape(&self) -> Vec<usize> {
         std::iter::successors(self.as_list(), |items| items.first()?.as_list()).map(<[Value]>::len).collect()
     }
@@ -58,15 +88,26 @@ pub fn map(subject: &Value, change: &impl Fn(&Value) -> Fallible<Value>) -> Fall
 
 /// `apply` on each pair of numbers, with numpy's broadcasting.
 pub fn elementwise(op: BinaryOp, left: &Value, right: &Value, apply: Apply) -> Fallible<Value> {
+    paired(left, right, &|a, b| apply(op, a, b))
+}
+
+pub fn paired(
+    left: &Value,
+    right: &Value,
+    combine: &dyn Fn(&Value, &Value) -> Fallible<Value>,
+) -> Fallible<Value> {
+    if left.as_list().or(right.as_list()).is_none() {
+        return combine(left, right);
+    }
     let (a, b) = (left.as_list().unwrap_or_default(), right.as_list().unwrap_or_default());
-    let each = |x: &Value, y: &Value| elementwise(op, x, y, apply);
+    let each = |x: &Value, y: &Value| paired(x, y, combine);
     match left.shape().len().cmp(&right.shape().len()) {
         std::cmp::Ordering::Greater => computed(a.iter().map(|x| each(x, right))),
         std::cmp::Ordering::Less => computed(b.iter().map(|y| each(left, y))),
-        _ if left.as_list().is_none() => apply(op, left, right),
-        _ if a.len() == b.len() || (a.len().min(b.len()) == 1) => {
-            computed((0..a.len().max(b.len())).map(|at| each(&a[at % a.len()], &b[at % b.len()])))
-        }
+        _ if a.len() == b.len() || a.len() == 1 || b.len() == 1 => computed(
+            (0..if a.len() == 1 { b.len() } else { a.len() })
+                .map(|at| each(&a[at % a.len()], &b[at % b.len()])),
+        ),
         _ => Err(mismatch(left, right)),
     }
 }
@@ -75,21 +116,41 @@ fn mismatch(left: &Value, right: &Value) -> Fault {
     Fault::new(format!("the shapes {:?} and {:?} do not match", left.shape(), right.shape()))
 }
 
-/// Rows for columns. A vector stays as it is.
+/// An array with its axes in reverse order; for nested lists, rows for columns.
 pub fn transpose(subject: &Value) -> Fallible<Value> {
     let rows = subject.as_list().ok_or_else(|| Fault::expected("an array", subject))?;
-    let Some(width) = rows.first().and_then(Value::as_list).map(<[Value]>::len) else {
-        return Ok(subject.clone());
-    };
-    let cells: Option<Vec<&[Value]>> =
-        rows.iter().map(|row| row.as_list().filter(|it| it.len() == width)).collect();
-    let cells = cells.ok_or_else(|| Fault::new("the rows differ in length"))?;
-    Ok(subject.like((0..width).map(|at| subject.like(cells.iter().map(|row| row[at].clone())))))
+    if rows.iter().any(|row| row.as_list().map(<[Value]>::len) != rows[0].as_list().map(<[Value]>::len)) {
+        return Err(Fault::new("the rows differ in length"));
+    }
+    let count = if subject.is_array() { subject.shape().len() } else { subject.shape().len().min(2) };
+    with_axes(subject, &(0..count).rev().collect::<Vec<_>>())
 }
 
-/// `left @ right`, for vectors and matrices.
+/// The subject with its first axes in this order.
+pub fn with_axes(subject: &Value, order: &[usize]) -> Fallible<Value> {
+    let shape = subject.shape();
+    let mut sources: Vec<usize> = (0..order.len()).collect();
+    sources.sort_by_key(|&at| order[at]);
+    subject.tabulated(&order.iter().map(|&axis| shape[axis]).collect::<Vec<_>>(), &|at: &[usize]| {
+        sources.iter().try_fold(subject, |part, &source| part.cell(&[at[source]])).cloned()
+    })
+}
+
+/// `left @ right`, as numpy has it.
 pub fn product(left: &Value, right: &Value, apply: Apply) -> Fallible<Value> {
     let (a, b) = (left.shape(), right.shape());
+    // Further axes make a stack of matrices.
+    if a.len().max(b.len()) > 2 && a.len().min(b.len()) > 0 {
+        let (rows, others) = (left.items()?, right.items()?);
+        return match a.len().cmp(&b.len()) {
+            std::cmp::Ordering::Greater => computed(rows.iter().map(|x| product(x, right, apply))),
+            std::cmp::Ordering::Less => computed(others.iter().map(|y| product(left, y, apply))),
+            _ if a[0] == b[0] || a[0].min(b[0]) == 1 => {
+                computed((0..a[0].max(b[0])).map(|at| product(&rows[at % a[0]], &others[at % b[0]], apply)))
+            }
+            _ => Err(mismatch(left, right)),
+        };
+    }
     if !(1..=2).contains(&a.len()) || !(1..=2).contains(&b.len()) || a.last() != b.first() {
         return Err(mismatch(left, right));
     }

@@ -39,16 +39,24 @@ pub enum Kind {
     If(Box<[Expr; 3]>),
     List(Vec<Expr>),
     Set(Vec<Expr>),
-    /// Keys and values in turn.
+    /// Keys and values in turn. A `Spread` has a `None` literal as its value.
     Record(Vec<Expr>),
     Field(Box<Expr>, String),
     Index(Box<[Expr; 2]>),
     /// The subject, start, stop and step; an absent part is a `None` literal.
     Slice(Box<[Expr; 4]>),
+    /// The subject, and what is chosen along each of its axes: `a[i, :, 0]`.
+    Pick(Vec<Expr>),
+    /// A slice in a `Pick`: start, stop and step.
+    Range(Box<[Expr; 3]>),
+    /// `...` in a `Pick`.
+    Ellipsis,
     Call(Box<Call>),
     Comprehension(Box<Comprehension>),
-    /// Only as a `key=` argument.
-    Lambda(String, Box<Expr>),
+    /// Only as the function of `map`, `filter` or `key=`.
+    Lambda(Vec<String>, Box<Expr>),
+    /// `**fields`, in a record or among arguments.
+    Spread(Box<Expr>),
     /// `*items`, in a list or among arguments.
     Star(Box<Expr>),
 }
@@ -81,6 +89,7 @@ pub struct Call {
     pub is_method: bool,
     /// Positional arguments, then one for each of `keywords`.
     pub args: Vec<Expr>,
+    /// That of a `Spread` is empty.
     pub keywords: Vec<(String, Span)>,
     pub callee: Callee,
 }
@@ -241,6 +250,17 @@ impl CompareOp {
 }
 
 impl Call {
+    pub fn new(name: impl Into<String>, name_span: Span, args: Vec<Expr>) -> Self {
+        Self {
+            name: name.into(),
+            name_span,
+            is_method: false,
+            args,
+            keywords: Vec::new(),
+            callee: Callee::Unbound,
+        }
+    }
+
     pub fn positional_count(&self) -> usize {
         self.args.len() - self.keywords.len()
     }
@@ -259,12 +279,18 @@ impl Expr {
     /// The direct sub-expressions, from left to right.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
-            Kind::Literal(_) | Kind::Name(..) => Vec::new(),
-            Kind::Unary(_, one) | Kind::Field(one, _) | Kind::Lambda(_, one) | Kind::Star(one) => vec![one],
+            Kind::Literal(_) | Kind::Name(..) | Kind::Ellipsis => Vec::new(),
+            Kind::Unary(_, one)
+            | Kind::Field(one, _)
+            | Kind::Lambda(_, one)
+            | Kind::Star(one)
+            | Kind::Spread(one) => vec![one],
             Kind::Binary(_, two) | Kind::Logic(_, two) | Kind::Index(two) => two.iter().collect(),
-            Kind::If(three) => three.iter().collect(),
+            Kind::If(three) | Kind::Range(three) => three.iter().collect(),
             Kind::Slice(four) => four.iter().collect(),
-            Kind::List(items) | Kind::Set(items) | Kind::Record(items) => items.iter().collect(),
+            Kind::List(items) | Kind::Set(items) | Kind::Record(items) | Kind::Pick(items) => {
+                items.iter().collect()
+            }
             Kind::Call(call) => call.args.iter().collect(),
             Kind::Compare(first, rest, _) => {
                 [&**first].into_iter().chain(rest.iter().map(|r| &r.1)).collect()
@@ -278,12 +304,18 @@ impl Expr {
 
     pub fn children_mut(&mut self) -> Vec<&mut Expr> {
         match &mut self.kind {
-            Kind::Literal(_) | Kind::Name(..) => Vec::new(),
-            Kind::Unary(_, one) | Kind::Field(one, _) | Kind::Lambda(_, one) | Kind::Star(one) => vec![one],
+            Kind::Literal(_) | Kind::Name(..) | Kind::Ellipsis => Vec::new(),
+            Kind::Unary(_, one)
+            | Kind::Field(one, _)
+            | Kind::Lambda(_, one)
+            | Kind::Star(one)
+            | Kind::Spread(one) => vec![one],
             Kind::Binary(_, two) | Kind::Logic(_, two) | Kind::Index(two) => two.iter_mut().collect(),
-            Kind::If(three) => three.iter_mut().collect(),
+            Kind::If(three) | Kind::Range(three) => three.iter_mut().collect(),
             Kind::Slice(four) => four.iter_mut().collect(),
-            Kind::List(items) | Kind::Set(items) | Kind::Record(items) => items.iter_mut().collect(),
+            Kind::List(items) | Kind::Set(items) | Kind::Record(items) | Kind::Pick(items) => {
+                items.iter_mut().collect()
+            }
             Kind::Call(call) => call.args.iter_mut().collect(),
             Kind::Compare(first, rest, _) => {
                 [&mut **first].into_iter().chain(rest.iter_mut().map(|r| &mut r.1)).collect()

@@ -13,6 +13,17 @@ pub fn ulp(x: f64) -> f64 {
     if x.is_finite() { x.abs().next_up().min(f64::MAX) - x.abs().min(f64::MAX.next_down()) } else { 0.0 }
 }
 
+/// The size of the largest finite number in `values`, at any depth.
+pub fn largest<'v>(values: impl IntoIterator<Item = &'v Value>) -> f64 {
+    let mut size = 0.0f64;
+    for value in values {
+        value.for_each_leaf(&mut |leaf| {
+            size = size.max(leaf.as_f64().filter(|x| x.is_finite()).map_or(0.0, f64::abs))
+        });
+    }
+    size
+}
+
 pub fn error_of(number: &Value) -> f64 {
     if let Value::Bounded(_, error) = number { *error } else { 0.0 }
 }
@@ -43,7 +54,12 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
     if let Some(result) = arith::on_arrays(op, left, right, binary) {
         return result;
     }
-    let is_exact = left.is_decimal() || right.is_decimal();
+    let is_exact = left.is_decimal()
+        || right.is_decimal()
+        || left
+            .as_fraction()
+            .and(right.as_fraction())
+            .is_some_and(|_| left.is_fraction() || right.is_fraction());
     let (Some(a), Some(b), false) = (left.as_f64(), right.as_f64(), is_exact) else {
         return arith::binary(op, left, right);
     };

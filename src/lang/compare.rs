@@ -5,9 +5,12 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::ast::{BinaryOp, CompareOp, Stance};
-use super::bounds::error_of;
+use super::ast::{CompareOp, Stance};
+use super::bounds::{error_of, largest};
 use super::{Fallible, Fault, Key, Value, array};
+
+/// A bound of this share of the values leaves fewer than two digits to compare.
+const COARSE: f64 = 0.01;
 
 /// How one relation compares.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,8 +59,10 @@ pub struct Doubt {
     pub covers_equality: bool,
     /// The size that stands in for a side that is exactly zero, as in `f(x) + f(-x) ~= 0`.
     pub scale_at_zero: f64,
-    /// A pair of numbers was compared within a bound smaller than they are.
-    pub informative: bool,
+    /// The largest number in the comparison under way.
+    pub scale: f64,
+    /// A gap was forgiven by a bound so wide that it would have hidden a plain mistake too.
+    pub is_coarse: bool,
     /// A strict ordering was forgiven an exact tie.
     pub tied: bool,
 }
@@ -67,10 +72,11 @@ impl Doubt {
     fn covers(&mut self, left: &Value, right: &Value, allowed: f64) -> bool {
         let (Some(a), Some(b)) = (left.as_f64(), right.as_f64()) else { return false };
         let bound = error_of(left) + error_of(right);
+        let is_covered = (bound > 0.0 || allowed > 0.0) && (a - b).abs() <= allowed + bound;
         let is_zero = |side: &Value, x: f64| x == 0.0 && error_of(side) == 0.0;
         let floor = if is_zero(left, a) || is_zero(right, b) { self.scale_at_zero } else { 0.0 };
-        self.informative |= bound < a.abs().max(b.abs()).max(floor);
-        (bound > 0.0 || allowed > 0.0) && (a - b).abs() <= allowed + bound
+        self.is_coarse |= is_covered && (a - b).abs() > allowed && bound >= COARSE * self.scale.max(floor);
+        is_covered
     }
 }
 
@@ -80,18 +86,34 @@ pub fn compare(
     tolerance: &Tolerance,
     doubt: Option<&mut Doubt>,
 ) -> Fallible<bool> {
-    match op {
-        CompareOp::Is => return Ok(left.bare() == right.bare()),
-        CompareOp::IsNot => return Ok(left.bare() != right.bare()),
-        _ => {}
-    }
     let searches = matches!(op, CompareOp::In | CompareOp::NotIn);
-    if !tolerance.allow_nan && (left.has_nan() || (!searches && right.has_nan())) {
+    let allows_nan = tolerance.allow_nan || matches!(op, CompareOp::Is | CompareOp::IsNot);
+    if !allows_nan && (left.has_nan() || (!searches && right.has_nan())) {
         // A NaN must fail the relation even under a `not`.
         return Ok(stance == Stance::Denial);
     }
     let mut doubt = doubt.filter(|_| stance != Stance::Denial || op.is_ordering());
+    if let Some(doubt) = &mut doubt {
+        doubt.scale = largest([left, right]);
+    }
+    compare_at_scale((left, op, right), stance, tolerance, doubt)
+}
+
+fn compare_at_scale(
+    (left, op, right): (&Value, CompareOp, &Value),
+    stance: Stance,
+    tolerance: &Tolerance,
+    mut doubt: Option<&mut Doubt>,
+) -> Fallible<bool> {
+    let is_broadcast = (left.is_array() && right.is_number()) || (left.is_number() && right.is_array());
     match op {
+        CompareOp::Is | CompareOp::IsNot => Ok((left.bare() == right.bare()) == (op == CompareOp::Is)),
+        CompareOp::Eq | CompareOp::Close if is_broadcast => {
+            each_number((left, op, right), stance, tolerance, doubt)
+        }
+        CompareOp::Ne if is_broadcast => {
+            each_number((left, CompareOp::Eq, right), Stance::Neutral, tolerance, None).map(|same| !same)
+        }
         CompareOp::In | CompareOp::NotIn => Ok(contains(right, left)? == (op == CompareOp::In)),
         CompareOp::Ne => Ok(!alike(left, right, &mut same_number)),
         CompareOp::Eq => Ok(alike(left, right, &mut |a, b| {
@@ -104,28 +126,33 @@ pub fn compare(
             let overflowed = error_of(a).max(error_of(b)).is_infinite();
             same_number(a, b) || (finite && tolerance.close(x, y)) || (covered && (finite || overflowed))
         })),
-        // An ordering of arrays holds if it does for each of their numbers.
-        _ if left.is_array() || right.is_array() => {
-            let pairs = [array::elementwise(BinaryOp::Add, left, right, |_, a, b| {
-                Ok(Value::list([a.clone(), b.clone()]))
-            })?];
-            Value::leaves(&pairs).chunks_exact(2).try_fold(true, |so_far, pair| {
-                Ok(compare((pair[0], op, pair[1]), stance, tolerance, doubt.as_deref_mut())? && so_far)
-            })
-        }
+        _ if left.is_array() || right.is_array() => each_number((left, op, right), stance, tolerance, doubt),
         _ => {
             let holds = ordered(left, op, right)?;
             let wanted = stance == Stance::Claim;
             let Some(doubt) = doubt.filter(|_| stance != Stance::Neutral) else { return Ok(holds) };
             let is_loose = matches!(op, CompareOp::Le | CompareOp::Ge) == wanted;
             let allowed = if is_loose { tolerance.allowed_overshoot(left, right) } else { 0.0 };
-            if doubt.covers(left, right, allowed) && holds != wanted {
+            if holds != wanted && doubt.covers(left, right, allowed) {
                 doubt.tied |= same_number(left, right);
                 return Ok(wanted);
             }
             Ok(holds)
         }
     }
+}
+
+/// A comparison of arrays holds if it does for each of their numbers.
+fn each_number(
+    (left, op, right): (&Value, CompareOp, &Value),
+    stance: Stance,
+    tolerance: &Tolerance,
+    mut doubt: Option<&mut Doubt>,
+) -> Fallible<bool> {
+    let pairs = [array::paired(left, right, &|a, b| Ok(Value::list([a.clone(), b.clone()])))?];
+    Value::leaves(&pairs).chunks_exact(2).try_fold(true, |so_far, pair| {
+        Ok(compare_at_scale((pair[0], op, pair[1]), stance, tolerance, doubt.as_deref_mut())? && so_far)
+    })
 }
 
 /// Equal numbers. Two NaNs count, since a comparison that forbids them never gets here.
@@ -140,6 +167,14 @@ pub fn equal(left: &Value, right: &Value) -> bool {
 
 /// The same shape and the same content, with `numbers` deciding for each pair of numbers.
 pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Value) -> bool) -> bool {
+    if let (Value::View(_), Value::View(_) | Value::Set(_)) | (Value::Set(_), Value::View(_)) = (left, right)
+    {
+        // Items that differ by rounding are found only in order.
+        let in_order = |(a, b): (&[Value], &[Value])| {
+            a.len() == b.len() && a.iter().zip(b).all(|(x, y)| alike(x, y, numbers))
+        };
+        return left.as_set() == right.as_set() || left.as_list().zip(right.as_list()).is_some_and(in_order);
+    }
     if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) {
         return a.len() == b.len() && a.iter().zip(b).all(|(x, y)| alike(x, y, numbers));
     }
@@ -147,8 +182,13 @@ pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Valu
         (Value::Record(a), Value::Record(b)) => {
             a.len() == b.len() && a.iter().all(|(key, x)| b.get(key).is_some_and(|y| alike(x, y, numbers)))
         }
+        (Value::Member(member), Value::Text(name)) | (Value::Text(name), Value::Member(member))
+            if member.0 == *name =>
+        {
+            true
+        }
         _ if left.as_f64().is_some() && right.as_f64().is_some() => numbers(left, right),
-        _ => left == right,
+        _ => left.bare() == right.bare(),
     }
 }
 
@@ -157,13 +197,24 @@ fn number_order(left: &Value, right: &Value) -> Option<Ordering> {
     if let (Some(a), Some(b)) = (left.as_i64(), right.as_i64()) {
         return Some(a.cmp(&b));
     }
+    // Beside a float a fraction is the nearest float, so that `f(x) == x / 3` can hold.
+    if (left.is_fraction() || right.is_fraction())
+        && let (Some(a), Some(b)) = (left.as_fraction(), right.as_fraction())
+    {
+        return Some(a.cmp(&b));
+    }
     if (left.is_decimal() || right.is_decimal())
         && let (Some(a), Some(b)) = (left.as_decimal(), right.as_decimal())
     {
         return Some(a.cmp(&b));
     }
     let (a, b) = (left.as_f64()?, right.as_f64()?);
-    if a != b || a.abs() < 9e15 || (left.is_float() && right.is_float()) {
+    if a != b
+        || a.abs() < 9e15
+        || (left.is_float() && right.is_float())
+        || left.is_fraction()
+        || right.is_fraction()
+    {
         return a.partial_cmp(&b);
     }
     let exact = |number: &Value, x: f64| number.as_big().or_else(|| BigInt::from_f64(x));
@@ -180,7 +231,7 @@ pub fn order(left: &Value, right: &Value) -> Fallible<Ordering> {
         let differing = a.iter().zip(b).find(|(x, y)| !alike(x, y, &mut same_number));
         return differing.map_or(Ok(a.len().cmp(&b.len())), |(x, y)| order(x, y));
     }
-    match (left, right) {
+    match (left.bare(), right.bare()) {
         (Value::Text(a), Value::Text(b)) => Ok(a.cmp(b)),
         (Value::Date(a), Value::Date(b)) => Ok(a.cmp(b)),
         (Value::Bytes(a), Value::Bytes(b)) => Ok(a.cmp(b)),
@@ -195,21 +246,27 @@ fn ordered(left: &Value, op: CompareOp, right: &Value) -> Fallible<bool> {
     let (small, large) =
         if matches!(op, CompareOp::Lt | CompareOp::Le) { (left, right) } else { (right, left) };
     let strict = matches!(op, CompareOp::Lt | CompareOp::Gt);
-    if let (Value::Set(a), Value::Set(b)) = (small, large) {
-        return Ok(a.is_subset(b) && !(strict && a.len() == b.len()));
+    if let (Some(a), Some(b)) = (small.as_set(), large.as_set()) {
+        return Ok(a.is_subset(&b) && !(strict && a.len() == b.len()));
     }
     let ordering = order(small, large)?;
     Ok(small.has_nan() == large.has_nan() && if strict { ordering.is_lt() } else { ordering.is_le() })
 }
 
 pub fn contains(container: &Value, item: &Value) -> Fallible<bool> {
-    Ok(match (container, item) {
+    Ok(match (container.bare(), item) {
+        (Value::Set(_) | Value::Record(_), Value::Member(member)) => {
+            contains(container, &member.1)? || contains(container, &Value::Text(member.0.clone()))?
+        }
         (Value::Text(text), _) => text.contains(item.text()?),
         (Value::Bytes(bytes), Value::Bytes(part)) => {
             part.is_empty() || bytes.windows(part.len()).any(|window| *window == **part)
         }
         (Value::Record(fields), _) => fields.contains_key(&Key(item.clone())),
         (Value::Set(items), _) => items.contains(&Key(item.clone())),
+        (Value::Array(_), _) if item.is_number() => {
+            Value::leaves(std::slice::from_ref(container)).into_iter().any(|other| same_number(other, item))
+        }
         _ => container.items()?.iter().any(|other| alike(other, item, &mut same_number)),
     })
 }

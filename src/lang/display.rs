@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::Value;
+use super::{Key, Value, unicode};
 
 /// `{}` drops the `.0` of whole floats, for reports. `{:#}` keeps it, so the text parses back as it was.
 impl Display for Value {
@@ -22,11 +22,15 @@ impl Display for Value {
                 write!(out, "decimal(\"{}\")", number.to_plain_string())
             }
             Self::Decimal(number) => out.write_str(&number.to_plain_string()),
+            Self::Fraction(number) => write!(out, "Fraction({}, {})", number.numer(), number.denom()),
             Self::Date(date) => write!(out, "date(\"{date}\")"),
             Self::Array(array) => enclose(out, "[", array.items.iter(), "]", |out, item| item.fmt(out)),
-            Self::Text(text) => quote(text, '"', out),
+            // Rust's own test for characters that a reader could not see, which counts combining marks too.
+            Self::Text(text) => quote(text, '"', |c| c.escape_debug().len() == 1, out),
             Self::Bytes(bytes) => write!(out, "b\"{}\"", bytes.escape_ascii()),
-            Self::List(items) => enclose(out, "[", items.iter(), "]", |out, item| item.fmt(out)),
+            Self::List(items) | Self::View(items) => {
+                enclose(out, "[", items.iter(), "]", |out, item| item.fmt(out))
+            }
             Self::Row(row) => enclose(out, "[", row.items.iter(), "]", |out, item| item.fmt(out)),
             Self::Set(items) if items.is_empty() => out.write_str("set()"),
             Self::Set(items) => enclose(out, "{", items.iter(), "}", |out, item| item.0.fmt(out)),
@@ -35,6 +39,7 @@ impl Display for Value {
                 out.write_str(": ")?;
                 value.fmt(out)
             }),
+            Self::Member(member) => Self::Text(member.0.clone()).fmt(out),
             Self::Bounded(number, _) => number.fmt(out),
         }
     }
@@ -57,14 +62,44 @@ impl Value {
                     None => text,
                 }
             }
-            Self::List(items) => {
-                let item = |item: &Value| match item {
-                    Self::Text(text) => fmt::from_fn(|out| quote(text, '\'', out)).to_string(),
-                    other => other.to_python_str(),
+            Self::Fraction(number) => number.to_string(),
+            _ => self.to_python_repr(),
+        }
+    }
+
+    /// What Python's `repr` gives.
+    pub fn to_python_repr(&self) -> String {
+        let joined = |parts: Vec<String>| parts.join(", ");
+        let mark = |has_single: bool, has_double: bool| if has_single && !has_double { '"' } else { '\'' };
+        match (self.bare(), self.as_list()) {
+            (_, Some(items)) => format!("[{}]", joined(items.iter().map(Self::to_python_repr).collect())),
+            (Self::Text(text), _) => fmt::from_fn(|out| {
+                quote(text, mark(text.contains('\''), text.contains('"')), unicode::is_printable, out)
+            })
+            .to_string(),
+            (Self::Bytes(bytes), _) => {
+                let mark = mark(bytes.contains(&b'\''), bytes.contains(&b'"'));
+                let spelt = |&byte: &u8| match char::from(byte) {
+                    other @ ('"' | '\'') if other != mark => other.to_string(),
+                    _ => byte.escape_ascii().to_string(),
                 };
-                format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(", "))
+                format!("b{mark}{}{mark}", bytes.iter().map(spelt).collect::<String>())
             }
-            _ => format!("{self:#}"),
+            (Self::Set(items), _) if !items.is_empty() => {
+                format!("{{{}}}", joined(items.iter().map(|it| it.0.to_python_repr()).collect()))
+            }
+            (Self::Record(fields), _) => {
+                let field = |(key, value): (&Key, &Value)| {
+                    format!("{}: {}", key.0.to_python_repr(), value.to_python_repr())
+                };
+                format!("{{{}}}", joined(fields.iter().map(field).collect()))
+            }
+            (Self::Float(_), _) => self.to_python_str(),
+            (Self::Decimal(_), _) => format!("Decimal('{self}')"),
+            (Self::Date(date), _) => {
+                format!("datetime.date({}, {}, {})", date.year(), date.month(), date.day())
+            }
+            (other, _) => format!("{other:#}"),
         }
     }
 
@@ -95,14 +130,13 @@ pub(super) fn enclose<T>(
     out.write_str(close)
 }
 
-fn quote(text: &str, mark: char, out: &mut Formatter<'_>) -> fmt::Result {
+fn quote(text: &str, mark: char, is_visible: fn(char) -> bool, out: &mut Formatter<'_>) -> fmt::Result {
     out.write_char(mark)?;
     for c in text.chars() {
         match c {
             '\n' | '\r' | '\t' | '\\' => write!(out, "{}", c.escape_default())?,
             _ if c == mark => write!(out, "\\{c}")?,
-            // Rust's own test for characters that a reader could not see.
-            _ if c.is_ascii_graphic() || c.escape_debug().len() == 1 => out.write_char(c)?,
+            _ if c.is_ascii_graphic() || is_visible(c) => out.write_char(c)?,
             _ if u32::from(c) < 0x100 => write!(out, "\\x{:02x}", u32::from(c))?,
             _ if u32::from(c) < 0x10000 => write!(out, "\\u{:04x}", u32::from(c))?,
             _ => write!(out, "\\U{:08x}", u32::from(c))?,

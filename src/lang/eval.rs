@@ -6,12 +6,13 @@
 
 use super::ast::{
     BinaryOp, Binding, Call, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, Site,
-    Stance,
+    Stance, UnaryOp,
 };
 use super::builtins::{Arguments, Builtin};
 use super::compare::{Doubt, Tolerance, compare};
 use super::limits::{self, Steps};
-use super::{Expr, Fallible, Fault, Kind, Span, Value, access, arith, bounds};
+use super::pick::{Axis, pick};
+use super::{Expr, Fallible, Fault, Kind, Span, Value, access, arith, array, bounds};
 
 /// Why an evaluation ended without a value.
 #[derive(Clone, Debug)]
@@ -56,6 +57,17 @@ pub struct Sides {
     pub held: bool,
 }
 
+/// What the outcome of a test rests on, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Support {
+    /// It would be the same for any code that returns nothing: `all` of no items, a subset that is empty.
+    Empty,
+    /// A comparison of two computed values.
+    Relative,
+    /// It says something of a value by itself, as a comparison with a constant does.
+    Absolute,
+}
+
 pub struct Evaluator<'a> {
     variables: &'a [Value],
     host: &'a mut dyn Host,
@@ -63,6 +75,8 @@ pub struct Evaluator<'a> {
     locals: Vec<Value>,
     steps: Steps,
     pub tolerance: Tolerance,
+    /// That of the latest test.
+    pub support: Support,
     /// When set, arithmetic carries rounding bounds and comparisons honour them.
     pub doubt: Option<Doubt>,
     /// When set, every comparison is recorded.
@@ -116,6 +130,7 @@ impl<'a> Evaluator<'a> {
             locals: Vec::new(),
             steps: Steps::default(),
             tolerance: Tolerance::default(),
+            support: Support::Absolute,
             doubt: None,
             comparisons: None,
         }
@@ -144,7 +159,29 @@ impl<'a> Evaluator<'a> {
     pub fn test(&mut self, expr: &Expr) -> Outcome<bool> {
         match &expr.kind {
             Kind::Compare(first, rest, stance) => self.chain(first, rest, *stance),
-            _ => self.eval(expr).map(|value| value.truthy()),
+            Kind::Unary(UnaryOp::Not, operand) => self.test(operand).map(|held| !held),
+            Kind::Logic(op, sides) => {
+                let decisive = *op == LogicOp::Or;
+                if self.test(&sides[0])? == decisive {
+                    return Ok(decisive);
+                }
+                let (earlier, held) = (self.support, self.test(&sides[1])?);
+                if held != decisive {
+                    self.support = self.support.max(earlier);
+                }
+                Ok(held)
+            }
+            Kind::If(parts) => {
+                let branch = if self.test(&parts[1])? { &parts[0] } else { &parts[2] };
+                self.test(branch)
+            }
+            kind => {
+                let value = self.eval(expr)?;
+                if !matches!(kind, Kind::Call(call) if matches!(call.callee, Callee::Builtin(_))) {
+                    self.support = Support::Absolute;
+                }
+                Ok(value.truthy())
+            }
         }
     }
 
@@ -200,7 +237,9 @@ impl<'a> Evaluator<'a> {
         }
         let (left, right) = self.pair(&sides[0], &sides[1])?;
         let apply = if self.doubt.is_some() { bounds::binary } else { arith::binary };
-        apply(op, &left, &right).and_then(|value| self.built(value)).map_err(at(expr.span))
+        apply(op, &left.into_operand(), &right.into_operand())
+            .and_then(|value| self.built(value))
+            .map_err(at(expr.span))
     }
 
     fn compound(&mut self, expr: &Expr) -> Outcome {
@@ -209,7 +248,7 @@ impl<'a> Evaluator<'a> {
             Kind::Name(_, Binding::Constant(x)) => Ok(self.constant(Value::Float(*x))),
             Kind::Name(_, Binding::Local(slot)) => Ok(self.locals[*slot].clone()),
             Kind::Name(_, Binding::Let(slot)) => return self.lets[*slot].clone(),
-            Kind::Unary(op, operand) => arith::unary(*op, &self.eval(operand)?),
+            Kind::Unary(op, operand) => arith::unary(*op, &self.eval(operand)?.into_operand()),
             Kind::Compare(..) => Ok(Value::Bool(self.test(expr)?)),
             Kind::Logic(op, sides) => {
                 let left = self.eval(&sides[0])?;
@@ -221,19 +260,77 @@ impl<'a> Evaluator<'a> {
             }
             Kind::List(items) => self.all(items).map(|items| self.built(Value::List(items.into())))?,
             Kind::Set(items) => self.all(items).map(|items| self.built(Value::set(items)))?,
-            Kind::Record(parts) => self.all(parts).map(|parts| self.built(record(parts.chunks(2))))?,
+            Kind::Record(parts) => self.record(parts).map(|record| self.built(record))?,
             Kind::Field(subject, name) => access::field(&self.eval(subject)?, name),
             Kind::Index(parts) => {
-                self.pair(&parts[0], &parts[1]).map(|(of, key)| access::index(&of, &key))?
+                let mut siblings = Siblings::default();
+                let subject = siblings.take(self.eval(&parts[0]), self.host)?;
+                let key = siblings.take(self.key(&parts[1]), self.host)?;
+                siblings.finish(())?;
+                access::index(&subject.unwrap_or_default(), &key.unwrap_or_default())
+            }
+            Kind::Pick(parts) => {
+                let subject = self.eval(&parts[0])?;
+                let axes = parts[1..].iter().map(|axis| self.axis(axis)).collect::<Outcome<Vec<_>>>()?;
+                pick(&subject, &axes).and_then(|part| self.built(part))
             }
             Kind::Slice(parts) => {
                 let parts = self.all(&parts[..])?;
                 access::slice(&parts[0], &parts[1], &parts[2], &parts[3]).and_then(|part| self.built(part))
             }
+            Kind::Spread(fields) => return self.eval(fields),
             Kind::Comprehension(it) => return self.collect(it),
             _ => Err(Fault::new(format!("`{expr}` has no value here"))),
         };
         result.map_err(at(expr.span))
+    }
+
+    fn record(&mut self, parts: &[Expr]) -> Outcome {
+        let (values, mut fields) = (self.all(parts)?, Vec::new());
+        for (written, pair) in parts.chunks(2).zip(values.chunks(2)) {
+            match (&written[0].kind, &pair[0]) {
+                (Kind::Spread(_), Value::Record(own)) => {
+                    fields.extend(own.iter().map(|(key, value)| (key.0.clone(), value.clone())));
+                }
+                (Kind::Spread(_), other) => {
+                    return Err(at(written[0].span)(Fault::expected("a record", other)));
+                }
+                (_, key) => fields.push((key.clone(), pair[1].clone())),
+            }
+        }
+        Ok(Value::record(fields))
+    }
+
+    fn axis(&mut self, axis: &Expr) -> Outcome<Axis> {
+        Ok(match &axis.kind {
+            Kind::Ellipsis => Axis::Rest,
+            Kind::Range(parts) => {
+                Axis::Range([self.eval(&parts[0])?, self.eval(&parts[1])?, self.eval(&parts[2])?])
+            }
+            _ => Axis::At(self.key(axis)?),
+        })
+    }
+
+    /// An index. Here a comparison of arrays is a mask, with an answer for each of their numbers.
+    fn key(&mut self, key: &Expr) -> Outcome {
+        match &key.kind {
+            Kind::Compare(first, rest, _) if rest.len() == 1 => {
+                let (left, right) = self.pair(first, &rest[0].1)?;
+                let test = |a: &Value, b: &Value| {
+                    compare((a, rest[0].0, b), Stance::Neutral, &self.tolerance, None).map(Value::Bool)
+                };
+                if left.is_array() || right.is_array() {
+                    array::paired(&left, &right, &test)
+                } else {
+                    test(&left, &right)
+                }
+                .map_err(at(key.span))
+            }
+            Kind::Binary(op @ (BinaryOp::BitAnd | BinaryOp::BitOr), sides) => {
+                arith::binary(*op, &self.key(&sides[0])?, &self.key(&sides[1])?).map_err(at(key.span))
+            }
+            _ => self.eval(key),
+        }
     }
 
     fn constant(&self, value: Value) -> Value {
@@ -285,10 +382,11 @@ impl<'a> Evaluator<'a> {
             && let Some(b) = self.float_or_literal(second)
             && let Some(held) = self.compare_floats(a, *op, b)
         {
+            self.support = Support::Absolute;
             return Ok(held);
         }
         let (mut left, mut right) = self.pair(first, &rest[0].1)?;
-        let mut left_span = first.span;
+        let (mut left_side, mut support) = (first, Support::Empty);
         for (place, (op, side)) in rest.iter().enumerate() {
             if place > 0 {
                 left = std::mem::replace(&mut right, self.eval(side)?);
@@ -303,16 +401,18 @@ impl<'a> Evaluator<'a> {
                     .and_then(|()| {
                         compare((&left, *op, &right), stance, &self.tolerance, self.doubt.as_mut())
                     })
-                    .map_err(at(left_span.to(side.span)))?,
+                    .map_err(at(left_side.span.to(side.span)))?,
             };
             if let Some(comparisons) = &mut self.comparisons {
-                let (values, spans) = ([left.clone(), right.clone()], [left_span, side.span]);
+                let (values, spans) = ([left.clone(), right.clone()], [left_side.span, side.span]);
                 comparisons.push(Sides { values, spans, op: *op, stance, held });
             }
+            support = support.max(support_of([(left_side, &left), (side, &right)], *op));
+            self.support = support;
             if !held {
                 return Ok(false);
             }
-            left_span = side.span;
+            left_side = side;
         }
         Ok(true)
     }
@@ -356,7 +456,10 @@ impl<'a> Evaluator<'a> {
             return self.quantify(it, builtin.name == "any").map(Value::Bool);
         }
         let (positional, named) = call.args.split_at(call.positional_count());
-        let positional = self.all(positional)?;
+        let mut positional = self.all(positional)?;
+        if let Some(subject) = positional.first_mut() {
+            *subject = std::mem::take(subject).into_operand();
+        }
         let mut keywords = Vec::new();
         for ((name, _), arg) in call.keywords.iter().zip(named) {
             let value = match &arg.kind {
@@ -365,8 +468,14 @@ impl<'a> Evaluator<'a> {
             };
             keywords.push((name.as_str(), value));
         }
-        let arguments =
-            Arguments { positional: &positional, keywords: &keywords, bounded: self.doubt.is_some() };
+        let arguments = Arguments {
+            positional: &positional,
+            keywords: &keywords,
+            is_method: call.is_method,
+            bounded: self.doubt.is_some(),
+        };
+        self.support =
+            if builtin.is_settled_by_emptiness(&positional) { Support::Empty } else { Support::Absolute };
         let visited =
             if builtin.name == "len" { 0 } else { positional.iter().filter_map(Value::length).sum() };
         let result = self.steps.spend(visited).and_then(|()| builtin.apply(&arguments));
@@ -408,10 +517,13 @@ impl<'a> Evaluator<'a> {
 
     /// `any` stops at the first true element and `all` at the first false: the `decisive` one.
     fn quantify(&mut self, it: &Comprehension, decisive: bool) -> Outcome<bool> {
-        let mut siblings = Siblings::default();
+        let (mut siblings, mut support) = (Siblings::default(), Support::Empty);
         let finished = self.iterate(&it.clauses, &mut siblings, &mut |this, siblings| {
-            Ok(siblings.take(this.test(&it.element), this.host)? != Some(decisive))
+            let held = siblings.take(this.test(&it.element), this.host)?;
+            support = support.max(this.support);
+            Ok(held != Some(decisive))
         });
+        self.support = support;
         // An element after one that waits may never be reached, so it cannot discard the group yet.
         siblings.finish(())?;
         Ok(finished? != decisive)
@@ -441,6 +553,26 @@ impl<'a> Evaluator<'a> {
         }
         Ok(true)
     }
+}
+
+#[inline]
+fn support_of(sides: [(&Expr, &Value); 2], op: CompareOp) -> Support {
+    let is_written_out = |side: &Expr| match &side.kind {
+        Kind::List(items) | Kind::Record(items) => items.is_empty(),
+        Kind::Call(call) => call.args.is_empty() && matches!(call.callee, Callee::Builtin(_)),
+        kind => matches!(kind, Kind::Literal(_)),
+    };
+    let [(_, left), (_, right)] = sides;
+    let is_empty_set = |side: &Value| matches!(side, Value::Set(_) | Value::View(_)) && side.is_nothing();
+    let is_empty = match op {
+        CompareOp::NotIn => right.is_nothing(),
+        _ if sides.iter().any(|side| is_written_out(side.0)) => return Support::Absolute,
+        CompareOp::In => left.as_text() == Some(""),
+        CompareOp::Le if is_empty_set(left) => true,
+        CompareOp::Ge if is_empty_set(right) => true,
+        _ => left.is_nothing() && right.is_nothing(),
+    };
+    if is_empty { Support::Empty } else { Support::Relative }
 }
 
 fn record<'v>(pairs: impl Iterator<Item = &'v [Value]>) -> Value {

@@ -21,6 +21,8 @@ impl Serialize for Readable<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Value::Int(n) => out.serialize_i64(*n),
+            Value::Member(member) => out.serialize_str(&member.0),
+            Value::Fraction(number) => Value::Float(super::fraction::to_float(number)).serialize(out),
             Value::Big(n) => RawValue::from_string(n.to_string()).map_err(S::Error::custom)?.serialize(out),
             Value::Record(fields) if has_plain_keys(fields) => {
                 out.collect_map(fields.iter().map(|(key, value)| (&key.0, Readable(value))))
@@ -63,6 +65,40 @@ pub fn from_plain(json: &serde_json::Value) -> Value {
     }
 }
 
+/// As [`from_plain`], from text, in which an integer may have any length.
+pub fn parse_plain(text: &str) -> serde_json::Result<Value> {
+    fn exact(json: &serde_json::Value, text: &str) -> serde_json::Result<Value> {
+        use serde_json::Value as Json;
+        Ok(match json {
+            _ if !has_long_number(text) => from_plain(json),
+            Json::Array(items) => {
+                let texts: Vec<&RawValue> = serde_json::from_str(text)?;
+                Value::List(
+                    items
+                        .iter()
+                        .zip(texts)
+                        .map(|(item, text)| exact(item, text.get()))
+                        .collect::<Result<_, _>>()?,
+                )
+            }
+            Json::Object(fields) => {
+                let texts: indexmap::IndexMap<String, &RawValue> = serde_json::from_str(text)?;
+                let field = |((key, it), text): ((&String, &Json), &&RawValue)| {
+                    Ok((key.as_str().into(), exact(it, text.get())?))
+                };
+                Value::record(fields.iter().zip(texts.values()).map(field).collect::<Result<Vec<_>, _>>()?)
+            }
+            _ => text.trim().parse::<BigInt>().map_or_else(|_| from_plain(json), Value::from),
+        })
+    }
+    exact(&serde_json::from_str(text)?, text)
+}
+
+/// Whether the text may have an integer that the JSON library would round to a float.
+pub fn has_long_number(text: &str) -> bool {
+    text.as_bytes().split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() >= 19)
+}
+
 /// An array's numbers as plain nested lists.
 struct Nested<'a>(&'a Value);
 
@@ -95,11 +131,12 @@ impl Serialize for Value {
             Self::Float(x) if x.is_finite() => out.serialize_f64(*x),
             Self::Float(_) => tagged(out, "$float", &self.to_string()),
             Self::Decimal(_) => tagged(out, "$decimal", &self.to_python_str()),
+            Self::Fraction(_) => tagged(out, "$fraction", &self.to_python_str()),
             Self::Date(_) => tagged(out, "$date", &self.to_python_str()),
             Self::Array(array) => tagged(out, "$array", &(&*array.dtype, Nested(self))),
             Self::Text(text) => out.serialize_str(text),
             Self::Bytes(bytes) => tagged(out, "$bytes", &hex::encode(bytes)),
-            Self::List(items) => out.collect_seq(items.iter()),
+            Self::List(items) | Self::View(items) => out.collect_seq(items.iter()),
             Self::Row(row) => out.collect_seq(&row.items),
             Self::Set(items) => tagged(out, "$set", &items.iter().map(|key| &key.0).collect::<Vec<_>>()),
             Self::Record(fields) => {
@@ -110,7 +147,7 @@ impl Serialize for Value {
                     tagged(out, "$map", &pairs.collect::<Vec<_>>())
                 }
             }
-            Self::Bounded(number, _) => number.serialize(out),
+            Self::Bounded(..) | Self::Member(_) => self.bare().serialize(out),
         }
     }
 }
@@ -187,6 +224,11 @@ fn untag(tag: &str, content: &Value) -> Option<Value> {
             digits.parse::<BigInt>().ok()?.into()
         }
         "$decimal" => super::decimal::parse(content.as_text()?)?.into(),
+        "$fraction" => super::fraction::parse(content.as_text()?)?.into(),
+        "$member" => {
+            let [Value::Text(name), value] = content.as_list()? else { return None };
+            Value::Member(Arc::new((name.clone(), value.bare().clone())))
+        }
         "$date" => Value::Date(content.as_text()?.parse().ok()?),
         "$array" => content.as_list()?.get(1)?.to_array(&content.as_list()?[0].as_text()?.into()),
         "$float" => Value::Float(content.as_text()?.parse().ok()?),

@@ -3,11 +3,14 @@
 use num_bigint::BigInt;
 use num_traits::Num;
 
+use super::quoted::{self, Prefix, Quoted};
 use super::{Mistake, Span, Value, limits};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {
     Literal(Value),
+    /// An f-string: its template for `format`, and where in it the expression of each field stands.
+    Template(String, Vec<Span>),
     Name(&'a str),
     /// An operator, a bracket or a keyword.
     Symbol(&'a str),
@@ -16,9 +19,9 @@ pub enum Token<'a> {
 
 const KEYWORDS: [&str; 9] = ["and", "or", "not", "in", "is", "if", "else", "for", "lambda"];
 /// Longer symbols come first.
-const SYMBOLS: [&str; 31] = [
-    "**", "//", "==", "!=", "~=", "<=", ">=", "<<", ">>", "+", "-", "*", "/", "%", "<", ">", "(", ")", "[",
-    "]", "{", "}", ",", ":", ".", "=", "|", "&", "^", "~", "@",
+const SYMBOLS: [&str; 32] = [
+    "...", "**", "//", "==", "!=", "~=", "<=", ">=", "<<", ">>", "+", "-", "*", "/", "%", "<", ">", "(", ")",
+    "[", "]", "{", "}", ",", ":", ".", "=", "|", "&", "^", "~", "@",
 ];
 const FOREIGN: [(&str, &str); 12] = [
     ("===", "=="),
@@ -36,12 +39,13 @@ const FOREIGN: [(&str, &str); 12] = [
 ];
 
 pub fn is_identifier(text: &str) -> bool {
-    matches!(tokenize(text).as_deref(), Ok([(Token::Name(name), _), _]) if *name == text)
+    matches!(tokenize(text, 0).as_deref(), Ok([(Token::Name(name), _), _]) if *name == text)
 }
 
-pub fn tokenize(text: &str) -> Result<Vec<(Token<'_>, Span)>, Mistake> {
+/// The tokens of `text` from the offset `from` on. Those in an f-string's fields are left to the parser.
+pub fn tokenize(text: &str, from: usize) -> Result<Vec<(Token<'_>, Span)>, Mistake> {
     let mut tokens = Vec::new();
-    let mut rest = text;
+    let mut rest = &text[from..];
     loop {
         rest = rest.trim_start();
         if rest.starts_with('#') {
@@ -72,14 +76,12 @@ fn next_token(text: &str) -> Result<(Token<'_>, usize), Mistake> {
         return number(text).map(|(value, length)| (Token::Literal(value), length));
     }
     let word = &text[..word_length(text)];
-    if text[word.len()..].starts_with(['"', '\'']) {
-        if matches!(word, "" | "r" | "b") {
-            return string(text, word).map(|(value, length)| (Token::Literal(value), length));
-        }
-        if word == "f" {
-            let mistake = Mistake::new(Span::new(0, 2), "f-strings are not part of the language");
-            return Err(mistake.help("join the parts with `+` and `str(...)`".to_string()));
-        }
+    if let Some(prefix) = Prefix::of(word).filter(|_| text[word.len()..].starts_with(['"', '\''])) {
+        let (content, length) = quoted::read(text, prefix)?;
+        return Ok(match content {
+            Quoted::Plain(value) => (Token::Literal(value), length),
+            Quoted::Template(template, fields) => (Token::Template(template, fields), length),
+        });
     }
     let token = match word {
         "" => return symbol(text).map(|symbol| (Token::Symbol(symbol), symbol.len())),
@@ -135,43 +137,4 @@ fn number(text: &str) -> Result<(Value, usize), Mistake> {
         None => Err(Mistake::new(span, format!("`{}` is not a number", &text[..length]))
             .help("a product needs its `*`, as in `2 * x`".to_string())),
     }
-}
-
-fn string(text: &str, prefix: &str) -> Result<(Value, usize), Mistake> {
-    let mut chars = text.char_indices().skip(prefix.len());
-    let mark = chars.next().map(|(_, c)| c);
-    let mut content = String::new();
-    while let Some((at, c)) = chars.next() {
-        if Some(c) == mark {
-            if prefix != "b" {
-                return Ok((content.into(), at + 1));
-            }
-            let bytes: Result<Vec<u8>, _> = content.chars().map(u8::try_from).collect();
-            let bytes = bytes.map_err(|_| Mistake::new(Span::new(0, at + 1), "bytes go up to \\xff"))?;
-            return Ok((Value::Bytes(bytes.into()), at + 1));
-        }
-        if c != '\\' {
-            content.push(c);
-            continue;
-        }
-        let Some((_, escape)) = chars.next() else { break };
-        match escape {
-            _ if prefix == "r" => content.extend([c, escape]),
-            'n' => content.push('\n'),
-            'r' => content.push('\r'),
-            't' => content.push('\t'),
-            '0' => content.push('\0'),
-            '\\' | '"' | '\'' => content.push(escape),
-            'x' | 'u' | 'U' => {
-                let width = [('x', 2), ('u', 4)].iter().find(|w| w.0 == escape).map_or(8, |w| w.1);
-                let digits: String = chars.by_ref().take(width).map(|(_, digit)| digit).collect();
-                let code = u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32);
-                let message = format!("`\\{escape}` needs a character's code in {width} hex digits");
-                content.push(code.ok_or_else(|| Mistake::new(Span::new(at, at + 2), message))?);
-            }
-            // As in Python, so that `"\d+"` works in a pattern.
-            _ => content.extend([c, escape]),
-        }
-    }
-    Err(Mistake::new(Span::new(prefix.len(), prefix.len() + 1), "this text has no closing quote"))
 }

@@ -1,8 +1,8 @@
 //! Tokens to a syntax tree, by precedence climbing over Python's grammar.
 
 use super::ast::{
-    BinaryOp, Binding, Call, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, Stance,
-    UnaryOp, level,
+    BinaryOp, Binding, Call, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, Stance, UnaryOp,
+    level,
 };
 use super::lexer::{Token, tokenize};
 use super::{Expr, Kind, Mistake, Span, Value, limits};
@@ -10,15 +10,11 @@ use super::{Expr, Kind, Mistake, Span, Value, limits};
 type Parsed<T = Expr> = Result<T, Mistake>;
 
 pub fn parse(text: &str) -> Parsed {
-    let mut parser = Parser { tokens: tokenize(text)?, at: 0, depth: 0, brackets: 0, height: 0 };
-    let expr = parser.expression()?;
-    match parser.peek() {
-        Token::End => Ok(expr),
-        _ => Err(parser.unexpected("an operator")),
-    }
+    Parser { text, tokens: tokenize(text, 0)?, at: 0, depth: 0, brackets: 0, height: 0 }.whole()
 }
 
 struct Parser<'a> {
+    text: &'a str,
     tokens: Vec<(Token<'a>, Span)>,
     at: usize,
     depth: usize,
@@ -28,6 +24,14 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn whole(&mut self) -> Parsed {
+        let expr = self.expression()?;
+        match self.peek() {
+            Token::End => Ok(expr),
+            _ => Err(self.unexpected("an operator")),
+        }
+    }
+
     fn peek(&self) -> &Token<'a> {
         &self.tokens[self.at].0
     }
@@ -64,6 +68,7 @@ impl<'a> Parser<'a> {
         let found = match self.peek() {
             Token::End => "the end".to_string(),
             Token::Literal(value) => format!("`{}`", value.abridged(30)),
+            Token::Template(..) => "an f-string".to_string(),
             Token::Name(text) | Token::Symbol(text) => format!("`{text}`"),
         };
         Mistake::new(self.span(), format!("expected {expected}, found {found}"))
@@ -190,28 +195,53 @@ impl<'a> Parser<'a> {
         Ok(content)
     }
 
-    /// `a[i, j]` is `a[i][j]`, and `a[:, j]` is `a.T[j].T`.
     fn subscript(&mut self, subject: Expr) -> Parsed<Kind> {
-        let start = subject.span;
+        let first = self.axis()?;
+        match first.kind {
+            Kind::Ellipsis => {}
+            _ if self.sees(",") => {}
+            Kind::Range(parts) => {
+                let [start, stop, step] = *parts;
+                return Ok(Kind::Slice(Box::new([subject, start, stop, step])));
+            }
+            _ => return Ok(Kind::Index(Box::new([subject, first]))),
+        }
+        let mut parts = vec![subject, first];
+        self.after_commas("]", |parser| parser.axis().map(|axis| parts.push(axis)))?;
+        Ok(Kind::Pick(parts))
+    }
+
+    fn axis(&mut self) -> Parsed {
+        let start = self.span();
+        if self.eat("...") {
+            return self.node(start, Kind::Ellipsis);
+        }
         let first = if self.sees(":") { self.slice_part()? } else { self.expression()? };
         if !self.eat(":") {
-            let index = Kind::Index(Box::new([subject, first]));
-            return if self.eat(",") {
-                self.node(start, index).and_then(|row| self.subscript(row))
-            } else {
-                Ok(index)
-            };
+            return Ok(first);
         }
         let stop = self.slice_part()?;
         self.eat(":");
-        let slice = Kind::Slice(Box::new([subject, first, stop, self.slice_part()?]));
-        if !self.eat(",") {
-            return Ok(slice);
+        let range = Kind::Range(Box::new([first, stop, self.slice_part()?]));
+        self.node(start, range)
+    }
+
+    /// `f"a{x:.2f}"` is `"a{:.2f}".format(x)`.
+    fn template(&mut self, template: String, fields: &[Span]) -> Parsed<Kind> {
+        let span = self.span();
+        if self.brackets >= limits::NESTING {
+            return Err(self.too_deep("brackets", limits::NESTING));
         }
-        let rows = self.node(start, slice)?;
-        let columns = self.node(start, Kind::Field(Box::new(rows), "T".into()))?;
-        let chosen = self.subscript(columns)?;
-        Ok(Kind::Field(Box::new(self.node(start, chosen)?), "T".into()))
+        let mut args = vec![Expr { kind: Kind::Literal(template.into()), span }];
+        for field in fields {
+            let text = &self.text[..span.start + field.end];
+            let tokens = tokenize(text, span.start + field.start)?;
+            let mut inner = Parser { text, tokens, at: 0, brackets: self.brackets + 1, ..*self };
+            args.push(inner.whole()?);
+            self.height = inner.height;
+        }
+        self.at += 1;
+        Ok(Kind::Call(Box::new(Call { is_method: true, ..Call::new("format", span, args) })))
     }
 
     fn slice_part(&mut self) -> Parsed {
@@ -224,10 +254,16 @@ impl<'a> Parser<'a> {
     fn atom(&mut self) -> Parsed {
         let start = self.span();
         let kind = match self.peek().clone() {
-            Token::Literal(value) => {
+            Token::Literal(mut value) => {
                 self.at += 1;
+                // Texts side by side are one text.
+                while let (Value::Text(own), Token::Literal(Value::Text(next))) = (&value, self.peek()) {
+                    value = format!("{own}{next}").into();
+                    self.at += 1;
+                }
                 Kind::Literal(value)
             }
+            Token::Template(template, fields) => self.template(template, &fields)?,
             Token::Name(_) => match self.name()? {
                 (name, span) if self.sees("(") => self.call(name, span, None)?,
                 (name, _) => Kind::Name(name, Binding::Unbound),
@@ -245,9 +281,10 @@ impl<'a> Parser<'a> {
             Token::Symbol("{") => self.bracketed("}", Self::braces)?,
             Token::Symbol("lambda") => {
                 self.at += 1;
-                let (name, _) = self.name()?;
+                let mut names = vec![self.name()?.0];
+                self.after_commas(":", |parser| parser.name().map(|(name, _)| names.push(name)))?;
                 self.expect(":")?;
-                Kind::Lambda(name, Box::new(self.expression()?))
+                Kind::Lambda(names, Box::new(self.expression()?))
             }
             _ => return Err(self.unexpected("a value")),
         };
@@ -295,6 +332,10 @@ impl<'a> Parser<'a> {
         if self.sees("}") {
             return Ok(Kind::Record(Vec::new()));
         }
+        if self.sees("**") {
+            let first = self.field()?;
+            return self.more_fields(first.into());
+        }
         let first = self.item()?;
         if self.sees("for") {
             return self.comprehension(first, Collection::Set);
@@ -303,17 +344,36 @@ impl<'a> Parser<'a> {
             return self.more_items(first, "}").map(Kind::Set);
         }
         let start = first.span;
-        let mut parts = vec![first, self.expression()?];
+        let parts = vec![first, self.expression()?];
         if self.sees("for") {
             let pair = self.node(start, Kind::List(parts))?;
             return self.comprehension(pair, Collection::Record);
         }
-        self.after_commas("}", |parser| {
-            parts.push(parser.expression()?);
-            parser.expect(":")?;
-            parser.expression().map(|value| parts.push(value))
-        })?;
+        self.more_fields(parts)
+    }
+
+    fn more_fields(&mut self, mut parts: Vec<Expr>) -> Parsed<Kind> {
+        self.after_commas("}", |parser| parser.field().map(|field| parts.extend(field)))?;
         Ok(Kind::Record(parts))
+    }
+
+    fn field(&mut self) -> Parsed<[Expr; 2]> {
+        if let Some(spread) = self.spread()? {
+            let span = spread.span;
+            return Ok([spread, Expr { kind: Kind::Literal(Value::None), span }]);
+        }
+        let key = self.expression()?;
+        self.expect(":")?;
+        Ok([key, self.expression()?])
+    }
+
+    fn spread(&mut self) -> Parsed<Option<Expr>> {
+        let start = self.span();
+        if !self.eat("**") {
+            return Ok(None);
+        }
+        let fields = self.above(level::COMPARE + 1)?;
+        self.node(start, Kind::Spread(Box::new(fields))).map(Some)
     }
 
     fn comprehension(&mut self, element: Expr, collection: Collection) -> Parsed<Kind> {
@@ -355,8 +415,7 @@ impl<'a> Parser<'a> {
 
     fn call(&mut self, name: String, name_span: Span, receiver: Option<Expr>) -> Parsed<Kind> {
         let (is_method, args) = (receiver.is_some(), receiver.into_iter().collect());
-        let mut call =
-            Call { name, name_span, is_method, args, keywords: Vec::new(), callee: Callee::Unbound };
+        let mut call = Call { is_method, ..Call::new(name, name_span, args) };
         self.bracketed(")", |parser| {
             if !parser.sees(")") {
                 parser.argument(&mut call)?;
@@ -376,6 +435,11 @@ impl<'a> Parser<'a> {
             self.at += 1;
             call.keywords.push((keyword, span));
             call.args.push(self.expression()?);
+            return Ok(());
+        }
+        if let Some(spread) = self.spread()? {
+            call.keywords.push((String::new(), spread.span));
+            call.args.push(spread);
             return Ok(());
         }
         let mut argument = self.item()?;

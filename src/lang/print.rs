@@ -74,29 +74,44 @@ impl Display for Expr {
             }
             Kind::List(items) => enclose(out, "[", items.iter(), "]", |out, item| item.fmt(out)),
             Kind::Set(items) => enclose(out, "{", items.iter(), "}", |out, item| item.fmt(out)),
-            Kind::Record(parts) => {
-                enclose(out, "{", parts.chunks(2), "}", |out, pair| write!(out, "{}: {}", pair[0], pair[1]))
-            }
+            Kind::Record(parts) => enclose(out, "{", parts.chunks(2), "}", |out, pair| match pair[0].kind {
+                Kind::Spread(_) => pair[0].fmt(out),
+                _ => write!(out, "{}: {}", pair[0], pair[1]),
+            }),
             Kind::Field(subject, name) => write!(out, "{}.{name}", subject.receiver()),
             Kind::Index(parts) => write!(out, "{}[{}]", parts[0].above(level::ATOM), parts[1]),
-            Kind::Slice(parts) => {
-                let [start, stop, step] = [1, 2, 3].map(|at| match &parts[at].kind {
-                    Kind::Literal(Value::None) => String::new(),
-                    _ => parts[at].to_string(),
-                });
-                let colon = if step.is_empty() { "" } else { ":" };
-                write!(out, "{}[{start}:{stop}{colon}{step}]", parts[0].above(level::ATOM))
+            Kind::Slice(parts) => write!(out, "{}[{}]", parts[0].above(level::ATOM), range(&parts[1..])),
+            Kind::Pick(parts) => {
+                parts[0].above(level::ATOM).fmt(out)?;
+                enclose(
+                    out,
+                    "[",
+                    parts[1..].iter(),
+                    if parts.len() == 2 { ",]" } else { "]" },
+                    |out, axis| axis.fmt(out),
+                )
             }
+            Kind::Range(parts) => out.write_str(&range(&parts[..])),
+            Kind::Ellipsis => out.write_str("..."),
             Kind::Call(call) => call.fmt(out),
             Kind::Comprehension(it) => match it.collection {
                 Collection::List => write!(out, "[{it}]"),
                 Collection::Generator => write!(out, "({it})"),
                 Collection::Set | Collection::Record => write!(out, "{{{it}}}"),
             },
-            Kind::Lambda(name, body) => write!(out, "lambda {name}: {body}"),
+            Kind::Lambda(names, body) => write!(out, "lambda {}: {body}", names.join(", ")),
+            Kind::Spread(fields) => write!(out, "**{}", fields.above(level::COMPARE + 1)),
             Kind::Star(items) => write!(out, "*{}", items.above(level::COMPARE + 1)),
         }
     }
+}
+
+fn range(parts: &[Expr]) -> String {
+    let [start, stop, step] = [0, 1, 2].map(|at| match &parts[at].kind {
+        Kind::Literal(Value::None) => String::new(),
+        _ => parts[at].to_string(),
+    });
+    format!("{start}:{stop}{}{step}", if step.is_empty() { "" } else { ":" })
 }
 
 impl Display for Call {
@@ -109,6 +124,7 @@ impl Display for Call {
         let args = self.args.iter().enumerate().skip(receivers);
         enclose(out, "(", args, ")", |out, (at, arg)| {
             match (at.checked_sub(self.positional_count()), &arg.kind) {
+                (_, Kind::Spread(_)) => arg.fmt(out),
                 (Some(keyword), _) => write!(out, "{}={arg}", self.keywords[keyword].0),
                 (_, Kind::Comprehension(it))
                     if it.collection == Collection::Generator && self.args.len() == receivers + 1 =>

@@ -5,10 +5,13 @@ use std::f64::consts;
 use super::ast::{BinaryOp, Binding, Call, Callee, Clause, LogicOp, Site, Stance, UnaryOp};
 use super::builtins::{self, Builtin};
 use super::suggest::{closest_or_all, did_you_mean};
-use super::{Evaluator, Expr, Kind, Mistake, NoCalls, Span, Stop};
+use super::{Evaluator, Expr, Kind, Mistake, NoCalls, Span, Stop, desugar};
 
 const CONSTANTS: [(&str, f64); 5] =
     [("pi", consts::PI), ("e", consts::E), ("tau", consts::TAU), ("inf", f64::INFINITY), ("nan", f64::NAN)];
+
+/// What Python writes before a built-in's name, as in `math.sqrt(x)` and `str.lower(s)`.
+const MODULES: [&str; 8] = ["math", "unicodedata", "decimal", "fractions", "str", "bytes", "dict", "set"];
 
 /// One of the spec's functions, as far as the language knows it.
 #[derive(Clone, Debug)]
@@ -39,15 +42,41 @@ pub fn resolve(expr: &mut Expr, scope: Scope<'_>, stance: Stance) -> Vec<Mistake
 
 /// The names that `expr` reads and does not bind itself, in order of first use.
 pub fn free_names(expr: &Expr) -> Vec<String> {
-    let mut bound = expr.clone();
-    resolve(&mut bound, Scope::default(), Stance::Neutral);
-    let mut names = indexmap::IndexSet::new();
-    bound.walk(&mut |expr| {
-        if let Kind::Name(name, Binding::Unbound | Binding::Constant(_)) = &expr.kind {
-            names.insert(name.clone());
+    fn gather(expr: &Expr, locals: &mut Vec<String>, names: &mut indexmap::IndexSet<String>) {
+        let outer = locals.len();
+        match &expr.kind {
+            Kind::Name(name, _) => names.extend((!locals.contains(name)).then(|| name.clone())),
+            Kind::Lambda(own, body) => {
+                locals.extend(own.iter().cloned());
+                gather(body, locals, names);
+            }
+            Kind::Comprehension(it) => {
+                let mut in_clauses = indexmap::IndexSet::new();
+                for clause in &it.clauses {
+                    let (Clause::For(_, part) | Clause::If(part)) = clause;
+                    gather(part, locals, &mut in_clauses);
+                    if let Clause::For(pattern, _) = clause {
+                        pattern.push_names(locals);
+                    }
+                }
+                gather(&it.element, locals, names);
+                names.extend(in_clauses);
+            }
+            _ => expr.children().into_iter().for_each(|child| gather(child, locals, names)),
         }
-    });
+        locals.truncate(outer);
+    }
+    let mut names = indexmap::IndexSet::new();
+    gather(expr, &mut Vec::new(), &mut names);
     names.into_iter().collect()
+}
+
+/// The names that `call` may call: those that it passes as functions, then its own.
+pub fn called_names(call: &Call) -> impl Iterator<Item = &str> {
+    let passed = call.args.iter().enumerate().filter(|(at, _)| desugar::takes_function(call, *at));
+    let passed =
+        passed.filter_map(|(_, arg)| if let Kind::Name(name, _) = &arg.kind { Some(name) } else { None });
+    passed.chain((!call.is_method).then_some(&call.name)).map(String::as_str)
 }
 
 struct Resolver<'a> {
@@ -59,10 +88,17 @@ struct Resolver<'a> {
 impl Resolver<'_> {
     fn visit(&mut self, expr: &mut Expr, stance: Stance) {
         let span = expr.span;
-        if let Kind::Field(subject, name) = &expr.kind
-            && self.is_math_module(subject)
-        {
-            expr.kind = Kind::Name(name.clone(), Binding::Unbound);
+        match &expr.kind {
+            Kind::Field(subject, name) if self.is_module(subject) => {
+                expr.kind = Kind::Name(name.clone(), Binding::Unbound);
+            }
+            Kind::Call(call) if !call.is_method && self.function(&call.name).is_none() => {
+                match desugar::call(call, span) {
+                    Ok(plain) => plain.into_iter().for_each(|kind| expr.kind = kind),
+                    Err(mistake) => return self.mistakes.push(mistake),
+                }
+            }
+            _ => {}
         }
         match &mut expr.kind {
             Kind::Name(name, binding) => match self.lookup(name) {
@@ -78,6 +114,7 @@ impl Resolver<'_> {
                 parts.iter_mut().zip(stances).for_each(|(part, stance)| self.visit(part, stance));
             }
             Kind::List(items) | Kind::Set(items) => items.iter_mut().for_each(|item| self.item(item, stance)),
+            Kind::Record(parts) => parts.iter_mut().for_each(|part| self.field(part)),
             Kind::Call(call) => self.call(call, stance),
             Kind::Comprehension(it) => {
                 let outer = self.locals.len();
@@ -92,8 +129,9 @@ impl Resolver<'_> {
                 self.locals.truncate(outer);
             }
             Kind::Lambda(..) => {
-                self.report(span, "`lambda` is only for the `key=` of sorted, min and max", None)
+                self.report(span, "`lambda` is only for `map`, `filter` and `key=`", None)
             }
+            Kind::Spread(_) => self.report(span, "`**` spreads a record only inside a record or `dict`, or as the last argument of a function with `params`", None),
             Kind::Star(_) => self.report(span, "`*` spreads a list only inside a list or a call", None),
             kind => {
                 if let Kind::Compare(.., own) = kind {
@@ -112,6 +150,13 @@ impl Resolver<'_> {
         match &mut item.kind {
             Kind::Star(items) => self.visit(items, stance),
             _ => self.visit(item, stance),
+        }
+    }
+
+    fn field(&mut self, part: &mut Expr) {
+        match &mut part.kind {
+            Kind::Spread(fields) => self.visit(fields, Stance::Neutral),
+            _ => self.visit(part, Stance::Neutral),
         }
     }
 
@@ -140,8 +185,8 @@ impl Resolver<'_> {
             .or_else(constant)
     }
 
-    fn is_math_module(&self, expr: &Expr) -> bool {
-        matches!(&expr.kind, Kind::Name(name, _) if name == "math" && self.lookup(name).is_none())
+    fn is_module(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, Kind::Name(name, _) if MODULES.contains(&name.as_str()) && self.lookup(name).is_none())
     }
 
     fn function(&self, name: &str) -> Option<usize> {
@@ -152,6 +197,9 @@ impl Resolver<'_> {
         let own = [&self.locals[..], self.scope.lets, self.scope.variables].into_iter().flatten();
         let known: Vec<&str> = own.map(String::as_str).chain(["True", "False", "None", "pi"]).collect();
         let help = match name {
+            "np" | "numpy" => {
+                Some("arrays have built-ins and methods: `sqrt(a)`, `a.sum(axis=0)`".to_string())
+            }
             "null" | "undefined" | "nil" => Some("write `None`".to_string()),
             _ if self.function(name).is_some() => {
                 Some(format!("`{name}` is a function: call it, `{name}(...)`"))
@@ -164,9 +212,9 @@ impl Resolver<'_> {
     }
 
     fn call(&mut self, call: &mut Call, stance: Stance) {
-        let from_math = call.is_method && self.is_math_module(&call.args[0]);
+        let is_prefixed = call.is_method && self.is_module(&call.args[0]);
         let function = self.function(&call.name).filter(|_| !call.is_method);
-        if from_math {
+        if is_prefixed {
             call.args.remove(0);
             call.is_method = false;
         }
@@ -185,42 +233,32 @@ impl Resolver<'_> {
         }
         let is_builtin = function.is_none();
         let passes_stance = is_builtin && matches!(call.name.as_str(), "all" | "any");
-        let positional = call.positional_count();
-        for (at, arg) in call.args.iter_mut().enumerate() {
-            if is_builtin && at >= positional && call.keywords[at - positional].0 == "key" {
-                self.key(arg);
+        for at in 0..call.args.len() {
+            if is_builtin && desugar::takes_function(call, at) {
+                self.key(&mut call.args[at]);
             } else {
-                self.item(arg, if passes_stance { stance } else { Stance::Neutral });
+                self.item(&mut call.args[at], if passes_stance { stance } else { Stance::Neutral });
             }
         }
     }
 
     fn key(&mut self, key: &mut Expr) {
-        // `key=abs` is `key=lambda item: abs(item)`.
-        if let Kind::Name(name, _) = &key.kind {
-            let item = Expr { kind: Kind::Name("item".into(), Binding::Unbound), span: key.span };
-            let call = Call {
-                name: name.clone(),
-                name_span: key.span,
-                is_method: false,
-                args: vec![item],
-                keywords: Vec::new(),
-                callee: Callee::Unbound,
-            };
-            let body = Expr { kind: Kind::Call(Box::new(call)), span: key.span };
-            key.kind = Kind::Lambda("item".into(), Box::new(body));
-        }
-        let Kind::Lambda(name, body) = &mut key.kind else {
-            return self.report(key.span, "`key` takes a function's name or a `lambda`", None);
+        let Some((names, mut body)) = desugar::as_lambda(key, 1) else {
+            return self.report(
+                key.span,
+                "`key` takes a function's name or a `lambda` of one argument",
+                None,
+            );
         };
-        self.locals.push(name.clone());
-        self.visit(body, Stance::Neutral);
+        self.locals.push(names[0].clone());
+        self.visit(&mut body, Stance::Neutral);
         self.locals.pop();
+        key.kind = Kind::Lambda(names, Box::new(body));
     }
 
     fn check_builtin_arguments(&mut self, call: &Call, builtin: &Builtin) {
         for (keyword, span) in &call.keywords {
-            if !builtin.keywords.contains(&keyword.as_str()) {
+            if !builtin.takes_keyword(keyword) {
                 let help = closest_or_all(keyword, "keywords", builtin.keywords.iter().copied());
                 self.report(*span, format!("`{}` has no keyword `{keyword}`", call.name), help);
             }
@@ -234,6 +272,7 @@ impl Resolver<'_> {
 
     fn match_parameters(&mut self, call: &mut Call, function: usize) -> Vec<usize> {
         let Signature { params, omissible, .. } = &self.scope.functions[function];
+        params.iter().for_each(|params| desugar::spread_keywords(call, params));
         for name in params.iter().flatten().skip(call.positional_count()).filter(|it| omissible.contains(it))
         {
             if !has_star(call) && call.keywords.iter().all(|(keyword, _)| keyword != name) {

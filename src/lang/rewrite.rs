@@ -46,8 +46,8 @@ impl Expr {
                     }
                 }
             },
-            Kind::Lambda(name, body) => {
-                declare(name, &mut locals);
+            Kind::Lambda(names, body) => {
+                names.iter_mut().for_each(|name| declare(name, &mut locals));
                 body.substitute(holes, incoming, &locals);
             }
             Kind::Comprehension(it) => {

@@ -10,6 +10,7 @@ use num_traits::ToPrimitive;
 
 use super::array::Array;
 use super::decimal::BigDecimal;
+use super::fraction::Fraction;
 use super::{Fallible, Fault, compare};
 
 pub type Record = IndexMap<Key, Value>;
@@ -26,14 +27,19 @@ pub enum Value {
     /// An integer that does not fit `Int`.
     Big(Arc<BigInt>),
     Decimal(Arc<BigDecimal>),
+    Fraction(Arc<Fraction>),
     Date(jiff::civil::Date),
     Text(Arc<str>),
     Bytes(Arc<[u8]>),
     List(Arc<[Value]>),
     Row(Arc<Row>),
+    /// A record's keys or items: a list, but a set beside another view or a set.
+    View(Arc<[Value]>),
     Array(Arc<Array>),
     Record(Arc<Record>),
     Set(Arc<Set>),
+    /// An enum's member that is a number or a text too. It equals its name, and otherwise acts as its value.
+    Member(Arc<(Arc<str>, Value)>),
     /// A number and a bound on its rounding error. Only the second look makes these.
     Bounded(Arc<Value>, f64),
 }
@@ -65,14 +71,15 @@ impl Value {
             Self::Int(_) | Self::Big(_) => "an int",
             Self::Float(_) => "a float",
             Self::Decimal(_) => "a decimal",
+            Self::Fraction(_) => "a fraction",
             Self::Date(_) => "a date",
             Self::Array(_) => "an array",
             Self::Text(_) => "text",
             Self::Bytes(_) => "bytes",
-            Self::List(_) | Self::Row(_) => "a list",
+            Self::List(_) | Self::Row(_) | Self::View(_) => "a list",
             Self::Record(_) => "a record",
             Self::Set(_) => "a set",
-            Self::Bounded(number, _) => number.type_name(),
+            Self::Bounded(..) | Self::Member(_) => self.bare().type_name(),
         }
     }
 
@@ -84,13 +91,27 @@ impl Value {
         }
     }
 
-    /// The number without its rounding bound.
+    /// The number without its rounding bound, or the member without its name.
+    #[inline]
     pub fn bare(&self) -> &Value {
-        if let Self::Bounded(number, _) = self { number } else { self }
+        match self {
+            Self::Bounded(number, _) => number,
+            Self::Member(member) => &member.1,
+            _ => self,
+        }
+    }
+
+    /// What operations act on.
+    #[inline]
+    pub fn into_operand(self) -> Value {
+        if let Self::Member(member) = self { member.1.clone() } else { self }
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Int(_) | Self::Float(_) | Self::Big(_) | Self::Decimal(_) | Self::Bounded(..))
+        matches!(
+            self.bare(),
+            Self::Int(_) | Self::Float(_) | Self::Big(_) | Self::Decimal(_) | Self::Fraction(_)
+        )
     }
 
     pub fn is_float(&self) -> bool {
@@ -107,6 +128,7 @@ impl Value {
             Self::Big(n) => n.to_f64(),
             // Through its text, which rounds correctly.
             Self::Decimal(number) => number.to_scientific_notation().parse().ok(),
+            Self::Fraction(number) => Some(super::fraction::to_float(number)),
             _ => None,
         }
     }
@@ -128,15 +150,34 @@ impl Value {
 
     pub fn as_list(&self) -> Option<&[Value]> {
         match self {
-            Self::List(items) => Some(items),
+            Self::List(items) | Self::View(items) => Some(items),
             Self::Row(row) => Some(&row.items),
             Self::Array(array) => Some(&array.items),
             _ => None,
         }
     }
 
+    /// The members of a set or a view.
+    pub fn as_set(&self) -> Option<Cow<'_, Set>> {
+        match self {
+            Self::Set(items) => Some(Cow::Borrowed(items)),
+            Self::View(items) => Some(Cow::Owned(items.iter().cloned().map(Key).collect())),
+            _ => None,
+        }
+    }
+
+    /// `None`, or a text or a collection that is empty.
+    #[inline]
+    pub fn is_nothing(&self) -> bool {
+        match self {
+            Self::None => true,
+            Self::Text(text) => text.is_empty(),
+            _ => self.length() == Some(0),
+        }
+    }
+
     pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self.bare() { Some(text) } else { None }
     }
 
     pub fn number(&self) -> Fallible<f64> {
@@ -155,7 +196,7 @@ impl Value {
     }
 
     pub fn length(&self) -> Option<usize> {
-        match self {
+        match self.bare() {
             Self::Text(text) => Some(text.chars().count()),
             Self::Bytes(bytes) => Some(bytes.len()),
             Self::Record(fields) => Some(fields.len()),
@@ -166,7 +207,7 @@ impl Value {
 
     /// What a `for` over the value visits.
     pub fn items(&self) -> Fallible<Cow<'_, [Value]>> {
-        Ok(match self {
+        Ok(match self.bare() {
             Self::Text(text) => text.chars().map(|c| Value::from(c.to_string())).collect(),
             Self::Bytes(bytes) => bytes.iter().map(|&byte| Value::Int(byte.into())).collect(),
             Self::Record(fields) => fields.keys().map(|key| key.0.clone()).collect(),
@@ -200,6 +241,7 @@ impl Value {
     pub fn map_leaves(&self, change: &mut impl FnMut(&Value) -> Value) -> Value {
         match self {
             Self::List(items) => Self::list(items.iter().map(|item| item.map_leaves(change))),
+            Self::View(items) => Self::View(items.iter().map(|item| item.map_leaves(change)).collect()),
             Self::Array(array) => self.like(array.items.iter().map(|item| item.map_leaves(change))),
             Self::Row(row) => Self::Row(Arc::new(Row {
                 names: row.names.clone(),
@@ -262,7 +304,7 @@ impl Value {
 
     /// The value with every rounding bound removed.
     pub fn without_bounds(&self) -> Value {
-        self.map_leaves(&mut |leaf| leaf.bare().clone())
+        self.map_leaves(&mut |leaf| if let Self::Bounded(number, _) = leaf { number } else { leaf }.clone())
     }
 
     pub fn has_nan(&self) -> bool {
@@ -283,11 +325,13 @@ impl PartialEq for Value {
             (Self::Big(a), Self::Big(b)) => a == b,
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
-            (Self::List(a), Self::List(b)) => a[..] == b[..],
+            (Self::List(a), Self::List(b)) | (Self::View(a), Self::View(b)) => a[..] == b[..],
             (Self::Row(a), Self::Row(b)) => a == b,
             (Self::Array(a), Self::Array(b)) => a == b,
             (Self::Decimal(a), Self::Decimal(b)) => a == b,
+            (Self::Fraction(a), Self::Fraction(b)) => a == b,
             (Self::Date(a), Self::Date(b)) => a == b,
+            (Self::Member(a), Self::Member(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(x, y)| x.0.0 == y.0.0 && x.1 == y.1)
             }
@@ -303,7 +347,7 @@ impl Eq for Value {}
 /// Numbers hash by size alone, so the hash also serves [`Key`], where `1 == 1.0`.
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match self {
+        match self.bare() {
             Self::Text(text) => text.hash(state),
             Self::Date(date) => date.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),

@@ -80,7 +80,7 @@ fn passing_groups(
     groups.retain_mut(|it| {
         matches!(
             it.evaluate(judge.plan.relation, judge.plan.functions),
-            Some(Evaluation::True { trivial: false })
+            Some(Evaluation::True { trivial: false, .. })
         )
     });
     groups.truncate(count);

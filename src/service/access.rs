@@ -86,7 +86,11 @@ impl Access {
                     "`{name}` cannot be sent as a header: it has a character that HTTP does not allow there"
                 ));
             }
-            request.set_header(name, value);
+            if name.eq_ignore_ascii_case("cookie") {
+                request.add_cookies(&value)
+            } else {
+                request.set_header(name, value)
+            }
         }
         self.query
             .iter()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::documents::Documents;
-use super::shape::{Field, Shape, ShapeId};
+use super::shape::{Field, Shape, ShapeId, Style};
 use super::{openapi, wsdl};
 use crate::lang::Value;
 use crate::lang::rewrite::{identifier, unused_name};
@@ -26,6 +26,8 @@ pub struct Schemas {
     pub shapes: Vec<Shape>,
     /// XML types by namespace and name, for a reply's `xsi:type`.
     pub named: HashMap<(String, String), ShapeId>,
+    /// The elements that may stand in for another, by namespace and name.
+    pub substitutes: HashMap<(String, String), ShapeId>,
 }
 
 #[derive(Debug)]
@@ -60,7 +62,20 @@ pub struct Rest {
     pub query: Vec<String>,
     /// The body's media type, if it has a body.
     pub media: Option<String>,
+    /// How a form's fields are written, where the description says.
+    pub styles: Vec<(String, Style)>,
     pub answers_json: bool,
+    /// What one way to sign in needs.
+    pub credentials: Vec<Credential>,
+}
+
+/// A header or a query parameter that says who is calling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Credential {
+    pub is_in_query: bool,
+    pub name: String,
+    /// With an environment variable for the secret.
+    pub value: String,
 }
 
 #[derive(Debug, Default)]
@@ -68,6 +83,8 @@ pub struct Soap {
     pub port: String,
     pub is_version_12: bool,
     pub action: String,
+    /// Its WS-Addressing action, if the description asks for those headers.
+    pub addressing: Option<String>,
     /// The element around the inputs, as a namespace and a name.
     pub wrapper: Option<(String, String)>,
     /// Each part's name, and its element.
@@ -145,6 +162,10 @@ impl Operation {
     pub fn soap_headers(&self) -> Vec<&str> {
         let Binding::Soap(soap) = &self.binding else { return Vec::new() };
         soap.headers.iter().map(|it| it.0.as_str()).collect()
+    }
+
+    pub fn credentials(&self) -> &[Credential] {
+        if let Binding::Rest(rest) = &self.binding { &rest.credentials } else { &[] }
     }
 
     pub fn function_name(&self) -> String {

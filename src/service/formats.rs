@@ -47,6 +47,8 @@ impl Scalar {
             "json-pointer" => "(/[a-z]{1,8}){0,3}",
             "byte" | "base64" | "base64Binary" => "([A-Za-z0-9+/]{4}){0,4}",
             "hexBinary" => "([0-9A-F]{2}){0,8}",
+            "int64" | "uint64" => "0|[1-9][0-9]{0,17}",
+            "int32" | "uint32" => "0|[1-9][0-9]{0,8}",
             "language" => "[a-z]{2}",
             "token" | "normalizedString" | "NMTOKEN" | "Name" | "NCName" | "ID" | "IDREF" | "QName" => {
                 "[A-Za-z][A-Za-z0-9]*"

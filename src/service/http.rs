@@ -76,6 +76,16 @@ impl Request {
         self.headers.push((name.into(), value));
     }
 
+    /// Adds to the cookies that it has. One of the same name is replaced.
+    pub fn add_cookies(&mut self, cookies: &str) {
+        let old =
+            self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("cookie")).map_or("", |it| &it.1);
+        let name = |pair: &str| pair.split('=').next().unwrap_or_default().trim().to_string();
+        let is_kept = |pair: &&str| !pair.is_empty() && cookies.split(';').all(|new| name(new) != name(pair));
+        let all: Vec<&str> = old.split(';').map(str::trim).filter(is_kept).chain([cookies]).collect();
+        self.set_header("Cookie", all.join("; "));
+    }
+
     /// Puts `name=value` in the query in place of any other value. Both are encoded here.
     pub fn set_query(&mut self, name: &str, value: &str) {
         let (path, query) = self.url.split_once('?').unwrap_or((&self.url, ""));
@@ -138,9 +148,11 @@ impl Reply {
     }
 
     pub fn text(&self) -> String {
-        let charset =
-            self.header("content-type").and_then(|it| it.split_once("charset=")?.1.split(';').next());
-        decoded(&self.body, charset.map(|name| name.trim_matches(['"', ' '])))
+        let parameters = self.header("content-type").into_iter().flat_map(|it| it.split(';'));
+        let charset = parameters
+            .filter_map(|it| it.split_once('='))
+            .find(|it| it.0.trim().eq_ignore_ascii_case("charset"));
+        decoded(&self.body, charset.map(|(_, name)| name.trim_matches(['"', ' '])))
     }
 
     pub fn retry_after(&self) -> Option<Duration> {
@@ -154,7 +166,7 @@ impl Reply {
     /// The target of the `Link` header's `rel="next"`.
     pub fn next_link(&self) -> Option<&str> {
         static NEXT: LazyLock<regex::Regex> = LazyLock::new(|| {
-            regex::Regex::new(r#"(?i)<([^>]*)>[^<]*;\s*rel\s*=\s*(?:"(?:[^"]* )?next[ "]|next\b)"#)
+            regex::Regex::new(r#"(?i)<([^>]*)>[^<]*;\s*rel\s*=\s*(?:"(?:[^"]* )?next[ "]|next\s*(?:[;,]|$))"#)
                 .expect("the pattern is valid")
         });
         let mut links = self.headers.get_all("link").iter().filter_map(|value| value.to_str().ok());

@@ -19,9 +19,9 @@ mod wsdl;
 mod xml;
 
 pub use access::{Access, Launch, OVERRIDE};
-pub use description::{Description, Operation};
+pub use description::{Credential, Description, Operation};
 pub use documents::is_description;
 pub use domains::Parameters;
 pub use endpoint::{Endpoint, Library, Source};
-pub use reply::{Complaint, Pages, Reading, path_of};
+pub use reply::{Complaint, Format, Pages, Reading, path_of};
 pub use secrets::Secrets;

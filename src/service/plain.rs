@@ -91,7 +91,7 @@ pub fn operation(template: &str, names: &[String]) -> Result<Operation, String> 
         address: (!server.is_empty()).then(|| server.into()),
         inputs,
         listed: Vec::new(),
-        binding: Binding::Rest(Rest { path: path.into(), query, media, answers_json: false }),
+        binding: Binding::Rest(Rest { path: path.into(), query, media, ..Rest::default() }),
         schemas: Arc::new(schemas),
         examples: Vec::new(),
         unsupported: None,

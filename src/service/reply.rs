@@ -8,18 +8,26 @@ use super::http::{Reply, Request};
 use super::shape::spelt;
 use super::{soap, xml};
 use crate::lang::Value;
-use crate::lang::json::from_plain;
+use crate::lang::json::parse_plain;
 
 /// The names of fields, or positions in lists, from the outside in.
 pub type Path = Vec<String>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
+    /// What the spec says that a reply is, whatever its media type.
+    pub format: Option<Format>,
     pub select: Path,
     pub ignore: Vec<Path>,
     pub pages: Option<Pages>,
     /// The most that one call has read.
     pub most_pages: Arc<AtomicUsize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Json,
+    Text,
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +97,7 @@ fn at(value: &Value, path: &[String]) -> Result<Value, String> {
 }
 
 impl Operation {
-    pub fn answer(&self, reply: &Reply) -> Result<Value, Complaint> {
+    pub fn answer(&self, reply: &Reply, format: Option<Format>) -> Result<Value, Complaint> {
         let (media, is_empty) = (reply.media_type(), reply.body.trim_ascii().is_empty());
         let rest = match &self.binding {
             Binding::Rest(rest) => rest,
@@ -104,22 +112,34 @@ impl Operation {
                 };
             }
         };
-        let is_json = media.contains("json");
-        match serde_json::from_str(&reply.text()) {
+        let (is_json, text) = (media.contains("json") || format == Some(Format::Json), reply.text());
+        let is_plain = media == "text/plain" && !is_json && !rest.answers_json;
+        match parse_plain(&text) {
             _ if !reply.is_success() => Err(Complaint::of_status(reply)),
+            _ if format == Some(Format::Text) => Ok(text.into()),
+            _ if ["ndjson", "jsonl", "json-lines", "json-seq"].iter().any(|kind| media.contains(kind)) => {
+                let lines = text.split(['\n', '\x1e']).filter(|line| !line.trim().is_empty());
+                let items = lines.map(parse_plain).collect::<Result<Vec<_>, _>>();
+                items
+                    .map(Value::list)
+                    .map_err(|error| Complaint::malformed(format!("a line is not JSON ({error}): {text}")))
+            }
+            // Servers that name no type for their JSON call it plain text, so a record or a list counts as JSON.
+            Ok(value @ (Value::List(_) | Value::Record(_))) => Ok(value),
+            _ if is_plain && (!is_empty || reply.status == 200 && self.method == "GET") => Ok(text.into()),
             _ if is_empty
                 && (reply.status != 200 || self.method != "GET" || !(is_json || rest.answers_json)) =>
             {
                 Ok(Value::None)
             }
-            Ok(json) => Ok(from_plain(&json)),
+            Ok(value) => Ok(value),
             Err(error) if is_json || rest.answers_json => {
-                Err(Complaint::malformed(format!("it is not JSON ({error}): {}", reply.text())))
+                Err(Complaint::malformed(format!("it is not JSON ({error}): {text}")))
             }
             Err(_) if media.ends_with("xml") => {
-                Ok(xml::untyped(xml::parse(&reply.text()).map_err(Complaint::malformed)?.root_element()))
+                Ok(xml::untyped(xml::parse(&text).map_err(Complaint::malformed)?.root_element()))
             }
-            Err(_) if media.is_empty() || media.starts_with("text/") => Ok(reply.text().into()),
+            Err(_) if media.is_empty() || media.starts_with("text/") => Ok(text.into()),
             Err(_) => Ok(Value::Bytes(reply.body.as_slice().into())),
         }
     }

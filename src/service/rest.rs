@@ -59,8 +59,10 @@ pub fn request(
                 utf8_percent_encode(text, COOKIE).to_string()
             })),
             Place::Header(style) => {
-                let text = joined(value, style, &str::to_string);
-                if !text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || text.trim() != text {
+                let text = joined(value, unescaped(style), &str::to_string);
+                let is_allowed =
+                    |byte: u8| (b' '..=b'~').contains(&byte) || (byte == b'\t' && value.as_list().is_some());
+                if !text.bytes().all(is_allowed) || text.trim() != text {
                     return Err(format!("the header `{}` cannot carry {}", input.name, value.abridged(40)));
                 }
                 request.set_header(&input.name, text);
@@ -87,7 +89,7 @@ pub fn request(
             || Value::record(properties.map(|(input, value)| (input.name.as_str().into(), value.clone()))),
             |it| it.1.clone(),
         );
-        let (media, body) = body(media, &content);
+        let (media, body) = body(media, &content, &rest.styles);
         request.set_header("Content-Type", media);
         request.body = Some(body);
     }
@@ -135,6 +137,17 @@ fn fields(value: &Value) -> Option<impl Iterator<Item = (String, &Value)>> {
     Some(fields.iter().filter(|(_, it)| **it != Value::None).map(|(key, it)| (key.0.to_python_str(), it)))
 }
 
+/// The style for a place that is no URL.
+fn unescaped(style: Style) -> Style {
+    let form = match style.form {
+        Form::Delimited("%20") => Form::Delimited(" "),
+        Form::Delimited("%7C") => Form::Delimited("|"),
+        Form::Delimited("%09") => Form::Delimited("\t"),
+        other => other,
+    };
+    Style { form, ..style }
+}
+
 fn joined(value: &Value, style: Style, encode: &dyn Fn(&str) -> String) -> String {
     let between = match style.form {
         Form::Json => return encode(&serde_json::to_string(&Plain(value)).unwrap_or_default()),
@@ -171,7 +184,8 @@ fn pairs(name: &str, value: &Value, style: Style, encode: &dyn Fn(&str) -> Strin
 }
 
 /// The content type and the bytes.
-fn body(media: &str, content: &Value) -> (String, Vec<u8>) {
+fn body(media: &str, content: &Value, styles: &[(String, Style)]) -> (String, Vec<u8>) {
+    let style = |name: &str| styles.iter().find(|it| it.0 == name).map_or(Style::FORM, |it| it.1);
     let bytes = |value: &Value| {
         if let Value::Bytes(bytes) = value { bytes.to_vec() } else { spelt(value).into_bytes() }
     };
@@ -186,7 +200,7 @@ fn body(media: &str, content: &Value) -> (String, Vec<u8>) {
         return (
             media.into(),
             fields
-                .flat_map(|(name, it)| pairs(&name, it, Style::FORM, &encoded))
+                .flat_map(|(name, it)| pairs(&name, it, style(&name), &encoded))
                 .collect::<Vec<_>>()
                 .join("&")
                 .into(),
@@ -196,6 +210,9 @@ fn body(media: &str, content: &Value) -> (String, Vec<u8>) {
     let boundary = hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(format!("{content:#}"))[..16]);
     let mut body = Vec::new();
     for (name, field) in fields {
+        let as_one = (field.as_list().is_some() && !style(&name).explodes)
+            .then(|| joined(field, unescaped(style(&name)), &str::to_string).into());
+        let field = as_one.as_ref().unwrap_or(field);
         let name = name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
         for value in field.as_list().unwrap_or(std::slice::from_ref(field)) {
             let more = match value {

@@ -55,6 +55,8 @@ pub struct Scalar {
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
     pub pattern: Option<String>,
+    /// In XML, what an empty element or an absent attribute stands for.
+    pub default: Option<String>,
     /// The format's name, for as long as `pattern` is the format's own.
     pub format: String,
 }
@@ -72,6 +74,8 @@ pub struct Field {
     pub is_optional: bool,
     pub place: Place,
     pub branch: Option<Branch>,
+    /// A field that its branch shares with an earlier one, and that it must be written ahead of.
+    pub precedes: Option<String>,
 }
 
 /// A field's part in a choice, of which one branch is sent.
@@ -131,7 +135,7 @@ impl Style {
 
 impl Field {
     pub fn new(name: &str, shape: ShapeId, place: Place) -> Self {
-        Self { name: name.into(), shape, is_optional: false, place, branch: None }
+        Self { name: name.into(), shape, is_optional: false, place, branch: None, precedes: None }
     }
 
     pub fn may_be_absent(&self) -> bool {

@@ -14,6 +14,8 @@ use crate::lang::{Value, decimal};
 const ENVELOPES: [&str; 2] =
     ["http://schemas.xmlsoap.org/soap/envelope/", "http://www.w3.org/2003/05/soap-envelope"];
 
+const ADDRESSING: &str = "http://www.w3.org/2005/08/addressing";
+
 /// Each element declares its namespace as the default, where that is not its parent's.
 struct Writer<'a> {
     shapes: &'a [Shape],
@@ -35,6 +37,9 @@ pub fn request(
         Some((namespace, name)) => writer.complex((namespace, name), "", &inputs)?,
         None => writer.content("", &inputs)?,
     }
+    let action = soap.addressing.as_ref().filter(|_| !header.contains(ADDRESSING));
+    let header = action.map_or(Ok(String::new()), |action| addressing(action, &url))? + header;
+    let header = &if header.is_empty() { header } else { format!("<soap:Header>{header}</soap:Header>") };
     let mut request = Request::new("POST", url);
     let action = soap.action.replace(|c: char| c == '"' || c.is_control(), "");
     if !soap.is_version_12 {
@@ -56,7 +61,7 @@ pub fn request(
     Ok(request)
 }
 
-/// The `Header` element for `given`, a record of parts or of XML; nothing if it is empty.
+/// The content of the `Header` element for `given`, a record of parts or of XML.
 pub fn header(operation: &Operation, soap: &Soap, given: &Value) -> Result<String, String> {
     let mut writer = Writer { shapes: &operation.schemas.shapes, nil: &[], xml: String::new() };
     for name in given.items().unwrap_or_default().iter().map(Value::to_python_str) {
@@ -72,7 +77,20 @@ pub fn header(operation: &Operation, soap: &Soap, given: &Value) -> Result<Strin
             }
         }
     }
-    Ok(if writer.xml.is_empty() { writer.xml } else { format!("<soap:Header>{}</soap:Header>", writer.xml) })
+    Ok(writer.xml)
+}
+
+/// The headers of WS-Addressing 1.0. A server may refuse an identifier that it has seen.
+fn addressing(action: &str, url: &str) -> Result<String, String> {
+    let mut id = [0; 16];
+    getrandom::fill(&mut id).map_err(|error| error.to_string())?;
+    (id[6], id[8]) = (id[6] & 0x0f | 0x40, id[8] & 0x3f | 0x80);
+    let id = [&id[..4], &id[4..6], &id[6..8], &id[8..10], &id[10..]].map(hex::encode).join("-");
+    let parts =
+        [("Action", escaped(action)?), ("MessageID", format!("urn:uuid:{id}")), ("To", escaped(url)?)];
+    Ok(parts
+        .map(|(name, text)| format!("<wsa:{name} xmlns:wsa=\"{ADDRESSING}\">{text}</wsa:{name}>"))
+        .concat())
 }
 
 impl<'a> Writer<'a> {
@@ -107,7 +125,14 @@ impl<'a> Writer<'a> {
     }
 
     fn content(&mut self, outer: &str, fields: &[(&Field, &Value)]) -> Result<(), String> {
-        for &(field, value) in fields.iter().filter(|(field, value)| is_sent(field, value, self.nil)) {
+        let mut sent: Vec<_> =
+            fields.iter().enumerate().filter(|(_, (field, value))| is_sent(field, value, self.nil)).collect();
+        sent.sort_by_key(|&(at, (field, _))| {
+            let later =
+                field.precedes.as_ref().and_then(|name| fields.iter().position(|it| it.0.name == *name));
+            later.map_or((at, true), |later| (later, false))
+        });
+        for (_, &(field, value)) in sent {
             let (shape, items) = match (&self.shapes[field.shape], value.as_list()) {
                 (Shape::List(list), Some(items)) => (list.item, items),
                 (Shape::List(list), None) => (list.item, std::slice::from_ref(value)),
@@ -213,12 +238,17 @@ pub fn answer(schemas: &Schemas, soap: &Soap, text: &str) -> Result<Value, Compl
         }
         _ => (record(schemas, body, parts), parts),
     };
-    // A wrapper with one element says nothing, so its content is the result.
+    // A wrapper with one element says nothing, so its content is the result. A derived type may have more.
     while let [only @ Field { place: Place::Element { .. }, .. }] = fields
-        && let Ok(outer @ Value::Record(_)) = &value
+        && let Ok(Value::Record(outer)) = &value
     {
-        value = Ok(outer.get(&only.name).cloned().unwrap_or_default());
+        let is_substitute = |name: &str| schemas.substitutes.keys().any(|it| it.1 == name);
+        let name = outer.keys().next().and_then(|key| key.0.as_text()).unwrap_or(&only.name);
+        if outer.len() > 1 || !(name == only.name || is_substitute(name)) {
+            break;
+        }
         fields = if let Shape::Object(inner) = &schemas.shapes[only.shape] { inner } else { &[] };
+        value = Ok(outer.values().next().cloned().unwrap_or_default());
     }
     value.map_err(Complaint::malformed)
 }
@@ -277,7 +307,9 @@ fn record(schemas: &Schemas, node: Node<'_, '_>, fields: &[Field]) -> Result<Val
             (Place::Attribute { .. }, shape) => node
                 .attributes()
                 .find(|it| it.name() == field.name)
-                .map(|it| scalar(schemas, shape, &field.name, it.value()))
+                .map(|it| it.value())
+                .or(default_of(shape))
+                .map(|text| scalar(schemas, shape, &field.name, text))
                 .transpose()?,
             (Place::Content, shape) => {
                 Some(scalar(schemas, shape, node.tag_name().name(), &xml::text_of(node))?)
@@ -286,15 +318,16 @@ fn record(schemas: &Schemas, node: Node<'_, '_>, fields: &[Field]) -> Result<Val
         };
         values.extend(value.map(|value| (Value::from(field.name.as_str()), value)));
     }
+    let undeclared = |node: Node<'_, '_>| {
+        let name = (node.tag_name().namespace().unwrap_or_default().into(), node.tag_name().name().into());
+        schemas
+            .substitutes
+            .get(&name)
+            .map_or_else(|| Ok(xml::untyped(node)), |&shape| element(schemas, node, shape))
+    };
     for (name, nodes) in found {
-        values.push((
-            name.into(),
-            if let [only] = nodes[..] {
-                xml::untyped(only)
-            } else {
-                Value::list(nodes.into_iter().map(xml::untyped))
-            },
-        ));
+        let mut all = nodes.into_iter().map(undeclared).collect::<Result<Vec<_>, _>>()?;
+        values.push((name.into(), if all.len() == 1 { all.remove(0) } else { Value::list(all) }));
     }
     Ok(Value::record(values))
 }
@@ -306,10 +339,16 @@ fn element(schemas: &Schemas, node: Node<'_, '_>, declared: ShapeId) -> Result<V
         _ if xml::is_nil(node) => Ok(Value::None),
         Shape::Object(fields) => record(schemas, node, fields),
         shape @ (Shape::Scalar(_) | Shape::Words(_)) => {
-            scalar(schemas, shape, node.tag_name().name(), &xml::text_of(node))
+            let text = xml::text_of(node);
+            let default = default_of(&schemas.shapes[declared]).filter(|_| text.is_empty());
+            scalar(schemas, shape, node.tag_name().name(), default.unwrap_or(&text))
         }
         _ => Ok(xml::untyped(node)),
     }
+}
+
+fn default_of(shape: &Shape) -> Option<&str> {
+    if let Shape::Scalar(scalar) = shape { scalar.default.as_deref() } else { None }
 }
 
 fn scalar(schemas: &Schemas, shape: &Shape, name: &str, text: &str) -> Result<Value, String> {

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::spec::{Runtime, Spec};
 use crate::target::build::fingerprint;
 
-const CODE: [&str; 9] = ["py", "js", "cjs", "mjs", "java", "c", "h", "sh", "jar"];
+const CODE: &[&str] =
+    &["py", "pyi", "js", "cjs", "mjs", "ts", "cts", "mts", "tsx", "java", "c", "h", "sh", "jar"];
 /// Folders of installed packages and of caches.
 const NOT_OURS: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
 
@@ -20,12 +21,12 @@ pub fn below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     entries.map(ignore::DirEntry::into_path).filter(|path| path.is_file())
 }
 
-fn is_code(path: &Path) -> bool {
+pub fn is_code(path: &Path) -> bool {
     path.extension().is_some_and(|extension| CODE.iter().any(|it| extension == *it))
 }
 
-/// The files that the spec's strings name by a relative path.
-fn named(spec: &Spec) -> BTreeSet<PathBuf> {
+/// The files that the spec's strings name, and its seeds.
+pub fn named(spec: &Spec) -> BTreeSet<PathBuf> {
     let strings = spec.strings();
     let names = strings.iter().flat_map(|it| [it.as_str(), it.rsplit_once(':').map_or("", |it| it.0)]);
     let classes = spec
@@ -33,15 +34,20 @@ fn named(spec: &Spec) -> BTreeSet<PathBuf> {
         .iter()
         .filter(|it| it.location.runtime == Runtime::Java)
         .flat_map(|it| &it.location.options);
-    let own = |name: &str| Path::new(name).is_relative().then(|| spec.folder().join(name));
-    let in_class_path =
-        classes.filter_map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
-    names.filter_map(own).filter(|path| path.is_file()).chain(in_class_path).collect()
+    let own = |name: &str| spec.folder().join(name);
+    let seeds = spec.functions.iter().flat_map(|it| it.seed_files()).cloned();
+    let in_class_path = classes.map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
+    names.map(own).filter(|path| path.is_file()).chain(in_class_path).chain(seeds).collect()
+}
+
+/// Those that it names by a relative path. Any other is a part of each machine.
+fn portable(spec: &Spec) -> BTreeSet<PathBuf> {
+    named(spec).into_iter().filter(|path| path.starts_with(spec.folder())).collect()
 }
 
 /// All that a machine needs to run the spec, installed packages aside.
 pub fn needed(spec: &Spec) -> BTreeSet<PathBuf> {
-    let mut files = named(spec);
+    let mut files = portable(spec);
     // A file elsewhere may import its neighbours.
     let elsewhere: BTreeSet<&Path> =
         files.iter().filter(|file| is_code(file)).filter_map(|file| file.parent()).collect();
@@ -59,7 +65,7 @@ pub fn code_digest<'a>(specs: impl Iterator<Item = &'a Spec>) -> String {
         let files = needed(spec)
             .into_iter()
             .filter(|it| is_code(it))
-            .chain(named(spec).into_iter().filter(is_program));
+            .chain(portable(spec).into_iter().filter(is_program));
         digests.extend(files.map(|path| fingerprint([std::fs::read(path).unwrap_or_default()])));
         digests.insert(fingerprint(
             spec.functions

@@ -50,10 +50,14 @@ pub enum Reading {
     Json,
     Csv,
     Lines,
+    /// Without one line ending at its end.
     Text,
+    /// Text, with nothing dropped.
+    Raw,
+    Bytes,
 }
 
-const READINGS: [(&str, Reading); 7] = [
+const READINGS: [(&str, Reading); 9] = [
     ("auto", Reading::Auto),
     ("number", Reading::Number),
     ("numbers", Reading::Numbers),
@@ -61,6 +65,8 @@ const READINGS: [(&str, Reading); 7] = [
     ("csv", Reading::Csv),
     ("lines", Reading::Lines),
     ("text", Reading::Text),
+    ("raw", Reading::Raw),
+    ("bytes", Reading::Bytes),
 ];
 
 #[derive(Debug, Default)]
@@ -207,6 +213,13 @@ pub(super) fn read(
             super::Diagnostic::new(text.place(), "the pattern is not valid").help(error.to_string())
         }))
     });
+    if reading == Some(Reading::Bytes) && pattern.is_some() {
+        reader.report(
+            table.key_place("pattern"),
+            "`pattern` searches text, and `parse` asks for bytes",
+            None,
+        );
+    }
     let output = reader
         .text(table, "output")
         .inspect(|text| refuse_escape(reader, &text.content, text.place()))

@@ -26,6 +26,7 @@ pub(super) const KEYS: &[&str] = &[
     "load_timeout",
     "memory",
     "workers",
+    "confine",
 ];
 /// Calls in one batch, for `batch = true`.
 const USUAL_BATCH: usize = 256;
@@ -99,6 +100,11 @@ impl Function {
         self.seeds.as_ref().map_or(&[], |seeds| &seeds.rows)
     }
 
+    /// The files that are each a seed.
+    pub fn seed_files(&self) -> &[std::path::PathBuf] {
+        self.seeds.as_ref().map_or(&[], |seeds| &seeds.files)
+    }
+
     pub fn is_service(&self) -> bool {
         self.location.runtime == Runtime::Service
     }
@@ -152,6 +158,7 @@ impl Function {
 pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Function> {
     let entries = reader.entries(root, "functions");
     let mut functions: Vec<Function> = entries.iter().map(|entry| read(reader, entry)).collect();
+    super::roots::assign(&reader.folder, &mut functions);
     // A bare `reset = "clear"` is the spec's function of that name, if there is one.
     let locations: Vec<_> = functions.iter().map(|it| (it.name.clone(), it.location.clone())).collect();
     for function in &mut functions {
@@ -179,6 +186,17 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>) -> Function {
     let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
     let fixed = fixed.unwrap_or_else(|| Value::record([]));
     let location = location::read(reader, entry, &table, (params.as_deref(), &fixed));
+    let location = Location {
+        confine: reader.typed(&table, "confine", "true or false", toml_edit::Item::as_bool),
+        ..location
+    };
+    if location.is_confined() && matches!(location.runtime, Runtime::Service | Runtime::Rust) {
+        reader.report(
+            table.key_place("confine"),
+            "only code that mumt starts for each function can be confined",
+            None,
+        );
+    }
     let requires = reader.texts(&table, "requires").unwrap_or_default();
     #[cfg(feature = "cli")]
     let (location, params, requires) = {

@@ -1,5 +1,6 @@
 //! Where a function's code is, and the keys that only its kind of target has.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Text;
@@ -9,7 +10,7 @@ use super::reader::{Entry, Reader, Table};
 use crate::lang::Value;
 use crate::lang::suggest::did_you_mean;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Runtime {
     #[default]
     Python,
@@ -47,6 +48,7 @@ const SERVICE_KEYS: &[&str] = &[
     "select",
     "pages",
     "nil",
+    "parse",
     "url",
     "headers",
     "query",
@@ -58,7 +60,7 @@ const SERVICE_KEYS: &[&str] = &[
     "ignore",
 ];
 /// Those that `[service]` may have.
-pub(super) const SHARED_SERVICE_KEYS: &[&str] = SERVICE_KEYS.split_at(5).1;
+pub(super) const SHARED_SERVICE_KEYS: &[&str] = SERVICE_KEYS.split_at(6).1;
 
 impl Runtime {
     /// The key that names such a function in a spec.
@@ -83,6 +85,10 @@ pub struct Location {
     pub options: Vec<String>,
     /// Pass integers to JavaScript as `BigInt`.
     pub bigint: bool,
+    /// As the spec has it, if it says.
+    pub confine: Option<bool>,
+    /// Code from different roots never shares a process, since two may have a module or a class of one name.
+    pub root: PathBuf,
     /// A C prototype.
     pub signature: Option<String>,
     pub command: Option<Arc<CommandLine>>,
@@ -93,8 +99,12 @@ pub struct Location {
 impl Location {
     /// Whether the two functions run in one process, and so share their state.
     pub fn shares_process(&self, other: &Self) -> bool {
-        (self.runtime, &self.options) == (other.runtime, &other.options)
-            && (self.runtime != Runtime::C || self.container == other.container)
+        (self.runtime, &self.options, &self.root, self.is_confined())
+            == (other.runtime, &other.options, &other.root, other.is_confined())
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.confine == Some(true)
     }
 }
 

@@ -10,6 +10,7 @@ mod ideas;
 mod location;
 mod reader;
 mod relation;
+mod roots;
 mod schema;
 mod seeds;
 #[cfg(feature = "cli")]

@@ -9,7 +9,7 @@ use super::{Diagnostic, Function, Text, signatures};
 use crate::domain::Template;
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::compare::Tolerance;
-use crate::lang::resolve::{Scope, free_names, resolve};
+use crate::lang::resolve::{Scope, called_names, free_names, resolve};
 use crate::lang::{Expr, Kind, Mistake, Value};
 
 pub(super) const KEYS: &[&str] =
@@ -222,12 +222,8 @@ fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
     let mut names = IndexSet::new();
     for expr in exprs {
         names.extend(call_names(expr.children().into_iter()));
-        let Kind::Call(call) = &expr.kind else { continue };
-        names.extend((!call.is_method).then_some(call.name.as_str()));
-        for ((keyword, _), arg) in call.keywords.iter().zip(&call.args[call.positional_count()..]) {
-            if let ("key", Kind::Name(function, _)) = (keyword.as_str(), &arg.kind) {
-                names.insert(function.as_str());
-            }
+        if let Kind::Call(call) = &expr.kind {
+            names.extend(called_names(call));
         }
     }
     names

@@ -9,7 +9,9 @@ use super::function::Param;
 use super::location::{Location, SHARED_SERVICE_KEYS};
 use super::reader::{Reader, Table, data};
 use crate::lang::Value;
-use crate::service::{Access, Endpoint, Library, OVERRIDE, Pages, Parameters, Reading, Source, path_of};
+use crate::service::{
+    Access, Endpoint, Format, Library, OVERRIDE, Pages, Parameters, Reading, Source, path_of,
+};
 
 /// What `[service]` says, and the descriptions read so far.
 #[derive(Clone, Default)]
@@ -105,7 +107,11 @@ pub fn read(
         "http" => (Source::Plain(text.content.clone()), text.content.clone()),
         _ => (Source::Described { location: text.content.clone(), operation: symbol.clone(), port }, symbol),
     };
+    let format = |item: &Item| {
+        [("json", Format::Json), ("text", Format::Text)].into_iter().find(|it| item.as_str() == Some(it.0))
+    };
     let reading = Reading {
+        format: reader.typed(table, "parse", "\"json\" or \"text\"", format).map(|it| it.1),
         select: reader.text(table, "select").map(|text| path_of(&text.content)).unwrap_or_default(),
         ignore: ignore.iter().map(|it| path_of(it)).filter(|path| !path.is_empty()).collect(),
         pages: pages(reader, table),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<Flag>);
@@ -27,6 +27,25 @@ impl Cancel {
 
     pub fn request(&self) {
         self.0.raised.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether it was requested by someone, and not by the clock alone.
+    pub fn is_interrupted(&self) -> bool {
+        self.0.raised.load(Ordering::Relaxed) || self.0.parent.as_ref().is_some_and(Self::is_interrupted)
+    }
+
+    /// Until the clock requests it.
+    pub fn time_left(&self) -> Duration {
+        let own = self
+            .0
+            .deadline
+            .map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+        self.0.parent.as_ref().map_or(own, |parent| parent.time_left().min(own))
+    }
+
+    /// A child that the clock requests after this long, if there is a limit.
+    pub fn within(&self, time: Option<Duration>) -> Self {
+        self.until(time.and_then(|time| Instant::now().checked_add(time)))
     }
 
     pub fn is_requested(&self) -> bool {

@@ -13,7 +13,8 @@ use crate::lang::{Expr, Kind, Value};
 use crate::spec::{Diagnostic, Function, Location};
 
 pub const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";
-const WORKER: [(&str, &str); 4] = [
+const WORKER: [(&str, &str); 5] = [
+    ("Confinement.java", include_str!("../../workers/java/Confinement.java")),
     ("Probe.java", include_str!("../../workers/java/Probe.java")),
     ("Worker.java", include_str!("../../workers/java/Worker.java")),
     ("Packed.java", include_str!("../../workers/java/Packed.java")),
@@ -174,8 +175,21 @@ fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> std::ffi::OsStrin
     std::env::join_paths(paths).unwrap_or_default()
 }
 
-pub fn command(classpath: &[PathBuf], megabytes: usize) -> Command {
+/// The Java release that compiled the worker. Its class files have a version that is 44 higher.
+fn release(worker: &Path) -> u8 {
+    std::fs::read(worker.join("mumt/Probe.class"))
+        .ok()
+        .and_then(|class| class.get(7)?.checked_sub(44))
+        .unwrap_or(0)
+}
+
+pub fn command(classpath: &[PathBuf], megabytes: usize, location: &Location) -> Command {
     let mut command = Command::new(tool("java"));
+    // Java 18 to 23 must be told to allow a security manager, and later ones refuse to start if they are.
+    if location.is_confined() && (18..24).contains(&release(&classpath[0])) {
+        command.arg("-Djava.security.manager=allow");
+    }
+    command.args(location.is_confined().then_some("-Dmumt.confine=true"));
     // The JVM would otherwise drop the stack trace of an exception that it has thrown often.
     command.args([
         "-ea",

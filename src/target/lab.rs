@@ -34,6 +34,10 @@ pub struct Lab {
     pub cancel: Cancel,
     /// The calls that this lab and its twins may still make.
     pub calls_left: Arc<AtomicU64>,
+    /// For each confined function that has tried to act outside its process, in this lab or a twin: what to say.
+    effects: Arc<Mutex<HashMap<usize, String>>>,
+    /// A function that has processes of its own, so that no other's changes to a module's state reach it.
+    alone: Option<usize>,
 }
 
 impl Lab {
@@ -50,6 +54,8 @@ impl Lab {
             targets: Vec::new(),
             cancel,
             calls_left,
+            effects: Arc::default(),
+            alone: None,
         }
     }
 
@@ -65,6 +71,8 @@ impl Lab {
             targets: Vec::new(),
             cancel: self.cancel.clone(),
             calls_left: self.calls_left.clone(),
+            effects: self.effects.clone(),
+            alone: None,
         }
     }
 
@@ -73,7 +81,10 @@ impl Lab {
         let at = self
             .targets
             .iter()
-            .position(|(first, _)| functions[*first].location.shares_process(location))
+            .position(|&(first, _)| {
+                functions[first].location.shares_process(location)
+                    && (self.alone == Some(first)) == (self.alone == Some(function))
+            })
             .unwrap_or_else(|| {
                 let mut target: Box<dyn Target> = match location.runtime {
                     Runtime::Command => Box::new(Commands::new(functions.clone(), &self.launcher.folder)),
@@ -87,6 +98,21 @@ impl Lab {
                 self.targets.len() - 1
             });
         (&mut *self.targets[at].1, &self.cancel)
+    }
+
+    /// From now on `function` has a fresh process to itself, unless it is meant to share state with others.
+    pub fn isolate(&mut self, function: usize) {
+        let location = &self.functions[function].location;
+        let has_state =
+            self.functions.iter().any(|it| it.is_stateful() && it.location.shares_process(location));
+        if !has_state && self.functions.len() > 1 && !self.functions[function].is_service() {
+            self.targets.retain(|(first, _)| ![self.alone, Some(function)].contains(&Some(*first)));
+            self.alone = Some(function);
+        }
+    }
+
+    pub fn effect_of(&self, function: usize) -> Option<String> {
+        self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).get(&function).cloned()
     }
 
     pub fn load(&mut self, function: usize) -> Result<Loaded, Halt> {
@@ -135,6 +161,15 @@ impl Lab {
     }
 
     fn call_target(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        let outcomes = self.call_in_batches(function, calls)?;
+        if let Some(failure) = outcomes.last().filter(|it| it.is_effect()).and_then(Outcome::failure) {
+            let mut effects = self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            effects.entry(function).or_insert_with(|| failure.message.clone());
+        }
+        Ok(outcomes)
+    }
+
+    fn call_in_batches(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
         let size = self.functions[function].batch;
         let spent =
             self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));

@@ -70,7 +70,7 @@ impl Launcher {
                 command.env("MUMT_MUTANT", variant.map_or(0, |it| it.switch).to_string());
                 command
             }
-            Runtime::Java => java::command(&self.built(function, variant)?, *memory),
+            Runtime::Java => java::command(&self.built(function, variant)?, *memory, location),
             Runtime::Worker | Runtime::Command | Runtime::Rust | Runtime::Service => {
                 let program = location.options.first().cloned().unwrap_or_default();
                 let mut command = Command::new(if program.contains('/') {
@@ -102,11 +102,21 @@ impl Launcher {
         Ok(command)
     }
 
-    /// The code that teaches a worker a request which few runs make.
+    /// The code that teaches a worker a request which few runs make. A zero stands between two files.
     pub fn extension(runtime: Runtime, request: &str) -> &'static str {
         match (runtime, request) {
-            (Runtime::Python, "convert") => include_str!("../../workers/conversion.py"),
-            (Runtime::Python, "signatures") => include_str!("../../workers/signatures.py"),
+            (Runtime::Python, "confine") => include_str!("../../workers/confinement.py"),
+            (Runtime::Node, "confine") => include_str!("../../workers/confinement.js"),
+            (Runtime::Python, "convert") => concat!(
+                include_str!("../../workers/hints.py"),
+                "\0",
+                include_str!("../../workers/conversion.py")
+            ),
+            (Runtime::Python, "signatures") => concat!(
+                include_str!("../../workers/hints.py"),
+                "\0",
+                include_str!("../../workers/signatures.py")
+            ),
             (Runtime::Node, "signatures") => include_str!("../../workers/signatures.js"),
             (Runtime::Python, "vary") => include_str!("../../workers/variants.py"),
             (Runtime::Node, "vary") => include_str!("../../workers/variants.js"),

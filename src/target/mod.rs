@@ -6,6 +6,7 @@ mod c;
 mod cancel;
 mod closure;
 mod command;
+mod confinement;
 mod java;
 mod lab;
 mod launch;
@@ -13,6 +14,8 @@ mod packed;
 mod process;
 #[cfg(feature = "cli")]
 mod service;
+#[cfg(feature = "cli")]
+mod strays;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -26,12 +29,18 @@ use serde_json::Value as Json;
 
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
+pub use confinement::kernel_confines;
 pub use lab::{Distortion, Lab};
 pub use launch::python;
 pub use process::Family;
+#[cfg(feature = "cli")]
+pub use strays::Sweeper;
 
 use crate::lang::Value;
 use crate::spec::{Diagnostic, Runtime};
+
+const HOW_TO_ALLOW: &str =
+    "To allow that, set `confine = false` in its spec, or pass `--no-confine` if it has none";
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Outcome {
@@ -57,6 +66,8 @@ pub enum FailureKind {
     Crashed,
     OutOfMemory,
     TimedOut,
+    /// A confined call tried to act outside its process.
+    Blocked,
 }
 
 impl FailureKind {
@@ -87,6 +98,11 @@ impl Outcome {
         )
     }
 
+    /// `effect` completes "it tried to".
+    pub fn blocked(effect: &str) -> Self {
+        Self::failed(FailureKind::Blocked, "skipped", format!("it tried to {effect}. {HOW_TO_ALLOW}"))
+    }
+
     pub fn value(&self) -> Option<&Value> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
@@ -97,6 +113,10 @@ impl Outcome {
 
     pub fn is_rejection(&self) -> bool {
         self.failure().is_some_and(|failure| failure.kind == FailureKind::Rejected)
+    }
+
+    pub fn is_effect(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::Blocked)
     }
 
     pub fn is_fatal(&self) -> bool {

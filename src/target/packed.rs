@@ -28,12 +28,13 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Big(_) => bytes(b'I', value.to_python_str().as_bytes(), out),
         Value::Decimal(_) => bytes(b'D', value.to_python_str().as_bytes(), out),
         Value::Date(_) => bytes(b'T', value.to_python_str().as_bytes(), out),
-        Value::Bounded(number, _) => write(number, out),
+        Value::Fraction(_) => word(b'd', value.as_f64().unwrap_or_default().to_le_bytes()),
+        Value::Bounded(..) | Value::Member(_) => write(value.bare(), out),
         Value::Record(fields) => {
             head(b'm', fields.len(), out);
             fields.iter().flat_map(|(key, item)| [&key.0, item]).for_each(|it| write(it, out));
         }
-        Value::Set(_) | Value::List(_) | Value::Row(_) | Value::Array(_) => {
+        Value::Set(_) | Value::List(_) | Value::Row(_) | Value::View(_) | Value::Array(_) => {
             let items = value.items().unwrap_or_default();
             head(if matches!(value, Value::Set(_)) { b'S' } else { b'l' }, items.len(), out);
             items.iter().for_each(|item| write(item, out));

@@ -1,4 +1,4 @@
-//! A child process that exchanges frames, and that cannot outlive mumt. All Unix-specific code is here.
+//! A child process that exchanges frames, and that cannot outlive mumt.
 
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -10,6 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Cancel;
+use super::confinement::Confinement;
 use super::wire::{Frame, HEADER};
 
 /// How often a wait looks at the clock, the memory and the cancel flag.
@@ -30,6 +31,13 @@ impl Family {
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         command.process_group(self.0.id() as i32).spawn()
+    }
+
+    pub fn spawn_in(&self, confinement: Option<&Confinement>, command: &mut Command) -> io::Result<Child> {
+        match confinement {
+            Some(confinement) => confinement.spawn(command, |command| self.spawn(command)),
+            None => self.spawn(command),
+        }
     }
 
     pub fn kill(&self) {
@@ -69,6 +77,7 @@ pub struct Process {
     baseline: u64,
     inspected: Instant,
     channel: Channel,
+    confinement: Option<Confinement>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +89,11 @@ pub enum Channel {
 }
 
 impl Process {
-    pub fn spawn(mut command: Command, channel: Channel) -> io::Result<Self> {
+    pub fn spawn(
+        mut command: Command,
+        channel: Channel,
+        confinement: Option<Confinement>,
+    ) -> io::Result<Self> {
         let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
         let (stderr, their_stderr) = io::pipe()?;
         rustix::io::ioctl_fionbio(&requests, true)?;
@@ -100,7 +113,7 @@ impl Process {
                 .map_err(io::Error::other)?;
         }
         let family = Family::new()?;
-        let child = family.spawn(command.stderr(their_stderr))?;
+        let child = family.spawn_in(confinement.as_ref(), command.stderr(their_stderr))?;
         let (unsent, received, last_output) = Default::default();
         let (stderr, inspected) = (Some(stderr), Instant::now());
         Ok(Self {
@@ -115,6 +128,7 @@ impl Process {
             baseline: 0,
             channel,
             inspected,
+            confinement,
         })
     }
 
@@ -200,6 +214,11 @@ impl Process {
     /// The end of what the process wrote to stderr since the last request.
     pub fn last_output(&self) -> String {
         String::from_utf8_lossy(&self.last_output).trim().to_string()
+    }
+
+    /// See [`Confinement::effect`].
+    pub fn effect(&self) -> Option<String> {
+        self.confinement.as_ref()?.effect()
     }
 
     /// Takes the memory in use now as the process's normal size.

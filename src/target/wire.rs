@@ -118,6 +118,8 @@ pub struct Load<'a> {
 pub struct LoadReply {
     pub error: Option<String>,
     pub help: Option<String>,
+    /// Confinement refused something while it loaded.
+    pub was_blocked: bool,
     /// A name that was not found, and those that exist.
     pub wanted: String,
     pub known: Vec<String>,

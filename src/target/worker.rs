@@ -7,10 +7,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
 
+use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
 use super::process::{Channel, Process, Silence, ending};
 use super::wire::{self, Frame, Load, LoadReply, Request};
-use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, Variant, c, java, telling_line};
+use super::{
+    Cancel, FailureKind, HOW_TO_ALLOW, Halt, Loaded, Outcome, Target, Variant, c, java, telling_line,
+};
 use crate::lang::Value;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
 use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
@@ -71,7 +74,7 @@ impl Worker {
                 ..it
             });
         }
-        let mut session = self.session.take().map_or_else(|| self.start(id), Ok)?;
+        let mut session = self.session.take().map_or_else(|| self.start(id, cancel), Ok)?;
         while !session.loaded.contains_key(&id) {
             let awaited = *session.loading.get_or_insert_with(|| {
                 session.process.send(&load_request(&self.functions, id, &self.launcher.folder));
@@ -105,7 +108,7 @@ impl Worker {
         Ok(self.session.insert(session))
     }
 
-    fn start(&self, id: usize) -> Result<Session, Halt> {
+    fn start(&self, id: usize, cancel: &Cancel) -> Result<Session, Halt> {
         let command =
             self.launcher.command(id % self.functions.len(), self.variant.as_ref()).map_err(|refusal| {
                 let own = identify(&self.functions, id).1.text.place();
@@ -113,14 +116,24 @@ impl Worker {
             })?;
         let channel = if self.runtime == Runtime::Worker { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
-        let process = Process::spawn(command, channel).map_err(|error| {
-            let help = Launcher::advice(self.runtime).to_string();
-            cannot_load(
-                identify(&self.functions, id).1,
-                format!("cannot start `{program}`: {error}"),
-                Some(help),
-            )
-        })?;
+        let (function, location) = identify(&self.functions, id);
+        let confinement = function.location.is_confined().then(Confinement::new).transpose();
+        let mut process =
+            confinement.and_then(|it| Process::spawn(command, channel, it)).map_err(|error| {
+                let help = Launcher::advice(self.runtime).to_string();
+                cannot_load(location, format!("cannot start `{program}`: {error}"), Some(help))
+            })?;
+        if function.location.is_confined() && matches!(self.runtime, Runtime::Python | Runtime::Node) {
+            let code = Launcher::extension(self.runtime, "confine");
+            let request = serde_json::json!({"op": "confine", "code": code, "container": "", "kernel": kernel_confines()});
+            process.send(&Frame::request(self.runtime, &request));
+            let reply = match process.receive(function.load_timeout, usize::MAX, cancel) {
+                Err(Silence::Cancelled) => return Err(Halt::Cancelled),
+                reply => reply.and_then(|frame| frame.parse::<LoadReply>().map_err(Silence::Garbled)),
+            };
+            let reply = reply.map_err(|silence| silent_load(silence, function, location, &process))?;
+            refusal(&reply, location).map_or(Ok(()), Err)?;
+        }
         Ok(Session { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none() })
     }
 
@@ -162,10 +175,11 @@ impl Worker {
                 }
                 Err(silence) => silence,
             };
-        let output = process.last_output();
+        let (output, effect) = (process.last_output(), process.effect());
         self.session = None;
         Ok(Err(match silence {
             Silence::Cancelled => return Err(Halt::Cancelled),
+            _ if effect.is_some() => Outcome::blocked(&effect.unwrap_or_default()),
             Silence::TimedOut => Outcome::timed_out(timeout),
             Silence::OutOfMemory => Outcome::out_of_memory(memory),
             Silence::Exited(status) => {
@@ -205,9 +219,11 @@ impl Worker {
         };
         self.batch_sizes.insert(id, 1);
         let outcomes = self.one_by_one(id, rows, cancel)?;
-        // A batch may be slow or large with no call at fault, but a crash must not go unreported.
-        let was_crash =
-            death.failure().is_some_and(|it| it.kind == FailureKind::Crashed && it.name != "unusable reply");
+        // A batch may be slow or large with no call at fault, but a crash or an effect must not go unreported.
+        let was_crash = death.failure().is_some_and(|it| {
+            it.kind == FailureKind::Blocked
+                || (it.kind == FailureKind::Crashed && it.name != "unusable reply")
+        });
         Ok(if was_crash && !outcomes.iter().any(Outcome::is_fatal) { vec![death] } else { outcomes })
     }
 }
@@ -243,7 +259,7 @@ impl Target for Worker {
                 .map_err(Halt::CannotLoad);
         }
         let session = self.session.take().filter(|session| session.loading.is_none());
-        let mut session = session.map_or_else(|| self.start(id), Ok)?;
+        let mut session = session.map_or_else(|| self.start(id, cancel), Ok)?;
         let (function, location) = identify(&self.functions, id);
         let Location { container, symbol, .. } = location;
         let code = Launcher::extension(self.runtime, op);
@@ -333,7 +349,8 @@ fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {
         ..8 if !reply.wanted.contains('.') => closest_or_all(&reply.wanted, "names there", known),
         _ => did_you_mean(&reply.wanted, known),
     };
-    Some(cannot_load(location, reply.error.clone()?, reply.help.clone().or(help)))
+    let help = reply.was_blocked.then(|| HOW_TO_ALLOW.into()).or(reply.help.clone()).or(help);
+    Some(cannot_load(location, reply.error.clone()?, help))
 }
 
 fn cannot_load(location: &Location, message: String, help: Option<String>) -> Halt {
@@ -342,6 +359,9 @@ fn cannot_load(location: &Location, message: String, help: Option<String>) -> Ha
 
 fn silent_load(silence: Silence, function: &Function, location: &Location, process: &Process) -> Halt {
     let (cause, help) = match silence {
+        _ if process.effect().is_some() => {
+            (format!("it tried to {}", process.effect().unwrap_or_default()), HOW_TO_ALLOW.into())
+        }
         Silence::Exited(status) => (format!("the worker ended ({})", ending(status)), process.last_output()),
         Silence::Garbled(cause) => (cause, String::new()),
         _ => {

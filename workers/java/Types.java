@@ -39,6 +39,11 @@ final class Types {
       Integer.class, int.class, Long.class, long.class, Short.class, short.class, Byte.class, byte.class,
       Double.class, double.class, Float.class, float.class, Boolean.class, boolean.class, Character.class, char.class);
 
+  /** A character that takes two of Java's: it is no input for a `char`. */
+  static final class NoSuchChar extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+  }
+
   private Types() {}
 
   static Class<?> raw(Type type) {
@@ -91,6 +96,7 @@ final class Types {
     }
     if (value instanceof String text && raw == char[].class) return text.toCharArray();
     if (value instanceof String text && raw == char.class && text.length() == 1) return text.charAt(0);
+    if (value instanceof String text && raw == char.class && text.codePoints().count() == 1) throw new NoSuchChar();
     if (value != null && raw == String.class) return value.toString();
     if (value != null && raw.isRecord()) return record(value, raw);
     if (value instanceof Map<?, ?> fields) {
@@ -142,7 +148,7 @@ final class Types {
   static Map<String, Object> describe(Type type, int depth) {
     Class<?> raw = raw(type);
     if (raw == byte.class) return Map.of("kind", "int", "ge", -128.0, "le", 127.0);
-    if (raw == char.class) return Map.of("kind", "text", "min_length", 1, "max_length", 1);
+    if (raw == char.class) return Map.of("kind", "text", "pattern", "[\\u0000-\\uFFFF]");
     if (raw == CharSequence.class) return Map.of("kind", "text");
     if (raw.isEnum()) return Map.of("kind", "one_of", "values", raw.getEnumConstants());
     for (String kind : List.of("bool", "bytes", "date", "decimal", "float", "text")) {

@@ -12,6 +12,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -40,6 +41,7 @@ final class Worker {
   public static void main(String[] args) throws IOException, ReflectiveOperationException {
     try (InputStream requests = new BufferedInputStream(new FileInputStream("/dev/fd/3"));
         OutputStream replies = new FileOutputStream("/dev/fd/4")) {
+      if (Boolean.getBoolean("mumt.confine")) Confinement.start();
       Worker worker = new Worker();
       for (byte[] header; (header = requests.readNBytes(5)).length == 5; ) {
         Map<?, ?> request = (Map<?, ?>) Packed.read(littleEndian(requests.readNBytes(littleEndian(header).getInt())));
@@ -57,6 +59,7 @@ final class Worker {
   }
 
   private void answer(Map<?, ?> request, Packed reply) throws ReflectiveOperationException {
+    Confinement.isLoading = !request.get("op").equals("call");
     if (request.get("op").equals("call")) {
       call(targets.get(request.get("id")), (List<?>) request.get("rows"), reply);
       return;
@@ -83,7 +86,7 @@ final class Worker {
       reply.value(error.reply, 0);
     } catch (ReflectiveOperationException | LinkageError error) {
       Throwable cause = error.getCause() == null || error instanceof NoClassDefFoundError ? error : error.getCause();
-      reply.value(Map.of("error", "loading `" + request.get("container") + "` failed: " + cause), 0);
+      reply.value(Map.of("error", "loading `" + request.get("container") + "` failed: " + cause, "was_blocked", Confinement.wasBlocked), 0);
     }
   }
 
@@ -184,10 +187,11 @@ final class Worker {
   }
 
   private static Map<String, Object> describe(Throwable error, List<?> rejects) {
-    boolean rejected = false;
+    boolean rejected = error instanceof Types.NoSuchChar;
     for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) {
       rejected |= rejects.contains(kind.getSimpleName()) || rejects.contains(kind.getName());
     }
+    if (!rejected && error instanceof AccessDeniedException denied) Confinement.block("use `" + denied.getFile() + "`");
     String message = error.getMessage() == null ? "" : error.getMessage();
     Map<String, Object> reply = new HashMap<>(Map.of("name", error.getClass().getSimpleName(), "rejected", rejected));
     reply.put("message", message.substring(0, Math.min(2000, message.length())));

@@ -6,52 +6,60 @@ use std::cmp::Ordering;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::{Arguments, Builtin, MANY, general};
+use super::{Arguments, Builtin, MANY, arrays, general, text};
+use crate::lang::access::slice_positions;
 use crate::lang::ast::BinaryOp;
 use crate::lang::compare::{equal, order};
 use crate::lang::limits::check_items;
-use crate::lang::{Fallible, Fault, Key, Record, Set, Value, arith, bounds};
+use crate::lang::{Fallible, Fault, Key, Record, Set, Value, bounds};
 
 pub const TABLE: &[Builtin] = &[
     general("len", 1, 1, |a| {
         a[0].length().map(Value::from).ok_or_else(|| Fault::expected("a list or text", &a[0]))
     }),
-    general("min", 1, MANY, |a| extreme(a, Ordering::Less)).with(&["key", "default"]),
-    general("max", 1, MANY, |a| extreme(a, Ordering::Greater)).with(&["key", "default"]),
-    general("sum", 1, 2, |a| fold(a, BinaryOp::Add, Value::Int(0))).with(&["start"]),
-    general("prod", 1, 2, |a| fold(a, BinaryOp::Mul, Value::Int(1))).with(&["start"]),
-    general("all", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().all(Value::truthy)))),
-    general("any", 1, 1, |a| Ok(Value::Bool(a[0].items()?.iter().any(Value::truthy)))),
+    general("min", 1, MANY, |a| extreme(a, Ordering::Less)).with(&["key", "default", "axis"]),
+    general("max", 1, MANY, |a| extreme(a, Ordering::Greater)).with(&["key", "default", "axis"]),
+    general("sum", 1, 2, |a| fold(a, BinaryOp::Add, Value::Int(0))).with(&["start", "axis"]),
+    general("prod", 1, 2, |a| fold(a, BinaryOp::Mul, Value::Int(1))).with(&["start", "axis"]),
+    general("all", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().all(Value::truthy)))))
+        .with(&["axis"])
+        .empty_if(|a| a[0].is_nothing()),
+    general("any", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().any(Value::truthy)))))
+        .with(&["axis"])
+        .empty_if(|a| a[0].is_nothing()),
     general("sorted", 1, 1, sorted).with(&["key", "reverse"]),
     general("reversed", 1, 1, |a| Ok(a[0].like(a[0].items()?.iter().rev().cloned()))),
     general("shuffled", 2, 2, shuffled),
     general("list", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
     general("tuple", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
-    general("array", 1, 1, |a| Ok(Value::list(a[0].items()?.iter().cloned()).to_array(&"".into()))),
-    general("tolist", 1, 1, |a| Ok(to_lists(&a[0]))),
-    general("transpose", 1, 1, |a| crate::lang::array::transpose(&a[0])),
     general("range", 1, 3, range),
     general("zip", 0, MANY, zip),
     general("enumerate", 1, 2, enumerate).with(&["start"]),
-    general("count", 2, 2, count),
-    general("index", 2, 2, index),
+    general("count", 2, 4, count),
+    general("index", 2, 4, index),
+    general("copy", 1, 1, |a| Ok(a[0].clone())),
     general("set", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))),
-    general("union", 2, 2, |a| on_sets(a, |x, y| from_set(x | y))),
-    general("intersection", 2, 2, |a| on_sets(a, |x, y| from_set(x & y))),
-    general("difference", 2, 2, |a| on_sets(a, |x, y| from_set(x - y))),
-    general("issubset", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_subset(y)))),
-    general("issuperset", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_superset(y)))),
-    general("isdisjoint", 2, 2, |a| on_sets(a, |x, y| Value::Bool(x.is_disjoint(y)))),
-    general("same_items", 2, 2, |a| Ok(Value::Bool(tally(&a[0])? == tally(&a[1])?))),
+    general("frozenset", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))),
+    general("union", 1, MANY, |a| combined(a, |x, y| x | y)),
+    general("intersection", 1, MANY, |a| combined(a, |x, y| x & y)),
+    general("difference", 1, MANY, |a| combined(a, |x, y| x - y)),
+    general("symmetric_difference", 2, 2, |a| combined(a, |x, y| x ^ y)),
+    general("issubset", 2, 2, |a| on_sets(a, Set::is_subset)).empty_if(|a| a[0].is_nothing()),
+    general("issuperset", 2, 2, |a| on_sets(a, Set::is_superset)).empty_if(|a| a[1].is_nothing()),
+    general("isdisjoint", 2, 2, |a| on_sets(a, Set::is_disjoint))
+        .empty_if(|a| a.iter().any(Value::is_nothing)),
+    general("same_items", 2, 2, |a| Ok(Value::Bool(tally(&a[0])? == tally(&a[1])?)))
+        .empty_if(|a| a.iter().all(Value::is_nothing)),
     general("without", 2, 2, |a| {
         let names = if a[1].as_text().is_some() { Cow::Owned(vec![a[1].clone()]) } else { a[1].items()? };
         Ok(a[0].without(&names.iter().map(|name| vec![name.to_python_str()]).collect::<Vec<_>>()))
     }),
-    general("dict", 1, 1, dict),
-    general("keys", 1, 1, |a| Ok(Value::list(fields(&a[0])?.keys().map(|key| key.0.clone())))),
+    general("keys", 1, 1, |a| Ok(Value::View(fields(&a[0])?.keys().map(|key| key.0.clone()).collect()))),
     general("values", 1, 1, |a| Ok(Value::list(fields(&a[0])?.values().cloned()))),
     general("items", 1, 1, |a| {
-        Ok(Value::list(fields(&a[0])?.iter().map(|(key, value)| Value::list([key.0.clone(), value.clone()]))))
+        Ok(Value::View(
+            fields(&a[0])?.iter().map(|(key, value)| Value::list([key.0.clone(), value.clone()])).collect(),
+        ))
     }),
     general("get", 2, 3, |a| {
         Ok(fields(&a[0])?.get(&Key(a[1].clone())).or(a.positional.get(2)).cloned().unwrap_or_default())
@@ -62,17 +70,27 @@ fn items_or_none<'a>(args: &'a Arguments<'_>) -> Fallible<Cow<'a, [Value]>> {
     args.positional.first().map_or(Ok(Cow::default()), Value::items)
 }
 
-fn to_lists(value: &Value) -> Value {
-    value.as_list().map_or_else(|| value.clone(), |items| Value::list(items.iter().map(to_lists)))
-}
-
 fn fields(value: &Value) -> Fallible<&Record> {
     if let Value::Record(fields) = value { Ok(fields) } else { Err(Fault::expected("a record", value)) }
 }
 
+fn over(args: &Arguments<'_>, reduce: &dyn Fn(&[Value]) -> Fallible<Value>) -> Fallible<Value> {
+    if arrays::is_reduction(args) { arrays::reduced(args, reduce) } else { reduce(&args[0].items()?) }
+}
+
 fn extreme(args: &Arguments<'_>, wanted: Ordering) -> Fallible<Value> {
-    let items = if args.positional.len() == 1 { args[0].items()? } else { args.positional.into() };
-    let keys = args.keyword("key").and_then(Value::as_list).unwrap_or(&items);
+    if args.positional.len() > 1 && !arrays::is_reduction(args) {
+        return best(args, args.positional, wanted);
+    }
+    over(args, &|items| best(args, items, wanted))
+}
+
+fn best(args: &Arguments<'_>, items: &[Value], wanted: Ordering) -> Fallible<Value> {
+    let keys = args
+        .keyword("key")
+        .and_then(Value::as_list)
+        .filter(|keys| keys.len() == items.len())
+        .unwrap_or(items);
     // Python would drop a NaN that is not first, and so hide it from the comparison.
     let mut best = keys.iter().position(Value::has_nan);
     if best.is_none() {
@@ -92,9 +110,10 @@ fn extreme(args: &Arguments<'_>, wanted: Ordering) -> Fallible<Value> {
 }
 
 fn fold(args: &Arguments<'_>, op: BinaryOp, unit: Value) -> Fallible<Value> {
-    let apply = if args.bounded { bounds::binary } else { arith::binary };
-    let start = args.optional(1, "start").cloned().unwrap_or(unit);
-    args[0].items()?.iter().try_fold(start, |so_far, item| apply(op, &so_far, item))
+    let start = args.optional(1, "start").filter(|_| !arrays::is_reduction(args)).unwrap_or(&unit);
+    over(args, &|items| {
+        items.iter().try_fold(start.clone(), |so_far, item| args.arithmetic()(op, &so_far, item))
+    })
 }
 
 fn sorted(args: &Arguments<'_>) -> Fallible<Value> {
@@ -164,27 +183,35 @@ fn enumerate(args: &Arguments<'_>) -> Fallible<Value> {
 }
 
 fn count(args: &Arguments<'_>) -> Fallible<Value> {
-    Ok(match &args[0] {
-        Value::Text(text) => text.matches(args[1].text()?).count().into(),
-        list => list.items()?.iter().filter(|item| equal(item, &args[1])).count().into(),
-    })
+    match &args[0] {
+        Value::Text(_) | Value::Bytes(_) => text::count(args),
+        list => Ok(list.items()?.iter().filter(|item| equal(item, &args[1])).count().into()),
+    }
 }
 
 fn index(args: &Arguments<'_>) -> Fallible<Value> {
     let found = match &args[0] {
-        Value::Text(text) => super::text::position(text, args[1].text()?),
-        list => list.items()?.iter().position(|item| equal(item, &args[1])),
+        Value::Text(_) | Value::Bytes(_) => text::first_position(args)?,
+        list => {
+            let (items, end) = (list.items()?, |at: usize| args.positional.get(at).unwrap_or(&Value::None));
+            slice_positions(items.len(), end(2), end(3), &Value::None)?
+                .find(|&at| equal(&items[at], &args[1]))
+        }
     };
-    found.map(Value::from).ok_or_else(|| Fault::new(format!("{} is not in it", args[1].abridged(40))))
+    found.map(Value::from).ok_or_else(|| text::absent(args))
 }
 
-fn from_set(items: Set) -> Value {
-    Value::Set(items.into())
+fn members(value: &Value) -> Fallible<Set> {
+    Ok(value.items()?.iter().cloned().map(Key).collect())
 }
 
-fn on_sets(args: &Arguments<'_>, apply: fn(&Set, &Set) -> Value) -> Fallible<Value> {
-    let set = |value: &Value| Ok(value.items()?.iter().cloned().map(Key).collect::<Set>());
-    Ok(apply(&set(&args[0])?, &set(&args[1])?))
+fn combined(args: &Arguments<'_>, combine: fn(&Set, &Set) -> Set) -> Fallible<Value> {
+    let step = |so_far: Set, other: &Value| Ok(combine(&so_far, &members(other)?));
+    Ok(Value::Set(args.positional[1..].iter().try_fold(members(&args[0])?, step)?.into()))
+}
+
+fn on_sets(args: &Arguments<'_>, test: fn(&Set, &Set) -> bool) -> Fallible<Value> {
+    Ok(Value::Bool(test(&members(&args[0])?, &members(&args[1])?)))
 }
 
 fn tally(list: &Value) -> Fallible<indexmap::IndexMap<Key, usize>> {
@@ -195,13 +222,13 @@ fn tally(list: &Value) -> Fallible<indexmap::IndexMap<Key, usize>> {
     Ok(counts)
 }
 
-fn dict(args: &Arguments<'_>) -> Fallible<Value> {
-    if let Value::Record(_) = args[0] {
-        return Ok(args[0].clone());
+pub fn dict(args: &Arguments<'_>) -> Fallible<Value> {
+    if let [record @ Value::Record(_)] = args.positional {
+        return Ok(record.clone());
     }
     let pair = |item: &Value| match item.as_list() {
         Some([key, value]) => Ok((key.clone(), value.clone())),
         _ => Err(Fault::expected("a pair", item)),
     };
-    Ok(Value::record(args[0].items()?.iter().map(pair).collect::<Fallible<Vec<_>>>()?))
+    Ok(Value::record(items_or_none(args)?.iter().map(pair).collect::<Fallible<Vec<_>>>()?))
 }

@@ -12,6 +12,7 @@ pub const TABLE: &[Builtin] = &[
     general("add_months", 2, 2, |a| moved(date(&a[0])?, Span::new().try_months(a[1].index()?))),
     general("add_years", 2, 2, |a| moved(date(&a[0])?, Span::new().try_years(a[1].index()?))),
     general("weekday", 1, 1, |a| Ok(Value::Int(date(&a[0])?.weekday().to_monday_zero_offset().into()))),
+    general("isoformat", 1, 1, |a| Ok(date(&a[0])?.to_string().into())),
     general("timedelta", 0, 1, |a| {
         let count = |value: Option<&Value>| value.map_or(Ok(0), Value::index);
         Ok(Value::Int(

@@ -1,14 +1,20 @@
 //! The built-in functions. Each can also be written as a method: `lower(s)` is `s.lower()`.
 
+mod arrays;
+mod characters;
 mod collections;
 pub mod dates;
+mod encodings;
+pub mod kinds;
+mod letters;
 mod numbers;
 mod text;
 
 use super::resolve::wrong_count;
-use super::{Fallible, Fault, Value, array, bounds};
+use super::{Fallible, Fault, Value, arith, array, bounds};
 
 const MANY: usize = usize::MAX;
+const ANY_KEYWORD: &str = "**";
 
 #[derive(Debug)]
 pub struct Builtin {
@@ -17,6 +23,8 @@ pub struct Builtin {
     counts: (usize, usize),
     pub keywords: &'static [&'static str],
     body: Body,
+    /// Whether these arguments give the same answer whatever code made them, since one is empty.
+    emptiness: fn(&[Value]) -> bool,
 }
 
 #[derive(Debug)]
@@ -34,6 +42,8 @@ pub struct Arguments<'a> {
     pub positional: &'a [Value],
     /// A `key` holds the key of each item.
     pub keywords: &'a [(&'a str, Value)],
+    /// It was written `a.name(...)`, which for an array has numpy's meaning.
+    pub is_method: bool,
     /// Arithmetic must carry rounding bounds.
     pub bounded: bool,
 }
@@ -47,6 +57,15 @@ impl Arguments<'_> {
     fn optional(&self, position: usize, name: &str) -> Option<&Value> {
         self.positional.get(position).or_else(|| self.keyword(name)).filter(|value| **value != Value::None)
     }
+
+    /// Arithmetic, with rounding bounds if they are wanted.
+    fn arithmetic(&self) -> array::Apply {
+        if self.bounded { bounds::binary } else { arith::binary }
+    }
+
+    fn optional_index(&self, position: usize, name: &str) -> Fallible<Option<i64>> {
+        self.optional(position, name).map(Value::index).transpose()
+    }
 }
 
 impl std::ops::Index<usize> for Arguments<'_> {
@@ -58,7 +77,7 @@ impl std::ops::Index<usize> for Arguments<'_> {
 }
 
 const fn real(name: &'static str, body: fn(f64) -> f64) -> Builtin {
-    Builtin { name, counts: (1, 1), keywords: &[], body: Body::Real(body) }
+    Builtin { name, counts: (1, 1), keywords: &[], body: Body::Real(body), emptiness: |_| false }
 }
 
 const fn numeric(
@@ -67,7 +86,7 @@ const fn numeric(
     max: usize,
     body: fn(&Arguments<'_>) -> Fallible<Value>,
 ) -> Builtin {
-    Builtin { name, counts: (min, max), keywords: &[], body: Body::Numeric(body) }
+    Builtin { name, counts: (min, max), keywords: &[], body: Body::Numeric(body), emptiness: |_| false }
 }
 
 const fn general(
@@ -76,12 +95,24 @@ const fn general(
     max: usize,
     body: fn(&Arguments<'_>) -> Fallible<Value>,
 ) -> Builtin {
-    Builtin { name, counts: (min, max), keywords: &[], body: Body::General(body) }
+    Builtin { name, counts: (min, max), keywords: &[], body: Body::General(body), emptiness: |_| false }
 }
 
 impl Builtin {
     const fn with(self, keywords: &'static [&'static str]) -> Self {
         Self { keywords, ..self }
+    }
+
+    const fn empty_if(self, emptiness: fn(&[Value]) -> bool) -> Self {
+        Self { emptiness, ..self }
+    }
+
+    pub fn is_settled_by_emptiness(&self, args: &[Value]) -> bool {
+        args.len() >= self.counts.0 && (self.emptiness)(args)
+    }
+
+    pub fn takes_keyword(&self, keyword: &str) -> bool {
+        self.keywords.iter().any(|known| *known == keyword || *known == ANY_KEYWORD)
     }
 
     pub fn check_count(&self, given: usize) -> Fallible<()> {
@@ -99,6 +130,11 @@ impl Builtin {
         if let (Body::Real(_) | Body::Numeric(_), [subject, rest @ ..]) = (&self.body, args.positional)
             && subject.is_array()
         {
+            if let [other] = rest {
+                return array::paired(subject, other, &|a, b| {
+                    self.apply(&Arguments { positional: &[a.clone(), b.clone()], ..*args })
+                });
+            }
             return array::map(subject, &|item| {
                 self.apply(&Arguments { positional: &[std::slice::from_ref(item), rest].concat(), ..*args })
             });
@@ -125,7 +161,18 @@ impl Builtin {
 }
 
 fn all() -> impl Iterator<Item = &'static Builtin> {
-    [numbers::TABLE, collections::TABLE, text::TABLE, dates::TABLE].into_iter().flatten()
+    [
+        numbers::TABLE,
+        collections::TABLE,
+        arrays::TABLE,
+        text::TABLE,
+        characters::TABLE,
+        encodings::TABLE,
+        dates::TABLE,
+        kinds::TABLE,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub fn find(name: &str) -> Option<&'static Builtin> {

@@ -2,15 +2,16 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{Signed, Zero};
+use num_traits::{Num, Signed, Zero};
 
 use super::{Arguments, Builtin, MANY, general, numeric, real};
 use crate::lang::arith::{binary, to_float, to_integer};
 use crate::lang::ast::{BinaryOp, CompareOp, Stance};
 use crate::lang::compare::{Tolerance, compare};
 use crate::lang::decimal::{self, RoundingMode};
+use crate::lang::fraction::{self, Fraction};
 use crate::lang::limits::check_bits;
-use crate::lang::{Fallible, Fault, Value, bounds};
+use crate::lang::{Fallible, Fault, Value, format, unicode};
 
 pub const TABLE: &[Builtin] = &[
     real("sqrt", f64::sqrt),
@@ -52,13 +53,21 @@ pub const TABLE: &[Builtin] = &[
     numeric("ceil", 1, 1, |a| whole(&a[0], RoundingMode::Ceiling)),
     numeric("trunc", 1, 1, |a| whole(&a[0], RoundingMode::Down)),
     numeric("round", 1, 2, round).with(&["ndigits"]),
-    numeric("int", 1, 1, int),
+    numeric("int", 1, 2, int).with(&["base"]),
+    general("bin", 1, 1, |a| in_base(&a[0], "#b")),
+    general("oct", 1, 1, |a| in_base(&a[0], "#o")),
+    general("bit_length", 1, 1, |a| Ok(Value::Int(integer(&a[0])?.bits() as i64))),
+    general("is_integer", 1, 1, |a| Ok(Value::Bool(exact(&a[0]).is_ok_and(|it| it.is_integer())))),
+    general("Fraction", 1, 2, |a| match a.positional {
+        [above, below] => binary(BinaryOp::Div, &exact(above)?.into(), &exact(below)?.into()),
+        _ => exact(&a[0]).map(Value::from),
+    }),
     numeric("float", 1, 1, float),
     general("decimal", 1, 1, to_decimal),
     general("Decimal", 1, 1, to_decimal),
     general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))),
     general("divmod", 2, 2, |a| {
-        let apply = if a.bounded { bounds::binary } else { binary };
+        let apply = a.arithmetic();
         Ok(Value::list([apply(BinaryOp::FloorDiv, &a[0], &a[1])?, apply(BinaryOp::Mod, &a[0], &a[1])?]))
     }),
     general("isnan", 1, 1, |a| Ok(Value::Bool(a[0].has_nan()))),
@@ -103,6 +112,7 @@ fn whole(number: &Value, mode: RoundingMode) -> Fallible<Value> {
     };
     match (number.bare(), number.as_big()) {
         (Value::Decimal(exact), _) => Ok(decimal::whole(exact, mode)),
+        (Value::Fraction(exact), _) => Ok(fraction::whole(exact, mode).into()),
         (_, Some(n)) => Ok(n.into()),
         _ => to_integer(rounding(number.number()?)),
     }
@@ -117,19 +127,22 @@ fn absolute(args: &Arguments<'_>) -> Fallible<Value> {
     match args[0].as_big() {
         Some(n) => Ok(n.abs().into()),
         None if args[0].is_decimal() => Ok(args[0].as_decimal().unwrap_or_default().abs().into()),
+        None if args[0].is_fraction() => Ok(exact(&args[0])?.abs().into()),
         None => Ok(Value::Float(args[0].number()?.abs())),
     }
 }
 
 fn power(args: &Arguments<'_>) -> Fallible<Value> {
     let Some(modulus) = args.positional.get(2) else { return binary(BinaryOp::Pow, &args[0], &args[1]) };
-    let (base, exponent, modulus) = (integer(&args[0])?, natural(&args[1])?, integer(modulus)?);
+    let (base, exponent, modulus) = (integer(&args[0])?, integer(&args[1])?, integer(modulus)?);
     if modulus.is_zero() {
         return Err(Fault::new("division by zero"));
     }
     // The work grows with the cube of the size.
     check_bits(exponent.bits().max(modulus.bits()).saturating_mul(64))?;
-    Ok(base.modpow(&exponent, &modulus).into())
+    let base = if exponent.is_negative() { base.modinv(&modulus) } else { Some(base) };
+    let base = base.ok_or_else(|| Fault::new("the base has no inverse for this modulus"))?;
+    Ok(base.modpow(&exponent.abs(), &modulus).into())
 }
 
 fn round(args: &Arguments<'_>) -> Fallible<Value> {
@@ -137,6 +150,12 @@ fn round(args: &Arguments<'_>) -> Fallible<Value> {
     let places = places.index()?.clamp(-400, 400);
     if let Value::Decimal(exact) = &args[0] {
         return Ok(exact.with_scale_round(places, RoundingMode::HalfEven).into());
+    }
+    if let Value::Fraction(exact) = &args[0] {
+        let scale = Fraction::from_integer(10.into()).pow(places as i32);
+        return Ok((Fraction::from_integer(fraction::whole(&(&**exact * &scale), RoundingMode::HalfEven))
+            / scale)
+            .into());
     }
     if places >= 0 {
         let Value::Float(x) = args[0] else { return whole(&args[0], RoundingMode::Down) };
@@ -150,20 +169,59 @@ fn round(args: &Arguments<'_>) -> Fallible<Value> {
     let doubled = rest * 2;
     let up = doubled > step || (doubled == step && (has_fraction || steps.is_odd()));
     let rounded = Value::from((steps + u8::from(up)) * step);
-    if args[0].is_float() { to_float(&rounded).map(Value::Float) } else { Ok(rounded) }
+    if let Value::Float(x) = args[0] {
+        to_float(&rounded).map(|size| Value::Float(size.copysign(x)))
+    } else {
+        Ok(rounded)
+    }
+}
+
+/// The exact value of a number or of its text.
+fn exact(number: &Value) -> Fallible<Fraction> {
+    let found = match number.bare() {
+        Value::Text(text) => fraction::parse(text),
+        Value::Float(x) => fraction::of_float(*x),
+        other => other.as_fraction(),
+    };
+    found.ok_or_else(|| Fault::new(format!("{} is not a fraction", number.abridged(40))))
+}
+
+pub fn in_base(number: &Value, style: &str) -> Fallible<Value> {
+    format::styled(&integer(number)?.into(), style).map(Value::from)
+}
+
+/// A number's text without its surrounding spaces and the underscores between its digits.
+fn numeral(text: &str, is_digit: fn(&char) -> bool) -> Option<String> {
+    let text = unicode::with_ascii_digits(text.trim_matches(unicode::is_space));
+    let is_between_digits = |(at, _): (usize, &str)| {
+        [text[..at].chars().next_back(), text[at + 1..].chars().next()]
+            .iter()
+            .all(|it| it.as_ref().is_some_and(is_digit))
+    };
+    text.match_indices('_').all(is_between_digits).then(|| text.replace('_', ""))
 }
 
 fn int(args: &Arguments<'_>) -> Fallible<Value> {
     let Value::Text(text) = &args[0] else { return whole(&args[0], RoundingMode::Down) };
     check_bits(text.len() as u64 * 3)?;
-    let parsed = text.trim().parse::<BigInt>();
-    parsed.map(Value::from).map_err(|_| Fault::new(format!("{} is not an int", args[0].abridged(40))))
+    let base = args.optional_index(1, "base")?.unwrap_or(10);
+    let parsed = numeral(text, char::is_ascii_alphanumeric).and_then(|text| {
+        let (sign, digits) = text.split_at(usize::from(text.starts_with(['+', '-'])));
+        let prefix = [("0b", 2), ("0o", 8), ("0x", 16)].into_iter().find(|&(prefix, own)| {
+            [0, own].contains(&base) && digits.get(..2).is_some_and(|it| it.eq_ignore_ascii_case(prefix))
+        });
+        let (digits, base) =
+            prefix.map_or((digits, if base == 0 { 10 } else { base }), |it| (&digits[2..], it.1));
+        let is_valid = (2..=36).contains(&base) && !digits.starts_with(['+', '-']);
+        is_valid.then(|| BigInt::from_str_radix(&format!("{sign}{digits}"), base as u32).ok()).flatten()
+    });
+    parsed.map(Value::from).ok_or_else(|| Fault::new(format!("{} is not an int", args[0].abridged(40))))
 }
 
 fn float(args: &Arguments<'_>) -> Fallible<Value> {
     let Value::Text(text) = &args[0] else { return to_float(&args[0]).map(Value::Float) };
-    let parsed = text.trim().parse();
-    parsed.map(Value::Float).map_err(|_| Fault::new(format!("{} is not a float", args[0].abridged(40))))
+    let parsed = numeral(text, char::is_ascii_digit).and_then(|text| text.parse().ok());
+    parsed.map(Value::Float).ok_or_else(|| Fault::new(format!("{} is not a float", args[0].abridged(40))))
 }
 
 fn is_close(args: &Arguments<'_>) -> Fallible<Value> {

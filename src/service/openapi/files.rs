@@ -22,10 +22,7 @@ fn parse(text: &str) -> Result<Json, String> {
     if text.trim_start().starts_with('{') {
         return serde_json::from_str(text).map_err(|error| format!("invalid JSON: {error}"));
     }
-    let invalid = |error: yaml_serde::Error| format!("invalid YAML: {error}");
-    let mut yaml: yaml_serde::Value = yaml_serde::from_str(text).map_err(invalid)?;
-    yaml.apply_merge().map_err(invalid)?;
-    serde_json::to_value(yaml).map_err(|error| format!("invalid YAML: {error}"))
+    super::yaml::parse(text).map_err(|error| format!("invalid YAML: {error}"))
 }
 
 fn references<'a>(json: &'a Json, found: &mut Vec<&'a str>) {

@@ -3,6 +3,8 @@
 mod dialect;
 mod files;
 mod schema;
+mod security;
+mod yaml;
 
 use std::sync::Arc;
 
@@ -160,6 +162,7 @@ fn inputs<'a>(
     let mut rest = Rest {
         path: path.into(),
         query: query.split('&').filter(|it| !it.is_empty() && !it.contains('{')).map(String::from).collect(),
+        credentials: security::credentials(files, node),
         ..Rest::default()
     };
     let mut body = None;
@@ -185,6 +188,7 @@ fn inputs<'a>(
                     .media
                     .filter(|_| !is_multipart)
                     .or(Some(if is_multipart { MULTIPART } else { FORM }.into()));
+                rest.styles.push((name.clone(), style));
                 Place::Property
             }
             "path" => Place::Path(style),
@@ -228,6 +232,14 @@ fn inputs<'a>(
     }
     if let Some(request) = node.get("requestBody").map(|it| files.resolved(it)).transpose()? {
         let content = request.entries("content").min_by_key(|(media, _)| preference(media));
+        for (name, encoding) in content.into_iter().flat_map(|(_, content)| content.entries("encoding")) {
+            let is_styled = encoding.get("style").or(encoding.get("explode")).is_some();
+            let is_json =
+                !is_styled && encoding.text("contentType").is_some_and(|media| media.contains("json"));
+            let own =
+                if is_json { Style { form: Form::Json, explodes: false } } else { style(encoding, "query") };
+            rest.styles.push((name.into(), own));
+        }
         body = content.map(|(media, content)| (media, content.get("schema"), request.flag("required")));
     }
     if let Some((media, schema, is_required)) = body {

@@ -1,5 +1,6 @@
 //! The SOAP operations of a WSDL 1.1 description.
 
+mod addressing;
 mod facets;
 mod schema;
 
@@ -127,6 +128,7 @@ pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<
                     == Some("rpc"),
                 ..Soap::default()
             };
+            soap.addressing = addressing::action(&all.roots, [port, binding, bound], declared, &soap.action);
             let inputs = all.bind((declared, bound), &mut soap);
             let is_encoded = bound
                 .descendants()

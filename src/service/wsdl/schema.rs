@@ -96,6 +96,20 @@ impl<'a> Reader<'a> {
             let id = self.defined(node);
             self.schemas.named.insert(name, id);
         }
+        let elements = self
+            .definitions
+            .iter()
+            .filter(|it| it.0.0 == "element" && it.1.has_attribute("substitutionGroup"));
+        for (name, node) in elements.map(|(key, node)| (key.1.clone(), *node)).collect::<Vec<_>>() {
+            // One that names no type has that of the element that it stands in for.
+            let head = |it: &Node<'a, 'a>| self.find("element", *it, it.attribute("substitutionGroup")?).ok();
+            let has_type = |it: &Node<'a, 'a>| {
+                it.has_attribute("type") || child(*it, "complexType").or(child(*it, "simpleType")).is_some()
+            };
+            let typed = std::iter::successors(Some(node), head).take(DEEPEST_SCHEMA).find(has_type);
+            let shape = self.declared(typed.unwrap_or(node)).shape;
+            self.schemas.substitutes.insert(name, shape);
+        }
         for name in ["int", "long", "short", "integer", "float", "double", "decimal", "boolean", "string"] {
             let id = self.schemas.add(built_in(name));
             self.schemas.named.insert((XSD.into(), name.into()), id);
@@ -235,10 +249,17 @@ impl<'a> Reader<'a> {
             String::new()
         };
         let mut shape = self.type_of(node, "type");
-        if let (Some(fixed), Shape::Scalar(scalar)) = (node.attribute("fixed"), &self.schemas.shapes[shape]) {
-            shape = self
-                .schemas
-                .add(Shape::Scalar(Scalar { options: vec![option(scalar.kind, fixed)], ..scalar.clone() }));
+        if let (Some(default), Shape::Scalar(scalar)) =
+            (node.attribute("fixed").or(node.attribute("default")), &self.schemas.shapes[shape])
+        {
+            let options = node
+                .attribute("fixed")
+                .map_or(scalar.options.clone(), |fixed| vec![option(scalar.kind, fixed)]);
+            shape = self.schemas.add(Shape::Scalar(Scalar {
+                options,
+                default: Some(default.into()),
+                ..scalar.clone()
+            }));
         }
         let place = if is_element {
             Place::Element { namespace, is_nillable: is_true(node, "nillable") }
@@ -325,7 +346,7 @@ impl<'a> Reader<'a> {
             _ => vec![elements(node).collect()],
         };
         self.choices += 1;
-        let (choice, mut number) = (self.choices, 0);
+        let (choice, mut number, first) = (self.choices, 0, fields.len());
         for parts in branches {
             let mut own = Vec::new();
             self.deeper(|this| parts.into_iter().try_for_each(|it| this.part(it, &mut own)))?;
@@ -333,7 +354,7 @@ impl<'a> Reader<'a> {
             let is_one_choice = own.iter().all(|it| {
                 it.branch.is_some_and(|inner| own[0].branch.map(|it| it.choice) == Some(inner.choice))
             });
-            let mut last = number;
+            let (mut last, mut unplaced) = (number, fields.len());
             for mut field in own {
                 let inner = field.branch.map_or(0, |it| it.number);
                 if inner > 0 && !is_one_choice {
@@ -344,12 +365,12 @@ impl<'a> Reader<'a> {
                 let own_number = number + if is_one_choice { inner } else { 0 };
                 last = last.max(own_number);
                 // One name in several branches is one field.
-                match fields.iter_mut().find(|it| {
-                    it.name == field.name
-                        && !it.name.is_empty()
-                        && it.branch.is_some_and(|it| it.choice == choice)
-                }) {
-                    Some(shared) => shared.branch = None,
+                match fields[first..].iter_mut().find(|it| it.name == field.name && !it.name.is_empty()) {
+                    Some(shared) => {
+                        shared.branch = None;
+                        fields[unplaced..].iter_mut().for_each(|it| it.precedes = Some(field.name.clone()));
+                        unplaced = fields.len();
+                    }
                     None => fields.push(Field {
                         branch: Some(Branch { choice, number: own_number, is_optional: min == 0 }),
                         ..field

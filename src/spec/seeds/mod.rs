@@ -33,6 +33,8 @@ pub struct Seeds {
     sheet: Option<String>,
     conventions: Conventions,
     tolerance: Tolerance,
+    /// Those that a pattern found.
+    pub files: Vec<std::path::PathBuf>,
     pub rows: std::sync::Arc<[Seed]>,
 }
 
@@ -66,7 +68,7 @@ impl Seeds {
                 allow_nan: true,
             },
             file: reader.text(&table, "file")?,
-            rows: Default::default(),
+            ..Self::default()
         })
     }
 }
@@ -77,7 +79,9 @@ pub(super) fn load(reader: &mut Reader<'_>, function: &mut Function) -> Option<R
     let (name, place) = (seeds.file.content.clone(), seeds.file.place());
     let rows = match function.params() {
         [] => Err(vec!["a function with `seeds` needs `params`".into()]),
-        _ if name.contains(['*', '?']) => from_files(&reader.folder, &name, function),
+        _ if name.contains(['*', '?']) => from_files(&reader.folder, &name, function).inspect(|rows| {
+            seeds.files = rows.iter().map(|seed| reader.folder.join(&seed.origin)).collect();
+        }),
         _ => from_table(&reader.folder.join(&name), &seeds, function),
     };
     let rows =

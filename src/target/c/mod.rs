@@ -19,6 +19,7 @@ use prototype::{Declared, Prototype, Source, prototypes};
 
 const ADVICE: &str = "install a C compiler, or set CC";
 const WORKER: &str = include_str!("../../../workers/worker.c");
+const CONFINEMENT: &str = include_str!("../../../workers/confinement.c");
 const HEADER: &str = include_str!("../../../workers/worker.h");
 /// Where the prototypes of a library's functions are looked for.
 const STANDARD_HEADERS: &str = "#define _GNU_SOURCE\n#include <ctype.h>\n#include <math.h>\n#include <stdbool.h>\n\
@@ -183,8 +184,6 @@ pub fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) ->
             None => Ok(PathBuf::from(name)),
         };
         let neighbours = variant.iter().flat_map(|it| ["-iquote".into(), it.path.with_file_name("")]);
-        write(output, "worker.h", HEADER)?;
-        let worker = write(output, "worker.c", WORKER)?;
         let mut command = compiler(folder);
         // Unoptimised, so that undefined behaviour crashes where it is written.
         command
@@ -204,7 +203,8 @@ pub fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) ->
             .arg(output.join("worker"))
             .args(flags)
             .arg(output.join("own.o"))
-            .arg(worker_object(&worker, folder)?);
+            .arg(object(WORKER, folder)?)
+            .args(location.is_confined().then(|| object(CONFINEMENT, folder)).transpose()?);
         let folders = linked
             .iter()
             .filter_map(|it| it.strip_prefix("-L"))
@@ -226,6 +226,7 @@ pub fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) ->
             text.into_bytes(),
             glue.clone().into_bytes(),
             WORKER.into(),
+            if location.is_confined() { CONFINEMENT.into() } else { Vec::new() },
             program,
             variant.map(|it| it.text.as_bytes().to_vec()).unwrap_or_default(),
         ])),
@@ -234,18 +235,19 @@ pub fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) ->
     .join("worker"))
 }
 
-/// The worker's own part, optimised and compiled once.
-fn worker_object(source: &Path, folder: &Path) -> Result<PathBuf, Diagnostic> {
-    let key = fingerprint([WORKER, HEADER, &std::env::var("CC").unwrap_or_default()]);
+/// One of the worker's own files, optimised and compiled once.
+fn object(source: &str, folder: &Path) -> Result<PathBuf, Diagnostic> {
+    let key = fingerprint([source, HEADER, &std::env::var("CC").unwrap_or_default()]);
     let build = |output: &Path| {
-        compile(
-            compiler(folder).args(["-O2", "-c", "-o"]).arg(output.join("worker.o")).arg(source),
-            "mumt's C worker",
-            ADVICE,
-        )
-        .map(drop)
+        write(output, "worker.h", HEADER)?;
+        let mut command = compiler(folder);
+        command
+            .args(["-O2", "-w", "-c", "-o"])
+            .arg(output.join("part.o"))
+            .arg(write(output, "part.c", source)?);
+        compile(&mut command, "mumt's C worker", ADVICE).map(drop)
     };
-    Ok(cached(&key, build)?.join("worker.o"))
+    Ok(cached(&key, build)?.join("part.o"))
 }
 
 /// Text as a C string, with every byte in octal so that none can end it.

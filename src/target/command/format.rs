@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::lang::json::Plain;
+use crate::lang::json::{Plain, has_long_number, parse_plain};
 use crate::lang::{Value, limits};
 use crate::spec::{CommandTemplate, Piece, Reading};
 
@@ -68,12 +68,32 @@ fn number(text: &str) -> Option<Value> {
     whole.map(Value::from).or_else(|| text.replace(['D', 'd'], "e").parse().ok().map(Value::Float))
 }
 
+/// A program may use the worker protocol's `$` forms, or print integers of any length.
+fn json(text: &str) -> serde_json::Result<Value> {
+    if has_long_number(text) && !text.contains("\"$") {
+        parse_plain(text)
+    } else {
+        serde_json::from_str(text)
+    }
+}
+
 fn word(text: &str) -> Value {
     number(text).unwrap_or_else(|| text.into())
 }
 
 /// The error says why the output cannot be read.
-pub fn parse(output: &str, reading: Reading, pattern: Option<&Regex>) -> Result<Value, String> {
+pub fn read(output: &[u8], reading: Reading, pattern: Option<&Regex>) -> Result<Value, String> {
+    match reading {
+        Reading::Bytes => Ok(Value::Bytes(output.into())),
+        Reading::Raw => {
+            let text = str::from_utf8(output).map_err(|_| "it is not UTF-8; set `parse = \"bytes\"`")?;
+            parse(text, reading, pattern)
+        }
+        _ => parse(&String::from_utf8_lossy(output), reading, pattern),
+    }
+}
+
+fn parse(output: &str, reading: Reading, pattern: Option<&Regex>) -> Result<Value, String> {
     let shown = || Value::from(output.trim()).abridged(200);
     if let Some(pattern) = pattern {
         // A solver prints its last estimate last.
@@ -96,10 +116,9 @@ pub fn parse(output: &str, reading: Reading, pattern: Option<&Regex>) -> Result<
     }
     let text = output.strip_suffix('\n').map_or(output, |it| it.strip_suffix('\r').unwrap_or(it));
     match reading {
-        Reading::Auto => {
-            Ok(number(text).or_else(|| serde_json::from_str(text).ok()).unwrap_or_else(|| text.into()))
-        }
+        Reading::Auto => Ok(number(text).or_else(|| json(text).ok()).unwrap_or_else(|| text.into())),
         Reading::Text => Ok(text.into()),
+        Reading::Raw | Reading::Bytes => Ok(output.into()),
         Reading::Number => number(text).ok_or_else(|| format!("{} is not a number", shown())),
         Reading::Numbers => {
             let words =
@@ -110,9 +129,7 @@ pub fn parse(output: &str, reading: Reading, pattern: Option<&Regex>) -> Result<
                 .map(Value::list)
                 .ok_or_else(|| format!("{} is not a list of numbers", shown()))
         }
-        Reading::Json => {
-            serde_json::from_str(text).map_err(|error| format!("{} is not JSON: {error}", shown()))
-        }
+        Reading::Json => json(text).map_err(|error| format!("{} is not JSON: {error}", shown())),
         Reading::Lines => Ok(Value::list(output.lines().map(Value::from))),
         Reading::Csv => {
             let records = csv::ReaderBuilder::new()

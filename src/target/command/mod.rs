@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::build::fingerprint;
+use super::confinement::Confinement;
 use super::process::{Family, ending, resident};
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line};
 use crate::lang::Value;
@@ -87,7 +88,7 @@ impl Commands {
             // Without the entry the call is only made again.
             let _ = write_atomically(&path, &output);
         }
-        let parsed = format::parse(&String::from_utf8_lossy(&output), line.reading, line.pattern.as_ref());
+        let parsed = format::read(&output, line.reading, line.pattern.as_ref());
         Ok(parsed.map_or_else(
             |cause| Outcome::failed(FailureKind::Raised, "unreadable output", cause),
             Outcome::Value,
@@ -101,8 +102,11 @@ impl Commands {
         input: Input,
         cancel: &Cancel,
     ) -> Result<Vec<u8>, Stop> {
-        let own_folder =
-            (!input.files.is_empty() || line.output.is_some()).then(tempfile::tempdir).transpose()?;
+        let confinement = function.location.is_confined().then(Confinement::new).transpose()?;
+        let home = confinement.as_ref().map_or_else(std::env::temp_dir, |it| it.folder().into());
+        let own_folder = (!input.files.is_empty() || line.output.is_some())
+            .then(|| tempfile::tempdir_in(&home))
+            .transpose()?;
         let folder = own_folder.as_ref().map_or(self.folder.clone(), |it| it.path().into());
         for (name, content) in &input.files {
             std::fs::create_dir_all(folder.join(name).parent().unwrap_or(&folder))?;
@@ -118,7 +122,7 @@ impl Commands {
         }));
         // Files, not pipes: nothing can block, whatever the program reads or leaves running.
         let (mut stdin, stdout, stderr) =
-            (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+            (tempfile::tempfile_in(&home)?, tempfile::tempfile_in(&home)?, tempfile::tempfile_in(&home)?);
         stdin.write_all(&input.stdin)?;
         stdin.rewind()?;
         command
@@ -127,7 +131,7 @@ impl Commands {
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        let status = self.wait(function, command, [&stdout, &stderr], cancel)?;
+        let status = self.wait(function, command, confinement.as_ref(), [&stdout, &stderr], cancel)?;
         if !status.code().is_some_and(|code| code == 0 || line.exit_codes.contains(&code.into())) {
             let name = ending(status);
             let is_rejected = function
@@ -156,11 +160,12 @@ impl Commands {
         &mut self,
         function: &Function,
         mut command: Command,
+        confinement: Option<&Confinement>,
         outputs: [&File; 2],
         cancel: &Cancel,
     ) -> Result<ExitStatus, Stop> {
         let family = self.family.take().map_or_else(Family::new, Ok)?;
-        let (mut child, start) = (family.spawn(&mut command)?, Instant::now());
+        let (mut child, start) = (family.spawn_in(confinement, &mut command)?, Instant::now());
         let stop = loop {
             if let Some(status) = child.try_wait()? {
                 self.family = Some(family);

@@ -136,16 +136,17 @@ impl Line {
         let (reading, mut items, mut asked, mut size) =
             (&self.endpoint.reading, Vec::new(), HashSet::new(), 0);
         loop {
-            let reply = self.exchange(&request, cancel)?;
+            let (reply, moved) = self.exchange(&request, cancel)?;
             let ends_when_empty = reading.pages.as_ref().is_some_and(|pages| pages.ends_when_empty());
             if reply.status == 404 && ends_when_empty && !asked.is_empty() {
                 return Ok(Value::list(items));
             }
-            let answer = self.operation.answer(&reply).map_err(|complaint| match asked.len() {
-                0 => self.judged(complaint),
-                // The input was good enough for the first page.
-                read => error(&complaint.title, format!("on page {}: {}", read + 1, complaint.message)),
-            })?;
+            let answer =
+                self.operation.answer(&reply, reading.format).map_err(|complaint| match asked.len() {
+                    0 => self.judged(complaint),
+                    // The input was good enough for the first page.
+                    read => error(&complaint.title, format!("on page {}: {}", read + 1, complaint.message)),
+                })?;
             if self.is_stray_web_page(&request, &answer) {
                 return Err(error(
                     "a web page",
@@ -166,7 +167,12 @@ impl Line {
             asked.insert(request.url.clone());
             size += reply.body.len() as u64;
             reading.most_pages.fetch_max(asked.len(), Ordering::Relaxed);
-            request = match pages.next(&request, (&reply, &answer), (asked.len(), items.len())) {
+            // A link is relative to where its page was found.
+            request = match pages.next(
+                moved.as_ref().unwrap_or(&request),
+                (&reply, &answer),
+                (asked.len(), items.len()),
+            ) {
                 Some(next) if !(ends_when_empty && page.is_empty()) => next,
                 _ => return Ok(Value::list(items)),
             };
@@ -199,8 +205,8 @@ impl Line {
             && !request.headers.iter().any(asks_for_one)
     }
 
-    /// The final reply to `request`, after any redirects and retries.
-    fn exchange(&self, request: &Request, cancel: &Cancel) -> Result<Reply, Stop> {
+    /// The final reply to `request`, after any redirects and retries; and where the redirects led.
+    fn exchange(&self, request: &Request, cancel: &Cancel) -> Result<(Reply, Option<Request>), Stop> {
         let (mut moved, mut redirects, mut retries) = (None, 0, 0);
         // A server may close an idle connection just as a request leaves.
         let mut may_resend = !self.function.is_stateful() || request.method == "GET";
@@ -242,7 +248,7 @@ impl Line {
                     return Err(error("redirect", format!("the limit is {MOST_REDIRECTS} in a row")));
                 }
                 (_, Some(next)) => (moved, redirects) = (Some(next), redirects + 1),
-                _ => return Ok(reply),
+                _ => return Ok((reply, moved)),
             }
         }
     }
