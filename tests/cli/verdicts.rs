@@ -116,3 +116,10 @@ fn stateful_calls_run_in_order_after_a_reset_and_are_not_merged() {
         Project::python(&source.replace("CAP", "100"), &format!("stateful = true\nreset = 'clear'\n{rest}"));
     assert_eq!(capped.expect("violated", "")["counterexample"]["vars"]["n"], 50);
 }
+
+#[test]
+fn each_relation_gets_the_verdict_that_its_name_gives() {
+    for folder in ["silent", "commands", "hints", "shapes", "rest"] {
+        Project::copy_of(&format!("tests/verdicts/{folder}")).expect_named_verdicts(3, "--groups 200");
+    }
+}

@@ -32,3 +32,9 @@ pub fn pip(packages: &str) -> PathBuf {
 pub fn npm(packages: &str) -> PathBuf {
     install("npm install --silent --ignore-scripts --prefix", packages).join("node_modules")
 }
+
+/// The interpreter of this version of Python, such as "3.9", from conda-forge.
+pub fn python(version: &str) -> PathBuf {
+    install("micromamba create --quiet --yes --channel conda-forge --prefix", &format!("python={version}"))
+        .join("bin/python")
+}

@@ -8,3 +8,4 @@ mod schema;
 mod services;
 #[path = "../support/mod.rs"]
 mod support;
+mod verdicts;

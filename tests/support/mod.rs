@@ -65,6 +65,47 @@ impl Project {
         project
     }
 
+    /// A copy of a folder of the repository, and all below it.
+    pub fn copy_of(folder: &str) -> Self {
+        let project = Self::new(&[]);
+        let mut copy = Command::new("cp");
+        assert!(
+            copy.arg("-R")
+                .arg(repository(folder).join("."))
+                .arg(project.folder.path())
+                .status()
+                .unwrap()
+                .success()
+        );
+        project
+    }
+
+    /// Checks that each relation has the status that the start of its name gives, on seeds 1 to `seeds`.
+    #[track_caller]
+    pub fn expect_named_verdicts(&self, seeds: u64, flags: &str) {
+        for seed in 1..=seeds {
+            let is_wrong = |relation: &Json| {
+                let right: &[&str] = match relation["name"].as_str().unwrap().split('_').next().unwrap() {
+                    "true" => &["holds"],
+                    "false" => &["violated"],
+                    "broken" => &["error"],
+                    "empty" => &["untested"],
+                    "unsure" => &["violated", "untested"],
+                    other => panic!("`{other}` names no verdict"),
+                };
+                !right.iter().any(|status| relation["status"] == *status)
+            };
+            let relations = self.check(&format!("--seed {seed} {flags}"));
+            let show = |it: &Json| {
+                ["name", "status", "holds", "message", "counterexample"]
+                    .map(|key| it[key].to_string())
+                    .join(" ")
+            };
+            let wrong: Vec<String> = relations.iter().filter(|it| is_wrong(it)).map(show).collect();
+            assert!(wrong.is_empty() && !relations.is_empty(), "seed {seed}:\n{}", wrong.join("\n"));
+        }
+    }
+
     pub fn with(mut self, variable: &str, value: impl Into<OsString>) -> Self {
         self.environment.push((variable.into(), value.into()));
         self

@@ -1,0 +1,54 @@
+//! Specs whose relations are named for their right verdicts, and that need packages or another Python.
+
+use crate::install::{pip, python};
+use crate::support::{Project, repository};
+
+pub const SCIENCE: &str = "numpy==2.2.6 scipy==1.15.3 pandas==2.3.3 lxml==6.0.2";
+
+fn with_packages(folder: &str) -> Project {
+    Project::copy_of(&format!("tests/verdicts/{folder}")).with("PYTHONPATH", pip(SCIENCE))
+}
+
+#[test]
+fn rounding_excuses_no_fault_and_raises_no_alarm() {
+    with_packages("rounding").expect_named_verdicts(3, "--groups 3000");
+}
+
+#[test]
+fn numpy_scipy_and_statistics_keep_their_laws_and_small_faults_in_them_are_found() {
+    with_packages("science").expect_named_verdicts(1, "--groups 1000");
+}
+
+#[test]
+fn arrays_and_text_mean_what_they_do_in_python() {
+    with_packages("language").expect_named_verdicts(3, "--groups 1000");
+}
+
+#[test]
+fn soap_replies_lose_nothing_and_requests_are_valid() {
+    with_packages("soap").expect_named_verdicts(3, "--groups 100");
+}
+
+#[test]
+fn hints_are_followed_on_the_oldest_and_the_newest_python() {
+    for version in ["3.9", "3.14"] {
+        for folder in [&format!("python-{version}"), "hints", "shapes"] {
+            let project = Project::copy_of(&format!("tests/verdicts/{folder}"));
+            // A union of classes outside quotes needs Python 3.10.
+            if folder != "hints" || version != "3.9" {
+                project.with("MUMT_PYTHON", python(version)).expect_named_verdicts(3, "--groups 1000");
+            }
+        }
+    }
+}
+
+#[test]
+fn random_expressions_have_the_values_that_cpython_and_numpy_give() {
+    let project = Project::new(&[]).with("PYTHONPATH", pip(SCIENCE));
+    std::fs::copy(repository("tests/subjects/expressions.py"), project.path("expressions.py")).unwrap();
+    let mut generate = std::process::Command::new("python3");
+    let spec = generate.arg(project.path("expressions.py")).env("PYTHONPATH", pip(SCIENCE)).output().unwrap();
+    assert!(spec.stdout.len() > 100_000, "{}", String::from_utf8_lossy(&spec.stderr));
+    project.write("a.mumt.toml", spec.stdout);
+    project.expect_named_verdicts(1, "--groups 1 --jobs 1");
+}

@@ -1,0 +1,6 @@
+from enum import Enum
+
+
+class Plan(Enum):
+    BASIC = 1
+    GOLD = 2

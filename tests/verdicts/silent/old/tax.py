@@ -1,0 +1,4 @@
+from rates import RATE
+
+
+def tax(x): return RATE * x
