@@ -22,7 +22,7 @@ class Shape:
     converts = False
 
     def __init__(self, kind: Any = object) -> None:
-        self.kind = (int, float) if kind is float else kind
+        self.kind: Any = (int, float) if kind is float else kind
 
     def fits(self, value: Any) -> bool:
         """Whether a union should give the value to this option."""

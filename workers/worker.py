@@ -123,7 +123,7 @@ def encode_object(value: Any, depth: int) -> Any:
         if getattr(getattr(value, "dtype", None), "kind", "?") in "fiub" and type(plain) is list:
             return {"$array": [str(value.dtype), encode(plain, depth)]}
         return encode(plain, depth)
-    if is_enum(value) and isinstance(value, (float, int, str)) and value.name is not None:
+    if is_enum(value) and issubclass(type(value), (float, int, str)) and value.name is not None:
         return {"$member": [value.name, encode(value.value, depth + 1)]}
     if isinstance(value, (float, int)):
         return encode(float(value) if isinstance(value, float) else int(value))

@@ -4,7 +4,7 @@ use super::group::Recorder;
 use super::profile::{Profile, fits_single, shows_single};
 use super::sensitivity::{FAR, Line, SLACK};
 use crate::lang::ast::Site;
-use crate::lang::bounds::{error_of, largest, ulp, within};
+use crate::lang::bounds::{error_of, largest, significant_bits, ulp, within};
 use crate::lang::compare::alike;
 use crate::lang::{Host, Stop, Value};
 use crate::spec::Function;
@@ -17,11 +17,15 @@ const MOST_ITEMS: usize = 32_000;
 const SINGLE: f64 = (1u64 << 29) as f64;
 /// Rounding of terms of some size leaves noise near their ulp. A result this far below that was computed otherwise.
 const FAR_BELOW: f64 = 1.0 / 4096.0;
+/// The bits that `SLACK` ulps take to write, counted in half ulps.
+const RESIDUE_BITS: u32 = 3;
 
 /// Answers a relation's calls with results that carry rounding bounds.
 pub struct Prober<'a> {
     recorder: Recorder<'a>,
     profile: &'a Profile,
+    /// How many of a call's directions are probed. Fewer give a narrower bound, at less cost.
+    probed_directions: usize,
     unstable: bool,
 }
 
@@ -79,6 +83,12 @@ fn numbers(value: &Value) -> Vec<Option<f64>> {
     numbers
 }
 
+/// Whether `x` is what is left where terms cancel to zero, as in `1 - cosine` of parallel vectors: a bit or two, at
+/// the level of their `noise`. A small value that was really computed has all its bits.
+fn is_residue(x: f64, noise: f64) -> bool {
+    x.abs() <= noise && significant_bits(x) <= RESIDUE_BITS
+}
+
 impl Centre<'_> {
     fn ulp_at(&self, place: usize) -> f64 {
         ulp(self.ranges[place].size()) * self.grain
@@ -119,7 +129,8 @@ impl Centre<'_> {
 
 impl<'a> Prober<'a> {
     pub fn new(recorder: Recorder<'a>, profile: &'a Profile) -> Self {
-        Self { recorder, profile, unstable: false }
+        let probed_directions = if let Profile::Glance(count) = profile { *count } else { MOST_DIRECTIONS };
+        Self { recorder, profile, probed_directions, unstable: false }
     }
 
     /// Whether the rounding of an argument could have changed a result's text or shape.
@@ -215,7 +226,7 @@ impl<'a> Prober<'a> {
         let affordable = MOST_ITEMS / (centre.errors.len() + sums.len());
         let directions = affordable.clamp(1, MOST_DIRECTIONS);
         for (all, are_integers) in [(movable, false), (integers, true)] {
-            for direction in 0..all.len().min(directions) {
+            for direction in 0..all.len().min(directions).min(self.probed_directions) {
                 let places: Vec<usize> = all.iter().copied().skip(direction).step_by(directions).collect();
                 let found = match (are_integers, affordable) {
                     (true, _) => self.slope(centre, &places, &|place| {
@@ -267,12 +278,12 @@ impl<'a> Prober<'a> {
         let typical = self.profile.habits(centre.function).typical_size;
         let floor_for = |unprobed: Vec<&Value>| {
             let (count, size) = (unprobed.len() as f64, largest(unprobed));
-            ulp(typical.min(size.max(size * size))) * SLACK.max(count)
+            typical.map(|typical| ulp(typical.min(size.max(size * size))) * SLACK.max(count))
         };
         let at_places = |places: &[usize]| places.iter().map(|&place| leaves[place]).collect();
         // Any earlier argument may be part of a stateful call's result.
         let earlier = || self.recorder.calls.records.iter().flat_map(|record| &record.args).collect();
-        let (floor, exact_floor) = (
+        let ([_, floor], exact_floor) = (
             floor_for(if is_stateful { earlier() } else { at_places(&stuck) }),
             floor_for(at_places(&exact)),
         );
@@ -283,11 +294,12 @@ impl<'a> Prober<'a> {
             };
             let grain = if fits_single(x) { centre.grain } else { 1.0 };
             let underflow = if grain > 1.0 { SLACK * f64::from(f32::from_bits(1)) } else { 0.0 };
-            let could_be_noise = |size: &f64| x.abs() >= size * FAR_BELOW;
-            let noise: f64 =
-                [exact_floor, SLACK * ulp(range.size())].into_iter().filter(could_be_noise).sum();
+            let if_felt = |[least, most]: [f64; 2]| if x.abs() >= least * FAR_BELOW { most } else { 0.0 };
+            let noise = if_felt(exact_floor) + if_felt([SLACK * ulp(range.size()); 2]);
+            let usual_noise = if_felt(typical.map(|size| SLACK * ulp(size) * grain));
+            let residue = if is_residue(x, usual_noise) { x.abs() } else { 0.0 };
             let own = if may_be_rounded(leaf) {
-                ((SLACK * ulp(x)).max(noise) + floor) * grain + underflow
+                ((SLACK * ulp(x)).max(noise) + floor) * grain + underflow + residue
             } else {
                 0.0
             };

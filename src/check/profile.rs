@@ -8,6 +8,8 @@ use crate::lang::bounds::significant_bits;
 /// What is known of each function's results in general.
 #[derive(Clone)]
 pub enum Profile {
+    /// As `Least`, and counts the rounding of only this many of a call's numbers.
+    Glance(usize),
     /// Assumes nothing that would widen a bound.
     Least,
     /// Assumes everything that would.
@@ -17,7 +19,8 @@ pub enum Profile {
 
 #[derive(Clone, Copy)]
 pub struct Habits {
-    pub typical_size: f64,
+    /// The least and the most that the typical size of a result may be.
+    pub typical_size: [f64; 2],
     pub single_precision: bool,
 }
 
@@ -33,7 +36,7 @@ impl Profile {
                 });
             }
             sizes.sort_by(f64::total_cmp);
-            let typical_size = sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(0.0);
+            let typical_size = [sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(0.0); 2];
             Habits { typical_size, single_precision: sizes.iter().filter(|&&x| shows_single(x)).count() >= 2 }
         };
         Self::Measured((0..function_count).map(habits).collect())
@@ -41,8 +44,8 @@ impl Profile {
 
     pub fn habits(&self, function: usize) -> Habits {
         match self {
-            Self::Least => Habits { typical_size: 0.0, single_precision: false },
-            Self::Most => Habits { typical_size: f64::MAX, single_precision: true },
+            Self::Glance(_) | Self::Least => Habits { typical_size: [0.0; 2], single_precision: false },
+            Self::Most => Habits { typical_size: [0.0, f64::MAX], single_precision: true },
             Self::Measured(habits) => habits[function],
         }
     }

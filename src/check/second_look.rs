@@ -43,8 +43,9 @@ impl Judge<'_> {
         let mut verdicts: Vec<_> =
             pairs.map(|(a, b)| (!self.fail_alike(a, b)).then(|| Flaw::Flaky.into())).collect();
 
-        // The profile costs calls. Most groups are settled by assuming the least or the most that it could say.
-        let open: Vec<usize> = (0..groups.len()).filter(|&at| verdicts[at].is_none()).collect();
+        // Probes and the profile cost calls. Most groups are settled by a few probes, or by assuming the least or the
+        // most that the profile could say.
+        let mut open: Vec<usize> = (0..groups.len()).filter(|&at| verdicts[at].is_none()).collect();
         let mut excuses = vec![None; groups.len()];
         let mut try_with =
             |lab: &mut Lab, groups: &mut [Group], which: &[usize], profile: &Profile, scope| {
@@ -52,7 +53,9 @@ impl Judge<'_> {
                 which.iter().zip(&found).for_each(|(&at, excuse)| excuses[at] = *excuse);
                 Ok(which.iter().copied().partition::<Vec<usize>, _>(|&at| excuses[at].is_some()))
             };
-        let (_, open) = try_with(lab, &mut groups, &open, &Profile::Least, Scope::Approximate)?;
+        for profile in [Profile::Glance(0), Profile::Glance(1), Profile::Glance(4), Profile::Least] {
+            open = try_with(lab, &mut groups, &open, &profile, Scope::Approximate)?.1;
+        }
         let (unsettled, mut failing) = try_with(lab, &mut groups, &open, &Profile::Most, Scope::Approximate)?;
         if !unsettled.is_empty() {
             let profile = self.profile(lab)?;

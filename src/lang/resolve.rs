@@ -16,19 +16,21 @@ const MODULES: [&str; 8] = ["math", "unicodedata", "decimal", "fractions", "str"
 /// One of the spec's functions, as far as the language knows it.
 #[derive(Clone, Debug)]
 pub struct Signature {
-    pub name: String,
     /// `None` takes any arguments.
     pub params: Option<Vec<String>>,
     /// The parameters that a call may leave out, and that are then `None`.
     pub omissible: Vec<String>,
 }
 
+/// The spec's functions in their order, by name.
+pub type Signatures = indexmap::IndexMap<String, Signature>;
+
 /// The names that an expression may use.
 #[derive(Clone, Copy, Default)]
 pub struct Scope<'a> {
     pub variables: &'a [String],
     pub lets: &'a [String],
-    pub functions: &'a [Signature],
+    pub functions: Option<&'a Signatures>,
     /// Said of an unknown name that resembles no known one.
     pub advice: Option<&'a str>,
 }
@@ -190,7 +192,7 @@ impl Resolver<'_> {
     }
 
     fn function(&self, name: &str) -> Option<usize> {
-        self.scope.functions.iter().position(|function| function.name == name)
+        self.scope.functions?.get_index_of(name)
     }
 
     fn unknown_name(&mut self, name: &str, span: Span) {
@@ -225,7 +227,7 @@ impl Resolver<'_> {
             self.check_builtin_arguments(call, builtin);
             call.callee = Callee::Builtin(builtin);
         } else {
-            let declared = self.scope.functions.iter().map(|function| function.name.as_str());
+            let declared = self.scope.functions.into_iter().flat_map(Signatures::keys).map(String::as_str);
             let help = did_you_mean(&call.name, declared.clone())
                 .or_else(|| did_you_mean(&call.name, builtins::names()))
                 .or_else(|| closest_or_all(&call.name, "spec's functions", declared));
@@ -271,7 +273,9 @@ impl Resolver<'_> {
     }
 
     fn match_parameters(&mut self, call: &mut Call, function: usize) -> Vec<usize> {
-        let Signature { params, omissible, .. } = &self.scope.functions[function];
+        let Some(Signature { params, omissible }) = self.scope.functions.map(|all| &all[function]) else {
+            return Vec::new();
+        };
         params.iter().for_each(|params| desugar::spread_keywords(call, params));
         for name in params.iter().flatten().skip(call.positional_count()).filter(|it| omissible.contains(it))
         {

@@ -71,7 +71,7 @@ impl Catalog {
 
     /// The relations that the functions' `like` keys bring.
     pub(super) fn apply(&self, reader: &mut Reader<'_>, functions: &mut [Function]) -> Vec<Relation> {
-        let mut relations = Vec::new();
+        let (mut texts, mut names) = (Vec::new(), std::collections::HashSet::new());
         for at in 0..functions.len() {
             for like in functions[at].like.clone() {
                 let Some((entry, places, partners)) = reader.keep(self.choose(&like, &functions[at])) else {
@@ -81,17 +81,20 @@ impl Catalog {
                     read_params(reader, entry.params.iter().map(|it| it.content.as_str().into()).collect())
                 });
                 for text in entry.relations_for(&functions[at], &places, &partners) {
-                    let name = unused_name(&text.name, |name| {
-                        relations.iter().any(|it: &Relation| it.name() == name)
-                    });
-                    let text = RelationText { name, place: like.place(), ..text };
-                    match Relation::compile(text, functions) {
-                        Ok(relation) => relations.push(relation),
-                        Err(found) => reader
-                            .diagnostics
-                            .extend(found.into_iter().map(|it| Diagnostic { place: like.place(), ..it })),
-                    }
+                    let name = unused_name(&text.name, |name| names.contains(name));
+                    names.insert(name.clone());
+                    texts.push(RelationText { name, place: like.place(), ..text });
                 }
+            }
+        }
+        let (mut relations, signatures) = (Vec::new(), super::signatures(functions));
+        for text in texts {
+            let place = text.place.clone();
+            match Relation::compile_among(text, functions, &signatures) {
+                Ok(relation) => relations.push(relation),
+                Err(found) => reader
+                    .diagnostics
+                    .extend(found.into_iter().map(|it| Diagnostic { place: place.clone(), ..it })),
             }
         }
         relations

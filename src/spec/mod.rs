@@ -33,7 +33,7 @@ pub use seeds::Seed;
 pub use text::Text;
 
 use crate::domain::Hints;
-use crate::lang::resolve::Signature;
+use crate::lang::resolve::{Signature, Signatures};
 use reader::Reader;
 
 pub const SUFFIX: &str = ".mumt.toml";
@@ -46,6 +46,8 @@ pub struct Spec {
     /// As the user named it.
     pub path: PathBuf,
     pub source: String,
+    /// Where each line of `source` ends.
+    pub line_ends: Vec<usize>,
     pub functions: Vec<Function>,
     pub relations: Vec<Relation>,
     pub operators: Vec<OwnOperator>,
@@ -66,7 +68,8 @@ impl Spec {
 
     /// As [`Self::parse`], where the functions named in `bound` are the library's closures.
     pub fn parse_with(path: &Path, source: String, bound: Vec<String>) -> Result<Self, SpecError> {
-        let mut spec = Self { path: path.into(), source, ..Self::default() };
+        let line_ends = source.match_indices('\n').map(|(at, _)| at).collect();
+        let mut spec = Self { path: path.into(), source, line_ends, ..Self::default() };
         let mut reader = Reader::new(&spec.source);
         (reader.folder, reader.bound) = (spec.folder().into(), bound);
         if let Some(document) = reader.document() {
@@ -101,8 +104,9 @@ impl Spec {
                     expectations.into_iter().flat_map(|text| Relation::compile(text, &spec.functions)),
                 );
             }
+            let signatures = signatures(&spec.functions);
             for text in own {
-                match Relation::compile(text, &spec.functions) {
+                match Relation::compile_among(text, &spec.functions, &signatures) {
                     Ok(relation) => spec.relations.push(relation),
                     Err(diagnostics) => reader.diagnostics.extend(diagnostics),
                 }
@@ -146,7 +150,7 @@ impl Spec {
     }
 
     fn line_of(&self, offset: usize) -> usize {
-        1 + self.source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+        1 + self.line_ends.partition_point(|&end| end < offset)
     }
 
     /// The constants that `relation` and its functions name in the spec.
@@ -186,13 +190,9 @@ pub fn read_source(path: &Path) -> Option<String> {
     read_text(path).ok()
 }
 
-fn signatures(functions: &[Function]) -> Vec<Signature> {
-    functions
-        .iter()
-        .map(|function| Signature {
-            name: function.name.clone(),
-            params: function.param_names(),
-            omissible: function.omissible(),
-        })
-        .collect()
+fn signatures(functions: &[Function]) -> Signatures {
+    let entry = |function: &Function| {
+        (function.name.clone(), Signature { params: function.param_names(), omissible: function.omissible() })
+    };
+    functions.iter().map(entry).collect()
 }

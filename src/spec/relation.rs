@@ -9,7 +9,7 @@ use super::{Diagnostic, Function, Text, signatures};
 use crate::domain::Template;
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::compare::Tolerance;
-use crate::lang::resolve::{Scope, called_names, free_names, resolve};
+use crate::lang::resolve::{Scope, Signatures, called_names, free_names, resolve};
 use crate::lang::{Expr, Kind, Mistake, Value};
 
 pub(super) const KEYS: &[&str] =
@@ -129,6 +129,15 @@ impl Relation {
     }
 
     pub fn compile(text: RelationText, functions: &[Function]) -> Result<Self, Vec<Diagnostic>> {
+        Self::compile_among(text, functions, &signatures(functions))
+    }
+
+    /// As [`Self::compile`], for a caller that compiles many relations and so makes the `signatures` once.
+    pub(super) fn compile_among(
+        text: RelationText,
+        functions: &[Function],
+        signatures: &Signatures,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let mut reader = Reader::new("");
         let own = declarations(&mut reader, &text.vars, ':', "k: float(0.5, 4)");
         let lets = declarations(&mut reader, &text.lets, '=', "base = f(x)");
@@ -136,29 +145,27 @@ impl Relation {
         let mut parts: Vec<(&Text, Option<Expr>)> = lets.into_values().collect();
         parts.extend(text.when.iter().chain([&text.holds]).map(|text| (text, reader.keep(text.parse()))));
 
-        let called = called_functions(parts.iter().filter_map(|(_, expr)| expr.as_ref()), functions);
+        let called = called_functions(parts.iter().filter_map(|(_, expr)| expr.as_ref()), signatures);
         let mut used = IndexSet::new();
         for (at, expr) in parts.iter().enumerate().filter_map(|(at, (_, expr))| Some((at, expr.as_ref()?))) {
             let visible = &let_names[..at.min(let_names.len())];
             used.extend(free_names(expr).into_iter().filter(|name| !visible.contains(name)));
         }
         // With a misspelt function the parameters are unknown; any function's will do to avoid more noise.
-        let donors = called
-            .iter()
-            .copied()
-            .chain((0..functions.len()).filter(|_| has_unknown_call(&parts, functions)));
+        let others = if has_unknown_call(&parts, signatures) { 0..functions.len() } else { 0..0 };
+        let donors = called.iter().copied().chain(others);
         let declared = with_inherited(own, donors.map(|function| &functions[function]));
         let variables = order_variables(&mut reader, &declared, &used);
 
         // The unused parameters come last: they are here only to be suggested for a misspelt name.
         let mut names: IndexSet<String> = variables.iter().map(|variable| variable.name.clone()).collect();
         names.extend(declared.keys().cloned());
-        let (names, signatures) = (Vec::from_iter(names), signatures(functions));
+        let names = Vec::from_iter(names);
         let advice = Some("give it a domain, as in `vars = [\"NAME: float(0, 1)\"]`");
         let last = parts.len() - 1;
         for (at, (text, expr)) in parts.iter_mut().enumerate() {
             let lets = &let_names[..at.min(let_names.len())];
-            let scope = Scope { variables: &names, lets, functions: &signatures, advice };
+            let scope = Scope { variables: &names, lets, functions: Some(signatures), advice };
             let stance = if at == last { Stance::Claim } else { Stance::Neutral };
             let mistakes = expr.as_mut().map(|expr| resolve(expr, scope, stance)).unwrap_or_default();
             reader.report_in(text, mistakes);
@@ -229,14 +236,12 @@ fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
     names
 }
 
-fn called_functions<'a>(exprs: impl Iterator<Item = &'a Expr>, functions: &[Function]) -> Vec<usize> {
-    call_names(exprs).into_iter().filter_map(|name| functions.iter().position(|it| it.name == name)).collect()
+fn called_functions<'a>(exprs: impl Iterator<Item = &'a Expr>, functions: &Signatures) -> Vec<usize> {
+    call_names(exprs).into_iter().filter_map(|name| functions.get_index_of(name)).collect()
 }
 
-fn has_unknown_call(parts: &[(&Text, Option<Expr>)], functions: &[Function]) -> bool {
-    let is_known = |name: &str| {
-        crate::lang::builtins::find(name).is_some() || functions.iter().any(|it| it.name == name)
-    };
+fn has_unknown_call(parts: &[(&Text, Option<Expr>)], functions: &Signatures) -> bool {
+    let is_known = |name: &str| crate::lang::builtins::find(name).is_some() || functions.contains_key(name);
     parts.iter().any(|(_, expr)| expr.is_none() || !call_names(expr.iter()).into_iter().all(is_known))
 }
 

@@ -128,3 +128,10 @@ fn discovery_reads_the_prototype() {
         "total([-x for x in xs]) ~= -total(xs)",
     );
 }
+
+#[test]
+fn integers_of_64_bits_arrive_whole() {
+    let source = "unsigned long long f(unsigned long long n) { return n; }";
+    Project::compiled("code.c", source, &spec(&["n: int(2 ** 64 - 99, 2 ** 64 - 1)"], "f(n) == n"))
+        .expect("holds", "--groups 200");
+}

@@ -86,3 +86,12 @@ fn cached_calls_are_made_once_until_the_script_changes() {
     assert_eq!(calls("echo >> log; echo $1"), 0);
     assert!(calls("echo >> log; echo $1 # edited") > 0);
 }
+
+#[test]
+fn raw_and_bytes_keep_all_of_the_output() {
+    let n = ["n: int(0, 9)"];
+    command("command = ['printf', '{n}\\n\\n']\nparse = 'raw'", &n, "f(n) == str(n) + '\\n\\n'")
+        .expect("holds", "--groups 5");
+    command("command = ['printf', '\\377{n}\\n']\nparse = 'bytes'", &n, "list(f(n)) == [255, 48 + n, 10]")
+        .expect("holds", "--groups 5");
+}

@@ -245,3 +245,36 @@ fn a_base_path_that_the_url_lacks_is_pointed_out() {
         assert_has(&run.stderr, "under /api/v2;");
     }
 }
+
+#[test]
+fn numbers_in_a_description_keep_their_meaning() {
+    for (schema, domain) in [
+        ("{type: string, format: int64}", r#"regex("0|[1-9][0-9]{0,17}")"#),
+        ("{type: string, enum: [1.10, 1.1]}", r#"one_of("1.10", "1.1")"#),
+        ("{type: integer, minimum: 5, maximum: 100000000000000000000000}", "int(5, "),
+    ] {
+        assert_has(&drafted(schema, "").0, domain);
+    }
+}
+
+#[test]
+fn a_server_that_needs_a_token_is_tested_with_the_header_that_init_suggests() {
+    let server = Server::new(|seen| match seen.header("X-Key") {
+        Some("s3cret") => json_reply(1),
+        _ => crate::support::server::reply("401 Unauthorized", ""),
+    });
+    let api = json!({
+        "openapi": "3.0.3",
+        "security": [{"key": []}],
+        "paths": {"/a": {"get": {"operationId": "f", "parameters": [{"name": "n", "in": "query", "required": true, "schema": {"type": "integer"}}]}}},
+        "components": {"securitySchemes": {"key": {"type": "apiKey", "in": "header", "name": "X-Key"}}},
+    });
+    let project = Project::new(&[("api.json", &api.to_string())]).with("X_KEY", "s3cret");
+    let notes = project.run(&format!("init api.json --url {} -o a.mumt.toml", server.url)).stderr;
+    let setting = notes.split("add `").nth(1).and_then(|rest| rest.split('`').next()).expect(&notes);
+    let draft = project.read("a.mumt.toml").replace("[relations]", "") + "\n[relations]\nr = 'f(n) == 1'\n";
+    project.write("a.mumt.toml", &draft);
+    assert_ne!(project.run("check --groups 5").code, 0);
+    project.write("a.mumt.toml", draft.replace("[functions.f]", &format!("[functions.f]\n{setting}")));
+    project.expect("holds", "--groups 5");
+}

@@ -93,3 +93,15 @@ fn exceptions_and_exits_are_findings_and_load_errors_are_shown_as_they_are() {
     project.replace("a.mumt.toml", "Code.java:f", "no.Such:f");
     assert_has(&project.refusal("check"), "there is no class `no.Such`");
 }
+
+#[test]
+fn a_drafted_char_fits_a_char() {
+    let project =
+        Project::new(&[("Code.java", "public class Code { public static int f(char c) { return c; } }")]);
+    assert_eq!(project.run("init Code.java -o a.mumt.toml").code, 0);
+    project.write(
+        "a.mumt.toml",
+        project.read("a.mumt.toml").replace("[relations]", "") + "\n[relations]\nr = 'f(c) == ord(c)'",
+    );
+    project.expect("holds", "--groups 2000");
+}

@@ -145,3 +145,16 @@ fn a_body_of_one_of_matches_exactly_one() {
     let bodies: std::collections::BTreeSet<_> = server.take().into_iter().map(|it| it.body).collect();
     assert_eq!(Vec::from_iter(bodies), [r#"{"email":"e"}"#, r#"{"phone":1}"#]);
 }
+
+#[test]
+fn plain_text_stays_text_unless_the_spec_says_otherwise() {
+    let server = Server::new(|_| crate::support::server::reply("200 OK\nContent-Type: text/plain", "1.10"));
+    let api = json!({"openapi": "3.0.3", "paths": {"/a": {"get": {"operationId": "f"}}}}).to_string();
+    for (keys, value) in [("", "\"1.10\""), ("parse = 'json'", "1.1")] {
+        let spec = format!(
+            "[functions.f]\nopenapi = 'api.json'\nurl = '{}'\n{keys}\n[relations]\nr = 'f() == {value}'",
+            server.url
+        );
+        Project::new(&[("api.json", &api), ("a.mumt.toml", &spec)]).expect("holds", "--groups 1");
+    }
+}

@@ -92,7 +92,8 @@ fn a_glob_gives_each_file_to_a_text_parameter() {
 fn exported_cases_keep_text_as_text_and_read_back_as_seeds() {
     let project = project("a.csv", "unit_price,day,note,is_paid\n1,2024-01-01,=1+1,1\n2,2024-01-01,007,0");
     let before = project.run("cases --groups 50 --seed 1 --format jsonl").stdout;
-    project.run("cases --groups 50 --seed 1 --results --output a.csv");
+    project.run("cases --groups 50 --seed 1 --results --output b.csv");
+    project.write("a.csv", project.read("b.csv"));
     assert_has(
         &project.read("a.csv"),
         "relation,unit_price,day,note,is_paid,call_1,result_1,verdict\nr,1,2024-01-01,'=1+1,True,",

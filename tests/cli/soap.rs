@@ -241,3 +241,16 @@ fn a_port_with_no_binding_is_named_and_the_operations_still_work() {
     assert_has(&run.stdout, "f(a: int(");
     assert_has(&run.stderr, "`Main` is left out: it has the binding `Gone`, which is not defined");
 }
+
+#[test]
+fn addressing_headers_are_sent_only_where_the_wsdl_asks() {
+    assert!(!request(INT, &[], "", "f(1)").body.contains("addressing"));
+    let asking = r#"<UsingAddressing xmlns="http://www.w3.org/2006/05/addressing/wsdl"/><s:binding "#;
+    let body = request(INT, &[("<s:binding ", asking)], "", "f(1)").body;
+    let document = roxmltree::Document::parse(&body).unwrap();
+    let header = |name| {
+        document.descendants().find(|it| it.has_tag_name(("http://www.w3.org/2005/08/addressing", name)))
+    };
+    assert_eq!(header("Action").unwrap().text(), Some("urn:do"));
+    assert!(header("To").is_some() && header("MessageID").is_some(), "{body}");
+}

@@ -72,6 +72,14 @@ def test_a_failure_shows_mumts_report_and_a_known_one_is_xfailed(venv, tmp_path)
     assert "did you mean `relations`" in run(venv / "pytest", cwd=tmp_path, code=2)
 
 
+def test_the_plugin_is_harmless_under_pytest_6(venv, triangle, tmp_path):
+    run(venv / "pip", "install", "--quiet", "--target", tmp_path / "old", "pytest==6.2.5")
+    (triangle / "test_plain.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
+    old = ["env", f"PYTHONPATH={tmp_path / 'old'}", venv / "python", "-m", "pytest", "-p", "no:xdist"]
+    output = run(*old, "-p", "no:xdist.looponfail", cwd=triangle)
+    assert "pytest-6.2.5" in output and "mumt" in output and "1 passed" in output
+
+
 def from_git(folder):
     for name in run("git", "ls-files").splitlines():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

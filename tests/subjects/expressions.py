@@ -53,7 +53,7 @@ FORMS = {
         |format(<int>, <int_style>)|format(<float>, <float_style>)|format(<text>, <text_style>)|format(<amount>, ',.1f')
         |'{1}{0!r:>9}{k}'.format(<part>, <int>, k=<float>)|f'{<count> + 1:03d}{{|{<real>:{<width>}.2f}}}{<count> = }'
         |'%5s|%-4d|%+08.2f|%x|%r|%%' % (<part>, <float>, <float>, <int>, <part>)|'%(a)s' % <record>|<escaped>""",
-    "bytes": """<bytes> + <bytes>|<bytes>[<index>:]|<bytes>.upper()|<bytes>.title()|<bytes>.strip()|bytes(<count>)
+    "bytes": r"""<bytes> + <bytes>|<bytes>[<index>:]|<bytes>.upper()|<bytes>.title()|<bytes>.strip()|bytes(<count>)
         |<bytes>.replace(<bytes>, <bytes>)|<text>.encode()|<text>.encode(<encoding>, <errors>)|b','.join(<bytes>.split())
         |bytes.fromhex(<bytes>.hex())|bytes([<count>, <width>])|<bytes>.rjust(<width>, b'.')|rb'\x41\n'|b'\101\u'""",
     "words": """<text>.split()|<text>.split(<part>)|<text>.split(None, <index>)|<text>.rsplit(maxsplit=<count>)
