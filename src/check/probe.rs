@@ -1,7 +1,7 @@
 //! Bounds the rounding in a call's result by calling the function next to its arguments.
 
 use super::group::Recorder;
-use super::profile::{Profile, fits_single, shows_single};
+use super::profile::{Profile, fits_single, is_full_single};
 use super::sensitivity::{FAR, Line, SLACK};
 use crate::lang::ast::Site;
 use crate::lang::bounds::{error_of, largest, significant_bits, ulp, within};
@@ -223,7 +223,7 @@ impl<'a> Prober<'a> {
     ) -> Result<(Vec<f64>, Vec<usize>), Stop> {
         let (mut sums, mut stuck, mut is_waiting) =
             (vec![0.0; numbers(centre.result).len()], Vec::new(), false);
-        let affordable = MOST_ITEMS / (centre.errors.len() + sums.len());
+        let affordable = MOST_ITEMS / (centre.errors.len() + sums.len()).max(1);
         let directions = affordable.clamp(1, MOST_DIRECTIONS);
         for (all, are_integers) in [(movable, false), (integers, true)] {
             for direction in 0..all.len().min(directions).min(self.probed_directions) {
@@ -323,7 +323,7 @@ impl Host for Prober<'_> {
         let mut is_single = false;
         result.for_each_leaf(&mut |leaf| {
             is_single |= leaf.is_number()
-                && leaf.as_f64().is_some_and(|x| shows_single(x) || (is_habit && fits_single(x)));
+                && leaf.as_f64().is_some_and(|x| is_full_single(x) || (is_habit && fits_single(x)));
         });
         let grain = if is_single { SINGLE } else { 1.0 };
         if is_single {

@@ -37,7 +37,13 @@ impl Profile {
             }
             sizes.sort_by(f64::total_cmp);
             let typical_size = [sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(0.0); 2];
-            Habits { typical_size, single_precision: sizes.iter().filter(|&&x| shows_single(x)).count() >= 2 }
+            let count = |test: fn(f64) -> bool| sizes.iter().filter(|&&x| test(x)).count();
+            // Half of all float32s use their last bit. A float64 that lost its end to cancellation rarely does.
+            let full = count(is_full_single);
+            Habits {
+                typical_size,
+                single_precision: full > 0 && count(shows_single) >= 2 && 8 * full >= count(shows_single),
+            }
         };
         Self::Measured((0..function_count).map(habits).collect())
     }
@@ -57,7 +63,12 @@ pub fn fits_single(x: f64) -> bool {
 
 /// A float32 is recognised by its bits, so one that its runtime has widened is too. Whole numbers and
 /// short fractions fit a float32 by chance, and prove nothing.
-pub fn shows_single(x: f64) -> bool {
+fn shows_single(x: f64) -> bool {
     let is_long = significant_bits(x) >= 18 && ((x * 32.0).fract() != 0.0 || x.abs() > 1e12);
     x.is_finite() && fits_single(x) && (is_long || (x as f32).is_subnormal())
+}
+
+/// Whether it is a float32 with no bit to spare.
+pub fn is_full_single(x: f64) -> bool {
+    shows_single(x) && (significant_bits(x) == f32::MANTISSA_DIGITS || (x as f32).is_subnormal())
 }

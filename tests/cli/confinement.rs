@@ -95,7 +95,7 @@ fn expect_no_effect(file: &str, source: &str) {
         let names_it = |line: &str| line.contains(name) && line.contains("skipped: it tried to");
         assert!(said.lines().any(names_it), "`{name}` is not named as skipped in:\n{said}");
     }
-    assert_has(&said, "square(-n) ");
+    assert_has(&said, "square(2 * n) == 4 * square(n)");
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn the_saved_failures_of_format_1_are_replayed_with_their_values() {
     for (then, now) in then["relations"].as_array().unwrap().iter().zip(now["relations"].as_array().unwrap())
     {
         assert_eq!((&now["status"], &now["counterexample"]), (&then["status"], &then["counterexample"]));
-        assert_eq!(now["replayed"], then["status"] != "holds");
+        assert_eq!(now["replayed"], then["status"] == "violated");
         then.as_object().unwrap().keys().for_each(|key| assert!(now.get(key).is_some(), "no `{key}`"));
     }
     assert_has(&project.run("failures").stdout, "decimals");

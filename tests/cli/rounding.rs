@@ -113,3 +113,9 @@ fn a_strict_ordering_may_tie_by_rounding_but_not_at_a_cap() {
         .expect("violated", "");
     }
 }
+
+#[test]
+fn a_call_with_no_number_in_or_out_gets_its_second_look() {
+    Project::python("def f(xs): return xs", &spec(&["xs: list(bool(), 0, 0)"], "f(xs) == [True]"))
+        .expect("violated", "");
+}

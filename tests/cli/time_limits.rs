@@ -18,7 +18,7 @@ fn finish(project: &Project, child: Child) -> Run {
 #[test]
 fn a_failure_is_reported_as_it_is_when_there_is_no_time_to_shrink_it() {
     let source = "import time\ndef f(xs):\n    time.sleep(0.3)\n    return len(set(xs))";
-    let project = Project::python(source, &spec(&["xs: list(int(0, 10 ** 9), 300, 400)"], "f(xs) < 1"));
+    let project = Project::python(source, &spec(&["xs: list(int(0, 10 ** 9), 30, 400)"], "f(xs) < 20"));
     let run = finish(&project, start(&project, "check --time 5s --seed 1"));
     assert_eq!(run.code, 1, "{}", run.stderr);
     assert_has(&run.stdout, "time ran out while shrinking");
