@@ -6,7 +6,6 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Imports run one way: from the top of this list to the bottom.
-
 #[cfg(feature = "cli")]
 mod cli;
 
@@ -21,16 +20,7 @@ mod report;
 mod shard;
 
 #[cfg(feature = "cli")]
-mod strengthen;
-
-#[cfg(feature = "cli")]
-mod suite;
-
-#[cfg(feature = "cli")]
 mod diamond;
-
-#[cfg(feature = "cli")]
-mod locate;
 
 #[cfg(feature = "cli")]
 mod score;
@@ -40,12 +30,24 @@ mod discover;
 #[cfg(feature = "cli")]
 mod init;
 
+mod check;
+
+mod explain;
+
+mod shrink;
+
+mod engine;
+
+mod rounding;
+
+mod groups;
+
 #[cfg(feature = "cli")]
 mod source;
 
-mod check;
-
 mod target;
+
+mod languages;
 
 mod spec;
 
@@ -55,6 +57,10 @@ mod service;
 mod domain;
 
 mod lang;
+
+mod quoting;
+
+mod threads;
 
 pub use api::{Error, Function, Report, Test};
 

@@ -245,7 +245,7 @@ async function answerRequest(request) {
     if (error instanceof LoadError) return { error: error.message, ...error.details };
     const { name, message, place } = describe(error);
     const cause = message.split("\nRequire stack")[0];
-    return { error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${cause}`, was_blocked: state.isRefusal?.(error) };
+    return { error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${cause}`, was_blocked: state.isRefusal?.(error), cause: name === "SyntaxError" ? "malformed" : undefined };
   } finally {
     state.isLoading = false;
   }

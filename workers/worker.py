@@ -436,6 +436,8 @@ def answer_request(request: dict[str, Any]) -> Any:
         place = f" at {cause['place']}" if cause["place"] else ""
         reply: dict[str, Any] = {}
         reply["error"] = f"importing `{request['container']}` failed{place}: {cause['name']}: {cause['message']}"
+        if isinstance(error, SyntaxError):
+            reply["cause"] = "malformed"
         if isinstance(error, ImportError):
             reply["help"] = f"the interpreter is {sys.executable}; activate the right environment or set MUMT_PYTHON"
         for tell in ON_ERROR:

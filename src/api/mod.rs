@@ -11,12 +11,14 @@ use std::time::Instant;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::check::{Budget, Progress, STACK_SIZE, Session, SpecReport, random_seed};
+use crate::check::{Checker, Settings, SpecReport, blame};
 use crate::discover::{Options, discover};
+use crate::engine::{Budget, Progress, Session, random_seed};
 use crate::lang::resolve::wrong_count;
 use crate::report::{CheckRun, diagnostics, discovery, json, terminal};
 use crate::spec::{Diagnostic, Spec, SpecError, read_text};
 use crate::target::{Cancel, Closure, Lab};
+use crate::threads::STACK_SIZE;
 
 /// A spec whose functions are Rust closures, for use in a test.
 ///
@@ -170,13 +172,13 @@ impl Test {
                 return Err(spec.error(vec![Diagnostic::new(None, "there are no relations to check")]));
             }
             let budget = self.groups.map_or(Budget::USUAL, |groups| Budget { groups, time: None });
+            let mut checker = Checker::new(session, Settings::default());
             let mut relations = spec
                 .relations
                 .iter()
-                .map(|it| session.check(it, budget, &Progress::default()))
+                .map(|it| checker.check(it, budget, &Progress::default()))
                 .collect::<Result<Vec<_>, _>>()?;
-            // The wrong calls are a help, and the report stands without them.
-            let _ = session.blame(&mut relations, crate::check::explaining_time(None));
+            blame(session, &mut relations, crate::explain::explaining_time(None));
             let name_width = relations.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
             let context =
                 terminal::Context { spec: &spec.path, seed, name_width, replay: terminal::Replay::Code };

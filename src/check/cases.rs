@@ -1,76 +1,70 @@
 //! The groups that a check would use, for export.
 
-use super::group::{Evaluation, Group};
-use super::judge::Verdict;
-use super::plan::Draws;
 use super::result::Case;
-use super::session::Session;
 use crate::domain::Drawer;
+use crate::engine::{Session, Verdict};
+use crate::groups::{Draws, Evaluation, Group};
 use crate::spec::Relation;
 use crate::target::Halt;
 
 const CHUNK: usize = 256;
 
-impl Session<'_> {
-    /// Gives `each` the first `count` groups. With `run` they are judged; otherwise no call is made.
-    pub fn cases(
-        &mut self,
-        relation: &Relation,
-        count: u64,
-        run: bool,
-        each: &mut impl FnMut(Case),
-    ) -> Result<(), Halt> {
-        let judge = self.judge(relation, Draws { patient: true, ..self.draws(relation.name()) });
-        let (mut drawer, mut attempt, mut given) = (Drawer::new(&judge.plan.hints), 0, 0);
-        let mut groups = Vec::new();
-        while given < count && attempt < 50_000 + 2000 * given {
-            let mut group = Group::default();
-            if judge.plan.draw(attempt, &mut drawer, &mut group.vars).is_ok()
-                && !matches!(group.evaluate(relation, judge.plan.functions), Some(Evaluation::Discarded(_)))
-            {
-                groups.push(group);
-            }
-            attempt += 1;
-            if (groups.len() as u64) < (count - given).min(if run { CHUNK as u64 } else { 1 })
-                && attempt < 50_000 + 2000 * given
-            {
-                continue;
-            }
-            while !groups.is_empty() {
-                let verdicts = if run {
-                    judge.judge(&mut self.labs[0], &mut groups, |_| false)?.into_iter().map(Some).collect()
-                } else {
-                    vec![None]
+/// Gives `each` the first `count` groups. With `run` they are judged; otherwise no call is made.
+pub fn cases(
+    session: &mut Session<'_>,
+    relation: &Relation,
+    count: u64,
+    run: bool,
+    each: &mut impl FnMut(Case),
+) -> Result<(), Halt> {
+    let judge = session.judge(relation, Draws { patient: true, ..session.draws(relation.name()) });
+    let (mut drawer, mut attempt, mut given) = (Drawer::new(&judge.plan.hints), 0, 0);
+    let mut groups = Vec::new();
+    while given < count && attempt < 50_000 + 2000 * given {
+        let mut group = Group::default();
+        if judge.plan.draw(attempt, &mut drawer, &mut group.vars).is_ok()
+            && !matches!(group.evaluate(relation, judge.plan.functions), Some(Evaluation::Discarded(_)))
+        {
+            groups.push(group);
+        }
+        attempt += 1;
+        if (groups.len() as u64) < (count - given).min(if run { CHUNK as u64 } else { 1 })
+            && attempt < 50_000 + 2000 * given
+        {
+            continue;
+        }
+        while !groups.is_empty() {
+            let verdicts = if run {
+                judge.judge(&mut session.labs()[0], &mut groups, |_| false)?.into_iter().map(Some).collect()
+            } else {
+                vec![None]
+            };
+            for (group, verdict) in groups.drain(..verdicts.len()).zip(verdicts) {
+                let verdict = match verdict {
+                    Some(
+                        Verdict::Discard(_) | Verdict::Elsewhere | Verdict::Rounding { informative: false },
+                    ) => continue,
+                    Some(Verdict::Pass { .. }) => Some("holds"),
+                    Some(Verdict::Rounding { .. }) => Some("rounding"),
+                    Some(Verdict::Fail(flaw)) => Some(flaw.status().name()),
+                    None => None,
                 };
-                for (group, verdict) in groups.drain(..verdicts.len()).zip(verdicts) {
-                    let verdict = match verdict {
-                        Some(
-                            Verdict::Discard(_)
-                            | Verdict::Elsewhere
-                            | Verdict::Rounding { informative: false },
-                        ) => continue,
-                        Some(Verdict::Pass { .. }) => Some("holds"),
-                        Some(Verdict::Rounding { .. }) => Some("rounding"),
-                        Some(Verdict::Fail(flaw)) => Some(flaw.status().name()),
-                        None => None,
-                    };
-                    let calls = group.calls.records.iter().map(|record| {
-                        let result = record.outcome.as_ref().map(|it| {
-                            it.value()
-                                .cloned()
-                                .ok_or_else(|| it.failure().map(ToString::to_string).unwrap_or_default())
-                        });
-                        (judge.plan.functions[record.function].name.clone(), record.args.clone(), result)
+                let calls = group.calls.records.iter().map(|record| {
+                    let result = record.outcome.as_ref().map(|it| {
+                        it.value()
+                            .cloned()
+                            .ok_or_else(|| it.failure().map(ToString::to_string).unwrap_or_default())
                     });
-                    each(Case {
-                        calls: calls.collect(),
-                        vars: relation.variable_names().into_iter().zip(group.vars).collect(),
-                        verdict,
-                    });
-                    given += 1;
-                }
+                    (judge.plan.functions[record.function].name.clone(), record.args.clone(), result)
+                });
+                each(Case {
+                    calls: calls.collect(),
+                    vars: relation.variable_names().into_iter().zip(group.vars).collect(),
+                    verdict,
+                });
+                given += 1;
             }
         }
-        Ok(())
     }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! The verdict on a relation that need only hold in most groups.
 
-use super::result::{PassRate, Status};
+use super::result::PassRate;
+use crate::engine::Status;
 
 /// Standard deviations. A false alarm must be rarer than 1 in 1,000; a pass takes 95% confidence.
 const TO_FAIL: f64 = 3.1;

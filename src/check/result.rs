@@ -5,38 +5,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::condition::Accuracy;
-use super::scatter::Scatter;
-use super::shard::Part;
+use crate::engine::{Judge, Shard, Status, Tally};
+use crate::explain::{Counterexample, Scatter, SuspiciousLine, WrongCall, Zone};
 use crate::lang::Value;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SpecReport {
     pub path: PathBuf,
     pub relations: Vec<RelationReport>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    Holds,
-    Violated,
-    Error,
-    Flaky,
-    Untested,
-}
-
-impl Status {
-    pub const ALL: [Self; 5] = [Self::Violated, Self::Error, Self::Flaky, Self::Untested, Self::Holds];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Holds => "holds",
-            Self::Violated => "violated",
-            Self::Error => "error",
-            Self::Flaky => "flaky",
-            Self::Untested => "untested",
-        }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,39 +66,6 @@ impl RelationReport {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Counterexample {
-    pub vars: Vec<(String, Value)>,
-    pub calls: Vec<CallReport>,
-    /// The sides of the failed comparison that are more than a call or a variable: text and value.
-    pub sides: Vec<(String, Value)>,
-    /// The shell commands that repeat its calls to services, any `reset` first.
-    pub commands: Vec<String>,
-    /// Both sides of the failed comparison: text and value.
-    pub compared: Option<[(String, Value); 2]>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CallReport {
-    pub function: String,
-    pub args: Vec<Value>,
-    pub result: Result<Value, String>,
-    /// The other answer, if the call gave another when it was repeated.
-    pub repeated: Option<Result<Value, String>>,
-}
-
-/// When a relation fails, and how well that held on fresh groups.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Zone {
-    pub condition: String,
-    /// It turns on signs, ties, residues and single values alone.
-    pub is_accidental: bool,
-    /// On groups as they come.
-    pub accuracy: Accuracy,
-    /// The same, or on groups sought out for meeting the condition if few of those did.
-    pub sought: Accuracy,
-}
-
 /// The share of groups that held, and the confidence interval around it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct PassRate {
@@ -140,21 +83,38 @@ pub struct Case {
 
 pub type CallResult = Result<Value, String>;
 
-/// The call in a counterexample that is likely the wrong one, and the arguments for which such calls are.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WrongCall {
-    pub function: String,
-    pub args: Vec<Value>,
-    pub zone: Option<Zone>,
+/// What one shard saw of one relation, beyond its report.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Part {
+    /// The groups asked of all shards together.
+    pub goal: u64,
+    /// The rank of its next attempt, of those that made calls and judged nothing, and of its failure.
+    pub reached: u64,
+    pub wasted: Vec<u64>,
+    pub failed_at: Option<u64>,
+    /// A failure that its report does not show and one run might: an error before its violation, or a violation
+    /// that leaves its own pass rate high enough.
+    pub earlier: Option<Box<RelationReport>>,
+    /// The ranks that count for its `min_pass_rate`.
+    pub passed: Vec<u64>,
+    pub violated: Vec<u64>,
+    /// By a service.
+    pub refused: u64,
+    pub min_pass_rate: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SuspiciousLine {
-    /// From the spec's folder, unless it shares only `/` with that.
-    pub file: String,
-    pub line: usize,
-    pub text: String,
-    pub score: f64,
-    /// The line is a branch, and what is suspect is that nothing happens when it is not taken.
-    pub is_missing_path: bool,
+impl Part {
+    pub fn of(tally: &Tally, shard: Shard, goal: u64, judge: &Judge<'_>) -> Self {
+        Self {
+            goal,
+            failed_at: tally.failed_at,
+            passed: tally.passed_at.clone(),
+            violated: tally.violated_at.clone(),
+            earlier: None,
+            reached: shard.rank(tally.groups + tally.wasted),
+            wasted: tally.wasted_at.clone(),
+            refused: if judge.plan.calls_a_service() { tally.refused } else { 0 },
+            min_pass_rate: judge.plan.relation.text.min_pass_rate,
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
-use crate::check::Shard;
+use crate::engine::Shard;
 
 const MOST_SHARDS: u64 = 10_000;
 
@@ -366,7 +366,7 @@ pub enum Format {
 
 impl Run {
     pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(crate::check::random_seed)
+        self.seed.unwrap_or_else(crate::engine::random_seed)
     }
 
     pub fn jobs(&self) -> usize {

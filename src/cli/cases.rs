@@ -4,9 +4,11 @@ use std::io::Write;
 
 use super::args::{Cases, CasesFormat};
 use super::{Exit, Refusal, outputs, specs, write_file, written};
-use crate::check::{Case, Session};
+use crate::check::Case;
+use crate::engine::Session;
 use crate::lang::Kind;
 use crate::lang::ast::Callee;
+use crate::languages::LoadError;
 use crate::report::cases::{self, Columns};
 use crate::spec::Relation;
 use crate::target::{Cancel, Halt};
@@ -59,8 +61,8 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
                 has_failure |= case.verdict.is_some_and(|verdict| !["holds", "rounding"].contains(&verdict));
                 count += 1;
             };
-            if let Err(Halt::CannotLoad(diagnostic)) =
-                session.cases(relation, options.groups, options.results, &mut each)
+            if let Err(Halt::CannotLoad(LoadError { diagnostic, .. })) =
+                crate::check::cases(&mut session, relation, options.groups, options.results, &mut each)
             {
                 return Err(spec.error(vec![diagnostic]).into());
             }

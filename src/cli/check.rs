@@ -6,12 +6,13 @@ use std::time::Instant;
 use super::args::{Check, Format, Page};
 use super::shards::{Spread, spread};
 use super::{Exit, Refusal, gather, note, outputs, progress, say, specs, write_file};
-use crate::check::{GRACE, Progress, RelationReport, Session, Shard, SpecReport, Status, save_failure};
+use crate::check::suite::{self, Effort, Watcher};
+use crate::check::{Checker, GRACE, RelationReport, Settings, SpecReport, save_failure};
+use crate::engine::{Progress, Session, Shard, Status};
 use crate::report::{CheckRun, html, json, junit, terminal};
 use crate::shard::cluster::{Errand, portable};
 use crate::shard::{Content, Piece};
 use crate::spec::{Relation, Spec, read_source};
-use crate::suite::{self, Effort, Watcher};
 use crate::target::Cancel;
 
 type Chosen<'a> = [(&'a Spec, Vec<&'a Relation>)];
@@ -129,19 +130,21 @@ fn check_all(
         let context = terminal::Context::of(&spec.path, seed, relations.iter().map(|it| it.name()));
         (is_printed && chosen.len() > 1).then(|| say(format!("{}{}", gap(done.last()), spec.path.display())));
         session.limit(&limited, u64::MAX);
-        (session.explains, session.plots) = (!options.no_explain, options.page.plots());
+        let settings =
+            Settings { explains: !options.no_explain, plots: options.page.plots(), ..Settings::default() };
+        let mut checker = Checker::new(&mut session, settings);
         if let Some((shard, earlier)) = shard {
             let reports = earlier.iter().filter_map(|it| {
                 if let Content::Check(specs) = &it.content { specs.get(done.len()) } else { None }
             });
-            session.take_shard(shard, reports.flat_map(|it| &it.relations));
+            checker = checker.for_shard(shard, reports.flat_map(|it| &it.relations));
         }
         let time = options
             .time
             .map(|time| time.saturating_sub(start.elapsed()).mul_f64(relations.len() as f64 / left as f64));
         left -= relations.len();
         let reports = suite::check(
-            &mut session,
+            &mut checker,
             relations,
             Effort { groups: options.groups, time },
             &mut Terminal(is_printed.then_some(&context)),

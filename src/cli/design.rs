@@ -4,7 +4,7 @@ use super::args::{Design, Format};
 use super::{Exit, Refusal, note, say, specs};
 use crate::report::json::VERSION;
 use crate::target::Cancel;
-use crate::web::{Desk, Server};
+use crate::web::{Designer, Server};
 
 pub fn run(options: &Design, cancel: &Cancel) -> Result<Exit, Refusal> {
     let specs = specs::load(options.path.as_slice())?;
@@ -13,10 +13,13 @@ pub fn run(options: &Design, cancel: &Cancel) -> Result<Exit, Refusal> {
         let help = "the designer needs a function with `params`; `mumt init` writes one".to_string();
         return Err(Refusal::new(format!("{} has no function to design for", spec.path.display()), help));
     }
-    let desk =
-        Desk::new(spec.path.clone(), (options.common.run.seed, options.common.run.jobs()), cancel.clone());
+    let designer = Designer::new(
+        spec.path.clone(),
+        (options.common.run.seed, options.common.run.jobs()),
+        cancel.clone(),
+    );
     let refuse = |error: std::io::Error| Refusal::new(format!("cannot serve the designer: {error}"), None);
-    let server = Server::bind(desk, options.port).map_err(refuse)?;
+    let server = Server::bind(designer, options.port).map_err(refuse)?;
     match options.common.format {
         Format::Human => say(server.url()),
         Format::Json => say(serde_json::json!({"version": VERSION, "url": server.url()})),

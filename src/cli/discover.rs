@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use super::args::{Discover, Format};
 use super::{Exit, Refusal, all_known, note, outputs, progress, review, say, specs};
-use crate::check::{Progress, Session};
 use crate::discover::{Options, discover, operators, refine};
+use crate::engine::{Progress, Session};
 use crate::init::{self, Loading};
 use crate::report::{discovery, drafts, html};
+use crate::score::strengthen;
 use crate::spec::{RelationText, Spec, add_relations};
-use crate::strengthen::strengthen;
 use crate::target::Cancel;
 
 pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
@@ -40,6 +40,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             operators: operators.clone(),
             all: options.all,
             compose: options.compose,
+            plots: options.page.plots(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
             time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes.pow(2)),
             calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left * passes)),
@@ -52,7 +53,6 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             || 0,
             || {
                 let mut session = Session::start(spec, loaded, (seed, jobs), cancel)?;
-                session.plots = options.page.plots();
                 let found = discover(&mut session, &chosen, &settings, cancel)?;
                 let wider = Options { all: true, ..settings.clone() };
                 let pool =
@@ -125,8 +125,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
     }
     let targets: Vec<String> = options.paths.iter().map(|path| path.display().to_string()).collect();
     if let Some(location) = targets.iter().find(|it| crate::service::is_description(it)) {
-        let help =
-            format!("write one with `mumt init {} --url URL`", crate::lang::shell::shell_word(location));
+        let help = format!("write one with `mumt init {} --url URL`", crate::quoting::shell_word(location));
         return Err(Refusal::new("a service is explored from a spec", help));
     }
     let loading = Loading { classpath: &[], is_confined: options.confinement.is_on() };

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::args::{Expr, Format, RuntimeName};
 use super::{Exit, Refusal, note, outputs, progress, say};
-use crate::check::Session;
 use crate::diamond::{self, Part, Problem, split};
 use crate::domain::Template;
+use crate::engine::Session;
 use crate::lang::resolve::Scope;
 use crate::lang::{Formula, Mistake, Value, is_identifier};
+use crate::languages::LoadError;
 use crate::report;
 use crate::spec::{Diagnostic, Function, Runtime, Spec, SpecError, Text, read_text};
 use crate::target::{Cancel, Halt};
@@ -48,7 +49,9 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
         },
     );
     let analyses = match analysed {
-        Err(Halt::CannotLoad(diagnostic)) => return Err(spec.error(vec![diagnostic]).into()),
+        Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => {
+            return Err(spec.error(vec![diagnostic]).into());
+        }
         analyses => analyses.unwrap_or_default(),
     };
     let mut notes: Vec<String> = lacking

@@ -25,11 +25,12 @@ use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 
-use crate::check::{Plots, STACK_SIZE};
+use crate::explain::Plots;
 use crate::lang::suggest::closest_or_all;
 use crate::report::{diagnostics, html};
 use crate::spec::{Diagnostic, SpecError, write_atomically};
 use crate::target::{Cancel, Sweeper, kernel_confines};
+use crate::threads::STACK_SIZE;
 use args::{Arguments, Command};
 
 /// How long a run has after Ctrl-C to print what it found.

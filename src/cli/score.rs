@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::args::{Format, Page, Score};
 use super::shards::{Spread, spread};
 use super::{Exit, Refusal, note, outputs, progress, say, specs};
-use crate::check::{Progress, Session};
+use crate::engine::{Progress, Session};
 use crate::report;
 use crate::score::{self, Metrics, Options, Scoring};
 use crate::shard::cluster::{Errand, portable};

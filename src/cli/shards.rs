@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Run, Sharding};
 use super::{Refusal, note, progress};
-use crate::check::{Progress, Shard, random_seed, stored_path};
+use crate::check::stored_path;
+use crate::engine::{Progress, Shard, random_seed};
 use crate::shard::cluster::{self, Errand};
 use crate::shard::{self, Content, Facts, Piece, VERSION_FACT, files};
 use crate::spec::write_atomically;

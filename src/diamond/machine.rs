@@ -7,10 +7,11 @@ use indexmap::IndexSet;
 
 use super::operations::{self, join_relations};
 use super::split::{Node, Part};
-use crate::check::Session;
+use crate::engine::Session;
 use crate::lang::Value;
+use crate::languages;
+use crate::languages::build::{cached, fingerprint, write};
 use crate::spec::{Catalog, Relation, RelationText, Runtime, SUFFIX, Spec, SpecError};
-use crate::target::build::{cached, fingerprint, write};
 use crate::target::{Cancel, Halt, Lab, Outcome};
 
 const ARITHMETIC: [&str; 6] = ["add", "sub", "mul", "div", "neg", "fmod"];
@@ -29,25 +30,18 @@ pub fn assemble(
     own: Option<&Spec>,
     cancel: &Cancel,
 ) -> Result<(Spec, Vec<String>), SpecError> {
-    let (file, text) = match runtime {
-        Runtime::Node => ("ops.js", include_str!("../../workers/math/ops.js")),
-        Runtime::Java => ("Ops.java", include_str!("../../workers/math/Ops.java")),
-        Runtime::C => ("ops.c", include_str!("../../workers/math/ops.c")),
-        _ => ("ops.py", include_str!("../../workers/math/ops.py")),
-    };
+    let language = languages::of(runtime).expect("`--runtime` names a language");
+    let (file, text) = language.math;
     let mut spec =
         own.cloned().unwrap_or(Spec { path: format!("expression{SUFFIX}").into(), ..Spec::default() });
     let folder = cached(&fingerprint([text]), |folder| write(folder, file, text).map(drop))
-        .map_err(|it| spec.error(vec![it]))?;
+        .map_err(|it| spec.error(vec![it.diagnostic]))?;
     let is_own = |name: &&str| spec.functions.iter().any(|it| it.name == *name);
     let wanted: IndexSet<&str> =
         ARITHMETIC[..4].iter().chain(names).copied().filter(|name| !is_own(name)).collect();
     let declaration = |operation: &operations::Operation| {
-        let location = match (runtime, operation.name) {
-            (Runtime::Java, "copysign") => "java.lang.Math:copySign".into(),
-            (Runtime::Java, name) if !ARITHMETIC.contains(&name) => format!("java.lang.Math:{name}"),
-            (_, name) => format!("{}:op_{name}", folder.join(file).display()),
-        };
+        let location = (language.math_location)(operation.name)
+            .unwrap_or_else(|| format!("{}:op_{}", folder.join(file).display(), operation.name));
         let params: Vec<String> = ["x", "y", "z"][..operation.arity]
             .iter()
             .map(|name| format!("{name}: float(-inf, inf)"))
@@ -73,12 +67,13 @@ pub fn assemble(
     // Their places are in no file of the user's.
     supplied.functions.iter_mut().for_each(|it| it.location.text = it.location.text.content.as_str().into());
     let mut lacking = Vec::new();
-    if runtime != Runtime::C {
+    // A program for each file is built with all of its functions, or not at all.
+    if language.launch.imports != languages::Imports::ByFile {
         let mut lab = Lab::new(&supplied, cancel.clone());
         for (at, function) in supplied.functions.iter().enumerate() {
             match lab.load(at) {
                 Err(Halt::CannotLoad(cause)) if at < 4 && ARITHMETIC.contains(&function.name.as_str()) => {
-                    return Err(spec.error(vec![cause]));
+                    return Err(spec.error(vec![cause.diagnostic]));
                 }
                 Err(_) => lacking.push(function.name.clone()),
                 Ok(_) => {}
@@ -110,8 +105,11 @@ pub fn assemble(
     }
     // A defect of a few thousand ulp is far inside the usual tolerance.
     texts.iter_mut().for_each(|text| text.tolerance.relative = 1e-13);
+    // A relation may name an operation that the formulas do not use, or that the runtime lacks.
+    texts.retain(|text| !text.calls_beyond(&spec.functions));
+    let relations = texts.into_iter().map(|text| Relation::compile(text, &spec.functions));
     let relations: Vec<Relation> =
-        texts.into_iter().flat_map(|text| Relation::compile(text, &spec.functions)).collect();
+        relations.collect::<Result<_, _>>().map_err(|mistakes| spec.error(mistakes))?;
     spec.relations.retain(|it| !it.text.is_expectation && it.text.min_pass_rate.is_none());
     spec.relations.extend(relations);
     Ok((spec, lacking))

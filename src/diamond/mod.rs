@@ -17,10 +17,11 @@ pub use machine::{Problem, assemble};
 pub use result::{Analysis, NodeReport};
 pub use split::{Part, split};
 
-use crate::check::{STACK_SIZE, Session};
 use crate::domain::{Dice, Drawer, Hints, Template};
+use crate::engine::Session;
 use crate::lang::Value;
 use crate::target::Halt;
+use crate::threads::share_out;
 use exact::Calculator;
 
 /// No library worth the name is further than this from the true value.
@@ -44,28 +45,13 @@ pub fn analyse(
 ) -> Result<Vec<Analysis>, Halt> {
     let values = machine::evaluate(session, problems)?;
     let testings = relate::test(session, problems, &values)?;
-    let (jobs, cancel) = (session.labs().len(), &session.labs()[0].cancel);
-    let work = std::sync::Mutex::new(problems.iter().zip(&values).zip(testings).enumerate());
-    let serve = || {
-        let mut calculator = Calculator::default();
-        let next = || work.lock().ok()?.next().filter(|_| !cancel.is_requested());
-        let analysed = std::iter::from_fn(next).map(|(at, ((problem, values), testings))| {
-            (at, culprit::analyse(problem, values, testings, max_ulps, &mut calculator))
-        });
-        analysed.collect::<Vec<_>>()
-    };
-    let mut all = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..jobs.min(problems.len()))
-            .flat_map(|_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, serve))
-            .collect();
-        let mut all = serve();
-        helpers.into_iter().for_each(|helper| {
-            all.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        all
-    });
-    all.sort_by_key(|(at, _)| *at);
-    Ok(all.into_iter().map(|(_, analysis)| analysis).collect())
+    let mut calculators =
+        Vec::from_iter((0..session.labs().len().min(problems.len()).max(1)).map(|_| Calculator::default()));
+    let cancel = session.cancel();
+    let tasks = problems.iter().zip(&values).zip(testings).take_while(|_| !cancel.is_requested());
+    Ok(share_out(&mut calculators, tasks, |calculator, ((problem, values), testings)| {
+        culprit::analyse(problem, values, testings, max_ulps, calculator)
+    }))
 }
 
 /// `problem` at the point of these domains where it is furthest from its true value.

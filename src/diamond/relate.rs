@@ -8,7 +8,8 @@ use super::machine::Problem;
 use super::result::Breach;
 use super::split::Part;
 use super::{DEFECT_ULPS, ulps};
-use crate::check::{Group, Label, Session};
+use crate::engine::{Label, Session};
+use crate::groups::Group;
 use crate::lang::Value;
 use crate::target::Halt;
 

@@ -6,7 +6,8 @@ use super::bench::Bench;
 use super::candidate::{Candidate, Nature, Tier};
 use super::slots::{Slot, call, slots};
 use super::views::{View, views};
-use crate::check::{Finding, Group};
+use crate::engine::Finding;
+use crate::groups::Group;
 use crate::lang::resolve::free_names;
 use crate::lang::rewrite::conjunction;
 use crate::lang::{Value, is_identifier, parse};
@@ -68,7 +69,7 @@ pub fn sample(bench: &mut Bench<'_, '_>) -> Result<Vec<Group>, Halt> {
     let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) else { return Ok(Vec::new()) };
     // A guess at a relation may give up on narrow constraints, but the function's own must be met.
     let judge =
-        bench.session.judge(&probe, crate::check::Draws { patient: true, ..bench.session.draws("sources") });
+        bench.session.judge(&probe, crate::groups::Draws { patient: true, ..bench.session.draws("sources") });
     let (mut groups, mut done) = (judge.plan.sample(SOURCES), 0);
     while done < groups.len() {
         let more = if done < 4 { 2 } else { (bench.affordable() / 12).saturating_sub(done).min(3 * done) };

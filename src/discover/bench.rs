@@ -1,12 +1,14 @@
 //! Discovery's access to the target: shared calls, and the allowance of time and calls.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use crate::check::{Evaluation, Group, Judge, Session};
-use crate::lang::Value;
+use indexmap::IndexSet;
+
+use crate::engine::{Judge, Session};
+use crate::groups::{Evaluation, Group};
 use crate::spec::{Function, Relation, RelationText, Spec, Text};
-use crate::target::{Halt, Outcome};
+use crate::target::{CallCache, Halt};
 
 pub struct Bench<'s, 'a> {
     pub session: &'s mut Session<'a>,
@@ -15,7 +17,9 @@ pub struct Bench<'s, 'a> {
     pub deadline: Instant,
     /// The user asked for a time, so it may all be used.
     pub is_thorough: bool,
-    known: HashMap<(usize, Vec<Value>), Outcome>,
+    known: CallCache,
+    /// What to tell the user of each candidate that did not compile.
+    pub broken: RefCell<IndexSet<String>>,
     /// Calls made by [`Self::run`], and the seconds that they took. Older ones count for less.
     spent: (f64, f64),
 }
@@ -29,22 +33,29 @@ impl<'s, 'a> Bench<'s, 'a> {
             function: &spec.functions[function],
             deadline,
             is_thorough,
-            known: HashMap::new(),
+            known: CallCache::default(),
+            broken: RefCell::default(),
             spent: (0.0, 0.0),
         }
     }
 
     pub fn compile(&self, text: &RelationText) -> Option<Relation> {
-        Relation::compile(text.clone(), &self.spec.functions).ok()
+        let note = |mistakes: Vec<crate::spec::Diagnostic>| {
+            self.broken.borrow_mut().insert(format!(
+                "`{}` could not be tried: {}",
+                text.holds.one_line(),
+                mistakes[0].message
+            ))
+        };
+        Relation::compile(text.clone(), &self.spec.functions).map_err(note).ok()
     }
 
     /// A relation that only makes these calls, in this order.
     pub fn probe(&self, calls: &[&str], vars: &[String], when: Option<&String>) -> Option<Relation> {
         self.compile(&RelationText {
-            holds: format!("[{}] is not None", calls.join(", ")).into(),
             vars: vars.iter().map(Text::from).collect(),
             when: when.map(Text::from),
-            ..RelationText::default()
+            ..RelationText::of_calls(calls)
         })
     }
 
@@ -83,7 +94,7 @@ impl<'s, 'a> Bench<'s, 'a> {
             judge.plan.relation.functions.iter().any(|&it| self.spec.functions[it].is_stateful());
         for records in groups.iter_mut().map(|group| &mut group.calls.records).filter(|_| !is_stateful) {
             for record in records.iter_mut().filter(|record| record.outcome.is_none()) {
-                record.outcome = self.known.get(&(record.function, record.args.clone())).cloned();
+                record.outcome = self.known.get(record.function, &record.args).cloned();
             }
         }
         let (start, before) = (Instant::now(), self.session.calls_left());
@@ -93,9 +104,10 @@ impl<'s, 'a> Bench<'s, 'a> {
             self.spent = (self.spent.0 * 0.5 + made, self.spent.1 * 0.5 + start.elapsed().as_secs_f64());
         }
         for record in groups.iter().flat_map(|group| &group.calls.records).filter(|_| !is_stateful) {
-            self.known.extend(
-                record.outcome.clone().map(|outcome| ((record.function, record.args.clone()), outcome)),
-            );
+            record
+                .outcome
+                .iter()
+                .for_each(|outcome| self.known.insert(record.function, &record.args, outcome.clone()));
         }
         Ok(evaluations)
     }

@@ -6,7 +6,7 @@ use super::candidate::{Candidate, Nature, Tier};
 use super::constants::commonest;
 use super::slots::{Slot, call};
 use super::views::Shape;
-use crate::check::Label;
+use crate::engine::Label;
 use crate::lang::Value;
 use crate::lang::rewrite::unused_name;
 use crate::spec::Function;

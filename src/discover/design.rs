@@ -8,7 +8,7 @@ use super::operators::{chosen, offers};
 use super::rules::{Evidence, templates};
 use super::slots::{Slot, slots};
 use super::views::{View, views};
-use crate::check::Session;
+use crate::engine::Session;
 use crate::lang::Value;
 use crate::lang::rewrite::{conjunction, unused_name};
 use crate::spec::{Function, RelationText, Spec, Text};

@@ -11,8 +11,11 @@ use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::suspects::weigh;
 use super::{Options, compose, guards, screen};
-use crate::check::{Finding, Group, PLOTTING_TIME, Plots, SHRINKING_TIME, Status};
+use crate::engine::{Finding, Status};
+use crate::explain::{PLOTTING_TIME, Plots};
+use crate::groups::Group;
 use crate::lang::Value;
+use crate::shrink::SHRINKING_TIME;
 use crate::target::{Halt, Outcome};
 
 pub const MOST_SHOWN: usize = 12;
@@ -165,7 +168,7 @@ impl Explorer<'_, '_, '_> {
         let candidate = oddity.candidate(&self.bench);
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
-        let suspicion = match self.bench.session.finding_at(&judge, args)? {
+        let suspicion = match self.bench.session.first_finding(&judge, vec![args])? {
             Some(finding) => self.examine(&candidate, finding, share)?,
             None => None,
         };
@@ -200,7 +203,7 @@ impl Explorer<'_, '_, '_> {
                 return Ok(false);
             }
             // A law that fails often is a suspect only if the line between the two sides looks like a slip.
-            let zone = self.bench.session.zone(&relation, &finding, self.explaining_time())?;
+            let zone = crate::explain::zone(self.bench.session, &relation, &finding, self.explaining_time())?;
             if !zone.is_some_and(|zone| {
                 zone.is_accidental && zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97
             }) {
@@ -242,26 +245,28 @@ impl Explorer<'_, '_, '_> {
     ) -> Result<Option<Suspicion>, Halt> {
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(None) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("suspects"));
-        let Some(finding) = self.bench.session.finding_at(&judge, finding.group.vars)? else {
+        let Some(finding) = self.bench.session.first_finding(&judge, vec![finding.group.vars])? else {
             return Ok(None);
         };
-        let confirmed = self.bench.session.shrink_and_confirm(&judge, finding, SHRINKING_TIME)?;
+        let confirmed =
+            crate::shrink::shrink_and_confirm(self.bench.session, &judge, finding, SHRINKING_TIME)?;
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }
         let can_explain = self.bench.affordable() > 50_000 && confirmed.finding.flaw.fatal_kind().is_none();
         let zone = if can_explain {
-            self.bench.session.zone(&relation, &confirmed.finding, self.explaining_time())?
+            crate::explain::zone(self.bench.session, &relation, &confirmed.finding, self.explaining_time())?
         } else {
             None
         };
-        let can_plot =
-            self.bench.session.plots != Plots::None && confirmed.finding.flaw.fatal_kind().is_none();
+        let can_plot = self.options.plots != Plots::None && confirmed.finding.flaw.fatal_kind().is_none();
         let time = PLOTTING_TIME.min(self.bench.time_left() / 6);
         let scatter = can_plot
-            .then(|| self.bench.session.scatter(&relation, Some(&confirmed.finding), time).ok())
+            .then(|| {
+                crate::explain::scatter(self.bench.session, &relation, Some(&confirmed.finding), time).ok()
+            })
             .flatten();
-        let (counterexample, message) = judge.describe(confirmed);
+        let (counterexample, message) = crate::explain::describe(&judge.plan, confirmed);
         let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
         Ok(Some(Suspicion { failing, counterexample, message, zone, scatter }))
     }

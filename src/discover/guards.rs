@@ -5,8 +5,10 @@ use std::time::Instant;
 use super::bench::Bench;
 use super::candidate::{Candidate, Tier};
 use super::refute::{Fate, refute};
-use crate::check::condition::{Aim, Example, learn, learn_by_experiment};
-use crate::check::{Draws, Label, examples};
+use crate::engine::Label;
+use crate::explain::condition::{Aim, Example, learn, learn_by_experiment};
+use crate::explain::examples;
+use crate::groups::Draws;
 use crate::lang::rewrite::fill;
 use crate::target::Halt;
 
@@ -33,8 +35,9 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
     });
     // A rule that is only ever approached, as in a limit, has no edge for a guard to stand on.
     let failing = surveyed.iter().filter(|(_, label)| *label == Label::Violation).count();
-    let near =
-        surveyed.iter_mut().map(|(group, label)| *label == Label::Violation && judge.is_near_miss(group));
+    let near = surveyed
+        .iter_mut()
+        .map(|(group, label)| *label == Label::Violation && judge.plan.is_near_miss(group));
     if candidate.is_exact() && near.filter(|is_near| *is_near).count() * 25 > failing {
         return Ok(None);
     }
@@ -47,7 +50,7 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         .sample(1000);
     let plain: Vec<Example> =
         plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
-    let is_useful = |condition: &crate::check::condition::Condition| {
+    let is_useful = |condition: &crate::explain::condition::Condition| {
         let accuracy = condition.accuracy(&names, &drawn);
         !condition.is_scattered()
             && condition.atom_count() <= MOST_ATOMS

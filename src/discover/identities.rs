@@ -85,7 +85,7 @@ pub fn candidates(
             let is_input = |&at: &usize| groups.iter().all(|group| group.vars[at].is_number());
             let inputs: Vec<usize> = (0..probe.variables.len()).filter(is_input).take(MOST_INPUTS).collect();
             for (number, view) in views {
-                let point = |group: &crate::check::Group| {
+                let point = |group: &crate::groups::Group| {
                     let outputs = group.calls.records.iter().map(|it| view.of_output(it.value()?)?.as_f64());
                     let point: Vec<f64> = outputs
                         .chain(inputs.iter().map(|&at| group.vars[at].as_f64()))

@@ -32,7 +32,9 @@ pub use memory::reject;
 pub use refine::refine;
 pub use result::{Discovery, Found, Suspicion};
 
-use crate::check::Session;
+use crate::engine::Session;
+use crate::explain::Plots;
+use crate::languages::LoadError;
 use crate::spec::{Relation, RelationText, SpecError};
 use crate::target::{Cancel, Halt};
 use bench::Bench;
@@ -54,6 +56,7 @@ pub struct Options {
     /// For all functions together.
     pub time: Option<Duration>,
     pub calls: Option<u64>,
+    pub plots: Plots,
 }
 
 /// Explores `functions`, in a session that has loaded all of the spec's.
@@ -90,9 +93,11 @@ pub fn discover(
             gather(&mut explorer, &mut discovery);
         }
         let name = &spec.functions[function].name;
-        discovery.notes.extend(explorer.notes.into_iter().map(|note| (name.clone(), note)));
+        discovery.notes.extend(
+            explorer.notes.into_iter().chain(explorer.bench.broken.take()).map(|note| (name.clone(), note)),
+        );
         match ending {
-            Err(Halt::CannotLoad(diagnostic)) => return Err(spec.error(vec![diagnostic])),
+            Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => return Err(spec.error(vec![diagnostic])),
             Err(Halt::Cancelled) if !cancel.is_requested() => {
                 discovery
                     .notes

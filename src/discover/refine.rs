@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::baseline::{self, FEW, Oddity};
 use super::bench::Bench;
-use crate::check::Session;
-use crate::check::condition::{Aim, Example, learn};
+use crate::engine::Session;
+use crate::explain::condition::{Aim, Example, learn};
 use crate::init::{ALTERNATIVES, Draft};
 use crate::lang::Value;
+use crate::languages::LoadError;
 use crate::spec::{Spec, SpecError};
 use crate::target::{Cancel, Halt};
 
@@ -71,7 +72,7 @@ pub fn refine(
         let invalid =
             best.examples.iter().filter(|it| !it.inside).count() as f64 / best.examples.len().max(1) as f64;
         let condition = learn(&names, &best.examples, Aim::Sound).filter(|_| invalid >= FEW / 2.0);
-        let is_sign = |it: &crate::check::condition::Condition| {
+        let is_sign = |it: &crate::explain::condition::Condition| {
             it.is_accidental() && !it.is_scattered() && it.accuracy(&names, &best.examples).recall() > 0.9
         };
         own.requires.extend(condition.filter(is_sign).map(|it| it.to_string()));
@@ -92,23 +93,20 @@ fn trial(
     let deadline = Instant::now() + TRIAL_TIME;
     session.limit(&cancel.until(Some(deadline)), *calls);
     let groups = match baseline::sample(&mut Bench::new(&mut session, function, deadline, false)) {
-        Err(Halt::CannotLoad(diagnostic)) => return Err(spec.error(vec![diagnostic])),
+        Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => return Err(spec.error(vec![diagnostic])),
         groups => groups.unwrap_or_default(),
     };
     *calls = session.calls_left();
     let outcomes: Vec<_> = groups.iter().filter_map(baseline::outcome).collect();
     let answers: Vec<_> = outcomes.iter().filter(|it| Oddity::of(it).is_none()).collect();
     let varies = answers.iter().any(|it| *it != answers[0]);
-    let example = |(group, outcome): (&crate::check::Group, &&_)| Example {
+    let example = |(group, outcome): (&crate::groups::Group, &&_)| Example {
         vars: group.vars.clone(),
         inside: Oddity::of(outcome).is_none(),
     };
     // An error of another name was caught as a subclass of the runtime's usual one.
-    let usual = match spec.functions[function].location.runtime.key() {
-        "python" => "ValueError",
-        "node" => "RangeError",
-        _ => "IllegalArgumentException",
-    };
+    let usual =
+        crate::languages::of(spec.functions[function].location.runtime).map_or("", |it| it.usual_refusal);
     let refused = outcomes.iter().filter(|it| it.is_rejection()).filter_map(|it| it.failure());
     let refusals =
         refused.map(|it| if REFUSALS.contains(&it.name.as_str()) { it.name.clone() } else { usual.into() });

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::bench::Bench;
 use super::candidate::{Candidate, Nature, Tier};
-use crate::check::{Budget, Finding, Flaw, Judge, Label, Progress};
 use crate::domain::simplify::replaced;
+use crate::engine::{Budget, Finding, Flaw, Judge, Label, Progress};
 use crate::lang::Value;
 use crate::target::Halt;
 
@@ -43,7 +43,7 @@ pub fn refute(bench: &mut Bench<'_, '_>, candidate: &mut Candidate) -> Result<Fa
             && !is_symmetry
             && candidate.tier <= Tier::Identity
             && tolerance.relative < 1e-6
-            && judge.is_near_miss(&mut finding.group)
+            && judge.plan.is_near_miss(&mut finding.group)
         {
             (tolerance.relative, tolerance.absolute) = (1e-6, tolerance.absolute.max(noise));
         } else {
@@ -71,7 +71,7 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
         share => (GROUPS * u64::from(weight), usual.min(share)),
     };
     let budget = Budget { groups: groups.min(bench.session.calls_left() / 24).max(4), time: Some(time) };
-    let tally = bench.session.search(judge, budget, &Progress::default())?;
+    let tally = bench.session.search(judge, budget, None, &Progress::default())?;
     let passed = tally.groups - tally.errors - tally.trivial;
     Ok(match tally.finding {
         Some(finding) if !matches!(finding.flaw, Flaw::CallFailed { .. }) || tally.errors > passed => {

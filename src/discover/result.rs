@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::check::{Counterexample, Scatter, Zone};
+use crate::explain::{Counterexample, Scatter, Zone};
 use crate::lang::rewrite::unused_name;
 use crate::spec::{RelationText, Spec};
 

@@ -89,7 +89,7 @@ fn of(
     let Some(probe) = bench.probe(&[new, old], vars, when.as_ref()) else { return Ok(Vec::new()) };
     let groups = bench.observe(&probe, count)?;
     let count = groups.len();
-    let pair = |group: crate::check::Group| match &group.calls.records[..] {
+    let pair = |group: crate::groups::Group| match &group.calls.records[..] {
         [new, old] if !new.args.iter().zip(&old.args).all(|(a, b)| equal(a, b)) => {
             Some(Pair { new: new.value()?.clone(), old: old.value()?.clone(), vars: group.vars })
         }

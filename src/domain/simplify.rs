@@ -5,12 +5,15 @@
 use std::cmp::Ordering;
 use std::iter::{empty, once, successors};
 
+use jiff::civil::{Date, date};
 use num_bigint::BigInt;
 use num_traits::Zero;
 
-use super::units::remoteness;
 use super::{Domain, Lengths, round_to};
 use crate::lang::Value;
+
+/// Shrinking moves a date toward this one.
+pub(super) const SIMPLEST_DATE: Date = date(2000, 1, 1);
 
 pub type Candidates<'a, T = Value> = Box<dyn Iterator<Item = T> + 'a>;
 
@@ -275,4 +278,9 @@ impl Domain {
             once(self.simplest()).chain(candidates).filter(move |it| *it != original && self.contains(it)),
         )
     }
+}
+
+/// How far a date is from the simplest.
+pub(super) fn remoteness(date: Date) -> u32 {
+    (date - SIMPLEST_DATE).get_days().unsigned_abs()
 }

@@ -13,12 +13,12 @@ use crate::lang::{Evaluator, Expr, Fallible, Fault, Key, Kind, Mistake, NoCalls,
 pub enum Template {
     Fixed(Arc<Domain>),
     If(Expr, Box<[Template; 2]>),
-    Made(Box<Recipe>),
+    Made(Box<Construction>),
 }
 
 /// A constructor with its arguments in declared order.
 #[derive(Clone, Debug)]
-pub struct Recipe {
+pub struct Construction {
     constructor: &'static Constructor,
     domains: Vec<Template>,
     /// An optional argument that was not given is `None`.
@@ -80,7 +80,7 @@ impl Template {
             Self::If(condition, branches) => {
                 branches[usize::from(!value(condition, earlier)?.truthy())].build(earlier)
             }
-            Self::Made(recipe) => recipe.make(earlier).map(|domain| Cow::Owned(Arc::new(domain))),
+            Self::Made(construction) => construction.make(earlier).map(|domain| Cow::Owned(Arc::new(domain))),
         }
     }
 }
@@ -141,9 +141,9 @@ impl Compiler<'_> {
             }
             Kind::Call(call) => match find(&call.name) {
                 Some(constructor) if call.name == "record" => {
-                    self.recipe(constructor, &as_keywords(call), expr.span)
+                    self.construction(constructor, &as_keywords(call), expr.span)
                 }
-                Some(constructor) => self.recipe(constructor, call, expr.span),
+                Some(constructor) => self.construction(constructor, call, expr.span),
                 None => self.refuse(
                     call.name_span,
                     format!("unknown domain `{}`", call.name),
@@ -159,31 +159,42 @@ impl Compiler<'_> {
         }
     }
 
-    fn recipe(&mut self, constructor: &'static Constructor, call: &Call, span: Span) -> Option<Template> {
+    fn construction(
+        &mut self,
+        constructor: &'static Constructor,
+        call: &Call,
+        span: Span,
+    ) -> Option<Template> {
         let known = self.mistakes.len();
-        let mut recipe =
-            Recipe { constructor, domains: Vec::new(), values: Vec::new(), field_names: Vec::new(), span };
+        let mut construction = Construction {
+            constructor,
+            domains: Vec::new(),
+            values: Vec::new(),
+            field_names: Vec::new(),
+            span,
+        };
         for (param, arg) in self.arrange(constructor, call)? {
             match arg {
-                Some(arg) if param.ends_with('D') => recipe.domains.extend(self.template(arg)),
+                Some(arg) if param.ends_with('D') => construction.domains.extend(self.template(arg)),
                 Some(Expr { kind: Kind::Star(_), span }) => {
                     self.refuse(*span, "a domain's arguments must be written out".into(), None)?;
                 }
-                _ => recipe.values.push(arg.map(|arg| self.value(arg))),
+                _ => construction.values.push(arg.map(|arg| self.value(arg))),
             }
         }
         if self.mistakes.len() > known {
             return None;
         }
         if constructor.name == "record" {
-            recipe.field_names = call.keywords.iter().map(|(name, _)| name.clone()).collect();
+            construction.field_names = call.keywords.iter().map(|(name, _)| name.clone()).collect();
         }
-        let is_fixed = recipe.domains.iter().all(|domain| domain.fixed().is_some())
-            && recipe.values.iter().flatten().all(Expr::is_constant);
+        let is_fixed = construction.domains.iter().all(|domain| domain.fixed().is_some())
+            && construction.values.iter().flatten().all(Expr::is_constant);
         if !is_fixed {
-            return Some(Template::Made(Box::new(recipe)));
+            return Some(Template::Made(Box::new(construction)));
         }
-        let domain = recipe.make(&[]).map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
+        let domain =
+            construction.make(&[]).map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
         Some(Template::Fixed(Arc::new(domain)))
     }
 
@@ -234,7 +245,7 @@ impl Compiler<'_> {
     }
 }
 
-impl Recipe {
+impl Construction {
     fn make(&self, earlier: &[Value]) -> Fallible<Domain> {
         let given = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::None), |expr| value(expr, earlier));
         let values = self.values.iter().map(given).collect::<Fallible<Vec<_>>>()?;

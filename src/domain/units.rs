@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use jiff::civil::{Date, date};
 
+use super::simplify::SIMPLEST_DATE;
 use super::{Domain, Drawer, power_of_ten};
 use crate::lang::ast::BinaryOp;
 use crate::lang::decimal::{self, BigDecimal, RoundingMode};
 use crate::lang::{Fallible, Fault, Value, arith};
 
 const EPOCH: Value = Value::Date(date(1970, 1, 1));
-/// Shrinking moves a date toward this one.
-const SIMPLEST_DATE: Date = date(2000, 1, 1);
 
 fn ten_to(power: i64) -> BigDecimal {
     BigDecimal::new(1.into(), -power)
@@ -93,11 +92,6 @@ impl Domain {
         let by_days = nearer.into_iter().filter_map(|days| arith::binary(BinaryOp::Add, &origin, &days).ok());
         years.chain(months).map(Value::Date).chain(by_days).collect()
     }
-}
-
-/// How far a date is from the simplest.
-pub(super) fn remoteness(date: Date) -> u32 {
-    (date - SIMPLEST_DATE).get_days().unsigned_abs()
 }
 
 impl Drawer<'_> {

@@ -1,9 +1,8 @@
 //! From a parameter's type and name to a domain.
 
-use serde::Deserialize;
-
 use crate::domain::{naming, written_record};
 use crate::lang::Value;
+use crate::languages::Type;
 
 /// Within the range of both a latitude and a longitude.
 const PAIR: &str = "tuple(float(-90, 90), float(-90, 90))";
@@ -19,24 +18,6 @@ pub const ALTERNATIVES: [&str; 8] = [
     "list(list(int(-9, 9), 3, 3), 3, 3)",
     PAIR,
 ];
-
-/// A type as a worker describes it.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Type {
-    pub kind: String,
-    pub name: String,
-    pub of: Vec<Type>,
-    pub names: Vec<String>,
-    pub values: Vec<Value>,
-    pub ge: Option<f64>,
-    pub gt: Option<f64>,
-    pub le: Option<f64>,
-    pub lt: Option<f64>,
-    pub min_length: Option<usize>,
-    pub max_length: Option<usize>,
-    pub pattern: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Guesser {

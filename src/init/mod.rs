@@ -6,41 +6,16 @@ pub mod service;
 
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
 pub use draft::Draft;
 use draft::{DraftFunction, DraftParam};
 pub use guess::ALTERNATIVES;
-use guess::{Guesser, Type};
+use guess::Guesser;
 
-use crate::lang::Value;
 use crate::lang::rewrite::{identifier, unused_name};
-use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec, SpecError};
+use crate::languages::LoadError;
+use crate::languages::{self, Language, Parameter, Signature};
+use crate::spec::{Diagnostic, SUFFIX, Spec, SpecError};
 use crate::target::{Cancel, Halt, Lab};
-
-#[derive(Deserialize)]
-struct Signatures {
-    functions: Vec<Signature>,
-}
-
-#[derive(Deserialize)]
-struct Signature {
-    name: String,
-    #[serde(default)]
-    about: String,
-    params: Vec<Parameter>,
-}
-
-#[derive(Deserialize)]
-struct Parameter {
-    name: String,
-    #[serde(rename = "type")]
-    kind: Type,
-    #[serde(default)]
-    optional: bool,
-    #[serde(default)]
-    default: Value,
-}
 
 /// How the code is loaded, for the draft and in it.
 #[derive(Clone, Copy)]
@@ -78,25 +53,15 @@ pub fn draft(
     let mut draft = Draft { path: path.into(), ..Draft::default() };
     for target in targets {
         let (container, symbol) = split(target);
-        let runtimes: &[Runtime] = match Path::new(container).extension().and_then(|it| it.to_str()) {
-            Some("py") => &[Runtime::Python],
-            Some("js" | "cjs" | "mjs") => &[Runtime::Node],
-            Some("java") => &[Runtime::Java],
-            Some("c" | "so" | "dylib") => &[Runtime::C],
-            _ if container.contains(".so.") => &[Runtime::C],
-            _ if !classpath.is_empty() => &[Runtime::Java],
-            Some(class) if class.starts_with(char::is_uppercase) => &[Runtime::Java, Runtime::Python],
-            _ => &[Runtime::Python, Runtime::Node],
-        };
-        let mut results = runtimes.iter().map(|&runtime| {
-            signatures(runtime, (container, symbol), loading, cancel).map(|it| (runtime, it))
+        let mut results = languages::candidates(container, classpath).into_iter().map(|language| {
+            signatures(language, (container, symbol), loading, cancel).map(|found| (language, found))
         });
         let first = results.next().unwrap_or_else(|| Err(Diagnostic::new(None, "no runtime")));
-        let (runtime, found) =
+        let (language, found) =
             first.or_else(|error| results.find_map(Result::ok).ok_or(error)).map_err(refuse)?;
         let container = relative_to_spec(container, path);
         let first = draft.functions.len();
-        found.into_iter().for_each(|signature| add(&mut draft, runtime, &container, signature));
+        found.into_iter().for_each(|signature| add(&mut draft, language, &container, signature));
         for function in draft.functions[first..].iter_mut().filter(|_| !classpath.is_empty()) {
             let entries = classpath.iter().map(|entry| {
                 if entry.starts_with('/') { entry.clone() } else { relative_to_spec(entry, path) }
@@ -118,14 +83,14 @@ pub fn draft(
 }
 
 fn signatures(
-    runtime: Runtime,
+    language: &Language,
     (container, symbol): (&str, &str),
     Loading { classpath, is_confined }: Loading<'_>,
     cancel: &Cancel,
 ) -> Result<Vec<Signature>, Diagnostic> {
     let source = format!(
         "[functions.f]\nconfine = {is_confined}\n{} = {}",
-        runtime.key(),
+        language.runtime.key(),
         toml_edit::Value::from(format!("{container}:{symbol}"))
     );
     let source = if classpath.is_empty() {
@@ -134,11 +99,9 @@ fn signatures(
         format!("{source}\nclasspath = {}", toml_edit::Array::from_iter(classpath))
     };
     let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
-    match Lab::new(&spec, cancel.clone()).ask(0, "signatures", serde_json::json!({})) {
-        Ok(reply) => (serde_json::from_value::<Signatures>(reply).map(|it| it.functions)).map_err(|error| {
-            Diagnostic::new(None, format!("the signatures of `{container}` cannot be read: {error}"))
-        }),
-        Err(Halt::CannotLoad(diagnostic)) => Err(diagnostic),
+    match Lab::new(&spec, cancel.clone()).signatures(0) {
+        Ok(found) => Ok(found.functions),
+        Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
         Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
     }
 }
@@ -152,17 +115,16 @@ fn relative_to_spec(container: &str, spec: &Path) -> String {
     relative.map_or(container.into(), |relative| relative.display().to_string())
 }
 
-fn add(draft: &mut Draft, runtime: Runtime, container: &str, signature: Signature) {
+fn add(draft: &mut Draft, language: &Language, container: &str, signature: Signature) {
     let stem = Path::new(container).file_stem().unwrap_or_default().to_string_lossy();
     let last = signature.name.rsplit('.').next().filter(|name| *name != "default").unwrap_or(&stem);
     let name = unused_name(&identifier(last), |name| draft.functions.iter().any(|it| it.name == name));
-    let keys = vec![(runtime.key().into(), format!("{container}:{}", signature.name).into())];
+    let keys = vec![(language.runtime.key().into(), format!("{container}:{}", signature.name).into())];
     let mut function = DraftFunction { name, about: signature.about, keys, ..DraftFunction::default() };
     for Parameter { name, kind, optional, default } in signature.params {
         let mut guesser = Guesser::default();
         let domain = guesser.domain(&name, &kind, &default);
-        // Only Python can skip one parameter and give a later one.
-        let follows_a_gap = runtime != Runtime::Python && !function.left_out.is_empty();
+        let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
         let is_first = function.params.is_empty() && function.left_out.is_empty();
         match domain {
             _ if optional && (follows_a_gap || (guesser.is_untyped && !is_first)) => {

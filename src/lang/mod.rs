@@ -24,8 +24,6 @@ mod print;
 mod quoted;
 pub mod resolve;
 pub mod rewrite;
-pub mod sheet;
-pub mod shell;
 pub mod suggest;
 #[cfg(test)]
 pub mod tests;

@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::json::Call;
 use crate::check::Case;
+use crate::lang::Value;
 use crate::lang::json::Readable;
-use crate::lang::{Value, sheet};
+use crate::quoting::needs_guard;
 
 fn guarded(text: String) -> String {
-    if sheet::needs_guard(&text) { format!("'{text}") } else { text }
+    if needs_guard(&text) { format!("'{text}") } else { text }
 }
 
 fn cell(value: &Value) -> String {

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::CheckRun;
-use crate::check::{Counterexample, PassRate, RelationReport, SuspiciousLine};
+use crate::check::{PassRate, RelationReport};
+use crate::explain::{Counterexample, SuspiciousLine};
 use crate::lang::Value;
 use crate::lang::json::Readable;
 use crate::spec::{RelationText, Spec};

@@ -4,7 +4,7 @@ use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStat
 
 use super::CheckRun;
 use super::terminal::{Context, Replay, details};
-use crate::check::Status;
+use crate::engine::Status;
 
 pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
     let mut report = Report::new("mumt");

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use super::CheckRun;
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
-use crate::check::{CallReport, Counterexample, RelationReport, Status, WrongCall, Zone};
+use crate::check::RelationReport;
+use crate::engine::Status;
+use crate::explain::{CallReport, Counterexample, WrongCall, Zone};
 use crate::lang::Value;
 use crate::spec::{RelationText, Spec};
 

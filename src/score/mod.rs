@@ -1,25 +1,29 @@
 //! Measures relations by the seeded faults that they catch. `docs/score.md` explains the method.
 
-mod baseline;
+mod judging;
 mod metrics;
 mod mutants;
+mod original;
 mod outputs;
-mod probes;
 mod reach;
 mod result;
-mod trial;
+mod sample;
+mod seeded;
+mod strengthen;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use metrics::{Metrics, cover};
 pub use result::{Difference, Mutant, Scoring, Status};
+pub use strengthen::strengthen;
 
-use crate::check::{Progress, STACK_SIZE, Session, Shard};
+use crate::engine::{Progress, Session, Shard};
+use crate::languages::LoadError;
 use crate::spec::{Diagnostic, Relation, SpecError};
 use crate::target::{Halt, Lab};
-use baseline::Baseline;
-use mutants::Seeded;
+use crate::threads::share_out;
+use original::Original;
+use seeded::Seeded;
 
 pub const USUAL_GROUPS: usize = 200;
 
@@ -45,13 +49,13 @@ pub fn score(
     let spec = session.spec;
     let mut scoring = Scoring { path: spec.path.clone(), groups: options.groups, ..Scoring::default() };
     match run(session, relations, options, done, &mut scoring) {
-        Err(Halt::CannotLoad(diagnostic)) => Err(spec.error(vec![diagnostic])),
+        Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(spec.error(vec![diagnostic])),
         Ok(()) | Err(Halt::Cancelled) => Ok(scoring),
     }
 }
 
 fn refusal(message: impl Into<String>, help: impl Into<Option<String>>) -> Halt {
-    Halt::CannotLoad(Diagnostic::new(None, message).help(help))
+    Halt::cannot_load(Diagnostic::new(None, message).help(help))
 }
 
 fn run(
@@ -61,12 +65,13 @@ fn run(
     done: &Progress,
     scoring: &mut Scoring,
 ) -> Result<(), Halt> {
-    let baseline = Baseline::new(session, relations, options.groups, &mut scoring.notes)?;
-    scoring.relations = baseline.suites.iter().map(|it| it.judge.plan.relation.name().to_string()).collect();
+    let unchanged = Original::new(session, relations, options.groups, &mut scoring.notes)?;
+    scoring.relations =
+        unchanged.relations.iter().map(|it| it.judge.plan.relation.name().to_string()).collect();
     let mut hurried = session.spec.clone();
-    hurried.functions.iter_mut().for_each(|it| it.timeout = it.timeout.min(baseline.patience));
+    hurried.functions.iter_mut().for_each(|it| it.timeout = it.timeout.min(unchanged.patience));
     let mut labs = vec![Lab::new(&hurried, session.labs()[0].cancel.clone())];
-    let seeded = mutants::seed(session, &baseline, &mut labs[0], options, &mut scoring.notes)?;
+    let seeded = mutants::seed(session, &unchanged, &mut labs[0], options, &mut scoring.notes)?;
     if seeded.is_empty() {
         return Err(refusal("there is nothing to mutate", "`--mutate` names source files".to_string()));
     }
@@ -76,27 +81,17 @@ fn run(
         .filter(|it| options.shard.is_none_or(|shard| shard.owns(it.0)))
         .map(|it| it.1)
         .collect();
-    reach::fill_in(&mut session.labs()[0], &baseline, &mut seeded, hurried.folder());
+    reach::fill_in(&mut session.labs()[0], &unchanged, &mut seeded, &hurried);
     let jobs = relations.iter().map(|it| session.jobs_for(it)).min().unwrap_or(1);
     while labs.len() < jobs {
         labs.push(labs[0].twin());
     }
-    let next = AtomicUsize::new(0);
-    let work = |lab: &mut Lab| {
-        let turns = std::iter::from_fn(|| Some(next.fetch_add(1, Relaxed)).filter(|&at| at < seeded.len()));
-        let judged = turns.map_while(|at| Some((at, trial::judge(lab, &baseline, &seeded[at])?)));
-        judged.inspect(|_| done.advance()).collect::<Vec<_>>()
-    };
-    let mut judged: Vec<(usize, Mutant)> = std::thread::scope(|scope| {
-        let spawn =
-            |lab| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || work(lab));
-        let threads: Vec<_> = labs.iter_mut().filter_map(|lab| spawn(lab).ok()).collect();
-        threads
-            .into_iter()
-            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+    let cancel = session.cancel();
+    let turns = seeded.iter().take_while(|_| !cancel.is_requested());
+    let judged = share_out(&mut labs, turns, |lab, mutant| {
+        judging::judge(lab, &unchanged, mutant).inspect(|_| done.advance())
     });
-    judged.sort_by_key(|it| it.0);
+    let judged: Vec<Mutant> = judged.into_iter().flatten().collect();
     if judged.len() < seeded.len() {
         scoring.notes.push(format!(
             "interrupted: only {} of {} mutants were judged",
@@ -104,7 +99,7 @@ fn run(
             seeded.len()
         ));
     }
-    scoring.mutants = judged.into_iter().map(|it| it.1).collect();
+    scoring.mutants = judged;
     for (id, reason) in &session.spec.equivalent {
         match scoring.mutants.iter_mut().find(|it| it.id == *id) {
             Some(it) if matches!(it.status, Status::Missed | Status::NoDifference) => {

@@ -6,46 +6,19 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::baseline::Baseline;
+use super::original::Original;
 use super::result::{Mutant, Status};
-use super::{Options, outputs, refusal, trial};
-use crate::check::Session;
+use super::seeded::{Change, Seeded};
+use super::{Options, judging, outputs, refusal};
+use crate::engine::Session;
+use crate::languages::{Hook, LoadCause, Variant};
 use crate::source::{CANARY, Mutation, Routine, Source, keeps_state, mutations, schemata};
-use crate::spec::Runtime;
-use crate::target::{Distortion, Halt, Lab, Variant};
+use crate::target::{Halt, Lab};
 
 const MOST_MUTANTS: usize = 10_000;
 /// A Java or C mutant is a copy of its routine.
 const LARGEST_SCHEMATA: usize = 64 << 20;
 const LONGEST_EXCERPT: usize = 60;
-
-pub enum Change {
-    /// Applied to the text when its turn comes.
-    Edit(Arc<Source>, Mutation),
-    /// Compiled in with the others, or a hand-made version.
-    Variant(Variant),
-    Output(Distortion),
-}
-
-pub struct Seeded {
-    pub mutant: Mutant,
-    pub change: Change,
-    /// The source and a byte in each statement that differs, for tracing.
-    pub origin: Option<(Arc<Source>, Vec<usize>)>,
-}
-
-impl Change {
-    pub fn switch_on(&self, lab: &mut Lab) {
-        lab.distortion = if let Self::Output(distortion) = self { Some(distortion.clone()) } else { None };
-        lab.vary(match self {
-            Self::Edit(source, mutation) => {
-                Some(source.variant(mutation.applied(source, 0..source.text.len())))
-            }
-            Self::Variant(variant) => Some(variant.clone()),
-            Self::Output(_) => None,
-        });
-    }
-}
 
 fn read(path: &Path) -> Result<Arc<Source>, Halt> {
     Source::read(path)
@@ -55,7 +28,7 @@ fn read(path: &Path) -> Result<Arc<Source>, Halt> {
 
 pub fn seed(
     session: &Session<'_>,
-    baseline: &Baseline<'_>,
+    unchanged: &Original<'_>,
     lab: &mut Lab,
     options: &Options,
     notes: &mut Vec<String>,
@@ -70,11 +43,11 @@ pub fn seed(
         )
     };
     let is_usual = options.mutate.is_empty() && options.faulty.is_empty();
-    for &function in &baseline.functions {
+    for &function in &unchanged.functions {
         let symbol = spec.functions[function].location.symbol.rsplit('.').next().unwrap_or_default();
         match session.sources(function).first().and_then(|path| read(path).ok()) {
             Some(source) => files.entry(source.path.clone()).or_insert((source, Vec::new())).1.push(symbol),
-            None if is_usual => seeded.extend(outputs::distortions(spec, baseline, function)),
+            None if is_usual => seeded.extend(outputs::distortions(spec, unchanged, function)),
             None => {}
         }
     }
@@ -91,22 +64,25 @@ pub fn seed(
         }
     }
     for (source, symbols) in files.values().filter(|_| options.faulty.is_empty()) {
-        let mutants = of_source(source, &source.reachable(symbols), baseline, lab, spec.folder())?;
+        let mutants = of_source(source, &source.reachable(symbols), unchanged, lab, spec.folder())?;
         notes.extend(mutants.is_none().then(|| unreached(source)));
         seeded.extend(mutants.into_iter().flatten());
     }
     for path in &options.faulty {
         let faulty = read(path)?;
         let likeness = |it: &&Arc<Source>| faulty.text.lines().filter(|line| it.text.contains(line)).count();
-        let original =
-            files.values().map(|it| &it.0).filter(|it| it.runtime == faulty.runtime).max_by_key(likeness);
+        let original = files
+            .values()
+            .map(|it| &it.0)
+            .filter(|it| it.language.runtime == faulty.language.runtime)
+            .max_by_key(likeness);
         let original = original.ok_or_else(|| {
             refusal(
                 format!("{} is a version of none of the functions' files", path.display()),
                 "`--mutate` names the original".to_string(),
             )
         })?;
-        if prepare(original, &original.routines(), &[], baseline, lab)?.is_none() {
+        if prepare(original, &original.routines(), &[], unchanged, lab)?.is_none() {
             return Err(refusal(unreached(original), None));
         }
         seeded.push(hand_made(original, &faulty, path));
@@ -126,7 +102,7 @@ pub fn seed(
 fn of_source(
     source: &Arc<Source>,
     routines: &[Routine<'_>],
-    baseline: &Baseline<'_>,
+    unchanged: &Original<'_>,
     lab: &mut Lab,
     folder: &Path,
 ) -> Result<Option<Vec<Seeded>>, Halt> {
@@ -139,7 +115,7 @@ fn of_source(
         );
         return Err(refusal(format!("{file} has {} mutants", all.len()), limits));
     }
-    let Some((built, unviable)) = prepare(source, routines, &all, baseline, lab)? else { return Ok(None) };
+    let Some((built, unviable)) = prepare(source, routines, &all, unchanged, lab)? else { return Ok(None) };
     let seed = |(at, mutation): (usize, Mutation)| {
         let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |it| it + 1);
         let end = source.text[mutation.range.end..]
@@ -177,21 +153,18 @@ fn prepare(
     source: &Source,
     routines: &[Routine<'_>],
     all: &[Mutation],
-    baseline: &Baseline<'_>,
+    unchanged: &Original<'_>,
     lab: &mut Lab,
 ) -> Result<Option<Prepared>, Halt> {
-    let (built, unviable) = match source.runtime {
-        Runtime::Java | Runtime::C => {
-            compile(source, routines, all, baseline, lab).map(|it| (Some(it.0), it.1))?
-        }
-        _ => (None, BTreeSet::new()),
-    };
-    let failure = if source.runtime == Runtime::Python { "raise SystemError" } else { "throw new Error()" };
+    let compiled =
+        source.language.syntax.switch.map(|hook| compile(source, hook, routines, all, unchanged, lab));
+    let (built, unviable) = compiled.transpose()?.unzip();
+    let (unviable, failure) = (unviable.unwrap_or_default(), source.language.syntax.failure);
     let canary = built.clone().map_or_else(
         || source.variant(format!("{}\n{failure}\n", source.text)),
         |it| Variant { switch: CANARY, ..it },
     );
-    Ok(trial::fails(lab, baseline, canary)?.then_some((built, unviable)))
+    Ok(judging::fails(lab, unchanged, canary)?.then_some((built, unviable)))
 }
 
 fn excerpt(code: &str) -> String {
@@ -202,30 +175,32 @@ fn excerpt(code: &str) -> String {
 /// Builds the schemata, less the mutants that the compiler's errors fall in; and those mutants' switch positions.
 fn compile(
     source: &Source,
+    hook: Hook,
     routines: &[Routine<'_>],
     all: &[Mutation],
-    baseline: &Baseline<'_>,
+    unchanged: &Original<'_>,
     lab: &mut Lab,
 ) -> Result<(Variant, BTreeSet<usize>), Halt> {
     let mut unviable = BTreeSet::new();
     loop {
         let viable: Vec<(usize, &Mutation)> = (1..).zip(all).filter(|it| !unviable.contains(&it.0)).collect();
-        let joined = schemata(source, routines, &viable);
+        let joined = schemata(source, hook, routines, &viable);
         let variant = Variant { needs_restart: keeps_state(source), ..source.variant(joined.text) };
         lab.vary(Some(variant.clone()));
-        let diagnostic = match baseline.functions.iter().try_for_each(|&it| lab.load(it).map(drop)) {
-            Err(Halt::CannotLoad(diagnostic)) => diagnostic,
+        let error = match unchanged.functions.iter().try_for_each(|&it| lab.load(it).map(drop)) {
+            Err(Halt::CannotLoad(error)) => error,
             other => return other.map(|()| (variant, unviable)),
         };
-        let errors =
-            diagnostic.help.iter().flat_map(|it| it.lines()).filter_map(|it| it.split_once(": error"));
-        let lines = errors.filter_map(|(place, _)| place.split(':').find_map(|it| it.parse::<usize>().ok()));
+        let LoadCause::Malformed(lines) = &error.cause else { return Err(Halt::CannotLoad(error)) };
         let known = unviable.len();
         unviable.extend(
-            lines.filter_map(|line| joined.copies.iter().find(|it| it.0.contains(&line))).map(|it| it.1),
+            lines
+                .iter()
+                .filter_map(|line| joined.copies.iter().find(|it| it.0.contains(line)))
+                .map(|it| it.1),
         );
         if unviable.len() == known {
-            return Err(Halt::CannotLoad(diagnostic));
+            return Err(Halt::CannotLoad(error));
         }
     }
 }

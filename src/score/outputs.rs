@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::baseline::Baseline;
-use super::mutants::{Change, Seeded};
+use super::original::Original;
 use super::result::Mutant;
+use super::seeded::{Change, Seeded};
 use crate::lang::compare::order;
 use crate::lang::{Formula, Value};
 use crate::spec::Spec;
@@ -21,8 +21,8 @@ fn faults(value: &Value) -> &'static [&'static str] {
     }
 }
 
-pub fn distortions(spec: &Spec, baseline: &Baseline<'_>, function: usize) -> Vec<Seeded> {
-    let records = baseline.suites.iter().flat_map(|it| &it.groups).flat_map(|it| &it.calls.records);
+pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: usize) -> Vec<Seeded> {
+    let records = unchanged.relations.iter().flat_map(|it| &it.groups).flat_map(|it| &it.calls.records);
     let records: Vec<_> = records.filter(|it| it.function == function).collect();
     let declared = &spec.functions[function];
     let names: Vec<String> = declared.params().iter().map(|it| it.name.clone()).collect();

@@ -1,28 +1,29 @@
 //! Which groups run each mutant's statement on the unchanged code: what MDM divides by.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::baseline::Baseline;
-use super::mutants::Seeded;
+use super::original::Original;
 use super::result::Cell;
-use crate::source::{SiteKind, Source, Tracer};
+use super::seeded::Seeded;
+use crate::source::{SiteKind, Tracer};
+use crate::spec::Spec;
 use crate::target::{Halt, Lab};
 
 /// For each file, and more for each group traced. Past that the reach stays unknown.
 const TRACING_TIME: Duration = Duration::from_secs(3);
 const TIME_PER_GROUP: Duration = Duration::from_millis(5);
 
-pub fn fill_in(lab: &mut Lab, baseline: &Baseline<'_>, seeded: &mut [Seeded], folder: &Path) {
+pub fn fill_in(lab: &mut Lab, unchanged: &Original<'_>, seeded: &mut [Seeded], spec: &Spec) {
     let source_of = |it: &Seeded| it.origin.as_ref().map(|it| it.0.clone());
     let path_of = |it: &Seeded| source_of(it).map(|it| it.path.clone());
-    seeded.iter_mut().for_each(|it| it.mutant.cells = vec![Cell::default(); baseline.suites.len()]);
+    seeded.iter_mut().for_each(|it| it.mutant.cells = vec![Cell::default(); unchanged.relations.len()]);
     for same_file in seeded.chunk_by_mut(|a, b| path_of(a) == path_of(b)) {
         let Some(source) = source_of(&same_file[0]) else { continue };
-        let mut tracer = Tracer::new(&source, folder);
-        let Ok(paths) = trace(lab, baseline, &source, &mut tracer) else { continue };
+        let Ok(mut tracer) = Tracer::start(&source, lab, spec, unchanged.functions.iter().copied()) else {
+            continue;
+        };
+        let Ok(paths) = trace(lab, unchanged, &mut tracer) else { continue };
         let innermost = |offset: &usize| {
             let sites = tracer.sites.iter().enumerate();
             let around = sites.filter(|(_, it)| {
@@ -44,23 +45,15 @@ pub fn fill_in(lab: &mut Lab, baseline: &Baseline<'_>, seeded: &mut [Seeded], fo
 /// For each relation, each set of sites that a group runs, and how many groups do.
 fn trace(
     lab: &mut Lab,
-    baseline: &Baseline<'_>,
-    source: &Arc<Source>,
+    unchanged: &Original<'_>,
     tracer: &mut Tracer,
 ) -> Result<Vec<HashMap<BTreeSet<usize>, usize>>, Halt> {
-    let functions = baseline.suites[0].judge.plan.functions;
-    let is_traced = |function: usize| functions[function].location.runtime == source.runtime;
-    lab.vary(Some(tracer.variant.clone()));
-    for &function in baseline.functions.iter().filter(|&&it| is_traced(it)) {
-        lab.load(function)?;
-        lab.ask(function, "hits", serde_json::json!({}))?;
-    }
     let (mut deadline, mut all) = (Instant::now() + TRACING_TIME, Vec::new());
-    for suite in &baseline.suites {
+    for passing in &unchanged.relations {
         let mut counts = HashMap::new();
-        for group in &suite.groups {
+        for group in &passing.groups {
             let mut sites = BTreeSet::new();
-            for call in group.calls.records.iter().filter(|it| is_traced(it.function)) {
+            for call in &group.calls.records {
                 sites.extend(tracer.trace(lab, call.function, &call.args)?);
             }
             *counts.entry(sites).or_default() += 1;

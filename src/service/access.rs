@@ -4,13 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
 
-use regex::Regex;
-
 use super::http::Request;
-use super::secrets::Secrets;
-
-pub(super) static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}").expect("the pattern is valid"));
+use super::secrets::{Secrets, VARIABLE};
 
 /// The `url` of every service, if its variable is set.
 pub const OVERRIDE: &str = "${MUMT_URL}";

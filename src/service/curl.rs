@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use base64::Engine;
 use regex::bytes::Regex;
 
-use super::access::VARIABLE;
 use super::http::Request;
-use super::rest::encoded;
-use crate::lang::shell::shell_word;
+use super::http::encoded;
+use super::secrets::VARIABLE;
+use crate::quoting::shell_word;
 
 const FOR_URL: &str = r"od -An -vtx1 | tr -d ' \n' | sed 's/../%&/g'";
 const FOR_JSON: &str = r#"sed 's/["\\]/\\&/g'"#;

@@ -1,8 +1,8 @@
 //! From an operation's inputs to `params` and `requires`, as a spec would write them.
 
 use super::Access;
-use super::description::Operation;
 use super::formats::date;
+use super::operation::Operation;
 use super::shape::{Field, Kind, List, Place, Scalar, Shape, ShapeId};
 use crate::domain::naming::{self, Role};
 use crate::domain::{Lengths, Pattern, written_record};

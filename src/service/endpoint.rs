@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::access::{Expand, OVERRIDE};
-use super::description::{Binding, unknown};
 use super::documents::Documents;
 use super::http::Request;
+use super::operation::{Binding, unknown};
 use super::secrets::Secrets;
 use super::shape::{Field, Place};
 use super::{Access, Description, Operation, Reading, curl, plain, rest, soap};
@@ -243,7 +243,7 @@ fn expanded(value: &Value, expand: Expand<'_>) -> Result<Value, String> {
                 .and_then(|value| if is_xml { super::xml::escaped(&value) } else { Ok(value) });
             value.map_err(|cause| problem = Some(cause)).unwrap_or_default()
         };
-        super::access::VARIABLE.replace_all(text, fill).as_ref().into()
+        super::secrets::VARIABLE.replace_all(text, fill).as_ref().into()
     });
     problem.map_or(Ok(filled), Err)
 }

@@ -1,5 +1,6 @@
 //! One exchange with a server, on a connection that is kept alive. The HTTP library is used here alone.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::fmt;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
@@ -91,7 +92,7 @@ impl Request {
         let (path, query) = self.url.split_once('?').unwrap_or((&self.url, ""));
         let is_other =
             |pair: &&str| url::form_urlencoded::parse(pair.as_bytes()).any(|(known, _)| known != name);
-        let new = format!("{}={}", super::rest::encoded(name), super::rest::encoded(value));
+        let new = format!("{}={}", encoded(name), encoded(value));
         let pairs: Vec<&str> = query.split('&').filter(is_other).chain([new.as_str()]).collect();
         self.url = format!("{path}?{}", pairs.join("&"));
     }
@@ -272,4 +273,10 @@ impl fmt::Display for Trouble {
             }
         }
     }
+}
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
 }

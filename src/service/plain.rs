@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
-use super::description::{Binding, Operation, Rest, Schemas};
+use super::operation::{Binding, Operation, Rest, Schemas};
 use super::shape::{Field, Place, Shape, Style};
 
 /// A hole, or with its `$` an environment variable.

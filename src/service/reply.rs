@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use super::description::{Binding, Operation};
+use super::complaint::Complaint;
 use super::http::{Reply, Request};
+use super::operation::{Binding, Operation};
 use super::shape::spelt;
 use super::{soap, xml};
 use crate::lang::Value;
@@ -42,32 +43,6 @@ pub enum Pages {
     Number(String, i64),
     /// This query parameter counts items.
     Offset(String),
-}
-
-/// A reply that is no result.
-#[derive(Debug)]
-pub struct Complaint {
-    pub title: String,
-    pub message: String,
-    /// The words by which `rejects` can name it.
-    pub names: Vec<String>,
-}
-
-impl Complaint {
-    pub fn new(title: &str, message: impl Into<String>) -> Self {
-        Self { title: title.into(), message: message.into(), names: Vec::new() }
-    }
-
-    pub fn malformed(cause: impl Into<String>) -> Self {
-        Self::new("malformed reply", cause)
-    }
-
-    fn of_status(reply: &Reply) -> Self {
-        let mut names = vec![reply.status.to_string()];
-        // These two say that the service is too busy, not that the input is wrong.
-        names.extend((!matches!(reply.status, 408 | 429)).then(|| format!("{}xx", reply.status / 100)));
-        Self { title: format!("HTTP {}", reply.status), message: reply.text(), names }
-    }
 }
 
 /// Reads `data.items`, `$.data.items[0]` or `/data/items`.

@@ -1,16 +1,16 @@
 //! Values into a REST request. Every value is encoded for its place, so it stays data.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 
 use super::access::Expand;
-use super::description::{Operation, Rest};
 use super::http::Request;
+use super::http::encoded;
+use super::operation::{Operation, Rest};
 use super::plain::HOLE;
 use super::shape::{Field, Form, Place, Shape, ShapeId, Style, spelt};
 use crate::lang::Value;
 use crate::lang::json::Plain;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// What cannot stand in a URL even where its author wrote it.
 const UNSAFE: &AsciiSet = &percent_encoding::CONTROLS
     .add(b' ')
@@ -23,10 +23,6 @@ const UNSAFE: &AsciiSet = &percent_encoding::CONTROLS
     .add(b'^');
 const COOKIE: &AsciiSet =
     &percent_encoding::CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
-
-pub fn encoded(text: &str) -> String {
-    utf8_percent_encode(text, RESERVED).to_string()
-}
 
 /// `values` has one for each input. The error says why they cannot be sent.
 pub fn request(

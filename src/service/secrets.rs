@@ -1,9 +1,13 @@
 //! Keeps the values of environment variables out of what is shown and saved, however a service echoes them.
 
+use std::sync::LazyLock;
+
 use regex::{NoExpand, Regex, RegexBuilder};
 
-use super::access::VARIABLE;
 use crate::lang::Value;
+
+pub(super) static VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}").expect("the pattern is valid"));
 
 /// Anything shorter is too likely to stand in a reply by chance.
 const SHORTEST_TEXT: usize = 4;

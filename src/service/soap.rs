@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use roxmltree::Node;
 
-use super::description::{Operation, Schemas, Soap, unknown};
+use super::complaint::Complaint;
 use super::http::Request;
-use super::reply::Complaint;
+use super::operation::{Operation, Schemas, Soap, unknown};
 use super::rest::is_sent;
 use super::shape::{Field, Kind, Place, Shape, ShapeId, spelt};
 use super::xml::{self, INSTANCE, child, elements, escaped};

@@ -11,9 +11,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::files::{below, needed};
-use crate::check::Shard;
+use crate::engine::Shard;
+use crate::languages::python;
 use crate::spec::Spec;
-use crate::target::{Cancel, Family, python};
+use crate::target::{Cancel, Family};
 
 const CLIENT: &str = include_str!("../../python/mumt/cluster.py");
 const LARGEST_BUNDLE: u64 = 200 << 20;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::languages::build::fingerprint;
 use crate::spec::{Runtime, Spec};
-use crate::target::build::fingerprint;
 
 const CODE: &[&str] =
     &["py", "pyi", "js", "cjs", "mjs", "ts", "cts", "mts", "tsx", "java", "c", "h", "sh", "jar"];
@@ -35,7 +35,7 @@ pub fn named(spec: &Spec) -> BTreeSet<PathBuf> {
         .filter(|it| it.location.runtime == Runtime::Java)
         .flat_map(|it| &it.location.options);
     let own = |name: &str| spec.folder().join(name);
-    let seeds = spec.functions.iter().flat_map(|it| it.seed_files()).cloned();
+    let seeds = spec.functions.iter().flat_map(|it| &it.seeds.files).cloned();
     let in_class_path = classes.map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
     names.map(own).filter(|path| path.is_file()).chain(in_class_path).chain(seeds).collect()
 }
@@ -70,7 +70,7 @@ pub fn code_digest<'a>(specs: impl Iterator<Item = &'a Spec>) -> String {
         digests.insert(fingerprint(
             spec.functions
                 .iter()
-                .flat_map(|it| it.seed_rows())
+                .flat_map(|it| it.seeds.rows.iter())
                 .map(|seed| format!("{:?}", (&seed.args, &seed.expected))),
         ));
         digests.insert(fingerprint(spec.relations.iter().map(|it| &it.text.holds.content)));

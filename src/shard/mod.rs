@@ -2,13 +2,15 @@
 
 pub mod cluster;
 pub mod files;
+mod merge;
 
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::check::{self, RelationReport, Shard, SpecReport};
+use crate::check::{RelationReport, SpecReport};
+use crate::engine::Shard;
 use crate::score::Scoring;
 
 /// What must be the same in all shards of a run, by the words for it.
@@ -147,7 +149,7 @@ fn merge_checks(mut shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
                 .iter()
                 .filter_map(|specs| specs.get(at)?.relations.iter().find(|it| it.name == own.name))
                 .collect();
-            let merged = check::merge(&parts);
+            let merged = merge::merge(&parts);
             RelationReport { cause: merged.cause.map(|cause| causes.insert_full(cause).0), ..merged }
         };
         SpecReport { path: spec.path.clone(), relations: spec.relations.iter().map(relation).collect() }

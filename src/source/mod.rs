@@ -12,8 +12,7 @@ pub use mutate::{Mutation, mutations};
 pub use schemata::{CANARY, keeps_state, schemata};
 pub use tracer::{Site, SiteKind, Tracer};
 
-use crate::spec::Runtime;
-use crate::target::Variant;
+use crate::languages::{self, Language, Variant};
 
 const LARGEST_SOURCE: u64 = 2 << 20;
 const ROUTINES: [&str; 7] = [
@@ -30,7 +29,7 @@ pub struct Source {
     /// The real path.
     pub path: PathBuf,
     pub text: String,
-    pub runtime: Runtime,
+    pub language: &'static Language,
     tree: Tree,
 }
 
@@ -75,13 +74,7 @@ pub fn is_statement(node: Node<'_>) -> bool {
 impl Source {
     /// The error says why the file cannot be used.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let (runtime, language) = match path.extension().and_then(|it| it.to_str()) {
-            Some("py") => (Runtime::Python, tree_sitter_python::LANGUAGE),
-            Some("js" | "cjs" | "mjs") => (Runtime::Node, tree_sitter_javascript::LANGUAGE),
-            Some("java") => (Runtime::Java, tree_sitter_java::LANGUAGE),
-            Some("c") => (Runtime::C, tree_sitter_c::LANGUAGE),
-            _ => return Err("it is not Python, JavaScript, Java or C".into()),
-        };
+        let language = languages::of_source(path).ok_or("it is not Python, JavaScript, Java or C")?;
         if path.metadata().is_ok_and(|file| file.len() > LARGEST_SOURCE) {
             return Err(format!("it is larger than the limit of {} MB", LARGEST_SOURCE >> 20));
         }
@@ -91,11 +84,11 @@ impl Source {
             .to_string();
         let mut parser = Parser::new();
         let tree = parser
-            .set_language(&language.into())
+            .set_language(&(language.syntax.grammar)(path))
             .ok()
             .and_then(|()| parser.parse(&text, None))
             .ok_or("it cannot be parsed")?;
-        Ok(Self { path: path.canonicalize().map_err(|error| error.to_string())?, text, runtime, tree })
+        Ok(Self { path: path.canonicalize().map_err(|error| error.to_string())?, text, language, tree })
     }
 
     pub fn of(&self, node: Node<'_>) -> &str {
@@ -108,7 +101,7 @@ impl Source {
 
     pub fn variant(&self, text: impl Into<std::sync::Arc<str>>) -> Variant {
         Variant {
-            runtime: self.runtime,
+            runtime: self.language.runtime,
             path: self.path.clone(),
             text: text.into(),
             switch: 0,
@@ -157,13 +150,16 @@ impl Source {
                 .flat_map(|it| descendants(it.body))
                 .filter(|it| it.kind().ends_with("identifier"));
             for word in words.map(|it| self.of(it)) {
-                // To mention a Python class is to call its constructor.
-                let is_class =
-                    self.runtime == Runtime::Python && self.text.contains(&format!("class {word}"));
+                // To mention a class may be to call its constructor, or its operators.
+                let implicit = self
+                    .language
+                    .syntax
+                    .implicit_methods
+                    .filter(|_| self.text.contains(&format!("class {word}")));
                 wanted.extend(
-                    all.iter()
-                        .map(|it| it.name)
-                        .filter(|name| *name == word || (is_class && name.starts_with("__"))),
+                    all.iter().map(|it| it.name).filter(|name| {
+                        *name == word || implicit.is_some_and(|start| name.starts_with(start))
+                    }),
                 );
             }
             done += 1;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::{Routine, Source, children, descendants, is_block, is_statement, line_of};
-use crate::spec::Runtime;
+use crate::languages::Syntax;
 
 const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "%"];
 const RELATIONAL: &[&str] = &["<", "<=", ">", ">=", "==", "!="];
@@ -106,16 +106,12 @@ impl Mutator<'_> {
         self.found.push(Mutation { operator, routine, line, range, replacement: replacement.into() });
     }
 
-    fn is_python(&self) -> bool {
-        self.source.runtime == Runtime::Python
+    fn syntax(&self) -> &'static Syntax {
+        &self.source.language.syntax
     }
 
     fn truth(&self, value: bool) -> &'static str {
-        match self.source.runtime {
-            Runtime::Python => ["False", "True"][usize::from(value)],
-            Runtime::C => ["0", "1"][usize::from(value)],
-            _ => ["false", "true"][usize::from(value)],
-        }
+        self.syntax().truths[usize::from(value)]
     }
 
     fn visit(&mut self, node: Node<'_>, routine: &Routine<'_>) {
@@ -130,7 +126,7 @@ impl Mutator<'_> {
                     .child_by_field_name("operator")
                     .and_then(|it| it.kind().strip_suffix('=').zip(Some(it)));
                 if let Some((old, symbol)) = shortcut {
-                    for new in [ARITHMETIC, BITWISE, self.shifts()]
+                    for new in [ARITHMETIC, BITWISE, self.syntax().shifts]
                         .into_iter()
                         .filter(|it| it.contains(&old))
                         .flatten()
@@ -153,14 +149,6 @@ impl Mutator<'_> {
         self.statement(node, routine);
     }
 
-    fn shifts(&self) -> &'static [&'static str] {
-        if matches!(self.source.runtime, Runtime::Java | Runtime::Node) {
-            &["<<", ">>", ">>>"]
-        } else {
-            &["<<", ">>"]
-        }
-    }
-
     /// `node` with another symbol in it.
     fn exchange(&mut self, operator: &'static str, node: Node<'_>, symbol: Node<'_>, new: &str) {
         let text = &self.source.text;
@@ -180,7 +168,7 @@ impl Mutator<'_> {
     }
 
     fn negate(&mut self, node: Node<'_>) {
-        let text = format!("{}({})", if self.is_python() { "not " } else { "!" }, self.source.of(node));
+        let text = format!("{}({})", self.syntax().not, self.source.of(node));
         self.add("COI", node, text);
     }
 
@@ -190,7 +178,8 @@ impl Mutator<'_> {
             |it: &Node<'_>| !["string", "null", "none"].iter().any(|word| it.kind().contains(word));
         let has_numbers = operands.iter().all(is_plain);
         let pairs = [["==", "!="], ["===", "!=="], ["in", "not in"], ["is", "is not"]];
-        if let Some(pair) = pairs.iter().find(|pair| pair.contains(&old) && (self.is_python() || old != "in"))
+        if let Some(pair) =
+            pairs.iter().find(|pair| pair.contains(&old) && (self.syntax().has_not_in || old != "in"))
         {
             self.exchange("ROR", node, symbol, pair[usize::from(pair[0] == old)]);
         }
@@ -200,9 +189,14 @@ impl Mutator<'_> {
             _ if !has_numbers => return,
             "//" | "**" => ("AORB", ARITHMETIC),
             "===" | "!==" => ("ROR", &RELATIONAL[..4]),
-            _ => match [("AORB", ARITHMETIC), ("ROR", RELATIONAL), ("LOR", BITWISE), ("SOR", self.shifts())]
-                .into_iter()
-                .find(|it| it.1.contains(&old))
+            _ => match [
+                ("AORB", ARITHMETIC),
+                ("ROR", RELATIONAL),
+                ("LOR", BITWISE),
+                ("SOR", self.syntax().shifts),
+            ]
+            .into_iter()
+            .find(|it| it.1.contains(&old))
             {
                 Some(found) => found,
                 None => return,
@@ -253,7 +247,7 @@ impl Mutator<'_> {
         let symbol = parent.child(1).filter(|_| BINARIES.contains(&parent.kind())).map(|it| it.kind());
         let is_computed =
             symbol.is_some_and(|it| ["-", "*", "/", "//", "**", "<", "<=", ">", ">="].contains(&it));
-        let is_bits = symbol.is_some_and(|it| self.shifts().contains(&it));
+        let is_bits = symbol.is_some_and(|it| self.syntax().shifts.contains(&it));
         let is_read = symbol.is_some()
             || ["right", "value"].iter().any(|field| parent.child_by_field_name(field) == Some(node))
                 && !parent.kind().contains("subscript")
@@ -265,7 +259,7 @@ impl Mutator<'_> {
             }
             return;
         }
-        let is_typed = matches!(self.source.runtime, Runtime::Java | Runtime::C);
+        let is_typed = self.syntax().is_typed;
         let guessed = (!is_typed && (is_computed || is_bits)).then_some(if is_bits {
             Number::Whole
         } else {
@@ -276,7 +270,7 @@ impl Mutator<'_> {
         if number == Number::Whole {
             self.add("LOI", node, Self::in_place(node, format!("~{name}")));
         }
-        if !self.is_python() {
+        if self.syntax().has_increments {
             for text in [format!("++{name}"), format!("--{name}"), format!("{name}++"), format!("{name}--")] {
                 self.add("AOIS", node, Self::in_place(node, text));
             }
@@ -313,15 +307,15 @@ impl Mutator<'_> {
     }
 
     fn statement(&mut self, node: Node<'_>, routine: &Routine<'_>) {
-        let nothing = if self.is_python() { "pass" } else { "{}" };
-        let is_deed = |it: Node<'_>| {
+        let nothing = self.syntax().empty_statement;
+        let is_action = |it: Node<'_>| {
             it.kind() == "expression_statement" && it.named_child(0).is_some_and(|it| it.kind() != "string")
         };
         match node.kind() {
             "return_statement" if node.parent() == Some(routine.body) => {}
             "return_statement" | "break_statement" | "continue_statement" | "raise_statement"
             | "throw_statement" => self.add("SDL", node, nothing),
-            "expression_statement" if is_deed(node) => self.add("SDL", node, nothing),
+            "expression_statement" if is_action(node) => self.add("SDL", node, nothing),
             "elif_clause" | "else_clause" => self.add("BDL", node, ""),
             "if_statement" => match node.child_by_field_name("alternative") {
                 None => self.add("BDL", node, nothing),
@@ -338,7 +332,7 @@ impl Mutator<'_> {
         let statements = if is_block(node) { children(node) } else { Vec::new() };
         for pair in statements
             .windows(2)
-            .filter(|pair| pair.iter().all(|it| is_deed(*it) || it.kind() == "if_statement"))
+            .filter(|pair| pair.iter().all(|it| is_action(*it) || it.kind() == "if_statement"))
         {
             let between = &self.source.text[pair[0].end_byte()..pair[1].start_byte()];
             let (range, replacement) = (

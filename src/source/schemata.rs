@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use tree_sitter::Node;
 
 use super::{Mutation, Routine, Source, children, descendants};
-use crate::spec::Runtime;
+use crate::languages::{Hook, Syntax};
 
 /// The switch position at which every routine fails, to prove that the switch works.
 pub const CANARY: usize = 1_000_000;
@@ -18,9 +18,14 @@ pub struct Schemata {
 }
 
 /// `mutations` come with their switch positions.
-pub fn schemata(source: &Source, routines: &[Routine<'_>], mutations: &[(usize, &Mutation)]) -> Schemata {
-    let is_java = source.runtime == Runtime::Java;
-    let mut text = String::from(if is_java { "" } else { "extern int mumt_mutant;\n" });
+pub fn schemata(
+    source: &Source,
+    hook: Hook,
+    routines: &[Routine<'_>],
+    mutations: &[(usize, &Mutation)],
+) -> Schemata {
+    let Syntax { failure, needs_prototypes, .. } = source.language.syntax;
+    let mut text = String::from(hook.prelude);
     let (mut spans, mut done) = (Vec::new(), 0);
     for (number, routine) in routines.iter().enumerate() {
         let Some(name) = source.name_node(routine.node) else { continue };
@@ -28,7 +33,7 @@ pub fn schemata(source: &Source, routines: &[Routine<'_>], mutations: &[(usize, 
         text += &source.text[done..start];
         let before = source.text[start..name.start_byte()].replace("@Override", "");
         let after = &source.text[name.end_byte()..body.start];
-        if !is_java {
+        if needs_prototypes {
             text += &format!("{};", &source.text[start..body.start]);
         }
         let is_void = routine.node.child_by_field_name("type").is_some_and(|it| source.of(it) == "void")
@@ -43,11 +48,7 @@ pub fn schemata(source: &Source, routines: &[Routine<'_>], mutations: &[(usize, 
                 false => format!("case {switch}: return {copy}({arguments}); "),
             };
         }
-        let (switch, failure) = if is_java {
-            ("mumt.Probe.mutant", "throw new Error()")
-        } else {
-            ("mumt_mutant", "__builtin_trap()")
-        };
+        let switch = hook.name;
         text += &format!(
             "{}switch ({switch}) {{ {cases}case {CANARY}: {failure}; }}",
             &source.text[start..=body.start]

@@ -1,15 +1,15 @@
 //! Which statements a call runs. Python reports its own lines; in other languages a marker is put before each.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde::Deserialize;
 use tree_sitter::Node;
 
 use super::{Source, children, descendants, is_block, is_statement, line_of};
 use crate::lang::Value;
-use crate::spec::Runtime;
-use crate::target::{Halt, Lab, Variant};
+use crate::languages::Variant;
+use crate::spec::Spec;
+use crate::target::{Halt, Hits, Lab};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SiteKind {
@@ -36,41 +36,48 @@ pub struct Site {
 
 pub struct Tracer {
     pub sites: Vec<Site>,
-    pub variant: Variant,
+    /// The functions that are in the source's language.
+    traced: Vec<usize>,
     folder: PathBuf,
     /// For each Python file that has been met, its sites by line.
     by_line: HashMap<String, HashMap<usize, Vec<usize>>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reply {
-    hits: Vec<usize>,
-    lines: Vec<(String, usize)>,
-}
-
 impl Tracer {
-    /// Give its `variant` to a lab before tracing on it.
-    pub fn new(source: &Source, folder: &Path) -> Self {
-        let variant = Variant { traces: true, ..source.variant(source.text.as_str()) };
-        let mut tracer = Self { sites: Vec::new(), variant, folder: folder.into(), by_line: HashMap::new() };
-        if source.runtime != Runtime::Python {
-            let mut insertions = Vec::new();
-            source.routines().iter().for_each(|routine| tracer.mark(source, routine.body, &mut insertions));
-            insertions.sort_by_key(|(at, _)| *at);
-            let mut text = if source.runtime == Runtime::C {
-                "void mumt_hit(int);\n#line 1\n".to_string()
-            } else {
-                String::new()
-            };
-            let end = insertions.iter().fold(0, |done, (at, marker)| {
-                text += &source.text[done..*at];
-                text += marker;
-                *at
-            });
-            tracer.variant.text = (text + &source.text[end..]).into();
+    /// From now on `lab` traces the source, in calls to `functions`.
+    pub fn start(
+        source: &Source,
+        lab: &mut Lab,
+        spec: &Spec,
+        functions: impl IntoIterator<Item = usize>,
+    ) -> Result<Self, Halt> {
+        let is_traced =
+            |&function: &usize| spec.functions[function].location.runtime == source.language.runtime;
+        let traced = functions.into_iter().filter(is_traced).collect();
+        let mut tracer =
+            Self { sites: Vec::new(), traced, folder: spec.folder().into(), by_line: HashMap::new() };
+        lab.vary(Some(Variant { traces: true, ..source.variant(tracer.marked(source)) }));
+        for &function in &tracer.traced {
+            lab.load(function)?;
+            // What the load ran belongs to no call.
+            lab.hits(function)?;
         }
-        tracer
+        Ok(tracer)
+    }
+
+    /// The source with a marker before each statement, if its language needs them.
+    fn marked(&mut self, source: &Source) -> String {
+        let Some(marker) = source.language.syntax.marker else { return source.text.clone() };
+        let mut insertions = Vec::new();
+        source.routines().iter().for_each(|routine| self.mark(source, routine.body, &mut insertions));
+        insertions.sort_by_key(|(at, _)| *at);
+        let mut text = marker.prelude.to_string();
+        let end = insertions.iter().fold(0, |done, (at, marker)| {
+            text += &source.text[done..*at];
+            text += marker;
+            *at
+        });
+        text + &source.text[end..]
     }
 
     fn add(&mut self, source: &Source, node: Node<'_>, kind: Option<SiteKind>) -> usize {
@@ -84,12 +91,8 @@ impl Tracer {
 
     /// Nothing that is put in has a line break, so the lines keep their numbers.
     fn mark(&mut self, source: &Source, node: Node<'_>, insertions: &mut Vec<(usize, String)>) {
-        let marker = |site: usize| {
-            format!(
-                "{}({site});",
-                if source.runtime == Runtime::Java { "mumt.Probe.hit" } else { "mumt_hit" }
-            )
-        };
+        let marker =
+            |site: usize| format!("{}({site});", source.language.syntax.marker.map_or("", |hook| hook.name));
         let parent = node.parent().unwrap_or(node);
         let is_listed = is_block(parent)
             || matches!(
@@ -117,7 +120,7 @@ impl Tracer {
         insertions.extend((is_marked && !is_listed).then(|| (node.end_byte(), "}".into())));
     }
 
-    fn read_python(&mut self, file: &str) -> HashMap<usize, Vec<usize>> {
+    fn sites_by_line(&mut self, file: &str) -> HashMap<usize, Vec<usize>> {
         let mut by_line = HashMap::<usize, Vec<usize>>::new();
         let Ok(source) = Source::read(&self.folder.join(file)) else { return by_line };
         for node in descendants(source.root())
@@ -141,14 +144,15 @@ impl Tracer {
 
     /// Makes the call, and gives the sites that it passed.
     pub fn trace(&mut self, lab: &mut Lab, function: usize, args: &[Value]) -> Result<Vec<usize>, Halt> {
-        if lab.call(function, &[args])?.iter().any(|outcome| outcome.is_fatal()) {
+        if !self.traced.contains(&function)
+            || lab.call(function, &[args])?.iter().any(|outcome| outcome.is_fatal())
+        {
             return Ok(Vec::new());
         }
-        let Reply { mut hits, lines } =
-            serde_json::from_value(lab.ask(function, "hits", serde_json::json!({}))?).unwrap_or_default();
+        let Hits { mut hits, lines } = lab.hits(function)?;
         for (file, line) in &lines {
             if !self.by_line.contains_key(file) {
-                let sites = self.read_python(file);
+                let sites = self.sites_by_line(file);
                 self.by_line.insert(file.clone(), sites);
             }
             let is_taken = |site: &&usize| {

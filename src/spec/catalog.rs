@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::function::{Param, read_params};
+use super::param::{Param, read_params};
 use super::reader::Reader;
 use super::relation::{self, RelationText};
 use super::{Diagnostic, Function, Relation, SpecError, Text, read_text};

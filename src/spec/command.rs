@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Text;
-use super::function::Param;
+use super::param::{Inputs, Param};
 use super::reader::{Reader, Table};
 use crate::lang::resolve::free_names;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
@@ -129,7 +129,7 @@ impl Compiler {
 pub(super) fn read(
     reader: &mut Reader<'_>,
     table: &Table<'_>,
-    (params, fixed): (Option<&[Param]>, &Value),
+    Inputs { params, fixed }: Inputs<'_>,
 ) -> Option<CommandLine> {
     let params = params.unwrap_or_default();
     let fixed = fixed

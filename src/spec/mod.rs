@@ -6,11 +6,13 @@ mod diagnostic;
 mod edit;
 mod files;
 mod function;
-mod ideas;
 mod location;
+mod operators;
+mod param;
+mod read_function;
+mod read_location;
 mod reader;
 mod relation;
-mod roots;
 mod schema;
 mod seeds;
 #[cfg(feature = "cli")]
@@ -24,12 +26,12 @@ pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplat
 pub use diagnostic::{Diagnostic, SpecError};
 pub use edit::{add_relations, replace_relation};
 pub use files::write_atomically;
-pub use function::{Function, Param, Reset};
-pub use ideas::{OwnOperator, OwnRule, Subject};
+pub use function::{Function, Reset, Seed};
 pub use location::{Location, Runtime};
+pub use operators::{OwnOperator, OwnRule, Subject};
+pub use param::Param;
 pub use relation::{Relation, RelationText, Variable};
 pub use schema::schema;
-pub use seeds::Seed;
 pub use text::Text;
 
 use crate::domain::Hints;
@@ -74,11 +76,10 @@ impl Spec {
         (reader.folder, reader.bound) = (spec.folder().into(), bound);
         if let Some(document) = reader.document() {
             let root = reader.table(document.as_item(), "the spec", ROOT_KEYS);
-            #[cfg(feature = "cli")]
-            service::read_shared(&mut reader, &root);
-            spec.functions = function::read_all(&mut reader, &root);
-            spec.operators = ideas::read_operators(&mut reader, &root);
-            spec.rules = ideas::read_rules(&mut reader, &root);
+            let seed_sources;
+            (spec.functions, seed_sources) = read_function::read_all(&mut reader, &root);
+            spec.operators = operators::read_operators(&mut reader, &root);
+            spec.rules = operators::read_rules(&mut reader, &root);
             for entry in reader.entries(&root, "equivalent") {
                 match entry.item.as_str().filter(|reason| !reason.trim().is_empty()) {
                     Some(reason) => spec.equivalent.push((entry.name.into(), reason.into())),
@@ -97,15 +98,17 @@ impl Spec {
                 // The user's own relation of the same name replaces the catalog's.
                 spec.relations.retain(|known| own.iter().all(|text| text.name != known.name()));
             }
+            let mut texts = Vec::new();
             if reader.diagnostics.is_empty() {
-                let expectations: Vec<_> =
-                    spec.functions.iter_mut().filter_map(|it| seeds::load(&mut reader, it)).collect();
-                spec.relations.extend(
-                    expectations.into_iter().flat_map(|text| Relation::compile(text, &spec.functions)),
+                let seeded = spec.functions.iter_mut().zip(&seed_sources);
+                texts.extend(
+                    seeded.filter_map(|(function, source)| {
+                        seeds::load(&mut reader, source.as_ref()?, function)
+                    }),
                 );
             }
             let signatures = signatures(&spec.functions);
-            for text in own {
+            for text in texts.into_iter().chain(own) {
                 match Relation::compile_among(text, &spec.functions, &signatures) {
                     Ok(relation) => spec.relations.push(relation),
                     Err(diagnostics) => reader.diagnostics.extend(diagnostics),
@@ -160,7 +163,8 @@ impl Spec {
         for text in relation.text.expressions().chain(functions.flat_map(Function::expressions)) {
             hints.read_source(&text.content);
         }
-        let seeds = relation.functions.iter().flat_map(|&function| self.functions[function].seed_rows());
+        let seeds =
+            relation.functions.iter().flat_map(|&function| self.functions[function].seeds.rows.iter());
         seeds.flat_map(|seed| &seed.args).take(300).for_each(|value| hints.add(value));
         hints
     }

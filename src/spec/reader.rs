@@ -18,8 +18,6 @@ pub struct Reader<'a> {
     pub folder: PathBuf,
     /// The functions that the library has closures for.
     pub bound: Vec<String>,
-    #[cfg(feature = "cli")]
-    pub services: super::service::Shared,
 }
 
 /// A table whose keys have been checked. A value of another type reads as an empty one.

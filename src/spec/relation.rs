@@ -59,6 +59,16 @@ pub struct Variable {
 }
 
 impl RelationText {
+    /// A relation that claims nothing, and only makes these calls, in this order.
+    pub fn of_calls(calls: &[&str]) -> Self {
+        Self { holds: format!("[{}] is not None", calls.join(", ")).into(), ..Self::default() }
+    }
+
+    /// Whether it calls a name that is neither one of `functions` nor a built-in.
+    pub fn calls_beyond(&self, functions: &[Function]) -> bool {
+        has_unknown_call(&[(&self.holds, self.holds.parse().ok())], &signatures(functions))
+    }
+
     pub(super) fn expressions(&self) -> impl Iterator<Item = &Text> {
         self.vars.iter().chain(&self.lets).chain(&self.when).chain([&self.holds])
     }
@@ -124,6 +134,16 @@ impl Relation {
         &self.text.name
     }
 
+    /// The function's call on its own parameters, which are the variables. `None` if it declares none.
+    pub fn of_call(function: usize, functions: &[Function]) -> Option<Self> {
+        let names = functions[function].param_names().filter(|names| !names.is_empty())?;
+        let call = format!("{}({})", functions[function].name, names.join(", "));
+        Some(
+            Self::compile(RelationText::of_calls(&[&call]), functions)
+                .expect("a loaded function can be called"),
+        )
+    }
+
     pub fn variable_names(&self) -> Vec<String> {
         self.variables.iter().map(|variable| variable.name.clone()).collect()
     }
@@ -152,7 +172,7 @@ impl Relation {
             used.extend(free_names(expr).into_iter().filter(|name| !visible.contains(name)));
         }
         // With a misspelt function the parameters are unknown; any function's will do to avoid more noise.
-        let others = if has_unknown_call(&parts, signatures) { 0..functions.len() } else { 0..0 };
+        let others = 0..if has_unknown_call(&parts, signatures) { functions.len() } else { 0 };
         let donors = called.iter().copied().chain(others);
         let declared = with_inherited(own, donors.map(|function| &functions[function]));
         let variables = order_variables(&mut reader, &declared, &used);

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{ROOT_KEYS, function, ideas, location, relation};
+use super::{ROOT_KEYS, location, operators, read_function, read_location, relation};
 
 /// Each key with its kind of value and its meaning.
 const MEANINGS: &[(&str, &str, &str)] = &[
@@ -113,12 +113,12 @@ fn entries(meaning: &str, keys: &[&str]) -> Json {
 }
 
 pub fn schema() -> Json {
-    let function_keys: Vec<&str> = location::keys().chain(function::KEYS.iter().copied()).collect();
+    let function_keys: Vec<&str> = read_location::keys().chain(read_function::KEYS.iter().copied()).collect();
     let section = |name: &str| match name {
         "functions" => named("The code under test.", table(&function_keys)),
         "relations" => entries("What must hold between runs.", relation::KEYS),
-        "operators" => entries("Your own ways to make follow-ups, for discovery.", ideas::OPERATOR_KEYS),
-        "rules" => entries("Your own claims about outputs, for discovery.", ideas::RULE_KEYS),
+        "operators" => entries("Your own ways to make follow-ups, for discovery.", operators::OPERATOR_KEYS),
+        "rules" => entries("Your own claims about outputs, for discovery.", operators::RULE_KEYS),
         "equivalent" => {
             named("Mutants that change nothing, each with the reason.", json!({"type": "string"}))
         }

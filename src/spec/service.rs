@@ -5,8 +5,8 @@ use std::sync::Arc;
 use toml_edit::Item;
 
 use super::Text;
-use super::function::Param;
 use super::location::{Location, SHARED_SERVICE_KEYS};
+use super::param::Inputs;
 use super::reader::{Reader, Table, data};
 use crate::lang::Value;
 use crate::service::{
@@ -15,7 +15,7 @@ use crate::service::{
 
 /// What `[service]` says, and the descriptions read so far.
 #[derive(Clone, Default)]
-pub struct Shared {
+pub struct Services {
     access: Access,
     ignore: Vec<String>,
     soap_headers: Option<Value>,
@@ -26,17 +26,74 @@ fn words(reader: &mut Reader<'_>, table: &Table<'_>, key: &str) -> Option<Vec<St
     Some(reader.texts(table, key)?.into_iter().map(|text| text.content).collect())
 }
 
-pub fn read_shared(reader: &mut Reader<'_>, root: &Table<'_>) {
-    reader.services.access.folder = reader.folder.clone();
-    if let Some(item) = root.get("service") {
+impl Services {
+    pub fn read(reader: &mut Reader<'_>, root: &Table<'_>) -> Self {
+        let usual =
+            Self { access: Access { folder: reader.folder.clone(), ..Access::default() }, ..Self::default() };
+        let Some(item) = root.get("service") else { return usual };
         let table = reader.table(item, "`[service]`", SHARED_SERVICE_KEYS);
-        reader.services = with_own(reader, &table);
+        with_own(reader, &usual, &table)
+    }
+
+    /// `key` is `wsdl`, `openapi` or `http`.
+    pub fn location(
+        &self,
+        reader: &mut Reader<'_>,
+        table: &Table<'_>,
+        key: &str,
+        own: Location,
+        Inputs { params, fixed }: Inputs<'_>,
+    ) -> Location {
+        let Some(text) = reader.text(table, key) else { return own };
+        let Services { mut access, ignore, soap_headers, library } = with_own(reader, self, table);
+        if access.expand(OVERRIDE).is_ok_and(|url| !url.is_empty()) {
+            (access.url, access.start) = (Some(OVERRIDE.into()), Vec::new());
+        }
+        let symbol = reader.text(table, "operation").map_or(own.symbol.clone(), |text| text.content);
+        let port = reader.text(table, "port").map(|text| text.content);
+        let (source, symbol) = match key {
+            "http" => (Source::Plain(text.content.clone()), text.content.clone()),
+            _ => (
+                Source::Described { location: text.content.clone(), operation: symbol.clone(), port },
+                symbol,
+            ),
+        };
+        let format = |item: &Item| {
+            [("json", Format::Json), ("text", Format::Text)]
+                .into_iter()
+                .find(|it| item.as_str() == Some(it.0))
+        };
+        let reading = Reading {
+            format: reader.typed(table, "parse", "\"json\" or \"text\"", format).map(|it| it.1),
+            select: reader.text(table, "select").map(|text| path_of(&text.content)).unwrap_or_default(),
+            ignore: ignore.iter().map(|it| path_of(it)).filter(|path| !path.is_empty()).collect(),
+            pages: pages(reader, table),
+            most_pages: Arc::default(),
+        };
+        let endpoint = Endpoint {
+            source,
+            reading,
+            params: params.into_iter().flatten().map(|param| param.name.clone()).collect(),
+            fixed: fixed.clone(),
+            soap_headers: soap_headers.unwrap_or_else(|| Value::record([])),
+            nil: words(reader, table, "nil").unwrap_or_default(),
+            library,
+            prepared: Default::default(),
+            access,
+        };
+        Location {
+            container: endpoint.access.url.clone().unwrap_or_default(),
+            symbol,
+            text,
+            endpoint: Some(Arc::new(endpoint)),
+            ..own
+        }
     }
 }
 
 /// The shared settings, with those of `table` over them.
-fn with_own(reader: &mut Reader<'_>, table: &Table<'_>) -> Shared {
-    let mut own = reader.services.clone();
+fn with_own(reader: &mut Reader<'_>, shared: &Services, table: &Table<'_>) -> Services {
+    let mut own = shared.clone();
     let access = &mut own.access;
     for (key, setting) in [("url", &mut access.url), ("ca", &mut access.ca), ("ready", &mut access.ready)] {
         *setting = reader.text(table, key).map(|text| text.content).or(setting.take());
@@ -86,55 +143,6 @@ fn with_own(reader: &mut Reader<'_>, table: &Table<'_>) -> Shared {
         .typed(table, "soap_headers", "a table", |item| item.is_table_like().then(|| data(item)))
         .or(own.soap_headers);
     own
-}
-
-/// `key` is `wsdl`, `openapi` or `http`.
-pub fn read(
-    reader: &mut Reader<'_>,
-    table: &Table<'_>,
-    key: &str,
-    own: Location,
-    (params, fixed): (Option<&[Param]>, &Value),
-) -> Location {
-    let Some(text) = reader.text(table, key) else { return own };
-    let Shared { mut access, ignore, soap_headers, library } = with_own(reader, table);
-    if access.expand(OVERRIDE).is_ok_and(|url| !url.is_empty()) {
-        (access.url, access.start) = (Some(OVERRIDE.into()), Vec::new());
-    }
-    let symbol = reader.text(table, "operation").map_or(own.symbol.clone(), |text| text.content);
-    let port = reader.text(table, "port").map(|text| text.content);
-    let (source, symbol) = match key {
-        "http" => (Source::Plain(text.content.clone()), text.content.clone()),
-        _ => (Source::Described { location: text.content.clone(), operation: symbol.clone(), port }, symbol),
-    };
-    let format = |item: &Item| {
-        [("json", Format::Json), ("text", Format::Text)].into_iter().find(|it| item.as_str() == Some(it.0))
-    };
-    let reading = Reading {
-        format: reader.typed(table, "parse", "\"json\" or \"text\"", format).map(|it| it.1),
-        select: reader.text(table, "select").map(|text| path_of(&text.content)).unwrap_or_default(),
-        ignore: ignore.iter().map(|it| path_of(it)).filter(|path| !path.is_empty()).collect(),
-        pages: pages(reader, table),
-        most_pages: Arc::default(),
-    };
-    let endpoint = Endpoint {
-        source,
-        reading,
-        params: params.into_iter().flatten().map(|param| param.name.clone()).collect(),
-        fixed: fixed.clone(),
-        soap_headers: soap_headers.unwrap_or_else(|| Value::record([])),
-        nil: words(reader, table, "nil").unwrap_or_default(),
-        library,
-        prepared: Default::default(),
-        access,
-    };
-    Location {
-        container: endpoint.access.url.clone().unwrap_or_default(),
-        symbol,
-        text,
-        endpoint: Some(Arc::new(endpoint)),
-        ..own
-    }
 }
 
 fn pages(reader: &mut Reader<'_>, table: &Table<'_>) -> Option<Pages> {

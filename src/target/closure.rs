@@ -58,7 +58,7 @@ impl Runner {
 
     fn closure(&self, name: &str) -> Result<Closure, Halt> {
         self.closures.get(name).cloned().ok_or_else(|| {
-            Halt::CannotLoad(Diagnostic::new(None, format!("no closure is bound to `{name}`")))
+            Halt::cannot_load(Diagnostic::new(None, format!("no closure is bound to `{name}`")))
         })
     }
 
@@ -141,7 +141,7 @@ fn start() -> Result<(Sender<Arc<Job>>, Receiver<()>), Halt> {
     let started = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(serve);
     started
         .map(|_| (jobs, finished))
-        .map_err(|error| Halt::CannotLoad(Diagnostic::new(None, format!("cannot start a thread: {error}"))))
+        .map_err(|error| Halt::cannot_load(Diagnostic::new(None, format!("cannot start a thread: {error}"))))
 }
 
 impl Target for Runner {

@@ -8,8 +8,9 @@ use super::closure::Runner;
 use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
-use super::{Cancel, Closures, Halt, Loaded, Outcome, Target, Variant, batch};
+use super::{Answer, CallCache, Cancel, Closures, Halt, Hits, Loaded, Outcome, Question, Target, batch};
 use crate::lang::Value;
+use crate::languages::{self, Signatures, Variant};
 use crate::spec::{Function, Reset, Runtime, Spec};
 
 /// A fault put into results, for code whose source cannot be changed.
@@ -19,8 +20,7 @@ pub struct Distortion {
     #[allow(clippy::type_complexity)]
     pub apply: Arc<dyn Fn(usize, &[Value], Value) -> Value + Send + Sync>,
     /// True results so far, which all distortions share, so that a slow call is made once.
-    #[allow(clippy::type_complexity)]
-    pub known: Arc<Mutex<HashMap<(usize, Vec<Value>), Outcome>>>,
+    pub known: Arc<Mutex<CallCache>>,
 }
 
 pub struct Lab {
@@ -42,7 +42,9 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(spec: &Spec, cancel: Cancel) -> Self {
-        let functions: Arc<[Function]> = spec.functions.clone().into();
+        let mut functions = spec.functions.clone();
+        languages::assign_roots(spec.folder(), &mut functions);
+        let functions: Arc<[Function]> = functions.into();
         let launcher = Arc::new(Launcher::new(spec.folder(), functions.clone()));
         let calls_left = Arc::new(AtomicU64::new(u64::MAX));
         Self {
@@ -120,15 +122,20 @@ impl Lab {
         target.load(function, cancel)
     }
 
-    /// See [`Target::ask`].
-    pub fn ask(
-        &mut self,
-        function: usize,
-        op: &str,
-        request: serde_json::Value,
-    ) -> Result<serde_json::Value, Halt> {
+    pub fn signatures(&mut self, function: usize) -> Result<Signatures, Halt> {
         let (target, cancel) = self.target(function);
-        target.ask(function, op, request, cancel)
+        let Answer::Signatures(found) = target.ask(function, Question::Signatures, cancel)? else {
+            unreachable!("each question has its own answer")
+        };
+        Ok(found)
+    }
+
+    pub fn hits(&mut self, function: usize) -> Result<Hits, Halt> {
+        let (target, cancel) = self.target(function);
+        let Answer::Hits(hits) = target.ask(function, Question::Hits, cancel)? else {
+            unreachable!("each question has its own answer")
+        };
+        Ok(hits)
     }
 
     /// See [`Target::call`].
@@ -137,15 +144,14 @@ impl Lab {
             return self.call_target(function, calls);
         };
         let known = || known.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let is_new = |row: &&[Value]| {
-            self.functions[function].is_stateful() || !known().contains_key(&(function, row.to_vec()))
-        };
+        let is_new =
+            |row: &&[Value]| self.functions[function].is_stateful() || known().get(function, row).is_none();
         let new: Vec<&[Value]> = calls.iter().copied().filter(is_new).collect();
         let outcomes = self.call_target(function, &new)?;
-        known().extend(new.iter().map(|row| (function, row.to_vec())).zip(outcomes));
+        new.iter().zip(outcomes).for_each(|(row, outcome)| known().insert(function, row, outcome));
         let mut outcomes: Vec<Outcome> = Vec::new();
         for row in calls {
-            match known().get(&(function, row.to_vec())).cloned() {
+            match known().get(function, row).cloned() {
                 _ if outcomes.last().is_some_and(Outcome::is_fatal) => break,
                 Some(Outcome::Value(value)) => outcomes.push(Outcome::Value(apply(function, row, value))),
                 other => outcomes.extend(other),

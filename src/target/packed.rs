@@ -1,7 +1,6 @@
 //! Values as tagged bytes, for the workers whose languages have no JSON built in.
 
-use super::wire::Raised;
-use super::{Failure, FailureKind, Outcome};
+use super::outcome::{Failure, FailureKind, Outcome, Raised};
 use crate::lang::{Value, decimal, limits};
 
 pub fn head(tag: u8, count: usize, out: &mut Vec<u8>) {
@@ -96,4 +95,52 @@ pub fn outcomes(mut input: &[u8]) -> Option<Vec<Outcome>> {
         })
     };
     (0..rows).map(outcome).collect()
+}
+
+/// For the C worker, which reads each number as `d`, `q` or `u`, and each array flat.
+pub fn flat_call(id: usize, rows: &[&[Value]], fixed: &Value) -> Vec<u8> {
+    fn number(value: &Value, out: &mut Vec<u8>) {
+        match (value, value.as_i64()) {
+            (Value::Float(_), _) => write(value, out),
+            (_, Some(n)) => write(&Value::Int(n), out),
+            _ => match value.as_big().and_then(|n| u64::try_from(n).ok()) {
+                Some(n) => out.extend([b'u'].into_iter().chain(n.to_le_bytes())),
+                None => write(&Value::Float(value.as_f64().unwrap_or(f64::NAN)), out),
+            },
+        }
+    }
+    let fixed: Vec<&Value> =
+        if let Value::Record(fields) = fixed { fields.values().collect() } else { Vec::new() };
+    let mut payload = Vec::with_capacity(16 + 40 * rows.len());
+    head(b'l', rows.len() + 1, &mut payload);
+    number(&id.into(), &mut payload);
+    for row in rows {
+        head(b'l', row.len(), &mut payload);
+        for value in row.iter().chain(fixed.iter().copied()) {
+            match value {
+                Value::Text(_) | Value::Bytes(_) | Value::None => write(value, &mut payload),
+                _ if value.as_list().is_none() => number(value, &mut payload),
+                _ => {
+                    let leaves = Value::leaves(std::slice::from_ref(value));
+                    head(b'l', leaves.len(), &mut payload);
+                    leaves.into_iter().for_each(|leaf| number(leaf, &mut payload));
+                }
+            }
+        }
+    }
+    payload
+}
+
+pub fn call(id: usize, rows: &[&[Value]]) -> Vec<u8> {
+    let mut payload = Vec::with_capacity(64 + 40 * rows.len());
+    head(b'm', 3, &mut payload);
+    ["op".into(), "call".into(), "id".into(), id.into(), "rows".into()]
+        .iter()
+        .for_each(|it| write(it, &mut payload));
+    head(b'l', rows.len(), &mut payload);
+    for row in rows {
+        head(b'l', row.len(), &mut payload);
+        row.iter().for_each(|value| write(value, &mut payload));
+    }
+    payload
 }

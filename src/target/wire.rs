@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, FailureKind, Outcome, packed};
+use super::outcome::{Outcome, Raised};
+use super::packed;
 use crate::lang::json::SAFE_INTEGER;
 use crate::lang::{Value, limits};
-use crate::spec::Runtime;
+use crate::languages::Encoding;
 
 /// A little-endian `u32` length, then one byte for the kind.
 pub const HEADER: usize = 5;
@@ -56,17 +57,17 @@ impl Frame {
         if bytes.len() > LARGEST_PAYLOAD { Err(too_large()) } else { Ok(None) }
     }
 
-    /// `request` in the form that this runtime's worker reads.
-    pub fn request(runtime: Runtime, request: &impl Serialize) -> Self {
+    /// `request` in this encoding.
+    pub fn request(encoding: Encoding, request: &impl Serialize) -> Self {
         let json = serde_json::to_vec(request).expect("a request has only text keys");
-        match runtime {
-            Runtime::Java | Runtime::C => {
+        match encoding {
+            Encoding::Packed | Encoding::Flat => {
                 let mut payload = Vec::new();
                 packed::write(&serde_json::from_slice(&json).unwrap_or_default(), &mut payload);
                 Self { kind: b'P', payload }
             }
-            Runtime::Worker => Self { kind: LINE, payload: json },
-            _ => Self { kind: b'J', payload: json },
+            Encoding::Lines => Self { kind: LINE, payload: json },
+            Encoding::Json => Self { kind: b'J', payload: json },
         }
     }
 
@@ -89,7 +90,33 @@ fn too_large() -> String {
 #[serde(tag = "op", rename_all = "lowercase")]
 pub enum Request<'a> {
     Load(Load<'a>),
-    Call { id: usize, rows: &'a [&'a [Value]] },
+    Call {
+        id: usize,
+        rows: &'a [&'a [Value]],
+    },
+    /// `kernel`: the kernel's layer is there too.
+    Confine {
+        code: &'a str,
+        container: &'a str,
+        kernel: bool,
+    },
+    Vary {
+        code: &'a str,
+        container: &'a str,
+        path: &'a std::path::Path,
+        text: &'a str,
+        switch: usize,
+        traces: bool,
+    },
+    Signatures {
+        code: &'a str,
+        container: &'a str,
+        symbol: &'a str,
+        class: Option<String>,
+    },
+    Hits {
+        container: &'a str,
+    },
 }
 
 #[derive(Serialize)]
@@ -118,6 +145,9 @@ pub struct Load<'a> {
 pub struct LoadReply {
     pub error: Option<String>,
     pub help: Option<String>,
+    pub cause: Option<ReportedCause>,
+    /// The worker cannot take the variant that it was sent.
+    pub restart: bool,
     /// Confinement refused something while it loaded.
     pub was_blocked: bool,
     /// A name that was not found, and those that exist.
@@ -129,55 +159,30 @@ pub struct LoadReply {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ReportedCause {
+    Malformed,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
 struct CallReply {
     results: Vec<Value>,
     #[serde(default)]
     errors: Vec<(usize, Raised)>,
 }
 
-#[derive(Deserialize)]
-pub struct Raised {
-    name: String,
-    #[serde(default)]
-    message: String,
-    place: Option<String>,
-    #[serde(default)]
-    rejected: bool,
-}
-
-impl From<Raised> for Failure {
-    fn from(Raised { name, message, place, rejected }: Raised) -> Self {
-        Self {
-            kind: if rejected { FailureKind::Rejected } else { FailureKind::Raised },
-            name,
-            message,
-            place,
-        }
-    }
-}
-
-/// Binary columns when each argument is a float in every row, or an integer in every row. JSON otherwise.
-pub fn call(runtime: Runtime, id: usize, rows: &[&[Value]]) -> Frame {
-    let quick = match runtime {
-        Runtime::Java => Some(packed_call(id, rows)),
-        Runtime::Worker => None,
-        _ => columns(id, rows),
+/// In JSON, binary columns when each argument is a float in every row, or an integer in every row.
+/// `fixed` is for a worker that is not told of it when it loads.
+pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> Frame {
+    let quick = match encoding {
+        Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call(id, rows) }),
+        Encoding::Flat => Some(Frame { kind: b'P', payload: packed::flat_call(id, rows, fixed) }),
+        Encoding::Lines => None,
+        Encoding::Json => columns(id, rows),
     };
-    quick.unwrap_or_else(|| Frame::request(runtime, &Request::Call { id, rows }))
-}
-
-fn packed_call(id: usize, rows: &[&[Value]]) -> Frame {
-    let mut payload = Vec::with_capacity(64 + 40 * rows.len());
-    packed::head(b'm', 3, &mut payload);
-    ["op".into(), "call".into(), "id".into(), id.into(), "rows".into()]
-        .iter()
-        .for_each(|it| packed::write(it, &mut payload));
-    packed::head(b'l', rows.len(), &mut payload);
-    for row in rows {
-        packed::head(b'l', row.len(), &mut payload);
-        row.iter().for_each(|value| packed::write(value, &mut payload));
-    }
-    Frame { kind: b'P', payload }
+    quick.unwrap_or_else(|| Frame::request(encoding, &Request::Call { id, rows }))
 }
 
 fn columns(id: usize, rows: &[&[Value]]) -> Option<Frame> {

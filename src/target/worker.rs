@@ -1,22 +1,18 @@
 //! A persistent worker process as a [`Target`]: loading, batching, and finding the call that killed it.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
-
-use serde_json::Value as Json;
 
 use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
+use super::loading::{cannot_load, identify, load_request, refusal, silent_load};
 use super::process::{Channel, Process, Silence, ending};
-use super::wire::{self, Frame, Load, LoadReply, Request};
-use super::{
-    Cancel, FailureKind, HOW_TO_ALLOW, Halt, Loaded, Outcome, Target, Variant, c, java, telling_line,
-};
+use super::wire::{self, Frame, LoadReply, Request};
+use super::{Answer, Cancel, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
 use crate::lang::Value;
-use crate::lang::suggest::{closest_or_all, did_you_mean};
-use crate::spec::{Diagnostic, Function, Location, Reset, Runtime};
+use crate::languages::{self, Encoding, Extension, Launch, LoadCause, Variant};
+use crate::spec::{Function, Reset, Runtime};
 
 /// How long one batch should take.
 const BATCH_TIME: Duration = Duration::from_millis(50);
@@ -27,17 +23,18 @@ const CAREFUL_CALLS: usize = 2000;
 
 pub struct Worker {
     runtime: Runtime,
+    launch: &'static Launch,
     functions: Arc<[Function]>,
     launcher: Arc<Launcher>,
-    session: Option<Session>,
+    life: Option<Life>,
     /// For each id, how many calls fit in `BATCH_TIME`.
     batch_sizes: HashMap<usize, usize>,
     careful_calls: usize,
     variant: Option<Variant>,
 }
 
-/// One life of the process. An id is a function's position; its reset's id is that plus the function count.
-struct Session {
+/// One life of the process.
+struct Life {
     process: Process,
     loaded: HashMap<usize, Loaded>,
     /// A load whose wait was cancelled, and whose reply is still to come.
@@ -50,83 +47,100 @@ impl Worker {
     pub fn new(runtime: Runtime, functions: Arc<[Function]>, launcher: Arc<Launcher>) -> Self {
         Self {
             runtime,
+            launch: languages::launch(runtime),
             functions,
             launcher,
-            session: None,
+            life: None,
             batch_sizes: HashMap::new(),
             careful_calls: 0,
             variant: None,
         }
     }
 
-    /// The session, with `id` loaded.
-    fn ready(&mut self, id: usize, cancel: &Cancel) -> Result<&mut Session, Halt> {
+    /// The running process, with `id` loaded.
+    fn ready(&mut self, id: usize, cancel: &Cancel) -> Result<&mut Life, Halt> {
         while let Some(variant) =
-            self.variant.as_ref().filter(|_| self.session.as_ref().is_none_or(|it| !it.is_current))
+            self.variant.clone().filter(|_| self.life.as_ref().is_none_or(|it| !it.is_current))
         {
-            let text =
-                if matches!(self.runtime, Runtime::Python | Runtime::Node) { &*variant.text } else { "" };
-            let request = serde_json::json!({"path": variant.path, "text": text, "switch": variant.switch, "traces": variant.traces});
-            let must_restart = self.ask(id, "vary", request, cancel)?["restart"] == true;
-            self.session = self.session.take().filter(|_| !must_restart).map(|it| Session {
+            let container = identify(&self.functions, id).1.container.clone();
+            let request = Request::Vary {
+                code: (self.launch.code)(Extension::Variants),
+                container: &container,
+                path: &variant.path,
+                // A compiled worker was built from it.
+                text: if self.launch.build.is_none() { &variant.text } else { "" },
+                switch: variant.switch,
+                traces: variant.traces,
+            };
+            let must_restart = self.request::<LoadReply>(id, &request, cancel)?.restart;
+            self.life = self.life.take().filter(|_| !must_restart).map(|it| Life {
                 is_current: true,
                 loaded: HashMap::new(),
                 ..it
             });
         }
-        let mut session = self.session.take().map_or_else(|| self.start(id, cancel), Ok)?;
-        while !session.loaded.contains_key(&id) {
-            let awaited = *session.loading.get_or_insert_with(|| {
-                session.process.send(&load_request(&self.functions, id, &self.launcher.folder));
+        let mut life = self.life.take().map_or_else(|| self.start(id, cancel), Ok)?;
+        while !life.loaded.contains_key(&id) {
+            let awaited = *life.loading.get_or_insert_with(|| {
+                life.process.send(&load_request(&self.functions, id, &self.launcher.folder));
                 id
             });
             let (function, location) = identify(&self.functions, awaited);
-            let reply = match session.process.receive(function.load_timeout, usize::MAX, cancel) {
+            let reply = match life.process.receive(function.load_timeout, usize::MAX, cancel) {
                 Err(Silence::Cancelled) => {
-                    self.session = Some(session);
+                    self.life = Some(life);
                     return Err(Halt::Cancelled);
                 }
                 reply => reply.and_then(|frame| frame.parse::<LoadReply>().map_err(Silence::Garbled)),
             };
-            let reply =
-                reply.map_err(|silence| silent_load(silence, function, location, &session.process))?;
-            session.loading = None;
+            let reply = reply.map_err(|silence| silent_load(silence, function, location, &life.process))?;
+            life.loading = None;
             if let Some(refusal) = refusal(&reply, location) {
-                self.session = Some(session);
+                self.life = Some(life);
                 return Err(refusal);
             }
-            if let Some(python) = reply.executable.filter(|python| python.is_absolute()) {
-                self.launcher.python.get_or_init(|| python);
+            if let Some(program) = reply.executable.filter(|program| program.is_absolute()) {
+                let mut known = self.launcher.interpreters.lock().unwrap_or_else(PoisonError::into_inner);
+                known.entry(self.runtime).or_insert(program);
             }
-            session.process.settle();
+            life.process.settle();
             let folder = &self.launcher.folder;
-            let own = (java::is_source(location) || c::is_source(location))
-                .then(|| PathBuf::from(&location.container));
+            let is_built = |language: &&languages::Language| {
+                language.launch.build.is_some() && language.is_source(&location.container)
+            };
+            let own = languages::of(self.runtime).filter(is_built).map(|_| location.container.clone().into());
             let sources = reply.sources.into_iter().chain(own).map(|source| folder.join(source)).collect();
-            session.loaded.insert(awaited, Loaded { sources, constants: reply.constants });
+            life.loaded.insert(awaited, Loaded { sources, constants: reply.constants });
         }
-        Ok(self.session.insert(session))
+        Ok(self.life.insert(life))
     }
 
-    fn start(&self, id: usize, cancel: &Cancel) -> Result<Session, Halt> {
-        let command =
-            self.launcher.command(id % self.functions.len(), self.variant.as_ref()).map_err(|refusal| {
-                let own = identify(&self.functions, id).1.text.place();
-                Halt::CannotLoad(Diagnostic { place: refusal.place.or(own), ..refusal })
-            })?;
-        let channel = if self.runtime == Runtime::Worker { Channel::Lines } else { Channel::Frames };
+    fn start(&self, id: usize, cancel: &Cancel) -> Result<Life, Halt> {
+        let command = self.launcher.command(id % self.functions.len(), self.variant.as_ref()).map_err(
+            |mut error| {
+                error.diagnostic.place =
+                    error.diagnostic.place.or(identify(&self.functions, id).1.text.place());
+                Halt::CannotLoad(error)
+            },
+        )?;
+        let channel = if self.launch.encoding == Encoding::Lines { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
         let (function, location) = identify(&self.functions, id);
         let confinement = function.location.is_confined().then(Confinement::new).transpose();
         let mut process =
             confinement.and_then(|it| Process::spawn(command, channel, it)).map_err(|error| {
-                let help = Launcher::advice(self.runtime).to_string();
-                cannot_load(location, format!("cannot start `{program}`: {error}"), Some(help))
+                let help = self.launch.advice.to_string();
+                cannot_load(
+                    location,
+                    LoadCause::Other,
+                    format!("cannot start `{program}`: {error}"),
+                    Some(help),
+                )
             })?;
-        if function.location.is_confined() && matches!(self.runtime, Runtime::Python | Runtime::Node) {
-            let code = Launcher::extension(self.runtime, "confine");
-            let request = serde_json::json!({"op": "confine", "code": code, "container": "", "kernel": kernel_confines()});
-            process.send(&Frame::request(self.runtime, &request));
+        let code = (self.launch.code)(Extension::Confinement);
+        if function.location.is_confined() && !code.is_empty() {
+            let request = Request::Confine { code, container: "", kernel: kernel_confines() };
+            process.send(&Frame::request(self.launch.encoding, &request));
             let reply = match process.receive(function.load_timeout, usize::MAX, cancel) {
                 Err(Silence::Cancelled) => return Err(Halt::Cancelled),
                 reply => reply.and_then(|frame| frame.parse::<LoadReply>().map_err(Silence::Garbled)),
@@ -134,7 +148,30 @@ impl Worker {
             let reply = reply.map_err(|silence| silent_load(silence, function, location, &process))?;
             refusal(&reply, location).map_or(Ok(()), Err)?;
         }
-        Ok(Session { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none() })
+        Ok(Life { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none() })
+    }
+
+    /// Sends a request other than a load or a call.
+    fn request<T: serde::de::DeserializeOwned>(
+        &mut self,
+        id: usize,
+        request: &Request<'_>,
+        cancel: &Cancel,
+    ) -> Result<T, Halt> {
+        let life = self.life.take().filter(|life| life.loading.is_none());
+        let mut life = life.map_or_else(|| self.start(id, cancel), Ok)?;
+        let (function, location) = identify(&self.functions, id);
+        life.process.send(&Frame::request(self.launch.encoding, request));
+        let parse = |frame: Frame| {
+            frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled)
+        };
+        let (head, reply) =
+            match life.process.receive(function.load_timeout, usize::MAX, cancel).and_then(parse) {
+                Err(Silence::Cancelled) => return Err(Halt::Cancelled),
+                reply => reply.map_err(|silence| silent_load(silence, function, location, &life.process))?,
+            };
+        self.life = Some(life);
+        refusal(&head, location).map_or(Ok(reply), Err)
     }
 
     /// One round trip. The inner error is the fatal outcome that the worker's death amounts to.
@@ -146,13 +183,11 @@ impl Worker {
     ) -> Result<Result<Vec<Outcome>, Outcome>, Halt> {
         let Function { timeout, memory, .. } = *identify(&self.functions, id).0;
         // A load that is still awaited must be answered before a call is.
-        if let Some(awaited) = self.session.as_ref().and_then(|session| session.loading) {
+        if let Some(awaited) = self.life.as_ref().and_then(|life| life.loading) {
             self.ready(awaited, cancel)?;
         }
-        let request = match self.runtime {
-            Runtime::C => c::call(id, rows, self.functions.get(id).map_or(&Value::None, |it| &it.fixed)),
-            runtime => wire::call(runtime, id, rows),
-        };
+        let fixed = self.functions.get(id).map_or(&Value::None, |function| &function.fixed);
+        let request = wire::call(self.launch.encoding, id, rows, fixed);
         let process = &mut self.ready(id, cancel)?.process;
         let start = Instant::now();
         process.send(&request);
@@ -176,7 +211,7 @@ impl Worker {
                 Err(silence) => silence,
             };
         let (output, effect) = (process.last_output(), process.effect());
-        self.session = None;
+        self.life = None;
         Ok(Err(match silence {
             Silence::Cancelled => return Err(Halt::Cancelled),
             _ if effect.is_some() => Outcome::blocked(&effect.unwrap_or_default()),
@@ -253,122 +288,37 @@ impl Target for Worker {
         Ok(self.one_by_one(self.functions.len() + function, &[&[]], cancel)?.remove(0))
     }
 
-    fn ask(&mut self, id: usize, op: &str, mut request: Json, cancel: &Cancel) -> Result<Json, Halt> {
-        if (self.runtime, op) == (Runtime::C, "signatures") {
-            return c::signatures(&self.launcher.folder, &self.functions[id].location)
-                .map_err(Halt::CannotLoad);
+    fn ask(&mut self, id: usize, question: Question, cancel: &Cancel) -> Result<Answer, Halt> {
+        let (functions, launcher) = (self.functions.clone(), self.launcher.clone());
+        let location @ crate::spec::Location { container, symbol, .. } = &functions[id].location;
+        match (question, self.launch.signatures) {
+            (Question::Hits, _) => self.request(id, &Request::Hits { container }, cancel).map(Answer::Hits),
+            (Question::Signatures, Some(read)) => {
+                read(&launcher.folder, location).map(Answer::Signatures).map_err(Halt::CannotLoad)
+            }
+            (Question::Signatures, None) => {
+                let (code, class) = (
+                    (self.launch.code)(Extension::Signatures),
+                    (self.launch.class)(&launcher.folder, location),
+                );
+                self.request(id, &Request::Signatures { code, container, symbol, class }, cancel)
+                    .map(Answer::Signatures)
+            }
         }
-        let session = self.session.take().filter(|session| session.loading.is_none());
-        let mut session = session.map_or_else(|| self.start(id, cancel), Ok)?;
-        let (function, location) = identify(&self.functions, id);
-        let Location { container, symbol, .. } = location;
-        let code = Launcher::extension(self.runtime, op);
-        for (key, value) in [("op", op), ("code", code), ("container", container), ("symbol", symbol)] {
-            request[key] = value.into();
-        }
-        request["id"] = id.into();
-        if op == "signatures" {
-            request["class"] = java::class(&self.launcher.folder, location).into();
-        }
-        session.process.send(&Frame::request(self.runtime, &request));
-        let parse = |frame: Frame| {
-            frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled)
-        };
-        let (head, reply) =
-            match session.process.receive(function.load_timeout, usize::MAX, cancel).and_then(parse) {
-                Err(Silence::Cancelled) => return Err(Halt::Cancelled),
-                reply => {
-                    reply.map_err(|silence| silent_load(silence, function, location, &session.process))?
-                }
-            };
-        self.session = Some(session);
-        refusal(&head, location).map_or(Ok(reply), Err)
     }
 
     fn vary(&mut self, variant: Option<&Variant>) {
         let variant = variant.filter(|it| it.runtime == self.runtime).cloned();
-        let can_stay = match (&self.variant, &variant, self.runtime) {
-            (None, None, _) => return,
-            (Some(old), Some(new), Runtime::Java) => Arc::ptr_eq(&old.text, &new.text) && !new.needs_restart,
-            (Some(old), Some(new), Runtime::Python | Runtime::Node) => old.path == new.path,
-            (None, Some(_), Runtime::Python) => true,
-            _ => false,
+        let can_stay = match (&self.variant, &variant) {
+            (None, None) => return,
+            (old, Some(new)) => (self.launch.can_switch)(old.as_ref(), new),
+            (Some(_), None) => false,
         };
-        self.session = self.session.take().filter(|_| can_stay).map(|it| Session { is_current: false, ..it });
+        self.life = self.life.take().filter(|_| can_stay).map(|it| Life { is_current: false, ..it });
         (self.variant, self.careful_calls) = (variant, 0);
     }
 
     fn restart(&mut self) {
-        self.session = None;
+        self.life = None;
     }
-}
-
-fn identify(functions: &[Function], id: usize) -> (&Function, &Location) {
-    let function = &functions[id % functions.len()];
-    match &function.reset {
-        Some(Reset::Call(reset)) if id >= functions.len() => (function, reset),
-        _ => (function, &function.location),
-    }
-}
-
-fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
-    let (function, location @ Location { runtime, container, symbol, bigint, .. }) = identify(functions, id);
-    let reset = Load {
-        id,
-        container,
-        symbol,
-        params: Some(Vec::new()),
-        fixed: Value::record([]),
-        rejects: &[],
-        bigint: Vec::new(),
-        batch: false,
-        arrays: function.uses_domain("array"),
-        class: (*runtime == Runtime::Java).then(|| java::class(folder, location)),
-        kinds: Vec::new(),
-        conversion: Launcher::extension(function.location.runtime, "convert"),
-    };
-    if id >= functions.len() {
-        return Frame::request(*runtime, &Request::Load(reset));
-    }
-    let bigint = match &function.params {
-        None => vec![*bigint],
-        Some(params) => (params.iter().map(|param| param.domain.fixed()))
-            .map(|domain| {
-                domain.map_or(*bigint, |it| it.has_integers_beyond(if *bigint { 0 } else { 1 << 53 }))
-            })
-            .collect(),
-    };
-    let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
-    let (batch, kinds) = (function.batch.is_some(), java::kinds(function));
-    Frame::request(*runtime, &Request::Load(Load { params, fixed, rejects, bigint, batch, kinds, ..reset }))
-}
-
-fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {
-    let known = reply.known.iter().map(String::as_str);
-    let help = match reply.known.len() {
-        ..8 if !reply.wanted.contains('.') => closest_or_all(&reply.wanted, "names there", known),
-        _ => did_you_mean(&reply.wanted, known),
-    };
-    let help = reply.was_blocked.then(|| HOW_TO_ALLOW.into()).or(reply.help.clone()).or(help);
-    Some(cannot_load(location, reply.error.clone()?, help))
-}
-
-fn cannot_load(location: &Location, message: String, help: Option<String>) -> Halt {
-    Halt::CannotLoad(Diagnostic::new(location.text.place(), message).help(help))
-}
-
-fn silent_load(silence: Silence, function: &Function, location: &Location, process: &Process) -> Halt {
-    let (cause, help) = match silence {
-        _ if process.effect().is_some() => {
-            (format!("it tried to {}", process.effect().unwrap_or_default()), HOW_TO_ALLOW.into())
-        }
-        Silence::Exited(status) => (format!("the worker ended ({})", ending(status)), process.last_output()),
-        Silence::Garbled(cause) => (cause, String::new()),
-        _ => {
-            let cause = format!("it took more than {} s", function.load_timeout.as_secs_f64());
-            (cause, "raise `load_timeout` if it needs longer".into())
-        }
-    };
-    let message = format!("cannot load `{}`: {cause}", location.container);
-    cannot_load(location, message, Some(help).filter(|help| !help.is_empty()))
 }

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value as Json, json};
 
-use crate::check::{Progress, STACK_SIZE};
-use crate::suite::Watcher;
+use crate::check::suite::Watcher;
+use crate::engine::Progress;
 use crate::target::Cancel;
+use crate::threads::STACK_SIZE;
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())

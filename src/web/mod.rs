@@ -1,6 +1,6 @@
 //! The designer: a local page over one spec. It runs the user's code, so it answers only its own page.
 
-mod desk;
+mod designer;
 mod form;
 mod jobs;
 mod page;
@@ -17,9 +17,9 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 use sha2::{Digest, Sha256};
 
-use crate::check::STACK_SIZE;
 use crate::target::Cancel;
-pub use desk::Desk;
+use crate::threads::STACK_SIZE;
+pub use designer::Designer;
 
 pub struct Server {
     listener: TcpListener,
@@ -27,7 +27,7 @@ pub struct Server {
 }
 
 struct Site {
-    desk: Arc<Desk>,
+    designer: Arc<Designer>,
     port: u16,
     token: String,
     /// Lets the page's own script run, and no other.
@@ -42,12 +42,12 @@ fn secret() -> std::io::Result<String> {
 
 impl Server {
     /// Port 0 is any free one.
-    pub fn bind(desk: Desk, port: u16) -> std::io::Result<Self> {
+    pub fn bind(designer: Designer, port: u16) -> std::io::Result<Self> {
         let listener = TcpListener::bind(("127.0.0.1", port))?;
         listener.set_nonblocking(true)?;
         Ok(Self {
             site: Site {
-                desk: Arc::new(desk),
+                designer: Arc::new(designer),
                 port: listener.local_addr()?.port(),
                 token: secret()?,
                 nonce: secret()?,
@@ -115,11 +115,11 @@ async fn answer(
     let response = match (site.objection(&uri, &headers), method, uri.path().strip_prefix("/api/")) {
         (Some(objection), ..) => (StatusCode::FORBIDDEN, objection).into_response(),
         (_, Method::GET, None) if uri.path() == "/" => {
-            Html(page::page(&site.desk.path, &site.nonce).into_string()).into_response()
+            Html(page::page(&site.designer.path, &site.nonce).into_string()).into_response()
         }
         (_, Method::POST, Some(action)) => {
-            let (desk, action) = (site.desk.clone(), action.to_string());
-            match tokio::task::spawn_blocking(move || desk.act(&action, &body)).await {
+            let (designer, action) = (site.designer.clone(), action.to_string());
+            match tokio::task::spawn_blocking(move || designer.act(&action, &body)).await {
                 Ok(Ok(json)) => {
                     ([(header::CONTENT_TYPE, "application/json")], json.to_string()).into_response()
                 }

@@ -5,16 +5,19 @@ use std::time::Duration;
 use maud::{Markup, html};
 use serde_json::{Value as Json, json};
 
-use super::desk::{Desk, Request, explained};
+use super::designer::{Designer, Request, explained};
 use super::form::Form;
 use super::jobs::{Job, lock};
-use crate::check::{Progress, Session, SpecReport, random_seed};
+use crate::check::suite::{self, Effort};
+use crate::check::{Checker, Memory, Settings, SpecReport};
 use crate::discover::design::Outputs;
 use crate::discover::{self, discover};
+use crate::engine::{Progress, Session, random_seed};
+use crate::explain::Plots;
+use crate::languages::LoadError;
 use crate::report::{CheckRun, html as view};
 use crate::score::{self, USUAL_GROUPS};
 use crate::spec::{Relation, Spec, read_source};
-use crate::suite::{self, Effort};
 use crate::target::Halt;
 
 /// Enough to show most faults, and short enough to try after every change.
@@ -24,7 +27,7 @@ fn shown(markup: Markup) -> Json {
     json!({"html": markup.into_string()})
 }
 
-impl Desk {
+impl Designer {
     pub(super) fn work(&self, request: &Request, mut job: &Job) -> Result<Json, String> {
         let (spec, seed) = (self.spec()?, self.seed.unwrap_or_else(random_seed));
         let open = |functions: Vec<usize>| {
@@ -47,15 +50,18 @@ impl Desk {
             "try" => {
                 let relation = request.relation(&spec)?;
                 let mut session = open(relation.functions.clone())?;
-                (session.plots, session.replays, session.saves) = (crate::check::Plots::All, false, false);
-                let reports = suite::check(&mut session, &[&relation], TRIAL, &mut job).map_err(explained)?;
+                let settings = Settings { plots: Plots::All, memory: Memory::Ignore, ..Settings::default() };
+                let reports =
+                    suite::check(&mut Checker::new(&mut session, settings), &[&relation], TRIAL, &mut job)
+                        .map_err(explained)?;
                 Ok(shown(view::check::card(&reports[0], &spec.path, None, &read_source)))
             }
             "check" => {
                 let mut session = open(called)?;
-                session.plots = crate::check::Plots::Failures;
+                let mut checker =
+                    Checker::new(&mut session, Settings { plots: Plots::Failures, ..Settings::default() });
                 let relations =
-                    suite::check(&mut session, &relations, Effort::default(), &mut job).map_err(explained)?;
+                    suite::check(&mut checker, &relations, Effort::default(), &mut job).map_err(explained)?;
                 let run = CheckRun {
                     seed,
                     specs: vec![SpecReport { path: spec.path.clone(), relations }],
@@ -84,7 +90,9 @@ impl Desk {
             Ok(outputs) => {
                 outputs.map_err(|cause| format!("`{}` has no output to relate: {cause}", function.name))?
             }
-            Err(Halt::CannotLoad(diagnostic)) => return Err(explained(spec.error(vec![diagnostic]))),
+            Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => {
+                return Err(explained(spec.error(vec![diagnostic])));
+            }
             Err(Halt::Cancelled) => return Err("Cancelled.".into()),
         };
         let menu = json!({"menu": outputs.menu(spec, function)});
@@ -95,11 +103,10 @@ impl Desk {
 
 fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, String> {
     job.begin("exploring", None, &Progress::default());
-    session.plots = crate::check::Plots::Failures;
+    let options = discover::Options { plots: Plots::Failures, ..Default::default() };
     let testable: Vec<usize> =
         (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
-    let mut found =
-        discover(&mut session, &testable, &discover::Options::default(), &job.cancel).map_err(explained)?;
+    let mut found = discover(&mut session, &testable, &options, &job.cancel).map_err(explained)?;
     found
         .notes
         .extend(job.cancel.is_requested().then(|| (spec.name(), "cancelled, so not all was tried".into())));

@@ -17,6 +17,7 @@ mod generation;
 mod harm;
 mod init;
 mod java;
+mod layers;
 mod models;
 mod output;
 mod pages;

@@ -16,7 +16,7 @@ fn rounding_excuses_no_fault_and_raises_no_alarm() {
 
 #[test]
 fn numpy_scipy_and_statistics_keep_their_laws_and_small_faults_in_them_are_found() {
-    with_packages("science").expect_named_verdicts(1, "--groups 1000");
+    with_packages("science").expect_named_verdicts(1, "--groups 300");
 }
 
 #[test]

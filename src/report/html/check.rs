@@ -8,7 +8,8 @@ use super::source::{Marks, listing};
 use super::{
     ROOM_FOR_DETAILS, ROOM_FOR_LIST, Sources, Tone, badge, cut, group, listed, plot, tally, wide, within,
 };
-use crate::check::{RelationReport, Status};
+use crate::check::RelationReport;
+use crate::engine::Status;
 use crate::report::CheckRun;
 use crate::report::style::{counted, thousands};
 use crate::report::terminal::{replay_command, wrong_call};

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::diff::diff;
 use super::{Tone, badge, cut, more, wide};
-use crate::check::{CallReport, Counterexample, Zone};
+use crate::explain::{CallReport, Counterexample, Zone};
 use crate::lang::Value;
 use crate::report::terminal::zone_words;
 

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::cut;
-use crate::check::{Axis, Scatter};
+use crate::explain::{Axis, Scatter};
 use crate::report::style::thousands;
 
 const SIZE: (f64, f64) = (420.0, 320.0);

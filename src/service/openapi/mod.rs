@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::description::{Binding, Operation, Rest, Schemas, Unread};
 use super::documents::Documents;
+use super::operation::{Binding, Operation, Rest, Schemas, Unread};
 use super::plain::HOLE;
 use super::shape::{Field, Form, Kind, List, Place, Scalar, Shape, Style};
 use crate::lang::json::from_plain;

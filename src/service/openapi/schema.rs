@@ -9,7 +9,7 @@ use super::dialect;
 use super::files::{Files, Node};
 use crate::lang::Value;
 use crate::lang::json::from_plain;
-use crate::service::description::Schemas;
+use crate::service::operation::Schemas;
 use crate::service::shape::{
     Bound, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, Signedness, capacity, spelt,
 };

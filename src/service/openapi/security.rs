@@ -1,7 +1,7 @@
 //! How a description says to sign in.
 
 use super::files::{Files, Node};
-use crate::service::description::Credential;
+use crate::service::operation::Credential;
 
 /// Those of the first way that the operation allows and that a header or a query can carry.
 pub fn credentials<'a>(files: &'a Files, operation: Node<'a>) -> Vec<Credential> {

@@ -11,8 +11,8 @@ use indexmap::IndexMap;
 use roxmltree::{Document, Node};
 use url::Url;
 
-use super::description::{Binding, Operation, Soap, Unread};
 use super::documents::{Documents, MOST_DOCUMENTS};
+use super::operation::{Binding, Operation, Soap, Unread};
 use super::shape::{Field, Place, Shape};
 use super::xml::{self, child, children, qualified};
 use schema::{Reader, XSD};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use roxmltree::{Document, Node};
 
 use super::facets::{option, restricted};
-use crate::service::description::Schemas;
+use crate::service::operation::Schemas;
 use crate::service::shape::{
     Branch, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, Signedness, capacity,
 };

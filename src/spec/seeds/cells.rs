@@ -260,5 +260,5 @@ fn literal(text: &str) -> Option<Value> {
 
 /// Without the apostrophe that keeps a spreadsheet from reading text as a formula or a number.
 fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| crate::lang::sheet::needs_guard(rest)).unwrap_or(text)
+    text.strip_prefix('\'').filter(|rest| crate::quoting::needs_guard(rest)).unwrap_or(text)
 }

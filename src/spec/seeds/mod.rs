@@ -6,7 +6,7 @@ mod grid;
 use std::path::Path;
 
 use super::reader::{Reader, Table};
-use super::{Diagnostic, Function, RelationText, Text};
+use super::{Diagnostic, Function, RelationText, Seed, Text};
 use crate::domain::Domain;
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
@@ -18,27 +18,15 @@ const LARGEST_FILE: u64 = 100 << 20;
 const MOST_ROWS: usize = 1_000_000;
 const MOST_REPORTED: usize = 20;
 
-#[derive(Clone, Debug)]
-pub struct Seed {
-    pub args: Vec<Value>,
-    /// The ways to read its `expected` cell: `12` may be a number or text. Empty if it has none.
-    pub expected: Vec<Value>,
-    /// `cases.csv, row 4`.
-    pub origin: String,
-}
-
 #[derive(Clone, Debug, Default)]
-pub struct Seeds {
+pub struct SeedSource {
     file: Text,
     sheet: Option<String>,
     conventions: Conventions,
     tolerance: Tolerance,
-    /// Those that a pattern found.
-    pub files: Vec<std::path::PathBuf>,
-    pub rows: std::sync::Arc<[Seed]>,
 }
 
-impl Seeds {
+impl SeedSource {
     pub(super) fn read(reader: &mut Reader<'_>, function: &Table<'_>) -> Option<Self> {
         let item = function.get("seeds")?;
         if !item.is_table_like() {
@@ -68,21 +56,24 @@ impl Seeds {
                 allow_nan: true,
             },
             file: reader.text(&table, "file")?,
-            ..Self::default()
         })
     }
 }
 
 /// Reads the function's seeds. Returns the relation that checks their `expected` column, if they have one.
-pub(super) fn load(reader: &mut Reader<'_>, function: &mut Function) -> Option<RelationText> {
-    let mut seeds = function.seeds.take()?;
+pub(super) fn load(
+    reader: &mut Reader<'_>,
+    seeds: &SeedSource,
+    function: &mut Function,
+) -> Option<RelationText> {
+    let mut own = super::function::Seeds::default();
     let (name, place) = (seeds.file.content.clone(), seeds.file.place());
     let rows = match function.params() {
         [] => Err(vec!["a function with `seeds` needs `params`".into()]),
         _ if name.contains(['*', '?']) => from_files(&reader.folder, &name, function).inspect(|rows| {
-            seeds.files = rows.iter().map(|seed| reader.folder.join(&seed.origin)).collect();
+            own.files = rows.iter().map(|seed| reader.folder.join(&seed.origin)).collect();
         }),
-        _ => from_table(&reader.folder.join(&name), &seeds, function),
+        _ => from_table(&reader.folder.join(&name), seeds, function),
     };
     let rows =
         rows.and_then(
@@ -108,8 +99,8 @@ pub(super) fn load(reader: &mut Reader<'_>, function: &mut Function) -> Option<R
         is_expectation: true,
         ..RelationText::default()
     });
-    seeds.rows = rows.into();
-    function.seeds = Some(seeds);
+    own.rows = rows.into();
+    function.seeds = own;
     relation
 }
 
@@ -147,7 +138,7 @@ fn from_files(folder: &Path, pattern: &str, function: &Function) -> Result<Vec<S
     }))
 }
 
-fn from_table(path: &Path, seeds: &Seeds, function: &Function) -> Result<Vec<Seed>, Vec<String>> {
+fn from_table(path: &Path, seeds: &SeedSource, function: &Function) -> Result<Vec<Seed>, Vec<String>> {
     let (name, names) = (&seeds.file.content, function.param_names().unwrap_or_default());
     let grid = Grid::read(path, seeds.sheet.as_deref(), &names)
         .map_err(|cause| vec![format!("cannot read `{name}`: {cause}")])?;

@@ -11,12 +11,12 @@ use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::build::fingerprint;
 use super::confinement::Confinement;
 use super::process::{Family, ending, resident};
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line};
 use crate::lang::Value;
 use crate::lang::json::Plain;
+use crate::languages::build::fingerprint;
 use crate::spec::{CommandLine, Diagnostic, Function, Reset, Stdin, write_atomically};
 
 const LARGEST_OUTPUT: u64 = 64 << 20;
@@ -248,7 +248,7 @@ impl Target for Commands {
                 .join(name)
                 .is_file()
                 .then(|| format!("write `./{}`, and make it executable", name.trim_start_matches("./")));
-            Halt::CannotLoad(
+            Halt::cannot_load(
                 Diagnostic::new(location.text.place(), format!("there is no program `{name}`")).help(help),
             )
         })?;
@@ -280,7 +280,7 @@ impl Target for Commands {
         };
         match self.functions.iter().position(|it| it.name == reset.symbol && it.params().is_empty()) {
             Some(own) => self.one(own, &[], cancel),
-            None => Err(Halt::CannotLoad(Diagnostic::new(
+            None => Err(Halt::cannot_load(Diagnostic::new(
                 reset.text.place(),
                 "a command's `reset` is another of the spec's commands, with no parameters",
             ))),

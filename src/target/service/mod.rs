@@ -1,6 +1,6 @@
 //! A web service as a [`Target`]. Each thread keeps one connection to it, so `--jobs` bounds the requests in flight.
 
-mod line;
+mod connection;
 mod pace;
 mod start;
 
@@ -11,25 +11,30 @@ use std::sync::Arc;
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target};
 use crate::lang::Value;
 use crate::spec::{Function, Location, Reset};
-use line::{Clients, Line};
+use connection::{Clients, Connection};
 
 pub struct Services {
     functions: Arc<[Function]>,
     clients: Clients,
     /// By function, and whether it is for the function's `reset`.
-    lines: HashMap<(usize, bool), Line>,
+    connections: HashMap<(usize, bool), Connection>,
 }
 
 impl Services {
     pub fn new(functions: Arc<[Function]>) -> Self {
-        Self { functions, clients: Clients::default(), lines: HashMap::new() }
+        Self { functions, clients: Clients::default(), connections: HashMap::new() }
     }
 
-    fn line(&mut self, id: usize, reset: Option<&Location>, cancel: &Cancel) -> Result<&Line, Halt> {
+    fn connection(
+        &mut self,
+        id: usize,
+        reset: Option<&Location>,
+        cancel: &Cancel,
+    ) -> Result<&Connection, Halt> {
         let function = &self.functions[id];
-        Ok(match self.lines.entry((id, reset.is_some())) {
+        Ok(match self.connections.entry((id, reset.is_some())) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(free) => free.insert(Line::open(
+            Entry::Vacant(free) => free.insert(Connection::open(
                 function,
                 reset.unwrap_or(&function.location),
                 &mut self.clients,
@@ -41,19 +46,19 @@ impl Services {
 
 impl Target for Services {
     fn load(&mut self, function: usize, cancel: &Cancel) -> Result<Loaded, Halt> {
-        let constants = self.line(function, None, cancel)?.examples().to_vec();
+        let constants = self.connection(function, None, cancel)?.examples().to_vec();
         if let Some(Reset::Call(reset)) = self.functions[function].reset.clone()
             && reset.endpoint.is_some()
         {
-            self.line(function, Some(&reset), cancel)?;
+            self.connection(function, Some(&reset), cancel)?;
         }
         Ok(Loaded { sources: Vec::new(), constants })
     }
 
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
-        let (line, mut outcomes) = (self.line(function, None, cancel)?, Vec::<Outcome>::new());
+        let (connection, mut outcomes) = (self.connection(function, None, cancel)?, Vec::<Outcome>::new());
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
-            outcomes.push(line.call(calls[outcomes.len()], cancel)?);
+            outcomes.push(connection.call(calls[outcomes.len()], cancel)?);
         }
         Ok(outcomes)
     }
@@ -62,7 +67,7 @@ impl Target for Services {
         let Some(Reset::Call(reset)) = self.functions[function].reset.clone() else {
             return Ok(Outcome::Value(Value::None));
         };
-        Ok(match self.line(function, Some(&reset), cancel)?.call(&[], cancel)? {
+        Ok(match self.connection(function, Some(&reset), cancel)?.call(&[], cancel)? {
             // A reset has no input that could be at fault.
             Outcome::Failed(it) if it.kind == FailureKind::Rejected => {
                 Outcome::failed(FailureKind::Raised, it.name, it.message)

@@ -1,0 +1,42 @@
+//! Sorts a spec's failed relations by cause. Running out of time only leaves the findings out.
+
+use std::time::Duration;
+
+use super::result::RelationReport;
+use crate::engine::{Session, Status};
+use crate::explain::{self, Cause, Violation};
+
+/// Fills in the wrong call of each violated report. The causes number the reports.
+pub fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) -> Vec<Cause> {
+    let with = |status: Status| reports.iter().enumerate().filter(move |(_, report)| report.status == status);
+    let erring: Vec<&str> = with(Status::Error).map(|(_, report)| report.name.as_str()).collect();
+    let violated = with(Status::Violated).filter_map(|(at, report)| {
+        let vars = report.counterexample.as_ref()?.vars.iter().map(|(_, value)| value.clone()).collect();
+        Some((at, Violation { relation: &report.name, vars, wrong_call: None }))
+    });
+    let (places, mut violations): (Vec<usize>, Vec<_>) = violated.unzip();
+    let mut causes = explain::blame(session, &mut violations, &erring, time).unwrap_or_default();
+    let wrong_calls: Vec<_> = violations.into_iter().map(|violation| violation.wrong_call).collect();
+    places.iter().zip(wrong_calls).for_each(|(&at, call)| reports[at].wrong_call = call);
+    causes.iter_mut().flat_map(|cause| &mut cause.violations).for_each(|at| *at = places[*at]);
+    causes
+}
+
+/// Fills in the wrong call, the cause and the lines of each failed report.
+#[cfg(feature = "cli")]
+pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) {
+    let causes = blame(session, reports, time);
+    for (number, cause) in causes.iter().enumerate() {
+        let lines =
+            explain::suspicious_lines(session, &cause.groups, time / causes.len() as u32).unwrap_or_default();
+        session.labs()[0].vary(None);
+        for &at in &cause.violations {
+            (reports[at].cause, reports[at].lines) = (Some(number), lines.clone());
+        }
+    }
+    // One exception at one place is one cause.
+    let mut errors = indexmap::IndexSet::new();
+    for report in reports.iter_mut().filter(|report| report.status == Status::Error) {
+        report.cause = Some(causes.len() + errors.insert_full(report.message.clone()).0);
+    }
+}

@@ -1,0 +1,293 @@
+//! One relation's check from start to end: saved failures, the search, the verdict, and its explanation.
+
+use std::time::{Duration, Instant};
+
+use super::assignment::Assignment;
+use super::conclude::without_failure;
+use super::expectation::expect;
+use super::pass_rate;
+use super::result::{Part, RelationReport};
+use super::store::{Store, save_failure};
+use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
+use crate::explain::{
+    PLOTTING_TIME, Plots, Scatter, describe, explaining_time, is_too_large_to_explain, scatter, zone,
+};
+use crate::groups::Draws;
+use crate::languages::LoadError;
+use crate::shrink::{Confirmed, SHRINKING_TIME, confirm, shrink_and_confirm};
+use crate::spec::{Relation, SpecError};
+use crate::target::Halt;
+
+/// What work on a failure may take when the time for its search is used up.
+pub const GRACE: Duration = Duration::from_secs(1);
+
+/// What a check does besides searching.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// Whether it works out when, and where, a relation fails.
+    pub explains: bool,
+    pub plots: Plots,
+    pub memory: Memory,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { explains: true, plots: Plots::None, memory: Memory::ReplayAndSave }
+    }
+}
+
+/// What is done with saved failures.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Memory {
+    Ignore,
+    Replay,
+    ReplayAndSave,
+}
+
+/// Checks relations one after another, on one session.
+pub struct Checker<'s, 'a> {
+    pub(super) session: &'s mut Session<'a>,
+    pub(super) settings: Settings,
+    pub(super) assignment: Assignment,
+    /// Whether the workers have served an earlier relation, which may have left them in another state.
+    is_used: bool,
+}
+
+impl<'s, 'a> Checker<'s, 'a> {
+    pub fn new(session: &'s mut Session<'a>, settings: Settings) -> Self {
+        Self { session, settings, assignment: Assignment::default(), is_used: false }
+    }
+
+    /// Runs only this shard's groups, and none past a violation that is in `earlier`. It saves no failure, since
+    /// the next shard would replay it.
+    pub fn for_shard<'r>(self, shard: Shard, earlier: impl Iterator<Item = &'r RelationReport>) -> Self {
+        let settings = Settings { memory: Memory::Replay, ..self.settings };
+        Self { settings, assignment: Assignment::new(shard, earlier), ..self }
+    }
+
+    /// Replays the saved failures, searches for a new one, and saves it.
+    pub fn check(
+        &mut self,
+        relation: &Relation,
+        budget: Budget,
+        progress: &Progress,
+    ) -> Result<RelationReport, SpecError> {
+        let start = Instant::now();
+        let mut report = RelationReport {
+            name: relation.name().into(),
+            holds: relation.text.holds.one_line(),
+            when: relation.text.when.as_ref().map(|when| when.one_line()),
+            line: self.session.spec.line_of_relation(&relation.text),
+            status: Status::Untested,
+            groups: 0,
+            discarded: 0,
+            rounding: 0,
+            pass_rate: None,
+            counterexample: None,
+            zone: None,
+            wrong_call: None,
+            scatter: None,
+            part: None,
+            // One failure of a noisy relation means nothing.
+            is_savable: relation.text.min_pass_rate.is_none() && !relation.text.is_expectation,
+            xfail: relation.text.xfail.clone(),
+            lines: Vec::new(),
+            cause: None,
+            message: None,
+            replayed: false,
+            warnings: Vec::new(),
+            time: Default::default(),
+        };
+        let blank = report.clone();
+        let mut ending = self.fill(&mut report, relation, budget, progress);
+        if std::mem::replace(&mut self.is_used, true) && report.status == Status::Flaky {
+            // An earlier relation's calls may have changed a module's state.
+            self.session.labs().iter_mut().for_each(|lab| lab.restart());
+            let mut again = blank;
+            let budget =
+                Budget { time: budget.time.map(|time| time.saturating_sub(start.elapsed())), ..budget };
+            ending = self.fill(&mut again, relation, budget, progress);
+            report = if again.status == Status::Untested { report } else { again };
+        }
+        if report.status == Status::Untested && report.message.is_none() {
+            let is_interrupted = self.session.cancel().is_interrupted();
+            report.message = Some(
+                if is_interrupted { "interrupted" } else { "time ran out first; raise `--time`" }.into(),
+            );
+        }
+        match ending {
+            Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => {
+                return Err(self.session.spec.error(vec![diagnostic]));
+            }
+            Ok(()) | Err(Halt::Cancelled) => {}
+        }
+        if self.settings.memory == Memory::ReplayAndSave {
+            report.warnings.extend(save_failure(&self.session.spec.path, &report).err());
+        }
+        Ok(RelationReport { time: start.elapsed(), ..report })
+    }
+
+    fn fill(
+        &mut self,
+        report: &mut RelationReport,
+        relation: &Relation,
+        budget: Budget,
+        progress: &Progress,
+    ) -> Result<(), Halt> {
+        if self.session.labs()[0].cancel.is_requested() {
+            return Ok(());
+        }
+        let start = Instant::now();
+        let judge =
+            self.session.judge(relation, Draws { patient: true, ..self.session.draws(relation.name()) });
+        if relation.text.is_expectation {
+            return expect(self.session, &judge, report);
+        }
+        let open =
+            || Store::open(self.session.spec, relation).map_err(|warning| report.warnings.push(warning)).ok();
+        let replays = self.settings.memory != Memory::Ignore;
+        let store = (replays && report.is_savable).then(open).flatten();
+        // A file that cannot be read is never overwritten.
+        report.is_savable &= store.is_some() || !replays;
+        let saved = self.session.first_finding(&judge, store.iter().flat_map(Store::groups).collect())?;
+        let (mut tally, shard) =
+            (Tally::default(), self.assignment.splitting(relation, &self.session.spec.functions));
+        if saved.as_ref().is_none_or(|finding| finding.flaw.is_error()) {
+            let groups = self.assignment.unsettled(relation, budget.groups);
+            tally = self.session.search(&judge, Budget { groups, ..budget }, shard, progress)?;
+        }
+        report.part = shard.map(|shard| Part::of(&tally, shard, budget.groups, &judge));
+        count(report, &judge, &tally);
+        if is_settled_by_pass_rate(report, &judge, &mut tally) {
+            return Ok(());
+        }
+        // With `--time` the relations share it, so a failure gets what its search has left over.
+        let is_shared = self.session.cancel().time_left() < Duration::MAX;
+        let time = budget
+            .time
+            .filter(|_| is_shared)
+            .map_or(SHRINKING_TIME, |time| time.saturating_sub(start.elapsed()).clamp(GRACE, SHRINKING_TIME));
+        if let Some(error) = tally.error.take().filter(|_| tally.failed_at >= Some(budget.groups)) {
+            let mut earlier = report.clone();
+            record(&mut earlier, &judge, shrink_and_confirm(self.session, &judge, error, time)?);
+            earlier.part.iter_mut().for_each(|part| part.failed_at = tally.error_at);
+            report.part.iter_mut().for_each(|part| part.earlier = Some(earlier.clone().into()));
+        }
+        let confirmed = match (tally.finding.take(), saved) {
+            (Some(found), saved) if saved.is_none() || !found.flaw.is_error() => {
+                shrink_and_confirm(self.session, &judge, found, time)?
+            }
+            (_, Some(saved)) => {
+                (report.replayed, report.groups) = (true, report.groups.max(1));
+                report.part.iter_mut().for_each(|part| part.failed_at = None);
+                confirm(&judge.plan, &mut self.session.labs()[0], saved)?
+            }
+            _ => return self.conclude_without_failure(report, &judge, &tally),
+        };
+        let finding = confirmed.finding.clone();
+        record(report, &judge, confirmed);
+        if finding.flaw.is_effect() {
+            report.counterexample = None;
+            return Ok(());
+        }
+        if let Some(message) = report.message.as_mut().filter(|_| tally.ending == Some(Ending::TooManyDeaths))
+        {
+            *message += &format!("; the search stopped after {} such errors", tally.errors);
+        }
+        self.explain(report, relation, &finding, budget)
+    }
+
+    fn conclude_without_failure(
+        &mut self,
+        report: &mut RelationReport,
+        judge: &Judge<'_>,
+        tally: &Tally,
+    ) -> Result<(), Halt> {
+        (report.status, report.message) = without_failure(&judge.plan, tally);
+        if let (Status::Holds, Some(reason)) = (report.status, &report.xfail) {
+            report.message =
+                Some(format!("it was expected to fail ({reason}); if that is mended, remove `xfail`"));
+        }
+        if self.settings.plots == Plots::All && report.status == Status::Holds {
+            report.scatter = self.plot(judge.plan.relation, None)?;
+        }
+        Ok(())
+    }
+
+    fn explain(
+        &mut self,
+        report: &mut RelationReport,
+        relation: &Relation,
+        finding: &Finding,
+        budget: Budget,
+    ) -> Result<(), Halt> {
+        if finding.flaw.fatal_kind().is_some() || is_too_large_to_explain(&finding.group.vars) {
+            return Ok(());
+        }
+        if self.settings.explains && report.status != Status::Flaky && !finding.group.vars.is_empty() {
+            let time = explaining_time(budget.time).min(self.session.cancel().time_left() / 2);
+            report.zone = unless_cancelled(
+                self.session.within(2 * time, |session| zone(session, relation, finding, time)),
+            )?;
+        }
+        if self.settings.plots != Plots::None {
+            report.scatter = self.plot(relation, Some(finding))?;
+        }
+        Ok(())
+    }
+
+    fn plot(&mut self, relation: &Relation, finding: Option<&Finding>) -> Result<Option<Scatter>, Halt> {
+        let time = PLOTTING_TIME.min(self.session.cancel().time_left() / 2);
+        unless_cancelled(self.session.within(2 * time, |session| scatter(session, relation, finding, time)))
+    }
+}
+
+fn unless_cancelled<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
+    if let Err(Halt::Cancelled) = result { Ok(None) } else { result.map(Some) }
+}
+
+fn count(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally) {
+    (report.groups, report.rounding, report.discarded) =
+        (tally.groups, tally.rounding, tally.discards.values().sum());
+    for function in judge.plan.relation.functions.iter().map(|&at| &judge.plan.functions[at]) {
+        if function.location.read_only_first_pages() && tally.finding.is_none() {
+            report.warnings.push(format!(
+                "`{}` saw only first pages: `pages` of `{}` never led to a second; check the names in it",
+                report.name, function.name
+            ));
+        }
+    }
+    let seeds = judge.plan.seeds.len();
+    if (1..seeds as u64).contains(&tally.attempts) && tally.finding.is_none() {
+        report.warnings.push(format!(
+            "`{}` ran only {} of its {seeds} seeds; raise `--groups` or `--time`",
+            report.name, tally.attempts
+        ));
+    }
+}
+
+/// Gives a noisy relation its verdict. If an error decides that instead, it becomes the tally's finding.
+fn is_settled_by_pass_rate(report: &mut RelationReport, judge: &Judge<'_>, tally: &mut Tally) -> bool {
+    let judged = tally.groups - tally.errors - tally.trivial;
+    let Some(least) = judge.plan.relation.text.min_pass_rate.filter(|_| judged > 0) else { return false };
+    let (status, rate, message) = pass_rate::verdict(judged - tally.violations, judged, least);
+    (report.status, report.pass_rate, report.message) = (status, Some(rate), Some(message));
+    if report.part.is_some() && status != Status::Violated && tally.violations > 0 {
+        let counterexample = tally.finding.clone().map(|it| describe(&judge.plan, Confirmed::as_seen(it)).0);
+        let earlier = RelationReport { status: Status::Violated, counterexample, ..report.clone() };
+        report.part.iter_mut().for_each(|part| part.earlier = Some(earlier.clone().into()));
+    }
+    if status == Status::Violated || tally.errors == 0 {
+        let violation = tally.finding.take().filter(|_| status == Status::Violated);
+        report.counterexample = violation.map(|it| describe(&judge.plan, Confirmed::as_seen(it)).0);
+        return true;
+    }
+    tally.finding = tally.error.take().or(tally.finding.take());
+    false
+}
+
+fn record(report: &mut RelationReport, judge: &Judge<'_>, confirmed: Confirmed) {
+    report.status = confirmed.status();
+    let (counterexample, message) = describe(&judge.plan, confirmed);
+    (report.counterexample, report.message) = (Some(counterexample), message);
+}

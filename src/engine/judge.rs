@@ -1,0 +1,81 @@
+//! From groups to verdicts.
+
+use super::verdict::{Flaw, Verdict};
+use crate::groups::{Evaluation, Group, Plan};
+use crate::rounding::{Experience, Opinion, SecondLook};
+use crate::target::{FailureKind, Halt, Lab};
+
+/// Judges one relation's groups. Threads share it, each with a lab of its own.
+pub struct Judge<'a> {
+    pub plan: Plan<'a>,
+    experience: Experience,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(plan: Plan<'a>) -> Self {
+        Self { plan, experience: Experience::default() }
+    }
+
+    /// Whether some groups may fail by design. They get no second look, since they need not repeat.
+    pub fn is_noisy(&self) -> bool {
+        self.plan.relation.text.min_pass_rate.is_some()
+    }
+
+    pub(super) fn second_look(
+        &self,
+        lab: &mut Lab,
+        groups: Vec<Group>,
+    ) -> Result<Vec<Option<Opinion>>, Halt> {
+        SecondLook { plan: &self.plan, experience: &self.experience }.opinions(lab, groups)
+    }
+
+    /// Verdicts in order, up to the first fatal call or the first flaw that is `enough`.
+    pub fn judge(
+        &self,
+        lab: &mut Lab,
+        groups: &mut [Group],
+        enough: impl Fn(&Flaw) -> bool,
+    ) -> Result<Vec<Verdict>, Halt> {
+        let evaluations = self.plan.evaluate(lab, groups)?;
+        let mut verdicts: Vec<Verdict> =
+            evaluations.iter().zip(&*groups).map(|(it, group)| first_look(it, group)).collect();
+        let is_doubtful = |&at: &usize| {
+            !self.is_noisy() && matches!(evaluations[at], Evaluation::False | Evaluation::Fault(_))
+        };
+        let doubtful: Vec<usize> = (0..verdicts.len()).filter(is_doubtful).collect();
+        // A second look costs many calls, and the first real failure ends the work: start small.
+        let (mut rest, mut size, mut settled) = (&doubtful[..], 1, 0);
+        loop {
+            let end = rest.first().copied().unwrap_or(verdicts.len());
+            if let Some(last) = (settled..end).find(|&at| verdicts[at].flaw().is_some_and(&enough)) {
+                verdicts.truncate(last + 1);
+                return Ok(verdicts);
+            }
+            let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|batch| !batch.is_empty()) else {
+                return Ok(verdicts);
+            };
+            let suspects = batch.iter().map(|&at| groups[at].clone()).collect();
+            for (&at, opinion) in batch.iter().zip(self.second_look(lab, suspects)?) {
+                if let Some(opinion) = opinion {
+                    verdicts[at] = opinion.into();
+                }
+            }
+            (settled, size) = (end, (size * 4).min(256));
+        }
+    }
+}
+
+fn first_look(evaluation: &Evaluation, group: &Group) -> Verdict {
+    match evaluation {
+        &Evaluation::True { trivial, empty } => Verdict::Pass { trivial, empty },
+        Evaluation::Discarded(reason) => Verdict::Discard(*reason),
+        Evaluation::False => Flaw::Violated.into(),
+        Evaluation::Fault(fault) => Flaw::Unevaluable(fault.span()).into(),
+        Evaluation::CallFailed(at) => {
+            let record = &group.calls.records[*at];
+            let failure = record.outcome.as_ref().and_then(|outcome| outcome.failure());
+            let (kind, name) = failure.map_or((FailureKind::Raised, ""), |it| (it.kind, &it.name));
+            Flaw::CallFailed { function: record.function, kind, name: name.into() }.into()
+        }
+    }
+}

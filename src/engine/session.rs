@@ -1,0 +1,181 @@
+//! A spec with its workers running: what every search, survey and explanation runs on.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use super::judge::Judge;
+use super::ledger::Tally;
+use super::search::{Budget, Progress, search};
+use super::shard::Shard;
+use super::verdict::{Finding, Verdict};
+use crate::domain::{Dice, Hints};
+use crate::groups::{Draws, Group, Plan};
+use crate::lang::Value;
+use crate::spec::{Relation, Spec, SpecError};
+use crate::target::{Cancel, Halt, Lab, Loaded};
+
+/// Larger source files are not searched for constants.
+const LARGEST_SOURCE: u64 = 1 << 20;
+
+pub struct Session<'a> {
+    pub spec: &'a Spec,
+    pub seed: u64,
+    pub(super) labs: Vec<Lab>,
+    loaded: BTreeMap<usize, Loaded>,
+    /// The constants in the source of each set of functions that a relation has called.
+    source_hints: BTreeMap<Vec<usize>, Hints>,
+    /// Seconds for one group, as last measured.
+    pub(super) pace: f64,
+}
+
+impl<'a> Session<'a> {
+    /// Loads `functions`, and reports all that do not load.
+    pub fn start(
+        spec: &'a Spec,
+        functions: impl IntoIterator<Item = usize>,
+        (seed, jobs): (u64, usize),
+        cancel: &Cancel,
+    ) -> Result<Self, SpecError> {
+        Self::with_lab(spec, functions, (seed, jobs), Lab::new(spec, cancel.clone()))
+    }
+
+    pub fn with_lab(
+        spec: &'a Spec,
+        functions: impl IntoIterator<Item = usize>,
+        (seed, jobs): (u64, usize),
+        lab: Lab,
+    ) -> Result<Self, SpecError> {
+        let mut labs = vec![lab];
+        let (mut loaded, mut diagnostics) = (BTreeMap::new(), Vec::<crate::spec::Diagnostic>::new());
+        for function in functions.into_iter().collect::<std::collections::BTreeSet<_>>() {
+            match labs[0].load(function) {
+                Ok(found) => drop(loaded.insert(function, found)),
+                Err(Halt::CannotLoad(crate::languages::LoadError { diagnostic: new, .. }))
+                    if diagnostics.iter().all(|old| old.message != new.message) =>
+                {
+                    diagnostics.push(new)
+                }
+                Err(_) => {}
+            }
+        }
+        while labs.len() < jobs {
+            labs.push(labs[0].twin());
+        }
+        if diagnostics.is_empty() {
+            Ok(Self { spec, seed, labs, loaded, source_hints: BTreeMap::new(), pace: 0.0 })
+        } else {
+            Err(spec.error(diagnostics))
+        }
+    }
+
+    /// The stream of this name, for this session's seed.
+    pub fn draws(&self, name: &str) -> Draws {
+        Draws { stream: Dice::stream(self.seed, name), plain: false, patient: false }
+    }
+
+    pub fn judge<'r>(&mut self, relation: &'r Relation, draws: Draws) -> Judge<'r>
+    where
+        'a: 'r,
+    {
+        Judge::new(Plan::new(relation, &self.spec.functions, self.hints(relation), draws))
+    }
+
+    /// The arguments of up to `count` different valid calls, from the stream of this name. No call is made.
+    pub fn sample_calls(&mut self, function: usize, stream: &str, count: usize) -> Vec<Vec<Value>> {
+        let Some(call) = Relation::of_call(function, &self.spec.functions) else { return Vec::new() };
+        let groups = self.judge(&call, self.draws(stream)).plan.sample(count);
+        groups.into_iter().map(|group| group.vars).collect()
+    }
+
+    /// With a `shard`, only its attempts are run.
+    pub fn search(
+        &mut self,
+        judge: &Judge<'_>,
+        budget: Budget,
+        shard: Option<Shard>,
+        progress: &Progress,
+    ) -> Result<Tally, Halt> {
+        let jobs = self.jobs_for(judge.plan.relation);
+        search(judge, &mut self.labs[..jobs], (budget, shard), progress)
+    }
+
+    /// How the first group with these values fails, if any does. A violation outranks an error.
+    pub fn first_finding(
+        &mut self,
+        judge: &Judge<'_>,
+        points: Vec<Vec<Value>>,
+    ) -> Result<Option<Finding>, Halt> {
+        let mut groups: Vec<Group> = points.into_iter().map(Group::new).collect();
+        let verdicts = judge.judge(&mut self.labs[0], &mut groups, |flaw| !flaw.is_error())?;
+        let finding =
+            |(verdict, group): (&Verdict, Group)| Some(Finding { flaw: verdict.flaw()?.clone(), group });
+        Ok(verdicts.iter().zip(groups).filter_map(finding).min_by_key(|finding| finding.flaw.is_error()))
+    }
+
+    /// Seconds for one group, as last measured.
+    pub fn pace(&self) -> f64 {
+        self.pace
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.labs[0].cancel
+    }
+
+    /// Runs `work`, whose calls are cancelled once `time` has passed.
+    pub fn within<T>(&mut self, time: Duration, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, inner) = (self.cancel().clone(), self.cancel().within(Some(time)));
+        self.labs.iter_mut().for_each(|lab| lab.cancel = inner.clone());
+        let result = work(self);
+        self.labs.iter_mut().for_each(|lab| lab.cancel = outer.clone());
+        result
+    }
+
+    /// From now on `cancel` stops the work, as does the use of this many more calls.
+    pub fn limit(&mut self, cancel: &Cancel, calls: u64) {
+        self.labs.iter_mut().for_each(|lab| lab.cancel = cancel.clone());
+        self.labs[0].calls_left.store(calls, Ordering::Relaxed);
+    }
+
+    pub fn is_loaded(&self, function: usize) -> bool {
+        self.loaded.contains_key(&function)
+    }
+
+    /// The files that a function's code is in, its own first.
+    pub fn sources(&self, function: usize) -> &[std::path::PathBuf] {
+        self.loaded.get(&function).map_or(&[], |loaded| &loaded.sources)
+    }
+
+    pub fn labs(&mut self) -> &mut [Lab] {
+        &mut self.labs
+    }
+
+    pub fn calls_left(&self) -> u64 {
+        self.labs[0].calls_left.load(Ordering::Relaxed)
+    }
+
+    /// State may live outside the worker, in a file or a database, so a stateful function gets one.
+    pub fn jobs_for(&self, relation: &Relation) -> usize {
+        let functions = relation.functions.iter().map(|&function| &self.spec.functions[function]);
+        functions.map(|it| if it.is_stateful() { 1 } else { it.workers }).fold(self.labs.len(), usize::min)
+    }
+
+    /// The constants that the relation, its functions and their source name.
+    pub fn hints(&mut self, relation: &Relation) -> Hints {
+        let from_source = self.source_hints.entry(relation.functions.clone()).or_insert_with(|| {
+            let loaded = || relation.functions.iter().filter_map(|function| self.loaded.get(function));
+            let sources: indexmap::IndexSet<_> = loaded().flat_map(|loaded| &loaded.sources).collect();
+            let mut hints = Hints::default();
+            for path in
+                sources.into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE))
+            {
+                hints.read_source(&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
+            }
+            loaded().flat_map(|loaded| &loaded.constants).for_each(|constant| hints.add(constant));
+            hints
+        });
+        let mut hints = self.spec.hints(relation);
+        hints.merge(from_source);
+        hints
+    }
+}

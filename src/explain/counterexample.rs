@@ -1,0 +1,141 @@
+//! A failing group as a reader is shown it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Finding, Flaw, Status};
+use crate::groups::{CallRecord, Evaluation, Group, Plan};
+use crate::lang::ast::{Binding, Callee, Stance};
+use crate::lang::{Expr, Kind, Sides, Value};
+use crate::shrink::Confirmed;
+use crate::spec::Reset;
+use crate::target::Outcome;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counterexample {
+    pub vars: Vec<(String, Value)>,
+    pub calls: Vec<CallReport>,
+    /// The sides of the failed comparison that are more than a call or a variable: text and value.
+    pub sides: Vec<(String, Value)>,
+    /// The shell commands that repeat its calls to services, any `reset` first.
+    pub commands: Vec<String>,
+    /// Both sides of the failed comparison: text and value.
+    pub compared: Option<[(String, Value); 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallReport {
+    pub function: String,
+    pub args: Vec<Value>,
+    pub result: Result<Value, String>,
+    /// The other answer, if the call gave another when it was repeated.
+    pub repeated: Option<Result<Value, String>>,
+}
+
+/// The counterexample, and a sentence on what went wrong if its calls do not show it.
+pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Option<String>) {
+    let (relation, functions) = (plan.relation, plan.functions);
+    let is_flaky = confirmed.status() == Status::Flaky;
+    let Confirmed { finding: Finding { flaw, mut group }, other_run, is_cut_short } = confirmed;
+    let trace = group.trace(relation, functions);
+    let answer = |record: &CallRecord| match record.outcome.as_ref()? {
+        Outcome::Value(value) => Some(Ok(value.clone())),
+        Outcome::Failed(failure) => Some(Err(failure.to_string())),
+    };
+    let calls = group.calls.records.iter().enumerate().filter_map(|(at, record)| {
+        let other = other_run.as_ref().and_then(|other| other.calls.records.get(at));
+        let result = answer(record)?;
+        let repeated =
+            other.filter(|other| other.args == record.args).and_then(answer).filter(|it| *it != result);
+        Some(CallReport {
+            function: functions[record.function].name.clone(),
+            args: record.args.clone(),
+            result,
+            repeated,
+        })
+    });
+    let is_decisive =
+        |sides: &&Sides| sides.stance != Stance::Neutral && sides.held != (sides.stance == Stance::Claim);
+    let failed = trace
+        .comparisons
+        .iter()
+        .rfind(is_decisive)
+        .filter(|_| matches!(trace.evaluation, Some(Evaluation::False)));
+    let message = match (&trace.evaluation, &flaw) {
+        _ if is_flaky => Some(
+            "the failure did not repeat: the code is random, or depends on earlier calls (`stateful`)".into(),
+        ),
+        (Some(Evaluation::Fault(fault)), _) => {
+            Some(format!("the relation cannot be evaluated: {}", fault.message()))
+        }
+        (Some(Evaluation::CallFailed(at)), _) => {
+            let record = &group.calls.records[*at];
+            let verb = if flaw.is_effect() { "was" } else { "failed:" };
+            answer(record)
+                .and_then(Result::err)
+                .map(|cause| format!("`{}` {verb} {cause}", functions[record.function].name))
+        }
+        (_, Flaw::Inexact) => Some(
+            "rounding alone explains the difference, and `==` is exact: write `~=` to allow for it".into(),
+        ),
+        _ if failed.is_some_and(|it| it.values.iter().any(Value::has_nan))
+            && !relation.text.tolerance.allow_nan =>
+        {
+            Some("a NaN fails every comparison; `allow_nan = true` lets it equal another NaN".into())
+        }
+        _ => None,
+    };
+    let haste =
+        is_cut_short.then(|| "time ran out while shrinking, so a smaller input may fail too".to_string());
+    let message = message.into_iter().chain(haste).reduce(|first, second| format!("{first}; {second}"));
+    let names = relation.variables.iter().map(|variable| variable.name.clone());
+    let sides = failed.map(|sides| telling_sides(plan, sides)).unwrap_or_default();
+    (
+        Counterexample {
+            vars: names.zip(group.vars.clone()).collect(),
+            calls: calls.collect(),
+            sides,
+            commands: commands(plan, &group),
+            compared: failed.map(|sides| spelt(plan, sides)),
+        },
+        message,
+    )
+}
+
+/// Any group, as a counterexample would be shown.
+pub fn show(plan: &Plan<'_>, group: Group) -> Counterexample {
+    describe(plan, Confirmed::as_seen(Finding { flaw: Flaw::Violated, group })).0
+}
+
+fn spelt(plan: &Plan<'_>, sides: &Sides) -> [(String, Value); 2] {
+    let text = |at: usize| plan.relation.text.holds.content.get(sides.spans[at].start..sides.spans[at].end);
+    [0, 1].map(|at| (text(at).unwrap_or_default().into(), sides.values[at].clone()))
+}
+
+fn commands(plan: &Plan<'_>, group: &Group) -> Vec<String> {
+    let functions = plan.functions;
+    let resets = plan.relation.functions.iter().filter_map(|&function| match &functions[function].reset {
+        Some(Reset::Call(reset)) => reset.command_for(&[]),
+        _ => None,
+    });
+    let made = group.calls.records.iter().filter(|record| record.outcome.is_some());
+    let calls = made.filter_map(|record| functions[record.function].location.command_for(&record.args));
+    resets.collect::<indexmap::IndexSet<_>>().into_iter().chain(calls).collect()
+}
+
+/// The sides whose values the variables and the calls do not already show.
+fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
+    let is_shown = |expr: &Expr| match &expr.kind {
+        Kind::Call(call) => matches!(call.callee, Callee::Function(_)),
+        kind => {
+            matches!(kind, Kind::Name(_, Binding::Variable(_)))
+                || expr.is_constant() && !matches!(kind, Kind::Name(..))
+        }
+    };
+    let mut telling = Vec::new();
+    plan.relation.holds.walk(&mut |expr| {
+        if let Some(at) = sides.spans.iter().position(|span| *span == expr.span).filter(|_| !is_shown(expr)) {
+            telling.push((expr.to_string(), sides.values[at].clone()));
+        }
+    });
+    telling
+}

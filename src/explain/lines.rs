@@ -1,0 +1,97 @@
+//! Where in the code a relation fails: lines ranked by which failing and passing groups run them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::{Duration, Instant};
+
+use super::SuspiciousLine;
+use super::call_graph::Call;
+use crate::engine::Session;
+use crate::source::{Site, SiteKind, Source, Tracer};
+use crate::target::Halt;
+
+/// Groups traced on each side.
+const TRACED: usize = 150;
+const MOST_LINES: usize = 5;
+/// A test is run by all that its branches are, and is less often the fault than they are.
+const BRANCH_DISCOUNT: f64 = 0.6;
+
+/// `groups` are those of one cause: whether each failed, and its calls.
+pub fn suspicious_lines(
+    session: &mut Session<'_>,
+    groups: &[(bool, Vec<Call>)],
+    time: Duration,
+) -> Result<Vec<SuspiciousLine>, Halt> {
+    let spec = session.spec;
+    let functions: BTreeSet<usize> = groups.iter().flat_map(|group| &group.1).map(|call| call.0).collect();
+    let Some(source) =
+        functions.iter().find_map(|&function| Source::read(session.sources(function).first()?).ok())
+    else {
+        return Ok(Vec::new());
+    };
+    let lab = &mut session.labs()[0];
+    let mut tracer = Tracer::start(&source, lab, spec, functions)?;
+    let side = |failed: bool| {
+        let all: Vec<&Vec<Call>> =
+            groups.iter().filter(|group| group.0 == failed).map(|group| &group.1).collect();
+        all.iter().copied().step_by(all.len() / TRACED + 1).collect::<Vec<_>>()
+    };
+    let (sides, deadline) = ([side(true), side(false)], Instant::now() + time);
+    let (mut known, mut spectra) = (HashMap::<&Call, Vec<usize>>::new(), [Vec::new(), Vec::new()]);
+    for turn in (0..2 * TRACED).take_while(|&turn| turn < 2 || Instant::now() < deadline) {
+        let Some(calls) = sides[turn % 2].get(turn / 2) else { continue };
+        let mut sites = BTreeSet::new();
+        for call in *calls {
+            if !known.contains_key(call) {
+                known.insert(call, tracer.trace(lab, call.0, &call.1)?);
+            }
+            sites.extend(&known[call]);
+        }
+        spectra[turn % 2].push(sites);
+    }
+    Ok(rank(&tracer.sites, &spectra))
+}
+
+/// By the share of a site's groups that fail, times the root of the share of failing groups that run it.
+/// Sites that always run together form a block, which the evidence cannot split.
+fn rank(sites: &[Site], [failing, passing]: &[Vec<BTreeSet<usize>>; 2]) -> Vec<SuspiciousLine> {
+    let mut blocks = indexmap::IndexMap::<Vec<bool>, Vec<&Site>>::new();
+    for (at, site) in sites.iter().enumerate() {
+        blocks
+            .entry(failing.iter().chain(passing).map(|run| run.contains(&at)).collect())
+            .or_default()
+            .push(site);
+    }
+    let mut scored: Vec<(f64, f64, Vec<&Site>)> = Vec::new();
+    for (runs, mut block) in blocks {
+        let count = |runs: &[bool]| runs.iter().filter(|ran| **ran).count() as f64;
+        let (failed, all) = (count(&runs[..failing.len()]), count(&runs));
+        // A missing `else` that leads straight on to other code is just the way to that code.
+        let is_path_alone = block.iter().all(|site| site.kind == SiteKind::Missing);
+        block.retain(|site| is_path_alone || site.kind != SiteKind::Missing);
+        block.sort_by_key(|site| (site.kind == SiteKind::Branch, std::cmp::Reverse(site.line)));
+        let discount = if block[0].kind == SiteKind::Branch { BRANCH_DISCOUNT } else { 1.0 };
+        let (recall, precision) = (failed / failing.len() as f64, failed / all);
+        // What every group runs tells nothing.
+        if failed > 0.0 && all < runs.len() as f64 {
+            scored.push((discount * recall.sqrt() * precision, recall, block));
+        }
+    }
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    // A block that accounts for all failures is shown whole. Otherwise the fault is likely upstream of several.
+    let shown = scored.iter().enumerate().flat_map(|(place, (score, recall, block))| {
+        block
+            .iter()
+            .take(if place == 0 && *recall > 0.95 { MOST_LINES } else { 1 })
+            .map(move |site| (score, site))
+    });
+    let mut seen = BTreeSet::new();
+    let lines =
+        shown.filter(|(_, site)| seen.insert((&site.file, site.line))).map(|(score, site)| SuspiciousLine {
+            file: site.file.clone(),
+            line: site.line,
+            text: site.text.clone(),
+            score: (score * 1e3).round() / 1e3,
+            is_missing_path: site.kind == SiteKind::Missing,
+        });
+    lines.take(MOST_LINES).collect()
+}

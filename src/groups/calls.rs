@@ -1,0 +1,166 @@
+//! The calls of one group, and the host that validates and records them.
+
+use std::collections::HashMap;
+use std::hash::BuildHasher;
+
+use crate::lang::ast::Site;
+use crate::lang::resolve::wrong_count;
+use crate::lang::{Fault, Host, Stop, Value};
+use crate::spec::{Function, Relation};
+use crate::target::{FailureKind, Outcome};
+
+/// Up to this many calls are searched one by one; more get an index.
+const FEW_CALLS: usize = 16;
+
+#[derive(Clone, Debug, Default)]
+pub struct Calls {
+    pub records: Vec<CallRecord>,
+    /// Hashes of the records past `FEW_CALLS`.
+    index: HashMap<u64, Vec<usize>, fnv::FnvBuildHasher>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CallRecord {
+    pub function: usize,
+    pub args: Vec<Value>,
+    /// `None` while the call waits to be made.
+    pub outcome: Option<Outcome>,
+    /// The first compared site that asked for it, and whether another did too.
+    pub(super) site: Option<usize>,
+    pub(super) shared: bool,
+}
+
+/// Why a group is not a valid test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    /// The variable's domain has no member for the earlier variables.
+    EmptyDomain(u32),
+    Guard,
+    /// A function, and the number of its constraint.
+    Constraint(u32, u32),
+    Rejected(u32),
+}
+
+impl CallRecord {
+    /// Whether it is the first call that the relation writes out: in `f(2 * x) == f(x)`, the follow-up.
+    pub fn is_lead(&self) -> bool {
+        self.site == Some(0)
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        self.outcome.as_ref()?.value()
+    }
+}
+
+impl Calls {
+    fn hash(function: usize, args: &[Value]) -> u64 {
+        fnv::FnvBuildHasher::default().hash_one((function, args))
+    }
+
+    #[inline]
+    pub fn find(&self, function: usize, args: &[Value]) -> Option<usize> {
+        let is_it =
+            |&at: &usize| self.records.get(at).is_some_and(|it| it.function == function && it.args == args);
+        let first = (0..self.records.len().min(FEW_CALLS)).find(is_it);
+        if first.is_some() || self.records.len() <= FEW_CALLS {
+            return first;
+        }
+        self.index.get(&Self::hash(function, args))?.iter().copied().find(is_it)
+    }
+
+    pub fn clear(&mut self) {
+        self.records.clear();
+        self.index.clear();
+    }
+
+    /// Whether the last evaluation recorded a call that has not been made.
+    #[inline]
+    pub fn are_awaited(&self) -> bool {
+        self.records.iter().rev().any(|record| record.outcome.is_none())
+    }
+
+    #[inline]
+    pub fn add(&mut self, function: usize, args: Vec<Value>) -> usize {
+        if self.records.len() >= FEW_CALLS {
+            self.index.entry(Self::hash(function, &args)).or_default().push(self.records.len());
+        }
+        self.records.push(CallRecord { function, args, outcome: None, site: None, shared: false });
+        self.records.len() - 1
+    }
+}
+
+/// Answers a relation's calls from a group's records, and validates and records those that are new.
+pub struct Recorder<'a> {
+    pub functions: &'a [Function],
+    pub calls: &'a mut Calls,
+    /// With a stateful function no calls are merged: they are known by their order.
+    pub next_in_order: Option<usize>,
+    /// The latest invalid call, and why.
+    pub refused: Option<(Reason, Vec<Value>)>,
+}
+
+impl<'a> Recorder<'a> {
+    #[inline]
+    pub fn new(functions: &'a [Function], relation: &Relation, calls: &'a mut Calls) -> Self {
+        let is_stateful = relation.functions.iter().any(|&function| functions[function].is_stateful());
+        Self { functions, calls, next_in_order: is_stateful.then_some(0), refused: None }
+    }
+
+    /// The position of the call's record.
+    #[inline]
+    pub fn locate(&mut self, function: usize, mut args: Vec<Value>) -> Result<usize, Stop> {
+        let known = match &mut self.next_in_order {
+            Some(next) => {
+                Some(std::mem::replace(next, *next + 1)).filter(|&at| at < self.calls.records.len())
+            }
+            None => self.calls.find(function, &args),
+        };
+        if let Some(at) = known {
+            return Ok(at);
+        }
+        let declared = &self.functions[function];
+        if let Some(params) = declared.params.as_ref().filter(|params| params.len() != args.len()) {
+            return Err(Stop::Fault(Fault::new(wrong_count(
+                &declared.name,
+                &params.len().to_string(),
+                args.len(),
+            ))));
+        }
+        if let Err(constraint) = declared.validate(&mut args) {
+            self.refused = Some((Reason::Constraint(function as u32, constraint as u32), args));
+            return Err(Stop::Discard);
+        }
+        // Validation may have converted `2.0` to `2`, which makes it a known call after all.
+        let known = self.next_in_order.map_or_else(|| self.calls.find(function, &args), |_| None);
+        Ok(known.unwrap_or_else(|| self.calls.add(function, args)))
+    }
+
+    #[inline]
+    pub fn result(&mut self, at: usize) -> Result<Value, Stop> {
+        let record = &self.calls.records[at];
+        match &record.outcome {
+            None => Err(Stop::Pending),
+            Some(Outcome::Value(value)) => Ok(value.clone()),
+            Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Rejected => {
+                self.refused = Some((Reason::Rejected(record.function as u32), Vec::new()));
+                Err(Stop::Discard)
+            }
+            Some(Outcome::Failed(_)) => Err(Stop::CallFailed(at)),
+        }
+    }
+}
+
+impl Host for Recorder<'_> {
+    fn call(&mut self, site: &Site, args: Vec<Value>) -> Result<Value, Stop> {
+        let at = self.locate(site.function, args)?;
+        if let Some(site) = site.compared {
+            let record = &mut self.calls.records[at];
+            record.shared |= *record.site.get_or_insert(site) != site;
+        }
+        self.result(at)
+    }
+
+    fn is_sequential(&self) -> bool {
+        self.next_in_order.is_some()
+    }
+}

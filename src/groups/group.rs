@@ -1,0 +1,140 @@
+//! A group: one evaluation of a relation, with the calls that it has led to so far.
+
+use super::calls::{CallRecord, Calls, Reason, Recorder};
+use crate::lang::{Evaluator, Fault, Sides, Stop, Support, Value};
+use crate::spec::{Function, Relation};
+
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub vars: Vec<Value>,
+    pub calls: Calls,
+}
+
+/// What a plain evaluation came to.
+#[derive(Clone, Debug)]
+pub enum Evaluation {
+    /// `trivial`: it made no call, or only compared a call with the very same call.
+    /// `empty`: it would also hold for code that returns nothing.
+    True {
+        trivial: bool,
+        empty: bool,
+    },
+    False,
+    Discarded(Reason),
+    /// The position of the call among the group's records.
+    CallFailed(usize),
+    Fault(Fault),
+}
+
+/// Evaluates the `let`s, the guard and the relation, in that order. `None` if the guard is false.
+#[inline]
+pub fn run_relation(relation: &Relation, evaluator: &mut Evaluator<'_>) -> Result<Option<bool>, Stop> {
+    evaluator.tolerance = relation.text.tolerance;
+    let mut later = &relation.lets[..];
+    if let Some((guard, needed)) = &relation.when {
+        let earlier;
+        (earlier, later) = later.split_at(*needed);
+        earlier.iter().try_for_each(|expr| evaluator.bind(expr))?;
+        if !evaluator.test(guard)? {
+            return Ok(None);
+        }
+    }
+    later.iter().try_for_each(|expr| evaluator.bind(expr))?;
+    evaluator.conclude(&relation.holds).map(Some)
+}
+
+/// A plain evaluation with what it compared, for explaining and for the second look.
+pub struct Trace {
+    pub evaluation: Option<Evaluation>,
+    pub comparisons: Vec<Sides>,
+    /// The arguments of the call that discarded the group.
+    pub refused: Vec<Value>,
+}
+
+impl Group {
+    pub fn new(vars: Vec<Value>) -> Self {
+        Self { vars, calls: Calls::default() }
+    }
+
+    /// `None` while the group waits for calls.
+    #[inline]
+    pub fn evaluate(&mut self, relation: &Relation, functions: &[Function]) -> Option<Evaluation> {
+        let mut recorder = Recorder::new(functions, relation, &mut self.calls);
+        let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
+        let result =
+            run_relation(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
+        let reason = recorder.refused.map(|(reason, _)| reason);
+        self.evaluation(result, reason, (relation, functions))
+    }
+
+    /// Evaluates a new group up to its first calls. Gives the reason if it is discarded before any.
+    #[inline]
+    pub fn screen(&mut self, relation: &Relation, functions: &[Function]) -> Option<Reason> {
+        match self.evaluate(relation, functions) {
+            Some(Evaluation::Discarded(reason)) => Some(reason),
+            _ => None,
+        }
+    }
+
+    pub fn trace(&mut self, relation: &Relation, functions: &[Function]) -> Trace {
+        let mut recorder = Recorder::new(functions, relation, &mut self.calls);
+        let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
+        evaluator.comparisons = Some(Vec::new());
+        let result =
+            run_relation(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
+        let comparisons = evaluator.comparisons.take().unwrap_or_default();
+        let (reason, refused) = recorder.refused.unzip();
+        Trace {
+            evaluation: self.evaluation(result, reason, (relation, functions)),
+            comparisons,
+            refused: refused.unwrap_or_default(),
+        }
+    }
+
+    #[inline]
+    fn evaluation(
+        &self,
+        result: Result<Option<(bool, Support)>, Stop>,
+        reason: Option<Reason>,
+        (relation, functions): (&Relation, &[Function]),
+    ) -> Option<Evaluation> {
+        Some(match result {
+            Err(Stop::Pending) => return None,
+            Ok(Some((true, support))) => Evaluation::True {
+                trivial: self.is_trivial(relation) || self.found_nothing(functions),
+                empty: support == Support::Empty || (support == Support::Relative && self.got_nothing()),
+            },
+            Ok(Some((false, _))) => Evaluation::False,
+            Ok(None) => Evaluation::Discarded(Reason::Guard),
+            Err(Stop::Discard) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
+            Err(Stop::CallFailed(at)) => Evaluation::CallFailed(at),
+            Err(Stop::Fault(fault)) => Evaluation::Fault(fault),
+        })
+    }
+
+    pub fn compares_a_call_with_itself(&self) -> bool {
+        self.calls.records.iter().all(|record| record.shared)
+    }
+
+    /// Whether it has several calls, and each returned `None` or something empty.
+    fn got_nothing(&self) -> bool {
+        self.calls.records.len() > 1
+            && self.calls.records.iter().all(|it| it.value().is_some_and(Value::is_nothing))
+    }
+
+    /// Whether it compared only a service's empty lists, among which every relation of lists holds.
+    fn found_nothing(&self, functions: &[Function]) -> bool {
+        let is_empty = |it: &CallRecord| {
+            it.value().is_some_and(|reply| functions[it.function].location.found_nothing(reply))
+        };
+        self.calls.records.len() > 1 && self.calls.records.iter().all(is_empty)
+    }
+
+    fn is_trivial(&self, relation: &Relation) -> bool {
+        let records = &self.calls.records;
+        // A call that only a `let` makes may be a mere transform of the input.
+        let stands_alone =
+            |it: &CallRecord| !it.shared && it.site.is_some_and(|site| site >= relation.let_sites);
+        records.is_empty() || (records.iter().any(|it| it.shared) && !records.iter().any(stands_alone))
+    }
+}

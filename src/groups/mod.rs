@@ -1,0 +1,14 @@
+//! Groups: draws their values, records their calls and evaluates them in batches. It gives no verdict.
+
+mod allowance;
+mod calls;
+mod evaluate;
+mod group;
+mod plan;
+mod repair;
+pub mod stages;
+
+pub use allowance::Allowance;
+pub use calls::{CallRecord, Reason, Recorder};
+pub use group::{Evaluation, Group, run_relation};
+pub use plan::{Draws, Plan};

@@ -1,0 +1,178 @@
+//! The plan: all that decides which values an attempt draws. It is frozen before the first call,
+//! so attempt `k` depends on the seed and `k` alone, and never on jobs, batch size or timing.
+
+use std::collections::HashSet;
+
+use super::calls::Reason;
+use super::group::Group;
+use super::repair::repair;
+use crate::domain::{Dice, Domain, Drawer, Hints, Template};
+use crate::lang::Value;
+use crate::spec::{Function, Relation};
+
+const PILOT_ATTEMPTS: u64 = 2000;
+/// A pilot ends early once it has drawn this many items, so that huge domains still start quickly.
+const PILOT_ITEMS: usize = 400_000;
+
+/// A sample ends early past this many items, so that one of huge values fits in memory.
+const SAMPLE_ITEMS: usize = 2_000_000;
+
+/// Which stream of attempts a plan draws.
+#[derive(Clone, Copy)]
+pub struct Draws {
+    pub stream: u64,
+    /// Ordinary values only, to learn what is typical.
+    pub plain: bool,
+    /// Try hard to meet constraints that no draw has met. A guessed relation is not worth it.
+    pub patient: bool,
+}
+
+#[derive(Clone)]
+pub struct Plan<'a> {
+    pub relation: &'a Relation,
+    pub functions: &'a [Function],
+    pub hints: Hints,
+    draws: Draws,
+    /// For each variable, the part of its domain where the pilot found valid groups.
+    narrowed: Vec<Option<Domain>>,
+    /// The user's own inputs: for each, the value of each variable that it has one for.
+    pub seeds: Vec<Vec<Option<Value>>>,
+    /// Whether invalid attempts are moved toward their constraints.
+    repairs: bool,
+    /// The share of attempts that need calls.
+    pub acceptance: f64,
+}
+
+struct Pilot {
+    attempts: usize,
+    valid: Vec<Vec<Value>>,
+}
+
+impl Pilot {
+    fn acceptance(&self) -> f64 {
+        self.valid.len() as f64 / self.attempts as f64
+    }
+
+    /// Whether valid groups are rare, or are the same few special values again and again.
+    fn is_starved(&self) -> bool {
+        self.acceptance() < 0.5 && self.valid.iter().collect::<HashSet<_>>().len() * 20 < self.attempts
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, draws: Draws) -> Self {
+        let narrowed = vec![None; relation.variables.len()];
+        let seeds = if draws.plain { Vec::new() } else { seeds(relation, functions) };
+        let mut plan =
+            Self { relation, functions, hints, draws, narrowed, seeds, repairs: false, acceptance: 1.0 };
+        let mut pilot = plan.pilot(200);
+        if pilot.acceptance() < 0.6 {
+            pilot = plan.pilot(PILOT_ATTEMPTS);
+            if pilot.is_starved() && (draws.patient || !pilot.valid.is_empty()) {
+                plan.repairs = true;
+                pilot = plan.pilot(PILOT_ATTEMPTS);
+            }
+            if pilot.valid.len() >= 20 {
+                for (at, variable) in relation.variables.iter().enumerate() {
+                    let seen: Vec<&Value> = pilot.valid.iter().map(|vars| &vars[at]).collect();
+                    plan.narrowed[at] = variable.domain.fixed().map(|domain| domain.narrowed(&seen));
+                }
+                pilot = plan.pilot(200);
+            }
+        }
+        plan.acceptance = pilot.acceptance().max(0.001);
+        plan
+    }
+
+    /// Tries attempts from the far end of the stream, as far as they go without a call.
+    fn pilot(&self, attempts: u64) -> Pilot {
+        let (mut pilot, mut items) = (Pilot { attempts: 0, valid: Vec::new() }, 0);
+        let mut drawer = Drawer::new(&self.hints);
+        for attempt in 0..attempts {
+            let mut group = Group::default();
+            let is_drawn = self.draw(u64::MAX - attempt, &mut drawer, &mut group.vars).is_ok();
+            items += group.vars.iter().map(Value::weight).sum::<usize>();
+            pilot.attempts += 1;
+            if is_drawn && group.screen(self.relation, self.functions).is_none() {
+                pilot.valid.push(group.vars);
+            }
+            if items > PILOT_ITEMS {
+                break;
+            }
+        }
+        pilot
+    }
+
+    /// Fills `vars` with the values of one attempt.
+    #[inline]
+    pub fn draw(&self, attempt: u64, drawer: &mut Drawer<'_>, vars: &mut Vec<Value>) -> Result<(), Reason> {
+        drawer.begin(Dice::new(self.draws.stream, attempt));
+        if self.draws.plain {
+            drawer.keep_plain();
+        }
+        // Some attempts ignore the narrowing, which a small pilot may have got wrong.
+        let is_wide = drawer.dice.percent(6);
+        vars.clear();
+        vars.reserve_exact(self.narrowed.len());
+        // The seeds come first, as they are. A fifth of the later attempts are variations on one.
+        let own = usize::try_from(attempt).ok().and_then(|attempt| self.seeds.get(attempt));
+        let varied = if self.seeds.is_empty() || !drawer.dice.percent(20) {
+            None
+        } else {
+            drawer.dice.pick(&self.seeds)
+        };
+        for (variable, narrowed) in self.relation.variables.iter().zip(&self.narrowed) {
+            let given = own.or(varied).and_then(|seed| seed[vars.len()].clone());
+            let value = match (narrowed, &variable.domain) {
+                (_, domain) if given.is_some() => {
+                    domain.build(vars).ok().zip(given).and_then(|(domain, mut value)| match own {
+                        Some(_) => domain.admit(&mut value).then_some(value),
+                        None => drawer.vary(&domain, value),
+                    })
+                }
+                (Some(domain), _) if !is_wide => drawer.draw(domain),
+                (_, Template::Fixed(domain)) => drawer.draw(domain),
+                (_, dependent) => dependent.build(vars).ok().and_then(|domain| drawer.draw(&domain)),
+            };
+            vars.push(value.ok_or(Reason::EmptyDomain(vars.len() as u32))?);
+        }
+        if self.repairs && own.is_none() {
+            repair(self.relation, self.functions, vars, &mut drawer.dice);
+        }
+        Ok(())
+    }
+
+    /// The first `count` different groups of the stream that need calls, or as many as are soon found.
+    pub fn sample(&self, count: usize) -> Vec<Group> {
+        let (mut drawer, mut seen) = (Drawer::new(&self.hints), HashSet::new());
+        let attempts = (count as f64 * 3.0 / self.acceptance).min(count as f64 * 40.0).max(200.0) as u64;
+        let drawn = (0..attempts).filter_map(|attempt| {
+            let mut group = Group::default();
+            self.draw(attempt, &mut drawer, &mut group.vars).ok()?;
+            let needs_calls = group.evaluate(self.relation, self.functions).is_none();
+            (needs_calls && seen.insert(group.vars.clone())).then_some(group)
+        });
+        let mut items = 0;
+        let has_room = |group: &Group| {
+            let before = items;
+            items += group.vars.iter().map(Value::weight).sum::<usize>();
+            before <= SAMPLE_ITEMS
+        };
+        drawn.take_while(has_room).take(count).collect()
+    }
+}
+
+fn seeds(relation: &Relation, functions: &[Function]) -> Vec<Vec<Option<Value>>> {
+    let mut seeds = Vec::new();
+    for function in relation.functions.iter().map(|&function| &functions[function]) {
+        let place = |variable: &crate::spec::Variable| {
+            function.params().iter().position(|param| param.name == variable.name)
+        };
+        let places: Vec<Option<usize>> = relation.variables.iter().map(place).collect();
+        let rows = function.seeds.rows.iter().filter(|_| places.iter().any(Option::is_some));
+        seeds.extend(
+            rows.map(|seed| places.iter().map(|place| place.map(|at| seed.args[at].clone())).collect()),
+        );
+    }
+    seeds
+}

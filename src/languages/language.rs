@@ -1,0 +1,185 @@
+//! All that mumt needs to know of a language. Each has one module that fills this in.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use super::load_error::LoadError;
+use super::signature::Signatures;
+use crate::spec::{Function, Location, Runtime};
+
+pub struct Language {
+    pub runtime: Runtime,
+    /// Of its source files.
+    pub extensions: &'static [&'static str],
+    /// Whether a file that is not source, by this name, is its kind of library.
+    pub is_library: fn(&str) -> bool,
+    pub launch: Launch,
+    pub syntax: Syntax,
+    /// The file of `mumt expr`'s operations, and its text.
+    pub math: (&'static str, &'static str),
+    /// Where an operation is, if it is not in that file.
+    pub math_location: fn(&str) -> Option<String>,
+    /// Whether a call can leave one optional parameter out and give a later one.
+    pub has_keywords: bool,
+    /// The error by which its code usually says that an input is not valid.
+    pub usual_refusal: &'static str,
+}
+
+/// How a worker is built, started and spoken to.
+pub struct Launch {
+    /// What to do if its program is missing.
+    pub advice: &'static str,
+    /// For a language that is compiled: gives the paths that `command` needs.
+    pub build: Option<Build>,
+    pub command: fn(&Start<'_>) -> Command,
+    pub encoding: Encoding,
+    /// The code that teaches a worker what few runs need. A zero stands between two files.
+    pub code: fn(Extension) -> &'static str,
+    /// Whether a worker that runs the first variant can go on to the second. `None` is the code as it is.
+    pub can_switch: fn(Option<&Variant>, &Variant) -> bool,
+    pub imports: Imports,
+    /// For a worker that finds a method by them: the class's full name, and the kinds of the function's parameters.
+    pub class: fn(&Path, &Location) -> Option<String>,
+    pub kinds: fn(&Function) -> Vec<String>,
+    /// For a language whose signatures are read with no worker.
+    pub signatures: Option<ReadSignatures>,
+}
+
+pub type Build = fn(&Path, &[Entry<'_>], Option<&Variant>) -> Result<Vec<PathBuf>, LoadError>;
+pub type ReadSignatures = fn(&Path, &Location) -> Result<Signatures, LoadError>;
+
+/// One function that a process runs.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub id: usize,
+    pub location: &'a Location,
+    /// `None` for a reset.
+    pub function: Option<&'a Function>,
+}
+
+pub struct Start<'a> {
+    pub folder: &'a Path,
+    pub function: &'a Function,
+    pub built: &'a [PathBuf],
+    pub variant: Option<&'a Variant>,
+    /// As an earlier worker reported it. This skips a version manager's slow shim.
+    pub interpreter: Option<&'a Path>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    /// Frames of JSON, and of binary columns for numbers.
+    Json,
+    /// Frames of tagged bytes.
+    Packed,
+    /// As `Packed`, with each argument a number, a string or a flat array.
+    Flat,
+    /// Lines of JSON on stdin and stdout, which any language can do.
+    Lines,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extension {
+    Confinement,
+    Conversion,
+    Signatures,
+    Variants,
+}
+
+/// Which code may share a process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Imports {
+    /// Modules are known by their paths, so any may.
+    ByPath,
+    /// Modules are known by names, which start from a folder. With `prefers_one`, since a process is slow to start,
+    /// folders share one unless they have a name in common.
+    ByName { package_marker: Option<&'static str>, prefers_one: bool },
+    /// Each file is a program of its own.
+    ByFile,
+}
+
+/// What tracing and mutation need to read and to write the language.
+pub struct Syntax {
+    #[cfg(feature = "cli")]
+    pub grammar: fn(&Path) -> tree_sitter::Language,
+    /// False, and true.
+    pub truths: [&'static str; 2],
+    pub not: &'static str,
+    pub empty_statement: &'static str,
+    /// A statement that always fails.
+    pub failure: &'static str,
+    pub shifts: &'static [&'static str],
+    /// Whether it has `++` and `--`.
+    pub has_increments: bool,
+    /// Whether `in` has an opposite, `not in`.
+    pub has_not_in: bool,
+    /// Whether each variable is declared with its type.
+    pub is_typed: bool,
+    /// How the names of the methods start that a class's name alone may call.
+    pub implicit_methods: Option<&'static str>,
+    /// What is called before each statement to trace it. `None` if the worker reports lines by itself.
+    pub marker: Option<Hook>,
+    /// The variable that says which mutant is on, if they are compiled together.
+    pub switch: Option<Hook>,
+    /// Whether a function must be declared before it is called.
+    pub needs_prototypes: bool,
+}
+
+/// A name that the worker defines, and the lines that a file needs in order to use it.
+#[derive(Clone, Copy)]
+pub struct Hook {
+    pub name: &'static str,
+    pub prelude: &'static str,
+}
+
+/// Other text for one source file: a mutant, or the source with tracing put in.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub runtime: Runtime,
+    /// The file's real path. The file itself is never written.
+    pub path: PathBuf,
+    pub text: Arc<str>,
+    /// Which of the mutants compiled into `text` is on; 0 for none.
+    pub switch: usize,
+    pub traces: bool,
+    /// The code keeps state that one mutant could leave for the next.
+    pub needs_restart: bool,
+}
+
+impl Launch {
+    /// The user's own worker, and the defaults of the others.
+    pub const PLAIN: Self = Self {
+        advice: "a program is looked for on PATH, or from the spec's folder if its name has a `/`",
+        build: None,
+        command: own_worker,
+        encoding: Encoding::Lines,
+        code: |_| "",
+        can_switch: |_, _| false,
+        imports: Imports::ByPath,
+        class: |_, _| None,
+        kinds: |_| Vec::new(),
+        signatures: None,
+    };
+}
+
+fn own_worker(start: &Start<'_>) -> Command {
+    let words = &start.function.location.options;
+    let program = words.first().cloned().unwrap_or_default();
+    let mut command =
+        Command::new(if program.contains('/') { start.folder.join(program) } else { program.into() });
+    command.args(words.iter().skip(1));
+    command
+}
+
+impl Language {
+    pub fn is_source(&self, path: impl AsRef<Path>) -> bool {
+        path.as_ref().extension().is_some_and(|own| self.extensions.iter().any(|extension| own == *extension))
+    }
+}
+
+/// A program named by an environment variable.
+pub fn setting(name: &str) -> Option<PathBuf> {
+    let program = PathBuf::from(std::env::var_os(name).filter(|value| !value.is_empty())?);
+    if program.components().count() > 1 { std::path::absolute(program).ok() } else { Some(program) }
+}

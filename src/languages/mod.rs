@@ -1,0 +1,53 @@
+//! The table of languages: one module for each, behind one type.
+
+pub mod build;
+mod c;
+mod java;
+mod javascript;
+mod language;
+mod load_error;
+mod python;
+mod roots;
+mod signature;
+
+use std::path::Path;
+
+pub use language::{Encoding, Entry, Extension, Hook, Imports, Language, Launch, Start, Syntax, Variant};
+pub use load_error::{LoadCause, LoadError};
+pub use python::interpreter as python;
+pub use signature::{Parameter, Signature, Signatures, Type};
+
+use crate::spec::{Function, Runtime};
+
+pub static ALL: [&Language; 4] = [&python::PYTHON, &javascript::JAVASCRIPT, &java::JAVA, &c::C];
+
+/// `None` for a command, a service, a closure or the user's own worker.
+pub fn of(runtime: Runtime) -> Option<&'static Language> {
+    ALL.into_iter().find(|language| language.runtime == runtime)
+}
+
+pub fn of_source(path: &Path) -> Option<&'static Language> {
+    ALL.into_iter().find(|language| language.is_source(path))
+}
+
+pub fn launch(runtime: Runtime) -> &'static Launch {
+    of(runtime).map_or(&Launch::PLAIN, |language| &language.launch)
+}
+
+/// The languages in which a file, a module or a class of this name may be, the likeliest first.
+pub fn candidates(container: &str, classpath: &[String]) -> Vec<&'static Language> {
+    let owner =
+        ALL.into_iter().find(|language| language.is_source(container) || (language.is_library)(container));
+    let is_class = container.rsplit_once('.').is_some_and(|(_, last)| last.starts_with(char::is_uppercase));
+    match owner {
+        Some(language) => vec![language],
+        None if !classpath.is_empty() => vec![&java::JAVA],
+        None if is_class => vec![&java::JAVA, &python::PYTHON],
+        None => vec![&python::PYTHON, &javascript::JAVASCRIPT],
+    }
+}
+
+/// Sets the root of each function's location. `folder` is the spec's.
+pub fn assign_roots(folder: &Path, functions: &mut [Function]) {
+    ALL.into_iter().for_each(|language| roots::assign(language, folder, functions));
+}

@@ -1,0 +1,119 @@
+//! The larger sample of calls, which tells a missed mutant from one that shows no difference.
+
+use std::time::{Duration, Instant};
+
+use crate::engine::Session;
+use crate::groups::Group;
+use crate::lang::Value;
+use crate::lang::compare::{Tolerance, alike};
+use crate::spec::Function;
+use crate::target::{Halt, Lab, Outcome};
+
+const MOST_DRAWN: usize = 4000;
+const SAMPLING_TIME: Duration = Duration::from_secs(1);
+/// The floats of an input that are nudged, one at a time.
+const MOST_NUDGED: usize = 4;
+/// A nudge that moves an output by more than this share of the largest one has met a step, not rounding.
+const LARGEST_WOBBLE: f64 = 1e-6;
+
+/// Calls of one function, and the original's answers.
+pub struct Sample {
+    pub function: usize,
+    pub calls: Vec<(Vec<Value>, Outcome)>,
+}
+
+/// Whether two outcomes differ by no more than rounding.
+pub fn agree(a: &Outcome, b: &Outcome) -> bool {
+    let mut are_close = |a: &Value, b: &Value| match (a.as_f64(), b.as_f64()) {
+        (Some(x), Some(y)) if a.is_float() || b.is_float() => {
+            (x.is_nan() && y.is_nan()) || x == y || Tolerance::default().close(x, y)
+        }
+        _ => crate::lang::compare::equal(a, b),
+    };
+    match (a, b) {
+        (Outcome::Value(a), Outcome::Value(b)) => a == b || alike(a, b, &mut are_close),
+        (Outcome::Failed(a), Outcome::Failed(b)) => (a.kind, &a.name) == (b.kind, &b.name),
+        _ => false,
+    }
+}
+
+/// The relations' own calls, and inputs from the whole domain, wherever their guards reach.
+pub fn take_sample<'g>(
+    session: &mut Session<'_>,
+    function: usize,
+    groups: impl Iterator<Item = &'g Group>,
+) -> Result<Sample, Halt> {
+    let (all, mut calls) = (&session.spec.functions, Vec::new());
+    let declared = &all[function];
+    if declared.is_stateful() {
+        return Ok(Sample { function, calls });
+    }
+    let drawn = session.sample_calls(function, "probes", MOST_DRAWN);
+    let args_of = |group: &Group| {
+        group
+            .calls
+            .records
+            .iter()
+            .filter(|it| it.function == function)
+            .map(|it| it.args.clone())
+            .collect::<Vec<_>>()
+    };
+    let rows: indexmap::IndexSet<Vec<Value>> = drawn.into_iter().chain(groups.flat_map(args_of)).collect();
+    let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
+    let (lab, start, mut rest, mut size) = (&mut session.labs()[0], Instant::now(), &rows[..], 32);
+    while let Some(chunk) =
+        rest.split_off(..size.min(rest.len())).filter(|it| !it.is_empty() && start.elapsed() < SAMPLING_TIME)
+    {
+        calls.extend(steady_calls(lab, (function, declared), chunk)?);
+        size *= 2;
+    }
+    Ok(Sample { function, calls })
+}
+
+/// The calls whose answers repeat, and are not mostly rounding: there, another right formula would differ too.
+fn steady_calls(
+    lab: &mut Lab,
+    (function, declared): (usize, &Function),
+    rows: &[&[Value]],
+) -> Result<Vec<(Vec<Value>, Outcome)>, Halt> {
+    let outcomes = lab.call(function, rows)?;
+    let mut is_steady: Vec<bool> = outcomes
+        .iter()
+        .zip(lab.call(function, rows)?)
+        .map(|(first, second)| !first.is_fatal() && agree(first, &second))
+        .collect();
+    let mut largest = 0f64;
+    outcomes.iter().filter_map(Outcome::value).for_each(|it| {
+        it.for_each_leaf(&mut |leaf| {
+            largest = largest.max(leaf.as_f64().filter(|x| x.is_finite()).map_or(0.0, f64::abs))
+        })
+    });
+    for place in 0..MOST_NUDGED {
+        let nudge = |(at, row): (usize, &&[Value])| {
+            let leaves = Value::leaves(row);
+            let (leaf, x) = leaves.iter().enumerate().filter(|it| it.1.is_float()).nth(place)?;
+            let mut args =
+                Value::with_leaf(row, leaf, &Value::Float(x.as_f64()? * (1.0 - 4.0 * f64::EPSILON)));
+            declared.validate(&mut args).is_ok().then_some((at, args))
+        };
+        let (places, nudged): (Vec<usize>, Vec<Vec<Value>>) =
+            rows[..is_steady.len()].iter().enumerate().filter_map(nudge).unzip();
+        for (at, moved) in
+            places.into_iter().zip(lab.call(function, &nudged.iter().map(Vec::as_slice).collect::<Vec<_>>())?)
+        {
+            let mut is_wobble = |a: &Value, b: &Value| {
+                a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= LARGEST_WOBBLE * largest)
+            };
+            let wobbles =
+                outcomes[at].value().zip(moved.value()).is_some_and(|(a, b)| alike(a, b, &mut is_wobble));
+            is_steady[at] &= agree(&outcomes[at], &moved) || !wobbles;
+        }
+    }
+    Ok(rows
+        .iter()
+        .zip(outcomes)
+        .zip(is_steady)
+        .filter(|it| it.1)
+        .map(|((args, outcome), _)| (args.to_vec(), outcome))
+        .collect())
+}

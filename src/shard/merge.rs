@@ -1,0 +1,83 @@
+//! One relation's report, from those of the shards.
+
+use crate::check::{Part, RelationReport, pass_rate};
+use crate::engine::Status;
+
+/// The report of one run, from those of the shards that had a share of the relation. There is at least one.
+pub fn merge(reports: &[&RelationReport]) -> RelationReport {
+    let Some(parts) = reports.iter().map(|it| it.part.as_ref()).collect::<Option<Vec<&Part>>>() else {
+        return reports[0].clone();
+    };
+    let sum = |count: &dyn Fn(&Part) -> u64| parts.iter().map(|part| count(part)).sum::<u64>();
+    let (groups, goal) =
+        (reports.iter().map(|it| it.groups).sum::<u64>(), parts.iter().map(|it| it.goal).max().unwrap_or(0));
+    let mut wasted: Vec<u64> = parts.iter().flat_map(|part| &part.wasted).copied().collect();
+    wasted.sort_unstable();
+    // The rank at which one run would have judged its groups.
+    let end = wasted.iter().fold(goal, |end, &rank| end.saturating_add(u64::from(rank < end)));
+    let all = || reports.iter().copied().zip(parts.iter().copied());
+    let earlier = parts
+        .iter()
+        .filter_map(|part| part.earlier.as_deref())
+        .filter_map(|report| Some((report, report.part.as_ref()?)));
+    let (failures, late): (Vec<_>, Vec<_>) = all()
+        .chain(earlier)
+        .filter(|(report, _)| report.counterexample.is_some())
+        .partition(|(_, part)| part.failed_at < Some(end));
+    // As in one run: a violation before an error, and a saved failure before a new one.
+    let first = failures
+        .iter()
+        .min_by_key(|(report, part)| (report.status == Status::Error, !report.replayed, part.failed_at));
+    let is_refused = sum(&|it| it.refused) > 19 * groups;
+    let plain = all().max_by_key(|(report, part)| {
+        if is_refused {
+            (report.status == Status::Untested, part.refused)
+        } else {
+            (report.status == Status::Holds, report.groups)
+        }
+    });
+    let mut merged = RelationReport {
+        groups,
+        // Each shard counted the same attempts that were discarded before any call.
+        discarded: all()
+            .map(|(report, part)| report.discarded.saturating_sub(part.wasted.len() as u64))
+            .max()
+            .unwrap_or(0)
+            + wasted.len() as u64,
+        rounding: reports.iter().map(|it| it.rounding).sum(),
+        time: reports.iter().map(|it| it.time).sum(),
+        part: None,
+        ..first.copied().or(plain).map_or(reports[0], |it| it.0).clone()
+    };
+    let without_failure = |merged: &mut RelationReport, status: Status, message: String| {
+        (merged.status, merged.message, merged.lines) = (status, Some(message), Vec::new());
+        (merged.counterexample, merged.zone, merged.wrong_call, merged.scatter, merged.cause) =
+            (None, None, None, None, None);
+    };
+    let in_one_run = |ranks: &[u64]| ranks.partition_point(|&rank| rank < end) as u64;
+    let passed = sum(&|it| in_one_run(&it.passed));
+    let judged = passed + sum(&|it| in_one_run(&it.violated));
+    if let Some(least) = parts[0].min_pass_rate.filter(|_| judged > 0) {
+        let (status, rate, message) = pass_rate::verdict(passed, judged, least);
+        let error = failures.iter().filter(|it| it.0.status == Status::Error).min_by_key(|it| it.1.failed_at);
+        merged.pass_rate = Some(rate);
+        match error {
+            _ if status == Status::Violated => (merged.status, merged.message) = (status, Some(message)),
+            Some((error, _)) => {
+                (merged.status, merged.message, merged.counterexample) =
+                    (error.status, error.message.clone(), error.counterexample.clone())
+            }
+            None => without_failure(&mut merged, status, message),
+        }
+    } else if first.is_none() && !late.is_empty() {
+        without_failure(
+            &mut merged,
+            Status::Holds,
+            format!("a shard found a failure just past these {goal} groups; raise `--groups` to see it"),
+        );
+    } else if merged.status == Status::Holds && groups >= goal && parts.iter().any(|part| part.reached < end)
+    {
+        merged.message = Some("a shard stopped short, so one run would have judged some other groups".into());
+    }
+    merged
+}

@@ -1,0 +1,57 @@
+//! Runs a failure again in a fresh worker, to tell a bug from chance.
+
+use std::time::{Duration, Instant};
+
+use crate::engine::{Finding, Flaw, Status};
+use crate::groups::{Group, Plan};
+use crate::target::{Halt, Lab};
+
+/// A coin toss repeats once by chance, so a quick group is run this often.
+const CONFIRMATIONS: usize = 8;
+
+/// A failure, and its second run if that went differently.
+pub struct Confirmed {
+    pub finding: Finding,
+    pub other_run: Option<Group>,
+    /// Time ran out while it was being shrunk.
+    pub is_cut_short: bool,
+}
+
+impl Confirmed {
+    /// A failure that is not expected to repeat.
+    pub fn as_seen(finding: Finding) -> Self {
+        Self { finding, other_run: None, is_cut_short: false }
+    }
+
+    pub fn status(&self) -> Status {
+        if self.other_run.is_some() { Status::Flaky } else { self.finding.flaw.status() }
+    }
+}
+
+/// Runs a failing group again in a fresh worker.
+pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<Confirmed, Halt> {
+    if finding.flaw.is_effect() {
+        return Ok(Confirmed::as_seen(finding));
+    }
+    if finding.flaw != Flaw::Flaky {
+        lab.restart();
+    }
+    let mut spent = Duration::ZERO;
+    for run in 0..CONFIRMATIONS {
+        let (start, mut again) = (Instant::now(), [Group::new(finding.group.vars.clone())]);
+        match plan.evaluate(lab, &mut again) {
+            Err(Halt::Cancelled) => break,
+            evaluations => evaluations?,
+        };
+        let [mut again] = again;
+        if !plan.fail_alike(&mut finding.group, &mut again) {
+            return Ok(Confirmed { other_run: Some(again), ..Confirmed::as_seen(finding) });
+        }
+        // The first run includes the worker's start.
+        spent += if run == 0 { start.elapsed() / 20 } else { start.elapsed() };
+        if spent > Duration::from_millis(100) || finding.flaw.fatal_kind().is_some() {
+            break;
+        }
+    }
+    Ok(Confirmed::as_seen(finding))
+}

@@ -1,0 +1,49 @@
+//! A function's parameters and their domains.
+
+use super::Text;
+use super::reader::Reader;
+use crate::domain::Template;
+use crate::lang::resolve::Scope;
+use crate::lang::{Expr, Value};
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub text: Text,
+    /// The domain with its names unbound, for relations to inherit. `None` only in a spec with mistakes.
+    pub written: Option<Expr>,
+    pub domain: Template,
+}
+
+pub(super) fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>) -> Vec<Param> {
+    let (mut params, mut names) = (Vec::new(), Vec::new());
+    for text in texts {
+        let (name, written) = match reader.keep(text.declaration(':', "x: float(0, 100)")) {
+            Some((name, written)) => (name, reader.keep(written)),
+            // The first word is the best guess at the name, and spares the relations a mistake each.
+            None => (text.content.split([' ', '=']).next().unwrap_or_default().to_string(), None),
+        };
+        if names.contains(&name) {
+            reader.report(text.place(), format!("there is already a parameter `{name}`"), None);
+        }
+        let scope = Scope {
+            variables: &names,
+            advice: Some("a domain may use only earlier parameters"),
+            ..Scope::default()
+        };
+        let compiled = written.as_ref().map(|expr| Template::compile(expr, scope));
+        let domain =
+            compiled.and_then(|result| result.map_err(|mistakes| reader.report_in(&text, mistakes)).ok());
+        names.push(name.clone());
+        let written = written.filter(|_| domain.is_some());
+        params.push(Param { name, text, written, domain: domain.unwrap_or_default() });
+    }
+    params
+}
+
+/// What a function's calls are given.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub params: Option<&'a [Param]>,
+    pub fixed: &'a Value,
+}

@@ -1,0 +1,135 @@
+//! Reads where a function's code is, and the keys that only its kind of target has.
+
+use std::sync::Arc;
+
+use super::Text;
+use super::command;
+use super::location::{Location, RUNTIMES, Runtime};
+pub use super::param::Inputs;
+use super::reader::{Entry, Reader, Table};
+#[cfg(feature = "cli")]
+pub use super::service::Services;
+use crate::lang::suggest::did_you_mean;
+
+#[cfg(not(feature = "cli"))]
+pub struct Services;
+
+#[cfg(not(feature = "cli"))]
+impl Services {
+    pub fn read(_: &mut Reader<'_>, _: &Table<'_>) -> Self {
+        Self
+    }
+}
+
+pub(super) fn keys() -> impl Iterator<Item = &'static str> {
+    let further = RUNTIMES.iter().flat_map(|row| row.2).copied();
+    RUNTIMES.iter().map(|row| row.1).chain(further.collect::<indexmap::IndexSet<_>>())
+}
+
+pub(super) fn read(
+    reader: &mut Reader<'_>,
+    entry: &Entry<'_>,
+    table: &Table<'_>,
+    #[cfg_attr(not(feature = "cli"), expect(unused_variables))] services: &Services,
+    inputs: Inputs<'_>,
+) -> Location {
+    let own = Location { symbol: entry.name.into(), text: reader.key_text(entry), ..Location::default() };
+    if reader.bound.iter().any(|name| name == entry.name) {
+        return Location { runtime: Runtime::Rust, ..own };
+    }
+    let given: Vec<_> = RUNTIMES.iter().filter(|row| table.get(row.1).is_some()).collect();
+    let is_misspelt = |(key, _): (&str, _)| did_you_mean(key, RUNTIMES.iter().map(|row| row.1)).is_some();
+    let &&(runtime, key, further, _) = match &given[..] {
+        [only] => only,
+        [first, second, ..] => {
+            reader.report(
+                table.key_place(second.1),
+                format!("a function has `{}` or `{}`, not both", first.1, second.1),
+                None,
+            );
+            return own;
+        }
+        [] => {
+            if entry.item.as_table_like().is_some_and(|table| !table.iter().any(is_misspelt)) {
+                let help = format!("add a line such as `python = \"file.py:{}\"`", entry.name);
+                reader.report(
+                    entry.place.clone(),
+                    format!("`{}` does not say where its code is", entry.name),
+                    Some(help),
+                );
+            }
+            return own;
+        }
+    };
+    for (_, owner, keys, _) in RUNTIMES.iter().filter(|row| !matches!(row.1, "wsdl" | "http")) {
+        for stray in keys.iter().filter(|it| !further.contains(it) && table.get(it).is_some()) {
+            reader.report(
+                table.key_place(stray),
+                format!("`{stray}` goes with `{owner}`, not with `{key}`"),
+                None,
+            );
+        }
+    }
+    let words = |reader: &mut Reader<'_>, key: &str| -> Vec<String> {
+        reader.texts(table, key).into_iter().flatten().map(|text| text.content).collect()
+    };
+    let own = Location { runtime, ..own };
+    match runtime {
+        Runtime::Command => Location {
+            container: entry.name.into(),
+            command: command::read(reader, table, inputs).map(Arc::new),
+            ..own
+        },
+        #[cfg(feature = "cli")]
+        Runtime::Service => services.location(reader, table, key, own, inputs),
+        #[cfg(not(feature = "cli"))]
+        Runtime::Service => {
+            reader.report(table.key_place(key), "a service needs mumt's `cli` feature", None);
+            own
+        }
+        Runtime::Worker => {
+            let options = words(reader, key);
+            if options.is_empty() {
+                reader.report(table.key_place(key), "`worker` needs a program", None);
+            }
+            let symbol = reader.text(table, "symbol").map_or(own.symbol.clone(), |text| text.content);
+            Location { container: options.join(" "), symbol, options, ..own }
+        }
+        _ => {
+            let Some(text) = reader.text(table, key) else { return own };
+            let (container, symbol) = split(reader, runtime, &text).unwrap_or_default();
+            let is_file = |name: &str| {
+                name.contains('/') || [".c", ".o", ".a", ".so"].iter().any(|end| name.ends_with(end))
+            };
+            let linked = words(reader, "link")
+                .into_iter()
+                .map(|name| if is_file(&name) || name.starts_with('-') { name } else { format!("-l{name}") });
+            let options =
+                words(reader, "classpath").into_iter().chain(words(reader, "cflags")).chain(linked).collect();
+            let signature = reader.text(table, "signature").map(|text| text.content);
+            Location {
+                container,
+                symbol,
+                text,
+                options,
+                bigint: reader.flag(table, "bigint"),
+                signature,
+                ..own
+            }
+        }
+    }
+}
+
+/// `container:symbol`.
+pub(super) fn split(reader: &mut Reader<'_>, runtime: Runtime, text: &Text) -> Option<(String, String)> {
+    let parts = text
+        .content
+        .rsplit_once(':')
+        .map(|(container, symbol)| (container.trim().to_string(), symbol.trim().to_string()));
+    let parts = parts.filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty());
+    if parts.is_none() {
+        let help = RUNTIMES.iter().find(|row| row.0 == runtime).map(|row| format!("write {}", row.3));
+        reader.report(text.place(), "expected where the code is, `:`, and its name", help);
+    }
+    parts
+}

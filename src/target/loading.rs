@@ -1,0 +1,93 @@
+//! The request that loads a function, and what to tell the user when that fails.
+
+use std::path::Path;
+
+use super::Halt;
+use super::outcome::HOW_TO_ALLOW;
+use super::process::{Process, Silence, ending};
+use super::wire::{Frame, Load, LoadReply, ReportedCause, Request};
+use crate::lang::Value;
+use crate::lang::suggest::{closest_or_all, did_you_mean};
+use crate::languages::{self, Extension, LoadCause, LoadError};
+use crate::spec::{Diagnostic, Function, Location, Reset};
+
+/// An id is a function's position; its reset's id is that plus the function count.
+pub fn identify(functions: &[Function], id: usize) -> (&Function, &Location) {
+    let function = &functions[id % functions.len()];
+    match &function.reset {
+        Some(Reset::Call(reset)) if id >= functions.len() => (function, reset),
+        _ => (function, &function.location),
+    }
+}
+
+pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
+    let (function, location @ Location { runtime, container, symbol, bigint, .. }) = identify(functions, id);
+    let launch = languages::launch(*runtime);
+    let reset = Load {
+        id,
+        container,
+        symbol,
+        params: Some(Vec::new()),
+        fixed: Value::record([]),
+        rejects: &[],
+        bigint: Vec::new(),
+        batch: false,
+        arrays: function.uses_domain("array"),
+        class: (launch.class)(folder, location),
+        kinds: Vec::new(),
+        conversion: (launch.code)(Extension::Conversion),
+    };
+    if id >= functions.len() {
+        return Frame::request(launch.encoding, &Request::Load(reset));
+    }
+    let bigint = match &function.params {
+        None => vec![*bigint],
+        Some(params) => (params.iter().map(|param| param.domain.fixed()))
+            .map(|domain| {
+                domain.map_or(*bigint, |it| it.has_integers_beyond(if *bigint { 0 } else { 1 << 53 }))
+            })
+            .collect(),
+    };
+    let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
+    let (batch, kinds) = (function.batch.is_some(), (launch.kinds)(function));
+    Frame::request(
+        launch.encoding,
+        &Request::Load(Load { params, fixed, rejects, bigint, batch, kinds, ..reset }),
+    )
+}
+
+pub fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {
+    let known = reply.known.iter().map(String::as_str);
+    let help = match reply.known.len() {
+        ..8 if !reply.wanted.contains('.') => closest_or_all(&reply.wanted, "names there", known),
+        _ => did_you_mean(&reply.wanted, known),
+    };
+    let help = reply.was_blocked.then(|| HOW_TO_ALLOW.into()).or(reply.help.clone()).or(help);
+    let is_malformed = matches!(reply.cause, Some(ReportedCause::Malformed));
+    let cause = if is_malformed { LoadCause::Malformed(Vec::new()) } else { LoadCause::Other };
+    Some(cannot_load(location, cause, reply.error.clone()?, help))
+}
+
+pub fn cannot_load(location: &Location, cause: LoadCause, message: String, help: Option<String>) -> Halt {
+    Halt::CannotLoad(LoadError {
+        cause,
+        diagnostic: Diagnostic::new(location.text.place(), message).help(help),
+    })
+}
+
+pub fn silent_load(silence: Silence, function: &Function, location: &Location, process: &Process) -> Halt {
+    let kind = if matches!(silence, Silence::TimedOut) { LoadCause::TimedOut } else { LoadCause::Other };
+    let (cause, help) = match silence {
+        _ if process.effect().is_some() => {
+            (format!("it tried to {}", process.effect().unwrap_or_default()), HOW_TO_ALLOW.into())
+        }
+        Silence::Exited(status) => (format!("the worker ended ({})", ending(status)), process.last_output()),
+        Silence::Garbled(cause) => (cause, String::new()),
+        _ => {
+            let cause = format!("it took more than {} s", function.load_timeout.as_secs_f64());
+            (cause, "raise `load_timeout` if it needs longer".into())
+        }
+    };
+    let message = format!("cannot load `{}`: {cause}", location.container);
+    cannot_load(location, kind, message, Some(help).filter(|help| !help.is_empty()))
+}

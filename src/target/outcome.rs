@@ -1,0 +1,123 @@
+//! What came of one call.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+use crate::lang::Value;
+
+pub const HOW_TO_ALLOW: &str =
+    "To allow that, set `confine = false` in its spec, or pass `--no-confine` if it has none";
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Outcome {
+    Value(Value),
+    Failed(Box<Failure>),
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// The exception's type, or what became of the process.
+    pub name: String,
+    pub message: String,
+    /// `file:line` in the user's code, relative to the spec.
+    pub place: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum FailureKind {
+    /// An error listed in `rejects`: the input is not valid.
+    Rejected,
+    Raised,
+    Crashed,
+    OutOfMemory,
+    TimedOut,
+    /// A confined call tried to act outside its process.
+    Blocked,
+}
+
+impl FailureKind {
+    /// Whether the call took its worker with it.
+    pub fn is_fatal(self) -> bool {
+        !matches!(self, Self::Rejected | Self::Raised)
+    }
+}
+
+impl Outcome {
+    pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Failed(Box::new(Failure { kind, name: name.into(), message: message.into(), place: None }))
+    }
+
+    pub fn timed_out(timeout: std::time::Duration) -> Self {
+        Self::failed(
+            FailureKind::TimedOut,
+            "timed out",
+            format!("no answer in {} s (`timeout`)", timeout.as_secs_f64()),
+        )
+    }
+
+    pub fn out_of_memory(megabytes: usize) -> Self {
+        Self::failed(
+            FailureKind::OutOfMemory,
+            "out of memory",
+            format!("the worker grew by over {megabytes} MB (`memory`)"),
+        )
+    }
+
+    /// `effect` completes "it tried to".
+    pub fn blocked(effect: &str) -> Self {
+        Self::failed(FailureKind::Blocked, "skipped", format!("it tried to {effect}. {HOW_TO_ALLOW}"))
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Self::Failed(failure) = self { Some(failure) } else { None }
+    }
+
+    pub fn is_rejection(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::Rejected)
+    }
+
+    pub fn is_effect(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::Blocked)
+    }
+
+    pub fn is_fatal(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.kind.is_fatal())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.name)?;
+        if !self.message.is_empty() {
+            write!(out, ": {}", self.message)?;
+        }
+        self.place.as_ref().map_or(Ok(()), |place| write!(out, " (at {place})"))
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Raised {
+    name: String,
+    #[serde(default)]
+    message: String,
+    place: Option<String>,
+    #[serde(default)]
+    rejected: bool,
+}
+
+impl From<Raised> for Failure {
+    fn from(Raised { name, message, place, rejected }: Raised) -> Self {
+        Self {
+            kind: if rejected { FailureKind::Rejected } else { FailureKind::Raised },
+            name,
+            message,
+            place,
+        }
+    }
+}
