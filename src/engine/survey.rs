@@ -1,5 +1,6 @@
 //! Many groups judged for their statistics, where a search would stop at the first failure.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use super::judge::Judge;
@@ -15,6 +16,8 @@ const SHARED_SECONDS: f64 = 0.03;
 /// Second looks at plain failures. If none is excused, the rest are taken at their word.
 const SPOT_CHECKS: usize = 6;
 const MOST_SECOND_LOOKS: usize = 100;
+/// With fewer calls left than this, second looks would use up those that the run needs.
+const SPARE_CALLS: u64 = 1000;
 /// A survey is one of many, so it gets this share of a search's allowance for fatal calls.
 const FATAL_SHARE: f64 = 0.25;
 
@@ -107,7 +110,8 @@ impl Judge<'_> {
         let (start, time) = (Instant::now(), lab.cancel.time_left() / 16);
         let mut look_again = |which: &[usize], labels: &mut [Label]| {
             let mut done = 0;
-            while done < which.len() && start.elapsed() <= time {
+            while done < which.len() && start.elapsed() <= time && lab.calls_left.load(Relaxed) >= SPARE_CALLS
+            {
                 let some = &which[done..which.len().min(4 * done + 1)];
                 let opinions = self.second_look(lab, some.iter().map(|&at| groups[at].clone()).collect())?;
                 for (&at, opinion) in some.iter().zip(opinions) {

@@ -162,16 +162,17 @@ impl Worker {
         let mut life = life.map_or_else(|| self.start(id, cancel), Ok)?;
         let (function, location) = identify(&self.functions, id);
         life.process.send(&Frame::request(self.launch.encoding, request));
-        let parse = |frame: Frame| {
-            frame.parse().and_then(|head| Ok((head, frame.parse()?))).map_err(Silence::Garbled)
+        let reply = match life.process.receive(function.load_timeout, usize::MAX, cancel) {
+            Err(Silence::Cancelled) => return Err(Halt::Cancelled),
+            reply => reply,
         };
-        let (head, reply) =
-            match life.process.receive(function.load_timeout, usize::MAX, cancel).and_then(parse) {
-                Err(Silence::Cancelled) => return Err(Halt::Cancelled),
-                reply => reply.map_err(|silence| silent_load(silence, function, location, &life.process))?,
-            };
+        let parse = |frame: Frame| {
+            refusal(&frame.parse()?, location).map_or_else(|| frame.parse().map(Ok), |halt| Ok(Err(halt)))
+        };
+        let answer = reply.and_then(|frame| parse(frame).map_err(Silence::Garbled));
+        let answer = answer.map_err(|silence| silent_load(silence, function, location, &life.process))?;
         self.life = Some(life);
-        refusal(&head, location).map_or(Ok(reply), Err)
+        answer
     }
 
     /// One round trip. The inner error is the fatal outcome that the worker's death amounts to.
