@@ -66,6 +66,7 @@ fn name_reason(plan: &Plan<'_>, reason: Reason) -> String {
         Reason::EmptyDomain(at) => {
             format!("`{}`, which had no value", relation.variables[at as usize].text.one_line())
         }
+        Reason::Exhausted => "the end of the corpus".into(),
         Reason::Guard => {
             format!("`when = {}`", relation.text.when.as_ref().map(|it| it.one_line()).unwrap_or_default())
         }

@@ -260,6 +260,9 @@ pub struct Cases {
     /// Run them, and add each one's outputs and verdict
     #[arg(long)]
     pub results: bool,
+    /// Run them, and keep only those that fail
+    #[arg(long)]
+    pub failures: bool,
     /// Write to this file, not to stdout
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,

@@ -30,12 +30,17 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
     let columns = Columns {
         variables: Vec::from_iter(variables),
         calls: relations().map(|it| call_sites(it)).fold(1, usize::max),
-        has_results: options.results,
+        has_results: options.results || options.failures,
     };
     let (mut file, mut stdout) = (Vec::new(), std::io::BufWriter::new(std::io::stdout().lock()));
     let out: &mut dyn Write = if options.output.is_some() { &mut file } else { &mut stdout };
     let mut put = |bytes: &[u8]| written(out.write_all(bytes));
-    let (mut count, mut has_failure) = (0, false);
+    let head = match format {
+        CasesFormat::Csv => columns.header(),
+        CasesFormat::Json => format!("{{\"version\": 1, \"seed\": {seed}, \"cases\": [\n").into_bytes(),
+        CasesFormat::Jsonl => Vec::new(),
+    };
+    let (mut count, mut has_failure, mut has_group) = (0, false, false);
     for (spec, relations) in &chosen {
         let mut session = Session::start(
             spec,
@@ -45,11 +50,14 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
         )?;
         for relation in relations {
             let mut each = |case: Case| {
+                let has_failed =
+                    case.verdict.is_some_and(|verdict| !["holds", "rounding"].contains(&verdict));
+                (has_failure, has_group) = (has_failure || has_failed, true);
+                if options.failures && !has_failed {
+                    return;
+                }
                 match format {
-                    CasesFormat::Csv if count == 0 => put(&columns.header()),
-                    CasesFormat::Json if count == 0 => {
-                        put(format!("{{\"version\": 1, \"seed\": {seed}, \"cases\": [\n").as_bytes())
-                    }
+                    _ if count == 0 => put(&head),
                     CasesFormat::Json => put(b","),
                     _ => {}
                 }
@@ -58,22 +66,27 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
                 } else {
                     [cases::json(relation.name(), &case), b"\n".into()].concat()
                 });
-                has_failure |= case.verdict.is_some_and(|verdict| !["holds", "rounding"].contains(&verdict));
+
                 count += 1;
             };
-            if let Err(Halt::CannotLoad(LoadError { diagnostic, .. })) =
-                crate::check::cases(&mut session, relation, options.groups, options.results, &mut each)
-            {
+            if let Err(Halt::CannotLoad(LoadError { diagnostic, .. })) = crate::check::cases(
+                &mut session,
+                relation,
+                options.groups,
+                options.results || options.failures,
+                &mut each,
+            ) {
                 return Err(spec.error(vec![diagnostic]).into());
             }
         }
     }
-    if count == 0 {
+    if !has_group {
         return Err(Refusal::new(
             "no valid group was found",
             "`mumt check` names the constraint that discards them".to_string(),
         ));
     }
+    put(if count == 0 { &head } else { b"" });
     put(if format == CasesFormat::Json { b"]}\n" } else { b"" });
     written(out.flush());
     options.output.iter().try_for_each(|path| write_file(path, &String::from_utf8_lossy(&file)))?;

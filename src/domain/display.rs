@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Domain, Lengths, USUALLY_ABSENT};
+use super::{CorpusRequest, Domain, Lengths, USUALLY_ABSENT};
 use crate::lang::{Value, is_identifier};
 
 impl Display for Lengths {
@@ -55,6 +55,33 @@ impl Display for Domain {
                     item = inner;
                 }
                 write!(out, "array({item}, [{}], \"{dtype}\")", joined(shape))
+            }
+            Self::Moment(moments) => {
+                let zones = Value::list(moments.zones.iter().cloned().map(Value::Text));
+                let zones = if zones.truthy() { format!(", zones={zones}") } else { String::new() };
+                write!(out, "datetime(\"{}\", \"{}\"{zones})", moments.lo, moments.hi)
+            }
+            Self::Duration(lo, hi) => write!(
+                out,
+                "duration({}, {})",
+                Value::Float(*lo as f64 / 1e6),
+                Value::Float(*hi as f64 / 1e6)
+            ),
+            Self::Frame(rows) => write!(out, "frame{}", rows.to_string().trim_start_matches("list")),
+            Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
+            Self::Options(parts) => {
+                write!(out, "options{}", Self::Record(parts.clone()).to_string().trim_start_matches("record"))
+            }
+            Self::Json => out.write_str("json()"),
+            Self::ResultOf(maker, _) => write!(out, "result_of({})", maker.name),
+            Self::Corpus(corpus, _) => {
+                let (name, source, part) = match &corpus.request {
+                    CorpusRequest::Column { file, heading } => ("column", file, heading.as_str()),
+                    CorpusRequest::Files { pattern, content } => {
+                        ("files", pattern, ["text", "bytes", "path"][*content as usize])
+                    }
+                };
+                write!(out, "{name}({}, {})", Value::from(source.as_str()), Value::from(part))
             }
             Self::Bool => out.write_str("bool()"),
             Self::OneOf(options) => {

@@ -22,12 +22,13 @@ pub struct Drawer<'a> {
     pub(super) texts: Vec<Vec<char>>,
     pub(super) letters: Vec<char>,
     lists: Vec<Value>,
+    recipes: Vec<Value>,
 }
 
 impl<'a> Drawer<'a> {
     pub fn new(hints: &'a Hints) -> Self {
-        let (numbers, texts, letters, lists) = Default::default();
-        Self { dice: Dice::new(0, 0), hints, mood: Mood::Mixed, numbers, texts, letters, lists }
+        let (numbers, texts, letters, lists, recipes) = Default::default();
+        Self { dice: Dice::new(0, 0), hints, mood: Mood::Mixed, numbers, texts, letters, lists, recipes }
     }
 
     /// Starts an attempt, forgetting the last.
@@ -38,6 +39,7 @@ impl<'a> Drawer<'a> {
         self.texts.clear();
         self.letters.clear();
         self.lists.clear();
+        self.recipes.clear();
         self.mood = match self.dice.below(100) {
             0..22 => Mood::Uniform,
             22..32 => Mood::Small,
@@ -84,6 +86,9 @@ impl<'a> Drawer<'a> {
             }
             _ => return self.draw(domain),
         };
+        if let Domain::ResultOf(maker, _) = domain {
+            return maker.admitted(&varied).or_else(|| maker.draw(self));
+        }
         if domain.admit(&mut varied) { Some(varied) } else { self.draw(domain) }
     }
 
@@ -111,9 +116,45 @@ impl<'a> Drawer<'a> {
                 let kind = self.dice.pick(kinds)?;
                 self.draw(kind)?
             }
+            Domain::Moment(moments) => self.moment(moments)?,
+            Domain::Duration(lo, hi) => self.duration(*lo, *hi),
+            Domain::Frame(rows) => self.draw(rows)?,
+            Domain::Json => self.draw(&super::json::USUAL)?,
+            Domain::ResultOf(maker, _) => self.result_of(domain, maker)?,
+            Domain::Corpus(corpus, _) => corpus.in_turn(self.dice.below(corpus.items.len()) as u64),
+            Domain::Dict(keys, values, lengths) => {
+                let (wanted, mut fields) = (self.length(*lengths, None), crate::lang::Record::new());
+                // Keys repeat, so more are tried.
+                for _ in 0..4 * wanted {
+                    if fields.len() < wanted {
+                        fields.insert(crate::lang::Key(self.draw(keys)?), self.draw(values)?);
+                    }
+                }
+                lengths.allow(fields.len()).then(|| Value::Record(fields.into()))?
+            }
+            Domain::Options(parts) => {
+                let given: Vec<_> = parts.iter().filter(|_| self.dice.percent(40)).collect();
+                Value::record(
+                    given
+                        .into_iter()
+                        .map(|(name, part)| Some((name.0.clone(), self.draw(part)?)))
+                        .collect::<Option<Vec<_>>>()?,
+                )
+            }
             Domain::Optional(_, absent) if self.dice.percent((*absent).into()) => Value::None,
             Domain::Optional(inner, _) => self.draw(inner)?,
         })
+    }
+
+    /// Laws of equality need two objects that are alike.
+    fn result_of(&mut self, domain: &Domain, maker: &super::Maker) -> Option<Value> {
+        let earlier = self.dice.pick(&self.recipes).and_then(|recipe| maker.admitted(recipe));
+        let recipe = match earlier.filter(|_| self.mood != Mood::Uniform && self.dice.percent(16)) {
+            Some(same) => self.vary(domain, same)?,
+            None => maker.draw(self)?,
+        };
+        self.recipes.push(recipe.clone());
+        Some(recipe)
     }
 
     /// Mostly short, since short inputs are quick and show most bugs; but every length has a chance.

@@ -11,6 +11,7 @@ use num_traits::Zero;
 
 use super::{Domain, Lengths, round_to};
 use crate::lang::Value;
+use crate::lang::time::SECOND;
 
 /// Shrinking moves a date toward this one.
 pub(super) const SIMPLEST_DATE: Date = date(2000, 1, 1);
@@ -21,7 +22,9 @@ pub type Candidates<'a, T = Value> = Box<dyn Iterator<Item = T> + 'a>;
 /// positive before negative, `a` before `b`.
 pub fn simplicity(a: &[Value], b: &[Value]) -> Ordering {
     let weight = |values: &[Value]| Value::leaves(values).iter().map(|leaf| size(leaf)).sum::<usize>();
-    let nesting = |values: &[Value]| values.iter().filter_map(Value::length).sum::<usize>();
+    let nesting = |values: &[Value]| {
+        values.iter().filter(|value| !value.is_time()).filter_map(Value::length).sum::<usize>()
+    };
     let fractions = |values: &[Value]| Value::leaves(values).iter().map(|leaf| places(leaf)).sum::<usize>();
     let by_leaf = || {
         let pairs = Value::leaves(a).into_iter().zip(Value::leaves(b));
@@ -31,7 +34,13 @@ pub fn simplicity(a: &[Value], b: &[Value]) -> Ordering {
 }
 
 fn size(leaf: &Value) -> usize {
-    if *leaf == Value::None { 1 } else { 2 + leaf.length().unwrap_or(0) }
+    if *leaf == Value::None {
+        1
+    } else if leaf.is_time() {
+        2
+    } else {
+        2 + leaf.length().unwrap_or(0)
+    }
 }
 
 /// Decimal places in the shortest text of a float.
@@ -39,6 +48,10 @@ fn places(leaf: &Value) -> usize {
     match leaf {
         Value::Float(x) if x.fract() != 0.0 => {
             x.to_string().split_once('.').map_or(0, |(_, rest)| rest.len())
+        }
+        Value::Duration(own) => usize::from(own.microseconds % SECOND != 0),
+        Value::Moment(own) => {
+            [SECOND, 60 * SECOND, 3600 * SECOND].iter().filter(|&&unit| own.wall_count() % unit != 0).count()
         }
         Value::Decimal(exact) => exact.normalized().fractional_digit_count().max(0) as usize,
         _ => 0,
@@ -62,6 +75,12 @@ fn leaf_order(a: &Value, b: &Value) -> Ordering {
         }
         (Value::Text(x), Value::Text(y), _) => x.chars().map(letter_rank).cmp(y.chars().map(letter_rank)),
         (Value::Bytes(x), Value::Bytes(y), _) => x.cmp(y),
+        (Value::Moment(x), Value::Moment(y), _) => {
+            let rank = |it: &crate::lang::time::Moment| {
+                (it.zone.as_deref() != Some("UTC"), remoteness(it.wall.date()), it.wall.time(), it.instant())
+            };
+            rank(x).cmp(&rank(y))
+        }
         (Value::Date(x), Value::Date(y), _) => remoteness(*x).cmp(&remoteness(*y)),
         _ => Ordering::Equal,
     }
@@ -190,7 +209,16 @@ impl Domain {
             Self::Record(parts) => {
                 Value::record(parts.iter().map(|(name, part)| (name.0.clone(), part.simplest())))
             }
-            Self::Optional(..) => Value::None,
+            Self::Optional(..) | Self::Json => Value::None,
+            Self::Moment(moments) => moments.simplest(),
+            Self::Duration(lo, hi) => crate::lang::time::Duration::new(0.clamp(*lo, *hi)).into(),
+            Self::Frame(rows) => rows.simplest(),
+            Self::Options(_) => Value::record([]),
+            Self::Dict(keys, values, lengths) => {
+                Value::record((lengths.min > 0).then(|| (keys.simplest(), values.simplest())))
+            }
+            Self::ResultOf(maker, _) => maker.simplest(),
+            Self::Corpus(corpus, _) => corpus.shortest(1).pop().unwrap_or_default(),
             Self::Either(kinds) => kinds[0].simplest(),
         }
     }
@@ -202,7 +230,15 @@ impl Domain {
         }
         let mut fitted = match (self, value.as_list(), self.range().zip(value.as_f64())) {
             (Self::Decimal(units, _) | Self::Date(units), ..) => self.nearest(units, &value),
-            (Self::Array(lists, _), ..) => lists.fit(value),
+            (Self::Array(lists, _) | Self::Frame(lists), ..) => lists.fit(value),
+            (Self::ResultOf(maker, _), ..) => maker.fit(&value).unwrap_or_default(),
+            (Self::Either(kinds), ..)
+                if let Some(fitted) = kinds.iter().find_map(|kind| {
+                    if let Self::ResultOf(maker, _) = &**kind { maker.fit(&value) } else { None }
+                }) =>
+            {
+                fitted
+            }
             (.., Some(((lo, hi), x))) => Value::Float(x.clamp(lo, hi)),
             (Self::List(item, Lengths { min, max }), Some(items), _) => {
                 let mut items: Vec<Value> = items.iter().take(*max).map(|it| item.fit(it.clone())).collect();
@@ -220,6 +256,18 @@ impl Domain {
         if self.admit(&mut fitted) { fitted } else { self.simplest() }
     }
 
+    /// Of a dict or of options: the entry with a simpler value, or a simpler key.
+    fn simpler_entries(&self, (key, field): (Value, Value)) -> Candidates<'_, (Value, Value)> {
+        let (keys, fields): (Candidates<'_>, Candidates<'_>) = match self {
+            Self::Dict(keys, values, _) => (keys.simpler(&key), values.simpler(&field)),
+            Self::Options(parts) if let Some((_, part)) = parts.iter().find(|(name, _)| name.0 == key) => {
+                (Box::new(empty()), part.simpler(&field))
+            }
+            _ => return Box::new(empty()),
+        };
+        Box::new(fields.map(move |new| (key.clone(), new)).chain(keys.map(move |new| (new, field.clone()))))
+    }
+
     /// Members that may be simpler than `value`, the boldest first.
     pub fn simpler<'a>(&'a self, value: &Value) -> Candidates<'a> {
         let text = |chars: Vec<char>| Value::from(chars.into_iter().collect::<String>());
@@ -234,6 +282,25 @@ impl Domain {
             (Self::Array(lists, dtype), ..) => Box::new(lists.simpler(value).map(|it| it.to_array(dtype))),
             (Self::Int(..) | Self::Big(..) | Self::Float { .. } | Self::Decimal(..), ..) => {
                 Box::new(simpler_numbers(value, &self.simplest()).into_iter())
+            }
+            (Self::Moment(moments), ..) => Box::new(moments.simpler(value).into_iter()),
+            (Self::Duration(..), ..) => Box::new(super::times::simpler_durations(value).into_iter()),
+            (Self::Frame(rows), ..) => rows.simpler(value),
+            (Self::ResultOf(maker, _), ..) => maker.simpler(value),
+            (Self::Corpus(corpus, _), ..) => Box::new(corpus.shortest(200).into_iter()),
+            (Self::Json, ..) => {
+                let mut parts = Vec::new();
+                value.try_map_items(|_, part| {
+                    Ok::<_, ()>(part.clone()).inspect(|part| parts.push(part.clone()))
+                });
+                Box::new(parts.into_iter().chain(super::json::USUAL.simpler(value)))
+            }
+            (Self::Dict(..) | Self::Options(_), Value::Record(fields), _) => {
+                let pairs = fields.iter().map(|(key, field)| (key.0.clone(), field.clone())).collect();
+                Box::new(
+                    simpler_sequences(pairs, 0, |_, pair| self.simpler_entries(pair.clone()))
+                        .map(Value::record),
+                )
             }
             (Self::OneOf(options), ..) => Box::new(options.iter().take(50).cloned()),
             (Self::Text(lengths, alphabet), Value::Text(chars), _) => {

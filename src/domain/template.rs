@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Domain, Lengths, Pattern, USUALLY_ABSENT};
+use super::construction::{self, Arguments};
+use super::{Content, CorpusRequest, Domain, NoSources, Purpose, Sources};
 use crate::lang::ast::{Call, Stance};
 use crate::lang::resolve::{Scope, resolve};
 use crate::lang::suggest::closest_or_all;
-use crate::lang::{Evaluator, Expr, Fallible, Fault, Key, Kind, Mistake, NoCalls, Span, Stop, Value, limits};
+use crate::lang::{Evaluator, Expr, Fallible, Fault, Kind, Mistake, NoCalls, Span, Stop, Value};
 
 #[derive(Clone, Debug)]
 pub enum Template {
@@ -35,6 +36,12 @@ struct Constructor {
     example: &'static str,
 }
 
+impl Constructor {
+    fn has_fields(&self) -> bool {
+        matches!(self.name, "record" | "options")
+    }
+}
+
 const fn constructor(
     name: &'static str,
     params: &'static [&'static str],
@@ -59,12 +66,47 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("record", &["*D"], "record(id=int(0, 9), name=text(1, 9))"),
     constructor("optional", &["D", "?absent"], "optional(int(0, 9))"),
     constructor("either", &["*D"], "either(int(0, 9), text(1, 9))"),
+    constructor(
+        "datetime",
+        &["lo", "hi", "?zones"],
+        "datetime(\"2000-01-01\", \"2030-12-31\", zones=[\"UTC\"])",
+    ),
+    constructor("duration", &["lo", "hi"], "duration(0, 86400)"),
+    constructor("frame", &["D", "min", "max"], "frame(record(amount=int(0, 9)), 0, 10)"),
+    constructor("dict", &["D", "D", "min", "max"], "dict(text(1, 9), int(0, 9), 0, 5)"),
+    constructor("options", &["*D"], "options(width=int(1, 9), strict=bool())"),
+    constructor("json", &[], "json()"),
+    constructor("result_of", &["function"], "result_of(parse)"),
+    constructor("files", &["pattern", "?content"], "files(\"corpus/**/*.py\")"),
+    constructor("column", &["file", "heading"], "column(\"reviews.csv\", \"text\")"),
 ];
+
+/// How many of this constructor's first arguments are domains.
+pub fn domain_arguments(name: &str) -> usize {
+    match CONSTRUCTORS.iter().find(|constructor| constructor.name == name).map_or(&[][..], |it| it.params) {
+        ["*D"] => usize::MAX,
+        params => params.iter().filter(|param| **param == "D").count(),
+    }
+}
+
+pub fn is_constructor(name: &str) -> bool {
+    CONSTRUCTORS.iter().any(|constructor| constructor.name == name)
+}
 
 impl Template {
     /// Reads `expr` as a domain whose arguments may use `scope`.
     pub fn compile(expr: &Expr, scope: Scope<'_>) -> Result<Self, Vec<Mistake>> {
-        let mut compiler = Compiler { scope, mistakes: Vec::new() };
+        Self::compile_from(expr, scope, &NoSources, Purpose::Variable)
+    }
+
+    /// As [`Self::compile`], for a domain that may name functions and files.
+    pub fn compile_from(
+        expr: &Expr,
+        scope: Scope<'_>,
+        sources: &dyn Sources,
+        purpose: Purpose,
+    ) -> Result<Self, Vec<Mistake>> {
+        let mut compiler = Compiler { scope, sources, purpose, mistakes: Vec::new() };
         compiler.template(expr).filter(|_| compiler.mistakes.is_empty()).ok_or(compiler.mistakes)
     }
 
@@ -80,7 +122,7 @@ impl Template {
             Self::If(condition, branches) => {
                 branches[usize::from(!value(condition, earlier)?.truthy())].build(earlier)
             }
-            Self::Made(construction) => construction.make(earlier).map(|domain| Cow::Owned(Arc::new(domain))),
+            Self::Made(made) => made.make(earlier).map(|domain| Cow::Owned(Arc::new(domain))),
         }
     }
 }
@@ -109,6 +151,8 @@ fn as_keywords(call: &Call) -> Call {
 
 struct Compiler<'a> {
     scope: Scope<'a>,
+    sources: &'a dyn Sources,
+    purpose: Purpose,
     mistakes: Vec<Mistake>,
 }
 
@@ -140,7 +184,16 @@ impl Compiler<'_> {
                 Some(Template::If(condition, Box::new([yes?, no?])))
             }
             Kind::Call(call) => match find(&call.name) {
-                Some(constructor) if call.name == "record" => {
+                Some(constructor) if ["result_of", "files", "column"].contains(&constructor.name) => {
+                    let arranged = self.arrange(constructor, call)?;
+                    let domain = self
+                        .sourced(constructor.name, arranged.into_iter().filter_map(|(_, arg)| arg).collect());
+                    domain
+                        .map(|domain| Template::Fixed(Arc::new(domain)))
+                        .map_err(|fault| self.mistakes.push(fault.into_mistake(expr.span)))
+                        .ok()
+                }
+                Some(constructor) if constructor.has_fields() => {
                     self.construction(constructor, &as_keywords(call), expr.span)
                 }
                 Some(constructor) => self.construction(constructor, call, expr.span),
@@ -166,7 +219,7 @@ impl Compiler<'_> {
         span: Span,
     ) -> Option<Template> {
         let known = self.mistakes.len();
-        let mut construction = Construction {
+        let mut made = Construction {
             constructor,
             domains: Vec::new(),
             values: Vec::new(),
@@ -175,27 +228,54 @@ impl Compiler<'_> {
         };
         for (param, arg) in self.arrange(constructor, call)? {
             match arg {
-                Some(arg) if param.ends_with('D') => construction.domains.extend(self.template(arg)),
+                Some(arg) if param.ends_with('D') => made.domains.extend(self.template(arg)),
                 Some(Expr { kind: Kind::Star(_), span }) => {
                     self.refuse(*span, "a domain's arguments must be written out".into(), None)?;
                 }
-                _ => construction.values.push(arg.map(|arg| self.value(arg))),
+                _ => made.values.push(arg.map(|arg| self.value(arg))),
             }
         }
         if self.mistakes.len() > known {
             return None;
         }
-        if constructor.name == "record" {
-            construction.field_names = call.keywords.iter().map(|(name, _)| name.clone()).collect();
+        if constructor.has_fields() {
+            made.field_names = call.keywords.iter().map(|(name, _)| name.clone()).collect();
         }
-        let is_fixed = construction.domains.iter().all(|domain| domain.fixed().is_some())
-            && construction.values.iter().flatten().all(Expr::is_constant);
+        let is_fixed = made.domains.iter().all(|domain| domain.fixed().is_some())
+            && made.values.iter().flatten().all(Expr::is_constant);
         if !is_fixed {
-            return Some(Template::Made(Box::new(construction)));
+            return Some(Template::Made(Box::new(made)));
         }
-        let domain =
-            construction.make(&[]).map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
+        let domain = made.make(&[]).map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
         Some(Template::Fixed(Arc::new(domain)))
+    }
+
+    /// A domain of results, of files or of cells. Its arguments are written out, since it is made only once.
+    fn sourced(&self, constructor: &str, args: Vec<&Expr>) -> Fallible<Domain> {
+        let text = |at: usize| match &args[at].kind {
+            Kind::Literal(Value::Text(text)) => Ok(text.to_string()),
+            Kind::Name(name, _) if constructor == "result_of" => Ok(name.clone()),
+            _ if constructor == "result_of" => {
+                Err(Fault::new("expected the name of one of the spec's functions").at(args[at].span))
+            }
+            _ => Err(Fault::new("expected text in quotes").at(args[at].span)),
+        };
+        let request = match constructor {
+            "result_of" => return Ok(Domain::ResultOf(self.sources.maker(&text(0)?)?, self.purpose)),
+            "column" => CorpusRequest::Column { file: text(0)?, heading: text(1)? },
+            _ => CorpusRequest::Files {
+                pattern: text(0)?,
+                content: match (args.len() > 1).then(|| text(1)).transpose()?.as_deref() {
+                    None | Some("text") => Content::Text,
+                    Some("bytes") => Content::Bytes,
+                    Some("path") => Content::Path,
+                    Some(_) => {
+                        return Err(Fault::new("expected \"text\", \"bytes\" or \"path\"").at(args[1].span));
+                    }
+                },
+            },
+        };
+        Ok(Domain::Corpus(self.sources.corpus(&request)?, self.purpose))
     }
 
     /// Pairs each of the constructor's parameters with its argument.
@@ -209,7 +289,7 @@ impl Compiler<'_> {
         if let [param] = of.params
             && param.starts_with('*')
         {
-            let stray = if of.name == "record" { positional } else { call.keywords.len() };
+            let stray = if of.has_fields() { positional } else { call.keywords.len() };
             if stray > 0 || (call.args.is_empty() && matches!(of.name, "one_of" | "either")) {
                 return self.refuse(
                     call.name_span,
@@ -248,141 +328,15 @@ impl Compiler<'_> {
 impl Construction {
     fn make(&self, earlier: &[Value]) -> Fallible<Domain> {
         let given = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::None), |expr| value(expr, earlier));
-        let values = self.values.iter().map(given).collect::<Fallible<Vec<_>>>()?;
         let built = self.domains.iter().map(|domain| domain.build(earlier).map(Cow::into_owned));
-        let mut domains = built.collect::<Fallible<Vec<_>>>()?;
-        let at = |place: usize| {
-            move |fault: Fault| fault.at(self.values[place].as_ref().map_or(self.span, |e| e.span))
-        };
-        let integer = |place: usize| {
-            let whole = super::whole(&values[place]).and_then(|n| n.as_big());
-            whole.ok_or_else(|| {
-                at(place)(Fault::new(format!("expected a whole number, found {}", values[place])))
-            })
-        };
-        let count = |place: usize, most: usize| {
-            let count = usize::try_from(integer(place)?).ok().filter(|&count| count <= most);
-            count.ok_or_else(|| at(place)(Fault::new(format!("expected a number from 0 to {most}"))))
-        };
-        let ordered = |in_order: bool| match in_order {
-            true => Ok(()),
-            false => Err(Fault::new(format!(
-                "the domain is empty: no value is from {} to {}",
-                values[0], values[1]
-            ))),
-        };
-        let lengths = || {
-            let (min, max) = (count(0, limits::ITEMS)?, count(1, limits::ITEMS)?);
-            ordered(min <= max).map(|()| Lengths { min, max })
-        };
-        let domain = match self.constructor.name {
-            "int" => {
-                let (lo, hi) = (integer(0)?, integer(1)?);
-                ordered(lo <= hi)?;
-                Domain::integers(&lo.into(), &hi.into())
-            }
-            "decimal" => {
-                let places = count(2, 15)? as u32;
-                let [lo, hi] = Domain::decimal_counts([&values[0], &values[1]], places).map_err(at(0))?;
-                ordered(lo.as_big() <= hi.as_big())?;
-                Domain::Decimal(Arc::new(Domain::integers(&lo, &hi)), places)
-            }
-            "date" => {
-                let (lo, hi) = (
-                    Domain::day_count(&values[0]).map_err(at(0))?,
-                    Domain::day_count(&values[1]).map_err(at(1))?,
-                );
-                ordered(lo.as_i64() <= hi.as_i64())?;
-                Domain::Date(Arc::new(Domain::integers(&lo, &hi)))
-            }
-            "array" => {
-                let dtype = dtype(&domains[0], &values[1]).map_err(at(1))?;
-                Domain::Array(nested(domains.remove(0), &values[0]).map_err(at(0))?, dtype.into())
-            }
-            "float" => {
-                let (lo, hi) = (values[0].number().map_err(at(0))?, values[1].number().map_err(at(1))?);
-                ordered(lo <= hi && lo < f64::INFINITY && hi > f64::NEG_INFINITY)?;
-                let places = (values[2] != Value::None).then(|| count(2, 15)).transpose()?;
-                Domain::Float { lo, hi, places: places.map(|places| places as u32) }
-            }
-            "bool" => Domain::Bool,
-            "one_of" => Domain::OneOf(values.clone()),
-            "text" if values[2] == Value::None => Domain::Text(lengths()?, None),
-            "text" => match values[2].text().map_err(at(2))? {
-                "" => return Err(at(2)(Fault::new("the alphabet has no letters"))),
-                letters => Domain::Text(lengths()?, Some(letters.chars().collect())),
-            },
-            "bytes" => Domain::Bytes(lengths()?),
-            "regex" => {
-                let end = |place: usize| {
-                    (values[place] != Value::None).then(|| count(place, limits::ITEMS)).transpose()
-                };
-                let (min, max) = (end(1)?, end(2)?);
-                let lengths =
-                    min.or(max).map(|_| Lengths { min: min.unwrap_or(0), max: max.unwrap_or(limits::ITEMS) });
-                // In quotes `\b` is a backspace, which in a pattern can only be meant as a word's edge.
-                let pattern =
-                    values[0].text().and_then(|source| Pattern::new(&source.replace('\x08', r"\b"), lengths));
-                Domain::Regex(Arc::new(pattern.map_err(at(0))?))
-            }
-            "either" => Domain::Either(domains),
-            "list" => Domain::List(domains.remove(0), lengths()?),
-            "tuple" => Domain::Tuple(domains),
-            "record" => Domain::Record(
-                self.field_names.iter().map(|name| Key(name.as_str().into())).zip(domains).collect(),
-            ),
-            _ if values[0] == Value::None => Domain::Optional(domains.remove(0), USUALLY_ABSENT),
-            _ => {
-                let share = values[0].as_f64().filter(|share| (0.0..=1.0).contains(share));
-                let share = share.ok_or_else(|| at(0)(Fault::new("expected a share from 0 to 1")))?;
-                Domain::Optional(domains.remove(0), (100.0 * share).round() as u8)
-            }
-        };
-        limits::check_items(domain.greatest_weight()).map(|()| domain)
+        construction::make(Arguments {
+            constructor: self.constructor.name,
+            values: self.values.iter().map(given).collect::<Fallible<_>>()?,
+            domains: built.collect::<Fallible<_>>()?,
+            field_names: &self.field_names,
+            spans: &|place| self.values[place].as_ref().map_or(self.span, |expr| expr.span),
+        })
     }
-}
-
-/// Lists of `item` in this shape. Only the first size may be a range, or the rows would differ in length.
-fn nested(item: Arc<Domain>, shape: &Value) -> Fallible<Arc<Domain>> {
-    let sizes = shape.as_list().unwrap_or(std::slice::from_ref(shape));
-    let size = |value: &Value| usize::try_from(value.as_i64()?).ok();
-    let lengths = |at: usize| match sizes[at].as_list() {
-        Some([min, max]) if at == 0 => {
-            Some(Lengths { min: size(min)?, max: size(max)? }).filter(|it| it.min <= it.max)
-        }
-        _ => size(&sizes[at]).map(|exact| Lengths { min: exact, max: exact }),
-    };
-    let lists =
-        (0..sizes.len()).rev().try_fold(item, |item, at| Some(Arc::new(Domain::List(item, lengths(at)?))));
-    lists.filter(|_| (1..=32).contains(&sizes.len())).ok_or_else(|| {
-        Fault::new("a shape is a list of sizes, of which the first may be a range: `[[2, 9], 3]`")
-    })
-}
-
-/// The dtype asked for, or the usual one, if it can hold all of `item`.
-fn dtype<'v>(item: &Domain, wanted: &'v Value) -> Fallible<&'v str> {
-    let usual = match item.simplest() {
-        Value::Float(_) => "float64",
-        Value::Int(_) => "int64",
-        Value::Bool(_) => "bool",
-        _ => return Err(Fault::new("an array holds ints, floats or bools")),
-    };
-    let name = if *wanted == Value::None { usual } else { wanted.text()? };
-    let bits = |prefix: &str| {
-        name.strip_prefix(prefix)?.parse::<i32>().ok().filter(|bits| [8, 16, 32, 64].contains(bits))
-    };
-    let (lo, hi) = match (name, bits("int"), bits("uint")) {
-        ("float64" | "bool", ..) => (f64::MIN, f64::MAX),
-        ("float32", ..) => (f32::MIN.into(), f32::MAX.into()),
-        (_, Some(bits), _) => (-(2f64.powi(bits - 1)), 2f64.powi(bits - 1) - 1.0),
-        (.., Some(bits)) => (0.0, 2f64.powi(bits) - 1.0),
-        _ => {
-            return Err(Fault::new("the dtypes are float32, float64, bool, and int or uint of 8 to 64 bits"));
-        }
-    };
-    let holds_kind = name.starts_with("float") || (usual != "float64" && (name != "bool" || usual == "bool"));
-    let fits = holds_kind && item.range().is_none_or(|(least, most)| lo <= least && most <= hi);
-    if fits { Ok(name) } else { Err(Fault::new(format!("{name} cannot hold all of `{item}`"))) }
 }
 
 /// Stands in for a domain that has mistakes, so that the rest of a spec can still be checked.

@@ -149,6 +149,10 @@ impl Ledger {
     #[inline]
     fn count(&mut self, verdict: &Verdict, finding: Option<Finding>) {
         let tally = &mut self.tally;
+        if *verdict == Verdict::Discard(Reason::Exhausted) {
+            tally.ending = Some(Ending::Complete);
+            return;
+        }
         tally.attempts += 1;
         match verdict {
             Verdict::Pass { trivial, empty } => {

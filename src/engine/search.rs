@@ -263,6 +263,7 @@ impl Search<'_> {
                             .calls
                             .records
                             .iter()
+                            .filter(|it| !it.is_lacking())
                             .find_map(|it| it.outcome.as_ref()?.failure())
                             .map(ToString::to_string)
                     };

@@ -98,6 +98,7 @@ pub fn blame<'a>(
         let calls: Vec<usize> = own
             .iter()
             .flat_map(|it| &it.0.calls.records)
+            .filter(|it| !it.is_lacking())
             .map(|it| graph.node((it.function, it.args.clone())))
             .collect();
         graph.add(relation, own);
@@ -145,8 +146,11 @@ pub fn blame<'a>(
     causes.sort();
     let mut found = Vec::new();
     for (members, kin) in causes {
-        let named =
-            members.iter().find_map(|&at| violations[at].wrong_call.as_ref()).map(|it| it.function.clone());
+        let named = members
+            .iter()
+            .find_map(|&at| violations[at].wrong_call.as_ref())
+            .filter(|it| crate::lang::Recipe::operation(&it.args).is_none())
+            .map(|it| it.function.clone());
         if let Some(function) = spec.functions.iter().position(|it| Some(&it.name) == named.as_ref()) {
             let zone = zone_of_calls(session, &mut graph, function, &kin)?;
             for &at in &members {
@@ -191,8 +195,9 @@ fn zone_of_calls(
         let calls = session.sample_calls(function, stream, SAMPLED).into_iter().map(|args| (function, args));
         graph.examples(session, calls.collect(), &belongs)
     };
-    let failing =
-        graph.nodes.keys().enumerate().filter(|(node, call)| call.0 == function && belongs(graph, *node));
+    let failing = graph.nodes.keys().enumerate().filter(|(node, call)| {
+        call.0 == function && crate::lang::Recipe::operation(&call.1).is_none() && belongs(graph, *node)
+    });
     let failing: Vec<Call> = failing.map(|(_, call)| call.clone()).take(SAMPLED / 4).collect();
     let mut known = drawn(session, graph, "wrong calls")?;
     known.extend(graph.examples(session, failing, &belongs)?);

@@ -45,8 +45,13 @@ impl Graph<'_> {
         for (group, label) in
             labelled.into_iter().filter(|(_, label)| matches!(label, Label::Pass | Label::Violation))
         {
-            let mut ends: Vec<usize> =
-                group.calls.records.into_iter().map(|it| self.node((it.function, it.args))).collect();
+            let mut ends: Vec<usize> = group
+                .calls
+                .records
+                .into_iter()
+                .filter(|it| !it.is_lacking())
+                .map(|it| self.node((it.function, it.args)))
+                .collect();
             ends.sort_unstable();
             let (edge, is_new) =
                 self.edges.get_index_of(&ends).map_or((self.edges.len(), true), |at| (at, false));
@@ -75,7 +80,10 @@ impl Graph<'_> {
             let (judge, samples) = &self.judges[relation];
             let names = judge.plan.relation.variable_names();
             let point = |&node: &usize| {
-                let ((function, args), _) = self.nodes.get_index(node)?;
+                let ((function, args), _) = self
+                    .nodes
+                    .get_index(node)
+                    .filter(|((_, args), _)| crate::lang::Recipe::operation(args).is_none())?;
                 let mut vars = samples
                     .get(node % samples.len().max(1))
                     .filter(|_| judge.plan.relation.functions.contains(function))?

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Finding, Flaw, Status};
 use crate::groups::{CallRecord, Evaluation, Group, Plan};
 use crate::lang::ast::{Binding, Callee, Stance};
-use crate::lang::{Expr, Kind, Sides, Value};
+use crate::lang::{Expr, Kind, Recipe, Sides, Value};
 use crate::shrink::Confirmed;
 use crate::spec::Reset;
 use crate::target::Outcome;
@@ -13,6 +13,9 @@ use crate::target::Outcome;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
     pub vars: Vec<(String, Value)>,
+    /// For each variable that is from a corpus, its file or its row.
+    #[serde(default)]
+    pub origins: Vec<(String, String)>,
     pub calls: Vec<CallReport>,
     /// The sides of the failed comparison that are more than a call or a variable: text and value.
     pub sides: Vec<(String, Value)>,
@@ -41,18 +44,27 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
         Outcome::Value(value) => Some(Ok(value.clone())),
         Outcome::Failed(failure) => Some(Err(failure.to_string())),
     };
-    let calls = group.calls.records.iter().enumerate().filter_map(|(at, record)| {
-        let other = other_run.as_ref().and_then(|other| other.calls.records.get(at));
-        let result = answer(record)?;
-        let repeated =
-            other.filter(|other| other.args == record.args).and_then(answer).filter(|it| *it != result);
-        Some(CallReport {
-            function: functions[record.function].name.clone(),
-            args: record.args.clone(),
-            result,
-            repeated,
-        })
-    });
+    // A variable's recipe is shown as its value, so building it is worth a line only if that gave no object.
+    let is_telling = |record: &CallRecord| {
+        !record.is_lacking()
+            && (record.is_written()
+                || record.value().is_none_or(|value| value.as_object().is_none())
+                || !relation.has_recipes)
+    };
+    let calls = group.calls.records.iter().enumerate().filter(|(_, record)| is_telling(record)).filter_map(
+        |(at, record)| {
+            let other = other_run.as_ref().and_then(|other| other.calls.records.get(at));
+            let result = answer(record)?;
+            let repeated =
+                other.filter(|other| other.args == record.args).and_then(answer).filter(|it| *it != result);
+            Some(CallReport {
+                function: functions[record.function].name.clone(),
+                args: record.args.clone(),
+                result,
+                repeated,
+            })
+        },
+    );
     let is_decisive =
         |sides: &&Sides| sides.stance != Stance::Neutral && sides.held != (sides.stance == Stance::Claim);
     let failed = trace
@@ -70,9 +82,9 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
         (Some(Evaluation::CallFailed(at)), _) => {
             let record = &group.calls.records[*at];
             let verb = if flaw.is_effect() { "was" } else { "failed:" };
-            answer(record)
-                .and_then(Result::err)
-                .map(|cause| format!("`{}` {verb} {cause}", functions[record.function].name))
+            let name = Recipe::operation(&record.args)
+                .map_or(functions[record.function].name.as_str(), |step| &step.name);
+            answer(record).and_then(Result::err).map(|cause| format!("`{name}` {verb} {cause}"))
         }
         (_, Flaw::Inexact) => Some(
             "rounding alone explains the difference, and `==` is exact: write `~=` to allow for it".into(),
@@ -87,6 +99,10 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
     let haste =
         is_cut_short.then(|| "time ran out while shrinking, so a smaller input may fail too".to_string());
     let message = message.into_iter().chain(haste).reduce(|first, second| format!("{first}; {second}"));
+    let origin = |(variable, value): (&crate::spec::Variable, &Value)| {
+        Some((variable.name.clone(), variable.domain.fixed()?.as_corpus()?.items.get(value)?.clone()))
+    };
+    let origins = relation.variables.iter().zip(&group.vars).filter_map(origin).collect();
     let names = relation.variables.iter().map(|variable| variable.name.clone());
     let sides = failed.map(|sides| telling_sides(plan, sides)).unwrap_or_default();
     (
@@ -94,6 +110,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             vars: names.zip(group.vars.clone()).collect(),
             calls: calls.collect(),
             sides,
+            origins,
             commands: commands(plan, &group),
             compared: failed.map(|sides| spelt(plan, sides)),
         },
@@ -133,7 +150,12 @@ fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
     };
     let mut telling = Vec::new();
     plan.relation.holds.walk(&mut |expr| {
-        if let Some(at) = sides.spans.iter().position(|span| *span == expr.span).filter(|_| !is_shown(expr)) {
+        if let Some(at) = sides
+            .spans
+            .iter()
+            .position(|span| *span == expr.span)
+            .filter(|&at| !is_shown(expr) && sides.values[at].as_object().is_none())
+        {
             telling.push((expr.to_string(), sides.values[at].clone()));
         }
     });

@@ -127,6 +127,15 @@ fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
                 categories: kinds.iter().map(|it| it.to_string()).collect(),
             });
         }
+        Some(Value::Recipe(recipe)) => {
+            for name in recipe.names.iter().flat_map(|names| names.iter()).take(MOST_INPUTS) {
+                let column: Vec<&Value> = values
+                    .iter()
+                    .map(|it| it.as_recipe().and_then(|own| own.argument(name)).unwrap_or(&Value::None))
+                    .collect();
+                measure(&format!("{label}.{name}"), &column, axes);
+            }
+        }
         Some(Value::Record(fields)) => {
             for key in fields.keys().take(MOST_INPUTS) {
                 let column: Vec<&Value> =
@@ -143,7 +152,10 @@ fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
                 measure(&format!("{label}[{at}]"), &column, axes);
             }
         }
-        Some(Value::Date(_)) => add(format!("{label} (year)"), &|it| match it {
+        Some(Value::Date(_) | Value::Moment(_)) => add(format!("{label} (year)"), &|it| match it {
+            Value::Moment(moment) => {
+                Some(f64::from(moment.wall.year()) + f64::from(moment.wall.day_of_year()) / 366.0)
+            }
             Value::Date(date) => Some(f64::from(date.year()) + f64::from(date.day_of_year()) / 366.0),
             _ => None,
         }),

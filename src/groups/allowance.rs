@@ -17,7 +17,7 @@ impl Allowance {
 
     fn cost(&self, kind: FailureKind) -> f64 {
         match kind {
-            FailureKind::Rejected | FailureKind::Raised => 0.0,
+            FailureKind::Rejected | FailureKind::Raised | FailureKind::Lacks => 0.0,
             FailureKind::Crashed => 0.025,
             FailureKind::OutOfMemory => 0.34,
             FailureKind::TimedOut => self.time_out_cost,

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
-use crate::lang::{Fault, Host, Stop, Value};
+use crate::lang::{Fault, Host, Object, Recipe, Stop, Value};
 use crate::spec::{Function, Relation};
 use crate::target::{FailureKind, Outcome};
 
@@ -39,12 +40,32 @@ pub enum Reason {
     /// A function, and the number of its constraint.
     Constraint(u32, u32),
     Rejected(u32),
+    /// Every input of the relation's corpus has had its turn.
+    Exhausted,
 }
 
 impl CallRecord {
     /// Whether it is the first call that the relation writes out: in `f(2 * x) == f(x)`, the follow-up.
     pub fn is_lead(&self) -> bool {
         self.site == Some(0)
+    }
+
+    /// Whether it only asked an object for an operation that it lacks.
+    pub fn is_lacking(&self) -> bool {
+        self.outcome
+            .as_ref()
+            .and_then(Outcome::failure)
+            .is_some_and(|failure| failure.kind == FailureKind::Lacks)
+    }
+
+    /// Whether it is a call of its function, and not an operation on an object.
+    pub fn is_call(&self) -> bool {
+        Recipe::operation(&self.args).is_none()
+    }
+
+    /// Whether the relation writes it out, as a compared call or as an operation.
+    pub fn is_written(&self) -> bool {
+        self.site.is_some() || !self.is_call()
     }
 
     pub fn value(&self) -> Option<&Value> {
@@ -119,6 +140,9 @@ impl<'a> Recorder<'a> {
             return Ok(at);
         }
         let declared = &self.functions[function];
+        if Recipe::operation(&args).is_some() {
+            return Ok(self.calls.add(function, args));
+        }
         if let Some(params) = declared.params.as_ref().filter(|params| params.len() != args.len()) {
             return Err(Stop::Fault(Fault::new(wrong_count(
                 &declared.name,
@@ -129,6 +153,23 @@ impl<'a> Recorder<'a> {
         if let Err(constraint) = declared.validate(&mut args) {
             self.refused = Some((Reason::Constraint(function as u32, constraint as u32), args));
             return Err(Stop::Discard);
+        }
+        for arg in args.iter_mut().filter(|arg| arg.holds_objects()) {
+            // An object can be built only beside the code that made it. Any other code gets its view.
+            let is_near = |recipe: &&Arc<Recipe>| {
+                recipe
+                    .home
+                    .is_some_and(|home| self.functions[home].location.shares_process(&declared.location))
+            };
+            let sent = |object: &Object| match (object.recipe.as_ref().filter(is_near), &object.view) {
+                (Some(recipe), _) => Ok(Value::Recipe(recipe.clone())),
+                (_, Some(view)) => Ok(view.clone()),
+                _ => Err(Fault::new(format!(
+                    "a `{}` cannot be passed to `{}`, which runs in another process",
+                    object.class, declared.name
+                ))),
+            };
+            *arg = arg.map_objects(&sent).map_err(Stop::Fault)?;
         }
         // Validation may have converted `2.0` to `2`, which makes it a known call after all.
         let known = self.next_in_order.map_or_else(|| self.calls.find(function, &args), |_| None);
@@ -145,6 +186,7 @@ impl<'a> Recorder<'a> {
                 self.refused = Some((Reason::Rejected(record.function as u32), Vec::new()));
                 Err(Stop::Discard)
             }
+            Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Lacks => Err(Stop::Lacks),
             Some(Outcome::Failed(_)) => Err(Stop::CallFailed(at)),
         }
     }

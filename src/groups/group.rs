@@ -29,7 +29,7 @@ pub enum Evaluation {
 /// Evaluates the `let`s, the guard and the relation, in that order. `None` if the guard is false.
 #[inline]
 pub fn run_relation(relation: &Relation, evaluator: &mut Evaluator<'_>) -> Result<Option<bool>, Stop> {
-    evaluator.tolerance = relation.text.tolerance;
+    (evaluator.tolerance, evaluator.builds_variables) = (relation.text.tolerance, relation.has_recipes);
     let mut later = &relation.lets[..];
     if let Some((guard, needed)) = &relation.when {
         let earlier;
@@ -106,7 +106,7 @@ impl Group {
             },
             Ok(Some((false, _))) => Evaluation::False,
             Ok(None) => Evaluation::Discarded(Reason::Guard),
-            Err(Stop::Discard) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
+            Err(Stop::Discard | Stop::Lacks) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
             Err(Stop::CallFailed(at)) => Evaluation::CallFailed(at),
             Err(Stop::Fault(fault)) => Evaluation::Fault(fault),
         })

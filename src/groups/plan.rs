@@ -39,6 +39,8 @@ pub struct Plan<'a> {
     pub seeds: Vec<Vec<Option<Value>>>,
     /// Whether invalid attempts are moved toward their constraints.
     repairs: bool,
+    /// How many different groups there are, if every variable is from a corpus.
+    corpus_size: Option<u64>,
     /// The share of attempts that need calls.
     pub acceptance: f64,
 }
@@ -63,8 +65,22 @@ impl<'a> Plan<'a> {
     pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, draws: Draws) -> Self {
         let narrowed = vec![None; relation.variables.len()];
         let seeds = if draws.plain { Vec::new() } else { seeds(relation, functions) };
-        let mut plan =
-            Self { relation, functions, hints, draws, narrowed, seeds, repairs: false, acceptance: 1.0 };
+        let sizes = relation
+            .variables
+            .iter()
+            .map(|variable| Some(variable.domain.fixed()?.as_corpus()?.items.len() as u64));
+        let corpus_size = sizes.reduce(|a, b| Some(a?.saturating_mul(b?))).flatten();
+        let mut plan = Self {
+            relation,
+            functions,
+            hints,
+            draws,
+            narrowed,
+            seeds,
+            corpus_size,
+            repairs: false,
+            acceptance: 1.0,
+        };
         let mut pilot = plan.pilot(200);
         if pilot.acceptance() < 0.6 {
             pilot = plan.pilot(PILOT_ATTEMPTS);
@@ -121,9 +137,22 @@ impl<'a> Plan<'a> {
         } else {
             drawer.dice.pick(&self.seeds)
         };
+        let mut turn = attempt.wrapping_sub(self.seeds.len() as u64);
+        // The pilot's attempts are from the far end of the stream.
+        if own.is_none() && self.corpus_size.is_some_and(|size| (size..u64::MAX / 2).contains(&turn)) {
+            return Err(Reason::Exhausted);
+        }
         for (variable, narrowed) in self.relation.variables.iter().zip(&self.narrowed) {
             let given = own.or(varied).and_then(|seed| seed[vars.len()].clone());
             let value = match (narrowed, &variable.domain) {
+                (_, Template::Fixed(domain))
+                    if own.is_none()
+                        && let Some(corpus) = domain.as_corpus() =>
+                {
+                    let item = corpus.in_turn(turn);
+                    turn = turn / corpus.items.len() as u64 + turn % corpus.items.len() as u64;
+                    Some(item)
+                }
                 (_, domain) if given.is_some() => {
                     domain.build(vars).ok().zip(given).and_then(|(domain, mut value)| match own {
                         Some(_) => domain.admit(&mut value).then_some(value),

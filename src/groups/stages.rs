@@ -37,16 +37,18 @@ fn send(lab: &mut Lab, groups: &mut [Group], waiting: &[usize]) -> Result<Option
         for (at, record) in
             groups[group].calls.records.iter().enumerate().filter(|(_, it)| it.outcome.is_none())
         {
-            if by_function.len() <= record.function {
-                by_function.resize_with(record.function + 1, Vec::new);
+            // Each function's calls come first, and then the operations on its objects.
+            let batch = 2 * record.function + usize::from(!record.is_call());
+            if by_function.len() <= batch {
+                by_function.resize_with(batch + 1, Vec::new);
             }
-            by_function[record.function].push((group, at));
+            by_function[batch].push((group, at));
         }
     }
-    for (function, places) in by_function.iter().enumerate().filter(|(_, places)| !places.is_empty()) {
+    for (batch, places) in by_function.iter().enumerate().filter(|(_, places)| !places.is_empty()) {
         let rows: Vec<&[Value]> =
             places.iter().map(|&(group, at)| &groups[group].calls.records[at].args[..]).collect();
-        let outcomes = lab.call(function, &rows)?;
+        let outcomes = lab.call(batch / 2, &rows)?;
         let fatal = outcomes.last().is_some_and(|last| last.is_fatal()).then(|| places[outcomes.len() - 1].0);
         for (&(group, at), outcome) in places.iter().zip(outcomes) {
             groups[group].calls.records[at].outcome = Some(outcome);

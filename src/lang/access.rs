@@ -24,6 +24,21 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
         }
         // The difference of two dates is already in days.
         Value::Int(_) if name == "days" => return Ok(subject.clone()),
+        Value::Object(_) => return field(&subject.to_view()?, name),
+        Value::Recipe(recipe) => (
+            recipe.argument(name).cloned(),
+            recipe.names.iter().flat_map(|names| names.iter()).map(String::as_str).collect(),
+        ),
+        Value::Moment(moment) => (
+            moment.field(name),
+            vec!["year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo", "fold"],
+        ),
+        Value::Duration(duration) => (duration.field(name), vec!["days", "seconds", "microseconds"]),
+        Value::Int(_) if matches!(name, "seconds" | "microseconds") => return Ok(Value::Int(0)),
+        // In JavaScript a datetime at midnight is a date.
+        Value::Date(_) if matches!(name, "hour" | "minute" | "second" | "microsecond") => {
+            return Ok(Value::Int(0));
+        }
         Value::Date(date) => {
             let parts = [("year", date.year()), ("month", date.month().into()), ("day", date.day().into())];
             (
@@ -52,7 +67,7 @@ pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {
         (Value::Array(_), Value::Bool(_)) => {
             return Err(Fault::new("an array's mask is a list of bools, or one comparison such as `a > 0`"));
         }
-        (Value::Member(member), _) => return index(&member.1, key),
+        (Value::Member(_) | Value::Moment(_), _) => return index(subject.bare(), key),
         (Value::Record(_), Value::Member(member)) => {
             return index(subject, &member.1).or_else(|_| field(subject, &member.0));
         }

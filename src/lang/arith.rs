@@ -9,12 +9,14 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use super::ast::{BinaryOp, UnaryOp};
 use super::builtins::dates;
 use super::limits::{check_bits, check_items};
-use super::{Fallible, Fault, Key, Set, Value, array, decimal, fraction};
+use super::{Fallible, Fault, Key, Set, Value, array, decimal, fraction, time};
 
 pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
     match (op, operand) {
         (UnaryOp::Not, _) => Ok(Value::Bool(!operand.truthy())),
         (_, Value::Bounded(number, error)) => Ok(Value::Bounded(Arc::new(unary(op, number)?), *error)),
+        (UnaryOp::Minus, Value::Duration(own)) => Ok(time::Duration::new(-own.microseconds).into()),
+        (UnaryOp::Plus, Value::Duration(_)) => Ok(operand.clone()),
         (_, Value::Array(_)) => array::map(operand, &|item| unary(op, item)),
         (UnaryOp::Minus, Value::Decimal(number)) => Ok((-&**number).into()),
         (UnaryOp::Minus, Value::Fraction(number)) => Ok((-&**number).into()),
@@ -34,6 +36,9 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
 }
 
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
+    if left.is_time() || right.is_time() {
+        return time::binary(op, left, right).unwrap_or_else(|| binary(op, left.bare(), right.bare()));
+    }
     if let (Some(a), Some(b)) = (left.as_i64(), right.as_i64()) {
         if let Some(n) = small_integers(op, a, b) {
             let is_logic = matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)

@@ -99,6 +99,10 @@ pub enum Callee {
     Unbound,
     Builtin(&'static Builtin),
     Function(Site),
+    /// The receiver's own method if it is an object that has one, and otherwise the built-in.
+    Method(Option<&'static Builtin>),
+    /// `after(a.method(...))`.
+    After,
 }
 
 /// A place that calls one of the spec's functions.

@@ -7,7 +7,7 @@ use num_traits::FromPrimitive;
 
 use super::ast::{CompareOp, Stance};
 use super::bounds::{error_of, largest};
-use super::{Fallible, Fault, Key, Value, array};
+use super::{Fallible, Fault, Key, Value, array, time};
 
 /// A bound of this share of the values leaves fewer than two digits to compare.
 const COARSE: f64 = 0.01;
@@ -167,6 +167,20 @@ pub fn equal(left: &Value, right: &Value) -> bool {
 
 /// The same shape and the same content, with `numbers` deciding for each pair of numbers.
 pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Value) -> bool) -> bool {
+    match (left, right) {
+        (Value::Float(_) | Value::Int(_), Value::Float(_) | Value::Int(_)) => return numbers(left, right),
+        (Value::Object(a), Value::Object(b)) => return alike(&a.fingerprint(), &b.fingerprint(), numbers),
+        (Value::Object(object), _) => {
+            return object.view.as_ref().is_some_and(|view| alike(view, right, numbers));
+        }
+        (_, Value::Object(object)) => {
+            return object.view.as_ref().is_some_and(|view| alike(left, view, numbers));
+        }
+        (Value::Moment(_), _) | (_, Value::Moment(_)) if let Some(order) = time::order(left, right) => {
+            return order.is_ok_and(Ordering::is_eq);
+        }
+        _ => {}
+    }
     if let (Value::View(_), Value::View(_) | Value::Set(_)) | (Value::Set(_), Value::View(_)) = (left, right)
     {
         // Items that differ by rounding are found only in order.
@@ -227,6 +241,9 @@ fn number_order(left: &Value, right: &Value) -> Option<Ordering> {
 
 /// The order of numbers, texts and lists. NaN sorts last, so that sorting is total.
 pub fn order(left: &Value, right: &Value) -> Fallible<Ordering> {
+    if let Some(order) = time::order(left, right) {
+        return order;
+    }
     if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) {
         let differing = a.iter().zip(b).find(|(x, y)| !alike(x, y, &mut same_number));
         return differing.map_or(Ok(a.len().cmp(&b.len())), |(x, y)| order(x, y));

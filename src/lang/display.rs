@@ -24,6 +24,20 @@ impl Display for Value {
             Self::Decimal(number) => out.write_str(&number.to_plain_string()),
             Self::Fraction(number) => write!(out, "Fraction({}, {})", number.numer(), number.denom()),
             Self::Date(date) => write!(out, "date(\"{date}\")"),
+            Self::Moment(moment) => {
+                let zone = moment.zone.as_ref().map(|zone| format!(", zone=\"{zone}\"")).unwrap_or_default();
+                write!(out, "datetime({}{zone})", moment.view)
+            }
+            Self::Duration(duration) => {
+                let parts = ["days", "seconds", "microseconds"]
+                    .map(|unit| (unit, duration.field(unit).unwrap_or_default()));
+                let shown = parts.iter().filter(|(unit, count)| {
+                    count.truthy() || (duration.microseconds == 0 && *unit == "seconds")
+                });
+                enclose(out, "timedelta(", shown, ")", |out, (unit, count)| write!(out, "{unit}={count}"))
+            }
+            Self::Object(object) => object.fmt(out),
+            Self::Recipe(recipe) => recipe.fmt(out),
             Self::Array(array) => enclose(out, "[", array.items.iter(), "]", |out, item| item.fmt(out)),
             // Rust's own test for characters that a reader could not see, which counts combining marks too.
             Self::Text(text) => quote(text, '"', |c| c.escape_debug().len() == 1, out),
@@ -52,8 +66,8 @@ impl Value {
             Self::Text(text) => text.to_string(),
             Self::Date(date) => date.to_string(),
             Self::Decimal(number) => number.to_plain_string(),
-            Self::Float(_) => {
-                let text = format!("{self:#}");
+            number @ Self::Float(_) => {
+                let text = format!("{number:#}");
                 match text
                     .split_once('e')
                     .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
@@ -101,6 +115,14 @@ impl Value {
             }
             (other, _) => format!("{other:#}"),
         }
+    }
+
+    /// A call of `function` as a relation would write it, with each argument cut to about `width` characters.
+    pub fn call_text(function: &str, args: &[Value], width: usize) -> String {
+        if super::Recipe::operation(args).is_some() {
+            return args[0].abridged(3 * width);
+        }
+        format!("{function}({})", args.iter().map(|arg| arg.abridged(width)).collect::<Vec<_>>().join(", "))
     }
 
     /// The value cut to about `width` characters.

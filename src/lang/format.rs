@@ -180,6 +180,12 @@ pub fn styled(value: &Value, written: &str) -> Fallible<String> {
     match value {
         _ if written.is_empty() => return Ok(value.to_python_str()),
         Value::Date(date) => return jiff::fmt::strtime::format(written, *date).map_err(|_| refuse()),
+        Value::Moment(moment) if written.contains('%') => {
+            let mut parts = jiff::fmt::strtime::BrokenDownTime::from(moment.wall);
+            parts.set_offset(moment.offset);
+            // Python's `%f` always has six digits.
+            return parts.to_string(written.replace("%f", "%6f")).map_err(|_| refuse());
+        }
         _ => {}
     }
     let style = Style::parse(written).filter(|it| it.precision.is_none_or(|places| places <= MOST_PLACES));

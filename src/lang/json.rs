@@ -9,7 +9,8 @@ use serde::ser::{Error as _, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::{Row, Value, limits};
+use super::time::{Duration, Moment, SECOND};
+use super::{Object, Recipe, Row, Value, limits};
 
 /// The largest integer that every JSON reader keeps exact.
 pub const SAFE_INTEGER: i64 = (1 << 53) - 1;
@@ -22,6 +23,9 @@ impl Serialize for Readable<'_> {
         match self.0 {
             Value::Int(n) => out.serialize_i64(*n),
             Value::Member(member) => out.serialize_str(&member.0),
+            Value::Moment(_) | Value::Duration(_) => Readable(self.0.bare()).serialize(out),
+            Value::Object(object) if let Some(view) = &object.view => Readable(view).serialize(out),
+            Value::Object(_) | Value::Recipe(_) => out.collect_str(&self.0),
             Value::Fraction(number) => Value::Float(super::fraction::to_float(number)).serialize(out),
             Value::Big(n) => RawValue::from_string(n.to_string()).map_err(S::Error::custom)?.serialize(out),
             Value::Record(fields) if has_plain_keys(fields) => {
@@ -111,11 +115,11 @@ impl Serialize for Nested<'_> {
     }
 }
 
-fn has_plain_keys(fields: &super::Record) -> bool {
+pub fn has_plain_keys(fields: &super::Record) -> bool {
     fields.keys().all(|key| key.0.as_text().is_some_and(|name| !name.starts_with('$')))
 }
 
-fn tagged<S: Serializer>(out: S, tag: &str, content: &impl Serialize) -> Result<S::Ok, S::Error> {
+pub fn tagged<S: Serializer>(out: S, tag: &str, content: &impl Serialize) -> Result<S::Ok, S::Error> {
     let mut map = out.serialize_map(Some(1))?;
     map.serialize_entry(tag, content)?;
     map.end()
@@ -133,6 +137,12 @@ impl Serialize for Value {
             Self::Decimal(_) => tagged(out, "$decimal", &self.to_python_str()),
             Self::Fraction(_) => tagged(out, "$fraction", &self.to_python_str()),
             Self::Date(_) => tagged(out, "$date", &self.to_python_str()),
+            Self::Moment(moment) => tagged(out, "$datetime", &(&moment.view, moment.zone.as_deref())),
+            Self::Duration(duration) => tagged(out, "$duration", &duration_parts(duration)),
+            Self::Recipe(recipe) => {
+                tagged(out, "$recipe", &(recipe.step, &*recipe.name, &recipe.args, recipe.names.as_deref()))
+            }
+            Self::Object(object) => tagged(out, "$object", &described(object)),
             Self::Array(array) => tagged(out, "$array", &(&*array.dtype, Nested(self))),
             Self::Text(text) => out.serialize_str(text),
             Self::Bytes(bytes) => tagged(out, "$bytes", &hex::encode(bytes)),
@@ -212,7 +222,27 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 }
 
-fn untag(tag: &str, content: &Value) -> Option<Value> {
+/// Seconds and microseconds.
+pub fn duration_parts(duration: &Duration) -> Value {
+    Value::list(
+        [duration.microseconds.div_euclid(SECOND), duration.microseconds.rem_euclid(SECOND)]
+            .map(|part| Value::Int(part as i64)),
+    )
+}
+
+fn described(object: &Object) -> Value {
+    let fields = [
+        ("class", Some(object.class.as_str().into())),
+        ("view", object.view.clone()),
+        ("state", object.state.clone()),
+        ("text", object.text.clone().map(Value::from)),
+        ("is_table", Some(Value::Bool(object.is_table))),
+    ];
+    Value::record(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))
+}
+
+/// The value of `{tag: content}`.
+pub fn untag(tag: &str, content: &Value) -> Option<Value> {
     let pairs = || -> Option<Vec<(Value, Value)>> {
         let pair = |item: &Value| item.as_list()?.as_array().map(|[key, value]| (key.clone(), value.clone()));
         content.as_list()?.iter().map(pair).collect()
@@ -229,6 +259,31 @@ fn untag(tag: &str, content: &Value) -> Option<Value> {
             let [Value::Text(name), value] = content.as_list()? else { return None };
             Value::Member(Arc::new((name.clone(), value.bare().clone())))
         }
+        "$datetime" => {
+            let [text, zone] = content.as_list()? else { return None };
+            // A calendar that mumt does not have leaves it as text.
+            Moment::parse(text.as_text()?, zone.as_text()).map_or(text.clone(), Value::from)
+        }
+        "$duration" => {
+            let [seconds, rest, view @ ..] = content.as_list()? else { return None };
+            let usual = Duration::new(i128::from(seconds.as_i64()?) * SECOND + i128::from(rest.as_i64()?));
+            Duration { view: view.first().cloned().unwrap_or(usual.view), ..usual }.into()
+        }
+        "$recipe" => {
+            let [step, Value::Text(name), args, names] = content.as_list()? else { return None };
+            let step = serde_json::from_value(step.as_text()?.into()).ok()?;
+            let names = names.as_list().map(|names| names.iter().map(Value::to_python_str).collect());
+            Recipe { step, name: name.clone(), args: args.as_list()?.into(), names, home: None }.into()
+        }
+        "$object" => Value::Object(Arc::new(Object {
+            class: content.get("class")?.as_text()?.into(),
+            view: content.get("view").cloned(),
+            state: content.get("state").cloned(),
+            text: content.get("text").and_then(Value::as_text).map(String::from),
+            has_fields: content.get("has_fields").is_some_and(Value::truthy),
+            is_table: content.get("is_table").is_some_and(Value::truthy),
+            recipe: None,
+        })),
         "$date" => Value::Date(content.as_text()?.parse().ok()?),
         "$array" => content.as_list()?.get(1)?.to_array(&content.as_list()?[0].as_text()?.into()),
         "$float" => Value::Float(content.as_text()?.parse().ok()?),

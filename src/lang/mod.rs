@@ -18,15 +18,18 @@ pub mod fraction;
 pub mod json;
 mod lexer;
 pub mod limits;
+mod object;
 mod parser;
 mod pick;
 mod print;
 mod quoted;
+pub mod recipe;
 pub mod resolve;
 pub mod rewrite;
 pub mod suggest;
 #[cfg(test)]
 pub mod tests;
+pub mod time;
 mod unicode;
 mod value;
 
@@ -35,5 +38,7 @@ pub use eval::{Evaluator, Host, NoCalls, Sides, Stop, Support};
 pub use fault::{Fallible, Fault, Mistake};
 pub use formula::Formula;
 pub use lexer::is_identifier;
+pub use object::Object;
 pub use parser::parse;
+pub use recipe::{Recipe, Step};
 pub use value::{Key, Record, Row, Set, Value};

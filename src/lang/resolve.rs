@@ -20,6 +20,8 @@ pub struct Signature {
     pub params: Option<Vec<String>>,
     /// The parameters that a call may leave out, and that are then `None`.
     pub omissible: Vec<String>,
+    /// Its results may be objects.
+    pub has_objects: bool,
 }
 
 /// The spec's functions in their order, by name.
@@ -31,6 +33,8 @@ pub struct Scope<'a> {
     pub variables: &'a [String],
     pub lets: &'a [String],
     pub functions: Option<&'a Signatures>,
+    /// The variables whose values may hold objects.
+    pub objects: &'a [String],
     /// Said of an unknown name that resembles no known one.
     pub advice: Option<&'a str>,
 }
@@ -195,6 +199,22 @@ impl Resolver<'_> {
         self.scope.functions?.get_index_of(name)
     }
 
+    /// Only running the code can tell what a call gives, or what a `let` or a loop is given.
+    fn may_be_object(&self, expr: &Expr) -> bool {
+        let mut may_be = false;
+        expr.walk(&mut |part| {
+            may_be |= match &part.kind {
+                Kind::Name(name, _) => {
+                    self.scope.objects.contains(name)
+                        || matches!(self.lookup(name), Some(Binding::Let(_) | Binding::Local(_)))
+                }
+                Kind::Call(call) => called_names(call).any(|name| self.function(name).is_some()),
+                _ => false,
+            }
+        });
+        may_be && self.scope.functions.is_some_and(|all| all.values().any(|function| function.has_objects))
+    }
+
     fn unknown_name(&mut self, name: &str, span: Span) {
         let own = [&self.locals[..], self.scope.lets, self.scope.variables].into_iter().flatten();
         let known: Vec<&str> = own.map(String::as_str).chain(["True", "False", "None", "pi"]).collect();
@@ -223,6 +243,15 @@ impl Resolver<'_> {
         if let Some(function) = function {
             let keyword_positions = self.match_parameters(call, function);
             call.callee = Callee::Function(Site { function, keyword_positions, compared: None });
+        } else if call.name == "after" && !call.is_method {
+            if !matches!(&call.args[..], [Expr { kind: Kind::Call(inner), .. }] if inner.is_method && self.may_be_object(&inner.args[0]))
+            {
+                let help = Some("it gives the object as the call left it: `after(stack.push(1))`".into());
+                self.report(call.name_span, "`after` takes a call of an object's method", help);
+            }
+            call.callee = Callee::After;
+        } else if call.is_method && self.may_be_object(&call.args[0]) {
+            call.callee = Callee::Method(builtins::find(&call.name));
         } else if let Some(builtin) = builtins::find(&call.name) {
             self.check_builtin_arguments(call, builtin);
             call.callee = Callee::Builtin(builtin);
@@ -273,7 +302,7 @@ impl Resolver<'_> {
     }
 
     fn match_parameters(&mut self, call: &mut Call, function: usize) -> Vec<usize> {
-        let Some(Signature { params, omissible }) = self.scope.functions.map(|all| &all[function]) else {
+        let Some(Signature { params, omissible, .. }) = self.scope.functions.map(|all| &all[function]) else {
             return Vec::new();
         };
         params.iter().for_each(|params| desugar::spread_keywords(call, params));

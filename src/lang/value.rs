@@ -11,7 +11,8 @@ use num_traits::ToPrimitive;
 use super::array::Array;
 use super::decimal::BigDecimal;
 use super::fraction::Fraction;
-use super::{Fallible, Fault, compare};
+use super::time::{Duration, Moment};
+use super::{Fallible, Fault, Object, Recipe, compare};
 
 pub type Record = IndexMap<Key, Value>;
 pub type Set = IndexSet<Key>;
@@ -29,6 +30,11 @@ pub enum Value {
     Decimal(Arc<BigDecimal>),
     Fraction(Arc<Fraction>),
     Date(jiff::civil::Date),
+    Moment(Arc<Moment>),
+    Duration(Arc<Duration>),
+    Object(Arc<Object>),
+    /// What has not been built: a variable's value, or an argument on its way to a worker.
+    Recipe(Arc<Recipe>),
     Text(Arc<str>),
     Bytes(Arc<[u8]>),
     List(Arc<[Value]>),
@@ -73,6 +79,9 @@ impl Value {
             Self::Decimal(_) => "a decimal",
             Self::Fraction(_) => "a fraction",
             Self::Date(_) => "a date",
+            Self::Moment(_) => "a datetime",
+            Self::Duration(_) => "a duration",
+            Self::Object(_) | Self::Recipe(_) => "an object",
             Self::Array(_) => "an array",
             Self::Text(_) => "text",
             Self::Bytes(_) => "bytes",
@@ -91,12 +100,15 @@ impl Value {
         }
     }
 
-    /// The number without its rounding bound, or the member without its name.
+    /// The number without its rounding bound, the member without its name, or the view of what has one.
     #[inline]
     pub fn bare(&self) -> &Value {
         match self {
             Self::Bounded(number, _) => number,
             Self::Member(member) => &member.1,
+            Self::Moment(moment) => &moment.view,
+            Self::Duration(duration) => &duration.view,
+            Self::Object(object) => object.view.as_ref().map_or(self, Self::bare),
             _ => self,
         }
     }
@@ -153,6 +165,7 @@ impl Value {
             Self::List(items) | Self::View(items) => Some(items),
             Self::Row(row) => Some(&row.items),
             Self::Array(array) => Some(&array.items),
+            Self::Object(object) => object.view.as_ref()?.as_list(),
             _ => None,
         }
     }
@@ -222,15 +235,18 @@ impl Value {
             Self::Text(text) => text.len(),
             Self::Bytes(bytes) => bytes.len(),
             Self::Big(n) => n.bits() as usize / 64,
+            Self::Recipe(recipe) => recipe.args.iter().map(Self::weight).sum(),
             Self::Record(fields) => fields.values().map(Self::weight).sum(),
             Self::Set(items) => items.iter().map(|key| key.0.weight()).sum(),
             _ => self.as_list().map_or(0, |items| items.iter().map(Self::weight).sum()),
         }
     }
 
-    /// Visits what is neither a list nor a record, in order.
+    /// Visits what has no parts, in order. Those of a recipe are its arguments, and those of an object what is known of it.
     pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Value)) {
         match (self, self.as_list()) {
+            (Self::Object(object), _) => object.parts().for_each(|part| part.for_each_leaf(visit)),
+            (Self::Recipe(recipe), _) => recipe.args.iter().for_each(|arg| arg.for_each_leaf(visit)),
             (_, Some(items)) => items.iter().for_each(|item| item.for_each_leaf(visit)),
             (Self::Record(fields), _) => fields.values().for_each(|item| item.for_each_leaf(visit)),
             _ => visit(self),
@@ -249,6 +265,14 @@ impl Value {
             })),
             Self::Record(fields) => {
                 Self::record(fields.iter().map(|(key, item)| (key.0.clone(), item.map_leaves(change))))
+            }
+            Self::Recipe(recipe) => {
+                recipe.with_args(recipe.args.iter().map(|arg| arg.map_leaves(change)).collect())
+            }
+            Self::Object(object) => {
+                let [view, state] = [&object.view, &object.state]
+                    .map(|part| part.as_ref().map(|part| part.map_leaves(change)));
+                Self::Object(Arc::new(Object { view, state, ..Object::clone(object) }))
             }
             _ => change(self),
         }
@@ -332,6 +356,10 @@ impl PartialEq for Value {
             (Self::Fraction(a), Self::Fraction(b)) => a == b,
             (Self::Date(a), Self::Date(b)) => a == b,
             (Self::Member(a), Self::Member(b)) => a == b,
+            (Self::Moment(a), Self::Moment(b)) => a == b,
+            (Self::Duration(a), Self::Duration(b)) => a == b,
+            (Self::Object(a), Self::Object(b)) => a == b,
+            (Self::Recipe(a), Self::Recipe(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(x, y)| x.0.0 == y.0.0 && x.1 == y.1)
             }
@@ -347,7 +375,12 @@ impl Eq for Value {}
 /// Numbers hash by size alone, so the hash also serves [`Key`], where `1 == 1.0`.
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        if let Self::Moment(moment) = self {
+            return moment.instant().hash(state);
+        }
         match self.bare() {
+            Self::Recipe(recipe) => (&recipe.name, &recipe.args).hash(state),
+            Self::Object(object) => object.fingerprint().hash(state),
             Self::Text(text) => text.hash(state),
             Self::Date(date) => date.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),

@@ -57,12 +57,27 @@ pub static JAVA: Language = Language {
 };
 
 const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";
-const WORKER: [(&str, &str); 5] = [
+const WORKER: &[(&str, &str)] = &[
+    ("Callback.java", include_str!("../../workers/java/Callback.java")),
     ("Confinement.java", include_str!("../../workers/java/Confinement.java")),
-    ("Probe.java", include_str!("../../workers/java/Probe.java")),
-    ("Worker.java", include_str!("../../workers/java/Worker.java")),
+    ("Containers.java", include_str!("../../workers/java/Containers.java")),
+    ("Instances.java", include_str!("../../workers/java/Instances.java")),
+    ("Kinds.java", include_str!("../../workers/java/Kinds.java")),
+    ("LoadError.java", include_str!("../../workers/java/LoadError.java")),
+    ("Members.java", include_str!("../../workers/java/Members.java")),
+    ("Operations.java", include_str!("../../workers/java/Operations.java")),
+    ("Overload.java", include_str!("../../workers/java/Overload.java")),
     ("Packed.java", include_str!("../../workers/java/Packed.java")),
+    ("Parameters.java", include_str!("../../workers/java/Parameters.java")),
+    ("Probe.java", include_str!("../../workers/java/Probe.java")),
+    ("Recipes.java", include_str!("../../workers/java/Recipes.java")),
+    ("Signatures.java", include_str!("../../workers/java/Signatures.java")),
+    ("State.java", include_str!("../../workers/java/State.java")),
+    ("Symbol.java", include_str!("../../workers/java/Symbol.java")),
+    ("Target.java", include_str!("../../workers/java/Target.java")),
+    ("Times.java", include_str!("../../workers/java/Times.java")),
     ("Types.java", include_str!("../../workers/java/Types.java")),
+    ("Worker.java", include_str!("../../workers/java/Worker.java")),
 ];
 /// The most neighbouring sources that are watched for changes.
 const MOST_WATCHED: usize = 20_000;
@@ -285,6 +300,10 @@ fn of_written(domain: &Expr) -> String {
         ("tuple" | "array", _) => "list:any".into(),
         ("optional" | "one_of", Some(inner)) => of_written(inner),
         ("regex", _) => "text".into(),
+        ("result_of", _) => "object".into(),
+        ("either", Some(first)) if of_written(first) == "object" => "object".into(),
+        ("callback" | "datetime" | "duration", _) => name.into(),
+        ("dict" | "options", _) => "record".into(),
         ("int" | "float" | "bool" | "text" | "bytes" | "decimal" | "date" | "record", _) => name.into(),
         _ => "any".into(),
     }

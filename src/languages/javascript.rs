@@ -48,7 +48,7 @@ fn command(_: &Start<'_>) -> Command {
 fn code(extension: Extension) -> &'static str {
     match extension {
         Extension::Confinement => include_str!("../../workers/confinement.js"),
-        Extension::Conversion => "",
+        Extension::Conversion | Extension::Objects => "",
         Extension::Signatures => include_str!("../../workers/signatures.js"),
         Extension::Variants => include_str!("../../workers/variants.js"),
     }

@@ -83,6 +83,7 @@ pub enum Encoding {
 pub enum Extension {
     Confinement,
     Conversion,
+    Objects,
     Signatures,
     Variants,
 }

@@ -50,16 +50,20 @@ fn command(start: &Start<'_>) -> Command {
     command
 }
 
+/// The files of `workers/` with these names, joined as the worker splits them.
+macro_rules! files {
+    ($first:literal $(, $more:literal)*) => {
+        concat!(include_str!(concat!("../../workers/", $first)) $(, "\0", include_str!(concat!("../../workers/", $more)))*)
+    };
+}
+
 fn code(extension: Extension) -> &'static str {
     match extension {
-        Extension::Confinement => include_str!("../../workers/confinement.py"),
-        Extension::Conversion => {
-            concat!(include_str!("../../workers/hints.py"), "\0", include_str!("../../workers/conversion.py"))
-        }
-        Extension::Signatures => {
-            concat!(include_str!("../../workers/hints.py"), "\0", include_str!("../../workers/signatures.py"))
-        }
-        Extension::Variants => include_str!("../../workers/variants.py"),
+        Extension::Confinement => files!("confinement.py"),
+        Extension::Conversion => files!("hints.py", "conversion.py"),
+        Extension::Objects => files!("objects.py", "recipes.py", "frames.py"),
+        Extension::Signatures => files!("hints.py", "kinds.py", "exports.py", "signatures.py"),
+        Extension::Variants => files!("variants.py"),
     }
 }
 

@@ -52,9 +52,7 @@ impl Columns {
                 .calls
                 .get(at..if at + 1 == self.calls { case.calls.len() } else { at + 1 })
                 .unwrap_or_default();
-            let texts = own.iter().map(|(name, args, _)| {
-                format!("{name}({})", args.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
-            });
+            let texts = own.iter().map(|(name, args, _)| Value::call_text(name, args, usize::MAX / 3));
             let results = own
                 .iter()
                 .flat_map(|call| &call.2)

@@ -57,6 +57,8 @@ struct Wrong<'a> {
 pub(super) struct Example<'a> {
     vars: IndexMap<&'a str, Readable<'a>>,
     calls: Vec<Call<'a>>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    origins: IndexMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     curl: &'a [String],
 }
@@ -137,6 +139,7 @@ pub(super) fn example(it: &Counterexample) -> Example<'_> {
     Example {
         vars,
         curl: &it.commands,
+        origins: it.origins.iter().map(|(name, origin)| (name.as_str(), origin.as_str())).collect(),
         calls: it.calls.iter().map(|it| Call::new(&it.function, &it.args, Some(&it.result))).collect(),
     }
 }
@@ -147,6 +150,8 @@ impl<'a> Call<'a> {
         args: &'a [Value],
         result: Option<&'a Result<Value, String>>,
     ) -> Self {
+        let (function, args) =
+            crate::lang::Recipe::operation(args).map_or((function, args), |step| (&step.name, &step.args));
         Self {
             function,
             args: args.iter().map(Readable).collect(),

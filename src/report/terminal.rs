@@ -153,9 +153,8 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
 }
 
 pub(super) fn wrong_call(WrongCall { function, args, zone }: &WrongCall) -> String {
-    let args: Vec<String> = args.iter().map(|arg| arg.abridged(VALUE_WIDTH)).collect();
     let wider = zone.as_ref().map(|zone| format!(", as is any with {}", zone.condition)).unwrap_or_default();
-    format!("{function}({}){wider}", args.join(", "))
+    Value::call_text(function, args, VALUE_WIDTH) + &wider
 }
 
 pub(super) fn replay_command(report: &RelationReport, spec: &Path, seed: u64) -> String {
@@ -196,6 +195,7 @@ pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
     if (1..100).contains(&lines.iter().map(String::len).sum::<usize>()) {
         lines = vec![lines.join(", ")];
     }
+    lines.extend(it.origins.iter().map(|(name, origin)| format!("{name} is from {origin}")));
     let is_telling = |(at, call): &(usize, &CallReport)| *at < MOST_CALLS || call.result.is_err();
     let calls: Vec<String> =
         it.calls.iter().enumerate().filter(is_telling).take(2 * MOST_CALLS).map(|(_, it)| call(it)).collect();
@@ -212,13 +212,17 @@ pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
 }
 
 fn call(call: &CallReport) -> String {
-    let args: Vec<String> = call.args.iter().map(|arg| arg.abridged(VALUE_WIDTH)).collect();
     let answer = |result: &Result<Value, String>| match result {
         Ok(value) => format!("= {}", value.abridged(VALUE_WIDTH)),
         Err(cause) => format!("failed: {}", cause.split([':', '\n']).next().unwrap_or_default()),
     };
     let repeated = call.repeated.as_ref().map(|other| format!(", but when repeated {}", answer(other)));
-    format!("{}({}) {}{}", call.function, args.join(", "), answer(&call.result), repeated.unwrap_or_default())
+    format!(
+        "{} {}{}",
+        Value::call_text(&call.function, &call.args, VALUE_WIDTH),
+        answer(&call.result),
+        repeated.unwrap_or_default()
+    )
 }
 
 pub fn summary(run: &CheckRun, time: Duration) -> String {

@@ -60,6 +60,10 @@ fn add_ranges(value: &Value, ranges: &mut Vec<Range>) {
         value.as_list().map_or(value.is_number(), |items| items.iter().all(is_numeric))
     }
     match (value, value.as_list()) {
+        (Value::Recipe(recipe), _) => recipe.args.iter().for_each(|arg| add_ranges(arg, ranges)),
+        (Value::Object(object), _) => {
+            object.view.iter().chain(&object.state).for_each(|part| add_ranges(part, ranges))
+        }
         (Value::Record(fields), _) => fields.values().for_each(|field| add_ranges(field, ranges)),
         (_, Some(items)) if !is_numeric(value) => items.iter().for_each(|item| add_ranges(item, ranges)),
         _ => {
@@ -124,6 +128,7 @@ impl Centre<'_> {
 
     fn has_shape_of(&self, other: &Value) -> bool {
         alike(self.result, other, &mut |a, b| a.is_number() && b.is_number() || a == b)
+            && (!other.holds_objects() || numbers(self.result).len() == numbers(other).len())
     }
 }
 
@@ -317,7 +322,8 @@ impl Host for Prober<'_> {
         }
         let result = self.recorder.result(at)?;
         let plain = self.recorder.calls.records[at].args.clone();
-        let mut errors: Vec<f64> = Value::leaves(&args).into_iter().map(error_of).collect();
+        let sent: Vec<Value> = args.iter().map(Value::to_recipes).collect();
+        let mut errors: Vec<f64> = Value::leaves(&sent).into_iter().map(error_of).collect();
         errors.resize(Value::leaves(&plain).len(), 0.0);
         let is_habit = self.profile.habits(site.function).single_precision;
         let mut is_single = false;

@@ -23,7 +23,7 @@ fn faults(value: &Value) -> &'static [&'static str] {
 
 pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: usize) -> Vec<Seeded> {
     let records = unchanged.relations.iter().flat_map(|it| &it.groups).flat_map(|it| &it.calls.records);
-    let records: Vec<_> = records.filter(|it| it.function == function).collect();
+    let records: Vec<_> = records.filter(|it| it.function == function && it.is_call()).collect();
     let declared = &spec.functions[function];
     let names: Vec<String> = declared.params().iter().map(|it| it.name.clone()).collect();
     let mut regions = indexmap::IndexSet::from(["True".to_string()]);

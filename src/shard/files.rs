@@ -36,6 +36,7 @@ pub fn named(spec: &Spec) -> BTreeSet<PathBuf> {
         .flat_map(|it| &it.location.options);
     let own = |name: &str| spec.folder().join(name);
     let seeds = spec.functions.iter().flat_map(|it| &it.seeds.files).cloned();
+    let seeds = seeds.chain(spec.functions.iter().take(1).flat_map(|function| function.domains.files()));
     let in_class_path = classes.map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
     names.map(own).filter(|path| path.is_file()).chain(in_class_path).chain(seeds).collect()
 }

@@ -77,8 +77,13 @@ impl Catalog {
                 let Some((entry, places, partners)) = reader.keep(self.choose(&like, &functions[at])) else {
                     continue;
                 };
+                let domains = functions[at].domains.clone();
                 functions[at].params.get_or_insert_with(|| {
-                    read_params(reader, entry.params.iter().map(|it| it.content.as_str().into()).collect())
+                    read_params(
+                        reader,
+                        entry.params.iter().map(|it| it.content.as_str().into()).collect(),
+                        &domains,
+                    )
                 });
                 for text in entry.relations_for(&functions[at], &places, &partners) {
                     let name = unused_name(&text.name, |name| names.contains(name));

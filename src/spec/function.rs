@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Text;
+use super::domains::Domains;
 use super::location::{Location, Runtime};
 use super::param::Param;
 use crate::domain::Template;
@@ -30,6 +31,8 @@ pub struct Function {
     /// The most calls that it takes at once, each parameter as a column.
     pub batch: Option<usize>,
     pub seeds: Seeds,
+    /// The spec's, which all of its functions share.
+    pub domains: std::sync::Arc<Domains>,
 }
 
 /// The user's own inputs.
@@ -86,6 +89,20 @@ impl Function {
             self.is_service() && param.domain.fixed().is_none_or(|it| it.contains(&Value::None))
         };
         self.params().iter().filter(is_optional).map(|param| param.name.clone()).collect()
+    }
+
+    /// Whether its results may be objects. One that keeps state or takes batches cannot be run again for each use.
+    pub fn has_objects(&self) -> bool {
+        self.location.runtime.has_objects() && !self.is_stateful() && self.batch.is_none()
+    }
+
+    /// The functions whose results its parameters take.
+    pub fn makers(&self) -> indexmap::IndexSet<usize> {
+        self.params()
+            .iter()
+            .flat_map(|param| &param.written)
+            .flat_map(|written| self.domains.makers_in(written))
+            .collect()
     }
 
     pub fn is_stateful(&self) -> bool {

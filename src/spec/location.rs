@@ -65,6 +65,10 @@ impl Runtime {
         RUNTIMES.iter().find(|row| row.0 == self).map_or("rust", |row| row.1)
     }
 
+    pub fn has_objects(self) -> bool {
+        matches!(self, Self::Python | Self::Node | Self::Java)
+    }
+
     /// Whether a whole result may be a rounded float.
     pub fn has_only_floats(self) -> bool {
         matches!(self, Self::Node | Self::Command | Self::Worker | Self::Service)

@@ -2,11 +2,15 @@
 
 mod catalog;
 mod command;
+mod corpus;
 mod diagnostic;
+mod domains;
 mod edit;
 mod files;
 mod function;
+mod grid;
 mod location;
+mod makers;
 mod operators;
 mod param;
 mod read_function;
@@ -40,7 +44,7 @@ use reader::Reader;
 
 pub const SUFFIX: &str = ".mumt.toml";
 const ROOT_KEYS: &[&str] =
-    &["functions", "relations", "operators", "rules", "catalogs", "equivalent", "service"];
+    &["functions", "domains", "relations", "operators", "rules", "catalogs", "equivalent", "service"];
 const LARGEST_SPEC: u64 = 10 << 20;
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +102,7 @@ impl Spec {
                 // The user's own relation of the same name replaces the catalog's.
                 spec.relations.retain(|known| own.iter().all(|text| text.name != known.name()));
             }
+            makers::complete(&mut reader, &spec.functions);
             let mut texts = Vec::new();
             if reader.diagnostics.is_empty() {
                 let seeded = spec.functions.iter_mut().zip(&seed_sources);
@@ -163,6 +168,11 @@ impl Spec {
         for text in relation.text.expressions().chain(functions.flat_map(Function::expressions)) {
             hints.read_source(&text.content);
         }
+        self.functions
+            .iter()
+            .take(1)
+            .flat_map(|function| &function.domains.texts)
+            .for_each(|text| hints.read_source(text));
         let seeds =
             relation.functions.iter().flat_map(|&function| self.functions[function].seeds.rows.iter());
         seeds.flat_map(|seed| &seed.args).take(300).for_each(|value| hints.add(value));
@@ -196,7 +206,14 @@ pub fn read_source(path: &Path) -> Option<String> {
 
 fn signatures(functions: &[Function]) -> Signatures {
     let entry = |function: &Function| {
-        (function.name.clone(), Signature { params: function.param_names(), omissible: function.omissible() })
+        (
+            function.name.clone(),
+            Signature {
+                params: function.param_names(),
+                omissible: function.omissible(),
+                has_objects: function.has_objects(),
+            },
+        )
     };
     functions.iter().map(entry).collect()
 }

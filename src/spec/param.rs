@@ -1,8 +1,9 @@
 //! A function's parameters and their domains.
 
 use super::Text;
+use super::domains::Domains;
 use super::reader::Reader;
-use crate::domain::Template;
+use crate::domain::{Purpose, Template};
 use crate::lang::resolve::Scope;
 use crate::lang::{Expr, Value};
 
@@ -15,11 +16,11 @@ pub struct Param {
     pub domain: Template,
 }
 
-pub(super) fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>) -> Vec<Param> {
+pub(super) fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>, domains: &Domains) -> Vec<Param> {
     let (mut params, mut names) = (Vec::new(), Vec::new());
     for text in texts {
         let (name, written) = match reader.keep(text.declaration(':', "x: float(0, 100)")) {
-            Some((name, written)) => (name, reader.keep(written)),
+            Some((name, written)) => (name, reader.keep(written).map(|expr| domains.expanded(&expr))),
             // The first word is the best guess at the name, and spares the relations a mistake each.
             None => (text.content.split([' ', '=']).next().unwrap_or_default().to_string(), None),
         };
@@ -31,7 +32,8 @@ pub(super) fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>) -> Vec<Para
             advice: Some("a domain may use only earlier parameters"),
             ..Scope::default()
         };
-        let compiled = written.as_ref().map(|expr| Template::compile(expr, scope));
+        let compiled =
+            written.as_ref().map(|expr| Template::compile_from(expr, scope, domains, Purpose::Parameter));
         let domain =
             compiled.and_then(|result| result.map_err(|mistakes| reader.report_in(&text, mistakes)).ok());
         names.push(name.clone());

@@ -1,7 +1,9 @@
 //! Reads `[functions.NAME]`.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::domains::Domains;
 use super::function::{Function, Reset, Seeds};
 use super::location::{Location, Runtime};
 use super::param::read_params;
@@ -45,8 +47,9 @@ pub(super) fn read_all(
 ) -> (Vec<Function>, Vec<Option<SeedSource>>) {
     let services = Services::read(reader, root);
     let entries = reader.entries(root, "functions");
+    let domains = Arc::new(Domains::read(reader, root, entries.iter().map(|entry| entry.name)));
     let (mut functions, seeds): (Vec<Function>, _) =
-        entries.iter().map(|entry| read(reader, entry, &services)).unzip();
+        entries.iter().map(|entry| read(reader, entry, &services, &domains)).unzip();
     // A bare `reset = "clear"` is the spec's function of that name, if there is one.
     let locations: Vec<_> = functions.iter().map(|it| (it.name.clone(), it.location.clone())).collect();
     for function in &mut functions {
@@ -59,7 +62,12 @@ pub(super) fn read_all(
     (functions, seeds)
 }
 
-fn read(reader: &mut Reader<'_>, entry: &Entry<'_>, services: &Services) -> (Function, Option<SeedSource>) {
+fn read(
+    reader: &mut Reader<'_>,
+    entry: &Entry<'_>,
+    services: &Services,
+    domains: &Arc<Domains>,
+) -> (Function, Option<SeedSource>) {
     if !is_identifier(entry.name) {
         let help = "use letters, digits and `_`, so that a relation can call it".to_string();
         reader.report(
@@ -70,7 +78,7 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>, services: &Services) -> (Fun
     }
     let keys: Vec<&str> = read_location::keys().chain(KEYS.iter().copied()).collect();
     let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), &keys);
-    let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts));
+    let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts, domains));
     let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
     let fixed = fixed.unwrap_or_else(|| Value::record([]));
     let location = read_location::read(
@@ -97,7 +105,7 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>, services: &Services) -> (Fun
         let mut location = location;
         match params.is_none().then(|| super::service::described_params(reader, &mut location)).flatten() {
             Some((texts, described)) => {
-                (location, Some(read_params(reader, texts)), [described, requires].concat())
+                (location, Some(read_params(reader, texts, domains)), [described, requires].concat())
             }
             None => (location, params, requires),
         }
@@ -121,6 +129,7 @@ fn read(reader: &mut Reader<'_>, entry: &Entry<'_>, services: &Services) -> (Fun
         requires,
         batch: reader.typed(&table, "batch", "true, or the size of a batch", batch).flatten(),
         seeds: Seeds::default(),
+        domains: domains.clone(),
         like: reader.texts(&table, "like").unwrap_or_default(),
         params,
         fixed,

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::domains::Domains;
+use super::makers::with_makers;
 use super::reader::{Reader, Table};
 use super::{Diagnostic, Function, Text, signatures};
-use crate::domain::Template;
+use crate::domain::{Purpose, Template};
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::compare::Tolerance;
 use crate::lang::resolve::{Scope, Signatures, called_names, free_names, resolve};
@@ -45,8 +47,10 @@ pub struct Relation {
     /// The guard, and how many of the `lets` it needs first.
     pub when: Option<(Expr, usize)>,
     pub holds: Expr,
-    /// The functions that it calls, in order of appearance.
+    /// The functions that it calls, in order of appearance; and then those that make its variables.
     pub functions: Vec<usize>,
+    /// Whether a variable may hold a recipe.
+    pub has_recipes: bool,
     /// Call sites numbered below this are in `lets`.
     pub let_sites: usize,
 }
@@ -159,7 +163,12 @@ impl Relation {
         signatures: &Signatures,
     ) -> Result<Self, Vec<Diagnostic>> {
         let mut reader = Reader::new("");
-        let own = declarations(&mut reader, &text.vars, ':', "k: float(0.5, 4)");
+        let no_domains = Domains::default();
+        let domains = functions.first().map_or(&no_domains, |function| &function.domains);
+        let mut own = declarations(&mut reader, &text.vars, ':', "k: float(0.5, 4)");
+        own.values_mut()
+            .flat_map(|(_, written)| written)
+            .for_each(|written| *written = domains.expanded(written));
         let lets = declarations(&mut reader, &text.lets, '=', "base = f(x)");
         let let_names: Vec<String> = lets.keys().cloned().collect();
         let mut parts: Vec<(&Text, Option<Expr>)> = lets.into_values().collect();
@@ -175,7 +184,14 @@ impl Relation {
         let others = 0..if has_unknown_call(&parts, signatures) { functions.len() } else { 0 };
         let donors = called.iter().copied().chain(others);
         let declared = with_inherited(own, donors.map(|function| &functions[function]));
-        let variables = order_variables(&mut reader, &declared, &used);
+        let variables = order_variables(&mut reader, &declared, &used, domains);
+        let makers_of = |variable: &Variable| {
+            declared[&variable.name].1.as_ref().map(|written| domains.makers_in(written)).unwrap_or_default()
+        };
+        let objects: Vec<String> =
+            variables.iter().filter(|it| !makers_of(it).is_empty()).map(|it| it.name.clone()).collect();
+        let makers = with_makers(variables.iter().flat_map(makers_of).collect(), functions);
+        let called = Vec::from_iter(called.into_iter().chain(makers).collect::<IndexSet<_>>());
 
         // The unused parameters come last: they are here only to be suggested for a misspelt name.
         let mut names: IndexSet<String> = variables.iter().map(|variable| variable.name.clone()).collect();
@@ -185,7 +201,8 @@ impl Relation {
         let last = parts.len() - 1;
         for (at, (text, expr)) in parts.iter_mut().enumerate() {
             let lets = &let_names[..at.min(let_names.len())];
-            let scope = Scope { variables: &names, lets, functions: Some(signatures), advice };
+            let scope =
+                Scope { variables: &names, lets, functions: Some(signatures), objects: &objects, advice };
             let stance = if at == last { Stance::Claim } else { Stance::Neutral };
             let mistakes = expr.as_mut().map(|expr| resolve(expr, scope, stance)).unwrap_or_default();
             reader.report_in(text, mistakes);
@@ -206,7 +223,16 @@ impl Relation {
         lets.iter_mut().for_each(|expr| number_sites(expr, &mut sites, 0));
         let let_sites = sites.len();
         number_sites(&mut holds, &mut sites, 0);
-        Ok(Self { text, variables, lets, when, holds, functions: called, let_sites })
+        Ok(Self {
+            text,
+            variables,
+            lets,
+            when,
+            holds,
+            functions: called,
+            has_recipes: !objects.is_empty(),
+            let_sites,
+        })
     }
 
     /// Whether `values` are in the variables' domains; if so they are converted to the domains' types.
@@ -280,6 +306,7 @@ fn order_variables(
     reader: &mut Reader<'_>,
     declared: &Declared<'_>,
     used: &IndexSet<String>,
+    domains: &Domains,
 ) -> Vec<Variable> {
     fn visit(name: &str, declared: &Declared<'_>, seen: &mut IndexSet<String>, order: &mut Vec<String>) {
         if let Some((_, written)) = declared.get(name)
@@ -298,7 +325,8 @@ fn order_variables(
     let mut compile = |earlier: &[String], name: &String| {
         let (text, written) = &declared[name];
         let scope = Scope { variables: earlier, advice, ..Scope::default() };
-        let compiled = written.as_ref().map(|expr| Template::compile(expr, scope));
+        let compiled =
+            written.as_ref().map(|expr| Template::compile_from(expr, scope, domains, Purpose::Variable));
         let domain =
             compiled.and_then(|result| result.map_err(|mistakes| reader.report_in(text, mistakes)).ok());
         Variable { name: name.clone(), domain: domain.unwrap_or_default(), text: (*text).clone() }

@@ -116,6 +116,7 @@ pub fn schema() -> Json {
     let function_keys: Vec<&str> = read_location::keys().chain(read_function::KEYS.iter().copied()).collect();
     let section = |name: &str| match name {
         "functions" => named("The code under test.", table(&function_keys)),
+        "domains" => named("Domains with names, for parameters and variables.", json!({"type": "string"})),
         "relations" => entries("What must hold between runs.", relation::KEYS),
         "operators" => entries("Your own ways to make follow-ups, for discovery.", operators::OPERATOR_KEYS),
         "rules" => entries("Your own claims about outputs, for discovery.", operators::RULE_KEYS),

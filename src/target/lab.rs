@@ -8,8 +8,11 @@ use super::closure::Runner;
 use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
-use super::{Answer, CallCache, Cancel, Closures, Halt, Hits, Loaded, Outcome, Question, Target, batch};
-use crate::lang::Value;
+use super::{
+    Answer, CallCache, Cancel, Closures, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target, batch,
+    recipes,
+};
+use crate::lang::{Recipe, Value};
 use crate::languages::{self, Signatures, Variant};
 use crate::spec::{Function, Reset, Runtime, Spec};
 
@@ -167,6 +170,25 @@ impl Lab {
     }
 
     fn call_target(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        // Objects from two processes cannot meet, so the operation falls to their views.
+        let is_near = |other: &usize| {
+            self.functions[*other].location.shares_process(&self.functions[function].location)
+        };
+        let is_split = |row: &&[Value]| {
+            Recipe::operation(row).is_some()
+                && !recipes::functions_in(&[row]).unwrap_or_default().iter().all(is_near)
+        };
+        if self.functions.len() > 1
+            && let Some(split) = calls.iter().position(is_split)
+        {
+            let run = calls[split..].iter().take_while(|row| is_split(row)).count();
+            let mut outcomes = self.call_target(function, &calls[..split])?;
+            if !outcomes.last().is_some_and(Outcome::is_fatal) {
+                outcomes.extend(vec![Outcome::failed(FailureKind::Lacks, "", ""); run]);
+                outcomes.extend(self.call_target(function, &calls[split + run..])?);
+            }
+            return Ok(outcomes);
+        }
         let outcomes = self.call_in_batches(function, calls)?;
         if let Some(failure) = outcomes.last().filter(|it| it.is_effect()).and_then(Outcome::failure) {
             let mut effects = self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

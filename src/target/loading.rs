@@ -36,6 +36,9 @@ pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
         class: (launch.class)(folder, location),
         kinds: Vec::new(),
         conversion: (launch.code)(Extension::Conversion),
+        extension: (launch.code)(Extension::Objects),
+        objects: false,
+        frames: Vec::new(),
     };
     if id >= functions.len() {
         return Frame::request(launch.encoding, &Request::Load(reset));
@@ -49,10 +52,15 @@ pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
             .collect(),
     };
     let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
+    let mut frames: Vec<_> = function.params().iter().map(|param| param.domain.fixed()?.columns()).collect();
+    if frames.iter().all(Option::is_none) {
+        frames.clear();
+    }
+    let objects = function.has_objects();
     let (batch, kinds) = (function.batch.is_some(), (launch.kinds)(function));
     Frame::request(
         launch.encoding,
-        &Request::Load(Load { params, fixed, rejects, bigint, batch, kinds, ..reset }),
+        &Request::Load(Load { params, fixed, rejects, bigint, batch, kinds, frames, objects, ..reset }),
     )
 }
 

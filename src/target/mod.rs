@@ -12,6 +12,7 @@ mod loading;
 mod outcome;
 mod packed;
 mod process;
+mod recipes;
 #[cfg(feature = "cli")]
 mod service;
 #[cfg(feature = "cli")]
@@ -77,6 +78,8 @@ pub struct Hits {
 pub struct Loaded {
     pub sources: Vec<PathBuf>,
     pub constants: Vec<Value>,
+    /// It is a constructor.
+    pub is_class: bool,
 }
 
 /// Something that runs some of a spec's functions, which it knows by their position in the spec.

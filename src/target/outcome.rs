@@ -30,6 +30,8 @@ pub enum FailureKind {
     /// An error listed in `rejects`: the input is not valid.
     Rejected,
     Raised,
+    /// An object has no such operation.
+    Lacks,
     Crashed,
     OutOfMemory,
     TimedOut,
@@ -40,7 +42,7 @@ pub enum FailureKind {
 impl FailureKind {
     /// Whether the call took its worker with it.
     pub fn is_fatal(self) -> bool {
-        !matches!(self, Self::Rejected | Self::Raised)
+        !matches!(self, Self::Rejected | Self::Raised | Self::Lacks)
     }
 }
 
@@ -103,18 +105,27 @@ impl fmt::Display for Failure {
 
 #[derive(Deserialize)]
 pub struct Raised {
+    #[serde(default)]
     name: String,
     #[serde(default)]
     message: String,
     place: Option<String>,
     #[serde(default)]
     rejected: bool,
+    #[serde(default)]
+    lacks: bool,
 }
 
 impl From<Raised> for Failure {
-    fn from(Raised { name, message, place, rejected }: Raised) -> Self {
+    fn from(Raised { name, message, place, rejected, lacks }: Raised) -> Self {
         Self {
-            kind: if rejected { FailureKind::Rejected } else { FailureKind::Raised },
+            kind: if lacks {
+                FailureKind::Lacks
+            } else if rejected {
+                FailureKind::Rejected
+            } else {
+                FailureKind::Raised
+            },
             name,
             message,
             place,

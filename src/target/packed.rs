@@ -1,7 +1,7 @@
 //! Values as tagged bytes, for the workers whose languages have no JSON built in.
 
 use super::outcome::{Failure, FailureKind, Outcome, Raised};
-use crate::lang::{Value, decimal, limits};
+use crate::lang::{Step, Value, decimal, json, limits};
 
 pub fn head(tag: u8, count: usize, out: &mut Vec<u8>) {
     out.push(tag);
@@ -29,6 +29,15 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Date(_) => bytes(b'T', value.to_python_str().as_bytes(), out),
         Value::Fraction(_) => word(b'd', value.as_f64().unwrap_or_default().to_le_bytes()),
         Value::Bounded(..) | Value::Member(_) => write(value.bare(), out),
+        Value::Object(object) => write(&object.fingerprint(), out),
+        Value::Recipe(recipe) if recipe.step == Step::Evaluate => write(&recipe.args[0], out),
+        Value::Recipe(recipe) => tagged("$do", &super::recipes::as_list(recipe), out),
+        Value::Moment(moment) => tagged(
+            "$datetime",
+            &Value::list([moment.view.clone(), moment.zone.clone().map(Value::Text).unwrap_or_default()]),
+            out,
+        ),
+        Value::Duration(duration) => tagged("$duration", &json::duration_parts(duration), out),
         Value::Record(fields) => {
             head(b'm', fields.len(), out);
             fields.iter().flat_map(|(key, item)| [&key.0, item]).for_each(|it| write(it, out));
@@ -39,6 +48,12 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
             items.iter().for_each(|item| write(item, out));
         }
     }
+}
+
+fn tagged(tag: &str, content: &Value, out: &mut Vec<u8>) {
+    out.push(b'x');
+    write(&tag.into(), out);
+    write(content, out);
 }
 
 fn count(input: &mut &[u8]) -> Option<usize> {
@@ -54,6 +69,7 @@ pub fn read(input: &mut &[u8], depth: usize) -> Option<Value> {
         b'q' => Value::Int(i64::from_le_bytes(*input.split_off(..8)?.as_array()?)),
         b'u' => num_bigint::BigInt::from(u64::from_le_bytes(*input.split_off(..8)?.as_array()?)).into(),
         b'n' => Value::None,
+        b'x' => json::untag(read(input, depth + 1)?.as_text()?, &read(input, depth + 1)?)?,
         b't' | b'f' => Value::Bool(tag == b't'),
         b'l' | b'S' | b'm' => {
             let count = count(input)? * if tag == b'm' { 2 } else { 1 };
@@ -117,8 +133,8 @@ pub fn flat_call(id: usize, rows: &[&[Value]], fixed: &Value) -> Vec<u8> {
     for row in rows {
         head(b'l', row.len(), &mut payload);
         for value in row.iter().chain(fixed.iter().copied()) {
-            match value {
-                Value::Text(_) | Value::Bytes(_) | Value::None => write(value, &mut payload),
+            match value.bare() {
+                Value::Text(_) | Value::Bytes(_) | Value::None => write(value.bare(), &mut payload),
                 _ if value.as_list().is_none() => number(value, &mut payload),
                 _ => {
                     let leaves = Value::leaves(std::slice::from_ref(value));
@@ -131,12 +147,21 @@ pub fn flat_call(id: usize, rows: &[&[Value]], fixed: &Value) -> Vec<u8> {
     payload
 }
 
-pub fn call(id: usize, rows: &[&[Value]]) -> Vec<u8> {
+pub fn call(op: &str, id: usize, rows: &[&[Value]]) -> Vec<u8> {
     let mut payload = Vec::with_capacity(64 + 40 * rows.len());
-    head(b'm', 3, &mut payload);
-    ["op".into(), "call".into(), "id".into(), id.into(), "rows".into()]
-        .iter()
-        .for_each(|it| write(it, &mut payload));
+    let has_recipes = rows.iter().copied().flatten().any(Value::holds_recipes);
+    head(b'm', 4, &mut payload);
+    [
+        "op".into(),
+        op.into(),
+        "recipes".into(),
+        Value::Bool(has_recipes),
+        "id".into(),
+        id.into(),
+        "rows".into(),
+    ]
+    .iter()
+    .for_each(|it| write(it, &mut payload));
     head(b'l', rows.len(), &mut payload);
     for row in rows {
         head(b'l', row.len(), &mut payload);

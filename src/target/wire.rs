@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::outcome::{Outcome, Raised};
 use super::packed;
+use super::recipes::Items;
 use crate::lang::json::SAFE_INTEGER;
-use crate::lang::{Value, limits};
+use crate::lang::{Recipe, Value, limits};
 use crate::languages::Encoding;
 
 /// A little-endian `u32` length, then one byte for the kind.
@@ -94,6 +95,16 @@ pub enum Request<'a> {
         id: usize,
         rows: &'a [&'a [Value]],
     },
+    Do {
+        id: usize,
+        rows: Vec<Items<'a>>,
+    },
+    #[serde(rename = "call")]
+    CallWithRecipes {
+        id: usize,
+        rows: Vec<Items<'a>>,
+        recipes: bool,
+    },
     /// `kernel`: the kernel's layer is there too.
     Confine {
         code: &'a str,
@@ -138,6 +149,14 @@ pub struct Load<'a> {
     /// For the Python worker: the code that it runs if the function's hints name classes.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub conversion: &'a str,
+    /// For the Python worker: the code that it runs if it meets an object or a frame.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub extension: &'a str,
+    /// Results may be described as objects.
+    pub objects: bool,
+    /// For each parameter, its columns if it is a frame.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub frames: Vec<Option<Vec<String>>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -155,6 +174,7 @@ pub struct LoadReply {
     pub known: Vec<String>,
     pub sources: Vec<PathBuf>,
     pub constants: Vec<Value>,
+    pub is_class: bool,
     pub executable: Option<PathBuf>,
 }
 
@@ -177,7 +197,7 @@ struct CallReply {
 /// `fixed` is for a worker that is not told of it when it loads.
 pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> Frame {
     let quick = match encoding {
-        Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call(id, rows) }),
+        Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call("call", id, rows) }),
         Encoding::Flat => Some(Frame { kind: b'P', payload: packed::flat_call(id, rows, fixed) }),
         Encoding::Lines => None,
         Encoding::Json => columns(id, rows),
@@ -185,8 +205,23 @@ pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> 
     quick.unwrap_or_else(|| Frame::request(encoding, &Request::Call { id, rows }))
 }
 
+/// As [`call`], for rows that are all operations, or are all calls and have recipes among their arguments.
+pub fn call_with_recipes(encoding: Encoding, id: usize, rows: &[&[Value]]) -> Frame {
+    let (items, are_operations) =
+        (rows.iter().copied().map(Items).collect(), Recipe::operation(rows[0]).is_some());
+    match encoding {
+        Encoding::Packed => {
+            Frame { kind: b'P', payload: packed::call(if are_operations { "do" } else { "call" }, id, rows) }
+        }
+        _ if are_operations => Frame::request(encoding, &Request::Do { id, rows: items }),
+        _ => Frame::request(encoding, &Request::CallWithRecipes { id, rows: items, recipes: true }),
+    }
+}
+
 fn columns(id: usize, rows: &[&[Value]]) -> Option<Frame> {
-    let first = rows.first().filter(|first| !first.is_empty() && first.iter().all(Value::is_number))?;
+    let first = rows.first().filter(|first| {
+        !first.is_empty() && first.iter().all(|arg| matches!(arg, Value::Float(_) | Value::Int(_)))
+    })?;
     let mut payload = Vec::with_capacity(16 + first.len() * (1 + 8 * rows.len()));
     payload.extend([id, rows.len(), first.len()].into_iter().flat_map(|n| (n as u32).to_le_bytes()));
     payload.extend(first.iter().map(|value| if value.is_float() { b'd' } else { b'q' }));

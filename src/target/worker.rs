@@ -8,9 +8,10 @@ use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
 use super::loading::{cannot_load, identify, load_request, refusal, silent_load};
 use super::process::{Channel, Process, Silence, ending};
+use super::recipes;
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Answer, Cancel, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
-use crate::lang::Value;
+use crate::lang::{Recipe, Value};
 use crate::languages::{self, Encoding, Extension, Launch, LoadCause, Variant};
 use crate::spec::{Function, Reset, Runtime};
 
@@ -110,7 +111,8 @@ impl Worker {
             };
             let own = languages::of(self.runtime).filter(is_built).map(|_| location.container.clone().into());
             let sources = reply.sources.into_iter().chain(own).map(|source| folder.join(source)).collect();
-            life.loaded.insert(awaited, Loaded { sources, constants: reply.constants });
+            life.loaded
+                .insert(awaited, Loaded { sources, constants: reply.constants, is_class: reply.is_class });
         }
         Ok(self.life.insert(life))
     }
@@ -188,7 +190,16 @@ impl Worker {
             self.ready(awaited, cancel)?;
         }
         let fixed = self.functions.get(id).map_or(&Value::None, |function| &function.fixed);
-        let request = wire::call(self.launch.encoding, id, rows, fixed);
+        let (encoding, needed) =
+            (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
+        let request = if needed.is_some() {
+            wire::call_with_recipes(encoding, id, rows)
+        } else {
+            wire::call(encoding, id, rows, fixed)
+        };
+        for function in needed.into_iter().flatten() {
+            self.ready(function, cancel)?;
+        }
         let process = &mut self.ready(id, cancel)?.process;
         let start = Instant::now();
         process.send(&request);
@@ -199,7 +210,8 @@ impl Worker {
         );
         let silence =
             match reply.and_then(|frame| wire::outcomes(&frame, rows.len()).map_err(Silence::Garbled)) {
-                Ok(outcomes) => {
+                Ok(mut outcomes) => {
+                    recipes::attach(id, &identify(&self.functions, id).0.name, rows, &mut outcomes);
                     let fitting =
                         BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
                     let size = self.batch_sizes.entry(id).or_insert(1);
@@ -280,6 +292,9 @@ impl Target for Worker {
             }
             let rest = &calls[outcomes.len()..];
             let size = self.batch_sizes.get(&function).map_or(1, |&size| size.min(rest.len()));
+            let is_operation = |row: &&[Value]| Recipe::operation(row).is_some();
+            let size =
+                rest[..size].iter().take_while(|row| is_operation(row) == is_operation(&rest[0])).count();
             outcomes.extend(self.batch(function, &rest[..size], cancel)?);
         }
         Ok(outcomes)

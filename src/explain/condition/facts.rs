@@ -86,6 +86,24 @@ impl<'a> Vocabulary<'a> {
             (Value::Record(fields), _) => {
                 fields.iter().map(|(key, it)| (field_of(&text, &key.0), it)).collect()
             }
+            (Value::Recipe(recipe), _) => {
+                let names = recipe.names.iter().flat_map(|names| names.iter());
+                names.zip(&recipe.args).map(|(name, arg)| (format!("{text}.{name}"), arg)).collect()
+            }
+            (Value::Moment(_), _) => {
+                // No single number in the variables moves a field, so its edges get no experiments.
+                let handle = Handle { leaf: usize::MAX, ..handle };
+                return ["month", "day", "hour", "year", "tzinfo", "fold", "microsecond"]
+                    .into_iter()
+                    .for_each(|field| self.split(format!("{text}.{field}"), handle, parts));
+            }
+            (Value::Duration(_), _) => {
+                return self.split(
+                    format!("{text}.total_seconds()"),
+                    Handle { leaf: usize::MAX, ..handle },
+                    parts,
+                );
+            }
             (_, Some(items)) if is_tuple(items) => {
                 items.iter().enumerate().map(|(at, it)| (format!("{text}[{at}]"), it)).collect()
             }

@@ -1,6 +1,6 @@
 //! Built-ins on arrays, with numpy's meaning.
 
-use super::{Arguments, Builtin, MANY, general};
+use super::{Arguments, Builtin, MANY, OnObject, general};
 use crate::lang::access::position;
 use crate::lang::ast::BinaryOp;
 use crate::lang::limits::check_items;
@@ -29,7 +29,8 @@ pub const TABLE: &[Builtin] = &[
         let mean = |items: &[Value]| a.arithmetic()(BinaryOp::Div, &total(a, items)?, &items.len().into());
         if a[0].is_array() { reduced(a, &mean) } else { mean(&a[0].items()?) }
     })
-    .with(&["axis"]),
+    .with(&["axis"])
+    .objects(OnObject::Items),
 ];
 
 /// Whether a sum or its like is numpy's, over all numbers or along an axis. Python's is over the rows.

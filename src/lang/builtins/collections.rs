@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use super::{Arguments, Builtin, MANY, arrays, general, text};
+use super::{Arguments, Builtin, MANY, OnObject, arrays, general, text};
 use crate::lang::access::slice_positions;
 use crate::lang::ast::BinaryOp;
 use crate::lang::compare::{equal, order};
@@ -16,30 +16,42 @@ use crate::lang::{Fallible, Fault, Key, Record, Set, Value, bounds};
 pub const TABLE: &[Builtin] = &[
     general("len", 1, 1, |a| {
         a[0].length().map(Value::from).ok_or_else(|| Fault::expected("a list or text", &a[0]))
-    }),
-    general("min", 1, MANY, |a| extreme(a, Ordering::Less)).with(&["key", "default", "axis"]),
-    general("max", 1, MANY, |a| extreme(a, Ordering::Greater)).with(&["key", "default", "axis"]),
-    general("sum", 1, 2, |a| fold(a, BinaryOp::Add, Value::Int(0))).with(&["start", "axis"]),
-    general("prod", 1, 2, |a| fold(a, BinaryOp::Mul, Value::Int(1))).with(&["start", "axis"]),
+    })
+    .objects(OnObject::Own),
+    general("min", 1, MANY, |a| extreme(a, Ordering::Less))
+        .with(&["key", "default", "axis"])
+        .objects(OnObject::Ordered),
+    general("max", 1, MANY, |a| extreme(a, Ordering::Greater))
+        .with(&["key", "default", "axis"])
+        .objects(OnObject::Ordered),
+    general("sum", 1, 2, |a| fold(a, BinaryOp::Add, Value::Int(0)))
+        .with(&["start", "axis"])
+        .objects(OnObject::Added),
+    general("prod", 1, 2, |a| fold(a, BinaryOp::Mul, Value::Int(1)))
+        .with(&["start", "axis"])
+        .objects(OnObject::Items),
     general("all", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().all(Value::truthy)))))
         .with(&["axis"])
-        .empty_if(|a| a[0].is_nothing()),
+        .empty_if(|a| a[0].is_nothing())
+        .objects(OnObject::Items),
     general("any", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().any(Value::truthy)))))
         .with(&["axis"])
-        .empty_if(|a| a[0].is_nothing()),
-    general("sorted", 1, 1, sorted).with(&["key", "reverse"]),
-    general("reversed", 1, 1, |a| Ok(a[0].like(a[0].items()?.iter().rev().cloned()))),
-    general("shuffled", 2, 2, shuffled),
-    general("list", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
-    general("tuple", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))),
+        .empty_if(|a| a[0].is_nothing())
+        .objects(OnObject::Items),
+    general("sorted", 1, 1, sorted).with(&["key", "reverse"]).objects(OnObject::Ordered),
+    general("reversed", 1, 1, |a| Ok(a[0].like(a[0].items()?.iter().rev().cloned()))).objects(OnObject::Own),
+    general("shuffled", 2, 2, shuffled).objects(OnObject::Items),
+    general("list", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))).objects(OnObject::Items),
+    general("tuple", 0, 1, |a| Ok(Value::list(items_or_none(a)?.iter().cloned()))).objects(OnObject::Items),
     general("range", 1, 3, range),
-    general("zip", 0, MANY, zip),
-    general("enumerate", 1, 2, enumerate).with(&["start"]),
+    general("zip", 0, MANY, zip).objects(OnObject::Items),
+    general("enumerate", 1, 2, enumerate).with(&["start"]).objects(OnObject::Items),
     general("count", 2, 4, count),
     general("index", 2, 4, index),
     general("copy", 1, 1, |a| Ok(a[0].clone())),
-    general("set", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))),
-    general("frozenset", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))),
+    general("set", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))).objects(OnObject::Items),
+    general("frozenset", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned())))
+        .objects(OnObject::Items),
     general("union", 1, MANY, |a| combined(a, |x, y| x | y)),
     general("intersection", 1, MANY, |a| combined(a, |x, y| x & y)),
     general("difference", 1, MANY, |a| combined(a, |x, y| x - y)),
@@ -49,7 +61,8 @@ pub const TABLE: &[Builtin] = &[
     general("isdisjoint", 2, 2, |a| on_sets(a, Set::is_disjoint))
         .empty_if(|a| a.iter().any(Value::is_nothing)),
     general("same_items", 2, 2, |a| Ok(Value::Bool(tally(&a[0])? == tally(&a[1])?)))
-        .empty_if(|a| a.iter().all(Value::is_nothing)),
+        .empty_if(|a| a.iter().all(Value::is_nothing))
+        .objects(OnObject::Items),
     general("without", 2, 2, |a| {
         let names = if a[1].as_text().is_some() { Cow::Owned(vec![a[1].clone()]) } else { a[1].items()? };
         Ok(a[0].without(&names.iter().map(|name| vec![name.to_python_str()]).collect::<Vec<_>>()))

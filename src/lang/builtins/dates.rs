@@ -9,26 +9,31 @@ use crate::lang::{Fallible, Fault, Value};
 
 pub const TABLE: &[Builtin] = &[
     general("date", 1, 3, make),
-    general("add_months", 2, 2, |a| moved(date(&a[0])?, Span::new().try_months(a[1].index()?))),
-    general("add_years", 2, 2, |a| moved(date(&a[0])?, Span::new().try_years(a[1].index()?))),
+    general("add_months", 2, 2, |a| moved_like(&a[0], Span::new().try_months(a[1].index()?))),
+    general("add_years", 2, 2, |a| moved_like(&a[0], Span::new().try_years(a[1].index()?))),
     general("weekday", 1, 1, |a| Ok(Value::Int(date(&a[0])?.weekday().to_monday_zero_offset().into()))),
-    general("isoformat", 1, 1, |a| Ok(date(&a[0])?.to_string().into())),
-    general("timedelta", 0, 1, |a| {
-        let count = |value: Option<&Value>| value.map_or(Ok(0), Value::index);
-        Ok(Value::Int(
-            count(a.optional(0, "days"))?.saturating_add(count(a.keyword("weeks"))?.saturating_mul(7)),
-        ))
-    })
-    .with(&["days", "weeks"]),
+    general("isoweekday", 1, 1, |a| Ok(Value::Int(date(&a[0])?.weekday().to_monday_one_offset().into()))),
+    general("isoformat", 1, 1, |a| {
+        Ok(if let Value::Moment(moment) = &a[0] {
+            moment.view.clone()
+        } else {
+            date(&a[0])?.to_string().into()
+        })
+    }),
+    general("strftime", 2, 2, |a| crate::lang::format::styled(&a[0], a[1].text()?).map(Value::from)),
 ];
 
 fn date(value: &Value) -> Fallible<Date> {
-    if let Value::Date(date) = value { Ok(*date) } else { Err(Fault::expected("a date", value)) }
+    match value {
+        Value::Date(date) => Ok(*date),
+        Value::Moment(moment) => Ok(moment.wall.date()),
+        _ => Err(Fault::expected("a date", value)),
+    }
 }
 
 fn make(args: &Arguments<'_>) -> Fallible<Value> {
     let text = match args.positional {
-        [Value::Date(_)] => return Ok(args[0].clone()),
+        [Value::Date(_) | Value::Moment(_)] => return date(&args[0]).map(Value::Date),
         [year, month, day] => format!("{:04}-{:02}-{:02}", year.index()?, month.index()?, day.index()?),
         _ => args[0].text()?.into(),
     };
@@ -40,6 +45,13 @@ fn make(args: &Arguments<'_>) -> Fallible<Value> {
 fn moved(from: Date, by: Result<Span, jiff::Error>) -> Fallible<Value> {
     let to = by.and_then(|by| from.checked_add(by)).ok().filter(|to| to.year() >= 1);
     to.map(Value::Date).ok_or_else(|| Fault::new("the date is outside the years 1 to 9999"))
+}
+
+/// A datetime keeps its time of day.
+fn moved_like(from: &Value, by: Result<Span, jiff::Error>) -> Fallible<Value> {
+    let to = moved(date(from)?, by)?;
+    let Value::Moment(moment) = from else { return Ok(to) };
+    moment.with_wall(date(&to)?.to_datetime(moment.wall.time())).map(Value::from)
 }
 
 /// A date plus or minus days, or the days between two.

@@ -1,6 +1,6 @@
 //! Built-ins between text and bytes.
 
-use super::{Arguments, Builtin, general};
+use super::{Arguments, Builtin, OnObject, general};
 use crate::lang::limits::check_items;
 use crate::lang::{Fallible, Fault, Value};
 
@@ -11,7 +11,8 @@ pub const TABLE: &[Builtin] = &[
         Some(_) => decode(a),
         None => Ok(a.positional.first().map(Value::to_python_str).unwrap_or_default().into()),
     })
-    .with(OPTIONS),
+    .with(OPTIONS)
+    .objects(OnObject::Own),
     general("bytes", 0, 3, bytes).with(OPTIONS),
     general("encode", 1, 3, encode).with(OPTIONS),
     general("decode", 1, 3, decode).with(OPTIONS),

@@ -1,7 +1,10 @@
 //! `isinstance`, and the built-ins that the resolver turns into other expressions.
 
-use super::{ANY_KEYWORD, Builtin, MANY, general};
-use crate::lang::{Fault, Value};
+use std::hash::BuildHasher;
+
+use super::{ANY_KEYWORD, Builtin, MANY, OnObject, general};
+use crate::lang::recipe::CALLBACKS;
+use crate::lang::{Fault, Recipe, Step, Value};
 
 type Test = fn(&Value) -> bool;
 
@@ -17,6 +20,8 @@ pub const TYPES: &[(&str, Test)] = &[
     ("str", |it| it.as_text().is_some()),
     ("bytes", |it| matches!(it, Value::Bytes(_))),
     ("date", |it| matches!(it, Value::Date(_))),
+    ("datetime", |it| matches!(it, Value::Moment(_))),
+    ("timedelta", |it| matches!(it, Value::Duration(_))),
     ("list", |it| matches!(it, Value::List(_) | Value::Row(_))),
     ("tuple", |it| matches!(it, Value::List(_) | Value::Row(_))),
     ("ndarray", Value::is_array),
@@ -31,6 +36,13 @@ pub const TABLE: &[Builtin] = &[
         let is_named = |name: &str| names.iter().any(|it| it.as_text() == Some(name));
         Ok(Value::Bool(TYPES.iter().any(|(name, test)| is_named(name) && test(&a[0]))))
     }),
+    general("hash", 1, 1, |a| Ok(Value::Int((fnv::FnvBuildHasher::default().hash_one(&a[0]) >> 1) as i64)))
+        .objects(OnObject::Own),
+    general("callback", 1, 1, |a| match a[0].text()? {
+        name if CALLBACKS.contains(&name) => Ok(Recipe::new(Step::Callback, name, &[]).into()),
+        _ => Err(Fault::new(format!("the callbacks are {}", CALLBACKS.join(", ")))),
+    }),
+    general("after", 1, 1, |_| Err(Fault::new("write `after(object.method(...))`"))),
     general("map", 2, MANY, |_| Err(Fault::new("write `map(function, items)`"))),
     general("filter", 2, 2, |_| Err(Fault::new("write `filter(function, items)`"))),
     general("dict", 0, 1, super::collections::dict).with(&[ANY_KEYWORD]),

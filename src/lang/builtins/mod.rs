@@ -9,6 +9,8 @@ pub mod kinds;
 mod letters;
 mod numbers;
 mod text;
+mod times;
+mod transforms;
 
 use super::resolve::wrong_count;
 use super::{Fallible, Fault, Value, arith, array, bounds};
@@ -25,6 +27,23 @@ pub struct Builtin {
     body: Body,
     /// Whether these arguments give the same answer whatever code made them, since one is empty.
     emptiness: fn(&[Value]) -> bool,
+    pub on_object: OnObject,
+}
+
+/// What a built-in makes of an argument that is an object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OnObject {
+    View,
+    /// The object does it, as `len`.
+    Own,
+    /// It takes what the object's own iteration gives.
+    Items,
+    /// As `Items`, and objects among those are ordered by their own `<`.
+    Ordered,
+    /// As `Items`, and objects among those are added by their own `+`.
+    Added,
+    /// It takes the object's own `str`.
+    Text,
 }
 
 #[derive(Debug)]
@@ -77,7 +96,14 @@ impl std::ops::Index<usize> for Arguments<'_> {
 }
 
 const fn real(name: &'static str, body: fn(f64) -> f64) -> Builtin {
-    Builtin { name, counts: (1, 1), keywords: &[], body: Body::Real(body), emptiness: |_| false }
+    Builtin {
+        name,
+        counts: (1, 1),
+        keywords: &[],
+        body: Body::Real(body),
+        emptiness: |_| false,
+        on_object: OnObject::View,
+    }
 }
 
 const fn numeric(
@@ -86,7 +112,14 @@ const fn numeric(
     max: usize,
     body: fn(&Arguments<'_>) -> Fallible<Value>,
 ) -> Builtin {
-    Builtin { name, counts: (min, max), keywords: &[], body: Body::Numeric(body), emptiness: |_| false }
+    Builtin {
+        name,
+        counts: (min, max),
+        keywords: &[],
+        body: Body::Numeric(body),
+        emptiness: |_| false,
+        on_object: OnObject::View,
+    }
 }
 
 const fn general(
@@ -95,7 +128,14 @@ const fn general(
     max: usize,
     body: fn(&Arguments<'_>) -> Fallible<Value>,
 ) -> Builtin {
-    Builtin { name, counts: (min, max), keywords: &[], body: Body::General(body), emptiness: |_| false }
+    Builtin {
+        name,
+        counts: (min, max),
+        keywords: &[],
+        body: Body::General(body),
+        emptiness: |_| false,
+        on_object: OnObject::View,
+    }
 }
 
 impl Builtin {
@@ -105,6 +145,10 @@ impl Builtin {
 
     const fn empty_if(self, emptiness: fn(&[Value]) -> bool) -> Self {
         Self { emptiness, ..self }
+    }
+
+    const fn objects(self, on_object: OnObject) -> Self {
+        Self { on_object, ..self }
     }
 
     pub fn is_settled_by_emptiness(&self, args: &[Value]) -> bool {
@@ -169,6 +213,8 @@ fn all() -> impl Iterator<Item = &'static Builtin> {
         characters::TABLE,
         encodings::TABLE,
         dates::TABLE,
+        times::TABLE,
+        transforms::TABLE,
         kinds::TABLE,
     ]
     .into_iter()

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Num, Signed, Zero};
 
-use super::{Arguments, Builtin, MANY, general, numeric, real};
+use super::{Arguments, Builtin, MANY, OnObject, general, numeric, real};
 use crate::lang::arith::{binary, to_float, to_integer};
 use crate::lang::ast::{BinaryOp, CompareOp, Stance};
 use crate::lang::compare::{Tolerance, compare};
@@ -47,13 +47,13 @@ pub const TABLE: &[Builtin] = &[
     numeric("copysign", 2, 2, |a| checked("copysign", a.positional, |x| x[0].copysign(x[1]))),
     numeric("fmod", 2, 2, |a| checked("fmod", a.positional, |x| x[0] % x[1])),
     numeric("pow", 2, 3, power),
-    numeric("abs", 1, 1, absolute),
+    numeric("abs", 1, 1, absolute).objects(OnObject::Own),
     numeric("sign", 1, 1, |a| a[0].number().map(|x| Value::Int(i64::from(x > 0.0) - i64::from(x < 0.0)))),
     numeric("floor", 1, 1, |a| whole(&a[0], RoundingMode::Floor)),
     numeric("ceil", 1, 1, |a| whole(&a[0], RoundingMode::Ceiling)),
     numeric("trunc", 1, 1, |a| whole(&a[0], RoundingMode::Down)),
-    numeric("round", 1, 2, round).with(&["ndigits"]),
-    numeric("int", 1, 2, int).with(&["base"]),
+    numeric("round", 1, 2, round).with(&["ndigits"]).objects(OnObject::Own),
+    numeric("int", 1, 2, int).with(&["base"]).objects(OnObject::Own),
     general("bin", 1, 1, |a| in_base(&a[0], "#b")),
     general("oct", 1, 1, |a| in_base(&a[0], "#o")),
     general("bit_length", 1, 1, |a| Ok(Value::Int(integer(&a[0])?.bits() as i64))),
@@ -62,10 +62,10 @@ pub const TABLE: &[Builtin] = &[
         [above, below] => binary(BinaryOp::Div, &exact(above)?.into(), &exact(below)?.into()),
         _ => exact(&a[0]).map(Value::from),
     }),
-    numeric("float", 1, 1, float),
+    numeric("float", 1, 1, float).objects(OnObject::Own),
     general("decimal", 1, 1, to_decimal),
     general("Decimal", 1, 1, to_decimal),
-    general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))),
+    general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))).objects(OnObject::Own),
     general("divmod", 2, 2, |a| {
         let apply = a.arithmetic();
         Ok(Value::list([apply(BinaryOp::FloorDiv, &a[0], &a[1])?, apply(BinaryOp::Mod, &a[0], &a[1])?]))

@@ -2,12 +2,12 @@
 
 use super::characters::character;
 use super::letters::Letters;
-use super::{ANY_KEYWORD, Arguments, Builtin, MANY, general};
+use super::{ANY_KEYWORD, Arguments, Builtin, MANY, OnObject, general};
 use crate::lang::limits::check_items;
 use crate::lang::{Fallible, Fault, Key, Value, format, unicode};
 
 pub const TABLE: &[Builtin] = &[
-    general("repr", 1, 1, |a| Ok(a[0].to_python_repr().into())),
+    general("repr", 1, 1, |a| Ok(a[0].to_python_repr().into())).objects(OnObject::Own),
     general("format", 1, MANY, |a| match a.positional {
         [template, rest @ ..] if a.is_method => {
             format::filled(template.text()?, rest, a.keywords).map(Value::from)
@@ -16,7 +16,8 @@ pub const TABLE: &[Builtin] = &[
         [value, style] => format::styled(value, style.text()?).map(Value::from),
         _ => Err(Fault::new("write `format(value, style)` or `template.format(...)`")),
     })
-    .with(&[ANY_KEYWORD]),
+    .with(&[ANY_KEYWORD])
+    .objects(OnObject::Text),
     general("strip", 1, 2, |a| strip(a, |text, cut| text.trim_matches(cut))),
     general("lstrip", 1, 2, |a| strip(a, |text, cut| text.trim_start_matches(cut))),
     general("rstrip", 1, 2, |a| strip(a, |text, cut| text.trim_end_matches(cut))),
@@ -27,8 +28,15 @@ pub const TABLE: &[Builtin] = &[
     general("splitlines", 1, 2, lines).with(&["keepends"]),
     general("partition", 2, 2, |a| partition(a, End::Left)),
     general("rpartition", 2, 2, |a| partition(a, End::Right)),
-    general("join", 2, 2, join),
-    general("replace", 3, 4, replace).with(&["count"]),
+    general("join", 2, 2, join).objects(OnObject::Items),
+    general("replace", 1, 4, |a| match a.positional {
+        [Value::Moment(_) | Value::Date(_)] => super::times::replace(a),
+        [_, _, _, ..] => replace(a),
+        _ => Err(Fault::new(
+            "`replace` takes text, the old part and the new; or a datetime and its new fields by name",
+        )),
+    })
+    .with(&["count", "year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo"]),
     general("startswith", 2, 4, |a| has_end(a, |text, part| text.starts_with(part)))
         .empty_if(|a| a[1].is_nothing()),
     general("endswith", 2, 4, |a| has_end(a, |text, part| text.ends_with(part)))

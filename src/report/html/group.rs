@@ -12,8 +12,7 @@ const VALUE_WIDTH: usize = 300;
 const MOST_LINES: usize = 12;
 
 fn called(call: &CallReport, width: usize) -> String {
-    let args: Vec<String> = call.args.iter().map(|arg| arg.abridged(width)).collect();
-    cut(&format!("{}({})", call.function, args.join(", ")), 2 * width)
+    cut(&Value::call_text(&call.function, &call.args, width), 3 * width)
 }
 
 fn answer(result: &Result<Value, String>, width: usize) -> String {
@@ -34,6 +33,9 @@ pub fn counterexample(it: &Counterexample) -> Markup {
         ul.values {
             @for (name, value) in it.vars.iter().take(2 * MOST_LINES) {
                 li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } }
+            }
+            @for (name, origin) in &it.origins {
+                li { code { b { (name) } } " is from " (origin) }
             }
         }
         ul.calls {

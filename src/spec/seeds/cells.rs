@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::Regex;
 
-use super::grid::{Cell, Grid};
 use crate::domain::Domain;
 use crate::lang::compare::equal;
 use crate::lang::{Formula, Value, decimal};
 use crate::spec::Function;
+use crate::spec::grid::{Cell, Grid};
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -151,6 +151,13 @@ impl Conventions {
             ),
             Domain::Bool => flag(&word),
             Domain::Date(_) => self.date(&text)?,
+            Domain::Moment(_) => Some(
+                self.date(&text)
+                    .ok()
+                    .flatten()
+                    .filter(|_| !text.contains(':'))
+                    .unwrap_or(text.to_string().into()),
+            ),
             Domain::OneOf(options) => {
                 let named =
                     |test: &dyn Fn(&Value) -> bool| options.iter().find(|option| test(option)).cloned();

@@ -1,10 +1,10 @@
 //! `seeds = "cases.csv"`: the user's own inputs.
 
 mod cells;
-mod grid;
 
 use std::path::Path;
 
+use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, text_of};
 use super::reader::{Reader, Table};
 use super::{Diagnostic, Function, RelationText, Seed, Text};
 use crate::domain::Domain;
@@ -12,10 +12,7 @@ use crate::lang::Value;
 use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::unused_name;
 use cells::Conventions;
-use grid::{Cell, Grid};
 
-const LARGEST_FILE: u64 = 100 << 20;
-const MOST_ROWS: usize = 1_000_000;
 const MOST_REPORTED: usize = 20;
 
 #[derive(Clone, Debug, Default)]
@@ -102,20 +99,6 @@ pub(super) fn load(
     own.rows = rows.into();
     function.seeds = own;
     relation
-}
-
-fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {
-    if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
-        return Err(format!("it is larger than the limit of {} MB", LARGEST_FILE >> 20));
-    }
-    std::fs::read(path).map_err(|error| error.to_string())
-}
-
-fn text_of(bytes: &[u8]) -> Result<String, String> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err("it is not UTF-8; save it as UTF-8".into()),
-    }
 }
 
 /// Each file is one value of the first text parameter. Any other parameters take their simplest values.

@@ -262,7 +262,7 @@ impl Target for Commands {
                 ),
             );
         }
-        Ok(Loaded { sources, constants: Vec::new() })
+        Ok(Loaded { sources, ..Loaded::default() })
     }
 
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {

@@ -52,7 +52,7 @@ impl Target for Services {
         {
             self.connection(function, Some(&reset), cancel)?;
         }
-        Ok(Loaded { sources: Vec::new(), constants })
+        Ok(Loaded { constants, ..Loaded::default() })
     }
 
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {

@@ -4,15 +4,15 @@
 //! operands that Python would reach anyway, so that their calls join the same batch, and then stops
 //! with [`Stop::Pending`]. The caller evaluates again once the results are in.
 
-use super::ast::{
-    BinaryOp, Binding, Call, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, Site,
-    Stance, UnaryOp,
-};
-use super::builtins::{Arguments, Builtin};
+mod calls;
+mod loops;
+mod objects;
+
+use super::ast::{BinaryOp, Binding, Callee, CompareOp, LogicOp, Site, Stance, UnaryOp};
 use super::compare::{Doubt, Tolerance, compare};
 use super::limits::{self, Steps};
 use super::pick::{Axis, pick};
-use super::{Expr, Fallible, Fault, Kind, Span, Value, access, arith, array, bounds};
+use super::{Expr, Fallible, Fault, Kind, Span, Step, Value, access, arith, array, bounds};
 
 /// Why an evaluation ended without a value.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub enum Stop {
     Discard,
     /// A call has no result. The host numbers the calls.
     CallFailed(usize),
+    /// The object has no such operation. Only a host says this, and the evaluator then turns to the object's view.
+    Lacks,
     Fault(Fault),
 }
 
@@ -31,6 +33,11 @@ type Outcome<T = Value> = Result<T, Stop>;
 /// Answers calls to the spec's functions.
 pub trait Host {
     fn call(&mut self, site: &Site, args: Vec<Value>) -> Outcome;
+
+    /// Whether it can build recipes and operate on objects, in the form of [`super::Recipe::into_operation`].
+    fn has_workers(&self) -> bool {
+        true
+    }
 
     /// Whether each call must be answered before the next is asked for.
     fn is_sequential(&self) -> bool {
@@ -44,6 +51,10 @@ pub struct NoCalls;
 impl Host for NoCalls {
     fn call(&mut self, _: &Site, _: Vec<Value>) -> Outcome {
         Err(Stop::Pending)
+    }
+
+    fn has_workers(&self) -> bool {
+        false
     }
 }
 
@@ -74,6 +85,8 @@ pub struct Evaluator<'a> {
     lets: Vec<Outcome>,
     locals: Vec<Value>,
     steps: Steps,
+    /// Whether the variables may hold recipes, which are built when they are read.
+    pub builds_variables: bool,
     pub tolerance: Tolerance,
     /// That of the latest test.
     pub support: Support,
@@ -129,6 +142,7 @@ impl<'a> Evaluator<'a> {
             lets: Vec::new(),
             locals: Vec::new(),
             steps: Steps::default(),
+            builds_variables: false,
             tolerance: Tolerance::default(),
             support: Support::Absolute,
             doubt: None,
@@ -177,10 +191,11 @@ impl<'a> Evaluator<'a> {
             }
             kind => {
                 let value = self.eval(expr)?;
-                if !matches!(kind, Kind::Call(call) if matches!(call.callee, Callee::Builtin(_))) {
+                if !matches!(kind, Kind::Call(call) if matches!(call.callee, Callee::Builtin(_) | Callee::Method(_)))
+                {
                     self.support = Support::Absolute;
                 }
-                Ok(value.truthy())
+                self.truth(&value)
             }
         }
     }
@@ -221,6 +236,9 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn eval(&mut self, expr: &Expr) -> Outcome {
         match &expr.kind {
+            Kind::Name(_, Binding::Variable(slot)) if self.builds_variables => {
+                self.build(&self.variables[*slot])
+            }
             Kind::Name(_, Binding::Variable(slot)) => Ok(self.variables[*slot].clone()),
             Kind::Literal(Value::Int(n)) => Ok(Value::Int(*n)),
             Kind::Binary(op, sides) => self.binary(expr, *op, sides),
@@ -236,10 +254,16 @@ impl<'a> Evaluator<'a> {
             return Ok(Value::Float(x));
         }
         let (left, right) = self.pair(&sides[0], &sides[1])?;
+        self.apply(op, [left, right], expr.span)
+    }
+
+    fn apply(&mut self, op: BinaryOp, mut sides: [Value; 2], span: Span) -> Outcome {
+        if let Some(result) = self.own_or_views(Step::Operator, op.symbol(), &mut sides, span)? {
+            return Ok(result);
+        }
+        let [left, right] = sides.map(Value::into_operand);
         let apply = if self.doubt.is_some() { bounds::binary } else { arith::binary };
-        apply(op, &left.into_operand(), &right.into_operand())
-            .and_then(|value| self.built(value))
-            .map_err(at(expr.span))
+        apply(op, &left, &right).and_then(|value| self.built(value)).map_err(at(span))
     }
 
     fn compound(&mut self, expr: &Expr) -> Outcome {
@@ -248,11 +272,25 @@ impl<'a> Evaluator<'a> {
             Kind::Name(_, Binding::Constant(x)) => Ok(self.constant(Value::Float(*x))),
             Kind::Name(_, Binding::Local(slot)) => Ok(self.locals[*slot].clone()),
             Kind::Name(_, Binding::Let(slot)) => return self.lets[*slot].clone(),
-            Kind::Unary(op, operand) => arith::unary(*op, &self.eval(operand)?.into_operand()),
+            Kind::Unary(op, operand) => {
+                let mut operand = [self.eval(operand)?.into_operand()];
+                let name = match op {
+                    UnaryOp::Not => return self.truth(&operand[0]).map(|held| Value::Bool(!held)),
+                    UnaryOp::Minus => "neg",
+                    UnaryOp::Plus => "pos",
+                    UnaryOp::Invert => "invert",
+                };
+                self.own_or_views(Step::Builtin, name, &mut operand, expr.span)?
+                    .map_or_else(|| arith::unary(*op, &operand[0]), Ok)
+            }
             Kind::Compare(..) => Ok(Value::Bool(self.test(expr)?)),
             Kind::Logic(op, sides) => {
                 let left = self.eval(&sides[0])?;
-                return if left.truthy() == (*op == LogicOp::Or) { Ok(left) } else { self.eval(&sides[1]) };
+                return if self.truth(&left)? == (*op == LogicOp::Or) {
+                    Ok(left)
+                } else {
+                    self.eval(&sides[1])
+                };
             }
             Kind::If(parts) => {
                 let branch = if self.test(&parts[1])? { &parts[0] } else { &parts[2] };
@@ -261,24 +299,32 @@ impl<'a> Evaluator<'a> {
             Kind::List(items) => self.all(items).map(|items| self.built(Value::List(items.into())))?,
             Kind::Set(items) => self.all(items).map(|items| self.built(Value::set(items)))?,
             Kind::Record(parts) => self.record(parts).map(|record| self.built(record))?,
-            Kind::Field(subject, name) => access::field(&self.eval(subject)?, name),
+            Kind::Field(subject, name) => {
+                let subject = self.eval(subject)?;
+                self.attribute(&subject, name)?.map_or_else(|| access::field(&subject, name), Ok)
+            }
             Kind::Index(parts) => {
                 let mut siblings = Siblings::default();
                 let subject = siblings.take(self.eval(&parts[0]), self.host)?;
                 let key = siblings.take(self.key(&parts[1]), self.host)?;
                 siblings.finish(())?;
-                access::index(&subject.unwrap_or_default(), &key.unwrap_or_default())
+                let mut parts = [subject, key].map(Option::unwrap_or_default);
+                self.own_or_views(Step::Operator, "[]", &mut parts, expr.span)?
+                    .map_or_else(|| access::index(&parts[0], &parts[1]), Ok)
             }
             Kind::Pick(parts) => {
-                let subject = self.eval(&parts[0])?;
+                let subject = self.eval(&parts[0])?.to_view().map_err(at(expr.span))?;
                 let axes = parts[1..].iter().map(|axis| self.axis(axis)).collect::<Outcome<Vec<_>>>()?;
                 pick(&subject, &axes).and_then(|part| self.built(part))
             }
             Kind::Slice(parts) => {
-                let parts = self.all(&parts[..])?;
+                let mut parts = self.all(&parts[..])?;
+                if let Some(part) = self.own_or_views(Step::Slice, "", &mut parts, expr.span)? {
+                    return Ok(part);
+                }
                 access::slice(&parts[0], &parts[1], &parts[2], &parts[3]).and_then(|part| self.built(part))
             }
-            Kind::Spread(fields) => return self.eval(fields),
+            Kind::Spread(fields) => self.eval(fields)?.to_view(),
             Kind::Comprehension(it) => return self.collect(it),
             _ => Err(Fault::new(format!("`{expr}` has no value here"))),
         };
@@ -316,6 +362,8 @@ impl<'a> Evaluator<'a> {
         match &key.kind {
             Kind::Compare(first, rest, _) if rest.len() == 1 => {
                 let (left, right) = self.pair(first, &rest[0].1)?;
+                let (left, right) =
+                    (left.to_view().map_err(at(key.span))?, right.to_view().map_err(at(key.span))?);
                 let test = |a: &Value, b: &Value| {
                     compare((a, rest[0].0, b), Stance::Neutral, &self.tolerance, None).map(Value::Bool)
                 };
@@ -363,7 +411,8 @@ impl<'a> Evaluator<'a> {
             if let Some(x) = self.float(expr).filter(|_| self.doubt.is_none()) {
                 values.push(Value::Float(x));
             } else if let Kind::Star(items) = &expr.kind {
-                if let Some(items) = siblings.take(self.eval(items), self.host)? {
+                let items = self.eval(items).and_then(|items| self.iterated(items, expr.span));
+                if let Some(items) = siblings.take(items, self.host)? {
                     values.extend_from_slice(&items.items().map_err(at(expr.span))?);
                     limits::check_items(values.len()).map_err(at(expr.span))?;
                 }
@@ -397,6 +446,9 @@ impl<'a> Evaluator<'a> {
             };
             let held = match quick {
                 Some(held) => held,
+                None if left.holds_objects() || right.holds_objects() => {
+                    self.compare_objects([&left, &right], *op, stance, left_side.span.to(side.span))?
+                }
                 None => (self.steps.spend(right.as_list().map_or(0, <[Value]>::len)))
                     .and_then(|()| {
                         compare((&left, *op, &right), stance, &self.tolerance, self.doubt.as_mut())
@@ -431,128 +483,6 @@ impl<'a> Evaluator<'a> {
             _ => None,
         }
     }
-
-    fn call(&mut self, call: &Call, span: Span) -> Outcome {
-        match &call.callee {
-            Callee::Function(site) => {
-                let mut args = self.all(&call.args)?;
-                if !call.keywords.is_empty() {
-                    place_keywords(&mut args, call, site);
-                }
-                self.host.call(site, args).map_err(|stop| match stop {
-                    Stop::Fault(fault) => Stop::Fault(fault.at(span)),
-                    other => other,
-                })
-            }
-            Callee::Builtin(builtin) => self.builtin(builtin, call, span),
-            Callee::Unbound => Err(at(span)(Fault::new(format!("unknown function `{}`", call.name)))),
-        }
-    }
-
-    fn builtin(&mut self, builtin: &Builtin, call: &Call, span: Span) -> Outcome {
-        if let ("all" | "any", [Expr { kind: Kind::Comprehension(it), .. }]) = (builtin.name, &call.args[..])
-            && it.collection == Collection::Generator
-        {
-            return self.quantify(it, builtin.name == "any").map(Value::Bool);
-        }
-        let (positional, named) = call.args.split_at(call.positional_count());
-        let mut positional = self.all(positional)?;
-        if let Some(subject) = positional.first_mut() {
-            *subject = std::mem::take(subject).into_operand();
-        }
-        let mut keywords = Vec::new();
-        for ((name, _), arg) in call.keywords.iter().zip(named) {
-            let value = match &arg.kind {
-                Kind::Lambda(_, body) => self.keys(body, &positional)?,
-                _ => self.eval(arg)?,
-            };
-            keywords.push((name.as_str(), value));
-        }
-        let arguments = Arguments {
-            positional: &positional,
-            keywords: &keywords,
-            is_method: call.is_method,
-            bounded: self.doubt.is_some(),
-        };
-        self.support =
-            if builtin.is_settled_by_emptiness(&positional) { Support::Empty } else { Support::Absolute };
-        let visited =
-            if builtin.name == "len" { 0 } else { positional.iter().filter_map(Value::length).sum() };
-        let result = self.steps.spend(visited).and_then(|()| builtin.apply(&arguments));
-        result.and_then(|value| self.built(value)).map_err(at(span))
-    }
-
-    /// A `key=` function's value for each item that the built-in will look at.
-    fn keys(&mut self, body: &Expr, positional: &[Value]) -> Outcome {
-        let items = match positional {
-            [one] => one.items().map_err(at(body.span))?,
-            several => several.into(),
-        };
-        let (mut siblings, mut keys) = (Siblings::default(), Vec::new());
-        for item in items.iter() {
-            self.locals.push(item.clone());
-            let key = self.eval(body);
-            self.locals.pop();
-            keys.extend(siblings.take(key, self.host)?);
-        }
-        siblings.finish(Value::List(keys.into()))
-    }
-
-    fn collect(&mut self, it: &Comprehension) -> Outcome {
-        let (mut siblings, mut items, mut weight) = (Siblings::default(), Vec::new(), 0);
-        self.iterate(&it.clauses, &mut siblings, &mut |this, siblings| {
-            if let Some(item) = siblings.take(this.eval(&it.element), this.host)? {
-                weight += item.weight();
-                limits::check_items(weight).map_err(at(it.element.span))?;
-                items.push(item);
-            }
-            Ok(true)
-        })?;
-        siblings.finish(match it.collection {
-            Collection::List | Collection::Generator => Value::List(items.into()),
-            Collection::Set => Value::set(items),
-            Collection::Record => record(items.iter().filter_map(Value::as_list)),
-        })
-    }
-
-    /// `any` stops at the first true element and `all` at the first false: the `decisive` one.
-    fn quantify(&mut self, it: &Comprehension, decisive: bool) -> Outcome<bool> {
-        let (mut siblings, mut support) = (Siblings::default(), Support::Empty);
-        let finished = self.iterate(&it.clauses, &mut siblings, &mut |this, siblings| {
-            let held = siblings.take(this.test(&it.element), this.host)?;
-            support = support.max(this.support);
-            Ok(held != Some(decisive))
-        });
-        self.support = support;
-        // An element after one that waits may never be reached, so it cannot discard the group yet.
-        siblings.finish(())?;
-        Ok(finished? != decisive)
-    }
-
-    /// Runs `body` for each binding of the clauses, while it returns true.
-    fn iterate(
-        &mut self,
-        clauses: &[Clause],
-        siblings: &mut Siblings,
-        body: &mut dyn FnMut(&mut Self, &mut Siblings) -> Outcome<bool>,
-    ) -> Outcome<bool> {
-        let Some((clause, inner)) = clauses.split_first() else { return body(self, siblings) };
-        let (Clause::For(_, expr) | Clause::If(expr)) = clause;
-        let Some(value) = siblings.take(self.eval(expr), self.host)? else { return Ok(true) };
-        let Clause::For(pattern, _) = clause else {
-            return if value.truthy() { self.iterate(inner, siblings, body) } else { Ok(true) };
-        };
-        let outer = self.locals.len();
-        for item in value.items().map_err(at(expr.span))?.iter() {
-            let bound = self.steps.spend(1).and_then(|()| unpack(pattern, item, &mut self.locals));
-            let going = bound.map_err(at(expr.span)).and_then(|()| self.iterate(inner, siblings, body));
-            self.locals.truncate(outer);
-            if !going? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
 }
 
 #[inline]
@@ -565,6 +495,7 @@ fn support_of(sides: [(&Expr, &Value); 2], op: CompareOp) -> Support {
     let [(_, left), (_, right)] = sides;
     let is_empty_set = |side: &Value| matches!(side, Value::Set(_) | Value::View(_)) && side.is_nothing();
     let is_empty = match op {
+        _ if left.as_object().or(right.as_object()).is_some_and(|object| !object.is_table) => false,
         CompareOp::NotIn => right.is_nothing(),
         _ if sides.iter().any(|side| is_written_out(side.0)) => return Support::Absolute,
         CompareOp::In => left.as_text() == Some(""),
@@ -573,34 +504,4 @@ fn support_of(sides: [(&Expr, &Value); 2], op: CompareOp) -> Support {
         _ => left.is_nothing() && right.is_nothing(),
     };
     if is_empty { Support::Empty } else { Support::Relative }
-}
-
-fn record<'v>(pairs: impl Iterator<Item = &'v [Value]>) -> Value {
-    Value::record(pairs.map(|pair| (pair[0].clone(), pair[1].clone())))
-}
-
-fn unpack(pattern: &Pattern, value: &Value, locals: &mut Vec<Value>) -> Fallible<()> {
-    let Pattern::Items(patterns) = pattern else {
-        locals.push(value.clone());
-        return Ok(());
-    };
-    let items = value.items()?;
-    if items.len() != patterns.len() {
-        return Err(Fault::new(format!("cannot unpack {} items into `{pattern}`", items.len())));
-    }
-    patterns.iter().zip(items.iter()).try_for_each(|(pattern, item)| unpack(pattern, item, locals))
-}
-
-/// Moves keyword arguments to their parameters' places. A function that declares no parameters
-/// gets them in a last argument, `{"**": {name: value}}`, which its worker spreads.
-fn place_keywords(args: &mut Vec<Value>, call: &Call, site: &Site) {
-    let named = args.split_off(args.len() - call.keywords.len());
-    if site.keyword_positions.is_empty() {
-        let names = call.keywords.iter().map(|(name, _)| Value::from(name.as_str()));
-        args.push(Value::record([("**".into(), Value::record(names.zip(named)))]));
-        return;
-    }
-    let mut placed: Vec<_> = site.keyword_positions.iter().zip(named).collect();
-    placed.sort_by_key(|(position, _)| **position);
-    args.extend(placed.into_iter().map(|(_, value)| value));
 }

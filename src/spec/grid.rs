@@ -1,10 +1,11 @@
-//! A file of seeds as rows of cells, with the columns in the order of the parameters.
+//! A file of the user's data as rows of cells, with the columns in the order that is asked for.
 
 use std::path::Path;
 
-use super::{bytes_of, text_of};
 use crate::lang::Value;
 
+const LARGEST_FILE: u64 = 100 << 20;
+pub const MOST_ROWS: usize = 1_000_000;
 /// The header is looked for in this many rows, below any title.
 const TITLE_ROWS: usize = 50;
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -30,7 +31,7 @@ impl Cell {
         if text.is_empty() { Self::Empty } else { Self::Typed(text.into()) }
     }
 
-    fn is_blank(&self) -> bool {
+    pub fn is_blank(&self) -> bool {
         matches!(self, Self::Empty) || matches!(self, Self::Typed(text) if text.trim().is_empty())
     }
 }
@@ -262,4 +263,18 @@ fn workbook(bytes: Vec<u8>, sheet: Option<&str>, names: &[String]) -> Result<Row
 #[cfg(not(feature = "cli"))]
 fn workbook(_: Vec<u8>, _: Option<&str>, _: &[String]) -> Result<Rows, String> {
     Err("reading a workbook needs mumt's `cli` feature; save it as CSV".into())
+}
+
+pub fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
+        return Err(format!("it is larger than the limit of {} MB", LARGEST_FILE >> 20));
+    }
+    std::fs::read(path).map_err(|error| error.to_string())
+}
+
+pub fn text_of(bytes: &[u8]) -> Result<String, String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err("it is not UTF-8; save it as UTF-8".into()),
+    }
 }

@@ -1,0 +1,106 @@
+//! Built-ins on datetimes and durations.
+
+use std::sync::Arc;
+
+use jiff::civil::DateTime;
+
+use super::{Arguments, Builtin, general};
+use crate::lang::time::{DAY, Duration, Moment, SECOND, scaled};
+use crate::lang::{Fallible, Fault, Value};
+
+const FIELDS: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
+/// In the order of Python's parameters.
+const UNITS: [(&str, i128); 7] = [
+    ("days", DAY),
+    ("seconds", SECOND),
+    ("microseconds", 1),
+    ("milliseconds", 1000),
+    ("minutes", 60 * SECOND),
+    ("hours", 3600 * SECOND),
+    ("weeks", 7 * DAY),
+];
+
+pub const TABLE: &[Builtin] = &[
+    general("datetime", 1, 7, make).with(&["zone"]),
+    general("timedelta", 0, 3, timedelta).with(&[
+        "days",
+        "seconds",
+        "microseconds",
+        "milliseconds",
+        "minutes",
+        "hours",
+        "weeks",
+    ]),
+    general("timestamp", 1, 1, |a| Ok(Value::Float(moment(&a[0])?.instant() as f64 / SECOND as f64))),
+    general("astimezone", 2, 2, |a| {
+        Moment::at_instant(moment(&a[0])?.instant(), &a[1].text()?.into()).map(Value::from)
+    }),
+    general("utcoffset", 1, 1, |a| {
+        Ok(moment(&a[0])?
+            .offset
+            .map(|offset| Duration::new(i128::from(offset.seconds()) * SECOND).into())
+            .unwrap_or_default())
+    }),
+    general("total_seconds", 1, 1, |a| {
+        let microseconds = a[0].as_microseconds().ok_or_else(|| Fault::expected("a duration", &a[0]))?;
+        Ok(Value::Float(Duration::new(microseconds).seconds()))
+    }),
+];
+
+fn moment(value: &Value) -> Fallible<Moment> {
+    match value {
+        Value::Moment(moment) => Ok(Moment::clone(moment)),
+        Value::Date(date) => Ok(Moment::naive((*date).into())),
+        _ => Err(Fault::expected("a datetime", value)),
+    }
+}
+
+/// `field` gives each of [`FIELDS`] by its place.
+fn wall_of(field: impl Fn(usize) -> Value) -> Fallible<DateTime> {
+    let parts = (0..FIELDS.len()).map(|at| field(at).index()).collect::<Fallible<Vec<_>>>()?;
+    let text = format!(
+        "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}",
+        parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], parts[6]
+    );
+    let wall = text.parse().ok().filter(|_| parts[0] >= 1 && parts[5] < 60 && parts[6] < SECOND as i64);
+    wall.ok_or_else(|| Fault::new(format!("{text} is not a datetime")))
+}
+
+fn make(args: &Arguments<'_>) -> Fallible<Value> {
+    let given = match args.positional {
+        [Value::Text(text)] => Moment::parse(text, None)
+            .map(Moment::respelt)
+            .ok_or_else(|| Fault::new(format!("{text} is not a datetime; write it as 2024-12-31T23:59")))?,
+        [one] => moment(one)?,
+        parts => Moment::naive(wall_of(|at| parts.get(at).cloned().unwrap_or(Value::Int(0)))?),
+    };
+    let Some(zone) = args.optional(FIELDS.len(), "zone") else { return Ok(given.into()) };
+    let zone: Arc<str> = zone.text()?.into();
+    // An offset tells the two passes through a repeated hour apart.
+    if given.offset.is_some() {
+        Moment::at_instant(given.instant(), &zone)
+    } else {
+        Moment::on_wall(given.wall, &zone)
+    }
+    .map(Value::from)
+}
+
+/// Whole days alone are an int, which is also the difference of two dates.
+fn timedelta(args: &Arguments<'_>) -> Fallible<Value> {
+    let given =
+        || UNITS.iter().enumerate().filter_map(|(at, (name, unit))| Some((args.optional(at, name)?, *unit)));
+    let total: i128 = given().map(|(count, unit)| scaled(count, unit)).sum::<Fallible<_>>()?;
+    let is_days = given().all(|(count, unit)| unit >= DAY && count.as_i64().is_some());
+    Ok(if is_days { Duration::new(total).view } else { Duration::new(total).into() })
+}
+
+pub fn replace(args: &Arguments<'_>) -> Fallible<Value> {
+    let old = moment(&args[0])?;
+    let wall = wall_of(|at| args.keyword(FIELDS[at]).cloned().or(old.field(FIELDS[at])).unwrap_or_default())?;
+    match (&args[0], args.keyword("tzinfo")) {
+        (Value::Date(_), _) if wall.time() == jiff::civil::Time::midnight() => Ok(Value::Date(wall.date())),
+        (_, None) => old.with_wall(wall).map(Value::from),
+        (_, Some(Value::None)) => Ok(Moment::naive(wall).into()),
+        (_, Some(zone)) => Moment::on_wall(wall, &zone.text()?.into()).map(Value::from),
+    }
+}

@@ -1,0 +1,147 @@
+//! Calls of the spec's functions, of methods and of built-ins.
+
+use super::{Evaluator, Outcome, Siblings, Stop, Support, at};
+use crate::lang::ast::{Call, Callee, Collection, Site};
+use crate::lang::builtins::{self, Arguments, Builtin};
+use crate::lang::suggest::did_you_mean;
+use crate::lang::{Expr, Fault, Kind, Recipe, Span, Step, Value};
+
+impl Evaluator<'_> {
+    pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome {
+        match &call.callee {
+            Callee::Function(site) => {
+                let mut args = self.all(&call.args)?;
+                if !call.keywords.is_empty() {
+                    place_keywords(&mut args, call, site);
+                }
+                self.host.call(site, args).map_err(|stop| match stop {
+                    Stop::Fault(fault) => Stop::Fault(fault.at(span)),
+                    other => other,
+                })
+            }
+            Callee::Builtin(builtin) => self.builtin(builtin, call, None, span),
+            Callee::Method(builtin) => self.method(call, *builtin, span),
+            Callee::After => self.after(call, span),
+            Callee::Unbound => Err(at(span)(Fault::new(format!("unknown function `{}`", call.name)))),
+        }
+    }
+
+    /// `receiver` is the first argument, if that has been evaluated. In a chain of methods it must not be again.
+    fn builtin(&mut self, builtin: &Builtin, call: &Call, receiver: Option<Outcome>, span: Span) -> Outcome {
+        if let ("all" | "any", [Expr { kind: Kind::Comprehension(it), .. }]) = (builtin.name, &call.args[..])
+            && it.collection == Collection::Generator
+        {
+            return self.quantify(it, builtin.name == "any").map(Value::Bool);
+        }
+        let (positional, named) = call.args.split_at(call.positional_count());
+        let mut siblings = Siblings::default();
+        let first = receiver.map(|receiver| siblings.take(receiver, self.host)).transpose()?;
+        let others = siblings.take(self.all(&positional[usize::from(first.is_some())..]), self.host)?;
+        let mut positional = siblings.finish(others.unwrap_or_default())?;
+        positional.splice(..0, first.flatten());
+        if let Some(result) = self.prepare_objects(builtin, &mut positional, span)? {
+            self.support = Support::Absolute;
+            return Ok(result);
+        }
+        if let Some(subject) = positional.first_mut() {
+            *subject = std::mem::take(subject).into_operand();
+        }
+        let mut keywords = Vec::new();
+        for ((name, _), arg) in call.keywords.iter().zip(named) {
+            let value = match &arg.kind {
+                Kind::Lambda(_, body) => self.keys(body, &positional)?,
+                _ => self.eval(arg)?,
+            };
+            keywords.push((name.as_str(), value));
+        }
+        if let Some(result) = self.combine_objects(builtin, &positional, &mut keywords, span)? {
+            return Ok(result);
+        }
+        let arguments = Arguments {
+            positional: &positional,
+            keywords: &keywords,
+            is_method: call.is_method,
+            bounded: self.doubt.is_some(),
+        };
+        self.support =
+            if builtin.is_settled_by_emptiness(&positional) { Support::Empty } else { Support::Absolute };
+        let visited =
+            if builtin.name == "len" { 0 } else { positional.iter().filter_map(Value::length).sum() };
+        let result = self.steps.spend(visited).and_then(|()| builtin.apply(&arguments));
+        result.and_then(|value| self.built(value)).map_err(at(span))
+    }
+
+    /// A `key=` function's value for each item that the built-in will look at.
+    fn keys(&mut self, body: &Expr, positional: &[Value]) -> Outcome {
+        let items = match positional {
+            [one] => one.items().map_err(at(body.span))?,
+            several => several.into(),
+        };
+        let (mut siblings, mut keys) = (Siblings::default(), Vec::new());
+        for item in items.iter() {
+            self.locals.push(item.clone());
+            let key = self.eval(body);
+            self.locals.pop();
+            keys.extend(siblings.take(key, self.host)?);
+        }
+        siblings.finish(Value::List(keys.into()))
+    }
+
+    /// The receiver's own method, or else the built-in of that name.
+    fn method(&mut self, call: &Call, builtin: Option<&Builtin>, span: Span) -> Outcome {
+        let receiver = self.eval(&call.args[0]);
+        if let Ok(Value::Object(_)) = receiver
+            && !call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..)))
+            && let Some(result) = self.own_method(Step::Method, call)?
+        {
+            self.support = Support::Absolute;
+            return Ok(result);
+        }
+        let Some(builtin) = builtin else {
+            let receiver = receiver?;
+            let owner = receiver
+                .as_object()
+                .map_or(receiver.type_name().into(), |object| format!("`{}`", object.class));
+            let help = did_you_mean(&call.name, builtins::names()).filter(|_| receiver.as_object().is_none());
+            let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+            return Err(at(span)(Fault::new(format!("{owner} has no method `{}`{help}", call.name))));
+        };
+        if let Some((keyword, _)) = call.keywords.iter().find(|(keyword, _)| !builtin.takes_keyword(keyword))
+        {
+            receiver?;
+            return Err(at(span)(Fault::new(format!("`{}` has no keyword `{keyword}`", call.name))));
+        }
+        self.builtin(builtin, call, Some(receiver), span)
+    }
+
+    fn after(&mut self, call: &Call, span: Span) -> Outcome {
+        let Kind::Call(inner) = &call.args[0].kind else {
+            return Err(at(span)(Fault::new("`after` takes a call")));
+        };
+        let lacking =
+            || at(span)(Fault::new(format!("`after` needs an object that has a method `{}`", inner.name)));
+        self.own_method(Step::After, inner)?.ok_or_else(lacking)
+    }
+
+    /// `None` if the receiver lacks the method.
+    fn own_method(&mut self, step: Step, call: &Call) -> Outcome<Option<Value>> {
+        let names =
+            (!call.keywords.is_empty()).then(|| call.keywords.iter().map(|(name, _)| name.clone()).collect());
+        let args = self.all(&call.args)?;
+        self.operate(Recipe { names, ..Recipe::new(step, &call.name, &args) })
+    }
+}
+
+/// Moves keyword arguments to their parameters' places. A function that declares no parameters
+/// gets them in a last argument, `{"**": {name: value}}`, which its worker spreads.
+fn place_keywords(args: &mut Vec<Value>, call: &Call, site: &Site) {
+    let named = args.split_off(args.len() - call.keywords.len());
+    if site.keyword_positions.is_empty() {
+        let names = call.keywords.iter().map(|(name, _)| Value::from(name.as_str()));
+        args.push(Value::record([("**".into(), Value::record(names.zip(named)))]));
+        return;
+    }
+    let mut placed: Vec<_> = site.keyword_positions.iter().zip(named).collect();
+    placed.sort_by_key(|(position, _)| **position);
+    args.extend(placed.into_iter().map(|(_, value)| value));
+}

@@ -1,0 +1,164 @@
+//! A recipe: the call that made an object, and the calls that changed it. A worker rebuilds the object from it.
+
+use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
+
+use super::Value;
+use super::display::enclose;
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub step: Step,
+    /// The function, method, attribute, operator or built-in.
+    pub name: Arc<str>,
+    /// The receiver first. They hold recipes, and no objects.
+    pub args: Vec<Value>,
+    /// The names of the last arguments: the keywords of a method, or the parameters of a drawn call.
+    pub names: Option<Arc<[String]>>,
+    /// The function whose worker can build it. Not known for a callback, nor for what has been read from a file.
+    pub home: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Step {
+    /// Of one of the spec's functions.
+    Call,
+    Method,
+    /// The receiver, once the method has run.
+    After,
+    Attribute,
+    Operator,
+    Builtin,
+    Slice,
+    /// An item or a field of a plain result.
+    Part,
+    /// One of [`CALLBACKS`].
+    Callback,
+    /// As the only argument of a call: what is wanted is the value of the recipe inside, and not the function's.
+    Evaluate,
+}
+
+/// The simple functions that every worker has, for code that needs one.
+pub const CALLBACKS: [&str; 6] = ["identity", "negate", "double", "is_positive", "add", "compare"];
+
+impl Recipe {
+    /// Objects among `args` become their recipes.
+    pub fn new(step: Step, name: &str, args: &[Value]) -> Self {
+        let args: Vec<Value> = args.iter().map(Value::to_recipes).collect();
+        let mut home = None;
+        args.iter().for_each(|arg| arg.for_each_recipe(&mut |recipe| home = home.or(recipe.home)));
+        Self { step, name: name.into(), args, names: None, home }
+    }
+
+    pub fn call(function: usize, name: Arc<str>, args: Vec<Value>) -> Self {
+        Self { step: Step::Call, name, args, names: None, home: Some(function) }
+    }
+
+    /// The arguments that stand for the evaluation of this recipe, in a call of its `home`.
+    pub fn into_operation(self) -> Vec<Value> {
+        let (name, home) = (self.name.clone(), self.home);
+        vec![Self { step: Step::Evaluate, name, args: vec![self.into()], names: None, home }.into()]
+    }
+
+    /// The recipe that these arguments of a call ask to evaluate, if they do.
+    #[inline]
+    pub fn operation(args: &[Value]) -> Option<&Self> {
+        match args {
+            [Value::Recipe(outer)] if outer.step == Step::Evaluate => outer.args.first()?.as_recipe(),
+            _ => None,
+        }
+    }
+
+    /// The positional arguments, and the keywords of a method.
+    pub fn split_args(&self) -> (&[Value], impl Iterator<Item = (&String, &Value)>) {
+        let names = self.names.as_deref().filter(|_| self.step != Step::Call).unwrap_or_default();
+        let (positional, named) = self.args.split_at(self.args.len().saturating_sub(names.len()));
+        (positional, names.iter().zip(named))
+    }
+
+    /// What a drawn call was given for this parameter.
+    pub fn argument(&self, name: &str) -> Option<&Value> {
+        self.args.get(self.names.as_ref()?.iter().position(|own| own == name)?)
+    }
+
+    pub fn with_args(&self, args: Vec<Value>) -> Value {
+        Self { step: self.step, name: self.name.clone(), args, names: self.names.clone(), home: self.home }
+            .into()
+    }
+
+    fn write_call(&self, skipped: usize, out: &mut Formatter<'_>) -> fmt::Result {
+        let (positional, named) = self.split_args();
+        let all = positional
+            .iter()
+            .skip(skipped)
+            .map(|arg| (None, arg))
+            .chain(named.map(|(name, arg)| (Some(name), arg)));
+        out.write_str(&self.name)?;
+        enclose(out, "(", all, ")", |out, (name, arg)| {
+            name.map_or(Ok(()), |name| write!(out, "{name}="))?;
+            write!(out, "{arg:#}")
+        })
+    }
+}
+
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        (self.step, &self.name, &self.args) == (other.step, &other.name, &other.args)
+            && (self.step == Step::Call || self.names == other.names)
+    }
+}
+
+impl From<Recipe> for Value {
+    fn from(recipe: Recipe) -> Self {
+        Self::Recipe(Arc::new(recipe))
+    }
+}
+
+/// As a relation would write it.
+impl Display for Recipe {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let arg = |at: usize| self.args.get(at).unwrap_or(&Value::None);
+        let operand = |at: usize| {
+            let is_loose = |inner: &Recipe| {
+                inner.step == Step::Operator && &*inner.name != "[]" || inner.sign().is_some()
+            };
+            fmt::from_fn(move |out| match arg(at) {
+                Value::Recipe(inner) if is_loose(inner) => write!(out, "({inner})"),
+                other => write!(out, "{other:#}"),
+            })
+        };
+        match (self.step, &*self.name) {
+            (Step::Builtin, _) if self.sign().is_some() => {
+                write!(out, "{}{}", self.sign().unwrap_or_default(), operand(0))
+            }
+            (Step::Call | Step::Builtin, _) => self.write_call(0, out),
+            (Step::Method, _) => write!(out, "{}.", operand(0)).and_then(|()| self.write_call(1, out)),
+            (Step::After, _) => {
+                write!(out, "after({}.", operand(0))?;
+                self.write_call(1, out)?;
+                out.write_str(")")
+            }
+            (Step::Attribute, name) => write!(out, "{}.{name}", operand(0)),
+            (Step::Operator, "[]") | (Step::Part, _) => write!(out, "{}[{:#}]", operand(0), arg(1)),
+            (Step::Operator, symbol) => write!(out, "{} {symbol} {}", operand(0), operand(1)),
+            (Step::Slice, _) => {
+                let [start, stop, step] = [1, 2, 3]
+                    .map(|at| if *arg(at) == Value::None { String::new() } else { arg(at).to_string() });
+                write!(out, "{}[{start}:{stop}{}{step}]", operand(0), if step.is_empty() { "" } else { ":" })
+            }
+            (Step::Callback, name) => write!(out, "callback(\"{name}\")"),
+            (Step::Evaluate, _) => write!(out, "{}", arg(0)),
+        }
+    }
+}
+
+impl Recipe {
+    fn sign(&self) -> Option<&'static str> {
+        let signs = [("neg", "-"), ("pos", "+"), ("invert", "~")];
+        signs
+            .into_iter()
+            .find(|(name, _)| self.step == Step::Builtin && *name == &*self.name)
+            .map(|(_, sign)| sign)
+    }
+}
