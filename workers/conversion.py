@@ -1,4 +1,4 @@
-"""Builds the enums, dataclasses and tuples that a function's hints ask for. It runs inside the Python worker."""
+"""Builds the enums, dataclasses, tuples and frames that hints ask for. It runs inside the Python worker."""
 
 from __future__ import annotations
 
@@ -12,8 +12,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hints import body_of, field_hints, has_fields, is_union, parameter_hints, resolved
-    from worker import HANDLERS, adapt, read_signature
+    from hints import body_of, field_hints, frame_class, has_fields, is_union, parameter_hints, resolved
+    from worker import HANDLERS, adapt, extension, package_of, read_signature
+
+
+def is_built(value: Any) -> bool:
+    """Whether a recipe made the value, so that it is neither converted nor asked to compare itself."""
+    return package_of(type(value)) not in ("builtins", "datetime", "decimal", "fractions")
 
 
 class Shape:
@@ -47,7 +52,7 @@ class Member(Shape):
         return isinstance(value, self.kind) or (isinstance(value, str) and value in self.kind.__members__)
 
     def build(self, value: Any) -> Any:
-        if value is None or isinstance(value, (list, self.kind)):
+        if value is None or isinstance(value, (list, self.kind)) or is_built(value):
             return value
         return self.kind[value] if self.fits(value) else self.kind(value)
 
@@ -139,15 +144,31 @@ class Literal(Shape):
         self.converts = bool(self.members)
 
     def fits(self, value: Any) -> bool:
+        if is_built(value):
+            return any(value is it for it in self.options)
         return value in self.options or (isinstance(value, str) and value in self.members)
 
     def build(self, value: Any) -> Any:
-        return self.members.get(value, value) if isinstance(value, str) else value
+        return self.members.get(value, value) if type(value) is str else value
+
+
+class Table(Shape):
+    """A data frame, from a list of records."""
+
+    converts = True
+
+    def fits(self, value: Any) -> bool:
+        return type(value) is list and all(type(it) is dict for it in value)
+
+    def build(self, value: Any) -> Any:
+        return extension("frame")(self.kind, None, value)
 
 
 class Options(Shape):
     def __init__(self, options: list[Shape]) -> None:
-        # A member's name is also text, and a dataclass's record is also a dict.
+        # A member's name is also text, and a dataclass's record is also a dict. But where a list will do, it stays one.
+        takes_lists = any(isinstance(it, Items) for it in options)
+        options = [it for it in options if not (takes_lists and isinstance(it, Table))]
         self.options = sorted(options, key=lambda it: not it.converts)
         self.converts = self.options[0].converts
 
@@ -174,6 +195,8 @@ def shape_of(hint: Any, owner: Any, depth: int = 0) -> Shape:
         return ANY
     if issubclass(kind, enum.Enum):
         return Member(kind)
+    if frame := frame_class(kind):
+        return Table(frame)
     if has_fields(kind):
         return Fields(kind)
     if kind is tuple and args and args[-1] is not ...:
@@ -186,36 +209,48 @@ def shape_of(hint: Any, owner: Any, depth: int = 0) -> Shape:
     return Shape(kind)
 
 
+class Parameters:
+    """The shape of each of a function's parameters."""
+
+    def __init__(self, function: Any) -> None:
+        try:
+            own = read_signature(function).parameters
+        except (TypeError, ValueError):
+            own = {}
+        defaults = {name: type(it.default) for name, it in own.items() if isinstance(it.default, enum.Enum)}
+        hints = {**defaults, **parameter_hints(function)} if own else {}
+        self.shapes = {name: shape_of(hints.get(name, Any), body_of(function)) for name in own}
+        self.converts = any(it.converts for it in self.shapes.values())
+        last = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        self.positional = [self.shapes[name] for name, it in own.items() if it.kind <= last]
+        self.rest = next((self.shapes[name] for name, it in own.items() if it.kind is it.VAR_POSITIONAL), ANY)
+
+    def shape_at(self, at: int) -> Shape:
+        return self.positional[at] if at < len(self.positional) else self.rest
+
+    def build_positional(self, args: abc.Sequence[Any]) -> list[Any]:
+        return [self.shape_at(at).build(arg) for at, arg in enumerate(args)]
+
+    def build_named(self, named: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.shapes.get(name, ANY).build(it) for name, it in named.items()}
+
+
 def convert(function: Any, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
     """As `adapt`, for a function that takes the types that its hints name."""
-    try:
-        own = read_signature(function).parameters
-    except (TypeError, ValueError):
-        return adapt(function, params, fixed)
-    defaults = {name: type(it.default) for name, it in own.items() if isinstance(it.default, enum.Enum)}
-    hints = {**defaults, **parameter_hints(function)}
-    shapes = {name: shape_of(hints.get(name, Any), body_of(function)) for name in own}
-    call = adapt(function, params, {name: shapes.get(name, ANY).build(it) for name, it in fixed.items()})
-    if not any(it.converts for it in shapes.values()):
+    own = Parameters(function)
+    call = adapt(function, params, own.build_named(fixed))
+    if not own.converts:
         return call
-    positional = [name for name, it in own.items() if it.kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD]
-    rest = next((shapes[name] for name, it in own.items() if it.kind is it.VAR_POSITIONAL), ANY)
-
-    def shape_at(at: int) -> Shape:
-        if params and params[at] in shapes:
-            return shapes[params[at]]
-        return shapes[positional[at]] if at < len(positional) else rest
-
     if params is not None:
-        builders = [shape_at(at).build for at in range(len(params))]
+        builders = [own.shapes.get(name, own.shape_at(at)).build for at, name in enumerate(params)]
         return lambda *args: call(*[build(arg) for build, arg in zip(builders, args)])
 
-    def build_any(at: int, arg: Any) -> Any:
-        if type(arg) is dict and list(arg) == ["**"]:
-            return {"**": {name: shapes.get(name, ANY).build(it) for name, it in arg["**"].items()}}
-        return shape_at(at).build(arg)
+    def call_with_any(*args: Any) -> Any:
+        if args and type(args[-1]) is dict and list(args[-1]) == ["**"]:
+            return call(*own.build_positional(args[:-1]), {"**": own.build_named(args[-1]["**"])})
+        return call(*own.build_positional(args))
 
-    return lambda *args: call(*[build_any(at, arg) for at, arg in enumerate(args)])
+    return call_with_any
 
 
-HANDLERS["convert"] = convert
+HANDLERS.update(convert=convert, parameters=Parameters)

@@ -11,6 +11,10 @@ import typing
 from functools import cache, partial
 from typing import Any
 
+# Stands for a hint that is missing or cannot be read, whereas `Any` is what its author chose.
+Unknown = typing.TypeVar("Unknown")
+UNKNOWN: Any = Unknown
+
 
 class AsUnion(ast.NodeTransformer):
     """`A | B` as `Union[A, B]`, which Python 3.9 can evaluate, and which takes names in quotes."""
@@ -34,7 +38,7 @@ def imports_in(module: Any) -> dict[str, ast.stmt]:
 
 
 class Names(dict[str, Any]):
-    """What a hint's names mean. One that cannot be found is `Any`, so that the rest of the hint still counts."""
+    """What a hint's names mean. One that cannot be found is unknown, so that the rest of the hint still counts."""
 
     def __init__(self, owner: Any) -> None:
         super().__init__(Union=typing.Union)
@@ -54,7 +58,7 @@ class Names(dict[str, Any]):
             exec(compile(ast.Module([imports_in(self.module)[name]], []), "<hint>", "exec"), scope)
             return scope[name]
         except Exception:
-            return getattr(typing, name, Any)
+            return getattr(typing, name, UNKNOWN)
 
 
 def evaluated(text: str, owner: Any) -> Any:
@@ -62,7 +66,7 @@ def evaluated(text: str, owner: Any) -> Any:
         tree = ast.fix_missing_locations(AsUnion().visit(ast.parse(text.strip(), mode="eval")))
         return eval(compile(tree, "<hint>", "eval"), {}, Names(owner))
     except Exception:
-        return Any
+        return UNKNOWN
 
 
 def resolved(hint: Any, owner: Any) -> Any:
@@ -75,16 +79,18 @@ def resolved(hint: Any, owner: Any) -> Any:
             try:
                 hint = (origin or hint).__value__[args] if args else hint.__value__
             except Exception:
-                return Any
+                return UNKNOWN
         elif hasattr(hint, "__supertype__"):
             hint = hint.__supertype__
         elif isinstance(hint, typing.TypeVar):
-            hint = hint.__bound__ or Any
+            if not hint.__bound__:
+                return UNKNOWN
+            hint = hint.__bound__
         elif getattr(origin, "_name", "") in ("Required", "NotRequired", "ReadOnly", "Final"):
             hint = args[0]
         else:
             return type(None) if hint is None else hint
-    return Any
+    return UNKNOWN
 
 
 def written_hints(owner: Any) -> dict[str, Any]:
@@ -126,6 +132,15 @@ def has_fields(kind: Any) -> bool:
     """Whether it is a class that is made by naming its fields."""
     marks = ("__dataclass_fields__", "__attrs_attrs__", "_fields", "model_fields", "__total__")
     return isinstance(kind, type) and any(hasattr(kind, mark) for mark in marks)
+
+
+def frame_class(hint: Any) -> type | None:
+    """The data frame of pandas or polars that a hint names, alone or as one of its options."""
+    kind = typing.get_origin(hint) or hint
+    if is_union(hint) or kind is typing.Annotated:
+        return next(filter(None, map(frame_class, typing.get_args(hint))), None)
+    frames = (it for it in getattr(kind, "__mro__", ()) if it.__name__ in ("DataFrame", "LazyFrame"))
+    return next((it for it in frames if it.__module__.partition(".")[0] in ("pandas", "polars")), None)
 
 
 def is_union(hint: Any) -> bool:

@@ -47,6 +47,10 @@ def vary(request: dict[str, Any]) -> dict[str, Any]:
         file = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(file, str) and may_depend_on(file, request["path"]):
             del sys.modules[name]
+            # A package without `__init__.py` stays, and would hand out the old module.
+            package, _, last = name.rpartition(".")
+            if (members := getattr(sys.modules.get(package), "__dict__", {})).get(last) is module:
+                del members[last]
     return {}
 
 

@@ -8,6 +8,7 @@ import sys
 sys.path[:] = [entry for entry in sys.path if entry]
 sys.dont_write_bytecode = True
 
+import gc
 import importlib
 import json
 import os
@@ -15,12 +16,15 @@ import struct
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import partial
-from itertools import islice, starmap
+from itertools import islice, repeat, starmap
 from types import CodeType, FunctionType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # Importing typing would slow every start.
-    from typing import Any
+    from typing import Any, Optional
+
+    # Encodes, at a given depth, a value that is not a number, text, a list or a dict. `None` gives the plain view.
+    Encoder = Optional[Callable[[Any, int], Any]]
 
 DEEPEST = 100
 MOST_ITEMS = 5_000_000
@@ -36,6 +40,16 @@ class UnsupportedResult(Exception):
     """A result that the protocol cannot carry."""
 
 
+class Lacks(Exception):
+    """An operation that an object does not have, with the name of Python's error for that, and a message."""
+
+
+class HashableRecipe(dict):  # type: ignore[type-arg]
+    """A recipe that waits in a set or a key until it is built."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 def convert_digits(convert: Callable[[Any], Any], number: Any) -> Any:
     """Convert between int and str past Python's limit on digits, and leave the limit as it was."""
     if not hasattr(sys, "get_int_max_str_digits"):
@@ -49,7 +63,20 @@ def convert_digits(convert: Callable[[Any], Any], number: Any) -> Any:
 
 
 def hashable(value: Any) -> Any:
-    return tuple(map(hashable, value)) if isinstance(value, list) else value
+    if type(value) is dict and "$do" in value:
+        return HashableRecipe(value)
+    return tuple(map(hashable, value)) if type(value) is list else value
+
+
+def decode_datetime(pair: list[Any]) -> Any:
+    from datetime import datetime, timezone
+
+    written = datetime.fromisoformat(pair[0])
+    if pair[1] is None:
+        return written
+    zone = timezone.utc if pair[1] == "UTC" else importlib.import_module("zoneinfo").ZoneInfo(pair[1])
+    folds = [written.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
+    return next((it for it in folds if it.utcoffset() == written.utcoffset()), folds[0])
 
 
 DECODERS: dict[str, Callable[[Any], Any]] = {
@@ -58,6 +85,8 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
     "$decimal": lambda text: importlib.import_module("decimal").Decimal(text),
     "$fraction": lambda text: convert_digits(importlib.import_module("fractions").Fraction, text),
     "$date": lambda text: importlib.import_module("datetime").date.fromisoformat(text),
+    "$datetime": decode_datetime,
+    "$duration": lambda pair: importlib.import_module("datetime").timedelta(0, *pair),
     "$array": lambda pair: importlib.import_module("numpy").array(pair[1], dtype=pair[0] or None),
     "$bytes": bytes.fromhex,
     "$set": lambda items: set(map(hashable, items)),
@@ -67,13 +96,13 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
 
 def decode(fields: dict[str, Any]) -> Any:
     if len(fields) == 1:
-        for tag, content in fields.items():
+        for tag in fields:
             if tag in DECODERS:
-                return DECODERS[tag](content)
+                return DECODERS[tag](fields[tag])
     return fields
 
 
-def encode(value: Any, depth: int = 0) -> Any:
+def encode(value: Any, depth: int = 0, encoder: Encoder = None) -> Any:
     """A copy of a result that JSON can carry."""
     kind = type(value)
     if kind is float:
@@ -89,40 +118,96 @@ def encode(value: Any, depth: int = 0) -> Any:
     if depth >= DEEPEST:
         raise UnsupportedResult(f"the result is nested too deeply: the limit is {DEEPEST} levels")
     if kind is list or kind is tuple:
-        return encode_items(value, depth)
-    return encode_object(value, depth)
+        return encode_items(value, depth, encoder)
+    if kind is dict:
+        return encode_fields(value, depth, encoder)
+    return (encoder or encode_view)(value, depth)
 
 
-def encode_items(items: Any, depth: int) -> list[Any]:
+def encode_items(items: Any, depth: int, encoder: Encoder = None) -> list[Any]:
     taken = list(islice(items, MOST_ITEMS + 1))
     if len(taken) > MOST_ITEMS:
         raise UnsupportedResult(f"the result is too large: the limit is {MOST_ITEMS} items")
-    return [encode(item, depth + 1) for item in taken]
+    return [encode(item, depth + 1, encoder) for item in taken]
 
 
-def encode_fields(fields: Mapping[Any, Any], depth: int) -> Any:
+def encode_fields(fields: Mapping[Any, Any], depth: int, encoder: Encoder = None) -> Any:
     if all(type(key) is str and key.isascii() and key[:1] != "$" for key in fields):
-        return {key: encode(item, depth + 1) for key, item in fields.items()}
-    return {"$map": encode_items(fields.items(), depth)}
+        return {key: encode(item, depth + 1, encoder) for key, item in fields.items()}
+    return {"$map": [[encode(key, depth + 2), encode(item, depth + 2, encoder)] for key, item in fields.items()]}
+
+
+def encode_time(value: Any) -> Any:
+    """A date, a time of day or a datetime."""
+    from datetime import datetime, timezone
+
+    text = value.isoformat()
+    if not hasattr(value, "hour"):
+        return {"$date": text}
+    if not isinstance(value, datetime) or text != datetime.isoformat(value):  # It may have nanoseconds.
+        return text
+    zone = value.tzinfo
+    name = "UTC" if zone is timezone.utc else getattr(zone, "key", None) or getattr(zone, "zone", None)
+    return {"$datetime": [text, name if isinstance(name, str) else None]}
+
+
+def encode_duration(value: Any) -> Any:
+    from datetime import timedelta
+
+    if not isinstance(value, timedelta):
+        return value.total_seconds() / 86400 if value.seconds or value.microseconds else value.days
+    exact = timedelta.__pos__(value)  # A subclass may give the fields another meaning.
+    return {"$duration": [exact.days * 86400 + exact.seconds, exact.microseconds]}
+
+
+def package_of(thing: Any) -> str:
+    return str(getattr(thing, "__module__", "")).partition(".")[0]
+
+
+def collected(value: Any) -> Any:
+    return value.collect() if type(value).__name__ == "LazyFrame" and package_of(type(value)) == "polars" else value
+
+
+def public_fields(value: Any) -> list[str]:
+    slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
+    return [name for name in (*getattr(value, "__dict__", ()), *slots) if name[0] != "_"]
+
+
+def function_in(member: Any) -> Any:
+    """What a property, a cached property, a class method or a static method runs."""
+    return next((it for name in ("fget", "func", "__func__") if callable(it := getattr(member, name, None))), member)
+
+
+def has_own_methods(kind: type) -> bool:
+    """Whether the author of a named tuple, a dataclass or their like wrote more than fields and a constructor."""
+    for base in (it for it in kind.__mro__ if package_of(it) == package_of(kind)):
+        for name, member in vars(base).items():
+            function = getattr(function_in(member), "__wrapped__", function_in(member))
+            if type(function) is FunctionType and not name.endswith(("init__", "__new__", "annotate_func__")):
+                if function.__globals__.get("__name__") == base.__module__ and function.__code__.co_filename[0] != "<":
+                    return True
+    return False
 
 
 def is_enum(value: Any) -> bool:
     return hasattr(type(value), "__members__")
 
 
-def encode_object(value: Any, depth: int) -> Any:
+def encode_view(value: Any, depth: int, encoder: Encoder = None) -> Any:
+    """Anything as the nearest plain value. `encoder` is for its parts."""
+    value = collected(value)
     if isinstance(value, Mapping):
-        return encode_fields(value, depth)
+        return encode_fields(value, depth, encoder)
     if isinstance(value, (bytes, bytearray, memoryview)):
         return {"$bytes": value.hex()}
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return {"$row": encode_items(zip(value._fields, value), depth)}
+        return {"$row": encode_items(zip(value._fields, value), depth, encoder)}
     if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a data frame
-        return encode_fields({column: list(value[column]) for column in value.columns}, depth)
+        return encode_fields({column: list(value[column]) for column in value.columns}, depth, encoder)
     if hasattr(value, "tolist") and type(plain := value.tolist()) is not type(value):  # numpy and its like
         if getattr(getattr(value, "dtype", None), "kind", "?") in "fiub" and type(plain) is list:
             return {"$array": [str(value.dtype), encode(plain, depth)]}
-        return encode(plain, depth)
+        return encode(plain, depth, encoder)
     if is_enum(value) and issubclass(type(value), (float, int, str)) and value.name is not None:
         return {"$member": [value.name, encode(value.value, depth + 1)]}
     if isinstance(value, (float, int)):
@@ -134,9 +219,11 @@ def encode_object(value: Any, depth: int) -> Any:
     if isinstance(value, Set):
         return {"$set": encode_items(value, depth)}
     if isinstance(value, (Sequence, Iterator, type({}.values()))):
-        return encode_items(value, depth)
+        return encode_items(value, depth, encoder)
     if hasattr(value, "__await__"):
-        return encode(finish(value), depth + 1)
+        return encode(finish(value), depth + 1, encoder)
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas's missing values
+        return None
     if isinstance(value, complex) or (hasattr(value, "imag") and value.imag):
         return encode_fields({"real": value.real, "imag": value.imag}, depth)
     if hasattr(value, "quantize") and value.is_finite():  # a decimal
@@ -146,16 +233,21 @@ def encode_object(value: Any, depth: int) -> Any:
     if hasattr(value, "__float__"):
         return encode(float(value))
     if hasattr(value, "isoformat"):
-        return value.isoformat() if hasattr(value, "hour") else {"$date": value.isoformat()}
+        return encode_time(value)
     if hasattr(value, "total_seconds"):
-        return value.total_seconds() / 86400 if value.seconds or value.microseconds else value.days
-    slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
-    names = [name for name in (*getattr(value, "__dict__", ()), *slots) if name[0] != "_"]
-    if names and not isinstance(value, (type, ModuleType)):
-        return encode_fields({name: getattr(value, name, None) for name in names}, depth)
+        return encode_duration(value)
+    if (names := public_fields(value)) and not isinstance(value, (type, ModuleType)):
+        return encode_fields({name: getattr(value, name, None) for name in names}, depth, encoder)
     if not callable(value) and " at 0x" not in str(value):
         return encode(str(value))
     raise UnsupportedResult(f"a result of type {type(value).__name__} has no fields to compare")
+
+
+def encode_result(value: Any, depth: int) -> Any:
+    """The encoder for results that may have objects."""
+    if type(value) in (bytes, set, frozenset):
+        return encode_view(value, depth)
+    return extension("object")(value, depth)
 
 
 EVENT_LOOPS: list[Any] = []
@@ -179,6 +271,8 @@ ON_ERROR: list[Callable[[BaseException, dict[str, Any] | None], None]] = []
 
 
 def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any]:
+    if isinstance(error, Lacks):
+        return {"lacks": True, "name": error.args[0], "message": error.args[1], "place": None, "rejected": False}
     kinds = type(error).__mro__
     names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
     try:
@@ -200,6 +294,29 @@ FILES: dict[str, ModuleType] = {}
 OVERRIDES: dict[str, str] = {}
 
 
+def claim_package(folder: str) -> bool:
+    """Import an installed package `pkg` before its own `pkg.py` can hide it. Tell whether `folder` is one."""
+    name = os.path.basename(folder)
+    if not name.isidentifier() or not os.path.isfile(os.path.join(folder, f"{name}.py")):
+        return False
+    search_path = sys.path[:]
+    try:
+        # Any folder beside the spec would pass for a package.
+        if os.getcwd() in sys.path:
+            sys.path.remove(os.getcwd())
+        sys.path[:] = [entry for entry in sys.path if entry != folder]
+        spec = importlib.import_module("importlib.util").find_spec(name)
+        if os.path.realpath(folder) not in map(os.path.realpath, spec and spec.submodule_search_locations or ()):
+            return False
+        sys.path[:] = [entry for entry in search_path if entry != folder]
+        importlib.import_module(name)
+        return True
+    except ValueError:  # The name already stands for a file that was loaded by its path.
+        return False
+    finally:
+        sys.path[:] = search_path
+
+
 def import_file(relative: str) -> ModuleType:
     path = os.path.abspath(relative)
     if path in FILES:
@@ -210,7 +327,7 @@ def import_file(relative: str) -> ModuleType:
         raise LoadError(f"there is no file `{relative}`", relative, [os.path.join(folder, it) for it in siblings])
     root, name = os.path.split(path[: -len(".py")])
     package = ""
-    while os.path.isfile(os.path.join(root, "__init__.py")):
+    while os.path.isfile(os.path.join(root, "__init__.py")) or claim_package(root):
         root, parent = os.path.split(root)
         package = f"{parent}.{package}".rstrip(".")
     sys.path[:0] = [root] if root == os.path.dirname(path) else [root, os.path.dirname(path)]
@@ -239,17 +356,44 @@ def import_file(relative: str) -> ModuleType:
 
 
 def import_container(container: str) -> ModuleType:
-    return import_file(container) if container.endswith(".py") else importlib.import_module(container)
+    if container.endswith(".py"):
+        return import_file(container)
+    if container.partition(".")[0] == os.path.basename(os.getcwd()):
+        claim_package(os.getcwd())
+    return importlib.import_module(container)
+
+
+def main_module(package: ModuleType) -> ModuleType:
+    """`pkg.pkg`, if there is one: it speaks for a package that does not export its functions."""
+    name = package.__name__.rpartition(".")[2]
+    has_one = any(os.path.isfile(os.path.join(it, f"{name}.py")) for it in vars(package).get("__path__", ()))
+    return importlib.import_module(f"{package.__name__}.{name}") if has_one else package
+
+
+def getter(owner: type, name: str, member: Any) -> Any:
+    """A property as a function of the object."""
+    if callable(function := function_in(member)):
+        return function
+
+    def get(self: Any) -> Any:
+        return getattr(self, name)
+
+    get.__module__ = owner.__module__
+    return get
 
 
 def find(container: str, symbol: str) -> tuple[ModuleType, Any]:
     module = import_container(container)
+    if not hasattr(module, symbol.partition(".")[0]) or isinstance(getattr(module, symbol, None), ModuleType):
+        module = main_module(module)
     found: Any = module
     for name in symbol.split("."):
         if not hasattr(found, name):
             known = [it for it in dir(found) if it[0] != "_" and callable(getattr(found, it, None))]
             raise LoadError(f"`{container}` has no `{symbol}`", name, known)
-        found = getattr(found, name)
+        owner, found = found, getattr(found, name)
+        if isinstance(owner, type) and not callable(found) and hasattr(found, "__get__"):
+            found = getter(owner, name, found)
     if not callable(found):
         raise LoadError(f"`{symbol}` is not a function: its type is {type(found).__name__}")
     return module, found
@@ -325,21 +469,24 @@ def constants(module: ModuleType, function: Any) -> dict[str, Any]:
 
     members = [value for name, value in vars(module).items() if name[:2] != "__"]
     used = {file_of(it) for it in members if type(it) in (ModuleType, FunctionType, type)}
-    sources = [file_of(function) or file_of(module), *sorted(filter(is_users, used))]
+    # A package may present a class as its own, but the constructor still tells where it was written.
+    constructor = vars(function).get("__init__") if isinstance(function, type) else None
+    sources = [file_of(constructor) or file_of(function) or file_of(module), *sorted(filter(is_users, used))]
     numbers = [it for it in members if type(it) in NUMBER_CODES and abs(it) < 1e300]
     return {"sources": [it for it in sources if it.endswith(".py")], "constants": encode(numbers)}
 
 
 class Target:
-    def __init__(self, call: Callable[..., Any], rejects: list[str]) -> None:
+    def __init__(self, call: Callable[..., Any], rejects: list[str], encoder: Encoder) -> None:
         self.call = call
         self.rejects = rejects
+        self.encoder = encoder
         self.returns_numbers = False
 
     def answer(self, results: Iterator[Any], count: int) -> tuple[str, bytes]:
         """Drain `results` at C speed, and come back to it after each exception."""
         # Anything but a number is copied at once: the next call may change it.
-        source = results if self.returns_numbers else map(encode, results)
+        source = results if self.returns_numbers else map(encode, results, repeat(0), repeat(self.encoder))
         values: list[Any] = []
         errors = []
         while len(values) < count:
@@ -364,7 +511,7 @@ class Target:
                 pass
         for at in range(count if was_raw else 0):
             try:
-                values[at] = encode(values[at])
+                values[at] = encode(values[at], 0, self.encoder)
             except BaseException as error:
                 errors.append((at, describe(error, self.rejects)))
                 values[at] = None
@@ -402,6 +549,7 @@ def has_plain_hints(function: Any) -> bool:
 
 
 def load(request: dict[str, Any]) -> dict[str, Any]:
+    KEPT_CODE.update((key, request[key]) for key in ("extension", "conversion") if request.get(key))
     module, function = find(request["container"], request["symbol"])
     params, fixed = request["params"], request["fixed"]
     if has_plain_hints(function):
@@ -412,11 +560,15 @@ def load(request: dict[str, Any]) -> dict[str, Any]:
         importlib.import_module("numpy")
     if request["batch"] and "numpy" in sys.modules:
         call = with_array_columns(call)
-    TARGETS[request["id"]] = Target(call, request["rejects"])
-    return {**constants(module, function), "executable": sys.executable}
+    if request.get("frames"):
+        call = extension("frames")(call, function, request)
+    TARGETS[request["id"]] = Target(call, request["rejects"], encode_result if request.get("objects") else None)
+    return {**constants(module, function), "executable": sys.executable, "is_class": isinstance(function, type)}
 
 
 HANDLERS: dict[str, Callable[..., Any]] = {"load": load}
+# What came with a load, by its key there, and is run only once a call needs it.
+KEPT_CODE: dict[str, str] = {}
 
 
 def handler(name: str, code: str) -> Callable[..., Any]:
@@ -424,6 +576,11 @@ def handler(name: str, code: str) -> Callable[..., Any]:
     for part in code.split("\0") if name not in HANDLERS else ():
         exec(part, globals())
     return HANDLERS[name]
+
+
+def extension(name: str) -> Callable[..., Any]:
+    """A handler for objects, recipes or frames."""
+    return HANDLERS.get(name) or handler(name, KEPT_CODE["extension"])
 
 
 def answer_request(request: dict[str, Any]) -> Any:
@@ -451,8 +608,23 @@ def answer_columns(payload: bytes) -> tuple[str, bytes]:
     return TARGETS[number].answer(map(TARGETS[number].call, *columns), count)
 
 
+def parse_request(payload: bytes) -> Any:
+    # Recipes are not decoded but built, so they alone need no hook.
+    has_tags = b'{"$' in payload and payload.count(b'{"$') > payload.count(b'{"$do"')
+    # JSON has no cycles, and looking for them would take a third of the time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    request = json.loads(payload, object_hook=decode if has_tags else None)
+    if was_collecting:
+        gc.enable()
+    return request
+
+
 def answer_json(payload: bytes) -> tuple[str, bytes]:
-    request = json.loads(payload, object_hook=decode if b'{"$' in payload else None)
+    request = parse_request(payload)
+    if request["op"] == "do" or request.get("recipes"):
+        reply: tuple[str, bytes] = extension("recipes")(request)
+        return reply
     if request["op"] != "call":
         return as_json(answer_request(request))
     target = TARGETS[request["id"]]
