@@ -1,36 +1,37 @@
 package mumt;
 
 import java.io.ByteArrayOutputStream;
-import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Array;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.BaseStream;
 
 /** Values in the packed form of docs/workers.md. */
 final class Packed extends ByteArrayOutputStream {
+  /** How to write what has a plainer view. */
+  enum Form {
+    /** Objects are described. */
+    OBJECTS,
+    /** Objects are their views. */
+    VIEWS,
+    /** Times are their text too, as in keys and sets. */
+    KEYS
+  }
+
   private static final int DEEPEST = 100;
-  private static final int MOST_ITEMS = 5_000_000;
+
+  /** How many objects were written as views, which tells whether one holds another. */
+  private int views;
 
   static Object read(ByteBuffer in) {
     byte tag = in.get();
@@ -50,8 +51,25 @@ final class Packed extends ByteArrayOutputStream {
         for (int left = in.getInt(); left > 0; left--) fields.put(read(in), read(in));
         yield fields;
       }
+      case 'x' -> tagged((String) read(in), (List<?>) read(in));
       default -> null;
     };
+  }
+
+  private static Object tagged(String key, List<?> parts) {
+    return switch (key) {
+      case "$do" -> new Recipes.Recipe((String) parts.get(0), parts.get(1), (List<?>) parts.get(2), parts.size() > 3 ? (Map<?, ?>) parts.get(3) : Map.of());
+      case "$datetime" -> new Times.Written((String) parts.get(0), (String) parts.get(1));
+      case "$duration" -> Times.duration(parts);
+      default -> throw new IllegalArgumentException("a request cannot hold " + key);
+    };
+  }
+
+  /** What mumt would send back, had it been given only the view of this value. */
+  static Object viewOf(Object value) throws ReflectiveOperationException {
+    Packed packed = new Packed();
+    packed.value(value, Form.KEYS, 0);
+    return read(ByteBuffer.wrap(packed.buf).order(ByteOrder.LITTLE_ENDIAN));
   }
 
   private static List<Object> items(ByteBuffer in) {
@@ -93,77 +111,87 @@ final class Packed extends ByteArrayOutputStream {
   }
 
   void value(Object value, int depth) throws ReflectiveOperationException {
+    value(value, Form.VIEWS, depth);
+  }
+
+  void value(Object value, Form form, int depth) throws ReflectiveOperationException {
     if (value instanceof Double || value instanceof Float) head('d', Double.doubleToRawLongBits(((Number) value).doubleValue()), 8);
     else if (value instanceof Integer || value instanceof Long || value instanceof Short || value instanceof Byte) head('q', ((Number) value).longValue(), 8);
     else if (value == null) head('n', 0, 0);
     else if (value instanceof Boolean flag) head(flag ? 't' : 'f', 0, 0);
-    else if (value instanceof CharSequence || value instanceof Character) text('s', value);
+    else if (value instanceof String || value instanceof Character) text('s', value);
     else if (value instanceof Enum<?> member) text('s', member.name());
     else if (value instanceof BigInteger) text('I', value);
     else if (value instanceof BigDecimal) text('D', value);
     else if (value instanceof LocalDate) text('T', value);
-    else if (value instanceof Number number) value(number.doubleValue(), depth);
     else if (value instanceof byte[] bytes) bytes('y', bytes);
-    else if (depth >= DEEPEST) throw new UnsupportedOperationException("the result is nested too deeply: the limit is " + DEEPEST + " levels");
-    else compound(value, depth + 1);
+    else if (Times.isTime(value)) time(value, form);
+    else if (!Instances.isObject(value)) compound(value, form, deeper(depth));
+    else if (form == Form.OBJECTS) object(value, depth);
+    else view(value, form, depth);
   }
 
-  private void compound(Object value, int depth) throws ReflectiveOperationException {
-    if (value instanceof Optional<?> it) value(it.orElse(null), depth);
-    else if (value instanceof OptionalDouble it) value(it.isPresent() ? it.getAsDouble() : null, depth);
-    else if (value instanceof OptionalInt it) value(it.isPresent() ? it.getAsInt() : null, depth);
-    else if (value instanceof OptionalLong it) value(it.isPresent() ? it.getAsLong() : null, depth);
-    else if (value instanceof Map.Entry<?, ?> entry) value(Arrays.asList(entry.getKey(), entry.getValue()), depth);
-    else if (value instanceof Iterable<?> items) sequence(items instanceof Set ? 'S' : 'l', items.iterator(), depth);
-    else if (value instanceof BaseStream<?, ?> stream) sequence('l', stream.iterator(), depth);
-    else if (value.getClass().isArray()) {
-      head('l', Array.getLength(value), 4);
-      for (int at = 0; at < Array.getLength(value); at++) value(Array.get(value, at), depth);
+  private static int deeper(int depth) {
+    if (depth >= DEEPEST) throw new UnsupportedOperationException("the result is nested too deeply: the limit is " + DEEPEST + " levels");
+    return depth + 1;
+  }
+
+  private void tag(String key) {
+    head('x', 0, 0);
+    text('s', key);
+  }
+
+  private void time(Object value, Form form) throws ReflectiveOperationException {
+    if (form != Form.KEYS) tag(value instanceof Duration ? "$duration" : "$datetime");
+    value(form == Form.KEYS ? value.toString() : Times.parts(value), 0);
+  }
+
+  private void object(Object value, int depth) throws ReflectiveOperationException {
+    // This comes first, since to write a view may use up an iterator.
+    Map<String, Object> description = Instances.describe(value);
+    tag("$object");
+    int start = count;
+    head('m', description.size() + 2, 4);
+    try {
+      int before = views;
+      text('s', "view");
+      view(value, Form.VIEWS, depth);
+      description.put("has_fields", views == before + 1 && Instances.isViewedAsFields(value));
+    } catch (ReflectiveOperationException | RuntimeException error) {
+      cut(start);
+      head('m', description.size(), 4);
+    }
+    for (Map.Entry<String, Object> entry : description.entrySet()) {
+      text('s', entry.getKey());
+      value(entry.getValue(), 0);
+    }
+  }
+
+  private void view(Object value, Form form, int depth) throws ReflectiveOperationException {
+    views++;
+    if (value instanceof CharSequence) text('s', value);
+    else if (value instanceof Number number) value(number.doubleValue(), depth);
+    else compound(value, form, deeper(depth));
+  }
+
+  private void compound(Object value, Form form, int depth) throws ReflectiveOperationException {
+    List<?> items = Containers.items(value);
+    if (Containers.isOptional(value)) value(Containers.content(value), form, depth);
+    else if (items != null) {
+      head(value instanceof Set ? 'S' : 'l', items.size(), 4);
+      for (Object item : items) value(item, value instanceof Set ? Form.KEYS : form, depth);
     } else if (value instanceof Map<?, ?> fields) {
       head('m', fields.size(), 4);
       for (Map.Entry<?, ?> field : fields.entrySet()) {
-        value(field.getKey(), depth);
-        value(field.getValue(), depth);
+        value(field.getKey(), Form.KEYS, depth);
+        value(field.getValue(), form, depth);
       }
     } else {
-      Map<String, Object> fields = fieldsOf(value);
-      if (fields.isEmpty() && value.getClass().getMethod("toString").getDeclaringClass() == Object.class) {
+      Map<String, Object> fields = Instances.shownFields(value);
+      if (fields.isEmpty() && !Instances.overrides(value, "toString")) {
         throw new UnsupportedOperationException("a result of type " + value.getClass().getName() + " has no fields to compare");
       }
-      value(fields.isEmpty() ? value.toString() : fields, depth);
+      value(fields.isEmpty() ? value.toString() : fields, form, depth);
     }
-  }
-
-  private void sequence(char tag, Iterator<?> items, int depth) throws ReflectiveOperationException {
-    List<Object> all = new ArrayList<>();
-    while (items.hasNext() && all.size() <= MOST_ITEMS) all.add(items.next());
-    if (all.size() > MOST_ITEMS) throw new UnsupportedOperationException("the result is too large: the limit is " + MOST_ITEMS + " items");
-    head(tag, all.size(), 4);
-    for (Object item : all) value(item, depth);
-  }
-
-  /** A record's components; or else the fields that are not private, and those that have a getter. */
-  private static Map<String, Object> fieldsOf(Object value) throws ReflectiveOperationException {
-    Map<String, Object> fields = new LinkedHashMap<>();
-    Class<?> type = value.getClass();
-    if (type.isRecord()) {
-      for (RecordComponent part : type.getRecordComponents()) fields.put(part.getName(), opened(part.getAccessor()).invoke(value));
-      return fields;
-    }
-    for (; !type.getName().startsWith("java."); type = type.getSuperclass()) {
-      Field[] declared = type.getDeclaredFields();
-      Arrays.sort(declared, Comparator.comparing(Field::getName));
-      for (Field field : declared) {
-        boolean isShown = !Modifier.isPrivate(field.getModifiers());
-        for (Method method : type.getDeclaredMethods()) isShown |= method.getName().replaceFirst("^(get|is)", "").equalsIgnoreCase(field.getName());
-        if (isShown && !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) fields.put(field.getName(), opened(field).get(value));
-      }
-    }
-    return fields;
-  }
-
-  static <T extends AccessibleObject> T opened(T member) {
-    member.trySetAccessible();
-    return member;
   }
 }

@@ -10,31 +10,22 @@ import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Between mumt's values and a method's parameter types. */
 final class Types {
-  static final int UNFIT = 1000;
-  /** For each kind of value, the types that take it, the best first. */
-  private static final Map<String, List<String>> TAKERS = Map.of(
-      "int", List.of("int", "long", "BigInteger", "short", "byte", "double", "float", "BigDecimal"),
-      "long", List.of("long", "BigInteger", "double", "BigDecimal"),
-      "big", List.of("BigInteger", "BigDecimal", "double"),
-      "float", List.of("double", "float", "BigDecimal"),
-      "decimal", List.of("BigDecimal", "double", "String"),
-      "date", List.of("LocalDate", "String"),
-      "bool", List.of("boolean"),
-      "text", List.of("String", "CharSequence", "enum", "char", "char[]"),
-      "bytes", List.of("byte[]"));
   private static final Map<Class<?>, Class<?>> UNBOXED = Map.of(
       Integer.class, int.class, Long.class, long.class, Short.class, short.class, Byte.class, byte.class,
       Double.class, double.class, Float.class, float.class, Boolean.class, boolean.class, Character.class, char.class);
@@ -44,7 +35,13 @@ final class Types {
     private static final long serialVersionUID = 1;
   }
 
+  private record Applied(Type getRawType, Type[] getActualTypeArguments, Type getOwnerType) implements ParameterizedType {}
+
   private Types() {}
+
+  static boolean isJdk(Class<?> type) {
+    return type.getModule().isNamed();
+  }
 
   static Class<?> raw(Type type) {
     if (type instanceof ParameterizedType it) return raw(it.getRawType());
@@ -55,40 +52,51 @@ final class Types {
   }
 
   /** An array's item type, or a type argument. */
-  private static Type inner(Type type, int at) {
-    if (type instanceof ParameterizedType it) return it.getActualTypeArguments()[at];
+  static Type inner(Type type, int at) {
+    if (type instanceof WildcardType it) return inner(it.getUpperBounds()[0], at);
+    if (type instanceof ParameterizedType it && at < it.getActualTypeArguments().length) return it.getActualTypeArguments()[at];
     if (type instanceof GenericArrayType it) return it.getGenericComponentType();
     return raw(type).isArray() ? raw(type).getComponentType() : Object.class;
   }
 
-  private static boolean isSequence(Class<?> type) {
-    return type.isArray() || Iterable.class.isAssignableFrom(type);
+  /** A type from a member of `owner`, with the variables that `owner` binds filled in. */
+  static Type resolve(Type type, Type owner) {
+    if (type instanceof TypeVariable<?> variable) return Objects.requireNonNullElse(binding(variable, owner), type);
+    if (type instanceof WildcardType it) return resolve(it.getUpperBounds()[0], owner);
+    if (!(type instanceof ParameterizedType it)) return type;
+    Type[] arguments = it.getActualTypeArguments().clone();
+    for (int at = 0; at < arguments.length; at++) arguments[at] = resolve(arguments[at], owner);
+    return new Applied(it.getRawType(), arguments, it.getOwnerType());
   }
 
-  /** How badly `type` suits a kind such as `list:float`: 0 is best. */
-  static int misfit(String kind, Type type) {
-    Class<?> raw = raw(type);
-    if (raw == Optional.class) return misfit(kind, inner(type, 0));
-    if (kind.equals("any") || raw == Object.class || raw == Comparable.class || raw == Number.class) return 20;
-    if (kind.startsWith("list:")) return isSequence(raw) ? misfit(kind.substring(5), inner(type, 0)) : raw.isRecord() ? 30 : UNFIT;
-    if (kind.equals("record")) return raw.isRecord() ? 0 : Map.class.isAssignableFrom(raw) ? 1 : UNFIT;
-    int rank = TAKERS.get(kind).indexOf(raw.isEnum() ? "enum" : raw.getSimpleName());
-    return rank < 0 ? UNFIT : rank;
+  private static Type binding(TypeVariable<?> variable, Type owner) {
+    Class<?> raw = raw(owner);
+    int at = Arrays.asList(raw.getTypeParameters()).indexOf(variable);
+    if (at >= 0) return owner instanceof ParameterizedType it ? it.getActualTypeArguments()[at] : null;
+    List<Type> parents = new ArrayList<>(Arrays.asList(raw.getGenericInterfaces()));
+    if (raw.getGenericSuperclass() != null) parents.add(raw.getGenericSuperclass());
+    for (Type parent : parents) {
+      Type found = binding(variable, parent);
+      if (found != null) return resolve(found, owner);
+    }
+    return null;
   }
 
-  static String kindOf(Object value) {
-    if (value instanceof Long n) return n == n.intValue() ? "int" : "long";
-    if (value instanceof List<?> items) return "list:" + (items.isEmpty() ? "any" : kindOf(items.get(0)));
-    if (value instanceof Map) return "record";
-    return value == null ? "any" : Map.<Class<?>, String>of(
-        Double.class, "float", String.class, "text", Boolean.class, "bool", byte[].class, "bytes",
-        BigInteger.class, "big", BigDecimal.class, "decimal", LocalDate.class, "date").getOrDefault(value.getClass(), "any");
+  /** Whether a list can be converted to it. */
+  static boolean isSequence(Class<?> type) {
+    if (!Iterable.class.isAssignableFrom(type)) return type.isArray();
+    if (type.isAssignableFrom(LinkedList.class) || type.isAssignableFrom(TreeSet.class)) return true;
+    for (Constructor<?> it : type.getConstructors()) if (Arrays.equals(it.getParameterTypes(), new Class<?>[] {Collection.class})) return true;
+    return false;
   }
 
   static Object convert(Object value, Type type) throws ReflectiveOperationException {
     if (type == double.class && value instanceof Double) return value;
     Class<?> raw = raw(type);
     if (raw == Optional.class) return Optional.ofNullable(value == null ? null : convert(value, inner(type, 0)));
+    if (value instanceof Callback callback) return callback.as(type);
+    if (value instanceof Times.Written || Times.isTime(value)) return Times.convert(value, raw);
+    if (Instances.isObject(value)) return raw.isInstance(value) ? value : fromView(value, type);
     if (value instanceof Number number && (raw.isPrimitive() || raw == BigInteger.class || raw == BigDecimal.class)) return number(number, raw);
     if (value instanceof String text && raw.isEnum()) {
       for (Object member : raw.getEnumConstants()) if (((Enum<?>) member).name().equals(text)) return member;
@@ -102,7 +110,7 @@ final class Types {
     if (value instanceof Map<?, ?> fields) {
       Map<Object, Object> converted = new LinkedHashMap<>();
       for (Map.Entry<?, ?> it : fields.entrySet()) converted.put(convert(it.getKey(), inner(type, 0)), convert(it.getValue(), inner(type, 1)));
-      return raw.isInstance(converted) ? converted : new java.util.TreeMap<>(converted);
+      return raw.isInstance(converted) ? converted : new TreeMap<>(converted);
     }
     if (!(value instanceof Collection<?> items)) return value;
     List<Object> converted = new ArrayList<>(items.size());
@@ -110,10 +118,18 @@ final class Types {
     if (value instanceof Set && raw.isInstance(value)) return new LinkedHashSet<>(converted);
     if (raw.isInstance(converted)) return converted;
     if (raw == Set.class) return new LinkedHashSet<>(converted);
-    if (!raw.isArray()) return raw.isInterface() ? new java.util.LinkedList<>(converted) : raw.getConstructor(Collection.class).newInstance(converted);
+    if (raw.isInterface() && Set.class.isAssignableFrom(raw)) return new TreeSet<>(converted);
+    if (!raw.isArray()) return raw.isInterface() ? new LinkedList<>(converted) : raw.getConstructor(Collection.class).newInstance(converted);
     Object array = Array.newInstance(raw.getComponentType(), converted.size());
     for (int at = 0; at < converted.size(); at++) Array.set(array, at, converted.get(at));
     return array;
+  }
+
+  /** An object of another class serves where its view does, such as a record for a map. */
+  private static Object fromView(Object value, Type type) throws ReflectiveOperationException {
+    Object view = Kinds.misfit(value.getClass(), type) < Kinds.UNFIT ? Packed.viewOf(value) : value;
+    if (Kinds.misfit(Kinds.of(view), type) < Kinds.UNFIT) return convert(view, type);
+    throw new ClassCastException("a " + Instances.className(value) + " is not a " + raw(type).getSimpleName());
   }
 
   private static Object number(Number number, Class<?> type) {
@@ -141,28 +157,6 @@ final class Types {
       args[at] = convert(part, parts[at].getGenericType());
     }
     Constructor<?> constructor = type.getDeclaredConstructor(Arrays.stream(parts).map(RecordComponent::getType).toArray(Class<?>[]::new));
-    return Packed.opened(constructor).newInstance(args);
-  }
-
-  /** The type as `mumt init` reads it. */
-  static Map<String, Object> describe(Type type, int depth) {
-    Class<?> raw = raw(type);
-    if (raw == byte.class) return Map.of("kind", "int", "ge", -128.0, "le", 127.0);
-    if (raw == char.class) return Map.of("kind", "text", "pattern", "[\\u0000-\\uFFFF]");
-    if (raw == CharSequence.class) return Map.of("kind", "text");
-    if (raw.isEnum()) return Map.of("kind", "one_of", "values", raw.getEnumConstants());
-    for (String kind : List.of("bool", "bytes", "date", "decimal", "float", "text")) {
-      if (misfit(kind, raw) == 0 || (raw == float.class && kind.equals("float"))) return Map.of("kind", kind);
-    }
-    if (misfit("int", raw) < 4) return Map.of("kind", "int");
-    if (depth < 6 && (isSequence(raw) || raw == Optional.class)) {
-      return Map.of("kind", raw == Optional.class ? "optional" : "list", "of", List.of(describe(inner(type, 0), depth + 1)));
-    }
-    if (depth < 6 && raw.isRecord()) {
-      List<RecordComponent> parts = List.of(raw.getRecordComponents());
-      return Map.of("kind", "record", "names", parts.stream().map(RecordComponent::getName).toList(),
-          "of", parts.stream().map(it -> describe(it.getGenericType(), depth + 1)).toList());
-    }
-    return Map.of("kind", raw == Object.class || raw == Comparable.class ? "unknown" : "unsupported", "name", raw.getSimpleName());
+    return Members.opened(constructor).newInstance(args);
   }
 }
