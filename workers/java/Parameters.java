@@ -48,15 +48,19 @@ final class Parameters {
     this.asked = asked;
   }
 
-  /** Of several overloads, one that can be drawn, and of those the one for doubles. */
+  /** Of several overloads, one that can be drawn; of those, the one for its own class, or else for doubles. */
   Described best(List<Method> overloads, Class<?> owner) {
     Described best = null;
     for (Method method : overloads) {
       Described next = describe(method, owner);
       boolean isTie = best != null && next.unsupported == best.unsupported;
-      if (best == null || next.unsupported < best.unsupported || (isTie && Overload.parameters(method).contains("double"))) best = next;
+      if (best == null || next.unsupported < best.unsupported || (isTie && appeal(next, owner) >= Math.max(1, appeal(best, owner)))) best = next;
     }
     return best;
+  }
+
+  private static int appeal(Described overload, Class<?> owner) {
+    return overload.needs.contains(owner) ? 2 : Overload.parameters(overload.code).contains("double") ? 1 : 0;
   }
 
   /** The most useful constructor, and then the factories. None of them needs an object of this class. */
