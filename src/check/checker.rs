@@ -10,9 +10,10 @@ use super::result::{Part, RelationReport};
 use super::store::{Store, save_failure};
 use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
 use crate::explain::{
-    PLOTTING_TIME, Plots, Scatter, describe, explaining_time, is_too_large_to_explain, scatter, zone,
+    PLOTTING_TIME, Plots, Scatter, as_code, describe, explaining_time, is_too_large_to_explain, scatter, zone,
 };
-use crate::groups::Draws;
+use crate::groups::{CallRecord, Draws};
+use crate::lang::Value;
 use crate::languages::LoadError;
 use crate::shrink::{Confirmed, SHRINKING_TIME, confirm, shrink_and_confirm};
 use crate::spec::{Relation, SpecError};
@@ -186,6 +187,14 @@ impl<'s, 'a> Checker<'s, 'a> {
         };
         let finding = confirmed.finding.clone();
         record(report, &judge, confirmed);
+        let has_objects = |record: &CallRecord| {
+            record.args.iter().any(Value::holds_recipes) || record.value().is_some_and(Value::holds_objects)
+        };
+        if let Some(example) =
+            report.counterexample.as_mut().filter(|_| finding.group.calls.records.iter().any(has_objects))
+        {
+            example.code = as_code(self.session, &finding.group);
+        }
         if finding.flaw.is_effect() {
             report.counterexample = None;
             return Ok(());

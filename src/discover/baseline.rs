@@ -101,6 +101,7 @@ impl Baseline {
         if let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) {
             let judge = bench.session.judge(&probe, bench.session.draws("sources"));
             bench.session.evaluate(&judge, &mut again)?;
+            again.iter_mut().filter(|_| probe.has_recipes).for_each(|group| group.calls.put_written_first());
         }
         let mut views = views(&outputs);
         if views.is_empty() {

@@ -109,6 +109,10 @@ impl<'s, 'a> Bench<'s, 'a> {
                 .iter()
                 .for_each(|outcome| self.known.insert(record.function, &record.args, outcome.clone()));
         }
+        groups
+            .iter_mut()
+            .filter(|_| judge.plan.relation.has_recipes)
+            .for_each(|group| group.calls.put_written_first());
         Ok(evaluations)
     }
 }

@@ -230,6 +230,8 @@ impl Search<'_> {
         groups: &mut Vec<Group>,
     ) -> Result<(Piece, usize), Halt> {
         let plan = &self.judge.plan;
+        let is_hasty = plan.relation.has_recipes
+            && plan.relation.functions.iter().all(|&function| plan.functions[function].has_objects());
         let (mut piece, mut places) = (Piece::default(), Vec::new());
         for attempt in attempts {
             if let Some(Some(verdict)) = dealt.get(piece.verdicts.len()) {
@@ -241,6 +243,7 @@ impl Search<'_> {
             }
             let group = &mut groups[places.len()];
             group.calls.clear();
+            group.is_hasty = is_hasty;
             let early = plan
                 .draw(attempt, drawer, &mut group.vars)
                 .err()

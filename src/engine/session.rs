@@ -146,6 +146,10 @@ impl<'a> Session<'a> {
         self.loaded.get(&function).map_or(&[], |loaded| &loaded.sources)
     }
 
+    pub fn calling(&self, function: usize) -> crate::languages::Calling {
+        self.loaded.get(&function).map(|loaded| loaded.calling).unwrap_or_default()
+    }
+
     pub fn labs(&mut self) -> &mut [Lab] {
         &mut self.labs
     }

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Finding, Flaw, Status};
+use crate::engine::{Finding, Flaw, Session, Status};
 use crate::groups::{CallRecord, Evaluation, Group, Plan};
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::{Expr, Kind, Recipe, Sides, Value};
+use crate::languages::{self, Snippet};
 use crate::shrink::Confirmed;
 use crate::spec::Reset;
 use crate::target::Outcome;
@@ -16,6 +17,9 @@ pub struct Counterexample {
     /// For each variable that is from a corpus, its file or its row.
     #[serde(default)]
     pub origins: Vec<(String, String)>,
+    /// Its calls as lines in the language under test, where that helps.
+    #[serde(default)]
+    pub code: Vec<String>,
     pub calls: Vec<CallReport>,
     /// The sides of the failed comparison that are more than a call or a variable: text and value.
     pub sides: Vec<(String, Value)>,
@@ -111,6 +115,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             calls: calls.collect(),
             sides,
             origins,
+            code: Vec::new(),
             commands: commands(plan, &group),
             compared: failed.map(|sides| spelt(plan, sides)),
         },
@@ -160,4 +165,45 @@ fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
         }
     });
     telling
+}
+
+/// Lines that make a group's last few calls and print their results. None unless all are in one language.
+pub fn as_code(session: &Session<'_>, group: &Group) -> Vec<String> {
+    const MOST_PRINTED: usize = 4;
+    let (functions, calling) = (&session.spec.functions, |function| session.calling(function));
+    let records: Vec<&CallRecord> = group
+        .calls
+        .records
+        .iter()
+        .filter(|record| record.outcome.is_some() && !record.is_lacking())
+        .collect();
+    let runtimes: indexmap::IndexSet<_> =
+        records.iter().map(|record| functions[record.function].location.runtime).collect();
+    let language =
+        runtimes.first().filter(|_| runtimes.len() == 1).and_then(|runtime| languages::of(*runtime));
+    let Some(dialect) = language.and_then(|language| language.dialect.as_ref()) else { return Vec::new() };
+    let recipe = |record: &&CallRecord| {
+        let call = || {
+            Recipe::call(
+                record.function,
+                functions[record.function].name.as_str().into(),
+                record.args.clone(),
+            )
+        };
+        Recipe::operation(&record.args).cloned().unwrap_or_else(call)
+    };
+    let recipes: Vec<Recipe> = records.iter().map(recipe).collect();
+    // A step that only leads to a later one is written out there.
+    let is_inner = |own: &Recipe| {
+        let mut is_used = false;
+        recipes
+            .iter()
+            .filter(|later| &*later.name != "==")
+            .flat_map(|later| &later.args)
+            .for_each(|arg| arg.for_each_recipe(&mut |inner| is_used |= inner == own));
+        is_used
+    };
+    let mut snippet = Snippet::new(dialect, functions, &calling);
+    recipes.iter().filter(|own| !is_inner(own)).take(MOST_PRINTED).for_each(|recipe| snippet.print(recipe));
+    snippet.lines()
 }

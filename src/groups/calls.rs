@@ -89,6 +89,13 @@ impl Calls {
         self.index.get(&Self::hash(function, args))?.iter().copied().find(is_it)
     }
 
+    /// Moves the calls that only built a variable behind those that the relation writes out.
+    pub fn put_written_first(&mut self) {
+        if self.records.len() <= FEW_CALLS {
+            self.records.sort_by_key(|record| !record.is_written());
+        }
+    }
+
     pub fn clear(&mut self) {
         self.records.clear();
         self.index.clear();

@@ -8,6 +8,8 @@ use crate::spec::{Function, Relation};
 pub struct Group {
     pub vars: Vec<Value>,
     pub calls: Calls,
+    /// Only whether it passes is of interest, so its steps on objects may be fused. It is unset once it does not.
+    pub is_hasty: bool,
 }
 
 /// What a plain evaluation came to.
@@ -53,7 +55,7 @@ pub struct Trace {
 
 impl Group {
     pub fn new(vars: Vec<Value>) -> Self {
-        Self { vars, calls: Calls::default() }
+        Self { vars, ..Self::default() }
     }
 
     /// `None` while the group waits for calls.
@@ -61,9 +63,15 @@ impl Group {
     pub fn evaluate(&mut self, relation: &Relation, functions: &[Function]) -> Option<Evaluation> {
         let mut recorder = Recorder::new(functions, relation, &mut self.calls);
         let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
+        evaluator.fuses_steps = self.is_hasty;
         let result =
             run_relation(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
         let reason = recorder.refused.map(|(reason, _)| reason);
+        if self.is_hasty && !matches!(result, Err(Stop::Pending) | Ok(None | Some((true, _)))) {
+            self.is_hasty = false;
+            self.calls.clear();
+            return self.evaluate(relation, functions);
+        }
         self.evaluation(result, reason, (relation, functions))
     }
 

@@ -127,6 +127,10 @@ impl Value {
 
     /// The value cut to about `width` characters.
     pub fn abridged(&self, width: usize) -> String {
+        if let Some(picture) = self.as_picture().filter(|picture| width < picture.width * picture.height * 30)
+        {
+            return format!("<picture, {} wide and {} high>", picture.width, picture.height);
+        }
         let text = self.to_string();
         match text.char_indices().nth(width) {
             Some((end, _)) => format!("{}… ({} characters)", &text[..end], text.chars().count()),

@@ -21,6 +21,7 @@ pub mod limits;
 mod object;
 mod parser;
 mod pick;
+mod picture;
 mod print;
 mod quoted;
 pub mod recipe;

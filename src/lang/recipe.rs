@@ -154,7 +154,8 @@ impl Display for Recipe {
 }
 
 impl Recipe {
-    fn sign(&self) -> Option<&'static str> {
+    /// The symbol of a unary operator.
+    pub fn sign(&self) -> Option<&'static str> {
         let signs = [("neg", "-"), ("pos", "+"), ("invert", "~")];
         signs
             .into_iter()

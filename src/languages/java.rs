@@ -9,8 +9,9 @@ use regex::Regex;
 use super::build::{cached, compile, fingerprint, stamp, write};
 use super::language::{Encoding, Entry, Hook, Imports, Language, Launch, Start, Syntax, Variant};
 use super::load_error::LoadError;
+use super::snippet::{self, Dialect};
 use crate::domain::Domain;
-use crate::lang::{Expr, Kind, Value};
+use crate::lang::{Expr, Kind, Step, Value};
 use crate::spec::{Diagnostic, Function, Location, Runtime};
 
 pub static JAVA: Language = Language {
@@ -46,6 +47,7 @@ pub static JAVA: Language = Language {
         switch: Some(Hook { name: "mumt.Probe.mutant", prelude: "" }),
         needs_prototypes: false,
     },
+    dialect: Some(DIALECT),
     math: ("Ops.java", include_str!("../../workers/math/Ops.java")),
     math_location: |name| match name {
         "add" | "sub" | "mul" | "div" | "neg" | "fmod" => None,
@@ -308,3 +310,38 @@ fn of_written(domain: &Expr) -> String {
         _ => "any".into(),
     }
 }
+
+const DIALECT: Dialect = Dialect {
+    import: |location| {
+        let class = location.container.rsplit('/').next().unwrap_or_default().trim_end_matches(".java");
+        let member = location.symbol.rsplit('.').next().unwrap_or_default();
+        let is_constructor = member == "new" || class.rsplit('.').next() == Some(member);
+        (None, if is_constructor { class.into() } else { format!("{class}.{member}") })
+    },
+    scalar: |value| match value {
+        Value::Int(n) if i32::try_from(*n).is_err() => Some((None, format!("{n}L"))),
+        Value::Float(x) if x.is_finite() => Some((None, format!("{value:#}"))),
+        Value::Decimal(_) => Some((None, format!("new java.math.BigDecimal(\"{value}\")"))),
+        Value::Date(date) => Some((None, format!("java.time.LocalDate.parse(\"{date}\")"))),
+        Value::None | Value::Bool(_) | Value::Int(_) | Value::Text(_) => {
+            Some((None, serde_json::to_string(value).ok()?))
+        }
+        _ => None,
+    },
+    list: |items| format!("java.util.List.of({})", items.join(", ")),
+    record: |pairs| format!("java.util.Map.of({})", snippet::joined(pairs, ", ")),
+    keywords: |pairs| pairs.iter().map(|(_, value)| value.as_str()).collect::<Vec<_>>().join(", "),
+    operation: |recipe, operands| match (recipe.step, &*recipe.name, operands) {
+        (Step::Operator, "==", [left, right]) => Some(format!("{left}.equals({right})")),
+        (Step::Operator, symbol @ ("<" | "<=" | ">" | ">="), [left, right]) => {
+            Some(format!("{left}.compareTo({right}) {symbol} 0"))
+        }
+        (Step::Builtin, "hash", [subject]) => Some(format!("{subject}.hashCode()")),
+        (Step::Builtin, "str", [subject]) => Some(format!("{subject}.toString()")),
+        _ => None,
+    },
+    print: |text| format!("System.out.println({text})"),
+    new: "new ",
+    declare: "var ",
+    end: ";",
+};

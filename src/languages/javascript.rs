@@ -3,6 +3,8 @@
 use std::process::Command;
 
 use super::language::{Encoding, Extension, Hook, Language, Launch, Start, Syntax, setting};
+use super::snippet::{Dialect, joined};
+use crate::lang::{Step, Value};
 use crate::spec::Runtime;
 
 pub static JAVASCRIPT: Language = Language {
@@ -33,15 +35,30 @@ pub static JAVASCRIPT: Language = Language {
         switch: None,
         needs_prototypes: false,
     },
+    dialect: Some(DIALECT),
     math: ("ops.js", include_str!("../../workers/math/ops.js")),
     math_location: |_| None,
     has_keywords: false,
     usual_refusal: "RangeError",
 };
 
+/// The worker, after a table of its parts, which are compiled when they are first used. Linux allows an argument 128 KB.
+macro_rules! script {
+    ($($part:literal),*) => {
+        concat!(
+            "const MODULES = {",
+            $("\"./", $part, ".js\": function (module, require) {", include_str!(concat!("../../workers/", $part, ".js")), "},",)*
+            "}; (() => {", include_str!("../../workers/worker.js"), "})()"
+        )
+    };
+}
+
+const SCRIPT: &str = script!("classes", "declarations", "jsdoc", "objects", "operations", "parameters", "privates", "recipes", "state", "transpilers", "tsconfig", "typescript", "values");
+const _: () = assert!(SCRIPT.len() < 128 << 10);
+
 fn command(_: &Start<'_>) -> Command {
     let mut command = Command::new(setting("MUMT_NODE").unwrap_or_else(|| "node".into()));
-    command.args(["-e", concat!("(() => {", include_str!("../../workers/worker.js"), "})()")]);
+    command.args(["-e", SCRIPT]);
     command
 }
 
@@ -53,3 +70,49 @@ fn code(extension: Extension) -> &'static str {
         Extension::Variants => include_str!("../../workers/variants.js"),
     }
 }
+
+const DIALECT: Dialect = Dialect {
+    import: |location| {
+        let is_file =
+            JAVASCRIPT.is_source(&location.container) && !location.container.starts_with(['/', '.']);
+        let name = crate::lang::rewrite::identifier(
+            location.container.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default(),
+        );
+        let path =
+            serde_json::Value::from(format!("{}{}", if is_file { "./" } else { "" }, location.container));
+        let member =
+            if location.symbol == "default" { String::new() } else { format!(".{}", location.symbol) };
+        (Some(format!("const {name} = require({path});")), name + &member)
+    },
+    scalar: |value| {
+        let text = match value {
+            Value::Float(x) if !x.is_finite() => x.to_string().replace("inf", "Infinity"),
+            Value::Big(number) => format!("{number}n"),
+            Value::Bytes(bytes) => format!("Buffer.from(\"{}\", \"hex\")", hex::encode(bytes)),
+            Value::Date(date) => format!("new Date(\"{date}\")"),
+            Value::Moment(moment) => format!("new Date({})", moment.instant() / 1000),
+            Value::Duration(duration) => (duration.seconds() * 1000.0).to_string(),
+            Value::Decimal(_) => format!("\"{value}\""),
+            Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Text(_) => {
+                serde_json::to_string(&crate::lang::json::Plain(value)).ok()?
+            }
+            _ => return None,
+        };
+        Some((None, text))
+    },
+    list: |items| format!("[{}]", items.join(", ")),
+    record: |pairs| format!("{{{}}}", joined(pairs, ": ")),
+    keywords: |pairs| format!("{{{}}}", joined(pairs, ": ")),
+    operation: |recipe, operands| match (recipe.step, &*recipe.name, operands) {
+        (Step::Attribute, name, [subject]) => Some(format!("{subject}.{name}")),
+        (Step::Operator, "==", [left, right]) => Some(format!("{left}.equals({right})")),
+        (Step::Part, _, [subject, key]) => Some(format!("{subject}[{key}]")),
+        (Step::Builtin, "str", [subject]) => Some(format!("String({subject})")),
+        (Step::Builtin, "list", [subject]) => Some(format!("[...{subject}]")),
+        _ => None,
+    },
+    print: |text| format!("console.log({text})"),
+    new: "new ",
+    declare: "const ",
+    end: ";",
+};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::load_error::LoadError;
 use super::signature::Signatures;
+use super::snippet::Dialect;
 use crate::spec::{Function, Location, Runtime};
 
 pub struct Language {
@@ -16,6 +17,8 @@ pub struct Language {
     pub is_library: fn(&str) -> bool,
     pub launch: Launch,
     pub syntax: Syntax,
+    /// For a language that has objects.
+    pub dialect: Option<Dialect>,
     /// The file of `mumt expr`'s operations, and its text.
     pub math: (&'static str, &'static str),
     /// Where an operation is, if it is not in that file.

@@ -9,6 +9,7 @@ mod load_error;
 mod python;
 mod roots;
 mod signature;
+mod snippet;
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ pub use language::{Encoding, Entry, Extension, Hook, Imports, Language, Launch, 
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
 pub use signature::{Parameter, Signature, Signatures, Type};
+pub use snippet::{Calling, Snippet};
 
 use crate::spec::{Function, Runtime};
 

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::language::{Encoding, Extension, Imports, Language, Launch, Start, Syntax, setting};
+use super::snippet::{Dialect, joined};
+use crate::lang::{Recipe, Step, Value};
 use crate::spec::Runtime;
 
 pub static PYTHON: Language = Language {
@@ -36,6 +38,7 @@ pub static PYTHON: Language = Language {
         switch: None,
         needs_prototypes: false,
     },
+    dialect: Some(DIALECT),
     math: ("ops.py", include_str!("../../workers/math/ops.py")),
     math_location: |_| None,
     has_keywords: true,
@@ -73,4 +76,87 @@ pub fn interpreter() -> PathBuf {
     setting("MUMT_PYTHON")
         .or_else(|| active().filter(|python| python.exists()))
         .unwrap_or_else(|| "python3".into())
+}
+
+const DIALECT: Dialect = Dialect {
+    import: |location| {
+        let path = location.container.strip_suffix(".py").unwrap_or(&location.container);
+        let module = path
+            .trim_start_matches("./")
+            .trim_start_matches("src/")
+            .trim_end_matches("/__init__")
+            .replace('/', ".");
+        let first = location.symbol.split('.').next().unwrap_or_default();
+        (Some(format!("from {module} import {first}")), location.symbol.clone())
+    },
+    scalar,
+    list: |items| format!("[{}]", items.join(", ")),
+    record: |pairs| format!("{{{}}}", joined(pairs, ": ")),
+    keywords: |pairs| joined(pairs, "="),
+    operation,
+    print: |text| format!("print({text})"),
+    new: "",
+    declare: "",
+    end: "",
+};
+
+fn scalar(value: &Value) -> Option<(Option<&'static str>, String)> {
+    Some(match value {
+        Value::Float(x) if !x.is_finite() => (None, format!("float('{value}')")),
+        Value::Decimal(_) => (Some("from decimal import Decimal"), value.to_python_repr()),
+        Value::Fraction(_) => (Some("from fractions import Fraction"), value.to_python_repr()),
+        Value::Date(_) => (Some("import datetime"), value.to_python_repr()),
+        Value::Duration(_) => (Some("import datetime"), format!("datetime.{value}")),
+        Value::Moment(moment) => {
+            let text = format!("datetime.datetime.fromisoformat({})", moment.view);
+            match &moment.zone {
+                Some(zone) => (
+                    Some("import datetime, zoneinfo"),
+                    format!("{text}.astimezone(zoneinfo.ZoneInfo({zone:?}))"),
+                ),
+                None => (Some("import datetime"), text),
+            }
+        }
+        Value::Array(array) => (
+            Some("import numpy"),
+            format!(
+                "numpy.array({value:#}, dtype={:?})",
+                if array.dtype.is_empty() { "float64" } else { &array.dtype }
+            ),
+        ),
+        Value::Recipe(callback) => {
+            let bodies = [
+                "x, *_: x",
+                "x, *_: -x",
+                "x, *_: x * 2",
+                "x, *_: x > 0",
+                "a, b, *_: a + b",
+                "a, b: (a > b) - (a < b)",
+            ];
+            (
+                None,
+                format!(
+                    "lambda {}",
+                    bodies[crate::lang::recipe::CALLBACKS.iter().position(|name| **name == *callback.name)?]
+                ),
+            )
+        }
+        _ if value.as_list().is_some() => return None,
+        _ => (None, value.to_python_repr()),
+    })
+}
+
+fn operation(recipe: &Recipe, operands: &[String]) -> Option<String> {
+    Some(match (recipe.step, &*recipe.name, operands) {
+        (Step::Attribute, name, [subject]) => format!("{subject}.{name}"),
+        (Step::Operator, "[]", [subject, key]) => format!("{subject}[{key}]"),
+        (Step::Part, _, [subject, place]) if recipe.args[1].is_number() => {
+            format!("list({subject})[{place}]")
+        }
+        (Step::Part, _, [subject, key]) => format!("{subject}[{key}]"),
+        (Step::Slice, _, [subject, bounds @ ..]) => format!("{subject}[{}]", bounds.join(":")),
+        (Step::Operator, symbol, [left, right]) => format!("({left} {symbol} {right})"),
+        (Step::Builtin, _, [subject]) if let Some(sign) = recipe.sign() => format!("({sign}{subject})"),
+        (_, name, _) => format!("{name}({})", operands.join(", ")),
+    })
 }

@@ -61,6 +61,8 @@ pub(super) struct Example<'a> {
     origins: IndexMap<&'a str, &'a str>,
     #[serde(skip_serializing_if = "<[String]>::is_empty")]
     curl: &'a [String],
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    code: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -139,6 +141,7 @@ pub(super) fn example(it: &Counterexample) -> Example<'_> {
     Example {
         vars,
         curl: &it.commands,
+        code: &it.code,
         origins: it.origins.iter().map(|(name, origin)| (name.as_str(), origin.as_str())).collect(),
         calls: it.calls.iter().map(|it| Call::new(&it.function, &it.args, Some(&it.result))).collect(),
     }

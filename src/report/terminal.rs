@@ -208,6 +208,12 @@ pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
         .into_iter()
         .map(plain)
         .chain(commands.map(|(at, it)| labelled(QUIET, if at == 0 { "requests" } else { "" }, it)))
+        .chain(
+            it.code
+                .iter()
+                .enumerate()
+                .map(|(at, line)| labelled(QUIET, if at == 0 { "as code" } else { "" }, line)),
+        )
         .collect()
 }
 

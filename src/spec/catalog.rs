@@ -182,7 +182,7 @@ impl Entry {
 
     /// Reports what does not parse where it stands in its file. Names are resolved when the entry is used.
     fn validate(&self, reader: &mut Reader<'_>) {
-        read_params(reader, self.params.clone());
+        read_params(reader, self.params.clone(), &Default::default());
         for relation in &self.relations {
             let declarations =
                 relation.vars.iter().map(|it| (it, ':')).chain(relation.lets.iter().map(|it| (it, '=')));

@@ -29,6 +29,7 @@ pub struct Distortion {
 pub struct Lab {
     functions: Arc<[Function]>,
     launcher: Arc<Launcher>,
+    has_several_processes: bool,
     /// Each with the first function that it was started for.
     targets: Vec<(usize, Box<dyn Target>)>,
     pub closures: Closures,
@@ -51,6 +52,9 @@ impl Lab {
         let launcher = Arc::new(Launcher::new(spec.folder(), functions.clone()));
         let calls_left = Arc::new(AtomicU64::new(u64::MAX));
         Self {
+            has_several_processes: functions
+                .iter()
+                .any(|it| !it.location.shares_process(&functions[0].location)),
             functions,
             launcher,
             closures: Closures::default(),
@@ -71,6 +75,7 @@ impl Lab {
             functions,
             launcher,
             closures: self.closures.clone(),
+            has_several_processes: self.has_several_processes,
             variant: None,
             distortion: None,
             targets: Vec::new(),
@@ -178,7 +183,7 @@ impl Lab {
             Recipe::operation(row).is_some()
                 && !recipes::functions_in(&[row]).unwrap_or_default().iter().all(is_near)
         };
-        if self.functions.len() > 1
+        if self.has_several_processes
             && let Some(split) = calls.iter().position(is_split)
         {
             let run = calls[split..].iter().take_while(|row| is_split(row)).count();

@@ -78,8 +78,7 @@ pub struct Hits {
 pub struct Loaded {
     pub sources: Vec<PathBuf>,
     pub constants: Vec<Value>,
-    /// It is a constructor.
-    pub is_class: bool,
+    pub calling: crate::languages::Calling,
 }
 
 /// Something that runs some of a spec's functions, which it knows by their position in the spec.

@@ -5,6 +5,7 @@
 //! with [`Stop::Pending`]. The caller evaluates again once the results are in.
 
 mod calls;
+mod fusion;
 mod loops;
 mod objects;
 
@@ -87,6 +88,8 @@ pub struct Evaluator<'a> {
     steps: Steps,
     /// Whether the variables may hold recipes, which are built when they are read.
     pub builds_variables: bool,
+    /// Whether several steps on objects may go to the worker as one. Then what lies between them is never seen.
+    pub fuses_steps: bool,
     pub tolerance: Tolerance,
     /// That of the latest test.
     pub support: Support,
@@ -143,6 +146,7 @@ impl<'a> Evaluator<'a> {
             locals: Vec::new(),
             steps: Steps::default(),
             builds_variables: false,
+            fuses_steps: false,
             tolerance: Tolerance::default(),
             support: Support::Absolute,
             doubt: None,
@@ -241,6 +245,11 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Name(_, Binding::Variable(slot)) => Ok(self.variables[*slot].clone()),
             Kind::Literal(Value::Int(n)) => Ok(Value::Int(*n)),
+            _ if self.fuses_steps
+                && let Some(value) = self.fused_value(expr)? =>
+            {
+                Ok(value)
+            }
             Kind::Binary(op, sides) => self.binary(expr, *op, sides),
             Kind::Call(call) => self.call(call, expr.span),
             _ => self.compound(expr),
@@ -432,6 +441,13 @@ impl<'a> Evaluator<'a> {
             && let Some(held) = self.compare_floats(a, *op, b)
         {
             self.support = Support::Absolute;
+            return Ok(held);
+        }
+        if self.fuses_steps
+            && let [(op, second)] = rest
+            && let Some(held) = self.fused_comparison(first, *op, second)?
+        {
+            self.support = Support::Relative;
             return Ok(held);
         }
         let (mut left, mut right) = self.pair(first, &rest[0].1)?;

@@ -45,6 +45,7 @@ pub static C: Language = Language {
         switch: Some(Hook { name: "mumt_mutant", prelude: "extern int mumt_mutant;\n" }),
         needs_prototypes: true,
     },
+    dialect: None,
     math: ("ops.c", include_str!("../../../workers/math/ops.c")),
     math_location: |_| None,
     has_keywords: false,

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::diff::diff;
+use super::picture::picture;
 use super::{Tone, badge, cut, more, wide};
 use crate::explain::{CallReport, Counterexample, Zone};
 use crate::lang::Value;
@@ -23,16 +24,19 @@ fn answer(result: &Result<Value, String>, width: usize) -> String {
 }
 
 pub fn counterexample(it: &Counterexample) -> Markup {
-    let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
+    let of_call = |call: &CallReport| {
+        Some((called(call, 60), call.result.clone().ok().filter(|result| result.as_picture().is_none())?))
+    };
     let calls = || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]);
     let has_parts = |sides: &[(String, Value); 2]| {
-        sides.iter().all(|it| it.1.as_list().is_some() || matches!(it.1, Value::Record(_)))
+        sides.iter().all(|it| it.1.as_picture().is_none())
+            && sides.iter().all(|it| it.1.as_list().is_some() || matches!(it.1, Value::Record(_)))
     };
     html! {
         h4 { "Smallest group" }
         ul.values {
             @for (name, value) in it.vars.iter().take(2 * MOST_LINES) {
-                li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } }
+                li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } (picture(value, name)) }
             }
             @for (name, origin) in &it.origins {
                 li { code { b { (name) } } " is from " (origin) }
@@ -45,7 +49,9 @@ pub fn counterexample(it: &Counterexample) -> Markup {
                     @if let Some(other) = &call.repeated {
                         ", but when repeated " b { (answer(other, VALUE_WIDTH)) }
                     }
-                } }
+                }
+                @for arg in &call.args { (picture(arg, "argument")) }
+                @if let Ok(result) = &call.result { (picture(result, "result")) } }
             }
             @for (text, value) in &it.sides {
                 li { code { (cut(text, VALUE_WIDTH)) " " b { "= " (value.abridged(VALUE_WIDTH)) } } }
@@ -53,6 +59,10 @@ pub fn counterexample(it: &Counterexample) -> Markup {
         }
         (more(it.calls.len(), MOST_LINES))
         @if let Some(sides) = it.compared.clone().filter(has_parts).or_else(calls) { (diff(&sides)) }
+        @if !it.code.is_empty() {
+            h4 { "As code" }
+            pre.command { (cut(&it.code.join("\n"), 4000)) }
+        }
         @if !it.commands.is_empty() {
             h4 { "Requests" }
             @for command in it.commands.iter().take(6) { pre.command { (cut(command, 2000)) } }

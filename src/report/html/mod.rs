@@ -6,6 +6,7 @@ pub mod diamond;
 mod diff;
 pub mod discovery;
 mod group;
+mod picture;
 mod plot;
 pub mod score;
 mod source;
@@ -29,7 +30,7 @@ pub fn page(command: &str, effort: &str, content: Markup) -> String {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 title { "mumt " (command) }
                 style { (PreEscaped(STYLE)) }
             }

@@ -1,0 +1,149 @@
+//! Calls and recipes as code in the language under test, which runs without mumt.
+
+use indexmap::IndexSet;
+
+use crate::lang::{Recipe, Step, Value};
+use crate::spec::{Function, Location};
+
+/// How a language writes what a snippet needs.
+pub struct Dialect {
+    /// The line that imports a function, and its name after that.
+    pub import: fn(&Location) -> (Option<String>, String),
+    /// A value that has no parts, and the line that it needs first. `None` if the language has no way to write it.
+    pub scalar: fn(&Value) -> Option<(Option<&'static str>, String)>,
+    pub list: fn(&[String]) -> String,
+    pub record: fn(&[(String, String)]) -> String,
+    /// The keywords of a call, as further arguments.
+    pub keywords: fn(&[(String, String)]) -> String,
+    /// An operator or a built-in, of these operands.
+    pub operation: fn(&Recipe, &[String]) -> Option<String>,
+    pub print: fn(&str) -> String,
+    /// What stands before a constructor, before a new variable, and after a statement.
+    pub new: &'static str,
+    pub declare: &'static str,
+    pub end: &'static str,
+}
+
+/// What only loading a function tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Calling {
+    #[default]
+    Function,
+    Constructor,
+}
+
+pub struct Snippet<'a> {
+    dialect: &'a Dialect,
+    functions: &'a [Function],
+    calling: &'a dyn Fn(usize) -> Calling,
+    imports: IndexSet<String>,
+    statements: Vec<String>,
+}
+
+impl<'a> Snippet<'a> {
+    pub fn new(
+        dialect: &'a Dialect,
+        functions: &'a [Function],
+        calling: &'a dyn Fn(usize) -> Calling,
+    ) -> Self {
+        Self { dialect, functions, calling, imports: IndexSet::new(), statements: Vec::new() }
+    }
+
+    /// Adds a statement that prints the recipe's value, unless the language cannot write it.
+    pub fn print(&mut self, recipe: &Recipe) {
+        let before = self.statements.len();
+        match self.recipe(recipe) {
+            Some(text) => self.statements.push((self.dialect.print)(&text) + self.dialect.end),
+            None => self.statements.truncate(before),
+        }
+    }
+
+    pub fn lines(self) -> Vec<String> {
+        let imports = self.imports.into_iter().filter(|_| !self.statements.is_empty());
+        imports.chain(self.statements.iter().cloned()).collect()
+    }
+
+    fn value(&mut self, value: &Value) -> Option<String> {
+        if let Some(recipe) = value.as_recipe().filter(|recipe| recipe.step != Step::Callback) {
+            return self.recipe(recipe);
+        }
+        if let Value::Record(fields) = value {
+            let pairs = fields.iter().map(|(key, field)| Some((self.value(&key.0)?, self.value(field)?)));
+            return pairs.collect::<Option<Vec<_>>>().map(|pairs| (self.dialect.record)(&pairs));
+        }
+        if let Some((import, text)) = (self.dialect.scalar)(value) {
+            self.imports.extend(import.map(String::from));
+            return Some(text);
+        }
+        self.values(value.as_list()?).map(|items| (self.dialect.list)(&items))
+    }
+
+    fn values(&mut self, values: &[Value]) -> Option<Vec<String>> {
+        values.iter().map(|value| self.value(value)).collect()
+    }
+
+    fn arguments<'v>(
+        &mut self,
+        positional: &[String],
+        named: impl Iterator<Item = (String, &'v Value)>,
+    ) -> Option<String> {
+        let named: Vec<_> =
+            named.map(|(name, value)| Some((name, self.value(value)?))).collect::<Option<_>>()?;
+        let keywords = (!named.is_empty()).then(|| (self.dialect.keywords)(&named));
+        Some(positional.iter().cloned().chain(keywords).collect::<Vec<_>>().join(", "))
+    }
+
+    fn recipe(&mut self, recipe: &Recipe) -> Option<String> {
+        let (positional, named) = recipe.split_args();
+        let (args, named) = (self.values(positional)?, named.map(|(name, value)| (name.clone(), value)));
+        let Dialect { declare, end, .. } = self.dialect;
+        match recipe.step {
+            Step::Call => self.call(recipe.home?, positional, args),
+            Step::Method => {
+                Some(format!("{}.{}({})", args[0], recipe.name, self.arguments(&args[1..], named)?))
+            }
+            Step::After => {
+                let rest = self.arguments(&args[1..], named)?;
+                let name = format!("changed{}", self.statements.len() + 1);
+                self.statements.extend([
+                    format!("{declare}{name} = {}{end}", args[0]),
+                    format!("{name}.{}({rest}){end}", recipe.name),
+                ]);
+                Some(name)
+            }
+            _ => (self.dialect.operation)(recipe, &args),
+        }
+    }
+
+    fn call(&mut self, function: usize, given: &[Value], args: Vec<String>) -> Option<String> {
+        let declared = &self.functions[function];
+        // A frame is not the list that stands for it.
+        if declared
+            .params()
+            .iter()
+            .any(|param| param.domain.fixed().is_some_and(|domain| domain.columns().is_some()))
+        {
+            return None;
+        }
+        let fixed = if let Value::Record(fields) = &declared.fixed { Some(fields) } else { None };
+        let fixed = fixed
+            .into_iter()
+            .flat_map(|fields| fields.iter())
+            .map(|(key, value)| (key.0.to_python_str(), value));
+        let has_receiver = declared.params().first().is_some_and(|param| param.name == "self")
+            && given[0].as_recipe().is_some();
+        let method = declared.location.symbol.rsplit('.').next().filter(|_| has_receiver);
+        if let Some(method) = method {
+            return Some(format!("{}.{method}({})", args[0], self.arguments(&args[1..], fixed)?));
+        }
+        let (import, name) = (self.dialect.import)(&declared.location);
+        self.imports.extend(import);
+        let new = if (self.calling)(function) == Calling::Constructor { self.dialect.new } else { "" };
+        Some(format!("{new}{name}({})", self.arguments(&args, fixed)?))
+    }
+}
+
+/// `a: 1, b: 2`, with this between a key and its value.
+pub fn joined(pairs: &[(String, String)], between: &str) -> String {
+    pairs.iter().map(|(key, value)| format!("{key}{between}{value}")).collect::<Vec<_>>().join(", ")
+}
