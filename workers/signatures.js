@@ -2,87 +2,161 @@
 "use strict";
 
 const fs = require("node:fs");
+const path = require("node:path");
 
-/** @typedef {{kind: string, of?: Type[], names?: string[], values?: any[], name?: string}} Type */
+const { isClass, membersOf } = require("./classes.js");
+const { declarationsOf } = require("./declarations.js");
+const { splitOutside } = require("./jsdoc.js");
+const { definitionOf, paramsOf } = require("./parameters.js");
+const { isFile } = require("./tsconfig.js");
 
-/** @type {Record<string, string>} */
-const SCALAR_KINDS = { number: "number", string: "text", boolean: "bool", bigint: "bigint", integer: "int", int: "int", buffer: "bytes", uint8array: "bytes", "*": "unknown", any: "unknown" };
+const MOST_FILES = 2000;
+/** What functions have by nature, and the marks that compilers and Node leave on a module. */
+const NOT_EXPORTS = ["length", "name", "prototype", "arguments", "caller", "module.exports"];
 
-/**
- * `text` split at each `separator` outside brackets and quotes, up to the first bracket that closes none.
- * @param {string} text @param {string} separator
- */
-function splitOutside(text, separator) {
-  const parts = [""];
-  let depth = 0;
-  for (const [token] of text.matchAll(/"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\/\*.*?\*\/|\/\/[^\n]*|=>|./gs)) {
-    if (/^\/[*/]/.test(token)) continue;
-    depth += Number(/^[([{<]$/.test(token)) - Number(/^[)\]}>]$/.test(token));
-    if (depth < 0) break;
-    if (depth === 0 && token === separator) parts.push("");
-    else parts[parts.length - 1] += token;
+/** @typedef {import("./jsdoc.js").Type} Type */
+/** @typedef {{name: string, about: string, params: import("./parameters.js").Param[], role: string, class?: string, is_helper?: boolean}} Signature */
+/** @typedef {[name: string, reason: string][]} Skipped */
+/** @typedef {{texts: string[], classes: Map<Function, string>, skipped: Skipped}} Module */
+
+/** Each public value by name. A lazy export is a getter, which may be hidden or may throw. @param {any} exported @param {Skipped} skipped */
+function exportsOf(exported, skipped) {
+  /** @type {Map<string, any>} */
+  const values = new Map(typeof exported === "function" ? [["default", exported]] : []);
+  // Their members are listed with the class.
+  if (isClass(exported)) return values;
+  const owners = [exported, typeof exported?.default === "object" ? exported.default : undefined].filter(Boolean);
+  for (const owner of owners) {
+    for (const name of Object.getOwnPropertyNames(owner)) {
+      if (name[0] === "_" || values.has(name) || (NOT_EXPORTS.includes(name) && (typeof owner === "function" || name.includes(".")))) continue;
+      try {
+        if (name !== "default" || !owners.includes(owner[name]) || typeof owner[name] === "function") values.set(name, owner[name]);
+      } catch (error) {
+        skipped.push([name, `reading it throws: ${String(Object(error).message ?? error).split("\n")[0]}`]);
+      }
+    }
   }
-  return parts.map((part) => part.trim()).filter(Boolean);
+  return values;
 }
 
-/** @param {string} text */
-function literal(text) {
-  try {
-    return JSON.parse(text.replace(/^'(.*)'$/, '"$1"'));
-  } catch {
-    return undefined;
+/** The name of each class: its own, if it is exported by several. @param {Map<string, any>} values */
+function classesIn(values) {
+  /** @type {Map<Function, string>} */
+  const classes = new Map();
+  for (const [name, value] of values) {
+    if (!isClass(value) || (classes.has(value) && name !== value.name)) continue;
+    classes.set(value, name === "default" && value.name && !values.has(value.name) ? value.name : name);
   }
+  return classes;
 }
 
-/** @param {string} text a JSDoc type @returns {Type} */
-function typeOf(text) {
-  const options = splitOutside(text.replace(/^[?!]|=$/g, ""), "|");
-  const present = options.filter((option) => !["null", "undefined"].includes(option));
-  if (present.length === 0) return { kind: "unknown" };
-  if (present.length < options.length) return { kind: "optional", of: [typeOf(present.join("|"))] };
-  if (present.every((option) => literal(option) !== undefined)) return { kind: "one_of", values: present.map(literal) };
-  const [first] = present;
-  const item = /^(.*)\[\]$/s.exec(first)?.[1] ?? /^(?:Readonly)?Array\.?<(.*)>$/s.exec(first)?.[1];
-  if (item !== undefined || /^array$/i.test(first)) return { kind: "list", of: [typeOf(item ?? "*")] };
-  if (first.startsWith("(")) return typeOf(first.slice(1));
-  const parts = splitOutside(first.slice(1), ",");
-  if (first.startsWith("[")) return { kind: "tuple", of: parts.map(typeOf) };
-  if (first.startsWith("{")) {
-    const fields = parts.map((part) => splitOutside(part, ":"));
-    // A missing comma leaves two fields in one part, and then the names cannot be trusted.
-    if (fields.some((field) => field.length > 2)) return { kind: "unsupported", name: "object" };
-    return { kind: "record", names: fields.map(([name]) => name.replace("?", "")), of: fields.map(([, type]) => typeOf(type ?? "*")) };
+/** The JavaScript that may define the module's functions. @param {string | undefined} file */
+function textsFrom(file) {
+  const files = new Set([file ?? ""]);
+  /** @type {string[]} */
+  const texts = [];
+  const read = (/** @type {string} */ it) => (/\.[cm]?js$/.test(it) && isFile(it) ? fs.readFileSync(it, "utf8") : "");
+  for (const it of files) {
+    if (texts.push(read(it)) > MOST_FILES) break;
+    // ES modules are in no cache.
+    for (const [, name] of texts[texts.length - 1].matchAll(/\bfrom\s*["'](\.[^"']*)["']/g)) files.add(path.resolve(path.dirname(it), name));
   }
-  return { kind: SCALAR_KINDS[first.toLowerCase()] ?? "unsupported", name: first };
+  return [...texts, ...Object.keys(require.cache).filter((it) => !files.has(it)).slice(0, MOST_FILES).map(read)];
 }
 
-/** @param {string} name @param {Function} found @param {string[]} texts the sources that may define it */
-function signatureOf(name, found, texts) {
-  const source = Function.prototype.toString.call(found);
-  const before = texts.find((text) => text.includes(source))?.split(source)[0] ?? "";
-  const comment = /^\/\*\*((?:(?!\*\/).)*)\*\/\s*[^\n]*$/s.exec(before.slice(before.lastIndexOf("/**")))?.[1] ?? "";
-  const documented = [...comment.replace(/^[ \t]*\*/gm, "").matchAll(/@param\s+\{((?:[^{}]|\{[^{}]*\})*)\}\s+(\[?)([\w$]+)(?![\w$.])/g)];
-  const bare = /^(?:async\s+)?([\w$]+)\s*=>/.exec(source)?.[1];
-  const written = bare ? [bare] : splitOutside(source.slice(source.indexOf("(") + 1), ",");
-  const declared = written.length > 0 ? written : ["x", "y", "z"].slice(0, found.length);
-  const params = declared.flatMap((text, at) => {
-    const [pattern, fallback] = splitOutside(text, "=");
-    const doc = documented.find((it) => it[3] === pattern) ?? (/^[[{]/.test(pattern) ? documented[at] : undefined);
-    const own = /^[\w$]+$/.test(pattern) ? pattern : (doc?.[3] ?? `arg${at + 1}`);
-    const type = typeOf(doc?.[1] ?? (/^[[{]/.test(pattern) && !fallback ? pattern.replace(/(?<=[[,]\s*)\w+(?=[^}]*$)/g, "*") : "*"));
-    if (pattern.startsWith("...")) return at === 0 ? ["a", "b"].map((letter) => ({ name: letter, type })) : [];
-    return [{ name: own, type, optional: fallback !== undefined || doc?.[2] === "[", default: literal(fallback ?? "") }];
-  });
-  return { name, about: /^[\s*]*([^@\n*][^@\n]*)/.exec(comment)?.[1].trim() ?? "", params };
+/** The classes that a type needs. @param {Type} type @returns {string[]} */
+function classesOf(type) {
+  return type.kind === "object" ? [type.name ?? ""] : (type.of ?? []).flatMap(classesOf);
+}
+
+/** The name of what is made by a `return new` that ends there. @param {string} source */
+function madeIn(source) {
+  const returned = [...source.matchAll(/(?:\breturn|^[^{]*=>)\s*new\s+([\w$.]+)\s*\(/g)].at(-1);
+  if (!returned) return undefined;
+  const [expression] = splitOutside(source.slice(returned.index + returned[0].length - 1), ";");
+  return /^\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\s*[.[]/.test(expression) ? undefined : returned[1].split(".").at(-1);
+}
+
+/** @param {Module} module @param {string} name @param {Function} found @param {string} role @param {string} [owner] @returns {Signature} */
+function signatureOf({ texts, classes }, name, found, role, owner) {
+  const classNamed = (/** @type {string | undefined} */ written) => [...classes].find(([kind, it]) => written && [it, kind.name].includes(written))?.[1];
+  const definition = definitionOf(found, texts);
+  const { about, returns, isPrivate } = definition.doc;
+  const params = paramsOf(definition, (written) => (classNamed(written) ? { kind: "object", name: classNamed(written) } : undefined));
+  if (role === "method" || role === "property") {
+    const type = { kind: "object", name: owner };
+    const typed = params.map((it) => (it.type.kind === "unknown" && /^(other|that|rhs)$/.test(it.name) ? { ...it, type } : it));
+    return { name, about, params: [{ name: "self", type }, ...typed], role: isPrivate ? "private" : role, class: owner };
+  }
+  if (role === "constructor") return { name, about, params, role, class: owner };
+  const made = returns ?? madeIn(definition.source);
+  const isNamedAsFactory = made === undefined && /\.(from|of|create|parse)([A-Z]|$)/.test(name);
+  const product = made === "this" || isNamedAsFactory ? owner : classNamed(made);
+  // What needs an object of the class cannot make the first one.
+  const isFactory = product && !params.some((it) => !it.optional && classesOf(it.type).includes(product));
+  return { name, about, params, role: isPrivate && owner ? "private" : isFactory ? "factory" : role, class: isFactory ? product : owner };
+}
+
+/** @param {Module} module @param {any} kind @param {string} owner */
+function signaturesOfClass(module, kind, owner) {
+  const signatures = [signatureOf(module, owner, kind, "constructor", owner)];
+  const statics = new Set();
+  for (const [name, { value }] of membersOf(kind)) {
+    if (name[0] === "_" || typeof value !== "function" || value === kind) continue;
+    statics.add(name);
+    if (isClass(value)) module.skipped.push([`${owner}.${name}`, "it is a class inside another: ask for it by this name"]);
+    else signatures.push(signatureOf(module, `${owner}.${name}`, value, "function", owner));
+  }
+  for (const [name, { value, get }] of membersOf(kind.prototype)) {
+    if (name[0] === "_" || (!get && typeof value !== "function")) continue;
+    if (statics.has(name)) module.skipped.push([`${owner}.prototype.${name}`, "a static method has its name: call it on an object, in a relation"]);
+    else signatures.push(signatureOf(module, `${owner}.${name}`, get ?? value, get ? "property" : "method", owner));
+  }
+  return signatures;
+}
+
+/** `wanted`, and the constructors and factories of the objects that they take. @param {Signature[]} wanted @param {Signature[]} all */
+function withHelpers(wanted, all) {
+  const listed = new Map(wanted.map((it) => [it.name, it]));
+  for (const { params } of listed.values()) {
+    const needed = params.flatMap((it) => classesOf(it.type));
+    const makers = all.filter((it) => ["constructor", "factory"].includes(it.role) && needed.includes(it.class ?? ""));
+    for (const maker of makers) if (!listed.has(maker.name)) listed.set(maker.name, { ...maker, is_helper: true });
+  }
+  return [...listed.values()];
 }
 
 /** @param {{container: string, symbol: string}} request @param {import("./worker.js").Helpers} worker */
-module.exports = async function signatures(request, { importModule, find }) {
+module.exports = async function signatures(request, { importModule, find, isTypeScript }) {
   const { exported, file } = await importModule(request.container);
-  const files = new Set([file ?? "", ...Object.keys(require.cache).slice(0, 2000)]);
-  const texts = [...files].filter((it) => /\.[cm]?js$/.test(it)).map((it) => fs.readFileSync(it, "utf8"));
-  const isFunction = (/** @type {any} */ it) => typeof it === "function" && !/^class\b/.test(String(it));
-  const all = Object.keys(exported ?? {}).filter((name) => name[0] !== "_" && isFunction(exported[name]));
-  const names = request.symbol !== "*" ? [request.symbol] : isFunction(exported) ? ["default", ...all] : all;
-  return { functions: names.map((symbol) => signatureOf(symbol, find(exported, { ...request, symbol }).found, texts)) };
+  const { symbol } = request;
+  const asked = symbol === "*" ? undefined : find(exported, request);
+  /** @type {Skipped} */
+  const skipped = [];
+  const values = exportsOf(exported, skipped);
+  const classes = classesIn(values);
+  if (asked && !asked.takesReceiver && isClass(asked.found) && (symbol !== "default" || !classes.has(asked.found))) classes.set(asked.found, symbol);
+  else if (asked && symbol.includes(".") && isClass(asked.owner)) classes.set(asked.owner, symbol.slice(0, symbol.lastIndexOf(".")));
+  const texts = file && isTypeScript(file) ? require("./typescript.js").compiledTexts() : textsFrom(file);
+  const module = { texts, classes, skipped };
+
+  const all = [...classes].flatMap(([kind, name]) => signaturesOfClass(module, kind, name));
+  for (const [name, value] of values) {
+    if (typeof value !== "function") skipped.push([name, `it is not a function: its type is ${typeof value}`]);
+    else if (!classes.has(value)) all.push(signatureOf(module, name, value, "function"));
+    else if (![classes.get(value), "default"].includes(name)) skipped.push([name, `it is another name for \`${classes.get(value)}\``]);
+  }
+  const visible = all.filter((it) => it.role !== "private");
+  skipped.push(...all.filter((it) => it.role === "private").map((it) => /** @type {[string, string]} */ ([it.name, "its comment marks it as private"])));
+
+  const declarations = declarationsOf(request.container, file);
+  if (!asked) return { functions: visible, skipped, declarations };
+  const owner = classes.get(asked.found);
+  const belongs = (/** @type {string} */ name) => owner !== undefined && name.startsWith(`${owner}.`);
+  const wanted = visible.filter((it) => (owner ? it.class === owner || belongs(it.name) : it.name === symbol));
+  if (wanted.length === 0) {
+    const role = asked.takesReceiver ? "method" : "function";
+    wanted.push({ ...signatureOf(module, symbol, asked.found, role, classes.get(asked.owner)), role });
+  }
+  return { functions: withHelpers(wanted, visible), skipped: skipped.filter(([name]) => belongs(name)), declarations };
 };

@@ -1,4 +1,5 @@
 // mumt's Node worker: loads functions and answers batches of calls. See docs/workers.md.
+/* global MODULES */
 "use strict";
 
 const fs = require("node:fs");
@@ -7,20 +8,43 @@ const { createRequire } = require("node:module");
 const { pathToFileURL } = require("node:url");
 
 const [REQUESTS, REPLIES] = [3, 4];
-const DEEPEST = 100;
-const MOST_ITEMS = 5_000_000;
+const NEEDS_IMPORT = ["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"];
 const requireHere = createRequire(path.resolve("spec.js"));
 
-/** @typedef {{call: (...args: any[]) => any, rejects: string[]}} Target */
+/** @type {Record<string, (module: {exports: any}, require: NodeJS.Require) => void>} */
+// @ts-expect-error mumt declares this table of the worker's other files before this text.
+const PARTS = MODULES;
+/** @type {Map<string, {exports: any}>} */
+const parts = new Map();
+
+/** One of the worker's other files, which runs when it is first needed. @param {string} name */
+function part(name) {
+  let loaded = parts.get(name);
+  if (!loaded) {
+    parts.set(name, (loaded = { exports: {} }));
+    PARTS[name](loaded, requireInPart);
+  }
+  return loaded.exports;
+}
+
+const requireInPart = Object.assign((/** @type {string} */ name) => (name.startsWith("./") ? part(name) : requireHere(name)), requireHere);
+
+/** @type {typeof import("./values.js")} */
+const { decode, encode } = part("./values.js");
+/** @type {typeof import("./classes.js")} */
+const { isClass, isObject, membersOf, sourceOf } = part("./classes.js");
+
+/** @typedef {{call: (...args: any[]) => any, rejects: string[], hasObjects: boolean}} Target */
 /** @typedef {[kind: string, payload: Uint8Array]} Frame */
 /** @typedef {{id: number, container: string, symbol: string, params: string[] | null, fixed: object,
- *   rejects: string[], bigint: boolean[]}} LoadRequest */
+ *   rejects: string[], bigint: boolean[], objects?: boolean}} LoadRequest */
 
 /** @type {Map<number, Target>} */
 const targets = new Map();
 
 /** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync,
- *   isLoading?: boolean, isRefusal?: (error: any) => boolean, onRefusal?: (error: any) => void}} */
+ *   isLoading?: boolean, isRefusal?: (error: any) => boolean, onRefusal?: (error: any) => void,
+ *   originalLine?: (file: string, line: number, column: number) => number}} */
 const state = {};
 
 class LoadError extends Error {
@@ -31,88 +55,10 @@ class LoadError extends Error {
   }
 }
 
-class UnsupportedResult extends Error {}
-
-/** @type {Record<string, (content: any) => any>} */
-const DECODERS = {
-  $int: BigInt,
-  $float: (text) => Number(text.replace("inf", "Infinity")),
-  $bytes: (digits) => Buffer.from(digits, "hex"),
-  // JavaScript has no decimals, and its libraries for them all read text.
-  $decimal: String,
-  $fraction: (text) => text.split("/").map(Number).reduce((/** @type {number} */ a, /** @type {number} */ b) => a / b),
-  $date: (text) => new Date(text),
-  $array: ([, items]) => items,
-  $set: (items) => new Set(items),
-  $map: (pairs) =>
-    pairs.every((/** @type {any[]} */ [key]) => typeof key === "string") ? Object.fromEntries(pairs) : new Map(pairs),
-};
-
-/** @param {string} _key @param {any} value */
-function decode(_key, value) {
-  const keys = value !== null && typeof value === "object" && !Array.isArray(value) ? Object.keys(value) : [];
-  return keys.length === 1 && Object.hasOwn(DECODERS, keys[0]) ? DECODERS[keys[0]](value[keys[0]]) : value;
-}
-
-/**
- * A copy of a result that JSON can carry.
- * @param {any} value @param {number} depth @returns {any}
- */
-function encode(value, depth = 0) {
-  switch (typeof value) {
-    case "number": {
-      if (Object.is(value, -0)) return { $float: "-0.0" };
-      const survives = Number.isSafeInteger(value) || (Number.isFinite(value) && !Number.isInteger(value));
-      return survives ? value : { $float: String(value) };
-    }
-    case "bigint":
-      return { $int: String(value) };
-    case "string":
-      // UTF-8 has no lone surrogates.
-      return value.replace(/\p{Surrogate}/gu, "\ufffd");
-    case "boolean":
-      return value;
-    case "undefined":
-      return null;
-    case "object":
-      return value === null ? null : encodeObject(value, depth + 1);
-    default:
-      throw new UnsupportedResult(`a ${typeof value} cannot be compared`);
-  }
-}
-
-/** @param {any} value @param {number} depth @returns {any} */
-function encodeObject(value, depth) {
-  if (depth > DEEPEST) throw new UnsupportedResult(`the result is nested too deeply: the limit is ${DEEPEST} levels`);
-  if (Buffer.isBuffer(value)) return { $bytes: value.toString("hex") };
-  if (value instanceof ArrayBuffer) return encodeObject(Buffer.from(value), depth);
-  if (value instanceof Set) return { $set: encodeItems(value, depth) };
-  if (value instanceof Map) return { $map: encodeItems(value, depth) };
-  if (value instanceof Date && value.getTime() % 864e5 === 0 && /^\d{4}-/.test(value.toISOString())) {
-    return { $date: value.toISOString().slice(0, 10) };
-  }
-  if (value instanceof String) return encode(String(value));
-  if (Symbol.iterator in value && (ArrayBuffer.isView(value) || typeof value.toJSON !== "function")) {
-    return encodeItems(value, depth);
-  }
-  if (typeof value.toJSON === "function") return encode(value.toJSON(), depth);
-  const fields = Object.entries(value).filter(([, item]) => typeof item !== "function");
-  if (fields.length === 0 && typeof value.toString === "function" && !String(value).startsWith("[object ")) {
-    return encode(value instanceof Number || value instanceof Boolean ? value.valueOf() : String(value));
-  }
-  if (fields.some(([key]) => key.startsWith("$"))) return { $map: encodeItems(fields, depth) };
-  return Object.fromEntries(fields.map(([key, item]) => [encode(key), encode(item, depth)]));
-}
-
-/** @param {Iterable<any>} items @param {number} depth */
-function encodeItems(items, depth) {
-  const encoded = [];
-  for (const item of items) {
-    if (encoded.push(encode(item, depth)) > MOST_ITEMS) {
-      throw new UnsupportedResult(`the result is too large: the limit is ${MOST_ITEMS} items`);
-    }
-  }
-  return encoded;
+/** @param {RegExpExecArray} frame */
+function placeOf([, isUrl, name, line, column]) {
+  const file = isUrl ? decodeURIComponent(name) : name;
+  return `${path.relative(".", file)}:${column && state.originalLine ? state.originalLine(file, Number(line), Number(column)) : line}`;
 }
 
 /** @param {any} error @param {string[]} rejects */
@@ -121,14 +67,19 @@ function describe(error, rejects = []) {
   for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) names.push(kind.constructor?.name);
   const isError = typeof error?.message === "string";
   const rejected = names.some((name) => rejects.includes(name));
-  const frames = rejected ? [] : String(error?.stack).matchAll(/(?:^|\(|at )(file:\/\/)?(\/.*?):(\d+)(?::\d+\)?)?$/gm);
+  const frames = rejected ? [] : String(error?.stack).matchAll(/(?:^|\(|at )(file:\/\/)?(\/.*?):(\d+)(?::(\d+)\)?)?$/gm);
   const frame = [...frames].find(([, , file]) => !file.includes("node_modules"));
   return {
     name: isError ? String(error.name === "Error" ? error.constructor.name : (error.name ?? "Error")) : "thrown",
     message: encode((isError ? error.message : require("node:util").inspect(error)).slice(0, 2000)),
-    place: frame && `${path.relative(".", frame[1] ? decodeURIComponent(frame[2]) : frame[2])}:${frame[3]}`,
+    place: frame && placeOf(frame),
     rejected,
   };
+}
+
+/** @param {string} file */
+function isTypeScript(file) {
+  return /\.([cm]?ts|tsx)$/.test(file);
 }
 
 /** @param {string} container @returns {Promise<{exported: any, file?: string}>} */
@@ -136,6 +87,10 @@ async function importModule(container) {
   const isFile = fs.statSync(container, { throwIfNoEntry: false })?.isFile();
   const specifier = isFile ? path.resolve(container) : container;
   let file;
+  if (isFile && isTypeScript(container)) {
+    file = fs.realpathSync(specifier);
+    return { exported: await part("./typescript.js").importTypeScript(file), file };
+  }
   try {
     file = requireHere.resolve(specifier);
     // `require` can load an ES module too, but only `import` can be given a variant of one.
@@ -144,7 +99,7 @@ async function importModule(container) {
     return { exported: requireHere(file), file };
   } catch (error) {
     const { code } = /** @type {{code?: string}} */ (Object(error));
-    if (["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"].includes(code ?? "")) {
+    if (NEEDS_IMPORT.includes(code ?? "")) {
       if (!state.hasImported) state.beforeImport?.();
       state.hasImported = true;
       return { exported: await import(isFile ? pathToFileURL(specifier).href : specifier), file };
@@ -155,7 +110,17 @@ async function importModule(container) {
   }
 }
 
-/** @param {any} exported @param {{container: string, symbol: string}} request @returns {{found: Function, owner: any}} */
+/** A method or a getter of a class's instances, unless a static method has its name. @param {any} owner @param {string} name */
+function instanceMember(owner, name) {
+  if (typeof owner !== "function" || !owner.prototype || (membersOf(owner).has(name) && typeof owner[name] === "function")) return undefined;
+  const member = membersOf(owner.prototype).get(name);
+  return member?.get ?? (typeof member?.value === "function" ? member.value : undefined);
+}
+
+/**
+ * @param {any} exported @param {{container: string, symbol: string}} request
+ * @returns {{found: Function, owner: any, takesReceiver?: boolean}}
+ */
 function find(exported, { container, symbol }) {
   const names = symbol.split(".");
   let owner;
@@ -165,9 +130,13 @@ function find(exported, { container, symbol }) {
     const only = [exported, exported?.default].find((it) => typeof it === "function");
     found = only && [only.name, "default"].includes(names[0]) ? { [names[0]]: only } : exported;
   }
-  for (const name of names) {
+  for (const [at, name] of names.entries()) {
+    const member = at > 0 && at === names.length - 1 && instanceMember(found, name);
+    if (member) return { found: member, owner: found, takesReceiver: true };
     if (found?.[name] === undefined) {
-      const known = typeof found === "function" ? ["default", ...Object.keys(found)] : Object.getOwnPropertyNames(found ?? {});
+      const own = Object.getOwnPropertyNames(found ?? {});
+      const members = at > 0 && isClass(found) ? [...own, ...membersOf(found.prototype).keys()] : undefined;
+      const known = members ?? (typeof found === "function" ? ["default", ...Object.keys(found)] : own);
       throw new LoadError(`\`${container}\` exports no \`${symbol}\``, { wanted: name, known });
     }
     [owner, found] = [found, found[name]];
@@ -176,20 +145,22 @@ function find(exported, { container, symbol }) {
   return { found, owner };
 }
 
+/** Whether a function's source tests for the absence of a parameter. @param {string} name @param {string} source */
+function isOptional(name, source) {
+  const word = `(?<![\\w$.])${name.replaceAll("$", "\\$")}(?![\\w$])`;
+  return new RegExp(`(?:typeof\\s+|!|if\\s*\\(\\s*)${word}|${word}\\s*(?:\\|\\||&&|\\?|[!=]==?\\s*(?:undefined|null|void))`).test(source);
+}
+
 /**
  * JavaScript takes any number of arguments, so this refuses only what the source shows to be a mistake.
  * @param {Function} found @param {number} given @param {string} symbol
  */
 function checkCount(found, given, symbol) {
-  const source = Function.prototype.toString.call(found);
+  const source = sourceOf(found);
   const list = /^(?:async\s+)?(?:([\w$]+)\s*=>|[^(=]*\(([\w$\s,]*)\))/.exec(source);
   if (!list || given === found.length || /\barguments\b|\[native code\]/.test(source)) return;
   const names = (list[1] ?? list[2]).match(/[\w$]+/g) ?? [];
-  const isOptional = (/** @type {string} */ name) => {
-    const word = `(?<![\\w$.])${name.replaceAll("$", "\\$")}(?![\\w$])`;
-    return new RegExp(`(?:typeof\\s+|!|if\\s*\\(\\s*)${word}|${word}\\s*(?:\\|\\||&&|\\?|[!=]==?\\s*(?:undefined|null|void))`).test(source);
-  };
-  if (given < found.length && names.slice(given).every(isOptional)) return;
+  if (given < found.length && names.slice(given).every((name) => isOptional(name, source))) return;
   const message = `the spec gives ${given} parameter${given === 1 ? "" : "s"}, but \`${symbol}(${names.join(", ")})\` takes ${found.length}`;
   throw new LoadError(message);
 }
@@ -197,7 +168,7 @@ function checkCount(found, given, symbol) {
 /** @param {any} value @returns {any} */
 function withBigInts(value) {
   if (Array.isArray(value)) return value.map(withBigInts);
-  if (value?.constructor === Object) return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, withBigInts(v)]));
+  if (value?.constructor === Object && !isObject(value)) return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, withBigInts(v)]));
   return Number.isInteger(value) ? BigInt(value) : value;
 }
 
@@ -214,24 +185,41 @@ function adapt(found, owner, { params, fixed, bigint }) {
   };
 }
 
+/** @param {string} file */
+function isUsers(file) {
+  return path.isAbsolute(file) && !file.includes("node_modules");
+}
+
+/** @param {string} file @param {Function} found @returns {string[]} */
+function sourcesOf(file, found) {
+  if (isTypeScript(file)) return part("./typescript.js").sourcesOf(file, found);
+  const required = (requireHere.cache[file]?.children ?? []).map((child) => child.filename);
+  return [file, ...required.filter(isUsers).sort()];
+}
+
 /** @param {LoadRequest} request */
 async function load(request) {
   const { exported, file } = await importModule(request.container);
-  const { found, owner } = find(exported, request);
-  const isUsers = (/** @type {string} */ name) => path.isAbsolute(name) && !name.includes("node_modules");
-  if (request.params && file && isUsers(file) && Object.keys(request.fixed).length === 0) {
+  const { found, owner, takesReceiver } = find(exported, request);
+  const constructs = !takesReceiver && isClass(found);
+  let callable = found;
+  if (constructs) {
+    callable = (/** @type {any[]} */ ...args) => Reflect.construct(found, args);
+  } else if (takesReceiver) {
+    callable = Function.prototype.call.bind(found);
+  } else if (request.params && file && isUsers(file) && !isTypeScript(file) && Object.keys(request.fixed).length === 0) {
     // A library's function that the file only passes on may have optional parameters of any style.
-    const isOwn = fs.readFileSync(file, "utf8").includes(Function.prototype.toString.call(found));
+    const isOwn = fs.readFileSync(file, "utf8").includes(sourceOf(found));
     if (isOwn) checkCount(found, request.params.length, request.symbol);
   }
-  targets.set(request.id, { call: adapt(found, owner, request), rejects: request.rejects });
-  const required = (requireHere.cache[file ?? ""]?.children ?? []).map((child) => child.filename);
-  return { sources: file ? [file, ...required.filter(isUsers).sort()] : [] };
+  targets.set(request.id, { call: adapt(callable, owner, request), rejects: request.rejects, hasObjects: request.objects ?? false });
+  return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined };
 }
 
 /** @type {Record<string, (request: any, worker: any) => Promise<object>>} */
 const handlers = { load };
-const helpers = { importModule, find, state, handlers };
+const helpers = { LoadError, NEEDS_IMPORT, find, handlers, importModule, isOptional, isTypeScript, state, targets };
+parts.set("./worker.js", { exports: (module.exports = helpers) });
 /** @typedef {typeof helpers} Helpers */
 
 /** @param {{op: string, code: string, container: string}} request */
@@ -239,13 +227,17 @@ async function answerRequest(request) {
   state.isLoading = true;
   try {
     // What few runs need is sent along when one does, so that the others start sooner.
-    handlers[request.op] ??= new Function("module", "require", `${request.code}; return module.exports`)({}, requireHere);
+    handlers[request.op] ??= new Function("module", "require", `${request.code}; return module.exports`)({}, requireInPart);
     return await handlers[request.op](request, helpers);
   } catch (error) {
     if (error instanceof LoadError) return { error: error.message, ...error.details };
     const { name, message, place } = describe(error);
-    const cause = message.split("\nRequire stack")[0];
-    return { error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${cause}`, was_blocked: state.isRefusal?.(error) };
+    return {
+      error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${message.split("\nRequire stack")[0]}`,
+      // Code that parses JSON as it loads may throw one too.
+      cause: name === "SyntaxError" && !/\bJSON\b/.test(message) ? "malformed" : undefined,
+      was_blocked: state.isRefusal?.(error),
+    };
   } finally {
     state.isLoading = false;
   }
@@ -275,8 +267,13 @@ async function answer(target, count, call) {
         result = await new Promise((resolve, reject) => promise.then(resolve, (abandon = reject)));
       }
       if (typeof result === "number") numbers[row] = result;
+      else if (typeof result === "object" && target.hasObjects) others.set(row, part("./objects.js").encodeResult(result));
       else others.set(row, encode(result));
     } catch (error) {
+      if (parts.has("./operations.js") && error instanceof part("./operations.js").Lacking) {
+        errors.push([row, { lacks: true, name: "TypeError", message: Object(error).message }]);
+        continue;
+      }
       const described = describe(error, target.rejects);
       if (!described.rejected && state.isRefusal?.(error)) state.onRefusal?.(error);
       errors.push([row, described]);
@@ -311,11 +308,17 @@ function answerColumns(payload) {
 /** @param {Buffer} payload */
 async function answerJson(payload) {
   const text = payload.toString();
-  const request = JSON.parse(text, text.includes('{"$') ? decode : undefined);
-  if (request.op !== "call") return asJson(await answerRequest(request));
+  const request = JSON.parse(text);
+  const hasRecipes = request.op === "do" || request.recipes;
+  if (!hasRecipes && text.includes('{"$')) decode(request);
+  if (request.op !== "call" && request.op !== "do") return asJson(await answerRequest(request));
   const target = /** @type {Target} */ (targets.get(request.id));
   const { call } = target;
-  return answer(target, request.rows.length, (row) => call(...request.rows[row]));
+  const { rows } = request;
+  if (!hasRecipes) return answer(target, rows.length, (row) => call(...rows[row]));
+  /** @type {typeof import("./recipes.js")} */
+  const { build, callWithRecipes } = part("./recipes.js");
+  return answer(target, rows.length, request.op === "do" ? (row) => build(rows[row][0]) : (row) => callWithRecipes(call, rows[row]));
 }
 
 /** @param {number} length */

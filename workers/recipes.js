@@ -1,0 +1,87 @@
+// Builds values from their recipes. Nothing waits unless a step gives a promise.
+"use strict";
+
+const { isLiteral } = require("./classes.js");
+const { applyBuiltin, applyOperator, lack, objectFor, slice, whenSettled } = require("./operations.js");
+const { decodeRecord, listOf } = require("./values.js");
+const { targets } = require("./worker.js");
+
+/** @type {Record<string, (a: any, b: any) => any>} */
+const CALLBACKS = {
+  identity: (x) => x,
+  negate: (x) => -x,
+  double: (x) => x + x,
+  is_positive: (x) => x > 0,
+  add: (a, b) => a + b,
+  compare: (a, b) => Number(a > b) - Number(a < b),
+};
+
+/** @param {string} name @param {any[]} args @param {object} [keywords] */
+function callMethod(name, [object, ...args], keywords) {
+  const method = objectFor(object, name)[name];
+  if (typeof method !== "function") return lack(object, `${name}()`);
+  return method.apply(object, keywords ? [...args, keywords] : args);
+}
+
+/** @param {any} whole @param {any} key a place in the order of iteration, or a key */
+function partOf(whole, key) {
+  if (Array.isArray(whole)) return whole.at(key);
+  if (whole instanceof Map) return whole.has(key) || typeof key !== "number" ? whole.get(key) : listOf(whole.values())[key];
+  if (isLiteral(whole)) return typeof key === "number" ? Object.values(whole)[key] : whole[key];
+  return listOf(whole).at(key);
+}
+
+/** @type {Record<string, (name: any, args: any[], keywords?: object) => any>} */
+const STEPS = {
+  call: (id, args, keywords) => {
+    const target = targets.get(Number(id));
+    if (!target) throw new Error(`the function ${id} is not loaded`);
+    return keywords ? target.call(...args, { "**": keywords }) : target.call(...args);
+  },
+  method: callMethod,
+  after: (name, args, keywords) => whenSettled(callMethod(name, args, keywords), () => args[0]),
+  attribute: (name, [object]) => (name in objectFor(object, name) ? object[name] : lack(object, name)),
+  operator: (name, [a, b]) => applyOperator(name, a, b),
+  builtin: (name, [value]) => applyBuiltin(name, value),
+  slice: (_, [object, start, stop, step]) => slice(object, start, stop, step),
+  part: (_, [whole, key]) => partOf(whole, key),
+  callback: (name) => CALLBACKS[name],
+};
+
+/** @param {any[]} recipe with its arguments built */
+function runStep([step, name, args, keywords]) {
+  const value = STEPS[step](name, args, keywords);
+  return typeof value?.then === "function" ? Promise.resolve(value) : value;
+}
+
+/** Builds each item in its place, in order. @param {any[]} items @returns {any[] | Promise<any[]>} */
+function buildItems(items, start = 0) {
+  for (let at = start; at < items.length; at++) {
+    if (typeof items[at] !== "object") continue;
+    const item = (items[at] = build(items[at]));
+    if (item instanceof Promise) return item.then((settled) => ((items[at] = settled), buildItems(items, at + 1)));
+  }
+  return items;
+}
+
+/** A value, or a promise of it. It uses up `json`. @param {any} json @returns {any} */
+function build(json) {
+  if (json === null || typeof json !== "object") return json;
+  if (Array.isArray(json)) return buildItems(json);
+  if (json.$do) {
+    const recipe = buildItems(json.$do, 2);
+    return recipe instanceof Promise ? recipe.then(runStep) : runStep(recipe);
+  }
+  const keys = Object.keys(json);
+  return whenSettled(buildItems(Object.values(json)), (values) => {
+    keys.forEach((key, at) => (json[key] = values[at]));
+    return decodeRecord(json, keys);
+  });
+}
+
+/** @param {(...args: any[]) => any} call @param {any[]} row */
+function callWithRecipes(call, row) {
+  return whenSettled(buildItems(row), (args) => call(...args));
+}
+
+module.exports = { build, callWithRecipes };

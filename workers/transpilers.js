@@ -1,0 +1,135 @@
+// Turns one TypeScript file into JavaScript, with whichever tool the project has.
+"use strict";
+
+const path = require("node:path");
+const nodeModule = require("node:module");
+
+const { optionsIn } = require("./tsconfig.js");
+const { LoadError, state } = require("./worker.js");
+
+/** Stands for `import.meta`, which only an ES module may mention. */
+const META = "mumt_meta";
+const INSTALL_TYPESCRIPT = "run `npm install --save-dev typescript@5`";
+const KEPT_OPTIONS = ["experimentalDecorators", "emitDecoratorMetadata", "jsxFactory", "jsxFragmentFactory", "jsxImportSource"];
+
+/** @typedef {{code: string, map?: string}} Output */
+/** @typedef {{transpile: (text: string, file: string) => Output, makesCommonJs: boolean}} Transpiler */
+
+/** @param {string} message @param {string} file @param {number | string} [line] */
+function syntaxError(message, file, line = 1) {
+  return Object.assign(new SyntaxError(message), { stack: `${file}:${line}` });
+}
+
+/** The options that change what code does. Those about modules and targets are ours to choose. @param {string} file */
+function optionsFor(file) {
+  const options = optionsIn(path.dirname(file));
+  return {
+    ...Object.fromEntries(KEPT_OPTIONS.filter((name) => name in options).map((name) => [name, options[name]])),
+    useDefineForClassFields: options.useDefineForClassFields ?? !/^es([356]|201\d|202[01])$/i.test(options.target ?? ""),
+    jsx: options.jsx === "react" || options.jsxFactory ? "react" : "react-jsx",
+  };
+}
+
+/** @param {any} ts @returns {Transpiler["transpile"]} */
+function withTypeScript(ts) {
+  const replaceMeta = (/** @type {any} */ context) => {
+    /** @type {(node: any) => any} */
+    const visit = (node) =>
+      ts.isMetaProperty(node) && node.name.text === "meta" ? ts.factory.createIdentifier(META) : ts.visitEachChild(node, visit, context);
+    return visit;
+  };
+  return (text, file) => {
+    const { outputText, sourceMapText, diagnostics } = ts.transpileModule(text, {
+      // A name that ends in `.mts` would get an ES module.
+      fileName: file.endsWith(".tsx") ? "source.tsx" : "source.ts",
+      compilerOptions: { ...optionsFor(file), module: "commonjs", target: ts.ScriptTarget.ES2022 ?? "esnext", esModuleInterop: true, sourceMap: true },
+      transformers: { before: text.includes("import.meta") ? [replaceMeta] : [] },
+      reportDiagnostics: true,
+    });
+    const fault = diagnostics.find((/** @type {any} */ it) => it.file);
+    if (!fault) return { code: outputText, map: sourceMapText };
+    const { line } = fault.file.getLineAndCharacterOfPosition(fault.start);
+    throw syntaxError(ts.flattenDiagnosticMessageText(fault.messageText, " "), file, line + 1);
+  };
+}
+
+/** @param {any} esbuild @returns {Transpiler["transpile"]} */
+function withEsbuild(esbuild) {
+  return (text, file) => {
+    try {
+      return esbuild.transformSync(text, {
+        loader: file.endsWith(".tsx") ? "tsx" : "ts",
+        format: "cjs",
+        target: "es2022",
+        sourcemap: "external",
+        sourcesContent: false,
+        define: { "import.meta": META },
+        supported: { "dynamic-import": false },
+        tsconfigRaw: { compilerOptions: optionsFor(file) },
+      });
+    } catch (error) {
+      const fault = Object(error).errors?.[0];
+      if (fault?.text.startsWith("Top-level await")) {
+        throw new LoadError(`\`${path.relative(".", file)}\` awaits at its top level, which mumt cannot run with esbuild`, { help: INSTALL_TYPESCRIPT });
+      }
+      if (fault?.location) throw syntaxError(fault.text, file, fault.location.line);
+      if (!state.isRefusal) throw error;
+      throw new LoadError(`esbuild cannot compile \`${path.relative(".", file)}\` in a confined worker: ${Object(error).message}`, {
+        help: `${INSTALL_TYPESCRIPT}, which needs no second process`,
+      });
+    }
+  };
+}
+
+/** @type {Transpiler["transpile"]} */
+function withNode(text, file) {
+  const strip = Reflect.get(nodeModule, "stripTypeScriptTypes");
+  let code;
+  try {
+    try {
+      code = strip(text, { mode: "transform", sourceMap: true });
+    } catch (error) {
+      // Not every version can do more than strip.
+      if (Object(error).code !== "ERR_INVALID_ARG_VALUE") throw error;
+      code = strip(text);
+    }
+  } catch (error) {
+    throw syntaxError(Object(error).message, file, /^.*:(\d+)\n/.exec(Object(error).stack)?.[1]);
+  }
+  const map = /sourceMappingURL=data:.*base64,(.*)\s*$/.exec(code)?.[1];
+  return { code, map: map && Buffer.from(map, "base64").toString() };
+}
+
+/** The file of the last package, each being a dependency of the one before. @param {string} file @param {string[]} packages */
+function locate(file, packages) {
+  try {
+    return packages.reduce((from, name) => nodeModule.createRequire(from).resolve(name), file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} file @param {string[][]} routes */
+function firstPackage(file, routes) {
+  const main = routes.map((route) => locate(file, route)).find(Boolean);
+  return main && require(main);
+}
+
+/** @param {string} file @returns {Transpiler} */
+function transpilerFor(file) {
+  const ts = firstPackage(file, [["typescript"]]);
+  // Version 7 is a program of its own, with no such function.
+  if (ts?.transpileModule) return { transpile: withTypeScript(ts), makesCommonJs: true };
+  // esbuild would start its program from a thread, where confinement does not see it.
+  if (state.isRefusal) process.env.ESBUILD_WORKER_THREADS = "0";
+  const esbuild = firstPackage(file, [["esbuild"], ["tsx", "esbuild"], ["vite", "esbuild"], ["vitest", "vite", "esbuild"]]);
+  if (esbuild) return { transpile: withEsbuild(esbuild), makesCommonJs: true };
+  if ("registerHooks" in nodeModule && "stripTypeScriptTypes" in nodeModule && !file.endsWith(".tsx")) {
+    return { transpile: withNode, makesCommonJs: false };
+  }
+  throw new LoadError(`\`${path.relative(".", file)}\` is TypeScript, and nothing that Node ${process.versions.node} can run it with is installed`, {
+    help: "run `npm install --save-dev typescript@5` or `npm install --save-dev esbuild` in the project",
+  });
+}
+
+module.exports = { META, syntaxError, transpilerFor };
