@@ -147,7 +147,7 @@ fn commands(plan: &Plan<'_>, group: &Group) -> Vec<String> {
 /// The sides whose values the variables and the calls do not already show.
 fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
     let is_shown = |expr: &Expr| match &expr.kind {
-        Kind::Call(call) => matches!(call.callee, Callee::Function(_)),
+        Kind::Call(call) => matches!(call.callee, Callee::Function(_) | Callee::Method(None)),
         kind => {
             matches!(kind, Kind::Name(_, Binding::Variable(_)))
                 || expr.is_constant() && !matches!(kind, Kind::Name(..))

@@ -30,6 +30,15 @@ pub fn suspicious_lines(
     };
     let lab = &mut session.labs()[0];
     let mut tracer = Tracer::start(&source, lab, spec, functions)?;
+    // The libraries that the code calls are not the place to look, unless the code is itself installed.
+    let installed = |path: &std::path::Path| {
+        path.iter()
+            .skip_while(|part| !part.to_string_lossy().ends_with("-packages"))
+            .nth(1)
+            .map(std::ffi::OsStr::to_owned)
+    };
+    let is_own =
+        |site: &Site| installed(&site.path).is_none() || installed(&site.path) == installed(&source.path);
     let side = |failed: bool| {
         let all: Vec<&Vec<Call>> =
             groups.iter().filter(|group| group.0 == failed).map(|group| &group.1).collect();
@@ -44,7 +53,7 @@ pub fn suspicious_lines(
             if !known.contains_key(call) {
                 known.insert(call, tracer.trace(lab, call.0, &call.1)?);
             }
-            sites.extend(&known[call]);
+            sites.extend(known[call].iter().filter(|&&site| is_own(&tracer.sites[site])));
         }
         spectra[turn % 2].push(sites);
     }

@@ -45,7 +45,9 @@ impl Display for Object {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match (self.text.as_ref().filter(|_| !self.is_table), self.state.as_ref().or(self.view.as_ref())) {
             (Some(text), _) => out.write_str(text),
-            (None, Some(content)) => write!(out, "{}({content})", self.class),
+            (None, Some(content)) => {
+                write!(out, "{}({})", self.class, content.without(&[vec!["__class__".into()]]))
+            }
             (None, None) => write!(out, "<{}>", self.class),
         }
     }

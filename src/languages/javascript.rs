@@ -53,7 +53,21 @@ macro_rules! script {
     };
 }
 
-const SCRIPT: &str = script!("classes", "declarations", "jsdoc", "objects", "operations", "parameters", "privates", "recipes", "state", "transpilers", "tsconfig", "typescript", "values");
+const SCRIPT: &str = script!(
+    "classes",
+    "declarations",
+    "jsdoc",
+    "objects",
+    "operations",
+    "parameters",
+    "privates",
+    "recipes",
+    "state",
+    "transpilers",
+    "tsconfig",
+    "typescript",
+    "values"
+);
 const _: () = assert!(SCRIPT.len() < 128 << 10);
 
 fn command(_: &Start<'_>) -> Command {
