@@ -7,7 +7,7 @@ use crate::spec::Runtime;
 
 pub static JAVASCRIPT: Language = Language {
     runtime: Runtime::Node,
-    extensions: &["js", "cjs", "mjs"],
+    extensions: &["js", "cjs", "mjs", "ts", "cts", "mts", "tsx"],
     is_library: |_| false,
     launch: Launch {
         advice: "install Node.js, or set MUMT_NODE to the program",
@@ -19,7 +19,11 @@ pub static JAVASCRIPT: Language = Language {
     },
     syntax: Syntax {
         #[cfg(feature = "cli")]
-        grammar: |_| tree_sitter_javascript::LANGUAGE.into(),
+        grammar: |path| match path.extension().and_then(|extension| extension.to_str()) {
+            Some("ts" | "cts" | "mts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            Some("tsx") => tree_sitter_typescript::LANGUAGE_TSX.into(),
+            _ => tree_sitter_javascript::LANGUAGE.into(),
+        },
         truths: ["false", "true"],
         not: "!",
         empty_statement: "{}",

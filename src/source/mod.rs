@@ -2,6 +2,8 @@
 
 mod mutate;
 mod schemata;
+#[cfg(test)]
+mod tests;
 mod tracer;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +15,7 @@ pub use schemata::{CANARY, keeps_state, schemata};
 pub use tracer::{Site, SiteKind, Tracer};
 
 use crate::languages::{self, Language, Variant};
+use crate::spec::Runtime;
 
 const LARGEST_SOURCE: u64 = 2 << 20;
 const ROUTINES: [&str; 7] = [
@@ -23,6 +26,24 @@ const ROUTINES: [&str; 7] = [
     "function_expression",
     "arrow_function",
     "method_definition",
+];
+
+/// What TypeScript erases, or turns into a table of constants.
+const TYPE_SYNTAX: [&str; 14] = [
+    "type_annotation",
+    "type_arguments",
+    "type_parameters",
+    "type_predicate_annotation",
+    "asserts_annotation",
+    "type_alias_declaration",
+    "interface_declaration",
+    "enum_declaration",
+    "ambient_declaration",
+    "implements_clause",
+    "function_signature",
+    "method_signature",
+    "abstract_method_signature",
+    "index_signature",
 ];
 
 pub struct Source {
@@ -71,6 +92,12 @@ pub fn is_statement(node: Node<'_>) -> bool {
     (node.kind().ends_with("_statement") || is_declaration) && !is_block(node)
 }
 
+/// `super(...);`, which must stay the first statement of a constructor.
+fn is_super_call(statement: Node<'_>) -> bool {
+    let callee = statement.named_child(0).and_then(|call| call.child_by_field_name("function"));
+    statement.kind() == "expression_statement" && callee.is_some_and(|callee| callee.kind() == "super")
+}
+
 impl Source {
     /// The error says why the file cannot be used.
     pub fn read(path: &Path) -> Result<Self, String> {
@@ -97,6 +124,17 @@ impl Source {
 
     pub fn root(&self) -> Node<'_> {
         self.tree.root_node()
+    }
+
+    /// Whether the node is a TypeScript type or declares one, so that nothing in it runs.
+    fn is_type(&self, node: Node<'_>) -> bool {
+        let is_cast_to = |cast: Node<'_>| {
+            matches!(cast.kind(), "as_expression" | "satisfies_expression")
+                && cast.named_child(0) != Some(node)
+        };
+        // Java has nodes of the same names, with code in them.
+        self.language.runtime == Runtime::Node
+            && (TYPE_SYNTAX.contains(&node.kind()) || node.parent().is_some_and(is_cast_to))
     }
 
     pub fn variant(&self, text: impl Into<std::sync::Arc<str>>) -> Variant {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{Routine, Source, children, descendants, is_block, is_statement, line_of};
+use super::{Routine, Source, children, descendants, is_block, is_statement, is_super_call, line_of};
 use crate::languages::Syntax;
 
 const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "%"];
@@ -63,6 +63,10 @@ pub fn mutations(source: &Source, routines: &[Routine<'_>]) -> Vec<Mutation> {
         let mut skipped_until = 0;
         for node in descendants(routine.body) {
             if node.start_byte() >= skipped_until {
+                if source.is_type(node) {
+                    skipped_until = node.end_byte();
+                    continue;
+                }
                 mutator.visit(node, routine);
                 if matches!(
                     node.kind(),
@@ -309,7 +313,9 @@ impl Mutator<'_> {
     fn statement(&mut self, node: Node<'_>, routine: &Routine<'_>) {
         let nothing = self.syntax().empty_statement;
         let is_action = |it: Node<'_>| {
-            it.kind() == "expression_statement" && it.named_child(0).is_some_and(|it| it.kind() != "string")
+            it.kind() == "expression_statement"
+                && it.named_child(0).is_some_and(|it| it.kind() != "string")
+                && !is_super_call(it)
         };
         match node.kind() {
             "return_statement" if node.parent() == Some(routine.body) => {}

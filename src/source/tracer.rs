@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tree_sitter::Node;
 
-use super::{Source, children, descendants, is_block, is_statement, line_of};
+use super::{Source, children, descendants, is_block, is_statement, is_super_call, line_of};
 use crate::lang::Value;
 use crate::languages::Variant;
 use crate::spec::Spec;
@@ -91,6 +91,9 @@ impl Tracer {
 
     /// Nothing that is put in has a line break, so the lines keep their numbers.
     fn mark(&mut self, source: &Source, node: Node<'_>, insertions: &mut Vec<(usize, String)>) {
+        if source.is_type(node) {
+            return;
+        }
         let marker =
             |site: usize| format!("{}({site});", source.language.syntax.marker.map_or("", |hook| hook.name));
         let parent = node.parent().unwrap_or(node);
@@ -103,7 +106,10 @@ impl Tracer {
             || ["body", "consequence", "alternative"]
                 .iter()
                 .any(|field| parent.child_by_field_name(field) == Some(node));
-        let is_marked = is_statement(node) && node.kind() != "case_statement" && (is_listed || is_body);
+        let is_marked = is_statement(node)
+            && node.kind() != "case_statement"
+            && !is_super_call(node)
+            && (is_listed || is_body);
         if is_marked {
             insertions.push((
                 node.start_byte(),
@@ -164,5 +170,25 @@ impl Tracer {
         }
         hits.retain(|&site| site < self.sites.len());
         Ok(hits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typescript_is_marked_after_super_and_outside_types() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("code.ts");
+        let text =
+            "class B extends A { constructor(public n: number) { super(n); enum E { X } this.m = n; } }";
+        std::fs::write(&path, text).unwrap();
+        let mut tracer =
+            Tracer { sites: Vec::new(), traced: Vec::new(), folder: PathBuf::new(), by_line: HashMap::new() };
+        assert_eq!(
+            tracer.marked(&Source::read(&path).unwrap()),
+            text.replace("this.m", "mumt_hit(0);this.m")
+        );
     }
 }
