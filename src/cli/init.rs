@@ -20,8 +20,7 @@ pub fn run(options: &Init, cancel: &Cancel) -> Result<Exit, Refusal> {
         let help = "name another with `--output`, or replace it with `--force`".to_string();
         return Err(Refusal::new(format!("{} already exists", path.display()), help));
     }
-    let named =
-        options.targets.iter().flat_map(|it| [it.as_str(), it.rsplit_once(':').map_or("", |it| it.0)]);
+    let named = options.targets.iter().flat_map(|it| [it.as_str(), init::Target::parse(it).container]);
     let inputs =
         named.chain(options.classpath.iter().chain(&options.ca).map(String::as_str)).map(PathBuf::from);
     outputs::spare(&[("--output", is_written.then_some(&path))], inputs)?;
@@ -60,7 +59,7 @@ fn of_code(options: &Init, path: &Path, cancel: &Cancel) -> Result<Draft, Refusa
         "function",
         &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
     )?;
-    draft.functions.retain(|it| options.operation.is_empty() || options.operation.contains(&it.name));
+    draft.keep_only(&options.operation);
     Ok(draft)
 }
 

@@ -8,6 +8,8 @@ use crate::service::Credential;
 pub struct Draft {
     /// Where the spec would stand. Its paths start from there.
     pub path: PathBuf,
+    /// One for each class.
+    pub domains: Vec<DraftDomain>,
     pub functions: Vec<DraftFunction>,
     /// What was left out, and why.
     pub skipped: Vec<(String, String)>,
@@ -30,6 +32,25 @@ pub struct DraftFunction {
     pub requires: Vec<String>,
     pub rejects: Vec<String>,
     pub is_service: bool,
+    /// The named domains that its parameters use.
+    pub needs: Vec<String>,
+    /// It is there only to make objects for other functions.
+    pub is_helper: bool,
+}
+
+/// The objects of a class.
+#[derive(Clone, Debug)]
+pub struct DraftDomain {
+    pub name: String,
+    /// The functions whose results it has.
+    pub makers: Vec<String>,
+}
+
+impl DraftDomain {
+    pub fn text(&self) -> String {
+        let results: Vec<String> = self.makers.iter().map(|maker| format!("result_of({maker})")).collect();
+        if let [only] = &results[..] { only.clone() } else { format!("either({})", results.join(", ")) }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +78,14 @@ impl Draft {
             lines.push("\n[service]".into());
             lines.extend(assignments(keys).chain(self.service_hints(keys)));
         }
+        lines.extend((!self.domains.is_empty()).then(|| "\n[domains]".into()));
+        for domain in &self.domains {
+            lines.push(format!(
+                "{} = {}",
+                toml_edit::Key::new(&domain.name),
+                toml_edit::Value::from(domain.text())
+            ));
+        }
         for function in &self.functions {
             lines.push(String::new());
             lines.extend((!function.about.is_empty()).then(|| comment(&function.about)));
@@ -65,7 +94,7 @@ impl Draft {
             lines.extend(
                 self.service_hints(&function.keys).filter(|_| function.is_service && self.service.is_none()),
             );
-            lines.push("params = [".into());
+            lines.push(if function.params.is_empty() { "params = []" } else { "params = [" }.into());
             for param in &function.params {
                 let remark = match (param.is_untyped, param.is_guess) {
                     (true, _) => "  # guess: it has no type",
@@ -74,7 +103,7 @@ impl Draft {
                 };
                 lines.push(format!("  {},{remark}", toml_edit::Value::from(param.declaration())));
             }
-            lines.push("]".into());
+            lines.extend((!function.params.is_empty()).then(|| "]".into()));
             lines.extend(
                 (!function.left_out.is_empty())
                     .then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))),

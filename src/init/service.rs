@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::draft::{Draft, DraftFunction, DraftParam};
-use super::relative_to_spec;
+use super::target::relative_to_spec;
 use crate::lang::Value;
 use crate::lang::rewrite::unused_name;
 use crate::service::{Access, Credential, Description, Library, Operation, Parameters};

@@ -15,7 +15,7 @@ use std::path::Path;
 pub use language::{Encoding, Entry, Extension, Hook, Imports, Language, Launch, Start, Syntax, Variant};
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
-pub use signature::{Parameter, Signature, Signatures, Type};
+pub use signature::{Listing, Parameter, Role, Signature, Signatures, Type};
 
 use crate::spec::{Function, Runtime};
 

@@ -1,12 +1,45 @@
 //! What a language says of its functions, from which a spec is drafted.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
 use crate::lang::Value;
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
 pub struct Signatures {
+    pub functions: Listing,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Listing {
     pub functions: Vec<Signature>,
+    /// What is public but cannot be called, and why.
+    #[serde(default)]
+    pub skipped: Vec<(String, String)>,
+    /// The TypeScript files that have the types, which are gone when the code runs.
+    #[serde(default)]
+    pub declarations: Vec<PathBuf>,
+}
+
+impl FromIterator<Signature> for Listing {
+    fn from_iter<I: IntoIterator<Item = Signature>>(functions: I) -> Self {
+        Self { functions: functions.into_iter().collect(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// A static method too.
+    #[default]
+    Function,
+    Constructor,
+    /// A static or free function that gives an object of the class.
+    Factory,
+    Method,
+    Property,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -14,10 +47,31 @@ pub struct Signature {
     pub name: String,
     #[serde(default)]
     pub about: String,
+    /// Those of a method or a property start with `self`.
     pub params: Vec<Parameter>,
+    #[serde(default)]
+    pub role: Role,
+    /// The class that it makes or belongs to.
+    pub class: Option<String>,
+    /// It was not asked for, but makes an object that another function needs.
+    #[serde(default)]
+    pub is_helper: bool,
+    /// Where it is, if not in the file or module that was asked for.
+    pub container: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+impl Signature {
+    /// The class of which it is a constructor or a factory.
+    pub fn made_class(&self) -> Option<&str> {
+        self.class.as_deref().filter(|_| matches!(self.role, Role::Constructor | Role::Factory))
+    }
+
+    pub fn has_receiver(&self) -> bool {
+        matches!(self.role, Role::Method | Role::Property)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Parameter {
     pub name: String,
     #[serde(rename = "type")]
@@ -29,7 +83,7 @@ pub struct Parameter {
 }
 
 /// A type as a worker describes it.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Type {
     pub kind: String,
@@ -44,6 +98,8 @@ pub struct Type {
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
     pub pattern: Option<String>,
+    /// A datetime must have a zone.
+    pub is_zoned: bool,
 }
 
 impl Type {

@@ -1,10 +1,14 @@
 //! `mumt init`, for a person and as JSON.
 
+use indexmap::IndexMap;
 use serde_json::json;
 
 use super::json::{VERSION, pretty};
 use super::style::{NAME, paint, plain, shell_word};
 use crate::init::Draft;
+
+/// Of those that are left out for one reason, the terminal names this many.
+const MOST_NAMED: usize = 8;
 
 pub fn functions(draft: &Draft) -> String {
     let lines = draft.functions.iter().map(|function| {
@@ -17,11 +21,23 @@ pub fn functions(draft: &Draft) -> String {
             plain(format!("({}){}", params.join(", "), requires.chain(rejects).collect::<String>()))
         )
     });
-    lines.collect::<Vec<_>>().join("\n")
+    let domains = draft.domains.iter().map(|it| format!("{} = {}", paint(NAME, &it.name), plain(it.text())));
+    domains.chain(lines).collect::<Vec<_>>().join("\n")
 }
 
 pub fn skipped(draft: &Draft) -> Vec<String> {
-    let skipped = draft.skipped.iter().map(|(name, why)| format!("`{name}` is left out: {why}"));
+    let mut by_reason = IndexMap::<&str, Vec<String>>::new();
+    for (name, why) in &draft.skipped {
+        by_reason.entry(why).or_default().push(format!("`{name}`"));
+    }
+    let skipped = by_reason.iter().flat_map(|(why, names)| match names.len() {
+        ..=3 => names.iter().map(|name| format!("{name} is left out: {why}")).collect(),
+        count if count <= MOST_NAMED => vec![format!("each of {} is left out: {why}", names.join(", "))],
+        count => {
+            let (named, more) = (names[..MOST_NAMED].join(", "), count - MOST_NAMED);
+            vec![format!("each of {named} and {more} more is left out: {why}")]
+        }
+    });
     skipped.chain(draft.notes.iter().cloned()).map(|note| plain(format!("note: {note}"))).collect()
 }
 
@@ -39,6 +55,7 @@ pub fn json(draft: &Draft, is_written: bool) -> String {
     pretty(&json!({
         "version": VERSION,
         "spec": is_written.then(|| draft.path.display().to_string()),
+        "domains": draft.domains.iter().map(|it| json!({"name": it.name, "domain": it.text()})).collect::<Vec<_>>(),
         "operations": operations.collect::<Vec<_>>(),
         "skipped": draft.skipped.iter().map(|(name, reason)| json!({"name": name, "reason": reason})).collect::<Vec<_>>(),
     }))

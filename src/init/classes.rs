@@ -1,0 +1,191 @@
+//! Drafts modules together: gives each class a named domain, and chooses the functions that make its objects.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+
+use indexmap::IndexMap;
+
+use super::draft::{Draft, DraftDomain, DraftFunction};
+use super::function::{self, last_part};
+use super::loading::Module;
+use super::target::relative_to_spec;
+use crate::lang::rewrite::{identifier, unused_name};
+use crate::languages::{Language, Signature};
+
+const BUILT_IN_DOMAINS: &str = "int float decimal date array bool one_of text bytes regex list tuple record \
+    optional either result_of datetime duration frame json dict options callback files column near";
+
+/// A function that a module listed.
+struct Entry<'a> {
+    language: &'static Language,
+    /// From the spec's folder.
+    container: String,
+    signature: &'a Signature,
+    is_helper: bool,
+    /// The domain of each class, by the name that its module uses.
+    domains: HashMap<&'a str, String>,
+}
+
+impl Entry<'_> {
+    fn made_domain(&self) -> Option<&String> {
+        self.domains.get(self.signature.made_class()?)
+    }
+
+    fn draft(&self, is_usable: impl Fn(&str) -> bool) -> Result<DraftFunction, String> {
+        let classes = |class: &str| self.domains.get(class).filter(|domain| is_usable(domain)).cloned();
+        function::draft(self.language, &self.container, self.signature, &classes)
+    }
+}
+
+/// The constructors and factories that are in their classes' domains, by their places among the entries.
+#[derive(Default)]
+struct Makers<'a>(BTreeMap<usize, (&'a str, DraftFunction)>);
+
+impl<'a> Makers<'a> {
+    fn choose(entries: &'a [Entry<'_>]) -> Self {
+        let candidates: Vec<_> = entries
+            .iter()
+            .enumerate()
+            .filter_map(|(at, entry)| Some((at, entry, entry.made_domain()?)))
+            .collect();
+        let mut makers = Self::default();
+        // Each pass may make a class that others wait for. The last lets them use it for optional parameters too.
+        loop {
+            let count = makers.0.len();
+            for &(at, entry, own) in &candidates {
+                if let Ok(function) =
+                    entry.draft(|domain| makers.make(domain) && !makers.leads_to(domain, own))
+                {
+                    makers.0.insert(at, (own, function));
+                }
+            }
+            if makers.0.len() == count {
+                return makers;
+            }
+        }
+    }
+
+    fn make(&self, domain: &str) -> bool {
+        self.0.values().any(|(made, _)| *made == domain)
+    }
+
+    /// Whether drawing from `start` may draw from `goal`.
+    fn leads_to(&self, start: &str, goal: &str) -> bool {
+        let (mut seen, mut waiting) = (BTreeSet::from([start]), vec![start]);
+        while let Some(domain) = waiting.pop() {
+            let own = self.0.values().filter(|(made, _)| *made == domain);
+            let needs = own.flat_map(|(_, function)| &function.needs).map(String::as_str);
+            waiting.extend(needs.filter(|need| seen.insert(need)));
+        }
+        seen.contains(goal)
+    }
+}
+
+pub fn draft(modules: &[Module], path: &Path) -> Draft {
+    let entries = entries(modules, path);
+    let makers = Makers::choose(&entries);
+    let skipped = modules.iter().flat_map(|module| module.listing.skipped.clone()).collect();
+    let mut draft = Draft { path: path.into(), skipped, ..Draft::default() };
+    let mut domains = IndexMap::<&str, Vec<String>>::new();
+    let mut idle = Vec::new();
+    for (at, entry) in entries.iter().enumerate() {
+        let (maker, symbol) = (makers.0.get(&at), &entry.signature.name);
+        let drafted = match maker {
+            Some((_, function)) => Ok(function.clone()),
+            None if entry.is_helper => continue,
+            None => entry.draft(|domain| makers.make(domain)),
+        };
+        match drafted {
+            Err(reason) => draft.skipped.push((symbol.clone(), reason)),
+            Ok(function) => {
+                let wanted = function::usual_name(entry.signature, &entry.container);
+                let name = unused_name(&wanted, |name| draft.functions.iter().any(|it| it.name == name));
+                let is_idle = function.params.is_empty();
+                if is_idle && !entry.is_helper {
+                    idle.push((symbol, maker.map(|_| name.clone()), function.left_out.is_empty()));
+                }
+                if let Some((domain, _)) = maker {
+                    domains.entry(domain).or_default().push(name.clone());
+                }
+                if maker.is_some() || !is_idle {
+                    draft.functions.push(DraftFunction {
+                        name,
+                        is_helper: entry.is_helper || is_idle,
+                        ..function
+                    });
+                }
+            }
+        }
+    }
+    draft.domains =
+        domains.into_iter().map(|(name, makers)| DraftDomain { name: name.into(), makers }).collect();
+    draft.drop_unused_helpers();
+    for (symbol, name, has_none) in idle {
+        if !draft.functions.iter().any(|it| Some(&it.name) == name.as_ref()) {
+            let reason =
+                if has_none { "it has no parameters" } else { "all its parameters keep their defaults" };
+            draft.skipped.push((symbol.clone(), reason.into()));
+        }
+    }
+    draft
+}
+
+/// The functions of all modules. One that two targets list is there once.
+fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
+    let names_in = |module: &'a Module| {
+        module.listing.functions.iter().map(|signature| function::usual_name(signature, &module.container))
+    };
+    let mut taken: BTreeSet<String> = modules.iter().flat_map(names_in).collect();
+    taken.extend(BUILT_IN_DOMAINS.split_whitespace().map(String::from));
+    let (mut entries, mut known) = (Vec::<Entry<'a>>::new(), HashMap::new());
+    for Module { language, container, listing } in modules {
+        let home = |it: &Signature| relative_to_spec(it.container.as_ref().unwrap_or(container), path);
+        let mut domains = HashMap::new();
+        for (maker, class) in listing.functions.iter().filter_map(|it| Some((it, it.made_class()?))) {
+            // Two modules may each have a class of this name.
+            let domain = || {
+                let place = (language.runtime, home(maker), class);
+                known.entry(place).or_insert_with(|| domain_name(class, &mut taken)).clone()
+            };
+            domains.entry(class).or_insert_with(domain);
+        }
+        let earlier = entries.len();
+        for signature in &listing.functions {
+            let (container, is_helper) = (home(signature), signature.is_helper);
+            let is_same = |other: &&mut Entry<'_>| {
+                (other.language.runtime, &other.container, &other.signature.name, &other.signature.params)
+                    == (language.runtime, &container, &signature.name, &signature.params)
+            };
+            match entries[..earlier].iter_mut().find(is_same) {
+                Some(same) => same.is_helper &= is_helper,
+                None => entries.push(Entry {
+                    language,
+                    container,
+                    signature,
+                    is_helper,
+                    domains: domains.clone(),
+                }),
+            }
+        }
+    }
+    entries
+}
+
+/// `http_header` for `HTTPHeader`, and `date_object` for `Date`. The name is then taken.
+fn domain_name(class: &str, taken: &mut BTreeSet<String>) -> String {
+    let letters: Vec<char> = last_part(class).chars().collect();
+    let mut snake = String::new();
+    for (at, letter) in letters.iter().enumerate() {
+        let ends_capitals = || letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+        let follows_a_word = letters[..at]
+            .last()
+            .is_some_and(|last| last.is_alphanumeric() && (!last.is_uppercase() || ends_capitals()));
+        snake.extend((letter.is_uppercase() && follows_a_word).then_some('_'));
+        snake.extend(letter.to_lowercase());
+    }
+    let plain = identifier(&snake);
+    let wanted = if taken.contains(&plain) { format!("{plain}_object") } else { plain };
+    let name = unused_name(&wanted, |name| taken.contains(name));
+    taken.insert(name.clone());
+    name
+}

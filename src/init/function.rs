@@ -1,0 +1,65 @@
+//! From one signature to a function of the draft.
+
+use std::path::Path;
+
+use super::draft::{DraftFunction, DraftParam};
+use super::guess::{Classes, Guesser, Lack};
+use crate::lang::rewrite::identifier;
+use crate::languages::{Language, Parameter, Role, Signature};
+
+/// `Span` for `spans.Span`.
+pub fn last_part(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+/// `fee` for a function, `Span` for a constructor and `Span_union` for a member.
+pub fn usual_name(signature: &Signature, container: &str) -> String {
+    let own = last_part(&signature.name);
+    let owner = signature.name.rsplit('.').nth(1);
+    identifier(&match (signature.class.as_deref().map(last_part), owner) {
+        (Some(class), _) if signature.role == Role::Constructor && class != "default" => class.into(),
+        (Some(class), Some("default")) => format!("{class}_{own}"),
+        (Some(_), Some(owner)) => format!("{owner}_{own}"),
+        _ if own == "default" => {
+            Path::new(container).file_stem().unwrap_or_default().to_string_lossy().into()
+        }
+        _ => own.into(),
+    })
+}
+
+/// The function, as yet with no name; or why it cannot be called.
+pub fn draft(
+    language: &Language,
+    container: &str,
+    signature: &Signature,
+    classes: Classes<'_>,
+) -> Result<DraftFunction, String> {
+    let keys = vec![(language.runtime.key().into(), format!("{container}:{}", signature.name).into())];
+    let mut function = DraftFunction { about: signature.about.clone(), keys, ..DraftFunction::default() };
+    for (at, Parameter { name, kind, optional, default }) in signature.params.iter().enumerate() {
+        let mut guesser = Guesser::new(classes);
+        let domain = guesser.domain(name, kind, default);
+        let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, needs, .. } = guesser;
+        let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
+        // With all its parameters at their defaults, a function would have nothing to vary.
+        let is_poor = is_makeshift || (is_untyped && at > 0);
+        match domain {
+            _ if *optional && (follows_a_gap || is_poor) => function.left_out.push(name.clone()),
+            Err(_) if *optional => function.left_out.push(name.clone()),
+            Err(Lack::Maker(class)) => return Err(format!("no `{class}` can be made for it")),
+            Err(Lack::Domain(kind)) => {
+                return Err(format!(
+                    "no domain stands for `{name}`, of type {kind}; wrap it in a function that takes plain values"
+                ));
+            }
+            Ok(domain) => {
+                if kind.kind == "bigint" && function.keys.len() == 1 {
+                    function.keys.push(("bigint".into(), true.into()));
+                }
+                function.needs.extend(needs);
+                function.params.push(DraftParam { name: identifier(name), domain, is_guess, is_untyped });
+            }
+        }
+    }
+    Ok(function)
+}

@@ -1,0 +1,160 @@
+//! Finds the language of each target, and asks its worker for signatures.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::target::Target;
+use super::typescript;
+use crate::languages::{self, Language, Listing, LoadError, Signature};
+use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec};
+use crate::target::{Cancel, Halt, Lab};
+
+/// Each costs the start of a worker.
+const MOST_HELPER_MODULES: usize = 8;
+
+/// How the code is loaded, for the draft and in it.
+#[derive(Clone, Copy)]
+pub struct Loading<'a> {
+    pub classpath: &'a [String],
+    pub is_confined: bool,
+}
+
+/// What one target has.
+pub struct Module {
+    pub language: &'static Language,
+    pub container: String,
+    pub listing: Listing,
+}
+
+/// The module of each target, and a note for each name whose language the other targets settled.
+pub fn modules(
+    targets: &[Target<'_>],
+    loading: Loading<'_>,
+    cancel: &Cancel,
+) -> Result<(Vec<Module>, Vec<String>), Diagnostic> {
+    let loader = Loader { loading, cancel };
+    let found = targets.iter().map(|target| loader.find(*target)).collect::<Result<Vec<_>, _>>()?;
+    let runtimes: IndexSet<Runtime> = found.iter().flatten().map(|it| it.language.runtime).collect();
+    let rivals = [Runtime::Python, Runtime::Node];
+    let settled = match rivals.map(|runtime| runtimes.contains(&runtime)) {
+        [true, false] => languages::of(Runtime::Python),
+        [false, true] => languages::of(Runtime::Node),
+        _ => None,
+    };
+    let (mut modules, mut notes) = (Vec::new(), Vec::new());
+    for (target, module) in targets.iter().zip(found) {
+        let doubt = format!("`{}` is both a Python module and an npm package", target.container);
+        let mut module = match (module, settled) {
+            (Some(module), _) => module,
+            (None, Some(language)) => {
+                let chosen = target.with_prefix(language.runtime);
+                notes.push(format!("{doubt}; to match the other targets, it is taken as `{chosen}`"));
+                loader.load(language, *target)?
+            }
+            (None, None) => {
+                let [python, node] = rivals.map(|runtime| target.with_prefix(runtime));
+                return Err(Diagnostic::new(None, doubt).help(format!("say which: `{python}` or `{node}`")));
+            }
+        };
+        loader.add_types(&mut module);
+        modules.push(module);
+    }
+    Ok((modules, notes))
+}
+
+struct Loader<'a> {
+    loading: Loading<'a>,
+    cancel: &'a Cancel,
+}
+
+impl Loader<'_> {
+    /// `None` if the name is both a Python module and an npm package.
+    fn find(&self, target: Target<'_>) -> Result<Option<Module>, Diagnostic> {
+        let candidates = match target.language {
+            Some(language) => vec![language],
+            None => languages::candidates(target.container, self.loading.classpath),
+        };
+        if let [python, node] = candidates[..]
+            && node.runtime == Runtime::Node
+            && target.is_npm_package()
+        {
+            let is_rival = match self.load(python, Target { symbol: "*", ..target }) {
+                // Python takes any folder for a package, even one that has only JavaScript.
+                Ok(Module { listing, .. }) => {
+                    !(listing.functions.is_empty()
+                        && listing.skipped.is_empty()
+                        && is_plain_folder(target.container))
+                }
+                Err(error) => !is_absence(&error, python, target.container),
+            };
+            return if is_rival { Ok(None) } else { self.load(node, target).map(Some) };
+        }
+        let mut errors = Vec::new();
+        for language in candidates {
+            match self.load(language, target) {
+                Ok(module) => return Ok(Some(module)),
+                Err(error) => errors.push((is_absence(&error, language, target.container), error)),
+            }
+        }
+        let telling = errors.into_iter().min_by_key(|(is_absent, _)| *is_absent);
+        Err(telling.map_or_else(|| Diagnostic::new(None, "no runtime"), |(_, error)| error))
+    }
+
+    fn load(&self, language: &'static Language, target: Target<'_>) -> Result<Module, Diagnostic> {
+        let Loading { classpath, is_confined } = self.loading;
+        let mut source = format!(
+            "[functions.f]\nconfine = {is_confined}\n{} = {}",
+            language.runtime.key(),
+            toml_edit::Value::from(format!("{}:{}", target.container, target.symbol))
+        );
+        if !classpath.is_empty() {
+            source += &format!("\nclasspath = {}", toml_edit::Array::from_iter(classpath));
+        }
+        let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
+        match Lab::new(&spec, self.cancel.clone()).signatures(0) {
+            Ok(found) => {
+                Ok(Module { language, container: target.container.into(), listing: found.functions })
+            }
+            Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
+            Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
+        }
+    }
+
+    /// The worker sees no TypeScript types, so it cannot know which helpers are needed. They are fetched here.
+    fn add_types(&self, module: &mut Module) {
+        let mut containers = IndexSet::new();
+        let home = |file: &Path| match typescript::is_declaration_file(file) {
+            true => module.container.clone(),
+            false => file.display().to_string(),
+        };
+        containers.extend(typescript::fill_in(&mut module.listing).iter().map(|file| home(file)));
+        for at in 0..MOST_HELPER_MODULES {
+            let Some(container) = containers.get_index(at).cloned() else { break };
+            let target = Target { language: None, container: &container, symbol: "*" };
+            // If it does not load, the functions that need its classes are skipped for lack of them.
+            let Ok(Module { mut listing, .. }) = self.load(module.language, target) else { continue };
+            containers.extend(typescript::fill_in(&mut listing).iter().map(|file| home(file)));
+            for maker in listing.functions.into_iter().filter(|it| it.made_class().is_some()) {
+                if !module.listing.functions.iter().any(|it| it.name == maker.name && it.class == maker.class)
+                {
+                    let container = maker.container.clone().or_else(|| Some(container.clone()));
+                    module.listing.functions.push(Signature { is_helper: true, container, ..maker });
+                }
+            }
+        }
+    }
+}
+
+fn is_plain_folder(container: &str) -> bool {
+    let folder = Path::new(container);
+    folder.is_dir() && !folder.join("__init__.py").exists()
+}
+
+/// Whether the error says that the language has no such module, rather than that the module is broken.
+fn is_absence(error: &Diagnostic, language: &Language, container: &str) -> bool {
+    let mut packages = container.match_indices('.').map(|(dot, _)| &container[..dot]).chain([container]);
+    error.help.as_deref() == Some(language.launch.advice)
+        || error.message.contains(&format!("there is no file or package `{container}`"))
+        || packages.any(|package| error.message.contains(&format!("No module named '{package}'")))
+}

@@ -1,0 +1,58 @@
+//! Takes functions out of a draft, and keeps it whole: every named domain that is used can still be made.
+
+use std::collections::BTreeSet;
+
+use super::draft::Draft;
+
+impl Draft {
+    /// Keeps these functions, and as helpers those that make their objects. No names means all.
+    pub fn keep_only(&mut self, names: &[String]) {
+        if !names.is_empty() {
+            self.functions.iter_mut().for_each(|it| it.is_helper = !names.contains(&it.name));
+            self.drop_unused_helpers();
+        }
+    }
+
+    /// Removes these functions. Those whose objects only they could make go to `skipped`.
+    pub fn remove(&mut self, names: &[String]) {
+        self.functions.retain(|it| !names.contains(&it.name));
+        self.drop_absent_makers();
+        while let Some((at, domain)) = self.first_with_no_domain() {
+            let function = self.functions.remove(at);
+            if !function.is_helper {
+                self.skipped.push((function.name, format!("every maker of `{domain}` is left out")));
+            }
+            self.drop_absent_makers();
+        }
+        self.drop_unused_helpers();
+    }
+
+    pub(super) fn drop_unused_helpers(&mut self) {
+        let mut waiting: Vec<_> = self.functions.iter().filter(|it| !it.is_helper).collect();
+        let mut used: BTreeSet<String> = waiting.iter().map(|it| it.name.clone()).collect();
+        while let Some(function) = waiting.pop() {
+            for domain in self.domains.iter().filter(|it| function.needs.contains(&it.name)) {
+                let makers = self.functions.iter().filter(|it| domain.makers.contains(&it.name));
+                waiting.extend(makers.filter(|it| used.insert(it.name.clone())));
+            }
+        }
+        self.functions.retain(|it| used.contains(&it.name));
+        self.drop_absent_makers();
+    }
+
+    fn drop_absent_makers(&mut self) {
+        for domain in &mut self.domains {
+            domain.makers.retain(|maker| self.functions.iter().any(|it| it.name == *maker));
+        }
+        self.domains.retain(|domain| !domain.makers.is_empty());
+    }
+
+    /// The place of a function that needs a domain which is gone, and that domain.
+    fn first_with_no_domain(&self) -> Option<(usize, String)> {
+        let is_gone = |need: &&String| self.domains.iter().all(|domain| domain.name != **need);
+        self.functions
+            .iter()
+            .enumerate()
+            .find_map(|(at, it)| Some((at, it.needs.iter().find(is_gone)?.clone())))
+    }
+}

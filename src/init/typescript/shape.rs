@@ -1,0 +1,151 @@
+//! A TypeScript type with its names resolved, and the type that a worker would report for it.
+
+use crate::lang::Value;
+use crate::languages::Type;
+
+#[derive(Clone)]
+pub enum Shape {
+    Known(Type),
+    Literal(Value),
+    Null,
+    /// `undefined` and `never`, which no call passes.
+    Nothing,
+    Fields(Vec<Field>),
+    /// None of its members is a union.
+    Union(Vec<Shape>),
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: String,
+    pub shape: Shape,
+    pub is_optional: bool,
+}
+
+impl Shape {
+    pub fn of_kind(kind: &str) -> Self {
+        Self::Known(Type::of_kind(kind))
+    }
+
+    pub fn holding(kind: &str, parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::Known(Type { of: parts.into_iter().map(Self::into_type).collect(), ..Type::of_kind(kind) })
+    }
+
+    pub fn unsupported(written: &str) -> Self {
+        let name = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
+        Self::Known(Type { name, ..Type::of_kind("unsupported") })
+    }
+
+    pub fn union(members: impl IntoIterator<Item = Self>) -> Self {
+        let members = members.into_iter().flat_map(Self::members).filter(|it| !matches!(it, Self::Nothing));
+        let mut members: Vec<Self> = members.collect();
+        if members.len() == 1 { members.remove(0) } else { Self::Union(members) }
+    }
+
+    /// Both at once. Beside a primitive, fields are only a brand.
+    pub fn intersection(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Fields(mut fields), Self::Fields(more)) => {
+                fields.retain(|field| more.iter().all(|it| it.name != field.name));
+                fields.extend(more);
+                Self::Fields(fields)
+            }
+            (Self::Fields(_), other) | (other, _) => other,
+        }
+    }
+
+    pub fn members(self) -> Vec<Self> {
+        if let Self::Union(members) = self { members } else { vec![self] }
+    }
+
+    /// The texts, if it is a union of nothing else.
+    pub fn keys(&self) -> Option<Vec<String>> {
+        let key = |member| {
+            if let Self::Literal(Value::Text(text)) = member { Some(text.to_string()) } else { None }
+        };
+        self.clone().members().into_iter().map(key).collect()
+    }
+
+    /// The class, if all its values are objects of one.
+    pub fn class(self) -> Option<String> {
+        let class = |member| match member {
+            Self::Known(Type { kind, name, .. }) if kind == "object" => Some(name),
+            _ => None,
+        };
+        let mut classes = self.members().into_iter().map(class).collect::<Option<Vec<_>>>()?;
+        classes.dedup();
+        classes.pop().filter(|_| classes.is_empty())
+    }
+
+    pub fn into_type(self) -> Type {
+        let (mut types, mut values, mut is_nullable) = (Vec::new(), Vec::new(), false);
+        for member in self.members() {
+            match member {
+                Self::Known(known) => types.push(known),
+                Self::Fields(fields) => types.push(record(fields)),
+                Self::Literal(value) if !values.contains(&value) => values.push(value),
+                Self::Null => is_nullable = true,
+                _ => {}
+            }
+        }
+        types.extend((!values.is_empty()).then(|| Type { values, ..Type::of_kind("one_of") }));
+        // Where text is allowed beside one of these, it must spell one, and random text seldom does.
+        let best = ["object", "datetime", "one_of", "number"];
+        types.sort_by_key(|it| best.iter().position(|kind| *kind == it.kind).unwrap_or(best.len()));
+        let present =
+            if types.len() == 1 { types.remove(0) } else { Type { of: types, ..Type::of_kind("first_of") } };
+        if is_nullable { Type { of: vec![present], ..Type::of_kind("optional") } } else { present }
+    }
+}
+
+fn record(mut fields: Vec<Field>) -> Type {
+    let are_options = fields.iter().all(|field| field.is_optional);
+    fields.retain(|field| are_options || !field.is_optional);
+    let (names, of) = fields.into_iter().map(|field| (field.name, field.shape.into_type())).unzip();
+    Type { names, of, ..Type::of_kind(if are_options { "options" } else { "record" }) }
+}
+
+/// One of the language's own types, such as `Partial<T>`.
+pub fn standard(name: &str, arguments: &[Shape]) -> Option<Shape> {
+    Some(match (name, arguments) {
+        ("number" | "Number", _) => Shape::of_kind("number"),
+        ("string" | "String", _) => Shape::of_kind("text"),
+        ("boolean" | "Boolean", _) => Shape::of_kind("bool"),
+        ("bigint", _) => Shape::of_kind("bigint"),
+        ("any" | "unknown", _) => Shape::of_kind("json"),
+        ("object" | "Object", _) => Shape::of_kind("map"),
+        ("null", _) => Shape::Null,
+        ("undefined" | "void" | "never", _) => Shape::Nothing,
+        ("Date", _) => Shape::of_kind("datetime"),
+        ("Function", _) => Shape::of_kind("callback"),
+        ("Uint8Array" | "Buffer", _) => Shape::of_kind("bytes"),
+        ("Array" | "ReadonlyArray" | "ArrayLike" | "Iterable", [item, ..]) => {
+            Shape::holding("list", [item.clone()])
+        }
+        ("Record" | "Map" | "ReadonlyMap", [key, value]) => match key.keys().filter(|_| name == "Record") {
+            Some(keys) => {
+                let field = |name| Field { name, shape: value.clone(), is_optional: false };
+                Shape::Fields(keys.into_iter().map(field).collect())
+            }
+            None => Shape::holding("map", [key.clone(), value.clone()]),
+        },
+        ("Partial" | "Required", [Shape::Fields(fields)]) => Shape::Fields(
+            fields.iter().map(|it| Field { is_optional: name == "Partial", ..it.clone() }).collect(),
+        ),
+        ("Pick" | "Omit", [Shape::Fields(fields), keys]) => {
+            let keys = keys.keys()?;
+            Shape::Fields(
+                fields.iter().filter(|it| keys.contains(&it.name) == (name == "Pick")).cloned().collect(),
+            )
+        }
+        ("Exclude", [all, some]) => {
+            let (all, some) = (all.keys()?, some.keys()?);
+            Shape::union(all.into_iter().filter(|it| !some.contains(it)).map(|it| Shape::Literal(it.into())))
+        }
+        ("NonNullable", [inner]) => {
+            Shape::union(inner.clone().members().into_iter().filter(|it| !matches!(it, Shape::Null)))
+        }
+        ("Readonly" | "Partial" | "Required" | "NoInfer", [inner]) => inner.clone(),
+        _ => return None,
+    })
+}
