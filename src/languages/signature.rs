@@ -12,14 +12,14 @@ pub struct Signatures {
     pub functions: Listing,
 }
 
+/// A worker that cannot load the code answers with an error, and none of these.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Listing {
     pub functions: Vec<Signature>,
     /// What is public but cannot be called, and why.
-    #[serde(default)]
     pub skipped: Vec<(String, String)>,
     /// The TypeScript files that have the types, which are gone when the code runs.
-    #[serde(default)]
     pub declarations: Vec<PathBuf>,
 }
 
