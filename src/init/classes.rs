@@ -10,7 +10,7 @@ use super::function::{self, last_part};
 use super::loading::Module;
 use super::target::relative_to_spec;
 use crate::lang::rewrite::{identifier, unused_name};
-use crate::languages::{Language, Signature};
+use crate::languages::{Language, Role, Signature};
 
 const BUILT_IN_DOMAINS: &str = "int float decimal date array bool one_of text bytes regex list tuple record \
     optional either result_of datetime duration frame json dict options callback files column near";
@@ -60,9 +60,18 @@ impl<'a> Makers<'a> {
                 }
             }
             if makers.0.len() == count {
-                return makers;
+                break;
             }
         }
+        // A factory with no parameters, such as `now`, may not give the same object twice, so it is a last resort.
+        let with_params = makers.0.values().filter(|(_, function)| !function.params.is_empty());
+        let varied: BTreeSet<&str> = with_params.map(|(domain, _)| *domain).collect();
+        makers.0.retain(|&at, (domain, function)| {
+            entries[at].signature.role == Role::Constructor
+                || !function.params.is_empty()
+                || !varied.contains(domain)
+        });
+        makers
     }
 
     fn make(&self, domain: &str) -> bool {

@@ -80,6 +80,15 @@ fn classes_that_only_need_each_other_are_skipped_with_their_methods() {
 }
 
 #[test]
+fn a_factory_with_no_parameters_is_a_last_resort() {
+    let (now, at) =
+        (function("Clock.now", "factory", "Clock", &[]), function("Clock.at", "factory", "Clock", &["Tick"]));
+    let draft = draft(json!([now, at, helper("Tick")]));
+    assert_eq!(domains(&draft), ["clock = result_of(Clock_at)", "tick = result_of(Tick)"]);
+    assert_eq!(draft.skipped, [("Clock.now".into(), "it has no parameters".into())]);
+}
+
+#[test]
 fn helpers_and_bare_constructors_are_kept_only_if_used() {
     let idle = function("Idle", "constructor", "Idle", &[]);
     let draft =
