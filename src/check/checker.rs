@@ -22,6 +22,10 @@ use crate::target::Halt;
 /// What work on a failure may take when the time for its search is used up.
 pub const GRACE: Duration = Duration::from_secs(1);
 
+/// Who asks for fewer groups wants few calls.
+const LEAST_GROUPS_TO_GROW: u64 = 1000;
+const GROWING_TIME: Duration = Duration::from_secs(2);
+
 /// What a check does besides searching.
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -139,6 +143,10 @@ impl<'s, 'a> Checker<'s, 'a> {
             return Ok(());
         }
         let start = Instant::now();
+        if budget.groups >= LEAST_GROUPS_TO_GROW && !relation.text.is_expectation && relation.text.min_pass_rate.is_none() {
+            let time = budget.time.map_or(GROWING_TIME, |time| GROWING_TIME.min(time / 2));
+            self.session.grow_for(relation, time)?;
+        }
         let judge =
             self.session.judge(relation, Draws { patient: true, ..self.session.draws(relation.name()) });
         if relation.text.is_expectation {
@@ -266,7 +274,7 @@ fn count(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally) {
             ));
         }
     }
-    let seeds = judge.plan.seeds.len();
+    let seeds = judge.plan.own_seeds;
     if (1..seeds as u64).contains(&tally.attempts) && tally.finding.is_none() {
         report.warnings.push(format!(
             "`{}` ran only {} of its {seeds} seeds; raise `--groups` or `--time`",

@@ -108,6 +108,9 @@ pub struct Init {
     /// For Java: jars or folders of classes
     #[arg(long, value_name = "PATHS", value_delimiter = ':')]
     pub classpath: Vec<String>,
+    /// Run the project's tests once, and store arguments from their calls in the spec: 'pytest -q', 'npm test'
+    #[arg(long, value_name = "COMMAND")]
+    pub tests: Option<String>,
     /// Replace the spec if it exists
     #[arg(long)]
     pub force: bool,

@@ -6,19 +6,21 @@ use std::time::Instant;
 
 use super::args::{Discover, Format};
 use super::{Exit, Refusal, all_known, note, outputs, progress, review, say, specs};
-use crate::discover::{Options, discover, operators, refine};
-use crate::engine::{Progress, Session};
-use crate::init::{self, Loading};
+use crate::discover::{Options, discover, operators};
+use crate::engine::{Depth, Exploration, Progress, Session};
+use crate::init::{self, Learning, Loading};
 use crate::report::{discovery, drafts, html};
 use crate::score::strengthen;
 use crate::spec::{RelationText, Spec, add_relations};
 use crate::target::Cancel;
 
+const MOST_DRAFTS_SHOWN: usize = 8;
+
 pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
     let limited = cancel.within(options.time);
-    let Loaded { specs, mut calls, mut skipped } = load(options, seed, cancel, &limited)?;
+    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers } = load(options, seed, cancel, &limited)?;
     outputs::spare(&[options.page.output()], outputs::read_by(&specs))?;
     let names = specs.iter().flat_map(|spec| &spec.functions).map(|it| &it.name);
     let names: Vec<&str> = names.chain(skipped.iter().map(|it| &it.0)).map(String::as_str).collect();
@@ -30,6 +32,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
         let mut chosen = testable.clone();
         chosen.retain(|&at| options.only.is_empty() || options.only.contains(&spec.functions[at].name));
+        chosen.retain(|&at| !helpers.contains(&spec.functions[at].name));
         if testable.is_empty() && specs.len() == 1 && skipped.is_empty() {
             let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
             return Err(Refusal::new(format!("{} has no function to explore", spec.path.display()), help));
@@ -41,6 +44,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             all: options.all,
             compose: options.compose,
             plots: options.page.plots(),
+progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
             time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes.pow(2)),
             calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left * passes)),
@@ -49,8 +53,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             if options.only.is_empty() { Vec::from_iter(0..spec.functions.len()) } else { chosen.clone() };
         let (mut session, mut found, pool) = progress::showing(
             &format!("exploring {}", spec.name()),
-            None,
-            || 0,
+            Some(chosen.len() as u64 * u64::from(passes)),
+            || settings.progress.done(),
             || {
                 let mut session = Session::start(spec, loaded, (seed, jobs), cancel)?;
                 let found = discover(&mut session, &chosen, &settings, cancel)?;
@@ -72,6 +76,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         }
         calls += found.calls;
         found.notes.append(&mut skipped);
+found.functions.append(&mut left_out);
         if is_human {
             let title = (specs.len() > 1).then(|| spec.path.display().to_string());
             title.into_iter().chain(discovery::listing(&found)).for_each(say);
@@ -102,6 +107,11 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             ));
         }
     }
+    let has_result = all.iter().any(|it| !it.relations.is_empty() || it.known > 0 || it.functions.iter().any(|it| it.depth == Depth::Explored));
+    if !has_result && !cancel.is_requested() {
+        let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or write its `params` in a spec".to_string();
+        return Err(Refusal::new("no function was explored, so nothing was tested", help));
+    }
     Ok(Exit::after(has_suspect, cancel))
 }
 
@@ -112,6 +122,10 @@ struct Loaded {
     calls: u64,
     /// The functions that drafting found to have effects, each with a note.
     skipped: Vec<(String, String)>,
+    /// All that drafting left out.
+    left_out: Vec<Exploration>,
+    /// The functions that are there only to make objects.
+    helpers: Vec<String>,
 }
 
 /// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
@@ -128,7 +142,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
         let help = format!("write one with `mumt init {} --url URL`", crate::quoting::shell_word(location));
         return Err(Refusal::new("a service is explored from a spec", help));
     }
-    let loading = Loading { classpath: &[], is_confined: options.confinement.is_on() };
+    let loading = Loading { classpath: &[], is_confined: options.confinement.is_on(), tests: None };
     let mut draft = init::draft(&targets, loading, &init::usual_path(&targets), cancel)?;
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.
@@ -153,16 +167,28 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
         "function",
         &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
     )?;
-    draft.functions.retain(|it| options.only.is_empty() || options.only.contains(&it.name));
-    let drafting = limited.within(options.time.map(|_| limited.time_left() / 3));
-    let (calls, skipped) =
-        refine(&mut draft, seed, options.calls.map_or(u64::MAX, |calls| calls / 4), &drafting)?;
-    drafts::skipped(&draft).into_iter().for_each(note);
-    note(format!(
-        "With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n",
-        drafts::functions(&draft)
-    ));
-    Ok(Loaded { specs: vec![Spec::parse(&draft.path, draft.to_toml())?], calls, skipped })
+    draft.keep_only(&options.only);
+    let (drafting, progress) = (limited.within(options.time.map(|_| limited.time_left() / 3)), Progress::default());
+    let calls = options.calls.map_or(u64::MAX, |calls| calls / 4);
+    let learning = Learning { seed, jobs: options.common.run.jobs(), calls, cancel: &drafting, progress: &progress };
+    let count = draft.functions.len() as u64;
+    let learnt = progress::showing("learning inputs", Some(count), || progress.done(), || init::learn(&mut draft, learning));
+    let label = |name: &str| draft.functions.iter().find(|it| it.name == name).map_or(name.into(), |it| it.label());
+    let mut left_out: Vec<_> = learnt.effects.iter().map(|(name, effect)| Exploration::skipped(&label(name), effect)).collect();
+    draft.remove(&learnt.effects.iter().map(|it| it.0.clone()).collect::<Vec<_>>());
+    left_out.extend(draft.skipped.iter().filter(|_| options.only.is_empty()).map(|(name, why)| Exploration::skipped(name, why)));
+    draft.notes.iter().cloned().for_each(note);
+    note(match draft.functions.len() {
+        ..=MOST_DRAFTS_SHOWN => format!("With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n", drafts::functions(&draft)),
+        _ => "With no spec, the domains are guesses; `mumt init` writes them out to edit.\n".into(),
+    });
+    Ok(Loaded {
+        specs: vec![Spec::parse(&draft.path, draft.to_toml())?],
+        calls: learnt.calls,
+        skipped: learnt.effects.into_iter().map(|(name, effect)| (name, format!("skipped: {effect}"))).collect(),
+        left_out,
+        helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
+    })
 }
 
 fn chosen_operators(given: &[String], specs: &[Spec]) -> Result<Option<Vec<String>>, Refusal> {

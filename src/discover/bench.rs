@@ -1,19 +1,26 @@
 //! Discovery's access to the target: shared calls, and the allowance of time and calls.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
-use crate::engine::{Judge, Session};
+use crate::engine::{Effort, Judge, Reach, Session};
 use crate::groups::{Evaluation, Group};
 use crate::spec::{Function, Relation, RelationText, Spec, Text};
 use crate::target::{CallCache, Halt};
+
+/// No step of discovery asks for more calls than this to be affordable.
+pub const AMPLE: usize = 24_000;
 
 pub struct Bench<'s, 'a> {
     pub session: &'s mut Session<'a>,
     pub spec: &'a Spec,
     pub function: &'a Function,
+    pub place: usize,
+    pub reach: Reach,
+    /// The clock has cut some step short.
+    pub is_hurried: Cell<bool>,
     pub deadline: Instant,
     /// The user asked for a time, so it may all be used.
     pub is_thorough: bool,
@@ -31,6 +38,9 @@ impl<'s, 'a> Bench<'s, 'a> {
             session,
             spec,
             function: &spec.functions[function],
+            place: function,
+reach: Reach::default(),
+is_hurried: Cell::new(false),
             deadline,
             is_thorough,
             known: CallCache::default(),
@@ -67,10 +77,29 @@ impl<'s, 'a> Bench<'s, 'a> {
         self.deadline.saturating_duration_since(Instant::now())
     }
 
-    /// The calls that the time and the calls left both allow.
+    /// The calls that the time and the calls left both allow, up to [`AMPLE`].
     pub fn affordable(&self) -> usize {
-        ((self.time_left().as_secs_f64() / self.seconds_per_call()) as u64).min(self.session.calls_left())
-            as usize
+        let by_count = self.session.calls_left().min(AMPLE as u64) as usize;
+        let by_time = (self.time_left().as_secs_f64() / self.seconds_per_call()) as usize;
+        // The first few calls say more of the start of a process than of the function.
+        self.is_hurried.set(self.is_hurried.get() || (by_time < by_count && self.spent.0 > 50.0) || by_time < 300);
+        by_count.min(by_time)
+    }
+
+    /// Grows the function's corpus, or if its code cannot be watched, goes by its first `groups`.
+    pub fn measure_reach(&mut self, groups: &[Group]) -> Result<(), Halt> {
+        let outcomes = groups.iter().filter_map(|group| Some((group.vars.clone(), group.calls.records.first()?.outcome.clone()?)));
+        self.reach.calls.extend(outcomes);
+        let most = Effort::OF_DISCOVERY.most.min(self.affordable() / 8);
+        let has_effect = self.reach.calls.values().any(|it| it.is_effect());
+        self.reach.is_exhausted = groups.len() < 2 * crate::engine::ENOUGH_INPUTS && self.affordable() > 1000;
+        if self.session.labs()[0].can_cover(self.place) && most >= 100 && !has_effect {
+            let (place, sampled) = (self.place, std::mem::take(&mut self.reach.calls));
+            self.reach = self.session.within(self.time_left() / 4, |session| session.grow(place, Effort { most, ..Effort::OF_DISCOVERY }))?;
+            self.session.probe_refusals(place, &mut self.reach)?;
+            self.reach.calls.extend(sampled);
+        }
+        Ok(())
     }
 
     /// The first `count` groups of the one stream that all probes share, so that their sources coincide.

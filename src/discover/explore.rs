@@ -11,12 +11,13 @@ use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::suspects::weigh;
 use super::{Options, compose, guards, screen};
-use crate::engine::{Finding, Status};
+use crate::engine::{Exploration, Finding, Session, Status};
+use crate::spec::SpecError;
 use crate::explain::{PLOTTING_TIME, Plots};
 use crate::groups::Group;
 use crate::lang::Value;
 use crate::shrink::SHRINKING_TIME;
-use crate::target::{Halt, Outcome};
+use crate::target::{Cancel, Halt, Outcome};
 
 pub const MOST_SHOWN: usize = 12;
 const MOST_SUSPECTS: usize = 2;
@@ -37,9 +38,58 @@ pub struct Explorer<'e, 's, 'a> {
     pub labels: (Vec<String>, Vec<String>),
 }
 
+/// All that was learnt of one function.
+pub struct Findings {
+    pub function: usize,
+    pub held: Vec<(Candidate, u64)>,
+    pub composed: Vec<(Candidate, u64)>,
+    pub suspects: Vec<(Candidate, Suspicion)>,
+    pub notes: Vec<String>,
+    pub labels: (Vec<String>, Vec<String>),
+    pub exploration: Exploration,
+    pub calls: u64,
+}
+
+pub fn function(
+    session: &mut Session<'_>,
+    function: usize,
+    (options, memory): (&Options, &Memory),
+    (time, calls): (Duration, u64),
+    cancel: &Cancel,
+) -> Result<Findings, SpecError> {
+    let (spec, deadline) = (session.spec, std::time::Instant::now() + time);
+    session.limit(&cancel.until(Some(deadline)), calls);
+    session.labs().iter_mut().for_each(|lab| lab.isolate(function));
+    let bench = Bench::new(session, function, deadline, options.time.is_some());
+    let (held, suspects, notes, oddities, labels) = Default::default();
+    let mut explorer = Explorer { bench, options, memory, held, suspects, notes, oddities, labels };
+    let (mut ending, mut composed) = (explorer.run(), Vec::new());
+    if options.compose && ending.is_ok() {
+        let found = explorer.held.iter().map(|(it, _)| &it.text);
+        let accepted: Vec<_> = spec.relations.iter().map(|it| &it.text).chain(found).cloned().collect();
+        ending = explorer.compose(&accepted).map(|found| composed = found);
+    }
+    let Explorer { bench, held, suspects, mut notes, labels, .. } = explorer;
+    notes.extend(bench.broken.take());
+    match ending {
+        Err(Halt::CannotLoad(error)) => return Err(spec.error(vec![error.diagnostic])),
+        Err(Halt::Cancelled) if !cancel.is_requested() => notes.push("not all was tried: `--time` or `--calls` ran out".into()),
+        _ if bench.is_hurried.get() => notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into()),
+        _ => {}
+    }
+    let name = spec.functions[function].label();
+    let exploration = match bench.reach.calls.is_empty() && bench.session.cancel().is_requested() {
+        true => Exploration::skipped(&name, "the run ended before its turn"),
+        false => bench.reach.exploration(&name),
+    };
+    let calls = calls - bench.session.calls_left();
+    Ok(Findings { function, held, composed, suspects, notes, labels, exploration, calls })
+}
+
 impl Explorer<'_, '_, '_> {
-    pub fn run(&mut self) -> Result<(), Halt> {
+    fn run(&mut self) -> Result<(), Halt> {
         let mut groups = baseline::sample(&mut self.bench)?;
+self.bench.measure_reach(&groups)?;
         if groups.iter().filter_map(baseline::outcome).any(Outcome::is_effect) {
             return Ok(());
         }
@@ -253,7 +303,7 @@ impl Explorer<'_, '_, '_> {
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }
-        let can_explain = self.bench.affordable() > 50_000 && confirmed.finding.flaw.fatal_kind().is_none();
+        let can_explain = self.bench.affordable() >= super::bench::AMPLE && confirmed.finding.flaw.fatal_kind().is_none();
         let zone = if can_explain {
             crate::explain::zone(self.bench.session, &relation, &confirmed.finding, self.explaining_time())?
         } else {

@@ -13,6 +13,7 @@ pub struct Discovery {
     pub relations: Vec<Found>,
     /// A function's name, and what the user should know about it.
     pub notes: Vec<(String, String)>,
+    pub functions: Vec<crate::engine::Exploration>,
     pub calls: u64,
     /// Relations that were found again, and are already in the spec or were rejected.
     pub known: usize,

@@ -84,8 +84,9 @@ impl Display for Domain {
                 write!(out, "{name}({}, {})", Value::from(source.as_str()), Value::from(part))
             }
             Self::Bool => out.write_str("bool()"),
-            Self::OneOf(options) => {
-                write!(out, "one_of({})", joined(options.iter().map(|it| format!("{it:#}")).collect()))
+            Self::OneOf(values) | Self::Near(super::Near { examples: values }) => {
+                let name = if let Self::Near(_) = self { "near" } else { "one_of" };
+                write!(out, "{name}({})", joined(values.iter().map(|it| format!("{it:#}")).collect()))
             }
             Self::Text(lengths, None) => write!(out, "text({lengths})"),
             Self::Text(lengths, Some(letters)) => {

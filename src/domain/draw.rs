@@ -23,12 +23,14 @@ pub struct Drawer<'a> {
     pub(super) letters: Vec<char>,
     lists: Vec<Value>,
     recipes: Vec<Value>,
+    /// The place of the example that the last `near` started from.
+    pub(super) example: Option<usize>,
 }
 
 impl<'a> Drawer<'a> {
     pub fn new(hints: &'a Hints) -> Self {
-        let (numbers, texts, letters, lists, recipes) = Default::default();
-        Self { dice: Dice::new(0, 0), hints, mood: Mood::Mixed, numbers, texts, letters, lists, recipes }
+        let (numbers, texts, letters, lists, recipes, example) = Default::default();
+        Self { dice: Dice::new(0, 0), hints, mood: Mood::Mixed, numbers, texts, letters, lists, recipes, example }
     }
 
     /// Starts an attempt, forgetting the last.
@@ -40,6 +42,7 @@ impl<'a> Drawer<'a> {
         self.letters.clear();
         self.lists.clear();
         self.recipes.clear();
+self.example = None;
         self.mood = match self.dice.below(100) {
             0..22 => Mood::Uniform,
             22..32 => Mood::Small,
@@ -69,7 +72,8 @@ impl<'a> Drawer<'a> {
             (4..9, Value::Text(text), Domain::Text(_, alphabet)) => {
                 String::from_iter(self.edited(text.chars().collect(), alphabet.as_deref())).into()
             }
-            (4..9, ..) => {
+            (4..9, _, Domain::Near(near)) => self.reshaped(near, value),
+(4..9, ..) => {
                 let own = std::slice::from_ref(&value);
                 let place = self.dice.below(Value::leaves(own).len());
                 let change = self.dice.sign() * self.dice.magnitude(1e-3, 1.0);
@@ -119,7 +123,8 @@ impl<'a> Drawer<'a> {
             Domain::Moment(moments) => self.moment(moments)?,
             Domain::Duration(lo, hi) => self.duration(*lo, *hi),
             Domain::Frame(rows) => self.draw(rows)?,
-            Domain::Json => self.draw(&super::json::USUAL)?,
+            Domain::Near(near) => self.near(near),
+Domain::Json => self.draw(&super::json::USUAL)?,
             Domain::ResultOf(maker, _) => self.result_of(domain, maker)?,
             Domain::Corpus(corpus, _) => corpus.in_turn(self.dice.below(corpus.items.len()) as u64),
             Domain::Dict(keys, values, lengths) => {

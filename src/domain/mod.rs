@@ -12,6 +12,9 @@ mod matcher;
 mod membership;
 pub mod naming;
 mod narrow;
+mod near;
+mod mutate;
+mod runs;
 mod pattern;
 pub mod simplify;
 mod sources;
@@ -29,6 +32,7 @@ pub use dice::Dice;
 pub use display::written_record;
 pub use draw::Drawer;
 pub use hints::Hints;
+pub use near::{Near, are_kin};
 pub use pattern::Pattern;
 pub use sources::{Content, Corpus, CorpusRequest, Maker, MakerInputs, NoSources, Purpose, Sources};
 pub use template::{Template, domain_arguments, is_constructor};
@@ -74,6 +78,7 @@ pub enum Domain {
     /// A record whose fields may each be absent.
     Options(Vec<(Key, Arc<Domain>)>),
     Json,
+    Near(Near),
     ResultOf(Arc<Maker>, Purpose),
     Corpus(Arc<Corpus>, Purpose),
 }

@@ -60,7 +60,7 @@ pub fn role(name: &str) -> Option<Role> {
 }
 
 /// The lower-case words of `unit_price`, `unitPrice` or `lat1`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let spaced: String = name
         .chars()
         .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c.to_ascii_lowercase())])

@@ -150,6 +150,13 @@ impl Maker {
             .map(|args| self.recipe(args))
     }
 
+    pub(super) fn mutated(&self, drawer: &mut Drawer<'_>, value: &Value) -> Option<Value> {
+        let given = self.args_of(value)?;
+        let chosen = drawer.dice.below(given.len());
+        let args = self.arguments(|at, domain| if at == chosen { drawer.mutate(domain, &given[at]) } else { Some(given[at].clone()) });
+        self.admitted(&self.recipe(args?))
+    }
+
     pub(super) fn simplest(&self) -> Value {
         self.recipe(self.arguments(|_, domain| Some(domain.simplest())).unwrap_or_default())
     }

@@ -76,6 +76,7 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("dict", &["D", "D", "min", "max"], "dict(text(1, 9), int(0, 9), 0, 5)"),
     constructor("options", &["*D"], "options(width=int(1, 9), strict=bool())"),
     constructor("json", &[], "json()"),
+    constructor("near", &["*values"], "near(\"1.2.3\", \"2.0.0-rc.1\")"),
     constructor("result_of", &["function"], "result_of(parse)"),
     constructor("files", &["pattern", "?content"], "files(\"corpus/**/*.py\")"),
     constructor("column", &["file", "heading"], "column(\"reviews.csv\", \"text\")"),
@@ -290,7 +291,7 @@ impl Compiler<'_> {
             && param.starts_with('*')
         {
             let stray = if of.has_fields() { positional } else { call.keywords.len() };
-            if stray > 0 || (call.args.is_empty() && matches!(of.name, "one_of" | "either")) {
+            if stray > 0 || (call.args.is_empty() && matches!(of.name, "one_of" | "either" | "near")) {
                 return self.refuse(
                     call.name_span,
                     format!("these are not arguments for `{}`", of.name),

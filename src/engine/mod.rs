@@ -1,6 +1,8 @@
 //! The engine: judges groups on all cores, in a search for a failure or in a survey of many.
 
+mod growth;
 mod judge;
+mod reach;
 mod ledger;
 mod search;
 mod session;
@@ -11,7 +13,9 @@ mod verdict;
 pub use judge::Judge;
 pub use ledger::{Ending, FEW_INPUTS, Tally};
 pub use search::{Budget, Progress};
-pub use session::Session;
+pub use session::{Session, source_hints};
+pub use growth::Effort;
+pub use reach::{Depth, ENOUGH_INPUTS, ENOUGH_LINES, Exploration, Reach, answer};
 pub use shard::Shard;
 pub use survey::Label;
 pub use verdict::{Finding, Flaw, Status, Verdict};

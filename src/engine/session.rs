@@ -25,6 +25,8 @@ pub struct Session<'a> {
     loaded: BTreeMap<usize, Loaded>,
     /// The constants in the source of each set of functions that a relation has called.
     source_hints: BTreeMap<Vec<usize>, Hints>,
+    /// For each function whose corpus has been grown, the inputs that reach what few others do.
+    pub(super) grown: BTreeMap<usize, Vec<Vec<Value>>>,
     /// Seconds for one group, as last measured.
     pub(super) pace: f64,
 }
@@ -63,10 +65,17 @@ impl<'a> Session<'a> {
             labs.push(labs[0].twin());
         }
         if diagnostics.is_empty() {
-            Ok(Self { spec, seed, labs, loaded, source_hints: BTreeMap::new(), pace: 0.0 })
+            Ok(Self { spec, seed, labs, loaded, source_hints: BTreeMap::new(), grown: BTreeMap::new(), pace: 0.0 })
         } else {
             Err(spec.error(diagnostics))
         }
+    }
+
+    /// A session with one process of its own, and its own allowance of calls, for another thread.
+    pub fn fork(&self) -> Self {
+        let mut lab = self.labs[0].twin();
+        lab.calls_left = std::sync::Arc::new(u64::MAX.into());
+        Self { labs: vec![lab], loaded: self.loaded.clone(), source_hints: self.source_hints.clone(), grown: BTreeMap::new(), ..*self }
     }
 
     /// The stream of this name, for this session's seed.
@@ -78,7 +87,11 @@ impl<'a> Session<'a> {
     where
         'a: 'r,
     {
-        Judge::new(Plan::new(relation, &self.spec.functions, self.hints(relation), draws))
+        let mut plan = Plan::new(relation, &self.spec.functions, self.hints(relation), draws);
+        for (function, rows) in relation.functions.iter().filter_map(|function| self.grown.get_key_value(function)) {
+            plan.add_rare_inputs(*function, rows);
+        }
+        Judge::new(plan)
     }
 
     /// The arguments of up to `count` different valid calls, from the stream of this name. No call is made.
@@ -167,19 +180,21 @@ impl<'a> Session<'a> {
     /// The constants that the relation, its functions and their source name.
     pub fn hints(&mut self, relation: &Relation) -> Hints {
         let from_source = self.source_hints.entry(relation.functions.clone()).or_insert_with(|| {
-            let loaded = || relation.functions.iter().filter_map(|function| self.loaded.get(function));
-            let sources: indexmap::IndexSet<_> = loaded().flat_map(|loaded| &loaded.sources).collect();
-            let mut hints = Hints::default();
-            for path in
-                sources.into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE))
-            {
-                hints.read_source(&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
-            }
-            loaded().flat_map(|loaded| &loaded.constants).for_each(|constant| hints.add(constant));
-            hints
+source_hints(relation.functions.iter().filter_map(|function| self.loaded.get(function)))
         });
         let mut hints = self.spec.hints(relation);
         hints.merge(from_source);
         hints
     }
+}
+
+/// The constants in the source of these functions.
+pub fn source_hints<'l>(loaded: impl IntoIterator<Item = &'l Loaded, IntoIter: Clone>) -> Hints {
+    let (loaded, mut hints) = (loaded.into_iter(), Hints::default());
+    let sources: indexmap::IndexSet<_> = loaded.clone().flat_map(|loaded| &loaded.sources).collect();
+    for path in sources.into_iter().filter(|it| it.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE)) {
+        hints.read_source(&String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
+    }
+    loaded.flat_map(|loaded| &loaded.constants).for_each(|constant| hints.add(constant));
+    hints
 }

@@ -35,8 +35,10 @@ pub struct Plan<'a> {
     draws: Draws,
     /// For each variable, the part of its domain where the pilot found valid groups.
     narrowed: Vec<Option<Domain>>,
-    /// The user's own inputs: for each, the value of each variable that it has one for.
-    pub seeds: Vec<Vec<Option<Value>>>,
+    /// The user's own inputs, and then rare ones: for each, the value of each variable that it has one for.
+    seeds: Vec<Vec<Option<Value>>>,
+    /// How many of them are the user's.
+    pub own_seeds: usize,
     /// Whether invalid attempts are moved toward their constraints.
     repairs: bool,
     /// How many different groups there are, if every variable is from a corpus.
@@ -64,7 +66,8 @@ impl Pilot {
 impl<'a> Plan<'a> {
     pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, draws: Draws) -> Self {
         let narrowed = vec![None; relation.variables.len()];
-        let seeds = if draws.plain { Vec::new() } else { seeds(relation, functions) };
+        let called = relation.functions.iter().map(|&function| &functions[function]).filter(|_| !draws.plain);
+        let seeds: Vec<_> = called.flat_map(|it| seeds(relation, it, it.seeds.rows.iter().map(|seed| &seed.args))).collect();
         let sizes = relation
             .variables
             .iter()
@@ -76,6 +79,7 @@ impl<'a> Plan<'a> {
             hints,
             draws,
             narrowed,
+            own_seeds: seeds.len(),
             seeds,
             corpus_size,
             repairs: false,
@@ -98,6 +102,13 @@ impl<'a> Plan<'a> {
         }
         plan.acceptance = pilot.acceptance().max(0.001);
         plan
+    }
+
+    /// Makes seeds of inputs to `function` that chance would seldom draw.
+    pub fn add_rare_inputs(&mut self, function: usize, rows: &[Vec<Value>]) {
+        if !self.draws.plain && self.corpus_size.is_none() {
+            self.seeds.extend(seeds(self.relation, &self.functions[function], rows.iter()));
+        }
     }
 
     /// Tries attempts from the far end of the stream, as far as they go without a call.
@@ -191,17 +202,10 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn seeds(relation: &Relation, functions: &[Function]) -> Vec<Vec<Option<Value>>> {
-    let mut seeds = Vec::new();
-    for function in relation.functions.iter().map(|&function| &functions[function]) {
-        let place = |variable: &crate::spec::Variable| {
-            function.params().iter().position(|param| param.name == variable.name)
-        };
-        let places: Vec<Option<usize>> = relation.variables.iter().map(place).collect();
-        let rows = function.seeds.rows.iter().filter(|_| places.iter().any(Option::is_some));
-        seeds.extend(
-            rows.map(|seed| places.iter().map(|place| place.map(|at| seed.args[at].clone())).collect()),
-        );
-    }
-    seeds
+/// A variable gets the argument of the parameter that it is named after.
+fn seeds<'r>(relation: &Relation, function: &Function, rows: impl Iterator<Item = &'r Vec<Value>>) -> Vec<Vec<Option<Value>>> {
+    let place = |variable: &crate::spec::Variable| function.params().iter().position(|param| param.name == variable.name);
+    let places: Vec<Option<usize>> = relation.variables.iter().map(place).collect();
+    let rows = rows.filter(|_| places.iter().any(Option::is_some));
+    rows.map(|row| places.iter().map(|place| place.map(|at| row[at].clone())).collect()).collect()
 }

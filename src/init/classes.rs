@@ -12,9 +12,6 @@ use super::target::relative_to_spec;
 use crate::lang::rewrite::{identifier, unused_name};
 use crate::languages::{Language, Role, Signature};
 
-const BUILT_IN_DOMAINS: &str = "int float decimal date array bool one_of text bytes regex list tuple record \
-    optional either result_of datetime duration frame json dict options callback files column near";
-
 /// A function that a module listed.
 struct Entry<'a> {
     language: &'static Language,
@@ -127,7 +124,7 @@ pub fn draft(modules: &[Module], path: &Path) -> Draft {
         }
     }
     draft.domains =
-        domains.into_iter().map(|(name, makers)| DraftDomain { name: name.into(), makers }).collect();
+        domains.into_iter().map(|(name, makers)| DraftDomain { name: name.into(), makers, is_class: true }).collect();
     draft.drop_unused_helpers();
     for (symbol, name, has_none) in idle {
         if !draft.functions.iter().any(|it| Some(&it.name) == name.as_ref()) {
@@ -145,7 +142,7 @@ fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
         module.listing.functions.iter().map(|signature| function::usual_name(signature, &module.container))
     };
     let mut taken: BTreeSet<String> = modules.iter().flat_map(names_in).collect();
-    taken.extend(BUILT_IN_DOMAINS.split_whitespace().map(String::from));
+    
     let (mut entries, mut known) = (Vec::<Entry<'a>>::new(), HashMap::new());
     for Module { language, container, listing } in modules {
         let home = |it: &Signature| relative_to_spec(it.container.as_ref().unwrap_or(container), path);
@@ -193,7 +190,7 @@ fn domain_name(class: &str, taken: &mut BTreeSet<String>) -> String {
         snake.extend(letter.to_lowercase());
     }
     let plain = identifier(&snake);
-    let wanted = if taken.contains(&plain) { format!("{plain}_object") } else { plain };
+    let wanted = if taken.contains(&plain) || crate::domain::is_constructor(&plain) { format!("{plain}_object") } else { plain };
     let name = unused_name(&wanted, |name| taken.contains(name));
     taken.insert(name.clone());
     name

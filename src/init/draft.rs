@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::languages::{Origin, Signature};
 use crate::service::Credential;
 
 #[derive(Clone, Debug, Default)]
@@ -36,14 +37,29 @@ pub struct DraftFunction {
     pub needs: Vec<String>,
     /// It is there only to make objects for other functions.
     pub is_helper: bool,
+    /// What its language said of it.
+    pub signature: Option<std::sync::Arc<Signature>>,
+    /// A call can leave an optional parameter out and give a later one.
+    pub has_keywords: bool,
+    /// It can be given what another function returned.
+    pub has_objects: bool,
 }
 
-/// The objects of a class.
+/// The objects of a class, or the results of one function.
 #[derive(Clone, Debug)]
 pub struct DraftDomain {
     pub name: String,
     /// The functions whose results it has.
     pub makers: Vec<String>,
+    pub is_class: bool,
+}
+
+impl DraftFunction {
+    /// `Span.union`, as its language knows it.
+    pub fn label(&self) -> String {
+        let has_symbol = |it: &&std::sync::Arc<Signature>| it.class.is_some() && !it.name.starts_with("default");
+        self.signature.as_ref().filter(has_symbol).map_or(&self.name, |it| &it.name).clone()
+    }
 }
 
 impl DraftDomain {
@@ -59,9 +75,27 @@ pub struct DraftParam {
     pub domain: String,
     pub is_guess: bool,
     pub is_untyped: bool,
+    pub origin: Origin,
 }
 
 impl DraftParam {
+    /// Where its domain is from, unless a type gave all of it.
+    fn remark(&self) -> Option<&'static str> {
+        Some(match self.origin {
+            Origin::Type if self.is_untyped => "guess: it has no type",
+            Origin::Type => return self.is_guess.then_some("guess: the bounds"),
+            Origin::Doctest => "from its doctests",
+            Origin::Docs => "from its documentation",
+            Origin::Readme => "from the README",
+            Origin::Tests => "from the tests",
+            Origin::Namesake => "guess: from other functions' examples",
+            Origin::Results => "guess: from another function's results",
+            Origin::Code => "guess: from the words and patterns in its code",
+            Origin::Default => "guess: from its default",
+            Origin::Trial => "guess: this kind of value reached most of it",
+        })
+    }
+
     pub fn declaration(&self) -> String {
         if self.domain.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.domain) }
     }
@@ -96,11 +130,7 @@ impl Draft {
             );
             lines.push(if function.params.is_empty() { "params = []" } else { "params = [" }.into());
             for param in &function.params {
-                let remark = match (param.is_untyped, param.is_guess) {
-                    (true, _) => "  # guess: it has no type",
-                    (_, true) => "  # guess: the bounds",
-                    _ => "",
-                };
+let remark = param.remark().map(|remark| format!("  # {remark}")).unwrap_or_default();
                 lines.push(format!("  {},{remark}", toml_edit::Value::from(param.declaration())));
             }
             lines.extend((!function.params.is_empty()).then(|| "]".into()));

@@ -5,19 +5,7 @@ use crate::lang::Value;
 use crate::languages::Type;
 
 /// Within the range of both a latitude and a longitude.
-const PAIR: &str = "tuple(float(-90, 90), float(-90, 90))";
-
-/// What to try for an untyped parameter that does not take what its name suggests.
-pub const ALTERNATIVES: [&str; 8] = [
-    "float(-1000, 1000)",
-    "int(0, 100)",
-    "list(float(-1000, 1000), 1, 12)",
-    "text(0, 12)",
-    "bytes(0, 16)",
-    "float(-1, 1)",
-    "list(list(int(-9, 9), 3, 3), 3, 3)",
-    PAIR,
-];
+pub const PAIR: &str = "tuple(float(-90, 90), float(-90, 90))";
 
 const DATES: &str = "\"1990-01-01\", \"2040-12-31\"";
 /// No clock changes, changes on different days, and changes by half an hour.
@@ -65,7 +53,9 @@ impl<'a> Guesser<'a> {
             }
             (kind, ..) => kind,
         };
-        let range = hint.filter(|it| matches!(it.0, "float" | "int")).map(|it| it.1);
+        // A name that suggests a fraction says nothing of an integer.
+        let is_fitting = |(suggested, (_, hi)): &(&str, (f64, f64))| matches!(*suggested, "float" | "int") && (kind == "float" || *hi > 1.0);
+        let range = hint.filter(is_fitting).map(|it| it.1);
         let part = |this: &mut Self, at: usize, name: &str| {
             let unknown = Type { kind: "number".into(), ..Type::default() };
             this.domain(

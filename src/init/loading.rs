@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::target::Target;
 use super::typescript;
-use crate::languages::{self, Language, Listing, LoadError, Signature};
+use crate::languages::{self, Language, Signatures, LoadError, Signature};
 use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec};
 use crate::target::{Cancel, Halt, Lab};
 
@@ -18,13 +18,15 @@ const MOST_HELPER_MODULES: usize = 8;
 pub struct Loading<'a> {
     pub classpath: &'a [String],
     pub is_confined: bool,
+    /// The command whose calls are recorded as examples.
+    pub tests: Option<&'a str>,
 }
 
 /// What one target has.
 pub struct Module {
     pub language: &'static Language,
     pub container: String,
-    pub listing: Listing,
+    pub listing: Signatures,
 }
 
 /// The module of each target, and a note for each name whose language the other targets settled.
@@ -102,7 +104,7 @@ impl Loader<'_> {
     }
 
     fn load(&self, language: &'static Language, target: Target<'_>) -> Result<Module, Diagnostic> {
-        let Loading { classpath, is_confined } = self.loading;
+        let Loading { classpath, is_confined, .. } = self.loading;
         let mut source = format!(
             "[functions.f]\nconfine = {is_confined}\n{} = {}",
             language.runtime.key(),
@@ -114,7 +116,7 @@ impl Loader<'_> {
         let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
         match Lab::new(&spec, self.cancel.clone()).signatures(0) {
             Ok(found) => {
-                Ok(Module { language, container: target.container.into(), listing: found.functions })
+                Ok(Module { language, container: target.container.into(), listing: found })
             }
             Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
             Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),

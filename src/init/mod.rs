@@ -1,8 +1,11 @@
-//! Drafts a spec from signatures. It loads the code, but calls none of its functions.
+//! Drafts a spec from signatures. Only `learn` calls the functions.
 
 mod classes;
 mod draft;
+mod examples;
 mod function;
+mod learn;
+mod recording;
 mod guess;
 mod loading;
 mod prune;
@@ -15,7 +18,7 @@ mod typescript;
 use std::path::{Path, PathBuf};
 
 pub use draft::Draft;
-pub use guess::ALTERNATIVES;
+pub use learn::{Learning, learn};
 pub use loading::Loading;
 pub use target::Target;
 use target::relative_to_spec;
@@ -37,7 +40,7 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
 /// A draft, to stand at `path`, of the functions that `targets` name.
 pub fn draft(
     targets: &[String],
-    loading @ Loading { classpath, is_confined }: Loading<'_>,
+    loading @ Loading { classpath, is_confined, tests }: Loading<'_>,
     path: &Path,
     cancel: &Cancel,
 ) -> Result<Draft, SpecError> {
@@ -45,7 +48,10 @@ pub fn draft(
         SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
     };
     let parsed: Vec<Target<'_>> = targets.iter().map(|target| Target::parse(target)).collect();
-    let (modules, notes) = loading::modules(&parsed, loading, cancel).map_err(refuse)?;
+    let (mut modules, mut notes) = loading::modules(&parsed, loading, cancel).map_err(refuse)?;
+    if let Some(command) = tests {
+        notes.extend(recording::record(command, &mut modules).map_err(|cause| refuse(Diagnostic::new(None, cause)))?);
+    }
     let mut draft = Draft { notes, ..classes::draft(&modules, path) };
     let entries = classpath
         .iter()

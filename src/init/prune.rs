@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::draft::Draft;
+use super::draft::{Draft, DraftFunction};
 
 impl Draft {
     /// Keeps these functions, and as helpers those that make their objects. No names means all.
@@ -13,6 +13,17 @@ impl Draft {
         }
     }
 
+    /// A draft of just `function`, and the functions that make its arguments.
+    pub fn around(&self, function: &DraftFunction) -> Self {
+        let is_maker = |it: &&DraftFunction| it.name != function.name && self.domains.iter().any(|domain| domain.makers.contains(&it.name));
+        let makers = self.functions.iter().filter(|_| !function.needs.is_empty()).filter(is_maker);
+        let helpers = makers.map(|it| DraftFunction { is_helper: true, ..it.clone() });
+        let own = DraftFunction { is_helper: false, ..function.clone() };
+        let mut draft = Self { path: self.path.clone(), domains: self.domains.clone(), functions: helpers.chain([own]).collect(), ..Self::default() };
+        draft.drop_unused_helpers();
+        draft
+    }
+
     /// Removes these functions. Those whose objects only they could make go to `skipped`.
     pub fn remove(&mut self, names: &[String]) {
         self.functions.retain(|it| !names.contains(&it.name));
@@ -20,7 +31,7 @@ impl Draft {
         while let Some((at, domain)) = self.first_with_no_domain() {
             let function = self.functions.remove(at);
             if !function.is_helper {
-                self.skipped.push((function.name, format!("every maker of `{domain}` is left out")));
+                self.skipped.push((function.label(), format!("every maker of `{domain}` is left out")));
             }
             self.drop_absent_makers();
         }

@@ -55,7 +55,7 @@ pub static JAVA: Language = Language {
         _ => Some(format!("java.lang.Math:{name}")),
     },
     has_keywords: false,
-    usual_refusal: "IllegalArgumentException",
+    recorder: None,
 };
 
 const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";

@@ -17,6 +17,7 @@ pub static JAVASCRIPT: Language = Language {
         encoding: Encoding::Json,
         code,
         can_switch: |old, new| old.is_some_and(|old| old.path == new.path),
+covers_from_start: true,
         ..Launch::PLAIN
     },
     syntax: Syntax {
@@ -43,7 +44,7 @@ pub static JAVASCRIPT: Language = Language {
     math: ("ops.js", include_str!("../../workers/math/ops.js")),
     math_location: |_| None,
     has_keywords: false,
-    usual_refusal: "RangeError",
+    recorder: Some(record),
 };
 
 /// The worker, after a table of its parts, which are compiled when they are first used. Linux allows an argument 128 KB.
@@ -74,10 +75,16 @@ const SCRIPT: &str = script!(
 );
 const _: () = assert!(SCRIPT.len() < 128 << 10);
 
-fn command(_: &Start<'_>) -> Command {
+fn command(start: &Start<'_>) -> Command {
     let mut command = Command::new(setting("MUMT_NODE").unwrap_or_else(|| "node".into()));
-    command.args(["-e", SCRIPT]);
+    command.args(["-e", SCRIPT]).envs(start.covers.then_some(("MUMT_COVERS", "1")));
     command
+}
+
+fn record(folder: &std::path::Path, command: &mut Command) -> std::io::Result<()> {
+    let (script, known) = (folder.join("record.js"), std::env::var("NODE_OPTIONS").unwrap_or_default());
+    command.env("NODE_OPTIONS", format!("--require {script:?} {known}"));
+    std::fs::write(script, "")
 }
 
 fn code(extension: Extension) -> &'static str {
@@ -85,6 +92,7 @@ fn code(extension: Extension) -> &'static str {
         Extension::Confinement => include_str!("../../workers/confinement.js"),
         Extension::Conversion | Extension::Objects => "",
         Extension::Signatures => include_str!("../../workers/signatures.js"),
+Extension::Coverage => "",
         Extension::Variants => include_str!("../../workers/variants.js"),
     }
 }

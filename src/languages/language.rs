@@ -25,8 +25,8 @@ pub struct Language {
     pub math_location: fn(&str) -> Option<String>,
     /// Whether a call can leave one optional parameter out and give a later one.
     pub has_keywords: bool,
-    /// The error by which its code usually says that an input is not valid.
-    pub usual_refusal: &'static str,
+    /// Writes into a folder the script that records the calls of a test run, and makes a command run it.
+    pub recorder: Option<Recorder>,
 }
 
 /// How a worker is built, started and spoken to.
@@ -42,6 +42,8 @@ pub struct Launch {
     /// Whether a worker that runs the first variant can go on to the second. `None` is the code as it is.
     pub can_switch: fn(Option<&Variant>, &Variant) -> bool,
     pub imports: Imports,
+    /// Only a process that was started for it can tell what calls reach, and it is slower.
+    pub covers_from_start: bool,
     /// For a worker that finds a method by them: the class's full name, and the kinds of the function's parameters.
     pub class: fn(&Path, &Location) -> Option<String>,
     pub kinds: fn(&Function) -> Vec<String>,
@@ -49,6 +51,7 @@ pub struct Launch {
     pub signatures: Option<ReadSignatures>,
 }
 
+pub type Recorder = fn(&Path, &mut Command) -> std::io::Result<()>;
 pub type Build = fn(&Path, &[Entry<'_>], Option<&Variant>) -> Result<Vec<PathBuf>, LoadError>;
 pub type ReadSignatures = fn(&Path, &Location) -> Result<Signatures, LoadError>;
 
@@ -68,6 +71,8 @@ pub struct Start<'a> {
     pub variant: Option<&'a Variant>,
     /// As an earlier worker reported it. This skips a version manager's slow shim.
     pub interpreter: Option<&'a Path>,
+    /// The worker will be asked what its calls reach.
+    pub covers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +91,7 @@ pub enum Encoding {
 pub enum Extension {
     Confinement,
     Conversion,
+    Coverage,
     Objects,
     Signatures,
     Variants,
@@ -161,6 +167,7 @@ impl Launch {
         code: |_| "",
         can_switch: |_, _| false,
         imports: Imports::ByPath,
+covers_from_start: false,
         class: |_, _| None,
         kinds: |_| Vec::new(),
         signatures: None,

@@ -16,7 +16,7 @@ use std::path::Path;
 pub use language::{Encoding, Entry, Extension, Hook, Imports, Language, Launch, Start, Syntax, Variant};
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
-pub use signature::{Listing, Parameter, Role, Signature, Signatures, Type};
+pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures, Type};
 pub use snippet::{Calling, Snippet};
 
 use crate::spec::{Function, Runtime};

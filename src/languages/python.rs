@@ -42,7 +42,7 @@ pub static PYTHON: Language = Language {
     math: ("ops.py", include_str!("../../workers/math/ops.py")),
     math_location: |_| None,
     has_keywords: true,
-    usual_refusal: "ValueError",
+    recorder: Some(record),
 };
 
 fn command(start: &Start<'_>) -> Command {
@@ -66,11 +66,19 @@ fn code(extension: Extension) -> &'static str {
         Extension::Conversion => files!("hints.py", "conversion.py"),
         Extension::Objects => files!("objects.py", "recipes.py", "frames.py"),
         Extension::Signatures => files!("hints.py", "kinds.py", "exports.py", "signatures.py"),
+Extension::Coverage => "",
         Extension::Variants => files!("variants.py"),
     }
 }
 
 /// The one that `MUMT_PYTHON` names, or the active environment's.
+fn record(folder: &Path, command: &mut Command) -> std::io::Result<()> {
+    let known = env::var_os("PYTHONPATH").unwrap_or_default();
+    let paths = [folder.into()].into_iter().chain(env::split_paths(&known).filter(|_| !known.is_empty()));
+    command.env("PYTHONPATH", env::join_paths(paths).map_err(std::io::Error::other)?);
+    std::fs::write(folder.join("sitecustomize.py"), "")
+}
+
 pub fn interpreter() -> PathBuf {
     let active = || env::var_os("VIRTUAL_ENV").map(|home| Path::new(&home).join("bin/python"));
     setting("MUMT_PYTHON")

@@ -6,16 +6,10 @@ use serde::Deserialize;
 
 use crate::lang::Value;
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Signatures {
-    pub functions: Listing,
-}
-
 /// A worker that cannot load the code answers with an error, and none of these.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Listing {
+pub struct Signatures {
     pub functions: Vec<Signature>,
     /// What is public but cannot be called, and why.
     pub skipped: Vec<(String, String)>,
@@ -23,7 +17,7 @@ pub struct Listing {
     pub declarations: Vec<PathBuf>,
 }
 
-impl FromIterator<Signature> for Listing {
+impl FromIterator<Signature> for Signatures {
     fn from_iter<I: IntoIterator<Item = Signature>>(functions: I) -> Self {
         Self { functions: functions.into_iter().collect(), ..Self::default() }
     }
@@ -58,6 +52,46 @@ pub struct Signature {
     pub is_helper: bool,
     /// Where it is, if not in the file or module that was asked for.
     pub container: Option<String>,
+    #[serde(default)]
+    pub examples: Vec<Example>,
+    /// The errors that its documentation names.
+    #[serde(default)]
+    pub raises: Vec<String>,
+    /// The texts that its code compares with or looks up.
+    #[serde(default)]
+    pub words: Vec<String>,
+    /// The regular expressions that its code matches with.
+    #[serde(default)]
+    pub patterns: Vec<String>,
+}
+
+/// A call that the function's author wrote.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Example {
+    /// A record, by parameter.
+    pub args: Value,
+    pub source: Origin,
+}
+
+/// Where a domain, or an example for it, is from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    Type,
+    Doctest,
+    Docs,
+    Readme,
+    Tests,
+    /// The examples of another function, which has a parameter of the same name.
+    Namesake,
+    /// What another function returns.
+    Results,
+    /// The words and patterns in the function's code.
+    Code,
+    Default,
+    /// Of the usual kinds of value, the one that reached most of the function.
+    Trial,
 }
 
 impl Signature {
@@ -80,6 +114,9 @@ pub struct Parameter {
     pub optional: bool,
     #[serde(default)]
     pub default: Value,
+    /// Passing `default` is the same as leaving the parameter out.
+    #[serde(default)]
+    pub has_default: bool,
 }
 
 /// A type as a worker describes it.

@@ -73,7 +73,7 @@ pub fn notes(discovery: &Discovery) -> Vec<String> {
 
 pub fn listing(discovery: &Discovery) -> Vec<String> {
     let width = discovery.relations.iter().map(|it| it.text.name.chars().count()).max().unwrap_or(0);
-    discovery.relations.iter().map(|it| found(it, width)).chain(notes(discovery)).collect()
+    discovery.relations.iter().map(|it| found(it, width)).chain(notes(discovery)).chain(super::exploration::listing(&discovery.functions)).collect()
 }
 
 pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
@@ -87,6 +87,9 @@ pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
     parts.extend(
         all.iter().filter_map(|it| it.score).map(|score| format!("a score of {:.1}%", 100.0 * score)),
     );
+    let functions = || all.iter().flat_map(|it| &it.functions);
+    let explored = functions().filter(|it| it.depth == crate::engine::Depth::Explored).count();
+    parts.push(format!("{explored} of {} explored", counted(functions().count() as u64, "function")));
     let calls = counted(all.iter().map(|it| it.calls).sum(), "call");
     let effort = paint(QUIET, format!("({calls} in {:.2} s, seed {seed})", time.as_secs_f64()));
     let caution = if count(false) > 0 { format!("\n{CAUTION}") } else { String::new() };
@@ -100,6 +103,7 @@ struct Report<'a> {
     interrupted: bool,
     relations: Vec<Relation<'a>>,
     notes: Vec<Note<'a>>,
+    functions: Vec<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -165,6 +169,7 @@ pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
         interrupted,
         relations: relations.collect(),
         notes: notes.collect(),
+functions: all.iter().flat_map(|it| &it.functions).map(super::exploration::json).collect(),
     })
 }
 

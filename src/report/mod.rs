@@ -8,6 +8,7 @@ pub mod diamond;
 pub mod discovery;
 #[cfg(feature = "cli")]
 pub mod drafts;
+pub mod exploration;
 #[cfg(feature = "cli")]
 pub mod html;
 pub mod json;

@@ -79,6 +79,13 @@ impl Function {
         found
     }
 
+    /// `Span.union` for a member that is named after its class, and otherwise its name.
+    pub fn label(&self) -> String {
+        let symbol = &self.location.symbol;
+        let is_member = symbol.contains('.') && crate::lang::rewrite::identifier(&symbol.replace('.', "_")) == self.name;
+        if is_member { symbol } else { &self.name }.clone()
+    }
+
     pub fn is_service(&self) -> bool {
         self.location.runtime == Runtime::Service
     }

@@ -9,11 +9,11 @@ use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
 use super::{
-    Answer, CallCache, Cancel, Closures, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target, batch,
+    Answer, CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target, batch,
     recipes,
 };
 use crate::lang::{Recipe, Value};
-use crate::languages::{self, Signatures, Variant};
+use crate::languages::{self, Extension, Signatures, Variant};
 use crate::spec::{Function, Reset, Runtime, Spec};
 
 /// A fault put into results, for code whose source cannot be changed.
@@ -84,6 +84,18 @@ impl Lab {
             effects: self.effects.clone(),
             alone: None,
         }
+    }
+
+    /// A lab for `spec`, which declares the same code in another way. It keeps the processes that it can.
+    pub fn adopt(&mut self, spec: &Spec) {
+        let mut new = Self { calls_left: self.calls_left.clone(), ..Self::new(spec, self.cancel.clone()) };
+        for (first, mut target) in self.targets.drain(..) {
+            let heir = new.functions.iter().position(|it| it.location.shares_process(&self.functions[first].location));
+            if let Some(heir) = heir.filter(|_| target.adopt(&new.functions, &new.launcher)) {
+                new.targets.push((heir, target));
+            }
+        }
+        *self = new;
     }
 
     fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
@@ -168,6 +180,36 @@ impl Lab {
         Ok(outcomes)
     }
 
+    /// See [`Target::cover`].
+    pub fn cover(&mut self, function: usize, calls: &[&[Value]], is_fresh: bool) -> Result<Covered, Halt> {
+        if !self.can_cover(function) {
+            return Ok(Covered { outcomes: self.call(function, calls)?, ..Covered::default() });
+        }
+        self.spend(calls.len())?;
+        let (target, cancel) = self.target(function);
+        let covered = target.cover(function, calls, is_fresh, cancel)?;
+        self.note_effect(function, &covered.outcomes);
+        Ok(covered)
+    }
+
+    pub fn can_cover(&self, function: usize) -> bool {
+        let function = &self.functions[function];
+        let has_code = |language: &languages::Language| !(language.launch.code)(Extension::Coverage).is_empty();
+        function.has_objects() && languages::of(function.location.runtime).is_some_and(has_code)
+    }
+
+    fn spend(&self, calls: usize) -> Result<(), Halt> {
+        let spent = self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls as u64));
+        if self.cancel.is_requested() || spent.is_err() { Err(Halt::Cancelled) } else { Ok(()) }
+    }
+
+    fn note_effect(&self, function: usize, outcomes: &[Outcome]) {
+        if let Some(failure) = outcomes.last().filter(|it| it.is_effect()).and_then(Outcome::failure) {
+            let mut effects = self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            effects.entry(function).or_insert_with(|| failure.message.clone());
+        }
+    }
+
     /// See [`Target::vary`].
     pub fn vary(&mut self, variant: Option<Variant>) {
         self.targets.iter_mut().for_each(|(_, target)| target.vary(variant.as_ref()));
@@ -195,21 +237,14 @@ impl Lab {
             return Ok(outcomes);
         }
         let outcomes = self.call_in_batches(function, calls)?;
-        if let Some(failure) = outcomes.last().filter(|it| it.is_effect()).and_then(Outcome::failure) {
-            let mut effects = self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            effects.entry(function).or_insert_with(|| failure.message.clone());
-        }
+        self.note_effect(function, &outcomes);
         Ok(outcomes)
     }
 
     fn call_in_batches(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
         let size = self.functions[function].batch;
-        let spent =
-            self.calls_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(calls.len() as u64));
-        let (target, cancel) = self.target(function);
-        if cancel.is_requested() || spent.is_err() {
-            return Err(Halt::Cancelled);
-        }
+self.spend(calls.len())?;
+let (target, cancel) = self.target(function);
         let Some(size) = size else { return target.call(function, calls, cancel) };
         let mut outcomes: Vec<Outcome> = Vec::new();
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {

@@ -73,6 +73,27 @@ pub struct Hits {
     pub lines: Vec<(String, usize)>,
 }
 
+/// A line of the function's own body, by its number; or, if negative, a branch or a line elsewhere.
+pub type Feature = i64;
+
+/// What some calls gave, and reached.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+pub struct Covered {
+    #[serde(skip)]
+    pub outcomes: Vec<Outcome>,
+    /// For each call, what no earlier one had reached. Empty where code cannot be watched.
+    pub reached: Vec<Vec<Feature>>,
+    pub own: Option<Body>,
+}
+
+/// The lines of a function that can run.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+pub struct Body {
+    pub file: PathBuf,
+    pub lines: Vec<usize>,
+}
+
 /// What loading a function tells about it.
 #[derive(Clone, Debug, Default)]
 pub struct Loaded {
@@ -87,6 +108,16 @@ pub trait Target: Send {
 
     /// Outcomes in the order of `calls`. A fatal one is the last: the calls after it are not made.
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt>;
+
+    /// As [`Self::call`]. With `is_fresh`, what earlier calls reached is forgotten.
+    fn cover(&mut self, function: usize, calls: &[&[Value]], _is_fresh: bool, cancel: &Cancel) -> Result<Covered, Halt> {
+        Ok(Covered { outcomes: self.call(function, calls, cancel)?, ..Covered::default() })
+    }
+
+    /// Goes on with other declarations of its functions. Returns whether it can.
+    fn adopt(&mut self, _: &std::sync::Arc<[crate::spec::Function]>, _: &std::sync::Arc<launch::Launcher>) -> bool {
+        false
+    }
 
     /// Runs a stateful function's `reset`.
     fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt>;

@@ -23,6 +23,9 @@ pub struct Failure {
     pub message: String,
     /// `file:line` in the user's code, relative to the spec.
     pub place: Option<String>,
+    /// The code under test raised it with a statement of its own.
+    #[serde(default)]
+    pub is_deliberate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -48,7 +51,7 @@ impl FailureKind {
 
 impl Outcome {
     pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
-        Self::Failed(Box::new(Failure { kind, name: name.into(), message: message.into(), place: None }))
+        Self::Failed(Box::new(Failure { kind, name: name.into(), message: message.into(), place: None, is_deliberate: false }))
     }
 
     pub fn timed_out(timeout: std::time::Duration) -> Self {
@@ -114,10 +117,12 @@ pub struct Raised {
     rejected: bool,
     #[serde(default)]
     lacks: bool,
+    #[serde(default)]
+    is_deliberate: bool,
 }
 
 impl From<Raised> for Failure {
-    fn from(Raised { name, message, place, rejected, lacks }: Raised) -> Self {
+    fn from(Raised { name, message, place, rejected, lacks, is_deliberate }: Raised) -> Self {
         Self {
             kind: if lacks {
                 FailureKind::Lacks
@@ -129,6 +134,7 @@ impl From<Raised> for Failure {
             name,
             message,
             place,
+            is_deliberate,
         }
     }
 }

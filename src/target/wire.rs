@@ -105,6 +105,15 @@ pub enum Request<'a> {
         rows: Vec<Items<'a>>,
         recipes: bool,
     },
+    /// As a call. With `fresh`, what earlier calls reached is forgotten.
+    Cover {
+        id: usize,
+        rows: Vec<Items<'a>>,
+        recipes: bool,
+        fresh: bool,
+        by_row: bool,
+        code: &'a str,
+    },
     /// `kernel`: the kernel's layer is there too.
     Confine {
         code: &'a str,

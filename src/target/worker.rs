@@ -10,7 +10,7 @@ use super::loading::{cannot_load, identify, load_request, refusal, silent_load};
 use super::process::{Channel, Process, Silence, ending};
 use super::recipes;
 use super::wire::{self, Frame, LoadReply, Request};
-use super::{Answer, Cancel, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
+use super::{Answer, Cancel, Covered, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
 use crate::lang::{Recipe, Value};
 use crate::languages::{self, Calling, Encoding, Extension, Launch, LoadCause, Variant};
 use crate::spec::{Function, Reset, Runtime};
@@ -28,10 +28,20 @@ pub struct Worker {
     functions: Arc<[Function]>,
     launcher: Arc<Launcher>,
     life: Option<Life>,
+    /// Where watched calls need a process of their own, the one that is not in use.
+    other_life: Option<Life>,
     /// For each id, how many calls fit in `BATCH_TIME`.
     batch_sizes: HashMap<usize, usize>,
     careful_calls: usize,
     variant: Option<Variant>,
+    /// Present while it is asked what calls reach.
+    watch: Option<Watch>,
+}
+
+#[derive(Default)]
+struct Watch {
+    is_fresh: bool,
+    covered: Covered,
 }
 
 /// One life of the process.
@@ -42,6 +52,8 @@ struct Life {
     loading: Option<usize>,
     /// It has been told of the worker's variant.
     is_current: bool,
+    /// It was started so that calls can be watched, which may make them slower.
+    covers: bool,
 }
 
 impl Worker {
@@ -52,9 +64,18 @@ impl Worker {
             functions,
             launcher,
             life: None,
+            other_life: None,
             batch_sizes: HashMap::new(),
             careful_calls: 0,
             variant: None,
+            watch: None,
+        }
+    }
+
+    fn choose_life(&mut self) {
+        if self.launch.covers_from_start && self.life.as_ref().is_none_or(|life| life.covers != self.watch.is_some()) {
+            let other = self.other_life.take_if(|life| life.covers == self.watch.is_some());
+            self.other_life = std::mem::replace(&mut self.life, other).or(self.other_life.take());
         }
     }
 
@@ -124,7 +145,7 @@ impl Worker {
     }
 
     fn start(&self, id: usize, cancel: &Cancel) -> Result<Life, Halt> {
-        let command = self.launcher.command(id % self.functions.len(), self.variant.as_ref()).map_err(
+        let command = self.launcher.command(id % self.functions.len(), self.variant.as_ref(), self.watch.is_some()).map_err(
             |mut error| {
                 error.diagnostic.place =
                     error.diagnostic.place.or(identify(&self.functions, id).1.text.place());
@@ -156,7 +177,7 @@ impl Worker {
             let reply = reply.map_err(|silence| silent_load(silence, function, location, &process))?;
             refusal(&reply, location).map_or(Ok(()), Err)?;
         }
-        Ok(Life { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none() })
+        Ok(Life { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none(), covers: self.watch.is_some() })
     }
 
     /// Sends a request other than a load or a call.
@@ -198,7 +219,10 @@ impl Worker {
         let fixed = self.functions.get(id).map_or(&Value::None, |function| &function.fixed);
         let (encoding, needed) =
             (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
-        let request = if needed.is_some() {
+        let request = if let Some(Watch { is_fresh, .. }) = self.watch {
+            let (rows, code) = (rows.iter().copied().map(recipes::Items).collect(), (self.launch.code)(Extension::Coverage));
+            Frame::request(encoding, &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row: true, code })
+        } else if needed.is_some() {
             wire::call_with_recipes(encoding, id, rows)
         } else {
             wire::call(encoding, id, rows, fixed)
@@ -206,7 +230,8 @@ impl Worker {
         for function in needed.into_iter().flatten() {
             self.ready(function, cancel)?;
         }
-        let process = &mut self.ready(id, cancel)?.process;
+        let is_watched = self.watch.is_some();
+let process = &mut self.ready(id, cancel)?.process;
         let start = Instant::now();
         process.send(&request);
         let reply = process.receive(
@@ -214,9 +239,18 @@ impl Worker {
             memory,
             cancel,
         );
+        let read = |frame: Frame| {
+            let covered: Covered = if is_watched { frame.parse()? } else { Covered::default() };
+            Ok((wire::outcomes(&frame, rows.len())?, covered))
+        };
         let silence =
-            match reply.and_then(|frame| wire::outcomes(&frame, rows.len()).map_err(Silence::Garbled)) {
-                Ok(mut outcomes) => {
+            match reply.and_then(|frame| read(frame).map_err(Silence::Garbled)) {
+                Ok((mut outcomes, Covered { mut reached, own, .. })) => {
+                    if let Some(Watch { is_fresh, covered }) = &mut self.watch {
+                        reached.resize(rows.len(), Vec::new());
+                        covered.reached.extend(reached);
+                        (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
+                    }
                     recipes::attach(id, &identify(&self.functions, id).0.name, rows, &mut outcomes);
                     let fitting =
                         BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
@@ -231,6 +265,7 @@ impl Worker {
             };
         let (output, effect) = (process.last_output(), process.effect());
         self.life = None;
+        self.watch.iter_mut().for_each(|watch| watch.is_fresh = true);
         Ok(Err(match silence {
             Silence::Cancelled => return Err(Halt::Cancelled),
             _ if effect.is_some() => Outcome::blocked(&effect.unwrap_or_default()),
@@ -291,7 +326,8 @@ impl Target for Worker {
     }
 
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
-        let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
+        self.choose_life();
+let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
             if cancel.is_requested() {
                 return Err(Halt::Cancelled);
@@ -304,6 +340,23 @@ impl Target for Worker {
             outcomes.extend(self.batch(function, &rest[..size], cancel)?);
         }
         Ok(outcomes)
+    }
+
+    fn cover(&mut self, function: usize, calls: &[&[Value]], is_fresh: bool, cancel: &Cancel) -> Result<Covered, Halt> {
+        if !(self.launch.code)(Extension::Coverage).is_empty() {
+            self.watch = Some(Watch { is_fresh, ..Watch::default() });
+            self.choose_life();
+        }
+        let outcomes = self.load(function, cancel).and_then(|_| self.call(function, calls, cancel));
+        let covered = self.watch.take().unwrap_or_default().covered;
+        Ok(Covered { outcomes: outcomes?, ..covered })
+    }
+
+    fn adopt(&mut self, functions: &Arc<[Function]>, launcher: &Arc<Launcher>) -> bool {
+        (self.functions, self.launcher, self.other_life) = (functions.clone(), launcher.clone(), None);
+        let can_stay = |life: &Life| life.loading.is_none() && self.launch.build.is_none();
+        self.life = self.life.take().filter(can_stay).map(|it| Life { loaded: HashMap::new(), ..it });
+        true
     }
 
     fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt> {
@@ -337,10 +390,10 @@ impl Target for Worker {
             (Some(_), None) => false,
         };
         self.life = self.life.take().filter(|_| can_stay).map(|it| Life { is_current: false, ..it });
-        (self.variant, self.careful_calls) = (variant, 0);
+        (self.variant, self.careful_calls, self.other_life) = (variant, 0, None);
     }
 
     fn restart(&mut self) {
-        self.life = None;
+        (self.life, self.other_life) = (None, None);
     }
 }

@@ -13,7 +13,7 @@ use files::{Files, Syntax};
 use types::Reader;
 
 use super::guess::Guesser;
-use crate::languages::{Listing, Parameter, Role, Signature, Type};
+use crate::languages::{Signatures, Parameter, Role, Signature, Type};
 
 /// A function's type may be an alias of an alias, but not without end.
 const MOST_ALIASES: usize = 4;
@@ -23,7 +23,7 @@ pub fn is_declaration_file(path: &Path) -> bool {
 }
 
 /// Returns the files of the classes that the types mention, and whose constructors the listing may lack.
-pub fn fill_in(listing: &mut Listing) -> Vec<PathBuf> {
+pub fn fill_in(listing: &mut Signatures) -> Vec<PathBuf> {
     let files = Files::new();
     let roots: Vec<Syntax<'_>> = listing.declarations.iter().filter_map(|path| files.read(path)).collect();
     let mut module = Module { files: &files, roots, reader: Reader::new(&files) };

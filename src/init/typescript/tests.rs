@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use crate::init::loading::Module;
 use crate::init::{Draft, classes};
-use crate::languages::{self, Listing};
+use crate::languages::{self, Signatures};
 use crate::spec::Runtime;
 
 /// The first file is the one to start from.
@@ -12,7 +12,7 @@ fn draft(files: &[(&str, &str)], functions: Json) -> Draft {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
     let reply = json!({"functions": functions, "declarations": [folder.path().join(files[0].0)]});
-    let mut listing: Listing = serde_json::from_value(reply).unwrap();
+    let mut listing: Signatures = serde_json::from_value(reply).unwrap();
     super::fill_in(&mut listing);
     let module = Module { language: languages::of(Runtime::Node).unwrap(), container: "m".into(), listing };
     classes::draft(&[module], Path::new("x.mumt.toml"))

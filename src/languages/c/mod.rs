@@ -49,7 +49,7 @@ pub static C: Language = Language {
     math: ("ops.c", include_str!("../../../workers/math/ops.c")),
     math_location: |_| None,
     has_keywords: false,
-    usual_refusal: "",
+    recorder: None,
 };
 
 const ADVICE: &str = "install a C compiler, or set CC";
@@ -331,5 +331,5 @@ fn signatures(folder: &Path, location: &Location) -> Result<Signatures, LoadErro
         params: usual_params(prototype).enumerate().map(param).collect(),
         ..Signature::default()
     };
-    Ok(Signatures { functions: chosen.iter().map(function).collect() })
+    Ok(chosen.iter().map(function).collect())
 }

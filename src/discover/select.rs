@@ -1,0 +1,103 @@
+//! From each function's findings to the report: one entry for each cause, ranked, cut to a readable number, and named.
+
+use super::Options;
+use super::candidate::{Candidate, Tier};
+use super::explore::{Findings, MOST_SHOWN};
+use super::memory::Memory;
+use super::result::{Discovery, Found};
+use crate::spec::{RelationText, Spec};
+
+pub fn add(discovery: &mut Discovery, findings: Findings, (spec, options, memory): (&Spec, &Options, &Memory)) {
+    let Findings { function, mut held, composed, suspects, notes, labels, exploration, calls } = findings;
+    let function = &spec.functions[function].name;
+    discovery.calls += calls;
+    discovery.functions.push(exploration);
+    discovery.notes.extend(notes.into_iter().map(|note| (function.clone(), note)));
+    held.sort_by_key(|(candidate, _)| candidate.tier);
+    while held.len() > MOST_SHOWN && !options.all {
+        // Guards are what piecewise code has to show, so the best two keep their places.
+        let spared =
+            held.iter().position(|(it, _)| it.tier == Tier::Guarded).map_or(0..0, |first| first..first + 2);
+        let last = (0..held.len()).rfind(|at| !spared.contains(at)).unwrap_or(0);
+        held.remove(last);
+    }
+    let suspects = suspects.into_iter().map(|(it, suspicion)| (it, 0, Some(suspicion)));
+    let holding = held.into_iter().chain(composed).map(|(it, groups)| (it, groups, None));
+    for (candidate, groups, suspicion) in suspects.chain(holding) {
+        if memory.knows(&candidate.text) {
+            discovery.known += 1;
+            continue;
+        }
+        let prefix = if spec.functions.len() > 1 && candidate.operator != "compose" {
+            format!("{function}_")
+        } else {
+            String::new()
+        };
+        let name = discovery.free_name(spec, &(prefix + &name_of(&candidate, &labels)));
+        let text = RelationText { name, ..candidate.text };
+        discovery.relations.push(Found {
+            function: function.clone(),
+            operator: candidate.operator,
+            text,
+            groups,
+            suspicion,
+            kills: None,
+        });
+    }
+}
+
+pub fn across_functions(discovery: &mut Discovery, spec: &Spec) {
+    // If decoding undoes encoding, the other way round holds only for canonical inputs.
+    let trips = discovery.relations.iter().filter(|it| it.operator == "round_trip" && it.suspicion.is_none());
+    let sound: Vec<String> = trips
+        .map(|it| &it.text)
+        .chain(spec.relations.iter().map(|it| &it.text))
+        .map(|it| it.holds.content.clone())
+        .collect();
+    discovery.relations.retain(|it| {
+        let partner = it.text.holds.content.split('(').next().unwrap_or_default();
+        let reverse = format!("{}({partner}(", it.function);
+        it.suspicion.is_none()
+            || it.operator != "round_trip"
+            || !sound.iter().any(|holds| holds.replace('*', "").starts_with(&reverse))
+    });
+    discovery.relations.sort_by_key(|found| found.suspicion.is_none());
+}
+
+fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -> String {
+    if candidate.slots.is_empty() {
+        return candidate.text.name.clone();
+    }
+    let verb = match (candidate.operator.as_str(), candidate.rule.as_str(), candidate.slots.len()) {
+        ("negate", "equal", 1) => "even",
+        ("negate", "same", 1) => "odd",
+        ("period", "scaled", _) => "half_period",
+        ("replace", ..) => "ignores",
+        ("increment", "greater" | "at_least", _) => "rises_with",
+        ("increment", "less" | "at_most", _) => "falls_with",
+        (operator, ..) => operator,
+    };
+    let named = if verb == "ignores" { &candidate.slots[..1] } else { &candidate.slots };
+    let labels: Vec<&str> = named.iter().map(|&at| slots[at].as_str()).collect();
+    let subject = match labels.len() {
+        1 if slots.iter().all(|label| *label == slots[0]) && !verb.ends_with("with") => String::new(),
+        count if count > 2 && count == slots.len() => "all".into(),
+        _ => labels.join("_"),
+    };
+    let effect = match candidate.rule.as_str() {
+        _ if verb.ends_with("with") => "",
+        "greater" | "at_least" => "raises",
+        "less" | "at_most" => "lowers",
+        "at_least_scaled" | "at_least_same" => "lower_bound",
+        "at_most_scaled" | "at_most_same" => "upper_bound",
+        "unequal" => "changes",
+        _ => "",
+    };
+    [verb, &subject, effect, &views[candidate.view]]
+        .into_iter()
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+

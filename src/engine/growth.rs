@@ -1,0 +1,145 @@
+//! Grows a corpus: inputs that reach something new are kept, and changed a little, again and again.
+
+use std::time::{Duration, Instant};
+
+use super::reach::Reach;
+use super::session::Session;
+use crate::domain::{Dice, Drawer};
+use crate::groups::{Draws, Plan};
+use crate::lang::Value;
+use crate::spec::{Function, Relation};
+use crate::target::{Halt, Lab};
+
+/// What the first calls reach, chance reaches too.
+const FIRST_CALLS: usize = 48;
+const LARGEST_ROUND: usize = 512;
+/// Of a function that takes longer for a call, a check has too few groups to spare any.
+const SLOW_CALL: Duration = Duration::from_millis(2);
+
+/// How long growth goes on, in calls.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub most: usize,
+    /// Since something new was last reached, while lines of the function are left.
+    pub patience: usize,
+}
+
+impl Effort {
+    pub const OF_CHECK: Self = Self { most: 12_000, patience: 2500 };
+    pub const OF_DISCOVERY: Self = Self { most: 3000, patience: 700 };
+}
+
+impl Session<'_> {
+    /// Calls `function` to see how much of it can be reached. From now on plans start from the rare inputs found.
+    /// When time or calls run out, it gives what it has.
+    pub fn grow(&mut self, function: usize, effort: Effort) -> Result<Reach, Halt> {
+        let (mut reach, functions) = (Reach::default(), &self.spec.functions);
+        let Some(call) = Relation::of_call(function, functions) else { return Ok(reach) };
+        self.grown.insert(function, Vec::new());
+        let stream = format!("growing {}", functions[function].name);
+        let plan = self.judge(&call, Draws { patient: true, ..self.draws(&stream) }).plan;
+        let mut grower = Grower { plan: &plan, function, stream: Dice::stream(self.seed, &stream), attempts: 0 };
+        if let Err(halt @ Halt::CannotLoad(_)) = grower.grow(&mut self.labs[0], &mut reach, effort) {
+            return Err(halt);
+        }
+        let late = reach.firsts.iter().filter(|(at, _)| *at >= FIRST_CALLS).filter_map(|(at, _)| reach.calls.get_index(*at));
+        let valid = late.filter(|(_, outcome)| !outcome.is_rejection()).map(|(row, _)| row.clone());
+        self.grown.insert(function, valid.collect());
+        Ok(reach)
+    }
+
+    /// Grows the corpus of each function of a relation, once, where that is quick and can do no harm.
+    pub fn grow_for(&mut self, relation: &Relation, time: Duration) -> Result<(), Halt> {
+        for &function in &relation.functions {
+            let has_corpus = self.spec.functions[function].params().iter().any(|it| it.domain.fixed().is_some_and(|it| it.as_corpus().is_some()));
+            if self.grown.contains_key(&function) || !self.labs[0].can_cover(function) || has_corpus {
+                continue;
+            }
+            let rows = self.sample_calls(function, "pace", 3);
+            let mut pace = Duration::MAX;
+            for row in &rows {
+                let start = Instant::now();
+                if self.labs[0].call(function, &[row])?.iter().any(|it| it.is_fatal()) {
+                    break;
+                }
+                pace = pace.min(start.elapsed());
+            }
+            self.grown.insert(function, Vec::new());
+            if pace < SLOW_CALL {
+                self.within(time, |session| session.grow(function, Effort::OF_CHECK))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries inputs that break only `requires`, for the lines that refuse them. Only a confined function gets any.
+    pub fn probe_refusals(&mut self, function: usize, reach: &mut Reach) -> Result<(), Halt> {
+        let mut functions = self.spec.functions.clone();
+        let own = &mut functions[function];
+        if reach.unreached().is_empty() || std::mem::take(&mut own.requires).is_empty() || !own.location.is_confined() {
+            return Ok(());
+        }
+        let Some(call) = Relation::of_call(function, &functions) else { return Ok(()) };
+        let groups = Plan::new(&call, &functions, self.hints(&call), self.draws("refusals")).sample(4 * FIRST_CALLS);
+        let mut rows: Vec<Vec<Value>> = groups.into_iter().map(|group| group.vars).collect();
+        rows.retain_mut(|row| self.spec.functions[function].validate(row).is_err());
+        let mut probed = Reach::default();
+        probed.call(&mut self.labs[0], function, &rows)?;
+        reach.features.extend(probed.features);
+        Ok(())
+    }
+}
+
+struct Grower<'p> {
+    plan: &'p Plan<'p>,
+    function: usize,
+    stream: u64,
+    attempts: u64,
+}
+
+impl Grower<'_> {
+    fn grow(&mut self, lab: &mut Lab, reach: &mut Reach, effort: Effort) -> Result<(), Halt> {
+        let first: Vec<Vec<Value>> = self.plan.sample(FIRST_CALLS).into_iter().map(|group| group.vars).collect();
+        reach.is_exhausted = first.len() < FIRST_CALLS && self.plan.acceptance > 0.2;
+        // A slow function should have made some calls when time runs out.
+        for rows in [&first[..first.len().min(4)], &first] {
+            if reach.fatal().is_none() {
+                reach.call(lab, self.function, rows)?;
+            }
+        }
+        let (mut tried, mut last_news) = (first.len(), 0);
+        while tried < effort.most && reach.fatal().is_none() && !reach.is_exhausted {
+            let is_content = reach.unreached().is_empty() && reach.has_enough_inputs() && reach.is_varied();
+            if tried - last_news > if is_content { FIRST_CALLS + last_news / 2 } else { effort.patience } {
+                break;
+            }
+            let (count, known) = (tried.min(LARGEST_ROUND), reach.firsts.len());
+            let rows: Vec<Vec<Value>> = (0..count).filter_map(|_| self.next(reach)).collect();
+            reach.call(lab, self.function, &rows)?;
+            tried += count;
+            last_news = if reach.firsts.len() > known { tried } else { last_news };
+        }
+        Ok(())
+    }
+
+    /// A fresh input, or a kept one with one argument changed. The latest are the likeliest to lead further.
+    fn next(&mut self, reach: &Reach) -> Option<Vec<Value>> {
+        self.attempts += 1;
+        let (mut drawer, own) = (Drawer::new(&self.plan.hints), &self.plan.functions[self.function]);
+        drawer.begin(Dice::new(!self.stream, self.attempts));
+        let recent = if drawer.dice.percent(60) { reach.firsts.len().saturating_sub(2) } else { 0 };
+        let mut row = Vec::new();
+        match drawer.dice.pick(&reach.firsts[recent..]).filter(|_| drawer.dice.percent(75)) {
+            Some((at, _)) => row = mutated(own, reach.calls.get_index(*at)?.0.clone(), &mut drawer)?,
+            None => self.plan.draw((1 << 32) + self.attempts, &mut drawer, &mut row).ok()?,
+        }
+        own.validate(&mut row).is_ok().then_some(row)
+    }
+}
+
+fn mutated(function: &Function, mut row: Vec<Value>, drawer: &mut Drawer<'_>) -> Option<Vec<Value>> {
+    let at = drawer.dice.below(row.len());
+    let domain = function.params().get(at)?.domain.build(&row[..at]).ok()?;
+    row[at] = drawer.mutate(&domain, &row[at])?;
+    Some(row)
+}

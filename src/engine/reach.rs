@@ -1,0 +1,132 @@
+//! What calls of one function have reached, and whether that is enough to call it explored.
+
+use std::collections::{BTreeSet, HashSet};
+
+use indexmap::IndexMap;
+
+use crate::lang::Value;
+use crate::target::{Body, Feature, Halt, Lab, Outcome};
+
+/// A function is explored once it has accepted this many inputs, and this share of its lines has run.
+pub const ENOUGH_INPUTS: usize = 30;
+pub const ENOUGH_LINES: f64 = 0.75;
+
+#[derive(Clone, Debug, Default)]
+pub struct Reach {
+    pub calls: IndexMap<Vec<Value>, Outcome>,
+    /// The places among `calls` of those that were the first to reach something, and what.
+    pub firsts: Vec<(usize, Vec<Feature>)>,
+    pub features: BTreeSet<Feature>,
+    /// `None` where lines cannot be seen.
+    pub body: Option<Body>,
+    /// The domains have no other inputs.
+    pub is_exhausted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Depth {
+    Explored,
+    Shallow,
+    Skipped,
+}
+
+/// How well one function was tested.
+#[derive(Clone, Debug)]
+pub struct Exploration {
+    pub name: String,
+    pub depth: Depth,
+    pub reason: String,
+    /// Its lines that never ran.
+    pub unreached: Option<Body>,
+}
+
+impl Exploration {
+    pub fn skipped(name: &str, reason: &str) -> Self {
+        Self { name: name.into(), depth: Depth::Skipped, reason: reason.into(), unreached: None }
+    }
+}
+
+/// The result, unless it is one by which code says that it has none.
+pub fn answer(outcome: &Outcome) -> Option<&Value> {
+    outcome.value().filter(|value| **value != Value::None && !value.has_nan())
+}
+
+impl Reach {
+    /// Makes the calls that are new, up to the first that is fatal.
+    pub fn call(&mut self, lab: &mut Lab, function: usize, rows: &[Vec<Value>]) -> Result<(), Halt> {
+        let mut seen = HashSet::new();
+        let new = rows.iter().filter(|row| !self.calls.contains_key(*row) && seen.insert(*row));
+        let new: Vec<&[Value]> = new.map(Vec::as_slice).collect();
+        let covered = lab.cover(function, &new, self.calls.is_empty())?;
+        self.body = self.body.take().or(covered.own).filter(|body| !body.lines.is_empty());
+        let mut reached = covered.reached.into_iter();
+        for (row, outcome) in new.into_iter().zip(covered.outcomes) {
+            let mut features = reached.next().unwrap_or_default();
+            features.retain(|&feature| self.features.insert(feature));
+            self.firsts.extend((!features.is_empty()).then_some((self.calls.len(), features)));
+            self.calls.insert(row.to_vec(), outcome);
+        }
+        Ok(())
+    }
+
+    pub fn answers(&self) -> impl Iterator<Item = &Value> {
+        self.calls.values().filter_map(answer)
+    }
+
+    /// The share of calls that gave an answer.
+    pub fn acceptance(&self) -> f64 {
+        self.answers().count() as f64 / self.calls.len().max(1) as f64
+    }
+
+    /// Having an answer for some inputs and none for others is variety too.
+    pub fn is_varied(&self) -> bool {
+        let mut values = self.calls.values().filter_map(Outcome::value).filter(|value| !value.has_nan());
+        values.next().is_some_and(|first| values.any(|other| other != first))
+    }
+
+    pub fn fatal(&self) -> Option<&Outcome> {
+        self.calls.values().find(|outcome| outcome.is_fatal())
+    }
+
+    pub fn unreached(&self) -> Vec<usize> {
+        let lines = self.body.iter().flat_map(|body| &body.lines).copied();
+        lines.filter(|&line| !self.features.contains(&(line as Feature))).collect()
+    }
+
+    /// The share of its lines that ran.
+    pub fn line_share(&self) -> f64 {
+        self.body.as_ref().map_or(1.0, |body| 1.0 - self.unreached().len() as f64 / body.lines.len() as f64)
+    }
+
+    pub fn has_enough_inputs(&self) -> bool {
+        let answered = self.answers().count();
+        answered >= ENOUGH_INPUTS || (self.is_exhausted && answered > 0)
+    }
+
+    pub fn exploration(&self, name: &str) -> Exploration {
+        let (answered, all) = (self.answers().count(), self.calls.len());
+        let lines = self.body.as_ref().map(|body| {
+            format!("{} of its {} lines ran", body.lines.len() - self.unreached().len(), body.lines.len())
+        });
+        let refusal = self.calls.values().find_map(Outcome::failure).map(|failure| format!("; the first error was {failure}"));
+        let lack = if all == 0 {
+            Some("no valid input was found".into())
+        } else if !self.has_enough_inputs() {
+            Some(format!("it gave a result for {answered} of {all} inputs{}", refusal.unwrap_or_default()))
+        } else if !self.is_varied() {
+            self.answers().next().map(|only| format!("it always returned {}", only.abridged(40)))
+        } else {
+            lines.clone().filter(|_| self.line_share() < ENOUGH_LINES).map(|lines| format!("only {lines}"))
+        };
+        let unreached = self.body.clone().map(|body| Body { lines: self.unreached(), ..body });
+        Exploration {
+            name: name.into(),
+            depth: if lack.is_some() { Depth::Shallow } else { Depth::Explored },
+            reason: lack.unwrap_or_else(|| {
+                format!("it accepted {answered} inputs{}", lines.map(|it| format!(", and {it}")).unwrap_or_default())
+            }),
+            unreached: unreached.filter(|body| !body.lines.is_empty()),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! From the values that an author gave a parameter to domains.
+
+use indexmap::IndexSet;
+
+use super::guess::Guesser;
+use crate::domain::are_kin;
+use crate::lang::Value;
+use crate::languages::{Origin, Parameter, Signature, Type};
+
+/// A draft stays readable with this many examples for a parameter, each of this many items or letters.
+const MOST_EXAMPLES: usize = 16;
+const HEAVIEST: usize = 400;
+
+/// What the examples gave one parameter.
+#[derive(Clone, Debug, Default)]
+pub struct Given {
+    /// With repeats, so that those of one call stand at one place.
+    pub values: Vec<Value>,
+    pub origin: Origin,
+}
+
+impl Given {
+    pub fn to(param: &Parameter, signature: &Signature) -> Option<Self> {
+        let light: Vec<_> = signature.examples.iter().filter(|example| example.args.weight() <= HEAVIEST).collect();
+        let spread = light.iter().step_by(light.len().div_ceil(MOST_EXAMPLES).max(1));
+        // An option that only one example gives must not be lost.
+        let all: Vec<_> = if param.optional { light.iter().collect() } else { spread.collect() };
+        let found = all.into_iter().filter_map(|example| Some((example.args.get(&param.name)?.clone(), example.source)));
+        let (mut values, origins): (Vec<Value>, Vec<Origin>) = found.filter(|(value, _)| is_writable(value)).unzip();
+        if param.optional || signature.params.len() == 1 {
+            values = distinct(values);
+        }
+        values.truncate(MOST_EXAMPLES);
+        let origin = origins.iter().copied().find(|it| *it == Origin::Tests).or(origins.first().copied())?;
+        Some(Self { values, origin }).filter(|given| given.values.iter().any(|it| *it != Value::None))
+    }
+
+    /// Its values by kind, the most frequent first. `None` is not among them.
+    pub fn kinds(&self) -> Vec<Vec<Value>> {
+        let mut kinds: Vec<Vec<Value>> = Vec::new();
+        for value in self.values.iter().filter(|value| **value != Value::None) {
+            match kinds.iter_mut().find(|kind| are_kin(&kind[0], value)) {
+                Some(kind) => kind.push(value.clone()),
+                None => kinds.push(vec![value.clone()]),
+            }
+        }
+        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.len()));
+        kinds
+    }
+
+    /// The likeliest domain for `param`. An option takes only texts that were seen.
+    pub fn domain(&self, param: &Parameter) -> String {
+        let mut values = self.kinds().swap_remove(0);
+        if param.has_default && are_kin(&param.default, &values[0]) {
+            values.insert(0, param.default.clone());
+        }
+        let domain = match values[0] {
+            Value::Text(_) if param.optional => call("one_of", &distinct(values)),
+            _ => domain_of(&values, &param.kind),
+        };
+        let may_lack = self.values.contains(&Value::None) && param.optional || (param.has_default && param.default == Value::None);
+        if may_lack { format!("optional({domain})") } else { domain }
+    }
+}
+
+/// Whether a spec can spell it.
+pub fn is_writable(value: &Value) -> bool {
+    !value.holds_objects() && !value.holds_recipes() && value.weight() <= HEAVIEST && crate::lang::Formula::new(&format!("{value:#}"), &[]).and_then(|it| it.value(&[])).is_some()
+}
+
+/// Whether the type says more than examples could.
+pub fn is_exact(of: &Type) -> bool {
+    let is_bounded = of.ge.or(of.gt).is_some() && of.le.or(of.lt).is_some();
+    match of.kind.as_str() {
+        "optional" | "list" => of.of.first().is_some_and(is_exact),
+        "bool" | "one_of" | "object" | "callback" | "frame" | "array" | "decimal" | "bigint" | "options" | "record" => true,
+        _ => is_bounded || of.pattern.is_some(),
+    }
+}
+
+pub fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
+    values.into_iter().collect::<IndexSet<_>>().into_iter().collect()
+}
+
+pub fn call(constructor: &str, values: &[Value]) -> String {
+    format!("{constructor}({})", values.iter().map(|it| format!("{it:#}")).collect::<Vec<_>>().join(", "))
+}
+
+/// For values of one kind: ranges where they are numbers, since those have edges to try, and otherwise `near`.
+pub fn domain_of(values: &[Value], of: &Type) -> String {
+    ranges(values, of).unwrap_or_else(|| call("near", values))
+}
+
+fn ranges(values: &[Value], of: &Type) -> Option<String> {
+    let of = if of.kind == "optional" { of.of.first().unwrap_or(of) } else { of };
+    let usual = |of: Type| Guesser::new(&|_| None).domain("", &of, &Value::None).ok();
+    match values.first()? {
+        first if !values.iter().all(|value| are_kin(first, value)) => None,
+        Value::Bool(_) => usual(Type::of_kind("bool")),
+        Value::Date(_) => usual(Type::of_kind("date")),
+        Value::Duration(_) => usual(Type::of_kind("duration")),
+        Value::Moment(moment) => usual(Type { is_zoned: moment.zone.is_some(), ..Type::of_kind("datetime") }),
+        Value::Int(_) | Value::Float(_) | Value::Big(_) => number_range(values, of),
+        Value::List(first) => {
+            let lists: Vec<&[Value]> = values.iter().filter_map(Value::as_list).collect();
+            let unknown = Type::default();
+            let part = |at: usize| of.of.get(at).unwrap_or(&unknown);
+            let is_fixed = (1..=4).contains(&first.len()) && lists.iter().all(|list| list.len() == first.len());
+            if is_fixed && (of.kind == "tuple" || (of.kind != "list" && lists.len() > 1)) {
+                let column = |at: usize| ranges(&lists.iter().map(|list| list[at].clone()).collect::<Vec<_>>(), part(at));
+                return Some(format!("tuple({})", (0..first.len()).map(column).collect::<Option<Vec<_>>>()?.join(", ")));
+            }
+            let (items, longest) = (lists.concat(), lists.iter().map(|list| list.len()).max()?);
+            let are_texts = !items.is_empty() && items.iter().all(|item| item.as_text().is_some());
+            let item = match are_texts {
+                true => call("near", &distinct(items).into_iter().take(MOST_EXAMPLES).collect::<Vec<_>>()),
+                false => ranges(&items, part(0))?,
+            };
+            Some(format!("list({item}, 1, {})", longest.clamp(12, 40)))
+        }
+        _ => None,
+    }
+}
+
+/// Up to a power of ten well past the examples. Fractions of one stay so.
+fn number_range(values: &[Value], of: &Type) -> Option<String> {
+    let numbers: Vec<f64> = values.iter().filter_map(Value::as_f64).filter(|x| x.is_finite()).collect();
+    let (least, largest) = (numbers.iter().copied().reduce(f64::min)?, numbers.iter().fold(0.0, |most, x| x.abs().max(most)));
+    let is_float = of.kind == "float" || values.iter().any(Value::is_float);
+    let size = if largest <= 1.0 && numbers.iter().any(|x| x.fract() != 0.0) { 1.0 } else { 10f64.powf((2.0 * largest).max(10.0).log10().ceil()).min(1e300) };
+    let lo = of.ge.or(of.gt.map(|gt| gt + if is_float { 1e-6 } else { 1.0 })).unwrap_or(if least < 0.0 { -size } else { 0.0 });
+    let hi = of.le.unwrap_or(size);
+    (lo <= hi).then(|| format!("{}({}, {})", if is_float { "float" } else { "int" }, Value::Float(lo), Value::Float(hi)))
+}

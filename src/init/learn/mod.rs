@@ -1,0 +1,82 @@
+//! Corrects and widens a draft by calling its functions. `docs/inputs.md` explains the method.
+
+mod choices;
+mod constraints;
+mod search;
+mod trial;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::draft::{Draft, DraftDomain};
+use crate::engine::Progress;
+use crate::lang::rewrite::unused_name;
+use crate::target::Cancel;
+use crate::threads::share_out;
+use choices::Neighbours;
+use search::Lesson;
+
+#[derive(Clone, Copy)]
+pub struct Learning<'a> {
+    pub seed: u64,
+    pub jobs: usize,
+    pub calls: u64,
+    pub cancel: &'a Cancel,
+    /// It counts the functions that are done.
+    pub progress: &'a Progress,
+}
+
+#[derive(Default)]
+pub struct Learnt {
+    pub calls: u64,
+    /// The functions that confinement stopped, and what to say of each.
+    pub effects: Vec<(String, String)>,
+}
+
+pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
+    let calls_left = Arc::new(AtomicU64::new(learning.calls));
+    let mut neighbours = Neighbours::of(draft);
+    let (mut learnt, mut done) = (Learnt::default(), Vec::<String>::new());
+    // Objects can be tried only once their makers have been learnt.
+    loop {
+        let is_ready = |domain: &DraftDomain| domain.makers.iter().all(|maker| done.contains(maker));
+        let waits = |need: &String| !draft.domains.iter().any(|domain| domain.name == *need && is_ready(domain));
+        let wave = draft.functions.iter().filter(|it| !done.contains(&it.name) && !it.needs.iter().any(waits));
+        let mut wave: Vec<String> = wave.map(|it| it.name.clone()).collect();
+        if wave.is_empty() {
+            break;
+        }
+        done.extend(wave.clone());
+        let mut useless = Vec::new();
+        for is_fed in [false, true] {
+            let lessons = share_out(&mut vec![(); learning.jobs.max(1)], wave.iter(), |(), name| {
+                let lesson = search::study(draft, name, (&neighbours, is_fed), (learning, &calls_left));
+                if !is_fed { learning.progress.advance(); }
+                lesson
+            });
+            (wave, useless) = Default::default();
+            for Lesson { function, results, effect, is_settled } in lessons {
+                learnt.effects.extend(effect.clone().map(|effect| (function.name.clone(), effect)));
+                wave.extend((!is_settled && effect.is_none()).then(|| function.name.clone()));
+                useless.extend((results.is_empty() && effect.is_none()).then(|| function.name.clone()));
+                if is_settled && function.needs.is_empty() {
+                    let wanted = format!("{}_result", function.name);
+                    let is_taken = |name: &str| draft.domains.iter().any(|it| it.name == name) || draft.functions.iter().any(|it| it.name == name);
+                    let domain = DraftDomain { name: unused_name(&wanted, is_taken), makers: vec![function.name.clone()], is_class: false };
+                    neighbours.add_producer(&function, &domain.name, results);
+                    draft.domains.push(domain);
+                }
+                let own = draft.functions.iter_mut().find(|it| it.name == function.name);
+                own.into_iter().for_each(|own| *own = function.clone());
+            }
+            neighbours.note_classes(draft, &done);
+        }
+        for domain in draft.domains.iter_mut().filter(|it| it.makers.iter().any(|maker| !useless.contains(maker))) {
+            domain.makers.retain(|maker| !useless.contains(maker));
+        }
+    }
+    let functions = &draft.functions;
+    draft.domains.retain(|domain| domain.is_class || functions.iter().any(|it| it.needs.contains(&domain.name)));
+    learnt.calls = learning.calls - calls_left.load(Relaxed);
+    learnt
+}
