@@ -285,7 +285,8 @@ def answer_recipes(request: dict[str, Any]) -> tuple[str, bytes]:
     if request["op"] == "call":
         return target.answer(map(lambda row: target.call(*built(row)), rows), len(rows))
     # What the function returned before says nothing of these results.
-    return Target(built, target.rejects, target.encoder).answer(map(built, [row[0] for row in rows]), len(rows))
+    builder = Target(built, target.function, target.package, target.rejects, target.encoder)
+    return builder.answer(map(built, [row[0] for row in rows]), len(rows))
 
 
-HANDLERS["recipes"] = answer_recipes
+HANDLERS.update(recipes=answer_recipes, build=built)

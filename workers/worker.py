@@ -17,6 +17,7 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import islice, repeat, starmap
+from opcode import opmap
 from types import CodeType, FunctionType, ModuleType
 
 TYPE_CHECKING = False
@@ -29,6 +30,7 @@ if TYPE_CHECKING:  # Importing typing would slow every start.
 DEEPEST = 100
 MOST_ITEMS = 5_000_000
 NUMBER_CODES: dict[type, str] = {float: "d", int: "q"}
+RAISE = bytes([opmap["RAISE_VARARGS"]])
 PLAIN_HINTS = [float, int, str, bool, bytes, list, "float", "int", "str", "bool", "bytes", "list"]
 
 
@@ -270,7 +272,36 @@ SHOWN_PATHS: dict[str, str] = {}
 ON_ERROR: list[Callable[[BaseException, dict[str, Any] | None], None]] = []
 
 
-def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any]:
+def shown_path(path: str) -> str:
+    """Empty unless the file is the user's own."""
+    if path not in SHOWN_PATHS:
+        SHOWN_PATHS[path] = os.path.relpath(path) if is_users(path) else ""
+    return SHOWN_PATHS[path]
+
+
+def package_paths(module: ModuleType, function: Any) -> tuple[str, ...]:
+    """How the paths start of the files in a function's package."""
+    starts = []
+    for name in {module.__name__.partition(".")[0], package_of(function)}:
+        members = getattr(sys.modules.get(name), "__dict__", {})
+        starts += [os.path.join(it, "") for it in members.get("__path__", ())]
+        starts += [members.get("__file__"), f"<frozen {name}>", f"<frozen {name}."]
+    return tuple(filter(None, starts))
+
+
+def is_deliberate(error: BaseException, package: tuple[str, ...]) -> bool:
+    """Whether the author's `raise` or `assert` started it. Raising it again leaves the innermost entry as it was."""
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    if not entry:
+        return False
+    code = entry.tb_frame.f_code
+    is_own = code.co_filename.startswith(package) or bool(shown_path(code.co_filename))
+    return is_own and code.co_code.startswith(RAISE, entry.tb_lasti)
+
+
+def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[str, ...] = ()) -> dict[str, Any]:
     if isinstance(error, Lacks):
         return {"lacks": True, "name": error.args[0], "message": error.args[1], "place": None, "rejected": False}
     kinds = type(error).__mro__
@@ -282,11 +313,11 @@ def describe(error: BaseException, rejects: Sequence[str] = ()) -> dict[str, Any
     rejected = not names.isdisjoint(rejects)
     place, frame = None, error.__traceback__
     while frame and not rejected:
-        if (path := frame.tb_frame.f_code.co_filename) not in SHOWN_PATHS:
-            SHOWN_PATHS[path] = os.path.relpath(path) if is_users(path) else ""
-        place = f"{SHOWN_PATHS[path]}:{frame.tb_lineno}" if SHOWN_PATHS[path] else place
+        if path := shown_path(frame.tb_frame.f_code.co_filename):
+            place = f"{path}:{frame.tb_lineno}"
         frame = frame.tb_next
-    return {"name": type(error).__name__, "message": encode(message[:2000]), "place": place, "rejected": rejected}
+    described = {"name": type(error).__name__, "message": encode(message[:2000]), "place": place, "rejected": rejected}
+    return {**described, "is_deliberate": True} if is_deliberate(error, package) else described
 
 
 FILES: dict[str, ModuleType] = {}
@@ -477,8 +508,12 @@ def constants(module: ModuleType, function: Any) -> dict[str, Any]:
 
 
 class Target:
-    def __init__(self, call: Callable[..., Any], rejects: list[str], encoder: Encoder) -> None:
+    def __init__(
+        self, call: Callable[..., Any], function: Any, package: tuple[str, ...], rejects: list[str], encoder: Encoder
+    ) -> None:
         self.call = call
+        self.function = function
+        self.package = package
         self.rejects = rejects
         self.encoder = encoder
         self.returns_numbers = False
@@ -495,7 +530,7 @@ class Target:
                 if len(values) < count:  # The target's own StopIteration ended the loop.
                     raise StopIteration
             except BaseException as error:
-                errors.append((len(values), describe(error, self.rejects)))
+                errors.append((len(values), describe(error, self.rejects, self.package)))
                 for tell in () if errors[-1][1]["rejected"] else ON_ERROR:
                     tell(error, None)
                 values.append(None)
@@ -513,7 +548,7 @@ class Target:
             try:
                 values[at] = encode(values[at], 0, self.encoder)
             except BaseException as error:
-                errors.append((at, describe(error, self.rejects)))
+                errors.append((at, describe(error, self.rejects, self.package)))
                 values[at] = None
         return as_json({"results": values, "errors": errors})
 
@@ -562,7 +597,8 @@ def load(request: dict[str, Any]) -> dict[str, Any]:
         call = with_array_columns(call)
     if request.get("frames"):
         call = extension("frames")(call, function, request)
-    TARGETS[request["id"]] = Target(call, request["rejects"], encode_result if request.get("objects") else None)
+    encoder = encode_result if request.get("objects") else None
+    TARGETS[request["id"]] = Target(call, function, package_paths(module, function), request["rejects"], encoder)
     return {**constants(module, function), "executable": sys.executable, "is_class": isinstance(function, type)}
 
 
@@ -624,6 +660,8 @@ def parse_request(payload: bytes) -> Any:
 
 def answer_json(payload: bytes) -> tuple[str, bytes]:
     request = parse_request(payload)
+    if request["op"] == "cover":
+        return as_json(handler("cover", request.get("code", ""))(request))
     if request["op"] == "do" or request.get("recipes"):
         reply: tuple[str, bytes] = extension("recipes")(request)
         return reply
