@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from exports import exports_of, members_of, submodules_of
+    from harvest import Harvest
     from hints import UNKNOWN, body_of, parameter_hints, written_hints
     from kinds import SCALAR_KINDS, Project, TypeReader, callback_type, called_names, is_record, why_not_made
     from worker import HANDLERS, encode, find, function_in, import_container, main_module, read_signature
@@ -47,6 +48,9 @@ class Listing:
         self.project, self.container = Project(module), container
         self.functions: list[dict[str, Any]] = []
         self.skipped: list[tuple[str, str]] = []
+        self.harvest = Harvest(self.project, self.class_returned)
+        # By name, what each entry describes, and its class.
+        self.subjects: dict[str, tuple[Any, type | None]] = {}
 
     def params_of(self, function: Any, own: list[inspect.Parameter], kind: type | None) -> list[dict[str, Any]]:
         hints, body = parameter_hints(function), body_of(function)
@@ -63,6 +67,8 @@ class Listing:
             if it.default is not it.empty:
                 is_scalar = type(it.default).__name__ in SCALAR_KINDS
                 param.update(optional=True, default=encode(it.default) if is_scalar else None)
+                if it.default is None or (is_scalar and type(it.default).__name__ not in ("bytearray", "ndarray")):
+                    param["has_default"] = True
             if it.kind is it.VAR_POSITIONAL and not params:
                 params += [{**param, "name": letter} for letter in "ab"]
             elif it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD):
@@ -85,6 +91,8 @@ class Listing:
         if role in ("method", "property"):
             params.insert(0, {"name": "self", "type": {"kind": "object", "name": entry["class"]}})
         self.functions.append(entry)
+        self.subjects[name] = function, kind
+        self.harvest.read_docstrings(function, kind)
 
     def class_returned(self, function: Any, receiver: type | None) -> type | None:
         body = body_of(function)
@@ -162,10 +170,12 @@ class Listing:
         is_by_path = self.container.endswith(".py") and path.endswith(".py")
         return {"container": os.path.relpath(path) if is_by_path else kind.__module__}
 
-    def add_helpers(self) -> None:
-        """What makes each object that a parameter needs. The list grows meanwhile, so helpers get theirs too."""
+    def complete(self) -> None:
+        """Add examples, and what makes each object that a parameter needs. Helpers join the list and get theirs too."""
+        self.harvest.read_readme()
         made = {it["class"] for it in self.functions if it["role"] == "constructor"}
         for function in self.functions:
+            self.harvest.enrich(function, *self.subjects[function["name"]])
             for name in (name for param in function["params"] for name in classes_in(param["type"])):
                 if name in made:
                     continue
@@ -190,7 +200,7 @@ def signatures(request: dict[str, Any]) -> dict[str, Any]:
         module, thing = find(container, symbol)
         listing = Listing(module, container)
         listing.add_symbol(symbol, thing)
-    listing.add_helpers()
+    listing.complete()
     return {"functions": listing.functions, "skipped": encode(listing.skipped)}
 
 
