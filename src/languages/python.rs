@@ -65,8 +65,8 @@ fn code(extension: Extension) -> &'static str {
         Extension::Confinement => files!("confinement.py"),
         Extension::Conversion => files!("hints.py", "conversion.py"),
         Extension::Objects => files!("objects.py", "recipes.py", "frames.py"),
-        Extension::Signatures => files!("hints.py", "kinds.py", "exports.py", "signatures.py"),
-Extension::Coverage => "",
+        Extension::Signatures => files!("hints.py", "kinds.py", "exports.py", "snippets.py", "literals.py", "examples.py", "docstrings.py", "stubs.py", "vocabulary.py", "harvest.py", "signatures.py"),
+Extension::Coverage => files!("coverage.py"),
         Extension::Variants => files!("variants.py"),
     }
 }
@@ -76,7 +76,7 @@ fn record(folder: &Path, command: &mut Command) -> std::io::Result<()> {
     let known = env::var_os("PYTHONPATH").unwrap_or_default();
     let paths = [folder.into()].into_iter().chain(env::split_paths(&known).filter(|_| !known.is_empty()));
     command.env("PYTHONPATH", env::join_paths(paths).map_err(std::io::Error::other)?);
-    std::fs::write(folder.join("sitecustomize.py"), "")
+    std::fs::write(folder.join("sitecustomize.py"), include_str!("../../workers/record.py"))
 }
 
 pub fn interpreter() -> PathBuf {
