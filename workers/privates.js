@@ -1,4 +1,4 @@
-// Reads `#private` fields, which only the inspector can see from outside their class.
+// Reads what only the inspector can see, such as `#private` fields from outside their class.
 "use strict";
 
 const { Session } = require("node:inspector");
@@ -29,19 +29,32 @@ function callOnBox(functionDeclaration, args) {
   return ask("Runtime.callFunctionOn", { objectId: boxId, functionDeclaration, arguments: args, objectGroup: GROUP }).result;
 }
 
-/** @param {object} object @returns {[string, any][]} */
-function privateFields(object) {
+/**
+ * The inspector's handles in it are good until the next read.
+ * @param {object} object @returns {Partial<Record<"privateProperties" | "internalProperties", {name: string, value?: any}[]>>}
+ */
+function hiddenPartsOf(object) {
+  if (++reads % READS_PER_RELEASE === 0) ask("Runtime.releaseObjectGroup", { objectGroup: GROUP });
   box.held = object;
   const { objectId } = callOnBox("function () { return this.held; }", []);
-  /** @type {{name: string, value?: any}[]} */
-  const properties = ask("Runtime.getProperties", { objectId, ownProperties: true, nonIndexedPropertiesOnly: true }).privateProperties ?? [];
+  return ask("Runtime.getProperties", { objectId, ownProperties: true, nonIndexedPropertiesOnly: true });
+}
+
+/** @param {object} handle */
+function valueOf(handle) {
+  callOnBox("function (value) { this.held = value; }", [handle]);
+  return box.held;
+}
+
+/** @param {object} object @returns {[string, any][]} */
+function privateFields(object) {
+  const properties = hiddenPartsOf(object).privateProperties ?? [];
   const fields = properties.filter(({ value }) => value && value.type !== "function");
   box.held = fields.map(({ value }) => value.value);
   if (fields.some(({ value }) => value.objectId || value.unserializableValue)) {
     callOnBox("function (...values) { this.held = values; }", fields.map(({ value }) => value));
   }
-  if (++reads % READS_PER_RELEASE === 0) ask("Runtime.releaseObjectGroup", { objectGroup: GROUP });
   return fields.map(({ name }, at) => [name, box.held[at]]);
 }
 
-module.exports = { privateFields };
+module.exports = { ask, hiddenPartsOf, privateFields, valueOf };

@@ -147,6 +147,7 @@ async function importTypeScript(file) {
   if (!transpiler) {
     transpiler = transpilerFor(file);
     state.originalLine = originalLine;
+    state.compiledText = (name) => units.get(name)?.code;
     if (!transpiler.makesCommonJs) hookIntoNode();
     else for (const extension of [".ts", ".mts", ".cts", ".tsx"]) require.extensions[extension] = runAsCommonJs;
   }

@@ -9,6 +9,8 @@ const { pathToFileURL } = require("node:url");
 
 const [REQUESTS, REPLIES] = [3, 4];
 const NEEDS_IMPORT = ["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE", "ERR_PACKAGE_PATH_NOT_EXPORTED"];
+/** The kinds of error that the engine throws as well as code. */
+const ENGINE_ERRORS = [TypeError, RangeError, ReferenceError, SyntaxError, URIError];
 const requireHere = createRequire(path.resolve("spec.js"));
 
 /** @type {Record<string, (module: {exports: any}, require: NodeJS.Require) => void>} */
@@ -34,7 +36,7 @@ const { decode, encode } = part("./values.js");
 /** @type {typeof import("./classes.js")} */
 const { isClass, isObject, membersOf, sourceOf } = part("./classes.js");
 
-/** @typedef {{call: (...args: any[]) => any, rejects: string[], hasObjects: boolean}} Target */
+/** @typedef {{call: (...args: any[]) => any, found: Function, home: string, rejects: string[], hasObjects: boolean}} Target */
 /** @typedef {[kind: string, payload: Uint8Array]} Frame */
 /** @typedef {{id: number, container: string, symbol: string, params: string[] | null, fixed: object,
  *   rejects: string[], bigint: boolean[], objects?: boolean}} LoadRequest */
@@ -44,8 +46,9 @@ const targets = new Map();
 
 /** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync,
  *   isLoading?: boolean, isRefusal?: (error: any) => boolean, onRefusal?: (error: any) => void,
- *   originalLine?: (file: string, line: number, column: number) => number}} */
-const state = {};
+ *   originalLine?: (file: string, line: number, column: number) => number, compiledText?: (file: string) => string | undefined,
+ *   covers: boolean, requests: number}} */
+const state = { covers: process.env.MUMT_COVERS === "1", requests: 0 };
 
 class LoadError extends Error {
   /** @param {string} message @param {{wanted?: string, known?: string[], help?: string}} details */
@@ -61,8 +64,45 @@ function placeOf([, isUrl, name, line, column]) {
   return `${path.relative(".", file)}:${column && state.originalLine ? state.originalLine(file, Number(line), Number(column)) : line}`;
 }
 
-/** @param {any} error @param {string[]} rejects */
-function describe(error, rejects = []) {
+/** The folder of a file's package, or of its scope if it has one. It is empty for the project's own files. @param {string} [file] */
+function homeOf(file = "") {
+  return /^.*\/node_modules\/[^/]+\//.exec(file)?.[0] ?? "";
+}
+
+/** @param {string} file @param {string} home */
+function isInHome(file, home) {
+  return homeOf(file) === home;
+}
+
+/** The JavaScript that runs for a file, or nothing if there is no such file. @param {string} file */
+function runningText(file) {
+  try {
+    return state.compiledText?.(file) ?? fs.readFileSync(file, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** Whether the code at a frame of a stack makes an error. @type {Map<string, boolean>} */
+const errorMakers = new Map();
+
+/** Whether the package's own code threw it, and not the engine, Node or another package. @param {any} error @param {string} home */
+function isDeliberate(error, home) {
+  if (!(error instanceof Error) || error.name === "AssertionError") return true;
+  const [frame, isUrl, name, line, column] = /^ +at (?:.*? \()?(file:\/\/)?(.*?)(?::(\d+):(\d+))?\)?$/m.exec(String(error.stack)) ?? [];
+  const mayBeEngines = ENGINE_ERRORS.some((kind) => error.constructor === kind);
+  if (!frame) return !mayBeEngines;
+  const file = isUrl ? decodeURIComponent(name) : name;
+  if (!path.isAbsolute(file) || !isInHome(file, home)) return false;
+  if (mayBeEngines && !errorMakers.has(frame)) {
+    const code = runningText(file).split("\n")[Number(line) - 1]?.slice(Number(column) - 1) ?? "";
+    errorMakers.set(frame, /^(new\s+)?[\w$.]*Error\w*\s*\(/.test(code));
+  }
+  return !mayBeEngines || errorMakers.get(frame);
+}
+
+/** @param {any} error @param {{rejects: string[], home: string}} target */
+function describe(error, { rejects, home } = { rejects: [], home: "" }) {
   const names = [error?.name, error?.code];
   for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) names.push(kind.constructor?.name);
   const isError = typeof error?.message === "string";
@@ -74,6 +114,8 @@ function describe(error, rejects = []) {
     message: encode((isError ? error.message : require("node:util").inspect(error)).slice(0, 2000)),
     place: frame && placeOf(frame),
     rejected,
+    // Reading a stack is slow, and a check may meet millions of rejections.
+    is_deliberate: (rejected && !state.covers) || isDeliberate(error, home),
   };
 }
 
@@ -212,22 +254,31 @@ async function load(request) {
     const isOwn = fs.readFileSync(file, "utf8").includes(sourceOf(found));
     if (isOwn) checkCount(found, request.params.length, request.symbol);
   }
-  targets.set(request.id, { call: adapt(callable, owner, request), rejects: request.rejects, hasObjects: request.objects ?? false });
+  const call = adapt(callable, owner, request);
+  targets.set(request.id, { call, found, home: homeOf(file), rejects: request.rejects, hasObjects: request.objects ?? false });
   return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined };
 }
 
 /** @type {Record<string, (request: any, worker: any) => Promise<object>>} */
 const handlers = { load };
-const helpers = { LoadError, NEEDS_IMPORT, find, handlers, importModule, isOptional, isTypeScript, state, targets };
+const helpers = { LoadError, NEEDS_IMPORT, callRows, find, handlers, homeOf, importModule, isInHome, isOptional, isTypeScript, runningText, state, targets };
 parts.set("./worker.js", { exports: (module.exports = helpers) });
 /** @typedef {typeof helpers} Helpers */
+
+/** @param {string} code files joined by NUL. Each but the last is a part, named in its first line. The last exports the handler. */
+function extend(code) {
+  const files = code.split("\0");
+  const compile = (/** @type {string} */ text) => /** @type {any} */ (new Function("module", "require", `${text}; return module.exports`));
+  for (const text of files.slice(0, -1)) PARTS[/^\/\/ part: (\S+)/.exec(text)?.[1] ?? ""] ??= compile(text);
+  return compile(files[files.length - 1])({}, requireInPart);
+}
 
 /** @param {{op: string, code: string, container: string}} request */
 async function answerRequest(request) {
   state.isLoading = true;
   try {
     // What few runs need is sent along when one does, so that the others start sooner.
-    handlers[request.op] ??= new Function("module", "require", `${request.code}; return module.exports`)({}, requireInPart);
+    handlers[request.op] ??= extend(request.code);
     return await handlers[request.op](request, helpers);
   } catch (error) {
     if (error instanceof LoadError) return { error: error.message, ...error.details };
@@ -253,8 +304,10 @@ let abandon = () => {};
 // With nothing left to run, Node would exit in silence while a call is still awaited.
 process.on("beforeExit", () => setImmediate(abandon, new Error("the promise can never settle")));
 
-/** @param {Target} target @param {number} count @param {(row: number) => any} call @returns {Promise<Frame>} */
-async function answer(target, count, call) {
+/** @typedef {{numbers: Float64Array, others: Map<number, any>, errors: any[]}} Outcomes */
+
+/** @param {Target} target @param {number} count @param {(row: number) => any} call @returns {Promise<Outcomes>} */
+async function callEach(target, count, call) {
   const numbers = new Float64Array(count);
   /** @type {Map<number, any>} */
   const others = new Map();
@@ -274,13 +327,31 @@ async function answer(target, count, call) {
         errors.push([row, { lacks: true, name: "TypeError", message: Object(error).message }]);
         continue;
       }
-      const described = describe(error, target.rejects);
+      const described = describe(error, target);
       if (!described.rejected && state.isRefusal?.(error)) state.onRefusal?.(error);
       errors.push([row, described]);
     }
   }
-  if (others.size === 0 && errors.length === 0) return ["n", new Uint8Array(numbers.buffer)];
-  return asJson({ results: Array.from(numbers, (x, row) => (others.has(row) ? others.get(row) : encode(x))), errors });
+  return { numbers, others, errors };
+}
+
+/** @param {Outcomes} outcomes */
+function replyOf({ numbers, others, errors }) {
+  return { results: Array.from(numbers, (x, row) => (others.has(row) ? others.get(row) : encode(x))), errors };
+}
+
+/** @param {Target} target @param {number} count @param {(row: number) => any} call @returns {Promise<Frame>} */
+async function answer(target, count, call) {
+  const outcomes = await callEach(target, count, call);
+  const areNumbers = outcomes.others.size === 0 && outcomes.errors.length === 0;
+  return areNumbers ? ["n", new Uint8Array(outcomes.numbers.buffer)] : asJson(replyOf(outcomes));
+}
+
+/** It uses up `rows`, which are still JSON. @param {Target} target @param {any[][]} rows @param {boolean} [hasRecipes] */
+async function callRows(target, rows, hasRecipes) {
+  const { call } = target;
+  const callRow = (/** @type {number} */ row) => (hasRecipes ? part("./recipes.js").callWithRecipes(call, rows[row]) : call(...decode(rows[row])));
+  return replyOf(await callEach(target, rows.length, callRow));
 }
 
 /** @param {Buffer} payload */
@@ -310,7 +381,7 @@ async function answerJson(payload) {
   const text = payload.toString();
   const request = JSON.parse(text);
   const hasRecipes = request.op === "do" || request.recipes;
-  if (!hasRecipes && text.includes('{"$')) decode(request);
+  if (!hasRecipes && request.op !== "cover" && text.includes('{"$')) decode(request);
   if (request.op !== "call" && request.op !== "do") return asJson(await answerRequest(request));
   const target = /** @type {Target} */ (targets.get(request.id));
   const { call } = target;
@@ -335,6 +406,7 @@ function read(length) {
 async function serve() {
   for (;;) {
     const header = read(5);
+    state.requests++;
     const respond = header[4] === "B".charCodeAt(0) ? answerColumns : answerJson;
     const [kind, payload] = await respond(read(header.readUInt32LE(0)));
     header.writeUInt32LE(payload.length, 0);
@@ -346,4 +418,10 @@ async function serve() {
 
 // A module's test for being the main one reads this, and needs a file that exists.
 process.argv[1] = process.execPath;
+if (state.covers) {
+  // V8 counts blocks only in code that it compiles after this.
+  const { ask } = part("./privates.js");
+  ask("Profiler.enable", {});
+  ask("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+}
 serve();
