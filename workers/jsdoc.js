@@ -1,9 +1,9 @@
 // Reads JSDoc comments, and the types in them.
 "use strict";
 
-/** @typedef {{kind: string, of?: Type[], names?: string[], values?: any[], name?: string}} Type */
+/** @typedef {{kind: string, of?: Type[], names?: string[], values?: any[], name?: string, ge?: number, gt?: number, le?: number, lt?: number}} Type */
 /** @typedef {{name: string, type: string, optional: boolean, fallback?: string}} DocumentedParam */
-/** @typedef {{about: string, params: DocumentedParam[], returns?: string, variables: string[], isPrivate: boolean}} Doc */
+/** @typedef {{comment: string, about: string, params: DocumentedParam[], returns?: string, variables: string[], isPrivate: boolean}} Doc */
 /** @typedef {(name: string) => Type | undefined} Scope The type that a name of the module's own stands for. */
 
 /** @type {Map<string, string>} */
@@ -78,6 +78,7 @@ function docAtEndOf(before) {
   const comment = (block?.[1] ?? "").replace(/^[ \t]*\*/gm, "");
   const tags = comment.matchAll(/@param\s+\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}\s+(\[?)([\w$.]+)(?:\s*=\s*((?:\[[^\]]*\]|[^\]\n])*)\])?/g);
   return {
+    comment,
     about: /^[\s*]*([^@\n*][^@\n]*)/.exec(comment)?.[1].trim() ?? "",
     params: [...tags].map(([, type, bracket, name, fallback]) => ({ name, type: type.trim(), optional: bracket === "[" || type.endsWith("="), fallback })),
     returns: /@returns?\s+\{[?!]?\s*([\w$]+)\s*(?:\|\s*(?:null|undefined)\s*)?\}/.exec(comment)?.[1] ?? /@returns?\s+\{(.*)\}/.exec(comment)?.[1],

@@ -7,8 +7,8 @@ const { isOptional } = require("./worker.js");
 
 /** @typedef {import("./jsdoc.js").Type} Type */
 /** @typedef {import("./jsdoc.js").Scope} Scope */
-/** @typedef {{name: string, type: Type, optional?: boolean, default?: any}} Param */
-/** @typedef {{source: string, doc: import("./jsdoc.js").Doc, count: number}} Definition `source` has no comments. */
+/** @typedef {{name: string, type: Type, optional?: boolean, default?: any, has_default?: boolean}} Param */
+/** @typedef {{source: string, doc: import("./jsdoc.js").Doc, count: number, isMinified?: boolean}} Definition `source` has no comments. */
 
 /** @type {Record<string, string>} */
 const KINDS_OF_DEFAULTS = { boolean: "bool", number: "number" };
@@ -43,7 +43,7 @@ function definitionOf(found, texts) {
     return { ...inherited, doc: { ...inherited.doc, about: doc.about, isPrivate: doc.isPrivate } };
   }
   const own = docAtEndOf(whole.slice(0, start));
-  const merged = { ...(own.params.length > 0 ? own : doc), about: doc.about || own.about, isPrivate: own.isPrivate };
+  const merged = { ...(own.params.length > 0 ? own : doc), comment: `${doc.comment}\n\n${own.comment}`, about: doc.about || own.about, isPrivate: own.isPrivate };
   return { source: firstMember(source.slice(start)), doc: merged, count: found.length };
 }
 
@@ -109,14 +109,18 @@ function paramsOf(definition, moduleScope) {
   /** @type {Scope} */
   const scope = (name) => (doc.variables.includes(name) ? { kind: "unknown" } : moduleScope(name));
   const outer = doc.params.filter((it) => !it.name.includes("."));
-  return writtenParams(definition).flatMap((text, at) => {
+  const all = writtenParams(definition);
+  const names = all.map((text) => splitOutside(text, "=")[0].replace("...", ""));
+  return all.flatMap((text, at) => {
     const [pattern, fallback] = splitOutside(text, "=");
     const isPattern = /^[[{]/.test(pattern);
-    const own = isPattern ? outer[at] : outer.find((it) => it.name === pattern.replace("...", ""));
-    const name = /^[\w$]+$/.test(pattern) ? pattern : (own?.name ?? (fallback === "{}" ? "options" : `arg${at + 1}`));
+    // The comment may have other names than the code, as it has for minified code.
+    const isRenamed = outer.length >= all.length && (definition.isMinified || (!outer.some((it) => it.name === names[at]) && !names.includes(outer[at].name)));
+    const own = isPattern || isRenamed ? outer[at] : outer.find((it) => it.name === names[at]);
+    const name = /^[\w$]+$/.test(pattern) && !(isRenamed && definition.isMinified) ? pattern : (own?.name ?? (fallback === "{}" ? "options" : `arg${at + 1}`));
     const written = pattern.startsWith("{") ? destructuredFields(pattern, false, scope) : [];
-    const fields = doc.params.filter((it) => it.name.startsWith(`${name}.`) && it.name.split(".").length === 2).map((it) => {
-      const key = it.name.slice(name.length + 1);
+    const fields = doc.params.filter((it) => it.name.startsWith(`${own?.name ?? name}.`) && it.name.split(".").length === 2).map((it) => {
+      const key = it.name.split(".")[1];
       const twin = written.find((field) => field.name === key);
       const optional = it.optional || twin?.optional || fallback !== undefined;
       return { name: key, type: typeOf(it.type, scope), optional, default: twin?.default ?? literal(it.fallback ?? "") };
@@ -131,14 +135,15 @@ function paramsOf(definition, moduleScope) {
       const item = type.kind === "list" && !own?.type.startsWith("...") ? (type.of?.[0] ?? type) : type;
       return at === 0 ? ["a", "b"].map((letter) => ({ name: letter, type: item })) : [];
     }
-    const args = ["unknown", "unsupported", "json", "callback"].includes(type.kind) ? callOf(name, source) : undefined;
+    const args = ["unknown", "unsupported", "json", "callback"].includes(type.kind) ? callOf(names[at].replace(/^[[{].*/s, name), source) : undefined;
     if (args || type.kind === "callback") {
       type = callbackType(name, args ?? []);
       // A test of its type that throws shows that it is required.
       optional ||= !own && isOptional(name, source.replace(/if\s*\(.*\)\s*\{?\s*throw\b/g, ""));
     }
-    return [{ name, type, optional, default: literal(fallback ?? "") ?? literal(own?.fallback ?? "") }];
+    const exact = literal(fallback ?? "");
+    return [{ name, type, optional, default: exact === undefined ? literal(own?.fallback ?? "") : exact, has_default: exact !== undefined || undefined }];
   });
 }
 
-module.exports = { definitionOf, paramsOf };
+module.exports = { callbackType, definitionOf, paramsOf };

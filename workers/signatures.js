@@ -6,6 +6,7 @@ const path = require("node:path");
 
 const { isClass, membersOf } = require("./classes.js");
 const { declarationsOf } = require("./declarations.js");
+const { docsElsewhere, harvest, ifPossible, readDocuments, withVocabulary } = require("./harvest.js");
 const { splitOutside } = require("./jsdoc.js");
 const { definitionOf, paramsOf } = require("./parameters.js");
 const { isFile } = require("./tsconfig.js");
@@ -15,9 +16,11 @@ const MOST_FILES = 2000;
 const NOT_EXPORTS = ["length", "name", "prototype", "arguments", "caller", "module.exports"];
 
 /** @typedef {import("./jsdoc.js").Type} Type */
-/** @typedef {{name: string, about: string, params: import("./parameters.js").Param[], role: string, class?: string, is_helper?: boolean}} Signature */
+/** @typedef {{name: string, about: string, params: import("./parameters.js").Param[], role: string, class?: string, is_helper?: boolean,
+ *   examples?: {args: object, source: string}[], raises?: string[]}} Signature */
 /** @typedef {[name: string, reason: string][]} Skipped */
-/** @typedef {{texts: string[], classes: Map<Function, string>, skipped: Skipped}} Module */
+/** @typedef {{texts: string[], classes: Map<Function, string>, skipped: Skipped, documents: import("./documents.js").Documents,
+ *   origins: Map<Signature, import("./harvest.js").Origin>}} Module */
 
 /** Each public value by name. A lazy export is a getter, which may be hidden or may throw. @param {any} exported @param {Skipped} skipped */
 function exportsOf(exported, skipped) {
@@ -78,9 +81,23 @@ function madeIn(source) {
 }
 
 /** @param {Module} module @param {string} name @param {Function} found @param {string} role @param {string} [owner] @returns {Signature} */
-function signatureOf({ texts, classes }, name, found, role, owner) {
+function signatureOf(module, name, found, role, owner) {
+  const definition = definitionOf(found, module.texts);
+  const docs = [definition.doc, ...docsElsewhere(module.documents, name, found)].filter((it) => it.comment.trim());
+  const doc = docs.find((it) => it.params.length > 0) ?? docs[0] ?? definition.doc;
+  const isMinified = doc !== definition.doc && !/\n|, /.test(definition.source);
+  const signature = signatureFrom(module, name, { ...definition, doc, isMinified }, role, owner);
+  const kind = [...module.classes].find(([, it]) => it === owner)?.[0];
+  module.origins.set(signature, { found, self: role === "function" ? kind : kind?.prototype, comments: [...new Set(docs.map((it) => it.comment))] });
+  return signature;
+}
+
+/**
+ * @param {Module} module @param {string} name @param {import("./parameters.js").Definition} definition
+ * @param {string} role @param {string} [owner] @returns {Signature}
+ */
+function signatureFrom({ classes }, name, definition, role, owner) {
   const classNamed = (/** @type {string | undefined} */ written) => [...classes].find(([kind, it]) => written && [it, kind.name].includes(written))?.[1];
-  const definition = definitionOf(found, texts);
   const { about, returns, isPrivate } = definition.doc;
   const params = paramsOf(definition, (written) => (classNamed(written) ? { kind: "object", name: classNamed(written) } : undefined));
   if (role === "method" || role === "property") {
@@ -138,7 +155,9 @@ module.exports = async function signatures(request, { importModule, find, isType
   if (asked && !asked.takesReceiver && isClass(asked.found) && (symbol !== "default" || !classes.has(asked.found))) classes.set(asked.found, symbol);
   else if (asked && symbol.includes(".") && isClass(asked.owner)) classes.set(asked.owner, symbol.slice(0, symbol.lastIndexOf(".")));
   const texts = file && isTypeScript(file) ? require("./typescript.js").compiledTexts() : textsFrom(file);
-  const module = { texts, classes, skipped };
+  const declarations = declarationsOf(request.container, file);
+  /** @type {Module} */
+  const module = { texts, classes, skipped, documents: readDocuments(file, declarations), origins: new Map() };
 
   const all = [...classes].flatMap(([kind, name]) => signaturesOfClass(module, kind, name));
   for (const [name, value] of values) {
@@ -149,14 +168,16 @@ module.exports = async function signatures(request, { importModule, find, isType
   const visible = all.filter((it) => it.role !== "private");
   skipped.push(...all.filter((it) => it.role === "private").map((it) => /** @type {[string, string]} */ ([it.name, "its comment marks it as private"])));
 
-  const declarations = declarationsOf(request.container, file);
-  if (!asked) return { functions: visible, skipped, declarations };
-  const owner = classes.get(asked.found);
+  const owner = asked && classes.get(asked.found);
   const belongs = (/** @type {string} */ name) => owner !== undefined && name.startsWith(`${owner}.`);
-  const wanted = visible.filter((it) => (owner ? it.class === owner || belongs(it.name) : it.name === symbol));
-  if (wanted.length === 0) {
+  const wanted = visible.filter((it) => !asked || (owner ? it.class === owner || belongs(it.name) : it.name === symbol));
+  if (asked && wanted.length === 0) {
     const role = asked.takesReceiver ? "method" : "function";
-    wanted.push({ ...signatureOf(module, symbol, asked.found, role, classes.get(asked.owner)), role });
+    wanted.push(Object.assign(signatureOf(module, symbol, asked.found, role, classes.get(asked.owner)), { role }));
   }
-  return { functions: withHelpers(wanted, visible), skipped: skipped.filter(([name]) => belongs(name)), declarations };
+  // Examples may show that a parameter is an object, which then needs helpers.
+  ifPossible(() => harvest(module.origins, module.documents));
+  const origins = new Map([...module.origins].map(([{ name }, origin]) => [name, origin]));
+  const functions = withHelpers(wanted, visible).map((it) => withVocabulary(it, origins.get(it.name)));
+  return { functions, skipped: skipped.filter(([name]) => !asked || belongs(name)), declarations };
 };
