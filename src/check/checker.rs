@@ -143,7 +143,10 @@ impl<'s, 'a> Checker<'s, 'a> {
             return Ok(());
         }
         let start = Instant::now();
-        if budget.groups >= LEAST_GROUPS_TO_GROW && !relation.text.is_expectation && relation.text.min_pass_rate.is_none() {
+        if budget.groups >= LEAST_GROUPS_TO_GROW
+            && !relation.text.is_expectation
+            && relation.text.min_pass_rate.is_none()
+        {
             let time = budget.time.map_or(GROWING_TIME, |time| GROWING_TIME.min(time / 2));
             self.session.grow_for(relation, time)?;
         }

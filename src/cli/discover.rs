@@ -20,7 +20,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
     let limited = cancel.within(options.time);
-    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers } = load(options, seed, cancel, &limited)?;
+    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers } =
+        load(options, seed, cancel, &limited)?;
     outputs::spare(&[options.page.output()], outputs::read_by(&specs))?;
     let names = specs.iter().flat_map(|spec| &spec.functions).map(|it| &it.name);
     let names: Vec<&str> = names.chain(skipped.iter().map(|it| &it.0)).map(String::as_str).collect();
@@ -44,7 +45,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             all: options.all,
             compose: options.compose,
             plots: options.page.plots(),
-progress: Progress::default(),
+            progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
             time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes.pow(2)),
             calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left * passes)),
@@ -76,7 +77,7 @@ progress: Progress::default(),
         }
         calls += found.calls;
         found.notes.append(&mut skipped);
-found.functions.append(&mut left_out);
+        found.functions.append(&mut left_out);
         if is_human {
             let title = (specs.len() > 1).then(|| spec.path.display().to_string());
             title.into_iter().chain(discovery::listing(&found)).for_each(say);
@@ -107,7 +108,9 @@ found.functions.append(&mut left_out);
             ));
         }
     }
-    let has_result = all.iter().any(|it| !it.relations.is_empty() || it.known > 0 || it.functions.iter().any(|it| it.depth == Depth::Explored));
+    let has_result = all.iter().any(|it| {
+        !it.relations.is_empty() || it.known > 0 || it.functions.iter().any(|it| it.depth == Depth::Explored)
+    });
     if !has_result && !cancel.is_requested() {
         let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or write its `params` in a spec".to_string();
         return Err(Refusal::new("no function was explored, so nothing was tested", help));
@@ -168,24 +171,46 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
         &draft.functions.iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
     )?;
     draft.keep_only(&options.only);
-    let (drafting, progress) = (limited.within(options.time.map(|_| limited.time_left() / 3)), Progress::default());
+    let (drafting, progress) =
+        (limited.within(options.time.map(|_| limited.time_left() / 3)), Progress::default());
     let calls = options.calls.map_or(u64::MAX, |calls| calls / 4);
-    let learning = Learning { seed, jobs: options.common.run.jobs(), calls, cancel: &drafting, progress: &progress };
+    let learning =
+        Learning { seed, jobs: options.common.run.jobs(), calls, cancel: &drafting, progress: &progress };
     let count = draft.functions.len() as u64;
-    let learnt = progress::showing("learning inputs", Some(count), || progress.done(), || init::learn(&mut draft, learning));
-    let label = |name: &str| draft.functions.iter().find(|it| it.name == name).map_or(name.into(), |it| it.label());
-    let mut left_out: Vec<_> = learnt.effects.iter().map(|(name, effect)| Exploration::skipped(&label(name), effect)).collect();
+    let learnt = progress::showing(
+        "learning inputs",
+        Some(count),
+        || progress.done(),
+        || init::learn(&mut draft, learning),
+    );
+    let label =
+        |name: &str| draft.functions.iter().find(|it| it.name == name).map_or(name.into(), |it| it.label());
+    let mut left_out: Vec<_> =
+        learnt.effects.iter().map(|(name, effect)| Exploration::skipped(&label(name), effect)).collect();
     draft.remove(&learnt.effects.iter().map(|it| it.0.clone()).collect::<Vec<_>>());
-    left_out.extend(draft.skipped.iter().filter(|_| options.only.is_empty()).map(|(name, why)| Exploration::skipped(name, why)));
+    left_out.extend(
+        draft
+            .skipped
+            .iter()
+            .filter(|_| options.only.is_empty())
+            .map(|(name, why)| Exploration::skipped(name, why)),
+    );
     draft.notes.iter().cloned().for_each(note);
     note(match draft.functions.len() {
-        ..=MOST_DRAFTS_SHOWN => format!("With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n", drafts::functions(&draft)),
+        ..=MOST_DRAFTS_SHOWN => format!(
+            "With no spec, the domains are guesses; `mumt init` writes them out to edit:\n{}\n",
+            drafts::functions(&draft)
+        ),
         _ => "With no spec, the domains are guesses; `mumt init` writes them out to edit.\n".into(),
     });
     Ok(Loaded {
         specs: vec![Spec::parse(&draft.path, draft.to_toml())?],
         calls: learnt.calls,
-        skipped: learnt.effects.into_iter().map(|(name, effect)| (name, format!("skipped: {effect}"))).collect(),
+        skipped: learnt
+            .effects
+            .into_iter()
+            .map(|(name, effect)| (name, format!("skipped: {effect}")))
+            .collect(),
         left_out,
         helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
     })

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Format, Init};
 use super::{Exit, Refusal, all_known, note, outputs, progress, say, write_file};
-use crate::init::service::Wishes;
 use crate::engine::Progress;
+use crate::init::service::Wishes;
 use crate::init::{self, Draft, Learning, Loading};
 use crate::report::drafts;
 use crate::service::{Access, is_description};
@@ -53,7 +53,11 @@ fn of_code(options: &Init, path: &Path, cancel: &Cancel) -> Result<Draft, Refusa
             help,
         ));
     }
-    let loading = Loading { classpath: &options.classpath, is_confined: options.confinement.is_on(), tests: options.tests.as_deref() };
+    let loading = Loading {
+        classpath: &options.classpath,
+        is_confined: options.confinement.is_on(),
+        tests: options.tests.as_deref(),
+    };
     let mut draft = init::draft(&options.targets, loading, path, cancel)?;
     all_known(
         &options.operation,
@@ -67,8 +71,15 @@ fn of_code(options: &Init, path: &Path, cancel: &Cancel) -> Result<Draft, Refusa
         let (seed, jobs) = (options.common.run.seed.unwrap_or(0), options.common.run.jobs());
         let learning = Learning { seed, jobs, calls: u64::MAX, cancel, progress: &progress };
         let count = draft.functions.len() as u64;
-        let learnt = progress::showing("learning inputs", Some(count), || progress.done(), || init::learn(&mut draft, learning));
-        draft.notes.extend(learnt.effects.into_iter().map(|(name, effect)| format!("`{name}` could not be tried: {effect}")));
+        let learnt = progress::showing(
+            "learning inputs",
+            Some(count),
+            || progress.done(),
+            || init::learn(&mut draft, learning),
+        );
+        draft.notes.extend(
+            learnt.effects.into_iter().map(|(name, effect)| format!("`{name}` could not be tried: {effect}")),
+        );
     }
     if cancel.is_requested() {
         return Err(Refusal::new("interrupted; nothing was written", None));

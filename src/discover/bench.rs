@@ -39,8 +39,8 @@ impl<'s, 'a> Bench<'s, 'a> {
             spec,
             function: &spec.functions[function],
             place: function,
-reach: Reach::default(),
-is_hurried: Cell::new(false),
+            reach: Reach::default(),
+            is_hurried: Cell::new(false),
             deadline,
             is_thorough,
             known: CallCache::default(),
@@ -82,20 +82,25 @@ is_hurried: Cell::new(false),
         let by_count = self.session.calls_left().min(AMPLE as u64) as usize;
         let by_time = (self.time_left().as_secs_f64() / self.seconds_per_call()) as usize;
         // The first few calls say more of the start of a process than of the function.
-        self.is_hurried.set(self.is_hurried.get() || (by_time < by_count && self.spent.0 > 50.0) || by_time < 300);
+        self.is_hurried
+            .set(self.is_hurried.get() || (by_time < by_count && self.spent.0 > 50.0) || by_time < 300);
         by_count.min(by_time)
     }
 
     /// Grows the function's corpus, or if its code cannot be watched, goes by its first `groups`.
     pub fn measure_reach(&mut self, groups: &[Group]) -> Result<(), Halt> {
-        let outcomes = groups.iter().filter_map(|group| Some((group.vars.clone(), group.calls.records.first()?.outcome.clone()?)));
+        let outcomes = groups
+            .iter()
+            .filter_map(|group| Some((group.vars.clone(), group.calls.records.first()?.outcome.clone()?)));
         self.reach.calls.extend(outcomes);
         let most = Effort::OF_DISCOVERY.most.min(self.affordable() / 8);
         let has_effect = self.reach.calls.values().any(|it| it.is_effect());
         self.reach.is_exhausted = groups.len() < 2 * crate::engine::ENOUGH_INPUTS && self.affordable() > 1000;
         if self.session.labs()[0].can_cover(self.place) && most >= 100 && !has_effect {
             let (place, sampled) = (self.place, std::mem::take(&mut self.reach.calls));
-            self.reach = self.session.within(self.time_left() / 4, |session| session.grow(place, Effort { most, ..Effort::OF_DISCOVERY }))?;
+            self.reach = self.session.within(self.time_left() / 4, |session| {
+                session.grow(place, Effort { most, ..Effort::OF_DISCOVERY })
+            })?;
             self.session.probe_refusals(place, &mut self.reach)?;
             self.reach.calls.extend(sampled);
         }

@@ -12,11 +12,11 @@ use super::result::Suspicion;
 use super::suspects::weigh;
 use super::{Options, compose, guards, screen};
 use crate::engine::{Exploration, Finding, Session, Status};
-use crate::spec::SpecError;
 use crate::explain::{PLOTTING_TIME, Plots};
 use crate::groups::Group;
 use crate::lang::Value;
 use crate::shrink::SHRINKING_TIME;
+use crate::spec::SpecError;
 use crate::target::{Cancel, Halt, Outcome};
 
 pub const MOST_SHOWN: usize = 12;
@@ -73,8 +73,12 @@ pub fn function(
     notes.extend(bench.broken.take());
     match ending {
         Err(Halt::CannotLoad(error)) => return Err(spec.error(vec![error.diagnostic])),
-        Err(Halt::Cancelled) if !cancel.is_requested() => notes.push("not all was tried: `--time` or `--calls` ran out".into()),
-        _ if bench.is_hurried.get() => notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into()),
+        Err(Halt::Cancelled) if !cancel.is_requested() => {
+            notes.push("not all was tried: `--time` or `--calls` ran out".into())
+        }
+        _ if bench.is_hurried.get() => {
+            notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into())
+        }
         _ => {}
     }
     let name = spec.functions[function].label();
@@ -89,7 +93,7 @@ pub fn function(
 impl Explorer<'_, '_, '_> {
     fn run(&mut self) -> Result<(), Halt> {
         let mut groups = baseline::sample(&mut self.bench)?;
-self.bench.measure_reach(&groups)?;
+        self.bench.measure_reach(&groups)?;
         if groups.iter().filter_map(baseline::outcome).any(Outcome::is_effect) {
             return Ok(());
         }
@@ -303,7 +307,8 @@ self.bench.measure_reach(&groups)?;
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }
-        let can_explain = self.bench.affordable() >= super::bench::AMPLE && confirmed.finding.flaw.fatal_kind().is_none();
+        let can_explain =
+            self.bench.affordable() >= super::bench::AMPLE && confirmed.finding.flaw.fatal_kind().is_none();
         let zone = if can_explain {
             crate::explain::zone(self.bench.session, &relation, &confirmed.finding, self.explaining_time())?
         } else {

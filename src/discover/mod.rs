@@ -105,4 +105,3 @@ pub fn discover(
     select::across_functions(&mut discovery, spec);
     Ok(discovery)
 }
-

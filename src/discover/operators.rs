@@ -441,7 +441,7 @@ fn item_domain(domain: &Domain) -> Option<String> {
         Domain::List(item, _) => Some(item.to_string()),
         Domain::Text(_, alphabet) => Some(Domain::Text(one, alphabet.clone()).to_string()),
         Domain::Bytes(_) => Some(Domain::Bytes(one).to_string()),
-Domain::Near(near) => near.items().map(|items| Domain::Near(items).to_string()),
+        Domain::Near(near) => near.items().map(|items| Domain::Near(items).to_string()),
         _ => None,
     }
 }

@@ -7,7 +7,11 @@ use super::memory::Memory;
 use super::result::{Discovery, Found};
 use crate::spec::{RelationText, Spec};
 
-pub fn add(discovery: &mut Discovery, findings: Findings, (spec, options, memory): (&Spec, &Options, &Memory)) {
+pub fn add(
+    discovery: &mut Discovery,
+    findings: Findings,
+    (spec, options, memory): (&Spec, &Options, &Memory),
+) {
     let Findings { function, mut held, composed, suspects, notes, labels, exploration, calls } = findings;
     let function = &spec.functions[function].name;
     discovery.calls += calls;
@@ -99,5 +103,3 @@ fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -
         .collect::<Vec<_>>()
         .join("_")
 }
-
-

@@ -44,7 +44,11 @@ impl Slot {
         match *self.domain {
             Domain::Near(ref near) => {
                 let all = |test: fn(&Value) -> bool| near.examples.iter().all(test);
-                let tests: [(fn(&Value) -> bool, Subject); 3] = [(Value::is_number, Subject::Number), (|it| it.as_list().is_some(), Subject::List), (|it| matches!(it, Value::Text(_)), Subject::Text)];
+                let tests: [(fn(&Value) -> bool, Subject); 3] = [
+                    (Value::is_number, Subject::Number),
+                    (|it| it.as_list().is_some(), Subject::List),
+                    (|it| matches!(it, Value::Text(_)), Subject::Text),
+                ];
                 tests.into_iter().find(|(test, _)| all(*test)).map_or(Subject::Any, |(_, subject)| subject)
             }
             Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } | Domain::Decimal(..) => Subject::Number,
@@ -57,7 +61,7 @@ impl Slot {
     pub fn is_whole(&self) -> bool {
         match &*self.domain {
             Domain::Array(_, dtype) => !dtype.starts_with("float"),
-Domain::Near(near) => !near.examples.iter().any(Value::is_float),
+            Domain::Near(near) => !near.examples.iter().any(Value::is_float),
             domain => {
                 matches!(domain, Domain::Int(..) | Domain::Big(..) | Domain::Decimal(..) | Domain::Date(_))
             }

@@ -72,7 +72,7 @@ pub fn make(
             Domain::Float { lo, hi, places: places.map(|places| places as u32) }
         }
         "bool" => Domain::Bool,
-"near" => Domain::Near(super::Near { examples: values.clone() }),
+        "near" => Domain::Near(super::Near { examples: values.clone() }),
         "one_of" => Domain::OneOf(values.clone()),
         "text" if values[2] == Value::None => Domain::Text(lengths()?, None),
         "text" => match values[2].text().map_err(at(2))? {

@@ -30,7 +30,17 @@ pub struct Drawer<'a> {
 impl<'a> Drawer<'a> {
     pub fn new(hints: &'a Hints) -> Self {
         let (numbers, texts, letters, lists, recipes, example) = Default::default();
-        Self { dice: Dice::new(0, 0), hints, mood: Mood::Mixed, numbers, texts, letters, lists, recipes, example }
+        Self {
+            dice: Dice::new(0, 0),
+            hints,
+            mood: Mood::Mixed,
+            numbers,
+            texts,
+            letters,
+            lists,
+            recipes,
+            example,
+        }
     }
 
     /// Starts an attempt, forgetting the last.
@@ -42,7 +52,7 @@ impl<'a> Drawer<'a> {
         self.letters.clear();
         self.lists.clear();
         self.recipes.clear();
-self.example = None;
+        self.example = None;
         self.mood = match self.dice.below(100) {
             0..22 => Mood::Uniform,
             22..32 => Mood::Small,
@@ -73,7 +83,7 @@ self.example = None;
                 String::from_iter(self.edited(text.chars().collect(), alphabet.as_deref())).into()
             }
             (4..9, _, Domain::Near(near)) => self.reshaped(near, value),
-(4..9, ..) => {
+            (4..9, ..) => {
                 let own = std::slice::from_ref(&value);
                 let place = self.dice.below(Value::leaves(own).len());
                 let change = self.dice.sign() * self.dice.magnitude(1e-3, 1.0);
@@ -124,7 +134,7 @@ self.example = None;
             Domain::Duration(lo, hi) => self.duration(*lo, *hi),
             Domain::Frame(rows) => self.draw(rows)?,
             Domain::Near(near) => self.near(near),
-Domain::Json => self.draw(&super::json::USUAL)?,
+            Domain::Json => self.draw(&super::json::USUAL)?,
             Domain::ResultOf(maker, _) => self.result_of(domain, maker)?,
             Domain::Corpus(corpus, _) => corpus.in_turn(self.dice.below(corpus.items.len()) as u64),
             Domain::Dict(keys, values, lengths) => {

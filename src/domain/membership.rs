@@ -52,14 +52,16 @@ impl Domain {
             // A recipe that has been read from a file does not yet know its function.
             (Self::ResultOf(maker, _), ..) => rate(maker.admitted(value).is_some(), false),
             (Self::Corpus(corpus, Purpose::Variable), ..) => rate(corpus.items.contains_key(value), true),
-            (Self::Corpus(corpus, _), ..) => rate(corpus.items.keys().take(1).any(|item| super::are_kin(item, value)), true),
+            (Self::Corpus(corpus, _), ..) => {
+                rate(corpus.items.keys().take(1).any(|item| super::are_kin(item, value)), true)
+            }
             (Self::Moment(moments), ..) => same(moments.admitted(value)),
             (Self::Duration(lo, hi), ..) => {
                 rate(value.as_microseconds().is_some_and(|size| (*lo..=*hi).contains(&size)), value.is_time())
             }
             (Self::Frame(rows), ..) => rows.membership(value),
             (Self::Json, ..) => rate(json::is_json(value), true),
-(Self::Near(near), ..) => rate(near.has_kind_of(value), true),
+            (Self::Near(near), ..) => rate(near.has_kind_of(value), true),
             (Self::Dict(keys, values, lengths), Value::Record(fields), _) if lengths.allow(fields.len()) => {
                 worst(fields.iter().map(|(key, field)| keys.membership(&key.0).max(values.membership(field))))
             }
@@ -174,7 +176,7 @@ impl Domain {
             (_, Value::Object(object)) => object.view.is_none(),
             (Self::Moment(_) | Self::Duration(..), _) => true,
             (Self::OneOf(options), _) if options.contains(value) => true,
-(Self::Near(near), _) if near.has_kind_of(value) => true,
+            (Self::Near(near), _) if near.has_kind_of(value) => true,
             _ => !value.is_time(),
         }
     }

@@ -24,15 +24,24 @@ impl Drawer<'_> {
                 match (self.dice.pick(hints.texts()), self.dice.below(4)) {
                     (Some(word), 0) => drop(letters.splice(at..at, word.chars())),
                     (Some(word), 1) => letters.extend(word.chars()),
-                    (Some(word), 2) => drop(letters.splice(at..letters.len().min(at + word.chars().count()), word.chars())),
-                    _ => letters = self.edited(letters, if let Domain::Text(_, alphabet) = domain { alphabet.as_deref() } else { None }),
+                    (Some(word), 2) => {
+                        drop(letters.splice(at..letters.len().min(at + word.chars().count()), word.chars()))
+                    }
+                    _ => {
+                        letters = self.edited(
+                            letters,
+                            if let Domain::Text(_, alphabet) = domain { alphabet.as_deref() } else { None },
+                        )
+                    }
                 }
                 String::from_iter(letters).into()
             }
             (Domain::Bytes(_), Value::Bytes(bytes), _) => {
                 let mut bytes = bytes.to_vec();
-                let named = self.dice.pick(self.hints.numbers_in(0.0, 255.0)).filter(|_| self.dice.percent(60));
-                let (at, byte) = (self.dice.below(bytes.len() + 1), named.map_or(self.dice.word() as u8, |&x| x as u8));
+                let named =
+                    self.dice.pick(self.hints.numbers_in(0.0, 255.0)).filter(|_| self.dice.percent(60));
+                let (at, byte) =
+                    (self.dice.below(bytes.len() + 1), named.map_or(self.dice.word() as u8, |&x| x as u8));
                 bytes.splice(at..bytes.len().min(at + self.dice.below(2)), [byte]);
                 Value::Bytes(bytes.into())
             }

@@ -139,7 +139,8 @@ impl Drawer<'_> {
 
     /// It stays within ten times the largest example, since a size may decide how long a call takes.
     fn changed_number(&mut self, number: &Value, kin: &[&Value]) -> Option<Value> {
-        let known = || kin.iter().copied().chain([number]).filter_map(Value::as_f64).filter(|x| x.is_finite());
+        let known =
+            || kin.iter().copied().chain([number]).filter_map(Value::as_f64).filter(|x| x.is_finite());
         let (x, largest) = (number.as_f64()?, known().fold(1.0, |most, x| x.abs().max(most)));
         let widest = 10.0 * kin.iter().filter_map(|it| it.as_f64()).fold(1.0, |most, x| x.abs().max(most));
         let least = if known().any(|x| x < 0.0) { -widest } else { 0.0 };
@@ -181,8 +182,11 @@ impl Drawer<'_> {
     }
 
     fn changed_record(&mut self, record: &Value, kin: &[&Value]) -> Value {
-        let fields_of = |value: &Value| if let Value::Record(fields) = value { (**fields).clone() } else { Default::default() };
-        let (mut fields, others) = (fields_of(record), kin.iter().map(|peer| fields_of(peer)).collect::<Vec<_>>());
+        let fields_of = |value: &Value| {
+            if let Value::Record(fields) = value { (**fields).clone() } else { Default::default() }
+        };
+        let (mut fields, others) =
+            (fields_of(record), kin.iter().map(|peer| fields_of(peer)).collect::<Vec<_>>());
         let donor = self.dice.pick(&others).filter(|_| self.dice.percent(30)).unwrap_or(&fields);
         if let Some((key, field)) = donor.get_index(self.dice.below(donor.len())) {
             let pool: Vec<&Value> = others.iter().filter_map(|other| other.get(key)).collect();
@@ -202,7 +206,8 @@ impl Drawer<'_> {
         let (number, word) = (self.dice.pick(&numbers).copied(), self.dice.pick(&words).copied());
         let (start, hints) = (self.dice.below(own.len()), self.hints);
         let end = own.len().min(start + 1 + self.dice.below(3));
-        let named = self.dice.pick(hints.texts()).filter(|text| text.len() <= 12).map(|text| runs::split(text));
+        let named =
+            self.dice.pick(hints.texts()).filter(|text| text.len() <= 12).map(|text| runs::split(text));
         match (self.dice.below(100), number, word) {
             (0..45, Some(at), _) => own[at] = own[at].another(&mut self.dice, hints),
             (45..49, Some(at), _) if at > 0 && own[at - 1].text == "-" => drop(own.remove(at - 1)),
@@ -212,7 +217,9 @@ impl Drawer<'_> {
                 let theirs: Vec<&Run> = other.iter().chain(&own).filter(|run| run.is_word()).collect();
                 own[at] = self.dice.pick(&theirs).map_or(&own[at], |run| *run).clone();
             }
-            (38..45 | 62..67, _, Some(at)) if let Some(named) = named.clone() => drop(own.splice(at..=at, named)),
+            (38..45 | 62..67, _, Some(at)) if let Some(named) = named.clone() => {
+                drop(own.splice(at..=at, named))
+            }
             (67..70, _, Some(at)) => own[at] = own[at].in_another_case(&mut self.dice),
             (70..77, ..) if own.len() > 1 => drop(own.drain(start..end)),
             (77..84, ..) if !own.is_empty() => drop(own.splice(end..end, own[start..end].to_vec())),

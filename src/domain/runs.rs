@@ -24,13 +24,17 @@ pub fn split(text: &str) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();
     for word in letters.chunk_by(|a, b| a.is_alphanumeric() && b.is_alphanumeric()) {
         let is_marked = runs.last().is_some_and(|last| last.text == "#");
-        let is_mixed = word.len() >= 6 && word.iter().any(char::is_ascii_digit) && word.iter().any(char::is_ascii_alphabetic);
+        let is_mixed = word.len() >= 6
+            && word.iter().any(char::is_ascii_digit)
+            && word.iter().any(char::is_ascii_alphabetic);
         if word.iter().all(char::is_ascii_hexdigit) && (is_marked || is_mixed) {
             runs.push(Run { class: Class::Hexadecimal, text: String::from_iter(word) });
             continue;
         }
         // A capital after a small letter starts a word.
-        let continues = |a: &char, b: &char| a.is_ascii_digit() == b.is_ascii_digit() && !(a.is_lowercase() && b.is_uppercase());
+        let continues = |a: &char, b: &char| {
+            a.is_ascii_digit() == b.is_ascii_digit() && !(a.is_lowercase() && b.is_uppercase())
+        };
         runs.extend(word.chunk_by(continues).map(|run| {
             let class = match run[0] {
                 '0'..='9' => Class::Digits,
@@ -93,12 +97,18 @@ impl Run {
             _ => b"aabcdeeefghiijklmnoopqrrsssttuvwxyz",
         };
         let at = dice.below(letters.len());
-        let model = if self.is_number() { letters.iter().copied().find(|it| it.is_alphabetic()).unwrap_or('a') } else { letters[at] };
+        let model = if self.is_number() {
+            letters.iter().copied().find(|it| it.is_alphabetic()).unwrap_or('a')
+        } else {
+            letters[at]
+        };
         match dice.below(6) {
             0 if self.is_word() && letters.len() > 1 => drop(letters.remove(at)),
             1 if self.is_word() => letters.insert(at + 1, spelt(dice, alphabet, model)),
             2 | 3 => letters[at] = spelt(dice, alphabet, model),
-            _ => letters.iter_mut().for_each(|it| *it = spelt(dice, alphabet, if self.is_word() { *it } else { model })),
+            _ => letters
+                .iter_mut()
+                .for_each(|it| *it = spelt(dice, alphabet, if self.is_word() { *it } else { model })),
         }
         self.with(String::from_iter(letters))
     }
@@ -114,18 +124,30 @@ impl Run {
 
     pub fn simpler(&self) -> Vec<Self> {
         let (letters, width) = (self.text.chars().collect::<Vec<_>>(), self.text.len());
-        let with_each = |new: fn(char) -> char| (0..letters.len()).map(|at| super::simplify::replaced(&letters, at, new(letters[at]))).map(String::from_iter).collect::<Vec<_>>();
+        let with_each = |new: fn(char) -> char| {
+            (0..letters.len())
+                .map(|at| super::simplify::replaced(&letters, at, new(letters[at])))
+                .map(String::from_iter)
+                .collect::<Vec<_>>()
+        };
         let texts: Vec<String> = match (self.class, self.text.parse::<i64>()) {
             (Class::Digits, Ok(number)) => {
                 let smaller = simpler_numbers(&Value::Int(number), &Value::Int(0));
                 let smaller = smaller.iter().filter_map(Value::as_i64).filter(|it| *it >= 0).chain([number]);
                 smaller.flat_map(|it| [it.to_string(), format!("{it:0width$}")]).collect()
             }
-            (Class::Digits | Class::Hexadecimal, _) => ["0".repeat(width)].into_iter().chain(with_each(|_| '0')).collect(),
+            (Class::Digits | Class::Hexadecimal, _) => {
+                ["0".repeat(width)].into_iter().chain(with_each(|_| '0')).collect()
+            }
             (Class::Letters, _) => {
-                let shorter = super::simplify::cuts(letters.len(), 1).map(|cut| super::simplify::without(&letters, cut));
+                let shorter = super::simplify::cuts(letters.len(), 1)
+                    .map(|cut| super::simplify::without(&letters, cut));
                 let plainer = with_each(|letter| if letter.is_uppercase() { 'A' } else { 'a' });
-                ["a".into(), self.text.to_lowercase()].into_iter().chain(shorter.map(String::from_iter)).chain(plainer).collect()
+                ["a".into(), self.text.to_lowercase()]
+                    .into_iter()
+                    .chain(shorter.map(String::from_iter))
+                    .chain(plainer)
+                    .collect()
             }
             (Class::Sign, _) => Vec::new(),
         };

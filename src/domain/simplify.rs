@@ -220,7 +220,7 @@ impl Domain {
             Self::ResultOf(maker, _) => maker.simplest(),
             Self::Corpus(corpus, _) => corpus.shortest(1).pop().unwrap_or_default(),
             Self::Either(kinds) => kinds[0].simplest(),
-Self::Near(near) => near.simplest(),
+            Self::Near(near) => near.simplest(),
         }
     }
 
@@ -288,7 +288,7 @@ Self::Near(near) => near.simplest(),
             (Self::Duration(..), ..) => Box::new(super::times::simpler_durations(value).into_iter()),
             (Self::Frame(rows), ..) => rows.simpler(value),
             (Self::ResultOf(maker, _), ..) => maker.simpler(value),
-(Self::Near(near), ..) => near.simpler(value),
+            (Self::Near(near), ..) => near.simpler(value),
             (Self::Corpus(corpus, _), ..) => Box::new(corpus.shortest(200).into_iter()),
             (Self::Json, ..) => {
                 let mut parts = Vec::new();

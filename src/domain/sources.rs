@@ -153,7 +153,9 @@ impl Maker {
     pub(super) fn mutated(&self, drawer: &mut Drawer<'_>, value: &Value) -> Option<Value> {
         let given = self.args_of(value)?;
         let chosen = drawer.dice.below(given.len());
-        let args = self.arguments(|at, domain| if at == chosen { drawer.mutate(domain, &given[at]) } else { Some(given[at].clone()) });
+        let args = self.arguments(|at, domain| {
+            if at == chosen { drawer.mutate(domain, &given[at]) } else { Some(given[at].clone()) }
+        });
         self.admitted(&self.recipe(args?))
     }
 

@@ -38,11 +38,16 @@ impl Session<'_> {
         self.grown.insert(function, Vec::new());
         let stream = format!("growing {}", functions[function].name);
         let plan = self.judge(&call, Draws { patient: true, ..self.draws(&stream) }).plan;
-        let mut grower = Grower { plan: &plan, function, stream: Dice::stream(self.seed, &stream), attempts: 0 };
+        let mut grower =
+            Grower { plan: &plan, function, stream: Dice::stream(self.seed, &stream), attempts: 0 };
         if let Err(halt @ Halt::CannotLoad(_)) = grower.grow(&mut self.labs[0], &mut reach, effort) {
             return Err(halt);
         }
-        let late = reach.firsts.iter().filter(|(at, _)| *at >= FIRST_CALLS).filter_map(|(at, _)| reach.calls.get_index(*at));
+        let late = reach
+            .firsts
+            .iter()
+            .filter(|(at, _)| *at >= FIRST_CALLS)
+            .filter_map(|(at, _)| reach.calls.get_index(*at));
         let valid = late.filter(|(_, outcome)| !outcome.is_rejection()).map(|(row, _)| row.clone());
         self.grown.insert(function, valid.collect());
         Ok(reach)
@@ -51,7 +56,10 @@ impl Session<'_> {
     /// Grows the corpus of each function of a relation, once, where that is quick and can do no harm.
     pub fn grow_for(&mut self, relation: &Relation, time: Duration) -> Result<(), Halt> {
         for &function in &relation.functions {
-            let has_corpus = self.spec.functions[function].params().iter().any(|it| it.domain.fixed().is_some_and(|it| it.as_corpus().is_some()));
+            let has_corpus = self.spec.functions[function]
+                .params()
+                .iter()
+                .any(|it| it.domain.fixed().is_some_and(|it| it.as_corpus().is_some()));
             if self.grown.contains_key(&function) || !self.labs[0].can_cover(function) || has_corpus {
                 continue;
             }
@@ -76,11 +84,15 @@ impl Session<'_> {
     pub fn probe_refusals(&mut self, function: usize, reach: &mut Reach) -> Result<(), Halt> {
         let mut functions = self.spec.functions.clone();
         let own = &mut functions[function];
-        if reach.unreached().is_empty() || std::mem::take(&mut own.requires).is_empty() || !own.location.is_confined() {
+        if reach.unreached().is_empty()
+            || std::mem::take(&mut own.requires).is_empty()
+            || !own.location.is_confined()
+        {
             return Ok(());
         }
         let Some(call) = Relation::of_call(function, &functions) else { return Ok(()) };
-        let groups = Plan::new(&call, &functions, self.hints(&call), self.draws("refusals")).sample(4 * FIRST_CALLS);
+        let groups =
+            Plan::new(&call, &functions, self.hints(&call), self.draws("refusals")).sample(4 * FIRST_CALLS);
         let mut rows: Vec<Vec<Value>> = groups.into_iter().map(|group| group.vars).collect();
         rows.retain_mut(|row| self.spec.functions[function].validate(row).is_err());
         let mut probed = Reach::default();
@@ -99,7 +111,8 @@ struct Grower<'p> {
 
 impl Grower<'_> {
     fn grow(&mut self, lab: &mut Lab, reach: &mut Reach, effort: Effort) -> Result<(), Halt> {
-        let first: Vec<Vec<Value>> = self.plan.sample(FIRST_CALLS).into_iter().map(|group| group.vars).collect();
+        let first: Vec<Vec<Value>> =
+            self.plan.sample(FIRST_CALLS).into_iter().map(|group| group.vars).collect();
         reach.is_exhausted = first.len() < FIRST_CALLS && self.plan.acceptance > 0.2;
         // A slow function should have made some calls when time runs out.
         for rows in [&first[..first.len().min(4)], &first] {

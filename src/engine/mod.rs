@@ -2,20 +2,20 @@
 
 mod growth;
 mod judge;
-mod reach;
 mod ledger;
+mod reach;
 mod search;
 mod session;
 mod shard;
 mod survey;
 mod verdict;
 
+pub use growth::Effort;
 pub use judge::Judge;
 pub use ledger::{Ending, FEW_INPUTS, Tally};
+pub use reach::{Depth, ENOUGH_INPUTS, ENOUGH_LINES, Exploration, Reach, answer};
 pub use search::{Budget, Progress};
 pub use session::{Session, source_hints};
-pub use growth::Effort;
-pub use reach::{Depth, ENOUGH_INPUTS, ENOUGH_LINES, Exploration, Reach, answer};
 pub use shard::Shard;
 pub use survey::Label;
 pub use verdict::{Finding, Flaw, Status, Verdict};

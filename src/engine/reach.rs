@@ -109,7 +109,11 @@ impl Reach {
         let lines = self.body.as_ref().map(|body| {
             format!("{} of its {} lines ran", body.lines.len() - self.unreached().len(), body.lines.len())
         });
-        let refusal = self.calls.values().find_map(Outcome::failure).map(|failure| format!("; the first error was {failure}"));
+        let refusal = self
+            .calls
+            .values()
+            .find_map(Outcome::failure)
+            .map(|failure| format!("; the first error was {failure}"));
         let lack = if all == 0 {
             Some("no valid input was found".into())
         } else if !self.has_enough_inputs() {
@@ -124,7 +128,10 @@ impl Reach {
             name: name.into(),
             depth: if lack.is_some() { Depth::Shallow } else { Depth::Explored },
             reason: lack.unwrap_or_else(|| {
-                format!("it accepted {answered} inputs{}", lines.map(|it| format!(", and {it}")).unwrap_or_default())
+                format!(
+                    "it accepted {answered} inputs{}",
+                    lines.map(|it| format!(", and {it}")).unwrap_or_default()
+                )
             }),
             unreached: unreached.filter(|body| !body.lines.is_empty()),
         }

@@ -65,7 +65,15 @@ impl<'a> Session<'a> {
             labs.push(labs[0].twin());
         }
         if diagnostics.is_empty() {
-            Ok(Self { spec, seed, labs, loaded, source_hints: BTreeMap::new(), grown: BTreeMap::new(), pace: 0.0 })
+            Ok(Self {
+                spec,
+                seed,
+                labs,
+                loaded,
+                source_hints: BTreeMap::new(),
+                grown: BTreeMap::new(),
+                pace: 0.0,
+            })
         } else {
             Err(spec.error(diagnostics))
         }
@@ -75,7 +83,13 @@ impl<'a> Session<'a> {
     pub fn fork(&self) -> Self {
         let mut lab = self.labs[0].twin();
         lab.calls_left = std::sync::Arc::new(u64::MAX.into());
-        Self { labs: vec![lab], loaded: self.loaded.clone(), source_hints: self.source_hints.clone(), grown: BTreeMap::new(), ..*self }
+        Self {
+            labs: vec![lab],
+            loaded: self.loaded.clone(),
+            source_hints: self.source_hints.clone(),
+            grown: BTreeMap::new(),
+            ..*self
+        }
     }
 
     /// The stream of this name, for this session's seed.
@@ -88,7 +102,9 @@ impl<'a> Session<'a> {
         'a: 'r,
     {
         let mut plan = Plan::new(relation, &self.spec.functions, self.hints(relation), draws);
-        for (function, rows) in relation.functions.iter().filter_map(|function| self.grown.get_key_value(function)) {
+        for (function, rows) in
+            relation.functions.iter().filter_map(|function| self.grown.get_key_value(function))
+        {
             plan.add_rare_inputs(*function, rows);
         }
         Judge::new(plan)
@@ -180,7 +196,7 @@ impl<'a> Session<'a> {
     /// The constants that the relation, its functions and their source name.
     pub fn hints(&mut self, relation: &Relation) -> Hints {
         let from_source = self.source_hints.entry(relation.functions.clone()).or_insert_with(|| {
-source_hints(relation.functions.iter().filter_map(|function| self.loaded.get(function)))
+            source_hints(relation.functions.iter().filter_map(|function| self.loaded.get(function)))
         });
         let mut hints = self.spec.hints(relation);
         hints.merge(from_source);

@@ -67,7 +67,8 @@ impl<'a> Plan<'a> {
     pub fn new(relation: &'a Relation, functions: &'a [Function], hints: Hints, draws: Draws) -> Self {
         let narrowed = vec![None; relation.variables.len()];
         let called = relation.functions.iter().map(|&function| &functions[function]).filter(|_| !draws.plain);
-        let seeds: Vec<_> = called.flat_map(|it| seeds(relation, it, it.seeds.rows.iter().map(|seed| &seed.args))).collect();
+        let seeds: Vec<_> =
+            called.flat_map(|it| seeds(relation, it, it.seeds.rows.iter().map(|seed| &seed.args))).collect();
         let sizes = relation
             .variables
             .iter()
@@ -203,8 +204,14 @@ impl<'a> Plan<'a> {
 }
 
 /// A variable gets the argument of the parameter that it is named after.
-fn seeds<'r>(relation: &Relation, function: &Function, rows: impl Iterator<Item = &'r Vec<Value>>) -> Vec<Vec<Option<Value>>> {
-    let place = |variable: &crate::spec::Variable| function.params().iter().position(|param| param.name == variable.name);
+fn seeds<'r>(
+    relation: &Relation,
+    function: &Function,
+    rows: impl Iterator<Item = &'r Vec<Value>>,
+) -> Vec<Vec<Option<Value>>> {
+    let place = |variable: &crate::spec::Variable| {
+        function.params().iter().position(|param| param.name == variable.name)
+    };
     let places: Vec<Option<usize>> = relation.variables.iter().map(place).collect();
     let rows = rows.filter(|_| places.iter().any(Option::is_some));
     rows.map(|row| places.iter().map(|place| place.map(|at| row[at].clone())).collect()).collect()

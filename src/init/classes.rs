@@ -123,8 +123,10 @@ pub fn draft(modules: &[Module], path: &Path) -> Draft {
             }
         }
     }
-    draft.domains =
-        domains.into_iter().map(|(name, makers)| DraftDomain { name: name.into(), makers, is_class: true }).collect();
+    draft.domains = domains
+        .into_iter()
+        .map(|(name, makers)| DraftDomain { name: name.into(), makers, is_class: true })
+        .collect();
     draft.drop_unused_helpers();
     for (symbol, name, has_none) in idle {
         if !draft.functions.iter().any(|it| Some(&it.name) == name.as_ref()) {
@@ -142,7 +144,7 @@ fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
         module.listing.functions.iter().map(|signature| function::usual_name(signature, &module.container))
     };
     let mut taken: BTreeSet<String> = modules.iter().flat_map(names_in).collect();
-    
+
     let (mut entries, mut known) = (Vec::<Entry<'a>>::new(), HashMap::new());
     for Module { language, container, listing } in modules {
         let home = |it: &Signature| relative_to_spec(it.container.as_ref().unwrap_or(container), path);
@@ -190,7 +192,11 @@ fn domain_name(class: &str, taken: &mut BTreeSet<String>) -> String {
         snake.extend(letter.to_lowercase());
     }
     let plain = identifier(&snake);
-    let wanted = if taken.contains(&plain) || crate::domain::is_constructor(&plain) { format!("{plain}_object") } else { plain };
+    let wanted = if taken.contains(&plain) || crate::domain::is_constructor(&plain) {
+        format!("{plain}_object")
+    } else {
+        plain
+    };
     let name = unused_name(&wanted, |name| taken.contains(name));
     taken.insert(name.clone());
     name

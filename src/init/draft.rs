@@ -57,7 +57,8 @@ pub struct DraftDomain {
 impl DraftFunction {
     /// `Span.union`, as its language knows it.
     pub fn label(&self) -> String {
-        let has_symbol = |it: &&std::sync::Arc<Signature>| it.class.is_some() && !it.name.starts_with("default");
+        let has_symbol =
+            |it: &&std::sync::Arc<Signature>| it.class.is_some() && !it.name.starts_with("default");
         self.signature.as_ref().filter(has_symbol).map_or(&self.name, |it| &it.name).clone()
     }
 }
@@ -130,7 +131,7 @@ impl Draft {
             );
             lines.push(if function.params.is_empty() { "params = []" } else { "params = [" }.into());
             for param in &function.params {
-let remark = param.remark().map(|remark| format!("  # {remark}")).unwrap_or_default();
+                let remark = param.remark().map(|remark| format!("  # {remark}")).unwrap_or_default();
                 lines.push(format!("  {},{remark}", toml_edit::Value::from(param.declaration())));
             }
             lines.extend((!function.params.is_empty()).then(|| "]".into()));

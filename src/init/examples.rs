@@ -21,12 +21,16 @@ pub struct Given {
 
 impl Given {
     pub fn to(param: &Parameter, signature: &Signature) -> Option<Self> {
-        let light: Vec<_> = signature.examples.iter().filter(|example| example.args.weight() <= HEAVIEST).collect();
+        let light: Vec<_> =
+            signature.examples.iter().filter(|example| example.args.weight() <= HEAVIEST).collect();
         let spread = light.iter().step_by(light.len().div_ceil(MOST_EXAMPLES).max(1));
         // An option that only one example gives must not be lost.
         let all: Vec<_> = if param.optional { light.iter().collect() } else { spread.collect() };
-        let found = all.into_iter().filter_map(|example| Some((example.args.get(&param.name)?.clone(), example.source)));
-        let (mut values, origins): (Vec<Value>, Vec<Origin>) = found.filter(|(value, _)| is_writable(value)).unzip();
+        let found = all
+            .into_iter()
+            .filter_map(|example| Some((example.args.get(&param.name)?.clone(), example.source)));
+        let (mut values, origins): (Vec<Value>, Vec<Origin>) =
+            found.filter(|(value, _)| is_writable(value)).unzip();
         if param.optional || signature.params.len() == 1 {
             values = distinct(values);
         }
@@ -58,14 +62,18 @@ impl Given {
             Value::Text(_) if param.optional => call("one_of", &distinct(values)),
             _ => domain_of(&values, &param.kind),
         };
-        let may_lack = self.values.contains(&Value::None) && param.optional || (param.has_default && param.default == Value::None);
+        let may_lack = self.values.contains(&Value::None) && param.optional
+            || (param.has_default && param.default == Value::None);
         if may_lack { format!("optional({domain})") } else { domain }
     }
 }
 
 /// Whether a spec can spell it.
 pub fn is_writable(value: &Value) -> bool {
-    !value.holds_objects() && !value.holds_recipes() && value.weight() <= HEAVIEST && crate::lang::Formula::new(&format!("{value:#}"), &[]).and_then(|it| it.value(&[])).is_some()
+    !value.holds_objects()
+        && !value.holds_recipes()
+        && value.weight() <= HEAVIEST
+        && crate::lang::Formula::new(&format!("{value:#}"), &[]).and_then(|it| it.value(&[])).is_some()
 }
 
 /// Whether the type says more than examples could.
@@ -73,7 +81,8 @@ pub fn is_exact(of: &Type) -> bool {
     let is_bounded = of.ge.or(of.gt).is_some() && of.le.or(of.lt).is_some();
     match of.kind.as_str() {
         "optional" | "list" => of.of.first().is_some_and(is_exact),
-        "bool" | "one_of" | "object" | "callback" | "frame" | "array" | "decimal" | "bigint" | "options" | "record" => true,
+        "bool" | "one_of" | "object" | "callback" | "frame" | "array" | "decimal" | "bigint" | "options"
+        | "record" => true,
         _ => is_bounded || of.pattern.is_some(),
     }
 }
@@ -105,10 +114,16 @@ fn ranges(values: &[Value], of: &Type) -> Option<String> {
             let lists: Vec<&[Value]> = values.iter().filter_map(Value::as_list).collect();
             let unknown = Type::default();
             let part = |at: usize| of.of.get(at).unwrap_or(&unknown);
-            let is_fixed = (1..=4).contains(&first.len()) && lists.iter().all(|list| list.len() == first.len());
+            let is_fixed =
+                (1..=4).contains(&first.len()) && lists.iter().all(|list| list.len() == first.len());
             if is_fixed && (of.kind == "tuple" || (of.kind != "list" && lists.len() > 1)) {
-                let column = |at: usize| ranges(&lists.iter().map(|list| list[at].clone()).collect::<Vec<_>>(), part(at));
-                return Some(format!("tuple({})", (0..first.len()).map(column).collect::<Option<Vec<_>>>()?.join(", ")));
+                let column = |at: usize| {
+                    ranges(&lists.iter().map(|list| list[at].clone()).collect::<Vec<_>>(), part(at))
+                };
+                return Some(format!(
+                    "tuple({})",
+                    (0..first.len()).map(column).collect::<Option<Vec<_>>>()?.join(", ")
+                ));
             }
             let (items, longest) = (lists.concat(), lists.iter().map(|list| list.len()).max()?);
             let are_texts = !items.is_empty() && items.iter().all(|item| item.as_text().is_some());
@@ -125,10 +140,21 @@ fn ranges(values: &[Value], of: &Type) -> Option<String> {
 /// Up to a power of ten well past the examples. Fractions of one stay so.
 fn number_range(values: &[Value], of: &Type) -> Option<String> {
     let numbers: Vec<f64> = values.iter().filter_map(Value::as_f64).filter(|x| x.is_finite()).collect();
-    let (least, largest) = (numbers.iter().copied().reduce(f64::min)?, numbers.iter().fold(0.0, |most, x| x.abs().max(most)));
+    let (least, largest) =
+        (numbers.iter().copied().reduce(f64::min)?, numbers.iter().fold(0.0, |most, x| x.abs().max(most)));
     let is_float = of.kind == "float" || values.iter().any(Value::is_float);
-    let size = if largest <= 1.0 && numbers.iter().any(|x| x.fract() != 0.0) { 1.0 } else { 10f64.powf((2.0 * largest).max(10.0).log10().ceil()).min(1e300) };
-    let lo = of.ge.or(of.gt.map(|gt| gt + if is_float { 1e-6 } else { 1.0 })).unwrap_or(if least < 0.0 { -size } else { 0.0 });
+    let size = if largest <= 1.0 && numbers.iter().any(|x| x.fract() != 0.0) {
+        1.0
+    } else {
+        10f64.powf((2.0 * largest).max(10.0).log10().ceil()).min(1e300)
+    };
+    let lo = of.ge.or(of.gt.map(|gt| gt + if is_float { 1e-6 } else { 1.0 })).unwrap_or(if least < 0.0 {
+        -size
+    } else {
+        0.0
+    });
     let hi = of.le.unwrap_or(size);
-    (lo <= hi).then(|| format!("{}({}, {})", if is_float { "float" } else { "int" }, Value::Float(lo), Value::Float(hi)))
+    (lo <= hi).then(|| {
+        format!("{}({}, {})", if is_float { "float" } else { "int" }, Value::Float(lo), Value::Float(hi))
+    })
 }

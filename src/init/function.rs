@@ -36,21 +36,35 @@ pub fn draft(
     classes: Classes<'_>,
 ) -> Result<DraftFunction, String> {
     let keys = vec![(language.runtime.key().into(), format!("{container}:{}", signature.name).into())];
-    let mut function = DraftFunction { about: signature.about.clone(), keys, rejects: signature.raises.clone(), signature: Some(signature.clone().into()),
- has_keywords: language.has_keywords, has_objects: language.runtime.has_objects(), ..DraftFunction::default() };
+    let mut function = DraftFunction {
+        about: signature.about.clone(),
+        keys,
+        rejects: signature.raises.clone(),
+        signature: Some(signature.clone().into()),
+        has_keywords: language.has_keywords,
+        has_objects: language.runtime.has_objects(),
+        ..DraftFunction::default()
+    };
     for (at, param @ Parameter { name, kind, optional, default, .. }) in signature.params.iter().enumerate() {
         let mut guesser = Guesser::new(classes);
         let domain = guesser.domain(name, kind, default);
         let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, needs, .. } = guesser;
         let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
         // With all its parameters at their defaults, a function would have nothing to vary.
-        let is_random_text = kind.kind == "text" || (kind.kind == "optional" && kind.of.iter().any(|it| it.kind == "text"));
+        let is_random_text =
+            kind.kind == "text" || (kind.kind == "optional" && kind.of.iter().any(|it| it.kind == "text"));
         let is_poor = is_makeshift || ((is_untyped || (is_random_text && !is_exact(kind))) && at > 0);
-        let given = Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !is_exact(kind));
+        let given =
+            Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !is_exact(kind));
         match domain {
             _ if let Some(given) = given.filter(|_| !(*optional && follows_a_gap)) => {
                 let (domain, origin) = (given.domain(param), given.origin);
-                function.params.push(DraftParam { name: identifier(name), domain, origin, ..DraftParam::default() });
+                function.params.push(DraftParam {
+                    name: identifier(name),
+                    domain,
+                    origin,
+                    ..DraftParam::default()
+                });
             }
             _ if *optional && (follows_a_gap || is_poor) => function.left_out.push(name.clone()),
             Err(_) if *optional => function.left_out.push(name.clone()),
@@ -65,7 +79,13 @@ pub fn draft(
                     function.keys.push(("bigint".into(), true.into()));
                 }
                 function.needs.extend(needs);
-                function.params.push(DraftParam { name: identifier(name), domain, is_guess, is_untyped, ..DraftParam::default() });
+                function.params.push(DraftParam {
+                    name: identifier(name),
+                    domain,
+                    is_guess,
+                    is_untyped,
+                    ..DraftParam::default()
+                });
             }
         }
     }

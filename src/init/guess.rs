@@ -54,7 +54,9 @@ impl<'a> Guesser<'a> {
             (kind, ..) => kind,
         };
         // A name that suggests a fraction says nothing of an integer.
-        let is_fitting = |(suggested, (_, hi)): &(&str, (f64, f64))| matches!(*suggested, "float" | "int") && (kind == "float" || *hi > 1.0);
+        let is_fitting = |(suggested, (_, hi)): &(&str, (f64, f64))| {
+            matches!(*suggested, "float" | "int") && (kind == "float" || *hi > 1.0)
+        };
         let range = hint.filter(is_fitting).map(|it| it.1);
         let part = |this: &mut Self, at: usize, name: &str| {
             let unknown = Type { kind: "number".into(), ..Type::default() };

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::target::Target;
 use super::typescript;
-use crate::languages::{self, Language, Signatures, LoadError, Signature};
+use crate::languages::{self, Language, LoadError, Signature, Signatures};
 use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec};
 use crate::target::{Cancel, Halt, Lab};
 
@@ -115,9 +115,7 @@ impl Loader<'_> {
         }
         let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
         match Lab::new(&spec, self.cancel.clone()).signatures(0) {
-            Ok(found) => {
-                Ok(Module { language, container: target.container.into(), listing: found })
-            }
+            Ok(found) => Ok(Module { language, container: target.container.into(), listing: found }),
             Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
             Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
         }

@@ -4,11 +4,11 @@ mod classes;
 mod draft;
 mod examples;
 mod function;
-mod learn;
-mod recording;
 mod guess;
+mod learn;
 mod loading;
 mod prune;
+mod recording;
 pub mod service;
 mod target;
 #[cfg(test)]
@@ -50,7 +50,9 @@ pub fn draft(
     let parsed: Vec<Target<'_>> = targets.iter().map(|target| Target::parse(target)).collect();
     let (mut modules, mut notes) = loading::modules(&parsed, loading, cancel).map_err(refuse)?;
     if let Some(command) = tests {
-        notes.extend(recording::record(command, &mut modules).map_err(|cause| refuse(Diagnostic::new(None, cause)))?);
+        notes.extend(
+            recording::record(command, &mut modules).map_err(|cause| refuse(Diagnostic::new(None, cause)))?,
+        );
     }
     let mut draft = Draft { notes, ..classes::draft(&modules, path) };
     let entries = classpath

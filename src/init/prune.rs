@@ -15,11 +15,18 @@ impl Draft {
 
     /// A draft of just `function`, and the functions that make its arguments.
     pub fn around(&self, function: &DraftFunction) -> Self {
-        let is_maker = |it: &&DraftFunction| it.name != function.name && self.domains.iter().any(|domain| domain.makers.contains(&it.name));
+        let is_maker = |it: &&DraftFunction| {
+            it.name != function.name && self.domains.iter().any(|domain| domain.makers.contains(&it.name))
+        };
         let makers = self.functions.iter().filter(|_| !function.needs.is_empty()).filter(is_maker);
         let helpers = makers.map(|it| DraftFunction { is_helper: true, ..it.clone() });
         let own = DraftFunction { is_helper: false, ..function.clone() };
-        let mut draft = Self { path: self.path.clone(), domains: self.domains.clone(), functions: helpers.chain([own]).collect(), ..Self::default() };
+        let mut draft = Self {
+            path: self.path.clone(),
+            domains: self.domains.clone(),
+            functions: helpers.chain([own]).collect(),
+            ..Self::default()
+        };
         draft.drop_unused_helpers();
         draft
     }

@@ -26,7 +26,10 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
         recorder(folder.path(), &mut shell).map_err(cannot)?;
         for (place, signature) in listing.functions.iter().enumerate() {
             let home = signature.container.as_ref().unwrap_or(container);
-            let file = Path::new(home).canonicalize().ok().filter(|path| path.is_file() || home.contains('/') || home == ".");
+            let file = Path::new(home)
+                .canonicalize()
+                .ok()
+                .filter(|path| path.is_file() || home.contains('/') || home == ".");
             targets.push(json!({
                 "name": format!("{at} {place}"),
                 "container": file.map_or(home.clone(), |file| file.display().to_string()),
@@ -37,12 +40,18 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
     }
     std::fs::write(folder.path().join("targets.json"), json!(targets).to_string()).map_err(cannot)?;
     // The tests' own output must not mix with a spec that is printed.
-    let shell = shell.args(["-c", command]).env("MUMT_RECORD", folder.path()).stdin(Stdio::null()).stdout(std::io::stderr());
+    let shell = shell
+        .args(["-c", command])
+        .env("MUMT_RECORD", folder.path())
+        .stdin(Stdio::null())
+        .stdout(std::io::stderr());
     let status = shell.status().map_err(cannot)?;
     let mut lines = Vec::new();
     for file in std::fs::read_dir(folder.path()).map_err(cannot)?.flatten().map(|entry| entry.path()) {
         if file.extension().is_some_and(|extension| extension == "jsonl") {
-            lines.extend(String::from_utf8_lossy(&std::fs::read(file).map_err(cannot)?).lines().map(String::from));
+            lines.extend(
+                String::from_utf8_lossy(&std::fs::read(file).map_err(cannot)?).lines().map(String::from),
+            );
         }
     }
     // The order of test processes varies, and one that was killed may have left half a line.
@@ -50,8 +59,12 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
     lines.dedup();
     let mut called = std::collections::BTreeSet::new();
     for Call { name, args } in lines.iter().filter_map(|line| serde_json::from_str(line).ok()) {
-        let places = name.split_once(' ').and_then(|(at, place)| Some((at.parse::<usize>().ok()?, place.parse::<usize>().ok()?)));
-        if let Some(signature) = places.and_then(|(at, place)| modules.get_mut(at)?.listing.functions.get_mut(place)) {
+        let places = name
+            .split_once(' ')
+            .and_then(|(at, place)| Some((at.parse::<usize>().ok()?, place.parse::<usize>().ok()?)));
+        if let Some(signature) =
+            places.and_then(|(at, place)| modules.get_mut(at)?.listing.functions.get_mut(place))
+        {
             signature.examples.push(Example { args, source: Origin::Tests });
             called.insert(name);
         }
@@ -63,5 +76,12 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
         "the tests called {} of the functions. Arguments from those calls are stored in the spec: read it before you share it",
         called.len()
     );
-    Ok([stored].into_iter().chain((!status.success()).then(|| format!("`{command}` failed ({status}); the calls that it made are used all the same"))).collect())
+    Ok([stored]
+        .into_iter()
+        .chain(
+            (!status.success()).then(|| {
+                format!("`{command}` failed ({status}); the calls that it made are used all the same")
+            }),
+        )
+        .collect())
 }

@@ -86,6 +86,7 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
             params: params
                 .into_iter()
                 .map(|it| DraftParam {
+                    origin: Default::default(),
                     name: it.name,
                     domain: it.domain,
                     is_guess: it.is_guess,

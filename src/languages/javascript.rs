@@ -17,7 +17,7 @@ pub static JAVASCRIPT: Language = Language {
         encoding: Encoding::Json,
         code,
         can_switch: |old, new| old.is_some_and(|old| old.path == new.path),
-covers_from_start: true,
+        covers_from_start: true,
         ..Launch::PLAIN
     },
     syntax: Syntax {
@@ -84,15 +84,27 @@ fn command(start: &Start<'_>) -> Command {
 fn record(folder: &std::path::Path, command: &mut Command) -> std::io::Result<()> {
     let (script, known) = (folder.join("record.js"), std::env::var("NODE_OPTIONS").unwrap_or_default());
     command.env("NODE_OPTIONS", format!("--require {script:?} {known}"));
-    std::fs::write(script, "")
+    std::fs::write(script, include_str!("../../workers/record.js"))
+}
+
+/// An extension, after the parts that it requires.
+macro_rules! parts {
+    ($($part:literal),*; $last:literal) => {
+        concat!(
+            $("// part: ./", $part, ".js\n", include_str!(concat!("../../workers/", $part, ".js")), "\0",)*
+            include_str!(concat!("../../workers/", $last, ".js"))
+        )
+    };
 }
 
 fn code(extension: Extension) -> &'static str {
     match extension {
         Extension::Confinement => include_str!("../../workers/confinement.js"),
         Extension::Conversion | Extension::Objects => "",
-        Extension::Signatures => include_str!("../../workers/signatures.js"),
-Extension::Coverage => "",
+        Extension::Signatures => {
+            parts!("tokens", "closures", "literals", "documents", "examples", "prose", "vocabulary", "harvest"; "signatures")
+        }
+        Extension::Coverage => parts!("tokens", "closures", "blocks"; "coverage"),
         Extension::Variants => include_str!("../../workers/variants.js"),
     }
 }

@@ -167,7 +167,7 @@ impl Launch {
         code: |_| "",
         can_switch: |_, _| false,
         imports: Imports::ByPath,
-covers_from_start: false,
+        covers_from_start: false,
         class: |_, _| None,
         kinds: |_| Vec::new(),
         signatures: None,

@@ -65,8 +65,20 @@ fn code(extension: Extension) -> &'static str {
         Extension::Confinement => files!("confinement.py"),
         Extension::Conversion => files!("hints.py", "conversion.py"),
         Extension::Objects => files!("objects.py", "recipes.py", "frames.py"),
-        Extension::Signatures => files!("hints.py", "kinds.py", "exports.py", "snippets.py", "literals.py", "examples.py", "docstrings.py", "stubs.py", "vocabulary.py", "harvest.py", "signatures.py"),
-Extension::Coverage => files!("coverage.py"),
+        Extension::Signatures => files!(
+            "hints.py",
+            "kinds.py",
+            "exports.py",
+            "snippets.py",
+            "literals.py",
+            "examples.py",
+            "docstrings.py",
+            "stubs.py",
+            "vocabulary.py",
+            "harvest.py",
+            "signatures.py"
+        ),
+        Extension::Coverage => files!("coverage.py"),
         Extension::Variants => files!("variants.py"),
     }
 }

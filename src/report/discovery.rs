@@ -73,7 +73,13 @@ pub fn notes(discovery: &Discovery) -> Vec<String> {
 
 pub fn listing(discovery: &Discovery) -> Vec<String> {
     let width = discovery.relations.iter().map(|it| it.text.name.chars().count()).max().unwrap_or(0);
-    discovery.relations.iter().map(|it| found(it, width)).chain(notes(discovery)).chain(super::exploration::listing(&discovery.functions)).collect()
+    discovery
+        .relations
+        .iter()
+        .map(|it| found(it, width))
+        .chain(notes(discovery))
+        .chain(super::exploration::listing(&discovery.functions))
+        .collect()
 }
 
 pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
@@ -169,7 +175,7 @@ pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
         interrupted,
         relations: relations.collect(),
         notes: notes.collect(),
-functions: all.iter().flat_map(|it| &it.functions).map(super::exploration::json).collect(),
+        functions: all.iter().flat_map(|it| &it.functions).map(super::exploration::json).collect(),
     })
 }
 

@@ -17,7 +17,11 @@ pub fn lines(Body { file, lines }: &Body) -> String {
         _ => run[0].to_string(),
     });
     let here = std::env::current_dir().unwrap_or_default();
-    let shown = if file.is_absolute() { file.strip_prefix(here).ok().or(file.file_name().map(AsRef::as_ref)) } else { None };
+    let shown = if file.is_absolute() {
+        file.strip_prefix(here).ok().or(file.file_name().map(AsRef::as_ref))
+    } else {
+        None
+    };
     format!("{}:{}", shown.unwrap_or(file).display(), spans.collect::<Vec<_>>().join(", "))
 }
 
@@ -30,10 +34,17 @@ pub fn listing(functions: &[Exploration]) -> Vec<String> {
             (Depth::Skipped, _) => skipped.entry(reason).or_default().push(name),
             (Depth::Shallow, never) => {
                 let never = never.map(|never| format!("; {never}")).unwrap_or_default();
-                all.push(format!("{} {}: {}{never}", paint(UNSURE, "shallow "), paint(NAME, name), plain(reason)));
+                all.push(format!(
+                    "{} {}: {}{never}",
+                    paint(UNSURE, "shallow "),
+                    paint(NAME, name),
+                    plain(reason)
+                ));
             }
             (Depth::Explored, never) => {
-                all.extend(never.map(|never| format!("{} {}: {never}", paint(QUIET, "explored"), paint(NAME, name))));
+                all.extend(
+                    never.map(|never| format!("{} {}: {never}", paint(QUIET, "explored"), paint(NAME, name))),
+                );
             }
         }
     }

@@ -82,7 +82,8 @@ impl Function {
     /// `Span.union` for a member that is named after its class, and otherwise its name.
     pub fn label(&self) -> String {
         let symbol = &self.location.symbol;
-        let is_member = symbol.contains('.') && crate::lang::rewrite::identifier(&symbol.replace('.', "_")) == self.name;
+        let is_member =
+            symbol.contains('.') && crate::lang::rewrite::identifier(&symbol.replace('.', "_")) == self.name;
         if is_member { symbol } else { &self.name }.clone()
     }
 

@@ -123,7 +123,7 @@ fn start() -> Result<(Sender<Arc<Job>>, Receiver<()>), Halt> {
                     Err(_) => {
                         let (message, place) = LAST_PANIC.take();
                         Outcome::Failed(Box::new(Failure {
-is_deliberate: false,
+                            is_deliberate: false,
                             kind: FailureKind::Raised,
                             name: "panic".into(),
                             message,

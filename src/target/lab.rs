@@ -9,8 +9,8 @@ use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
 use super::{
-    Answer, CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target, batch,
-    recipes,
+    Answer, CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target,
+    batch, recipes,
 };
 use crate::lang::{Recipe, Value};
 use crate::languages::{self, Extension, Signatures, Variant};
@@ -90,7 +90,10 @@ impl Lab {
     pub fn adopt(&mut self, spec: &Spec) {
         let mut new = Self { calls_left: self.calls_left.clone(), ..Self::new(spec, self.cancel.clone()) };
         for (first, mut target) in self.targets.drain(..) {
-            let heir = new.functions.iter().position(|it| it.location.shares_process(&self.functions[first].location));
+            let heir = new
+                .functions
+                .iter()
+                .position(|it| it.location.shares_process(&self.functions[first].location));
             if let Some(heir) = heir.filter(|_| target.adopt(&new.functions, &new.launcher)) {
                 new.targets.push((heir, target));
             }
@@ -194,7 +197,8 @@ impl Lab {
 
     pub fn can_cover(&self, function: usize) -> bool {
         let function = &self.functions[function];
-        let has_code = |language: &languages::Language| !(language.launch.code)(Extension::Coverage).is_empty();
+        let has_code =
+            |language: &languages::Language| !(language.launch.code)(Extension::Coverage).is_empty();
         function.has_objects() && languages::of(function.location.runtime).is_some_and(has_code)
     }
 
@@ -243,8 +247,8 @@ impl Lab {
 
     fn call_in_batches(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
         let size = self.functions[function].batch;
-self.spend(calls.len())?;
-let (target, cancel) = self.target(function);
+        self.spend(calls.len())?;
+        let (target, cancel) = self.target(function);
         let Some(size) = size else { return target.call(function, calls, cancel) };
         let mut outcomes: Vec<Outcome> = Vec::new();
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {

@@ -54,7 +54,12 @@ impl Launcher {
         builds.entry(key).or_insert_with(|| build(&self.folder, &entries, variant)).clone()
     }
 
-    pub fn command(&self, function: usize, variant: Option<&Variant>, covers: bool) -> Result<Command, LoadError> {
+    pub fn command(
+        &self,
+        function: usize,
+        variant: Option<&Variant>,
+        covers: bool,
+    ) -> Result<Command, LoadError> {
         let (built, function) = (self.built(function, variant)?, &self.functions[function]);
         let runtime = function.location.runtime;
         let interpreter =
@@ -65,7 +70,7 @@ impl Launcher {
             built: &built,
             variant,
             interpreter: interpreter.as_deref(),
-covers,
+            covers,
         };
         let mut command = (languages::launch(runtime).command)(&start);
         // The worker runs in the spec's folder, but these were written for the user's.

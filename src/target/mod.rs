@@ -110,12 +110,22 @@ pub trait Target: Send {
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt>;
 
     /// As [`Self::call`]. With `is_fresh`, what earlier calls reached is forgotten.
-    fn cover(&mut self, function: usize, calls: &[&[Value]], _is_fresh: bool, cancel: &Cancel) -> Result<Covered, Halt> {
+    fn cover(
+        &mut self,
+        function: usize,
+        calls: &[&[Value]],
+        _is_fresh: bool,
+        cancel: &Cancel,
+    ) -> Result<Covered, Halt> {
         Ok(Covered { outcomes: self.call(function, calls, cancel)?, ..Covered::default() })
     }
 
     /// Goes on with other declarations of its functions. Returns whether it can.
-    fn adopt(&mut self, _: &std::sync::Arc<[crate::spec::Function]>, _: &std::sync::Arc<launch::Launcher>) -> bool {
+    fn adopt(
+        &mut self,
+        _: &std::sync::Arc<[crate::spec::Function]>,
+        _: &std::sync::Arc<launch::Launcher>,
+    ) -> bool {
         false
     }
 

@@ -51,7 +51,13 @@ impl FailureKind {
 
 impl Outcome {
     pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
-        Self::Failed(Box::new(Failure { kind, name: name.into(), message: message.into(), place: None, is_deliberate: false }))
+        Self::Failed(Box::new(Failure {
+            kind,
+            name: name.into(),
+            message: message.into(),
+            place: None,
+            is_deliberate: false,
+        }))
     }
 
     pub fn timed_out(timeout: std::time::Duration) -> Self {

@@ -73,7 +73,9 @@ impl Worker {
     }
 
     fn choose_life(&mut self) {
-        if self.launch.covers_from_start && self.life.as_ref().is_none_or(|life| life.covers != self.watch.is_some()) {
+        if self.launch.covers_from_start
+            && self.life.as_ref().is_none_or(|life| life.covers != self.watch.is_some())
+        {
             let other = self.other_life.take_if(|life| life.covers == self.watch.is_some());
             self.other_life = std::mem::replace(&mut self.life, other).or(self.other_life.take());
         }
@@ -145,13 +147,14 @@ impl Worker {
     }
 
     fn start(&self, id: usize, cancel: &Cancel) -> Result<Life, Halt> {
-        let command = self.launcher.command(id % self.functions.len(), self.variant.as_ref(), self.watch.is_some()).map_err(
-            |mut error| {
+        let command = self
+            .launcher
+            .command(id % self.functions.len(), self.variant.as_ref(), self.watch.is_some())
+            .map_err(|mut error| {
                 error.diagnostic.place =
                     error.diagnostic.place.or(identify(&self.functions, id).1.text.place());
                 Halt::CannotLoad(error)
-            },
-        )?;
+            })?;
         let channel = if self.launch.encoding == Encoding::Lines { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
         let (function, location) = identify(&self.functions, id);
@@ -177,7 +180,13 @@ impl Worker {
             let reply = reply.map_err(|silence| silent_load(silence, function, location, &process))?;
             refusal(&reply, location).map_or(Ok(()), Err)?;
         }
-        Ok(Life { process, loaded: HashMap::new(), loading: None, is_current: self.variant.is_none(), covers: self.watch.is_some() })
+        Ok(Life {
+            process,
+            loaded: HashMap::new(),
+            loading: None,
+            is_current: self.variant.is_none(),
+            covers: self.watch.is_some(),
+        })
     }
 
     /// Sends a request other than a load or a call.
@@ -220,8 +229,12 @@ impl Worker {
         let (encoding, needed) =
             (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
         let request = if let Some(Watch { is_fresh, .. }) = self.watch {
-            let (rows, code) = (rows.iter().copied().map(recipes::Items).collect(), (self.launch.code)(Extension::Coverage));
-            Frame::request(encoding, &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row: true, code })
+            let (rows, code) =
+                (rows.iter().copied().map(recipes::Items).collect(), (self.launch.code)(Extension::Coverage));
+            Frame::request(
+                encoding,
+                &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row: true, code },
+            )
         } else if needed.is_some() {
             wire::call_with_recipes(encoding, id, rows)
         } else {
@@ -231,7 +244,7 @@ impl Worker {
             self.ready(function, cancel)?;
         }
         let is_watched = self.watch.is_some();
-let process = &mut self.ready(id, cancel)?.process;
+        let process = &mut self.ready(id, cancel)?.process;
         let start = Instant::now();
         process.send(&request);
         let reply = process.receive(
@@ -243,26 +256,25 @@ let process = &mut self.ready(id, cancel)?.process;
             let covered: Covered = if is_watched { frame.parse()? } else { Covered::default() };
             Ok((wire::outcomes(&frame, rows.len())?, covered))
         };
-        let silence =
-            match reply.and_then(|frame| read(frame).map_err(Silence::Garbled)) {
-                Ok((mut outcomes, Covered { mut reached, own, .. })) => {
-                    if let Some(Watch { is_fresh, covered }) = &mut self.watch {
-                        reached.resize(rows.len(), Vec::new());
-                        covered.reached.extend(reached);
-                        (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
-                    }
-                    recipes::attach(id, &identify(&self.functions, id).0.name, rows, &mut outcomes);
-                    let fitting =
-                        BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
-                    let size = self.batch_sizes.entry(id).or_insert(1);
-                    // A short batch is mostly overhead, so it says nothing against a long one.
-                    if rows.len() >= *size || start.elapsed() > BATCH_TIME.min(timeout / 4) {
-                        *size = (fitting as usize).clamp(1, rows.len() * 8);
-                    }
-                    return Ok(Ok(outcomes));
+        let silence = match reply.and_then(|frame| read(frame).map_err(Silence::Garbled)) {
+            Ok((mut outcomes, Covered { mut reached, own, .. })) => {
+                if let Some(Watch { is_fresh, covered }) = &mut self.watch {
+                    reached.resize(rows.len(), Vec::new());
+                    covered.reached.extend(reached);
+                    (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
                 }
-                Err(silence) => silence,
-            };
+                recipes::attach(id, &identify(&self.functions, id).0.name, rows, &mut outcomes);
+                let fitting =
+                    BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
+                let size = self.batch_sizes.entry(id).or_insert(1);
+                // A short batch is mostly overhead, so it says nothing against a long one.
+                if rows.len() >= *size || start.elapsed() > BATCH_TIME.min(timeout / 4) {
+                    *size = (fitting as usize).clamp(1, rows.len() * 8);
+                }
+                return Ok(Ok(outcomes));
+            }
+            Err(silence) => silence,
+        };
         let (output, effect) = (process.last_output(), process.effect());
         self.life = None;
         self.watch.iter_mut().for_each(|watch| watch.is_fresh = true);
@@ -327,7 +339,7 @@ impl Target for Worker {
 
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
         self.choose_life();
-let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
+        let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
             if cancel.is_requested() {
                 return Err(Halt::Cancelled);
@@ -342,7 +354,13 @@ let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
         Ok(outcomes)
     }
 
-    fn cover(&mut self, function: usize, calls: &[&[Value]], is_fresh: bool, cancel: &Cancel) -> Result<Covered, Halt> {
+    fn cover(
+        &mut self,
+        function: usize,
+        calls: &[&[Value]],
+        is_fresh: bool,
+        cancel: &Cancel,
+    ) -> Result<Covered, Halt> {
         if !(self.launch.code)(Extension::Coverage).is_empty() {
             self.watch = Some(Watch { is_fresh, ..Watch::default() });
             self.choose_life();

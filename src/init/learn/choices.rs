@@ -68,7 +68,9 @@ impl Neighbours {
     pub fn of(draft: &Draft) -> Self {
         let mut examples = IndexMap::<String, Vec<Value>>::new();
         for signature in draft.functions.iter().filter_map(|it| it.signature.as_ref()) {
-            for (param, given) in signature.params.iter().filter_map(|it| Some((it, Given::to(it, signature)?))) {
+            for (param, given) in
+                signature.params.iter().filter_map(|it| Some((it, Given::to(it, signature)?)))
+            {
                 examples.entry(param.name.clone()).or_default().extend(given.kinds().swap_remove(0));
             }
         }
@@ -84,32 +86,47 @@ impl Neighbours {
     }
 
     pub fn note_classes(&mut self, draft: &Draft, done: &[String]) {
-        let ready = draft.domains.iter().filter(|it| it.is_class && it.makers.iter().all(|maker| done.contains(maker)));
+        let ready = draft
+            .domains
+            .iter()
+            .filter(|it| it.is_class && it.makers.iter().all(|maker| done.contains(maker)));
         self.classes = ready.map(|it| (it.name.clone(), it.makers.clone())).collect();
     }
 
     fn borrowed(&self, param: &Parameter) -> Vec<Choice> {
         let own = self.examples.get(&param.name);
         let others = self.examples.values().filter(|_| !param.optional).take(MOST_BORROWED);
-        let domains = own.into_iter().chain(others).filter(|values| may_take(&param.kind, &values[0])).map(|values| {
-            let values = distinct(values.iter().filter(|it| are_kin(it, &values[0])).cloned());
-            let spread = values.iter().step_by(values.len().div_ceil(12)).cloned().collect();
-            Given { values: spread, origin: Origin::Namesake }.domain(param)
-        });
+        let domains =
+            own.into_iter().chain(others).filter(|values| may_take(&param.kind, &values[0])).map(|values| {
+                let values = distinct(values.iter().filter(|it| are_kin(it, &values[0])).cloned());
+                let spread = values.iter().step_by(values.len().div_ceil(12)).cloned().collect();
+                Given { values: spread, origin: Origin::Namesake }.domain(param)
+            });
         choices(Origin::Namesake, domains).collect()
     }
 
     /// Values like other functions' results, those results themselves, and objects.
     pub fn fed(&self, function: &DraftFunction, param: &Parameter) -> Vec<Choice> {
         let words = naming::words(&format!("{}_{}", function.name, param.name));
-        let mut producers: Vec<&Producer> = self.producers.iter().filter(|it| may_take(&param.kind, &it.results[0])).collect();
-        producers.sort_by_key(|it| (std::cmp::Reverse(naming::words(&it.name).iter().filter(|word| words.contains(word)).count()), &it.name));
+        let mut producers: Vec<&Producer> =
+            self.producers.iter().filter(|it| may_take(&param.kind, &it.results[0])).collect();
+        producers.sort_by_key(|it| {
+            (
+                std::cmp::Reverse(naming::words(&it.name).iter().filter(|word| words.contains(word)).count()),
+                &it.name,
+            )
+        });
         producers.truncate(MOST_PRODUCERS);
-        let shaped = producers.iter().filter(|it| it.results.iter().all(is_writable)).map(|it| call("near", &it.results));
+        let shaped = producers
+            .iter()
+            .filter(|it| it.results.iter().all(is_writable))
+            .map(|it| call("near", &it.results));
         let exact = producers.iter().filter(|_| function.has_objects).map(|it| it.domain.clone());
         // A maker that took objects might come to need its own.
-        let is_maker = self.classes.iter().any(|(_, makers)| makers.contains(&function.name)) || function.signature.as_ref().is_some_and(|it| it.made_class().is_some());
-        let objects = self.classes.iter().filter(|_| !is_maker && param.kind.kind == "unknown").map(|it| it.0.clone());
+        let is_maker = self.classes.iter().any(|(_, makers)| makers.contains(&function.name))
+            || function.signature.as_ref().is_some_and(|it| it.made_class().is_some());
+        let objects =
+            self.classes.iter().filter(|_| !is_maker && param.kind.kind == "unknown").map(|it| it.0.clone());
         choices(Origin::Results, objects.chain(shaped).chain(exact)).collect()
     }
 }
@@ -143,19 +160,31 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
         let others = kinds[1..].iter().map(|values| domain_of(values, &param.kind));
         let few = kinds[0][0].as_text().map(|_| call("one_of", &distinct(kinds[0].clone())));
         let shaped = (!param.optional).then(|| call("near", &kinds[0]));
-        all.extend(choices(given.origin, [given.domain(param)].into_iter().chain(shaped).chain(others).chain(few)));
+        all.extend(choices(
+            given.origin,
+            [given.domain(param)].into_iter().chain(shaped).chain(others).chain(few),
+        ));
     }
     if is_exact(&param.kind) {
         return all;
     }
-    let members = if param.kind.kind == "first_of" { &param.kind.of[..] } else { std::slice::from_ref(&param.kind) };
-    let typed = members.iter().filter(|of| !(param.optional && kinds_of(of).contains(&"text")) && !kinds_of(of).contains(&"unknown"));
-    all.extend(choices(Origin::Type, typed.filter_map(|of| Guesser::new(&|_| None).domain(&param.name, of, &param.default).ok())));
+    let members =
+        if param.kind.kind == "first_of" { &param.kind.of[..] } else { std::slice::from_ref(&param.kind) };
+    let typed = members.iter().filter(|of| {
+        !(param.optional && kinds_of(of).contains(&"text")) && !kinds_of(of).contains(&"unknown")
+    });
+    all.extend(choices(
+        Origin::Type,
+        typed.filter_map(|of| Guesser::new(&|_| None).domain(&param.name, of, &param.default).ok()),
+    ));
     all.extend(neighbours.borrowed(param));
     if may_take(&param.kind, &"".into()) && !param.optional {
         let words: Vec<Value> = signature.words.iter().map(|word| word.as_str().into()).collect();
         let patterns = signature.patterns.iter().map(|pattern| call("regex", &[pattern.as_str().into()]));
-        let worded = ["one_of", "near"].into_iter().filter(|_| !words.is_empty()).map(|constructor| call(constructor, &words));
+        let worded = ["one_of", "near"]
+            .into_iter()
+            .filter(|_| !words.is_empty())
+            .map(|constructor| call(constructor, &words));
         all.extend(choices(Origin::Code, patterns.chain(worded)));
     }
     all
@@ -164,21 +193,30 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
 /// The usual kinds that its type allows. An option is never random text.
 pub fn usual(param: &Parameter) -> Vec<Choice> {
     let own = kinds_of(&param.kind);
-    let has_plain_items = param.kind.of.iter().all(|it| matches!(it.kind.as_str(), "unknown" | "number" | "float" | "json") || param.kind.kind != "list");
-    let fits = |kinds: &str| own.iter().any(|kind| matches!(*kind, "unknown" | "json") || kinds.split(' ').any(|it| it == *kind));
-    let fitting = KINDS.iter().filter(|(_, kinds)| fits(kinds) && has_plain_items && !is_exact(&param.kind) && !(param.optional && *kinds == "text"));
+    let has_plain_items = param.kind.of.iter().all(|it| {
+        matches!(it.kind.as_str(), "unknown" | "number" | "float" | "json") || param.kind.kind != "list"
+    });
+    let fits = |kinds: &str| {
+        own.iter().any(|kind| matches!(*kind, "unknown" | "json") || kinds.split(' ').any(|it| it == *kind))
+    };
+    let fitting = KINDS.iter().filter(|(_, kinds)| {
+        fits(kinds) && has_plain_items && !is_exact(&param.kind) && !(param.optional && *kinds == "text")
+    });
     choices(Origin::Trial, fitting.map(|(domain, _)| domain.to_string())).collect()
 }
 
 /// For an optional parameter: values of its default's kind.
 pub fn like_default(param: &Parameter) -> Option<Choice> {
     let values = [param.default.clone()];
-    let is_plain = param.has_default && (param.default.is_number() || matches!(param.default, Value::Bool(_)));
+    let is_plain =
+        param.has_default && (param.default.is_number() || matches!(param.default, Value::Bool(_)));
     is_plain.then(|| Choice { domain: domain_of(&values, &param.kind), origin: Origin::Default })
 }
 
 /// The words of the code that an option may take, besides those that it is known to.
 pub fn words(param: &Parameter, signature: &Signature) -> IndexSet<Value> {
-    let takes_text = may_take(&param.kind, &"".into()) && !is_exact(&param.kind) && (param.default == Value::None || param.default.as_text().is_some());
+    let takes_text = may_take(&param.kind, &"".into())
+        && !is_exact(&param.kind)
+        && (param.default == Value::None || param.default.as_text().is_some());
     signature.words.iter().filter(|_| takes_text).map(|word| word.as_str().into()).collect()
 }

@@ -40,8 +40,10 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
     // Objects can be tried only once their makers have been learnt.
     loop {
         let is_ready = |domain: &DraftDomain| domain.makers.iter().all(|maker| done.contains(maker));
-        let waits = |need: &String| !draft.domains.iter().any(|domain| domain.name == *need && is_ready(domain));
-        let wave = draft.functions.iter().filter(|it| !done.contains(&it.name) && !it.needs.iter().any(waits));
+        let waits =
+            |need: &String| !draft.domains.iter().any(|domain| domain.name == *need && is_ready(domain));
+        let wave =
+            draft.functions.iter().filter(|it| !done.contains(&it.name) && !it.needs.iter().any(waits));
         let mut wave: Vec<String> = wave.map(|it| it.name.clone()).collect();
         if wave.is_empty() {
             break;
@@ -51,7 +53,9 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
         for is_fed in [false, true] {
             let lessons = share_out(&mut vec![(); learning.jobs.max(1)], wave.iter(), |(), name| {
                 let lesson = search::study(draft, name, (&neighbours, is_fed), (learning, &calls_left));
-                if !is_fed { learning.progress.advance(); }
+                if !is_fed {
+                    learning.progress.advance();
+                }
                 lesson
             });
             (wave, useless) = Default::default();
@@ -61,8 +65,15 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
                 useless.extend((results.is_empty() && effect.is_none()).then(|| function.name.clone()));
                 if is_settled && function.needs.is_empty() {
                     let wanted = format!("{}_result", function.name);
-                    let is_taken = |name: &str| draft.domains.iter().any(|it| it.name == name) || draft.functions.iter().any(|it| it.name == name);
-                    let domain = DraftDomain { name: unused_name(&wanted, is_taken), makers: vec![function.name.clone()], is_class: false };
+                    let is_taken = |name: &str| {
+                        draft.domains.iter().any(|it| it.name == name)
+                            || draft.functions.iter().any(|it| it.name == name)
+                    };
+                    let domain = DraftDomain {
+                        name: unused_name(&wanted, is_taken),
+                        makers: vec![function.name.clone()],
+                        is_class: false,
+                    };
                     neighbours.add_producer(&function, &domain.name, results);
                     draft.domains.push(domain);
                 }
@@ -71,12 +82,16 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
             }
             neighbours.note_classes(draft, &done);
         }
-        for domain in draft.domains.iter_mut().filter(|it| it.makers.iter().any(|maker| !useless.contains(maker))) {
+        for domain in
+            draft.domains.iter_mut().filter(|it| it.makers.iter().any(|maker| !useless.contains(maker)))
+        {
             domain.makers.retain(|maker| !useless.contains(maker));
         }
     }
     let functions = &draft.functions;
-    draft.domains.retain(|domain| domain.is_class || functions.iter().any(|it| it.needs.contains(&domain.name)));
+    draft
+        .domains
+        .retain(|domain| domain.is_class || functions.iter().any(|it| it.needs.contains(&domain.name)));
     learnt.calls = learning.calls - calls_left.load(Relaxed);
     learnt
 }

@@ -45,7 +45,12 @@ pub fn study(
     let mut trials = Trials::new(draft, learning.seed, learning.cancel.within(Some(MOST_TIME)), calls_left);
     let function = DraftFunction { requires: Vec::new(), rejects: Vec::new(), ..known.clone() };
     let Some(best) = trials.run(&function, GLANCE) else {
-        return Lesson { function: known, results: vec![Value::None], effect: trials.effect, is_settled: true };
+        return Lesson {
+            function: known,
+            results: vec![Value::None],
+            effect: trials.effect,
+            is_settled: true,
+        };
     };
     let mut search = Search { trials, draft, signature: &signature, neighbours, function, best };
     if is_fed {
@@ -58,11 +63,14 @@ pub fn study(
     let Search { mut trials, mut function, best, .. } = search;
     let last = trials.run(&function, LONG_LOOK).unwrap_or(best);
     let names: Vec<String> = function.params.iter().map(|param| param.name.clone()).collect();
-    (function.requires, function.rejects) = (constraints::requires(&names, &last), constraints::rejects(&last, &signature.raises));
+    (function.requires, function.rejects) =
+        (constraints::requires(&names, &last), constraints::rejects(&last, &signature.raises));
     let answers = distinct(last.answers().filter(|it| !it.is_nothing()).cloned());
     let results = answers.iter().step_by(answers.len().div_ceil(MOST_RESULTS).max(1)).cloned().collect();
-    let has_many_inputs = last.acceptance() >= 0.4 || (!function.requires.is_empty() && last.has_enough_inputs());
-    let is_settled = names.is_empty() || (has_many_inputs && last.is_varied() && last.line_share() >= ENOUGH_LINES);
+    let has_many_inputs =
+        last.acceptance() >= 0.4 || (!function.requires.is_empty() && last.has_enough_inputs());
+    let is_settled =
+        names.is_empty() || (has_many_inputs && last.is_varied() && last.line_share() >= ENOUGH_LINES);
     Lesson { function, results, effect: trials.effect, is_settled }
 }
 
@@ -92,40 +100,65 @@ impl<'a> Search<'a> {
 
     /// The function with these changes. `None` if that would leave a gap among arguments that go by position.
     fn with(&self, changes: &[(&Parameter, &Choice)]) -> Option<DraftFunction> {
-        let mut function = DraftFunction { params: Vec::new(), left_out: Vec::new(), ..self.function.clone() };
+        let mut function =
+            DraftFunction { params: Vec::new(), left_out: Vec::new(), ..self.function.clone() };
         let mut gap: Vec<&Parameter> = Vec::new();
         for param in &self.signature.params {
             let name = identifier(&param.name);
-            let changed = changes.iter().find(|(own, _)| own.name == param.name).map(|(_, Choice { domain, origin })| {
-                DraftParam { name, domain: domain.clone(), is_guess: true, origin: *origin, ..DraftParam::default() }
-            });
+            let changed = changes.iter().find(|(own, _)| own.name == param.name).map(
+                |(_, Choice { domain, origin })| DraftParam {
+                    name,
+                    domain: domain.clone(),
+                    is_guess: true,
+                    origin: *origin,
+                    ..DraftParam::default()
+                },
+            );
             let Some(own) = changed.or_else(|| self.drafted(param).cloned()) else {
                 gap.push(param);
                 continue;
             };
             for skipped in gap.drain(..gap.len() * usize::from(!function.has_keywords)) {
-                let domain = call("one_of", std::slice::from_ref(skipped.has_default.then_some(&skipped.default)?));
-                function.params.push(DraftParam { name: identifier(&skipped.name), domain, origin: Origin::Default, ..DraftParam::default() });
+                let domain =
+                    call("one_of", std::slice::from_ref(skipped.has_default.then_some(&skipped.default)?));
+                function.params.push(DraftParam {
+                    name: identifier(&skipped.name),
+                    domain,
+                    origin: Origin::Default,
+                    ..DraftParam::default()
+                });
             }
             function.params.push(own);
         }
         function.left_out = gap.iter().map(|it| it.name.clone()).collect();
-        let written: Vec<Expr> = function.params.iter().filter_map(|param| parse(&param.domain).ok()).collect();
+        let written: Vec<Expr> =
+            function.params.iter().filter_map(|param| parse(&param.domain).ok()).collect();
         let used: Vec<String> = written.iter().flat_map(crate::lang::resolve::free_names).collect();
-        function.needs = self.draft.domains.iter().map(|it| it.name.clone()).filter(|name| used.contains(name)).collect();
+        function.needs =
+            self.draft.domains.iter().map(|it| it.name.clone()).filter(|name| used.contains(name)).collect();
         Some(function)
     }
 
     /// Tries the changes, and keeps them if `is_better` than the best so far.
-    fn attempt(&mut self, changes: &[(&Parameter, &Choice)], is_better: impl Fn(&Reach, &Reach) -> bool) -> bool {
-        let is_new = changes.iter().any(|(param, choice)| self.drafted(param).is_none_or(|it| it.domain != choice.domain));
-        let tried = self.with(changes).filter(|_| is_new).and_then(|function| Some((self.trials.run(&function, GLANCE)?, function)));
+    fn attempt(
+        &mut self,
+        changes: &[(&Parameter, &Choice)],
+        is_better: impl Fn(&Reach, &Reach) -> bool,
+    ) -> bool {
+        let is_new = changes
+            .iter()
+            .any(|(param, choice)| self.drafted(param).is_none_or(|it| it.domain != choice.domain));
+        let tried = self
+            .with(changes)
+            .filter(|_| is_new)
+            .and_then(|function| Some((self.trials.run(&function, GLANCE)?, function)));
         let better = tried.filter(|(reach, _)| is_better(reach, &self.best));
         better.map(|better| (self.best, self.function) = better).is_some()
     }
 
     fn settle_kinds(&mut self) {
-        let required: Vec<&Parameter> = self.open().into_iter().filter(|it| !it.optional || self.function.params.len() == 1).collect();
+        let required: Vec<&Parameter> =
+            self.open().into_iter().filter(|it| !it.optional || self.function.params.len() == 1).collect();
         // Examples may be valid only together.
         let shaped = |param: &&'a Parameter| {
             let given = Given::to(param, self.signature)?;
@@ -133,10 +166,15 @@ impl<'a> Search<'a> {
         };
         let together: Vec<_> = required.iter().filter_map(shaped).collect();
         if !is_good(&self.best) {
-            self.attempt(&together.iter().map(|(param, choice)| (*param, choice)).collect::<Vec<_>>(), outdoes);
+            self.attempt(
+                &together.iter().map(|(param, choice)| (*param, choice)).collect::<Vec<_>>(),
+                outdoes,
+            );
         }
         let (signature, neighbours) = (self.signature, self.neighbours);
-        self.climb(&self.open(), |param| [choices::grounded(param, signature, neighbours), choices::usual(param)].concat());
+        self.climb(&self.open(), |param| {
+            [choices::grounded(param, signature, neighbours), choices::usual(param)].concat()
+        });
     }
 
     fn feed(&mut self) {
@@ -147,10 +185,15 @@ impl<'a> Search<'a> {
 
     /// Gives each choice to all untyped parameters at once, and then to each parameter alone.
     fn climb(&mut self, params: &[&'a Parameter], choices_of: impl Fn(&Parameter) -> Vec<Choice>) {
-        let all: Vec<(&Parameter, Vec<Choice>)> = params.iter().map(|param| (*param, choices_of(param))).collect();
-        let unknown: Vec<_> = all.iter().filter(|(param, _)| !param.optional && Given::to(param, self.signature).is_none()).collect();
+        let all: Vec<(&Parameter, Vec<Choice>)> =
+            params.iter().map(|param| (*param, choices_of(param))).collect();
+        let unknown: Vec<_> = all
+            .iter()
+            .filter(|(param, _)| !param.optional && Given::to(param, self.signature).is_none())
+            .collect();
         for choice in unknown.first().filter(|_| unknown.len() > 1).map_or(&[][..], |first| &first.1) {
-            let takers = unknown.iter().filter(|(_, own)| own.contains(choice)).map(|(param, _)| (*param, choice));
+            let takers =
+                unknown.iter().filter(|(_, own)| own.contains(choice)).map(|(param, _)| (*param, choice));
             let changes: Vec<_> = takers.collect();
             if changes.len() > 1 && !self.is_complete() {
                 self.attempt(&changes, outdoes);
@@ -162,7 +205,8 @@ impl<'a> Search<'a> {
             for (param, own) in &all {
                 let is_given = Given::to(param, self.signature).is_some();
                 for choice in own {
-                    let is_foreign = matches!(choice.origin, Origin::Trial | Origin::Namesake | Origin::Results);
+                    let is_foreign =
+                        matches!(choice.origin, Origin::Trial | Origin::Namesake | Origin::Results);
                     if self.is_complete() || (is_given && is_foreign && is_good(&self.best)) {
                         continue;
                     }
@@ -178,18 +222,30 @@ impl<'a> Search<'a> {
     fn add_options(&mut self) {
         for param in self.signature.params.iter().filter(|param| param.optional) {
             if self.drafted(param).is_none() && self.best.acceptance() > 0.0 {
-                let grounded = choices::like_default(param).into_iter().chain(choices::grounded(param, self.signature, self.neighbours));
-                let guessed = choices::usual(param).into_iter().filter(|_| param.default == Value::None && !self.best.unreached().is_empty());
+                let grounded = choices::like_default(param).into_iter().chain(choices::grounded(
+                    param,
+                    self.signature,
+                    self.neighbours,
+                ));
+                let guessed = choices::usual(param)
+                    .into_iter()
+                    .filter(|_| param.default == Value::None && !self.best.unreached().is_empty());
                 let all: Vec<Choice> = grounded.chain(guessed).collect();
                 for Choice { domain, origin } in all {
-                    let is_nullable = param.has_default && param.default == Value::None && !domain.starts_with("optional(");
+                    let is_nullable =
+                        param.has_default && param.default == Value::None && !domain.starts_with("optional(");
                     let is_taken = |reach: &Reach, best: &Reach| {
-                        reach.acceptance() >= 0.3 * best.acceptance() && reach.fatal().is_none() && (origin != Origin::Trial || (is_good(reach) && has_new_lines(reach, best)))
+                        reach.acceptance() >= 0.3 * best.acceptance()
+                            && reach.fatal().is_none()
+                            && (origin != Origin::Trial || (is_good(reach) && has_new_lines(reach, best)))
                     };
                     let before = self.best.features.clone();
                     if self.attempt(&[(param, &Choice { domain: domain.clone(), origin })], is_taken) {
                         if is_nullable {
-                            self.attempt(&[(param, &Choice { domain: format!("optional({domain})"), origin })], |_, _| true);
+                            self.attempt(
+                                &[(param, &Choice { domain: format!("optional({domain})"), origin })],
+                                |_, _| true,
+                            );
                         }
                         self.best.features.extend(before);
                         break;
@@ -207,19 +263,33 @@ impl<'a> Search<'a> {
         let words = Vec::from_iter(choices::words(param, self.signature));
         let has_other_kind = self.drafted(param).is_some_and(|it| !it.domain.contains("one_of("));
         let choice = |values: &[Value]| Choice { domain: call("one_of", values), origin: Origin::Code };
-        let Some(function) = self.with(&[(param, &choice(&words))]).filter(|_| !words.is_empty() && !has_other_kind) else { return };
+        let Some(function) =
+            self.with(&[(param, &choice(&words))]).filter(|_| !words.is_empty() && !has_other_kind)
+        else {
+            return;
+        };
         let Some(reach) = self.trials.run(&function, GLANCE + 6 * words.len()) else { return };
-        let Some(at) = function.params.iter().position(|it| it.name == identifier(&param.name)) else { return };
-        let is_answered = |word: &&Value| reach.calls.iter().any(|(row, outcome)| row[at] == **word && answer(outcome).is_some());
+        let Some(at) = function.params.iter().position(|it| it.name == identifier(&param.name)) else {
+            return;
+        };
+        let is_answered = |word: &&Value| {
+            reach.calls.iter().any(|(row, outcome)| row[at] == **word && answer(outcome).is_some())
+        };
         let mut useful: Vec<Value> = words.iter().filter(is_answered).cloned().collect();
         // If it takes any text, only its effect tells which were meant.
         if 2 * useful.len() > words.len() {
-            let firsts = reach.firsts.iter().filter(|(_, features)| features.iter().any(|it| !self.best.features.contains(it)));
-            let leading: Vec<&Value> = firsts.filter_map(|(place, _)| Some(&reach.calls.get_index(*place)?.0[at])).collect();
+            let firsts = reach
+                .firsts
+                .iter()
+                .filter(|(_, features)| features.iter().any(|it| !self.best.features.contains(it)));
+            let leading: Vec<&Value> =
+                firsts.filter_map(|(place, _)| Some(&reach.calls.get_index(*place)?.0[at])).collect();
             useful.retain(|word| leading.contains(&word));
         }
         if !useful.is_empty() {
-            self.attempt(&[(param, &choice(&distinct(known.into_iter().chain(useful))))], |reach, best| reach.acceptance() >= 0.5 * best.acceptance());
+            self.attempt(&[(param, &choice(&distinct(known.into_iter().chain(useful))))], |reach, best| {
+                reach.acceptance() >= 0.5 * best.acceptance()
+            });
         }
     }
 
@@ -230,12 +300,20 @@ impl<'a> Search<'a> {
             let is_from_examples = !matches!(origin, Origin::Type | Origin::Trial | Origin::Default);
             for (wider, is_likely) in widenings(&domain) {
                 let is_better = |reach: &Reach, best: &Reach| {
-                    let loses_nothing = is_likely && is_from_examples && !param.optional && reach.acceptance() >= best.acceptance().max(0.95);
-                    reach.fatal().is_none() && reach.acceptance() >= 0.25 * best.acceptance() && (has_new_lines(reach, best) || loses_nothing)
+                    let loses_nothing = is_likely
+                        && is_from_examples
+                        && !param.optional
+                        && reach.acceptance() >= best.acceptance().max(0.95);
+                    reach.fatal().is_none()
+                        && reach.acceptance() >= 0.25 * best.acceptance()
+                        && (has_new_lines(reach, best) || loses_nothing)
                 };
                 let current = self.drafted(param).map(|it| it.domain.clone()).unwrap_or_default();
-                let (before, choice) = (self.best.features.clone(), Choice { domain: wider(&current), origin });
-                if (is_likely || !self.best.unreached().is_empty()) && self.attempt(&[(param, &choice)], is_better) {
+                let (before, choice) =
+                    (self.best.features.clone(), Choice { domain: wider(&current), origin });
+                if (is_likely || !self.best.unreached().is_empty())
+                    && self.attempt(&[(param, &choice)], is_better)
+                {
                     self.best.features.extend(before);
                 }
             }
@@ -245,11 +323,23 @@ impl<'a> Search<'a> {
             self.best.features.extend(longer.into_iter().flat_map(|reach| reach.features));
         }
         for param in self.open() {
-            for other in [choices::grounded(param, self.signature, self.neighbours), choices::usual(param)].concat() {
-                let Some(own) = self.drafted(param).cloned().filter(|_| self.best.line_share() < ENOUGH_LINES) else { return };
-                let Some(reach) = self.with(&[(param, &other)]).and_then(|it| self.trials.run(&it, GLANCE)) else { continue };
+            for other in
+                [choices::grounded(param, self.signature, self.neighbours), choices::usual(param)].concat()
+            {
+                let Some(own) =
+                    self.drafted(param).cloned().filter(|_| self.best.line_share() < ENOUGH_LINES)
+                else {
+                    return;
+                };
+                let Some(reach) = self.with(&[(param, &other)]).and_then(|it| self.trials.run(&it, GLANCE))
+                else {
+                    continue;
+                };
                 if reach.acceptance() >= 0.5 && reach.fatal().is_none() && has_new_lines(&reach, &self.best) {
-                    let both = Choice { domain: format!("either({}, {})", own.domain, other.domain), origin: own.origin };
+                    let both = Choice {
+                        domain: format!("either({}, {})", own.domain, other.domain),
+                        origin: own.origin,
+                    };
                     self.function = self.with(&[(param, &both)]).unwrap_or_else(|| self.function.clone());
                     self.best.features.extend(reach.features);
                 }
@@ -261,7 +351,9 @@ impl<'a> Search<'a> {
 /// Once most calls are answered, only more of the function's own lines can speak for another domain.
 fn outdoes(reach: &Reach, best: &Reach) -> bool {
     match (is_good(reach), is_good(best)) {
-        (true, true) => reach.line_share() > best.line_share() && merit(reach) > merit(best) && !reach.is_exhausted,
+        (true, true) => {
+            reach.line_share() > best.line_share() && merit(reach) > merit(best) && !reach.is_exhausted
+        }
         (false, true) => false,
         _ => merit(reach) > MARGIN * merit(best),
     }
@@ -282,22 +374,32 @@ fn widenings(domain: &str) -> Vec<(Widening, bool)> {
         };
         parse(domain).map_or(domain.into(), |expr| expr.rewritten(&step).to_string())
     }
-    let empty: Widening = |domain| rewritten(domain, |name, args| match (name, args) {
-        ("list", [item, _, most]) => Some(format!("list({item}, 0, {most})")),
-        _ => None,
-    });
-    let signed: Widening = |domain| rewritten(domain, |name, args| match (name, args) {
-        ("int" | "float", [_, most]) => Some(format!("{name}(-{most}, {most})")),
-        _ => None,
-    });
-    let fractional: Widening = |domain| rewritten(domain, |name, args| match (name, args) {
-        ("int", [least, most]) => Some(format!("float({least}, {most})")),
-        _ => None,
-    });
-    let larger: Widening = |domain| rewritten(domain, |name, args| match (name, args) {
-        ("int" | "float", [least, most]) => Some(format!("{name}({least}, {})", Value::Float(most.parse::<f64>().ok()? * 10.0))),
-        _ => None,
-    });
+    let empty: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("list", [item, _, most]) => Some(format!("list({item}, 0, {most})")),
+            _ => None,
+        })
+    };
+    let signed: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("int" | "float", [_, most]) => Some(format!("{name}(-{most}, {most})")),
+            _ => None,
+        })
+    };
+    let fractional: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("int", [least, most]) => Some(format!("float({least}, {most})")),
+            _ => None,
+        })
+    };
+    let larger: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("int" | "float", [least, most]) => {
+                Some(format!("{name}({least}, {})", Value::Float(most.parse::<f64>().ok()? * 10.0)))
+            }
+            _ => None,
+        })
+    };
     let all = [(empty, false), (signed, true), (fractional, false), (larger, false)];
     let unchanged = rewritten(domain, |_, _| None);
     all.into_iter().filter(|(wider, _)| wider(domain) != unchanged).collect()

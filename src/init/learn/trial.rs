@@ -52,7 +52,11 @@ impl<'a> Trials<'a> {
             let hints = self.hints.get_or_insert_with(|| source_hints([&loaded])).clone();
             let draws = Draws { stream: Dice::stream(self.seed, "trial"), plain: false, patient: false };
             let rows = match Relation::of_call(at, &spec.functions) {
-                Some(call) => Plan::new(&call, &spec.functions, hints, draws).sample(count).into_iter().map(|it| it.vars).collect(),
+                Some(call) => Plan::new(&call, &spec.functions, hints, draws)
+                    .sample(count)
+                    .into_iter()
+                    .map(|it| it.vars)
+                    .collect(),
                 None => vec![Vec::new()],
             };
             let mut reach = Reach { is_exhausted: rows.len() < count, ..Reach::default() };

@@ -13,7 +13,7 @@ use files::{Files, Syntax};
 use types::Reader;
 
 use super::guess::Guesser;
-use crate::languages::{Signatures, Parameter, Role, Signature, Type};
+use crate::languages::{Parameter, Role, Signature, Signatures, Type};
 
 /// A function's type may be an alias of an alias, but not without end.
 const MOST_ALIASES: usize = 4;
