@@ -161,8 +161,9 @@ module.exports = async function signatures(request, { importModule, find, isType
 
   const all = [...classes].flatMap(([kind, name]) => signaturesOfClass(module, kind, name));
   for (const [name, value] of values) {
-    if (typeof value !== "function") skipped.push([name, `it is not a function: its type is ${typeof value}`]);
-    else if (!classes.has(value)) all.push(signatureOf(module, name, value, "function"));
+    if (typeof value !== "function") {
+      if (request.symbol !== "*") skipped.push([name, `it is not a function: its type is ${typeof value}`]);
+    } else if (!classes.has(value)) all.push(signatureOf(module, name, value, "function"));
     else if (![classes.get(value), "default"].includes(name)) skipped.push([name, `it is another name for \`${classes.get(value)}\``]);
   }
   const visible = all.filter((it) => it.role !== "private");

@@ -136,6 +136,15 @@ pub struct Discover {
     /// Use only these operators; `paper` is swap, increment, decrement, double and halve
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub operators: Vec<String>,
+    /// Explore this function, and tell what became of each candidate
+    #[arg(long, value_name = "FUNCTION")]
+    pub explain: Option<String>,
+    /// Never show these suspects or questions again
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub dismiss: Vec<String>,
+    /// Add these suspects to the spec as known failures
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub accept: Vec<String>,
     /// Keep relations that are trivial or implied by another
     #[arg(long)]
     pub all: bool,

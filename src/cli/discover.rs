@@ -20,12 +20,13 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
     let limited = cancel.within(options.time);
-    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers } =
+    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers, is_drafted } =
         load(options, seed, cancel, &limited)?;
     outputs::spare(&[options.page.output()], outputs::read_by(&specs))?;
     let names = specs.iter().flat_map(|spec| &spec.functions).map(|it| &it.name);
     let names: Vec<&str> = names.chain(skipped.iter().map(|it| &it.0)).map(String::as_str).collect();
     all_known(&options.only, "function", &names)?;
+    all_known(options.explain.as_slice(), "function", &names)?;
     let operators = chosen_operators(&options.operators, &specs)?;
     let mut all = Vec::new();
     for (done, spec) in specs.iter().enumerate() {
@@ -33,6 +34,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
         let mut chosen = testable.clone();
         chosen.retain(|&at| options.only.is_empty() || options.only.contains(&spec.functions[at].name));
+        chosen.retain(|&at| options.explain.as_ref().is_none_or(|name| *name == spec.functions[at].name));
         chosen.retain(|&at| !helpers.contains(&spec.functions[at].name));
         if testable.is_empty() && specs.len() == 1 && skipped.is_empty() {
             let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
@@ -44,6 +46,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             operators: operators.clone(),
             all: options.all,
             compose: options.compose,
+has_guessed_inputs: is_drafted,
+explains: options.explain.is_some(),
             plots: options.page.plots(),
             progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
@@ -92,7 +96,13 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         .page
         .write("discover", (seed, start.elapsed()), || html::discovery::run(&all, &|_| maud::html! {}))?;
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    let has_suspect = all.iter().flat_map(|it| &it.relations).any(|it| it.suspicion.is_some());
+    let doubts = || all.iter().flat_map(|it| it.relations.iter().chain(&it.questions)).filter(|it| it.suspicion.is_some());
+    let settled = [&options.dismiss[..], &options.accept].concat();
+    all_known(&settled, "suspect", &doubts().map(|it| it.text.name.as_str()).collect::<Vec<_>>())?;
+    for (spec, found) in specs.iter().zip(&all) {
+        review::settle(spec, found, (&options.dismiss, &options.accept))?;
+    }
+    let has_suspect = all.iter().flat_map(|it| &it.relations).any(|it| it.suspicion.is_some() && !settled.contains(&it.text.name));
     for (spec, found) in specs.iter().zip(&all).filter(|_| !cancel.is_requested()) {
         let holding: Vec<RelationText> =
             found.relations.iter().filter(|it| it.suspicion.is_none()).map(|it| it.text.clone()).collect();
@@ -109,7 +119,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         }
     }
     let has_result = all.iter().any(|it| {
-        !it.relations.is_empty() || it.known > 0 || it.functions.iter().any(|it| it.depth == Depth::Explored)
+        !it.relations.is_empty() || !it.questions.is_empty() || it.known > 0 || it.functions.iter().any(|it| it.depth == Depth::Explored)
     });
     if !has_result && !cancel.is_requested() {
         let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or write its `params` in a spec".to_string();
@@ -129,6 +139,7 @@ struct Loaded {
     left_out: Vec<Exploration>,
     /// The functions that are there only to make objects.
     helpers: Vec<String>,
+    is_drafted: bool,
 }
 
 /// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
@@ -212,6 +223,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .map(|(name, effect)| (name, format!("skipped: {effect}")))
             .collect(),
         left_out,
+is_drafted: true,
         helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
     })
 }

@@ -17,11 +17,13 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
             discovery.relations.len(),
             discovery::found(found, 0).trim_end()
         ));
-        say("[a]ccept  [r]eject  [e]dit  [s]kip  [q]uit");
+        let known = if found.suspicion.is_some() { "  [k]nown failure" } else { "" };
+say(format!("[a]ccept{known}  [r]eject  [e]dit  [s]kip  [q]uit"));
         let chosen = loop {
             match terminal.read_key() {
                 Ok(Key::Char('a' | 'y')) => break Some(found.text.clone()),
-                Ok(Key::Char('e')) => break edited(spec, &found.text),
+                Ok(Key::Char('k')) if found.suspicion.is_some() => break Some(as_known_failure(&found.text)),
+Ok(Key::Char('e')) => break edited(spec, &found.text),
                 Ok(Key::Char('r' | 'n')) => {
                     reject(spec, &found.text).map_err(|cause| Refusal::new(cause, None))?;
                     say("rejected");
@@ -42,6 +44,24 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
     }
     finish(spec, accepted);
     Ok(())
+}
+
+/// Dismisses the suspects and questions of some names, and adds those of others to the spec as known failures.
+pub fn settle(spec: &Spec, discovery: &Discovery, (dismissed, accepted): (&[String], &[String])) -> Result<(), Refusal> {
+    for found in discovery.relations.iter().chain(&discovery.questions).filter(|it| it.suspicion.is_some()) {
+        if dismissed.contains(&found.text.name) {
+            reject(spec, &found.text).map_err(|cause| Refusal::new(cause, None))?;
+            note(format!("Dismissed `{}`.", found.text.name));
+        } else if accepted.contains(&found.text.name) {
+            add_relations(&spec.path, &spec.source, &[as_known_failure(&found.text)])?;
+            note(format!("Added `{}` to {} as a known failure.", found.text.name, spec.path.display()));
+        }
+    }
+    Ok(())
+}
+
+fn as_known_failure(text: &RelationText) -> RelationText {
+    RelationText { xfail: Some("found by discovery".into()), ..text.clone() }
 }
 
 fn finish(spec: &Spec, accepted: usize) {

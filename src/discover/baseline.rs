@@ -104,6 +104,11 @@ impl Baseline {
             again.iter_mut().filter(|_| probe.has_recipes).for_each(|group| group.calls.put_written_first());
         }
         let mut views = views(&outputs);
+        // A method that only changes its object still has the laws of its class.
+        let is_method = groups[0].vars.first().is_some_and(Value::holds_recipes) && *first == Value::None;
+        if views.is_empty() && is_method {
+            return Ok(Ok(Self { slots: Vec::new(), views, groups, needed: Vec::new() }));
+        }
         if views.is_empty() {
             return Ok(Err(format!(
                 "it returned {} for all {} inputs tried, so any relation would hold",

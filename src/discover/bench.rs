@@ -19,6 +19,11 @@ pub struct Bench<'s, 'a> {
     pub function: &'a Function,
     pub place: usize,
     pub reach: Reach,
+    /// Nobody has said that its domains are valid.
+    pub has_guessed_inputs: bool,
+    /// Each candidate, and what became of it.
+    pub fates: Vec<(String, String)>,
+    pub steps: Option<Vec<Vec<crate::lang::Value>>>,
     /// The clock has cut some step short.
     pub is_hurried: Cell<bool>,
     pub deadline: Instant,
@@ -40,6 +45,9 @@ impl<'s, 'a> Bench<'s, 'a> {
             function: &spec.functions[function],
             place: function,
             reach: Reach::default(),
+has_guessed_inputs: spec.functions[function].uses_domain("near"),
+fates: Vec::new(),
+steps: None,
             is_hurried: Cell::new(false),
             deadline,
             is_thorough,
@@ -67,6 +75,17 @@ impl<'s, 'a> Bench<'s, 'a> {
             when: when.map(Text::from),
             ..RelationText::of_calls(calls)
         })
+    }
+
+    pub fn is_ordinary(&self, args: &[crate::lang::Value]) -> bool {
+        super::ordinary::is_ordinary(self.function, &self.spec.functions, args)
+    }
+
+    /// Whether the function's source call, which has the group's own variables, or else all of its calls are ordinary.
+    pub fn is_ordinary_group(&self, group: &Group) -> bool {
+        let own = || group.calls.records.iter().filter(|it| it.function == self.place && it.is_call());
+        let source = own().find(|it| it.args.iter().all(|arg| group.vars.contains(arg)));
+        source.map_or_else(|| own().all(|it| self.is_ordinary(&it.args)), |it| self.is_ordinary(&it.args))
     }
 
     pub fn seconds_per_call(&self) -> f64 {

@@ -1,7 +1,7 @@
 //! A relation that may hold: how it ranks, and when another makes it redundant.
 
-use super::operators::covered_by;
-use crate::spec::RelationText;
+use super::form::{Form, Identity};
+use crate::spec::{OperatorClass, RelationText};
 
 /// How much a relation says. The order is the ranking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,10 +34,23 @@ pub enum Nature {
     Tendency,
 }
 
+/// A reason to think that the author meant a relation to hold.
+#[derive(Clone, Debug)]
+pub struct Sign {
+    /// The share of groups in which it must hold for the sign to be believed.
+    pub least: f64,
+    pub reason: String,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Candidate {
     pub text: RelationText,
+    /// What reports call its operator or law. Nothing is decided by it.
     pub operator: String,
+    pub identity: Identity,
+    pub sign: Option<Sign>,
+    /// The other function that it calls.
+    pub partner: Option<usize>,
     pub rule: String,
     pub tier: Tier,
     pub nature: Nature,
@@ -57,7 +70,7 @@ pub struct Candidate {
 impl Candidate {
     pub fn new(name: impl Into<String>, holds: String, tier: Tier, nature: Nature) -> Self {
         let text = RelationText { name: name.into(), holds: holds.into(), ..RelationText::default() };
-        Self { operator: text.name.clone(), text, tier, nature, share: 1.0, ..Self::default() }
+        Self { operator: text.name.clone(), identity: Identity::built_in(&text.name), text, tier, nature, share: 1.0, ..Self::default() }
     }
 
     pub fn is_exact(&self) -> bool {
@@ -65,7 +78,7 @@ impl Candidate {
     }
 
     fn is_monotone(&self) -> bool {
-        ["increment", "decrement", "shift", "double", "halve", "scale"].contains(&self.operator.as_str())
+        self.identity.is(OperatorClass::Translation) || self.identity.is(OperatorClass::Scaling)
     }
 
     /// Whether `self` speaks of the view of `other`: the same one, or the whole output with the same rule.
@@ -81,8 +94,8 @@ impl Candidate {
         let sure = || held.iter().filter(|it| it.tier != Tier::Guarded && it.spans_view(self));
         let is_mirrored = sure().any(|swap| match swap.slots[..] {
             [a, b]
-                if (swap.operator.as_str(), swap.rule.as_str()) == ("swap", "equal")
-                    && self.operator != "swap" =>
+                if (swap.identity.form, swap.rule.as_str()) == (Form::Swap, "equal")
+                    && self.identity.form != Form::Swap =>
             {
                 self.slots.contains(&b) && !self.slots.contains(&a)
             }
@@ -90,11 +103,11 @@ impl Candidate {
         });
         let has_idle_slot = sure().any(|it| {
             it.tier == Tier::Independence
-                && it.operator == "replace"
+                && it.identity.form == Form::Replace
                 && self.slots.iter().any(|slot| it.slots.contains(slot))
         });
         let is_made_of_parts = self.slots.len() > 1
-            && !matches!(self.operator.as_str(), "swap" | "replace")
+            && !matches!(self.identity.form, Form::Swap | Form::Replace)
             && self
                 .slots
                 .iter()
@@ -106,15 +119,15 @@ impl Candidate {
     }
 
     pub fn is_akin(&self, other: &Self) -> bool {
-        self.operator == other.operator || covered_by(&self.operator).contains(&other.operator.as_str())
+        self.identity.key == other.identity.key || self.identity.implies.contains(&other.identity.key)
     }
 
     fn covers(&self, other: &Self) -> bool {
-        let is_akin = covered_by(&self.operator).contains(&other.operator.as_str());
-        let is_same = self.operator == other.operator
-            && match self.operator.as_str() {
-                "period" => self.rule == other.rule,
-                "switch" | "reflect" => self.sides_are(other),
+        let is_akin = self.identity.implies.contains(&other.identity.key);
+        let is_same = self.identity.key == other.identity.key
+            && match self.identity.form {
+                Form::Period => self.rule == other.rule,
+                Form::Switch | Form::Reflect => self.sides_are(other),
                 _ => true,
             };
         match (self.tier, other.tier) {

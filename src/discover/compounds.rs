@@ -1,82 +1,83 @@
-//! Relations that feed a result back in, or need three calls: round trips, idempotence, the triangle inequality.
+//! Screens the laws of the catalog, and those whose constants must first be fitted.
 
 use super::baseline::Baseline;
 use super::bench::Bench;
 use super::candidate::{Candidate, Nature, Tier};
 use super::constants::commonest;
+use super::laws::{Idea, Proposer};
+use super::profile::Profile;
 use super::slots::{Slot, call};
-use super::views::Shape;
-use crate::engine::Label;
+use super::views::View;
+use crate::groups::{Evaluation, Group};
 use crate::lang::Value;
-use crate::lang::rewrite::unused_name;
-use crate::spec::Function;
+use crate::lang::rewrite::{fill, unused_name};
+use crate::spec::{Relation, RelationText};
 use crate::target::Halt;
 
 const SCREENED: usize = 100;
-const MOST_PARTNERS: usize = 12;
+/// Most ideas are wrong, which a glance shows.
+const GLANCE: usize = 16;
 
-pub fn candidates(
-    bench: &mut Bench<'_, '_>,
-    baseline: &Baseline,
-    only: Option<&[String]>,
-) -> Result<Vec<Candidate>, Halt> {
+pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Profile) -> Result<Vec<Candidate>, Halt> {
+    let calling = bench.session.calling(bench.place);
+    let mut ideas = Proposer { spec: bench.spec, place: bench.place, calling, baseline, profile }.ideas();
+    if !baseline.views.is_empty() {
+        ideas.extend(fitted(bench, baseline, profile)?.into_iter().map(|candidate| Idea { candidate, telling: None, is_protocol: false }));
+    }
+    let mut found = Vec::new();
+    for Idea { mut candidate, telling, is_protocol } in ideas {
+        // A law may not fit in ways that only its types show, which is no news.
+        let Ok(relation) = Relation::compile(candidate.text.clone(), &bench.spec.functions) else { continue };
+        let least = candidate.sign.as_ref().map_or(0.4, |sign| sign.least.min(0.4));
+        let count = SCREENED.min(bench.affordable() / 60);
+        let share = match screened(bench, &relation, (count.min(GLANCE), is_protocol))? {
+            (passes, share) if passes == 0 || share < least / 2.0 => None,
+            _ => Some(screened(bench, &relation, (count, is_protocol))?).filter(|&(passes, share)| passes >= 3 && share >= least),
+        };
+        let Some((_, share)) = share else {
+            bench.fates.push((candidate.text.holds.one_line(), "dropped: it seldom holds".into()));
+            continue;
+        };
+        if let Some(telling) = telling.filter(|_| count >= SCREENED / 2) {
+            let holds = fill("a and b", &[("a", &candidate.text.holds.content), ("b", &telling)]).into();
+            let Ok(both) = Relation::compile(RelationText { holds, ..candidate.text.clone() }, &bench.spec.functions) else { continue };
+            if screened(bench, &both, (count, false))?.0 < 3 {
+                bench.fates.push((candidate.text.holds.one_line(), format!("dropped: it never holds where {telling}")));
+                continue;
+            }
+        }
+        (candidate.share, candidate.noise) = (share, baseline.views.first().and_then(View::noise));
+        found.push(candidate);
+    }
+    Ok(found)
+}
+
+/// The groups that pass, and their share of those that say anything. None do if a protocol needs what an object lacks.
+fn screened(bench: &mut Bench<'_, '_>, relation: &Relation, (count, is_protocol): (usize, bool)) -> Result<(usize, f64), Halt> {
+    let judge = bench.session.judge(relation, bench.session.draws("sources"));
+    let mut groups = judge.plan.sample(count);
+    let evaluations = bench.run(&judge, &mut groups)?;
+    if is_protocol && groups.iter().flat_map(|group| &group.calls.records).any(|record| record.is_lacking()) {
+        return Ok((0, 0.0));
+    }
+    let passes = evaluations.iter().filter(|it| matches!(it, Some(Evaluation::True { trivial: false, .. }))).count();
+    let is_near_miss = |(group, evaluation): (&mut Group, &Option<Evaluation>)| matches!(evaluation, Some(Evaluation::False)) && judge.plan.is_near_miss(group);
+    // Rounding is left to the second look of refutation.
+    let passes = passes + groups.iter_mut().zip(&evaluations).map(is_near_miss).filter(|it| *it).count();
+    let judged = evaluations.iter().flatten().filter(|it| !matches!(it, Evaluation::Discarded(_) | Evaluation::True { trivial: true, .. }));
+    Ok((passes, passes as f64 / judged.count().max(1) as f64))
+}
+
+fn fitted(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Profile) -> Result<Vec<Candidate>, Halt> {
     let (function, whole) = (bench.function, &baseline.views[0]);
     let source = call(function, &[]);
     let mut ideas = Vec::new();
     let params: Vec<&Slot> = baseline.slots.iter().filter(|slot| slot.is_param()).collect();
-    let equals = |slots: &[&Slot]| {
-        let inputs = baseline
-            .groups
-            .iter()
-            .flat_map(|group| slots.iter().map(|slot| group.calls.records[0].args[slot.param].clone()));
-        if Value::leaves(&inputs.collect::<Vec<_>>()).iter().any(|leaf| leaf.is_float()) {
-            "~="
-        } else {
-            "=="
-        }
-    };
-    let takes_outputs = |slot: &&&Slot| {
-        slot.options().is_empty()
-            && baseline.outputs().filter(|it| slot.domain.contains(it)).count() * 4 >= baseline.groups.len()
-    };
-    if let Some(&first) = params.first().filter(takes_outputs) {
-        let again = call(function, &[(first, &|_| source.clone())]);
-        let nature = match whole.shape {
-            Shape::Number | Shape::Bool if params.len() > 1 => Nature::Tendency,
-            Shape::Number | Shape::Bool => Nature::Law,
-            _ => Nature::Structural,
-        };
-        ideas.push(Candidate::new(
-            "idempotent",
-            format!("{again} {} {source}", whole.equals()),
-            Tier::Identity,
-            nature,
-        ));
-        ideas.push(Candidate::new(
-            "involution",
-            format!("{again} {} {}", equals(&[first]), first.label),
-            Tier::Symmetry,
-            Nature::Tendency,
-        ));
-    }
-    let partners = bench.spec.functions.iter().filter(|it| {
-        it.name != function.name
-            && only.is_none_or(|only| only.contains(&it.name))
-            && it.params.as_ref().is_none_or(|params| !params.is_empty())
-    });
-    for partner in partners.take(MOST_PARTNERS) {
-        for (undoing, back) in round_trips(function, partner, baseline) {
-            let names: Vec<&str> = back.iter().map(|&at| params[at].label.as_str()).collect();
-            let original =
-                if let [one] = names[..] { one.to_string() } else { format!("[{}]", names.join(", ")) };
-            let equals = equals(&back.iter().map(|&at| params[at]).collect::<Vec<_>>());
-            ideas.push(Candidate::new(
-                "round_trip",
-                format!("{undoing} {equals} {original}"),
-                Tier::Symmetry,
-                Nature::Structural,
-            ));
-        }
+    let is_like_input = |slot: &&Slot| baseline.outputs().filter(|it| slot.domain.contains(it)).count() * 4 >= baseline.groups.len();
+    // A comparison gives one of a few answers.
+    let compares = |at: &usize| profile.0.get(at).is_some_and(|results| results.iter().all(|it| matches!(it, Value::Bool(_) | Value::Int(-1..=1))));
+    for partner in (0..bench.spec.functions.len()).filter(compares).filter(|_| params.iter().all(is_like_input)) {
+        let partner = &bench.spec.functions[partner];
         if let ([only], [_, _]) = (&params[..], partner.params()) {
             let [forward, backward] = [[&source, &only.label], [&only.label, &source]]
                 .map(|[a, b]| format!("{}({a}, {b})", partner.name));
@@ -95,7 +96,7 @@ pub fn candidates(
         }
     }
     if let [a, b, ..] = params[..]
-        && a.subject() == b.subject()
+        && a.subject() == b.subject() && (a.subject() != crate::spec::Subject::Any || a.declared == b.declared)
     {
         let with = |x: &str, y: &str| call(function, &[(a, &|_| x.into()), (b, &|_| y.into())]);
         let (x, y, twice) = (&a.label, &b.label, with(&a.label, &a.label));
@@ -117,46 +118,7 @@ pub fn candidates(
             ideas.push(candidate);
         }
     }
-    let mut found = Vec::new();
-    for idea in ideas {
-        let Some(relation) = bench.compile(&idea.text) else { continue };
-        let judge = bench.session.judge(&relation, bench.session.draws("sources"));
-        let mut groups = judge.plan.sample(SCREENED.min(bench.affordable() / 60));
-        bench.run(&judge, &mut groups)?;
-        let labels = bench.session.label(&judge, &mut groups)?;
-        let count = |wanted: Label| labels.iter().filter(|label| **label == wanted).count() as f64;
-        let share = count(Label::Pass) / (labels.len() as f64 - count(Label::Silent));
-        if count(Label::Pass) >= 3.0 && share >= 0.4 {
-            found.push(Candidate { share, noise: whole.noise(), ..idea });
-        }
-    }
-    Ok(found)
-}
-
-/// Calls of `partner` that might undo `function`, each with the parameters that it would give back.
-fn round_trips(function: &Function, partner: &Function, baseline: &Baseline) -> Vec<(String, Vec<usize>)> {
-    let (own, theirs) =
-        (function.param_names().unwrap_or_default(), partner.param_names().unwrap_or(vec![String::new()]));
-    let source = call(function, &[]);
-    let mut trips = Vec::new();
-    // Parameters of the same name, such as a key or a base, are passed to both.
-    let back: Vec<usize> = (0..own.len()).filter(|&at| at == 0 || !theirs[1..].contains(&own[at])).collect();
-    if !theirs[1..].contains(&own[0]) {
-        trips.push((
-            format!(
-                "{}({})",
-                partner.name,
-                [std::slice::from_ref(&source), &theirs[1..]].concat().join(", ")
-            ),
-            back,
-        ));
-    }
-    if theirs.len() > 1
-        && baseline.outputs().all(|it| it.as_list().is_some_and(|items| items.len() == theirs.len()))
-    {
-        trips.push((format!("{}(*{source})", partner.name), (0..own.len()).collect()));
-    }
-    trips
+    Ok(ideas)
 }
 
 /// What the last call in `text` gives for most inputs, if anything.

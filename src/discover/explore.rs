@@ -3,32 +3,33 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::baseline::{self, Baseline, FEW, Oddity};
+use super::baseline::{self, Baseline, Oddity};
 use super::bench::Bench;
-use super::candidate::{Candidate, Nature, Tier};
+use super::candidate::{Candidate, Tier};
+use super::form::Form;
 use super::memory::{Memory, essence};
+use super::profile::Profile;
 use super::refute::{Fate, refute};
 use super::result::Suspicion;
-use super::suspects::weigh;
 use super::{Options, compose, guards, screen};
-use crate::engine::{Exploration, Finding, Session, Status};
-use crate::explain::{PLOTTING_TIME, Plots};
-use crate::groups::Group;
-use crate::lang::Value;
-use crate::shrink::SHRINKING_TIME;
+use crate::engine::{Exploration, Finding, Session};
 use crate::spec::SpecError;
 use crate::target::{Cancel, Halt, Outcome};
 
 pub const MOST_SHOWN: usize = 12;
-const MOST_SUSPECTS: usize = 2;
 /// Guards are the costliest step: this many are tried, and this many kept.
 const GUARDS: (usize, usize) = (10, 4);
+/// A guard on guessed domains says more of the guess than of the code.
+const FEW_GUARDS: (usize, usize) = (2, 2);
 const ALL_GUARDS: (usize, usize) = (60, 40);
 
 pub struct Explorer<'e, 's, 'a> {
     pub bench: Bench<'s, 'a>,
     pub options: &'e Options,
     pub memory: &'e Memory,
+    pub profile: &'e Profile,
+    /// Questions for which the report has no room.
+    pub unshown: usize,
     /// What holds, with the groups that it held in.
     pub held: Vec<(Candidate, u64)>,
     pub suspects: Vec<(Candidate, Suspicion)>,
@@ -48,28 +49,32 @@ pub struct Findings {
     pub labels: (Vec<String>, Vec<String>),
     pub exploration: Exploration,
     pub calls: u64,
+    pub unshown: usize,
+    /// Each candidate, and what became of it.
+    pub fates: Vec<(String, String)>,
 }
 
 pub fn function(
     session: &mut Session<'_>,
     function: usize,
-    (options, memory): (&Options, &Memory),
+    (options, memory, profile): (&Options, &Memory, &Profile),
     (time, calls): (Duration, u64),
     cancel: &Cancel,
 ) -> Result<Findings, SpecError> {
     let (spec, deadline) = (session.spec, std::time::Instant::now() + time);
     session.limit(&cancel.until(Some(deadline)), calls);
     session.labs().iter_mut().for_each(|lab| lab.isolate(function));
-    let bench = Bench::new(session, function, deadline, options.time.is_some());
+    let mut bench = Bench::new(session, function, deadline, options.time.is_some());
+bench.has_guessed_inputs |= options.has_guessed_inputs;
     let (held, suspects, notes, oddities, labels) = Default::default();
-    let mut explorer = Explorer { bench, options, memory, held, suspects, notes, oddities, labels };
+    let mut explorer = Explorer { bench, options, memory, profile, unshown: 0, held, suspects, notes, oddities, labels };
     let (mut ending, mut composed) = (explorer.run(), Vec::new());
     if options.compose && ending.is_ok() {
         let found = explorer.held.iter().map(|(it, _)| &it.text);
         let accepted: Vec<_> = spec.relations.iter().map(|it| &it.text).chain(found).cloned().collect();
         ending = explorer.compose(&accepted).map(|found| composed = found);
     }
-    let Explorer { bench, held, suspects, mut notes, labels, .. } = explorer;
+    let Explorer { bench, held, suspects, mut notes, labels, unshown, .. } = explorer;
     notes.extend(bench.broken.take());
     match ending {
         Err(Halt::CannotLoad(error)) => return Err(spec.error(vec![error.diagnostic])),
@@ -87,7 +92,7 @@ pub fn function(
         false => bench.reach.exploration(&name),
     };
     let calls = calls - bench.session.calls_left();
-    Ok(Findings { function, held, composed, suspects, notes, labels, exploration, calls })
+    Ok(Findings { function, held, composed, suspects, notes, labels, exploration, calls, unshown, fates: bench.fates })
 }
 
 impl Explorer<'_, '_, '_> {
@@ -112,7 +117,7 @@ impl Explorer<'_, '_, '_> {
             baseline.slots.iter().map(|it| it.label.clone()).collect(),
             baseline.views.iter().map(|it| it.label.clone()).collect(),
         );
-        let (mut candidates, untried) = screen::screen(&mut self.bench, &baseline, self.options)?;
+        let (mut candidates, untried) = screen::screen(&mut self.bench, &baseline, (self.options, self.profile))?;
         self.notes.extend(
             (!untried.is_empty())
                 .then(|| format!("not tried, for lack of `--time` or `--calls`: {}", untried.join(", "))),
@@ -121,16 +126,24 @@ impl Explorer<'_, '_, '_> {
         candidates.retain(|it| {
             seen.insert(essence(&it.text.holds.content)) && (self.options.all || it.tier != Tier::Weak)
         });
+        // That a parameter does nothing cannot be told while some lines have not run.
+        let has_unreached = !self.bench.reach.unreached().is_empty();
+        candidates.retain(|it| !(has_unreached && it.tier == Tier::Independence && it.rule == "equal"));
+        // A fitted constant such as `log(2)` must not call the spec's function of that name.
+        candidates.iter_mut().for_each(|it| it.text.holds = super::constants::unhidden(&it.text.holds.content, &self.bench.spec.functions).into());
         // A parameter that has no effect makes all other relations on it trivial, so those go first.
-        candidates.sort_by_key(|it| (it.operator != "replace", it.tier));
+        candidates.sort_by_key(|it| (it.identity.form != Form::Replace, it.tier));
         let mut partial = self.refute_all(candidates)?;
-        partial.sort_by_key(|(it, _)| (it.tier, it.view, it.slots.len() > 1 && it.operator != "swap"));
+        partial.sort_by_key(|(it, _)| (it.sign.is_none(), it.tier, it.view, it.slots.len() > 1 && it.identity.form != Form::Swap));
         let mut unexplained = Vec::new();
         for (candidate, finding) in partial {
             if !self.raise(&candidate, finding)? {
                 unexplained.push(candidate);
             }
         }
+        // What holds in place of a broken symmetry describes the fault.
+        let broken: Vec<Candidate> = self.suspects.iter().filter(|(_, it)| !it.is_question).map(|(it, _)| it.clone()).collect();
+        self.held.retain(|(it, _)| !broken.iter().any(|own| own.identity.key == it.identity.key && !it.slots.is_empty() && (&own.slots, own.view) == (&it.slots, it.view)));
         self.add_guarded(unexplained)?;
         if self.held.is_empty() && self.suspects.is_empty() {
             self.notes.push(
@@ -153,9 +166,10 @@ impl Explorer<'_, '_, '_> {
             let better = self
                 .held
                 .iter()
-                .filter(|(it, _)| it.tier <= candidate.tier && it.operator != "replace")
+                .filter(|(it, _)| it.tier <= candidate.tier && it.identity.form != Form::Replace)
                 .count();
-            if self.is_redundant(&candidate) || (!self.options.all && better >= MOST_SHOWN) {
+            if self.is_redundant(&candidate) || (!self.options.all && better >= MOST_SHOWN && candidate.sign.is_none()) {
+                self.tell(&candidate, "dropped: stronger relations hold");
                 continue;
             }
             if candidate.share < if self.bench.affordable() > 5000 { 0.9 } else { 0.99 } {
@@ -165,7 +179,10 @@ impl Explorer<'_, '_, '_> {
             let (groups, finding) = match refute(&mut self.bench, &mut candidate)? {
                 Fate::Survived(groups, finding) => (Some(groups), finding),
                 Fate::Refuted(finding) => (None, Some(finding)),
-                Fate::Untested => continue,
+                Fate::Untested => {
+                    self.tell(&candidate, "dropped: too few groups could be judged");
+                    continue;
+                }
             };
             let is_own =
                 |function: usize| self.bench.spec.functions[function].name == self.bench.function.name;
@@ -174,164 +191,31 @@ impl Explorer<'_, '_, '_> {
                 self.raise_oddity(oddity, args, 0.0)?;
             }
             match groups {
-                Some(groups) => self.held.push((candidate, groups)),
+                Some(groups) => {
+                    self.tell(&candidate, &format!("holds in {groups} groups"));
+                    self.held.push((candidate, groups));
+                }
                 None if oddity.is_none() => {
                     partial.push((candidate, finding.filter(|it| !it.flaw.is_error())))
                 }
-                None => {}
+                None => self.tell(&candidate, "dropped: a call gave no result"),
             }
         }
         Ok(partial)
     }
 
-    /// Whether enough calls give an answer to go on.
-    fn report_oddities(&mut self, groups: &[Group]) -> Result<bool, Halt> {
-        let outcomes = || groups.iter().filter_map(baseline::outcome);
-        let is_number = outcomes().filter_map(|it| it.value()).all(|it| it.is_number() || *it == Value::None);
-        for oddity in [Oddity::Error, Oddity::NotANumber, Oddity::Nothing] {
-            let odd = || {
-                groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity))
-            };
-            let (Some(first), share) = (odd().next(), odd().count() as f64 / groups.len() as f64) else {
-                continue;
-            };
-            if oddity == Oddity::Nothing && (!is_number || share >= FEW) {
-                continue;
-            }
-            self.oddities.insert(oddity);
-            if share < FEW {
-                self.raise_oddity(oddity, first.vars.clone(), share)?;
-                continue;
-            }
-            let what = baseline::outcome(first)
-                .and_then(|it| it.failure())
-                .map_or("a NaN".into(), ToString::to_string);
-            self.notes.push(format!(
-                "{:.0}% of the inputs gave {what}. {} `params`, or add `requires` or `rejects`",
-                100.0 * share,
-                if share > 0.9 { "Nothing was explored. Check the kinds of value in" } else { "Narrow" }
-            ));
-            if share > 0.9 {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn raise_oddity(&mut self, oddity: Oddity, args: Vec<Value>, share: f64) -> Result<(), Halt> {
-        let candidate = oddity.candidate(&self.bench);
-        let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
-        let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
-        let suspicion = match self.bench.session.first_finding(&judge, vec![args])? {
-            Some(finding) => self.examine(&candidate, finding, share)?,
-            None => None,
-        };
-        self.suspects.extend(suspicion.map(|suspicion| (candidate, suspicion)));
-        Ok(())
-    }
-
-    /// Whether the candidate is a suspect, or is accounted for by one.
-    fn raise(&mut self, candidate: &Candidate, finding: Option<Finding>) -> Result<bool, Halt> {
-        let is_law = candidate.nature == Nature::Law;
-        let is_akin =
-            |other: &Candidate| other.operator == candidate.operator || candidate.is_implied(&[other]);
-        if self.suspects.iter().any(|(other, _)| is_akin(other)) {
-            return Ok(true);
-        }
-        // One fault breaks many relations, so the weaker kind of evidence is heard only if there is no other.
-        let room = if self.options.all {
-            4 * MOST_SUSPECTS
-        } else if is_law {
-            1
-        } else {
-            MOST_SUSPECTS
-        };
-        if self.suspects.len() >= room || self.is_explained(candidate) {
-            return Ok(false);
-        }
-        let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(false) };
-        let Some(case) = weigh(&mut self.bench, candidate, &relation)? else { return Ok(false) };
-        let Some(finding) = case.finding.or(finding) else { return Ok(false) };
-        if is_law && case.failing > 0.02 {
-            if candidate.operator == "period" {
-                return Ok(false);
-            }
-            // A law that fails often is a suspect only if the line between the two sides looks like a slip.
-            let zone = crate::explain::zone(self.bench.session, &relation, &finding, self.explaining_time())?;
-            if !zone.is_some_and(|zone| {
-                zone.is_accidental && zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97
-            }) {
-                return Ok(false);
-            }
-        }
-        let Some(suspicion) = self.examine(candidate, finding, case.failing)? else { return Ok(false) };
-        // A law that ends at a threshold was meant to.
-        if is_law && suspicion.zone.as_ref().is_some_and(|zone| !zone.is_accidental) && case.failing > 0.01 {
-            return Ok(false);
-        }
-        self.suspects.push((candidate.clone(), suspicion));
-        Ok(true)
-    }
-
-    /// Whether a relation that holds leaves this one no way to.
-    fn is_explained(&self, candidate: &Candidate) -> bool {
-        let held: Vec<&Candidate> = self.held.iter().map(|(it, _)| it).filter(|it| it.is_exact()).collect();
-        let shares_a_slot = |it: &Candidate| it.slots.iter().any(|slot| candidate.slots.contains(slot));
-        let is_shift = ["increment", "decrement", "shift", "period"].contains(&candidate.operator.as_str())
-            || candidate.rule == "complement";
-        candidate.is_implied(&held)
-            || held.iter().any(|it| {
-                // A function that is odd or even has to treat a shift differently on either side of zero.
-                (it.is_akin(candidate) || (is_shift && it.operator == "negate"))
-                    && (shares_a_slot(it) || candidate.slots.is_empty())
-            })
-    }
-
-    fn explaining_time(&self) -> Duration {
-        Duration::from_secs(1).min(self.bench.time_left() / 6)
-    }
-
-    fn examine(
-        &mut self,
-        candidate: &Candidate,
-        finding: Finding,
-        failing: f64,
-    ) -> Result<Option<Suspicion>, Halt> {
-        let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(None) };
-        let judge = self.bench.session.judge(&relation, self.bench.session.draws("suspects"));
-        let Some(finding) = self.bench.session.first_finding(&judge, vec![finding.group.vars])? else {
-            return Ok(None);
-        };
-        let confirmed =
-            crate::shrink::shrink_and_confirm(self.bench.session, &judge, finding, SHRINKING_TIME)?;
-        if confirmed.status() == Status::Flaky {
-            return Ok(None);
-        }
-        let can_explain =
-            self.bench.affordable() >= super::bench::AMPLE && confirmed.finding.flaw.fatal_kind().is_none();
-        let zone = if can_explain {
-            crate::explain::zone(self.bench.session, &relation, &confirmed.finding, self.explaining_time())?
-        } else {
-            None
-        };
-        let can_plot = self.options.plots != Plots::None && confirmed.finding.flaw.fatal_kind().is_none();
-        let time = PLOTTING_TIME.min(self.bench.time_left() / 6);
-        let scatter = can_plot
-            .then(|| {
-                crate::explain::scatter(self.bench.session, &relation, Some(&confirmed.finding), time).ok()
-            })
-            .flatten();
-        let (counterexample, message) = crate::explain::describe(&judge.plan, confirmed);
-        let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
-        Ok(Some(Suspicion { failing, counterexample, message, zone, scatter }))
+    /// Notes what became of a candidate, for `--explain`.
+    pub fn tell(&mut self, candidate: &Candidate, fate: &str) {
+        let when = candidate.text.when.as_ref().map(|when| format!(" when {}", when.one_line())).unwrap_or_default();
+        self.bench.fates.push((candidate.text.holds.one_line() + &when, fate.into()));
     }
 
     fn add_guarded(&mut self, mut candidates: Vec<Candidate>) -> Result<(), Halt> {
-        let (mut tries, mut room) = if self.options.all { ALL_GUARDS } else { GUARDS };
-        let is_readable = |it: &Candidate| match it.operator.as_str() {
-            "increment" => it.tier <= Tier::Order,
-            "double" | "negate" | "swap" | "switch" | "halve" | "decrement" => it.is_exact(),
-            _ => self.bench.spec.operators.iter().any(|own| own.name == it.operator),
+        let (mut tries, mut room) = if self.options.all { ALL_GUARDS } else if self.bench.has_guessed_inputs { FEW_GUARDS } else { GUARDS };
+        let is_readable = |it: &Candidate| match it.identity.form {
+            Form::Increment => it.tier <= Tier::Order,
+            Form::Double | Form::Negate | Form::Swap | Form::Switch | Form::Halve | Form::Decrement => it.is_exact(),
+            form => form == Form::Own,
         };
         candidates.retain(|it| {
             is_readable(it) || (self.options.all && !it.slots.is_empty() && it.rule != "unequal")
@@ -342,8 +226,8 @@ impl Explorer<'_, '_, '_> {
                 !it.is_exact(),
                 it.rule == "equal",
                 it.slots.len() > 1,
-                it.operator == "switch",
-                it.operator != "double",
+                it.identity.form == Form::Switch,
+                it.identity.form != Form::Double,
             )
         });
         for candidate in candidates {
@@ -358,6 +242,7 @@ impl Explorer<'_, '_, '_> {
             tries -= 1;
             let found = guards::guarded(&mut self.bench, &candidate)?;
             room -= usize::from(found.is_some());
+            found.iter().for_each(|(guarded, _)| self.tell(guarded, "holds under this guard"));
             self.held.extend(found);
         }
         Ok(())

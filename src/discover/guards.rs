@@ -1,6 +1,5 @@
 //! Guards for piecewise rules: the region in which a relation does hold.
 
-use std::time::Instant;
 
 use super::bench::Bench;
 use super::candidate::{Candidate, Tier};
@@ -25,7 +24,7 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
     let names = relation.variable_names();
     let judge = bench.session.judge(&relation, bench.session.draws("guards"));
     let count = SURVEYED.min(bench.affordable() / 30);
-    let mut surveyed = bench.session.survey(&judge, count, Instant::now() + bench.time_left() / 12)?;
+    let mut surveyed = bench.session.survey(&judge, count, bench.deadline)?;
     // `0 == 2 * 0` is no reason to widen a guard.
     surveyed.retain(|(group, label)| {
         let records = &group.calls.records;
@@ -52,7 +51,7 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
     let is_useful = |condition: &crate::explain::condition::Condition| {
         let accuracy = condition.accuracy(&names, &drawn);
-        !condition.is_scattered()
+        !condition.is_scattered() && !condition.skips_a_point()
             && condition.atom_count() <= MOST_ATOMS
             && accuracy.recall() >= 0.5
             && accuracy.hits as f64 >= (LEAST_COVERAGE * drawn.len() as f64).max(8.0)
@@ -80,7 +79,7 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         let Some(narrower) = bench.compile(&guarded.text) else { break };
         let within = bench.session.judge(&narrower, bench.session.draws("guards"));
         let mut more =
-            examples(bench.session.survey(&within, count, Instant::now() + bench.time_left() / 12)?, SIDES);
+            examples(bench.session.survey(&within, count, bench.deadline)?, SIDES);
         more.retain(|example| !example.inside);
         known.extend(more);
     }

@@ -63,7 +63,7 @@ pub fn candidates(
         for &(name, _, forms, rival) in PATTERNS.iter().filter(|pattern| pattern.1 == slot.subject()) {
             let is_open = |&(number, view): &(usize, &View)| {
                 let settles = |it: &Candidate| {
-                    it.operator == rival
+                    it.identity.key == rival
                         && it.slots == [at]
                         && it.view == number
                         && it.is_exact()
@@ -166,8 +166,8 @@ impl Table {
                     (1..self.outputs).all(|output| used().any(|&it| it == output))
                         && !target.iter().any(|factor| chosen.iter().all(|&at| terms[at].contains(factor)))
                         // The two-call rules have these.
-&& !(self.outputs == 2 && *target == [0] && chosen.len() == 2 && chosen.iter().all(|&at| terms[at].is_empty() || terms[at] == [1]) && self.symbols[0].contains("(-"))
-&& chosen.iter().all(|&at| terms[at] != *target)
+                        && !(self.outputs == 2 && *target == [0] && chosen.len() == 2 && chosen.iter().all(|&at| terms[at].is_empty() || terms[at] == [1]) && self.symbols[0].contains("(-"))
+                        && chosen.iter().all(|&at| terms[at] != *target)
                         && chosen.iter().any(|&at| !terms[at].contains(&0))
                 };
                 subsets(terms.len(), size).into_iter().filter(is_fair).find_map(|chosen| {

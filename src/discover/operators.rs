@@ -6,76 +6,30 @@ use super::slots::{Change, Slot, call};
 use crate::domain::{Domain, Hints, Lengths};
 use crate::lang::Value;
 use crate::lang::rewrite::{fill, unused_name};
+use super::form::{Form, Identity};
 use crate::spec::Subject::{self, Any, List, Number, Text};
-use crate::spec::{Function, OwnOperator};
+use crate::spec::{Function, OperatorClass, OwnOperator};
 
 pub const PAPER: [&str; 5] = ["swap", "increment", "decrement", "double", "halve"];
-/// These rearrange or mirror an input. Code is seldom meant to keep such a relation only in part.
-const SYMMETRIES: [&str; 9] =
-    ["swap", "permute", "negate", "reverse", "swap_items", "rotate", "transpose", "permute_columns", "case"];
-
-/// Name, subject, the new value of `x`, and its variables; the likeliest first. In a domain, `NUMBER`
-/// is `int` or `float` as `x` is, `SAME` is the domain of `x`, and `ITEM` that of one item of it.
-const TABLE: &[(&str, Subject, &str, &[&str])] = &[
-    ("permute", List, "shuffled(x, seed)", &["seed: int(0, 999)"]),
-    ("negate", Number, "-x", &[]),
-    ("reverse", List, "x[::-1]", &[]),
-    ("double", Number, "2 * x", &[]),
-    ("increment", Number, "x + 1", &[]),
-    ("reverse", Text, "x[::-1]", &[]),
-    ("swap_items", List, "[x[1], x[0]] + x[2:]", &[]),
-    ("rotate", List, "x[1:] + x[:1]", &[]),
-    ("transpose", List, "x.T", &[]),
-    ("permute_columns", List, "shuffled(x.T, seed).T", &["seed: int(0, 999)"]),
-    ("case", Text, "x.swapcase()", &[]),
-    ("pad", Text, "\" \" + x + \" \"", &[]),
-    ("scale", Number, "k * x", &["k: NUMBER(2, 5)"]),
-    ("shift", Number, "x + c", &["c: NUMBER(-100, 100)"]),
-    ("halve", Number, "x / 2", &[]),
-    ("decrement", Number, "x - 1", &[]),
-    ("duplicate", List, "x + x", &[]),
-    ("append", List, "x + [item]", &["item: ITEM"]),
-    ("append", Text, "x + letter", &["letter: ITEM"]),
-    ("prepend", Text, "letter + x", &["letter: ITEM"]),
-    ("duplicate", Text, "x + x", &[]),
-    ("reciprocal", Number, "1 / x", &[]),
-    ("remove", List, "x[:-1]", &[]),
-    ("concatenate", List, "x + more", &["more: SAME"]),
-    ("replace", Any, "other", &["other: SAME"]),
-];
+const COMPLEMENT: &str = "1 - x";
 /// Operators that are written in code, since they need more than one slot's value.
 const OTHERS: [&str; 4] = ["swap", "switch", "reflect", "period"];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    TABLE
-        .iter()
-        .map(|row| row.0)
-        .chain(OTHERS)
-        .chain(super::listing::OPERATORS)
-        .collect::<indexmap::IndexSet<_>>()
-        .into_iter()
+    let listed = OwnOperator::built_in().iter().map(|it| shown_name(&it.name));
+    listed.chain(OTHERS).chain(super::listing::OPERATORS).collect::<indexmap::IndexSet<_>>().into_iter()
 }
 
-/// The operators whose relations say little once `operator`'s is known.
-pub fn covered_by(operator: &str) -> &'static [&'static str] {
-    match operator {
-        "permute" => &["reverse", "rotate", "swap_items"],
-        "double" => &["halve", "scale"],
-        "scale" => &["double", "halve"],
-        "halve" => &["double"],
-        "increment" => &["decrement", "shift", "period"],
-        "shift" => &["increment", "decrement", "period"],
-        "decrement" => &["increment"],
-        "append" => &["remove", "concatenate"],
-        "concatenate" => &["duplicate", "append", "remove"],
-        _ => &[],
-    }
+/// Appending has one name, and a formula for each kind of value.
+fn shown_name(key: &str) -> &str {
+    key.strip_suffix("_letter").unwrap_or(key)
 }
 
 /// An operator on particular slots.
 #[derive(Clone, Debug, Default)]
 pub struct FollowUp {
     pub operator: String,
+    pub identity: Identity,
     pub slots: Vec<usize>,
     /// The follow-up call and the source call.
     pub new: String,
@@ -94,8 +48,7 @@ pub struct FollowUp {
 
 impl FollowUp {
     pub fn is_symmetry(&self) -> bool {
-        SYMMETRIES.contains(&self.operator.as_str())
-            || self.new.contains("1 - ") && self.operator == "reflect"
+self.identity.is(OperatorClass::Symmetry)
     }
 }
 
@@ -104,18 +57,20 @@ struct Maker<'a> {
     slots: &'a [Slot],
 }
 
-fn operator(name: &str, on: Subject, apply: &str, vars: &[&str]) -> OwnOperator {
-    OwnOperator {
-        name: name.into(),
-        on,
-        apply: apply.into(),
-        vars: vars.iter().map(|it| it.to_string()).collect(),
-        when: None,
+/// The spec's operators, and the built-in ones that they do not repeat.
+fn with_built_in(own: &[OwnOperator]) -> Vec<(OwnOperator, Identity)> {
+    let mut all: Vec<_> = OwnOperator::built_in()
+        .iter()
+        .map(|it| (OwnOperator { name: shown_name(&it.name).into(), ..it.clone() }, Identity::built_in(&it.name)))
+        .collect();
+    for operator in own.iter().rev() {
+        let identity = Identity::of_own(operator, own);
+        match all.iter_mut().find(|(it, known)| known.key == identity.key && [it.on, Any].contains(&operator.on)) {
+            Some(twin) if identity.form != Form::Own => *twin = (OwnOperator { on: twin.0.on, ..operator.clone() }, identity),
+            _ => all.insert(0, (operator.clone(), identity)),
+        }
     }
-}
-
-fn with_built_in(own: &[OwnOperator]) -> impl Iterator<Item = OwnOperator> {
-    own.iter().cloned().chain(TABLE.iter().map(|&(name, on, apply, vars)| operator(name, on, apply, vars)))
+    all
 }
 
 /// For a person to choose from, the paper's first: each operator's name and formula, and the slots that it fits.
@@ -124,8 +79,8 @@ pub fn offers(function: &Function, slots: &[Slot], own: &[OwnOperator]) -> Vec<(
     let swappable =
         maker.swaps().into_iter().flat_map(|it| it.slots).collect::<std::collections::BTreeSet<_>>();
     let mut all = vec![("swap".to_string(), "x ↔ y".to_string(), Vec::from_iter(swappable))];
-    for operator in with_built_in(own) {
-        let fitting = maker.sets(&operator).into_iter().filter(|set| set.len() == 1).flatten();
+    for (operator, identity) in with_built_in(own) {
+        let fitting = maker.sets(&operator, identity.form).into_iter().filter(|set| set.len() == 1).flatten();
         match all.iter_mut().find(|it| it.0 == operator.name) {
             Some(known) => known.2.extend(fitting),
             None => all.push((operator.name, operator.apply, fitting.collect())),
@@ -157,12 +112,10 @@ pub fn chosen(
         }
         _ if set.is_empty() => Err("Pick the inputs that it changes."),
         _ => {
-            let fits = |it: &OwnOperator| {
-                it.name == name && set.iter().all(|&at| is_apart(&at) && maker.sets(it).contains(&vec![at]))
+            let fits = |(it, identity): &(OwnOperator, Identity)| {
+                it.name == name && set.iter().all(|&at| is_apart(&at) && maker.sets(it, identity.form).contains(&vec![at]))
             };
-            with_built_in(own)
-                .find(fits)
-                .and_then(|it| maker.apply(&it, set))
+            with_built_in(own).into_iter().find(fits).and_then(|(it, identity)| maker.apply(&it, &identity, set))
                 .ok_or("These inputs cannot be changed together.")
         }
     }
@@ -172,8 +125,8 @@ pub fn chosen(
 pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hints: &Hints) -> Vec<FollowUp> {
     let maker = Maker { function, slots };
     let mut all = maker.swaps();
-    for operator in with_built_in(own) {
-        all.extend(maker.sets(&operator).iter().filter_map(|set| maker.apply(&operator, set)));
+    for (operator, identity) in with_built_in(own) {
+        all.extend(maker.sets(&operator, identity.form).iter().filter_map(|set| maker.apply(&operator, &identity, set)));
     }
     all.extend(maker.switches());
     for (name, constants) in [("reflect", mirrors as fn(&Slot, &Hints) -> Vec<String>), ("period", periods)] {
@@ -182,16 +135,20 @@ pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hint
             .enumerate()
             .filter(|(_, slot)| slot.read.is_some() && !slot.is_dependent && slot.options().is_empty())
         {
-            let applied = constants(slot, hints).into_iter().map(|apply| operator(name, Number, &apply, &[]));
-            all.extend(applied.filter_map(|operator| maker.apply(&operator, &[at])));
+            for apply in constants(slot, hints) {
+                // A probability and its complement.
+                let class = (apply == COMPLEMENT).then_some(OperatorClass::Symmetry);
+                let operator = OwnOperator { name: name.into(), on: Number, apply, vars: Vec::new(), when: None, class, implies: Vec::new() };
+                all.extend(maker.apply(&operator, &Identity { class, ..Identity::built_in(name) }, &[at]));
+            }
         }
     }
     // On a whole list, any factor or offset reads as well as a fixed one, and tests more.
     let is_general = |it: &FollowUp| {
-        matches!(it.operator.as_str(), "scale" | "shift")
+        matches!(it.identity.form, Form::Scale | Form::Shift)
             && it.slots.iter().all(|&at| slots[at].read.is_none())
     };
-    let first_fixed = all.iter().position(|it| it.operator == "double").unwrap_or(0);
+    let first_fixed = all.iter().position(|it| it.identity.form == Form::Double).unwrap_or(0);
     all[first_fixed..].sort_by_key(|it| !is_general(it));
     all
 }
@@ -230,22 +187,22 @@ fn periods(slot: &Slot, hints: &Hints) -> Vec<String> {
 
 impl Maker<'_> {
     /// The slots that an operator fits: each alone, and those that are alike together.
-    fn sets(&self, operator: &OwnOperator) -> Vec<Vec<usize>> {
-        let fits = |slot: &Slot| match (operator.on, operator.name.as_str(), &*slot.domain) {
-            (_, "transpose" | "permute_columns", Domain::List(item, _)) => matches!(**item, Domain::List(..)),
-            (_, "transpose" | "permute_columns", domain @ Domain::Array(..)) => {
+    fn sets(&self, operator: &OwnOperator, form: Form) -> Vec<Vec<usize>> {
+        let fits = |slot: &Slot| match (operator.on, form, &*slot.domain) {
+            (_, Form::Transpose | Form::PermuteColumns, Domain::List(item, _)) => matches!(**item, Domain::List(..)),
+            (_, Form::Transpose | Form::PermuteColumns, domain @ Domain::Array(..)) => {
                 domain.simplest().shape().len() != 1
             }
             // On an array `+` adds and does not append.
-            (List, name, Domain::Array(..)) => matches!(name, "permute" | "reverse" | "remove"),
+            (List, name, Domain::Array(..)) => matches!(name, Form::Permute | Form::Reverse | Form::Remove),
             (Number, _, Domain::Array(..)) => true,
-            (Number, name, Domain::Date(_)) => matches!(name, "increment" | "decrement" | "shift" | "period"),
-            (_, "replace", _) => slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot)),
-            (_, "case" | "pad", Domain::Bytes(_)) => false,
+            (Number, name, Domain::Date(_)) => matches!(name, Form::Increment | Form::Decrement | Form::Shift | Form::Period),
+            (_, Form::Replace, _) => slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot)),
+            (_, _, Domain::Bytes(_)) if form == Form::Case || operator.class == Some(OperatorClass::Respelling) => false,
             (Any, ..) => slot.is_param(),
             // A few codes, such as a mode from 0 to 3, are not quantities.
             (Number, name, _) if (1..=4).contains(&slot.options().len()) => {
-                slot.is_whole() && matches!(name, "increment" | "decrement")
+                slot.is_whole() && matches!(name, Form::Increment | Form::Decrement)
             }
             (on, ..) => slot.subject() == on,
         };
@@ -274,7 +231,8 @@ impl Maker<'_> {
         sets.into_iter().filter(|set| !set.is_empty() && is_apart(set)).collect()
     }
 
-    fn apply(&self, operator: &OwnOperator, set: &[usize]) -> Option<FollowUp> {
+    fn apply(&self, operator: &OwnOperator, identity: &Identity, set: &[usize]) -> Option<FollowUp> {
+let form = identity.form;
         let mut taken = self.function.param_names().unwrap_or_default();
         taken.push("x".into());
         let (mut vars, mut shared, mut templates) = (Vec::new(), Vec::<(&str, String)>::new(), Vec::new());
@@ -321,27 +279,28 @@ impl Maker<'_> {
                 .map(|(&at, holes)| Some(filled(template, holes, self.slots[at].read.as_ref()?)));
             parts.collect::<Option<Vec<_>>>().map(|parts| parts.join(joint))
         };
-        let when = match (operator.name.as_str(), &*self.slots[set[0]].domain) {
-            ("reciprocal", domain) if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent => {
+        let when = match (form, &*self.slots[set[0]].domain) {
+            (Form::Reciprocal, domain) if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent => {
                 Some("x != 0")
             }
             // Some letters of other scripts change their length with their case.
-            ("case", Domain::Text(_, None)) => Some("x.isascii()"),
-            ("swap_items", Domain::List(_, lengths)) if lengths.min < 2 => Some("len(x) >= 2"),
+            (Form::Case, Domain::Text(_, None)) => Some("x.isascii()"),
+            (Form::SwapItems, Domain::List(_, lengths)) if lengths.min < 2 => Some("len(x) >= 2"),
             _ => operator.when.as_deref(),
         };
-        let differs = match operator.name.as_str() {
-            "double" | "halve" | "negate" | "scale" => "x != 0".into(),
+        let differs = match form {
+            Form::Double | Form::Halve | Form::Negate | Form::Scale => "x != 0".into(),
             _ => format!("({}) != x", operator.apply),
         };
         Some(FollowUp {
             operator: operator.name.clone(),
-            slots: if operator.name == "replace" { self.with_parts(set[0]) } else { set.to_vec() },
+identity: identity.clone(),
+            slots: if form == Form::Replace { self.with_parts(set[0]) } else { set.to_vec() },
             new: call(self.function, &changes),
             old: call(self.function, &[]),
             when: when.map_or(Some(None), |when| about_each(when, " and ").map(Some))?,
             changes: about_each(&differs, " or "),
-            side: about_each("x > 0", " and ").filter(|_| operator.name == "negate"),
+            side: about_each("x > 0", " and ").filter(|_| form == Form::Negate),
             same: Some((operator.on, filled(&operator.apply, &templates[0], "x")))
                 .filter(|_| operator.on != Any),
             by: templates[0].first().map(|(_, name)| name.clone()),
@@ -381,6 +340,7 @@ impl Maker<'_> {
             let moves: Vec<(usize, usize)> = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).collect();
             FollowUp {
                 operator: "swap".into(),
+identity: Identity::built_in("swap"),
                 slots: moves.iter().map(|(to, _)| *to).collect(),
                 new: self.call_with(&moves.iter().map(|&(to, from)| (to, read(from))).collect::<Vec<_>>()),
                 old: call(self.function, &[]),
@@ -408,6 +368,7 @@ impl Maker<'_> {
             for (later, new) in calls.iter().enumerate() {
                 all.extend(calls[..later].iter().rev().take(2).map(|old| FollowUp {
                     operator: "switch".into(),
+identity: Identity::built_in("switch"),
                     slots: vec![at],
                     new: new.clone(),
                     old: old.clone(),

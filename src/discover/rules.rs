@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::candidate::{Candidate, Nature, Tier};
 use super::constants::{commonest, tidy};
+use super::form::Form;
 use super::operators::FollowUp;
 use super::views::{Shape, View};
 use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::{conjunction, fill};
 use crate::lang::{Formula, Value};
-use crate::spec::{OwnRule, RelationText, Subject, Text};
+use crate::spec::{OperatorClass, OwnRule, RelationText, Subject, Text};
 
 /// A candidate that holds less often than this is not worth a guard.
 const LEAST_SHARE: f64 = 0.07;
@@ -230,26 +231,28 @@ impl<'a> Evidence<'a> {
     }
 
     fn admits(&self, rule: &Rule<'_>) -> bool {
-        let FollowUp { operator, slots, .. } = self.follow_up;
+        let FollowUp { identity, slots, .. } = self.follow_up;
+let operator = identity.form;
         let is_own = !TABLE.iter().any(|it| it.holds == rule.holds);
         rule.shapes.contains(&self.view.1.shape)
-            && match (operator.as_str(), rule.tier) {
-                _ if rule.name == "affine" => self.is_wide && operator == "double" && slots.len() == 1,
+            && match (operator, rule.tier) {
+                _ if rule.name == "affine" => self.is_wide && operator == Form::Double && slots.len() == 1,
                 // A random permutation is even half of the time, so it cannot always flip a sign.
                 _ if rule.name == "scaled" && self.follow_up.new.contains("shuffled(") => false,
-                ("replace", _) => rule.name == "equal",
-                ("reflect", _) if self.follow_up.new.contains("pi - ") => {
+                (Form::Replace, _) => rule.name == "equal",
+                (Form::Reflect, _) if self.follow_up.new.contains("pi - ") => {
                     matches!(rule.name, "equal" | "scaled")
                 }
-                ("period", _) => matches!(rule.name, "equal" | "scaled") || is_own,
-                ("permute", _) => matches!(rule.name, "equal" | "same" | "same_items") || is_own,
+                (Form::Period, _) => matches!(rule.name, "equal" | "scaled") || is_own,
+                _ if identity.is(OperatorClass::Respelling) && !is_own => matches!(rule.name, "equal" | "same"),
+(Form::Permute, _) => matches!(rule.name, "equal" | "same" | "same_items") || is_own,
                 (operator, Tier::Bound | Tier::Weak) if rule.name != "unequal" => {
-                    matches!(operator, "double" | "halve") && slots.len() == 1
+                    matches!(operator, Form::Double | Form::Halve) && slots.len() == 1
                 }
                 (_, Tier::Order) => {
                     !self.follow_up.is_symmetry()
-                        && operator != "reflect"
-                        && (slots.len() == 1 || operator == "append")
+                        && operator != Form::Reflect
+                        && (slots.len() == 1 || operator == Form::Append)
                 }
                 _ => true,
             }
@@ -274,7 +277,7 @@ impl<'a> Evidence<'a> {
             _ if matches!(k.as_str(), "0" | "\"\"" | "b\"\"") => false,
             "inverse" => matches!(k.as_str(), "1" | "-1"),
             "complement" => k.len() <= 6,
-            "scaled" if matches!(self.follow_up.operator.as_str(), "period" | "reflect") => k == "-1",
+            "scaled" if matches!(self.follow_up.identity.form, Form::Period | Form::Reflect) => k == "-1",
             "at_least_scaled" | "at_most_scaled" => matches!(k.as_str(), "2" | "4" | "1 / 2" | "1 / 4"),
             _ => true,
         });
@@ -326,30 +329,27 @@ impl<'a> Evidence<'a> {
         let is_narrow = self.is_narrow(&passes);
         let old = |row: &Vec<Value>| row.last().cloned();
         let is_idle = view.shape != Shape::Bool
-            && self.follow_up.operator != "switch"
+            && self.follow_up.identity.form != Form::Switch
             && self.rows.iter().all(|row| old(row) == old(&self.rows[0]));
-        let FollowUp { operator, new, old, vars, slots, .. } = self.follow_up;
+        let FollowUp { operator, identity, new, old, vars, slots, .. } = self.follow_up;
+let keeps_meaning = identity.is(OperatorClass::Respelling);
         let is_structural = self.follow_up.is_symmetry() && rule.tier == Tier::Equality;
-        let (tier, nature) = match (operator.as_str(), rule.name, rule.tier) {
-            ("replace", ..) => (Tier::Independence, Nature::Tendency),
-            ("switch", _, Tier::Equality) => (Tier::Independence, Nature::Tendency),
-            ("negate", "prefix", _) => (Tier::Symmetry, Nature::Spelling),
+        let (tier, nature) = match (identity.form, rule.name, rule.tier) {
+            (Form::Replace, ..) => (Tier::Independence, Nature::Tendency),
+            (Form::Switch, _, Tier::Equality) => (Tier::Independence, Nature::Tendency),
+            (Form::Negate, "prefix", _) => (Tier::Symmetry, Nature::Spelling),
             // A probability and its complement; for whole numbers this is a coincidence of rounding.
             (_, "complement", _) if is_structural && (view.is_exact || k != "1") => {
                 (Tier::Equality, Nature::Tendency)
             }
-            (
-                "case" | "duplicate" | "append" | "prepend" | "pad" | "remove" | "concatenate",
-                name,
-                Tier::Equality,
-            ) if name != "equal" => (Tier::Equality, Nature::Tendency),
+(form, name, Tier::Equality) if name != "equal" && (form == Form::Case || keeps_meaning || identity.is(OperatorClass::Growth)) => (Tier::Equality, Nature::Tendency),
             // Text that is changed letter by letter reverses with its input, until one letter becomes two.
-            ("reverse" | "rotate", "same" | "reversed", _) if view.shape == Shape::Text => {
+            (Form::Reverse | Form::Rotate, "same" | "reversed", _) if view.shape == Shape::Text => {
                 (Tier::Equality, Nature::Tendency)
             }
             // Code that heeds case is still unmoved by it wherever the text has few letters.
-            ("case", "equal", _) if share < 0.8 => (Tier::Equality, Nature::Tendency),
-            ("reflect", ..) if !is_structural => (rule.tier, Nature::Tendency),
+            (Form::Case, "equal", _) if share < 0.8 => (Tier::Equality, Nature::Tendency),
+            (Form::Reflect, ..) if !is_structural => (rule.tier, Nature::Tendency),
             (_, "equal" | "same" | "complement" | "reversed" | "mirrored", _) if is_structural => {
                 (Tier::Symmetry, Nature::Structural)
             }
@@ -373,6 +373,7 @@ impl<'a> Evidence<'a> {
             Candidate {
                 text,
                 operator,
+identity: identity.clone(),
                 rule,
                 tier,
                 nature,
@@ -405,17 +406,19 @@ impl<'a> Evidence<'a> {
 
     /// The gap that rounding both outputs to the view's step can open, for a rule that scales or shifts them.
     fn rounding_allowance(&self, rule: &Rule<'_>, template: &str, k: &str) -> Option<f64> {
-        let step = self.view.1.step?;
-        let operator = self.follow_up.operator.as_str();
+        // Whole numbers from whole numbers are exact, and a tolerance of one would hide a slip of one.
+        let is_exact = self.view.1.is_exact && !self.rows.iter().any(|row| Value::leaves(row).iter().any(|it| it.is_float() || it.is_decimal()));
+        let step = self.view.1.step.filter(|_| !is_exact)?;
+        let operator = self.follow_up.identity.form;
         let k = match (template.contains("same"), operator) {
-            (true, "double") => 2.0,
-            (true, "halve") => 0.5,
+            (true, Form::Double) => 2.0,
+            (true, Form::Halve) => 0.5,
             _ => Formula::new(k, &[])?.value(&[])?.as_f64()?.abs(),
         };
         match rule.name {
             "offset" => (k >= 10.0 * step).then_some(step),
             "same" | "scaled" | "at_least_scaled" | "at_most_scaled" | "at_least_same" | "at_most_same"
-                if (k - 1.0).abs() > 0.3 && matches!(operator, "double" | "halve" | "switch") =>
+                if (k - 1.0).abs() > 0.3 && matches!(operator, Form::Double | Form::Halve | Form::Switch) =>
             {
                 let steps =
                     if k.fract() == 0.0 { ((1.0 + k) / 2.0).floor() } else { ((1.0 + k) / 2.0).ceil() };

@@ -4,6 +4,9 @@ use super::Options;
 use super::baseline::Baseline;
 use super::bench::Bench;
 use super::candidate::Candidate;
+use super::form::Form;
+use super::memory::essence;
+use super::profile::Profile;
 use super::operators::{FollowUp, follow_ups};
 use super::rules::{Evidence, Pair};
 use super::{compounds, identities, listing};
@@ -11,6 +14,8 @@ use crate::lang::compare::equal;
 use crate::target::Halt;
 
 const PAIRS: usize = 200;
+/// For all follow-ups together.
+const ALL_PAIRS: usize = 10_000;
 /// Fewer pairs than this show nothing, so a slow function gets fewer follow-ups instead.
 const LEAST_PAIRS: usize = 10;
 /// Most periods are wrong, which a glance shows.
@@ -20,18 +25,19 @@ const GLANCE: usize = 24;
 pub fn screen(
     bench: &mut Bench<'_, '_>,
     baseline: &Baseline,
-    options: &Options,
+    (options, profile): (&Options, &Profile),
 ) -> Result<(Vec<Candidate>, Vec<String>), Halt> {
     let source = bench.probe(&[&super::slots::call(bench.function, &[])], &[], None);
     let hints = source.map(|relation| bench.session.hints(&relation)).unwrap_or_default();
     let mut all = follow_ups(bench.function, &baseline.slots, &bench.spec.operators, &hints);
+    all.retain(|_| !baseline.views.is_empty());
     let is_chosen = |operator: &str| {
         options.operators.as_ref().is_none_or(|chosen| chosen.iter().any(|it| it == operator))
     };
     all.retain(|it| is_chosen(&it.operator));
     for follow_up in &mut all {
         // A switch names its values, and a replacement may be `None` as well.
-        let changed = if matches!(follow_up.operator.as_str(), "switch" | "replace") {
+        let changed = if matches!(follow_up.identity.form, Form::Switch | Form::Replace) {
             &[]
         } else {
             &follow_up.slots[..]
@@ -50,14 +56,15 @@ pub fn screen(
     // The rest of the allowance is for refuting what is found.
     let reserve = bench.affordable() * 3 / 5;
     let (time_reserve, calls_reserve) = (bench.time_left() * 3 / 5, bench.session.calls_left() / 5 * 3);
-    let pairs = (reserve / 3 / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
+    let is_hurried = bench.affordable() < super::bench::AMPLE;
+let pairs = (if is_hurried { reserve / 3 } else { ALL_PAIRS } / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
     let mut untried = indexmap::IndexSet::new();
     for follow_up in &all {
         if bench.time_left() < time_reserve || bench.session.calls_left() < calls_reserve {
             untried.insert(follow_up.operator.clone());
             continue;
         }
-        let is_hopeless = follow_up.operator == "period"
+        let is_hopeless = follow_up.identity.form == Form::Period
             && pairs > GLANCE
             && of(bench, baseline, follow_up, GLANCE, false)?.iter().all(|it| it.share < 0.5);
         if !is_hopeless {
@@ -68,7 +75,13 @@ pub fn screen(
         if bench.affordable() < 200 {
             untried.insert("round trips".into());
         } else {
-            candidates.extend(compounds::candidates(bench, baseline, options.only.as_deref())?);
+            for law in compounds::candidates(bench, baseline, profile)? {
+                let is_same = |it: &&mut Candidate| essence(&it.text.holds.content) == essence(&law.text.holds.content);
+                match candidates.iter_mut().find(is_same) {
+                    Some(same) => same.sign = law.sign.or(same.sign.take()),
+                    None => candidates.push(law),
+                }
+            }
         }
         if bench.affordable() < identities::LEAST_CALLS {
             untried.insert("identities".into());
@@ -90,7 +103,7 @@ fn of(
     let groups = bench.observe(&probe, count)?;
     let count = groups.len();
     let pair = |group: crate::groups::Group| match &group.calls.records[..] {
-        [new, old] if !new.args.iter().zip(&old.args).all(|(a, b)| equal(a, b)) => {
+        [new, old, ..] if !new.args.iter().zip(&old.args).all(|(a, b)| equal(a, b)) => {
             Some(Pair { new: new.value()?.clone(), old: old.value()?.clone(), vars: group.vars })
         }
         _ => None,

@@ -12,9 +12,11 @@ pub fn add(
     findings: Findings,
     (spec, options, memory): (&Spec, &Options, &Memory),
 ) {
-    let Findings { function, mut held, composed, suspects, notes, labels, exploration, calls } = findings;
+    let Findings { function, mut held, composed, suspects, notes, labels, exploration, calls, unshown, fates } = findings;
     let function = &spec.functions[function].name;
     discovery.calls += calls;
+discovery.unshown += unshown;
+discovery.fates.extend(fates.into_iter().filter(|_| options.explains));
     discovery.functions.push(exploration);
     discovery.notes.extend(notes.into_iter().map(|note| (function.clone(), note)));
     held.sort_by_key(|(candidate, _)| candidate.tier);
@@ -39,7 +41,9 @@ pub fn add(
         };
         let name = discovery.free_name(spec, &(prefix + &name_of(&candidate, &labels)));
         let text = RelationText { name, ..candidate.text };
-        discovery.relations.push(Found {
+        let list = if suspicion.as_ref().is_some_and(|it| it.is_question) { &mut discovery.questions } else { &mut discovery.relations };
+list.push(Found {
+partner: candidate.partner.map(|at| spec.functions[at].name.clone()),
             function: function.clone(),
             operator: candidate.operator,
             text,
@@ -52,20 +56,25 @@ pub fn add(
 
 pub fn across_functions(discovery: &mut Discovery, spec: &Spec) {
     // If decoding undoes encoding, the other way round holds only for canonical inputs.
-    let trips = discovery.relations.iter().filter(|it| it.operator == "round_trip" && it.suspicion.is_none());
-    let sound: Vec<String> = trips
-        .map(|it| &it.text)
-        .chain(spec.relations.iter().map(|it| &it.text))
-        .map(|it| it.holds.content.clone())
-        .collect();
-    discovery.relations.retain(|it| {
-        let partner = it.text.holds.content.split('(').next().unwrap_or_default();
-        let reverse = format!("{}({partner}(", it.function);
-        it.suspicion.is_none()
-            || it.operator != "round_trip"
-            || !sound.iter().any(|holds| holds.replace('*', "").starts_with(&reverse))
-    });
-    discovery.relations.sort_by_key(|found| found.suspicion.is_none());
+    let is_trip = |it: &Found| it.operator == "round_trip";
+    let sound = discovery.relations.iter().filter(|it| is_trip(it) && it.suspicion.is_none() && it.text.name.ends_with("round_trip") && !it.text.name.ends_with("lossy_round_trip"));
+    let mut undone: Vec<(String, String)> = sound.filter_map(|it| Some((it.partner.clone()?, it.function.clone()))).collect();
+    undone.extend(spec.relations.iter().filter_map(|relation| match relation.functions[..] {
+        [a, b] => Some((spec.functions[a].name.clone(), spec.functions[b].name.clone())),
+        _ => None,
+    }));
+    // A pair of functions is met from both sides, and one entry is enough.
+    let mut pairs = std::collections::HashSet::new();
+    let likelihood = |it: &Found| it.suspicion.as_ref().map_or(-1.0, |it| it.likelihood);
+    for list in [&mut discovery.relations, &mut discovery.questions] {
+        list.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
+        list.retain(|it| {
+            let Some(partner) = it.partner.clone().filter(|_| it.suspicion.is_some() || it.operator == "two_routes") else { return true };
+            let is_canonical_only = is_trip(it) && undone.contains(&(it.function.clone(), partner.clone()));
+            let pair = (partner.clone().min(it.function.clone()), partner.max(it.function.clone()), it.suspicion.is_some());
+            !is_canonical_only && pairs.insert(pair)
+        });
+    }
 }
 
 fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -> String {

@@ -1,159 +1,193 @@
-//! Whether a relation that holds in part is a probable bug, or holds that often by chance.
-//!
-//! Chance is measured with a control: the same group, but with a follow-up that is changed by about
-//! as much in an arbitrary way. On a step function any small change leaves the output equal, so the
-//! control passes as often as the relation does, and nothing is reported.
+//! Raises suspects and questions: relations that nearly hold, and calls that give no answer.
 
-use std::time::Instant;
+use std::time::Duration;
 
-use super::bench::Bench;
+use super::baseline::{self, FEW, Oddity};
+use super::bench::AMPLE;
 use super::candidate::{Candidate, Nature};
-use super::slots::call;
-use crate::domain::Dice;
-use crate::engine::{Finding, Flaw, Judge, Label};
-use crate::groups::{CallRecord, Draws, Evaluation, Group};
-use crate::lang::Value;
-use crate::spec::Relation;
+use super::explore::Explorer;
+use super::form::Form;
+use super::observe::{Observation, observe};
+use super::result::Suspicion;
+use super::weigh::{Decision, weigh};
+use crate::engine::{Finding, Status};
+use crate::explain::{self, PLOTTING_TIME, Plots};
+use crate::groups::Group;
+use crate::lang::rewrite::conjunction;
+use crate::lang::{Formula, Value};
+use crate::shrink::{SHRINKING_TIME, shrink_and_confirm};
+use crate::spec::{OperatorClass, RelationText};
 use crate::target::Halt;
 
-const SURVEYED: usize = 400;
-/// With fewer groups that say anything, a share means little.
-const LEAST_GROUPS: usize = 16;
+const MOST_SUSPECTS: usize = 2;
+const MOST_QUESTIONS: usize = 2;
 
-pub struct Case {
-    /// The share of groups that fail, and one that does.
-    pub failing: f64,
-    pub finding: Option<Finding>,
-}
-
-/// `None` if chance explains how often the relation holds.
-pub fn weigh(
-    bench: &mut Bench<'_, '_>,
-    candidate: &Candidate,
-    relation: &Relation,
-) -> Result<Option<Case>, Halt> {
-    // The most groups that may fail, and how many times as many the control must.
-    let (most, margin) = match candidate.nature {
-        Nature::Structural => (0.55, 2.0),
-        Nature::Spelling => (0.92, 1.0),
-        Nature::Contract => (1.0, 0.0),
-        Nature::Law if candidate.is_piecewise => return Ok(None),
-        Nature::Law => (0.6, 1.6),
-        Nature::Tendency => return Ok(None),
-    };
-    let mut case = None;
-    // Special values make relations hold by coincidence, so plain inputs must tell the same story.
-    for plain in [false, true].into_iter().filter(|plain| !plain || candidate.nature != Nature::Spelling) {
-        let judge = bench.session.judge(relation, Draws { plain, ..bench.session.draws("suspects") });
-        let count = SURVEYED.min(bench.affordable() / 40);
-        let mut groups = bench.session.survey(&judge, count, Instant::now() + bench.time_left() / 12)?;
-        groups.retain(|(_, label)| matches!(label, Label::Pass | Label::Violation));
-        if groups.len() < LEAST_GROUPS {
-            return Ok(case);
-        }
-        let failures = || groups.iter().filter(|(_, label)| *label == Label::Violation);
-        let failing = failures().count() as f64 / groups.len() as f64;
-        // A law that mostly holds as `0 == 0 * y` is that of a function in pieces.
-        let flat =
-            groups.iter().filter(|(group, label)| *label == Label::Pass && is_on_plateau(group)).count();
-        let is_piecewise = candidate.nature == Nature::Law && 2 * flat > groups.len() - failures().count();
-        if failing > most || is_piecewise {
-            return Ok(None);
-        }
-        let finding =
-            failures().next().map(|(group, _)| Finding { flaw: Flaw::Violated, group: group.clone() });
-        let judged: Vec<&Group> = groups.iter().map(|(group, _)| group).collect();
-        let control = candidate.chance.map_or_else(|| control_failures(bench, &judge, &judged), Ok)?;
-        if control < margin * failing || (control < 0.25 && !plain) {
-            return Ok(None);
-        }
-        case = case.or(Some(Case { failing, finding }));
-    }
-    Ok(case)
-}
-
-/// Whether the first of three or more calls to one function has the result of another.
-fn is_on_plateau(group: &Group) -> bool {
-    let [first, others @ ..] = &group.calls.records[..] else { return false };
-    others.len() >= 2
-        && others.iter().all(|it| it.function == first.function)
-        && others.iter().any(|it| it.outcome == first.outcome)
-}
-
-/// The share of `groups` that fail once the follow-up's result is that of a control.
-fn control_failures(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, groups: &[&Group]) -> Result<f64, Halt> {
-    let (relation, mut dice) = (judge.plan.relation, Dice::new(bench.session.seed, 0));
-    let lead = |group: &Group| group.calls.records.iter().position(CallRecord::is_lead);
-    let (mut controlled, mut calls) = (Vec::new(), Vec::new());
-    for (at, &group) in groups.iter().enumerate() {
-        let donor = groups[(at + 1) % groups.len()];
-        let Some((own, theirs)) = lead(group).zip(lead(donor)) else { continue };
-        let (follow_up, donor) = (&group.calls.records[own], &donor.calls.records[theirs]);
-        let source = group.calls.records.get(1).filter(|it| own == 0 && it.function == follow_up.function);
-        let mut copy = group.clone();
-        copy.calls.records[own].outcome.clone_from(&donor.outcome);
-        calls.push(source.map(|source| {
-            let triples = follow_up.args.iter().zip(&source.args).zip(&donor.args);
-            Group::new(triples.map(|((new, old), other)| control(new, old, other, &mut dice)).collect())
-        }));
-        controlled.push(copy);
-    }
-    let failure_rate = |groups: &mut [Group]| {
-        let evaluations: Vec<_> =
-            groups.iter_mut().filter_map(|group| group.evaluate(relation, judge.plan.functions)).collect();
-        let failed = evaluations.iter().filter(|it| matches!(it, Evaluation::False)).count();
-        let passed = evaluations.iter().filter(|it| matches!(it, Evaluation::True { .. })).count();
-        failed as f64 / (failed + passed).max(LEAST_GROUPS / 2) as f64
-    };
-    // If most inputs have one output, another group's result passes as well.
-    let with_any_result = failure_rate(&mut controlled);
-    if let Some(probe) = bench.probe(&[&call(bench.function, &[])], &[], None) {
-        let mut made: Vec<Group> = calls.iter().flatten().cloned().collect();
-        let plain = bench.session.judge(&probe, bench.session.draws("sources"));
-        bench.session.evaluate(&plain, &mut made)?;
-        for (group, made) in
-            controlled.iter_mut().zip(&calls).filter(|(_, call)| call.is_some()).map(|it| it.0).zip(made)
-        {
-            let is_new =
-                |record: &&CallRecord| group.calls.records.iter().all(|known| known.args != record.args);
-            group.calls.records[0].outcome =
-                made.calls.records.first().filter(is_new).and_then(|it| it.outcome.clone());
-        }
-    }
-    Ok(failure_rate(&mut controlled).min(with_any_result))
-}
-
-/// A value that differs from `old` where `new` does, and by about as much. `other` lends it parts.
-fn control(new: &Value, old: &Value, other: &Value, dice: &mut Dice) -> Value {
-    let parts = |value: &Value| value.items().map(|items| items.into_owned()).unwrap_or_default();
-    match (new, new.as_f64().zip(old.as_f64())) {
-        _ if new == old => new.clone(),
-        (Value::Bool(_), _) => other.clone(),
-        (_, Some((x, from))) => {
-            let moved = from + (x - from) * *dice.pick(&[0.43, 0.71, 1.37, -0.83]).unwrap_or(&1.0);
-            let whole = if [x, from].contains(&moved.round()) { 2.0 * x - from } else { moved.round() };
-            Value::Float(if new.is_float() { moved } else { whole })
-        }
-        (Value::Text(_), _) if new.length() == Some(1) => parts(other).pop().unwrap_or_else(|| new.clone()),
-        (Value::List(_) | Value::Text(_), _) if new.length() == old.length() && other.truthy() => {
-            let (theirs, pairs) = (parts(other), parts(new).into_iter().zip(parts(old)).enumerate());
-            let items = pairs.map(|(at, (new, old))| control(&new, &old, &theirs[at % theirs.len()], dice));
-            if new.as_text().is_some() {
-                items.map(|it| it.to_python_str()).collect::<String>().into()
-            } else {
-                Value::list(items)
+impl Explorer<'_, '_, '_> {
+    /// Whether enough calls give an answer to go on.
+    pub fn report_oddities(&mut self, groups: &[Group]) -> Result<bool, Halt> {
+        let outcomes = || groups.iter().filter_map(baseline::outcome);
+        let is_number = outcomes().filter_map(|it| it.value()).all(|it| it.is_number() || *it == Value::None);
+        for oddity in [Oddity::Error, Oddity::NotANumber, Oddity::Nothing] {
+            let odd = || groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity));
+            let share = odd().count() as f64 / groups.len().max(1) as f64;
+            let grown = self.bench.reach.calls.iter().filter(|(_, it)| !it.is_rejection() && Oddity::of(it) == Some(oddity));
+            let rows = odd().map(|group| &group.vars).chain(grown.map(|(row, _)| row));
+            let Some(row) = rows.min_by_key(|row| !self.bench.is_ordinary(row)).cloned() else { continue };
+            if oddity == Oddity::Nothing && (!is_number || share >= FEW) {
+                continue;
+            }
+            self.oddities.insert(oddity);
+            if share < FEW {
+                self.raise_oddity(oddity, row, share)?;
+                continue;
+            }
+            let what = odd().next().and_then(baseline::outcome).and_then(|it| it.failure()).map_or("a NaN".into(), ToString::to_string);
+            self.notes.push(format!(
+                "{:.0}% of the inputs gave {what}. {} `params`, or add `requires` or `rejects`",
+                100.0 * share,
+                if share > 0.9 { "Nothing was explored. Check the kinds of value in" } else { "Narrow" }
+            ));
+            if share > 0.9 {
+                return Ok(false);
             }
         }
-        (Value::Record(fields), _) => Value::record(fields.iter().map(|(key, new)| {
-            let field = |of: &Value| {
-                if let Value::Record(fields) = of {
-                    fields.get(key).cloned().unwrap_or_default()
-                } else {
-                    Value::None
-                }
-            };
-            (key.0.clone(), control(new, &field(old), &field(other), dice))
-        })),
-        _ => other.clone(),
+        Ok(true)
+    }
+
+    pub fn raise_oddity(&mut self, oddity: Oddity, args: Vec<Value>, share: f64) -> Result<(), Halt> {
+        let candidate = oddity.candidate(&self.bench);
+        let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
+        let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
+        let is_ordinary = self.bench.is_ordinary(&args);
+        let Some(finding) = self.bench.session.first_finding(&judge, vec![args])? else { return Ok(()) };
+        let failure = finding.group.calls.records.iter().find_map(|record| record.outcome.as_ref()?.failure());
+        let question = |reason: &str| Decision::Question(reason.into());
+        let decision = match failure {
+            Some(failure) if failure.is_deliberate => question("the code raises this itself; list it in `rejects` if the input is not valid"),
+            _ if !self.bench.has_guessed_inputs => Decision::Suspect(1.0, "other inputs from the same domains give a result".into()),
+            Some(failure) if failure.kind.is_fatal() => question("the input may be too large"),
+            // A guessed domain is the likelier cause of what happens often.
+            _ if !is_ordinary || oddity == Oddity::Nothing || share > FEW / 4.0 => question("the input may not be valid"),
+            _ => Decision::Suspect(0.5, "the input is like those that give a result".into()),
+        };
+        self.record(&candidate, decision, (vec![finding], share)).map(drop)
+    }
+
+    /// Whether the candidate is a suspect or a near miss, or is accounted for by one. It then gets no guard.
+    pub fn raise(&mut self, candidate: &Candidate, finding: Option<Finding>) -> Result<bool, Halt> {
+        let is_akin = |other: &Candidate| {
+            (other.identity.key == candidate.identity.key && other.partner == candidate.partner) || candidate.is_implied(&[other])
+        };
+        if self.suspects.iter().any(|(other, it)| !it.is_question && is_akin(other)) {
+            self.tell(candidate, "dropped: a suspect has the same cause");
+            return Ok(true);
+        }
+        // One fault breaks many relations, so the weaker kind of evidence is heard only if there is no other.
+        let is_law = candidate.nature == Nature::Law && candidate.sign.is_none();
+        let room = if self.options.all { 4 * MOST_SUSPECTS } else if is_law { 1 } else { MOST_SUSPECTS };
+        let is_hopeless = candidate.sign.is_none() && (candidate.nature == Nature::Tendency || (is_law && candidate.is_piecewise));
+        if is_hopeless || self.count(false) >= room || (candidate.sign.is_none() && self.is_explained(candidate)) {
+            self.tell(candidate, "holds in part: nothing says that it was meant, or another relation explains it");
+            return Ok(false);
+        }
+        let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(false) };
+        let Observation { mut evidence, failures } = observe(&mut self.bench, candidate, &relation, finding)?;
+        let Some(first) = failures.first() else { return Ok(false) };
+        let failing = evidence.mixed.map_or(0.0, |it| it.failing);
+        if is_law && failing > 0.01 && matches!(weigh(&evidence), Decision::Suspect(..)) {
+            let zone = explain::zone(self.bench.session, &relation, first, self.explaining_time())?;
+            let is_sharp = |zone: &explain::Zone| failing <= 0.02 || zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97;
+            let is_slip = zone.map_or(failing <= 0.02, |zone| zone.is_accidental && is_sharp(&zone));
+            evidence.is_slip = Some(is_slip && (failing <= 0.02 || candidate.identity.form != Form::Period));
+        }
+        let decision = weigh(&evidence);
+        let is_suspect = matches!(decision, Decision::Suspect(..));
+        Ok(self.record(candidate, decision, (failures, failing))? && (is_suspect || !is_law))
+    }
+
+    fn count(&self, questions: bool) -> usize {
+        self.suspects.iter().filter(|(_, it)| it.is_question == questions).count()
+    }
+
+    /// Whether a relation that holds leaves this one no way to.
+    fn is_explained(&self, candidate: &Candidate) -> bool {
+        let held: Vec<&Candidate> = self.held.iter().map(|(it, _)| it).filter(|it| it.is_exact()).collect();
+        let shares_a_slot = |it: &Candidate| it.slots.iter().any(|slot| candidate.slots.contains(slot));
+        let is_shift = candidate.identity.is(OperatorClass::Translation) || candidate.identity.form == Form::Period || candidate.rule == "complement";
+        candidate.is_implied(&held)
+            || held.iter().any(|it| {
+                // A function that is odd or even has to treat a shift differently on either side of zero.
+                (it.is_akin(candidate) || (is_shift && it.identity.form == Form::Negate)) && (shares_a_slot(it) || candidate.slots.is_empty())
+            })
+    }
+
+    fn explaining_time(&self) -> Duration {
+        Duration::from_secs(1).min(self.bench.time_left() / 6)
+    }
+
+    /// Whether it stands in the report.
+    fn record(&mut self, candidate: &Candidate, decision: Decision, (failures, failing): (Vec<Finding>, f64)) -> Result<bool, Halt> {
+        let (likelihood, reason, is_question) = match decision {
+            Decision::Dropped(reason) => {
+                self.tell(candidate, &format!("holds in part: {reason}"));
+                return Ok(false);
+            }
+            Decision::Suspect(likelihood, reason) => (likelihood, reason, false),
+            Decision::Question(reason) => (1.0 - failing, reason, true),
+        };
+        self.tell(candidate, &format!("{}: {reason}", if is_question { "question" } else { "suspect" }));
+        let is_asked = |(other, _): &(Candidate, _)| other.identity.key == candidate.identity.key;
+        if is_question && !self.options.all && (self.count(true) >= MOST_QUESTIONS || self.suspects.iter().any(is_asked)) {
+            self.unshown += 1;
+            return Ok(true);
+        }
+        let Some(suspicion) = self.examine(&candidate.text, &failures[0], !is_question)? else { return Ok(false) };
+        let mut suspicion = Suspicion { failing, likelihood, reason, is_question, ..suspicion };
+        // A harmless cause must not mask a real one, so a failure that the condition does not cover is shown too.
+        if let Some(zone) = suspicion.zone.as_ref().filter(|_| !is_question) {
+            let names = self.bench.compile(&candidate.text).map(|it| it.variable_names()).unwrap_or_default();
+            let covers = Formula::new(&zone.condition, &names);
+            let other = failures.iter().find(|it| covers.as_ref().is_some_and(|covers| !covers.is_true(&it.group.vars)));
+            let guards = candidate.text.when.iter().map(|it| format!("({})", it.content)).chain([format!("not ({})", zone.condition)]);
+            let elsewhere = RelationText { when: conjunction(guards).map(Into::into), ..candidate.text.clone() };
+            let other = other.map(|other| self.examine(&elsewhere, other, false)).transpose()?.flatten();
+            suspicion.others.extend(other.map(|it| it.counterexample));
+        }
+        self.suspects.push((candidate.clone(), suspicion));
+        Ok(true)
+    }
+
+    /// The failure, shrunk; and with `explains`, when it happens. `None` if it does not happen again.
+    fn examine(&mut self, text: &RelationText, finding: &Finding, explains: bool) -> Result<Option<Suspicion>, Halt> {
+        let Some(relation) = self.bench.compile(text) else { return Ok(None) };
+        let judge = self.bench.session.judge(&relation, self.bench.session.draws("suspects"));
+        let Some(finding) = self.bench.session.first_finding(&judge, vec![finding.group.vars.clone()])? else {
+            return Ok(None);
+        };
+        let was_ordinary = self.bench.has_guessed_inputs && self.bench.is_ordinary_group(&finding.group);
+        let confirmed = shrink_and_confirm(self.bench.session, &judge, finding.clone(), SHRINKING_TIME)?;
+        if confirmed.status() == Status::Flaky {
+            return Ok(None);
+        }
+        // Shrinking may slip to a degenerate input, which fails for a duller reason.
+        let mut others = Vec::new();
+        if explains && was_ordinary && !self.bench.is_ordinary_group(&confirmed.finding.group) {
+            others.push(explain::describe(&judge.plan, crate::shrink::Confirmed::as_seen(finding)).0);
+        }
+        let can_explain = explains && confirmed.finding.flaw.fatal_kind().is_none();
+        let zone = match can_explain && self.bench.affordable() >= AMPLE {
+            true => explain::zone(self.bench.session, &relation, &confirmed.finding, self.explaining_time())?,
+            false => None,
+        };
+        let time = PLOTTING_TIME.min(self.bench.time_left() / 6);
+        let plot = || explain::scatter(self.bench.session, &relation, Some(&confirmed.finding), time).ok();
+        let scatter = (can_explain && self.options.plots != Plots::None).then(plot).flatten();
+        let code = explain::as_code(self.bench.session, &confirmed.finding.group);
+        let (mut counterexample, message) = explain::describe(&judge.plan, confirmed);
+        counterexample.code = code;
+        let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
+        let place = self.bench.reach.body.as_ref().map(|body| (body.file.clone(), body.lines[0]));
+        let (failing, likelihood, reason, is_question) = Default::default();
+        Ok(Some(Suspicion { failing, likelihood, reason, is_question, counterexample, others, message, zone, scatter, place }))
     }
 }

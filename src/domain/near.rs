@@ -25,6 +25,18 @@ impl Near {
         self.examples.iter().any(|example| are_kin(example, value))
     }
 
+    /// Whether `value` has nothing that the examples lack: in a text, no other sign, and no runs side by side that
+    /// they never have so.
+    pub fn has_shape_of(&self, value: &Value) -> bool {
+        let Value::Text(text) = value else { return self.has_kind_of(value) };
+        let joints = |text: &str| {
+            let kinds: Vec<String> = runs::split(text).iter().map(Run::kind).collect();
+            [&[String::new()], &kinds[..], &[String::new()]].concat().windows(2).map(<[String]>::to_vec).collect::<Vec<_>>()
+        };
+        let known: Vec<Vec<String>> = self.examples.iter().filter_map(Value::as_text).flat_map(joints).collect();
+        joints(text).iter().all(|joint| known.contains(joint))
+    }
+
     /// The items of its examples, if all are lists and any has one.
     pub fn items(&self) -> Option<Self> {
         let lists: Option<Vec<&[Value]>> = self.examples.iter().map(Value::as_list).collect();

@@ -60,6 +60,15 @@ impl Run {
         self.class == Class::Letters
     }
 
+    /// The sign itself, or a letter for its class.
+    pub fn kind(&self) -> String {
+        match self.class {
+            Class::Sign => &self.text,
+            Class::Letters => "a",
+            Class::Digits | Class::Hexadecimal => "0",
+        }.into()
+    }
+
     pub fn is_like(&self, other: &Self) -> bool {
         self.class == other.class && (self.class != Class::Sign || self.text == other.text)
     }

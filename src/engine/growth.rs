@@ -95,7 +95,7 @@ impl Session<'_> {
             Plan::new(&call, &functions, self.hints(&call), self.draws("refusals")).sample(4 * FIRST_CALLS);
         let mut rows: Vec<Vec<Value>> = groups.into_iter().map(|group| group.vars).collect();
         rows.retain_mut(|row| self.spec.functions[function].validate(row).is_err());
-        let mut probed = Reach::default();
+        let mut probed = Reach { is_coarse: true, ..Reach::default() };
         probed.call(&mut self.labs[0], function, &rows)?;
         reach.features.extend(probed.features);
         Ok(())

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use indexmap::IndexMap;
 
 use crate::lang::Value;
-use crate::target::{Body, Feature, Halt, Lab, Outcome};
+use crate::target::{Body, Feature, Halt, Lab, Outcome, Watching};
 
 /// A function is explored once it has accepted this many inputs, and this share of its lines has run.
 pub const ENOUGH_INPUTS: usize = 30;
@@ -21,6 +21,8 @@ pub struct Reach {
     pub body: Option<Body>,
     /// The domains have no other inputs.
     pub is_exhausted: bool,
+    /// It does not matter which call reached what, which is slow to tell.
+    pub is_coarse: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -58,7 +60,7 @@ impl Reach {
         let mut seen = HashSet::new();
         let new = rows.iter().filter(|row| !self.calls.contains_key(*row) && seen.insert(*row));
         let new: Vec<&[Value]> = new.map(Vec::as_slice).collect();
-        let covered = lab.cover(function, &new, self.calls.is_empty())?;
+        let covered = lab.cover(function, &new, Watching { is_fresh: self.calls.is_empty(), by_row: !self.is_coarse })?;
         self.body = self.body.take().or(covered.own).filter(|body| !body.lines.is_empty());
         let mut reached = covered.reached.into_iter();
         for (row, outcome) in new.into_iter().zip(covered.outcomes) {

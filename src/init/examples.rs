@@ -54,13 +54,19 @@ impl Given {
 
     /// The likeliest domain for `param`. An option takes only texts that were seen.
     pub fn domain(&self, param: &Parameter) -> String {
-        let mut values = self.kinds().swap_remove(0);
+        let mut kinds = self.kinds();
+        // Documentation likes to show off the odd kinds of value, so the type's first kind is preferred.
+        let mut main = &param.kind;
+        while let ("optional" | "first_of", Some(first)) = (main.kind.as_str(), main.of.first()) {
+            main = first;
+        }
+        let mut values = kinds.swap_remove(kinds.iter().position(|kind| may_take(main, &kind[0])).unwrap_or(0));
         if param.has_default && are_kin(&param.default, &values[0]) {
             values.insert(0, param.default.clone());
         }
         let domain = match values[0] {
             Value::Text(_) if param.optional => call("one_of", &distinct(values)),
-            _ => domain_of(&values, &param.kind),
+            _ => domain_of(&values, if main.kind == "list" && values[0].as_list().is_none() { &param.kind } else { main }),
         };
         let may_lack = self.values.contains(&Value::None) && param.optional
             || (param.has_default && param.default == Value::None);
@@ -157,4 +163,47 @@ fn number_range(values: &[Value], of: &Type) -> Option<String> {
     (lo <= hi).then(|| {
         format!("{}({}, {})", if is_float { "float" } else { "int" }, Value::Float(lo), Value::Float(hi))
     })
+}
+
+/// The kinds of type that a parameter has, through unions.
+pub fn kinds_of(of: &Type) -> Vec<&str> {
+    match of.kind.as_str() {
+        "optional" | "first_of" => of.of.iter().flat_map(kinds_of).collect(),
+        kind => vec![kind],
+    }
+}
+
+
+
+pub fn may_take(of: &Type, value: &Value) -> bool {
+    kinds_of(of).into_iter().any(|kind| match kind {
+        "unknown" | "json" => true,
+        "text" => value.as_text().is_some(),
+        "bytes" => matches!(value, Value::Bytes(_)),
+        "int" => value.as_big().is_some(),
+        "number" | "float" => value.is_number(),
+        "list" | "tuple" => value.as_list().is_some(),
+        "map" | "record" => matches!(value, Value::Record(_)),
+        _ => false,
+    })
+}
+
+
+
+/// In a language that lets any argument be left out, examples show which may be: the untyped ones at the end that an
+/// example of the function, or of another with a parameter of that name, does without.
+pub fn mark_optional(functions: &mut [Signature]) {
+    let omitted = |signature: &Signature| {
+        let given = |example: &crate::languages::Example| signature.params.iter().rposition(|it| example.args.get(&it.name).is_some());
+        let fewest = signature.examples.iter().filter_map(given).min();
+        fewest.map_or(Vec::new(), |last| signature.params[last + 1..].iter().map(|it| it.name.clone()).collect())
+    };
+    let names: IndexSet<String> = functions.iter().flat_map(omitted).collect();
+    for signature in functions {
+        let own = omitted(signature);
+        let may_lack = |it: &Parameter| own.contains(&it.name) || (signature.examples.is_empty() && names.contains(&it.name));
+        let first = 1 + usize::from(signature.has_receiver());
+        let start = signature.params.iter().enumerate().skip(first).find(|(_, it)| it.kind.kind == "unknown" && may_lack(it)).map(|(at, _)| at);
+        signature.params.iter_mut().skip(start.unwrap_or(usize::MAX)).for_each(|it| it.optional = true);
+    }
 }

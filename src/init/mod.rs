@@ -54,6 +54,9 @@ pub fn draft(
             recording::record(command, &mut modules).map_err(|cause| refuse(Diagnostic::new(None, cause)))?,
         );
     }
+    for module in modules.iter_mut().filter(|it| it.language.runtime == crate::spec::Runtime::Node) {
+        examples::mark_optional(&mut module.listing.functions);
+    }
     let mut draft = Draft { notes, ..classes::draft(&modules, path) };
     let entries = classpath
         .iter()

@@ -12,6 +12,8 @@ use crate::lang::Value;
 use crate::lang::compare::Tolerance;
 use crate::spec::{Entry, RelationText};
 
+const MOST_QUESTIONS: usize = 10;
+
 pub(super) const CAUTION: &str = "A discovered relation describes the code as it is, bugs included. It is a \
     requirement once you accept it.";
 
@@ -37,7 +39,7 @@ pub(super) fn suspicion_words(suspicion: &Suspicion) -> String {
         share if share > 99.0 => "over 99%".into(),
         share => format!("{share:.0}%"),
     };
-    format!("holds in {share} of groups. A bug, or a missing precondition?")
+    format!("holds in {share} of groups; {}", suspicion.reason)
 }
 
 fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<String>) -> String {
@@ -59,6 +61,9 @@ pub fn found(found: &Found, name_width: usize) -> String {
     lines.extend(counterexample(&suspicion.counterexample));
     lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
     lines.extend(suspicion.zone.iter().map(zone));
+    lines.extend(suspicion.others.iter().map(|other| labelled(QUIET, "also for", inputs(other))));
+    let place = |(file, line): &(std::path::PathBuf, usize)| super::exploration::lines(&crate::target::Body { file: file.clone(), lines: vec![*line] });
+    lines.extend(suspicion.place.iter().map(|it| labelled(QUIET, "code at", place(it))));
     lines.push(labelled(UNSURE, "suspect", suspicion_words(suspicion)));
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
 }
@@ -71,15 +76,31 @@ pub fn notes(discovery: &Discovery) -> Vec<String> {
         .collect()
 }
 
+fn inputs(example: &crate::explain::Counterexample) -> String {
+    example.vars.iter().map(|(name, value)| format!("{name} = {}", value.abridged(60))).collect::<Vec<_>>().join(", ")
+}
+
+/// Suspects, questions, each function's relations, and then what was left untested.
 pub fn listing(discovery: &Discovery) -> Vec<String> {
     let width = discovery.relations.iter().map(|it| it.text.name.chars().count()).max().unwrap_or(0);
-    discovery
-        .relations
-        .iter()
-        .map(|it| found(it, width))
-        .chain(notes(discovery))
-        .chain(super::exploration::listing(&discovery.functions))
-        .collect()
+    let (suspects, holding): (Vec<&Found>, Vec<&Found>) = discovery.relations.iter().partition(|it| it.suspicion.is_some());
+    let mut lines: Vec<String> = discovery.fates.iter().map(|(holds, fate)| format!("{}\n    {}", plain(holds), paint(QUIET, fate))).collect();
+    lines.extend(suspects.iter().map(|it| found(it, 0)));
+    let questions = discovery.questions.iter().filter_map(|it| Some((it, it.suspicion.as_ref()?)));
+    lines.extend((!discovery.questions.is_empty()).then(|| paint(NAME, "Questions")));
+    lines.extend(questions.take(MOST_QUESTIONS).map(|(it, suspicion)| {
+        let what = suspicion.message.as_ref().map(|message| format!(" with {message}")).unwrap_or_default();
+        let example = format!("fails{what} for {}; {}", inputs(&suspicion.counterexample), suspicion.reason);
+        headed(" ".into(), &it.text, 0, vec![paint(QUIET, example)])
+    }));
+    let more = discovery.questions.len().saturating_sub(MOST_QUESTIONS) + discovery.unshown;
+    lines.extend((more > 0).then(|| paint(QUIET, format!("  and {more} more; `--explain FUNCTION` shows all of a function's"))));
+    lines.extend((!discovery.questions.is_empty()).then(String::new));
+    for own in holding.chunk_by(|a, b| a.function == b.function) {
+        lines.extend((discovery.functions.len() > 1).then(|| paint(NAME, &own[0].function)));
+        lines.extend(own.iter().map(|it| found(it, width)));
+    }
+    lines.into_iter().chain(notes(discovery)).chain(super::exploration::listing(&discovery.functions)).collect()
 }
 
 pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
@@ -88,6 +109,8 @@ pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
     };
     let known = all.iter().map(|it| it.known).sum::<usize>();
     let mut parts = Vec::from_iter((count(true) > 0).then(|| paint(UNSURE, counted(count(true), "suspect"))));
+    let questions = all.iter().map(|it| it.questions.len() as u64).sum();
+    parts.extend((questions > 0).then(|| counted(questions, "question")));
     parts.push(paint(GOOD, counted(count(false), if known > 0 { "new relation" } else { "relation" })));
     parts.extend((known > 0).then(|| format!("{known} already in the spec or rejected")));
     parts.extend(
@@ -108,6 +131,9 @@ struct Report<'a> {
     seed: u64,
     interrupted: bool,
     relations: Vec<Relation<'a>>,
+    questions: Vec<Relation<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<serde_json::Value>,
     notes: Vec<Note<'a>>,
     functions: Vec<serde_json::Value>,
 }
@@ -129,6 +155,8 @@ struct Relation<'a> {
     counterexample: Option<Example<'a>>,
     condition: Option<&'a str>,
     kills: Option<usize>,
+    reason: Option<&'a str>,
+    other_counterexamples: Vec<Example<'a>>,
 }
 
 /// What a spec needs to state the relation.
@@ -155,25 +183,34 @@ impl From<&RelationText> for Written {
     }
 }
 
+fn relation<'a>(discovery: &Discovery, found: &'a Found) -> Relation<'a> {
+    let suspicion = found.suspicion.as_ref();
+    Relation {
+        written: (&found.text).into(),
+        spec: discovery.path.display().to_string(),
+        function: &found.function,
+        operator: &found.operator,
+        status: suspicion.map_or("holds", |it| if it.is_question { "question" } else { "suspect" }),
+        counterexample: suspicion.map(|it| example(&it.counterexample)),
+        kills: found.kills,
+        condition: suspicion.and_then(|it| Some(it.zone.as_ref()?.condition.as_str())),
+        reason: suspicion.map(|it| it.reason.as_str()),
+        other_counterexamples: suspicion.iter().flat_map(|it| &it.others).map(example).collect(),
+    }
+}
+
 pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
-    let relations = all.iter().flat_map(|discovery| {
-        discovery.relations.iter().map(|it| Relation {
-            written: (&it.text).into(),
-            spec: discovery.path.display().to_string(),
-            function: &it.function,
-            operator: &it.operator,
-            status: if it.suspicion.is_some() { "suspect" } else { "holds" },
-            counterexample: it.suspicion.as_ref().map(|it| example(&it.counterexample)),
-            kills: it.kills,
-            condition: it.suspicion.as_ref().and_then(|it| Some(it.zone.as_ref()?.condition.as_str())),
-        })
-    });
+    let listed = |list: fn(&Discovery) -> &[Found]| {
+        all.iter().flat_map(|discovery| list(discovery).iter().map(|it| relation(discovery, it))).collect()
+    };
     let notes = all.iter().flat_map(|it| &it.notes).map(|(function, message)| Note { function, message });
     pretty(&Report {
         version: VERSION,
         seed,
         interrupted,
-        relations: relations.collect(),
+        relations: listed(|it| &it.relations),
+questions: listed(|it| &it.questions),
+candidates: all.iter().flat_map(|it| &it.fates).map(|(holds, fate)| serde_json::json!({"holds": holds, "fate": fate})).collect(),
         notes: notes.collect(),
         functions: all.iter().flat_map(|it| &it.functions).map(super::exploration::json).collect(),
     })

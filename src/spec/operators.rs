@@ -1,5 +1,9 @@
 //! `[operators]` and `[rules]`: the user's own, for discovery to try.
 
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
 use super::Text;
 use super::reader::{Entry, Reader, Table};
 use crate::domain::Template;
@@ -7,15 +11,17 @@ use crate::lang::ast::Stance;
 use crate::lang::resolve::{Scope, resolve};
 use crate::lang::suggest::closest_or_all;
 
-pub(super) const OPERATOR_KEYS: &[&str] = &["apply", "on", "vars", "when"];
+pub(super) const OPERATOR_KEYS: &[&str] = &["apply", "on", "vars", "when", "class", "inverse", "implies"];
 pub(super) const RULE_KEYS: &[&str] = &["holds", "fit"];
 
 /// The kinds of value that an operator can change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Subject {
     Number,
     List,
     Text,
+    Datetime,
     Any,
 }
 
@@ -27,6 +33,61 @@ pub struct OwnOperator {
     pub apply: String,
     pub vars: Vec<String>,
     pub when: Option<String>,
+    pub class: Option<OperatorClass>,
+    /// The operators whose relations say little once this one's is known. Its inverse is one.
+    pub implies: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OperatorClass {
+    /// It rearranges or mirrors an input. Code is seldom meant to keep such a relation only in part.
+    Symmetry,
+    Translation,
+    Scaling,
+    Growth,
+    /// It says the same in another way.
+    Respelling,
+}
+
+impl OwnOperator {
+    /// One for each kind of value that an operator of the catalog changes.
+    pub fn built_in() -> &'static [Self] {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Subjects {
+            One(Subject),
+            Several(Vec<Subject>),
+        }
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Written {
+            on: Subjects,
+            apply: String,
+            #[serde(default)]
+            vars: Vec<String>,
+            when: Option<String>,
+            class: Option<OperatorClass>,
+            inverse: Option<String>,
+            #[serde(default)]
+            implies: Vec<String>,
+        }
+        #[derive(Deserialize)]
+        struct File {
+            operators: indexmap::IndexMap<String, Written>,
+        }
+        static ALL: LazyLock<Vec<OwnOperator>> = LazyLock::new(|| {
+            let file: File = toml_edit::de::from_str(include_str!("../../catalog/discovery/operators.toml")).expect("the built-in operators are valid");
+            let each = |(name, Written { on, apply, vars, when, class, inverse, mut implies }): (String, Written)| {
+                implies.extend(inverse);
+                let subjects = match on { Subjects::One(only) => vec![only], Subjects::Several(all) => all };
+                let model = OwnOperator { name, on: Subject::Any, apply, vars, when, class, implies };
+                subjects.into_iter().map(move |on| OwnOperator { on, ..model.clone() })
+            };
+            file.operators.into_iter().flat_map(each).collect()
+        });
+        &ALL
+    }
 }
 
 /// A claim about the outputs `new` and `old`. `k` is the commonest value of `fit`.
@@ -38,11 +99,12 @@ pub struct OwnRule {
 }
 
 pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<OwnOperator> {
-    const SUBJECTS: [(&str, Subject); 4] = [
+    const SUBJECTS: [(&str, Subject); 5] = [
         ("number", Subject::Number),
         ("list", Subject::List),
         ("text", Subject::Text),
-        ("any", Subject::Any),
+        ("datetime", Subject::Datetime),
+("any", Subject::Any),
     ];
     let entries = reader.entries(root, "operators");
     let operators = entries.iter().filter_map(|entry| {
@@ -66,7 +128,12 @@ pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<O
         let advice = "an operator may use `x` and its own `vars`";
         let when = reader.text(&table, "when").map(|text| checked(reader, text, &names, advice));
         let apply = checked(reader, apply?, &names, advice);
+        let classes = "\"symmetry\", \"translation\", \"scaling\", \"growth\" or \"respelling\"";
+        let class = reader.typed(&table, "class", classes, |item| OperatorClass::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(item.as_str()?)).ok());
+        let implied = reader.texts(&table, "implies").unwrap_or_default().into_iter().chain(reader.text(&table, "inverse"));
         Some(OwnOperator {
+            class,
+            implies: implied.map(|text| text.content).collect(),
             name: entry.name.into(),
             on,
             apply,

@@ -184,13 +184,13 @@ impl Lab {
     }
 
     /// See [`Target::cover`].
-    pub fn cover(&mut self, function: usize, calls: &[&[Value]], is_fresh: bool) -> Result<Covered, Halt> {
+    pub fn cover(&mut self, function: usize, calls: &[&[Value]], watching: super::Watching) -> Result<Covered, Halt> {
         if !self.can_cover(function) {
             return Ok(Covered { outcomes: self.call(function, calls)?, ..Covered::default() });
         }
         self.spend(calls.len())?;
         let (target, cancel) = self.target(function);
-        let covered = target.cover(function, calls, is_fresh, cancel)?;
+        let covered = target.cover(function, calls, watching, cancel)?;
         self.note_effect(function, &covered.outcomes);
         Ok(covered)
     }

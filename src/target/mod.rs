@@ -76,6 +76,14 @@ pub struct Hits {
 /// A line of the function's own body, by its number; or, if negative, a branch or a line elsewhere.
 pub type Feature = i64;
 
+#[derive(Clone, Copy, Default)]
+pub struct Watching {
+    /// What earlier calls reached is forgotten.
+    pub is_fresh: bool,
+    /// Otherwise a feature may be credited to any of the calls.
+    pub by_row: bool,
+}
+
 /// What some calls gave, and reached.
 #[derive(Default, serde::Deserialize)]
 #[serde(default)]
@@ -109,12 +117,12 @@ pub trait Target: Send {
     /// Outcomes in the order of `calls`. A fatal one is the last: the calls after it are not made.
     fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt>;
 
-    /// As [`Self::call`]. With `is_fresh`, what earlier calls reached is forgotten.
+    /// As [`Self::call`], with what the calls reach.
     fn cover(
         &mut self,
         function: usize,
         calls: &[&[Value]],
-        _is_fresh: bool,
+        _: Watching,
         cancel: &Cancel,
     ) -> Result<Covered, Halt> {
         Ok(Covered { outcomes: self.call(function, calls, cancel)?, ..Covered::default() })

@@ -41,6 +41,7 @@ pub struct Worker {
 #[derive(Default)]
 struct Watch {
     is_fresh: bool,
+    by_row: bool,
     covered: Covered,
 }
 
@@ -228,12 +229,12 @@ impl Worker {
         let fixed = self.functions.get(id).map_or(&Value::None, |function| &function.fixed);
         let (encoding, needed) =
             (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
-        let request = if let Some(Watch { is_fresh, .. }) = self.watch {
+        let request = if let Some(Watch { is_fresh, by_row, .. }) = self.watch {
             let (rows, code) =
                 (rows.iter().copied().map(recipes::Items).collect(), (self.launch.code)(Extension::Coverage));
             Frame::request(
                 encoding,
-                &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row: true, code },
+                &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row, code },
             )
         } else if needed.is_some() {
             wire::call_with_recipes(encoding, id, rows)
@@ -258,7 +259,7 @@ impl Worker {
         };
         let silence = match reply.and_then(|frame| read(frame).map_err(Silence::Garbled)) {
             Ok((mut outcomes, Covered { mut reached, own, .. })) => {
-                if let Some(Watch { is_fresh, covered }) = &mut self.watch {
+                if let Some(Watch { is_fresh, covered, .. }) = &mut self.watch {
                     reached.resize(rows.len(), Vec::new());
                     covered.reached.extend(reached);
                     (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
@@ -358,11 +359,11 @@ impl Target for Worker {
         &mut self,
         function: usize,
         calls: &[&[Value]],
-        is_fresh: bool,
+        super::Watching { is_fresh, by_row }: super::Watching,
         cancel: &Cancel,
     ) -> Result<Covered, Halt> {
         if !(self.launch.code)(Extension::Coverage).is_empty() {
-            self.watch = Some(Watch { is_fresh, ..Watch::default() });
+            self.watch = Some(Watch { is_fresh, by_row, ..Watch::default() });
             self.choose_life();
         }
         let outcomes = self.load(function, cancel).and_then(|_| self.call(function, calls, cancel));

@@ -85,6 +85,11 @@ impl Condition {
         self.alternatives.iter().flatten().any(is_pointwise)
     }
 
+    /// Whether it only steps round a tie or one value.
+    pub fn skips_a_point(&self) -> bool {
+        self.alternatives.iter().flatten().all(|atom| atom.is_accidental && atom.op == CompareOp::Ne)
+    }
+
     pub fn atom_count(&self) -> usize {
         self.alternatives.iter().map(Vec::len).sum()
     }

@@ -2,13 +2,14 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::domain::{are_kin, naming};
+use crate::domain::{Dice, Pattern, are_kin, naming};
 use crate::init::draft::{Draft, DraftFunction};
-use crate::init::examples::{Given, call, distinct, domain_of, is_exact, is_writable};
+use crate::init::examples::{Given, call, distinct, domain_of, is_exact, is_writable, kinds_of, may_take};
 use crate::init::guess::{Guesser, PAIR};
 use crate::lang::Value;
-use crate::languages::{Origin, Parameter, Signature, Type};
+use crate::languages::{Origin, Parameter, Signature};
 
+const FLAG: &str = "bool()";
 /// The usual kinds of value, each with the kinds of type that may stand for it.
 const KINDS: &[(&str, &str)] = &[
     ("float(-1000, 1000)", "number float"),
@@ -31,7 +32,7 @@ const KINDS: &[(&str, &str)] = &[
     ("datetime(\"1990-01-01\", \"2040-12-31\")", ""),
     ("duration(0, 31536000)", ""),
     ("dict(text(1, 4), int(0, 9), 0, 5)", "map"),
-    ("bool()", ""),
+    (FLAG, ""),
     ("one_of(callback(\"identity\"), callback(\"negate\"))", ""),
 ];
 /// Of other functions' examples, and of their results, this many sets are tried.
@@ -53,6 +54,8 @@ fn choices(origin: Origin, domains: impl IntoIterator<Item = String>) -> impl It
 pub struct Neighbours {
     /// By the name of a parameter.
     examples: IndexMap<String, Vec<Value>>,
+    /// For each pattern in the code, a few short texts that it matches.
+    matches: IndexMap<String, Vec<Value>>,
     producers: Vec<Producer>,
     /// The domains of the classes whose makers have been learnt, with those makers.
     classes: Vec<(String, Vec<String>)>,
@@ -76,7 +79,9 @@ impl Neighbours {
         }
         // The order in which functions are written must not matter.
         examples.sort_by(|a, theirs, b, others| others.len().cmp(&theirs.len()).then(a.cmp(b)));
-        Self { examples, ..Self::default() }
+        let patterns: IndexSet<&String> = draft.functions.iter().flat_map(|it| &it.signature).flat_map(|it| &it.patterns).collect();
+        let matches = patterns.into_iter().map(|pattern| (pattern.clone(), matching(pattern))).collect();
+        Self { examples, matches, ..Self::default() }
     }
 
     pub fn add_producer(&mut self, function: &DraftFunction, domain: &str, results: Vec<Value>) {
@@ -131,33 +136,24 @@ impl Neighbours {
     }
 }
 
-/// The kinds of type that a parameter has, through unions.
-fn kinds_of(of: &Type) -> Vec<&str> {
-    match of.kind.as_str() {
-        "optional" | "first_of" => of.of.iter().flat_map(kinds_of).collect(),
-        kind => vec![kind],
-    }
+fn matching(pattern: &str) -> Vec<Value> {
+    // A large count only guards against slow matching, and is slow to compile.
+    static LARGE_COUNT: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| regex::Regex::new(r"\{([01]),\d{2,}\}").expect("the pattern is valid"));
+    let Ok(pattern) = Pattern::new(&LARGE_COUNT.replace_all(pattern, "{$1,3}"), None) else { return Vec::new() };
+    let mut dice = Dice::new(0, 0);
+    let mut texts: Vec<String> = (0..200).filter_map(|_| pattern.draw(&mut dice, false)).collect();
+    texts.retain(|text| (1..=40).contains(&text.len()) && text.chars().all(|it| it.is_ascii_graphic() || it == ' '));
+    distinct(texts.into_iter().map(Value::from)).into_iter().take(10).collect()
 }
 
-fn may_take(of: &Type, value: &Value) -> bool {
-    kinds_of(of).into_iter().any(|kind| match kind {
-        "unknown" | "json" => true,
-        "text" => value.as_text().is_some(),
-        "bytes" => matches!(value, Value::Bytes(_)),
-        "int" => value.as_big().is_some(),
-        "number" | "float" => value.is_number(),
-        "list" | "tuple" => value.as_list().is_some(),
-        "map" | "record" => matches!(value, Value::Record(_)),
-        _ => false,
-    })
-}
+
 
 /// Those that the author gave some ground for.
 pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbours) -> Vec<Choice> {
     let mut all = Vec::new();
     if let Some(given) = Given::to(param, signature) {
         let kinds = given.kinds();
-        let others = kinds[1..].iter().map(|values| domain_of(values, &param.kind));
+        let others = kinds.iter().map(|values| domain_of(values, &param.kind));
         let few = kinds[0][0].as_text().map(|_| call("one_of", &distinct(kinds[0].clone())));
         let shaped = (!param.optional).then(|| call("near", &kinds[0]));
         all.extend(choices(
@@ -180,7 +176,7 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
     all.extend(neighbours.borrowed(param));
     if may_take(&param.kind, &"".into()) && !param.optional {
         let words: Vec<Value> = signature.words.iter().map(|word| word.as_str().into()).collect();
-        let patterns = signature.patterns.iter().map(|pattern| call("regex", &[pattern.as_str().into()]));
+        let patterns = signature.patterns.iter().filter_map(|pattern| neighbours.matches.get(pattern)).filter(|texts| !texts.is_empty()).map(|texts| call("near", texts));
         let worded = ["one_of", "near"]
             .into_iter()
             .filter(|_| !words.is_empty())
@@ -202,7 +198,10 @@ pub fn usual(param: &Parameter) -> Vec<Choice> {
     let fitting = KINDS.iter().filter(|(_, kinds)| {
         fits(kinds) && has_plain_items && !is_exact(&param.kind) && !(param.optional && *kinds == "text")
     });
-    choices(Origin::Trial, fitting.map(|(domain, _)| domain.to_string())).collect()
+    let mut all: Vec<Choice> = choices(Origin::Trial, fitting.map(|(domain, _)| domain.to_string())).collect();
+    // Most options are flags, and in some languages anything passes for one.
+    all.sort_by_key(|choice| !(param.optional && choice.domain == FLAG));
+    all
 }
 
 /// For an optional parameter: values of its default's kind.

@@ -9,7 +9,7 @@ use crate::engine::{Reach, source_hints};
 use crate::groups::{Draws, Plan};
 use crate::init::draft::{Draft, DraftFunction};
 use crate::spec::{Relation, Spec};
-use crate::target::{Cancel, Halt, Lab};
+use crate::target::{Cancel, Halt, Lab, Watching};
 
 /// A guess that makes a call take this long is a bad one.
 const TIMEOUT: Duration = Duration::from_secs(2);
@@ -36,6 +36,10 @@ impl<'a> Trials<'a> {
 
     /// `None` if no calls could be made.
     pub fn run(&mut self, function: &DraftFunction, count: usize) -> Option<Reach> {
+        self.run_with(function, count, Reach { is_coarse: true, ..Reach::default() })
+    }
+
+    pub fn run_with(&mut self, function: &DraftFunction, count: usize, blank: Reach) -> Option<Reach> {
         if self.effect.is_some() || self.fatal_trials >= MOST_FATAL_TRIALS || self.cancel.is_requested() {
             return None;
         }
@@ -47,7 +51,7 @@ impl<'a> Trials<'a> {
         lab.calls_left = self.calls_left.clone();
         lab.adopt(&spec);
         let mut calls = || {
-            lab.cover(at, &[], true)?;
+            lab.cover(at, &[], Watching { is_fresh: true, by_row: false })?;
             let loaded = lab.load(at)?;
             let hints = self.hints.get_or_insert_with(|| source_hints([&loaded])).clone();
             let draws = Draws { stream: Dice::stream(self.seed, "trial"), plain: false, patient: false };
@@ -59,7 +63,7 @@ impl<'a> Trials<'a> {
                     .collect(),
                 None => vec![Vec::new()],
             };
-            let mut reach = Reach { is_exhausted: rows.len() < count, ..Reach::default() };
+            let mut reach = Reach { is_exhausted: rows.len() < count, ..blank.clone() };
             reach.call(lab, at, &rows)?;
             Ok::<_, Halt>(reach)
         };
@@ -70,14 +74,14 @@ impl<'a> Trials<'a> {
     }
 }
 
-/// Most calls give an answer, and not always the same.
+/// Enough calls give an answer, and not always the same.
 pub fn is_good(reach: &Reach) -> bool {
-    reach.acceptance() >= 0.4 && reach.is_varied() && reach.fatal().is_none()
+    reach.acceptance() >= 0.2 && reach.is_varied() && reach.fatal().is_none()
 }
 
 /// What was reached counts even with no answer, since getting further into the code is the way to one.
 pub fn merit(reach: &Reach) -> f64 {
     let answering = if reach.acceptance() > 0.0 { 0.25 + reach.acceptance() } else { 0.02 };
-    let flaws = usize::from(!reach.is_varied()) + 2 * usize::from(reach.fatal().is_some());
+    let flaws = usize::from(!reach.is_varied()) + usize::from(reach.calls.len() < 8) + 2 * usize::from(reach.fatal().is_some());
     (4 + reach.features.len()) as f64 * (0.5 + reach.line_share()) * answering * 0.3f64.powi(flaws as i32)
 }

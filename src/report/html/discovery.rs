@@ -26,14 +26,26 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
         }
         @if !suspects.is_empty() { h2 { "Suspects" } }
         @for part in listed(ROOM_FOR_DETAILS, &suspects, |(at, found)| card(found, footer(*at))) { (part) }
+        @let questions = Vec::from_iter(all.iter().flat_map(|it| &it.questions));
+        @if !questions.is_empty() { h2 { "Questions" } }
+        @for part in listed(ROOM_FOR_LIST, &questions, |found| card(found, html! {})) { (part) }
         @if !holding.is_empty() { h2 { "Relations that hold" } p.quiet { (CAUTION) } }
         @for part in listed(2 * ROOM_FOR_LIST, &holding, |(at, found)| card(found, footer(*at))) { (part) }
+        h2 { "What was explored" }
+        ul {
+            @for function in all.iter().flat_map(|it| &it.functions).take(10 * MOST_NOTES) {
+                li {
+                    b { (function.name) } ": " (cut(&function.reason, 300))
+                    @if let Some(body) = &function.unreached { "; never ran " code { (crate::report::exploration::lines(body)) } }
+                }
+            }
+        }
     }
 }
 
 fn card(found: &Found, footer: Markup) -> Markup {
     let (tone, word) =
-        if found.suspicion.is_some() { (Tone::Unsure, "suspect") } else { (Tone::Good, "holds") };
+        if found.suspicion.is_some() { (Tone::Unsure, if found.suspicion.iter().any(|it| it.is_question) { "question" } else { "suspect" }) } else { (Tone::Good, "holds") };
     html! {
         article.card.finding.(tone.class()) {
             header {
@@ -52,6 +64,7 @@ fn card(found: &Found, footer: Markup) -> Markup {
                 div.columns {
                     div {
                         (group::counterexample(&suspicion.counterexample))
+                        @for other in &suspicion.others { (group::counterexample(other)) }
                         @if suspicion.zone.is_some() { (group::condition(suspicion.zone.as_ref())) }
                     }
                     @if let Some(scatter) = &suspicion.scatter { (plot::scatter(scatter)) }
