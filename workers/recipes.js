@@ -68,6 +68,10 @@ function buildItems(items, start = 0) {
 function build(json) {
   if (json === null || typeof json !== "object") return json;
   if (Array.isArray(json)) return buildItems(json);
+  if (json.$do?.[0] === "argument") {
+    const [inner, at] = json.$do[2];
+    return whenSettled(build(inner), () => inner.$do[2][at]);
+  }
   if (json.$do) {
     const recipe = buildItems(json.$do, 2);
     return recipe instanceof Promise ? recipe.then(runStep) : runStep(recipe);

@@ -267,6 +267,10 @@ def built(value: Any) -> Any:
     if recipe is None:
         return {built(key): built(it) for key, it in value.items()}
     step, name, args = recipe[0], recipe[1], recipe[2]
+    if step == "argument":
+        operands = args[0]["$do"][2]
+        built(args[0])  # That builds them in their places.
+        return operands[args[1]]
     at = 0
     for arg in args:
         if type(arg) in HOLDERS:

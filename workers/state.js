@@ -105,12 +105,12 @@ function nodeOf(value, isComputed, visit) {
   const fields = stored.sort(([a], [b]) => (a < b ? -1 : Number(a > b))).map(([name, item]) => [name, visitStored(item)]);
   for (const [name, item] of computed) fields.push([name, visit(item, true)]);
   // A class and its parent may each have a private field of one name.
-  const names = new Set();
+  const names = new Set(["__class__"]);
   for (const field of fields) {
     while (names.has(field[0])) field[0] += "'";
     names.add(field[0]);
   }
-  return { class: className(value), fields: encodeFields(fields, 0, (encoded) => encoded) };
+  return encodeFields([["__class__", className(value)], ...fields], 0, (encoded) => encoded);
 }
 
 /** @param {any} value */

@@ -15,6 +15,11 @@ const TRIES: usize = 30;
 pub trait Sources {
     fn maker(&self, function: &str) -> Fallible<Arc<Maker>>;
     fn corpus(&self, request: &CorpusRequest) -> Fallible<Arc<Corpus>>;
+
+    /// The domains that have a name of their own.
+    fn names(&self) -> Vec<&str> {
+        Vec::new()
+    }
 }
 
 /// For a domain outside any spec.

@@ -171,11 +171,14 @@ impl Compiler<'_> {
     fn template(&mut self, expr: &Expr) -> Option<Template> {
         let names = || CONSTRUCTORS.iter().map(|constructor| constructor.name);
         let find = |name: &str| CONSTRUCTORS.iter().find(|constructor| constructor.name == name);
+        let named = self.sources.names();
         let unknown = |name: &str| match name {
             "str" | "string" => Some("did you mean `text`?".to_string()),
             "integer" | "long" => Some("did you mean `int`?".to_string()),
             "enum" | "choice" => Some("did you mean `one_of`?".to_string()),
-            _ => closest_or_all(name, "domains", names()),
+            _ => {
+                closest_or_all(name, "domains", named.iter().copied().chain(names().map(|name| name as &str)))
+            }
         };
         match &expr.kind {
             Kind::If(parts) => {

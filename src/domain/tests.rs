@@ -38,14 +38,19 @@ fn any_domain() -> impl Strategy<Value = String> {
         "int\\(-10 \\*\\* 30, 2 \\*\\* 200\\)|float\\(-inf, inf\\)|bool\\(\\)|one_of\\(1, 'a', None\\)",
         "text\\([0-3], [3-9](, alphabet='xyé')?\\)|bytes\\([0-2], 5\\)",
         "decimal\\(-1e(3|30), 2\\.5, [0-3]\\)|date\\('1999-12-30', '(2000|2400)-03-01'\\)|array\\(int\\(0, 9\\), \\[\\[1, 3\\], 2\\], 'uint8'\\)",
+        "datetime\\('1999-12-30T12:00', '(2000|2040)-03-26T02:30'(, zones=\\['Europe/Paris', 'UTC'\\])?\\)",
+        "duration\\((-1e6|0|0\\.25), (0\\.5|1e9)\\)|json\\(\\)",
         Just(r"regex('(ab|\d{2,3})+-[^a]?\w*')".to_string()),
         Just(r"regex('(?=.*[A-Z])(?=.*\d)(?!-)[\w-]{6,40}')".to_string()),
     ];
     leaf.prop_recursive(2, 8, 2, |inner| {
-        (0..4, inner.clone(), inner).prop_map(|(form, a, b)| match form {
+        (0..7, inner.clone(), inner).prop_map(|(form, a, b)| match form {
             0 => format!("list({a}, 1, 4)"),
             1 => format!("tuple({a}, {b})"),
             2 => format!("record(p={a}, q={b})"),
+            3 => format!("dict(text(1, 3), {a}, 1, 3)"),
+            4 => format!("options(p={a}, q={b})"),
+            5 => format!("frame(record(p={a}, q={b}), 1, 3)"),
             _ => format!("optional({a})"),
         })
     })

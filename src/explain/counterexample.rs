@@ -93,7 +93,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
         (_, Flaw::Inexact) => Some(
             "rounding alone explains the difference, and `==` is exact: write `~=` to allow for it".into(),
         ),
-        _ if failed.is_some_and(|it| it.values.iter().any(Value::has_nan))
+        _ if failed.is_some_and(|it| it.values.iter().any(has_unequal_nan))
             && !relation.text.tolerance.allow_nan =>
         {
             Some("a NaN fails every comparison; `allow_nan = true` lets it equal another NaN".into())
@@ -121,6 +121,11 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
         },
         message,
     )
+}
+
+/// A missing value in a table equals another.
+fn has_unequal_nan(side: &Value) -> bool {
+    side.has_nan() && side.as_object().is_none_or(|object| !object.is_table)
 }
 
 /// Any group, as a counterexample would be shown.
@@ -203,7 +208,7 @@ pub fn as_code(session: &Session<'_>, group: &Group) -> Vec<String> {
             .for_each(|arg| arg.for_each_recipe(&mut |inner| is_used |= inner == own));
         is_used
     };
-    let mut snippet = Snippet::new(dialect, functions, &calling);
+    let mut snippet = Snippet::new(dialect, session.spec, &calling);
     recipes.iter().filter(|own| !is_inner(own)).take(MOST_PRINTED).for_each(|recipe| snippet.print(recipe));
     snippet.lines()
 }

@@ -90,7 +90,11 @@ pub fn zone(
     let recall =
         if accuracy.hits + accuracy.misses >= 5 { accuracy } else { condition.accuracy(&names, &known) }
             .recall();
-    let is_good = sought.precision().min(recall) >= LEAST_ACCURACY;
+    // Almost anything tells one file of a corpus from the others.
+    let has_corpus =
+        relation.variables.iter().any(|it| it.domain.fixed().is_some_and(|it| it.as_corpus().is_some()));
+    let is_chance = has_corpus && sought.hits < 3;
+    let is_good = !is_chance && sought.precision().min(recall) >= LEAST_ACCURACY;
     Ok(is_good.then(|| Zone {
         condition: condition.to_string(),
         is_accidental: condition.is_accidental(),

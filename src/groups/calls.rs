@@ -58,6 +58,12 @@ impl CallRecord {
             .is_some_and(|failure| failure.kind == FailureKind::Lacks)
     }
 
+    /// Whether it raised what Python and JavaScript do for an argument of the wrong kind.
+    fn is_type_error(&self) -> bool {
+        let failure = self.outcome.as_ref().and_then(Outcome::failure);
+        failure.is_some_and(|failure| matches!(failure.name.as_str(), "TypeError" | "AttributeError"))
+    }
+
     /// Whether it is a call of its function, and not an operation on an object.
     pub fn is_call(&self) -> bool {
         Recipe::operation(&self.args).is_none()
@@ -184,6 +190,16 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
+    fn call_at(&mut self, site: &Site, args: Vec<Value>) -> Result<Value, Stop> {
+        let at = self.locate(site.function, args)?;
+        if let Some(site) = site.compared {
+            let record = &mut self.calls.records[at];
+            record.shared |= *record.site.get_or_insert(site) != site;
+        }
+        self.result(at)
+    }
+
+    #[inline]
     pub fn result(&mut self, at: usize) -> Result<Value, Stop> {
         let record = &self.calls.records[at];
         match &record.outcome {
@@ -201,12 +217,18 @@ impl<'a> Recorder<'a> {
 
 impl Host for Recorder<'_> {
     fn call(&mut self, site: &Site, args: Vec<Value>) -> Result<Value, Stop> {
-        let at = self.locate(site.function, args)?;
-        if let Some(site) = site.compared {
-            let record = &mut self.calls.records[at];
-            record.shared |= *record.site.get_or_insert(site) != site;
+        let is_undeclared = self.functions[site.function].params.is_none() && !self.is_sequential();
+        let has_view = |part: &Value| part.is_time() || part.as_object().is_some_and(|it| it.view.is_some());
+        let kept = (is_undeclared && args.iter().any(|arg| arg.holds(&has_view))).then(|| args.clone());
+        let result = self.call_at(site, args);
+        // With no `params` nothing says whether it takes an object or a record, a datetime or text.
+        if let (Some(args), Err(Stop::CallFailed(at))) = (kept, &result)
+            && self.calls.records[*at].is_type_error()
+        {
+            let second = self.call_at(site, args.iter().map(Value::to_views).collect());
+            return if matches!(second, Err(Stop::CallFailed(_))) { result } else { second };
         }
-        self.result(at)
+        result
     }
 
     fn is_sequential(&self) -> bool {

@@ -280,6 +280,17 @@ impl Pattern {
 }
 
 impl Expr {
+    /// Where `part` stands among the operands of an operator, or the arguments of a call without keywords or spreads.
+    pub fn place_of(&self, part: &Expr) -> Option<usize> {
+        let operands = match &self.kind {
+            Kind::Binary(_, sides) => &sides[..],
+            Kind::Call(call) if call.keywords.is_empty() && !super::resolve::has_star(call) => &call.args[..],
+            _ => return None,
+        };
+        let text = part.to_string();
+        operands.iter().position(|operand| operand.to_string() == text)
+    }
+
     /// The direct sub-expressions, from left to right.
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {

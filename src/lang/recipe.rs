@@ -27,6 +27,8 @@ pub enum Step {
     Method,
     /// The receiver, once the method has run.
     After,
+    /// An argument of the recipe inside, once that has run. Its place comes second.
+    Argument,
     Attribute,
     Operator,
     Builtin,
@@ -80,6 +82,13 @@ impl Recipe {
     /// What a drawn call was given for this parameter.
     pub fn argument(&self, name: &str) -> Option<&Value> {
         self.args.get(self.names.as_ref()?.iter().position(|own| own == name)?)
+    }
+
+    /// For [`Step::Argument`]: the recipe that runs, and the place of the argument that is wanted.
+    pub fn watched(&self) -> Option<(&Self, usize)> {
+        let inner = self.args.first()?.as_recipe()?;
+        let at = usize::try_from(self.args.get(1)?.as_i64()?).ok()?;
+        (at < inner.split_args().0.len()).then_some((inner, at))
     }
 
     pub fn with_args(&self, args: Vec<Value>) -> Value {
@@ -138,6 +147,10 @@ impl Display for Recipe {
                 write!(out, "after({}.", operand(0))?;
                 self.write_call(1, out)?;
                 out.write_str(")")
+            }
+            (Step::Argument, _) => {
+                let watched = self.watched().map(|(inner, at)| &inner.args[at]);
+                write!(out, "after({}, {})", arg(0), watched.unwrap_or(&Value::None))
             }
             (Step::Attribute, name) => write!(out, "{}.{name}", operand(0)),
             (Step::Operator, "[]") | (Step::Part, _) => write!(out, "{}[{:#}]", operand(0), arg(1)),

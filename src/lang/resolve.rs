@@ -244,11 +244,7 @@ impl Resolver<'_> {
             let keyword_positions = self.match_parameters(call, function);
             call.callee = Callee::Function(Site { function, keyword_positions, compared: None });
         } else if call.name == "after" && !call.is_method {
-            if !matches!(&call.args[..], [Expr { kind: Kind::Call(inner), .. }] if inner.is_method && self.may_be_object(&inner.args[0]))
-            {
-                let help = Some("it gives the object as the call left it: `after(stack.push(1))`".into());
-                self.report(call.name_span, "`after` takes a call of an object's method", help);
-            }
+            self.check_after(call);
             call.callee = Callee::After;
         } else if call.is_method && self.may_be_object(&call.args[0]) {
             call.callee = Callee::Method(builtins::find(&call.name));
@@ -270,6 +266,19 @@ impl Resolver<'_> {
             } else {
                 self.item(&mut call.args[at], if passes_stance { stance } else { Stance::Neutral });
             }
+        }
+    }
+
+    fn check_after(&mut self, call: &Call) {
+        let is_sound = match &call.args[..] {
+            [Expr { kind: Kind::Call(inner), .. }] => inner.is_method && self.may_be_object(&inner.args[0]),
+            [change, watched] => change.place_of(watched).is_some() && self.may_be_object(watched),
+            _ => false,
+        };
+        if !is_sound {
+            let message = "`after` takes a call of an object's method, or a call and one of its arguments";
+            let help = "it gives the object as the call left it: `after(stack.push(1))`, `after(a + b, b)`";
+            self.report(call.name_span, message, Some(help.into()));
         }
     }
 
@@ -344,7 +353,7 @@ pub fn wrong_count(name: &str, expected: &str, given: usize) -> String {
     format!("`{name}` takes {expected} {noun}, but is given {given}")
 }
 
-fn has_star(call: &Call) -> bool {
+pub(super) fn has_star(call: &Call) -> bool {
     call.args.iter().any(|arg| matches!(arg.kind, Kind::Star(_)))
 }
 

@@ -255,7 +255,8 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Valu
             }
         }
         (BinaryOp::Mul, Value::Duration(own), factor) | (BinaryOp::Mul, factor, Value::Duration(own)) => {
-            scaled(factor, own.microseconds).map(duration)
+            // What is too long for a duration is a number of days, turned into a smaller unit.
+            Ok(duration(scaled(factor, own.microseconds).ok()?))
         }
         (BinaryOp::Div, Value::Duration(own), divisor) => {
             super::arith::binary(op, &num_bigint::BigInt::from(own.microseconds).into(), divisor)

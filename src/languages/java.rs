@@ -312,7 +312,7 @@ fn of_written(domain: &Expr) -> String {
 }
 
 const DIALECT: Dialect = Dialect {
-    import: |location| {
+    import: |location, _| {
         let class = location.container.rsplit('/').next().unwrap_or_default().trim_end_matches(".java");
         let member = location.symbol.rsplit('.').next().unwrap_or_default();
         let is_constructor = member == "new" || class.rsplit('.').next() == Some(member);

@@ -86,9 +86,10 @@ fn code(extension: Extension) -> &'static str {
 }
 
 const DIALECT: Dialect = Dialect {
-    import: |location| {
+    import: |location, folder| {
+        // A package's name may end in `.js` too.
         let is_file =
-            JAVASCRIPT.is_source(&location.container) && !location.container.starts_with(['/', '.']);
+            folder.join(&location.container).is_file() && !location.container.starts_with(['/', '.']);
         let name = crate::lang::rewrite::identifier(
             location.container.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default(),
         );

@@ -79,7 +79,7 @@ pub fn interpreter() -> PathBuf {
 }
 
 const DIALECT: Dialect = Dialect {
-    import: |location| {
+    import: |location, _| {
         let path = location.container.strip_suffix(".py").unwrap_or(&location.container);
         let module = path
             .trim_start_matches("./")
@@ -154,7 +154,12 @@ fn operation(recipe: &Recipe, operands: &[String]) -> Option<String> {
             format!("list({subject})[{place}]")
         }
         (Step::Part, _, [subject, key]) => format!("{subject}[{key}]"),
-        (Step::Slice, _, [subject, bounds @ ..]) => format!("{subject}[{}]", bounds.join(":")),
+        (Step::Slice, _, [subject, bounds @ ..]) => {
+            let given: Vec<&str> =
+                bounds.iter().map(|bound| if bound == "None" { "" } else { bound }).collect();
+            let all = given.join(":");
+            format!("{subject}[{}]", all.strip_suffix(':').unwrap_or(&all))
+        }
         (Step::Operator, symbol, [left, right]) => format!("({left} {symbol} {right})"),
         (Step::Builtin, _, [subject]) if let Some(sign) = recipe.sign() => format!("({sign}{subject})"),
         (_, name, _) => format!("{name}({})", operands.join(", ")),

@@ -1,14 +1,16 @@
 //! Calls and recipes as code in the language under test, which runs without mumt.
 
+use std::path::Path;
+
 use indexmap::IndexSet;
 
 use crate::lang::{Recipe, Step, Value};
-use crate::spec::{Function, Location};
+use crate::spec::{Location, Spec};
 
 /// How a language writes what a snippet needs.
 pub struct Dialect {
-    /// The line that imports a function, and its name after that.
-    pub import: fn(&Location) -> (Option<String>, String),
+    /// The line that imports a function in the spec's folder, and its name after that.
+    pub import: fn(&Location, &Path) -> (Option<String>, String),
     /// A value that has no parts, and the line that it needs first. `None` if the language has no way to write it.
     pub scalar: fn(&Value) -> Option<(Option<&'static str>, String)>,
     pub list: fn(&[String]) -> String,
@@ -34,28 +36,35 @@ pub enum Calling {
 
 pub struct Snippet<'a> {
     dialect: &'a Dialect,
-    functions: &'a [Function],
+    spec: &'a Spec,
     calling: &'a dyn Fn(usize) -> Calling,
     imports: IndexSet<String>,
     statements: Vec<String>,
+    variables: usize,
 }
 
 impl<'a> Snippet<'a> {
-    pub fn new(
-        dialect: &'a Dialect,
-        functions: &'a [Function],
-        calling: &'a dyn Fn(usize) -> Calling,
-    ) -> Self {
-        Self { dialect, functions, calling, imports: IndexSet::new(), statements: Vec::new() }
+    pub fn new(dialect: &'a Dialect, spec: &'a Spec, calling: &'a dyn Fn(usize) -> Calling) -> Self {
+        Self { dialect, spec, calling, imports: IndexSet::new(), statements: Vec::new(), variables: 0 }
     }
 
-    /// Adds a statement that prints the recipe's value, unless the language cannot write it.
+    /// Adds a statement that prints the recipe's value. If the language cannot write a step, it prints its objects.
     pub fn print(&mut self, recipe: &Recipe) {
-        let before = self.statements.len();
-        match self.recipe(recipe) {
-            Some(text) => self.statements.push((self.dialect.print)(&text) + self.dialect.end),
-            None => self.statements.truncate(before),
+        let before = (self.statements.len(), self.variables);
+        if let Some(text) = self.recipe(recipe) {
+            let is_bracketed =
+                recipe.step == Step::Operator && &*recipe.name != "[]" || recipe.sign().is_some();
+            let bare =
+                text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).filter(|_| is_bracketed);
+            let statement = (self.dialect.print)(bare.unwrap_or(&text)) + self.dialect.end;
+            if !self.statements.contains(&statement) {
+                self.statements.push(statement);
+            }
+            return;
         }
+        self.statements.truncate(before.0);
+        self.variables = before.1;
+        recipe.args.iter().filter_map(Value::as_recipe).for_each(|inner| self.print(inner));
     }
 
     pub fn lines(self) -> Vec<String> {
@@ -94,29 +103,35 @@ impl<'a> Snippet<'a> {
     }
 
     fn recipe(&mut self, recipe: &Recipe) -> Option<String> {
+        let (inner, watched) = match recipe.step {
+            Step::After => (&Recipe { step: Step::Method, ..recipe.clone() }, 0),
+            Step::Argument => recipe.watched()?,
+            _ => return self.values(recipe.split_args().0).and_then(|args| self.step(recipe, args)),
+        };
+        let mut args = self.values(inner.split_args().0)?;
+        self.variables += 1;
+        let (name, Dialect { declare, end, .. }) = (format!("changed{}", self.variables), self.dialect);
+        let made = std::mem::replace(&mut args[watched], name.clone());
+        let change = self.step(inner, args)?;
+        self.statements.extend([format!("{declare}{name} = {made}{end}"), change + end]);
+        Some(name)
+    }
+
+    /// The recipe's last step, on positional arguments that have been written.
+    fn step(&mut self, recipe: &Recipe, args: Vec<String>) -> Option<String> {
         let (positional, named) = recipe.split_args();
-        let (args, named) = (self.values(positional)?, named.map(|(name, value)| (name.clone(), value)));
-        let Dialect { declare, end, .. } = self.dialect;
+        let named = named.map(|(name, value)| (name.clone(), value));
         match recipe.step {
             Step::Call => self.call(recipe.home?, positional, args),
             Step::Method => {
                 Some(format!("{}.{}({})", args[0], recipe.name, self.arguments(&args[1..], named)?))
-            }
-            Step::After => {
-                let rest = self.arguments(&args[1..], named)?;
-                let name = format!("changed{}", self.statements.len() + 1);
-                self.statements.extend([
-                    format!("{declare}{name} = {}{end}", args[0]),
-                    format!("{name}.{}({rest}){end}", recipe.name),
-                ]);
-                Some(name)
             }
             _ => (self.dialect.operation)(recipe, &args),
         }
     }
 
     fn call(&mut self, function: usize, given: &[Value], args: Vec<String>) -> Option<String> {
-        let declared = &self.functions[function];
+        let declared = &self.spec.functions[function];
         // A frame is not the list that stands for it.
         if declared
             .params()
@@ -136,7 +151,7 @@ impl<'a> Snippet<'a> {
         if let Some(method) = method {
             return Some(format!("{}.{method}({})", args[0], self.arguments(&args[1..], fixed)?));
         }
-        let (import, name) = (self.dialect.import)(&declared.location);
+        let (import, name) = (self.dialect.import)(&declared.location, self.spec.folder());
         self.imports.extend(import);
         let new = if (self.calling)(function) == Calling::Constructor { self.dialect.new } else { "" };
         Some(format!("{new}{name}({})", self.arguments(&args, fixed)?))

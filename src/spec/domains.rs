@@ -155,6 +155,10 @@ fn names(expr: &Expr, domain: &str) -> bool {
 }
 
 impl Sources for Domains {
+    fn names(&self) -> Vec<&str> {
+        self.named.keys().map(String::as_str).collect()
+    }
+
     fn maker(&self, function: &str) -> Fallible<Arc<Maker>> {
         self.makers.get(function).cloned().ok_or_else(|| {
             let help = closest_or_all(function, "spec's functions", self.makers.keys().map(String::as_str));

@@ -23,7 +23,15 @@ final class Recipes {
 
   Object result(Object value) throws ReflectiveOperationException {
     if (!(value instanceof Recipe recipe)) return argument(value);
-    List<Object> args = arguments(recipe.args());
+    if (!recipe.step().equals("argument")) return run(recipe, arguments(recipe.args()));
+    Recipe inner = (Recipe) recipe.args().get(0);
+    List<Object> args = arguments(inner.args());
+    Object watched = args.get(((Long) recipe.args().get(1)).intValue());
+    run(inner, args);
+    return watched;
+  }
+
+  private Object run(Recipe recipe, List<Object> args) throws ReflectiveOperationException {
     String name = recipe.name().toString();
     if (!recipe.keywords().isEmpty() && !Operations.lacksMethod(recipe.step(), args, name)) {
       throw new ClassCastException("Java has no keyword arguments; give " + recipe.keywords().keySet() + " by position");

@@ -83,8 +83,8 @@ final class State {
     Class<?> type = value.getClass();
     holdsOwnEquals |= hasOwnEquals(value);
     Map<String, Object> state = new LinkedHashMap<>();
-    // `class` and `super` cannot be names of fields. That of a lambda or a proxy differs from run to run.
-    state.put("class", type.isHidden() || Proxy.isProxyClass(type) ? type.getInterfaces()[0].getName() : type.getName());
+    // `super` cannot be a field's name. The name of a lambda's or a proxy's class differs from run to run.
+    state.put("__class__", type.isHidden() || Proxy.isProxyClass(type) ? type.getInterfaces()[0].getName() : type.getName());
     for (Field field : Members.fields(type)) {
       String name = state.containsKey(field.getName()) ? field.getDeclaringClass().getName() + "." + field.getName() : field.getName();
       state.put(name, visit(field.get(value), depth));

@@ -85,13 +85,11 @@ fn make(args: &Arguments<'_>) -> Fallible<Value> {
     .map(Value::from)
 }
 
-/// Whole days alone are an int, which is also the difference of two dates.
 fn timedelta(args: &Arguments<'_>) -> Fallible<Value> {
     let given =
-        || UNITS.iter().enumerate().filter_map(|(at, (name, unit))| Some((args.optional(at, name)?, *unit)));
-    let total: i128 = given().map(|(count, unit)| scaled(count, unit)).sum::<Fallible<_>>()?;
-    let is_days = given().all(|(count, unit)| unit >= DAY && count.as_i64().is_some());
-    Ok(if is_days { Duration::new(total).view } else { Duration::new(total).into() })
+        UNITS.iter().enumerate().filter_map(|(at, (name, unit))| Some((args.optional(at, name)?, *unit)));
+    let total: i128 = given.map(|(count, unit)| scaled(count, unit)).sum::<Fallible<_>>()?;
+    Ok(Duration::new(total).into())
 }
 
 pub fn replace(args: &Arguments<'_>) -> Fallible<Value> {

@@ -115,6 +115,9 @@ impl Evaluator<'_> {
     }
 
     fn after(&mut self, call: &Call, span: Span) -> Outcome {
+        if let [change, watched] = &call.args[..] {
+            return self.argument_after(change, watched, span);
+        }
         let Kind::Call(inner) = &call.args[0].kind else {
             return Err(at(span)(Fault::new("`after` takes a call")));
         };
@@ -123,12 +126,42 @@ impl Evaluator<'_> {
         self.own_method(Step::After, inner)?.ok_or_else(lacking)
     }
 
+    /// `after(a + b, b)`: an operand or an argument, as the operation left it.
+    fn argument_after(&mut self, change: &Expr, watched: &Expr, span: Span) -> Outcome {
+        let refuse = || {
+            at(span)(Fault::new(format!(
+                "`after` needs `{watched}` to be an object, and `{change}` to be its code"
+            )))
+        };
+        let place = change.place_of(watched).ok_or_else(refuse)?;
+        // Running it as written validates a function's arguments.
+        self.eval(change)?;
+        let inner = match &change.kind {
+            Kind::Binary(op, sides) => Recipe::new(Step::Operator, op.symbol(), &self.all(&sides[..])?),
+            Kind::Call(call) => {
+                let method = self.step_of_method(Step::Method, call)?;
+                match &call.callee {
+                    Callee::Function(site) => Recipe::call(site.function, method.name, method.args),
+                    _ => method,
+                }
+            }
+            _ => return Err(refuse()),
+        };
+        inner.args.get(place).and_then(Value::as_recipe).ok_or_else(refuse)?;
+        self.operate(Recipe::new(Step::Argument, "after", &[inner.into(), place.into()]))?.ok_or_else(refuse)
+    }
+
     /// `None` if the receiver lacks the method.
     fn own_method(&mut self, step: Step, call: &Call) -> Outcome<Option<Value>> {
+        let recipe = self.step_of_method(step, call)?;
+        self.operate(recipe)
+    }
+
+    fn step_of_method(&mut self, step: Step, call: &Call) -> Outcome<Recipe> {
         let names =
             (!call.keywords.is_empty()).then(|| call.keywords.iter().map(|(name, _)| name.clone()).collect());
         let args = self.all(&call.args)?;
-        self.operate(Recipe { names, ..Recipe::new(step, &call.name, &args) })
+        Ok(Recipe { names, ..Recipe::new(step, &call.name, &args) })
     }
 }
 

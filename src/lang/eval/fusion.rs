@@ -53,7 +53,9 @@ impl Evaluator<'_> {
             Kind::Field(subject, name) => self.step(Step::Attribute, name, [&**subject]),
             Kind::Call(call) => match (&call.callee, call.args.first().map(|first| &first.kind)) {
                 (Callee::Method(_), _) => on_receiver(Step::Method, call),
-                (Callee::After, Some(Kind::Call(inner))) => on_receiver(Step::After, inner),
+                (Callee::After, Some(Kind::Call(inner))) if call.args.len() == 1 => {
+                    on_receiver(Step::After, inner)
+                }
                 (Callee::Builtin(builtin), Some(_)) if builtin.on_object == OnObject::Own => {
                     on_receiver(Step::Builtin, call)
                 }
