@@ -24,6 +24,13 @@ fn the_readmes_command_and_spec_run() {
 }
 
 #[test]
+fn the_spec_on_objects_holds() {
+    let project = Project::copy_of("tests/subjects/objects");
+    project.write("a.mumt.toml", blocks(&read("docs/objects.md"), "toml")[0]);
+    project.expect_all_hold("--groups 40");
+}
+
+#[test]
 fn the_architecture_page_names_files_that_exist() {
     let page = read("ARCHITECTURE.md");
     let paths: Vec<&str> = page.split('`').skip(1).step_by(2).filter(|it| it.starts_with("src/")).collect();

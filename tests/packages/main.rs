@@ -1,6 +1,7 @@
 //! Tests that download packages. `.ci/run` runs them: `cargo test --test packages`.
 
 mod cluster;
+mod examples;
 mod install;
 mod numpy;
 mod real_bugs;

@@ -1,9 +1,10 @@
 //! Specs whose relations are named for their right verdicts, and that need packages or another Python.
 
-use crate::install::{pip, python};
+use crate::install::{npm, pip, python};
 use crate::support::{Project, repository};
 
 pub const SCIENCE: &str = "numpy==2.2.6 scipy==1.15.3 pandas==2.3.3 lxml==6.0.2";
+pub const TYPESCRIPT: &str = "typescript@5.9.3";
 
 fn with_packages(folder: &str) -> Project {
     Project::copy_of(&format!("tests/verdicts/{folder}")).with("PYTHONPATH", pip(SCIENCE))
@@ -27,6 +28,24 @@ fn arrays_and_text_mean_what_they_do_in_python() {
 #[test]
 fn soap_replies_lose_nothing_and_requests_are_valid() {
     with_packages("soap").expect_named_verdicts(3, "--groups 100");
+}
+
+#[test]
+fn objects_times_frames_and_corpora_need_no_wrapper() {
+    with_packages("objects").expect_named_verdicts(3, "--groups 100");
+}
+
+#[test]
+fn typescript_runs_with_no_build_step() {
+    let project = Project::copy_of("tests/verdicts/typescript").with("NODE_PATH", npm(TYPESCRIPT));
+    project.expect_named_verdicts(3, "--groups 1000");
+}
+
+#[test]
+fn frames_reach_pandas_or_polars_and_keep_their_index() {
+    let packages = std::env::join_paths([pip(SCIENCE), pip("polars==2.2.0")]).unwrap();
+    let project = Project::copy_of("tests/verdicts/frames").with("PYTHONPATH", packages);
+    project.expect_named_verdicts(1, "--groups 40 --jobs 1");
 }
 
 #[test]
