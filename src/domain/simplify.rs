@@ -30,7 +30,24 @@ pub fn simplicity(a: &[Value], b: &[Value]) -> Ordering {
         let pairs = Value::leaves(a).into_iter().zip(Value::leaves(b));
         pairs.map(|(x, y)| leaf_order(x, y)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     };
-    (weight(a), nesting(a), fractions(a)).cmp(&(weight(b), nesting(b), fractions(b))).then_with(by_leaf)
+    let by_key = || {
+        let (a, b) = (keys_in(a), keys_in(b));
+        if a == b { Ordering::Equal } else { simplicity(&a, &b) }
+    };
+    let by_size = (weight(a), nesting(a), fractions(a)).cmp(&(weight(b), nesting(b), fractions(b)));
+    by_size.then_with(by_leaf).then_with(by_key)
+}
+
+/// The keys of the records among `values`, at any depth.
+fn keys_in<'v>(values: impl IntoIterator<Item = &'v Value>) -> Vec<Value> {
+    let within = |value: &Value| match value {
+        Value::Record(fields) => {
+            fields.keys().map(|key| key.0.clone()).chain(keys_in(fields.values())).collect()
+        }
+        Value::Recipe(recipe) => keys_in(&recipe.args[..]),
+        other => keys_in(other.as_list().unwrap_or_default()),
+    };
+    values.into_iter().flat_map(within).collect()
 }
 
 fn size(leaf: &Value) -> usize {

@@ -113,7 +113,13 @@ impl Drawer<'_> {
         let near_change = zone
             .filter(|_| !is_plain && self.dice.percent(30))
             .and_then(|zone| self.near_clock_change(&day, zone));
-        [near_change, usual].into_iter().flatten().find_map(|value| domain.admitted(&value))
+        // A clock change may skip the upper bound itself.
+        let last_resort = std::iter::once_with(|| domain.simplest());
+        [near_change, usual]
+            .into_iter()
+            .flatten()
+            .chain(last_resort)
+            .find_map(|value| domain.admitted(&value))
     }
 
     fn near_clock_change(&mut self, after: &Moment, zone: &Arc<str>) -> Option<Value> {

@@ -9,8 +9,12 @@ use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
+use num_bigint::BigInt;
+use num_traits::Zero;
 
 use super::ast::BinaryOp;
+use super::decimal::RoundingMode;
+use super::fraction::{self, Fraction};
 use super::{Fallible, Fault, Value};
 
 /// In microseconds, the unit of both kinds.
@@ -246,7 +250,7 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Valu
         (BinaryOp::Add, ..) => Ok(duration(left.as_microseconds()? + right.as_microseconds()?)),
         (BinaryOp::Sub, ..) => Ok(duration(left.as_microseconds()? - right.as_microseconds()?)),
         (_, Value::Duration(a), Value::Duration(b)) => {
-            let [a, b] = [a, b].map(|side| Value::from(num_bigint::BigInt::from(side.microseconds)));
+            let [a, b] = [a, b].map(|side| Value::from(BigInt::from(side.microseconds)));
             let result = super::arith::binary(op, &a, &b);
             match op {
                 BinaryOp::Div | BinaryOp::FloorDiv => result,
@@ -256,13 +260,21 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Valu
         }
         (BinaryOp::Mul, Value::Duration(own), factor) | (BinaryOp::Mul, factor, Value::Duration(own)) => {
             // What is too long for a duration is a number of days, turned into a smaller unit.
-            Ok(duration(scaled(factor, own.microseconds).ok()?))
+            Ok(duration(times(own.microseconds, exactly(factor)?)?))
         }
         (BinaryOp::Div, Value::Duration(own), divisor) => {
-            super::arith::binary(op, &num_bigint::BigInt::from(own.microseconds).into(), divisor)
-                .and_then(|part| scaled(&part, 1))
-                .map(duration)
+            Ok(duration(times(own.microseconds, exactly(divisor).filter(|it| !it.is_zero())?.recip())?))
         }
         _ => return None,
     })
+}
+
+fn exactly(number: &Value) -> Option<Fraction> {
+    number.as_fraction().or_else(|| fraction::of_float(number.as_f64()?))
+}
+
+/// As in Python, the exact product is rounded once, with halves to even. `None` if it is too long for a duration.
+fn times(microseconds: i128, factor: Fraction) -> Option<i128> {
+    let nearest = fraction::whole(&(factor * BigInt::from(microseconds)), RoundingMode::HalfEven);
+    scaled(&Value::Int(1), nearest.try_into().ok()?).ok()
 }
