@@ -46,8 +46,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             operators: operators.clone(),
             all: options.all,
             compose: options.compose,
-has_guessed_inputs: is_drafted,
-explains: options.explain.is_some(),
+            has_guessed_inputs: is_drafted,
+            explains: options.explain.is_some(),
             plots: options.page.plots(),
             progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
@@ -96,13 +96,18 @@ explains: options.explain.is_some(),
         .page
         .write("discover", (seed, start.elapsed()), || html::discovery::run(&all, &|_| maud::html! {}))?;
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
-    let doubts = || all.iter().flat_map(|it| it.relations.iter().chain(&it.questions)).filter(|it| it.suspicion.is_some());
+    let doubts = || {
+        all.iter().flat_map(|it| it.relations.iter().chain(&it.questions)).filter(|it| it.suspicion.is_some())
+    };
     let settled = [&options.dismiss[..], &options.accept].concat();
     all_known(&settled, "suspect", &doubts().map(|it| it.text.name.as_str()).collect::<Vec<_>>())?;
     for (spec, found) in specs.iter().zip(&all) {
         review::settle(spec, found, (&options.dismiss, &options.accept))?;
     }
-    let has_suspect = all.iter().flat_map(|it| &it.relations).any(|it| it.suspicion.is_some() && !settled.contains(&it.text.name));
+    let has_suspect = all
+        .iter()
+        .flat_map(|it| &it.relations)
+        .any(|it| it.suspicion.is_some() && !settled.contains(&it.text.name));
     for (spec, found) in specs.iter().zip(&all).filter(|_| !cancel.is_requested()) {
         let holding: Vec<RelationText> =
             found.relations.iter().filter(|it| it.suspicion.is_none()).map(|it| it.text.clone()).collect();
@@ -119,7 +124,10 @@ explains: options.explain.is_some(),
         }
     }
     let has_result = all.iter().any(|it| {
-        !it.relations.is_empty() || !it.questions.is_empty() || it.known > 0 || it.functions.iter().any(|it| it.depth == Depth::Explored)
+        !it.relations.is_empty()
+            || !it.questions.is_empty()
+            || it.known > 0
+            || it.functions.iter().any(|it| it.depth == Depth::Explored)
     });
     if !has_result && !cancel.is_requested() {
         let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or write its `params` in a spec".to_string();
@@ -223,7 +231,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .map(|(name, effect)| (name, format!("skipped: {effect}")))
             .collect(),
         left_out,
-is_drafted: true,
+        is_drafted: true,
         helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
     })
 }

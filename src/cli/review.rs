@@ -18,12 +18,12 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
             discovery::found(found, 0).trim_end()
         ));
         let known = if found.suspicion.is_some() { "  [k]nown failure" } else { "" };
-say(format!("[a]ccept{known}  [r]eject  [e]dit  [s]kip  [q]uit"));
+        say(format!("[a]ccept{known}  [r]eject  [e]dit  [s]kip  [q]uit"));
         let chosen = loop {
             match terminal.read_key() {
                 Ok(Key::Char('a' | 'y')) => break Some(found.text.clone()),
                 Ok(Key::Char('k')) if found.suspicion.is_some() => break Some(as_known_failure(&found.text)),
-Ok(Key::Char('e')) => break edited(spec, &found.text),
+                Ok(Key::Char('e')) => break edited(spec, &found.text),
                 Ok(Key::Char('r' | 'n')) => {
                     reject(spec, &found.text).map_err(|cause| Refusal::new(cause, None))?;
                     say("rejected");
@@ -47,7 +47,11 @@ Ok(Key::Char('e')) => break edited(spec, &found.text),
 }
 
 /// Dismisses the suspects and questions of some names, and adds those of others to the spec as known failures.
-pub fn settle(spec: &Spec, discovery: &Discovery, (dismissed, accepted): (&[String], &[String])) -> Result<(), Refusal> {
+pub fn settle(
+    spec: &Spec,
+    discovery: &Discovery,
+    (dismissed, accepted): (&[String], &[String]),
+) -> Result<(), Refusal> {
     for found in discovery.relations.iter().chain(&discovery.questions).filter(|it| it.suspicion.is_some()) {
         if dismissed.contains(&found.text.name) {
             reject(spec, &found.text).map_err(|cause| Refusal::new(cause, None))?;

@@ -70,7 +70,15 @@ pub struct Candidate {
 impl Candidate {
     pub fn new(name: impl Into<String>, holds: String, tier: Tier, nature: Nature) -> Self {
         let text = RelationText { name: name.into(), holds: holds.into(), ..RelationText::default() };
-        Self { operator: text.name.clone(), identity: Identity::built_in(&text.name), text, tier, nature, share: 1.0, ..Self::default() }
+        Self {
+            operator: text.name.clone(),
+            identity: Identity::built_in(&text.name),
+            text,
+            tier,
+            nature,
+            share: 1.0,
+            ..Self::default()
+        }
     }
 
     pub fn is_exact(&self) -> bool {

@@ -18,11 +18,19 @@ const SCREENED: usize = 100;
 /// Most ideas are wrong, which a glance shows.
 const GLANCE: usize = 16;
 
-pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Profile) -> Result<Vec<Candidate>, Halt> {
+pub fn candidates(
+    bench: &mut Bench<'_, '_>,
+    baseline: &Baseline,
+    profile: &Profile,
+) -> Result<Vec<Candidate>, Halt> {
     let calling = bench.session.calling(bench.place);
     let mut ideas = Proposer { spec: bench.spec, place: bench.place, calling, baseline, profile }.ideas();
     if !baseline.views.is_empty() {
-        ideas.extend(fitted(bench, baseline, profile)?.into_iter().map(|candidate| Idea { candidate, telling: None, is_protocol: false }));
+        ideas.extend(fitted(bench, baseline, profile)?.into_iter().map(|candidate| Idea {
+            candidate,
+            telling: None,
+            is_protocol: false,
+        }));
     }
     let mut found = Vec::new();
     for Idea { mut candidate, telling, is_protocol } in ideas {
@@ -32,7 +40,8 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Prof
         let count = SCREENED.min(bench.affordable() / 60);
         let share = match screened(bench, &relation, (count.min(GLANCE), is_protocol))? {
             (passes, share) if passes == 0 || share < least / 2.0 => None,
-            _ => Some(screened(bench, &relation, (count, is_protocol))?).filter(|&(passes, share)| passes >= 3 && share >= least),
+            _ => Some(screened(bench, &relation, (count, is_protocol))?)
+                .filter(|&(passes, share)| passes >= 3 && share >= least),
         };
         let Some((_, share)) = share else {
             bench.fates.push((candidate.text.holds.one_line(), "dropped: it seldom holds".into()));
@@ -40,9 +49,16 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Prof
         };
         if let Some(telling) = telling.filter(|_| count >= SCREENED / 2) {
             let holds = fill("a and b", &[("a", &candidate.text.holds.content), ("b", &telling)]).into();
-            let Ok(both) = Relation::compile(RelationText { holds, ..candidate.text.clone() }, &bench.spec.functions) else { continue };
+            let Ok(both) =
+                Relation::compile(RelationText { holds, ..candidate.text.clone() }, &bench.spec.functions)
+            else {
+                continue;
+            };
             if screened(bench, &both, (count, false))?.0 < 3 {
-                bench.fates.push((candidate.text.holds.one_line(), format!("dropped: it never holds where {telling}")));
+                bench.fates.push((
+                    candidate.text.holds.one_line(),
+                    format!("dropped: it never holds where {telling}"),
+                ));
                 continue;
             }
         }
@@ -53,18 +69,28 @@ pub fn candidates(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Prof
 }
 
 /// The groups that pass, and their share of those that say anything. None do if a protocol needs what an object lacks.
-fn screened(bench: &mut Bench<'_, '_>, relation: &Relation, (count, is_protocol): (usize, bool)) -> Result<(usize, f64), Halt> {
+fn screened(
+    bench: &mut Bench<'_, '_>,
+    relation: &Relation,
+    (count, is_protocol): (usize, bool),
+) -> Result<(usize, f64), Halt> {
     let judge = bench.session.judge(relation, bench.session.draws("sources"));
     let mut groups = judge.plan.sample(count);
     let evaluations = bench.run(&judge, &mut groups)?;
     if is_protocol && groups.iter().flat_map(|group| &group.calls.records).any(|record| record.is_lacking()) {
         return Ok((0, 0.0));
     }
-    let passes = evaluations.iter().filter(|it| matches!(it, Some(Evaluation::True { trivial: false, .. }))).count();
-    let is_near_miss = |(group, evaluation): (&mut Group, &Option<Evaluation>)| matches!(evaluation, Some(Evaluation::False)) && judge.plan.is_near_miss(group);
+    let passes =
+        evaluations.iter().filter(|it| matches!(it, Some(Evaluation::True { trivial: false, .. }))).count();
+    let is_near_miss = |(group, evaluation): (&mut Group, &Option<Evaluation>)| {
+        matches!(evaluation, Some(Evaluation::False)) && judge.plan.is_near_miss(group)
+    };
     // Rounding is left to the second look of refutation.
     let passes = passes + groups.iter_mut().zip(&evaluations).map(is_near_miss).filter(|it| *it).count();
-    let judged = evaluations.iter().flatten().filter(|it| !matches!(it, Evaluation::Discarded(_) | Evaluation::True { trivial: true, .. }));
+    let judged = evaluations
+        .iter()
+        .flatten()
+        .filter(|it| !matches!(it, Evaluation::Discarded(_) | Evaluation::True { trivial: true, .. }));
     Ok((passes, passes as f64 / judged.count().max(1) as f64))
 }
 
@@ -73,10 +99,19 @@ fn fitted(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Profile) -> 
     let source = call(function, &[]);
     let mut ideas = Vec::new();
     let params: Vec<&Slot> = baseline.slots.iter().filter(|slot| slot.is_param()).collect();
-    let is_like_input = |slot: &&Slot| baseline.outputs().filter(|it| slot.domain.contains(it)).count() * 4 >= baseline.groups.len();
+    let is_like_input = |slot: &&Slot| {
+        baseline.outputs().filter(|it| slot.domain.contains(it)).count() * 4 >= baseline.groups.len()
+    };
     // A comparison gives one of a few answers.
-    let compares = |at: &usize| profile.0.get(at).is_some_and(|results| results.iter().all(|it| matches!(it, Value::Bool(_) | Value::Int(-1..=1))));
-    for partner in (0..bench.spec.functions.len()).filter(compares).filter(|_| params.iter().all(is_like_input)) {
+    let compares = |at: &usize| {
+        profile
+            .0
+            .get(at)
+            .is_some_and(|results| results.iter().all(|it| matches!(it, Value::Bool(_) | Value::Int(-1..=1))))
+    };
+    for partner in
+        (0..bench.spec.functions.len()).filter(compares).filter(|_| params.iter().all(is_like_input))
+    {
         let partner = &bench.spec.functions[partner];
         if let ([only], [_, _]) = (&params[..], partner.params()) {
             let [forward, backward] = [[&source, &only.label], [&only.label, &source]]
@@ -96,7 +131,8 @@ fn fitted(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Profile) -> 
         }
     }
     if let [a, b, ..] = params[..]
-        && a.subject() == b.subject() && (a.subject() != crate::spec::Subject::Any || a.declared == b.declared)
+        && a.subject() == b.subject()
+        && (a.subject() != crate::spec::Subject::Any || a.declared == b.declared)
     {
         let with = |x: &str, y: &str| call(function, &[(a, &|_| x.into()), (b, &|_| y.into())]);
         let (x, y, twice) = (&a.label, &b.label, with(&a.label, &a.label));

@@ -115,9 +115,14 @@ fn tidied(expr: &Expr) -> Expr {
 
 /// `text`, with each constant that calls a built-in written as a number if one of `functions` has that name.
 pub fn unhidden(text: &str, functions: &[crate::spec::Function]) -> String {
-    let hidden = [("sqrt", SQRT_2), ("log", LN_2), ("log10", std::f64::consts::LOG10_2)].into_iter().filter(|(name, _)| functions.iter().any(|it| it.name == *name));
+    let hidden = [("sqrt", SQRT_2), ("log", LN_2), ("log10", std::f64::consts::LOG10_2)]
+        .into_iter()
+        .filter(|(name, _)| functions.iter().any(|it| it.name == *name));
     hidden.fold(text.into(), |text: String, (name, value)| {
-        let number = |part: &Expr| (part.to_string() == format!("{name}(2)")).then(|| Expr { kind: Kind::Literal(Value::Float(value)), span: part.span });
+        let number = |part: &Expr| {
+            (part.to_string() == format!("{name}(2)"))
+                .then(|| Expr { kind: Kind::Literal(Value::Float(value)), span: part.span })
+        };
         parse(&text).map_or(text, |expr| expr.rewritten(&number).to_string())
     })
 }

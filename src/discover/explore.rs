@@ -65,9 +65,10 @@ pub fn function(
     session.limit(&cancel.until(Some(deadline)), calls);
     session.labs().iter_mut().for_each(|lab| lab.isolate(function));
     let mut bench = Bench::new(session, function, deadline, options.time.is_some());
-bench.has_guessed_inputs |= options.has_guessed_inputs;
+    bench.has_guessed_inputs |= options.has_guessed_inputs;
     let (held, suspects, notes, oddities, labels) = Default::default();
-    let mut explorer = Explorer { bench, options, memory, profile, unshown: 0, held, suspects, notes, oddities, labels };
+    let mut explorer =
+        Explorer { bench, options, memory, profile, unshown: 0, held, suspects, notes, oddities, labels };
     let (mut ending, mut composed) = (explorer.run(), Vec::new());
     if options.compose && ending.is_ok() {
         let found = explorer.held.iter().map(|(it, _)| &it.text);
@@ -92,7 +93,18 @@ bench.has_guessed_inputs |= options.has_guessed_inputs;
         false => bench.reach.exploration(&name),
     };
     let calls = calls - bench.session.calls_left();
-    Ok(Findings { function, held, composed, suspects, notes, labels, exploration, calls, unshown, fates: bench.fates })
+    Ok(Findings {
+        function,
+        held,
+        composed,
+        suspects,
+        notes,
+        labels,
+        exploration,
+        calls,
+        unshown,
+        fates: bench.fates,
+    })
 }
 
 impl Explorer<'_, '_, '_> {
@@ -117,7 +129,8 @@ impl Explorer<'_, '_, '_> {
             baseline.slots.iter().map(|it| it.label.clone()).collect(),
             baseline.views.iter().map(|it| it.label.clone()).collect(),
         );
-        let (mut candidates, untried) = screen::screen(&mut self.bench, &baseline, (self.options, self.profile))?;
+        let (mut candidates, untried) =
+            screen::screen(&mut self.bench, &baseline, (self.options, self.profile))?;
         self.notes.extend(
             (!untried.is_empty())
                 .then(|| format!("not tried, for lack of `--time` or `--calls`: {}", untried.join(", "))),
@@ -130,11 +143,16 @@ impl Explorer<'_, '_, '_> {
         let has_unreached = !self.bench.reach.unreached().is_empty();
         candidates.retain(|it| !(has_unreached && it.tier == Tier::Independence && it.rule == "equal"));
         // A fitted constant such as `log(2)` must not call the spec's function of that name.
-        candidates.iter_mut().for_each(|it| it.text.holds = super::constants::unhidden(&it.text.holds.content, &self.bench.spec.functions).into());
+        candidates.iter_mut().for_each(|it| {
+            it.text.holds =
+                super::constants::unhidden(&it.text.holds.content, &self.bench.spec.functions).into()
+        });
         // A parameter that has no effect makes all other relations on it trivial, so those go first.
         candidates.sort_by_key(|it| (it.identity.form != Form::Replace, it.tier));
         let mut partial = self.refute_all(candidates)?;
-        partial.sort_by_key(|(it, _)| (it.sign.is_none(), it.tier, it.view, it.slots.len() > 1 && it.identity.form != Form::Swap));
+        partial.sort_by_key(|(it, _)| {
+            (it.sign.is_none(), it.tier, it.view, it.slots.len() > 1 && it.identity.form != Form::Swap)
+        });
         let mut unexplained = Vec::new();
         for (candidate, finding) in partial {
             if !self.raise(&candidate, finding)? {
@@ -142,8 +160,15 @@ impl Explorer<'_, '_, '_> {
             }
         }
         // What holds in place of a broken symmetry describes the fault.
-        let broken: Vec<Candidate> = self.suspects.iter().filter(|(_, it)| !it.is_question).map(|(it, _)| it.clone()).collect();
-        self.held.retain(|(it, _)| !broken.iter().any(|own| own.identity.key == it.identity.key && !it.slots.is_empty() && (&own.slots, own.view) == (&it.slots, it.view)));
+        let broken: Vec<Candidate> =
+            self.suspects.iter().filter(|(_, it)| !it.is_question).map(|(it, _)| it.clone()).collect();
+        self.held.retain(|(it, _)| {
+            !broken.iter().any(|own| {
+                own.identity.key == it.identity.key
+                    && !it.slots.is_empty()
+                    && (&own.slots, own.view) == (&it.slots, it.view)
+            })
+        });
         self.add_guarded(unexplained)?;
         if self.held.is_empty() && self.suspects.is_empty() {
             self.notes.push(
@@ -168,7 +193,9 @@ impl Explorer<'_, '_, '_> {
                 .iter()
                 .filter(|(it, _)| it.tier <= candidate.tier && it.identity.form != Form::Replace)
                 .count();
-            if self.is_redundant(&candidate) || (!self.options.all && better >= MOST_SHOWN && candidate.sign.is_none()) {
+            if self.is_redundant(&candidate)
+                || (!self.options.all && better >= MOST_SHOWN && candidate.sign.is_none())
+            {
                 self.tell(&candidate, "dropped: stronger relations hold");
                 continue;
             }
@@ -206,15 +233,24 @@ impl Explorer<'_, '_, '_> {
 
     /// Notes what became of a candidate, for `--explain`.
     pub fn tell(&mut self, candidate: &Candidate, fate: &str) {
-        let when = candidate.text.when.as_ref().map(|when| format!(" when {}", when.one_line())).unwrap_or_default();
+        let when =
+            candidate.text.when.as_ref().map(|when| format!(" when {}", when.one_line())).unwrap_or_default();
         self.bench.fates.push((candidate.text.holds.one_line() + &when, fate.into()));
     }
 
     fn add_guarded(&mut self, mut candidates: Vec<Candidate>) -> Result<(), Halt> {
-        let (mut tries, mut room) = if self.options.all { ALL_GUARDS } else if self.bench.has_guessed_inputs { FEW_GUARDS } else { GUARDS };
+        let (mut tries, mut room) = if self.options.all {
+            ALL_GUARDS
+        } else if self.bench.has_guessed_inputs {
+            FEW_GUARDS
+        } else {
+            GUARDS
+        };
         let is_readable = |it: &Candidate| match it.identity.form {
             Form::Increment => it.tier <= Tier::Order,
-            Form::Double | Form::Negate | Form::Swap | Form::Switch | Form::Halve | Form::Decrement => it.is_exact(),
+            Form::Double | Form::Negate | Form::Swap | Form::Switch | Form::Halve | Form::Decrement => {
+                it.is_exact()
+            }
             form => form == Form::Own,
         };
         candidates.retain(|it| {

@@ -53,7 +53,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn built_in(key: &str) -> Self {
-        let form = Form::deserialize(key.into_deserializer()).unwrap_or_else(|_: serde::de::value::Error| Form::Plain);
+        let form = Form::deserialize(key.into_deserializer())
+            .unwrap_or_else(|_: serde::de::value::Error| Form::Plain);
         let known = OwnOperator::built_in().iter().find(|it| it.name == key);
         let class = match form {
             Form::Swap => Some(OperatorClass::Symmetry),
@@ -65,12 +66,23 @@ impl Identity {
     /// Of one of a spec's operators, which are `own`.
     pub fn of_own(operator: &OwnOperator, own: &[OwnOperator]) -> Self {
         let twin = |of: &OwnOperator| {
-            let is_twin = |it: &&OwnOperator| essence(&it.apply) == essence(&of.apply) && (it.on == of.on || of.on == crate::spec::Subject::Any);
+            let is_twin = |it: &&OwnOperator| {
+                essence(&it.apply) == essence(&of.apply)
+                    && (it.on == of.on || of.on == crate::spec::Subject::Any)
+            };
             OwnOperator::built_in().iter().find(is_twin)
         };
-        let key = |of: &OwnOperator| twin(of).map_or_else(|| format!("{} of the spec", of.name), |it| it.name.clone());
-        let implied = operator.implies.iter().map(|name| own.iter().find(|it| it.name == *name).map_or(name.clone(), key));
-        let mut identity = twin(operator).map_or_else(|| Self { key: key(operator), form: Form::Own, ..Self::default() }, |it| Self::built_in(&it.name));
+        let key = |of: &OwnOperator| {
+            twin(of).map_or_else(|| format!("{} of the spec", of.name), |it| it.name.clone())
+        };
+        let implied = operator
+            .implies
+            .iter()
+            .map(|name| own.iter().find(|it| it.name == *name).map_or(name.clone(), key));
+        let mut identity = twin(operator).map_or_else(
+            || Self { key: key(operator), form: Form::Own, ..Self::default() },
+            |it| Self::built_in(&it.name),
+        );
         identity.class = operator.class.or(identity.class);
         identity.implies.extend(implied);
         identity

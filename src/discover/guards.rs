@@ -1,6 +1,5 @@
 //! Guards for piecewise rules: the region in which a relation does hold.
 
-
 use super::bench::Bench;
 use super::candidate::{Candidate, Tier};
 use super::refute::{Fate, refute};
@@ -51,7 +50,8 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
     let is_useful = |condition: &crate::explain::condition::Condition| {
         let accuracy = condition.accuracy(&names, &drawn);
-        !condition.is_scattered() && !condition.skips_a_point()
+        !condition.is_scattered()
+            && !condition.skips_a_point()
             && condition.atom_count() <= MOST_ATOMS
             && accuracy.recall() >= 0.5
             && accuracy.hits as f64 >= (LEAST_COVERAGE * drawn.len() as f64).max(8.0)
@@ -78,8 +78,7 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         }
         let Some(narrower) = bench.compile(&guarded.text) else { break };
         let within = bench.session.judge(&narrower, bench.session.draws("guards"));
-        let mut more =
-            examples(bench.session.survey(&within, count, bench.deadline)?, SIDES);
+        let mut more = examples(bench.session.survey(&within, count, bench.deadline)?, SIDES);
         more.retain(|example| !example.inside);
         known.extend(more);
     }

@@ -6,7 +6,7 @@ use super::form::Identity;
 use super::names;
 use super::profile::Profile;
 use crate::domain::are_kin;
-use crate::lang::resolve::{called_names, free_names};
+use crate::lang::resolve::free_names;
 use crate::lang::rewrite::{fill, unused_name};
 use crate::lang::{Expr, Kind, Value, parse};
 use crate::languages::Calling;
@@ -37,7 +37,12 @@ impl Proposer<'_> {
     }
 
     fn arguments(&self, param: usize) -> Vec<&Value> {
-        self.baseline.groups.iter().map(|group| &group.calls.records[0].args[param]).filter(|it| **it != Value::None).collect()
+        self.baseline
+            .groups
+            .iter()
+            .map(|group| &group.calls.records[0].args[param])
+            .filter(|it| **it != Value::None)
+            .collect()
     }
 
     fn outputs(&self) -> Vec<&Value> {
@@ -46,9 +51,12 @@ impl Proposer<'_> {
 
     pub fn ideas(&self) -> Vec<Idea> {
         let (own, mut ideas) = (names::words(self.function()), Vec::new());
-        let mut partners: Vec<usize> = self.profile.0.keys().copied().filter(|&at| at != self.place).collect();
+        let mut partners: Vec<usize> =
+            self.profile.0.keys().copied().filter(|&at| at != self.place).collect();
         partners.sort_by_key(|&at| &self.spec.functions[at].name);
-        for law in Law::built_in().iter().filter(|law| law.result == Sort::Any || is_of(law.result, &self.outputs())) {
+        for law in
+            Law::built_in().iter().filter(|law| law.result == Sort::Any || is_of(law.result, &self.outputs()))
+        {
             for places in self.castings(law) {
                 let Some(kind) = law.partner else {
                     ideas.extend(self.idea(law, &places, None, names::suggest(law, &own, None)));
@@ -56,7 +64,12 @@ impl Proposer<'_> {
                 };
                 for &partner in partners.iter().filter(|&&partner| self.suits(kind, partner, places[0])) {
                     let theirs = names::words(&self.spec.functions[partner]);
-                    ideas.extend(self.idea(law, &places, Some(partner), names::suggest(law, &own, Some(&theirs))));
+                    ideas.extend(self.idea(
+                        law,
+                        &places,
+                        Some(partner),
+                        names::suggest(law, &own, Some(&theirs)),
+                    ));
                 }
             }
         }
@@ -69,9 +82,15 @@ impl Proposer<'_> {
         let fits = |sort: Sort, at: usize, first: usize| {
             let (values, domain) = (self.arguments(at), self.function().params()[at].domain.fixed());
             match sort {
-                _ if values.is_empty() || domain.is_some_and(|it| !it.options().is_empty() && it.range().is_none()) => false,
+                _ if values.is_empty()
+                    || domain.is_some_and(|it| !it.options().is_empty() && it.range().is_none()) =>
+                {
+                    false
+                }
                 Sort::Result => {
-                    let is_taken = |output: &&Value| are_alike(output, values[0]) && domain.is_none_or(|it| it.contains(output));
+                    let is_taken = |output: &&Value| {
+                        are_alike(output, values[0]) && domain.is_none_or(|it| it.contains(output))
+                    };
                     self.outputs().into_iter().filter(is_taken).count() * 4 >= self.baseline.groups.len()
                 }
                 Sort::LikeFirst => at == first + 1 && are_alike(values[0], self.arguments(first)[0]),
@@ -82,28 +101,42 @@ impl Proposer<'_> {
             [] => vec![Vec::new()],
             [first, rest @ ..] => {
                 let may_be_later = first.sort == Sort::Result || law.partner == Some(Partner::Undoes);
-                let mut leads = (0..if may_be_later { count } else { 1 }).filter(|&at| fits(first.sort, at, at));
+                let mut leads =
+                    (0..if may_be_later { count } else { 1 }).filter(|&at| fits(first.sort, at, at));
                 let Some(lead) = leads.next() else { return Vec::new() };
                 let Some(second) = rest.first() else { return vec![vec![lead]] };
-                (lead + 1..count).filter(|&at| fits(second.sort, at, lead)).take(2).map(|at| vec![lead, at]).collect()
+                (lead + 1..count)
+                    .filter(|&at| fits(second.sort, at, lead))
+                    .take(2)
+                    .map(|at| vec![lead, at])
+                    .collect()
             }
         }
     }
 
     fn suits(&self, kind: Partner, partner: usize, lead: usize) -> bool {
         let (theirs, results) = (&self.spec.functions[partner], &self.profile.0[&partner]);
-        let gives = |model: Option<&&Value>| results.is_empty() || model.is_some_and(|model| results.iter().any(|it| are_alike(it, model)));
+        let gives = |model: Option<&&Value>| {
+            results.is_empty() || model.is_some_and(|model| results.iter().any(|it| are_alike(it, model)))
+        };
         match kind {
             Partner::Any => true,
-            Partner::Alike => theirs.param_names() == self.function().param_names() && gives(self.outputs().first()),
+            Partner::Alike => {
+                theirs.param_names() == self.function().param_names() && gives(self.outputs().first())
+            }
             // What it gives back may be all of the arguments, as a list.
-            Partner::Undoes => gives(self.arguments(lead).first()) || (self.function().params().len() > 1 && results.iter().any(|it| it.as_list().is_some())),
+            Partner::Undoes => {
+                gives(self.arguments(lead).first())
+                    || (self.function().params().len() > 1 && results.iter().any(|it| it.as_list().is_some()))
+            }
         }
     }
 
     fn idea(&self, law: &Law, places: &[usize], partner: Option<usize>, is_named: bool) -> Vec<Idea> {
         let (function, is_protocol) = (self.function(), law.of != Bearer::Functions);
-        let Some((mut holes, mut vars)) = self.objects(law).filter(|_| is_named || !law.needs_name) else { return Vec::new() };
+        let Some((mut holes, mut vars)) = self.objects(law).filter(|_| is_named || !law.needs_name) else {
+            return Vec::new();
+        };
         let params = function.param_names().unwrap_or_default();
         for declaration in &law.vars {
             let (name, domain) = declaration.split_once(':').unwrap_or_default();
@@ -111,11 +144,20 @@ impl Proposer<'_> {
             vars.push(format!("{new}:{domain}"));
             holes.push((name.into(), new));
         }
-        holes.extend(law.params.iter().zip(places).map(|(role, &at)| (role.name.clone(), params[at].clone())));
-        let has_floats = |values: Vec<&Value>| values.into_iter().any(|it| !it.holds_objects() && Value::leaves(std::slice::from_ref(it)).iter().any(|leaf| leaf.is_float()));
-        let is_inexact = !is_protocol && (has_floats(self.outputs()) || places.iter().any(|&at| has_floats(self.arguments(at))));
-        let is_comparison = !law.holds.contains("len(") && !law.holds.contains('%') && law.result != Sort::Bool;
-        let holds = if is_inexact && is_comparison { law.holds.replace(" == ", " ~= ") } else { law.holds.clone() };
+        holes
+            .extend(law.params.iter().zip(places).map(|(role, &at)| (role.name.clone(), params[at].clone())));
+        let has_floats = |values: Vec<&Value>| {
+            values.into_iter().any(|it| {
+                !it.holds_objects()
+                    && Value::leaves(std::slice::from_ref(it)).iter().any(|leaf| leaf.is_float())
+            })
+        };
+        let is_inexact = !is_protocol
+            && (has_floats(self.outputs()) || places.iter().any(|&at| has_floats(self.arguments(at))));
+        let is_comparison =
+            !law.holds.contains("len(") && !law.holds.contains('%') && law.result != Sort::Bool;
+        let holds =
+            if is_inexact && is_comparison { law.holds.replace(" == ", " ~= ") } else { law.holds.clone() };
         let theirs = partner.map(|at| &self.spec.functions[at]);
         let forms = match law.partner.zip(theirs) {
             Some((Partner::Undoes, theirs)) => self.undoings(&holds, theirs, places[0]),
@@ -127,25 +169,45 @@ impl Proposer<'_> {
             _ if is_protocol => (Tier::Symmetry, Nature::Tendency),
             Strength::Structure if partner.is_some() => (Tier::Symmetry, Nature::Structural),
             // Many formulas leave some numbers as they are.
-            Strength::Structure if is_whole => (Tier::Identity, if params.len() > 1 { Nature::Tendency } else { Nature::Law }),
+            Strength::Structure if is_whole => {
+                (Tier::Identity, if params.len() > 1 { Nature::Tendency } else { Nature::Law })
+            }
             Strength::Structure => (Tier::Identity, Nature::Structural),
             Strength::Arithmetic => (Tier::Identity, Nature::Law),
             Strength::Fact => (Tier::Identity, Nature::Tendency),
             Strength::Detail => (if is_named { Tier::Identity } else { Tier::Bound }, Nature::Tendency),
         };
         // Text has many spellings, so only an encoding can be expected to give each one back.
-        let is_respelling = law.partner == Some(Partner::Undoes) && !law.needs_name && is_of(Sort::Text, &self.arguments(places[0])) && names::words(function).iter().any(|it| it == "to" || it == "from");
+        let is_respelling = law.partner == Some(Partner::Undoes)
+            && !law.needs_name
+            && is_of(Sort::Text, &self.arguments(places[0]))
+            && names::words(function).iter().any(|it| it == "to" || it == "from");
         let sign = match is_protocol {
-            true => Some(Sign { least: LEAST_FOR_PROTOCOL, reason: "its class defines these operations, and they disagree".into() }),
-            false => (is_named && !is_respelling).then(|| Sign { least: law.least, reason: law.because.clone() }),
+            true => Some(Sign {
+                least: LEAST_FOR_PROTOCOL,
+                reason: "its class defines these operations, and they disagree".into(),
+            }),
+            false => {
+                (is_named && !is_respelling).then(|| Sign { least: law.least, reason: law.because.clone() })
+            }
         };
         let idea = |form: String| {
             let mut candidate = Candidate::new(&law.name, written(&form)?, tier, nature);
             candidate.operator = law.operator.clone().unwrap_or(candidate.operator);
-            (candidate.identity, candidate.sign, candidate.partner) = (Identity::built_in(&candidate.operator), sign.clone(), partner);
+            (candidate.identity, candidate.sign, candidate.partner) =
+                (Identity::built_in(&candidate.operator), sign.clone(), partner);
             candidate.text.when = law.when.as_deref().and_then(written).map(Text::from);
-            let used: Vec<String> = [&candidate.text.holds].into_iter().chain(&candidate.text.when).flat_map(|it| it.parse()).flat_map(|it| free_names(&it)).collect();
-            candidate.text.vars = vars.iter().filter(|it| used.iter().any(|name| it.split(':').next() == Some(name))).map(Text::from).collect();
+            let used: Vec<String> = [&candidate.text.holds]
+                .into_iter()
+                .chain(&candidate.text.when)
+                .flat_map(|it| it.parse())
+                .flat_map(|it| free_names(&it))
+                .collect();
+            candidate.text.vars = vars
+                .iter()
+                .filter(|it| used.iter().any(|name| it.split(':').next() == Some(name)))
+                .map(Text::from)
+                .collect();
             Some(Idea { candidate, telling: law.telling.as_deref().and_then(written), is_protocol })
         };
         forms.into_iter().filter_map(idea).collect()
@@ -157,16 +219,26 @@ impl Proposer<'_> {
         let (function, params) = (self.function(), self.function().param_names().unwrap_or_default());
         let is_method = function.location.symbol.contains('.') && is_of(Sort::Object, &self.arguments(0));
         let member = function.location.symbol.rsplit('.').next().filter(|_| is_method);
-        let changed = member.map(|member| format!("after({}.{member}({}))", params[0], params[1..].join(", ")));
-        let made = self.outputs().first().and_then(|it| it.as_object()).filter(|_| self.calling == Calling::Constructor);
+        let changed =
+            member.map(|member| format!("after({}.{member}({}))", params[0], params[1..].join(", ")));
+        let made = self
+            .outputs()
+            .first()
+            .and_then(|it| it.as_object())
+            .filter(|_| self.calling == Calling::Constructor);
         match (law.of, made) {
-            (Bearer::Functions, _) if law.holds.contains("changed") => Some((vec![("changed".into(), changed?)], Vec::new())),
+            (Bearer::Functions, _) if law.holds.contains("changed") => {
+                Some((vec![("changed".into(), changed?)], Vec::new()))
+            }
             (Bearer::Functions, _) => Some(Default::default()),
             (Bearer::ChangedObjects, None) => Some((vec![("a".into(), changed?)], Vec::new())),
             (Bearer::ComparableObjects, Some(object)) if object.state.is_some() => None,
             (_, made) => {
-                let holes = ["a", "b", "c"].map(|name| (name.to_string(), unused_name(name, |name| params.iter().any(|it| it == name))));
-                let vars = holes.iter().map(|(_, name)| format!("{name}: result_of({})", function.name)).collect();
+                let holes = ["a", "b", "c"].map(|name| {
+                    (name.to_string(), unused_name(name, |name| params.iter().any(|it| it == name)))
+                });
+                let vars =
+                    holes.iter().map(|(_, name)| format!("{name}: result_of({})", function.name)).collect();
                 made.map(|_| (holes.into(), vars))
             }
         }
@@ -174,14 +246,25 @@ impl Proposer<'_> {
 
     /// `holds`, and its forms for a partner that gives several arguments back, or takes a result item by item.
     fn undoings(&self, holds: &str, theirs: &Function, lead: usize) -> Vec<String> {
-        let (own, names) = (self.function().param_names().unwrap_or_default(), theirs.param_names().unwrap_or(vec![String::new()]));
+        let (own, names) = (
+            self.function().param_names().unwrap_or_default(),
+            theirs.param_names().unwrap_or(vec![String::new()]),
+        );
         let outputs = self.outputs();
-        let takes = |output: &&Value| theirs.params().first().and_then(|it| it.domain.fixed()).is_none_or(|it| it.contains(output));
-        let is_spread = names.len() > 1 && outputs.iter().all(|it| it.as_list().is_some_and(|items| items.len() == names.len()));
+        let takes = |output: &&Value| {
+            theirs.params().first().and_then(|it| it.domain.fixed()).is_none_or(|it| it.contains(output))
+        };
+        let is_spread = names.len() > 1
+            && outputs.iter().all(|it| it.as_list().is_some_and(|items| items.len() == names.len()));
         let is_taken = outputs.iter().copied().filter(takes).count() * 4 >= outputs.len().max(1);
         // Parameters of the same name, such as a key or a base, are passed to both.
-        let back: Vec<&str> = (0..own.len()).filter(|&at| at == lead || !names[1..].contains(&own[at])).map(|at| own[at].as_str()).collect();
-        let giving = |template: &str, names: &[&str]| template.strip_suffix(" x").map(|left| format!("{left} [x, {}]", names[1..].join(", ")));
+        let back: Vec<&str> = (0..own.len())
+            .filter(|&at| at == lead || !names[1..].contains(&own[at]))
+            .map(|at| own[at].as_str())
+            .collect();
+        let giving = |template: &str, names: &[&str]| {
+            template.strip_suffix(" x").map(|left| format!("{left} [x, {}]", names[1..].join(", ")))
+        };
         let mut forms = Vec::from_iter(is_taken.then(|| holds.to_string()));
         forms.extend((is_taken && back.len() > 1 && lead == 0).then(|| giving(holds, &back)).flatten());
         if is_spread {
@@ -193,13 +276,24 @@ impl Proposer<'_> {
     }
 
     /// A template in the spec's terms. `None` if one of the spec's functions hides a built-in that it needs.
-    fn written(&self, template: &str, holes: &[(String, String)], places: &[usize], theirs: Option<&Function>) -> Option<String> {
+    fn written(
+        &self,
+        template: &str,
+        holes: &[(String, String)],
+        places: &[usize],
+        theirs: Option<&Function>,
+    ) -> Option<String> {
         let expr = parse(template).ok()?;
-        let is_hidden = |name: &String| name != "f" && name != "g" && self.spec.functions.iter().any(|it| it.name == *name);
-        if called_names(&expr).iter().any(is_hidden) {
+        let is_hidden = |name: &String| {
+            name != "f" && name != "g" && self.spec.functions.iter().any(|it| it.name == *name)
+        };
+        let mut hides = false;
+        expr.walk(&mut |part| hides |= matches!(&part.kind, Kind::Call(call) if is_hidden(&call.name)));
+        if hides {
             return None;
         }
-        let holes: Vec<(&str, &str)> = holes.iter().map(|(hole, text)| (hole.as_str(), text.as_str())).collect();
+        let holes: Vec<(&str, &str)> =
+            holes.iter().map(|(hole, text)| (hole.as_str(), text.as_str())).collect();
         Some(self.with_calls(&parse(&fill(template, &holes)).ok()?, places, theirs).to_string())
     }
 
@@ -212,11 +306,19 @@ impl Proposer<'_> {
                 "g" => theirs?,
                 _ => return None,
             };
-            let given: Vec<String> = call.args.iter().map(|arg| self.with_calls(arg, places, theirs).to_string()).collect();
-            let mut args = function.param_names().filter(|_| !matches!(call.args[0].kind, Kind::Star(_))).unwrap_or_else(|| given.clone());
+            let given: Vec<String> =
+                call.args.iter().map(|arg| self.with_calls(arg, places, theirs).to_string()).collect();
+            let mut args = function
+                .param_names()
+                .filter(|_| !matches!(call.args[0].kind, Kind::Star(_)))
+                .unwrap_or_else(|| given.clone());
             let is_alike = function.param_names() == self.function().param_names();
             for (turn, arg) in given.into_iter().enumerate() {
-                *args.get_mut(if is_alike && args.len() > places[turn] { places[turn] } else { turn })? = arg;
+                let place = places
+                    .get(turn)
+                    .filter(|&&place| is_alike && place < args.len())
+                    .map_or(turn, |&place| place);
+                *args.get_mut(place)? = arg;
             }
             parse(&format!("{}({})", function.name, args.join(", "))).ok()
         })
@@ -225,7 +327,9 @@ impl Proposer<'_> {
 
 /// As [`are_kin`], where a recipe stands for the object that it makes.
 fn are_alike(a: &Value, b: &Value) -> bool {
-    are_kin(a, b) || (a.as_object().is_some() && are_kin(a.bare(), b)) || (b.as_object().is_some() && are_kin(a, b.bare()))
+    are_kin(a, b)
+        || (a.as_object().is_some() && are_kin(a.bare(), b))
+        || (b.as_object().is_some() && are_kin(a, b.bare()))
 }
 
 fn is_of(sort: Sort, values: &[&Value]) -> bool {

@@ -12,25 +12,25 @@ pub mod design;
 mod explore;
 mod form;
 mod guards;
-mod laws;
-mod names;
-mod observe;
-mod ordinary;
-mod profile;
-mod steps;
-mod weigh;
 mod identities;
+mod laws;
 mod listing;
 mod memory;
+mod names;
+mod observe;
 pub mod operators;
+mod ordinary;
+mod profile;
 mod refute;
 mod result;
 mod rules;
 mod screen;
 mod select;
 mod slots;
+mod steps;
 mod suspects;
 mod views;
+mod weigh;
 
 use std::time::{Duration, Instant};
 
@@ -83,13 +83,18 @@ pub fn discover(
     // State may live outside the process, and a service has its own limit on requests.
     let must_wait = spec.functions.iter().any(|it| it.is_stateful() || it.is_service() || it.workers == 1);
     let jobs = if must_wait { 1 } else { session.labs().len().min(functions.len()).max(1) };
-    let profile = if options.operators.is_none() { Profile::of(session, options.only.as_deref(), options.calls) } else { Profile::default() };
+    let profile = if options.operators.is_none() {
+        Profile::of(session, options.only.as_deref(), options.calls)
+    } else {
+        Profile::default()
+    };
     let (start, started) = (Instant::now(), AtomicUsize::new(0));
     let explore = |session: &mut Session<'_>, function: usize| {
         let turns = (functions.len() - started.fetch_add(1, Relaxed)).div_ceil(jobs) as u32;
         let time = options.time.map_or(USUAL_TIME, |time| time.saturating_sub(start.elapsed()) / turns);
         let calls = options.calls.map_or(u64::MAX, |calls| calls / functions.len() as u64);
-        let findings = explore::function(session, function, (options, &memory, &profile), (time, calls), cancel);
+        let findings =
+            explore::function(session, function, (options, &memory, &profile), (time, calls), cancel);
         options.progress.advance();
         findings
     };
@@ -110,7 +115,7 @@ pub fn discover(
                 Relation::compile(text.clone(), &spec.functions).is_ok_and(|it| it.functions.contains(&at))
             };
             discovery.relations.retain(|it| !calls_it(&it.text));
-discovery.questions.retain(|it| !calls_it(&it.text));
+            discovery.questions.retain(|it| !calls_it(&it.text));
             discovery.notes.retain(|note| note.0 != function.name);
             discovery.notes.push((function.name.clone(), format!("skipped: {effect}")));
             let own = discovery.functions.iter_mut().filter(|it| it.name == function.label());

@@ -12,7 +12,9 @@ pub fn words(function: &Function) -> Vec<String> {
     let label = function.label();
     let name = match label.rsplit_once('.') {
         Some((_, member)) => member,
-        None if symbol == "default" => &function.location.container[function.location.container.rfind(&*file).unwrap_or(0)..],
+        None if symbol == "default" => {
+            &function.location.container[function.location.container.rfind(&*file).unwrap_or(0)..]
+        }
         None if function.name.len() <= 2 || symbol.contains('.') => symbol,
         None => &function.name,
     };
@@ -22,7 +24,12 @@ pub fn words(function: &Function) -> Vec<String> {
 /// `rgb2hsv` is `rgb to hsv`.
 fn split(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.chars().collect();
-    let is_to = |at: usize| letters[at] == '2' && at > 0 && letters[at - 1].is_alphabetic() && letters.get(at + 1).is_some_and(|it| it.is_alphabetic());
+    let is_to = |at: usize| {
+        letters[at] == '2'
+            && at > 0
+            && letters[at - 1].is_alphabetic()
+            && letters.get(at + 1).is_some_and(|it| it.is_alphabetic())
+    };
     let spelt = (0..letters.len()).map(|at| match letters[at] {
         _ if is_to(at) => "_to_".into(),
         '.' | '-' => "_".into(),
@@ -42,21 +49,31 @@ pub fn suggest(law: &Law, own: &[String], partner: Option<&[String]>) -> bool {
     !has_any(own, &law.unless)
         && match partner {
             None => has_any(own, &law.names),
-            Some(theirs) => law.pairs.split_whitespace().filter_map(|pair| pair.split_once('/')).any(|pair| differ_by(own, theirs, pair)),
+            Some(theirs) => law
+                .pairs
+                .split_whitespace()
+                .filter_map(|pair| pair.split_once('/'))
+                .any(|pair| differ_by(own, theirs, pair)),
         }
 }
 
 fn differ_by(own: &[String], theirs: &[String], (first, second): (&str, &str)) -> bool {
-    let sorted = |words: Vec<&str>| words.into_iter().map(String::from).collect::<std::collections::BTreeSet<_>>();
+    let sorted =
+        |words: Vec<&str>| words.into_iter().map(String::from).collect::<std::collections::BTreeSet<_>>();
     let is_swap = |at: usize| {
         let other = if first == "*" { second.replace('*', &own[at]) } else { second.into() };
-        let changed = own.iter().enumerate().map(|(place, word)| if place == at { other.as_str() } else { word });
-        (first == "*" || own[at] == first) && sorted(changed.collect()) == sorted(theirs.iter().map(String::as_str).collect())
+        let changed =
+            own.iter().enumerate().map(|(place, word)| if place == at { other.as_str() } else { word });
+        (first == "*" || own[at] == first)
+            && sorted(changed.collect()) == sorted(theirs.iter().map(String::as_str).collect())
     };
     // `a_to_b` and `b_to_a`.
     let is_reversal = || {
-        let sides = |words: &[String]| words.iter().position(|it| it == "to").map(|at| (words[..at].to_vec(), words[at + 1..].to_vec()));
-        first == "to" && sides(own).zip(sides(theirs)).is_some_and(|((a, b), (c, d))| !a.is_empty() && a == d && b == c)
+        let sides = |words: &[String]| {
+            words.iter().position(|it| it == "to").map(|at| (words[..at].to_vec(), words[at + 1..].to_vec()))
+        };
+        first == "to"
+            && sides(own).zip(sides(theirs)).is_some_and(|((a, b), (c, d))| !a.is_empty() && a == d && b == c)
     };
     (0..own.len()).any(is_swap) || is_reversal()
 }

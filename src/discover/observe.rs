@@ -4,11 +4,10 @@
 //! as much in an arbitrary way. On a step function any small change leaves the output equal, so the
 //! control passes as often as the relation does, and nothing is reported.
 
-
 use super::bench::Bench;
 use super::candidate::Candidate;
-use super::weigh::{Evidence, Survey, allowance};
 use super::slots::call;
+use super::weigh::{Evidence, Survey, allowance};
 use crate::domain::Dice;
 use crate::engine::{Finding, Flaw, Judge, Label};
 use crate::groups::{CallRecord, Draws, Evaluation, Group};
@@ -27,9 +26,20 @@ pub struct Observation {
 }
 
 /// `known` is a failure that has been seen already.
-pub fn observe(bench: &mut Bench<'_, '_>, candidate: &Candidate, relation: &Relation, known: Option<Finding>) -> Result<Observation, Halt> {
+pub fn observe(
+    bench: &mut Bench<'_, '_>,
+    candidate: &Candidate,
+    relation: &Relation,
+    known: Option<Finding>,
+) -> Result<Observation, Halt> {
     let Candidate { nature, is_piecewise, .. } = *candidate;
-    let mut evidence = Evidence { nature, sign: candidate.sign.clone(), is_piecewise, has_guessed_inputs: bench.has_guessed_inputs, ..Evidence::default() };
+    let mut evidence = Evidence {
+        nature,
+        sign: candidate.sign.clone(),
+        is_piecewise,
+        has_guessed_inputs: bench.has_guessed_inputs,
+        ..Evidence::default()
+    };
     let (mut failures, most) = (Vec::new(), allowance(nature).map_or(-1.0, |(most, _)| most));
     for plain in [false, true] {
         let judge = bench.session.judge(relation, Draws { plain, ..bench.session.draws("suspects") });
@@ -42,7 +52,8 @@ pub fn observe(bench: &mut Bench<'_, '_>, candidate: &Candidate, relation: &Rela
         let failed = || groups.iter().filter(|(_, label)| *label == Label::Violation);
         failures.extend(failed().map(|(group, _)| Finding { flaw: Flaw::Violated, group: group.clone() }));
         let failing = failed().count() as f64 / groups.len() as f64;
-        let flat = groups.iter().filter(|(group, label)| *label == Label::Pass && is_on_plateau(group)).count();
+        let flat =
+            groups.iter().filter(|(group, label)| *label == Label::Pass && is_on_plateau(group)).count();
         let judged: Vec<&Group> = groups.iter().map(|(group, _)| group).collect();
         let control = match candidate.chance {
             None if failing <= most => control_failures(bench, &judge, &judged)?,
@@ -57,8 +68,15 @@ pub fn observe(bench: &mut Bench<'_, '_>, candidate: &Candidate, relation: &Rela
     failures.extend(known);
     if bench.has_guessed_inputs {
         // Which of equal items comes first is seldom promised.
-        let has_ties = |group: &Group| candidate.sign.is_none() && group.vars.iter().any(|it| it.as_list().is_some_and(|items| Value::set(items.iter().cloned()).length() < Some(items.len())));
-        let is_ordinary = |finding: &Finding| bench.is_ordinary_group(&finding.group) && !has_ties(&finding.group);
+        let has_ties = |group: &Group| {
+            candidate.sign.is_none()
+                && group.vars.iter().any(|it| {
+                    it.as_list()
+                        .is_some_and(|items| Value::set(items.iter().cloned()).length() < Some(items.len()))
+                })
+        };
+        let is_ordinary =
+            |finding: &Finding| bench.is_ordinary_group(&finding.group) && !has_ties(&finding.group);
         failures.sort_by_cached_key(|finding| !is_ordinary(finding));
         evidence.has_ordinary_failure = failures.first().is_some_and(is_ordinary);
     }

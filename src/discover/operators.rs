@@ -2,11 +2,11 @@
 
 use std::f64::consts::PI;
 
+use super::form::{Form, Identity};
 use super::slots::{Change, Slot, call};
 use crate::domain::{Domain, Hints, Lengths};
 use crate::lang::Value;
 use crate::lang::rewrite::{fill, unused_name};
-use super::form::{Form, Identity};
 use crate::spec::Subject::{self, Any, List, Number, Text};
 use crate::spec::{Function, OperatorClass, OwnOperator};
 
@@ -48,7 +48,7 @@ pub struct FollowUp {
 
 impl FollowUp {
     pub fn is_symmetry(&self) -> bool {
-self.identity.is(OperatorClass::Symmetry)
+        self.identity.is(OperatorClass::Symmetry)
     }
 }
 
@@ -61,12 +61,19 @@ struct Maker<'a> {
 fn with_built_in(own: &[OwnOperator]) -> Vec<(OwnOperator, Identity)> {
     let mut all: Vec<_> = OwnOperator::built_in()
         .iter()
-        .map(|it| (OwnOperator { name: shown_name(&it.name).into(), ..it.clone() }, Identity::built_in(&it.name)))
+        .map(|it| {
+            (OwnOperator { name: shown_name(&it.name).into(), ..it.clone() }, Identity::built_in(&it.name))
+        })
         .collect();
     for operator in own.iter().rev() {
         let identity = Identity::of_own(operator, own);
-        match all.iter_mut().find(|(it, known)| known.key == identity.key && [it.on, Any].contains(&operator.on)) {
-            Some(twin) if identity.form != Form::Own => *twin = (OwnOperator { on: twin.0.on, ..operator.clone() }, identity),
+        match all
+            .iter_mut()
+            .find(|(it, known)| known.key == identity.key && [it.on, Any].contains(&operator.on))
+        {
+            Some(twin) if identity.form != Form::Own => {
+                *twin = (OwnOperator { on: twin.0.on, ..operator.clone() }, identity)
+            }
             _ => all.insert(0, (operator.clone(), identity)),
         }
     }
@@ -113,9 +120,15 @@ pub fn chosen(
         _ if set.is_empty() => Err("Pick the inputs that it changes."),
         _ => {
             let fits = |(it, identity): &(OwnOperator, Identity)| {
-                it.name == name && set.iter().all(|&at| is_apart(&at) && maker.sets(it, identity.form).contains(&vec![at]))
+                it.name == name
+                    && set
+                        .iter()
+                        .all(|&at| is_apart(&at) && maker.sets(it, identity.form).contains(&vec![at]))
             };
-            with_built_in(own).into_iter().find(fits).and_then(|(it, identity)| maker.apply(&it, &identity, set))
+            with_built_in(own)
+                .into_iter()
+                .find(fits)
+                .and_then(|(it, identity)| maker.apply(&it, &identity, set))
                 .ok_or("These inputs cannot be changed together.")
         }
     }
@@ -126,7 +139,12 @@ pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hint
     let maker = Maker { function, slots };
     let mut all = maker.swaps();
     for (operator, identity) in with_built_in(own) {
-        all.extend(maker.sets(&operator, identity.form).iter().filter_map(|set| maker.apply(&operator, &identity, set)));
+        all.extend(
+            maker
+                .sets(&operator, identity.form)
+                .iter()
+                .filter_map(|set| maker.apply(&operator, &identity, set)),
+        );
     }
     all.extend(maker.switches());
     for (name, constants) in [("reflect", mirrors as fn(&Slot, &Hints) -> Vec<String>), ("period", periods)] {
@@ -138,7 +156,15 @@ pub fn follow_ups(function: &Function, slots: &[Slot], own: &[OwnOperator], hint
             for apply in constants(slot, hints) {
                 // A probability and its complement.
                 let class = (apply == COMPLEMENT).then_some(OperatorClass::Symmetry);
-                let operator = OwnOperator { name: name.into(), on: Number, apply, vars: Vec::new(), when: None, class, implies: Vec::new() };
+                let operator = OwnOperator {
+                    name: name.into(),
+                    on: Number,
+                    apply,
+                    vars: Vec::new(),
+                    when: None,
+                    class,
+                    implies: Vec::new(),
+                };
                 all.extend(maker.apply(&operator, &Identity { class, ..Identity::built_in(name) }, &[at]));
             }
         }
@@ -189,16 +215,26 @@ impl Maker<'_> {
     /// The slots that an operator fits: each alone, and those that are alike together.
     fn sets(&self, operator: &OwnOperator, form: Form) -> Vec<Vec<usize>> {
         let fits = |slot: &Slot| match (operator.on, form, &*slot.domain) {
-            (_, Form::Transpose | Form::PermuteColumns, Domain::List(item, _)) => matches!(**item, Domain::List(..)),
+            (_, Form::Transpose | Form::PermuteColumns, Domain::List(item, _)) => {
+                matches!(**item, Domain::List(..))
+            }
             (_, Form::Transpose | Form::PermuteColumns, domain @ Domain::Array(..)) => {
                 domain.simplest().shape().len() != 1
             }
             // On an array `+` adds and does not append.
             (List, name, Domain::Array(..)) => matches!(name, Form::Permute | Form::Reverse | Form::Remove),
             (Number, _, Domain::Array(..)) => true,
-            (Number, name, Domain::Date(_)) => matches!(name, Form::Increment | Form::Decrement | Form::Shift | Form::Period),
-            (_, Form::Replace, _) => slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot)),
-            (_, _, Domain::Bytes(_)) if form == Form::Case || operator.class == Some(OperatorClass::Respelling) => false,
+            (Number, name, Domain::Date(_)) => {
+                matches!(name, Form::Increment | Form::Decrement | Form::Shift | Form::Period)
+            }
+            (_, Form::Replace, _) => {
+                slot.read.is_some() && self.slots.iter().any(|other| !other.overlaps(slot))
+            }
+            (_, _, Domain::Bytes(_))
+                if form == Form::Case || operator.class == Some(OperatorClass::Respelling) =>
+            {
+                false
+            }
             (Any, ..) => slot.is_param(),
             // A few codes, such as a mode from 0 to 3, are not quantities.
             (Number, name, _) if (1..=4).contains(&slot.options().len()) => {
@@ -232,7 +268,7 @@ impl Maker<'_> {
     }
 
     fn apply(&self, operator: &OwnOperator, identity: &Identity, set: &[usize]) -> Option<FollowUp> {
-let form = identity.form;
+        let form = identity.form;
         let mut taken = self.function.param_names().unwrap_or_default();
         taken.push("x".into());
         let (mut vars, mut shared, mut templates) = (Vec::new(), Vec::<(&str, String)>::new(), Vec::new());
@@ -280,7 +316,9 @@ let form = identity.form;
             parts.collect::<Option<Vec<_>>>().map(|parts| parts.join(joint))
         };
         let when = match (form, &*self.slots[set[0]].domain) {
-            (Form::Reciprocal, domain) if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent => {
+            (Form::Reciprocal, domain)
+                if domain.contains(&Value::Int(0)) || self.slots[set[0]].is_dependent =>
+            {
                 Some("x != 0")
             }
             // Some letters of other scripts change their length with their case.
@@ -294,7 +332,7 @@ let form = identity.form;
         };
         Some(FollowUp {
             operator: operator.name.clone(),
-identity: identity.clone(),
+            identity: identity.clone(),
             slots: if form == Form::Replace { self.with_parts(set[0]) } else { set.to_vec() },
             new: call(self.function, &changes),
             old: call(self.function, &[]),
@@ -340,7 +378,7 @@ identity: identity.clone(),
             let moves: Vec<(usize, usize)> = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).collect();
             FollowUp {
                 operator: "swap".into(),
-identity: Identity::built_in("swap"),
+                identity: Identity::built_in("swap"),
                 slots: moves.iter().map(|(to, _)| *to).collect(),
                 new: self.call_with(&moves.iter().map(|&(to, from)| (to, read(from))).collect::<Vec<_>>()),
                 old: call(self.function, &[]),
@@ -368,7 +406,7 @@ identity: Identity::built_in("swap"),
             for (later, new) in calls.iter().enumerate() {
                 all.extend(calls[..later].iter().rev().take(2).map(|old| FollowUp {
                     operator: "switch".into(),
-identity: Identity::built_in("switch"),
+                    identity: Identity::built_in("switch"),
                     slots: vec![at],
                     new: new.clone(),
                     old: old.clone(),

@@ -7,8 +7,12 @@ use crate::spec::Function;
 /// Whether no argument is degenerate, or unlike the examples that its domain is made from.
 pub fn is_ordinary(function: &Function, functions: &[Function], args: &[Value]) -> bool {
     let is_fine = |(param, arg): (&crate::spec::Param, &Value)| {
-        let is_option = param.domain.fixed().is_some_and(|it| !it.options().is_empty() || (*arg == Value::None && it.contains(arg)));
-        is_option || (!is_degenerate(arg, functions) && param.domain.fixed().is_none_or(|it| is_in_shape(it, arg)))
+        let is_option = param
+            .domain
+            .fixed()
+            .is_some_and(|it| !it.options().is_empty() || (*arg == Value::None && it.contains(arg)));
+        is_option
+            || (!is_degenerate(arg, functions) && param.domain.fixed().is_none_or(|it| is_in_shape(it, arg)))
     };
     function.params().iter().zip(args).all(is_fine)
 }
@@ -21,7 +25,10 @@ fn is_degenerate(value: &Value, functions: &[Function]) -> bool {
             Some(maker) => !is_ordinary(&functions[maker], functions, &recipe.args),
             None => false,
         },
-        (_, Some(items), _) => items.iter().all(|item| *item == items[0]) || items.iter().any(|item| is_degenerate(item, functions)),
+        (_, Some(items), _) => {
+            items.iter().all(|item| *item == items[0])
+                || items.iter().any(|item| is_degenerate(item, functions))
+        }
         (Value::Text(text), ..) => text.trim().is_empty(),
         (Value::Record(fields), ..) => fields.is_empty(),
         _ => value.is_number() && value.as_f64().is_some_and(|x| !(1e-6..1e15).contains(&x.abs())),
@@ -32,10 +39,14 @@ fn is_in_shape(domain: &Domain, value: &Value) -> bool {
     match (domain, value.as_list()) {
         (Domain::Near(near), _) => near.has_shape_of(value),
         (Domain::Optional(inner, _), _) => is_in_shape(inner, value),
-        (Domain::Either(kinds), _) => kinds.iter().any(|kind| kind.contains(value) && is_in_shape(kind, value)),
+        (Domain::Either(kinds), _) => {
+            kinds.iter().any(|kind| kind.contains(value) && is_in_shape(kind, value))
+        }
         (Domain::List(item, _), Some(items)) => items.iter().all(|it| is_in_shape(item, it)),
         // Random text is what a function was meant for only if it is plain words.
-        (Domain::Text(_, None), _) => value.as_text().is_some_and(|text| text.chars().all(|it| it.is_ascii_alphabetic() || it == ' ')),
+        (Domain::Text(_, None), _) => {
+            value.as_text().is_some_and(|text| text.chars().all(|it| it.is_ascii_alphabetic() || it == ' '))
+        }
         // A guessed bound may be just outside what is valid.
         _ => domain.range().zip(value.as_f64()).is_none_or(|((lo, hi), x)| lo < x && x < hi),
     }

@@ -19,16 +19,19 @@ impl Profile {
     pub fn of(session: &Session<'_>, only: Option<&[String]>, calls: Option<u64>) -> Self {
         let functions = &session.spec.functions;
         let is_callable = |at: &usize| {
-            only.is_none_or(|only| only.contains(&functions[*at].name)) && functions[*at].params.as_ref().is_none_or(|it| !it.is_empty())
+            only.is_none_or(|only| only.contains(&functions[*at].name))
+                && functions[*at].params.as_ref().is_none_or(|it| !it.is_empty())
         };
-        let (callable, mut session) = ((0..functions.len()).filter(is_callable).collect::<Vec<_>>(), session.fork());
+        let (callable, mut session) =
+            ((0..functions.len()).filter(is_callable).collect::<Vec<_>>(), session.fork());
         let is_limited = calls.is_some_and(|calls| calls < (100 * CALLS * callable.len()) as u64);
         let mut results = |function: usize| -> Result<Vec<Value>, Halt> {
             if callable.len() <= FEW_FUNCTIONS || is_limited || !functions[function].has_objects() {
                 return Ok(Vec::new());
             }
             let rows = session.sample_calls(function, "profile", CALLS);
-            let outcomes = session.labs()[0].call(function, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+            let outcomes =
+                session.labs()[0].call(function, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
             Ok(outcomes.iter().filter_map(answer).cloned().collect())
         };
         Self(callable.iter().map(|&function| (function, results(function).unwrap_or_default())).collect())

@@ -1,6 +1,5 @@
 //! The attempt at refutation that every reported relation has survived.
 
-
 use super::bench::Bench;
 use super::candidate::{Candidate, Nature, Tier};
 use crate::domain::simplify::replaced;
@@ -59,10 +58,13 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
     let mut corners = corners(judge);
     corners.truncate((affordable as usize / 3).max(2));
     if candidate.rule == "equal" && !candidate.slots.is_empty() {
-        let (names, variables) = (bench.function.param_names().unwrap_or_default(), judge.plan.relation.variable_names());
+        let (names, variables) =
+            (bench.function.param_names().unwrap_or_default(), judge.plan.relation.variable_names());
         let model = judge.plan.sample(1).pop().map(|group| group.vars).unwrap_or_default();
         for row in bench.steps()?.into_iter().filter(|_| !model.is_empty()) {
-            let value = |(name, other): (&String, &Value)| names.iter().position(|it| it == name).map_or(other, |at| &row[at]).clone();
+            let value = |(name, other): (&String, &Value)| {
+                names.iter().position(|it| it == name).map_or(other, |at| &row[at]).clone()
+            };
             corners.push(variables.iter().zip(&model).map(value).collect());
         }
     }
@@ -72,17 +74,26 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
         }
     }
     // A broken symmetry is the likeliest bug, and a guard the likeliest to be a little off.
-    let is_likely = candidate.nature == Nature::Structural || candidate.tier == Tier::Guarded || candidate.sign.is_some();
+    let is_likely =
+        candidate.nature == Nature::Structural || candidate.tier == Tier::Guarded || candidate.sign.is_some();
     let are_numbers = bench.reach.calls.first().is_some_and(|(row, outcome)| {
-        row.iter().chain(outcome.value()).all(|it| matches!(it, Value::Int(_) | Value::Float(_) | Value::Bool(_)))
+        row.iter()
+            .chain(outcome.value())
+            .all(|it| matches!(it, Value::Int(_) | Value::Float(_) | Value::Bool(_)))
     });
     // Domains that a person wrote deserve a longer search than guesses.
-    let usual = if are_numbers { GROUPS } else { STRUCTURED_GROUPS } * if bench.has_guessed_inputs { 1 } else { 4 };
+    let usual =
+        if are_numbers { GROUPS } else { STRUCTURED_GROUPS } * if bench.has_guessed_inputs { 1 } else { 4 };
     let groups = usual * (1 + u64::from(is_likely)) * if bench.is_thorough { THOROUGHNESS } else { 1 };
-    let budget = Budget { groups: groups.min(bench.session.calls_left() / 24).max(4), time: Some(bench.time_left() / 10) };
+    let budget = Budget {
+        groups: groups.min(bench.session.calls_left() / 24).max(4),
+        time: Some(bench.time_left() / 10),
+    };
     let start = std::time::Instant::now();
     let tally = bench.session.search(judge, budget, None, &Progress::default())?;
-    let was_cut = !bench.is_thorough && tally.finding.is_none() && budget.time.is_some_and(|time| start.elapsed() >= time);
+    let was_cut = !bench.is_thorough
+        && tally.finding.is_none()
+        && budget.time.is_some_and(|time| start.elapsed() >= time);
     bench.is_hurried.set(bench.is_hurried.get() || was_cut);
     let passed = tally.groups - tally.errors - tally.trivial;
     Ok(match tally.finding {

@@ -232,7 +232,7 @@ impl<'a> Evidence<'a> {
 
     fn admits(&self, rule: &Rule<'_>) -> bool {
         let FollowUp { identity, slots, .. } = self.follow_up;
-let operator = identity.form;
+        let operator = identity.form;
         let is_own = !TABLE.iter().any(|it| it.holds == rule.holds);
         rule.shapes.contains(&self.view.1.shape)
             && match (operator, rule.tier) {
@@ -244,8 +244,10 @@ let operator = identity.form;
                     matches!(rule.name, "equal" | "scaled")
                 }
                 (Form::Period, _) => matches!(rule.name, "equal" | "scaled") || is_own,
-                _ if identity.is(OperatorClass::Respelling) && !is_own => matches!(rule.name, "equal" | "same"),
-(Form::Permute, _) => matches!(rule.name, "equal" | "same" | "same_items") || is_own,
+                _ if identity.is(OperatorClass::Respelling) && !is_own => {
+                    matches!(rule.name, "equal" | "same")
+                }
+                (Form::Permute, _) => matches!(rule.name, "equal" | "same" | "same_items") || is_own,
                 (operator, Tier::Bound | Tier::Weak) if rule.name != "unequal" => {
                     matches!(operator, Form::Double | Form::Halve) && slots.len() == 1
                 }
@@ -332,7 +334,7 @@ let operator = identity.form;
             && self.follow_up.identity.form != Form::Switch
             && self.rows.iter().all(|row| old(row) == old(&self.rows[0]));
         let FollowUp { operator, identity, new, old, vars, slots, .. } = self.follow_up;
-let keeps_meaning = identity.is(OperatorClass::Respelling);
+        let keeps_meaning = identity.is(OperatorClass::Respelling);
         let is_structural = self.follow_up.is_symmetry() && rule.tier == Tier::Equality;
         let (tier, nature) = match (identity.form, rule.name, rule.tier) {
             (Form::Replace, ..) => (Tier::Independence, Nature::Tendency),
@@ -342,7 +344,12 @@ let keeps_meaning = identity.is(OperatorClass::Respelling);
             (_, "complement", _) if is_structural && (view.is_exact || k != "1") => {
                 (Tier::Equality, Nature::Tendency)
             }
-(form, name, Tier::Equality) if name != "equal" && (form == Form::Case || keeps_meaning || identity.is(OperatorClass::Growth)) => (Tier::Equality, Nature::Tendency),
+            (form, name, Tier::Equality)
+                if name != "equal"
+                    && (form == Form::Case || keeps_meaning || identity.is(OperatorClass::Growth)) =>
+            {
+                (Tier::Equality, Nature::Tendency)
+            }
             // Text that is changed letter by letter reverses with its input, until one letter becomes two.
             (Form::Reverse | Form::Rotate, "same" | "reversed", _) if view.shape == Shape::Text => {
                 (Tier::Equality, Nature::Tendency)
@@ -373,7 +380,7 @@ let keeps_meaning = identity.is(OperatorClass::Respelling);
             Candidate {
                 text,
                 operator,
-identity: identity.clone(),
+                identity: identity.clone(),
                 rule,
                 tier,
                 nature,
@@ -407,7 +414,11 @@ identity: identity.clone(),
     /// The gap that rounding both outputs to the view's step can open, for a rule that scales or shifts them.
     fn rounding_allowance(&self, rule: &Rule<'_>, template: &str, k: &str) -> Option<f64> {
         // Whole numbers from whole numbers are exact, and a tolerance of one would hide a slip of one.
-        let is_exact = self.view.1.is_exact && !self.rows.iter().any(|row| Value::leaves(row).iter().any(|it| it.is_float() || it.is_decimal()));
+        let is_exact = self.view.1.is_exact
+            && !self
+                .rows
+                .iter()
+                .any(|row| Value::leaves(row).iter().any(|it| it.is_float() || it.is_decimal()));
         let step = self.view.1.step.filter(|_| !is_exact)?;
         let operator = self.follow_up.identity.form;
         let k = match (template.contains("same"), operator) {

@@ -6,8 +6,8 @@ use super::bench::Bench;
 use super::candidate::Candidate;
 use super::form::Form;
 use super::memory::essence;
-use super::profile::Profile;
 use super::operators::{FollowUp, follow_ups};
+use super::profile::Profile;
 use super::rules::{Evidence, Pair};
 use super::{compounds, identities, listing};
 use crate::lang::compare::equal;
@@ -57,7 +57,8 @@ pub fn screen(
     let reserve = bench.affordable() * 3 / 5;
     let (time_reserve, calls_reserve) = (bench.time_left() * 3 / 5, bench.session.calls_left() / 5 * 3);
     let is_hurried = bench.affordable() < super::bench::AMPLE;
-let pairs = (if is_hurried { reserve / 3 } else { ALL_PAIRS } / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
+    let pairs =
+        (if is_hurried { reserve / 3 } else { ALL_PAIRS } / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
     let mut untried = indexmap::IndexSet::new();
     for follow_up in &all {
         if bench.time_left() < time_reserve || bench.session.calls_left() < calls_reserve {
@@ -76,7 +77,8 @@ let pairs = (if is_hurried { reserve / 3 } else { ALL_PAIRS } / all.len().max(1)
             untried.insert("round trips".into());
         } else {
             for law in compounds::candidates(bench, baseline, profile)? {
-                let is_same = |it: &&mut Candidate| essence(&it.text.holds.content) == essence(&law.text.holds.content);
+                let is_same =
+                    |it: &&mut Candidate| essence(&it.text.holds.content) == essence(&law.text.holds.content);
                 match candidates.iter_mut().find(is_same) {
                     Some(same) => same.sign = law.sign.or(same.sign.take()),
                     None => candidates.push(law),

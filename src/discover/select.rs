@@ -12,11 +12,22 @@ pub fn add(
     findings: Findings,
     (spec, options, memory): (&Spec, &Options, &Memory),
 ) {
-    let Findings { function, mut held, composed, suspects, notes, labels, exploration, calls, unshown, fates } = findings;
+    let Findings {
+        function,
+        mut held,
+        composed,
+        suspects,
+        notes,
+        labels,
+        exploration,
+        calls,
+        unshown,
+        fates,
+    } = findings;
     let function = &spec.functions[function].name;
     discovery.calls += calls;
-discovery.unshown += unshown;
-discovery.fates.extend(fates.into_iter().filter(|_| options.explains));
+    discovery.unshown += unshown;
+    discovery.fates.extend(fates.into_iter().filter(|_| options.explains));
     discovery.functions.push(exploration);
     discovery.notes.extend(notes.into_iter().map(|note| (function.clone(), note)));
     held.sort_by_key(|(candidate, _)| candidate.tier);
@@ -41,9 +52,13 @@ discovery.fates.extend(fates.into_iter().filter(|_| options.explains));
         };
         let name = discovery.free_name(spec, &(prefix + &name_of(&candidate, &labels)));
         let text = RelationText { name, ..candidate.text };
-        let list = if suspicion.as_ref().is_some_and(|it| it.is_question) { &mut discovery.questions } else { &mut discovery.relations };
-list.push(Found {
-partner: candidate.partner.map(|at| spec.functions[at].name.clone()),
+        let list = if suspicion.as_ref().is_some_and(|it| it.is_question) {
+            &mut discovery.questions
+        } else {
+            &mut discovery.relations
+        };
+        list.push(Found {
+            partner: candidate.partner.map(|at| spec.functions[at].name.clone()),
             function: function.clone(),
             operator: candidate.operator,
             text,
@@ -57,8 +72,14 @@ partner: candidate.partner.map(|at| spec.functions[at].name.clone()),
 pub fn across_functions(discovery: &mut Discovery, spec: &Spec) {
     // If decoding undoes encoding, the other way round holds only for canonical inputs.
     let is_trip = |it: &Found| it.operator == "round_trip";
-    let sound = discovery.relations.iter().filter(|it| is_trip(it) && it.suspicion.is_none() && it.text.name.ends_with("round_trip") && !it.text.name.ends_with("lossy_round_trip"));
-    let mut undone: Vec<(String, String)> = sound.filter_map(|it| Some((it.partner.clone()?, it.function.clone()))).collect();
+    let sound = discovery.relations.iter().filter(|it| {
+        is_trip(it)
+            && it.suspicion.is_none()
+            && it.text.name.ends_with("round_trip")
+            && !it.text.name.ends_with("lossy_round_trip")
+    });
+    let mut undone: Vec<(String, String)> =
+        sound.filter_map(|it| Some((it.partner.clone()?, it.function.clone()))).collect();
     undone.extend(spec.relations.iter().filter_map(|relation| match relation.functions[..] {
         [a, b] => Some((spec.functions[a].name.clone(), spec.functions[b].name.clone())),
         _ => None,
@@ -69,9 +90,17 @@ pub fn across_functions(discovery: &mut Discovery, spec: &Spec) {
     for list in [&mut discovery.relations, &mut discovery.questions] {
         list.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
         list.retain(|it| {
-            let Some(partner) = it.partner.clone().filter(|_| it.suspicion.is_some() || it.operator == "two_routes") else { return true };
+            let Some(partner) =
+                it.partner.clone().filter(|_| it.suspicion.is_some() || it.operator == "two_routes")
+            else {
+                return true;
+            };
             let is_canonical_only = is_trip(it) && undone.contains(&(it.function.clone(), partner.clone()));
-            let pair = (partner.clone().min(it.function.clone()), partner.max(it.function.clone()), it.suspicion.is_some());
+            let pair = (
+                partner.clone().min(it.function.clone()),
+                partner.max(it.function.clone()),
+                it.suspicion.is_some(),
+            );
             !is_canonical_only && pairs.insert(pair)
         });
     }

@@ -53,7 +53,7 @@ impl Slot {
             }
             Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } | Domain::Decimal(..) => Subject::Number,
             Domain::List(..) => Subject::List,
-Domain::Moment(_) => Subject::Datetime,
+            Domain::Moment(_) => Subject::Datetime,
             Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_) => Subject::Text,
             _ => Subject::Any,
         }

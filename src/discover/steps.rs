@@ -16,10 +16,22 @@ impl Bench<'_, '_> {
         if let Some(known) = &self.steps {
             return Ok(known.clone());
         }
-        let rows: Vec<Vec<Value>> = self.reach.calls.iter().filter(|(_, it)| answer(it).is_some()).map(|(row, _)| row.clone()).take(40).collect();
+        let rows: Vec<Vec<Value>> = self
+            .reach
+            .calls
+            .iter()
+            .filter(|(_, it)| answer(it).is_some())
+            .map(|(row, _)| row.clone())
+            .take(40)
+            .collect();
         let mut steps = Vec::new();
-        let is_number = |at: &usize| rows.first().is_some_and(|row| matches!(row[*at], Value::Int(_) | Value::Float(_)));
-        for at in (0..self.function.params().len()).filter(is_number).take(MOST_PARAMS).filter(|_| !self.function.is_stateful()) {
+        let is_number =
+            |at: &usize| rows.first().is_some_and(|row| matches!(row[*at], Value::Int(_) | Value::Float(_)));
+        for at in (0..self.function.params().len())
+            .filter(is_number)
+            .take(MOST_PARAMS)
+            .filter(|_| !self.function.is_stateful())
+        {
             let values = || rows.iter().filter_map(|row| row[at].as_f64());
             let (mut lo, mut hi) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
             let is_whole = !rows[0][at].is_float();

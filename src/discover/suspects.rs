@@ -28,9 +28,16 @@ impl Explorer<'_, '_, '_> {
         let outcomes = || groups.iter().filter_map(baseline::outcome);
         let is_number = outcomes().filter_map(|it| it.value()).all(|it| it.is_number() || *it == Value::None);
         for oddity in [Oddity::Error, Oddity::NotANumber, Oddity::Nothing] {
-            let odd = || groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity));
+            let odd = || {
+                groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity))
+            };
             let share = odd().count() as f64 / groups.len().max(1) as f64;
-            let grown = self.bench.reach.calls.iter().filter(|(_, it)| !it.is_rejection() && Oddity::of(it) == Some(oddity));
+            let grown = self
+                .bench
+                .reach
+                .calls
+                .iter()
+                .filter(|(_, it)| !it.is_rejection() && Oddity::of(it) == Some(oddity));
             let rows = odd().map(|group| &group.vars).chain(grown.map(|(row, _)| row));
             let Some(row) = rows.min_by_key(|row| !self.bench.is_ordinary(row)).cloned() else { continue };
             if oddity == Oddity::Nothing && (!is_number || share >= FEW) {
@@ -41,7 +48,11 @@ impl Explorer<'_, '_, '_> {
                 self.raise_oddity(oddity, row, share)?;
                 continue;
             }
-            let what = odd().next().and_then(baseline::outcome).and_then(|it| it.failure()).map_or("a NaN".into(), ToString::to_string);
+            let what = odd()
+                .next()
+                .and_then(baseline::outcome)
+                .and_then(|it| it.failure())
+                .map_or("a NaN".into(), ToString::to_string);
             self.notes.push(format!(
                 "{:.0}% of the inputs gave {what}. {} `params`, or add `requires` or `rejects`",
                 100.0 * share,
@@ -60,14 +71,21 @@ impl Explorer<'_, '_, '_> {
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
         let is_ordinary = self.bench.is_ordinary(&args);
         let Some(finding) = self.bench.session.first_finding(&judge, vec![args])? else { return Ok(()) };
-        let failure = finding.group.calls.records.iter().find_map(|record| record.outcome.as_ref()?.failure());
+        let failure =
+            finding.group.calls.records.iter().find_map(|record| record.outcome.as_ref()?.failure());
         let question = |reason: &str| Decision::Question(reason.into());
         let decision = match failure {
-            Some(failure) if failure.is_deliberate => question("the code raises this itself; list it in `rejects` if the input is not valid"),
-            _ if !self.bench.has_guessed_inputs => Decision::Suspect(1.0, "other inputs from the same domains give a result".into()),
+            Some(failure) if failure.is_deliberate => {
+                question("the code raises this itself; list it in `rejects` if the input is not valid")
+            }
+            _ if !self.bench.has_guessed_inputs => {
+                Decision::Suspect(1.0, "other inputs from the same domains give a result".into())
+            }
             Some(failure) if failure.kind.is_fatal() => question("the input may be too large"),
             // A guessed domain is the likelier cause of what happens often.
-            _ if !is_ordinary || oddity == Oddity::Nothing || share > FEW / 4.0 => question("the input may not be valid"),
+            _ if !is_ordinary || oddity == Oddity::Nothing || share > FEW / 4.0 => {
+                question("the input may not be valid")
+            }
             _ => Decision::Suspect(0.5, "the input is like those that give a result".into()),
         };
         self.record(&candidate, decision, (vec![finding], share)).map(drop)
@@ -76,7 +94,8 @@ impl Explorer<'_, '_, '_> {
     /// Whether the candidate is a suspect or a near miss, or is accounted for by one. It then gets no guard.
     pub fn raise(&mut self, candidate: &Candidate, finding: Option<Finding>) -> Result<bool, Halt> {
         let is_akin = |other: &Candidate| {
-            (other.identity.key == candidate.identity.key && other.partner == candidate.partner) || candidate.is_implied(&[other])
+            (other.identity.key == candidate.identity.key && other.partner == candidate.partner)
+                || candidate.is_implied(&[other])
         };
         if self.suspects.iter().any(|(other, it)| !it.is_question && is_akin(other)) {
             self.tell(candidate, "dropped: a suspect has the same cause");
@@ -84,10 +103,23 @@ impl Explorer<'_, '_, '_> {
         }
         // One fault breaks many relations, so the weaker kind of evidence is heard only if there is no other.
         let is_law = candidate.nature == Nature::Law && candidate.sign.is_none();
-        let room = if self.options.all { 4 * MOST_SUSPECTS } else if is_law { 1 } else { MOST_SUSPECTS };
-        let is_hopeless = candidate.sign.is_none() && (candidate.nature == Nature::Tendency || (is_law && candidate.is_piecewise));
-        if is_hopeless || self.count(false) >= room || (candidate.sign.is_none() && self.is_explained(candidate)) {
-            self.tell(candidate, "holds in part: nothing says that it was meant, or another relation explains it");
+        let room = if self.options.all {
+            4 * MOST_SUSPECTS
+        } else if is_law {
+            1
+        } else {
+            MOST_SUSPECTS
+        };
+        let is_hopeless = candidate.sign.is_none()
+            && (candidate.nature == Nature::Tendency || (is_law && candidate.is_piecewise));
+        if is_hopeless
+            || self.count(false) >= room
+            || (candidate.sign.is_none() && self.is_explained(candidate))
+        {
+            self.tell(
+                candidate,
+                "holds in part: nothing says that it was meant, or another relation explains it",
+            );
             return Ok(false);
         }
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(false) };
@@ -96,7 +128,9 @@ impl Explorer<'_, '_, '_> {
         let failing = evidence.mixed.map_or(0.0, |it| it.failing);
         if is_law && failing > 0.01 && matches!(weigh(&evidence), Decision::Suspect(..)) {
             let zone = explain::zone(self.bench.session, &relation, first, self.explaining_time())?;
-            let is_sharp = |zone: &explain::Zone| failing <= 0.02 || zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97;
+            let is_sharp = |zone: &explain::Zone| {
+                failing <= 0.02 || zone.accuracy.precision().min(zone.accuracy.recall()) > 0.97
+            };
             let is_slip = zone.map_or(failing <= 0.02, |zone| zone.is_accidental && is_sharp(&zone));
             evidence.is_slip = Some(is_slip && (failing <= 0.02 || candidate.identity.form != Form::Period));
         }
@@ -113,11 +147,14 @@ impl Explorer<'_, '_, '_> {
     fn is_explained(&self, candidate: &Candidate) -> bool {
         let held: Vec<&Candidate> = self.held.iter().map(|(it, _)| it).filter(|it| it.is_exact()).collect();
         let shares_a_slot = |it: &Candidate| it.slots.iter().any(|slot| candidate.slots.contains(slot));
-        let is_shift = candidate.identity.is(OperatorClass::Translation) || candidate.identity.form == Form::Period || candidate.rule == "complement";
+        let is_shift = candidate.identity.is(OperatorClass::Translation)
+            || candidate.identity.form == Form::Period
+            || candidate.rule == "complement";
         candidate.is_implied(&held)
             || held.iter().any(|it| {
                 // A function that is odd or even has to treat a shift differently on either side of zero.
-                (it.is_akin(candidate) || (is_shift && it.identity.form == Form::Negate)) && (shares_a_slot(it) || candidate.slots.is_empty())
+                (it.is_akin(candidate) || (is_shift && it.identity.form == Form::Negate))
+                    && (shares_a_slot(it) || candidate.slots.is_empty())
             })
     }
 
@@ -126,7 +163,12 @@ impl Explorer<'_, '_, '_> {
     }
 
     /// Whether it stands in the report.
-    fn record(&mut self, candidate: &Candidate, decision: Decision, (failures, failing): (Vec<Finding>, f64)) -> Result<bool, Halt> {
+    fn record(
+        &mut self,
+        candidate: &Candidate,
+        decision: Decision,
+        (failures, failing): (Vec<Finding>, f64),
+    ) -> Result<bool, Halt> {
         let (likelihood, reason, is_question) = match decision {
             Decision::Dropped(reason) => {
                 self.tell(candidate, &format!("holds in part: {reason}"));
@@ -137,19 +179,32 @@ impl Explorer<'_, '_, '_> {
         };
         self.tell(candidate, &format!("{}: {reason}", if is_question { "question" } else { "suspect" }));
         let is_asked = |(other, _): &(Candidate, _)| other.identity.key == candidate.identity.key;
-        if is_question && !self.options.all && (self.count(true) >= MOST_QUESTIONS || self.suspects.iter().any(is_asked)) {
+        if is_question
+            && !self.options.all
+            && (self.count(true) >= MOST_QUESTIONS || self.suspects.iter().any(is_asked))
+        {
             self.unshown += 1;
             return Ok(true);
         }
-        let Some(suspicion) = self.examine(&candidate.text, &failures[0], !is_question)? else { return Ok(false) };
+        let Some(suspicion) = self.examine(&candidate.text, &failures[0], !is_question)? else {
+            return Ok(false);
+        };
         let mut suspicion = Suspicion { failing, likelihood, reason, is_question, ..suspicion };
         // A harmless cause must not mask a real one, so a failure that the condition does not cover is shown too.
         if let Some(zone) = suspicion.zone.as_ref().filter(|_| !is_question) {
             let names = self.bench.compile(&candidate.text).map(|it| it.variable_names()).unwrap_or_default();
             let covers = Formula::new(&zone.condition, &names);
-            let other = failures.iter().find(|it| covers.as_ref().is_some_and(|covers| !covers.is_true(&it.group.vars)));
-            let guards = candidate.text.when.iter().map(|it| format!("({})", it.content)).chain([format!("not ({})", zone.condition)]);
-            let elsewhere = RelationText { when: conjunction(guards).map(Into::into), ..candidate.text.clone() };
+            let other = failures
+                .iter()
+                .find(|it| covers.as_ref().is_some_and(|covers| !covers.is_true(&it.group.vars)));
+            let guards = candidate
+                .text
+                .when
+                .iter()
+                .map(|it| format!("({})", it.content))
+                .chain([format!("not ({})", zone.condition)]);
+            let elsewhere =
+                RelationText { when: conjunction(guards).map(Into::into), ..candidate.text.clone() };
             let other = other.map(|other| self.examine(&elsewhere, other, false)).transpose()?.flatten();
             suspicion.others.extend(other.map(|it| it.counterexample));
         }
@@ -158,10 +213,16 @@ impl Explorer<'_, '_, '_> {
     }
 
     /// The failure, shrunk; and with `explains`, when it happens. `None` if it does not happen again.
-    fn examine(&mut self, text: &RelationText, finding: &Finding, explains: bool) -> Result<Option<Suspicion>, Halt> {
+    fn examine(
+        &mut self,
+        text: &RelationText,
+        finding: &Finding,
+        explains: bool,
+    ) -> Result<Option<Suspicion>, Halt> {
         let Some(relation) = self.bench.compile(text) else { return Ok(None) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("suspects"));
-        let Some(finding) = self.bench.session.first_finding(&judge, vec![finding.group.vars.clone()])? else {
+        let Some(finding) = self.bench.session.first_finding(&judge, vec![finding.group.vars.clone()])?
+        else {
             return Ok(None);
         };
         let was_ordinary = self.bench.has_guessed_inputs && self.bench.is_ordinary_group(&finding.group);
@@ -188,6 +249,17 @@ impl Explorer<'_, '_, '_> {
         let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
         let place = self.bench.reach.body.as_ref().map(|body| (body.file.clone(), body.lines[0]));
         let (failing, likelihood, reason, is_question) = Default::default();
-        Ok(Some(Suspicion { failing, likelihood, reason, is_question, counterexample, others, message, zone, scatter, place }))
+        Ok(Some(Suspicion {
+            failing,
+            likelihood,
+            reason,
+            is_question,
+            counterexample,
+            others,
+            message,
+            zone,
+            scatter,
+            place,
+        }))
     }
 }

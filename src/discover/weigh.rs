@@ -61,7 +61,9 @@ pub fn weigh(evidence: &Evidence) -> Decision {
         Some(sign) if holding >= sign.least => return Decision::Suspect(2.0 + holding, sign.reason.clone()),
         _ => {}
     }
-    let Some((most, margin)) = allowance(evidence.nature) else { return Decision::Dropped("it may well hold only in part") };
+    let Some((most, margin)) = allowance(evidence.nature) else {
+        return Decision::Dropped("it may well hold only in part");
+    };
     let is_law = evidence.nature == Nature::Law;
     // Special values make relations hold by coincidence, so plain inputs must tell the same story.
     let surveys = [Some(mixed), evidence.plain.filter(|_| evidence.nature != Nature::Spelling)];
@@ -90,10 +92,15 @@ pub fn weigh(evidence: &Evidence) -> Decision {
         Nature::Spelling => Decision::Suspect(1.0 + holding, "a sign is usually only put in front".into()),
         Nature::Contract => Decision::Suspect(3.0, "this is what the operation is for".into()),
         Nature::Law if evidence.has_guessed_inputs => question("no name says that it was meant"),
-        _ if evidence.has_guessed_inputs && (plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5) => {
+        _ if evidence.has_guessed_inputs
+            && (plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5) =>
+        {
             Decision::Question("no name says that it was meant".into())
         }
-        _ => Decision::Suspect(holding, format!("an arbitrary change of the same size fails in {:.0}% of groups", 100.0 * mixed.control)),
+        _ => Decision::Suspect(
+            holding,
+            format!("an arbitrary change of the same size fails in {:.0}% of groups", 100.0 * mixed.control),
+        ),
     }
 }
 
@@ -124,7 +131,8 @@ mod tests {
 
     #[test]
     fn guessed_inputs_need_a_name_or_a_symmetry_that_nearly_always_holds() {
-        let guessed = |failing| Evidence { has_guessed_inputs: true, ..evidence(Nature::Structural, failing, 0.9) };
+        let guessed =
+            |failing| Evidence { has_guessed_inputs: true, ..evidence(Nature::Structural, failing, 0.9) };
         let sign = Some(Sign { least: 0.7, reason: "its name".into() });
         assert_eq!(kind(&guessed(0.2)), "question");
         assert_eq!(kind(&guessed(0.01)), "suspect");
@@ -134,7 +142,8 @@ mod tests {
 
     #[test]
     fn a_law_that_ends_at_a_threshold_is_never_a_suspect() {
-        let ending = |failing, is_slip| Evidence { is_slip: Some(is_slip), ..evidence(Nature::Law, failing, 1.0) };
+        let ending =
+            |failing, is_slip| Evidence { is_slip: Some(is_slip), ..evidence(Nature::Law, failing, 1.0) };
         assert_eq!(kind(&ending(0.05, true)), "suspect");
         assert_eq!(kind(&ending(0.05, false)), "question");
         assert_eq!(kind(&ending(0.4, false)), "dropped");

@@ -31,9 +31,14 @@ impl Near {
         let Value::Text(text) = value else { return self.has_kind_of(value) };
         let joints = |text: &str| {
             let kinds: Vec<String> = runs::split(text).iter().map(Run::kind).collect();
-            [&[String::new()], &kinds[..], &[String::new()]].concat().windows(2).map(<[String]>::to_vec).collect::<Vec<_>>()
+            [&[String::new()], &kinds[..], &[String::new()]]
+                .concat()
+                .windows(2)
+                .map(<[String]>::to_vec)
+                .collect::<Vec<_>>()
         };
-        let known: Vec<Vec<String>> = self.examples.iter().filter_map(Value::as_text).flat_map(joints).collect();
+        let known: Vec<Vec<String>> =
+            self.examples.iter().filter_map(Value::as_text).flat_map(joints).collect();
         joints(text).iter().all(|joint| known.contains(joint))
     }
 

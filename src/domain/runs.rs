@@ -66,7 +66,8 @@ impl Run {
             Class::Sign => &self.text,
             Class::Letters => "a",
             Class::Digits | Class::Hexadecimal => "0",
-        }.into()
+        }
+        .into()
     }
 
     pub fn is_like(&self, other: &Self) -> bool {

@@ -60,7 +60,8 @@ impl Reach {
         let mut seen = HashSet::new();
         let new = rows.iter().filter(|row| !self.calls.contains_key(*row) && seen.insert(*row));
         let new: Vec<&[Value]> = new.map(Vec::as_slice).collect();
-        let covered = lab.cover(function, &new, Watching { is_fresh: self.calls.is_empty(), by_row: !self.is_coarse })?;
+        let covered =
+            lab.cover(function, &new, Watching { is_fresh: self.calls.is_empty(), by_row: !self.is_coarse })?;
         self.body = self.body.take().or(covered.own).filter(|body| !body.lines.is_empty());
         let mut reached = covered.reached.into_iter();
         for (row, outcome) in new.into_iter().zip(covered.outcomes) {

@@ -60,13 +60,17 @@ impl Given {
         while let ("optional" | "first_of", Some(first)) = (main.kind.as_str(), main.of.first()) {
             main = first;
         }
-        let mut values = kinds.swap_remove(kinds.iter().position(|kind| may_take(main, &kind[0])).unwrap_or(0));
+        let mut values =
+            kinds.swap_remove(kinds.iter().position(|kind| may_take(main, &kind[0])).unwrap_or(0));
         if param.has_default && are_kin(&param.default, &values[0]) {
             values.insert(0, param.default.clone());
         }
         let domain = match values[0] {
             Value::Text(_) if param.optional => call("one_of", &distinct(values)),
-            _ => domain_of(&values, if main.kind == "list" && values[0].as_list().is_none() { &param.kind } else { main }),
+            _ => domain_of(
+                &values,
+                if main.kind == "list" && values[0].as_list().is_none() { &param.kind } else { main },
+            ),
         };
         let may_lack = self.values.contains(&Value::None) && param.optional
             || (param.has_default && param.default == Value::None);
@@ -173,8 +177,6 @@ pub fn kinds_of(of: &Type) -> Vec<&str> {
     }
 }
 
-
-
 pub fn may_take(of: &Type, value: &Value) -> bool {
     kinds_of(of).into_iter().any(|kind| match kind {
         "unknown" | "json" => true,
@@ -188,22 +190,32 @@ pub fn may_take(of: &Type, value: &Value) -> bool {
     })
 }
 
-
-
 /// In a language that lets any argument be left out, examples show which may be: the untyped ones at the end that an
 /// example of the function, or of another with a parameter of that name, does without.
 pub fn mark_optional(functions: &mut [Signature]) {
     let omitted = |signature: &Signature| {
-        let given = |example: &crate::languages::Example| signature.params.iter().rposition(|it| example.args.get(&it.name).is_some());
+        let given = |example: &crate::languages::Example| {
+            signature.params.iter().rposition(|it| example.args.get(&it.name).is_some())
+        };
         let fewest = signature.examples.iter().filter_map(given).min();
-        fewest.map_or(Vec::new(), |last| signature.params[last + 1..].iter().map(|it| it.name.clone()).collect())
+        fewest.map_or(Vec::new(), |last| {
+            signature.params[last + 1..].iter().map(|it| it.name.clone()).collect()
+        })
     };
     let names: IndexSet<String> = functions.iter().flat_map(omitted).collect();
     for signature in functions {
         let own = omitted(signature);
-        let may_lack = |it: &Parameter| own.contains(&it.name) || (signature.examples.is_empty() && names.contains(&it.name));
+        let may_lack = |it: &Parameter| {
+            own.contains(&it.name) || (signature.examples.is_empty() && names.contains(&it.name))
+        };
         let first = 1 + usize::from(signature.has_receiver());
-        let start = signature.params.iter().enumerate().skip(first).find(|(_, it)| it.kind.kind == "unknown" && may_lack(it)).map(|(at, _)| at);
+        let start = signature
+            .params
+            .iter()
+            .enumerate()
+            .skip(first)
+            .find(|(_, it)| it.kind.kind == "unknown" && may_lack(it))
+            .map(|(at, _)| at);
         signature.params.iter_mut().skip(start.unwrap_or(usize::MAX)).for_each(|it| it.optional = true);
     }
 }

@@ -62,7 +62,9 @@ pub fn found(found: &Found, name_width: usize) -> String {
     lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
     lines.extend(suspicion.zone.iter().map(zone));
     lines.extend(suspicion.others.iter().map(|other| labelled(QUIET, "also for", inputs(other))));
-    let place = |(file, line): &(std::path::PathBuf, usize)| super::exploration::lines(&crate::target::Body { file: file.clone(), lines: vec![*line] });
+    let place = |(file, line): &(std::path::PathBuf, usize)| {
+        super::exploration::lines(&crate::target::Body { file: file.clone(), lines: vec![*line] })
+    };
     lines.extend(suspicion.place.iter().map(|it| labelled(QUIET, "code at", place(it))));
     lines.push(labelled(UNSURE, "suspect", suspicion_words(suspicion)));
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
@@ -77,14 +79,24 @@ pub fn notes(discovery: &Discovery) -> Vec<String> {
 }
 
 fn inputs(example: &crate::explain::Counterexample) -> String {
-    example.vars.iter().map(|(name, value)| format!("{name} = {}", value.abridged(60))).collect::<Vec<_>>().join(", ")
+    example
+        .vars
+        .iter()
+        .map(|(name, value)| format!("{name} = {}", value.abridged(60)))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Suspects, questions, each function's relations, and then what was left untested.
 pub fn listing(discovery: &Discovery) -> Vec<String> {
     let width = discovery.relations.iter().map(|it| it.text.name.chars().count()).max().unwrap_or(0);
-    let (suspects, holding): (Vec<&Found>, Vec<&Found>) = discovery.relations.iter().partition(|it| it.suspicion.is_some());
-    let mut lines: Vec<String> = discovery.fates.iter().map(|(holds, fate)| format!("{}\n    {}", plain(holds), paint(QUIET, fate))).collect();
+    let (suspects, holding): (Vec<&Found>, Vec<&Found>) =
+        discovery.relations.iter().partition(|it| it.suspicion.is_some());
+    let mut lines: Vec<String> = discovery
+        .fates
+        .iter()
+        .map(|(holds, fate)| format!("{}\n    {}", plain(holds), paint(QUIET, fate)))
+        .collect();
     lines.extend(suspects.iter().map(|it| found(it, 0)));
     let questions = discovery.questions.iter().filter_map(|it| Some((it, it.suspicion.as_ref()?)));
     lines.extend((!discovery.questions.is_empty()).then(|| paint(NAME, "Questions")));
@@ -94,13 +106,21 @@ pub fn listing(discovery: &Discovery) -> Vec<String> {
         headed(" ".into(), &it.text, 0, vec![paint(QUIET, example)])
     }));
     let more = discovery.questions.len().saturating_sub(MOST_QUESTIONS) + discovery.unshown;
-    lines.extend((more > 0).then(|| paint(QUIET, format!("  and {more} more; `--explain FUNCTION` shows all of a function's"))));
+    lines.extend(
+        (more > 0).then(|| {
+            paint(QUIET, format!("  and {more} more; `--explain FUNCTION` shows all of a function's"))
+        }),
+    );
     lines.extend((!discovery.questions.is_empty()).then(String::new));
     for own in holding.chunk_by(|a, b| a.function == b.function) {
         lines.extend((discovery.functions.len() > 1).then(|| paint(NAME, &own[0].function)));
         lines.extend(own.iter().map(|it| found(it, width)));
     }
-    lines.into_iter().chain(notes(discovery)).chain(super::exploration::listing(&discovery.functions)).collect()
+    lines
+        .into_iter()
+        .chain(notes(discovery))
+        .chain(super::exploration::listing(&discovery.functions))
+        .collect()
 }
 
 pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
@@ -209,8 +229,12 @@ pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
         seed,
         interrupted,
         relations: listed(|it| &it.relations),
-questions: listed(|it| &it.questions),
-candidates: all.iter().flat_map(|it| &it.fates).map(|(holds, fate)| serde_json::json!({"holds": holds, "fate": fate})).collect(),
+        questions: listed(|it| &it.questions),
+        candidates: all
+            .iter()
+            .flat_map(|it| &it.fates)
+            .map(|(holds, fate)| serde_json::json!({"holds": holds, "fate": fate}))
+            .collect(),
         notes: notes.collect(),
         functions: all.iter().flat_map(|it| &it.functions).map(super::exploration::json).collect(),
     })

@@ -109,6 +109,9 @@ fn table_of(relation: &RelationText) -> Table {
             table[key] = value(Array::from_iter(texts.iter().map(|text| &text.content)));
         }
     }
+    if let Some(reason) = &relation.xfail {
+        table["xfail"] = value(reason);
+    }
     let (own, default) = (relation.tolerance, Tolerance::default());
     for (key, own, default) in
         [("rel_tol", own.relative, default.relative), ("abs_tol", own.absolute, default.absolute)]

@@ -124,7 +124,8 @@ impl Law {
             laws: IndexMap<String, Law>,
         }
         static LAWS: LazyLock<Vec<Law>> = LazyLock::new(|| {
-            let file: File = toml_edit::de::from_str(include_str!("../../catalog/discovery/laws.toml")).expect("the built-in laws are valid");
+            let file: File = toml_edit::de::from_str(include_str!("../../catalog/discovery/laws.toml"))
+                .expect("the built-in laws are valid");
             file.laws.into_iter().map(|(name, law)| Law { name, ..law }).collect()
         });
         &LAWS

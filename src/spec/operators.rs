@@ -77,10 +77,17 @@ impl OwnOperator {
             operators: indexmap::IndexMap<String, Written>,
         }
         static ALL: LazyLock<Vec<OwnOperator>> = LazyLock::new(|| {
-            let file: File = toml_edit::de::from_str(include_str!("../../catalog/discovery/operators.toml")).expect("the built-in operators are valid");
-            let each = |(name, Written { on, apply, vars, when, class, inverse, mut implies }): (String, Written)| {
+            let file: File = toml_edit::de::from_str(include_str!("../../catalog/discovery/operators.toml"))
+                .expect("the built-in operators are valid");
+            let each = |(name, Written { on, apply, vars, when, class, inverse, mut implies }): (
+                String,
+                Written,
+            )| {
                 implies.extend(inverse);
-                let subjects = match on { Subjects::One(only) => vec![only], Subjects::Several(all) => all };
+                let subjects = match on {
+                    Subjects::One(only) => vec![only],
+                    Subjects::Several(all) => all,
+                };
                 let model = OwnOperator { name, on: Subject::Any, apply, vars, when, class, implies };
                 subjects.into_iter().map(move |on| OwnOperator { on, ..model.clone() })
             };
@@ -104,7 +111,7 @@ pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<O
         ("list", Subject::List),
         ("text", Subject::Text),
         ("datetime", Subject::Datetime),
-("any", Subject::Any),
+        ("any", Subject::Any),
     ];
     let entries = reader.entries(root, "operators");
     let operators = entries.iter().filter_map(|entry| {
@@ -129,8 +136,17 @@ pub(super) fn read_operators(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<O
         let when = reader.text(&table, "when").map(|text| checked(reader, text, &names, advice));
         let apply = checked(reader, apply?, &names, advice);
         let classes = "\"symmetry\", \"translation\", \"scaling\", \"growth\" or \"respelling\"";
-        let class = reader.typed(&table, "class", classes, |item| OperatorClass::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(item.as_str()?)).ok());
-        let implied = reader.texts(&table, "implies").unwrap_or_default().into_iter().chain(reader.text(&table, "inverse"));
+        let class = reader.typed(&table, "class", classes, |item| {
+            OperatorClass::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(
+                item.as_str()?,
+            ))
+            .ok()
+        });
+        let implied = reader
+            .texts(&table, "implies")
+            .unwrap_or_default()
+            .into_iter()
+            .chain(reader.text(&table, "inverse"));
         Some(OwnOperator {
             class,
             implies: implied.map(|text| text.content).collect(),

@@ -71,7 +71,10 @@ const MEANINGS: &[(&str, &str, &str)] = &[
     ("min_pass_rate", "number", "The share of groups that must hold."),
     ("xfail", "text", "Why it is known to fail. Its failure is then no finding."),
     ("apply", "text", "The new value of x."),
-    ("on", "text", "What it changes: number, list, text or any."),
+    ("on", "text", "What it changes: number, list, text, datetime or any."),
+    ("class", "text", "What kind of change it is: symmetry, translation, scaling, growth or respelling."),
+    ("inverse", "text", "The operator that undoes it."),
+    ("implies", "texts", "The operators whose relations say little once its own is known."),
     ("fit", "text", "An expression whose commonest value is k."),
     ("catalogs", "texts", "Your own catalog files."),
 ];

@@ -184,7 +184,12 @@ impl Lab {
     }
 
     /// See [`Target::cover`].
-    pub fn cover(&mut self, function: usize, calls: &[&[Value]], watching: super::Watching) -> Result<Covered, Halt> {
+    pub fn cover(
+        &mut self,
+        function: usize,
+        calls: &[&[Value]],
+        watching: super::Watching,
+    ) -> Result<Covered, Halt> {
         if !self.can_cover(function) {
             return Ok(Covered { outcomes: self.call(function, calls)?, ..Covered::default() });
         }

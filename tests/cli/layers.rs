@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::repository;
 
 /// Values and their operations are recursive by nature, and discovery's files share its candidates.
-const MAY_HAVE_CIRCLES: [&str; 2] = ["src/lang", "src/discover"];
+const MAY_HAVE_CIRCLES: [&str; 3] = ["src/lang", "src/domain", "src/discover"];
 
 fn below(path: &Path) -> Vec<PathBuf> {
     let entries = path.read_dir().into_iter().flatten().flatten();

@@ -270,7 +270,10 @@ impl<'a> Vocabulary<'a> {
         let both = |test: fn(&Value) -> bool| first.all(test) && second.all(test);
         let (mut a, mut b, mut edge, mut cost) = (first.text.clone(), second.text.clone(), None, 0.95);
         // A code is no quantity, so it cannot be added to one or compared with one.
-        let is_code = |part: &Part| part.values.len() > 4 * FEW_VALUES && part.values.iter().collect::<std::collections::HashSet<_>>().len() <= FEW_VALUES / 2;
+        let is_code = |part: &Part| {
+            part.values.len() > 4 * FEW_VALUES
+                && part.values.iter().collect::<std::collections::HashSet<_>>().len() <= FEW_VALUES / 2
+        };
         if both(Value::is_number) && is_code(first) != is_code(second) {
             return;
         }

@@ -79,7 +79,8 @@ impl Neighbours {
         }
         // The order in which functions are written must not matter.
         examples.sort_by(|a, theirs, b, others| others.len().cmp(&theirs.len()).then(a.cmp(b)));
-        let patterns: IndexSet<&String> = draft.functions.iter().flat_map(|it| &it.signature).flat_map(|it| &it.patterns).collect();
+        let patterns: IndexSet<&String> =
+            draft.functions.iter().flat_map(|it| &it.signature).flat_map(|it| &it.patterns).collect();
         let matches = patterns.into_iter().map(|pattern| (pattern.clone(), matching(pattern))).collect();
         Self { examples, matches, ..Self::default() }
     }
@@ -138,15 +139,18 @@ impl Neighbours {
 
 fn matching(pattern: &str) -> Vec<Value> {
     // A large count only guards against slow matching, and is slow to compile.
-    static LARGE_COUNT: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| regex::Regex::new(r"\{([01]),\d{2,}\}").expect("the pattern is valid"));
-    let Ok(pattern) = Pattern::new(&LARGE_COUNT.replace_all(pattern, "{$1,3}"), None) else { return Vec::new() };
+    static LARGE_COUNT: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| regex::Regex::new(r"\{([01]),\d{2,}\}").expect("the pattern is valid"));
+    let Ok(pattern) = Pattern::new(&LARGE_COUNT.replace_all(pattern, "{$1,3}"), None) else {
+        return Vec::new();
+    };
     let mut dice = Dice::new(0, 0);
     let mut texts: Vec<String> = (0..200).filter_map(|_| pattern.draw(&mut dice, false)).collect();
-    texts.retain(|text| (1..=40).contains(&text.len()) && text.chars().all(|it| it.is_ascii_graphic() || it == ' '));
+    texts.retain(|text| {
+        (1..=40).contains(&text.len()) && text.chars().all(|it| it.is_ascii_graphic() || it == ' ')
+    });
     distinct(texts.into_iter().map(Value::from)).into_iter().take(10).collect()
 }
-
-
 
 /// Those that the author gave some ground for.
 pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbours) -> Vec<Choice> {
@@ -176,7 +180,12 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
     all.extend(neighbours.borrowed(param));
     if may_take(&param.kind, &"".into()) && !param.optional {
         let words: Vec<Value> = signature.words.iter().map(|word| word.as_str().into()).collect();
-        let patterns = signature.patterns.iter().filter_map(|pattern| neighbours.matches.get(pattern)).filter(|texts| !texts.is_empty()).map(|texts| call("near", texts));
+        let patterns = signature
+            .patterns
+            .iter()
+            .filter_map(|pattern| neighbours.matches.get(pattern))
+            .filter(|texts| !texts.is_empty())
+            .map(|texts| call("near", texts));
         let worded = ["one_of", "near"]
             .into_iter()
             .filter(|_| !words.is_empty())
@@ -198,7 +207,8 @@ pub fn usual(param: &Parameter) -> Vec<Choice> {
     let fitting = KINDS.iter().filter(|(_, kinds)| {
         fits(kinds) && has_plain_items && !is_exact(&param.kind) && !(param.optional && *kinds == "text")
     });
-    let mut all: Vec<Choice> = choices(Origin::Trial, fitting.map(|(domain, _)| domain.to_string())).collect();
+    let mut all: Vec<Choice> =
+        choices(Origin::Trial, fitting.map(|(domain, _)| domain.to_string())).collect();
     // Most options are flags, and in some languages anything passes for one.
     all.sort_by_key(|choice| !(param.optional && choice.domain == FLAG));
     all

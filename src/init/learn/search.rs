@@ -55,8 +55,19 @@ pub fn study(
     let mut search = Search { trials, draft, signature: &signature, neighbours, function, best };
     if is_fed {
         search.feed();
-        if search.function.params.iter().map(DraftParam::declaration).eq(known.params.iter().map(DraftParam::declaration)) {
-            return Lesson { function: known, results: distinct(search.best.answers().take(1).cloned()), effect: search.trials.effect, is_settled: false };
+        if search
+            .function
+            .params
+            .iter()
+            .map(DraftParam::declaration)
+            .eq(known.params.iter().map(DraftParam::declaration))
+        {
+            return Lesson {
+                function: known,
+                results: distinct(search.best.answers().take(1).cloned()),
+                effect: search.trials.effect,
+                is_settled: false,
+            };
         }
     } else {
         search.settle_kinds();
@@ -209,7 +220,10 @@ impl<'a> Search<'a> {
                 let is_given = Given::to(param, self.signature).is_some();
                 for choice in own {
                     // What the author gave, or what works and is typed, is only ever added to.
-                    let is_guess = self.drafted(param).is_some_and(|it| matches!(it.origin, Origin::Type | Origin::Trial)) && !param.optional;
+                    let is_guess = self
+                        .drafted(param)
+                        .is_some_and(|it| matches!(it.origin, Origin::Type | Origin::Trial))
+                        && !param.optional;
                     if self.is_complete() || (is_good(&self.best) && (is_given || !is_guess)) {
                         continue;
                     }
@@ -240,7 +254,8 @@ impl<'a> Search<'a> {
                     let is_taken = |reach: &Reach, best: &Reach| {
                         reach.acceptance() >= 0.3 * best.acceptance()
                             && reach.fatal().is_none()
-                            && (!matches!(origin, Origin::Trial | Origin::Namesake) || (is_good(reach) && has_new_lines(reach, best)))
+                            && (!matches!(origin, Origin::Trial | Origin::Namesake)
+                                || (is_good(reach) && has_new_lines(reach, best)))
                     };
                     let before = self.best.features.clone();
                     if self.attempt(&[(param, &Choice { domain: domain.clone(), origin })], is_taken) {
@@ -274,10 +289,20 @@ impl<'a> Search<'a> {
         // The same calls with nonsense in place of the words show what any text would do.
         let nonsense: Vec<Value> = (0..words.len()).map(|at| format!("zq{at}").into()).collect();
         let count = GLANCE + 6 * words.len();
-        let Some(control) = self.with(&[(param, &choice(&nonsense))]).and_then(|it| self.trials.run(&it, count)) else { return };
+        let Some(control) =
+            self.with(&[(param, &choice(&nonsense))]).and_then(|it| self.trials.run(&it, count))
+        else {
+            return;
+        };
         let is_checked = control.acceptance() < 0.5 * self.best.acceptance();
-        let Some(reach) = self.trials.run_with(&function, count, Reach { is_coarse: is_checked, ..Reach::default() }) else { return };
-        let Some(at) = function.params.iter().position(|it| it.name == identifier(&param.name)) else { return };
+        let Some(reach) =
+            self.trials.run_with(&function, count, Reach { is_coarse: is_checked, ..Reach::default() })
+        else {
+            return;
+        };
+        let Some(at) = function.params.iter().position(|it| it.name == identifier(&param.name)) else {
+            return;
+        };
         let is_answered = |word: &&Value| {
             let own = || reach.calls.iter().filter(|(row, _)| row[at] == **word);
             let answered = own().filter(|(_, outcome)| answer(outcome).is_some()).count();
@@ -285,12 +310,18 @@ impl<'a> Search<'a> {
         };
         let mut useful: Vec<Value> = words.iter().filter(is_answered).cloned().collect();
         if !is_checked {
-            let is_new = |feature: &Feature| !self.best.features.contains(feature) && !control.features.contains(feature);
+            let is_new = |feature: &Feature| {
+                !self.best.features.contains(feature) && !control.features.contains(feature)
+            };
             let firsts = reach.firsts.iter().filter(|(_, features)| features.iter().any(is_new));
-            let leading: Vec<&Value> = firsts.filter_map(|(place, _)| Some(&reach.calls.get_index(*place)?.0[at])).collect();
+            let leading: Vec<&Value> =
+                firsts.filter_map(|(place, _)| Some(&reach.calls.get_index(*place)?.0[at])).collect();
             useful.retain(|word| leading.contains(&word));
         }
-        useful.retain(|word| word.as_text().is_some_and(|text| text.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))));
+        useful.retain(|word| {
+            word.as_text()
+                .is_some_and(|text| text.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
+        });
         if !useful.is_empty() {
             self.attempt(&[(param, &choice(&distinct(known.into_iter().chain(useful))))], |reach, best| {
                 reach.acceptance() >= 0.5 * best.acceptance()
@@ -342,10 +373,13 @@ impl<'a> Search<'a> {
                 };
                 if reach.acceptance() >= 0.5 && reach.fatal().is_none() && has_new_lines(&reach, &self.best) {
                     let kinds = match parse(&own.domain).map(|expr| expr.kind) {
-                        Ok(Kind::Call(call)) if call.name == "either" => call.args.iter().map(Expr::to_string).collect::<Vec<_>>().join(", "),
+                        Ok(Kind::Call(call)) if call.name == "either" => {
+                            call.args.iter().map(Expr::to_string).collect::<Vec<_>>().join(", ")
+                        }
                         _ => own.domain,
                     };
-                    let both = Choice { domain: format!("either({kinds}, {})", other.domain), origin: own.origin };
+                    let both =
+                        Choice { domain: format!("either({kinds}, {})", other.domain), origin: own.origin };
                     self.function = self.with(&[(param, &both)]).unwrap_or_else(|| self.function.clone());
                     self.best.features.extend(reach.features);
                 }

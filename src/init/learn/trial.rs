@@ -82,6 +82,8 @@ pub fn is_good(reach: &Reach) -> bool {
 /// What was reached counts even with no answer, since getting further into the code is the way to one.
 pub fn merit(reach: &Reach) -> f64 {
     let answering = if reach.acceptance() > 0.0 { 0.25 + reach.acceptance() } else { 0.02 };
-    let flaws = usize::from(!reach.is_varied()) + usize::from(reach.calls.len() < 8) + 2 * usize::from(reach.fatal().is_some());
+    let flaws = usize::from(!reach.is_varied())
+        + usize::from(reach.calls.len() < 8)
+        + 2 * usize::from(reach.fatal().is_some());
     (4 + reach.features.len()) as f64 * (0.5 + reach.line_share()) * answering * 0.3f64.powi(flaws as i32)
 }

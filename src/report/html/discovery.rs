@@ -44,8 +44,11 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
 }
 
 fn card(found: &Found, footer: Markup) -> Markup {
-    let (tone, word) =
-        if found.suspicion.is_some() { (Tone::Unsure, if found.suspicion.iter().any(|it| it.is_question) { "question" } else { "suspect" }) } else { (Tone::Good, "holds") };
+    let (tone, word) = if found.suspicion.is_some() {
+        (Tone::Unsure, if found.suspicion.iter().any(|it| it.is_question) { "question" } else { "suspect" })
+    } else {
+        (Tone::Good, "holds")
+    };
     html! {
         article.card.finding.(tone.class()) {
             header {
