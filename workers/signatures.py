@@ -141,8 +141,9 @@ class Listing:
                 self.add_function(name, thing)
             elif (usual := self.project.name_of(thing)) != name and usual in exports:
                 self.skipped.append((name, f"it is another name for `{usual}`"))
-            elif is_record(thing) and not why_not_made(thing):
-                self.skipped.append((name, "it has only fields, so a function that takes one is given a record"))
+            elif issubclass(thing, (BaseException, enum.Enum)) or (is_record(thing) and not why_not_made(thing)):
+                # It is data, which other functions raise, take or return.
+                continue
             else:
                 self.add_class(thing)
         if not exports:

@@ -20,7 +20,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
     let limited = cancel.within(options.time);
-    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers, is_drafted } =
+    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers, is_drafted, without_examples } =
         load(options, seed, cancel, &limited)?;
     outputs::spare(&[options.page.output()], outputs::read_by(&specs))?;
     let names = specs.iter().flat_map(|spec| &spec.functions).map(|it| &it.name);
@@ -47,6 +47,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             all: options.all,
             compose: options.compose,
             has_guessed_inputs: is_drafted,
+            without_examples: without_examples.clone(),
             explains: options.explain.is_some(),
             plots: options.page.plots(),
             progress: Progress::default(),
@@ -148,6 +149,7 @@ struct Loaded {
     /// The functions that are there only to make objects.
     helpers: Vec<String>,
     is_drafted: bool,
+    without_examples: Vec<String>,
 }
 
 /// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
@@ -232,6 +234,12 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .collect(),
         left_out,
         is_drafted: true,
+        without_examples: draft
+            .functions
+            .iter()
+            .filter(|it| it.signature.iter().all(|it| it.examples.is_empty()))
+            .map(|it| it.name.clone())
+            .collect(),
         helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
     })
 }

@@ -81,7 +81,9 @@ pub fn sample(bench: &mut Bench<'_, '_>) -> Result<Vec<Group>, Halt> {
         done = end;
     }
     groups.truncate(done);
-    groups.retain(|group| outcome(group).is_some());
+    // The first record of a group whose objects could not be made is a call of their maker.
+    let is_own = |record: &crate::groups::CallRecord| record.function == bench.place && record.is_call();
+    groups.retain(|group| outcome(group).is_some() && is_own(&group.calls.records[0]));
     Ok(groups)
 }
 

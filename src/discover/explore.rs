@@ -19,8 +19,8 @@ use crate::target::{Cancel, Halt, Outcome};
 pub const MOST_SHOWN: usize = 12;
 /// Guards are the costliest step: this many are tried, and this many kept.
 const GUARDS: (usize, usize) = (10, 4);
-/// A guard on guessed domains says more of the guess than of the code.
-const FEW_GUARDS: (usize, usize) = (2, 2);
+/// For a whole module with guessed domains, where a guard says more of the guess than of the code.
+const FEW_GUARDS: (usize, usize) = (1, 1);
 const ALL_GUARDS: (usize, usize) = (60, 40);
 
 pub struct Explorer<'e, 's, 'a> {
@@ -241,7 +241,7 @@ impl Explorer<'_, '_, '_> {
     fn add_guarded(&mut self, mut candidates: Vec<Candidate>) -> Result<(), Halt> {
         let (mut tries, mut room) = if self.options.all {
             ALL_GUARDS
-        } else if self.bench.has_guessed_inputs {
+        } else if self.bench.has_guessed_inputs && self.bench.spec.functions.len() > 1 {
             FEW_GUARDS
         } else {
             GUARDS

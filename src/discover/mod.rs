@@ -58,6 +58,8 @@ pub struct Options {
     pub compose: bool,
     /// The domains were drafted, and nobody has checked them.
     pub has_guessed_inputs: bool,
+    /// The drafted functions of which the author gave no example.
+    pub without_examples: Vec<String>,
     /// Keep the fate of each candidate.
     pub explains: bool,
     /// No function but these is called.

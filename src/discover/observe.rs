@@ -4,6 +4,8 @@
 //! as much in an arbitrary way. On a step function any small change leaves the output equal, so the
 //! control passes as often as the relation does, and nothing is reported.
 
+use std::collections::HashSet;
+
 use super::bench::Bench;
 use super::candidate::Candidate;
 use super::slots::call;
@@ -30,7 +32,7 @@ pub fn observe(
     bench: &mut Bench<'_, '_>,
     candidate: &Candidate,
     relation: &Relation,
-    known: Option<Finding>,
+    mut known: Option<Finding>,
 ) -> Result<Observation, Halt> {
     let Candidate { nature, is_piecewise, .. } = *candidate;
     let mut evidence = Evidence {
@@ -38,6 +40,7 @@ pub fn observe(
         sign: candidate.sign.clone(),
         is_piecewise,
         has_guessed_inputs: bench.has_guessed_inputs,
+        has_operator: !candidate.slots.is_empty(),
         ..Evidence::default()
     };
     let (mut failures, most) = (Vec::new(), allowance(nature).map_or(-1.0, |(most, _)| most));
@@ -49,6 +52,29 @@ pub fn observe(
         if groups.len() < LEAST_GROUPS {
             break;
         }
+        // An option under which it never holds asks for another behaviour, and says nothing against it.
+        let options = |group: &Group| {
+            let is_option = |(variable, _): &(&crate::spec::Variable, &Value)| {
+                variable.domain.fixed().is_some_and(|it| it.range().is_none() && !it.options().is_empty())
+            };
+            relation
+                .variables
+                .iter()
+                .zip(&group.vars)
+                .filter(is_option)
+                .map(|(_, value)| value.clone())
+                .collect::<Vec<_>>()
+        };
+        let passing: HashSet<_> = groups
+            .iter()
+            .filter(|(_, label)| *label == Label::Pass)
+            .map(|(group, _)| options(group))
+            .collect();
+        groups.retain(|(group, _)| !bench.has_guessed_inputs || passing.contains(&options(group)));
+        if groups.is_empty() {
+            break;
+        }
+        known = known.filter(|it| !bench.has_guessed_inputs || passing.contains(&options(&it.group)));
         let failed = || groups.iter().filter(|(_, label)| *label == Label::Violation);
         failures.extend(failed().map(|(group, _)| Finding { flaw: Flaw::Violated, group: group.clone() }));
         let failing = failed().count() as f64 / groups.len() as f64;

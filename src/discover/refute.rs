@@ -8,10 +8,10 @@ use crate::lang::Value;
 use crate::target::Halt;
 
 /// For numbers, and for values that take several times as long to draw, send and compare.
-const GROUPS: u64 = 5000;
-const STRUCTURED_GROUPS: u64 = 800;
+const GROUPS: u64 = 2000;
+const STRUCTURED_GROUPS: u64 = 500;
 /// How many times as many are tried when the user gives a time.
-const THOROUGHNESS: u64 = 40;
+const THOROUGHNESS: u64 = 16;
 
 pub enum Fate {
     /// With the groups that it held in, and a call that failed, if one did.
@@ -83,7 +83,7 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
     });
     // Domains that a person wrote deserve a longer search than guesses.
     let usual =
-        if are_numbers { GROUPS } else { STRUCTURED_GROUPS } * if bench.has_guessed_inputs { 1 } else { 4 };
+        if are_numbers { GROUPS } else { STRUCTURED_GROUPS } * if bench.has_guessed_inputs { 1 } else { 6 };
     let groups = usual * (1 + u64::from(is_likely)) * if bench.is_thorough { THOROUGHNESS } else { 1 };
     let budget = Budget {
         groups: groups.min(bench.session.calls_left() / 24).max(4),

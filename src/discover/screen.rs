@@ -57,8 +57,14 @@ pub fn screen(
     let reserve = bench.affordable() * 3 / 5;
     let (time_reserve, calls_reserve) = (bench.time_left() * 3 / 5, bench.session.calls_left() / 5 * 3);
     let is_hurried = bench.affordable() < super::bench::AMPLE;
-    let pairs =
-        (if is_hurried { reserve / 3 } else { ALL_PAIRS } / all.len().max(1)).clamp(LEAST_PAIRS, PAIRS);
+    let pairs = (if is_hurried {
+        reserve / 3
+    } else if bench.has_guessed_inputs {
+        ALL_PAIRS / 4
+    } else {
+        ALL_PAIRS
+    } / all.len().max(1))
+    .clamp(LEAST_PAIRS, if bench.has_guessed_inputs { PAIRS / 2 } else { PAIRS });
     let mut untried = indexmap::IndexSet::new();
     for follow_up in &all {
         if bench.time_left() < time_reserve || bench.session.calls_left() < calls_reserve {

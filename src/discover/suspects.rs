@@ -69,7 +69,11 @@ impl Explorer<'_, '_, '_> {
         let candidate = oddity.candidate(&self.bench);
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
-        let is_ordinary = self.bench.is_ordinary(&args);
+        // With no examples, nothing says what a valid input looks like.
+        let is_negative = |leaf: &&Value| leaf.as_f64().is_some_and(|x| x < 0.0);
+        let is_ordinary = self.bench.is_ordinary(&args)
+            && !self.options.without_examples.contains(&self.bench.function.name)
+            && !Value::leaves(&args).iter().any(is_negative);
         let Some(finding) = self.bench.session.first_finding(&judge, vec![args])? else { return Ok(()) };
         let failure =
             finding.group.calls.records.iter().find_map(|record| record.outcome.as_ref()?.failure());

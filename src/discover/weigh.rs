@@ -24,6 +24,8 @@ pub struct Evidence {
     pub plain: Option<Survey>,
     /// Where it fails, another rule mostly holds.
     pub is_piecewise: bool,
+    /// An operator made its follow-up. Otherwise it is a law that was tried on the off chance.
+    pub has_operator: bool,
     /// Nobody has said that the inputs are valid.
     pub has_guessed_inputs: bool,
     /// Some failure has an input that is neither degenerate nor unlike the author's examples.
@@ -89,11 +91,14 @@ pub fn weigh(evidence: &Evidence) -> Decision {
     match evidence.nature {
         _ if is_doubtful && holding >= NEARLY_ALWAYS => on_odd_inputs(),
         _ if is_doubtful => Decision::Dropped("it fails only on inputs that may not be valid"),
+        Nature::Spelling if evidence.has_guessed_inputs && plain_failing == 0.0 => {
+            question("it fails only at special values")
+        }
         Nature::Spelling => Decision::Suspect(1.0 + holding, "a sign is usually only put in front".into()),
         Nature::Contract => Decision::Suspect(3.0, "this is what the operation is for".into()),
         Nature::Law if evidence.has_guessed_inputs => question("no name says that it was meant"),
         _ if evidence.has_guessed_inputs
-            && (plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5) =>
+            && (!evidence.has_operator || plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5) =>
         {
             Decision::Question("no name says that it was meant".into())
         }
@@ -110,7 +115,14 @@ mod tests {
 
     fn evidence(nature: Nature, failing: f64, control: f64) -> Evidence {
         let survey = Some(Survey { failing, control, is_flat: false });
-        Evidence { nature, mixed: survey, plain: survey, has_ordinary_failure: true, ..Evidence::default() }
+        Evidence {
+            nature,
+            mixed: survey,
+            plain: survey,
+            has_ordinary_failure: true,
+            has_operator: true,
+            ..Evidence::default()
+        }
     }
 
     fn kind(evidence: &Evidence) -> &'static str {

@@ -28,6 +28,12 @@ impl Near {
     /// Whether `value` has nothing that the examples lack: in a text, no other sign, and no runs side by side that
     /// they never have so.
     pub fn has_shape_of(&self, value: &Value) -> bool {
+        if let Some((list, items)) = value.as_list().zip(self.items()) {
+            let lengths = || self.examples.iter().filter_map(Value::length);
+            let is_fixed = lengths().min() == lengths().max() && lengths().max() <= Some(4);
+            return (!is_fixed || lengths().max() == Some(list.len()))
+                && list.iter().all(|item| items.has_shape_of(item));
+        }
         let Value::Text(text) = value else { return self.has_kind_of(value) };
         let joints = |text: &str| {
             let kinds: Vec<String> = runs::split(text).iter().map(Run::kind).collect();

@@ -51,9 +51,7 @@ pub fn draft(
         let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, needs, .. } = guesser;
         let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
         // With all its parameters at their defaults, a function would have nothing to vary.
-        let is_random_text =
-            kind.kind == "text" || (kind.kind == "optional" && kind.of.iter().any(|it| it.kind == "text"));
-        let is_poor = is_makeshift || ((is_untyped || (is_random_text && !is_exact(kind))) && at > 0);
+        let is_poor = is_makeshift || ((is_untyped || kind.is_free_text()) && at > 0);
         let given =
             Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !is_exact(kind));
         match domain {

@@ -171,13 +171,15 @@ impl<'a> Guesser<'a> {
         Ok(format!("frame({}, {})", self.domain("", &row, &Value::None)?, self.lengths(of, 1)))
     }
 
-    /// A field that has no good domain is always absent.
+    /// A field that has no good domain is always absent. Random text is none for an option.
     fn options(&mut self, of: &Type) -> Result<String, Lack> {
         let mut fields = Vec::new();
         for (name, kind) in of.names.iter().zip(&of.of) {
             let mut trial = Self { is_makeshift: false, is_untyped: false, ..self.clone() };
             let domain = trial.domain(name, kind, &Value::None).ok();
-            if let Some(domain) = domain.filter(|_| !trial.is_makeshift && !trial.is_untyped) {
+            if let Some(domain) =
+                domain.filter(|_| !trial.is_makeshift && !trial.is_untyped && !kind.is_free_text())
+            {
                 (self.has_guessed, self.needs) = (trial.has_guessed, trial.needs);
                 fields.push((name, domain));
             }

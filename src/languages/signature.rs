@@ -140,6 +140,14 @@ pub struct Type {
 }
 
 impl Type {
+    /// Whether it is any text, and nothing more is known.
+    pub fn is_free_text(&self) -> bool {
+        match self.kind.as_str() {
+            "optional" | "first_of" => self.of.first().is_some_and(Self::is_free_text),
+            kind => kind == "text" && self.pattern.is_none(),
+        }
+    }
+
     pub fn of_kind(kind: &str) -> Self {
         Self { kind: kind.into(), ..Self::default() }
     }

@@ -18,6 +18,8 @@ mod generation;
 mod harm;
 mod init;
 mod init_classes;
+mod inputs;
+mod intent;
 mod java;
 mod layers;
 mod models;

@@ -9,7 +9,7 @@ use crate::init::guess::{Guesser, PAIR};
 use crate::lang::Value;
 use crate::languages::{Origin, Parameter, Signature};
 
-const FLAG: &str = "bool()";
+pub const FLAG: &str = "bool()";
 /// The usual kinds of value, each with the kinds of type that may stand for it.
 const KINDS: &[(&str, &str)] = &[
     ("float(-1000, 1000)", "number float"),
@@ -149,7 +149,10 @@ fn matching(pattern: &str) -> Vec<Value> {
     texts.retain(|text| {
         (1..=40).contains(&text.len()) && text.chars().all(|it| it.is_ascii_graphic() || it == ' ')
     });
-    distinct(texts.into_iter().map(Value::from)).into_iter().take(10).collect()
+    texts.sort_by_key(String::len);
+    let texts = distinct(texts.into_iter().map(Value::from));
+    // The longer half has absurd numbers in it.
+    texts[..texts.len().div_ceil(2)].iter().step_by(texts.len().div_ceil(20).max(1)).cloned().collect()
 }
 
 /// Those that the author gave some ground for.

@@ -4,27 +4,17 @@ mod choices;
 mod constraints;
 mod search;
 mod trial;
+mod widening;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::draft::{Draft, DraftDomain};
-use crate::engine::Progress;
 use crate::lang::rewrite::unused_name;
-use crate::target::Cancel;
 use crate::threads::share_out;
 use choices::Neighbours;
 use search::Lesson;
-
-#[derive(Clone, Copy)]
-pub struct Learning<'a> {
-    pub seed: u64,
-    pub jobs: usize,
-    pub calls: u64,
-    pub cancel: &'a Cancel,
-    /// It counts the functions that are done.
-    pub progress: &'a Progress,
-}
+pub use trial::Learning;
 
 #[derive(Default)]
 pub struct Learnt {

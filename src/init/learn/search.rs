@@ -5,13 +5,14 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use super::choices::{self, Choice, Neighbours};
-use super::trial::{Trials, is_good, merit};
-use super::{Learning, constraints};
+use super::constraints;
+use super::trial::{Learning, Trials, is_good, merit};
+use super::widening::{arguments_of, united, widenings};
 use crate::engine::{ENOUGH_LINES, Reach, answer};
 use crate::init::draft::{Draft, DraftFunction, DraftParam};
 use crate::init::examples::{Given, call, distinct, is_exact};
 use crate::lang::rewrite::identifier;
-use crate::lang::{Expr, Kind, Value, parse};
+use crate::lang::{Expr, Value, parse};
 use crate::languages::{Origin, Parameter, Signature};
 use crate::target::Feature;
 
@@ -72,6 +73,7 @@ pub fn study(
     } else {
         search.settle_kinds();
     }
+    search.keep_accepted();
     search.add_options();
     search.widen();
     let Search { mut trials, mut function, best, .. } = search;
@@ -219,11 +221,8 @@ impl<'a> Search<'a> {
             for (param, own) in &all {
                 let is_given = Given::to(param, self.signature).is_some();
                 for choice in own {
-                    // What the author gave, or what works and is typed, is only ever added to.
-                    let is_guess = self
-                        .drafted(param)
-                        .is_some_and(|it| matches!(it.origin, Origin::Type | Origin::Trial))
-                        && !param.optional;
+                    // What the author gave is only ever added to. A flag would win by its ties.
+                    let is_guess = !param.optional && choice.domain != choices::FLAG;
                     if self.is_complete() || (is_good(&self.best) && (is_given || !is_guess)) {
                         continue;
                     }
@@ -233,6 +232,33 @@ impl<'a> Search<'a> {
             if !has_moved || is_good(&self.best) {
                 break;
             }
+        }
+    }
+
+    /// Examples that were only guessed give way to inputs that the function took, those that led somewhere first.
+    fn keep_accepted(&mut self) {
+        for param in self.open() {
+            let Some(at) = self.function.params.iter().position(|it| it.name == identifier(&param.name))
+            else {
+                continue;
+            };
+            let DraftParam { domain, origin, .. } = self.function.params[at].clone();
+            let is_borrowed = matches!(origin, Origin::Code | Origin::Namesake | Origin::Results)
+                && arguments_of("near", &domain).is_some();
+            let is_lossy = self.best.acceptance() > 0.0 && self.best.acceptance() < 0.6;
+            let Some(reach) = (is_borrowed && is_lossy)
+                .then(|| self.trials.run_with(&self.function, LONG_LOOK, Reach::default()))
+                .flatten()
+            else {
+                continue;
+            };
+            let leading = reach.firsts.iter().filter_map(|(place, _)| reach.calls.get_index(*place));
+            let accepted = leading.chain(&reach.calls).filter(|(_, outcome)| answer(outcome).is_some());
+            let kept: Vec<Value> =
+                distinct(accepted.map(|(row, _)| row[at].clone())).into_iter().take(12).collect();
+            self.attempt(&[(param, &Choice { domain: call("near", &kept), origin })], |reach, best| {
+                reach.acceptance() > best.acceptance()
+            });
         }
     }
 
@@ -359,9 +385,12 @@ impl<'a> Search<'a> {
             self.best.features.extend(longer.into_iter().flat_map(|reach| reach.features));
         }
         for param in self.open() {
-            for other in
-                [choices::grounded(param, self.signature, self.neighbours), choices::usual(param)].concat()
-            {
+            let fed = if param.optional { Vec::new() } else { self.neighbours.fed(&self.function, param) };
+            let mut others =
+                [choices::grounded(param, self.signature, self.neighbours), fed, choices::usual(param)]
+                    .concat();
+            others.retain(|it| it.domain != choices::FLAG || param.optional);
+            for other in others {
                 let Some(own) =
                     self.drafted(param).cloned().filter(|_| self.best.line_share() < ENOUGH_LINES)
                 else {
@@ -371,15 +400,8 @@ impl<'a> Search<'a> {
                 else {
                     continue;
                 };
-                if reach.acceptance() >= 0.5 && reach.fatal().is_none() && has_new_lines(&reach, &self.best) {
-                    let kinds = match parse(&own.domain).map(|expr| expr.kind) {
-                        Ok(Kind::Call(call)) if call.name == "either" => {
-                            call.args.iter().map(Expr::to_string).collect::<Vec<_>>().join(", ")
-                        }
-                        _ => own.domain,
-                    };
-                    let both =
-                        Choice { domain: format!("either({kinds}, {})", other.domain), origin: own.origin };
+                if reach.acceptance() >= 0.2 && reach.fatal().is_none() && has_new_lines(&reach, &self.best) {
+                    let both = Choice { domain: united(&own.domain, &other.domain), origin: own.origin };
                     self.function = self.with(&[(param, &both)]).unwrap_or_else(|| self.function.clone());
                     self.best.features.extend(reach.features);
                 }
@@ -401,46 +423,4 @@ fn outdoes(reach: &Reach, best: &Reach) -> bool {
 
 fn has_new_lines(reach: &Reach, best: &Reach) -> bool {
     best.unreached().into_iter().any(|line| reach.features.contains(&(line as Feature)))
-}
-
-type Widening = fn(&str) -> String;
-
-/// Ways to widen a domain, each with whether it is worth keeping just because the function accepts it.
-fn widenings(domain: &str) -> Vec<(Widening, bool)> {
-    fn rewritten(domain: &str, change: fn(&str, &[String]) -> Option<String>) -> String {
-        let step = |expr: &Expr| {
-            let Kind::Call(call) = &expr.kind else { return None };
-            parse(&change(&call.name, &call.args.iter().map(Expr::to_string).collect::<Vec<_>>())?).ok()
-        };
-        parse(domain).map_or(domain.into(), |expr| expr.rewritten(&step).to_string())
-    }
-    let empty: Widening = |domain| {
-        rewritten(domain, |name, args| match (name, args) {
-            ("list", [item, _, most]) => Some(format!("list({item}, 0, {most})")),
-            _ => None,
-        })
-    };
-    let signed: Widening = |domain| {
-        rewritten(domain, |name, args| match (name, args) {
-            ("int" | "float", [_, most]) => Some(format!("{name}(-{most}, {most})")),
-            _ => None,
-        })
-    };
-    let fractional: Widening = |domain| {
-        rewritten(domain, |name, args| match (name, args) {
-            ("int", [least, most]) => Some(format!("float({least}, {most})")),
-            _ => None,
-        })
-    };
-    let larger: Widening = |domain| {
-        rewritten(domain, |name, args| match (name, args) {
-            ("int" | "float", [least, most]) => {
-                Some(format!("{name}({least}, {})", Value::Float(most.parse::<f64>().ok()? * 10.0)))
-            }
-            _ => None,
-        })
-    };
-    let all = [(empty, false), (signed, true), (fractional, false), (larger, false)];
-    let unchanged = rewritten(domain, |_, _| None);
-    all.into_iter().filter(|(wider, _)| wider(domain) != unchanged).collect()
 }

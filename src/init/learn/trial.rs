@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use crate::domain::{Dice, Hints};
-use crate::engine::{Reach, source_hints};
+use crate::engine::{Progress, Reach, source_hints};
 use crate::groups::{Draws, Plan};
 use crate::init::draft::{Draft, DraftFunction};
 use crate::spec::{Relation, Spec};
@@ -86,4 +86,14 @@ pub fn merit(reach: &Reach) -> f64 {
         + usize::from(reach.calls.len() < 8)
         + 2 * usize::from(reach.fatal().is_some());
     (4 + reach.features.len()) as f64 * (0.5 + reach.line_share()) * answering * 0.3f64.powi(flaws as i32)
+}
+
+#[derive(Clone, Copy)]
+pub struct Learning<'a> {
+    pub seed: u64,
+    pub jobs: usize,
+    pub calls: u64,
+    pub cancel: &'a Cancel,
+    /// It counts the functions that are done.
+    pub progress: &'a Progress,
 }

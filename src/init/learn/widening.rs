@@ -1,0 +1,64 @@
+//! Wider forms of a domain, as a spec writes them.
+
+use crate::lang::{Expr, Kind, Value, parse};
+
+/// The arguments of `domain`, if it is made by this constructor.
+pub fn arguments_of(constructor: &str, domain: &str) -> Option<Vec<Expr>> {
+    let Kind::Call(call) = parse(domain).ok()?.kind else { return None };
+    (call.name == constructor).then_some(call.args)
+}
+
+/// A domain with the members of both. Examples of text are pooled, so that it stays a domain of one kind.
+pub fn united(own: &str, other: &str) -> String {
+    let joined = |parts: Vec<Expr>| parts.iter().map(Expr::to_string).collect::<Vec<_>>().join(", ");
+    let texts = |domain: &str| {
+        arguments_of("near", domain)
+            .filter(|args| args.iter().all(|it| matches!(it.kind, Kind::Literal(Value::Text(_)))))
+    };
+    match texts(own).zip(texts(other)) {
+        Some((own, other)) => format!("near({})", joined([own, other].concat())),
+        None => format!("either({}, {other})", arguments_of("either", own).map_or(own.into(), joined)),
+    }
+}
+
+pub type Widening = fn(&str) -> String;
+
+/// Ways to widen a domain, each with whether it is worth keeping just because the function accepts it.
+pub fn widenings(domain: &str) -> Vec<(Widening, bool)> {
+    fn rewritten(domain: &str, change: fn(&str, &[String]) -> Option<String>) -> String {
+        let step = |expr: &Expr| {
+            let Kind::Call(call) = &expr.kind else { return None };
+            parse(&change(&call.name, &call.args.iter().map(Expr::to_string).collect::<Vec<_>>())?).ok()
+        };
+        parse(domain).map_or(domain.into(), |expr| expr.rewritten(&step).to_string())
+    }
+    let empty: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("list", [item, _, most]) => Some(format!("list({item}, 0, {most})")),
+            _ => None,
+        })
+    };
+    let signed: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("int" | "float", [_, most]) => Some(format!("{name}(-{most}, {most})")),
+            _ => None,
+        })
+    };
+    let fractional: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("int", [least, most]) => Some(format!("float({least}, {most})")),
+            _ => None,
+        })
+    };
+    let larger: Widening = |domain| {
+        rewritten(domain, |name, args| match (name, args) {
+            ("int" | "float", [least, most]) => {
+                Some(format!("{name}({least}, {})", Value::Float(most.parse::<f64>().ok()? * 10.0)))
+            }
+            _ => None,
+        })
+    };
+    let all = [(empty, false), (signed, true), (fractional, false), (larger, false)];
+    let unchanged = rewritten(domain, |_, _| None);
+    all.into_iter().filter(|(wider, _)| wider(domain) != unchanged).collect()
+}

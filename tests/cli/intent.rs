@@ -1,0 +1,97 @@
+//! Laws, the signs that they were meant, and what a user can do with a suspect.
+
+use serde_json::Value;
+
+use crate::support::{Project, assert_has, found};
+
+fn with_params(source: &str, params: &str) -> Project {
+    Project::python(source, &format!("params = {params}"))
+}
+
+fn has(relations: &[Value], holds: &str) -> bool {
+    relations.iter().any(|it| it["holds"] == holds)
+}
+
+#[test]
+fn a_name_makes_a_suspect_of_what_is_otherwise_a_question() {
+    let source = |name: &str| {
+        format!(
+            "def {name}(s):\n    '''\n    >>> {name}('one  two three')\n    '''\n    return s.replace('  ', ' ').replace('ee', 'e')"
+        )
+    };
+    let holds = |name: &str| format!("{name}({name}(s)) == {name}(s)");
+    let named = Project::new(&[("code.py", &source("normalize"))]).discover("code.py");
+    assert_has(found(&named, "suspect", &holds("normalize"))["reason"].as_str().unwrap(), "normal form");
+    let run = Project::new(&[("code.py", &source("process"))]).run("discover code.py --seed 1 --format json");
+    assert_eq!(run.code, 0);
+    assert!(has(run.json()["questions"].as_array().unwrap(), &holds("process")), "{}", run.stdout);
+}
+
+#[test]
+fn a_collection_must_agree_with_itself_after_a_change() {
+    let source = "class Bag:\n    def __init__(self, items: list[int]):\n        self.items, self.size = list(items), len(items)\n    def __len__(self): return self.size\n    def __iter__(self): return (it for it in self.items)\n    def discard(self, item: int):\n        self.size -= item in self.items\n        self.items = [it for it in self.items if it != item]";
+    let relations = Project::new(&[("bags.py", source)]).discover("bags.py");
+    let suspect = found(
+        &relations,
+        "suspect",
+        "len(after(self.discard(item))) == len(list(after(self.discard(item))))",
+    );
+    assert_eq!(suspect["operator"], "length_counts_items");
+}
+
+#[test]
+fn an_operator_means_the_same_under_any_name() {
+    let project =
+        with_params("import math\ndef f(x): return math.floor(x + 0.5)", "['x: float(-1000, 1000)']");
+    project.write(
+        "a.mumt.toml",
+        project.read("a.mumt.toml") + "\n[operators.mirror]\non = 'number'\napply = '-x'",
+    );
+    assert_eq!(found(&project.discover(""), "suspect", "f(-x) == -f(x)")["operator"], "mirror");
+}
+
+#[test]
+fn a_suspect_can_be_dismissed_or_accepted_as_a_known_failure() {
+    let project =
+        || with_params("import math\ndef f(x): return math.floor(x + 0.5)", "['x: float(-1000, 1000)']");
+    let dismissed = project();
+    assert_has(&dismissed.run("discover --seed 1 --explain f").stdout, "f(-x) == -f(x)\n    suspect: ");
+    dismissed.run("discover --seed 1 --dismiss odd");
+    assert!(!has(&dismissed.discover(""), "f(-x) == -f(x)"));
+    let accepted = project();
+    accepted.run("discover --seed 1 --accept odd");
+    let check = accepted.run("check --seed 1");
+    assert!(check.code == 0 && accepted.read("a.mumt.toml").contains("xfail"), "{}", check.stdout);
+}
+
+#[test]
+fn a_partner_is_found_however_many_stand_before_it() {
+    let others: String = (0..14).map(|n| format!("def other{n}(b): return len(b) + {n}\n")).collect();
+    let source = format!("{others}def wrap(n): return '#%d' % n\ndef read(b): return int(b[1:])");
+    let declared = |name: String| format!("[functions.{name}]\npython = 'code.py:{name}'\n");
+    let spec: String =
+        (0..14).map(|n| format!("other{n}")).chain(["read".into(), "wrap".into()]).map(declared).collect();
+    let project =
+        Project::new(&[("code.py", &source), ("a.mumt.toml", &(spec + "params = ['n: int(0, 999)']"))]);
+    found(&project.discover(""), "holds", "read(wrap(n)) == n");
+}
+
+#[test]
+fn what_holds_only_where_nothing_happens_is_not_shown() {
+    let cut = with_params(
+        "def f(s): return s if len(s) <= 5 else s[:4] + '…'",
+        "['s: text(0, 20, alphabet=\"abcdef\")']",
+    );
+    assert!(!has(&cut.discover(""), "f(f(s)) == s"));
+    let step = with_params("def f(t): return t // 10_000_000", "['t: int(946684800, 1893456000)']");
+    assert!(step.discover("").iter().all(|it| !it["holds"].as_str().unwrap().ends_with(") == f(t)")
+        || !it["holds"].as_str().unwrap().starts_with("f(t + ")));
+}
+
+#[test]
+fn a_symmetry_that_fails_only_at_a_tie_is_a_suspect_though_most_results_are_none() {
+    let source = "def f(a, b):\n    if a[0] == b[0] and a[1] > b[1]: return None\n    lo, hi = max(a[0], b[0]), min(a[0] + a[1], b[0] + b[1])\n    return [lo, hi] if lo < hi else None";
+    let project =
+        with_params(source, "['a: tuple(int(-30, 30), int(1, 6))', 'b: tuple(int(-30, 30), int(1, 6))']");
+    found(&project.discover(""), "suspect", "f(b, a) == f(a, b)");
+}
