@@ -92,8 +92,17 @@ def members_of(kind: type, project: Project) -> dict[str, Any]:
     }
 
 
-def submodules_of(module: ModuleType) -> list[str]:
+def modules_beside(package: ModuleType, exports: dict[str, Any], by_path: bool) -> list[str]:
+    """The public modules of a package from which it exports nothing, but for its tests and scripts."""
     import pkgutil
 
-    found = pkgutil.iter_modules(getattr(module, "__path__", []))
-    return [f"{module.__name__}.{it.name}" for it in found if it.name[0] != "_"]
+    homes = {f"{home}." for thing in exports.values() for home in homes_of(thing)}
+    found = []
+    for folder in vars(package).get("__path__", ()):
+        for _, name, is_package in pkgutil.iter_modules([folder]):
+            full_name = f"{package.__name__}.{name}"
+            is_aside = name.startswith(("_", "test_")) or name in ("test", "tests", "conftest", "setup")
+            if not is_aside and not any(home.startswith(f"{full_name}.") for home in homes):
+                path = os.path.join(folder, name, "__init__.py") if is_package else os.path.join(folder, f"{name}.py")
+                found.append(os.path.relpath(path) if by_path and os.path.isfile(path) else full_name)
+    return found

@@ -12,7 +12,7 @@ from types import ClassMethodDescriptorType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from exports import exports_of, members_of, submodules_of
+    from exports import exports_of, members_of, modules_beside
     from harvest import Harvest
     from hints import UNKNOWN, body_of, parameter_hints, written_hints
     from kinds import SCALAR_KINDS, Project, TypeReader, callback_type, called_names, is_record, why_not_made
@@ -48,6 +48,7 @@ class Listing:
         self.project, self.container = Project(module), container
         self.functions: list[dict[str, Any]] = []
         self.skipped: list[tuple[str, str]] = []
+        self.modules: list[str] = []
         self.harvest = Harvest(self.project, self.class_returned)
         # By name, what each entry describes, and its class.
         self.subjects: dict[str, tuple[Any, type | None]] = {}
@@ -146,8 +147,7 @@ class Listing:
                 continue
             else:
                 self.add_class(thing)
-        if not exports:
-            self.skipped += [(it, "it is a module: name it as the target") for it in submodules_of(self.project.module)]
+        self.modules = modules_beside(self.project.module, exports, self.container.endswith(".py"))
 
     def add_symbol(self, symbol: str, thing: Any) -> None:
         *path, name = symbol.split(".")
@@ -202,7 +202,7 @@ def signatures(request: dict[str, Any]) -> dict[str, Any]:
         listing = Listing(module, container)
         listing.add_symbol(symbol, thing)
     listing.complete()
-    return {"functions": listing.functions, "skipped": encode(listing.skipped)}
+    return {"functions": listing.functions, "skipped": encode(listing.skipped), "modules": listing.modules}
 
 
 HANDLERS["signatures"] = signatures

@@ -143,6 +143,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             return Ok(());
         }
         let start = Instant::now();
+        self.session.forget_growth();
         if budget.groups >= LEAST_GROUPS_TO_GROW
             && !relation.text.is_expectation
             && relation.text.min_pass_rate.is_none()

@@ -154,7 +154,7 @@ struct Loaded {
 
 /// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
 fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Result<Loaded, Refusal> {
-    let is_spec = |path: &PathBuf| path.is_dir() || path.extension().is_some_and(|it| it == "toml");
+    let is_spec = |path: &PathBuf| specs::is_spec_or_has_one(path);
     if options.paths.iter().all(is_spec) {
         return Ok(Loaded { specs: specs::load(&options.paths)?, ..Loaded::default() });
     }

@@ -26,6 +26,14 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Spec>, Refusal> {
     Ok(specs)
 }
 
+/// Otherwise it names code: a function, a module, or a package's folder that has no spec.
+pub fn is_spec_or_has_one(path: &Path) -> bool {
+    match path.is_dir() {
+        true => crate::init::entry_of(&path.to_string_lossy()).is_none() || !search(path).is_empty(),
+        false => path.extension().is_some_and(|it| it == "toml"),
+    }
+}
+
 /// For a command that takes one spec. `needs` is the start of the sentence.
 pub fn too_many<'a>(needs: &str, specs: impl ExactSizeIterator<Item = &'a Spec>) -> Refusal {
     let message = format!("{needs} one spec, and there are {}", specs.len());

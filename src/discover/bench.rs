@@ -121,7 +121,9 @@ impl<'s, 'a> Bench<'s, 'a> {
                 session.grow(place, Effort { most, ..Effort::OF_DISCOVERY })
             })?;
             self.session.probe_refusals(place, &mut self.reach)?;
-            self.reach.calls.extend(sampled);
+            for (row, outcome) in sampled {
+                self.reach.calls.entry(row).or_insert(outcome);
+            }
         }
         Ok(())
     }

@@ -64,6 +64,10 @@ pub fn function(
     let (spec, deadline) = (session.spec, std::time::Instant::now() + time);
     session.limit(&cancel.until(Some(deadline)), calls);
     session.labs().iter_mut().for_each(|lab| lab.isolate(function));
+    // The start of a process must not count as the function's pace.
+    if let Err(Halt::CannotLoad(error)) = session.labs()[0].load(function) {
+        return Err(spec.error(vec![error.diagnostic]));
+    }
     let mut bench = Bench::new(session, function, deadline, options.time.is_some());
     bench.has_guessed_inputs |= options.has_guessed_inputs;
     let (held, suspects, notes, oddities, labels) = Default::default();

@@ -54,8 +54,12 @@ impl Proposer<'_> {
         let mut partners: Vec<usize> =
             self.profile.0.keys().copied().filter(|&at| at != self.place).collect();
         partners.sort_by_key(|&at| &self.spec.functions[at].name);
-        for law in
-            Law::built_in().iter().filter(|law| law.result == Sort::Any || is_of(law.result, &self.outputs()))
+        for law in self
+            .spec
+            .laws
+            .iter()
+            .chain(Law::built_in())
+            .filter(|law| law.result == Sort::Any || is_of(law.result, &self.outputs()))
         {
             for places in self.castings(law) {
                 let Some(kind) = law.partner else {
@@ -208,7 +212,11 @@ impl Proposer<'_> {
                 .filter(|it| used.iter().any(|name| it.split(':').next() == Some(name)))
                 .map(Text::from)
                 .collect();
-            Some(Idea { candidate, telling: law.telling.as_deref().and_then(written), is_protocol })
+            // A method that changes nothing would only repeat what is said of its class.
+            let change = (law.of == Bearer::ChangedObjects && self.calling != Calling::Constructor)
+                .then(|| format!("list(a) != list({})", params[0]));
+            let telling = law.telling.clone().or(change).as_deref().and_then(written);
+            Some(Idea { candidate, telling, is_protocol })
         };
         forms.into_iter().filter_map(idea).collect()
     }
@@ -218,9 +226,9 @@ impl Proposer<'_> {
     fn objects(&self, law: &Law) -> Option<(Vec<(String, String)>, Vec<String>)> {
         let (function, params) = (self.function(), self.function().param_names().unwrap_or_default());
         let is_method = function.location.symbol.contains('.') && is_of(Sort::Object, &self.arguments(0));
-        let member = function.location.symbol.rsplit('.').next().filter(|_| is_method);
+
         let changed =
-            member.map(|member| format!("after({}.{member}({}))", params[0], params[1..].join(", ")));
+            is_method.then(|| format!("after({}({}), {})", function.name, params.join(", "), params[0]));
         let made = self
             .outputs()
             .first()
@@ -310,7 +318,7 @@ impl Proposer<'_> {
                 call.args.iter().map(|arg| self.with_calls(arg, places, theirs).to_string()).collect();
             let mut args = function
                 .param_names()
-                .filter(|_| !matches!(call.args[0].kind, Kind::Star(_)))
+                .filter(|_| !call.args.iter().any(|arg| matches!(arg.kind, Kind::Star(_))))
                 .unwrap_or_else(|| given.clone());
             let is_alike = function.param_names() == self.function().param_names();
             for (turn, arg) in given.into_iter().enumerate() {

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use super::bench::Bench;
 use super::candidate::Candidate;
+use super::profile::FEW_FUNCTIONS;
 use super::slots::call;
 use super::weigh::{Evidence, Survey, allowance};
 use crate::domain::Dice;
@@ -40,6 +41,7 @@ pub fn observe(
         sign: candidate.sign.clone(),
         is_piecewise,
         has_guessed_inputs: bench.has_guessed_inputs,
+        is_one_of_many: bench.spec.functions.len() > FEW_FUNCTIONS,
         has_operator: !candidate.slots.is_empty(),
         ..Evidence::default()
     };
@@ -51,6 +53,17 @@ pub fn observe(
         groups.retain(|(_, label)| matches!(label, Label::Pass | Label::Violation));
         if groups.len() < LEAST_GROUPS {
             break;
+        }
+        // Two calls with no result agree whatever was changed, which would drown both the failures and the control.
+        let has_result = |(group, _): &(Group, Label)| {
+            group
+                .calls
+                .records
+                .iter()
+                .any(|it| it.is_written() && it.value().is_some_and(|it| *it != Value::None))
+        };
+        if groups.iter().filter(|it| has_result(it)).count() >= LEAST_GROUPS {
+            groups.retain(has_result);
         }
         // An option under which it never holds asks for another behaviour, and says nothing against it.
         let options = |group: &Group| {

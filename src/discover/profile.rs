@@ -7,8 +7,8 @@ use crate::lang::Value;
 use crate::target::Halt;
 
 const CALLS: usize = 8;
-/// Among so few functions it is as cheap to try every pair.
-const FEW_FUNCTIONS: usize = 4;
+/// Among so few functions it is as cheap to try every pair, and a near miss is seldom chance.
+pub const FEW_FUNCTIONS: usize = 4;
 
 /// The functions that may be called as partners, with some of their results if those are known.
 #[derive(Default)]

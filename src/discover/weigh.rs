@@ -28,6 +28,8 @@ pub struct Evidence {
     pub has_operator: bool,
     /// Nobody has said that the inputs are valid.
     pub has_guessed_inputs: bool,
+    /// So many functions are explored that some will have a near miss by chance.
+    pub is_one_of_many: bool,
     /// Some failure has an input that is neither degenerate nor unlike the author's examples.
     pub has_ordinary_failure: bool,
     /// The line between failing and holding is at a sign, a tie, a residue or one value. `None` if it is not known.
@@ -98,6 +100,7 @@ pub fn weigh(evidence: &Evidence) -> Decision {
         Nature::Contract => Decision::Suspect(3.0, "this is what the operation is for".into()),
         Nature::Law if evidence.has_guessed_inputs => question("no name says that it was meant"),
         _ if evidence.has_guessed_inputs
+            && evidence.is_one_of_many
             && (!evidence.has_operator || plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5) =>
         {
             Decision::Question("no name says that it was meant".into())
@@ -143,11 +146,15 @@ mod tests {
 
     #[test]
     fn guessed_inputs_need_a_name_or_a_symmetry_that_nearly_always_holds() {
-        let guessed =
-            |failing| Evidence { has_guessed_inputs: true, ..evidence(Nature::Structural, failing, 0.9) };
+        let guessed = |failing| Evidence {
+            has_guessed_inputs: true,
+            is_one_of_many: true,
+            ..evidence(Nature::Structural, failing, 0.9)
+        };
         let sign = Some(Sign { least: 0.7, reason: "its name".into() });
         assert_eq!(kind(&guessed(0.2)), "question");
         assert_eq!(kind(&guessed(0.01)), "suspect");
+        assert_eq!(kind(&Evidence { is_one_of_many: false, ..guessed(0.2) }), "suspect");
         assert_eq!(kind(&Evidence { sign: sign.clone(), ..guessed(0.2) }), "suspect");
         assert_eq!(kind(&Evidence { sign, has_ordinary_failure: false, ..guessed(0.2) }), "question");
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::reach::Reach;
 use super::session::Session;
 use crate::domain::{Dice, Drawer};
-use crate::groups::{Draws, Plan};
+use crate::groups::{Draws, Group, Plan};
 use crate::lang::Value;
 use crate::spec::{Function, Relation};
 use crate::target::{Halt, Lab};
@@ -33,13 +33,17 @@ impl Session<'_> {
     /// Calls `function` to see how much of it can be reached. From now on plans start from the rare inputs found.
     /// When time or calls run out, it gives what it has.
     pub fn grow(&mut self, function: usize, effort: Effort) -> Result<Reach, Halt> {
+        self.grow_through(function, effort, &|_| true)
+    }
+
+    fn grow_through(&mut self, function: usize, effort: Effort, gate: Gate<'_>) -> Result<Reach, Halt> {
         let (mut reach, functions) = (Reach::default(), &self.spec.functions);
         let Some(call) = Relation::of_call(function, functions) else { return Ok(reach) };
         self.grown.insert(function, Vec::new());
         let stream = format!("growing {}", functions[function].name);
         let plan = self.judge(&call, Draws { patient: true, ..self.draws(&stream) }).plan;
         let mut grower =
-            Grower { plan: &plan, function, stream: Dice::stream(self.seed, &stream), attempts: 0 };
+            Grower { plan: &plan, gate, function, stream: Dice::stream(self.seed, &stream), attempts: 0 };
         if let Err(halt @ Halt::CannotLoad(_)) = grower.grow(&mut self.labs[0], &mut reach, effort) {
             return Err(halt);
         }
@@ -53,17 +57,30 @@ impl Session<'_> {
         Ok(reach)
     }
 
-    /// Grows the corpus of each function of a relation, once, where that is quick and can do no harm.
+    pub fn forget_growth(&mut self) {
+        self.grown.clear();
+    }
+
+    /// Grows the corpus of each function of a relation, where that is quick. A function that is not confined gets
+    /// only calls that the relation itself would make.
     pub fn grow_for(&mut self, relation: &Relation, time: Duration) -> Result<(), Halt> {
+        let functions = &self.spec.functions;
+        let model = self.judge(relation, self.draws("growing")).plan.sample(1).pop().unwrap_or_default();
         for &function in &relation.functions {
-            let has_corpus = self.spec.functions[function]
+            let has_corpus = functions[function]
                 .params()
                 .iter()
                 .any(|it| it.domain.fixed().is_some_and(|it| it.as_corpus().is_some()));
-            if self.grown.contains_key(&function) || !self.labs[0].can_cover(function) || has_corpus {
+            if !self.labs[0].can_cover(function) || has_corpus {
                 continue;
             }
-            let rows = self.sample_calls(function, "pace", 3);
+            let gate = |row: &[Value]| {
+                functions[function].location.is_confined()
+                    || would_call(relation, functions, &model, (function, row))
+            };
+            let mut rows = self.sample_calls(function, "pace", FIRST_CALLS);
+            rows.retain(|row| gate(row));
+            rows.truncate(3);
             let mut pace = Duration::MAX;
             for row in &rows {
                 let start = Instant::now();
@@ -72,9 +89,8 @@ impl Session<'_> {
                 }
                 pace = pace.min(start.elapsed());
             }
-            self.grown.insert(function, Vec::new());
             if pace < SLOW_CALL {
-                self.within(time, |session| session.grow(function, Effort::OF_CHECK))?;
+                self.within(time, |session| session.grow_through(function, Effort::OF_CHECK, &gate))?;
             }
         }
         Ok(())
@@ -102,8 +118,31 @@ impl Session<'_> {
     }
 }
 
+/// Whether a call may be made.
+type Gate<'g> = &'g dyn Fn(&[Value]) -> bool;
+
+/// Whether the relation starts with this call, if the variables that are named after the parameters have its
+/// arguments, and the others are those of `model`.
+fn would_call(
+    relation: &Relation,
+    functions: &[Function],
+    model: &Group,
+    (function, row): (usize, &[Value]),
+) -> bool {
+    let value = |(variable, other): (&crate::spec::Variable, &Value)| {
+        let place = functions[function].params().iter().position(|param| param.name == variable.name);
+        place.map_or(other, |at| &row[at]).clone()
+    };
+    let mut group = Group::new(relation.variables.iter().zip(&model.vars).map(value).collect());
+    group.vars.len() == relation.variables.len()
+        && relation.admit(&mut group.vars)
+        && group.evaluate(relation, functions).is_none()
+        && group.calls.find(function, row).is_some()
+}
+
 struct Grower<'p> {
     plan: &'p Plan<'p>,
+    gate: Gate<'p>,
     function: usize,
     stream: u64,
     attempts: u64,
@@ -111,16 +150,17 @@ struct Grower<'p> {
 
 impl Grower<'_> {
     fn grow(&mut self, lab: &mut Lab, reach: &mut Reach, effort: Effort) -> Result<(), Halt> {
-        let first: Vec<Vec<Value>> =
+        let mut first: Vec<Vec<Value>> =
             self.plan.sample(FIRST_CALLS).into_iter().map(|group| group.vars).collect();
         reach.is_exhausted = first.len() < FIRST_CALLS && self.plan.acceptance > 0.2;
+        first.retain(|row| (self.gate)(row));
         // A slow function should have made some calls when time runs out.
         for rows in [&first[..first.len().min(4)], &first] {
             if reach.fatal().is_none() {
                 reach.call(lab, self.function, rows)?;
             }
         }
-        let (mut tried, mut last_news) = (first.len(), 0);
+        let (mut tried, mut last_news) = (first.len().max(1), 0);
         while tried < effort.most && reach.fatal().is_none() && !reach.is_exhausted {
             let is_content = reach.unreached().is_empty() && reach.has_enough_inputs() && reach.is_varied();
             if tried - last_news > if is_content { FIRST_CALLS + last_news / 2 } else { effort.patience } {
@@ -146,7 +186,7 @@ impl Grower<'_> {
             Some((at, _)) => row = mutated(own, reach.calls.get_index(*at)?.0.clone(), &mut drawer)?,
             None => self.plan.draw((1 << 32) + self.attempts, &mut drawer, &mut row).ok()?,
         }
-        own.validate(&mut row).is_ok().then_some(row)
+        (own.validate(&mut row).is_ok() && (self.gate)(&row)).then_some(row)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::lang::Value;
+use crate::lang::{Recipe, Step, Value};
 use crate::target::{Body, Feature, Halt, Lab, Outcome, Watching};
 
 /// A function is explored once it has accepted this many inputs, and this share of its lines has run.
@@ -54,6 +54,45 @@ pub fn answer(outcome: &Outcome) -> Option<&Value> {
     outcome.value().filter(|value| **value != Value::None && !value.has_nan())
 }
 
+/// The arguments that ask a worker for the argument at `place`, once `function` has run on `row`.
+pub fn argument_after(function: usize, row: &[Value], place: usize) -> Vec<Value> {
+    let call = Recipe::call(function, "".into(), row.to_vec());
+    Recipe::new(Step::Argument, "after", &[call.into(), place.into()]).into_operation()
+}
+
+/// A function that returns nothing, and changes its first argument, has that for its result.
+fn answer_with_changes(
+    lab: &mut Lab,
+    function: usize,
+    rows: &[&[Value]],
+    outcomes: &mut [Outcome],
+) -> Result<(), Halt> {
+    let can_change =
+        |row: &[Value]| matches!(row.first(), Some(Value::Recipe(_) | Value::List(_) | Value::Record(_)));
+    let places: Vec<usize> =
+        (0..outcomes.len()).filter(|&at| outcomes[at].value().is_some() && can_change(rows[at])).collect();
+    let mut ask =
+        |rows: Vec<Vec<Value>>| lab.call(function, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let after = ask(places.iter().map(|&at| argument_after(function, rows[at], 0)).collect())?;
+    let mut has_changed = false;
+    for (&at, after) in places.iter().zip(&after).take(ENOUGH_INPUTS) {
+        let before = match rows[at][0].as_recipe() {
+            Some(recipe) => ask(vec![recipe.clone().into_operation()])?.pop(),
+            None => Some(Outcome::Value(rows[at][0].clone())),
+        };
+        if after.value().is_some() && before.is_some_and(|before| before != *after) {
+            has_changed = true;
+            break;
+        }
+    }
+    for (at, after) in
+        places.into_iter().zip(after).filter(|(_, after)| has_changed && after.value().is_some())
+    {
+        outcomes[at] = after;
+    }
+    Ok(())
+}
+
 impl Reach {
     /// Makes the calls that are new, up to the first that is fatal.
     pub fn call(&mut self, lab: &mut Lab, function: usize, rows: &[Vec<Value>]) -> Result<(), Halt> {
@@ -63,8 +102,12 @@ impl Reach {
         let covered =
             lab.cover(function, &new, Watching { is_fresh: self.calls.is_empty(), by_row: !self.is_coarse })?;
         self.body = self.body.take().or(covered.own).filter(|body| !body.lines.is_empty());
-        let mut reached = covered.reached.into_iter();
-        for (row, outcome) in new.into_iter().zip(covered.outcomes) {
+        let (mut reached, mut outcomes) = (covered.reached.into_iter(), covered.outcomes);
+        if lab.can_cover(function) && outcomes.iter().filter_map(Outcome::value).all(|it| *it == Value::None)
+        {
+            answer_with_changes(lab, function, &new, &mut outcomes)?;
+        }
+        for (row, outcome) in new.into_iter().zip(outcomes) {
             let mut features = reached.next().unwrap_or_default();
             features.retain(|&feature| self.features.insert(feature));
             self.firsts.extend((!features.is_empty()).then_some((self.calls.len(), features)));

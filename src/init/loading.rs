@@ -60,7 +60,9 @@ pub fn modules(
             }
         };
         loader.add_types(&mut module);
+        let inner = loader.inner_modules(&mut module, &mut notes);
         modules.push(module);
+        modules.extend(inner);
     }
     Ok((modules, notes))
 }
@@ -119,6 +121,33 @@ impl Loader<'_> {
             Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
             Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
         }
+    }
+
+    /// A package that exports nothing stands for its modules, as does a folder of the user's own.
+    fn inner_modules(&self, package: &mut Module, notes: &mut Vec<String>) -> Vec<Module> {
+        let containers = std::mem::take(&mut package.listing.modules);
+        let is_own = Path::new(&package.container).exists();
+        if !containers.is_empty() && !is_own && !package.listing.functions.is_empty() {
+            let some = containers.iter().take(8).cloned().collect::<Vec<_>>().join(", ");
+            let more = if containers.len() > 8 { ", and more" } else { "" };
+            notes.push(format!(
+                "`{}` exports nothing from these modules, so name them to include them: {some}{more}",
+                package.container
+            ));
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        for container in &containers {
+            match self.load(package.language, Target { language: None, container, symbol: "*" }) {
+                Ok(mut module) => {
+                    let inner = self.inner_modules(&mut module, notes);
+                    found.push(module);
+                    found.extend(inner);
+                }
+                Err(error) => package.listing.skipped.push((container.clone(), error.message)),
+            }
+        }
+        found
     }
 
     /// The worker sees no TypeScript types, so it cannot know which helpers are needed. They are fetched here.

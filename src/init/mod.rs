@@ -20,8 +20,8 @@ use std::path::{Path, PathBuf};
 pub use draft::Draft;
 pub use learn::{Learning, learn};
 pub use loading::Loading;
-pub use target::Target;
 use target::relative_to_spec;
+pub use target::{Target, entry_of};
 
 use crate::spec::{Diagnostic, SUFFIX, SpecError};
 use crate::target::Cancel;
@@ -32,7 +32,8 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
         url if url.contains("://") => Target::parse("service"),
         target => Target::parse(target),
     };
-    let stem = Path::new(container).file_stem().unwrap_or_default().to_string_lossy();
+    let container = std::path::absolute(container).unwrap_or(container.into());
+    let stem = container.file_stem().unwrap_or_default().to_string_lossy();
     let name = if targets.len() > 1 || matches!(symbol, "*" | "default") { &stem } else { symbol };
     format!("{}{SUFFIX}", name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")).into()
 }
@@ -47,7 +48,8 @@ pub fn draft(
     let refuse = |diagnostic: Diagnostic| {
         SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
     };
-    let parsed: Vec<Target<'_>> = targets.iter().map(|target| Target::parse(target)).collect();
+    let entries: Vec<String> = targets.iter().map(|it| entry_of(it).unwrap_or_else(|| it.clone())).collect();
+    let parsed: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
     let (mut modules, mut notes) = loading::modules(&parsed, loading, cancel).map_err(refuse)?;
     if let Some(command) = tests {
         notes.extend(

@@ -53,6 +53,21 @@ impl<'a> Target<'a> {
     }
 }
 
+/// The file that stands for a folder, if that is a package.
+pub fn entry_of(folder: &str) -> Option<String> {
+    let (python, node) = (Path::new(folder).join("__init__.py"), Path::new(folder).join("package.json"));
+    if python.is_file() {
+        return Some(python.display().to_string());
+    }
+    let package: serde_json::Value = serde_json::from_slice(&std::fs::read(node).ok()?).ok()?;
+    let exported = &package["exports"];
+    let root = exported.get(".").unwrap_or(exported);
+    let named = [root, &root["import"], &root["require"], &root["default"], &package["main"]];
+    let files = named.into_iter().filter_map(|it| it.as_str()).chain(["index.js", "src/index.ts"]);
+    let entry = files.map(|file| Path::new(folder).join(file)).find(|file| file.is_file())?;
+    Some(entry.components().collect::<std::path::PathBuf>().display().to_string())
+}
+
 pub fn relative_to_spec(container: &str, spec: &Path) -> String {
     let folder = std::path::absolute(spec).ok().and_then(|spec| Some(spec.parent()?.to_path_buf()));
     let folder = folder.map(|folder| folder.canonicalize().unwrap_or(folder));

@@ -125,7 +125,7 @@ fn removing_the_last_maker_removes_what_needed_it() {
     assert_eq!(domains(&draft), ["line = result_of(Line)", "point = result_of(Point_origin)"]);
     draft.remove(&["Line".into()]);
     assert_eq!(names(&draft), ["Point_origin", "Point_norm"]);
-    assert_eq!(draft.skipped[0], ("Line_length".into(), "every maker of `line` is left out".into()));
+    assert_eq!(draft.skipped[0], ("Line.length".into(), "every maker of `line` is left out".into()));
 }
 
 #[test]

@@ -13,6 +13,8 @@ pub struct Signatures {
     pub functions: Vec<Signature>,
     /// What is public but cannot be called, and why.
     pub skipped: Vec<(String, String)>,
+    /// The modules of a package that have code which it does not export.
+    pub modules: Vec<String>,
     /// The TypeScript files that have the types, which are gone when the code runs.
     pub declarations: Vec<PathBuf>,
 }

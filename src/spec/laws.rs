@@ -4,6 +4,31 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
+use serde::de::IntoDeserializer;
+
+use super::Text;
+use super::reader::{Reader, Table};
+
+pub const KEYS: &[&str] = &[
+    "holds",
+    "when",
+    "vars",
+    "params",
+    "result",
+    "partner",
+    "of",
+    "telling",
+    "strength",
+    "names",
+    "unless",
+    "pairs",
+    "needs_name",
+    "least",
+    "because",
+    "operator",
+];
+/// Where a law does not say in which share of groups it must hold.
+const USUAL_LEAST: f64 = 0.8;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -63,7 +88,7 @@ impl TryFrom<String> for Role {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let (name, sort) = text.split_once(": ").unwrap_or((&text, "any"));
-        let sort = Sort::deserialize(serde::de::IntoDeserializer::<Self::Error>::into_deserializer(sort))?;
+        let sort = Sort::deserialize(IntoDeserializer::<Self::Error>::into_deserializer(sort))?;
         Ok(Self { name: name.into(), sort })
     }
 }
@@ -130,4 +155,34 @@ impl Law {
         });
         &LAWS
     }
+}
+
+pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Law> {
+    let mut laws = Vec::new();
+    for entry in reader.entries(root, "laws") {
+        let what = format!("`[laws.{}]`", entry.name);
+        let table = reader.table(entry.item, &what, KEYS);
+        let texts: Vec<Text> =
+            ["holds", "when", "telling"].iter().filter_map(|key| reader.text(&table, key)).collect();
+        for text in texts {
+            reader.keep(text.parse());
+        }
+        let read = entry.item.clone().into_value().ok().map(|it| Law::deserialize(it.into_deserializer()));
+        match read.filter(|_| reader.diagnostics.is_empty()) {
+            None => {}
+            Some(Err(error)) => reader.report(entry.place, format!("in {what}: {}", error.message()), None),
+            Some(Ok(law))
+                if law.holds.is_empty() || (law.of == Bearer::Functions && law.params.is_empty()) =>
+            {
+                reader.report(entry.place, format!("{what} needs `holds` and `params`"), None)
+            }
+            Some(Ok(mut law)) => {
+                law.least = table.get("least").map_or(USUAL_LEAST, |_| law.least);
+                law.because =
+                    table.get("because").map_or("its name suggests this law".into(), |_| law.because);
+                laws.push(Law { name: entry.name.into(), ..law });
+            }
+        }
+    }
+    laws
 }

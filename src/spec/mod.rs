@@ -46,7 +46,7 @@ use reader::Reader;
 
 pub const SUFFIX: &str = ".mumt.toml";
 const ROOT_KEYS: &[&str] =
-    &["functions", "domains", "relations", "operators", "rules", "catalogs", "equivalent", "service"];
+    &["functions", "domains", "relations", "operators", "rules", "laws", "catalogs", "equivalent", "service"];
 const LARGEST_SPEC: u64 = 10 << 20;
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +60,7 @@ pub struct Spec {
     pub relations: Vec<Relation>,
     pub operators: Vec<OwnOperator>,
     pub rules: Vec<OwnRule>,
+    pub laws: Vec<Law>,
     /// Mutants that the user says change nothing: an id, and the reason.
     pub equivalent: Vec<(String, String)>,
 }
@@ -86,6 +87,7 @@ impl Spec {
             (spec.functions, seed_sources) = read_function::read_all(&mut reader, &root);
             spec.operators = operators::read_operators(&mut reader, &root);
             spec.rules = operators::read_rules(&mut reader, &root);
+            spec.laws = laws::read_all(&mut reader, &root);
             for entry in reader.entries(&root, "equivalent") {
                 match entry.item.as_str().filter(|reason| !reason.trim().is_empty()) {
                     Some(reason) => spec.equivalent.push((entry.name.into(), reason.into())),

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{ROOT_KEYS, location, operators, read_function, read_location, relation};
+use super::{ROOT_KEYS, laws, location, operators, read_function, read_location, relation};
 
 /// Each key with its kind of value and its meaning.
 const MEANINGS: &[(&str, &str, &str)] = &[
@@ -76,6 +76,18 @@ const MEANINGS: &[(&str, &str, &str)] = &[
     ("inverse", "text", "The operator that undoes it."),
     ("implies", "texts", "The operators whose relations say little once its own is known."),
     ("fit", "text", "An expression whose commonest value is k."),
+    ("result", "text", "The kind of result that a function must have."),
+    ("partner", "text", "Which functions may be g: undoes, alike or any."),
+    ("of", "text", "What it is about: functions, objects, comparable objects or changed objects."),
+    ("telling", "text", "What must be true of some groups that pass."),
+    ("strength", "text", "What it means if it holds in part: structure, arithmetic, fact or detail."),
+    ("names", "text", "Words in a function's name that suggest it."),
+    ("unless", "text", "Words in a function's name that speak against it."),
+    ("pairs", "text", "The words by which the names of f and g differ: \"encode/decode\"."),
+    ("needs_name", "flag", "Try it only where names suggest it."),
+    ("least", "number", "The share of groups in which it must hold to be a suspect."),
+    ("because", "text", "The reason that a suspect shows."),
+    ("operator", "text", "What reports call it, if not by its name."),
     ("catalogs", "texts", "Your own catalog files."),
 ];
 
@@ -123,6 +135,9 @@ pub fn schema() -> Json {
         "relations" => entries("What must hold between runs.", relation::KEYS),
         "operators" => entries("Your own ways to make follow-ups, for discovery.", operators::OPERATOR_KEYS),
         "rules" => entries("Your own claims about outputs, for discovery.", operators::RULE_KEYS),
+        "laws" => {
+            named("Your own laws, which discovery tries on each function that fits.", table(laws::KEYS))
+        }
         "equivalent" => {
             named("Mutants that change nothing, each with the reason.", json!({"type": "string"}))
         }

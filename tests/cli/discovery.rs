@@ -147,7 +147,7 @@ fn constant_and_random_functions_get_a_message() {
             "params = ['x: float(0, 9)']",
         );
         assert_has(&project.run("discover").stdout, wanted);
-        assert!(project.discover("").is_empty());
+        assert_eq!(project.run("discover --format json").json()["relations"], serde_json::json!([]));
     }
 }
 

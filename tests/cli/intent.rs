@@ -34,7 +34,7 @@ fn a_collection_must_agree_with_itself_after_a_change() {
     let suspect = found(
         &relations,
         "suspect",
-        "len(after(self.discard(item))) == len(list(after(self.discard(item))))",
+        "len(after(Bag_discard(self, item), self)) == len(list(after(Bag_discard(self, item), self)))",
     );
     assert_eq!(suspect["operator"], "length_counts_items");
 }
@@ -94,4 +94,39 @@ fn a_symmetry_that_fails_only_at_a_tie_is_a_suspect_though_most_results_are_none
     let project =
         with_params(source, "['a: tuple(int(-30, 30), int(1, 6))', 'b: tuple(int(-30, 30), int(1, 6))']");
     found(&project.discover(""), "suspect", "f(b, a) == f(a, b)");
+}
+
+#[test]
+fn a_spec_can_have_laws_of_its_own() {
+    let source = "def total(xs): return sum(xs[:9])";
+    let law = "[laws.of_parts]\nparams = ['xs: list']\nholds = 'f(xs) == f(xs[:1]) + f(xs[1:])'\nnames = 'total'\nleast = 0.3\nbecause = 'totals add up'";
+    let spec = format!(
+        "[functions.total]\npython = 'code.py:total'\nparams = ['xs: list(int(1, 99), 0, 12)']\n{law}"
+    );
+    let project = Project::new(&[("code.py", source), ("a.mumt.toml", &spec)]);
+    let relations = project.discover("");
+    assert_eq!(
+        found(&relations, "suspect", "total(xs) == total(xs[:1]) + total(xs[1:])")["reason"],
+        "totals add up"
+    );
+    project.write("a.mumt.toml", spec.replace("xs: list'", "xs: lsit'"));
+    assert_has(&project.refusal("discover"), "lsit");
+}
+
+#[test]
+fn a_folder_stands_for_all_modules_of_its_package() {
+    let project = Project::new(&[
+        ("src/shop/__init__.py", ""),
+        ("src/shop/fees.py", "def fee(amount: float): return amount / 8"),
+        ("src/shop/tax/__init__.py", ""),
+        (
+            "src/shop/tax/rates.py",
+            "class Log:\n    def __init__(self, items: list[int]): self.items = items\n    def add(self, item: int): self.items.append(item)",
+        ),
+        ("src/shop/test_fees.py", "def test_fee(amount: float): return amount"),
+    ]);
+    let report = project.run("discover src/shop --seed 1 --format json").json();
+    let status = |it: &Value| format!("{} {}", it["name"].as_str().unwrap(), it["status"].as_str().unwrap());
+    let statuses: Vec<String> = report["functions"].as_array().unwrap().iter().map(status).collect();
+    assert_eq!(statuses, ["fee explored", "Log explored", "Log.add explored"]);
 }
