@@ -101,7 +101,7 @@ def modules_beside(package: ModuleType, exports: dict[str, Any], by_path: bool) 
     for folder in vars(package).get("__path__", ()):
         for _, name, is_package in pkgutil.iter_modules([folder]):
             full_name = f"{package.__name__}.{name}"
-            is_aside = name.startswith(("_", "test_")) or name in ("test", "tests", "conftest", "setup")
+            is_aside = name.startswith(("_", "test_")) or name in ("test", "tests", "conftest", "setup", "version")
             if not is_aside and not any(home.startswith(f"{full_name}.") for home in homes):
                 path = os.path.join(folder, name, "__init__.py") if is_package else os.path.join(folder, f"{name}.py")
                 found.append(os.path.relpath(path) if by_path and os.path.isfile(path) else full_name)

@@ -68,7 +68,7 @@ pub fn assemble(
     supplied.functions.iter_mut().for_each(|it| it.location.text = it.location.text.content.as_str().into());
     let mut lacking = Vec::new();
     // A program for each file is built with all of its functions, or not at all.
-    if language.launch.imports != languages::Imports::ByFile {
+    if language.launch.imports != languages::Imports::OneFile {
         let mut lab = Lab::new(&supplied, cancel.clone());
         for (at, function) in supplied.functions.iter().enumerate() {
             match lab.load(at) {

@@ -6,11 +6,13 @@ use super::bench::Bench;
 use super::candidate::{Candidate, Nature, Tier};
 use super::slots::{Slot, call, slots};
 use super::views::{View, views};
-use crate::engine::Finding;
+use crate::domain::{Domain, are_kin};
+use crate::engine::{ENOUGH_INPUTS, Finding};
 use crate::groups::Group;
 use crate::lang::resolve::free_names;
 use crate::lang::rewrite::conjunction;
 use crate::lang::{Value, is_identifier, parse};
+use crate::spec::{Function, Param};
 use crate::target::{Halt, Outcome};
 
 const SOURCES: usize = 320;
@@ -47,7 +49,12 @@ impl Oddity {
 
     /// The arguments of a call of `function` in a failing group that raised or gave a NaN.
     pub fn behind(finding: &Finding, is_function: impl Fn(usize) -> bool) -> Option<(Self, Vec<Value>)> {
-        let own = finding.group.calls.records.iter().filter(|record| is_function(record.function));
+        let own = finding
+            .group
+            .calls
+            .records
+            .iter()
+            .filter(|record| is_function(record.function) && record.is_call());
         own.filter_map(|it| Some((Self::of(it.outcome.as_ref()?)?, it.args.clone())))
             .find(|it| it.0 != Self::Nothing)
     }
@@ -85,6 +92,17 @@ pub fn sample(bench: &mut Bench<'_, '_>) -> Result<Vec<Group>, Halt> {
     let is_own = |record: &crate::groups::CallRecord| record.function == bench.place && record.is_call();
     groups.retain(|group| outcome(group).is_some() && is_own(&group.calls.records[0]));
     Ok(groups)
+}
+
+/// Operators change a parameter of several kinds only as its first, so those results are the ones to describe.
+pub fn of_main_kinds(function: &Function, groups: Vec<Group>) -> Vec<Group> {
+    let is_main = |(param, arg): (&Param, &Value)| match param.domain.fixed() {
+        Some(Domain::Either(kinds)) => are_kin(&kinds[0].simplest(), arg),
+        _ => true,
+    };
+    let main: Vec<Group> =
+        groups.iter().filter(|it| function.params().iter().zip(&it.vars).all(is_main)).cloned().collect();
+    if main.len() >= ENOUGH_INPUTS { main } else { groups }
 }
 
 pub fn outcome(group: &Group) -> Option<&Outcome> {
@@ -163,7 +181,8 @@ impl Baseline {
             }
             false => names.into_iter().map(|name| format!("{name} is not None")).collect(),
         };
-        conjunction(tests.into_iter().chain(when))
+        let kinds: IndexSet<&String> = changed.iter().flat_map(|&at| &self.slots[at].kind_tests).collect();
+        conjunction(tests.into_iter().chain(kinds.into_iter().cloned()).chain(when))
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Value> {

@@ -122,6 +122,7 @@ impl Explorer<'_, '_, '_> {
         if !self.report_oddities(&groups)? {
             return Ok(());
         }
+        let groups = baseline::of_main_kinds(self.bench.function, groups);
         let baseline = match Baseline::new(&mut self.bench, groups)? {
             Ok(baseline) => baseline,
             Err(reason) => {

@@ -53,8 +53,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn built_in(key: &str) -> Self {
-        let form = Form::deserialize(key.into_deserializer())
-            .unwrap_or_else(|_: serde::de::value::Error| Form::Plain);
+        let form: Result<Form, serde::de::value::Error> = Form::deserialize(key.into_deserializer());
+        let form = form.unwrap_or(Form::Plain);
         let known = OwnOperator::built_in().iter().find(|it| it.name == key);
         let class = match form {
             Form::Swap => Some(OperatorClass::Symmetry),

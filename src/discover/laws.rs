@@ -45,6 +45,11 @@ impl Proposer<'_> {
             .collect()
     }
 
+    fn has_numbers_beside(&self, places: &[usize]) -> bool {
+        (0..self.function().params().len())
+            .any(|at| !places.contains(&at) && is_of(Sort::Number, &self.arguments(at)))
+    }
+
     fn outputs(&self) -> Vec<&Value> {
         self.baseline.outputs().filter(|it| **it != Value::None).collect()
     }
@@ -61,7 +66,7 @@ impl Proposer<'_> {
             .chain(Law::built_in())
             .filter(|law| law.result == Sort::Any || is_of(law.result, &self.outputs()))
         {
-            for places in self.castings(law) {
+            for places in self.castings(law).into_iter().filter(|_| !names::speak_against(law, &own)) {
                 let Some(kind) = law.partner else {
                     ideas.extend(self.idea(law, &places, None, names::suggest(law, &own, None)));
                     continue;
@@ -77,6 +82,7 @@ impl Proposer<'_> {
                 }
             }
         }
+        ideas.extend(super::namesake::ideas(self.function()));
         ideas
     }
 
@@ -175,6 +181,10 @@ impl Proposer<'_> {
             // Many formulas leave some numbers as they are.
             Strength::Structure if is_whole => {
                 (Tier::Identity, if params.len() > 1 { Nature::Tendency } else { Nature::Law })
+            }
+            // The law knows nothing of what further numbers mean.
+            Strength::Structure if law.params.len() > 1 && self.has_numbers_beside(places) => {
+                (Tier::Identity, Nature::Law)
             }
             Strength::Structure => (Tier::Identity, Nature::Structural),
             Strength::Arithmetic => (Tier::Identity, Nature::Law),

@@ -17,6 +17,7 @@ mod laws;
 mod listing;
 mod memory;
 mod names;
+mod namesake;
 mod observe;
 pub mod operators;
 mod ordinary;
@@ -47,7 +48,9 @@ use memory::Memory;
 use profile::Profile;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// For one function. With guessed inputs, one that is slow more likely has bad inputs than much to show.
 const USUAL_TIME: Duration = Duration::from_secs(20);
+const TIME_IN_A_SCAN: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -90,10 +93,12 @@ pub fn discover(
     } else {
         Profile::default()
     };
+    let is_scan = options.has_guessed_inputs && functions.len() > profile::FEW_FUNCTIONS;
+    let usual = if is_scan { TIME_IN_A_SCAN } else { USUAL_TIME };
     let (start, started) = (Instant::now(), AtomicUsize::new(0));
     let explore = |session: &mut Session<'_>, function: usize| {
         let turns = (functions.len() - started.fetch_add(1, Relaxed)).div_ceil(jobs) as u32;
-        let time = options.time.map_or(USUAL_TIME, |time| time.saturating_sub(start.elapsed()) / turns);
+        let time = options.time.map_or(usual, |time| time.saturating_sub(start.elapsed()) / turns);
         let calls = options.calls.map_or(u64::MAX, |calls| calls / functions.len() as u64);
         let findings =
             explore::function(session, function, (options, &memory, &profile), (time, calls), cancel);

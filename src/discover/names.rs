@@ -45,16 +45,19 @@ fn has_any(words: &[String], listed: &str) -> bool {
     listed.split_whitespace().any(|word| words.iter().any(|it| it == word))
 }
 
+pub fn speak_against(law: &Law, own: &[String]) -> bool {
+    has_any(own, &law.unless)
+}
+
 pub fn suggest(law: &Law, own: &[String], partner: Option<&[String]>) -> bool {
-    !has_any(own, &law.unless)
-        && match partner {
-            None => has_any(own, &law.names),
-            Some(theirs) => law
-                .pairs
-                .split_whitespace()
-                .filter_map(|pair| pair.split_once('/'))
-                .any(|pair| differ_by(own, theirs, pair)),
-        }
+    match partner {
+        None => has_any(own, &law.names),
+        Some(theirs) => law
+            .pairs
+            .split_whitespace()
+            .filter_map(|pair| pair.split_once('/'))
+            .any(|pair| differ_by(own, theirs, pair)),
+    }
 }
 
 fn differ_by(own: &[String], theirs: &[String], (first, second): (&str, &str)) -> bool {

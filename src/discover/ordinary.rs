@@ -14,7 +14,11 @@ pub fn is_ordinary(function: &Function, functions: &[Function], args: &[Value]) 
         is_option
             || (!is_degenerate(arg, functions) && param.domain.fixed().is_none_or(|it| is_in_shape(it, arg)))
     };
-    function.params().iter().zip(args).all(is_fine)
+    // Lists of numbers that go in together usually belong together, item by item.
+    let of_numbers =
+        args.iter().filter_map(Value::as_list).filter(|items| items.iter().all(Value::is_number));
+    let lengths: Vec<usize> = of_numbers.map(<[Value]>::len).collect();
+    function.params().iter().zip(args).all(is_fine) && lengths.iter().all(|length| *length == lengths[0])
 }
 
 /// Zero, empty, constant or extreme: what preconditions are usually about.

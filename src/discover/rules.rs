@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::candidate::{Candidate, Nature, Tier};
+use super::candidate::{Candidate, Nature, Sign, Tier};
 use super::constants::{commonest, tidy};
 use super::form::Form;
 use super::operators::FollowUp;
@@ -196,6 +196,10 @@ impl<'a> Evidence<'a> {
                 .filter(|&at| on_side.as_ref().is_none_or(|it| it.is_true(&self.rows[at])))
                 .collect();
             for k in self.constants(rule, &rows) {
+                if self.is_odd_but_for_one(rule, &k) {
+                    found.extend(self.off_by_one(&k));
+                    continue;
+                }
                 let is_fractional = k.contains(['.', '/', '('])
                     || rule.holds.contains("same") && self.follow_up.new.contains('/');
                 let is_inexact =
@@ -228,6 +232,36 @@ impl<'a> Evidence<'a> {
             }
         });
         marked.collect()
+    }
+
+    /// `f(-a) == -1 - f(a)` on whole results is a near miss of `f(-a) == -f(a)`, and no law of its own.
+    fn is_odd_but_for_one(&self, rule: &Rule<'_>, k: &str) -> bool {
+        let is_whole =
+            |row: &Vec<Value>| row.last().and_then(Value::as_f64).is_some_and(|x| x.fract() == 0.0);
+        (self.follow_up.identity.form, rule.name) == (Form::Negate, "complement")
+            && matches!(k, "1" | "-1")
+            && self.view.1.typical > 2.0
+            && self.rows.iter().all(is_whole)
+    }
+
+    /// The odd symmetry, with a sign. Rounding down is off by one as well, but it is exact wherever nothing is dropped.
+    fn off_by_one(&self, k: &str) -> Option<(Candidate, Vec<bool>)> {
+        let fits = self.formula(&format!("{NEW} == {k} - {OLD} or {OLD} == 0"), 0.0)?;
+        self.rows.iter().all(|row| fits.is_true(row)).then_some(())?;
+        let (view, FollowUp { operator, identity, new, old, slots, when, .. }) =
+            (self.view.1, self.follow_up);
+        let holds = self.text("new == -old", [&view.of_call(new), &view.of_call(old)], "None")?;
+        let mut candidate = Candidate {
+            identity: identity.clone(),
+            sign: Some(Sign { least: 0.0, reason: "it is off by exactly one".into() }),
+            rule: "same".into(),
+            slots: slots.clone(),
+            view: self.view.0,
+            share: 0.0,
+            ..Candidate::new(operator, holds, Tier::Symmetry, Nature::Structural)
+        };
+        candidate.text.when = when.as_ref().map(Text::from);
+        Some((candidate, vec![false; self.rows.len()]))
     }
 
     fn admits(&self, rule: &Rule<'_>) -> bool {

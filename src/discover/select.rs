@@ -5,7 +5,7 @@ use super::candidate::{Candidate, Tier};
 use super::explore::{Findings, MOST_SHOWN};
 use super::memory::Memory;
 use super::result::{Discovery, Found};
-use crate::spec::{RelationText, Spec};
+use crate::spec::{Bearer, Law, RelationText, Spec};
 
 pub fn add(
     discovery: &mut Discovery,
@@ -84,6 +84,17 @@ pub fn across_functions(discovery: &mut Discovery, spec: &Spec) {
         [a, b] => Some((spec.functions[a].name.clone(), spec.functions[b].name.clone())),
         _ => None,
     }));
+    // Each method that leaves an object in a bad state shows the same fault of its class.
+    let mut broken = std::collections::HashSet::new();
+    let is_protocol =
+        |it: &Found| Law::built_in().iter().any(|law| law.name == it.operator && law.of != Bearer::Functions);
+    let class_of = |it: &Found| {
+        let location = &spec.functions.iter().find(|function| function.name == it.function)?.location;
+        Some((&location.container, location.symbol.split('.').next()))
+    };
+    discovery.relations.retain(|it| {
+        it.suspicion.is_none() || !is_protocol(it) || broken.insert((class_of(it), it.operator.clone()))
+    });
     // A pair of functions is met from both sides, and one entry is enough.
     let mut pairs = std::collections::HashSet::new();
     let likelihood = |it: &Found| it.suspicion.as_ref().map_or(-1.0, |it| it.likelihood);

@@ -34,6 +34,8 @@ pub struct Slot {
     pub is_dependent: bool,
     /// What may be `None`, from the parameter down to it. Its `domain` is that of its other values.
     pub optional: Vec<String>,
+    /// Where it may be of several kinds: the tests for the kind of its `domain`.
+    pub kind_tests: Vec<String>,
 }
 
 /// What an operator makes of a slot, given the expression for its value.
@@ -44,7 +46,8 @@ impl Slot {
         match *self.domain {
             Domain::Near(ref near) => {
                 let all = |test: fn(&Value) -> bool| near.examples.iter().all(test);
-                let tests: [(fn(&Value) -> bool, Subject); 3] = [
+                type Test = fn(&Value) -> bool;
+                let tests: [(Test, Subject); 3] = [
                     (Value::is_number, Subject::Number),
                     (|it| it.as_list().is_some(), Subject::List),
                     (|it| matches!(it, Value::Text(_)), Subject::Text),
@@ -94,6 +97,20 @@ impl Slot {
             self.optional.push(read.clone());
             self.domain = inner.clone();
         }
+        if let (Domain::Either(kinds), Some(read)) = (&*self.domain.clone(), &self.read) {
+            let name_of = |kind: &Arc<Domain>| match (Slot { domain: kind.clone(), ..self.clone() }).subject()
+            {
+                Subject::Number => Some("Number"),
+                Subject::List => Some("list"),
+                Subject::Text if !matches!(**kind, Domain::Bytes(_)) => Some("str"),
+                _ => None,
+            };
+            if let Some(name) = name_of(&kinds[0]) {
+                let is_mixed = kinds.iter().any(|kind| name_of(kind) != Some(name));
+                self.kind_tests.extend(is_mixed.then(|| format!("isinstance({read}, {name})")));
+                self.domain = kinds[0].clone();
+            }
+        }
         let part = |step: Step, word: String, read: Option<String>, domain: &Arc<Domain>| Slot {
             param: self.param,
             path: self.path.iter().cloned().chain([step]).collect(),
@@ -103,6 +120,7 @@ impl Slot {
             declared: domain.to_string(),
             is_dependent: self.is_dependent,
             optional: self.optional.clone(),
+            kind_tests: self.kind_tests.clone(),
         };
         let parts: Vec<Slot> = match &*self.domain {
             _ if self.path.len() >= DEEPEST => Vec::new(),
@@ -155,6 +173,7 @@ pub fn slots(function: &Function, example: &[Value]) -> Vec<Slot> {
             declared,
             is_dependent: param.domain.fixed().is_none(),
             optional: Vec::new(),
+            kind_tests: Vec::new(),
         }
         .with_parts(&mut slots);
     }

@@ -21,6 +21,7 @@ use crate::target::Halt;
 
 const MOST_SUSPECTS: usize = 2;
 const MOST_QUESTIONS: usize = 2;
+const LARGE: f64 = 100.0;
 
 impl Explorer<'_, '_, '_> {
     /// Whether enough calls give an answer to go on.
@@ -86,6 +87,9 @@ impl Explorer<'_, '_, '_> {
                 Decision::Suspect(1.0, "other inputs from the same domains give a result".into())
             }
             Some(failure) if failure.kind.is_fatal() => question("the input may be too large"),
+            None if oddity == Oddity::NotANumber && self.is_overflow() => {
+                Decision::Suspect(1.0, "only large numbers give a NaN, as in an overflow".into())
+            }
             // A guessed domain is the likelier cause of what happens often.
             _ if !is_ordinary || oddity == Oddity::Nothing || share > FEW / 4.0 => {
                 question("the input may not be valid")
@@ -93,6 +97,14 @@ impl Explorer<'_, '_, '_> {
             _ => Decision::Suspect(0.5, "the input is like those that give a result".into()),
         };
         self.record(&candidate, decision, (vec![finding], share)).map(drop)
+    }
+
+    /// The valid range of a formula ends at a small number, such as 0 or 1.
+    fn is_overflow(&self) -> bool {
+        let nans = self.bench.reach.calls.iter().filter(|(_, it)| Oddity::of(it) == Some(Oddity::NotANumber));
+        let is_large = |row: &[Value]| row.iter().all(|it| it.as_f64().is_some_and(|x| x.abs() > LARGE));
+        let verdicts: Vec<bool> = nans.map(|(row, _)| is_large(row)).collect();
+        verdicts.len() >= 3 && !verdicts.contains(&false)
     }
 
     /// Whether the candidate is a suspect or a near miss, or is accounted for by one. It then gets no guard.
@@ -114,8 +126,10 @@ impl Explorer<'_, '_, '_> {
         } else {
             MOST_SUSPECTS
         };
+        // Results that differ often have the same length.
+        let is_of_length = !candidate.slots.is_empty() && self.labels.1[candidate.view] == "length";
         let is_hopeless = candidate.sign.is_none()
-            && (candidate.nature == Nature::Tendency || (is_law && candidate.is_piecewise));
+            && (candidate.nature == Nature::Tendency || is_of_length || (is_law && candidate.is_piecewise));
         if is_hopeless
             || self.count(false) >= room
             || (candidate.sign.is_none() && self.is_explained(candidate))

@@ -86,6 +86,9 @@ pub fn weigh(evidence: &Evidence) -> Decision {
     if is_law && (evidence.is_piecewise || surveys.iter().flatten().any(|it| it.is_flat)) {
         return Decision::Dropped("another rule takes over where it fails");
     }
+    if evidence.is_piecewise && evidence.has_guessed_inputs {
+        return question("another rule takes over where it fails");
+    }
     if is_law && mixed.failing > 0.01 && evidence.is_slip == Some(false) {
         return question("it ends at a threshold, which may be meant");
     }

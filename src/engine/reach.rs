@@ -71,6 +71,9 @@ fn answer_with_changes(
         |row: &[Value]| matches!(row.first(), Some(Value::Recipe(_) | Value::List(_) | Value::Record(_)));
     let places: Vec<usize> =
         (0..outcomes.len()).filter(|&at| outcomes[at].value().is_some() && can_change(rows[at])).collect();
+    if places.is_empty() {
+        return Ok(());
+    }
     let mut ask =
         |rows: Vec<Vec<Value>>| lab.call(function, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let after = ask(places.iter().map(|&at| argument_after(function, rows[at], 0)).collect())?;

@@ -146,7 +146,7 @@ fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
     let mut taken: BTreeSet<String> = modules.iter().flat_map(names_in).collect();
 
     let (mut entries, mut known) = (Vec::<Entry<'a>>::new(), HashMap::new());
-    for Module { language, container, listing } in modules {
+    for Module { language, container, listing, .. } in modules {
         let home = |it: &Signature| relative_to_spec(it.container.as_ref().unwrap_or(container), path);
         let mut domains = HashMap::new();
         for (maker, class) in listing.functions.iter().filter_map(|it| Some((it, it.made_class()?))) {

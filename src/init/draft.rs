@@ -12,6 +12,8 @@ pub struct Draft {
     /// One for each class.
     pub domains: Vec<DraftDomain>,
     pub functions: Vec<DraftFunction>,
+    /// Functions that were not asked for, and whose examples may serve those that have none.
+    pub lenders: std::sync::Arc<[Signature]>,
     /// What was left out, and why.
     pub skipped: Vec<(String, String)>,
     pub notes: Vec<String>,
@@ -93,6 +95,7 @@ impl DraftParam {
             Origin::Results => "guess: from another function's results",
             Origin::Code => "guess: from the words and patterns in its code",
             Origin::Default => "guess: from its default",
+            Origin::Catalog => "guess: from the catalog's entry of this name",
             Origin::Trial => "guess: this kind of value reached most of it",
         })
     }

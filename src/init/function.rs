@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::draft::{DraftFunction, DraftParam};
 use super::examples::{Given, is_exact};
-use super::guess::{Classes, Guesser, Lack};
+use super::guess::{Classes, DATES, Guesser, Lack};
 use crate::lang::rewrite::identifier;
 use crate::languages::{Language, Parameter, Role, Signature};
+use crate::spec::Runtime;
 
 /// `Span` for `spans.Span`.
 pub fn last_part(name: &str) -> &str {
@@ -47,7 +48,7 @@ pub fn draft(
     };
     for (at, param @ Parameter { name, kind, optional, default, .. }) in signature.params.iter().enumerate() {
         let mut guesser = Guesser::new(classes);
-        let domain = guesser.domain(name, kind, default);
+        let domain = guesser.domain(name, kind, default).map(|domain| in_utc(domain, language));
         let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, needs, .. } = guesser;
         let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
         // With all its parameters at their defaults, a function would have nothing to vary.
@@ -88,4 +89,13 @@ pub fn draft(
         }
     }
     Ok(function)
+}
+
+/// A JavaScript date is an instant, and comes back in UTC. It must go in so too, to be fed back.
+fn in_utc(domain: String, language: &Language) -> String {
+    let naive = format!("datetime({DATES})");
+    match language.runtime {
+        Runtime::Node => domain.replace(&naive, &format!("datetime({DATES}, zones=[\"UTC\"])")),
+        _ => domain,
+    }
 }

@@ -7,7 +7,7 @@ use crate::languages::Type;
 /// Within the range of both a latitude and a longitude.
 pub const PAIR: &str = "tuple(float(-90, 90), float(-90, 90))";
 
-const DATES: &str = "\"1990-01-01\", \"2040-12-31\"";
+pub const DATES: &str = "\"1990-01-01\", \"2040-12-31\"";
 /// No clock changes, changes on different days, and changes by half an hour.
 const ZONES: &str = r#"["UTC", "America/New_York", "Europe/Paris", "Australia/Lord_Howe"]"#;
 

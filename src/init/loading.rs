@@ -27,6 +27,8 @@ pub struct Module {
     pub language: &'static Language,
     pub container: String,
     pub listing: Signatures,
+    /// The rest of its functions, if those that were asked for have no examples.
+    pub lenders: Vec<Signature>,
 }
 
 /// The module of each target, and a note for each name whose language the other targets settled.
@@ -60,6 +62,17 @@ pub fn modules(
             }
         };
         loader.add_types(&mut module);
+        let lacks_examples = |it: &Signature| {
+            it.examples.is_empty()
+                && it.params.iter().any(|it| it.kind.kind == "unknown" || it.kind.is_free_text())
+        };
+        if target.symbol != "*"
+            && module.language.launch.build.is_none()
+            && module.listing.functions.iter().all(lacks_examples)
+        {
+            let whole = loader.load(module.language, Target { symbol: "*", ..*target });
+            module.lenders = whole.map(|it| it.listing.functions).unwrap_or_default();
+        }
         let inner = loader.inner_modules(&mut module, &mut notes);
         modules.push(module);
         modules.extend(inner);
@@ -117,7 +130,12 @@ impl Loader<'_> {
         }
         let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
         match Lab::new(&spec, self.cancel.clone()).signatures(0) {
-            Ok(found) => Ok(Module { language, container: target.container.into(), listing: found }),
+            Ok(found) => Ok(Module {
+                language,
+                container: target.container.into(),
+                listing: found,
+                lenders: Vec::new(),
+            }),
             Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
             Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
         }

@@ -59,7 +59,8 @@ pub fn draft(
     for module in modules.iter_mut().filter(|it| it.language.runtime == crate::spec::Runtime::Node) {
         examples::mark_optional(&mut module.listing.functions);
     }
-    let mut draft = Draft { notes, ..classes::draft(&modules, path) };
+    let lenders = modules.iter().flat_map(|it| it.lenders.clone()).collect();
+    let mut draft = Draft { notes, lenders, ..classes::draft(&modules, path) };
     let entries = classpath
         .iter()
         .map(|entry| if entry.starts_with('/') { entry.clone() } else { relative_to_spec(entry, path) });

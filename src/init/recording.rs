@@ -21,7 +21,7 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
     let cannot = |error: std::io::Error| format!("cannot record `{command}`: {error}");
     let folder = tempfile::tempdir().map_err(cannot)?;
     let (mut targets, mut shell) = (Vec::new(), Command::new("sh"));
-    for (at, Module { language, container, listing }) in modules.iter().enumerate() {
+    for (at, Module { language, container, listing, .. }) in modules.iter().enumerate() {
         let recorder = language.recorder.ok_or("`--tests` records Python and JavaScript only")?;
         recorder(folder.path(), &mut shell).map_err(cannot)?;
         for (place, signature) in listing.functions.iter().enumerate() {

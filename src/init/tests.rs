@@ -9,6 +9,7 @@ use crate::spec::Runtime;
 
 fn draft_of_all(listings: &[(&str, Json)]) -> Draft {
     let module = |(container, functions): &(&str, Json)| Module {
+        lenders: Vec::new(),
         language: languages::of(Runtime::Python).unwrap(),
         container: container.to_string(),
         listing: serde_json::from_value(json!({"functions": functions})).unwrap(),

@@ -26,7 +26,7 @@ pub static JAVA: Language = Language {
         can_switch: |old, new| {
             old.is_some_and(|old| std::sync::Arc::ptr_eq(&old.text, &new.text)) && !new.needs_restart
         },
-        imports: Imports::ByName { package_marker: None, prefers_one: true },
+        imports: Imports::Names { package_marker: None, prefers_one: true },
         class: |folder, location| Some(class(folder, location)),
         kinds,
         ..Launch::PLAIN

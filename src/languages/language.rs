@@ -101,12 +101,12 @@ pub enum Extension {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Imports {
     /// Modules are known by their paths, so any may.
-    ByPath,
+    Paths,
     /// Modules are known by names, which start from a folder. With `prefers_one`, since a process is slow to start,
     /// folders share one unless they have a name in common.
-    ByName { package_marker: Option<&'static str>, prefers_one: bool },
+    Names { package_marker: Option<&'static str>, prefers_one: bool },
     /// Each file is a program of its own.
-    ByFile,
+    OneFile,
 }
 
 /// What tracing and mutation need to read and to write the language.
@@ -166,7 +166,7 @@ impl Launch {
         encoding: Encoding::Lines,
         code: |_| "",
         can_switch: |_, _| false,
-        imports: Imports::ByPath,
+        imports: Imports::Paths,
         covers_from_start: false,
         class: |_, _| None,
         kinds: |_| Vec::new(),

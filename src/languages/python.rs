@@ -19,7 +19,7 @@ pub static PYTHON: Language = Language {
         encoding: Encoding::Json,
         code,
         can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
-        imports: Imports::ByName { package_marker: Some("__init__.py"), prefers_one: false },
+        imports: Imports::Names { package_marker: Some("__init__.py"), prefers_one: false },
         ..Launch::PLAIN
     },
     syntax: Syntax {

@@ -12,11 +12,11 @@ pub fn assign(language: &Language, folder: &Path, functions: &mut [Function]) {
     let mut own: Vec<&mut Function> =
         functions.iter_mut().filter(|it| it.location.runtime == language.runtime).collect();
     let (package_marker, prefers_one) = match language.launch.imports {
-        Imports::ByPath => return,
-        Imports::ByFile => {
+        Imports::Paths => return,
+        Imports::OneFile => {
             return own.iter_mut().for_each(|it| it.location.root = it.location.container.clone().into());
         }
-        Imports::ByName { package_marker, prefers_one } => (package_marker, prefers_one),
+        Imports::Names { package_marker, prefers_one } => (package_marker, prefers_one),
     };
     let is_package = |folder: &Path| package_marker.is_some_and(|marker| folder.join(marker).is_file());
     let root = |file: PathBuf| {

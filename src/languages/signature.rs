@@ -92,6 +92,8 @@ pub enum Origin {
     /// The words and patterns in the function's code.
     Code,
     Default,
+    /// The catalog's entry of the function's name.
+    Catalog,
     /// Of the usual kinds of value, the one that reached most of the function.
     Trial,
 }

@@ -7,12 +7,15 @@ use indexmap::IndexSet;
 use crate::lang::{Recipe, Step, Value};
 use crate::spec::{Location, Spec};
 
+/// The line that it needs first, and its text.
+type Literal = (Option<&'static str>, String);
+
 /// How a language writes what a snippet needs.
 pub struct Dialect {
     /// The line that imports a function in the spec's folder, and its name after that.
     pub import: fn(&Location, &Path) -> (Option<String>, String),
-    /// A value that has no parts, and the line that it needs first. `None` if the language has no way to write it.
-    pub scalar: fn(&Value) -> Option<(Option<&'static str>, String)>,
+    /// A value that has no parts. `None` if the language has no way to write it.
+    pub scalar: fn(&Value) -> Option<Literal>,
     pub list: fn(&[String]) -> String,
     pub record: fn(&[(String, String)]) -> String,
     /// The keywords of a call, as further arguments.

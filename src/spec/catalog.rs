@@ -1,6 +1,7 @@
 //! Known relations, as data. `like = "sin"` on a function gives it those of the entry `sin`.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use super::param::{Param, read_params};
 use super::reader::Reader;
@@ -64,6 +65,15 @@ impl Catalog {
         self.0.iter().find(|entry| entry.name == name)
     }
 
+    /// The built-in entry that a function with these words in its name is probably like.
+    pub fn namesake(words: &[String]) -> Option<&'static Entry> {
+        static BUILT_IN: LazyLock<Catalog> = LazyLock::new(Catalog::built_in);
+        let is_filler = |word: &&str| ["", "get", "calc", "calculate", "compute", "sample"].contains(word);
+        let name =
+            words.iter().map(String::as_str).filter(|word| !is_filler(word)).collect::<Vec<_>>().join("_");
+        BUILT_IN.find(&name).filter(|entry| entry.uses.is_empty())
+    }
+
     pub fn advice(&self, name: &str) -> String {
         did_you_mean(name, self.0.iter().map(|it| it.name.as_str()))
             .unwrap_or("`mumt catalog` lists them".into())
@@ -72,20 +82,20 @@ impl Catalog {
     /// The relations that the functions' `like` keys bring.
     pub(super) fn apply(&self, reader: &mut Reader<'_>, functions: &mut [Function]) -> Vec<Relation> {
         let (mut texts, mut names) = (Vec::new(), std::collections::HashSet::new());
-        for at in 0..functions.len() {
-            for like in functions[at].like.clone() {
-                let Some((entry, places, partners)) = reader.keep(self.choose(&like, &functions[at])) else {
+        for function in functions.iter_mut() {
+            for like in function.like.clone() {
+                let Some((entry, places, partners)) = reader.keep(self.choose(&like, function)) else {
                     continue;
                 };
-                let domains = functions[at].domains.clone();
-                functions[at].params.get_or_insert_with(|| {
+                let domains = function.domains.clone();
+                function.params.get_or_insert_with(|| {
                     read_params(
                         reader,
                         entry.params.iter().map(|it| it.content.as_str().into()).collect(),
                         &domains,
                     )
                 });
-                for text in entry.relations_for(&functions[at], &places, &partners) {
+                for text in entry.relations_for(function, &places, &partners) {
                     let name = unused_name(&text.name, |name| names.contains(name));
                     names.insert(name.clone());
                     texts.push(RelationText { name, place: like.place(), ..text });

@@ -372,9 +372,11 @@ impl Target for Worker {
     }
 
     fn adopt(&mut self, functions: &Arc<[Function]>, launcher: &Arc<Launcher>) -> bool {
-        (self.functions, self.launcher, self.other_life) = (functions.clone(), launcher.clone(), None);
+        (self.functions, self.launcher) = (functions.clone(), launcher.clone());
         let can_stay = |life: &Life| life.loading.is_none() && self.launch.build.is_none();
-        self.life = self.life.take().filter(can_stay).map(|it| Life { loaded: HashMap::new(), ..it });
+        for life in [&mut self.life, &mut self.other_life] {
+            *life = life.take().filter(can_stay).map(|it| Life { loaded: HashMap::new(), ..it });
+        }
         true
     }
 

@@ -130,3 +130,21 @@ fn a_folder_stands_for_all_modules_of_its_package() {
     let statuses: Vec<String> = report["functions"].as_array().unwrap().iter().map(status).collect();
     assert_eq!(statuses, ["fee explored", "Log explored", "Log.add explored"]);
 }
+
+#[test]
+fn a_slip_of_one_is_a_suspect_and_never_a_law() {
+    let slip = with_params("def f(n): return 3 * n - (n < 0)", "['n: int(-9999, 9999)']").discover("");
+    found(&slip, "suspect", "f(-n) == -f(n)");
+    let floor = with_params("def f(n): return n // 4", "['n: int(-9999, 9999)']").discover("");
+    assert!(floor.iter().all(|it| it["status"] == "holds") && !has(&floor, "f(-n) == -1 - f(n)"));
+}
+
+#[test]
+fn a_function_with_the_name_of_a_catalog_entry_is_held_to_it() {
+    let source = "def median(xs: list[float]): return sorted(xs)[len(xs) // 2]";
+    let relations = Project::new(&[("code.py", source)]).discover("code.py");
+    assert_has(
+        found(&relations, "suspect", "median([-x for x in xs]) ~= -median(xs)")["reason"].as_str().unwrap(),
+        "catalog",
+    );
+}

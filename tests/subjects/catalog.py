@@ -96,6 +96,10 @@ PAIRS = {
         lambda xs, ws: sum(x * w for x, w in zip(xs, ws)) / sum(ws),
         lambda xs, ws: sum(x * w for x, w in zip(xs, ws)) / len(ws),
     ),
+    "weighted_median": (
+        lambda xs, ws: statistics.median(x for x, w in zip(xs, ws) for _ in range(w)),
+        lambda xs, ws: statistics.median_low(x for x, w in zip(xs, ws) for _ in range(w)),
+    ),
     "correlation": (pearson, lambda xs, ys: abs(pearson(xs, ys))),
     "distance": (math.dist, lambda a, b: math.dist(a, b) ** 2),
     "similarity": (lambda a, b: len({*a} & {*b}) / len({*a, *b}), lambda a, b: len({*a} & {*b}) / len({*a})),

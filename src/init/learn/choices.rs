@@ -7,9 +7,14 @@ use crate::init::draft::{Draft, DraftFunction};
 use crate::init::examples::{Given, call, distinct, domain_of, is_exact, is_writable, kinds_of, may_take};
 use crate::init::guess::{Guesser, PAIR};
 use crate::lang::Value;
+use crate::lang::rewrite::{fill, identifier};
 use crate::languages::{Origin, Parameter, Signature};
+use crate::spec::Catalog;
 
 pub const FLAG: &str = "bool()";
+/// Code often has a formula for each small size, and a general method beyond.
+const SQUARE_MATRIX: &str = "either(list(list(int(-9, 9), 3, 3), 3, 3), list(list(int(-9, 9), 2, 2), 2, 2), \
+    list(list(int(-9, 9), 4, 4), 4, 4))";
 /// The usual kinds of value, each with the kinds of type that may stand for it.
 const KINDS: &[(&str, &str)] = &[
     ("float(-1000, 1000)", "number float"),
@@ -22,7 +27,7 @@ const KINDS: &[(&str, &str)] = &[
     ("int(1, 6)", "number int"),
     ("list(float(0.1, 100), 1, 6)", "list"),
     ("list(int(0, 5), 1, 8)", "list"),
-    ("list(list(int(-9, 9), 3, 3), 3, 3)", "list"),
+    (SQUARE_MATRIX, "list"),
     ("list(tuple(float(-100, 100), float(-100, 100)), 1, 8)", "list"),
     ("list(text(1, 6), 1, 8)", "list"),
     (PAIR, "list"),
@@ -70,7 +75,9 @@ struct Producer {
 impl Neighbours {
     pub fn of(draft: &Draft) -> Self {
         let mut examples = IndexMap::<String, Vec<Value>>::new();
-        for signature in draft.functions.iter().filter_map(|it| it.signature.as_ref()) {
+        for signature in
+            draft.functions.iter().filter_map(|it| it.signature.as_deref()).chain(&*draft.lenders)
+        {
             for (param, given) in
                 signature.params.iter().filter_map(|it| Some((it, Given::to(it, signature)?)))
             {
@@ -145,7 +152,14 @@ fn matching(pattern: &str) -> Vec<Value> {
         return Vec::new();
     };
     let mut dice = Dice::new(0, 0);
-    let mut texts: Vec<String> = (0..200).filter_map(|_| pattern.draw(&mut dice, false)).collect();
+    // Small numbers meet each other, as those of real inputs do.
+    static NUMBER: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| regex::Regex::new(r"([0-9])[0-9]+").expect("the pattern is valid"));
+    let shortened = |text: String| {
+        Some(NUMBER.replace_all(&text, "$1").to_string()).filter(|it| pattern.matches(it)).unwrap_or(text)
+    };
+    let mut texts: Vec<String> =
+        (0..200).filter_map(|_| pattern.draw(&mut dice, false)).map(shortened).collect();
     texts.retain(|text| {
         (1..=40).contains(&text.len()) && text.chars().all(|it| it.is_ascii_graphic() || it == ' ')
     });
@@ -174,7 +188,7 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
     let members =
         if param.kind.kind == "first_of" { &param.kind.of[..] } else { std::slice::from_ref(&param.kind) };
     let typed = members.iter().filter(|of| {
-        !(param.optional && kinds_of(of).contains(&"text")) && !kinds_of(of).contains(&"unknown")
+        !(kinds_of(of).contains(&"unknown") || (param.optional && kinds_of(of).contains(&"text")))
     });
     all.extend(choices(
         Origin::Type,
@@ -196,6 +210,21 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
         all.extend(choices(Origin::Code, patterns.chain(worded)));
     }
     all
+}
+
+/// For a function with no examples, and the name of an entry of the catalog: that entry's domains.
+pub fn catalogued(signature: &Signature) -> Vec<(&Parameter, Choice)> {
+    let entry = Catalog::namesake(&naming::words(&signature.name)).filter(|_| signature.examples.is_empty());
+    let Some(entry) = entry.filter(|it| it.params.len() <= signature.params.len()) else { return Vec::new() };
+    let own: Vec<String> = signature.params.iter().map(|it| identifier(&it.name)).collect();
+    let holes: Vec<(&str, &str)> =
+        entry.param_names().into_iter().zip(own.iter().map(String::as_str)).collect();
+    let choice = |declared: &crate::spec::Text| {
+        let domain = declared.content.split_once(':').unwrap_or_default().1;
+        Choice { domain: fill(domain, &holes), origin: Origin::Catalog }
+    };
+    let all: Vec<_> = signature.params.iter().zip(entry.params.iter().map(choice)).collect();
+    if all.iter().any(|(param, _)| is_exact(&param.kind)) { Vec::new() } else { all }
 }
 
 /// The usual kinds that its type allows. An option is never random text.

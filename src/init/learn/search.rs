@@ -14,13 +14,13 @@ use crate::init::examples::{Given, call, distinct, is_exact};
 use crate::lang::rewrite::identifier;
 use crate::lang::{Expr, Value, parse};
 use crate::languages::{Origin, Parameter, Signature};
-use crate::target::Feature;
+use crate::target::{Feature, Outcome};
 
 /// Calls for a trial, and for the last one, from which constraints are learnt.
 const GLANCE: usize = 32;
 const LONG_LOOK: usize = 200;
 /// Only a slow function meets this limit. It keeps what has been learnt by then.
-const MOST_TIME: Duration = Duration::from_secs(10);
+const MOST_TIME: Duration = Duration::from_secs(6);
 /// A later choice must be this much better, since the earlier is the likelier.
 const MARGIN: f64 = 1.2;
 const MOST_RESULTS: usize = 6;
@@ -74,6 +74,7 @@ pub fn study(
         search.settle_kinds();
     }
     search.keep_accepted();
+    search.make_counts_whole();
     search.add_options();
     search.widen();
     let Search { mut trials, mut function, best, .. } = search;
@@ -187,6 +188,11 @@ impl<'a> Search<'a> {
                 outdoes,
             );
         }
+        let known = choices::catalogued(self.signature);
+        let changes: Vec<_> = known.iter().map(|(param, choice)| (*param, choice)).collect();
+        if self.attempt(&changes, |reach, _| is_good(reach) && reach.acceptance() > 0.9) {
+            return;
+        }
         let (signature, neighbours) = (self.signature, self.neighbours);
         self.climb(&self.open(), |param| {
             [choices::grounded(param, signature, neighbours), choices::usual(param)].concat()
@@ -259,6 +265,35 @@ impl<'a> Search<'a> {
             self.attempt(&[(param, &Choice { domain: call("near", &kept), origin })], |reach, best| {
                 reach.acceptance() > best.acceptance()
             });
+        }
+    }
+
+    /// A number whose fraction the function drops is a count, as where a language has one type for both.
+    fn make_counts_whole(&mut self) {
+        for param in self.open().into_iter().filter(|it| it.kind.kind != "float") {
+            let is_guessed_float = |it: &DraftParam| {
+                it.name == identifier(&param.name)
+                    && it.is_guess
+                    && arguments_of("float", &it.domain).is_some()
+            };
+            let Some(at) = self.function.params.iter().position(is_guessed_float).filter(|&at| at > 0) else {
+                continue;
+            };
+            let Some(reach) = self.trials.run(&self.function, GLANCE).filter(is_good) else { continue };
+            let truncated = |(row, outcome): (&Vec<Value>, &Outcome)| {
+                let number = row[at].as_f64().filter(|x| x.fract() != 0.0 && answer(outcome).is_some())?;
+                let with = |number: f64| crate::domain::simplify::replaced(row, at, Value::Float(number));
+                Some((with(number.trunc()), with(number.trunc() + 1.0), outcome.clone()))
+            };
+            let (below, above, outcomes): (Vec<_>, Vec<_>, Vec<_>) =
+                reach.calls.iter().filter_map(truncated).collect();
+            if outcomes.len() >= 4
+                && self.trials.call(&below).as_ref() == Some(&outcomes)
+                && self.trials.call(&above).is_some_and(|it| it != outcomes)
+            {
+                let choice = Choice { domain: "int(-100, 100)".into(), origin: Origin::Trial };
+                self.attempt(&[(param, &choice)], |reach, _| is_good(reach));
+            }
         }
     }
 
@@ -390,6 +425,14 @@ impl<'a> Search<'a> {
                 [choices::grounded(param, self.signature, self.neighbours), fed, choices::usual(param)]
                     .concat();
             others.retain(|it| it.domain != choices::FLAG || param.optional);
+            // Much code takes one value, or a list of them.
+            let single = self
+                .drafted(param)
+                .filter(|it| ["int", "float"].iter().any(|name| arguments_of(name, &it.domain).is_some()));
+            others.splice(
+                ..0,
+                single.map(|it| Choice { domain: format!("list({}, 1, 5)", it.domain), origin: it.origin }),
+            );
             for other in others {
                 let Some(own) =
                     self.drafted(param).cloned().filter(|_| self.best.line_share() < ENOUGH_LINES)

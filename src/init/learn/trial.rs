@@ -8,11 +8,12 @@ use crate::domain::{Dice, Hints};
 use crate::engine::{Progress, Reach, source_hints};
 use crate::groups::{Draws, Plan};
 use crate::init::draft::{Draft, DraftFunction};
+use crate::lang::Value;
 use crate::spec::{Relation, Spec};
-use crate::target::{Cancel, Halt, Lab, Watching};
+use crate::target::{Cancel, Halt, Lab, Outcome, Watching};
 
 /// A guess that makes a call take this long is a bad one.
-const TIMEOUT: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_millis(500);
 /// Each costs a timeout or a new process.
 const MOST_FATAL_TRIALS: usize = 3;
 
@@ -20,6 +21,8 @@ const MOST_FATAL_TRIALS: usize = 3;
 pub struct Trials<'a> {
     draft: &'a Draft,
     lab: Option<Lab>,
+    /// The function's place in the lab's spec.
+    place: usize,
     hints: Option<Hints>,
     seed: u64,
     cancel: Cancel,
@@ -31,12 +34,27 @@ pub struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(draft: &'a Draft, seed: u64, cancel: Cancel, calls_left: &'a Arc<AtomicU64>) -> Self {
-        Self { draft, lab: None, hints: None, seed, cancel, calls_left, fatal_trials: 0, effect: None }
+        Self {
+            draft,
+            lab: None,
+            place: 0,
+            hints: None,
+            seed,
+            cancel,
+            calls_left,
+            fatal_trials: 0,
+            effect: None,
+        }
     }
 
     /// `None` if no calls could be made.
     pub fn run(&mut self, function: &DraftFunction, count: usize) -> Option<Reach> {
         self.run_with(function, count, Reach { is_coarse: true, ..Reach::default() })
+    }
+
+    /// Further calls of the function as it was last run.
+    pub fn call(&mut self, rows: &[Vec<Value>]) -> Option<Vec<Outcome>> {
+        self.lab.as_mut()?.call(self.place, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>()).ok()
     }
 
     pub fn run_with(&mut self, function: &DraftFunction, count: usize, blank: Reach) -> Option<Reach> {
@@ -50,6 +68,7 @@ impl<'a> Trials<'a> {
         let lab = self.lab.get_or_insert_with(|| Lab::new(&spec, self.cancel.clone()));
         lab.calls_left = self.calls_left.clone();
         lab.adopt(&spec);
+        self.place = at;
         let mut calls = || {
             lab.cover(at, &[], Watching { is_fresh: true, by_row: false })?;
             let loaded = lab.load(at)?;

@@ -34,7 +34,7 @@ pub fn widenings(domain: &str) -> Vec<(Widening, bool)> {
     }
     let empty: Widening = |domain| {
         rewritten(domain, |name, args| match (name, args) {
-            ("list", [item, _, most]) => Some(format!("list({item}, 0, {most})")),
+            ("list", [item, least, most]) if least != most => Some(format!("list({item}, 0, {most})")),
             _ => None,
         })
     };

@@ -4,6 +4,7 @@ use crate::lang::Value;
 use crate::languages::Type;
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "most shapes are the large one")]
 pub enum Shape {
     Known(Type),
     Literal(Value),

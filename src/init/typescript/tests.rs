@@ -14,7 +14,12 @@ fn draft(files: &[(&str, &str)], functions: Json) -> Draft {
     let reply = json!({"functions": functions, "declarations": [folder.path().join(files[0].0)]});
     let mut listing: Signatures = serde_json::from_value(reply).unwrap();
     super::fill_in(&mut listing);
-    let module = Module { language: languages::of(Runtime::Node).unwrap(), container: "m".into(), listing };
+    let module = Module {
+        language: languages::of(Runtime::Node).unwrap(),
+        container: "m".into(),
+        listing,
+        lenders: Vec::new(),
+    };
     classes::draft(&[module], Path::new("x.mumt.toml"))
 }
 
@@ -39,7 +44,7 @@ fn types_give_domains() {
         ("keyof Base", Some(r#"one_of("on")"#)),
         ("Record<string, any>", Some("dict(text(0, 12), json(), 0, 12)")),
         ("{ [key: string]: boolean }", Some("dict(text(0, 12), bool(), 0, 12)")),
-        ("string | Date", Some(r#"datetime("1990-01-01", "2040-12-31")"#)),
+        ("string | Date", Some(r#"datetime("1990-01-01", "2040-12-31", zones=["UTC"])"#)),
         ("(x: number) => boolean", Some(r#"one_of(callback("is_positive"))"#)),
         ("T", Some("text(0, 12)")),
         ("Loop", None),

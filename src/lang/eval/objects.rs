@@ -127,11 +127,11 @@ impl Evaluator<'_> {
     }
 
     /// The sum of objects. Or, for a built-in that orders objects, gives it their ranks as its `key`.
-    pub(super) fn combine_objects<'k>(
+    pub(super) fn combine_objects(
         &mut self,
         builtin: &Builtin,
         args: &[Value],
-        keywords: &mut Vec<(&'k str, Value)>,
+        keywords: &mut Vec<(&str, Value)>,
         span: Span,
     ) -> Outcome<Option<Value>> {
         if !matches!(builtin.on_object, OnObject::Added | OnObject::Ordered) {

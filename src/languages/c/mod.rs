@@ -25,7 +25,7 @@ pub static C: Language = Language {
         build: Some(|folder, entries, variant| build(folder, entries, variant).map(|program| vec![program])),
         command,
         encoding: Encoding::Flat,
-        imports: Imports::ByFile,
+        imports: Imports::OneFile,
         signatures: Some(signatures),
         ..Launch::PLAIN
     },

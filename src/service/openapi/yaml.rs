@@ -55,7 +55,8 @@ impl<'de> DeserializeSeed<'de> for Part<'_> {
         }
         // A schema of numbers reads such text as a number again.
         let spelling = String::deserialize(input)?;
-        let is_other = spelling != self.known.to_string() && spelling.parse::<serde_json::Number>().is_ok();
+        let printed = self.known.to_string();
+        let is_other = spelling != printed && spelling.parse::<serde_json::Number>().is_ok();
         Ok(if is_other { spelling.into() } else { self.known.clone() })
     }
 }
