@@ -93,7 +93,7 @@ pub fn function(
     }
     let name = spec.functions[function].label();
     let exploration = match bench.reach.calls.is_empty() && bench.session.cancel().is_requested() {
-        true => Exploration::skipped(&name, "the run ended before its turn"),
+        true => Exploration::skipped(&name, "time ran out before a call ended"),
         false => bench.reach.exploration(&name),
     };
     let calls = calls - bench.session.calls_left();

@@ -114,8 +114,12 @@ pub fn observe(
                         .is_some_and(|items| Value::set(items.iter().cloned()).length() < Some(items.len()))
                 })
         };
-        let is_ordinary =
-            |finding: &Finding| bench.is_ordinary_group(&finding.group) && !has_ties(&finding.group);
+        // A division by zero has no sign to keep.
+        let is_singular = |group: &Group| {
+            let mut results = group.calls.records.iter().filter_map(|it| it.value()?.as_f64());
+            results.any(|result| !result.is_finite())
+        };
+        let is_ordinary = |Finding { group, .. }: &Finding| bench.is_ordinary_group(group) && !has_ties(group) && !is_singular(group);
         failures.sort_by_cached_key(|finding| !is_ordinary(finding));
         evidence.has_ordinary_failure = failures.first().is_some_and(is_ordinary);
     }
@@ -185,7 +189,7 @@ fn control(new: &Value, old: &Value, other: &Value, dice: &mut Dice) -> Value {
             Value::Float(if new.is_float() { moved } else { whole })
         }
         (Value::Text(_), _) if new.length() == Some(1) => parts(other).pop().unwrap_or_else(|| new.clone()),
-        (Value::List(_) | Value::Text(_), _) if new.length() == old.length() && other.truthy() => {
+        (Value::List(_) | Value::Text(_), _) if new.length() == old.length() && !parts(other).is_empty() => {
             let (theirs, pairs) = (parts(other), parts(new).into_iter().zip(parts(old)).enumerate());
             let items = pairs.map(|(at, (new, old))| control(&new, &old, &theirs[at % theirs.len()], dice));
             if new.as_text().is_some() {

@@ -1,12 +1,15 @@
 //! What each function returns, from a few calls: enough to tell which can feed which.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use crate::engine::{Session, answer};
 use crate::lang::Value;
-use crate::target::Halt;
+use crate::target::Outcome;
 
-const CALLS: usize = 8;
+const CALLS: usize = 64;
+const KEPT_RESULTS: usize = 8;
+const MOST_TIME: Duration = Duration::from_secs(1);
 /// Among so few functions it is as cheap to try every pair, and a near miss is seldom chance.
 pub const FEW_FUNCTIONS: usize = 4;
 
@@ -24,16 +27,19 @@ impl Profile {
         };
         let (callable, mut session) =
             ((0..functions.len()).filter(is_callable).collect::<Vec<_>>(), session.fork());
-        let is_limited = calls.is_some_and(|calls| calls < (100 * CALLS * callable.len()) as u64);
-        let mut results = |function: usize| -> Result<Vec<Value>, Halt> {
+        let is_limited = calls.is_some_and(|calls| calls < (10 * CALLS * callable.len()) as u64);
+        // `None` for a function that would use up the time of those that it is tried with.
+        let mut results = |function: usize| -> Option<Vec<Value>> {
             if callable.len() <= FEW_FUNCTIONS || is_limited || !functions[function].has_objects() {
-                return Ok(Vec::new());
+                return Some(Vec::new());
             }
             let rows = session.sample_calls(function, "profile", CALLS);
-            let outcomes =
-                session.labs()[0].call(function, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-            Ok(outcomes.iter().filter_map(answer).cloned().collect())
+            let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
+            session.labs()[0].load(function).ok()?;
+            let outcomes = session.within(MOST_TIME, |session| session.labs()[0].call(function, &rows)).ok()?;
+            let answers = outcomes.iter().filter_map(answer).take(KEPT_RESULTS).cloned().collect();
+            (!outcomes.iter().any(Outcome::is_fatal)).then_some(answers)
         };
-        Self(callable.iter().map(|&function| (function, results(function).unwrap_or_default())).collect())
+        Self(callable.iter().filter_map(|&function| Some((function, results(function)?))).collect())
     }
 }

@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 
 use super::guess::Guesser;
 use crate::domain::are_kin;
-use crate::lang::Value;
-use crate::languages::{Origin, Parameter, Signature, Type};
+use crate::lang::rewrite::identifier;
+use crate::lang::{Expr, Kind, Value, parse};
+use crate::languages::{Example, Origin, Parameter, Signature, Type};
 
 /// A draft stays readable with this many examples for a parameter, each of this many items or letters.
 const MOST_EXAMPLES: usize = 16;
@@ -76,6 +77,25 @@ impl Given {
             || (param.has_default && param.default == Value::None);
         if may_lack { format!("optional({domain})") } else { domain }
     }
+}
+
+/// Lists that are equally long in every example belong together, even if the code does not check that.
+pub fn as_long_as_its_partner(domain: String, at: usize, signature: &Signature) -> String {
+    let length = |example: &Example, param: &Parameter| Some(example.args.get(&param.name)?.as_list()?.len());
+    let is_partner = |other: &&Parameter| {
+        let both = signature.examples.iter().filter_map(|it| Some((length(it, &signature.params[at])?, length(it, other))));
+        let both: Vec<_> = both.collect();
+        !other.optional && both.iter().all(|(own, theirs)| Some(*own) == *theirs) && both.iter().any(|(own, _)| *own > 3)
+    };
+    let Some(partner) = signature.params[..at].iter().find(is_partner) else { return domain };
+    let tied = |expr: &Expr| match &expr.kind {
+        Kind::Call(call) if call.name == "list" => {
+            let length = format!("len({})", identifier(&partner.name));
+            parse(&format!("list({}, {length}, {length})", call.args.first()?)).ok()
+        }
+        _ => None,
+    };
+    parse(&domain).map_or(domain.clone(), |expr| expr.rewritten(&tied).to_string())
 }
 
 /// Whether a spec can spell it.
@@ -194,7 +214,7 @@ pub fn may_take(of: &Type, value: &Value) -> bool {
 /// example of the function, or of another with a parameter of that name, does without.
 pub fn mark_optional(functions: &mut [Signature]) {
     let omitted = |signature: &Signature| {
-        let given = |example: &crate::languages::Example| {
+        let given = |example: &Example| {
             signature.params.iter().rposition(|it| example.args.get(&it.name).is_some())
         };
         let fewest = signature.examples.iter().filter_map(given).min();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::draft::{DraftFunction, DraftParam};
-use super::examples::{Given, is_exact};
+use super::examples::{Given, as_long_as_its_partner, is_exact};
 use super::guess::{Classes, DATES, Guesser, Lack};
 use crate::lang::rewrite::identifier;
 use crate::languages::{Language, Parameter, Role, Signature};
@@ -57,7 +57,7 @@ pub fn draft(
             Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !is_exact(kind));
         match domain {
             _ if let Some(given) = given.filter(|_| !(*optional && follows_a_gap)) => {
-                let (domain, origin) = (given.domain(param), given.origin);
+                let (domain, origin) = (as_long_as_its_partner(given.domain(param), at, signature), given.origin);
                 function.params.push(DraftParam {
                     name: identifier(name),
                     domain,
