@@ -20,6 +20,9 @@ mod report;
 mod shard;
 
 #[cfg(feature = "cli")]
+mod diff;
+
+#[cfg(feature = "cli")]
 mod diamond;
 
 #[cfg(feature = "cli")]

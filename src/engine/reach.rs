@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::lang::{Recipe, Step, Value};
+use crate::lang::{Recipe, Value};
 use crate::target::{Body, Feature, Halt, Lab, Outcome, Watching};
 
 /// A function is explored once it has accepted this many inputs, and this share of its lines has run.
@@ -54,12 +54,6 @@ pub fn answer(outcome: &Outcome) -> Option<&Value> {
     outcome.value().filter(|value| **value != Value::None && !value.has_nan())
 }
 
-/// The arguments that ask a worker for the argument at `place`, once `function` has run on `row`.
-pub fn argument_after(function: usize, row: &[Value], place: usize) -> Vec<Value> {
-    let call = Recipe::call(function, "".into(), row.to_vec());
-    Recipe::new(Step::Argument, "after", &[call.into(), place.into()]).into_operation()
-}
-
 /// A function that returns nothing, and changes its first argument, has that for its result.
 fn answer_with_changes(
     lab: &mut Lab,
@@ -76,7 +70,7 @@ fn answer_with_changes(
     }
     let mut ask =
         |rows: Vec<Vec<Value>>| lab.call(function, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let after = ask(places.iter().map(|&at| argument_after(function, rows[at], 0)).collect())?;
+    let after = ask(places.iter().map(|&at| Recipe::argument_after(function, rows[at], 0)).collect())?;
     let mut has_changed = false;
     for (&at, after) in places.iter().zip(&after).take(ENOUGH_INPUTS) {
         let before = match rows[at][0].as_recipe() {

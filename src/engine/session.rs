@@ -179,6 +179,10 @@ impl<'a> Session<'a> {
         self.loaded.get(&function).map(|loaded| loaded.calling).unwrap_or_default()
     }
 
+    pub fn into_lab(mut self) -> Lab {
+        self.labs.swap_remove(0)
+    }
+
     pub fn labs(&mut self) -> &mut [Lab] {
         &mut self.labs
     }

@@ -14,6 +14,8 @@ pub struct Draft {
     pub functions: Vec<DraftFunction>,
     /// Functions that were not asked for, and whose examples may serve those that have none.
     pub lenders: std::sync::Arc<[Signature]>,
+    /// Another copy of the code, to be tried in place of this one.
+    pub elsewhere: Option<crate::spec::Elsewhere>,
     /// What was left out, and why.
     pub skipped: Vec<(String, String)>,
     pub notes: Vec<String>,
@@ -57,6 +59,11 @@ pub struct DraftDomain {
 }
 
 impl DraftFunction {
+    /// Its file or module, and its name there.
+    pub fn place(&self) -> (&str, &str) {
+        self.keys.first().and_then(|(_, value)| value.as_str()?.rsplit_once(':')).unwrap_or_default()
+    }
+
     /// `Span.union`, as its language knows it.
     pub fn label(&self) -> String {
         let has_symbol =

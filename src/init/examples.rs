@@ -83,9 +83,14 @@ impl Given {
 pub fn as_long_as_its_partner(domain: String, at: usize, signature: &Signature) -> String {
     let length = |example: &Example, param: &Parameter| Some(example.args.get(&param.name)?.as_list()?.len());
     let is_partner = |other: &&Parameter| {
-        let both = signature.examples.iter().filter_map(|it| Some((length(it, &signature.params[at])?, length(it, other))));
+        let both = signature
+            .examples
+            .iter()
+            .filter_map(|it| Some((length(it, &signature.params[at])?, length(it, other))));
         let both: Vec<_> = both.collect();
-        !other.optional && both.iter().all(|(own, theirs)| Some(*own) == *theirs) && both.iter().any(|(own, _)| *own > 3)
+        !other.optional
+            && both.iter().all(|(own, theirs)| Some(*own) == *theirs)
+            && both.iter().any(|(own, _)| *own > 3)
     };
     let Some(partner) = signature.params[..at].iter().find(is_partner) else { return domain };
     let tied = |expr: &Expr| match &expr.kind {
@@ -214,9 +219,8 @@ pub fn may_take(of: &Type, value: &Value) -> bool {
 /// example of the function, or of another with a parameter of that name, does without.
 pub fn mark_optional(functions: &mut [Signature]) {
     let omitted = |signature: &Signature| {
-        let given = |example: &Example| {
-            signature.params.iter().rposition(|it| example.args.get(&it.name).is_some())
-        };
+        let given =
+            |example: &Example| signature.params.iter().rposition(|it| example.args.get(&it.name).is_some());
         let fewest = signature.examples.iter().filter_map(given).min();
         fewest.map_or(Vec::new(), |last| {
             signature.params[last + 1..].iter().map(|it| it.name.clone()).collect()

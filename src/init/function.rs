@@ -57,7 +57,8 @@ pub fn draft(
             Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !is_exact(kind));
         match domain {
             _ if let Some(given) = given.filter(|_| !(*optional && follows_a_gap)) => {
-                let (domain, origin) = (as_long_as_its_partner(given.domain(param), at, signature), given.origin);
+                let (domain, origin) =
+                    (as_long_as_its_partner(given.domain(param), at, signature), given.origin);
                 function.params.push(DraftParam {
                     name: identifier(name),
                     domain,

@@ -7,19 +7,23 @@ use indexmap::IndexSet;
 use super::target::Target;
 use super::typescript;
 use crate::languages::{self, Language, LoadError, Signature, Signatures};
-use crate::spec::{Diagnostic, Runtime, SUFFIX, Spec};
+use crate::spec::{Diagnostic, Elsewhere, Runtime, SUFFIX, Spec};
 use crate::target::{Cancel, Halt, Lab};
 
 /// Each costs the start of a worker.
 const MOST_HELPER_MODULES: usize = 8;
 
 /// How the code is loaded, for the draft and in it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Loading<'a> {
     pub classpath: &'a [String],
     pub is_confined: bool,
     /// The command whose calls are recorded as examples.
     pub tests: Option<&'a str>,
+    /// Another copy of the code, to be read in place of this one.
+    pub elsewhere: Option<&'a Elsewhere>,
+    /// A target that does not load is left out, with the reason.
+    pub is_lenient: bool,
 }
 
 /// What one target has.
@@ -38,7 +42,19 @@ pub fn modules(
     cancel: &Cancel,
 ) -> Result<(Vec<Module>, Vec<String>), Diagnostic> {
     let loader = Loader { loading, cancel };
-    let found = targets.iter().map(|target| loader.find(*target)).collect::<Result<Vec<_>, _>>()?;
+    let find = |target: &Target<'_>| {
+        loader.find(*target).or_else(|error| {
+            let language = languages::candidates(target.container, loading.classpath)[0];
+            let listing = Signatures {
+                skipped: vec![(target.container.into(), error.message.clone())],
+                ..Signatures::default()
+            };
+            let module =
+                Module { language, container: target.container.into(), listing, lenders: Vec::new() };
+            loading.is_lenient.then_some(Some(module)).ok_or(error)
+        })
+    };
+    let found = targets.iter().map(find).collect::<Result<Vec<_>, _>>()?;
     let runtimes: IndexSet<Runtime> = found.iter().flatten().map(|it| it.language.runtime).collect();
     let rivals = [Runtime::Python, Runtime::Node];
     let settled = match rivals.map(|runtime| runtimes.contains(&runtime)) {
@@ -67,6 +83,7 @@ pub fn modules(
                 && it.params.iter().any(|it| it.kind.kind == "unknown" || it.kind.is_free_text())
         };
         if target.symbol != "*"
+            && loading.elsewhere.is_none()
             && module.language.launch.build.is_none()
             && module.listing.functions.iter().all(lacks_examples)
         {
@@ -129,6 +146,7 @@ impl Loader<'_> {
             source += &format!("\nclasspath = {}", toml_edit::Array::from_iter(classpath));
         }
         let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
+        let spec = self.loading.elsewhere.map_or(spec.clone(), |elsewhere| spec.moved(elsewhere));
         match Lab::new(&spec, self.cancel.clone()).signatures(0) {
             Ok(found) => Ok(Module {
                 language,

@@ -17,8 +17,8 @@ mod typescript;
 
 use std::path::{Path, PathBuf};
 
-pub use draft::Draft;
-pub use learn::{Learning, learn};
+pub use draft::{Draft, DraftFunction};
+pub use learn::{Learning, learn, stretched};
 pub use loading::Loading;
 use target::relative_to_spec;
 pub use target::{Target, entry_of};
@@ -41,7 +41,7 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
 /// A draft, to stand at `path`, of the functions that `targets` name.
 pub fn draft(
     targets: &[String],
-    loading @ Loading { classpath, is_confined, tests }: Loading<'_>,
+    loading @ Loading { classpath, is_confined, tests, .. }: Loading<'_>,
     path: &Path,
     cancel: &Cancel,
 ) -> Result<Draft, SpecError> {
@@ -69,7 +69,7 @@ pub fn draft(
         function.keys.extend((!entries.is_empty()).then(|| ("classpath".into(), entries.clone().into())));
         function.keys.push(("confine".into(), is_confined.into()));
     }
-    if draft.functions.is_empty() {
+    if draft.functions.is_empty() && !loading.is_lenient {
         let reasons: Vec<String> =
             draft.skipped.iter().map(|(name, why)| format!("`{name}`: {why}")).collect();
         let help = Some(reasons.join("; ")).filter(|help| !help.is_empty());
@@ -79,4 +79,17 @@ pub fn draft(
         ));
     }
     Ok(draft)
+}
+
+/// The public functions that `targets` name, each with its file or module. No draft is made.
+pub fn list(targets: &[String], loading: Loading<'_>, cancel: &Cancel) -> Result<Vec<Listed>, Diagnostic> {
+    let entries: Vec<String> = targets.iter().map(|it| entry_of(it).unwrap_or_else(|| it.clone())).collect();
+    let parsed: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
+    let listed = |loading::Module { container, listing, .. }| Listed { container, listing };
+    Ok(loading::modules(&parsed, loading, cancel)?.0.into_iter().map(listed).collect())
+}
+
+pub struct Listed {
+    pub container: String,
+    pub listing: crate::languages::Signatures,
 }

@@ -13,7 +13,7 @@ use super::{Fallible, Fault, Key, Value, array, time};
 const COARSE: f64 = 0.01;
 
 /// How one relation compares.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Tolerance {
     pub relative: f64,
     pub absolute: f64,

@@ -63,6 +63,12 @@ impl Recipe {
         vec![Self { step: Step::Evaluate, name, args: vec![self.into()], names: None, home }.into()]
     }
 
+    /// The arguments that ask a worker for the argument at `place`, once `function` has run on `row`.
+    pub fn argument_after(function: usize, row: &[Value], place: usize) -> Vec<Value> {
+        let call = Self::call(function, "".into(), row.to_vec());
+        Self::new(Step::Argument, "after", &[call.into(), place.into()]).into_operation()
+    }
+
     /// The recipe that these arguments of a call ask to evaluate, if they do.
     #[inline]
     pub fn operation(args: &[Value]) -> Option<&Self> {

@@ -21,6 +21,8 @@ pub struct Access {
     /// Where its paths start.
     pub folder: PathBuf,
     pub url: Option<String>,
+    /// `url` replaces even the address that a function writes out.
+    pub is_redirected: bool,
     pub headers: Vec<(String, String)>,
     pub query: Vec<(String, String)>,
     pub ca: Option<String>,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::access::{Expand, OVERRIDE};
+use super::access::Expand;
 use super::documents::Documents;
 use super::http::Request;
 use super::operation::{Binding, unknown};
@@ -128,11 +128,9 @@ impl Endpoint {
     pub fn written_base(&self, operation: &Operation) -> Result<String, String> {
         let base = match &self.source {
             Source::Described { location, .. } => self.access.base_for(location, operation),
-            Source::Plain(_) => operation
-                .address
-                .clone()
-                .filter(|_| self.access.url.as_deref() != Some(OVERRIDE))
-                .or(self.access.url.clone()),
+            Source::Plain(_) => {
+                operation.address.clone().filter(|_| !self.access.is_redirected).or(self.access.url.clone())
+            }
         };
         base.ok_or_else(|| format!("`{}` has no `url`: {}", operation.name, operation.why_url_is_needed()))
     }

@@ -1,6 +1,7 @@
 //! The source of the code under test, as tree-sitter parses it.
 
 mod mutate;
+mod outline;
 mod schemata;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use tree_sitter::{Node, Parser, Tree};
 
 pub use mutate::{Mutation, mutations};
+pub use outline::Definition;
 pub use schemata::{CANARY, keeps_state, schemata};
 pub use tracer::{Site, SiteKind, Tracer};
 

@@ -6,6 +6,7 @@ mod corpus;
 mod diagnostic;
 mod domains;
 mod edit;
+mod elsewhere;
 mod files;
 mod function;
 mod grid;
@@ -30,10 +31,12 @@ pub use catalog::{Catalog, Entry};
 pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplate};
 pub use diagnostic::{Diagnostic, SpecError};
 pub use edit::{add_relations, replace_relation};
+pub use elsewhere::Elsewhere;
 pub use files::write_atomically;
 pub use function::{Function, Reset, Seed};
 pub use laws::{Bearer, Law, Partner, Sort, Strength};
 pub use location::{Location, Runtime};
+pub use makers::with_makers;
 pub use operators::{OperatorClass, OwnOperator, OwnRule, Subject};
 pub use param::Param;
 pub use relation::{Relation, RelationText, Variable};
@@ -63,6 +66,8 @@ pub struct Spec {
     pub laws: Vec<Law>,
     /// Mutants that the user says change nothing: an id, and the reason.
     pub equivalent: Vec<(String, String)>,
+    /// Folders in which modules are looked for before the usual ones.
+    pub import_roots: Vec<PathBuf>,
 }
 
 impl Spec {
@@ -128,6 +133,14 @@ impl Spec {
             diagnostics if diagnostics.is_empty() => Ok(spec),
             diagnostics => Err(spec.error(diagnostics)),
         }
+    }
+
+    /// The same spec, for another copy of the code.
+    pub fn moved(&self, elsewhere: &Elsewhere) -> Self {
+        let path = elsewhere.folder_for(self.folder()).join(self.path.file_name().unwrap_or_default());
+        let mut moved = Self { path, import_roots: elsewhere.import_roots(), ..self.clone() };
+        moved.functions.iter_mut().for_each(|function| elsewhere.relocate(function, self.folder()));
+        moved
     }
 
     pub fn error(&self, diagnostics: Vec<Diagnostic>) -> SpecError {

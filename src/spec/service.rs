@@ -47,7 +47,7 @@ impl Services {
         let Some(text) = reader.text(table, key) else { return own };
         let Services { mut access, ignore, soap_headers, library } = with_own(reader, self, table);
         if access.expand(OVERRIDE).is_ok_and(|url| !url.is_empty()) {
-            (access.url, access.start) = (Some(OVERRIDE.into()), Vec::new());
+            (access.url, access.start, access.is_redirected) = (Some(OVERRIDE.into()), Vec::new(), true);
         }
         let symbol = reader.text(table, "operation").map_or(own.symbol.clone(), |text| text.content);
         let port = reader.text(table, "port").map(|text| text.content);

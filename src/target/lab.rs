@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::closure::Runner;
 use super::command::Commands;
 use super::launch::Launcher;
+use super::versions::{Version, Versions};
 use super::worker::Worker;
 use super::{
     Answer, CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target,
@@ -42,6 +43,15 @@ pub struct Lab {
     effects: Arc<Mutex<HashMap<usize, String>>>,
     /// A function that has processes of its own, so that no other's changes to a module's state reach it.
     alone: Option<usize>,
+    /// With it, a function's place plus any multiple of their count stands for its call in both versions.
+    old: Option<Box<OldVersion>>,
+}
+
+/// An earlier version of the code, with the same functions.
+struct OldVersion {
+    lab: Lab,
+    again: Lab,
+    folders: [String; 2],
 }
 
 impl Lab {
@@ -49,7 +59,7 @@ impl Lab {
         let mut functions = spec.functions.clone();
         languages::assign_roots(spec.folder(), &mut functions);
         let functions: Arc<[Function]> = functions.into();
-        let launcher = Arc::new(Launcher::new(spec.folder(), functions.clone()));
+        let launcher = Arc::new(Launcher::new(spec, functions.clone()));
         let calls_left = Arc::new(AtomicU64::new(u64::MAX));
         Self {
             has_several_processes: functions
@@ -65,6 +75,7 @@ impl Lab {
             calls_left,
             effects: Arc::default(),
             alone: None,
+            old: None,
         }
     }
 
@@ -83,6 +94,13 @@ impl Lab {
             calls_left: self.calls_left.clone(),
             effects: self.effects.clone(),
             alone: None,
+            old: self.old.as_ref().map(|old| {
+                Box::new(OldVersion {
+                    lab: old.lab.twin(),
+                    again: old.again.twin(),
+                    folders: old.folders.clone(),
+                })
+            }),
         }
     }
 
@@ -99,6 +117,42 @@ impl Lab {
             }
         }
         *self = new;
+    }
+
+    /// From now on it can compare its functions with those of `lab`.
+    pub fn compare_with(&mut self, lab: Lab) {
+        let real = |lab: &Lab| lab.launcher.folder.canonicalize().unwrap_or_default().display().to_string();
+        let folders = [real(&lab), real(self)];
+        self.old = Some(Box::new(OldVersion { again: lab.twin(), lab, folders }));
+    }
+
+    /// Calls `function` in one version. Without an old version, nothing is called there.
+    pub fn call_in(
+        &mut self,
+        version: Version,
+        function: usize,
+        rows: &[&[Value]],
+    ) -> Result<Vec<Outcome>, Halt> {
+        let lab = match (version, self.old.as_deref_mut()) {
+            (Version::New, _) => return self.call(function, rows),
+            (Version::Old, Some(old)) => &mut old.lab,
+            (Version::OldAgain, Some(old)) => &mut old.again,
+            (_, None) => return Err(Halt::Cancelled),
+        };
+        lab.cancel = self.cancel.clone();
+        lab.call(function, rows)
+    }
+
+    /// Runs `work` on both versions of `function`.
+    pub fn in_both<T>(&mut self, place: usize, work: impl FnOnce(&mut Versions<'_>) -> T) -> T {
+        let (functions, folders) = (self.functions.clone(), self.old.as_ref().map(|old| old.folders.clone()));
+        let call = &mut |version, rows: &[&[Value]]| self.call_in(version, place, rows);
+        work(&mut Versions {
+            place,
+            function: &functions[place],
+            call,
+            folders: &folders.unwrap_or_default(),
+        })
     }
 
     fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
@@ -141,6 +195,7 @@ impl Lab {
     }
 
     pub fn load(&mut self, function: usize) -> Result<Loaded, Halt> {
+        let function = function % self.functions.len();
         let (target, cancel) = self.target(function);
         target.load(function, cancel)
     }
@@ -163,6 +218,9 @@ impl Lab {
 
     /// See [`Target::call`].
     pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        if function >= self.functions.len() {
+            return self.in_both(function % self.functions.len(), |versions| versions.outcomes(calls));
+        }
         let Some(Distortion { apply, known }) = self.distortion.clone() else {
             return self.call_target(function, calls);
         };
@@ -266,6 +324,13 @@ impl Lab {
     /// Gives the stateful ones among `functions` a clean start. Returns the outcome of a reset that fails.
     pub fn reset(&mut self, functions: &[usize]) -> Result<Option<Outcome>, Halt> {
         let all = self.functions.clone();
+        let functions: Vec<usize> = functions.iter().map(|function| function % all.len()).collect();
+        if let Some(old) = &mut self.old {
+            old.lab.cancel = self.cancel.clone();
+            if let Some(failure) = old.lab.reset(&functions)? {
+                return Ok(Some(failure));
+            }
+        }
         let reset_of = |function: usize| match &all[function].reset {
             Some(Reset::Call(location)) => Some((&location.container, &location.symbol)),
             _ => None,
@@ -309,6 +374,7 @@ impl Lab {
 
     pub fn restart(&mut self) {
         self.targets.iter_mut().for_each(|(_, target)| target.restart());
+        self.old.iter_mut().flat_map(|old| [&mut old.lab, &mut old.again]).for_each(Lab::restart);
     }
 
     /// Whether the lab has been used, so that its processes are probably running.

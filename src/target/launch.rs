@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::languages::{self, Entry, LoadError, Start, Variant};
-use crate::spec::{Function, Reset, Runtime};
+use crate::spec::{Function, Reset, Runtime, Spec};
 
 /// The first function that a process runs, and the text of its variant.
 type BuildKey = (usize, Option<Arc<str>>);
@@ -16,6 +16,7 @@ type Build = Result<Vec<PathBuf>, LoadError>;
 
 pub struct Launcher {
     pub folder: PathBuf,
+    import_roots: Vec<PathBuf>,
     functions: Arc<[Function]>,
     /// Each runtime's interpreter, as its first worker reported it.
     pub interpreters: Mutex<HashMap<Runtime, PathBuf>>,
@@ -23,9 +24,10 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn new(folder: &Path, functions: Arc<[Function]>) -> Self {
-        let folder = path::absolute(folder).unwrap_or_else(|_| folder.into());
-        Self { folder, functions, interpreters: Mutex::default(), builds: Mutex::default() }
+    pub fn new(spec: &Spec, functions: Arc<[Function]>) -> Self {
+        let folder = path::absolute(spec.folder()).unwrap_or_else(|_| spec.folder().into());
+        let import_roots = spec.import_roots.clone();
+        Self { folder, import_roots, functions, interpreters: Mutex::default(), builds: Mutex::default() }
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
@@ -74,18 +76,19 @@ impl Launcher {
         };
         let mut command = (languages::launch(runtime).command)(&start);
         // The worker runs in the spec's folder, but these were written for the user's.
-        for name in ["PATH", "PYTHONPATH", "NODE_PATH"] {
-            command.envs(absolute_search_path(name).map(|paths| (name, paths)));
+        for (name, first) in
+            [("PATH", &[][..]), ("PYTHONPATH", &self.import_roots), ("NODE_PATH", &self.import_roots)]
+        {
+            command.envs(absolute_search_path(name, first).map(|paths| (name, paths)));
         }
         command.current_dir(&self.folder);
         Ok(command)
     }
 }
 
-fn absolute_search_path(name: &str) -> Option<OsString> {
-    let paths = env::var_os(name).filter(|paths| !paths.is_empty())?;
-    env::join_paths(
-        env::split_paths(&paths).filter_map(|entry| path::absolute(Path::new(".").join(entry)).ok()),
-    )
-    .ok()
+fn absolute_search_path(name: &str, first: &[PathBuf]) -> Option<OsString> {
+    let paths = env::var_os(name).filter(|paths| !paths.is_empty());
+    let own =
+        paths.iter().flat_map(env::split_paths).filter_map(|it| path::absolute(Path::new(".").join(it)).ok());
+    env::join_paths(first.iter().cloned().chain(own)).ok().filter(|paths| !paths.is_empty())
 }

@@ -8,6 +8,7 @@ mod command;
 mod confinement;
 mod lab;
 mod launch;
+mod likeness;
 mod loading;
 mod outcome;
 mod packed;
@@ -19,6 +20,7 @@ mod service;
 mod strays;
 #[cfg(test)]
 mod tests;
+mod versions;
 mod wire;
 mod worker;
 
@@ -29,10 +31,12 @@ pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
 pub use confinement::kernel_confines;
 pub use lab::{Distortion, Lab};
+pub use likeness::{Comparison, Likeness};
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use process::Family;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
+pub use versions::{ONE_SIDED, Version};
 
 use crate::lang::Value;
 use crate::languages::{LoadError, Signatures, Variant};

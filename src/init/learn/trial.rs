@@ -64,6 +64,7 @@ impl<'a> Trials<'a> {
         let own = self.draft.around(function);
         let mut spec = Spec::parse(&own.path, own.to_toml()).ok()?;
         spec.functions.iter_mut().for_each(|it| it.timeout = TIMEOUT);
+        let spec = self.draft.elsewhere.iter().fold(spec, |spec, elsewhere| spec.moved(elsewhere));
         let at = spec.functions.iter().position(|it| it.name == function.name)?;
         let lab = self.lab.get_or_insert_with(|| Lab::new(&spec, self.cancel.clone()));
         lab.calls_left = self.calls_left.clone();

@@ -25,13 +25,6 @@ pub type Widening = fn(&str) -> String;
 
 /// Ways to widen a domain, each with whether it is worth keeping just because the function accepts it.
 pub fn widenings(domain: &str) -> Vec<(Widening, bool)> {
-    fn rewritten(domain: &str, change: fn(&str, &[String]) -> Option<String>) -> String {
-        let step = |expr: &Expr| {
-            let Kind::Call(call) = &expr.kind else { return None };
-            parse(&change(&call.name, &call.args.iter().map(Expr::to_string).collect::<Vec<_>>())?).ok()
-        };
-        parse(domain).map_or(domain.into(), |expr| expr.rewritten(&step).to_string())
-    }
     let empty: Widening = |domain| {
         rewritten(domain, |name, args| match (name, args) {
             ("list", [item, least, most]) if least != most => Some(format!("list({item}, 0, {most})")),
@@ -61,4 +54,26 @@ pub fn widenings(domain: &str) -> Vec<(Widening, bool)> {
     let all = [(empty, false), (signed, true), (fractional, false), (larger, false)];
     let unchanged = rewritten(domain, |_, _| None);
     all.into_iter().filter(|(wider, _)| wider(domain) != unchanged).collect()
+}
+
+fn rewritten(domain: &str, change: impl Fn(&str, &[String]) -> Option<String>) -> String {
+    let step = |expr: &Expr| {
+        let Kind::Call(call) = &expr.kind else { return None };
+        parse(&change(&call.name, &call.args.iter().map(Expr::to_string).collect::<Vec<_>>())?).ok()
+    };
+    parse(domain).map_or(domain.into(), |expr| expr.rewritten(&step).to_string())
+}
+
+/// The same kinds of value, with empty ones, both signs, and numbers up to `size`.
+pub fn stretched(domain: &str, size: f64) -> String {
+    rewritten(domain, |name, args| match (name, args) {
+        ("int" | "float", [_, most]) => {
+            let most = Value::Float(most.parse::<f64>().ok()?.abs().max(size).ceil());
+            Some(format!("{name}(-{most}, {most})"))
+        }
+        ("list", [item, least, most]) if least != most => {
+            Some(format!("list({}, 0, {most})", stretched(item, size)))
+        }
+        _ => None,
+    })
 }

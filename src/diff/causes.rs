@@ -1,0 +1,157 @@
+//! From many differing inputs to one smallest example for each cause.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+use super::result::{Difference, Side};
+use super::search::Search;
+use super::watch::{Line, Watch};
+use crate::domain::simplify::simplicity;
+use crate::engine::{Finding, Status};
+use crate::explain::condition::{Aim, Example, learn};
+use crate::explain::zone;
+use crate::lang::{Formula, Value};
+use crate::shrink::shrink_and_confirm;
+use crate::spec::Relation;
+use crate::target::{Comparison, Halt, Likeness, ONE_SIDED, Outcome, Version};
+
+const MOST_CAUSES: usize = 3;
+/// Of each kind of difference, the simplest inputs are traced.
+const MOST_TRACED: usize = 60;
+const SHRINKING_TIME: Duration = Duration::from_secs(3);
+const EXPLAINING_TIME: Duration = Duration::from_millis(1500);
+
+/// The word for a kind of difference, and the changed lines that ran.
+type Cause = (String, BTreeSet<Line>);
+
+impl Search<'_, '_> {
+    /// An input whose difference does not repeat in fresh processes counts as unrepeatable.
+    pub fn differences(&mut self, watch: &mut Watch<'_>) -> Result<Vec<Difference>, Halt> {
+        let mut rows: Vec<(Vec<Value>, String)> = self.evidence.differing.clone().into_iter().collect();
+        rows.sort_by(|a, b| simplicity(&a.0, &b.0));
+        let (mut causes, mut traced) =
+            (IndexMap::<Cause, Vec<Vec<Value>>>::new(), IndexMap::<String, usize>::new());
+        for (row, kind) in rows {
+            let count = traced.entry(kind.clone()).or_default();
+            *count += 1;
+            if *count <= MOST_TRACED {
+                let lines = if kind == ONE_SIDED { BTreeSet::new() } else { watch.lines_run(&row)? };
+                causes.entry((kind, lines)).or_default().push(row);
+            }
+        }
+        // A call that runs the lines of a known cause, and more, probably differs for the same reason.
+        let all: Vec<Cause> = causes.keys().cloned().collect();
+        causes.retain(|(kind, lines), _| {
+            !all.iter().any(|(other, fewer)| {
+                other == kind && !fewer.is_empty() && fewer != lines && fewer.is_subset(lines)
+            })
+        });
+        // Another result says more than another error.
+        causes.sort_by(|a, _, b, _| a.0.starts_with("error").cmp(&b.0.starts_with("error")));
+        let mut found: Vec<Difference> = Vec::new();
+        for (cause, rows) in causes.iter().take(MOST_CAUSES) {
+            let is_alone = causes.keys().filter(|other| other.0 == cause.0).count() == 1;
+            match self.example(watch, (cause, rows), is_alone) {
+                Ok(Some(new)) if found.iter().all(|it| it.args != new.args) => found.push(new),
+                Ok(Some(_)) => {}
+                Ok(None) => self.evidence.unrepeatable += rows.len(),
+                Err(Halt::Cancelled) if !found.is_empty() => break,
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(found)
+    }
+
+    fn example(
+        &mut self,
+        watch: &mut Watch<'_>,
+        ((kind, lines), rows): (&Cause, &[Vec<Value>]),
+        is_alone: bool,
+    ) -> Result<Option<Difference>, Halt> {
+        // The narrower domains give the likelier example.
+        let admitting = |pair: usize| {
+            self.pairs
+                .relation(pair, Some(kind))
+                .filter(|it| rows.iter().any(|row| it.admit(&mut row.clone())))
+        };
+        let Some(relation) = self.pairs.of(self.function).into_iter().find_map(admitting) else {
+            return Ok(None);
+        };
+        let judge = self.session.judge(&relation, self.session.draws("differences"));
+        let points = rows.iter().filter(|row| relation.admit(&mut row.to_vec())).take(3).cloned().collect();
+        let Some(first) = self.session.first_finding(&judge, points)? else { return Ok(None) };
+        let confirmed = shrink_and_confirm(self.session, &judge, first.clone(), SHRINKING_TIME)?;
+        if confirmed.status() == Status::Flaky {
+            return Ok(None);
+        }
+        let is_fatal = kind == ONE_SIDED;
+        let has_strayed = !is_alone && watch.lines_run(&confirmed.finding.group.vars)? != *lines;
+        let finding = if has_strayed { first } else { confirmed.finding };
+        let Some([new, old]) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
+        let condition = match (is_fatal, is_alone) {
+            (true, _) => None,
+            (_, true) => self.zone(&relation, &finding),
+            _ => self.condition(&relation, rows),
+        };
+        let (names, args) = (relation.variable_names(), finding.group.vars);
+        let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
+        let (condition, run) =
+            (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
+        let function = self.pairs.spec.functions[self.function].name.clone();
+        Ok(Some(Difference { function, args, old, new, condition, lines: watch.shown(&run) }))
+    }
+
+    fn zone(&mut self, relation: &Relation, finding: &Finding) -> Option<String> {
+        let found = self
+            .session
+            .within(2 * EXPLAINING_TIME, |session| zone(session, relation, finding, EXPLAINING_TIME));
+        Some(found.ok()??.condition)
+    }
+
+    /// For one of several causes of a kind, from the inputs at hand.
+    fn condition(&self, relation: &Relation, rows: &[Vec<Value>]) -> Option<String> {
+        let alike = self.evidence.alike.iter().step_by(self.evidence.alike.len() / 600 + 1);
+        let example = |vars: &Vec<Value>, inside| Example { vars: vars.clone(), inside };
+        let examples: Vec<Example> =
+            rows.iter().map(|it| example(it, true)).chain(alike.map(|it| example(it, false))).collect();
+        let names = relation.variable_names();
+        let condition =
+            learn(&names, &examples, Aim::Fitting).filter(|it| it.is_short() && rows.len() >= 20)?;
+        let accuracy = condition.accuracy(&names, &examples);
+        (accuracy.precision().min(accuracy.recall()) >= 0.95).then(|| condition.to_string())
+    }
+
+    /// What the new and the old version do.
+    fn sides(&mut self, row: &[Value], kind: &str) -> Result<Option<[Side; 2]>, Halt> {
+        let (function, lab) = (self.function, &mut self.session.labs()[0]);
+        let mut side = |version| -> Result<Option<Side>, Halt> {
+            lab.reset(&[function])?;
+            Ok(lab.call_in(version, function, &[row])?.pop().map(|outcome| Side {
+                result: match outcome {
+                    Outcome::Value(value) => Ok(value),
+                    Outcome::Failed(failure) => {
+                        Err(crate::target::Failure { place: None, ..*failure }.to_string())
+                    }
+                },
+                after: Vec::new(),
+            }))
+        };
+        let Some((mut new, mut old)) = side(Version::New)?.zip(side(Version::Old)?) else { return Ok(None) };
+        if kind == Likeness::OtherState.word() || new.result == old.result {
+            let (compared, places) =
+                lab.in_both(function, |both| (both.comparisons(&[row]), both.watched(row)));
+            let Some(Comparison { new: ours, old: theirs, .. }) = compared?.0.pop() else { return Ok(None) };
+            let state = |side: &Value, turn: usize| side.as_list()?.get(1)?.as_list()?.get(turn).cloned();
+            for (turn, place) in
+                places.into_iter().enumerate().filter(|&(turn, _)| state(&ours, turn) != state(&theirs, turn))
+            {
+                let name = &self.pairs.spec.functions[function].params()[place].name;
+                new.after.extend(state(&ours, turn).map(|it| (name.clone(), it)));
+                old.after.extend(state(&theirs, turn).map(|it| (name.clone(), it)));
+            }
+        }
+        Ok(Some([new, old]))
+    }
+}

@@ -1,0 +1,223 @@
+//! Compares some functions of one spec with their old versions, each in processes of its own.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::changes::Changes;
+use super::pairs::Pairs;
+use super::result::{Compared, Standing};
+use super::search::{Evidence, Search};
+use super::watch::Watch;
+use crate::engine::{Depth, ENOUGH_INPUTS, Progress, Session};
+use crate::spec::{Elsewhere, Function, Runtime, Spec};
+use crate::target::{Cancel, Halt, Lab, Loaded};
+use crate::threads::share_out;
+
+pub const USUAL_GROUPS: usize = 6000;
+const USUAL_TIME: Duration = Duration::from_secs(6);
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub elsewhere: &'a Elsewhere,
+    pub seed: u64,
+    pub jobs: usize,
+    pub groups: usize,
+    /// For the search of all functions together.
+    pub time: Option<Duration>,
+    pub cancel: &'a Cancel,
+    pub progress: &'a Progress,
+}
+
+/// A spec whose functions have been loaded in both versions.
+pub struct Loads {
+    /// Those that can be compared, with their files in the new version and the old.
+    pub ready: Vec<(usize, Option<[PathBuf; 2]>)>,
+    pub others: Vec<Compared>,
+    /// The new version's lab, and the old one's.
+    labs: [Lab; 2],
+}
+
+impl Loads {
+    pub fn of(spec: &Spec, functions: &[usize], settings: Settings<'_>) -> Self {
+        let old = spec.moved(settings.elsewhere);
+        let mut labs = [spec, &old].map(|spec| Lab::new(spec, settings.cancel.clone()));
+        let (mut ready, mut others) = (Vec::new(), Vec::new());
+        for &at in functions {
+            let function = &spec.functions[at];
+            let needed = crate::spec::with_makers([at].into(), &spec.functions);
+            let mut load = |version: usize| {
+                let loads =
+                    needed.iter().map(|&it| labs[version].load(it)).collect::<Result<Vec<Loaded>, Halt>>();
+                loads.map(|mut loads| loads.swap_remove(0)).map_err(|halt| match halt {
+                    Halt::CannotLoad(error) => format!(
+                        "{} does not load: {}",
+                        ["it", "its old version"][version],
+                        error.diagnostic.message
+                    ),
+                    Halt::Cancelled => "the run ended before its turn".into(),
+                })
+            };
+            let files = obstacle(function, [spec, &old], settings.elsewhere)
+                .map_or_else(|| Ok((load(0)?, load(1)?)), Err)
+                .and_then(|(new, old)| {
+                    let real = |loaded: &Loaded| loaded.sources.first()?.canonicalize().ok();
+                    match real(&new).zip(real(&old)) {
+                        Some((new, old)) if new == old => {
+                            Err(format!("both versions load the same file, {}", new.display()))
+                        }
+                        files => Ok(files.map(|(new, old)| [new, old])),
+                    }
+                });
+            match files {
+                Ok(files) => ready.push((at, files)),
+                Err(reason) => others.push(Compared::plain(&function.label(), Standing::Skipped, reason)),
+            }
+        }
+        Self { ready, others, labs }
+    }
+}
+
+/// Why both versions would be one and the same code, or cannot be called.
+fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere) -> Option<String> {
+    let (location, is_url) = (&function.location, matches!(elsewhere, Elsewhere::Url(_)));
+    let starts_service = location.endpoint.as_ref().is_some_and(|it| !it.access.start.is_empty());
+    let words: Vec<&str> = match (&location.command, location.runtime) {
+        (Some(line), _) => line.args.iter().filter_map(|arg| arg.literal()).collect(),
+        (_, Runtime::Worker) => location.options.iter().map(String::as_str).collect(),
+        (_, Runtime::Java | Runtime::C) => {
+            location.options.iter().chain([&location.container]).map(|it| it.trim_end_matches('*')).collect()
+        }
+        _ => Vec::new(),
+    };
+    let is_moved = |word: &&str| {
+        let [new, old] = [spec, old].map(|spec| spec.folder().join(word).canonicalize().ok());
+        new.is_some() && new != old
+    };
+    Some(match location.runtime {
+        _ if function.params.as_ref().is_none_or(Vec::is_empty) => "it has no `params`",
+        Runtime::Service if !is_url && !starts_service => "it is a service with no `start`; give `--against` the old one's URL",
+        Runtime::Service => return None,
+        _ if is_url => "it is no service, so it has no URL",
+        Runtime::Python | Runtime::Node => return None,
+        _ if words.iter().any(is_moved) => return None,
+        _ => "it names no file that the old version has a copy of; build that in a folder, and name it with `--against`",
+    }
+    .into())
+}
+
+/// `wide` declares the same functions with wider domains.
+pub fn compare(
+    (spec, wide): (&Spec, Option<&Spec>),
+    loads: Loads,
+    changes: &Changes,
+    settings: Settings<'_>,
+) -> Vec<Compared> {
+    let Loads { ready, mut others, labs: [lab, old_lab] } = loads;
+    let (pairs, old_spec) = (Pairs::new(spec, wide), spec.moved(settings.elsewhere));
+    let places = crate::spec::with_makers(ready.iter().map(|it| it.0).collect(), &spec.functions);
+    let open = |spec, lab| Session::with_lab(spec, places.iter().copied(), (settings.seed, 1), lab).ok();
+    let Some((new, old)) = open(&pairs.spec, lab).zip(open(&old_spec, old_lab)) else {
+        let lost = |(at, _): &(usize, _)| {
+            Compared::plain(&spec.functions[*at].label(), Standing::Skipped, "it loaded only once")
+        };
+        others.extend(ready.iter().map(lost));
+        return others;
+    };
+    // State may live outside the process, and a service has its own limit on requests.
+    let must_wait = spec.functions.iter().any(|it| it.is_stateful() || it.is_service() || it.workers == 1);
+    let jobs = if must_wait { 1 } else { settings.jobs.min(ready.len()).max(1) };
+    let time = settings.time.map_or(USUAL_TIME, |time| time / ready.len().div_ceil(jobs).max(1) as u32);
+    let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
+    others.extend(share_out(&mut blanks, ready.iter(), |(new, old), (function, files)| {
+        let (mut session, file) = (new.fork(), files.as_ref().map(|it| it[0].as_path()));
+        let deadline = Instant::now() + time;
+        let mut search = Search {
+            session: &mut session,
+            pairs: &pairs,
+            function: *function,
+            deadline,
+            evidence: Evidence::default(),
+        };
+        let compared = one(&mut search, old.fork(), (changes, file), settings);
+        settings.progress.advance();
+        compared
+    }));
+    others
+}
+
+fn one(
+    search: &mut Search<'_, '_>,
+    mut old: Session<'_>,
+    (changes, file): (&Changes, Option<&Path>),
+    settings: Settings<'_>,
+) -> Compared {
+    let (spec, function) = (&search.pairs.spec, search.function);
+    let (name, mut watch) = (spec.functions[function].label(), Watch::new(changes, (spec, function), file));
+    // Where the source shows no change, only what it imports can make a difference.
+    let is_quiet = watch.near.is_empty() && file.is_some() && settings.groups == USUAL_GROUPS;
+    let groups = if is_quiet { settings.groups / 4 } else { settings.groups };
+    let mut hints = crate::domain::Hints::default();
+    if let Some(call) = crate::spec::Relation::of_call(function, &spec.functions) {
+        [search.session.hints(&call), old.hints(&call)].iter().for_each(|it| hints.merge(it));
+    }
+    let ending = watch.start(&search.session.labs()[0], spec).and_then(|()| {
+        let corpus = search.grow(old)?;
+        search.session.limit(&settings.cancel.until(Some(search.deadline)), u64::MAX);
+        search.run(&mut watch, corpus, (hints, groups))
+    });
+    search.session.limit(settings.cancel, u64::MAX);
+    let effect = search.session.labs()[0].effect_of(function);
+    let effect = effect
+        .or_else(|| Some(search.evidence.fatal.iter().find(|it| it.is_effect())?.failure()?.message.clone()));
+    let differences = match (ending.as_ref().err(), effect) {
+        (Some(Halt::CannotLoad(error)), _) => {
+            return Compared::plain(&name, Standing::Skipped, &error.diagnostic.message);
+        }
+        (_, Some(effect)) => return Compared::plain(&name, Standing::Skipped, effect),
+        _ => search.differences(&mut watch).unwrap_or_default(),
+    };
+    let (evidence, unreached) = (&search.evidence, watch.unreached_by_file());
+    let inputs = evidence.alike.len() + evidence.differing.len();
+    let haste = if ending.is_err() { "; time ran out" } else { "" };
+    let (standing, reason) = match lack(evidence, &watch, ending.is_ok()) {
+        _ if !differences.is_empty() => {
+            (Standing::Differs, format!("{} of {inputs} inputs differ", evidence.differing.len()))
+        }
+        Some(lack) => (Standing::Shallow, format!("{lack}{haste}")),
+        None => (Standing::Same, format!("{inputs} inputs gave the same{haste}")),
+    };
+    let unreached = if standing == Standing::Differs && !evidence.is_traced { Vec::new() } else { unreached };
+    Compared { name, standing, reason, inputs, unreached, differences }
+}
+
+/// Why no difference is no proof that there is none.
+fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<String> {
+    let (alike, reach) = (evidence.alike.len(), &evidence.reach);
+    if evidence.unrepeatable > alike / 10 || !evidence.differing.is_empty() {
+        return Some(
+            "the old code does not repeat itself: it is random, or depends on the time or on earlier calls"
+                .into(),
+        );
+    }
+    if alike < ENOUGH_INPUTS && (!is_complete || alike == 0 || !evidence.fatal.is_empty()) {
+        let cause =
+            evidence.fatal.first().and_then(|it| it.failure()).map(|it| format!("; one ended with {it}"));
+        return Some(format!("only {alike} inputs could be compared{}", cause.unwrap_or_default()));
+    }
+    if evidence.answered < ENOUGH_INPUTS.min(alike.div_ceil(4)) {
+        let refusal =
+            reach.calls.values().find_map(|it| it.failure()).map(|it| format!("; the first error was {it}"));
+        return Some(format!(
+            "only {} of {alike} inputs gave a result{}",
+            evidence.answered,
+            refusal.unwrap_or_default()
+        ));
+    }
+    if !watch.unreached().is_empty() {
+        return Some("some changed lines never ran".into());
+    }
+    // With no changed line to go by, all of its lines count.
+    let exploration = reach.exploration("");
+    let is_shallow = !watch.has_lines() && reach.body.is_some() && exploration.depth != Depth::Explored;
+    is_shallow.then_some(exploration.reason)
+}

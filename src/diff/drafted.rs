@@ -1,0 +1,227 @@
+//! Compares functions that have no spec: drafts their inputs, and tells which are new or gone.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::changes::Changes;
+use super::compare::{Loads, Settings, compare};
+use super::files::packages_of;
+use super::result::{Compared, Standing};
+use crate::engine::Progress;
+use crate::init::{self, Draft, DraftFunction, Learning, Listed, Loading};
+use crate::languages::Signature;
+use crate::spec::{Spec, SpecError};
+
+/// With guessed inputs, a call that takes this long has probably been given too much.
+const TIMEOUT: Duration = Duration::from_secs(1);
+/// Wider domains reach past the constants of the changed code, up to this.
+const LARGEST_NUMBER: f64 = 1e18;
+
+/// A draft of the new code, with what the old code has.
+pub struct Drafted {
+    pub draft: Draft,
+    old: Vec<Listed>,
+}
+
+impl Drafted {
+    pub fn of(targets: &[String], loading: Loading<'_>, settings: Settings<'_>) -> Result<Self, SpecError> {
+        let old_loading = Loading { elsewhere: Some(settings.elsewhere), is_lenient: true, ..loading };
+        let (path, cancel) = (PathBuf::from(format!("diff{}", crate::spec::SUFFIX)), settings.cancel);
+        let (draft, old) = std::thread::scope(|scope| {
+            let old = scope.spawn(|| init::list(targets, old_loading, cancel).unwrap_or_default());
+            (
+                init::draft(targets, loading, &path, cancel),
+                old.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
+        Ok(Self { draft: draft?, old })
+    }
+
+    fn old_signature(&self, function: &DraftFunction) -> Option<&Signature> {
+        let (container, symbol) = function.place();
+        let modules = self.old.iter().filter(|it| are_one(&it.container, container));
+        modules.flat_map(|it| &it.listing.functions).find(|it| it.name == symbol)
+    }
+
+    /// The public functions that only the old code has.
+    pub fn removed(&self) -> Vec<Compared> {
+        let is_kept = |module: &Listed, name: &str| {
+            self.draft
+                .functions
+                .iter()
+                .any(|it| it.place().1 == name && are_one(it.place().0, &module.container))
+                || self.draft.skipped.iter().any(|it| it.0 == name || it.0 == module.container)
+        };
+        let all =
+            self.old.iter().flat_map(|module| module.listing.functions.iter().map(move |it| (module, it)));
+        let gone = all.filter(|(module, it)| !it.is_helper && !is_kept(module, &it.name));
+        gone.map(|(module, it)| {
+            Compared::plain(&it.name, Standing::Removed, format!("only the old {} has it", module.container))
+        })
+        .collect()
+    }
+
+    /// Compares the functions that are no helpers. Without `changes`, their packages are searched for them.
+    pub fn compare(
+        mut self,
+        changes: Option<&Changes>,
+        settings: Settings<'_>,
+    ) -> Result<Vec<Compared>, SpecError> {
+        let mut all = self.set_aside_new_functions(settings);
+        let unlearnt = self.draft.clone();
+        all.extend(learn_and_compare(self.draft, changes, settings)?);
+        // New code that refuses nearly everything says little of what the old code took.
+        let is_shallow = |it: &&DraftFunction| {
+            all.iter().any(|own| own.name == it.label() && own.standing == Standing::Shallow)
+        };
+        let shallow: Vec<String> =
+            unlearnt.functions.iter().filter(is_shallow).map(|it| it.name.clone()).collect();
+        let has_changes =
+            changes.is_some_and(|it| !it.changed.is_empty()) || all.iter().any(|it| !it.unreached.is_empty());
+        if !shallow.is_empty() && has_changes && settings.time.is_none() {
+            let mut draft = Draft { elsewhere: Some(settings.elsewhere.clone()), ..unlearnt };
+            draft.keep_only(&shallow);
+            let settings = Settings { progress: &Progress::default(), ..settings };
+            for again in learn_and_compare(draft, changes, settings)?
+                .into_iter()
+                .filter(|it| it.standing == Standing::Differs)
+            {
+                all.iter_mut().filter(|it| it.name == again.name).for_each(|it| *it = again.clone());
+            }
+        }
+        Ok(all)
+    }
+
+    /// Takes out what the old code lacks: functions, and optional parameters.
+    fn set_aside_new_functions(&mut self, settings: Settings<'_>) -> Vec<Compared> {
+        let (mut aside, mut names) = (Vec::new(), Vec::new());
+        for at in 0..self.draft.functions.len() {
+            let function = &self.draft.functions[at];
+            let (container, old) = (function.place().0, self.old_signature(function).cloned());
+            let module = self.old.iter().find(|it| are_one(&it.container, container));
+            let failure =
+                module.and_then(|it| it.listing.skipped.iter().find(|(name, _)| *name == it.container));
+            let is_new_file = Path::new(container).is_file()
+                && !settings.elsewhere.counterpart(container.as_ref()).exists();
+            let is_symbol_only = failure.is_some()
+                && self.old.iter().any(|it| it.container == container && !it.listing.functions.is_empty());
+            match (old, failure.filter(|_| !is_new_file && !is_symbol_only)) {
+                (Some(old), _) => keep_shared_parameters(&mut self.draft.functions[at], &old),
+                _ if module.is_none() => {}
+                (None, failure) => {
+                    names.push(function.name.clone());
+                    aside.extend((!function.is_helper).then(|| match failure {
+                        Some((_, cause)) => Compared::plain(
+                            &function.label(),
+                            Standing::Skipped,
+                            format!("its old version does not load: {cause}"),
+                        ),
+                        None => Compared::plain(
+                            &function.label(),
+                            Standing::Added,
+                            "the old code does not have it",
+                        ),
+                    }));
+                }
+            }
+        }
+        let known = self.draft.skipped.len();
+        self.draft.remove(&names);
+        aside.extend(
+            self.draft
+                .skipped
+                .drain(known..)
+                .map(|(name, why)| Compared::plain(&name, Standing::Skipped, why)),
+        );
+        aside
+    }
+}
+
+fn are_one(container: &str, other: &str) -> bool {
+    let real = |it: &str| Path::new(it).canonicalize().ok();
+    container == other || real(container).is_some_and(|own| Some(own) == real(other))
+}
+
+/// A parameter that is new and optional keeps its default, as it does for today's callers.
+fn keep_shared_parameters(function: &mut DraftFunction, old: &Signature) {
+    let Some(mut signature) =
+        function.signature.as_deref().cloned().filter(|it| it.params.len() > old.params.len())
+    else {
+        return;
+    };
+    let is_new = |it: &crate::languages::Parameter| {
+        it.optional && old.params.iter().all(|known| known.name != it.name)
+    };
+    let new: Vec<String> = signature
+        .params
+        .iter()
+        .filter(|it| is_new(it))
+        .map(|it| crate::lang::rewrite::identifier(&it.name))
+        .collect();
+    signature.params.retain(|it| !is_new(it));
+    function.params.retain(|it| !new.contains(&it.name));
+    function.signature = Some(signature.into());
+}
+
+fn learn_and_compare(
+    mut draft: Draft,
+    changes: Option<&Changes>,
+    settings: Settings<'_>,
+) -> Result<Vec<Compared>, SpecError> {
+    let Settings { seed, jobs, cancel, time, .. } = settings;
+    let cancel = &cancel.within(time.map(|time| time / 3));
+    let learnt = init::learn(
+        &mut draft,
+        Learning { seed, jobs, calls: u64::MAX, cancel, progress: &Progress::default() },
+    );
+    let skipped = |(name, effect): &(String, String)| {
+        let function = draft.functions.iter().find(|it| it.name == *name && !it.is_helper)?;
+        Some(Compared::plain(&function.label(), Standing::Skipped, effect))
+    };
+    let mut all: Vec<Compared> = learnt.effects.iter().filter_map(skipped).collect();
+    draft.skipped.clear();
+    draft.remove(&learnt.effects.into_iter().map(|it| it.0).collect::<Vec<_>>());
+    all.extend(draft.skipped.iter().map(|(name, why)| Compared::plain(name, Standing::Skipped, why)));
+    let chosen: Vec<usize> =
+        (0..draft.functions.len()).filter(|&at| !draft.functions[at].is_helper).collect();
+    if chosen.is_empty() {
+        return Ok(all);
+    }
+    let parse = |draft: &Draft| {
+        let mut spec = Spec::parse(&draft.path, draft.to_toml())?;
+        spec.functions.iter_mut().for_each(|it| it.timeout = TIMEOUT);
+        Ok::<_, SpecError>(spec)
+    };
+    let spec = parse(&draft)?;
+    let loads = Loads::of(&spec, &chosen, settings);
+    let found;
+    let changes = match changes {
+        Some(changes) => changes,
+        None => {
+            found = Changes::between(&packages_of(loads.ready.iter().flat_map(|it| &it.1)));
+            &found
+        }
+    };
+    for &(at, ref files) in &loads.ready {
+        let own = files
+            .iter()
+            .flat_map(|[file, _]| changes.find(file, &spec.functions[at].location.symbol))
+            .collect::<Vec<_>>();
+        let constants = changes
+            .reachable(&own)
+            .into_iter()
+            .flat_map(|id| changes.changed[&id].surroundings.numbers_in(0.0, LARGEST_NUMBER).last().copied());
+        let (size, function) = (2.0 * constants.fold(5.0, f64::max), &mut draft.functions[at]);
+        // The new code's refusals were learnt, and the old code may not share them.
+        function.requires.clear();
+        function.params.iter_mut().for_each(|param| param.domain = init::stretched(&param.domain, size));
+    }
+    let wide = parse(&draft).ok();
+    all.extend(compare(
+        (&spec, wide.as_ref()),
+        loads,
+        changes,
+        Settings { time: time.map(|time| time / 2), ..settings },
+    ));
+    Ok(all)
+}

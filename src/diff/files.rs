@@ -1,0 +1,57 @@
+//! Which source files are compared with which.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::languages;
+
+/// Folders of other people's code, and of tests.
+const LEFT_OUT: [&str; 7] =
+    ["node_modules", "site-packages", "test", "tests", "__tests__", "docs", "benchmarks"];
+
+/// Whether a path, from a project's root, is source that the project's users call.
+pub fn is_product_code(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_aside = name.starts_with("test_")
+        || ["_test.", ".test.", ".spec.", ".d.ts", ".min.", ".config."]
+            .iter()
+            .any(|part| name.contains(part))
+        || ["conftest.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name);
+    languages::of_source(path).is_some()
+        && !is_aside
+        && !path.iter().any(|part| LEFT_OUT.iter().any(|it| part == *it))
+}
+
+/// The source files below a folder, from there. `honours_ignores` is for a project; a package has none.
+pub fn below(folder: &Path, honours_ignores: bool) -> impl Iterator<Item = PathBuf> {
+    let mut walker = ignore::WalkBuilder::new(folder);
+    walker.standard_filters(honours_ignores).parents(false).sort_by_file_name(Ord::cmp);
+    walker.filter_entry(|entry| entry.depth() == 0 || !LEFT_OUT.iter().any(|it| entry.file_name() == *it));
+    let paths = walker
+        .build()
+        .flatten()
+        .filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_path_buf()));
+    paths.filter(|path| is_product_code(path))
+}
+
+/// Each of these files with its old copy, and so the other files of their packages.
+pub fn packages_of<'a>(files: impl Iterator<Item = &'a [PathBuf; 2]>) -> Vec<(PathBuf, PathBuf)> {
+    let root = |file: &Path| {
+        let folders = || file.ancestors().skip(1);
+        let python = folders().take_while(|it| it.join("__init__.py").is_file()).last();
+        let is_node = file.extension().is_some_and(|it| it != "py");
+        python.or(folders().find(|it| is_node && it.join("package.json").is_file())).map(PathBuf::from)
+    };
+    let (mut pairs, mut roots) = (BTreeSet::new(), BTreeSet::new());
+    for [new, old] in files {
+        pairs.insert((new.clone(), old.clone()));
+        if let Some((root, old_root)) = root(new).zip(root(old)).filter(|pair| roots.insert(pair.clone())) {
+            pairs.extend(
+                below(&root, false)
+                    .map(|path| (root.join(&path), old_root.join(&path)))
+                    .filter(|it| it.0 != *new),
+            );
+        }
+    }
+    pairs.into_iter().collect()
+}

@@ -1,0 +1,91 @@
+//! Compares code with an earlier version of itself. `docs/diff.md` explains the method.
+
+mod causes;
+mod changes;
+mod compare;
+mod drafted;
+mod files;
+mod pairs;
+mod result;
+mod revision;
+mod scope;
+mod search;
+mod watch;
+
+use std::path::PathBuf;
+
+pub use compare::{Settings, USUAL_GROUPS};
+pub use result::{Compared, DiffRun, Difference, Side, Standing};
+pub use revision::Revision;
+
+use crate::init::Loading;
+use crate::spec::{Elsewhere, Spec, SpecError};
+use changes::Changes;
+use compare::{Loads, compare};
+use drafted::Drafted;
+use scope::Scope;
+
+/// All of a spec's functions that have `params`.
+pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Vec<Compared> {
+    let chosen: Vec<usize> =
+        (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+    let loads = Loads::of(spec, &chosen, settings);
+    let changes = Changes::between(&files::packages_of(loads.ready.iter().flat_map(|it| &it.1)));
+    compare((spec, None), loads, &changes, settings)
+}
+
+/// All public functions of these files, modules or classes.
+pub fn of_targets(
+    targets: &[String],
+    loading: Loading<'_>,
+    settings: Settings<'_>,
+) -> Result<Vec<Compared>, SpecError> {
+    let drafted = Drafted::of(targets, loading, settings)?;
+    let skipped =
+        drafted.draft.skipped.iter().map(|(name, why)| Compared::plain(name, Standing::Skipped, why));
+    let others: Vec<Compared> = skipped.chain(drafted.removed()).collect();
+    Ok([drafted.compare(None, settings)?, others].concat())
+}
+
+/// The public functions of a project that changed, or lead to a change. One that a spec declares keeps its domains.
+pub fn of_project(
+    (revision, specs): (Option<&Revision>, &[Spec]),
+    loading: Loading<'_>,
+    settings: Settings<'_>,
+) -> Result<Vec<Compared>, SpecError> {
+    let paths: Vec<PathBuf> = match (revision, settings.elsewhere) {
+        (Some(revision), _) => revision
+            .files
+            .iter()
+            .filter(|it| files::is_product_code(it))
+            .map(|it| revision.root.join(it))
+            .collect(),
+        (_, Elsewhere::Folder { here, there }) => {
+            files::below(here, true).map(|it| here.join(it)).filter(|it| !it.starts_with(there)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let changes = Changes::between(
+        &paths.into_iter().map(|it| (it.clone(), settings.elsewhere.counterpart(&it))).collect::<Vec<_>>(),
+    );
+    let (mut scope, mut all) = (Scope::of(&changes), Vec::new());
+    for spec in specs {
+        let chosen = scope.choose_from(spec, settings.elsewhere);
+        if !chosen.is_empty() {
+            all.extend(compare((spec, None), Loads::of(spec, &chosen, settings), &changes, settings));
+        }
+    }
+    let targets = scope.targets();
+    let gone = changes.shrunk.iter().filter(|it| !it.exists());
+    all.extend(gone.map(|it| {
+        Compared::plain(&scope::shown(it), Standing::Removed, "only the old version has this file")
+    }));
+    if !targets.is_empty() {
+        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, ..loading }, settings)?;
+        all.extend(drafted.removed());
+        all.extend(scope.narrow(&mut drafted.draft));
+        all.extend(drafted.compare(Some(&changes), settings)?);
+    }
+    all.extend(scope.orphans(&all));
+    Ok(all)
+}

@@ -1,0 +1,94 @@
+//! A commit's files in a temporary folder. Git only reads the repository: the index that it fills is a temporary one.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::spec::Elsewhere;
+
+/// Git ignores them, and a link would let the old code's caches and results land in the working tree.
+const NEVER_LINKED: [&str; 2] = ["__pycache__", ".mumt"];
+
+pub struct Revision {
+    /// The repository's working tree.
+    pub root: PathBuf,
+    /// The files that git tracks in either version, or would track, from the root.
+    pub files: Vec<PathBuf>,
+    copy: PathBuf,
+    _folder: TempDir,
+}
+
+fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<Vec<u8>, String> {
+    let mut command = Command::new("git");
+    // A split index or a file monitor would keep its state in the repository.
+    command.args([
+        "-c",
+        "core.splitIndex=false",
+        "-c",
+        "core.fsmonitor=false",
+        "-c",
+        "core.sparseCheckout=false",
+    ]);
+    command.args(["-c", "core.hooksPath=/dev/null"]).args(arguments).current_dir(folder).stdin(Stdio::null());
+    command
+        .env("GIT_OPTIONAL_LOCKS", "0")
+        .env("GIT_LFS_SKIP_SMUDGE", "1")
+        .envs(index.map(|it| ("GIT_INDEX_FILE", it)));
+    let output = command.output().map_err(|error| format!("cannot run `git`: {error}"))?;
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => Err(String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: ").into()),
+    }
+}
+
+fn paths(output: &[u8]) -> impl Iterator<Item = PathBuf> {
+    output.split(|byte| *byte == 0).filter(|it| !it.is_empty()).map(|it| OsStr::from_bytes(it).into())
+}
+
+impl Revision {
+    /// The error says why there is no such commit.
+    pub fn check_out(name: &str) -> Result<Self, String> {
+        let top = git(".".as_ref(), &["rev-parse", "--show-toplevel"], None)?;
+        let root =
+            Path::new(OsStr::from_bytes(top.trim_ascii_end())).canonicalize().map_err(|it| it.to_string())?;
+        let tree = git(
+            &root,
+            &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")],
+            None,
+        )
+        .map_err(|_| format!("the repository has no commit `{name}`"))?;
+        let folder = tempfile::Builder::new().prefix("mumt-old-").tempdir().map_err(|it| it.to_string())?;
+        let home = folder.path().canonicalize().map_err(|it| it.to_string())?;
+        // The root may itself be a package, which is known by its folder's name.
+        let (index, copy) = (home.join(".index"), home.join(root.file_name().unwrap_or("root".as_ref())));
+        std::fs::create_dir(&copy).map_err(|it| it.to_string())?;
+        git(&root, &["read-tree", String::from_utf8_lossy(&tree).trim()], Some(&index))?;
+        git(&root, &["checkout-index", "--all", &format!("--prefix={}/", copy.display())], Some(&index))?;
+        let old = git(&root, &["ls-files", "-z"], Some(&index))?;
+        let new = git(&root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"], None)?;
+        let files: std::collections::BTreeSet<PathBuf> = paths(&old).chain(paths(&new)).collect();
+        let ignored = git(
+            &root,
+            &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
+            None,
+        )?;
+        // Installed packages, generated files and submodules are in no commit, so the old code borrows today's.
+        let submodules =
+            files.iter().filter(|it| root.join(it).is_dir() && std::fs::remove_dir(copy.join(it)).is_ok());
+        for path in submodules.cloned().chain(paths(&ignored)) {
+            let path: PathBuf = path.components().collect();
+            if !path.iter().any(|part| NEVER_LINKED.iter().any(|name| part == *name)) {
+                // This fails where the commit has such a file, or lacks its folder.
+                let _ = std::os::unix::fs::symlink(root.join(&path), copy.join(&path));
+            }
+        }
+        Ok(Self { root, files: files.into_iter().collect(), copy, _folder: folder })
+    }
+
+    pub fn elsewhere(&self) -> Elsewhere {
+        Elsewhere::Mirror { here: self.root.clone(), there: self.copy.clone() }
+    }
+}

@@ -1,0 +1,160 @@
+//! With no target named: the public functions that changed, and those that lead to a change.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::changes::{Changes, Id};
+use super::result::{Compared, Standing};
+use crate::init::Draft;
+use crate::spec::{Elsewhere, Function, Runtime, Spec};
+
+/// Besides the functions that changed, this many of their nearest callers are compared.
+const MOST_CALLERS: usize = 20;
+
+pub struct Scope<'a> {
+    changes: &'a Changes,
+    /// With the number of steps to a change.
+    affected: IndexMap<Id, usize>,
+    /// Those that a spec or a draft has a function for.
+    covered: IndexSet<Id>,
+}
+
+/// As the command line would name it.
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().and_then(|it| it.canonicalize()).unwrap_or_default();
+    pathdiff::diff_paths(path, here).unwrap_or(path.into()).display().to_string()
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(changes: &'a Changes) -> Self {
+        Self { changes, affected: changes.affected(), covered: IndexSet::new() }
+    }
+
+    /// The functions of a spec that a change can reach.
+    pub fn choose_from(&mut self, spec: &Spec, elsewhere: &Elsewhere) -> Vec<usize> {
+        let differs = |file: PathBuf| {
+            file.is_file() && std::fs::read(&file).ok() != std::fs::read(elsewhere.counterpart(&file)).ok()
+        };
+        let mut is_affected = |function: &Function| {
+            let location = &function.location;
+            if let Some(line) = &location.command {
+                return line
+                    .args
+                    .iter()
+                    .filter_map(|arg| arg.literal())
+                    .any(|word| differs(spec.folder().join(word)));
+            }
+            let path = spec.folder().join(&location.container);
+            // A module's functions may be written in any of its files.
+            let module = location.container.replace('.', "/");
+            let is_its = |file: &&Path| match path.is_file() {
+                true => path.canonicalize().is_ok_and(|it| it == **file),
+                false => {
+                    location.runtime != Runtime::Service
+                        && file.ancestors().any(|it| it.with_extension("").ends_with(&module))
+                }
+            };
+            let files = self.changes.files.iter().map(|it| it.source.path.as_path()).filter(is_its);
+            let mut ids: Vec<Id> = files.flat_map(|file| self.changes.find(file, &location.symbol)).collect();
+            ids.retain(|id| self.affected.contains_key(id) && function.params.is_some());
+            self.covered.extend(&ids);
+            !ids.is_empty()
+        };
+        (0..spec.functions.len()).filter(|&at| is_affected(&spec.functions[at])).collect()
+    }
+
+    /// The routines that a spec has not covered: all that changed, and the nearest of their callers.
+    fn wanted(&self) -> impl Iterator<Item = Id> {
+        let routines = self
+            .affected
+            .iter()
+            .filter(|(id, _)| self.changes.definition(**id).is_routine && !self.covered.contains(*id));
+        let count = routines.clone().filter(|(_, steps)| **steps == 0).count();
+        routines.take(count + 3 * MOST_CALLERS).map(|(id, _)| *id)
+    }
+
+    /// The files to draft; and the operators of Python's classes, which a file's listing leaves out.
+    pub fn targets(&self) -> Vec<String> {
+        let file = |id: Id| shown(&self.changes.files[id.0].source.path);
+        let operator = |id: Id| {
+            let own = self.changes.definition(id);
+            let is_operator = own.name.starts_with("__")
+                && own.name.ends_with("__")
+                && !super::changes::CONSTRUCTORS.contains(&own.name.as_str());
+            let class = own.class.as_ref().filter(|class| is_operator && !class.starts_with('_'))?;
+            Some(format!("{}:{class}.{}", file(id), own.name))
+        };
+        let values = self
+            .changes
+            .changed
+            .keys()
+            .filter(|id| self.changes.definition(**id).class.is_some() && !self.covered.contains(*id));
+        let shrunk = self.changes.shrunk.iter().filter(|it| it.exists()).map(|it| shown(it));
+        let files = self.wanted().chain(values.copied()).map(file).chain(shrunk);
+        files.chain(self.wanted().filter_map(operator)).collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Keeps in the draft only what a change can reach. Gives what there is to say of the rest.
+    pub fn narrow(&mut self, draft: &mut Draft) -> Vec<Compared> {
+        let mut near: Vec<(usize, Vec<Id>, String, String)> = Vec::new();
+        for function in draft.functions.iter().filter(|it| !it.is_helper) {
+            let (container, symbol) = function.place();
+            let mut ids = self.changes.find(container.as_ref(), symbol);
+            ids.retain(|id| self.affected.contains_key(id) && !self.covered.contains(id));
+            let is_own =
+                |id: &Id| self.changes.definition(*id).is_routine || self.changes.changed.contains_key(id);
+            let steps = ids.iter().filter(|id| is_own(id)).map(|id| self.affected[id]).min();
+            near.extend(steps.map(|steps| (steps, ids, function.name.clone(), function.label())));
+        }
+        near.sort();
+        let room = near.iter().filter(|it| it.0 == 0).count() + MOST_CALLERS;
+        let far = near.split_off(room.min(near.len()));
+        let reason = format!("only the nearest {MOST_CALLERS} callers are compared; name it to compare it");
+        let mut rest: Vec<Compared> =
+            far.iter().map(|it| Compared::plain(&it.3, Standing::Skipped, &reason)).collect();
+        self.covered.extend(near.iter().flat_map(|it| &it.1));
+        let is_affected = |name: &str| {
+            let last = name.rsplit('.').next().unwrap_or_default();
+            Path::new(name).exists()
+                || self.affected.keys().any(|&id| self.changes.definition(id).name == last)
+        };
+        rest.extend(
+            draft
+                .skipped
+                .iter()
+                .filter(|it| is_affected(&it.0))
+                .map(|(name, why)| Compared::plain(name, Standing::Skipped, why)),
+        );
+        let names: Vec<String> = near.into_iter().map(|it| it.2).collect();
+        if names.is_empty() {
+            draft.functions.clear();
+        }
+        draft.keep_only(&names);
+        rest
+    }
+
+    /// The changed functions to which no compared one leads, and of which `known` says nothing.
+    pub fn orphans(&self, known: &[Compared]) -> Vec<Compared> {
+        let reached = self.changes.reachable(&Vec::from_iter(self.covered.iter().copied()));
+        let orphan = |&id: &Id| {
+            let own = self.changes.definition(id);
+            let name = own.class.as_ref().map_or(own.name.clone(), |class| format!("{class}.{}", own.name));
+            let is_told = known.iter().any(|it| it.name == name || Some(&it.name) == own.class.as_ref());
+            let place = shown(&self.changes.files[id.0].source.path);
+            (own.is_routine && !reached.contains(&id) && !is_told).then(|| {
+                Compared::plain(
+                    &name,
+                    Standing::Skipped,
+                    format!("it changed in {place}, and no public function that can be called leads to it"),
+                )
+            })
+        };
+        let unread = self
+            .changes
+            .unread
+            .iter()
+            .map(|(path, cause)| Compared::plain(&shown(path), Standing::Skipped, cause));
+        self.changes.changed.keys().filter_map(orphan).chain(unread).collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! Which of the changed lines a function's calls run.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+
+use indexmap::IndexSet;
+
+use super::changes::{Changes, Id};
+use super::result::ChangedLine;
+use crate::domain::Hints;
+use crate::lang::Value;
+use crate::source::Tracer;
+use crate::spec::Spec;
+use crate::target::{Body, Halt, Lab};
+
+/// In most languages, each file that is traced needs a process of its own.
+const MOST_TRACED_FILES: usize = 3;
+
+/// A line of a definition.
+pub type Line = (Id, usize);
+
+pub struct Watch<'a> {
+    changes: &'a Changes,
+    function: usize,
+    own: Vec<Id>,
+    /// The changes that the function may lead to, the nearest first.
+    pub near: Vec<Id>,
+    tracers: Vec<(Lab, Tracer)>,
+    known: HashMap<Vec<Value>, BTreeSet<Line>>,
+    entered: BTreeSet<Id>,
+    reached: BTreeSet<Line>,
+}
+
+impl<'a> Watch<'a> {
+    /// `file` has the function's code.
+    pub fn new(changes: &'a Changes, (spec, function): (&Spec, usize), file: Option<&Path>) -> Self {
+        let symbol = &spec.functions[function].location.symbol;
+        let mut own = file.map(|file| changes.find(file, symbol)).unwrap_or_default();
+        // A package may pass on, from one file, a function that is written in another.
+        if own.iter().all(|&id| !changes.definition(id).is_routine) && symbol != "default" {
+            let named = changes.files.iter().flat_map(|it| changes.find(&it.source.path, symbol));
+            let name = symbol.rsplit('.').next().unwrap_or_default();
+            own.extend(
+                named.filter(|&id| changes.definition(id).is_routine && changes.definition(id).name == name),
+            );
+        }
+        let near = changes.reachable(&own);
+        Self {
+            changes,
+            function,
+            own,
+            near,
+            tracers: Vec::new(),
+            known: HashMap::new(),
+            entered: BTreeSet::new(),
+            reached: BTreeSet::new(),
+        }
+    }
+
+    /// A file that cannot be traced has no line that is seen to run.
+    pub fn start(&mut self, lab: &Lab, spec: &Spec) -> Result<(), Halt> {
+        let with_lines = self.near.iter().filter(|id| !self.changes.changed[*id].lines.is_empty());
+        for file in with_lines.map(|id| id.0).collect::<IndexSet<_>>().into_iter().take(MOST_TRACED_FILES) {
+            let (source, mut lab) = (&self.changes.files[file].source, lab.twin());
+            match Tracer::start(source, &mut lab, spec, [self.function]) {
+                Ok(tracer) => self.tracers.push((lab, tracer)),
+                Err(Halt::CannotLoad(_)) => {}
+                Err(halt) => return Err(halt),
+            }
+            if source.language.syntax.marker.is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_lines(&self) -> bool {
+        self.near.iter().any(|id| !self.changes.changed[id].lines.is_empty())
+    }
+
+    pub fn constants(&self) -> Hints {
+        let mut hints = Hints::default();
+        self.near.iter().for_each(|id| hints.merge(&self.changes.changed[id].constants));
+        hints
+    }
+
+    /// The changed lines that this call runs.
+    pub fn lines_run(&mut self, row: &[Value]) -> Result<BTreeSet<Line>, Halt> {
+        if let Some(known) = self.known.get(row) {
+            return Ok(known.clone());
+        }
+        let mut run = BTreeSet::new();
+        for (lab, tracer) in &mut self.tracers {
+            for site in tracer.trace(lab, self.function, row)? {
+                let site = &tracer.sites[site];
+                for &id in self.near.iter().filter(|id| self.changes.files[id.0].source.path == site.path) {
+                    self.entered.extend(self.changes.definition(id).lines.contains(&site.line).then_some(id));
+                    run.extend(
+                        self.changes.changed[&id].lines.contains(&site.line).then_some((id, site.line)),
+                    );
+                }
+            }
+        }
+        self.reached.extend(&run);
+        self.known.insert(row.to_vec(), run.clone());
+        Ok(run)
+    }
+
+    /// The changed lines that no call has run. Names make more seem reachable than is, so once some changed
+    /// function has been entered, those that never were are left out.
+    pub fn unreached(&self) -> Vec<Line> {
+        let is_direct = |id: &Id| {
+            let name = &self.changes.definition(*id).name;
+            self.own.iter().any(|own| {
+                own == id || (own.0 == id.0 && self.changes.definition(*own).mentions.contains(name))
+            })
+        };
+        let counted = self
+            .near
+            .iter()
+            .filter(|id| self.entered.is_empty() || self.entered.contains(id) || is_direct(id));
+        let lines =
+            counted.flat_map(|&id| self.changes.changed[&id].lines.iter().map(move |&line| (id, line)));
+        lines.filter(|line| !self.reached.contains(line)).collect()
+    }
+
+    pub fn unreached_by_file(&self) -> Vec<Body> {
+        let mut lines: Vec<(usize, usize)> =
+            self.unreached().into_iter().map(|(id, line)| (id.0, line)).collect();
+        lines.sort_unstable();
+        let body = |own: &[(usize, usize)]| Body {
+            file: self.changes.files[own[0].0].source.shown_from(".".as_ref()).into(),
+            lines: own.iter().map(|it| it.1).collect(),
+        };
+        lines.chunk_by(|a, b| a.0 == b.0).map(body).collect()
+    }
+
+    /// With no line that ran, the changed tables and constants that the function reads.
+    pub fn shown(&self, run: &BTreeSet<Line>) -> Vec<ChangedLine> {
+        let values =
+            self.near.iter().filter(|id| run.is_empty() && self.changes.changed[*id].lines.is_empty());
+        let show = |(id, line): Line| {
+            let source = &self.changes.files[id.0].source;
+            let text =
+                source.text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(200).collect();
+            ChangedLine { file: source.shown_from(".".as_ref()), line, text }
+        };
+        run.iter()
+            .copied()
+            .chain(values.map(|&id| (id, self.changes.changed[&id].first_line)))
+            .map(show)
+            .collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! What a file defines, and what each definition mentions: enough to tell what a change can reach.
+
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
+
+use tree_sitter::Node;
+
+use super::{Source, children, descendants, is_statement, line_of};
+
+const CLASSES: [&str; 5] =
+    ["class_definition", "class_declaration", "class", "abstract_class_declaration", "record_declaration"];
+
+/// A function, a method, or a statement outside of any.
+pub struct Definition {
+    /// Empty if it defines no name, as a call at the top of a module.
+    pub name: String,
+    pub class: Option<String>,
+    pub is_routine: bool,
+    pub lines: RangeInclusive<usize>,
+    /// Comments, docstrings and layout do not change it.
+    pub fingerprint: u64,
+    pub mentions: HashSet<String>,
+    /// The lines of each statement that runs in a call, outer ones first.
+    pub statements: Vec<RangeInclusive<usize>>,
+}
+
+fn lines_of(node: Node<'_>) -> RangeInclusive<usize> {
+    line_of(node)..=node.end_position().row + 1
+}
+
+fn is_docstring(node: Node<'_>) -> bool {
+    node.kind() == "expression_statement" && matches!(children(node)[..], [only] if only.kind() == "string")
+}
+
+impl Source {
+    pub fn outline(&self) -> Vec<Definition> {
+        let routines = self.routines();
+        let mut all: Vec<Definition> = Vec::new();
+        for routine in &routines {
+            let whole = routine
+                .node
+                .parent()
+                .filter(|it| it.kind() == "decorated_definition")
+                .unwrap_or(routine.node);
+            let runs = |node: &Node<'_>| {
+                (is_statement(*node) || node.kind() == "elif_clause")
+                    && !is_docstring(*node)
+                    && !matches!(node.kind(), "global_statement" | "nonlocal_statement")
+            };
+            let statements = descendants(routine.body).into_iter().filter(runs).map(lines_of).collect();
+            all.push(Definition { is_routine: true, statements, ..self.definition(routine.name, whole) });
+        }
+        let mut waiting = children(self.root());
+        while let Some(node) = waiting.pop() {
+            let inner =
+                ["definition", "declaration"].iter().find_map(|field| node.child_by_field_name(field));
+            let main = inner.unwrap_or(node);
+            if CLASSES.contains(&main.kind()) {
+                waiting.extend(main.child_by_field_name("body").map(children).unwrap_or_default());
+            } else if !is_docstring(node) && routines.iter().all(|routine| routine.node != main) {
+                all.extend(self.names_defined(main).into_iter().map(|name| self.definition(name, node)));
+            }
+        }
+        all
+    }
+
+    fn names_defined(&self, statement: Node<'_>) -> Vec<&str> {
+        let words = |node: Node<'_>| {
+            let names = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));
+            names.map(|it| self.of(it)).collect::<Vec<_>>()
+        };
+        let assigned = |node: Node<'_>| {
+            ["left", "name", "declarator", "property"]
+                .iter()
+                .find_map(|field| node.child_by_field_name(field))
+                .map(words)
+        };
+        let names = match statement.kind().contains("import") {
+            true => words(statement),
+            false => {
+                [statement].into_iter().chain(children(statement)).filter_map(assigned).flatten().collect()
+            }
+        };
+        if names.is_empty() { vec![""] } else { names }
+    }
+
+    fn definition(&self, name: &str, node: Node<'_>) -> Definition {
+        let class =
+            std::iter::successors(node.parent(), Node::parent).find(|it| CLASSES.contains(&it.kind()));
+        let identifiers = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));
+        Definition {
+            name: name.into(),
+            class: class.and_then(|it| it.child_by_field_name("name")).map(|it| self.of(it).into()),
+            is_routine: false,
+            lines: lines_of(node),
+            // An import says the same of each name, whatever others stand beside it.
+            fingerprint: self.fingerprint(
+                node.child_by_field_name("module_name")
+                    .or(node.child_by_field_name("source"))
+                    .unwrap_or(node),
+            ),
+            mentions: identifiers
+                .map(|it| self.of(it).into())
+                .filter(|_| !node.kind().contains("import"))
+                .collect(),
+            statements: Vec::new(),
+        }
+    }
+
+    fn fingerprint(&self, node: Node<'_>) -> u64 {
+        let (mut hasher, mut waiting) = (fnv::FnvHasher::default(), vec![(node, 0)]);
+        while let Some((node, depth)) = waiting.pop() {
+            if node.kind().contains("comment") || is_docstring(node) {
+                continue;
+            }
+            (node.kind_id(), depth).hash(&mut hasher);
+            if node.child_count() == 0 || node.kind().contains("string") {
+                self.of(node).hash(&mut hasher);
+            } else {
+                waiting.extend(node.children(&mut node.walk()).map(|child| (child, depth + 1)));
+            }
+        }
+        hasher.finish()
+    }
+}
