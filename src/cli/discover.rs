@@ -166,7 +166,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
         let help = format!("write one with `mumt init {} --url URL`", crate::quoting::shell_word(location));
         return Err(Refusal::new("a service is explored from a spec", help));
     }
-    let loading = Loading { classpath: &[], is_confined: options.confinement.is_on(), tests: None };
+    let loading = Loading { is_confined: options.confinement.is_on(), ..Loading::default() };
     let mut draft = init::draft(&targets, loading, &init::usual_path(&targets), cancel)?;
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.

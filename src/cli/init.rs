@@ -57,6 +57,7 @@ fn of_code(options: &Init, path: &Path, cancel: &Cancel) -> Result<Draft, Refusa
         classpath: &options.classpath,
         is_confined: options.confinement.is_on(),
         tests: options.tests.as_deref(),
+        ..Loading::default()
     };
     let mut draft = init::draft(&options.targets, loading, path, cancel)?;
     all_known(

@@ -5,6 +5,7 @@ mod cases;
 mod catalog;
 mod check;
 mod design;
+mod diff;
 mod discover;
 mod expr;
 mod failures;
@@ -105,6 +106,7 @@ fn run(arguments: Arguments) -> Exit {
         Command::Init(options) => init::run(&options, &cancel),
         Command::Discover(options) => discover::run(&options, &cancel),
         Command::Check(options) => check::run(&options, &cancel),
+        Command::Diff(options) => diff::run(&options, &cancel),
         Command::Score(options) => score::run(&options, &cancel),
         Command::Expr(options) => expr::run(&options, &cancel),
         Command::Design(options) => design::run(&options, &cancel),

@@ -42,7 +42,7 @@ pub fn too_many<'a>(needs: &str, specs: impl ExactSizeIterator<Item = &'a Spec>)
 }
 
 /// The specs below `folder`, in order of name, leaving out what is hidden or ignored.
-fn search(folder: &Path) -> Vec<PathBuf> {
+pub fn search(folder: &Path) -> Vec<PathBuf> {
     let mut walker = ignore::WalkBuilder::new(folder);
     walker
         .parents(false)

@@ -95,9 +95,14 @@ pub fn discover(
     };
     let is_scan = options.has_guessed_inputs && functions.len() > profile::FEW_FUNCTIONS;
     let usual = if is_scan { TIME_IN_A_SCAN } else { USUAL_TIME };
-    let is_slow = |at: &usize| options.operators.is_none() && !profile.0.contains_key(at) && !spec.functions[*at].params().is_empty();
+    let is_slow = |at: &usize| {
+        options.operators.is_none() && !profile.0.contains_key(at) && !spec.functions[*at].params().is_empty()
+    };
     discovery.notes.extend(functions.iter().copied().filter(is_slow).map(|at| {
-        (spec.functions[at].name.clone(), "time ran out for some calls, so it was not tried with other functions".into())
+        (
+            spec.functions[at].name.clone(),
+            "time ran out for some calls, so it was not tried with other functions".into(),
+        )
     }));
     let (start, started) = (Instant::now(), AtomicUsize::new(0));
     let explore = |session: &mut Session<'_>, function: usize| {

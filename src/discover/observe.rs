@@ -119,7 +119,9 @@ pub fn observe(
             let mut results = group.calls.records.iter().filter_map(|it| it.value()?.as_f64());
             results.any(|result| !result.is_finite())
         };
-        let is_ordinary = |Finding { group, .. }: &Finding| bench.is_ordinary_group(group) && !has_ties(group) && !is_singular(group);
+        let is_ordinary = |Finding { group, .. }: &Finding| {
+            bench.is_ordinary_group(group) && !has_ties(group) && !is_singular(group)
+        };
         failures.sort_by_cached_key(|finding| !is_ordinary(finding));
         evidence.has_ordinary_failure = failures.first().is_some_and(is_ordinary);
     }

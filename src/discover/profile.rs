@@ -36,7 +36,8 @@ impl Profile {
             let rows = session.sample_calls(function, "profile", CALLS);
             let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
             session.labs()[0].load(function).ok()?;
-            let outcomes = session.within(MOST_TIME, |session| session.labs()[0].call(function, &rows)).ok()?;
+            let outcomes =
+                session.within(MOST_TIME, |session| session.labs()[0].call(function, &rows)).ok()?;
             let answers = outcomes.iter().filter_map(answer).take(KEPT_RESULTS).cloned().collect();
             (!outcomes.iter().any(Outcome::is_fatal)).then_some(answers)
         };

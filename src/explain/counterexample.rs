@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Finding, Flaw, Session, Status};
 use crate::groups::{CallRecord, Evaluation, Group, Plan};
-use crate::lang::ast::{Binding, Callee, Stance};
+use crate::lang::ast::{Binding, Callee, CompareOp, Stance};
+use crate::lang::compare::Tolerance;
 use crate::lang::{Expr, Kind, Recipe, Sides, Value};
 use crate::languages::{self, Snippet};
 use crate::shrink::Confirmed;
@@ -26,7 +27,26 @@ pub struct Counterexample {
     /// The shell commands that repeat its calls to services, any `reset` first.
     pub commands: Vec<String>,
     /// Both sides of the failed comparison: text and value.
-    pub compared: Option<[(String, Value); 2]>,
+    pub compared: Option<NamedSides>,
+    /// How they were to be equal, if they were.
+    #[serde(default)]
+    pub equality: Option<Equality>,
+}
+
+type NamedSides = [(String, Value); 2];
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Equality {
+    Exact,
+    Within(Tolerance),
+}
+
+impl Counterexample {
+    /// The sides that were to be equal, and their tolerance.
+    pub fn unequal_sides(&self) -> Option<(&NamedSides, Option<Tolerance>)> {
+        let tolerance = if let Equality::Within(tolerance) = self.equality? { Some(tolerance) } else { None };
+        Some((self.compared.as_ref()?, tolerance))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -118,6 +138,11 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             code: Vec::new(),
             commands: commands(plan, &group),
             compared: failed.map(|sides| spelt(plan, sides)),
+            equality: failed.filter(|sides| !sides.held).and_then(|sides| match sides.op {
+                CompareOp::Eq => Some(Equality::Exact),
+                CompareOp::Close => Some(Equality::Within(relation.text.tolerance)),
+                _ => None,
+            }),
         },
         message,
     )

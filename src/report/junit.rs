@@ -4,6 +4,7 @@ use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStat
 
 use super::CheckRun;
 use super::terminal::{Context, Replay, details};
+use crate::diff::{DiffRun, Standing};
 use crate::engine::Status;
 
 pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
@@ -35,5 +36,26 @@ pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
         }
         report.add_test_suite(suite);
     }
+    report.to_string()
+}
+
+/// A test case for each function. One that could not be shown to be the same is skipped, and not green.
+pub fn diff(run: &DiffRun) -> Result<String, SerializeError> {
+    let (mut report, mut suite) = (Report::new("mumt"), TestSuite::new("mumt diff"));
+    suite.add_property(("seed", run.seed.to_string().as_str()));
+    for function in &run.functions {
+        let mut status = match function.standing {
+            Standing::Differs => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Standing::Same => TestCaseStatus::success(),
+            _ => TestCaseStatus::skipped(),
+        };
+        let lines = super::diff::details(function).join("\n");
+        status
+            .set_type(function.standing.name())
+            .set_description(anstream::adapter::strip_str(&lines).to_string());
+        status.set_message(format!("{}: {}", function.standing.name(), function.reason));
+        suite.add_test_case(TestCase::new(&function.name, status));
+    }
+    report.add_test_suite(suite);
     report.to_string()
 }

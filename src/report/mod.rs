@@ -2,9 +2,12 @@
 
 #[cfg(feature = "cli")]
 pub mod cases;
+mod contrast;
 pub mod diagnostics;
 #[cfg(feature = "cli")]
 pub mod diamond;
+#[cfg(feature = "cli")]
+pub mod diff;
 pub mod discovery;
 #[cfg(feature = "cli")]
 pub mod drafts;
@@ -14,6 +17,8 @@ pub mod html;
 pub mod json;
 #[cfg(feature = "cli")]
 pub mod junit;
+#[cfg(feature = "cli")]
+pub mod markdown;
 #[cfg(feature = "cli")]
 pub mod score;
 pub mod style;

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::CheckRun;
+use super::contrast::{changes, is_worth_listing};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
 use crate::check::RelationReport;
 use crate::engine::Status;
@@ -14,6 +15,8 @@ use crate::spec::{RelationText, Spec};
 /// Longer values are cut; the JSON report has them whole.
 const VALUE_WIDTH: usize = 400;
 const MOST_CALLS: usize = 12;
+const MOST_CHANGES: usize = 5;
+const CHANGE_WIDTH: usize = 72;
 /// Where the right-hand column starts, if the relation leaves room.
 const COLUMN: usize = 62;
 
@@ -207,6 +210,7 @@ pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
     lines
         .into_iter()
         .map(plain)
+        .chain(differences(it))
         .chain(commands.map(|(at, it)| labelled(QUIET, if at == 0 { "requests" } else { "" }, it)))
         .chain(
             it.code
@@ -215,6 +219,29 @@ pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
                 .map(|(at, line)| labelled(QUIET, if at == 0 { "as code" } else { "" }, line)),
         )
         .collect()
+}
+
+/// Where the two sides of a failed equality differ, if they are too long to compare at a glance.
+pub(super) fn differences(it: &Counterexample) -> Vec<String> {
+    let Some(([(_, left), (_, right)], tolerance)) = it.unequal_sides() else { return Vec::new() };
+    let changes = if is_worth_listing(left, right) { changes(left, right, tolerance) } else { Vec::new() };
+    let mut lines = Vec::new();
+    for change in changes.iter().take(MOST_CHANGES) {
+        let [left, right] = change.texts(CHANGE_WIDTH);
+        match (change.path.as_str(), left.len() + right.len() < CHANGE_WIDTH) {
+            ("", true) => lines.push(labelled(QUIET, "differs", format!("{left} against {right}"))),
+            (path, true) => {
+                lines.push(labelled(QUIET, "differs at", format!("{path}: {left} against {right}")))
+            }
+            (path, false) => {
+                lines.extend((!path.is_empty()).then(|| labelled(QUIET, "differs at", path)));
+                lines.extend([labelled(QUIET, "  left", left), labelled(QUIET, "  right", right)]);
+            }
+        }
+    }
+    let more = changes.len().saturating_sub(MOST_CHANGES) as u64;
+    lines.extend((more > 0).then(|| labelled(QUIET, "", format!("and in {}", counted(more, "more place")))));
+    lines
 }
 
 fn call(call: &CallReport) -> String {

@@ -5,6 +5,7 @@ mod examples;
 mod install;
 mod numpy;
 mod real_bugs;
+mod scans;
 mod schema;
 mod services;
 #[path = "../support/mod.rs"]

@@ -24,14 +24,13 @@ fn answer(result: &Result<Value, String>, width: usize) -> String {
 }
 
 pub fn counterexample(it: &Counterexample) -> Markup {
-    let of_call = |call: &CallReport| {
-        Some((called(call, 60), call.result.clone().ok().filter(|result| result.as_picture().is_none())?))
-    };
-    let calls = || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]);
-    let has_parts = |sides: &[(String, Value); 2]| {
-        sides.iter().all(|it| it.1.as_picture().is_none())
-            && sides.iter().all(|it| it.1.as_list().is_some() || matches!(it.1, Value::Record(_)))
-    };
+    let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
+    // A claim such as `same_items(f(a), f(b))` has no sides, but its calls' results show what is amiss.
+    let calls =
+        || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]).filter(|_| it.compared.is_none());
+    let is_telling = |(at, call): &(usize, &CallReport)| *at < MOST_LINES || call.result.is_err();
+    let shown: Vec<&CallReport> =
+        it.calls.iter().enumerate().filter(is_telling).take(2 * MOST_LINES).map(|it| it.1).collect();
     html! {
         h4 { "Smallest group" }
         ul.values {
@@ -43,7 +42,7 @@ pub fn counterexample(it: &Counterexample) -> Markup {
             }
         }
         ul.calls {
-            @for call in it.calls.iter().take(MOST_LINES) {
+            @for call in &shown {
                 li { code {
                     (called(call, VALUE_WIDTH)) " " b { (answer(&call.result, VALUE_WIDTH)) }
                     @if let Some(other) = &call.repeated {
@@ -57,8 +56,12 @@ pub fn counterexample(it: &Counterexample) -> Markup {
                 li { code { (cut(text, VALUE_WIDTH)) " " b { "= " (value.abridged(VALUE_WIDTH)) } } }
             }
         }
-        (more(it.calls.len(), MOST_LINES))
-        @if let Some(sides) = it.compared.clone().filter(has_parts).or_else(calls) { (diff(&sides)) }
+        (more(it.calls.len(), shown.len()))
+        @if let Some((sides, tolerance)) = it.unequal_sides() {
+            (diff(sides, tolerance))
+        } @else if let Some(sides) = calls() {
+            (diff(&sides, Some(Default::default())))
+        }
         @if !it.code.is_empty() {
             h4 { "As code" }
             pre.command { (cut(&it.code.join("\n"), 4000)) }

@@ -10,6 +10,7 @@ mod picture;
 mod plot;
 pub mod score;
 mod source;
+pub mod versions;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

@@ -1,0 +1,57 @@
+//! The commands and their flags.
+
+mod check;
+mod finding;
+mod score;
+mod shared;
+mod tools;
+
+use clap::{Parser, Subcommand};
+
+pub use check::{Check, Failures};
+pub use finding::{Diff, Discover, Init};
+pub use score::Score;
+pub use shared::{Confinement, Format, Page, Run, Sharding};
+pub use tools::{Cases, CasesFormat, Catalog, Design, Expr, Merge, RuntimeName};
+
+/// Metamorphic testing, for code that has no known right answers.
+#[derive(Parser)]
+#[command(
+    name = "mumt",
+    version,
+    after_help = "Exit codes: 0 nothing found, 1 a finding, 2 bad usage or a bad spec."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a spec from a function's signature, a WSDL or an OpenAPI description
+    Init(Init),
+    /// Find relations that hold, and suspects: relations that nearly hold
+    Discover(Discover),
+    /// Check a spec's relations, and shrink what fails
+    Check(Check),
+    /// Compare code with an earlier version of it: did a change alter behaviour?
+    Diff(Diff),
+    /// Measure which seeded faults the relations would catch
+    Score(Score),
+    /// Say which part of a formula is inaccurate, and why
+    Expr(Expr),
+    /// Design, try and review relations in a browser
+    Design(Design),
+    /// Join the JSON reports of a run's shards
+    Merge(Merge),
+    /// List or clear the failures that `check` and `expr` have saved
+    Failures(Failures),
+    /// Export the groups that a check would use
+    Cases(Cases),
+    /// List the known relations that `like` can give a function
+    Catalog(Catalog),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of specs, for an editor
+    Schema,
+}

@@ -1,0 +1,102 @@
+//! The flags that several commands have.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+
+use crate::engine::Shard;
+
+const MOST_SHARDS: u64 = 10_000;
+
+#[derive(Args)]
+pub struct Sharding {
+    /// Run part K of N, for `mumt merge`. All parts need the same --seed
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    #[arg(requires = "seed", conflicts_with_all = ["shards", "cluster"])]
+    pub shard: Option<Shard>,
+    /// Run in N parts, and keep each as it finishes [default: 16 with --resume, 64 with --cluster]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_SHARDS))]
+    pub shards: Option<u64>,
+    /// Run the parts on the Dask cluster whose scheduler is here
+    #[arg(long, value_name = "ADDRESS")]
+    pub cluster: Option<String>,
+    /// Go on from the parts that an earlier run finished
+    #[arg(long)]
+    pub resume: bool,
+}
+
+#[derive(Args)]
+pub struct Confinement {
+    /// With no spec: let the code write files, run programs and use the network
+    #[arg(long)]
+    pub no_confine: bool,
+}
+
+#[derive(Args)]
+pub struct Page {
+    /// Also write a report that opens in a browser
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Common {
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    pub format: Format,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// Fixes the inputs, and so the result [default: random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Workers to run at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+impl Run {
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(crate::engine::random_seed)
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let seconds = units
+        .iter()
+        .find_map(|(unit, size)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size));
+    let positive = seconds
+        .filter(|seconds| *seconds > 0.0)
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    positive.ok_or_else(|| "expected a time above zero, such as 30, 30s, 5m or 1h".into())
+}
+
+pub fn share(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let share = number.trim().parse::<f64>().ok().map(|it| it / whole).filter(|it| (0.0..=1.0).contains(it));
+    share.ok_or_else(|| "expected a share from 0 to 1, or a percentage such as 80%".into())
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(own, count)| own.trim().parse::<u64>().ok().zip(count.trim().parse().ok()));
+    let valid = numbers.filter(|&(own, count)| (1..=count).contains(&own) && count <= MOST_SHARDS);
+    valid
+        .map(|(own, count)| Shard { index: own - 1, count })
+        .ok_or_else(|| format!("expected K/N, with K from 1 to N and N at most {MOST_SHARDS}"))
+}

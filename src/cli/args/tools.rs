@@ -1,0 +1,120 @@
+//! The flags of the smaller commands.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, value_parser};
+
+use super::shared::{Common, Page, Run, share};
+
+#[derive(Args)]
+pub struct Catalog {
+    /// Show this entry in full
+    pub name: Option<String>,
+    /// Also read this catalog file
+    #[arg(long, value_name = "FILE")]
+    pub file: Vec<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Expr {
+    /// A formula, such as 'sqrt(x + 1) - sqrt(x)'
+    #[arg(required_unless_present = "file", conflicts_with = "file", allow_hyphen_values = true)]
+    pub expression: Option<String>,
+    /// A variable's value (repeat it, or separate them with commas)
+    #[arg(long, value_name = "x=1", value_delimiter = ',')]
+    pub at: Vec<String>,
+    /// Search a variable's domain for the worst point: "x: float(0, 10)"
+    #[arg(long, value_name = "DOMAIN")]
+    pub over: Vec<String>,
+    /// An expression on each line, or JSON Lines with `expr` and `at`
+    #[arg(long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    /// What evaluates each node
+    #[arg(long, value_enum, default_value_t = RuntimeName::Python)]
+    pub runtime: RuntimeName,
+    /// A spec whose functions replace those of the same name
+    #[arg(long, value_name = "FILE")]
+    pub spec: Option<PathBuf>,
+    /// A result further than this from the true value is inaccurate
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    pub max_ulps: u64,
+    #[command(flatten)]
+    pub page: Page,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum RuntimeName {
+    Python,
+    Node,
+    Java,
+    C,
+}
+
+#[derive(Args)]
+pub struct Cases {
+    /// Specs, or folders to search for *.mumt.toml [default: the current folder]
+    pub paths: Vec<PathBuf>,
+    /// Only these relations (repeat it, or separate names with commas)
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+    /// Groups for each relation
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..))]
+    pub groups: u64,
+    /// Run them, and add each one's outputs and verdict
+    #[arg(long)]
+    pub results: bool,
+    /// Run them, and keep only those that fail
+    #[arg(long)]
+    pub failures: bool,
+    /// Write to this file, not to stdout
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// [default: by the file's extension, or csv]
+    #[arg(long, value_enum)]
+    pub format: Option<CasesFormat>,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CasesFormat {
+    #[value(alias = "human")]
+    Csv,
+    Jsonl,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Design {
+    /// A spec, or a folder with one [default: the current folder]
+    pub path: Option<PathBuf>,
+    /// The port on 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pub port: u16,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The shards' JSON reports, or folders of them
+    #[arg(required = true)]
+    pub reports: Vec<PathBuf>,
+    /// For a check: also write a JUnit XML report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// For a score: exit with 1 if it is lower
+    #[arg(long, value_name = "SCORE", value_parser = share)]
+    pub min: Option<f64>,
+    /// For a score: show every mutant that was not killed
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub page: Page,
+    #[command(flatten)]
+    pub common: Common,
+}

@@ -1,0 +1,264 @@
+//! Where two values differ: the path to each change, and texts cut around it.
+
+use std::collections::HashSet;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::lang::compare::{Tolerance, alike, equal};
+use crate::lang::rewrite::field_of;
+use crate::lang::{Object, Value};
+
+/// Longer lists of unequal lengths are compared item by item, since lining them up takes too long.
+const MOST_ALIGNED: usize = 5000;
+const MOST_CHANGES: usize = 10_000;
+/// Shorter values are read at a glance.
+const SHORT: usize = 48;
+
+/// One part in which two values differ. A side that lacks it has `None`.
+#[derive(Debug, PartialEq)]
+pub struct Change {
+    /// `[3].total`. It is empty for the whole.
+    pub path: String,
+    pub sides: [Option<Value>; 2],
+}
+
+impl Change {
+    pub fn texts(&self, width: usize) -> [String; 2] {
+        match &self.sides {
+            [Some(left), Some(right)] => cut_around(left, right, width),
+            sides => {
+                sides.each_ref().map(|side| side.as_ref().map_or("(absent)".into(), |it| it.abridged(width)))
+            }
+        }
+    }
+}
+
+/// Numbers within `tolerance` are no change. Without one, they are compared exactly.
+pub fn changes(left: &Value, right: &Value, tolerance: Option<Tolerance>) -> Vec<Change> {
+    let mut walk = Walk { tolerance, found: Vec::new() };
+    walk.compare("", left, right);
+    // A gap that rounding alone could explain is the least likely to be the one that failed.
+    let is_slight = |change: &Change| match &change.sides {
+        [Some(a), Some(b)] => a.as_f64().zip(b.as_f64()).is_some_and(|(x, y)| {
+            (a.is_float() || b.is_float()) && (x - y).abs() <= (1e-9 * x.abs().max(y.abs())).max(1e-12)
+        }),
+        _ => false,
+    };
+    if !walk.found.iter().all(is_slight) {
+        walk.found.retain(|change| !is_slight(change));
+    }
+    walk.found
+}
+
+/// Whether a list of changes would say more than the values do.
+pub fn is_worth_listing(left: &Value, right: &Value) -> bool {
+    let has_parts = |it: &Value| {
+        !it.is_number() && it.as_picture().is_none() && !matches!(it, Value::None | Value::Bool(_))
+    };
+    has_parts(left)
+        && has_parts(right)
+        && [left, right]
+            .iter()
+            .any(|it| it.abridged(2 * SHORT).chars().count() > SHORT || it.as_object().is_some())
+}
+
+/// Both values whole if they fit in `width`, and otherwise their first change.
+pub fn side_by_side(left: &Value, right: &Value, width: usize) -> [String; 2] {
+    let whole = [left, right].map(|it| it.abridged(2 * width));
+    if whole[0] != whole[1] && whole.iter().all(|text| text.chars().count() <= width) {
+        return whole;
+    }
+    match changes(left, right, Some(Tolerance::default())).first() {
+        Some(change) if change.path.is_empty() => change.texts(width),
+        Some(change) => change.texts(width).map(|text| format!("{text} at {}", change.path)),
+        None => [left, right].map(|it| it.abridged(width)),
+    }
+}
+
+/// Two long texts lose what they share at their start, and not the place where they part.
+fn cut_around(left: &Value, right: &Value, width: usize) -> [String; 2] {
+    let (Value::Text(a), Value::Text(b)) = (left, right) else {
+        return [left, right].map(|it| it.abridged(width));
+    };
+    let shared = a.chars().zip(b.chars()).take_while(|(x, y)| x == y).count();
+    let start = if a.len().max(b.len()) <= width { 0 } else { shared.saturating_sub(width / 3) };
+    [a, b].map(|text| {
+        let part: String = text.chars().skip(start).take(width).collect();
+        let (before, after) = (start > 0, text.chars().count() > start + width);
+        format!("{}{:#}{}", if before { "…" } else { "" }, Value::from(part), if after { "…" } else { "" })
+    })
+}
+
+struct Walk {
+    tolerance: Option<Tolerance>,
+    found: Vec<Change>,
+}
+
+impl Walk {
+    fn are_alike(&self, left: &Value, right: &Value) -> bool {
+        alike(left, right, &mut |a, b| {
+            let are_close = |it: Tolerance| a.as_f64().zip(b.as_f64()).is_some_and(|(x, y)| it.close(x, y));
+            equal(a, b) || (a.has_nan() && b.has_nan()) || self.tolerance.is_some_and(are_close)
+        })
+    }
+
+    fn add(&mut self, path: String, left: Option<&Value>, right: Option<&Value>) {
+        match (left, right) {
+            (Some(left), Some(right)) => self.compare(&path, left, right),
+            _ => self.found.push(Change { path, sides: [left.cloned(), right.cloned()] }),
+        }
+    }
+
+    fn compare(&mut self, path: &str, left: &Value, right: &Value) {
+        if self.found.len() >= MOST_CHANGES || self.are_alike(left, right) {
+            return;
+        }
+        let content = |object: &Object| object.fingerprint();
+        match (left, right) {
+            (Value::Object(a), Value::Object(b)) if a.class == b.class => self.objects(path, a, b),
+            (Value::Object(a), _) if right.as_object().is_none() => {
+                self.compare(path, &a.view.clone().unwrap_or_else(|| content(a)), right)
+            }
+            (_, Value::Object(b)) if left.as_object().is_none() => {
+                self.compare(path, left, &b.view.clone().unwrap_or_else(|| content(b)))
+            }
+            (Value::Record(a), Value::Record(b)) => {
+                for key in a.keys().chain(b.keys().filter(|key| !a.contains_key(*key))) {
+                    self.add(format!("{path}{}", field_of("x", &key.0).split_off(1)), a.get(key), b.get(key));
+                }
+            }
+            (Value::Set(a), Value::Set(b)) => {
+                a.difference(b).for_each(|item| self.add(path.into(), Some(&item.0), None));
+                b.difference(a).for_each(|item| self.add(path.into(), None, Some(&item.0)));
+            }
+            (Value::Row(a), Value::Row(b)) if a.names == b.names => {
+                a.names
+                    .iter()
+                    .zip(a.items.iter().zip(&b.items))
+                    .for_each(|(name, (x, y))| self.compare(&format!("{path}.{name}"), x, y));
+            }
+            (Value::Text(a), Value::Text(b)) if a.contains('\n') && b.contains('\n') => {
+                let [a, b] =
+                    [a, b].map(|text| text.split_inclusive('\n').map(Value::from).collect::<Vec<_>>());
+                for (at, x, y) in aligned(&a, &b) {
+                    let path = format!("{path} line {}", at + 1).trim_start().to_string();
+                    self.found.extend((x != y).then(|| Change { path, sides: [x.cloned(), y.cloned()] }));
+                }
+            }
+            _ => match left.as_list().zip(right.as_list()) {
+                Some((a, b)) => self.lists(path, a, b),
+                None => self
+                    .found
+                    .push(Change { path: path.into(), sides: [Some(left.clone()), Some(right.clone())] }),
+            },
+        }
+    }
+
+    /// The view of a table has its cells, and its state has the index as well.
+    fn objects(&mut self, path: &str, left: &Object, right: &Object) {
+        let before = self.found.len();
+        if let Some((a, b)) = left.view.as_ref().zip(right.view.as_ref()) {
+            self.compare(path, a, b);
+        }
+        if self.found.len() == before {
+            self.compare(path, &left.fingerprint(), &right.fingerprint());
+        }
+    }
+
+    fn lists(&mut self, path: &str, left: &[Value], right: &[Value]) {
+        let before = self.found.len();
+        if let Some(key) = key_of(left, right) {
+            let keyed = |items: &[Value]| -> indexmap::IndexMap<Value, Value> {
+                items.iter().filter_map(|item| Some((item.get(&key)?.clone(), item.clone()))).collect()
+            };
+            let (a, b) = (keyed(left), keyed(right));
+            for id in a.keys().chain(b.keys().filter(|id| !a.contains_key(*id))) {
+                self.add(format!("{path}[{key} = {id:#}]"), a.get(id), b.get(id));
+            }
+        }
+        // Records that match by key may still differ in their order.
+        if self.found.len() == before {
+            let pairs = match left.len() == right.len() {
+                true => (0..left.len()).map(|at| (at, left.get(at), right.get(at))).collect(),
+                false => aligned(left, right),
+            };
+            pairs.into_iter().for_each(|(at, a, b)| self.add(format!("{path}[{at}]"), a, b));
+        }
+    }
+}
+
+/// The first field that tells the records of each list apart, and of which the lists share most values.
+fn key_of(left: &[Value], right: &[Value]) -> Option<String> {
+    let Value::Record(first) = left.first().filter(|_| left.len().max(right.len()) > 1)? else { return None };
+    let values = |items: &[Value], key: &str| {
+        let all: HashSet<Value> = items
+            .iter()
+            .map(|item| item.get(key).filter(|it| !it.is_float() && it.weight() < 80).cloned())
+            .collect::<Option<_>>()?;
+        (all.len() == items.len()).then_some(all)
+    };
+    let is_key = |key: &&str| {
+        values(left, key)
+            .zip(values(right, key))
+            .is_some_and(|(a, b)| 2 * a.intersection(&b).count() >= a.len().min(b.len()).max(1))
+    };
+    first.keys().filter_map(|key| key.0.as_text()).find(is_key).map(String::from)
+}
+
+/// The items that are not in both, lined up, each with its place.
+fn aligned<'v>(left: &'v [Value], right: &'v [Value]) -> Vec<(usize, Option<&'v Value>, Option<&'v Value>)> {
+    let paired = |a: std::ops::Range<usize>, b: std::ops::Range<usize>| {
+        move |turn: usize| {
+            let place = if turn < a.len() { a.start } else { b.start } + turn;
+            (place, left[a.clone()].get(turn), right[b.clone()].get(turn))
+        }
+    };
+    let spans = match left.len().max(right.len()) > MOST_ALIGNED {
+        true => vec![(0..left.len(), 0..right.len())],
+        false => {
+            let edits = capture_diff_slices(Algorithm::Myers, left, right)
+                .into_iter()
+                .filter(|it| it.tag() != DiffTag::Equal);
+            edits.map(|edit| (edit.old_range(), edit.new_range())).collect()
+        }
+    };
+    spans.into_iter().flat_map(|(a, b)| (0..a.len().max(b.len())).map(paired(a, b))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::Formula;
+
+    fn listed(left: &str, right: &str) -> Vec<String> {
+        let [left, right] = [left, right].map(|text| Formula::new(text, &[]).unwrap().value(&[]).unwrap());
+        let show = |change: Change| format!("{}: {}", change.path, change.texts(12).join(" | "));
+        changes(&left, &right, Some(Tolerance::default())).into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn each_change_has_its_path() {
+        for (left, right, wanted) in [
+            (
+                "[0.1 * n for n in range(60)]",
+                "[7 if n == 57 else n / 10 for n in range(60)]",
+                "[57]: 5.7 | 7",
+            ),
+            (
+                "[{'id': 1, 'n': 1}, {'id': 2, 'n': 2}]",
+                "[{'id': 2, 'n': 3}, {'id': 1, 'n': 1}]",
+                "[id = 2].n: 2 | 3",
+            ),
+            ("[1, 2, 3, 4]", "[1, 3, 4]", "[1]: 2 | (absent)"),
+            ("{'a': {1, 2}}", "{'a': {1}}", ".a: 2 | (absent)"),
+            (r"'a\nb\nc'", r"'a\nB\nc'", r#"line 2: "b\n" | "B\n""#),
+            (
+                "'a' * 99 + 'x' + 'b' * 99",
+                "'a' * 99 + 'y' + 'b' * 99",
+                r#": …"aaaaxbbbbbbb"… | …"aaaaybbbbbbb"…"#,
+            ),
+        ] {
+            assert_eq!(listed(left, right), [wanted]);
+        }
+    }
+}

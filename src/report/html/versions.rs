@@ -1,0 +1,65 @@
+//! `mumt diff`: differences first, then the other functions.
+
+use maud::{Markup, html};
+
+use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, diff, listed, tally, wide};
+use crate::diff::{Compared, DiffRun, Standing};
+use crate::report::diff::{call, counts, remarks, sides, unreached};
+
+fn tone(standing: Standing) -> Tone {
+    match standing {
+        Standing::Differs => Tone::Bad,
+        Standing::Same => Tone::Good,
+        Standing::Added => Tone::Neutral,
+        Standing::Removed | Standing::Shallow | Standing::Skipped => Tone::Unsure,
+    }
+}
+
+pub fn run(run: &DiffRun) -> Markup {
+    let (differing, others): (Vec<_>, Vec<_>) =
+        run.functions.iter().partition(|it| it.standing == Standing::Differs);
+    let [rows, rest] = listed(ROOM_FOR_LIST, &others, |function| {
+        html! { tr {
+            td { (badge(tone(function.standing), function.standing.name())) }
+            td { b { (cut(&function.name, 200)) } }
+            td { (cut(&function.reason, 600)) @if let Some(places) = unreached(function) { ": " code { (cut(&places, 600)) } } }
+        } }
+    });
+    html! {
+        (tally(counts(run).into_iter().map(|(standing, count)| (tone(standing), count, standing.name().into()))))
+        p.quiet { "Compared with " code { (run.against) } "." @if run.functions.is_empty() { " No function changed." } }
+        @if run.interrupted { p.notice { "The run was interrupted, so this is not all." } }
+        @for note in &run.notes { p.notice { (note) } }
+        @if !differing.is_empty() { h2 { "Differences" } }
+        @for part in listed(ROOM_FOR_DETAILS, &differing, |function| card(function)) { (part) }
+        @if !others.is_empty() {
+            h2 { "Other functions" }
+            (wide("Functions", html! { table.card.relations {
+                thead { tr { th { "Status" } th { "Name" } th { "Reason" } } }
+                tbody { (rows) }
+            } }))
+            (rest)
+        }
+    }
+}
+
+fn card(function: &Compared) -> Markup {
+    html! {
+        article.card.finding.bad {
+            header { h3 { (badge(Tone::Bad, "differs")) " " (cut(&function.name, 200)) } span.quiet { (function.reason) } }
+            @for difference in &function.differences {
+                pre.equation { (cut(&call(difference), 2000)) }
+                @let [old, new] = sides(difference);
+                ul.calls {
+                    @for (label, text) in [("old", old), ("new", new)].into_iter().chain(remarks(difference)) {
+                        li { span.quiet { (label) " " } code { (cut(&text, 1000)) } }
+                    }
+                }
+                @if let (Ok(old), Ok(new)) = (&difference.old.result, &difference.new.result) {
+                    (diff::diff(&[("old".into(), old.clone()), ("new".into(), new.clone())], Some(Default::default())))
+                }
+            }
+            @if let Some(places) = unreached(function) { p.notice { "These changed lines never ran: " code { (cut(&places, 600)) } } }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! `mumt diff`.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::server::{self, Server};
+use crate::support::{Project, assert_has};
+
+fn git(project: &Project, arguments: &str) -> String {
+    let mut command = Command::new("git");
+    command.args(["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]);
+    let output = command.args(arguments.split(' ')).current_dir(project.path("")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn committed(files: &[(&str, &str)]) -> Project {
+    let project = Project::new(files);
+    for step in ["init -q", "add -A", "commit -qm first"] {
+        git(&project, step);
+    }
+    project
+}
+
+/// The report, whose exit code must say whether something differs.
+#[track_caller]
+fn diff(project: &Project, arguments: &str) -> Value {
+    let run = project.run(&format!("diff --seed 1 --format json {arguments}"));
+    assert_eq!(run.code, i32::from(run.json()["differences"] != json!([])), "{}{}", run.stdout, run.stderr);
+    run.json()
+}
+
+fn statuses(report: &Value) -> Vec<String> {
+    let status = |it: &Value| format!("{} {}", it["name"].as_str().unwrap(), it["status"].as_str().unwrap());
+    let mut all: Vec<String> = report["functions"].as_array().unwrap().iter().map(status).collect();
+    all.sort();
+    all
+}
+
+const FEES: &str = "
+def _rate(amount):
+    if amount < 7300:
+        return 2
+    return 3
+
+def fee(amount: int):
+    return amount * _rate(amount)
+
+def double(n: int):
+    return 2 * n
+";
+
+#[test]
+fn a_moved_boundary_is_found_through_its_public_callers() {
+    let project = committed(&[
+        ("src/shop/__init__.py", ""),
+        ("src/shop/fees.py", FEES),
+        (
+            "src/shop/bills.py",
+            "from shop.fees import fee\n\ndef total(price: int):\n    return price + fee(price)\n",
+        ),
+    ]);
+    assert_has(&project.run("diff").stdout, "no function changed");
+    project.replace("src/shop/fees.py", "< 7300", "<= 7300");
+    git(&project, "add -A");
+    project.write("notes.txt", "");
+    let state = || {
+        (
+            git(&project, "--no-optional-locks status --porcelain --ignored"),
+            std::fs::read(project.path(".git/index")).unwrap(),
+        )
+    };
+    let before = state();
+    let report = diff(&project, "");
+    assert_eq!(statuses(&report), ["fee differs", "total differs"]);
+    let found = report["differences"].as_array().unwrap().iter().find(|it| it["function"] == "fee").unwrap();
+    assert_eq!(
+        [&found["args"], &found["old"], &found["new"]],
+        [&json!([7300]), &json!(21900), &json!(14600)]
+    );
+    assert_eq!([&found["condition"], &found["lines"][0]["line"]], [&json!("amount == 7300"), &json!(3)]);
+    assert!(state() == before);
+}
+
+#[test]
+fn a_refactoring_is_the_same_beyond_rounding_messages_and_private_names() {
+    let old = "
+class Tally:
+    def __init__(self, start: int):
+        self._n = start
+    def add(self, more: int):
+        self._n += more
+        return self._n
+
+def mean(xs: list[float]):
+    if not xs:
+        raise ValueError('empty')
+    return sum(xs) / len(xs)
+";
+    let project = committed(&[("code.py", old)]);
+    project.write(
+        "code.py",
+        old.replace("_n", "_count")
+            .replace("'empty'", "'no items'")
+            .replace("sum(xs) / len(xs)", "sum(x / len(xs) for x in xs[::-1])"),
+    );
+    assert_eq!(statuses(&diff(&project, "")), ["Tally same", "Tally.add same", "mean same"]);
+}
+
+#[test]
+fn errors_states_and_hangs_are_differences() {
+    let old = "
+class Stack:
+    def __init__(self, items: list[int]):
+        self.items = items
+    def push(self, item: int):
+        self.items.append(item)
+
+def half(n: int):
+    return n // 2
+
+def steps(n: int):
+    count = 0
+    while count < n % 5:
+        count += 1
+    return count
+";
+    let project = committed(&[("code.py", old)]);
+    project.replace("code.py", "append(item)", "insert(0, item)");
+    project.replace(
+        "code.py",
+        "    return n // 2",
+        "    if n < 0:\n        raise ValueError('negative')\n    return n // 2",
+    );
+    project.replace("code.py", "count += 1", "count += count");
+    let report = diff(&project, "");
+    assert_eq!(statuses(&report), ["Stack.push differs", "half differs", "steps differs"]);
+    let of = |name: &str| {
+        report["differences"].as_array().unwrap().iter().find(|it| it["function"] == name).unwrap()
+    };
+    assert_eq!(
+        [&of("half")["args"], &of("half")["new"]],
+        [&json!([-1]), &json!({"error": "ValueError: negative"})]
+    );
+    assert_ne!(of("Stack.push")["new"]["after"]["self"], of("Stack.push")["old"]["after"]["self"]);
+    assert_has(of("steps")["new"]["error"].as_str().unwrap(), "timed out");
+}
+
+#[test]
+fn what_the_old_code_does_not_repeat_is_no_difference() {
+    let old = "
+import random, time
+
+def roll(n: int):
+    return n + random.randint(0, 1)
+
+def stamped(n: int):
+    return {'at': time.time_ns(), 'value': n + n}
+";
+    let project = committed(&[("code.py", old)]);
+    project.write(
+        "code.py",
+        old.replace("n + n", "2 * n").replace("n + random.randint(0, 1)", "random.randint(0, 1) + n"),
+    );
+    assert_eq!(statuses(&diff(&project, "")), ["roll shallow", "stamped same"]);
+    project.replace("code.py", "2 * n", "3 * n");
+    assert_eq!(statuses(&diff(&project, "")), ["roll shallow", "stamped differs"]);
+}
+
+#[test]
+fn a_function_whose_changed_line_never_ran_is_not_the_same() {
+    let old = "import hashlib\n\ndef f(n: int):\n    if hashlib.md5(str(n).encode()).hexdigest() == 'f' * 32:\n        return 1\n    return n\n\ndef gone(n: int): return n\n";
+    let project = committed(&[("code.py", old)]);
+    project.write("code.py", old.replace("return 1", "return 2").replace("gone", "fresh"));
+    let report = diff(&project, "");
+    assert_eq!(statuses(&report), ["f shallow", "fresh added", "gone removed"]);
+    assert_has(&project.run("diff").stdout, "never ran    code.py:5");
+}
+
+#[test]
+fn each_cause_has_an_example_in_every_kind_of_report() {
+    let old = "exports.size = function (n) {\n  if (n > 500) {\n    return '`<b>' + n;\n  }\n  if (n < -500) {\n    return 'low';\n  }\n  return String(n);\n};\n";
+    let project = committed(&[("lib.js", old)]);
+    project.write("lib.js", old.replace("' + n", "' + -n").replace("'low'", "'Low'"));
+    git(&project, "commit -qam second");
+    let report = diff(&project, "--against HEAD~1 --html a.html --junit a.xml --markdown a.md");
+    let mut lines: Vec<u64> = report["differences"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["lines"][0]["line"].as_u64().unwrap())
+        .collect();
+    lines.sort_unstable();
+    assert_eq!(lines, [3, 6]);
+    assert_has(&project.read("a.html"), "&lt;b&gt;");
+    assert_has(&project.read("a.xml"), "<failure");
+    assert_has(&project.read("a.md"), "old: `` \"`<b>");
+}
+
+#[test]
+fn a_spec_gives_its_domains_and_its_languages() {
+    let spec = "[functions.c]\nc = 'f.c:f'\nparams = ['n: int(0, 99)']\n[functions.java]\njava = 'F.java:f'\nparams = ['n: int(0, 99)']\n\
+        [functions.shell]\ncommand = ['sh', 'f.sh', '{n}']\nparams = ['n: int(0, 9)']\n[functions.python]\npython = 'f.py:f'\nparams = ['n: int(0, 99)']";
+    let project = committed(&[
+        ("f.c", "int f(int n) {\n  return n % 7;\n}\n"),
+        ("F.java", "class F {\n  static int f(int n) {\n    return n % 7;\n  }\n}\n"),
+        ("f.sh", "echo $(($1 % 7))\n"),
+        ("f.py", "def f(n):\n    return abs(n)\n"),
+        ("a.mumt.toml", spec),
+    ]);
+    ["f.c", "F.java", "f.sh"].iter().for_each(|file| project.replace(file, "% 7", "% 8"));
+    project.replace("f.py", "abs(n)", "n");
+    let report = diff(&project, "");
+    assert_eq!(statuses(&report), ["c differs", "java differs", "python same", "shell differs"]);
+    assert!(report["differences"].as_array().unwrap().iter().all(|it| it["args"] == json!([7])));
+}
+
+#[test]
+fn another_copy_can_be_a_folder() {
+    let project =
+        Project::new(&[("old/fees.py", FEES), ("new/fees.py", &FEES.replace("return 3", "return 4"))]);
+    let project = {
+        let path = project.path("new");
+        project.with("PYTHONPATH", path)
+    };
+    assert_eq!(statuses(&diff(&project, "fees --against old")), ["double same", "fee differs"]);
+    let run = project.run("diff fees --against new");
+    assert_eq!(run.code, 2);
+    assert_has(&run.stdout, "both versions load the same file");
+    assert_has(&project.refusal("diff fees --against nowhere"), "there is no old version `nowhere`");
+}
+
+#[test]
+fn two_urls_of_a_service_can_be_compared() {
+    let serve = |cap: i64| {
+        Server::new(move |seen| {
+            let n: i64 = seen.line.split(['/', ' ']).find_map(|part| part.parse().ok()).unwrap_or_default();
+            server::json(json!({"n": n.min(cap)}))
+        })
+    };
+    let (new, old) = (serve(40), serve(50));
+    let spec =
+        format!("[functions.f]\nhttp = 'GET /n/{{n}}'\nurl = '{}'\nparams = ['n: int(0, 99)']", new.url);
+    let project = Project::new(&[("a.mumt.toml", &spec)]);
+    assert_eq!(diff(&project, &format!("--against {}", old.url))["differences"][0]["args"], json!([41]));
+}

@@ -1,0 +1,1 @@
+//! What reports show of a failure, and that it is true.
