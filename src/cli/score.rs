@@ -102,7 +102,10 @@ impl Output<'_> {
             ),
             Format::Json => report::score::json(scoring, seed, cancel.is_requested(), piece),
         });
-        self.page.write("score", (seed, time), || report::html::score::run(scoring, &read_source))?;
+        let extent =
+            report::html::Extent { is_interrupted: cancel.is_requested(), shard: piece.map(|it| it.shard) };
+        self.page
+            .write("score", (seed, time), || extent.above(report::html::score::run(scoring, &read_source)))?;
         let score = Metrics::new(scoring, &scoring.leading()).score;
         let missed = self.min.filter(|&least| score < Some(least));
         missed.iter().for_each(|least| {

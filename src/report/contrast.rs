@@ -68,7 +68,7 @@ pub fn side_by_side(left: &Value, right: &Value, width: usize) -> [String; 2] {
     if whole[0] != whole[1] && whole.iter().all(|text| text.chars().count() <= width) {
         return whole;
     }
-    match changes(left, right, Some(Tolerance::default())).first() {
+    match changes(left, right, None).first() {
         Some(change) if change.path.is_empty() => change.texts(width),
         Some(change) => change.texts(width).map(|text| format!("{text} at {}", change.path)),
         None => [left, right].map(|it| it.abridged(width)),

@@ -5,8 +5,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
+use super::contrast::side_by_side;
 use super::json::{VERSION, pretty};
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, padded, paint, plain, width_of};
 use crate::lang::Value;
 use crate::lang::json::Readable;
 use crate::score::{Difference, Metrics, Mutant, Scoring, Status};
@@ -27,13 +28,38 @@ fn outcome(outcome: &Outcome) -> String {
 
 pub(super) fn difference(it: &Difference) -> String {
     let args: Vec<String> = it.args.iter().map(|it| it.abridged(80)).collect();
-    format!(
-        "{}({}) = {}, but the mutant gives {}",
-        it.function,
-        args.join(", "),
-        outcome(&it.original),
-        outcome(&it.mutant)
-    )
+    let [original, mutant] = match it.original.value().zip(it.mutant.value()) {
+        Some((original, mutant)) => side_by_side(original, mutant, 80),
+        None => [&it.original, &it.mutant].map(outcome),
+    };
+    format!("{}({}) = {original}, but the mutant gives {mutant}", it.function, args.join(", "))
+}
+
+/// What a mutation operator does, and its usual abbreviation: `deleted statement (SDL)`.
+pub(super) fn operator_words(operator: &str) -> String {
+    let words = match operator {
+        "AORB" => "changed arithmetic",
+        "AORS" => "exchanged ++ and --",
+        "AOIU" => "added minus sign",
+        "AOIS" => "added ++ or --",
+        "AODU" => "deleted sign",
+        "AODS" => "deleted ++ or --",
+        "ASRS" => "changed compound assignment",
+        "ROR" => "changed comparison",
+        "COR" => "exchanged `and` and `or`",
+        "COD" => "deleted `not`",
+        "COI" => "negated condition",
+        "SOR" => "changed shift",
+        "LOR" => "changed bit operation",
+        "LOI" => "added ~",
+        "LOD" => "deleted ~",
+        "CONST" => "changed constant",
+        "SDL" => "deleted statement",
+        "BDL" => "deleted branch",
+        "SWAP" => "exchanged statements",
+        _ => return operator.into(),
+    };
+    format!("{words} ({operator})")
 }
 
 fn mutant(it: &Mutant) -> String {
@@ -42,7 +68,7 @@ fn mutant(it: &Mutant) -> String {
         "{} {}{}",
         paint(UNSURE, it.status.name()),
         paint(NAME, place),
-        paint(QUIET, format!("{}  {}", it.operator, it.id))
+        paint(QUIET, format!("{}  {}", operator_words(&it.operator), it.id))
     )];
     let indent = it.before.len() - it.before.trim_start().len();
     for (style, sign, code) in
@@ -61,10 +87,10 @@ fn mutant(it: &Mutant) -> String {
 }
 
 fn tables(scoring: &Scoring, metrics: &Metrics, in_full: bool) -> Vec<String> {
-    let width = scoring.relations.iter().map(|it| it.chars().count()).max().unwrap_or(0).max(20);
+    let width = scoring.relations.iter().map(|it| width_of(it)).max().unwrap_or(0).max(20);
     let shown = if in_full { 0 } else { metrics.sizes.len() - 1 };
     let row = |name: &str, cells: Vec<String>, size: usize| {
-        format!("{name:width$}{}", cells.iter().map(|it| format!("{it:>size$}")).collect::<String>())
+        padded(name, width) + &cells.iter().map(|it| format!(" {it:>size$}")).collect::<String>()
     };
     let heads = || metrics.sizes[shown..].iter().map(|size| format!("MS@{size}"));
     let mut lines = vec![paint(
@@ -93,7 +119,31 @@ fn tables(scoring: &Scoring, metrics: &Metrics, in_full: bool) -> Vec<String> {
             )));
         }
     }
+    lines.push(String::new());
+    lines.extend(legend(metrics.sizes[metrics.sizes.len() - 1]));
+    lines.extend(in_full.then(|| {
+        term("mean ± SD", "of the relations that change their inputs alike; SD is the standard deviation")
+    }));
     lines
+}
+
+fn term(name: &str, meaning: &str) -> String {
+    paint(QUIET, format!("{name:9} {meaning}"))
+}
+
+/// What the columns mean.
+fn legend(groups: usize) -> [String; 3] {
+    let tried = counted(groups as u64, "group");
+    [
+        term(
+            &format!("MS@{groups}"),
+            &format!(
+                "mutation score: the share of mutants (seeded faults) that it catches within {tried} of inputs"
+            ),
+        ),
+        term("kills", "the mutants that it catches; `unique` counts those that no other relation does"),
+        term("MDM", "mutant detection measure: how often it fails when a mutant that it kills is run"),
+    ]
 }
 
 pub fn human(scoring: &Scoring, in_full: bool) -> String {
@@ -117,10 +167,9 @@ pub fn human(scoring: &Scoring, in_full: bool) -> String {
         lines.extend(tables(scoring, &metrics, in_full));
         let minimal: Vec<&str> =
             metrics.minimal_set.iter().map(|&at| scoring.relations[at].as_str()).collect();
-        lines.extend(
-            (!minimal.is_empty())
-                .then(|| format!("\nThese alone keep the score: {}", plain(minimal.join(", ")))),
-        );
+        lines.extend((!minimal.is_empty()).then(|| {
+            format!("\nThe smallest set of relations with the same score: {}", plain(minimal.join(", ")))
+        }));
         let counts = Status::ALL.map(|status| {
             (mutants.iter().filter(|it| it.status == status).count(), status.name().replace('_', " "))
         });

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
 pub use crate::quoting::shell_word;
 
@@ -14,8 +15,23 @@ pub const QUIET: Style = Style::new().dimmed();
 
 /// `text` in `style`. Control characters in it are spelt out, so that a target cannot drive the terminal.
 pub fn paint(style: Style, text: impl Display) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    format!("{style}{}{style:#}", text.to_string().chars().map(escape).collect::<String>())
+    format!("{style}{}{style:#}", escaped(&text.to_string()))
+}
+
+fn escaped(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// The columns that `text` takes once painted. A Chinese character takes two, and an accent none.
+pub fn width_of(text: &str) -> usize {
+    escaped(text).width()
+}
+
+/// `text`, and spaces up to `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(width_of(text))))
 }
 
 pub fn plain(text: impl Display) -> String {

@@ -15,6 +15,7 @@ pub mod versions;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::style::{cut, thousands};
+use crate::engine::Shard;
 
 pub use source::Sources;
 
@@ -42,6 +43,27 @@ pub fn page(command: &str, effort: &str, content: Markup) -> String {
         }
     };
     page.into_string()
+}
+
+/// How much of a run a view has.
+pub struct Extent {
+    pub is_interrupted: bool,
+    pub shard: Option<Shard>,
+}
+
+impl Extent {
+    /// `view`, below a notice if that is not the whole result.
+    pub fn above(&self, view: Markup) -> Markup {
+        html! {
+            @if self.is_interrupted { p.notice { "The run was interrupted, so this is only part of its result." } }
+            @if let Some(shard) = self.shard {
+                p.notice {
+                    "This is shard " (shard) " alone, so only part of the result. " code { "mumt merge" } " joins the shards."
+                }
+            }
+            (view)
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

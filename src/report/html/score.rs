@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
-use super::source::{Marks, listing};
+use super::source::{Marks, has_line, listing, outdated};
 use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
-use crate::report::score::{difference, percent};
+use crate::report::score::{difference, operator_words, percent};
+use crate::report::style::thousands;
 use crate::score::{Metrics, Mutant, Scoring, Status};
 
 const MOST_MISSED: usize = 200;
@@ -17,6 +18,7 @@ pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
     let kinds =
         [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))];
     html! {
+        p.quiet { "The relations of " code { (scoring.path.display()) } ", tried on mutants: versions of the code with one seeded fault each." }
         @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
         @for (title, mutants) in kinds.iter().filter(|it| !it.1.is_empty()) {
             (part(title, scoring, mutants, sources))
@@ -47,13 +49,19 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
         (tally(Status::ALL.map(count)))
         (missed(scoring, mutants, sources))
         h2 { "Score by groups and by relation" }
+        @if best.len() < scoring.relations.len() {
+            p.notice {
+                "The tables show the " (best.len()) " relations with the most kills, of "
+                (thousands(scoring.relations.len() as u64)) ". The score counts all, and the JSON report has them."
+            }
+        }
         div.card.columns {
             (wide("Relations", html! {
                 table {
                     thead {
                         tr {
                             th { "Relation" } th.number { "Score" } th.number { "Kills" }
-                            th.number { "Only it" } th { "Minimal set" }
+                            th.number { "Only it kills" } th { "In the smallest set" }
                         }
                     }
                     tbody {
@@ -89,7 +97,7 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
                 span.remark {
                     b { "missed" }
                     " " code { (cut(if it.after.trim().is_empty() { &it.id } else { it.after.trim() }, 200)) }
-                    " " small { (it.operator) }
+                    " " small { (operator_words(&it.operator)) }
                     @if let Some(it) = &it.difference { br; small { (cut(&difference(it), 300)) } }
                 }
             }
@@ -98,13 +106,22 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
     html! {
         @if !all.is_empty() { h2 { "Missed mutants" } }
         @for (file, lines) in &files {
-            @match sources(&scoring.path.with_file_name("").join(file)).filter(|_| !file.is_empty()) {
+            @let is_as_scored = |text: &String| {
+                lines.iter().all(|(line, mutants)| mutants.iter().all(|it| has_line(text, *line, &it.before)))
+            };
+            @match sources(&scoring.path.with_file_name("").join(file)).filter(is_as_scored) {
                 Some(text) => {
                     @let is_whole = files.len() <= 5 && text.lines().count() <= WHOLE_FILE;
                     @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
                     (listing(file, &text, &Marks::from_iter(marks), if is_whole { WHOLE_FILE } else { 2 }))
                 },
-                None => div.source { div.lines { @for mutants in lines.values() { (changes(mutants)) } } },
+                None if file.is_empty() => {
+                    div.source { div.lines { @for mutants in lines.values() { (changes(mutants)) } } }
+                },
+                None => {
+                    @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
+                    (outdated(file, lines.iter().map(|(line, mutants)| (*line, mutants[0].before.as_str())), &Marks::from_iter(marks)))
+                },
             }
         }
         (more(all.len(), MOST_MISSED))
