@@ -27,11 +27,11 @@ pub fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Du
 pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) {
     let causes = blame(session, reports, time);
     for (number, cause) in causes.iter().enumerate() {
-        let lines =
-            explain::suspicious_lines(session, &cause.groups, time / causes.len() as u32).unwrap_or_default();
+        let found = explain::suspicious_lines(session, cause, time / causes.len() as u32);
+        let mut lines = found.unwrap_or_default().into_iter();
         session.labs()[0].vary(None);
         for &at in &cause.violations {
-            (reports[at].cause, reports[at].lines) = (Some(number), lines.clone());
+            (reports[at].cause, reports[at].lines) = (Some(number), lines.next().unwrap_or_default());
         }
     }
     // One exception at one place is one cause.

@@ -5,25 +5,23 @@ use std::time::{Duration, Instant};
 use super::assignment::Assignment;
 use super::conclude::without_failure;
 use super::expectation::expect;
-use super::pass_rate;
+use super::record::{LEAST_GROUPS_TO_GROW, count, groups_to_replay, is_settled_by_pass_rate, record};
 use super::result::{Part, RelationReport};
 use super::store::{Store, save_failure};
 use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
 use crate::explain::{
-    PLOTTING_TIME, Plots, Scatter, as_code, describe, explaining_time, is_too_large_to_explain, scatter, zone,
+    PLOTTING_TIME, Plots, Scatter, as_code, explaining_time, is_too_large_to_explain, scatter, zone,
 };
 use crate::groups::{CallRecord, Draws};
 use crate::lang::Value;
 use crate::languages::LoadError;
-use crate::shrink::{Confirmed, SHRINKING_TIME, confirm, shrink_and_confirm};
+use crate::shrink::{SHRINKING_TIME, confirm, shrink_and_confirm};
 use crate::spec::{Relation, SpecError};
 use crate::target::Halt;
 
 /// What work on a failure may take when the time for its search is used up.
 pub const GRACE: Duration = Duration::from_secs(1);
 
-/// Who asks for fewer groups wants few calls.
-const LEAST_GROUPS_TO_GROW: u64 = 1000;
 const GROWING_TIME: Duration = Duration::from_secs(2);
 
 /// What a check does besides searching.
@@ -56,11 +54,30 @@ pub struct Checker<'s, 'a> {
     pub(super) assignment: Assignment,
     /// Whether the workers have served an earlier relation, which may have left them in another state.
     is_used: bool,
+    /// A group's variables, to try before the saved failures.
+    input: Option<Vec<Value>>,
+    on_verdict: &'s dyn Fn(&RelationReport),
 }
 
 impl<'s, 'a> Checker<'s, 'a> {
     pub fn new(session: &'s mut Session<'a>, settings: Settings) -> Self {
-        Self { session, settings, assignment: Assignment::default(), is_used: false }
+        Self {
+            session,
+            settings,
+            assignment: Assignment::default(),
+            is_used: false,
+            input: None,
+            on_verdict: &|_| (),
+        }
+    }
+
+    pub fn starting_with(self, input: Option<Vec<Value>>) -> Self {
+        Self { input, ..self }
+    }
+
+    /// `on_verdict` gets each report before the time is taken to explain or plot it.
+    pub fn telling(self, on_verdict: &'s dyn Fn(&RelationReport)) -> Self {
+        Self { on_verdict, ..self }
     }
 
     /// Runs only this shard's groups, and none past a violation that is in `earlier`. It saves no failure, since
@@ -82,6 +99,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             name: relation.name().into(),
             holds: relation.text.holds.one_line(),
             when: relation.text.when.as_ref().map(|when| when.one_line()),
+            lets: relation.text.lets.iter().map(|it| it.one_line()).collect(),
             line: self.session.spec.line_of_relation(&relation.text),
             status: Status::Untested,
             groups: 0,
@@ -100,6 +118,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             cause: None,
             message: None,
             replayed: false,
+            groups_to_replay: None,
             warnings: Vec::new(),
             time: Default::default(),
         };
@@ -162,7 +181,8 @@ impl<'s, 'a> Checker<'s, 'a> {
         let store = (replays && report.is_savable).then(open).flatten();
         // A file that cannot be read is never overwritten.
         report.is_savable &= store.is_some() || !replays;
-        let saved = self.session.first_finding(&judge, store.iter().flat_map(Store::groups).collect())?;
+        let known = self.input.iter().cloned().chain(store.iter().flat_map(Store::groups));
+        let saved = self.session.first_finding(&judge, known.collect())?;
         let (mut tally, shard) =
             (Tally::default(), self.assignment.splitting(relation, &self.session.spec.functions));
         if saved.as_ref().is_none_or(|finding| finding.flaw.is_error()) {
@@ -171,6 +191,7 @@ impl<'s, 'a> Checker<'s, 'a> {
         }
         report.part = shard.map(|shard| Part::of(&tally, shard, budget.groups, &judge));
         count(report, &judge, &tally);
+        report.groups_to_replay = Some(groups_to_replay(relation, budget, &tally));
         if is_settled_by_pass_rate(report, &judge, &mut tally) {
             return Ok(());
         }
@@ -215,6 +236,7 @@ impl<'s, 'a> Checker<'s, 'a> {
         {
             *message += &format!("; the search stopped after {} such errors", tally.errors);
         }
+        (self.on_verdict)(report);
         self.explain(report, relation, &finding, budget)
     }
 
@@ -229,6 +251,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             report.message =
                 Some(format!("it was expected to fail ({reason}); if that is mended, remove `xfail`"));
         }
+        (self.on_verdict)(report);
         if self.settings.plots == Plots::All && report.status == Status::Holds {
             report.scatter = self.plot(judge.plan.relation, None)?;
         }
@@ -265,50 +288,4 @@ impl<'s, 'a> Checker<'s, 'a> {
 
 fn unless_cancelled<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
     if let Err(Halt::Cancelled) = result { Ok(None) } else { result.map(Some) }
-}
-
-fn count(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally) {
-    (report.groups, report.rounding, report.discarded) =
-        (tally.groups, tally.rounding, tally.discards.values().sum());
-    for function in judge.plan.relation.functions.iter().map(|&at| &judge.plan.functions[at]) {
-        if function.location.read_only_first_pages() && tally.finding.is_none() {
-            report.warnings.push(format!(
-                "`{}` saw only first pages: `pages` of `{}` never led to a second; check the names in it",
-                report.name, function.name
-            ));
-        }
-    }
-    let seeds = judge.plan.own_seeds;
-    if (1..seeds as u64).contains(&tally.attempts) && tally.finding.is_none() {
-        report.warnings.push(format!(
-            "`{}` ran only {} of its {seeds} seeds; raise `--groups` or `--time`",
-            report.name, tally.attempts
-        ));
-    }
-}
-
-/// Gives a noisy relation its verdict. If an error decides that instead, it becomes the tally's finding.
-fn is_settled_by_pass_rate(report: &mut RelationReport, judge: &Judge<'_>, tally: &mut Tally) -> bool {
-    let judged = tally.groups - tally.errors - tally.trivial;
-    let Some(least) = judge.plan.relation.text.min_pass_rate.filter(|_| judged > 0) else { return false };
-    let (status, rate, message) = pass_rate::verdict(judged - tally.violations, judged, least);
-    (report.status, report.pass_rate, report.message) = (status, Some(rate), Some(message));
-    if report.part.is_some() && status != Status::Violated && tally.violations > 0 {
-        let counterexample = tally.finding.clone().map(|it| describe(&judge.plan, Confirmed::as_seen(it)).0);
-        let earlier = RelationReport { status: Status::Violated, counterexample, ..report.clone() };
-        report.part.iter_mut().for_each(|part| part.earlier = Some(earlier.clone().into()));
-    }
-    if status == Status::Violated || tally.errors == 0 {
-        let violation = tally.finding.take().filter(|_| status == Status::Violated);
-        report.counterexample = violation.map(|it| describe(&judge.plan, Confirmed::as_seen(it)).0);
-        return true;
-    }
-    tally.finding = tally.error.take().or(tally.finding.take());
-    false
-}
-
-fn record(report: &mut RelationReport, judge: &Judge<'_>, confirmed: Confirmed) {
-    report.status = confirmed.status();
-    let (counterexample, message) = describe(&judge.plan, confirmed);
-    (report.counterexample, report.message) = (Some(counterexample), message);
 }

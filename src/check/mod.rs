@@ -7,6 +7,7 @@ mod checker;
 mod conclude;
 mod expectation;
 pub mod pass_rate;
+mod record;
 mod result;
 mod store;
 #[cfg(feature = "cli")]

@@ -20,6 +20,8 @@ pub struct RelationReport {
     pub name: String,
     pub holds: String,
     pub when: Option<String>,
+    #[serde(default)]
+    pub lets: Vec<String>,
     pub line: usize,
     pub status: Status,
     pub groups: u64,
@@ -45,6 +47,9 @@ pub struct RelationReport {
     pub message: Option<String>,
     /// A saved failure failed again, so no new groups were drawn.
     pub replayed: bool,
+    /// The `--groups` with which the same seed comes to the same verdict, however fast the machine is.
+    #[serde(default)]
+    pub groups_to_replay: Option<u64>,
     /// Trouble that is mumt's own, such as a store that cannot be written.
     pub warnings: Vec<String>,
     pub time: Duration,

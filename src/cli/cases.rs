@@ -1,6 +1,7 @@
 //! `mumt cases`.
 
 use std::io::Write;
+use std::path::Path;
 
 use super::args::{Cases, CasesFormat};
 use super::{Exit, Refusal, outputs, specs, write_file, written};
@@ -19,12 +20,7 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
     let mut chosen = specs::choose(&specs, &options.only)?;
     chosen.iter_mut().for_each(|(_, relations)| relations.retain(|it| !it.text.is_expectation));
     let (seed, jobs) = (options.run.seed(), options.run.jobs());
-    let format =
-        options.format.unwrap_or(match options.output.as_ref().and_then(|it| it.extension()?.to_str()) {
-            Some("jsonl" | "ndjson") => CasesFormat::Jsonl,
-            Some("json") => CasesFormat::Json,
-            _ => CasesFormat::Csv,
-        });
+    let format = options.format.map_or_else(|| format_for(options.output.as_deref()), Ok)?;
     let relations = || chosen.iter().flat_map(|(_, relations)| relations);
     let variables: indexmap::IndexSet<String> = relations().flat_map(|it| it.variable_names()).collect();
     let columns = Columns {
@@ -91,6 +87,21 @@ pub fn run(options: &Cases, cancel: &Cancel) -> Result<Exit, Refusal> {
     written(out.flush());
     options.output.iter().try_for_each(|path| write_file(path, &String::from_utf8_lossy(&file)))?;
     Ok(Exit::after(has_failure, cancel))
+}
+
+/// By the file's extension. Text under the name of a binary format would open in nothing.
+fn format_for(output: Option<&Path>) -> Result<CasesFormat, Refusal> {
+    match output.and_then(|it| it.extension()?.to_str()).map(str::to_ascii_lowercase).as_deref() {
+        Some("jsonl" | "ndjson") => Ok(CasesFormat::Jsonl),
+        Some("json") => Ok(CasesFormat::Json),
+        Some(binary @ ("xlsx" | "xlsm" | "xlsb" | "xls" | "ods" | "parquet" | "gz" | "zip")) => {
+            Err(Refusal::new(
+                format!("`mumt cases` cannot write a .{binary} file"),
+                "name a .csv file, which a spreadsheet opens, or a .json or .jsonl file".to_string(),
+            ))
+        }
+        _ => Ok(CasesFormat::Csv),
+    }
 }
 
 /// The different calls that the relation writes out.

@@ -9,6 +9,7 @@ use super::{Exit, Refusal, gather, note, outputs, progress, say, specs, write_fi
 use crate::check::suite::{self, Effort, Watcher};
 use crate::check::{Checker, GRACE, RelationReport, Settings, SpecReport, save_failure};
 use crate::engine::{Progress, Session, Shard, Status};
+use crate::lang::Value;
 use crate::report::{CheckRun, html, json, junit, terminal};
 use crate::shard::cluster::{Errand, portable};
 use crate::shard::{Content, Piece};
@@ -110,6 +111,7 @@ fn check_all(
     shard: Option<(Shard, &[Piece])>,
     cancel: &Cancel,
 ) -> Result<Vec<SpecReport>, Refusal> {
+    let input = options.input.as_deref().map(|json| given_input(json, chosen)).transpose()?;
     let open = |at: usize| {
         let (spec, relations) = &chosen[at];
         let functions = relations.iter().flat_map(|relation| relation.functions.iter().copied());
@@ -132,7 +134,7 @@ fn check_all(
         session.limit(&limited, u64::MAX);
         let settings =
             Settings { explains: !options.no_explain, plots: options.page.plots(), ..Settings::default() };
-        let mut checker = Checker::new(&mut session, settings);
+        let mut checker = Checker::new(&mut session, settings).starting_with(input.clone());
         if let Some((shard, earlier)) = shard {
             let reports = earlier.iter().filter_map(|it| {
                 if let Content::Check(specs) = &it.content { specs.get(done.len()) } else { None }
@@ -155,6 +157,24 @@ fn check_all(
     Ok(done)
 }
 
+/// The variables of the one chosen relation, from `--input`.
+fn given_input(json: &str, chosen: &Chosen<'_>) -> Result<Vec<Value>, Refusal> {
+    let [relation] = chosen.iter().flat_map(|it| &it.1).collect::<Vec<_>>()[..] else {
+        return Err(Refusal::new("`--input` is for one relation", "name it with `--only`".to_string()));
+    };
+    let refuse =
+        |cause: String| Refusal::new(format!("`--input` does not fit `{}`: {cause}", relation.name()), None);
+    if relation.text.is_expectation || relation.text.min_pass_rate.is_some() {
+        return Err(refuse("no single group decides it".into()));
+    }
+    let record: Value =
+        serde_json::from_str(json).map_err(|error| refuse(format!("it is not JSON: {error}")))?;
+    let value =
+        |name: &String| record.get(name).cloned().ok_or_else(|| refuse(format!("it has no `{name}`")));
+    let mut vars = relation.variable_names().iter().map(value).collect::<Result<Vec<_>, _>>()?;
+    if relation.admit(&mut vars) { Ok(vars) } else { Err(refuse("a value is outside its domain".into())) }
+}
+
 /// An empty line after a spec's relations, unless a failure has ended with one.
 fn gap(last: Option<&SpecReport>) -> &'static str {
     if last.is_some_and(|it| it.relations.iter().all(|it| it.status == Status::Holds)) { "\n" } else { "" }
@@ -170,7 +190,7 @@ fn list(specs: &[Spec], format: Format, cancel: &Cancel) -> Result<Exit, Refusal
     }
     match format {
         Format::Json => say(json::listing(&rows)),
-        Format::Human => rows.iter().for_each(|(spec, text)| say(terminal::listed(spec, text))),
+        Format::Human => terminal::listing(&rows).into_iter().for_each(say),
     }
     Ok(Exit::Clean)
 }
@@ -219,7 +239,10 @@ impl Output<'_> {
                 .map_err(|error| Refusal::new(format!("cannot make the JUnit report: {error}"), None))?;
             write_file(path, &xml)?;
         }
-        self.page.write("check", (run.seed, self.start.elapsed()), || html::check::run(run, &read_source))?;
+        let extent = html::Extent { is_interrupted: run.interrupted, shard: piece.map(|it| it.shard) };
+        self.page.write("check", (run.seed, self.start.elapsed()), || {
+            extent.above(html::check::run(run, &read_source))
+        })?;
         // A shard may be too small to test a relation that the whole run tests.
         let is_finding =
             |it: &RelationReport| it.is_finding() && (piece.is_none() || it.status != Status::Untested);

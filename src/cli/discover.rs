@@ -93,9 +93,10 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         true => format!("\n{}", discovery::summary(&all, seed, start.elapsed())),
         false => discovery::json(&all, seed, cancel.is_requested()),
     });
-    options
-        .page
-        .write("discover", (seed, start.elapsed()), || html::discovery::run(&all, &|_| maud::html! {}))?;
+    options.page.write("discover", (seed, start.elapsed()), || {
+        let extent = html::Extent { is_interrupted: cancel.is_requested(), shard: None };
+        extent.above(html::discovery::run(&all, &|_| maud::html! {}))
+    })?;
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let doubts = || {
         all.iter().flat_map(|it| it.relations.iter().chain(&it.questions)).filter(|it| it.suspicion.is_some())

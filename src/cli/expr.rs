@@ -18,11 +18,12 @@ type Point = Vec<(String, f64)>;
 
 pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
     let start = std::time::Instant::now();
+    let (formula, jobs) = options.formula_and_jobs().map_err(|cause| Refusal::new(cause, None))?;
     let own = options.spec.as_deref().map(Spec::load).transpose()?;
     outputs::spare(&[options.page.output()], outputs::read_by(&own).chain(options.file.clone()))?;
     let (at, over) = (point(&options.at)?, domains(&options.over)?);
     let functions = own.as_ref().map_or(&[][..], |spec| &spec.functions);
-    let mut problems = problems(options, (&at, &over), functions)?;
+    let mut problems = problems(options.file.as_deref(), formula, (&at, &over), functions)?;
     let calls = problems
         .iter()
         .flat_map(|it| it.nodes.iter())
@@ -35,8 +36,7 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
     };
     let (spec, lacking) = diamond::assemble(&calls.collect(), runtime, own.as_ref(), cancel)?;
     let seed = options.common.run.seed();
-    let mut session =
-        Session::start(&spec, 0..spec.functions.len(), (seed, options.common.run.jobs()), cancel)?;
+    let mut session = Session::start(&spec, 0..spec.functions.len(), (seed, jobs), cancel)?;
     let analysed = progress::showing(
         "analysing",
         None,
@@ -58,6 +58,11 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
         .iter()
         .map(|name| format!("{} has no `{name}`, so mumt supplies a correct one", runtime.key()))
         .collect();
+    notes.extend(
+        cancel.is_requested().then(|| {
+            format!("interrupted, with {} of {} expressions analysed", analyses.len(), problems.len())
+        }),
+    );
     let arguments = |it: &diamond::Analysis, node: &diamond::NodeReport| {
         node.children.iter().map(|&child| Value::Float(it.nodes[child].value)).collect::<Vec<_>>()
     };
@@ -83,10 +88,14 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
         say(report::diamond::json(&analyses, seed, &notes));
     } else {
         analyses.iter().for_each(|it| say(report::diamond::human(it, analyses.len() == 1)));
+        report::diamond::legend(&analyses).into_iter().for_each(say);
         notes.iter().for_each(|it| note(format!("note: {it}")));
         (analyses.len() > 1).then(|| say(format!("\n{}", report::diamond::summary(&analyses))));
     }
-    options.page.write("expr", (seed, start.elapsed()), || report::html::diamond::run(&analyses, &notes))?;
+    let extent = report::html::Extent { is_interrupted: cancel.is_requested(), shard: None };
+    options.page.write("expr", (seed, start.elapsed()), || {
+        extent.above(report::html::diamond::run(&analyses, &notes))
+    })?;
     Ok(Exit::after(analyses.iter().any(diamond::Analysis::is_finding), cancel))
 }
 
@@ -137,7 +146,8 @@ fn domains(given: &[String]) -> Result<Vec<(String, Template)>, Refusal> {
 
 /// The expression given, or those of the file. All mistakes are reported at once.
 fn problems(
-    options: &Expr,
+    file: Option<&Path>,
+    formula: Option<&str>,
     (at, over): (&Point, &[(String, Template)]),
     own: &[Function],
 ) -> Result<Vec<Problem>, Refusal> {
@@ -150,8 +160,8 @@ fn problems(
             point.iter().map(|it| it.0.clone()).chain(over.iter().map(|it| it.0.clone())).collect();
         split(text, &names, own).map(|nodes| Problem { nodes: nodes.into(), at: point })
     };
-    let Some(path) = &options.file else {
-        let text = options.expression.as_deref().unwrap_or_default();
+    let Some(path) = file else {
+        let text = formula.unwrap_or_default();
         return Ok(vec![
             problem(text, Vec::new())
                 .map_err(|mistake| in_text(Path::new("expression"), text, 0, mistake))?,

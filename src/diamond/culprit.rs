@@ -123,7 +123,11 @@ fn worst_locally(
             nodes[at].children.iter().map(|&child| nodes[child].truth.value()).collect::<Option<_>>()?;
         let operation = super::operations::find(name).filter(|_| matters[at] && has_reference(name))?;
         let result = calculator.at(name, &args).value().unwrap_or_else(|| (operation.own)(&args));
-        Some((at, ulps(result, nodes[at].truth.value()?), result.is_nan(), operation.name))
+        let truth = nodes[at].truth.value()?;
+        // Arguments that cancel exactly still do so once rounded, yet any error in them is all of the result.
+        let has_cancelled = truth == 0.0 && args.iter().filter(|x| **x != 0.0).count() >= args.len().min(2);
+        let magnified = if has_cancelled { ulps(nodes[at].value, truth) } else { 0.0 };
+        Some((at, ulps(result, truth).max(magnified), result.is_nan(), operation.name))
     };
     let (mut at, error, is_nan, name) =
         (0..nodes.len()).rev().filter_map(local).max_by(|a, b| a.1.total_cmp(&b.1))?;

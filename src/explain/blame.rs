@@ -6,8 +6,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::call_graph::{Call, Graph};
-use super::condition::{Aim, learn_by_experiment};
-use super::zone::Zone;
+use super::condition::{Accuracy, Aim, Condition, learn_by_experiment};
+use super::zone::{LEAST_HITS, Zone};
 use crate::engine::Session;
 use crate::lang::Value;
 use crate::spec::Relation;
@@ -22,6 +22,8 @@ pub struct Cause {
     /// Their places among the violations.
     pub violations: Vec<usize>,
     pub groups: Vec<(bool, Vec<Call>)>,
+    /// The calls in the counterexample of each violation.
+    pub counterexamples: Vec<Vec<Call>>,
 }
 
 /// The call in a counterexample that is likely the wrong one, and the arguments for which such calls are.
@@ -152,18 +154,28 @@ pub fn blame<'a>(
             .filter(|it| crate::lang::Recipe::operation(&it.args).is_none())
             .map(|it| it.function.clone());
         if let Some(function) = spec.functions.iter().position(|it| Some(&it.name) == named.as_ref()) {
-            let zone = zone_of_calls(session, &mut graph, function, &kin)?;
+            let learnt = zone_of_calls(session, &mut graph, function, &kin)?;
+            let names = spec.functions[function].param_names().unwrap_or_default();
+            let zone_around = |args: &[Value]| {
+                let (condition, accuracy) = learnt.as_ref().filter(|it| it.0.covers(&names, args))?;
+                let is_accidental = condition.is_accidental();
+                Some(Zone {
+                    condition: condition.to_string(),
+                    is_accidental,
+                    accuracy: *accuracy,
+                    sought: *accuracy,
+                })
+            };
             for &at in &members {
                 violations[at]
                     .wrong_call
                     .iter_mut()
                     .filter(|it| Some(&it.function) == named.as_ref())
-                    .for_each(|it| it.zone.clone_from(&zone));
+                    .for_each(|it| it.zone = zone_around(&it.args));
             }
         }
-        let calls = |edge: usize| {
-            graph
-                .ends(edge)
+        let calls = |nodes: &[usize]| -> Vec<Call> {
+            nodes
                 .iter()
                 .filter_map(|&node| graph.nodes.get_index(node))
                 .map(|(call, _)| call.clone())
@@ -173,8 +185,10 @@ pub fn blame<'a>(
             .groups
             .iter()
             .filter(|(relation, ..)| kin.contains(relation))
-            .map(|&(_, edge, failed)| (failed, calls(edge)));
-        found.push(Cause { violations: members, groups: groups.collect() });
+            .map(|&(_, edge, failed)| (failed, calls(graph.ends(edge))));
+        let counterexamples =
+            blamed.iter().filter(|it| members.contains(&it.0)).map(|it| calls(&it.2)).collect();
+        found.push(Cause { violations: members, groups: groups.collect(), counterexamples });
     }
     Ok(found)
 }
@@ -185,7 +199,7 @@ fn zone_of_calls(
     graph: &mut Graph<'_>,
     function: usize,
     kin: &[usize],
-) -> Result<Option<Zone>, Halt> {
+) -> Result<Option<(Condition, Accuracy)>, Halt> {
     let declared = &session.spec.functions[function];
     let names = declared.param_names().unwrap_or_default();
     let belongs = |graph: &Graph<'_>, node: usize| {
@@ -212,12 +226,7 @@ fn zone_of_calls(
     };
     let accuracy = condition.accuracy(&names, &drawn(session, graph, "fresh calls")?);
     let is_good = condition.is_short()
-        && accuracy.hits >= 3
+        && accuracy.hits >= LEAST_HITS
         && accuracy.precision().min(accuracy.recall()) >= LEAST_ACCURACY;
-    Ok(is_good.then(|| Zone {
-        condition: condition.to_string(),
-        is_accidental: condition.is_accidental(),
-        accuracy,
-        sought: accuracy,
-    }))
+    Ok(is_good.then_some((condition, accuracy)))
 }

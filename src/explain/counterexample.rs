@@ -42,6 +42,19 @@ pub enum Equality {
 }
 
 impl Counterexample {
+    /// The `first` calls, and of the others as many that show the failure: those that failed, that gave a side of the
+    /// failed comparison, or came last.
+    pub fn telling_calls(&self, first: usize) -> Vec<&CallReport> {
+        let source_of =
+            |(_, side): &(String, Value)| self.calls.iter().position(|call| call.result.as_ref() == Ok(side));
+        let sources: Vec<usize> = self.compared.iter().flatten().filter_map(source_of).collect();
+        let is_telling = |(at, call): &(usize, &CallReport)| {
+            let has_failed = call.result.is_err() || call.repeated.is_some();
+            *at < first || has_failed || sources.contains(at) || at + 1 == self.calls.len()
+        };
+        self.calls.iter().enumerate().filter(is_telling).take(2 * first).map(|(_, call)| call).collect()
+    }
+
     /// The sides that were to be equal, and their tolerance.
     pub fn unequal_sides(&self) -> Option<(&NamedSides, Option<Tolerance>)> {
         let tolerance = if let Equality::Within(tolerance) = self.equality? { Some(tolerance) } else { None };

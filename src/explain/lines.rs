@@ -1,10 +1,12 @@
 //! Where in the code a relation fails: lines ranked by which failing and passing groups run them.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::SuspiciousLine;
 use super::call_graph::Call;
+use super::{Cause, SuspiciousLine};
 use crate::engine::Session;
 use crate::source::{Site, SiteKind, Source, Tracer};
 use crate::target::Halt;
@@ -15,58 +17,73 @@ const MOST_LINES: usize = 5;
 /// A test is run by all that its branches are, and is less often the fault than they are.
 const BRANCH_DISCOUNT: f64 = 0.6;
 
-/// `groups` are those of one cause: whether each failed, and its calls.
+/// For each of the cause's violations, the lines to look at among those that its counterexample runs.
 pub fn suspicious_lines(
     session: &mut Session<'_>,
-    groups: &[(bool, Vec<Call>)],
+    cause: &Cause,
     time: Duration,
-) -> Result<Vec<SuspiciousLine>, Halt> {
-    let spec = session.spec;
+) -> Result<Vec<Vec<SuspiciousLine>>, Halt> {
+    let (spec, groups) = (session.spec, &cause.groups);
     let functions: BTreeSet<usize> = groups.iter().flat_map(|group| &group.1).map(|call| call.0).collect();
     let Some(source) =
         functions.iter().find_map(|&function| Source::read(session.sources(function).first()?).ok())
     else {
         return Ok(Vec::new());
     };
+    let homes: Vec<PathBuf> =
+        functions.iter().filter_map(|&function| session.sources(function).first().cloned()).collect();
     let lab = &mut session.labs()[0];
     let mut tracer = Tracer::start(&source, lab, spec, functions)?;
     // The libraries that the code calls are not the place to look, unless the code is itself installed.
-    let installed = |path: &std::path::Path| {
-        path.iter()
-            .skip_while(|part| !part.to_string_lossy().ends_with("-packages"))
-            .nth(1)
-            .map(std::ffi::OsStr::to_owned)
+    let is_own = |site: &Site| {
+        installed_package(&site.path)
+            .is_none_or(|package| homes.iter().any(|home| installed_package(home) == Some(package)))
     };
-    let is_own =
-        |site: &Site| installed(&site.path).is_none() || installed(&site.path) == installed(&source.path);
+    // What only a first call runs, such as a late import, belongs to no group.
+    for call in cause.counterexamples.iter().flatten() {
+        tracer.trace(lab, call.0, &call.1)?;
+    }
+    let mut known = HashMap::<Call, Vec<usize>>::new();
+    let mut sites_of = |calls: &[Call]| {
+        let mut sites = BTreeSet::new();
+        for call in calls {
+            if !known.contains_key(call) {
+                known.insert(call.clone(), tracer.trace(lab, call.0, &call.1)?);
+            }
+            sites.extend(known[call].iter().filter(|&&site| is_own(&tracer.sites[site])));
+        }
+        Ok::<BTreeSet<usize>, Halt>(sites)
+    };
+    let own = cause.counterexamples.iter().map(|calls| sites_of(calls)).collect::<Result<Vec<_>, _>>()?;
     let side = |failed: bool| {
         let all: Vec<&Vec<Call>> =
             groups.iter().filter(|group| group.0 == failed).map(|group| &group.1).collect();
         all.iter().copied().step_by(all.len() / TRACED + 1).collect::<Vec<_>>()
     };
     let (sides, deadline) = ([side(true), side(false)], Instant::now() + time);
-    let (mut known, mut spectra) = (HashMap::<&Call, Vec<usize>>::new(), [Vec::new(), Vec::new()]);
+    let mut spectra = [Vec::new(), Vec::new()];
     for turn in (0..2 * TRACED).take_while(|&turn| turn < 2 || Instant::now() < deadline) {
         let Some(calls) = sides[turn % 2].get(turn / 2) else { continue };
-        let mut sites = BTreeSet::new();
-        for call in *calls {
-            if !known.contains_key(call) {
-                known.insert(call, tracer.trace(lab, call.0, &call.1)?);
-            }
-            sites.extend(known[call].iter().filter(|&&site| is_own(&tracer.sites[site])));
-        }
-        spectra[turn % 2].push(sites);
+        spectra[turn % 2].push(sites_of(calls)?);
     }
-    Ok(rank(&tracer.sites, &spectra))
+    Ok(own.iter().map(|ran| rank(&tracer.sites, ran, &spectra)).collect())
+}
+
+/// `numpy` for a file in `site-packages/numpy/`.
+fn installed_package(path: &Path) -> Option<&OsStr> {
+    path.iter().skip_while(|part| !part.to_string_lossy().ends_with("-packages")).nth(1)
 }
 
 /// By the share of a site's groups that fail, times the root of the share of failing groups that run it.
 /// Sites that always run together form a block, which the evidence cannot split.
-fn rank(sites: &[Site], [failing, passing]: &[Vec<BTreeSet<usize>>; 2]) -> Vec<SuspiciousLine> {
+fn rank(sites: &[Site], ran: &BTreeSet<usize>, spectra: &[Vec<BTreeSet<usize>>; 2]) -> Vec<SuspiciousLine> {
+    // Groups that ran only other code say nothing of these lines.
+    let [failing, passing] =
+        spectra.each_ref().map(|runs| Vec::from_iter(runs.iter().filter(|run| !run.is_disjoint(ran))));
     let mut blocks = indexmap::IndexMap::<Vec<bool>, Vec<&Site>>::new();
-    for (at, site) in sites.iter().enumerate() {
+    for (at, site) in sites.iter().enumerate().filter(|(at, _)| ran.contains(at)) {
         blocks
-            .entry(failing.iter().chain(passing).map(|run| run.contains(&at)).collect())
+            .entry(failing.iter().chain(&passing).map(|run| run.contains(&at)).collect())
             .or_default()
             .push(site);
     }

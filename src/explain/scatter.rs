@@ -46,12 +46,15 @@ pub struct Scatter {
     pub samples: Vec<(bool, Counterexample)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Axis {
     pub label: String,
     pub values: Vec<Option<f64>>,
     /// If there are any, a value is a place among them.
     pub categories: Vec<String>,
+    /// A value is a time on the calendar, in seconds since 1970.
+    #[serde(default)]
+    pub is_time: bool,
 }
 
 pub fn scatter(
@@ -96,12 +99,14 @@ pub fn scatter(
 
 /// Adds the ways to put `values` on an axis.
 fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
+    let is_time = values.iter().any(|it| seconds(it).is_some());
     let mut add = |label: String, of: &dyn Fn(&Value) -> Option<f64>| {
         let values: Vec<Option<f64>> = values.iter().map(|it| of(it).filter(|x| x.abs() < 1e300)).collect();
         axes.extend((values.iter().flatten().count() * 2 > values.len()).then(|| Axis {
             label,
             values,
-            categories: Vec::new(),
+            is_time,
+            ..Axis::default()
         }));
     };
     let mut kinds = Vec::from_iter(values.iter().copied().collect::<indexmap::IndexSet<_>>());
@@ -125,6 +130,7 @@ fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
                 label: label.into(),
                 values: places,
                 categories: kinds.iter().map(|it| it.to_string()).collect(),
+                is_time: false,
             });
         }
         Some(Value::Recipe(recipe)) => {
@@ -152,13 +158,7 @@ fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
                 measure(&format!("{label}[{at}]"), &column, axes);
             }
         }
-        Some(Value::Date(_) | Value::Moment(_)) => add(format!("{label} (year)"), &|it| match it {
-            Value::Moment(moment) => {
-                Some(f64::from(moment.wall.year()) + f64::from(moment.wall.day_of_year()) / 366.0)
-            }
-            Value::Date(date) => Some(f64::from(date.year()) + f64::from(date.day_of_year()) / 366.0),
-            _ => None,
-        }),
+        Some(Value::Date(_) | Value::Moment(_)) => add(label.into(), &seconds),
         Some(first) if first.is_number() => add(label.into(), &Value::as_f64),
         _ => {
             add(format!("len({label})"), &|it| it.length().map(|length| length as f64));
@@ -169,6 +169,16 @@ fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
             add(format!("max({label})"), &|it| numbers(it)?.into_iter().reduce(f64::max));
         }
     }
+}
+
+/// Since 1970, by the calendar and the clock on the wall.
+fn seconds(value: &Value) -> Option<f64> {
+    let wall = match value {
+        Value::Moment(moment) => moment.wall,
+        Value::Date(date) => date.at(0, 0, 0, 0),
+        _ => return None,
+    };
+    Some(wall.duration_since(jiff::civil::datetime(1970, 1, 1, 0, 0, 0, 0)).as_secs_f64())
 }
 
 /// Each value's bin: by rank, with the signs and zero kept apart.
@@ -193,13 +203,21 @@ fn bins(axis: &Axis) -> Vec<(i8, usize)> {
 fn most_telling(mut axes: Vec<Axis>, failed: &[bool]) -> Vec<Axis> {
     let plain = axes.len();
     for (a, b) in (0..plain).flat_map(|b| (0..b).map(move |a| (a, b))) {
-        if axes[a].categories.is_empty() && axes[b].categories.is_empty() {
-            let values =
-                axes[a].values.iter().zip(&axes[b].values).map(|(x, y)| Some((*x)? - (*y)?)).collect();
+        if axes[a].categories.is_empty()
+            && axes[b].categories.is_empty()
+            && axes[a].is_time == axes[b].is_time
+        {
+            let (unit, remark) = if axes[a].is_time { (86_400.0, " (days)") } else { (1.0, "") };
+            let values = axes[a]
+                .values
+                .iter()
+                .zip(&axes[b].values)
+                .map(|(x, y)| Some(((*x)? - (*y)?) / unit))
+                .collect();
             axes.push(Axis {
-                label: format!("{} - {}", axes[a].label, axes[b].label),
+                label: format!("{} - {}{remark}", axes[a].label, axes[b].label),
                 values,
-                categories: Vec::new(),
+                ..Axis::default()
             });
         }
     }

@@ -19,6 +19,10 @@ const TESTING_GROUPS: usize = 4000;
 const ENOUGH_FAILURES: usize = 80;
 /// A condition with less precision or recall than this would mislead.
 const LEAST_ACCURACY: f64 = 0.8;
+/// A condition that is right half of the time meets this many failures in a row less than once in 200 tries.
+pub(super) const LEAST_HITS: u64 = 8;
+/// If this share of the groups fail, a condition can only describe the few that pass.
+const NEARLY_ALL: f64 = 0.95;
 
 /// When a relation fails, and how well that held on fresh groups.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +36,23 @@ pub struct Zone {
     pub sought: Accuracy,
 }
 
-/// `None` if no simple condition tells the failing groups from the passing ones.
+impl Zone {
+    /// The condition of a relation that fails always, or nearly.
+    pub const EVERYWHERE: &str = "True";
+
+    fn everywhere(examples: &[Example]) -> Option<Self> {
+        let hits = examples.iter().filter(|it| it.inside).count() as u64;
+        let accuracy = Accuracy { hits, false_hits: examples.len() as u64 - hits, ..Accuracy::default() };
+        (hits >= LEAST_HITS && accuracy.precision() >= NEARLY_ALL).then(|| Self {
+            condition: Self::EVERYWHERE.into(),
+            is_accidental: false,
+            accuracy,
+            sought: accuracy,
+        })
+    }
+}
+
+/// `None` if no simple condition covers the finding and tells failing groups from passing ones, on enough of them.
 pub fn zone(
     session: &mut Session<'_>,
     relation: &Relation,
@@ -48,13 +68,15 @@ pub fn zone(
         )
     });
     let mut known = examples(session.survey(&first, LEARNING_GROUPS, start + time / 8)?, sides);
-    if known.len() >= 20 && known.iter().all(|it| it.inside) {
-        let tested = examples(session.survey(&fresh, LEARNING_GROUPS, start + time / 2)?, sides);
-        let hits = tested.iter().filter(|it| it.inside).count() as u64;
-        let accuracy = Accuracy { hits, false_hits: tested.len() as u64 - hits, ..Accuracy::default() };
-        return Ok(Some(Zone { condition: "True".into(), is_accidental: false, accuracy, sought: accuracy }));
+    if known.iter().all(|it| it.inside) {
+        known.extend(examples(session.survey(&second, LEARNING_GROUPS, start + time / 2)?, sides));
     }
-    known.push(Example { vars: finding.group.vars.clone(), inside: true });
+    let everywhere = Zone::everywhere(&known);
+    if known.iter().all(|it| it.inside) && everywhere.is_some() {
+        return Ok(everywhere);
+    }
+    let own = Example { vars: finding.group.vars.clone(), inside: true };
+    known.push(own.clone());
     let deadline = start + time * 3 / 4;
     let label = |session: &mut Session<'_>, mut points: Vec<Vec<Value>>| {
         points.truncate(
@@ -72,20 +94,29 @@ pub fn zone(
     let learn = |session: &mut Session<'_>, known: &mut Vec<Example>| {
         learn_by_experiment(&names, known, Aim::Fitting, |points| label(session, points))
     };
-    let Some(draft) = learn(session, &mut known)? else { return Ok(None) };
+    let Some(draft) = learn(session, &mut known)? else { return Ok(everywhere) };
     let mut more = examples(session.survey(&second, LEARNING_GROUPS, deadline)?, sides);
     more.extend(examples(inside(session, &second, &draft, deadline)?, sides));
+    let fits = |condition: &Condition| condition.covers(&names, &own.vars);
+    if !fits(&draft) {
+        // Shrinking may have led to a part of the zone that the draws seldom reach.
+        let around: Vec<Example> = known.iter().filter(|it| !it.inside).chain([&own]).cloned().collect();
+        more.extend(
+            label(session, neighbours(&around, Dice::new(session.seed, 0)))?.into_iter().chain([own.clone()]),
+        );
+    }
     let Accuracy { false_hits, misses, .. } = draft.accuracy(&names, &more);
     known.extend(more);
     let corrected = if false_hits + misses > 0 { learn(session, &mut known)? } else { Some(draft) };
-    let Some(condition) = corrected else { return Ok(None) };
+    let Some(condition) = corrected.filter(fits) else { return Ok(everywhere) };
 
     let accuracy =
         condition.accuracy(&names, &examples(session.survey(&fresh, TESTING_GROUPS, start + time)?, sides));
-    let mut sought = accuracy;
+    let (mut sought, mut is_exhausted) = (accuracy, false);
     if accuracy.hits + accuracy.false_hits < 30 {
-        sought =
-            condition.accuracy(&names, &examples(inside(session, &fresh, &condition, start + time)?, sides));
+        let found = inside(session, &fresh, &condition, start + time)?;
+        is_exhausted = (found.len() as u64) < LEAST_HITS;
+        sought = condition.accuracy(&names, &examples(found, sides));
     }
     let recall =
         if accuracy.hits + accuracy.misses >= 5 { accuracy } else { condition.accuracy(&names, &known) }
@@ -94,16 +125,21 @@ pub fn zone(
     let has_corpus =
         relation.variables.iter().any(|it| it.domain.fixed().is_some_and(|it| it.as_corpus().is_some()));
     let is_chance = has_corpus && sought.hits < 3;
-    let is_good = !is_chance && sought.precision().min(recall) >= LEAST_ACCURACY;
-    Ok(is_good.then(|| Zone {
+    // Where only a few inputs meet the condition, the groups outside it must be the evidence.
+    let support = if is_exhausted { accuracy.others } else { sought.hits };
+    let has_evidence = accuracy.others > 0 && support >= LEAST_HITS;
+    let is_good = has_evidence && !is_chance && sought.precision().min(recall) >= LEAST_ACCURACY;
+    let zone = is_good.then(|| Zone {
         condition: condition.to_string(),
         is_accidental: condition.is_accidental(),
         accuracy,
         sought,
-    }))
+    });
+    Ok(zone.or(everywhere))
 }
 
-/// Draws that meet the condition, however rare they are. Finding them costs no calls.
+/// Draws that meet the condition, however rare they are: at least [`LEAST_HITS`], if there are so many. Finding them
+/// costs no calls.
 fn inside(
     session: &mut Session<'_>,
     judge: &Judge<'_>,
@@ -111,8 +147,8 @@ fn inside(
     deadline: Instant,
 ) -> Result<Vec<(Group, Label)>, Halt> {
     let formula = Formula::new(&condition.to_string(), &judge.plan.relation.variable_names());
-    let wanted =
-        (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / session.pace()).clamp(4.0, 150.0);
+    let wanted = (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / session.pace())
+        .clamp(LEAST_HITS as f64, 150.0);
     let (mut drawer, mut points) = (Drawer::new(&judge.plan.hints), indexmap::IndexSet::new());
     let mut weight = 0;
     for attempt in 0..60_000 {

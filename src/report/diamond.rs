@@ -3,8 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::json::{VERSION, pretty};
-use super::style::{self, BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
-use super::terminal::labelled;
+use super::style::{self, BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, paint, plain};
 use crate::diamond::{Analysis, NodeReport, Truth};
 use crate::lang::Value;
 
@@ -118,6 +117,16 @@ fn diamond(analysis: &Analysis) -> Vec<String> {
     }
     lines.push(String::new());
     lines
+}
+
+/// What the abbreviations in these verdicts mean.
+pub fn legend(analyses: &[Analysis]) -> Option<String> {
+    let ulp = "An ulp is the step from one float to the next.";
+    match analyses {
+        [_] => Some(format!("L is a part's depth in the formula. `digits` are those of 16 that are right; `groups`, the\nsets of inputs on which its function was tested. {ulp}")),
+        _ => analyses.iter().any(Analysis::is_finding).then(|| ulp.into()),
+    }
+    .map(|text| text.lines().map(|line| format!("\n{}", paint(QUIET, line))).collect())
 }
 
 pub fn summary(analyses: &[Analysis]) -> String {

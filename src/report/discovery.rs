@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::counterexample::counterexample;
 use super::json::{Example, VERSION, example, pretty};
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain};
-use super::terminal::{counterexample, labelled, zone};
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, paint, plain, width_of};
+use super::terminal::zone;
 use crate::discover::{Discovery, Found, Suspicion};
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
@@ -20,6 +21,7 @@ pub(super) const CAUTION: &str = "A discovered relation describes the code as it
 /// What completes a relation, each with its label: its guard, its variables and its tolerances.
 pub(super) fn terms(text: &RelationText) -> Vec<(&'static str, String)> {
     let mut terms = Vec::from_iter(text.when.as_ref().map(|when| ("when", when.one_line())));
+    terms.extend(text.lets.iter().map(|definition| ("let", definition.one_line())));
     terms.extend(text.vars.iter().map(|declaration| ("for", declaration.one_line())));
     let (own, default) = (text.tolerance, Tolerance::default());
     for (key, own, default) in
@@ -43,9 +45,8 @@ pub(super) fn suspicion_words(suspicion: &Suspicion) -> String {
 }
 
 fn headed(mark: String, text: &RelationText, name_width: usize, lines: Vec<String>) -> String {
-    let name = paint(NAME, format!("{:1$}", text.name, name_width.min(28)));
     let below: String = lines.iter().map(|line| format!("\n    {line}")).collect();
-    format!("{mark} {name}   {}{below}", plain(text.holds.one_line()))
+    format!("{mark} {}{}{below}", named(&text.name, name_width), plain(text.holds.one_line()))
 }
 
 pub fn found(found: &Found, name_width: usize) -> String {
@@ -89,7 +90,7 @@ fn inputs(example: &crate::explain::Counterexample) -> String {
 
 /// Suspects, questions, each function's relations, and then what was left untested.
 pub fn listing(discovery: &Discovery) -> Vec<String> {
-    let width = discovery.relations.iter().map(|it| it.text.name.chars().count()).max().unwrap_or(0);
+    let width = discovery.relations.iter().map(|it| width_of(&it.text.name)).max().unwrap_or(0);
     let (suspects, holding): (Vec<&Found>, Vec<&Found>) =
         discovery.relations.iter().partition(|it| it.suspicion.is_some());
     let mut lines: Vec<String> = discovery

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub mod cases;
 mod contrast;
+mod counterexample;
 pub mod diagnostics;
 #[cfg(feature = "cli")]
 pub mod diamond;

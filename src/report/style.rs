@@ -12,6 +12,8 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const UNSURE: Style = AnsiColor::Yellow.on_default().bold();
 pub const NAME: Style = Style::new().bold();
 pub const QUIET: Style = Style::new().dimmed();
+/// Half of a narrow terminal.
+const WIDEST_NAME: usize = 40;
 
 /// `text` in `style`. Control characters in it are spelt out, so that a target cannot drive the terminal.
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -38,6 +40,15 @@ pub fn plain(text: impl Display) -> String {
     paint(Style::new(), text)
 }
 
+/// A name, and spaces up to the column after names of `width`. After a very long one, that is on the next line.
+pub fn named(name: &str, width: usize) -> String {
+    let column = width.min(WIDEST_NAME);
+    match width > column && width_of(name) > column {
+        true => format!("{}\n{}", paint(NAME, name), " ".repeat(column + 5)),
+        false => format!("{}   ", paint(NAME, padded(name, column))),
+    }
+}
+
 /// `12,345`.
 pub fn thousands(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", thousands(count / 1000), count % 1000) }
@@ -55,4 +66,9 @@ pub fn cut(text: &str, width: usize) -> String {
     } else {
         text.chars().take(width - 1).chain(['…']).collect()
     }
+}
+
+/// A line of details: a label, and its text in the column that all share.
+pub fn labelled(style: Style, label: &str, text: impl Display) -> String {
+    format!("{} {}", paint(style, padded(label, 12)), plain(text))
 }

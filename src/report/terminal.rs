@@ -4,21 +4,21 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::CheckRun;
-use super::contrast::{changes, is_worth_listing};
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, paint, plain, shell_word, thousands};
+use super::counterexample::{VALUE_WIDTH, counterexample};
+pub(super) use super::style::labelled;
+use super::style::{
+    BAD, GOOD, NAME, QUIET, UNSURE, counted, named, padded, paint, plain, shell_word, thousands, width_of,
+};
 use crate::check::RelationReport;
 use crate::engine::Status;
-use crate::explain::{CallReport, Counterexample, WrongCall, Zone};
+use crate::explain::{WrongCall, Zone};
 use crate::lang::Value;
 use crate::spec::{RelationText, Spec};
 
-/// Longer values are cut; the JSON report has them whole.
-const VALUE_WIDTH: usize = 400;
-const MOST_CALLS: usize = 12;
-const MOST_CHANGES: usize = 5;
-const CHANGE_WIDTH: usize = 72;
-/// Where the right-hand column starts, if the relation leaves room.
-const COLUMN: usize = 62;
+/// A longer input is no command for a person to copy.
+const LONGEST_INPUT: usize = 4000;
+/// The room for a relation before the right-hand column, which a longer one pushes aside.
+const RELATION_WIDTH: usize = 54;
 
 /// What the lines of one spec's relations have in common.
 pub struct Context<'a> {
@@ -30,12 +30,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn of<'n>(spec: &'a Path, seed: u64, names: impl Iterator<Item = &'n str>) -> Self {
-        Self {
-            spec,
-            seed,
-            name_width: names.map(|name| name.chars().count()).max().unwrap_or(0),
-            replay: Replay::Command,
-        }
+        Self { spec, seed, name_width: names.map(width_of).max().unwrap_or(0), replay: Replay::Command }
     }
 }
 
@@ -53,18 +48,15 @@ pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
         Status::Violated | Status::Error => ("✗", BAD),
         Status::Flaky | Status::Untested => ("?", UNSURE),
     };
-    let name = format!("{:1$}", report.name, context.name_width.min(24));
     let aside = match report.status {
         Status::Holds => counts(report),
         _ => format!("{}:{}", context.spec.display(), report.line),
     };
-    let padding =
-        " ".repeat(COLUMN.saturating_sub(name.chars().count() + report.holds.chars().count()).max(3));
     let head = format!(
-        "{} {}   {}{padding}{}",
+        "{} {}{}   {}",
         paint(style, mark),
-        paint(NAME, name),
-        plain(&report.holds),
+        named(&report.name, context.name_width),
+        plain(padded(&report.holds, RELATION_WIDTH)),
         paint(QUIET, aside)
     );
     let mut lines = vec![head];
@@ -86,28 +78,35 @@ pub fn failures(reports: &[RelationReport], context: &Context<'_>) -> Vec<String
         let title = (together.len() > 1)
             .then(|| paint(NAME, format!("One likely cause breaks {}:", names.join(", "))));
         // What they have in common is said once.
-        let blocks = together.into_iter().enumerate().map(|(at, report)| match at {
-            0 => relation(report, context),
-            _ => relation(&RelationReport { lines: Vec::new(), ..report.clone() }, context),
+        let places = |report: &RelationReport| {
+            Vec::from_iter(report.likeliest_lines().map(|it| (it.file.clone(), it.line)))
+        };
+        let first = places(together[0]);
+        let blocks = together.into_iter().enumerate().map(move |(at, report)| {
+            match at > 0 && places(report) == first {
+                true => relation(&RelationReport { lines: Vec::new(), ..report.clone() }, context),
+                false => relation(report, context),
+            }
         });
         title.into_iter().chain(blocks)
     });
     blocks.collect()
 }
 
-/// A line of `mumt check --list`.
-pub fn listed(spec: &Spec, text: &RelationText) -> String {
-    let place = format!("{}:{}", spec.path.display(), spec.line_of_relation(text));
-    format!("{}   {}   {}", paint(NAME, &text.name), plain(text.holds.one_line()), paint(QUIET, place))
+/// The lines of `mumt check --list`.
+pub fn listing(rows: &[(&Spec, &RelationText)]) -> Vec<String> {
+    let width = rows.iter().map(|(_, text)| width_of(&text.name)).max().unwrap_or(0);
+    let line = |(spec, text): &(&Spec, &RelationText)| {
+        let place = format!("{}:{}", spec.path.display(), spec.line_of_relation(text));
+        let holds = plain(padded(&text.holds.one_line(), RELATION_WIDTH));
+        format!("{}{holds}   {}", paint(NAME, padded(&text.name, width + 3)), paint(QUIET, place))
+    };
+    rows.iter().map(line).collect()
 }
 
 fn counts(report: &RelationReport) -> String {
     let rounding = (report.rounding > 0).then(|| format!(", {} within rounding", thousands(report.rounding)));
     counted(report.groups, "group") + &rounding.unwrap_or_default()
-}
-
-pub(super) fn labelled(style: anstyle::Style, label: &str, text: impl std::fmt::Display) -> String {
-    format!("{} {}", paint(style, format!("{label:12}")), plain(text))
 }
 
 /// The lines below a relation's own.
@@ -119,6 +118,8 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
             .filter(|_| report.is_known_failure())
             .map(|reason| labelled(UNSURE, "known", reason)),
     );
+    let lets = report.lets.iter().filter(|_| report.counterexample.is_some());
+    lines.extend(lets.map(|text| labelled(QUIET, "let", text)));
     if let Some(when) = report.when.as_ref().filter(|_| report.counterexample.is_some()) {
         lines.push(labelled(QUIET, "when", when));
     }
@@ -128,9 +129,9 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         status => labelled(if status == Status::Error { BAD } else { UNSURE }, status.name(), message),
     }));
     lines.extend(report.zone.iter().map(|found| {
-        found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition"), zone)
+        found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition was found"), zone)
     }));
-    lines.extend(report.wrong_call.iter().map(|it| labelled(QUIET, "likely wrong", wrong_call(it))));
+    lines.extend(report.wrong_call.iter().map(|it| labelled(QUIET, "which call", wrong_call(it))));
     for (at, it) in report.likeliest_lines().enumerate() {
         let remark = if it.is_missing_path { "    (a case is missing where this is false)" } else { "" };
         let (label, text) =
@@ -155,19 +156,34 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
     lines
 }
 
-pub(super) fn wrong_call(WrongCall { function, args, zone }: &WrongCall) -> String {
-    let wider = zone.as_ref().map(|zone| format!(", as is any with {}", zone.condition)).unwrap_or_default();
-    Value::call_text(function, args, VALUE_WIDTH) + &wider
+pub(super) fn wrong_call(wrong: &WrongCall) -> String {
+    let others = wrong.zone.as_ref().map(|zone| format!(", like other calls with {}", zone.condition));
+    let call = Value::call_text(&wrong.function, &wrong.args, VALUE_WIDTH);
+    format!("{call} probably gives the wrong result{}", others.unwrap_or_default())
 }
 
+/// A command that fails the same way where nothing is saved. No seed leads to a saved failure, so it has its values.
 pub(super) fn replay_command(report: &RelationReport, spec: &Path, seed: u64) -> String {
-    let command =
-        format!("mumt check {} --only {}", shell_word(&spec.display().to_string()), shell_word(&report.name));
-    if report.replayed {
-        format!("{command}    # saved by an earlier run")
-    } else {
-        format!("{command} --seed {seed}")
+    let (spec, name) = (shell_word(&spec.display().to_string()), shell_word(&report.name));
+    let groups = report.groups_to_replay.map(|groups| format!(" --groups {groups}")).unwrap_or_default();
+    let command = format!("mumt check {spec} --only {name} --seed {seed}{groups}");
+    let Some(saved) = report.counterexample.as_ref().filter(|_| report.replayed) else { return command };
+    let vars = Value::record(saved.vars.iter().map(|(name, value)| (name.as_str().into(), value.clone())));
+    match serde_json::to_string(&vars).ok().filter(|json| json.len() <= LONGEST_INPUT) {
+        Some(json) => {
+            format!("{command} --input {}    # saved by an earlier run", shell_word(&without_controls(&json)))
+        }
+        None => format!(
+            "{command}    # saved by an earlier run, and too long to show: this needs .mumt/failures/"
+        ),
     }
+}
+
+/// JSON may have some control characters as they are, which a terminal would not be given.
+fn without_controls(json: &str) -> String {
+    json.chars()
+        .map(|c| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.to_string() })
+        .collect()
 }
 
 pub(super) fn zone(zone: &Zone) -> String {
@@ -184,78 +200,13 @@ pub(super) fn zone_words(zone: &Zone) -> (&str, String) {
     };
     let inside = portion(zone.sought.hits, zone.sought.false_hits);
     match zone.condition.as_str() {
-        "True" => ("always", format!("({inside} groups)")),
+        Zone::EVERYWHERE if zone.sought.false_hits == 0 => ("always", format!("({inside} groups)")),
+        Zone::EVERYWHERE => ("nearly always", format!("({inside} groups)")),
         text => (
             text,
             format!("({inside} such groups; {} others)", portion(zone.accuracy.misses, zone.accuracy.others)),
         ),
     }
-}
-
-pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
-    let assignment = |(name, value): &(String, Value)| format!("{name} = {}", value.abridged(VALUE_WIDTH));
-    let mut lines: Vec<String> = it.vars.iter().map(assignment).collect();
-    if (1..100).contains(&lines.iter().map(String::len).sum::<usize>()) {
-        lines = vec![lines.join(", ")];
-    }
-    lines.extend(it.origins.iter().map(|(name, origin)| format!("{name} is from {origin}")));
-    let is_telling = |(at, call): &(usize, &CallReport)| *at < MOST_CALLS || call.result.is_err();
-    let calls: Vec<String> =
-        it.calls.iter().enumerate().filter(is_telling).take(2 * MOST_CALLS).map(|(_, it)| call(it)).collect();
-    let hidden = it.calls.len() - calls.len();
-    lines.extend(calls);
-    lines.extend((hidden > 0).then(|| format!("… and {}", counted(hidden as u64, "more call"))));
-    lines.extend(it.sides.iter().map(assignment));
-    let commands = it.commands.iter().take(2 * MOST_CALLS).enumerate();
-    lines
-        .into_iter()
-        .map(plain)
-        .chain(differences(it))
-        .chain(commands.map(|(at, it)| labelled(QUIET, if at == 0 { "requests" } else { "" }, it)))
-        .chain(
-            it.code
-                .iter()
-                .enumerate()
-                .map(|(at, line)| labelled(QUIET, if at == 0 { "as code" } else { "" }, line)),
-        )
-        .collect()
-}
-
-/// Where the two sides of a failed equality differ, if they are too long to compare at a glance.
-pub(super) fn differences(it: &Counterexample) -> Vec<String> {
-    let Some(([(_, left), (_, right)], tolerance)) = it.unequal_sides() else { return Vec::new() };
-    let changes = if is_worth_listing(left, right) { changes(left, right, tolerance) } else { Vec::new() };
-    let mut lines = Vec::new();
-    for change in changes.iter().take(MOST_CHANGES) {
-        let [left, right] = change.texts(CHANGE_WIDTH);
-        match (change.path.as_str(), left.len() + right.len() < CHANGE_WIDTH) {
-            ("", true) => lines.push(labelled(QUIET, "differs", format!("{left} against {right}"))),
-            (path, true) => {
-                lines.push(labelled(QUIET, "differs at", format!("{path}: {left} against {right}")))
-            }
-            (path, false) => {
-                lines.extend((!path.is_empty()).then(|| labelled(QUIET, "differs at", path)));
-                lines.extend([labelled(QUIET, "  left", left), labelled(QUIET, "  right", right)]);
-            }
-        }
-    }
-    let more = changes.len().saturating_sub(MOST_CHANGES) as u64;
-    lines.extend((more > 0).then(|| labelled(QUIET, "", format!("and in {}", counted(more, "more place")))));
-    lines
-}
-
-fn call(call: &CallReport) -> String {
-    let answer = |result: &Result<Value, String>| match result {
-        Ok(value) => format!("= {}", value.abridged(VALUE_WIDTH)),
-        Err(cause) => format!("failed: {}", cause.split([':', '\n']).next().unwrap_or_default()),
-    };
-    let repeated = call.repeated.as_ref().map(|other| format!(", but when repeated {}", answer(other)));
-    format!(
-        "{} {}{}",
-        Value::call_text(&call.function, &call.args, VALUE_WIDTH),
-        answer(&call.result),
-        repeated.unwrap_or_default()
-    )
 }
 
 pub fn summary(run: &CheckRun, time: Duration) -> String {

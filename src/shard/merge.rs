@@ -60,7 +60,7 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     if let Some(least) = parts[0].min_pass_rate.filter(|_| judged > 0) {
         let (status, rate, message) = pass_rate::verdict(passed, judged, least);
         let error = failures.iter().filter(|it| it.0.status == Status::Error).min_by_key(|it| it.1.failed_at);
-        merged.pass_rate = Some(rate);
+        (merged.pass_rate, merged.groups_to_replay) = (Some(rate), Some(goal.min(groups)));
         match error {
             _ if status == Status::Violated => (merged.status, merged.message) = (status, Some(message)),
             Some((error, _)) => {

@@ -41,7 +41,9 @@ impl Piece {
         struct Report {
             shard: Option<Piece<Box<serde_json::value::RawValue>>>,
         }
-        let report: Report = serde_json::from_slice(report)
+        // A shell on Windows puts a byte-order mark before what it redirects, and may write UTF-16.
+        let (report, ..) = encoding_rs::UTF_8.decode(report);
+        let report: Report = serde_json::from_str(&report)
             .map_err(|error| format!("is not a shard's JSON report: {error}"))?;
         let Piece { shard, seed, facts, interrupted, content } =
             report.shard.ok_or("is not from a run with `--shard`")?;

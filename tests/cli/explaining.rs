@@ -76,3 +76,38 @@ fn a_call_is_not_blamed_on_the_strength_of_one_group() {
     let relation = project.expect("violated", "--explain");
     assert!(relation["wrong_call"].is_null(), "{relation:#}");
 }
+
+#[test]
+fn a_condition_that_leaves_out_its_own_counterexample_is_not_given() {
+    // Nearly all failures are of large numbers, but the smallest is not.
+    let source = "def f(x): return x * x == 0 or x > 500000";
+    let project = Project::python(source, &spec(&["x: int(0, 1000000)"], "not f(x)"));
+    let relation = project.expect("violated", "--explain");
+    assert_eq!(relation["counterexample"]["vars"]["x"], 0);
+    if let Some(condition) = relation["condition"].as_str() {
+        project.replace("a.mumt.toml", "not f(x)", &format!("f(x) and ({condition})"));
+        project.replace("a.mumt.toml", "int(0, 1000000)", "int(0, 0)");
+        project.expect("holds", "--groups 1");
+    }
+}
+
+#[test]
+fn a_few_groups_support_no_condition() {
+    let source = "import time\ndef f(x):\n    time.sleep(0.1)\n    return x > 300";
+    let project = Project::python(source, &spec(&["x: float(0, 1000)"], "f(x)"));
+    assert!(project.expect("violated", "--explain --time 2 --jobs 1")["condition"].is_null());
+}
+
+#[test]
+fn always_is_said_only_of_what_always_fails() {
+    for (source, words) in [
+        ("import time\ndef f(x): return time.sleep(0.05) or False", "fails when   always"),
+        (
+            "import zlib\ndef f(x): return zlib.crc32(repr(x).encode()) % 97 == 5",
+            "fails when   nearly always",
+        ),
+    ] {
+        let project = Project::python(source, &spec(&["x: float(1, 1000)"], "f(x)"));
+        assert_has(&project.run("check --seed 1 --groups 50").stdout, words);
+    }
+}

@@ -99,3 +99,23 @@ fn findings_of_both_commands_are_listed_and_cleared() {
     assert_has(&project.run("failures --clear").stdout, "Cleared 2");
     assert_has(&project.run("failures").stdout, "0 saved failures");
 }
+
+#[test]
+fn where_the_truth_is_zero_the_step_that_cancels_is_blamed() {
+    let reports = analyse(&Project::new(&[]), "0.1 + 0.2 - 0.3\n2 * (sqrt(2) * sqrt(2) - 2) + 0", "");
+    assert_eq!(blame(&reports[0]), ("cancellation", "0.1 + 0.2 - 0.3"));
+    assert_eq!(blame(&reports[1]), ("cancellation", "sqrt(2) * sqrt(2) - 2"));
+}
+
+#[test]
+fn a_short_flag_is_told_from_a_formula_that_starts_with_a_minus() {
+    let project = Project::new(&[("e.txt", "1 + 2")]);
+    for (arguments, formula) in
+        [("--file e.txt -j1", "1 + 2"), ("-j1 3*4", "3*4"), ("-3*4 -j1", "-3*4"), ("-j1 --at j1=2", "-j1")]
+    {
+        let report = project.run(&format!("expr {arguments} --format json")).json();
+        assert_eq!(report["expressions"][0]["expr"], formula);
+    }
+    assert_has(&project.refusal("expr 1+2 --file e.txt"), "not both");
+    assert_has(&project.refusal("expr 1 +2"), "in quotes");
+}

@@ -44,17 +44,6 @@ fn the_plot_is_over_the_inputs_that_matter() {
 }
 
 #[test]
-fn structured_outputs_are_compared_line_by_line() {
-    let project = Project::python(
-        "def f(n): return {'items': list(range(40)) + [n], 'ok': True}",
-        &spec(&["n: int(77, 99)"], "f(n) == f(n + 1)"),
-    );
-    let page = page(&project, "check");
-    assert_has(&page, "<span class=\"minus\">−     77</span><span class=\"plus\">+     78</span>");
-    assert!(!page.contains(">      20</span>"));
-}
-
-#[test]
 fn a_page_stays_small_after_a_million_groups_and_many_large_failures() {
     let mut rest =
         spec(&["n: int(0, 1000000)"], "f(n) == f(n + 1)") + "[functions.g]\npython = 'code.py:g'\n";

@@ -20,6 +20,9 @@ pub struct Check {
     /// Time to search, shrink and explain, shared among the relations: 30, 30s, 5m, 1h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time: Option<Duration>,
+    /// Try these values of one relation's variables first, as a replay command gives them
+    #[arg(long, value_name = "JSON", conflicts_with_all = ["shard", "shards", "cluster", "resume", "list"])]
+    pub input: Option<String>,
     /// Do not work out when a relation fails, or where in the code
     #[arg(long)]
     pub no_explain: bool,

@@ -20,8 +20,11 @@ pub struct Catalog {
 #[derive(Args)]
 pub struct Expr {
     /// A formula, such as 'sqrt(x + 1) - sqrt(x)'
-    #[arg(required_unless_present = "file", conflicts_with = "file", allow_hyphen_values = true)]
-    pub expression: Option<String>,
+    #[arg(required_unless_present = "file", allow_hyphen_values = true)]
+    expression: Option<String>,
+    /// The formula, where `-j4` came first and was taken for it.
+    #[arg(hide = true, value_name = "EXPRESSION")]
+    after_jobs: Option<String>,
     /// A variable's value (repeat it, or separate them with commas)
     #[arg(long, value_name = "x=1", value_delimiter = ',')]
     pub at: Vec<String>,
@@ -37,13 +40,31 @@ pub struct Expr {
     /// A spec whose functions replace those of the same name
     #[arg(long, value_name = "FILE")]
     pub spec: Option<PathBuf>,
-    /// A result further than this from the true value is inaccurate
+    /// A result more than this many ulps (steps between floats) from the true value is inaccurate
     #[arg(long, value_name = "N", default_value_t = 1024)]
     pub max_ulps: u64,
     #[command(flatten)]
     pub page: Page,
     #[command(flatten)]
     pub common: Common,
+}
+
+impl Expr {
+    /// The formula, if there is no file, and the number of workers. A formula may start with a minus sign, so the
+    /// parser takes `-j4` for one. It is the flag if there is something else to analyse.
+    pub fn formula_and_jobs(&self) -> Result<(Option<&str>, usize), &'static str> {
+        let (first, second) = (self.expression.as_deref(), self.after_jobs.as_deref());
+        let attached =
+            first.and_then(|word| word.strip_prefix("-j")?.trim_start_matches('=').parse::<usize>().ok());
+        match (attached, first, second, &self.file) {
+            (Some(jobs), _, Some(_), None) | (Some(jobs), _, None, Some(_)) => {
+                (1..=1024).contains(&jobs).then_some((second, jobs)).ok_or("`--jobs` must be from 1 to 1024")
+            }
+            (_, Some(_), None, None) | (_, None, _, Some(_)) => Ok((first, self.common.run.jobs())),
+            (.., Some(_)) => Err("give a formula or `--file`, not both"),
+            (.., None) => Err("expected one formula; put it in quotes if it has spaces"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -94,6 +94,10 @@ impl Condition {
         self.alternatives.iter().map(Vec::len).sum()
     }
 
+    pub fn covers(&self, names: &[String], vars: &[Value]) -> bool {
+        Formula::new(&self.to_string(), names).is_some_and(|it| it.is_true(vars))
+    }
+
     /// Its precision and its recall on `examples`.
     pub fn accuracy(&self, names: &[String], examples: &[Example]) -> Accuracy {
         let formula = Formula::new(&self.to_string(), names);

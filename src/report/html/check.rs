@@ -2,17 +2,22 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use maud::{Markup, html};
 
-use super::source::{Marks, listing};
+use super::source::{Marks, has_line, listing, outdated};
 use super::{
-    ROOM_FOR_DETAILS, ROOM_FOR_LIST, Sources, Tone, badge, cut, group, listed, plot, tally, wide, within,
+    ROOM_FOR_DETAILS, ROOM_FOR_LIST, Sources, Tone, badge, cut, group, index, listed, plot, tally, wide,
+    within,
 };
 use crate::check::RelationReport;
 use crate::engine::Status;
+use crate::explain::SuspiciousLine;
 use crate::report::CheckRun;
 use crate::report::style::{counted, thousands};
 use crate::report::terminal::{replay_command, wrong_call};
+
+const MOST_LETS: usize = 20;
 
 fn verdict(report: &RelationReport) -> (Tone, &'static str) {
     match report.status {
@@ -31,14 +36,21 @@ pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
     let (mut findings, holding): (Vec<_>, Vec<_>) = all.partition(|it| it.1.status != Status::Holds);
     findings
         .sort_by_key(|it| (!it.1.is_finding(), Status::ALL.iter().position(|status| *status == it.1.status)));
-    let mut counts = indexmap::IndexMap::<&str, (Tone, usize)>::new();
+    let mut counts = IndexMap::<&str, (Tone, usize)>::new();
     for (tone, word) in findings.iter().chain(&holding).map(|it| verdict(it.1)) {
         counts.entry(word).or_insert((tone, 0)).1 += 1;
     }
-    let (cards, detailed) = within(
-        ROOM_FOR_DETAILS,
-        findings.iter().map(|(spec, report)| card(report, spec, Some(run.seed), sources)),
-    );
+    let causes = by_cause(&findings);
+    let findings = causes.concat();
+    let titled = causes.iter().flat_map(|together| {
+        together.iter().zip(std::iter::once(title(together)).chain(std::iter::repeat(html! {})))
+    });
+    let anchor = |at: usize| format!("finding-{}", at + 1);
+    let cards = titled.enumerate().map(|(at, ((spec, report), title))| {
+        html! { div id=(anchor(at)) { (title) (card(report, spec, Some(run.seed), sources)) } }
+    });
+    let (cards, detailed) = within(ROOM_FOR_DETAILS, cards);
+    let label = |report: &RelationReport| html! { (verdict(report).0.mark()) " " (cut(&report.name, 80)) };
     let word = |word: &str, count: usize| match word {
         "holds" if count > 1 => "hold".into(),
         "error" | "known failure" if count > 1 => format!("{word}s"),
@@ -46,12 +58,28 @@ pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
     };
     html! {
         (tally(counts.into_iter().map(|(name, (tone, count))| (tone, count, word(name, count)))))
-        @if run.interrupted { p.notice { "The run was interrupted, so this is not all." } }
+        (index(findings[..detailed].iter().enumerate().map(|(at, it)| (anchor(at), label(it.1)))))
         @if !findings.is_empty() { h2 { "Findings" } }
         (cards)
         @if detailed < findings.len() { h2 { "More findings" } (table(&findings[detailed..])) }
         @if !holding.is_empty() { h2 { "Relations that hold" } (table(&holding)) }
     }
+}
+
+type Finding<'a> = (&'a Path, &'a RelationReport);
+
+/// Each cause stands where its first finding did.
+fn by_cause<'a>(findings: &[Finding<'a>]) -> Vec<Vec<Finding<'a>>> {
+    let mut causes = IndexMap::<_, Vec<Finding<'a>>>::new();
+    for (at, &(spec, report)) in findings.iter().enumerate() {
+        causes.entry((spec, report.cause.ok_or(at))).or_default().push((spec, report));
+    }
+    causes.into_values().collect()
+}
+
+fn title(together: &[Finding<'_>]) -> Markup {
+    let names: Vec<&str> = together.iter().map(|it| it.1.name.as_str()).collect();
+    html! { @if names.len() > 1 { p.cause { "One likely cause breaks " (cut(&names.join(", "), 500)) ":" } } }
 }
 
 fn table(all: &[(&Path, &RelationReport)]) -> Markup {
@@ -62,10 +90,11 @@ fn table(all: &[(&Path, &RelationReport)]) -> Markup {
                 td { (badge(tone, word)) }
                 td {
                     b { (cut(&report.name, 80)) } br;
-                    span.quiet { (spec.file_name().unwrap_or_default().display()) ":" (report.line) }
+                    span.quiet { (spec.display()) ":" (report.line) }
                 }
                 td {
                     code { (cut(&report.holds, 400)) }
+                    @for text in report.lets.iter().take(MOST_LETS) { br; span.quiet { "let " } code { (cut(text, 200)) } }
                     @if let Some(when) = &report.when { br; span.quiet { "when " } code { (cut(when, 200)) } }
                     @if let Some(message) = &report.message { br; span.quiet { (cut(message, 300)) } }
                 }
@@ -100,6 +129,7 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
                 }
             }
             pre.equation { (cut(&report.holds, 2000)) }
+            @for text in report.lets.iter().take(MOST_LETS) { p { span.quiet { "let " } code { (cut(text, 1000)) } } }
             @if let Some(when) = &report.when { p { span.quiet { "when " } code { (cut(when, 1000)) } } }
             @if let Some(reason) = &report.xfail { p.notice { "Known: " (cut(reason, 1000)) } }
             @if let Some(message) = &report.message { p.notice { (cut(message, 1000)) } }
@@ -108,7 +138,7 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
                     @if let Some(example) = &report.counterexample { (group::counterexample(example)) }
                     @if let Some(zone) = &report.zone { (group::condition(zone.as_ref())) }
                     @if let Some(wrong) = &report.wrong_call {
-                        h4 { "Likely wrong" } p { code { (cut(&wrong_call(wrong), 1000)) } }
+                        h4 { "Which call" } p { code { (cut(&wrong_call(wrong), 1000)) } }
                     }
                     (suspicious(report, spec, sources))
                     @if let Some(scatter) = report.scatter.as_ref().filter(|_| seed.is_none()) {
@@ -126,15 +156,24 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
 }
 
 fn suspicious(report: &RelationReport, spec: &Path, sources: Sources<'_>) -> Markup {
-    let Some(first) = report.lines.first() else { return html! {} };
-    let Some(text) = sources(&spec.with_file_name("").join(&first.file)) else { return html! {} };
-    let ranked = (1..).zip(report.likeliest_lines().filter(|it| it.file == first.file));
-    let remark = |is_missing: bool| {
-        html! {
-            @if is_missing { span.remark { "A case is missing where this is false." } }
-        }
+    let mut files = IndexMap::<&str, Vec<(usize, &SuspiciousLine)>>::new();
+    for (rank, line) in (1..).zip(report.likeliest_lines()) {
+        files.entry(&line.file).or_default().push((rank, line));
+    }
+    let mark = |(rank, it): &(usize, &SuspiciousLine)| {
+        let remark =
+            html! { @if it.is_missing_path { span.remark { "A case is missing where this is false." } } };
+        (it.line, (format!("▶{rank}"), remark))
     };
-    let marks: Marks =
-        ranked.map(|(rank, it)| (it.line, (format!("▶{rank}"), remark(it.is_missing_path)))).collect();
-    html! { h4 { "Look at" } (listing(&first.file, &text, &marks, 3)) }
+    html! {
+        @if !files.is_empty() { h4 { "Look at" } }
+        @for (file, ranked) in &files {
+            @let marks: Marks = ranked.iter().map(mark).collect();
+            @let is_as_run = |text: &String| ranked.iter().all(|(_, it)| has_line(text, it.line, &it.text));
+            @match sources(&spec.with_file_name("").join(file)).filter(is_as_run) {
+                Some(text) => (listing(file, &text, &marks, 3)),
+                None => (outdated(file, ranked.iter().map(|(_, it)| (it.line, it.text.as_str())), &marks)),
+            }
+        }
+    }
 }

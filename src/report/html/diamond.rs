@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, listed, tally, wide, within};
+use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, index, listed, tally, wide, within};
 use crate::diamond::{Analysis, NodeReport};
 use crate::lang::Value;
 use crate::report::diamond::{point, true_text};
@@ -35,7 +35,12 @@ pub fn run(analyses: &[Analysis], notes: &[String]) -> Markup {
     let count = |(tone, word): (Tone, &str)| {
         (tone, analyses.iter().filter(|it| verdict(it).1 == word).count(), word.to_string())
     };
-    let (cards, drawn) = within(ROOM_FOR_DETAILS, sorted.iter().map(|it| card(it)));
+    let anchor = |at: usize| format!("expression-{}", at + 1);
+    let (cards, drawn) = within(
+        ROOM_FOR_DETAILS,
+        sorted.iter().enumerate().map(|(at, it)| html! { div id=(anchor(at)) { (card(it)) } }),
+    );
+    let label = |it: &Analysis| html! { (verdict(it).0.mark()) " " code { (cut(&it.text, 40)) } };
     let [rows, rest] = listed(2 * ROOM_FOR_LIST, &sorted[drawn..], |it| {
         html! {
             tr {
@@ -52,6 +57,7 @@ pub fn run(analyses: &[Analysis], notes: &[String]) -> Markup {
     html! {
         (tally([(Tone::Bad, "inaccurate"), (Tone::Bad, "defect"), (Tone::Good, "accurate")].map(count)))
         @for note in notes.iter().take(50) { p.notice { (cut(note, 500)) } }
+        (index(sorted[..drawn].iter().enumerate().map(|(at, it)| (anchor(at), label(it)))))
         h2 { "Expressions" }
         (cards)
         @if drawn < sorted.len() { (wide("More expressions", html! { table.card { tbody { (rows) } } })) (rest) }

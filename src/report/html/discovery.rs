@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, group, listed, plot, tally};
+use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, group, index, listed, plot, tally};
 use crate::discover::{Discovery, Found};
 use crate::report::discovery::{CAUTION, suspicion_words, terms};
 use crate::report::style::counted;
@@ -14,6 +14,21 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
     let (suspects, holding): (Vec<_>, Vec<_>) =
         all.iter().flat_map(|it| &it.relations).enumerate().partition(|it| it.1.suspicion.is_some());
     let plural = |count: usize, word: &str| format!("{word}{}", if count == 1 { "" } else { "s" });
+    let questions = Vec::from_iter(all.iter().flat_map(|it| &it.questions));
+    let parts = [
+        ("questions", "Questions", questions.len()),
+        ("holding", "Relations that hold", holding.len()),
+        ("explored", "What was explored", 1),
+    ];
+    let links = (suspects.iter().take(MOST_NOTES))
+        .map(|(at, found)| (format!("suspect-{at}"), html! { "? " (cut(&found.text.name, 80)) }))
+        .chain(
+            parts
+                .into_iter()
+                .filter(|it| it.2 > 0)
+                .map(|(anchor, title, _)| (anchor.into(), html! { (title) })),
+        );
+    let specs: Vec<String> = all.iter().map(|it| it.path.display().to_string()).collect();
     let known: usize = all.iter().map(|it| it.known).sum();
     html! {
         (tally([
@@ -21,17 +36,18 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
             (Tone::Good, holding.len(), plural(holding.len(), "new relation")),
             (Tone::Good, known, "already in the spec or rejected".into()),
         ]))
+        p.quiet { "For " code { (cut(&specs.join(", "), 500)) } }
+        (index(links))
         @for (function, note) in all.iter().flat_map(|it| &it.notes).take(MOST_NOTES) {
             p.notice { b { (function) } ": " (cut(note, 500)) }
         }
         @if !suspects.is_empty() { h2 { "Suspects" } }
-        @for part in listed(ROOM_FOR_DETAILS, &suspects, |(at, found)| card(found, footer(*at))) { (part) }
-        @let questions = Vec::from_iter(all.iter().flat_map(|it| &it.questions));
-        @if !questions.is_empty() { h2 { "Questions" } }
+        @for part in listed(ROOM_FOR_DETAILS, &suspects, |(at, found)| html! { div id={ "suspect-" (at) } { (card(found, footer(*at))) } }) { (part) }
+        @if !questions.is_empty() { h2 #questions { "Questions" } }
         @for part in listed(ROOM_FOR_LIST, &questions, |found| card(found, html! {})) { (part) }
-        @if !holding.is_empty() { h2 { "Relations that hold" } p.quiet { (CAUTION) } }
+        @if !holding.is_empty() { h2 #holding { "Relations that hold" } p.quiet { (CAUTION) } }
         @for part in listed(2 * ROOM_FOR_LIST, &holding, |(at, found)| card(found, footer(*at))) { (part) }
-        h2 { "What was explored" }
+        h2 #explored { "What was explored" }
         ul {
             @for function in all.iter().flat_map(|it| &it.functions).take(10 * MOST_NOTES) {
                 li {

@@ -28,9 +28,7 @@ pub fn counterexample(it: &Counterexample) -> Markup {
     // A claim such as `same_items(f(a), f(b))` has no sides, but its calls' results show what is amiss.
     let calls =
         || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]).filter(|_| it.compared.is_none());
-    let is_telling = |(at, call): &(usize, &CallReport)| *at < MOST_LINES || call.result.is_err();
-    let shown: Vec<&CallReport> =
-        it.calls.iter().enumerate().filter(is_telling).take(2 * MOST_LINES).map(|it| it.1).collect();
+    let shown = it.telling_calls(MOST_LINES);
     html! {
         h4 { "Smallest group" }
         ul.values {
@@ -81,7 +79,7 @@ pub fn condition(zone: Option<&Zone>) -> Markup {
             Some((condition, evidence)) => p {
                 code.condition { (cut(condition, 1000)) } " " span.quiet { (evidence) }
             },
-            None => p.quiet { "No simple condition fits." },
+            None => p.quiet { "No simple condition was found." },
         }
     }
 }

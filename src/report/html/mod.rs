@@ -5,9 +5,11 @@ pub mod check;
 pub mod diamond;
 mod diff;
 pub mod discovery;
+mod frame;
 mod group;
 mod picture;
 mod plot;
+mod scale;
 pub mod score;
 mod source;
 pub mod versions;
@@ -23,6 +25,8 @@ pub const STYLE: &str = include_str!("style.css");
 /// Bytes for a page's findings in full, and for each of its other lists.
 const ROOM_FOR_DETAILS: usize = 900_000;
 const ROOM_FOR_LIST: usize = 350_000;
+/// Two cards fill a screen.
+const LEAST_INDEXED: usize = 3;
 
 /// A file that opens offline, and may load nothing.
 pub fn page(command: &str, effort: &str, content: Markup) -> String {
@@ -97,6 +101,18 @@ fn tally(counts: impl IntoIterator<Item = (Tone, usize, String)>) -> Markup {
                 li.(tone.class()) {
                     strong { span aria-hidden="true" { (tone.mark()) " " } (thousands(count as u64)) } " " (word)
                 }
+            }
+        }
+    }
+}
+
+/// Links to the cards of a page that is too long to take in at once. Each is its anchor and its label.
+fn index(entries: impl Iterator<Item = (String, Markup)>) -> Markup {
+    let entries: Vec<_> = entries.collect();
+    html! {
+        @if entries.len() >= LEAST_INDEXED {
+            nav.card.index aria-label="Index" {
+                @for (anchor, label) in &entries { a href={ "#" (anchor) } { (label) } }
             }
         }
     }
