@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 pub use catalog::{Catalog, Entry};
 pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplate};
 pub use diagnostic::{Diagnostic, SpecError};
-pub use edit::{add_relations, replace_relation};
+pub use edit::{add_relations, is_read_only, remove_relation, replace_relation};
 pub use elsewhere::Elsewhere;
 pub use files::write_atomically;
 pub use function::{Function, Reset, Seed};

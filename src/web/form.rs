@@ -3,17 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 use crate::lang::compare::Tolerance;
+use crate::lang::is_identifier;
 use crate::spec::{Diagnostic, Relation, RelationText, Spec, Text};
 
-/// Each line of each field gets this much room in one numbering, so that a mistake's place tells its line.
+/// Each entry of each field gets this much room in one numbering, so that a mistake's place tells its entry.
 const ROOM: usize = 1 << 24;
 
-/// `vars` and `lets` have a line for each entry.
+/// In `vars` and `lets` each entry starts a line, and may go on in the next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Form {
     pub name: String,
-    holds: String,
+    pub holds: String,
     when: String,
     vars: String,
     lets: String,
@@ -29,15 +30,53 @@ pub struct Mistake {
     line: Option<[String; 3]>,
 }
 
+/// As a text area gives it back.
+fn shown(text: &Text) -> String {
+    text.content.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Whether the line starts with `name:` or `name =`, with no indent.
+fn starts_entry(line: &str) -> bool {
+    line.split_once([':', '='])
+        .is_some_and(|(name, rest)| is_identifier(name.trim_end()) && !rest.starts_with('='))
+}
+
+/// Its later lines are indented where they would read as new entries.
+fn shown_entry(text: &Text) -> String {
+    let content = shown(text);
+    let indented =
+        |(at, line): (usize, &str)| format!("{}{line}", if at > 0 && starts_entry(line) { "  " } else { "" });
+    content.trim().lines().enumerate().map(indented).collect::<Vec<_>>().join("\n")
+}
+
+/// The entries of a field. One that reads as it was shown keeps the very text that it has in `known`.
+fn entries(field: &str, known: &[Text]) -> Vec<String> {
+    let mut typed: Vec<String> = Vec::new();
+    for line in field.trim().lines() {
+        match typed.last_mut().filter(|_| !starts_entry(line)) {
+            Some(entry) => *entry += &format!("\n{line}"),
+            None => typed.push(line.into()),
+        }
+    }
+    let spelt = |entry: &String| {
+        known
+            .iter()
+            .find(|it| shown_entry(it) == entry.trim_end())
+            .map_or(entry.trim_end(), |it| &it.content)
+            .to_string()
+    };
+    typed.iter().map(spelt).collect()
+}
+
 impl From<&RelationText> for Form {
     fn from(text: &RelationText) -> Self {
-        let lines = |texts: &[Text]| texts.iter().map(Text::one_line).collect::<Vec<_>>().join("\n");
+        let lines = |texts: &[Text]| texts.iter().map(shown_entry).collect::<Vec<_>>().join("\n");
         let (own, usual) = (text.tolerance, Tolerance::default());
         let number = |own: f64, usual: f64| if own == usual { String::new() } else { format!("{own:?}") };
         Self {
             name: text.name.clone(),
-            holds: text.holds.content.clone(),
-            when: text.when.as_ref().map(|when| when.content.clone()).unwrap_or_default(),
+            holds: shown(&text.holds),
+            when: text.when.as_ref().map(shown).unwrap_or_default(),
             vars: lines(&text.vars),
             lets: lines(&text.lets),
             rel_tol: number(own.relative, usual.relative),
@@ -71,8 +110,8 @@ impl Form {
             name: self.name.trim().into(),
             holds: text("holds", &self.holds),
             when: Some(self.when.as_str()).filter(is_written).map(|when| text("when", when)),
-            vars: self.vars.lines().filter(is_written).map(|line| text("vars", line)).collect(),
-            lets: self.lets.lines().filter(is_written).map(|line| text("lets", line)).collect(),
+            vars: entries(&self.vars, &base.vars).iter().map(|entry| text("vars", entry)).collect(),
+            lets: entries(&self.lets, &base.lets).iter().map(|entry| text("lets", entry)).collect(),
             tolerance: Tolerance {
                 relative: number("rel_tol", &self.rel_tol, usual.relative),
                 absolute: number("abs_tol", &self.abs_tol, usual.absolute),

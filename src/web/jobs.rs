@@ -1,6 +1,6 @@
 //! Work that runs the user's code: in the background, one job at a time, with progress and a way to cancel.
 
-use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value as Json, json};
@@ -10,21 +10,30 @@ use crate::engine::Progress;
 use crate::target::Cancel;
 use crate::threads::STACK_SIZE;
 
+/// Ended jobs are kept for their pages to fetch, which they do at once, until this many have been started since.
+const KEPT: u64 = 64;
+pub const CANCELLED: &str = "Cancelled.";
+
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 pub struct Job {
+    pub id: u64,
+    kind: String,
     pub cancel: Cancel,
+    has_begun: AtomicBool,
     /// What it is doing, how far it is, and how far it has to go.
     step: Mutex<(String, Progress, Option<u64>)>,
+    /// A trial's view, while its explanation is still being worked out.
+    pub verdict: Mutex<Option<String>>,
     result: Mutex<Option<Result<Json, String>>>,
 }
 
-/// The latest job of each kind.
 #[derive(Default)]
 pub struct Jobs {
-    latest: Mutex<HashMap<String, Arc<Job>>>,
+    /// The oldest first.
+    all: Mutex<Vec<Arc<Job>>>,
     /// Two jobs at once could disturb a stateful target.
     turn: Arc<Mutex<()>>,
 }
@@ -32,6 +41,10 @@ pub struct Jobs {
 impl Job {
     pub fn begin(&self, step: &str, total: Option<u64>, progress: &Progress) {
         *lock(&self.step) = (step.into(), progress.clone(), total);
+    }
+
+    fn is_running(&self) -> bool {
+        self.has_begun.load(Ordering::Relaxed) && lock(&self.result).is_none()
     }
 }
 
@@ -53,45 +66,69 @@ impl Watcher for &Job {
 }
 
 impl Jobs {
-    /// Cancels the last job of this kind.
+    /// Returns the job's id.
     pub fn start(
         &self,
         kind: &str,
         cancel: &Cancel,
         work: impl FnOnce(&Job) -> Result<Json, String> + Send + 'static,
-    ) -> Result<(), String> {
+    ) -> Result<u64, String> {
+        let mut all = lock(&self.all);
+        let id = all.last().map_or(1, |last| last.id + 1);
         let job = Arc::new(Job {
+            id,
+            kind: kind.into(),
             cancel: cancel.child(),
-            step: Mutex::new(("waiting".into(), Progress::default(), None)),
+            has_begun: AtomicBool::new(false),
+            step: Mutex::new(("loading".into(), Progress::default(), None)),
+            verdict: Mutex::default(),
             result: Mutex::default(),
         });
-        lock(&self.latest).insert(kind.into(), job.clone()).inspect(|earlier| earlier.cancel.request());
+        all.retain(|it| it.id + KEPT > id || lock(&it.result).is_none());
+        all.push(job.clone());
         let turn = self.turn.clone();
         let run = move || {
             let _turn = lock(&turn);
-            job.begin("loading", None, &Progress::default());
+            job.has_begun.store(true, Ordering::Relaxed);
             let attempt = std::panic::AssertUnwindSafe(|| {
-                if job.cancel.is_requested() { Err("Cancelled.".into()) } else { work(&job) }
+                if job.cancel.is_requested() { Err(CANCELLED.into()) } else { work(&job) }
             });
-            *lock(&job.result) = Some(
-                std::panic::catch_unwind(attempt)
-                    .unwrap_or(Err("mumt failed; its terminal has the details".into())),
-            );
+            let result = std::panic::catch_unwind(attempt);
+            *lock(&job.result) =
+                Some(result.unwrap_or(Err("mumt failed; its terminal has the details".into())));
         };
         std::thread::Builder::new()
             .stack_size(STACK_SIZE)
             .spawn(run)
-            .map(drop)
+            .map(|_| id)
             .map_err(|error| error.to_string())
     }
 
-    pub fn cancel(&self, kind: &str) {
-        lock(&self.latest).get(kind).inspect(|job| job.cancel.request());
+    /// The job with this id; or with none, the latest of this kind.
+    pub fn find(&self, id: Option<u64>, kind: &str) -> Result<Arc<Job>, String> {
+        let is_it = |job: &&Arc<Job>| id.map_or(job.kind == kind, |id| job.id == id);
+        lock(&self.all).iter().rfind(is_it).cloned().ok_or("no such job was started".into())
     }
 
-    pub fn poll(&self, kind: &str) -> Result<Json, String> {
-        let job = lock(&self.latest).get(kind).cloned().ok_or("no such job was started")?;
+    fn awaited_by(&self, job: &Job) -> Option<Arc<Job>> {
+        lock(&self.all)
+            .iter()
+            .find(|other| !job.has_begun.load(Ordering::Relaxed) && other.is_running())
+            .cloned()
+    }
+
+    /// Also stops the job that it is waiting for, since that is the work that the user sees going on.
+    pub fn cancel(&self, job: &Job) {
+        job.cancel.request();
+        self.awaited_by(job).inspect(|running| running.cancel.request());
+    }
+
+    pub fn poll(&self, job: &Job) -> Result<Json, String> {
         let (result, (step, progress, total)) = (lock(&job.result).clone(), lock(&job.step).clone());
-        Ok(json!({"result": result.transpose()?, "step": step, "done": progress.done(), "total": total}))
+        let step = self.awaited_by(job).map_or(step, |_| "waiting for another run to end".into());
+        let verdict = lock(&job.verdict).clone();
+        Ok(
+            json!({"result": result.transpose()?, "verdict": verdict, "step": step, "done": progress.done(), "total": total}),
+        )
     }
 }

@@ -115,8 +115,14 @@ async fn answer(
     let response = match (site.objection(&uri, &headers), method, uri.path().strip_prefix("/api/")) {
         (Some(objection), ..) => (StatusCode::FORBIDDEN, objection).into_response(),
         (_, Method::GET, None) if uri.path() == "/" => {
-            Html(page::page(&site.designer.path, &site.nonce).into_string()).into_response()
+            Html(page::page(&site.designer.path, &site.nonce, &site.token).into_string()).into_response()
         }
+        (_, Method::GET, None) => match page::SCRIPTS.iter().find(|(path, _)| *path == uri.path()) {
+            Some((_, script)) => {
+                ([(header::CONTENT_TYPE, "text/javascript; charset=utf-8")], *script).into_response()
+            }
+            None => StatusCode::NOT_FOUND.into_response(),
+        },
         (_, Method::POST, Some(action)) => {
             let (designer, action) = (site.designer.clone(), action.to_string());
             match tokio::task::spawn_blocking(move || designer.act(&action, &body)).await {

@@ -1,13 +1,23 @@
-//! The designer's one page, with its style and script inside it.
+//! The designer's one page, and its scripts.
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::report::html::STYLE;
 
 const TABS: [(&str, &str); 4] =
     [("design", "Design"), ("editor", "Editor"), ("review", "Review"), ("run", "Run")];
+
+/// The modules that `page.js` imports, by their paths.
+pub const SCRIPTS: [(&str, &str); 5] = [
+    ("/base.js", include_str!("base.js")),
+    ("/editor.js", include_str!("editor.js")),
+    ("/jobs.js", include_str!("jobs.js")),
+    ("/spec.js", include_str!("spec.js")),
+    ("/steps.js", include_str!("steps.js")),
+];
 
 /// Where a job shows its progress, and then its result.
 fn job(id: &str) -> Markup {
@@ -75,11 +85,12 @@ fn editor() -> Markup {
         div.split {
             div.card {
                 (field("name", "Name", "scale", 0))
+                p.quiet #from-catalog hidden { "This relation is the catalog's. Saving adds yours to the spec, where it takes the catalog's place." }
                 (field("holds", "Holds", "f(2 * x) ~= 2 * f(x)", 3))
-                (field("when", "When (optional)", "x != 0", 0))
+                (field("when", "When (optional)", "x != 0", 1))
                 div.pair {
                     (field("vars", "Variables, one on a line", "k: float(0.5, 4)", 2))
-                    (field("lets", "Names, one on a line", "base = f(x)", 2))
+                    (field("lets", "Named values (let), one on a line", "base = f(x)", 2))
                     (field("rel_tol", "Relative tolerance", "1e-9", 0))
                     (field("abs_tol", "Absolute tolerance", "0", 0))
                 }
@@ -87,16 +98,27 @@ fn editor() -> Markup {
                     button #edit-try type="button" { "Try it" }
                     button.primary #edit-save type="button" { "Add to the spec" }
                     button #edit-new type="button" { "Start afresh" }
+                    button #edit-discard type="button" hidden { "Discard changes" }
+                    button #edit-remove type="button" hidden { "Remove" }
                     span.outcome #edit-outcome role="status" {}
                 }
+                div.actions #conflict hidden {
+                    button #edit-rebase type="button" { "Apply my changes to it" }
+                    button #edit-reload type="button" { "Take the file's version" }
+                }
             }
-            nav.card aria-labelledby="in-spec" { h4 #in-spec { "In the spec" } div.options #relations {} }
+            nav.card aria-labelledby="in-spec" {
+                h4 #in-spec { "In the spec" } div.options #relations {}
+                div #unsaved hidden { h4 { "Not saved" } div.options #drafts {} }
+            }
         }
         (job("edit-job"))
     }
 }
 
-pub fn page(spec: &Path, nonce: &str) -> Markup {
+pub fn page(spec: &Path, nonce: &str, token: &str) -> Markup {
+    // An import cannot send a header, so its address has the token.
+    let imports = IndexMap::from(SCRIPTS.map(|(path, _)| (path, format!("{path}?token={token}"))));
     let views = [
         design(),
         editor(),
@@ -134,10 +156,13 @@ pub fn page(spec: &Path, nonce: &str) -> Markup {
                         }
                     }
                     pre.notice.bad #trouble role="alert" hidden {}
+                    button.retry #reload type="button" hidden { "Read the spec again" }
+                    p.notice #read-only hidden { "The spec is read-only. You can try relations here, but not save them." }
                     @for ((id, _), view) in TABS.iter().zip(views) {
                         section id=(id) role="tabpanel" aria-labelledby={ "tab-" (id) } hidden { (view) }
                     }
                 }
+                script type="importmap" nonce=(nonce) { (PreEscaped(serde_json::json!({"imports": imports}).to_string())) }
                 script type="module" nonce=(nonce) { (PreEscaped(include_str!("page.js"))) }
             }
         }

@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 
 use super::designer::{Designer, Request, explained};
 use super::form::Form;
-use super::jobs::{Job, lock};
+use super::jobs::{CANCELLED, Job, lock};
 use crate::check::suite::{self, Effort};
-use crate::check::{Checker, Memory, Settings, SpecReport};
+use crate::check::{Checker, Memory, RelationReport, Settings, SpecReport};
 use crate::discover::design::Outputs;
 use crate::discover::{self, discover};
 use crate::engine::{Progress, Session, random_seed};
@@ -22,9 +22,12 @@ use crate::target::Halt;
 
 /// Enough to show most faults, and short enough to try after every change.
 const TRIAL: Effort = Effort { groups: Some(2000), time: Some(Duration::from_secs(2)) };
+/// Under a limit, shrinking takes only what the search has left of a trial's time. The limit itself is far off.
+const LONGEST_TRIAL: Duration = Duration::from_secs(600);
 
-fn shown(markup: Markup) -> Json {
-    json!({"html": markup.into_string()})
+fn shown(job: &Job, markup: Markup) -> Json {
+    let extent = view::Extent { is_interrupted: job.cancel.is_requested(), shard: None };
+    json!({"html": extent.above(markup).into_string()})
 }
 
 impl Designer {
@@ -45,16 +48,11 @@ impl Designer {
                     .iter()
                     .position(|it| it.name == request.function)
                     .ok_or("the spec has no such function")?;
-                self.menu(&mut open(vec![function])?, function)
+                self.menu(&mut open(vec![function])?, function, job)
             }
             "try" => {
                 let relation = request.relation(&spec)?;
-                let mut session = open(relation.functions.clone())?;
-                let settings = Settings { plots: Plots::All, memory: Memory::Ignore, ..Settings::default() };
-                let reports =
-                    suite::check(&mut Checker::new(&mut session, settings), &[&relation], TRIAL, &mut job)
-                        .map_err(explained)?;
-                Ok(shown(view::check::card(&reports[0], &spec.path, None, &read_source)))
+                trial(open(relation.functions.clone())?, &relation, job)
             }
             "check" => {
                 let mut session = open(called)?;
@@ -67,23 +65,26 @@ impl Designer {
                     specs: vec![SpecReport { path: spec.path.clone(), relations }],
                     interrupted: job.cancel.is_requested(),
                 };
-                Ok(shown(view::check::run(&run, &read_source)))
+                Ok(shown(job, view::check::run(&run, &read_source)))
             }
             "score" => {
                 let (mut session, progress) = (open(called)?, Progress::default());
                 job.begin("mutants", None, &progress);
                 let options = score::Options { groups: USUAL_GROUPS, ..score::Options::default() };
-                Ok(shown(view::score::run(
-                    &score::score(&mut session, &relations, &options, &progress).map_err(explained)?,
-                    &read_source,
-                )))
+                Ok(shown(
+                    job,
+                    view::score::run(
+                        &score::score(&mut session, &relations, &options, &progress).map_err(explained)?,
+                        &read_source,
+                    ),
+                ))
             }
             "discover" => queue(&spec, open((0..spec.functions.len()).collect())?, job),
             other => Err(format!("there is no job `{other}`")),
         }
     }
 
-    fn menu(&self, session: &mut Session<'_>, function: usize) -> Result<Json, String> {
+    fn menu(&self, session: &mut Session<'_>, function: usize, job: &Job) -> Result<Json, String> {
         let (spec, function, found) =
             (session.spec, &session.spec.functions[function], Outputs::of(session, function));
         let outputs = match found {
@@ -93,12 +94,26 @@ impl Designer {
             Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => {
                 return Err(explained(spec.error(vec![diagnostic])));
             }
-            Err(Halt::Cancelled) => return Err("Cancelled.".into()),
+            Err(Halt::Cancelled) => return Err(CANCELLED.into()),
         };
         let menu = json!({"menu": outputs.menu(spec, function)});
-        lock(&self.outputs).insert(function.name.clone(), outputs);
+        lock(&self.outputs).push((job.id, function.name.clone(), outputs));
         Ok(menu)
     }
+}
+
+fn trial(mut session: Session<'_>, relation: &Relation, job: &Job) -> Result<Json, String> {
+    let spec = session.spec;
+    let card = |report: &RelationReport| view::check::card(report, &spec.path, None, &read_source);
+    let on_verdict = |report: &RelationReport| {
+        *lock(&job.verdict) = Some(card(report).into_string());
+        job.begin("explaining", None, &Progress::default());
+    };
+    session.limit(&job.cancel.within(Some(LONGEST_TRIAL)), u64::MAX);
+    let settings = Settings { plots: Plots::All, memory: Memory::Ignore, ..Settings::default() };
+    let mut checker = Checker::new(&mut session, settings).telling(&on_verdict);
+    let reports = suite::check(&mut checker, &[relation], TRIAL, &mut &*job).map_err(explained)?;
+    Ok(shown(job, card(&reports[0])))
 }
 
 fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, String> {
@@ -106,10 +121,7 @@ fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, Strin
     let options = discover::Options { plots: Plots::Failures, ..Default::default() };
     let testable: Vec<usize> =
         (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
-    let mut found = discover(&mut session, &testable, &options, &job.cancel).map_err(explained)?;
-    found
-        .notes
-        .extend(job.cancel.is_requested().then(|| (spec.name(), "cancelled, so not all was tried".into())));
+    let found = discover(&mut session, &testable, &options, &job.cancel).map_err(explained)?;
     let forms: Vec<Form> = found.relations.iter().map(|it| Form::from(&it.text)).collect();
     let actions = |at: usize| {
         html! {
@@ -124,7 +136,7 @@ fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, Strin
             }
         }
     };
-    Ok(
-        json!({"html": view::discovery::run(std::slice::from_ref(&found), &actions).into_string(), "forms": forms}),
-    )
+    let mut answer = shown(job, view::discovery::run(std::slice::from_ref(&found), &actions));
+    answer["forms"] = json!(forms);
+    Ok(answer)
 }

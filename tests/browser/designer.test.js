@@ -67,6 +67,8 @@ const FEE = {
 [relations]\nrises = "fee(mode, amount + 1) >= fee(mode, amount)"  # Keep this.\n`,
 };
 
+const slowFee = (seconds) => `import time\ndef fee(mode, amount):\n    time.sleep(${seconds})\n    return amount\n`;
+
 test("the paper's MR3 is built in four steps by keyboard, holds, is saved and is checked", async (t) => {
   const files = { "Atm.java": read("examples/papers/Atm.java"), "a.mumt.toml": read("examples/papers/atm.mumt.toml") };
   const { page, mumt } = await designer(t, files);
@@ -144,6 +146,93 @@ test("the editor shows mistakes in place, keeps comments, and never overwrites a
   await button(page, "Save").click();
   await page.getByText("changed in the file meanwhile").waitFor();
   assert.equal(read(spec), saved.replace("+ 2", "+ 3"));
+  await button(page, "Take the file's version").click();
+  assert.match(await page.getByLabel("Holds").inputValue(), /\+ 3/);
+
+  fs.writeFileSync(spec, saved);
+  await page.getByLabel("Name", { exact: true }).last().fill("grows");
+  await button(page, "Save").click();
+  await button(page, "Apply my changes to it").click();
+  await page.getByText("Saved as grows").waitFor();
+  assert.equal(read(spec), saved.replace("rises", "grows"));
+});
+
+test("a draft outlasts another relation and a reload, a double click saves one, and it can be removed", async (t) => {
+  const { page, spec } = await designer(t, FEE);
+  await page.getByRole("tab", { name: "Editor" }).click();
+  await page.getByLabel("Holds").fill("fee(mode, amount) >= 0");
+  await page.getByRole("button", { name: /^rises/ }).click();
+  await page.reload();
+  await page.getByRole("button", { name: /^Draft of new_relation/ }).click();
+  await page.locator("#edit-save").dblclick();
+  await page.getByText("Saved as new_relation").waitFor();
+  assert.equal(read(spec).split(">= 0").length, 2);
+  page.once("dialog", (dialog) => dialog.accept());
+  await button(page, "Remove").click();
+  await page.getByText("Removed new_relation").waitFor();
+  assert.equal(read(spec), FEE["a.mumt.toml"]);
+});
+
+test("a failed load is tried again, and a trial shows its own verdict before its explanation", async (t) => {
+  const { page, folder } = await designer(t, { ...FEE, "fee.py": "def fee(:" });
+  await button(page, "Try again").waitFor();
+  fs.writeFileSync(path.join(folder, "fee.py"), slowFee(0.005));
+  await button(page, "Try again").click();
+  await page.getByRole("group", { name: /Operator$/ }).getByLabel("double").check();
+  await page.getByRole("group", { name: /Input parameters$/ }).getByLabel("amount").check();
+  await page.getByRole("group", { name: /Output relation$/ }).getByLabel("new ~= old", { exact: true }).check();
+  await page.locator("#design-job[aria-busy=true] .badge", { hasText: "violated" }).waitFor();
+  await page.getByRole("tab", { name: "Editor" }).click();
+  await page.getByLabel("Holds").fill("fee(mode, amount) >= 0");
+  await button(page, "Try it").click();
+  await page.locator("#edit-job .badge", { hasText: "holds" }).waitFor();
+  assert.match(await page.locator("#design-job h3").textContent(), /violated/);
+});
+
+test("Cancel stops a run after a reload, and a run that another waits for", async (t) => {
+  const { page } = await designer(t, { ...FEE, "fee.py": slowFee(0.01) });
+  await page.locator("#steps").waitFor();
+  for (const tab of ["Run", "Review"]) {
+    await page.getByRole("tab", { name: "Run" }).click();
+    await button(page, "Check").click();
+    await page.getByText(/rises: \d+ of 10,000/).waitFor();
+    await page.reload();
+    if (tab === "Review") {
+      await page.getByRole("tab", { name: tab }).click();
+      await button(page, "Discover relations").click();
+      await page.locator("#review-job").getByText("waiting for another run").waitFor();
+    }
+    await button(page, "Cancel").click();
+    await page.locator("#run-job").getByText("The run was interrupted").waitFor({ state: "attached" });
+  }
+});
+
+test("no label of a plot is cut off or printed over another", async (t) => {
+  const names = Array.from({ length: 8 }, (_, at) => `'a_long_name_of_a_kind_${at}'`).join(", ");
+  const long = "the_amount_that_was_paid_before_any_tax_or_discount";
+  const { folder, mumt } = project(t, {
+    "code.py": "def f(*values): return str(values[0])[-1] > '4'\n",
+    "a.mumt.toml": `[functions.f]\npython = "code.py:f"\n[relations]
+kinds = { holds = "f(a, b)", vars = ["a: one_of(${names})", "b: one_of(${names})"] }
+large = { holds = "f(a, ${long})", vars = ["a: int(1700000000, 1700000900)", "${long}: float(-1e30, 1e30)"] }
+times = { holds = "f(a, b)", vars = ["a: date('2024-01-01', '2024-02-15')", "b: datetime('2024-01-01', '2024-01-02')"] }`,
+  });
+  mumt("check", "--seed", "1", "--no-explain", "--html", "out.html");
+  const page = await open(t, pathToFileURL(path.join(folder, "out.html")).href);
+  const charts = await page.locator("svg.chart").evaluateAll((all) =>
+    all.map((svg) => [svg, ...svg.querySelectorAll("text")].map((it) => it.getBoundingClientRect().toJSON())),
+  );
+  assert.equal(charts.length, 3);
+  // A line's box has some room above and below its letters.
+  const meet = (a, b) => a.left + 3 < b.right && b.left + 3 < a.right && a.top + 3 < b.bottom && b.top + 3 < a.bottom;
+  const juts = (it, frame) =>
+    Math.max(frame.left - it.left, it.right - frame.right, frame.top - it.top, it.bottom - frame.bottom) > 2;
+  for (const [frame, ...labels] of charts) {
+    assert.deepEqual(
+      labels.filter((it) => juts(it, frame) || labels.some((other) => other !== it && meet(it, other))),
+      [],
+    );
+  }
 });
 
 test("check and score run from the page, and a slow check is cancelled", async (t) => {
@@ -151,10 +240,7 @@ test("check and score run from the page, and a slow check is cancelled", async (
   await page.getByRole("tab", { name: "Run" }).click();
   await button(page, "Score").click();
   await page.getByRole("heading", { name: "Kill matrix" }).waitFor();
-  fs.writeFileSync(
-    path.join(folder, "fee.py"),
-    "import time\ndef fee(mode, amount):\n    time.sleep(0.05)\n    return amount\n",
-  );
+  fs.writeFileSync(path.join(folder, "fee.py"), slowFee(0.05));
   await button(page, "Check").click();
   await page.getByText(/rises: \d+ of 10,000/).waitFor();
   await button(page, "Cancel").click();

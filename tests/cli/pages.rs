@@ -1,7 +1,9 @@
-//! `--html`, and who the designer answers. `tests/browser` has what needs a browser.
+//! `--html`, and the designer's server. `tests/browser` has what needs a browser.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
+
+use serde_json::{Value as Json, json};
 
 use crate::support::server::Running;
 use crate::support::{Project, assert_has, spec};
@@ -66,29 +68,184 @@ fn the_other_commands_have_pages() {
         .for_each(|part| assert_has(&scored, part));
 }
 
-#[test]
-fn the_designer_answers_only_its_own_page() {
-    let project = Project::example("triangle");
-    let mut server =
-        Running(project.command("design").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-    let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let (host, token) = url.trim_start_matches("http://").split_once("/?token=").unwrap();
-    let status = |line: &str, headers: String| {
-        let (mut stream, mut reply) = (std::net::TcpStream::connect(host).unwrap(), String::new());
+struct Designer {
+    _server: Running,
+    host: String,
+    token: String,
+}
+
+impl Designer {
+    fn start(project: &Project) -> Self {
+        let mut server = Running(
+            project.command("design --seed 1").stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(),
+        );
+        let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (host, token) = url.trim_start_matches("http://").split_once("/?token=").unwrap();
+        Self { _server: server, host: host.into(), token: token.into() }
+    }
+
+    fn send(&self, line: &str, headers: &str, body: &str) -> String {
+        let (mut stream, mut reply) = (std::net::TcpStream::connect(&self.host).unwrap(), String::new());
+        let (headers, length) = (headers.replace('\n', "\r\n"), body.len());
         write!(
             stream,
-            "{line} HTTP/1.1\r\n{}\r\nConnection: close\r\nContent-Length: 2\r\n\r\n{{}}",
-            headers.replace('\n', "\r\n")
+            "{line} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
         )
         .unwrap();
         stream.read_to_string(&mut reply).unwrap();
-        reply[9..12].to_string()
+        reply
+    }
+
+    fn ask(&self, action: &str, request: Json) -> Result<Json, String> {
+        let headers = format!("Host: {}\nX-Mumt-Token: {}", self.host, self.token);
+        let reply = self.send(&format!("POST /api/{action}"), &headers, &request.to_string());
+        let body = reply.split_once("\r\n\r\n").unwrap().1;
+        if &reply[9..12] == "200" { Ok(serde_json::from_str(body).unwrap()) } else { Err(body.into()) }
+    }
+
+    fn form(&self, name: &str) -> Json {
+        let spec = self.ask("spec", json!({})).unwrap();
+        spec["relations"].as_array().unwrap().iter().find(|it| it["form"]["name"] == name).unwrap()["form"]
+            .clone()
+    }
+
+    /// Saves the relation with `old` replaced by `new` in one field.
+    fn edit(&self, name: &str, [field, old, new]: [&str; 3]) -> Result<Json, String> {
+        let (original, mut form) = (self.form(name), self.form(name));
+        form[field] = original[field].as_str().unwrap().replacen(old, new, 1).into();
+        assert_ne!(form, original);
+        self.ask("save", json!({"form": form, "original": original}))
+    }
+
+    fn result(&self, id: &Json) -> Json {
+        loop {
+            match self.ask("poll", json!({"id": id})).unwrap()["result"].take() {
+                Json::Null => std::thread::sleep(std::time::Duration::from_millis(20)),
+                result => return result,
+            }
+        }
+    }
+
+    fn run(&self, request: Json) -> Json {
+        self.result(&self.ask("start", request).unwrap())
+    }
+}
+
+const COMMENTED: &str = r#"params = ['x: int(0, 99)']
+
+# About the first.
+[relations.first]
+holds = "f(x + k) >= base"
+when = """
+x > 0  # not at zero
+and x < 50"""
+vars = [
+    "k: int(1, 5)",  # the step
+    # Spare.
+    "j: int(0, 1)"  # last
+]
+let = ["""base = (f(x)  # the source
++ 0)"""]
+abs_tol = 0  # exact
+
+# About the rest.
+[relations.second]
+holds = 'f(x) == x'
+"#;
+
+#[test]
+fn a_save_changes_only_what_was_edited() {
+    let project = Project::python("def f(x): return x", COMMENTED);
+    let (designer, before) = (Designer::start(&project), project.read("a.mumt.toml"));
+    for (edit, [old, new]) in [
+        (["holds", ">=", ">"], [">= base", "> base"]),
+        (["when", "50", "60"], ["50", "60"]),
+        (["vars", "5", "6"], ["1, 5", "1, 6"]),
+        (["vars", "1)", "1)\ni: bool()"], ["\"  # last\n", "\",  # last\n    \"i: bool()\",\n"]),
+        (["vars", "\nj: int(0, 1)", ""], ["\"j: int(0, 1)\"  # last", "# last"]),
+        (["lets", "+ 0", "- 0"], ["+ 0", "- 0"]),
+        (["abs_tol", "", "0.5"], ["= 0  # exact", "= 0.5  # exact"]),
+        (["name", "first", "renamed"], [".first", ".renamed"]),
+    ] {
+        project.write("a.mumt.toml", &before);
+        designer.edit("first", edit).unwrap();
+        // A string that is written anew starts on the line after its quotes.
+        let saved = project.read("a.mumt.toml").replace("[\"\"\"\nbase", "[\"\"\"base");
+        assert_eq!(saved, before.replace(old, new), "{edit:?}");
+    }
+    assert_has(&designer.edit("renamed", ["name", "renamed", "second"]).unwrap_err(), "already has");
+    designer.ask("remove", json!({"original": designer.form("renamed")})).unwrap();
+    let left = project.read("a.mumt.toml");
+    assert!(
+        left.contains("# About the first.\n") && left.contains("# About the rest.\n[relations.second]"),
+        "{left}"
+    );
+    assert_eq!(project.expect("holds", "--groups 5")["name"], "second");
+}
+
+#[test]
+fn a_catalog_relation_is_overridden_and_a_repeated_save_adds_nothing() {
+    let project =
+        Project::python("import math\nf = math.sin", "params = ['x: float(-9, 9)']\nlike = ['sin']\n");
+    let designer = Designer::start(&project);
+    let relations = || designer.ask("spec", json!({})).unwrap()["relations"].as_array().unwrap().clone();
+    let (count, name) = (relations().len(), relations()[0]["form"]["name"].as_str().unwrap().to_string());
+    designer.edit(&name, ["rel_tol", "", "0.125"]).unwrap();
+    assert_eq!((relations().len(), designer.form(&name)["rel_tol"].as_str()), (count, Some("0.125")));
+    let save = || designer.ask("save", json!({"form": {"name": name, "holds": "f(x) <= 1"}})).unwrap();
+    assert_eq!(save(), save());
+    assert_eq!(relations().len(), count + 1);
+}
+
+#[test]
+fn a_read_only_spec_is_left_alone_with_a_clear_message() {
+    let project = Project::python("def f(x): return x", COMMENTED);
+    let (designer, before) = (Designer::start(&project), project.read("a.mumt.toml"));
+    std::fs::set_permissions(
+        project.path("a.mumt.toml"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o444),
+    )
+    .unwrap();
+    assert_has(&designer.edit("first", ["holds", ">=", ">"]).unwrap_err(), "read-only");
+    assert_eq!(project.read("a.mumt.toml"), before);
+}
+
+#[test]
+fn each_request_gets_its_own_result() {
+    let project = Project::python("def f(x): return x", COMMENTED);
+    let designer = Designer::start(&project);
+    let start = |holds: &str| {
+        designer
+            .ask("start", json!({"job": "try", "keeps_others": true, "form": {"name": "r", "holds": holds}}))
+            .unwrap()
     };
+    for (id, verdict) in [(start("f(x) != x"), "violated</span>"), (start("f(x) == x"), "holds</span>")] {
+        assert_has(designer.result(&id)["html"].as_str().unwrap(), verdict);
+    }
+}
+
+#[test]
+fn a_proposal_that_was_edited_is_not_offered_again() {
+    let project = Project::python("def f(x): return 3 * x", "params = ['x: int(-99, 99)']\n");
+    let designer = Designer::start(&project);
+    let proposals = || designer.run(json!({"job": "discover"}))["forms"].as_array().unwrap().clone();
+    let proposed = proposals().remove(0);
+    let form = json!({"name": "mine", "holds": "f(x) % 3 == 0"});
+    designer.ask("save", json!({"form": form, "proposed": proposed})).unwrap();
+    assert!(proposals().iter().all(|it| it["holds"] != proposed["holds"]));
+}
+
+#[test]
+fn the_designer_answers_only_its_own_page() {
+    let project = Project::example("triangle");
+    let designer = Designer::start(&project);
+    let (host, token) = (&designer.host, &designer.token);
+    let status = |line: &str, headers: String| designer.send(line, &headers, "{}")[9..12].to_string();
     let own = format!("Host: {host}\nX-Mumt-Token: {token}");
     assert!(host.starts_with("127.0.0.1:"));
     assert_eq!(status(&format!("GET /?token={token}"), format!("Host: {host}")), "200");
     assert_eq!(status("POST /api/spec", format!("{own}\nOrigin: http://{host}")), "200");
-    for line in ["GET /", "POST /api/spec"] {
+    for line in ["GET /", "GET /base.js", "POST /api/spec"] {
         for headers in [
             format!("Host: {host}"),
             format!("{own}0"),
