@@ -2,6 +2,7 @@
 
 mod cluster;
 mod examples;
+mod guides;
 mod install;
 mod numpy;
 mod real_bugs;

@@ -1,0 +1,45 @@
+//! Each guide's commands run in the example that it names, and print what it shows.
+
+use std::process::Command;
+
+use crate::install::pip;
+use crate::support::{Project, assert_has, git, repository};
+use crate::verdicts::SCIENCE;
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let all = page.split(&format!("```{language}\n")).skip(1).filter_map(|rest| rest.split("```").next());
+    all.map(|block| block.trim().to_string()).collect()
+}
+
+fn follow(guide: &str) {
+    let page = std::fs::read_to_string(repository(&format!("docs/guides/{guide}.md"))).unwrap();
+    let project = Project::copy_of(page.split('`').find(|it| it.starts_with("examples/")).unwrap());
+    for step in ["init -q", "add -A", "commit -qm example"] {
+        git(&project, step);
+    }
+    let mut shell = Command::new("bash");
+    if project.path("requirements.txt").exists() {
+        let wanted = project.read("requirements.txt").trim().replace('\n', " ");
+        shell.env("PYTHONPATH", pip(if SCIENCE.contains(&wanted) { SCIENCE } else { &wanted }));
+    }
+    // The packages are there already, and exit code 1 is a finding.
+    let script = format!("set -e\npip() {{ :; }}\nmumt() {{ \"$MUMT\" \"$@\" || test $? = 1; }}\n{}", blocks(&page, "sh").join("\n"));
+    shell.args(["-c", &script]).env("MUMT", env!("CARGO_BIN_EXE_mumt")).env("HF_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/models"));
+    let output = shell.current_dir(project.path("")).output().unwrap();
+    assert!(output.status.success(), "{guide}: {}", String::from_utf8_lossy(&output.stderr));
+    blocks(&page, "text").iter().for_each(|shown| assert_has(&String::from_utf8_lossy(&output.stdout), shown));
+    for spec in blocks(&page, "toml") {
+        project.write("shown.mumt.toml", spec);
+        assert_eq!(project.run("check shown.mumt.toml --list").code, 0, "{guide}");
+    }
+}
+
+#[test]
+fn the_guides_that_need_no_spec_can_be_followed() {
+    ["scan", "refactoring"].into_iter().for_each(follow);
+}
+
+#[test]
+fn the_guides_with_a_spec_can_be_followed() {
+    ["class", "pipeline", "model", "files", "service"].into_iter().for_each(follow);
+}
