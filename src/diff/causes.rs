@@ -96,7 +96,8 @@ impl Search<'_, '_> {
             _ => self.condition(&relation, rows),
         };
         let (names, args) = (relation.variable_names(), finding.group.vars);
-        let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
+        let condition = condition.or_else(|| self.single_value(&names, rows));
+let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
         let (condition, run) =
             (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
         let function = self.pairs.spec.functions[self.function].name.clone();
@@ -121,6 +122,16 @@ impl Search<'_, '_> {
             learn(&names, &examples, Aim::Fitting).filter(|it| it.is_short() && rows.len() >= 20)?;
         let accuracy = condition.accuracy(&names, &examples);
         (accuracy.precision().min(accuracy.recall()) >= 0.95).then(|| condition.to_string())
+    }
+
+    /// A moved boundary differs at one number, which is too rare for a condition to be learnt.
+    fn single_value(&self, names: &[String], rows: &[Vec<Value>]) -> Option<String> {
+        let is_decisive = |&at: &usize| {
+            let value = &rows[0][at];
+            value.is_number() && rows.iter().all(|row| row[at] == *value) && self.evidence.alike.iter().all(|row| row[at] != *value)
+        };
+        let at = (0..names.len()).find(is_decisive).filter(|_| names.len() == 1 || rows.len() >= 3)?;
+        Some(format!("{} == {}", names[at], rows[0][at]))
     }
 
     /// What the new and the old version do.

@@ -21,6 +21,8 @@ use crate::target::Halt;
 const SURVEYED: usize = 400;
 /// With fewer groups that say anything, a share means little.
 const LEAST_GROUPS: usize = 16;
+/// No operator scales by more than 5, so rounding a result moves the other side by less.
+const MOST_ROUNDED: i64 = 4;
 
 pub struct Observation {
     pub evidence: Evidence,
@@ -105,6 +107,10 @@ pub fn observe(
         }
     }
     failures.extend(known);
+    evidence.is_rounded = failures.iter().all(|finding| {
+        let sides = finding.group.clone().trace(relation, &bench.spec.functions).comparisons.pop();
+        sides.and_then(|it| it.values[0].as_i64()?.checked_sub(it.values[1].as_i64()?)).is_some_and(|gap| gap.abs() <= MOST_ROUNDED)
+    });
     if bench.has_guessed_inputs {
         // Which of equal items comes first is seldom promised.
         let has_ties = |group: &Group| {

@@ -30,7 +30,9 @@ pub struct Evidence {
     pub has_guessed_inputs: bool,
     /// So many functions are explored that some will have a near miss by chance.
     pub is_one_of_many: bool,
-    /// Some failure has an input that is neither degenerate nor unlike the author's examples.
+    /// Its results are whole, and where it fails it is off by what rounding them would lose.
+pub is_rounded: bool,
+/// Some failure has an input that is neither degenerate nor unlike the author's examples.
     pub has_ordinary_failure: bool,
     /// The line between failing and holding is at a sign, a tie, a residue or one value. `None` if it is not known.
     pub is_slip: Option<bool>,
@@ -86,6 +88,9 @@ pub fn weigh(evidence: &Evidence) -> Decision {
     if is_law && (evidence.is_piecewise || surveys.iter().flatten().any(|it| it.is_flat)) {
         return Decision::Dropped("another rule takes over where it fails");
     }
+    if is_law && evidence.is_rounded && holding < NEARLY_ALWAYS {
+        return Decision::Dropped("it fails only by the rounding of whole results");
+    }
     if evidence.is_piecewise && evidence.has_guessed_inputs {
         return question("another rule takes over where it fails");
     }
@@ -103,8 +108,7 @@ pub fn weigh(evidence: &Evidence) -> Decision {
         Nature::Contract => Decision::Suspect(3.0, "this is what the operation is for".into()),
         Nature::Law if evidence.has_guessed_inputs => question("no name says that it was meant"),
         _ if evidence.has_guessed_inputs
-            && evidence.is_one_of_many
-            && (!evidence.has_operator || plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5) =>
+            && (!evidence.has_operator || (evidence.is_one_of_many && (plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5))) =>
         {
             Decision::Question("no name says that it was meant".into())
         }
