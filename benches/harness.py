@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-MUMT = ROOT / "target/release/mumt"
+# Another build may be named, such as that of an earlier commit.
+MUMT = Path(os.environ.get("MUMT_BINARY", ROOT / "target/release/mumt"))
 HOME = ROOT / "target/benches"
 PYTHON = HOME / "venv/bin/python"
 ENVIRONMENT = {
@@ -23,12 +25,23 @@ ENVIRONMENT = {
 
 def prepare() -> None:
     """Build mumt, and install the peers under target/."""
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    if "MUMT_BINARY" not in os.environ:
+        subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
     if not PYTHON.exists():
         subprocess.run([sys.executable, "-m", "venv", HOME / "venv"], check=True)
     subprocess.run([PYTHON, "-m", "pip", "install", "-qr", ROOT / "benches/requirements.txt"], check=True)
     (HOME / "package.json").write_text((ROOT / "benches/package.json").read_text())
     subprocess.run(["npm", "install", "--silent"], cwd=HOME, check=True)
+
+
+def source_of(requirement: str) -> Path:
+    """A release's source distribution, unpacked once."""
+    folder = HOME / "sources" / requirement
+    if not folder.exists():
+        download = [PYTHON, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", requirement.partition("=")[0]]
+        subprocess.run([*download, "--dest", folder, requirement], check=True)
+        shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder)
+    return next(it for it in folder.iterdir() if it.is_dir())
 
 
 def free_port() -> int:

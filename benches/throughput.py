@@ -1,9 +1,10 @@
-"""Groups a second on the triangle's doubling relation: mumt beside its peers, on the same domains.
+"""Groups a second: mumt beside its peers, on the same domains. `floats` or `structured` runs only that part.
 
 mumt is timed from start to exit. The peers time only their own loop. Each figure is the best of three.
 """
 
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -33,7 +34,7 @@ def our_rate(spec: Path) -> float:
 
 
 def peer_rate(*command: str | Path) -> float:
-    groups, seconds = timed(*command, PYTHONPATH=str(TRIANGLE))[0].split()
+    groups, seconds = timed(*command, PYTHONPATH=f"{TRIANGLE}:{ROOT}/benches/subjects")[0].split()
     return int(groups) / float(seconds)
 
 
@@ -49,8 +50,26 @@ def peak_megabytes(spec: Path, groups: int) -> float:
     return peak / 1024
 
 
-def main() -> None:
-    prepare()
+def structured() -> None:
+    subjects, peers = ROOT / "benches/subjects", ROOT / "benches/peers/structured_peers.py"
+    text = (subjects / "structured.mumt.toml").read_text()
+    specs = {"Python": subjects / "structured.mumt.toml", "Node": HOME / "structured.mumt.toml"}
+    specs["Node"].write_text(text.replace('python = "structured.py', f'node = "{subjects}/structured.js'))
+
+    def our_best(spec: Path, kind: str) -> float:
+        runs = [mumt("check", spec, "--only", kind, "--seed=1", f"--groups={GROUPS // 10}") for _ in range(3)]
+        assert all(report["relations"][0]["status"] == "holds" for report, _ in runs)
+        return GROUPS // 10 / min(seconds for _, seconds in runs)
+
+    for kind in ("records", "text", "integers"):
+        loop, hypothesis = (max(peer_rate(PYTHON, peers, it, kind) for _ in range(3)) for it in ("loop", "hypothesis"))
+        print(f"{kind}: bare loop {loop:,.0f} groups/s, Hypothesis {hypothesis:,.0f}")
+        for language, spec in specs.items():
+            rate = our_best(spec, kind)
+            print(f"    mumt, {language}: {rate:,.0f}; {rate / loop:.2f} and {rate / hypothesis:,.0f} times those")
+
+
+def floats() -> None:
     python, node = spec_for("python", TRIANGLE / "triangle.py"), spec_for("node", ROOT / "benches/triangle.js")
     peers = ROOT / "benches/peers"
     runs: dict[str, Callable[[], float]] = {
@@ -89,4 +108,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    prepare()
+    for part in (floats, structured):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

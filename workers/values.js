@@ -13,10 +13,17 @@ function decodeDatetime([text]) {
   return new Date(Date.parse(`${local}Z`) + 1000 * (sign === "-" ? seconds : -seconds));
 }
 
+/** @param {Float64Array} numbers @param {number[]} shape @returns {any[]} */
+function nested(numbers, [length, ...rest]) {
+  const size = numbers.length / length;
+  return rest.length === 0 ? Array.from(numbers) : Array.from({ length }, (_, at) => nested(numbers.subarray(at * size, (at + 1) * size), rest));
+}
+
 /** @type {Record<string, (content: any) => any>} */
 const DECODERS = {
   $int: BigInt,
   $float: (text) => Number(text.replace("inf", "Infinity")),
+  $packed: ([, shape, digits]) => DECODERS.$array(["", nested(new Float64Array(Uint8Array.from(Buffer.from(digits, "hex")).buffer), shape)]),
   $bytes: (digits) => Buffer.from(digits, "hex"),
   // JavaScript has no decimals, and its libraries for them all read text.
   $decimal: String,

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from worker import FILES, HANDLERS, OVERRIDES, is_users
+    from swaps import SWAPPERS
+    from worker import FILES, HANDLERS, OVERRIDES, Target, is_users
 
-LINES_HIT: set[tuple[str, int]] = set()
-usual_code = SourceFileLoader.get_code
+# The lines that ran before the first call, and then those of each call.
+LINES_HIT: list[set[tuple[str, int]]] = [set()]
+usual_code, usual_drain = SourceFileLoader.get_code, Target.drain
 
 
 def overridden_code(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -33,16 +36,29 @@ def may_depend_on(file: str, changed: str) -> bool:
 def trace_lines(frame: FrameType, event: str, _argument: Any) -> Any:
     file = frame.f_code.co_filename
     if event == "line":
-        LINES_HIT.add((file, frame.f_lineno))
+        LINES_HIT[-1].add((file, frame.f_lineno))
     return None if file.startswith("<") or frame.f_code.co_name == "<module>" else trace_lines
+
+
+def traced_drain(target: Target, source: Iterator[Any], count: int) -> Any:
+    def next_call(_: int) -> Any:
+        LINES_HIT.append(set())
+        return next(source)
+
+    return usual_drain(target, map(next_call, range(count)), count)
 
 
 def vary(request: dict[str, Any]) -> dict[str, Any]:
     """Forget the modules that a change reaches, so that the next load runs them afresh."""
+    if request["traces"]:
+        Target.drain = traced_drain  # type: ignore[method-assign,assignment]
+        __import__("threading").settrace(trace_lines)
     sys.settrace(trace_lines if request["traces"] else None)
+    SourceFileLoader.get_code = overridden_code  # type: ignore[method-assign,assignment]
     OVERRIDES.clear()
     OVERRIDES[request["path"]] = request["text"]
     FILES.clear()
+    SWAPPERS.clear()
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(file, str) and may_depend_on(file, request["path"]):
@@ -55,13 +71,15 @@ def vary(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def lines_hit(_request: dict[str, Any]) -> dict[str, Any]:
-    lines = sorted(LINES_HIT)
-    LINES_HIT.clear()
     standard = os.path.dirname(os.__file__)
-    return {
-        "lines": [it for it in lines if "-packages" in it[0] or it[0] in OVERRIDES or not it[0].startswith(standard)]
-    }
+
+    def shown(lines: frozenset[tuple[str, int]]) -> list[tuple[str, int]]:
+        return [it for it in lines if "-packages" in it[0] or it[0] in OVERRIDES or not it[0].startswith(standard)]
+
+    hit, paths = LINES_HIT[:], dict[frozenset[tuple[str, int]], int]()
+    LINES_HIT[:] = [set()]
+    calls = [paths.setdefault(frozenset(lines), len(paths)) for lines in hit[1:]]
+    return {"lines": sorted(shown(frozenset(hit[0]).union(*paths))), "paths": list(map(shown, paths)), "calls": calls}
 
 
-SourceFileLoader.get_code = overridden_code  # type: ignore[method-assign,assignment]
 HANDLERS.update(vary=vary, hits=lines_hit)

@@ -30,6 +30,12 @@ if TYPE_CHECKING:  # Importing typing would slow every start.
 DEEPEST = 100
 MOST_ITEMS = 5_000_000
 NUMBER_CODES: dict[type, str] = {float: "d", int: "q"}
+SCALAR_CLASSES = {int, float, str, bool, type(None)}
+TEXT_CLASS = {str}
+# In JSON, turns each digit into a zero, and what may stand before a number into a comma.
+SHAPES = bytes.maketrans(b"123456789[:-", b"000000000,,,")
+# Arrays of this many floats travel as their bytes.
+LEAST_PACKED = 256
 RAISE = bytes([opmap["RAISE_VARARGS"]])
 PLAIN_HINTS = [float, int, str, bool, bytes, list, "float", "int", "str", "bool", "bytes", "list"]
 
@@ -44,6 +50,10 @@ class UnsupportedResult(Exception):
 
 class Lacks(Exception):
     """An operation that an object does not have, with the name of Python's error for that, and a message."""
+
+
+class Overdue(BaseException):
+    """Ends a mutant's call that has run too long."""
 
 
 class HashableRecipe(dict):  # type: ignore[type-arg]
@@ -81,6 +91,11 @@ def decode_datetime(pair: list[Any]) -> Any:
     return next((it for it in folds if it.utcoffset() == written.utcoffset()), folds[0])
 
 
+def unpacked(dtype: str, shape: list[int], digits: str) -> Any:
+    floats = importlib.import_module("numpy").frombuffer(bytes.fromhex(digits), "<f8")
+    return floats.astype(dtype or float).reshape(shape)
+
+
 DECODERS: dict[str, Callable[[Any], Any]] = {
     "$int": partial(convert_digits, int),
     "$float": float,
@@ -90,6 +105,7 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
     "$datetime": decode_datetime,
     "$duration": lambda pair: importlib.import_module("datetime").timedelta(0, *pair),
     "$array": lambda pair: importlib.import_module("numpy").array(pair[1], dtype=pair[0] or None),
+    "$packed": lambda parts: unpacked(*parts),
     "$bytes": bytes.fromhex,
     "$set": lambda items: set(map(hashable, items)),
     "$map": lambda pairs: {hashable(key): value for key, value in pairs},
@@ -206,6 +222,8 @@ def encode_view(value: Any, depth: int, encoder: Encoder = None) -> Any:
         return {"$row": encode_items(zip(value._fields, value), depth, encoder)}
     if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a data frame
         return encode_fields({column: list(value[column]) for column in value.columns}, depth, encoder)
+    if type(value).__name__ == "ndarray" and value.dtype.kind == "f" and LEAST_PACKED <= value.size <= MOST_ITEMS:
+        return {"$packed": [str(value.dtype), value.shape, value.astype("<f8").tobytes().hex()]}
     if hasattr(value, "tolist") and type(plain := value.tolist()) is not type(value):  # numpy and its like
         if getattr(getattr(value, "dtype", None), "kind", "?") in "fiub" and type(plain) is list:
             return {"$array": [str(value.dtype), encode(plain, depth)]}
@@ -304,6 +322,8 @@ def is_deliberate(error: BaseException, package: tuple[str, ...]) -> bool:
 def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[str, ...] = ()) -> dict[str, Any]:
     if isinstance(error, Lacks):
         return {"lacks": True, "name": error.args[0], "message": error.args[1], "place": None, "rejected": False}
+    if isinstance(error, Overdue):
+        return {"timed_out": True, "name": "timed out", "message": "it ran far longer than the original", "rejected": True}
     kinds = type(error).__mro__
     names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
     try:
@@ -507,7 +527,23 @@ def constants(module: ModuleType, function: Any) -> dict[str, Any]:
     return {"sources": [it for it in sources if it.endswith(".py")], "constants": encode(numbers)}
 
 
+def copied(value: Any, depth: int = 0) -> Any:
+    """A quick copy of lists and records of scalars, which have yet to be checked. It raises for anything else."""
+    kind = type(value)
+    if (kind is list or kind is tuple) and depth < DEEPEST:
+        is_flat = SCALAR_CLASSES.issuperset(map(type, value))
+        return value[:] if is_flat else list(map(copied, value, repeat(depth + 1)))
+    if kind is dict and depth < DEEPEST and TEXT_CLASS.issuperset(map(type, value)):
+        is_flat = SCALAR_CLASSES.issuperset(map(type, value.values()))
+        return value.copy() if is_flat else dict(zip(value, map(copied, value.values(), repeat(depth + 1))))
+    if kind in SCALAR_CLASSES:
+        return value
+    raise UnsupportedResult
+
+
 class Target:
+    batches = 0
+
     def __init__(
         self, call: Callable[..., Any], function: Any, package: tuple[str, ...], rejects: list[str], encoder: Encoder
     ) -> None:
@@ -516,12 +552,13 @@ class Target:
         self.package = package
         self.rejects = rejects
         self.encoder = encoder
-        self.returns_numbers = False
+        self.returns_scalars = False
+        # Until a result proves otherwise, all are taken for plain data.
+        self.is_plain = True
 
-    def answer(self, results: Iterator[Any], count: int) -> tuple[str, bytes]:
-        """Drain `results` at C speed, and come back to it after each exception."""
-        # Anything but a number is copied at once: the next call may change it.
-        source = results if self.returns_numbers else map(encode, results, repeat(0), repeat(self.encoder))
+    def drain(self, source: Iterator[Any], count: int) -> tuple[list[Any], list[tuple[int, dict[str, Any]]]]:
+        """Run the calls at C speed, and come back to them after each exception."""
+        Target.batches += 1
         values: list[Any] = []
         errors = []
         while len(values) < count:
@@ -533,24 +570,47 @@ class Target:
                 errors.append((len(values), describe(error, self.rejects, self.package)))
                 for tell in () if errors[-1][1]["rejected"] else ON_ERROR:
                     tell(error, None)
-                values.append(None)
+                values += [None] * (count - len(values) if isinstance(error, Overdue) else 1)
+        return values, errors
+
+    def keep(self, result: Any) -> Any:
+        """A result is copied at once: the next call may change it."""
+        if self.is_plain:
+            try:
+                return copied(result)
+            except UnsupportedResult:
+                self.is_plain = False
+        return Encoded(encode(result, 0, self.encoder))
+
+    def answer(self, results: Iterator[Any], count: int) -> tuple[str, bytes]:
+        is_raw, is_encoded = self.returns_scalars, not (self.returns_scalars or self.is_plain)
+        careful = map(encode, results, repeat(0), repeat(self.encoder))
+        values, errors = self.drain(results if is_raw else careful if is_encoded else map(self.keep, results), count)
         kinds = set(map(type, values))
-        if self.returns_numbers and kinds == {sys.modules.get("numpy") and sys.modules["numpy"].float64}:
+        if is_raw and kinds == {sys.modules.get("numpy") and sys.modules["numpy"].float64}:
             kinds = {float}
-        was_raw, self.returns_numbers = self.returns_numbers, kinds <= {float, int}
-        if self.returns_numbers and len(kinds) == 1:
-            code = NUMBER_CODES[kinds.pop()]
+        self.returns_scalars = kinds <= {float, int} or (kinds <= {str, bool} and self.is_plain)
+        if len(kinds) == 1 and (code := NUMBER_CODES.get(next(iter(kinds)))):
             try:
                 return code, array(code, values).tobytes()
             except OverflowError:
                 pass
-        for at in range(count if was_raw else 0):
+        if not is_encoded and (kinds <= SCALAR_CLASSES if is_raw else self.is_plain):
+            if reply := as_plain_json({"results": values, "errors": errors}):
+                return reply
+            self.is_plain = False
+        for at in range(0 if is_encoded else count):
             try:
-                values[at] = encode(values[at], 0, self.encoder)
+                values[at] = values[at].value if type(values[at]) is Encoded else encode(values[at], 0, self.encoder)
             except BaseException as error:
                 errors.append((at, describe(error, self.rejects, self.package)))
                 values[at] = None
         return as_json({"results": values, "errors": errors})
+
+
+class Encoded:
+    def __init__(self, value: Any) -> None:
+        self.value = value
 
 
 TARGETS: dict[int, Target] = {}
@@ -558,6 +618,18 @@ TARGETS: dict[int, Target] = {}
 
 def as_json(reply: dict[str, Any]) -> tuple[str, bytes]:
     return "J", json.dumps(reply, separators=(",", ":"), check_circular=False).encode()
+
+
+def as_plain_json(reply: dict[str, Any]) -> tuple[str, bytes] | None:
+    """`None` if something in it may need a tag or meet a limit: a NaN, a long integer, a `$` key, a huge list."""
+    try:
+        payload = json.dumps(reply, separators=(",", ":"), check_circular=False, allow_nan=False, ensure_ascii=False)
+        encoded = payload.encode()
+    except (ValueError, RecursionError):
+        return None
+    shapes = encoded.translate(SHAPES)
+    is_doubtful = b"," + b"0" * 19 in shapes or b'"$' in encoded or len(encoded) > MOST_ITEMS
+    return None if is_doubtful else ("J", encoded)
 
 
 def with_array_columns(call: Callable[..., Any]) -> Callable[..., Any]:

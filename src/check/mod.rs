@@ -16,5 +16,6 @@ pub use cases::cases;
 pub use causes::blame;
 pub use checker::{Checker, GRACE, Memory, Settings};
 pub use expectation::special_groups;
+pub use pass_rate::wilson;
 pub use result::{Case, Part, PassRate, RelationReport, SpecReport};
 pub use store::{read_versioned, save_failure, saved_failures, stored_path};

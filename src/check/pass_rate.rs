@@ -8,7 +8,7 @@ const TO_FAIL: f64 = 3.1;
 const TO_PASS: f64 = 1.645;
 
 /// One end of Wilson's score interval: the upper for a positive `z`.
-fn wilson(rate: f64, count: f64, z: f64) -> f64 {
+pub fn wilson(rate: f64, count: f64, z: f64) -> f64 {
     let spread = (rate * (1.0 - rate) / count + z * z / (4.0 * count * count)).sqrt();
     ((rate + z * z / (2.0 * count) + z * spread) / (1.0 + z * z / count)).clamp(0.0, 1.0)
 }

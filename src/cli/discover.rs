@@ -40,11 +40,12 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
             return Err(Refusal::new(format!("{} has no function to explore", spec.path.display()), help));
         }
-        // A score explores twice, and then takes as long again as both for its mutants.
+        // A score takes as long again for its mutants.
         let (left, passes) = ((specs.len() - done) as u32, 1 + u32::from(options.score));
         let settings = Options {
             operators: operators.clone(),
-            all: options.all,
+            all: options.all || options.score,
+            sets_spares_apart: options.score && !options.all,
             compose: options.compose,
             has_guessed_inputs: is_drafted,
             without_examples: without_examples.clone(),
@@ -52,32 +53,29 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             plots: options.page.plots(),
             progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
-            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes.pow(2)),
-            calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left * passes)),
+            time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes),
+            calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left)),
         };
         let loaded =
             if options.only.is_empty() { Vec::from_iter(0..spec.functions.len()) } else { chosen.clone() };
-        let (mut session, mut found, pool) = progress::showing(
+        let (mut session, mut found) = progress::showing(
             &format!("exploring {}", spec.name()),
-            Some(chosen.len() as u64 * u64::from(passes)),
+            Some(chosen.len() as u64),
             || settings.progress.done(),
             || {
                 let mut session = Session::start(spec, loaded, (seed, jobs), cancel)?;
                 let found = discover(&mut session, &chosen, &settings, cancel)?;
-                let wider = Options { all: true, ..settings.clone() };
-                let pool =
-                    options.score.then(|| discover(&mut session, &chosen, &wider, cancel)).transpose()?;
-                Ok::<_, crate::spec::SpecError>((session, found, pool))
+                Ok::<_, crate::spec::SpecError>((session, found))
             },
         )?;
-        if let Some(pool) = pool {
+        if options.score {
             let judged = Progress::default();
             session.limit(&limited.within(options.time.map(|_| limited.time_left() / left)), u64::MAX);
             progress::showing(
                 "mutants",
                 None,
                 || judged.done(),
-                || strengthen(&mut session, &mut found, pool, &judged),
+                || strengthen(&mut session, &mut found, &judged),
             )?;
         }
         calls += found.calls;

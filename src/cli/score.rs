@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::args::{Format, Page, Score};
 use super::shards::{Spread, spread};
 use super::{Exit, Refusal, note, outputs, progress, say, specs};
+use crate::diff::Revision;
 use crate::engine::{Progress, Session};
 use crate::report;
 use crate::score::{self, Metrics, Options, Scoring};
@@ -37,11 +38,24 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
     let [(spec, relations)] = &chosen[..] else {
         return Err(specs::too_many("a score is of", chosen.iter().map(|it| it.0)));
     };
+    let revision = options.since.as_deref().map(Revision::check_out).transpose();
+    let revision =
+        revision.map_err(|cause| Refusal::new(format!("`--since` needs a commit: {cause}"), None))?;
+    let settings = Options {
+        groups: options.groups as usize,
+        mutate: options.mutate.clone(),
+        faulty: options.faulty.clone(),
+        lines: revision.map(|it| it.changed_lines()),
+        sample: options.sample.map(|count| count as usize),
+        deadline: options.time.and_then(|time| output.start.checked_add(time)),
+        stops_at_first_kill: options.first_kill,
+        is_exhaustive: options.exhaustive,
+        ..Options::default()
+    };
     let scoring = |shard, seed| {
         let functions = relations.iter().flat_map(|it| it.functions.iter().copied());
         let mut session = Session::start(spec, functions, (seed, options.common.run.jobs()), cancel)?;
-        let (mutate, faulty) = (options.mutate.clone(), options.faulty.clone());
-        measure(&mut session, relations, &Options { groups: options.groups as usize, mutate, faulty, shard })
+        measure(&mut session, relations, &Options { shard, ..settings.clone() })
     };
     if !options.sharding.is_used() {
         let seed = options.common.run.seed();
@@ -50,7 +64,11 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
     let paths = |flag: &str, paths: &[std::path::PathBuf]| {
         paths.iter().map(|path| format!("{flag}={}", portable(path))).collect::<Vec<_>>()
     };
-    let files = [paths("--mutate", &options.mutate), paths("--faulty", &options.faulty)].concat();
+    let mut files = [paths("--mutate", &options.mutate), paths("--faulty", &options.faulty)].concat();
+    files.extend(options.since.iter().map(|commit| format!("--since={commit}")));
+    files.extend(options.sample.map(|count| format!("--sample={count}")));
+    let modes = [("--first-kill", options.first_kill), ("--exhaustive", options.exhaustive)];
+    files.extend(modes.into_iter().filter(|it| it.1).map(|it| it.0.to_string()));
     let flags = [
         ("--groups", options.groups.to_string()),
         ("--only", options.only.join(",")),
@@ -104,7 +122,9 @@ impl Output<'_> {
         });
         self.page.write("score", (seed, time), || report::html::score::run(scoring, &read_source))?;
         let score = Metrics::new(scoring, &scoring.leading()).score;
-        let missed = self.min.filter(|&least| score < Some(least));
+        // With `--since`, a change may have no mutants.
+        let is_moot = scoring.mutants.is_empty() && scoring.population.is_none() && !cancel.is_requested();
+        let missed = self.min.filter(|&least| score < Some(least) && !is_moot);
         missed.iter().for_each(|least| {
             note(format!("The score is under the {}% of `--min`.", (least * 1e4).round() / 1e2))
         });

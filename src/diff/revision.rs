@@ -1,10 +1,12 @@
 //! A commit's files in a temporary folder. Git only reads the repository: the index that it fills is a temporary one.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 use tempfile::TempDir;
 
 use crate::spec::Elsewhere;
@@ -69,7 +71,7 @@ impl Revision {
         git(&root, &["checkout-index", "--all", &format!("--prefix={}/", copy.display())], Some(&index))?;
         let old = git(&root, &["ls-files", "-z"], Some(&index))?;
         let new = git(&root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"], None)?;
-        let files: std::collections::BTreeSet<PathBuf> = paths(&old).chain(paths(&new)).collect();
+        let files: BTreeSet<PathBuf> = paths(&old).chain(paths(&new)).collect();
         let ignored = git(
             &root,
             &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
@@ -86,6 +88,25 @@ impl Revision {
             }
         }
         Ok(Self { root, files: files.into_iter().collect(), copy, _folder: folder })
+    }
+
+    /// For each source file that differs from the commit's, its new and changed lines.
+    pub fn changed_lines(&self) -> HashMap<PathBuf, BTreeSet<usize>> {
+        let changed = |path: &PathBuf| {
+            let [new, old] = [&self.root, &self.copy]
+                .map(|root| std::fs::read_to_string(root.join(path)).unwrap_or_default());
+            let [new, old] = [&new, &old].map(|text| text.lines().map(str::trim_end).collect::<Vec<_>>());
+            let edits = capture_diff_slices(Algorithm::Myers, &old, &new)
+                .into_iter()
+                .filter(|it| it.tag() != DiffTag::Equal);
+            let lines: BTreeSet<usize> = edits.flat_map(|edit| edit.new_range()).map(|at| at + 1).collect();
+            Some((self.root.join(path).canonicalize().ok()?, lines)).filter(|(_, lines)| !lines.is_empty())
+        };
+        self.files
+            .iter()
+            .filter(|path| crate::languages::of_source(path).is_some())
+            .filter_map(changed)
+            .collect()
     }
 
     pub fn elsewhere(&self) -> Elsewhere {

@@ -58,6 +58,8 @@ pub struct Options {
     pub operators: Option<Vec<String>>,
     /// Keep the implied and the trivial.
     pub all: bool,
+    /// With `all`: what would not be shown otherwise is set apart as spare.
+    pub sets_spares_apart: bool,
     pub compose: bool,
     /// The domains were drafted, and nobody has checked them.
     pub has_guessed_inputs: bool,

@@ -12,6 +12,8 @@ pub struct Discovery {
     /// The best first.
     pub relations: Vec<Found>,
     pub questions: Vec<Found>,
+    /// Relations that hold, and are worth showing only if they kill further mutants.
+    pub spare: Vec<Found>,
     /// Questions past the few that each function gets.
     pub unshown: usize,
     /// For `--explain`: each candidate, and what became of it.

@@ -31,6 +31,15 @@ pub fn add(
     discovery.functions.push(exploration);
     discovery.notes.extend(notes.into_iter().map(|note| (function.clone(), note)));
     held.sort_by_key(|(candidate, _)| candidate.tier);
+    let mut spare = Vec::new();
+    for (candidate, groups) in if options.sets_spares_apart { std::mem::take(&mut held) } else { Vec::new() }
+    {
+        let is_spare = candidate.tier == Tier::Weak
+            || held.len() >= MOST_SHOWN
+            || candidate.is_implied(&held.iter().map(|(it, _)| it).collect::<Vec<_>>());
+        (if is_spare { &mut spare } else { &mut held }).push((candidate, groups));
+    }
+    let shown = suspects.len() + held.len() + composed.len();
     while held.len() > MOST_SHOWN && !options.all {
         // Guards are what piecewise code has to show, so the best two keep their places.
         let spared =
@@ -39,8 +48,8 @@ pub fn add(
         held.remove(last);
     }
     let suspects = suspects.into_iter().map(|(it, suspicion)| (it, 0, Some(suspicion)));
-    let holding = held.into_iter().chain(composed).map(|(it, groups)| (it, groups, None));
-    for (candidate, groups, suspicion) in suspects.chain(holding) {
+    let holding = held.into_iter().chain(composed).chain(spare).map(|(it, groups)| (it, groups, None));
+    for (turn, (candidate, groups, suspicion)) in suspects.chain(holding).enumerate() {
         if memory.knows(&candidate.text) {
             discovery.known += 1;
             continue;
@@ -54,6 +63,8 @@ pub fn add(
         let text = RelationText { name, ..candidate.text };
         let list = if suspicion.as_ref().is_some_and(|it| it.is_question) {
             &mut discovery.questions
+        } else if turn >= shown {
+            &mut discovery.spare
         } else {
             &mut discovery.relations
         };

@@ -119,7 +119,7 @@ impl Explorer<'_, '_, '_> {
         }
         // One fault breaks many relations, so the weaker kind of evidence is heard only if there is no other.
         let is_law = candidate.nature == Nature::Law && candidate.sign.is_none();
-        let room = if self.options.all {
+        let room = if self.options.all && !self.options.sets_spares_apart {
             4 * MOST_SUSPECTS
         } else if is_law {
             1
@@ -198,7 +198,7 @@ impl Explorer<'_, '_, '_> {
         self.tell(candidate, &format!("{}: {reason}", if is_question { "question" } else { "suspect" }));
         let is_asked = |(other, _): &(Candidate, _)| other.identity.key == candidate.identity.key;
         if is_question
-            && !self.options.all
+            && (!self.options.all || self.options.sets_spares_apart)
             && (self.count(true) >= MOST_QUESTIONS || self.suspects.iter().any(is_asked))
         {
             self.unshown += 1;

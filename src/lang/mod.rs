@@ -19,6 +19,7 @@ pub mod json;
 mod lexer;
 pub mod limits;
 mod object;
+pub mod packing;
 mod parser;
 mod pick;
 mod picture;

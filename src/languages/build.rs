@@ -14,7 +14,7 @@ pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String 
         hasher.update(part.as_ref().len().to_le_bytes());
         hasher.update(part);
     }
-    hex::encode(&hasher.finalize()[..16])
+    const_hex::encode(&hasher.finalize()[..16])
 }
 
 /// What changes when a file does, without reading it.

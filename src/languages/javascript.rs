@@ -100,7 +100,7 @@ macro_rules! parts {
 fn code(extension: Extension) -> &'static str {
     match extension {
         Extension::Confinement => include_str!("../../workers/confinement.js"),
-        Extension::Conversion | Extension::Objects => "",
+        Extension::Conversion | Extension::Objects | Extension::Swaps => "",
         Extension::Signatures => {
             parts!("tokens", "closures", "literals", "documents", "examples", "prose", "vocabulary", "harvest"; "signatures")
         }
@@ -127,7 +127,7 @@ const DIALECT: Dialect = Dialect {
         let text = match value {
             Value::Float(x) if !x.is_finite() => x.to_string().replace("inf", "Infinity"),
             Value::Big(number) => format!("{number}n"),
-            Value::Bytes(bytes) => format!("Buffer.from(\"{}\", \"hex\")", hex::encode(bytes)),
+            Value::Bytes(bytes) => format!("Buffer.from(\"{}\", \"hex\")", const_hex::encode(bytes)),
             Value::Date(date) => format!("new Date(\"{date}\")"),
             Value::Moment(moment) => format!("new Date({})", moment.instant() / 1000),
             Value::Duration(duration) => (duration.seconds() * 1000.0).to_string(),

@@ -94,6 +94,7 @@ pub enum Extension {
     Coverage,
     Objects,
     Signatures,
+    Swaps,
     Variants,
 }
 
@@ -155,6 +156,21 @@ pub struct Variant {
     pub traces: bool,
     /// The code keeps state that one mutant could leave for the next.
     pub needs_restart: bool,
+}
+
+/// One function's text in a mutant, which a worker may put in its place with no new import.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Swap {
+    #[serde(skip)]
+    pub path: PathBuf,
+    pub name: String,
+    pub class: Option<String>,
+    /// Of its first decorator, and of its own head.
+    pub first_line: usize,
+    pub line: usize,
+    pub text: String,
+    /// The seconds of processor time after which a call is stopped.
+    pub patience: f64,
 }
 
 impl Launch {

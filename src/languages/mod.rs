@@ -13,7 +13,9 @@ mod snippet;
 
 use std::path::Path;
 
-pub use language::{Encoding, Entry, Extension, Hook, Imports, Language, Launch, Start, Syntax, Variant};
+pub use language::{
+    Encoding, Entry, Extension, Hook, Imports, Language, Launch, Start, Swap, Syntax, Variant,
+};
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
 pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures, Type};

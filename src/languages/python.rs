@@ -79,7 +79,7 @@ fn code(extension: Extension) -> &'static str {
             "signatures.py"
         ),
         Extension::Coverage => files!("coverage.py"),
-        Extension::Variants => files!("variants.py"),
+        Extension::Swaps | Extension::Variants => files!("variants.py", "swaps.py"),
     }
 }
 

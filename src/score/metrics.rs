@@ -3,13 +3,19 @@
 use indexmap::IndexMap;
 
 use super::result::{Mutant, Scoring, Status};
+use crate::check::wilson;
 
 /// The numbers of groups that the papers report.
 const SIZES: [usize; 6] = [1, 5, 10, 20, 50, 100];
 
+/// Standard deviations, for 95%.
+const CONFIDENCE: f64 = 1.96;
+
 pub struct Metrics {
     /// `None` if no mutant was killed or missed.
     pub score: Option<f64>,
+    /// Where only some mutants were judged: the score of all lies in here, 19 times in 20.
+    pub interval: Option<[f64; 2]>,
     /// The numbers of groups that scores are given for.
     pub sizes: Vec<usize>,
     /// All relations together, for each size.
@@ -32,8 +38,7 @@ pub struct RelationMetrics {
 
 impl Metrics {
     pub fn new(scoring: &Scoring, mutants: &[&Mutant]) -> Self {
-        let counted =
-            mutants.iter().filter(|it| matches!(it.status, Status::Killed | Status::Missed)).count();
+        let counted = mutants.iter().filter(|it| it.is_caught() || it.is_uncaught()).count();
         let sizes: Vec<usize> =
             SIZES.into_iter().filter(|&size| size < scoring.groups).chain([scoring.groups]).collect();
         let curve = |relations: &[usize]| -> Vec<f64> {
@@ -74,9 +79,15 @@ impl Metrics {
             (0..sizes.len()).map(|size| spread(family.iter().map(|it| it.curve[size]).collect())).collect()
         };
         let operators = families.iter().map(|(name, family)| (name.clone(), spreads(family))).collect();
-        let curve = curve(&all);
+        let refused =
+            mutants.iter().filter(|it| it.status == Status::Refused).count() as f64 / counted.max(1) as f64;
+        let curve: Vec<f64> = curve(&all).into_iter().map(|killed| (killed + refused).min(1.0)).collect();
+        let score =
+            (counted > 0).then(|| mutants.iter().filter(|it| it.is_caught()).count() as f64 / counted as f64);
+        let interval = |score| [-CONFIDENCE, CONFIDENCE].map(|z| wilson(score, counted as f64, z));
         Self {
-            score: curve.last().copied().filter(|_| counted > 0),
+            score,
+            interval: score.filter(|_| scoring.population.is_some()).map(interval),
             minimal_set: cover(mutants, &all, Vec::new()),
             sizes,
             curve,

@@ -1,18 +1,18 @@
 //! The mutants to judge, ready to be switched on. No file of the user's is written.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
+use super::choice::{self, Chosen, read};
 use super::original::Original;
+use super::reach::{Reach, Traces};
 use super::result::{Mutant, Status};
-use super::seeded::{Change, Seeded};
+use super::seeded::{Change, Seeded, Swappable};
 use super::{Options, judging, outputs, refusal};
 use crate::engine::Session;
-use crate::languages::{Hook, LoadCause, Variant};
-use crate::source::{CANARY, Mutation, Routine, Source, keeps_state, mutations, schemata};
+use crate::languages::{Hook, LoadCause, Swap, Variant};
+use crate::source::{CANARY, Mutation, Routine, Source, keeps_state, line_of, mutations, schemata};
 use crate::target::{Halt, Lab};
 
 const MOST_MUTANTS: usize = 10_000;
@@ -20,11 +20,8 @@ const MOST_MUTANTS: usize = 10_000;
 const LARGEST_SCHEMATA: usize = 64 << 20;
 const LONGEST_EXCERPT: usize = 60;
 
-fn read(path: &Path) -> Result<Arc<Source>, Halt> {
-    Source::read(path)
-        .map(Arc::new)
-        .map_err(|cause| refusal(format!("cannot mutate {}: {cause}", path.display()), None))
-}
+/// A hang is given at least this many seconds of processor time.
+const LEAST_PATIENCE: f64 = 0.04;
 
 pub fn seed(
     session: &Session<'_>,
@@ -34,46 +31,61 @@ pub fn seed(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Seeded>, Halt> {
     let (spec, mut seeded) = (session.spec, Vec::new());
-    // Each file, with the functions to start from. None means all of its routines.
-    let mut files = IndexMap::<PathBuf, (Arc<Source>, Vec<&str>)>::new();
     let unreached = |source: &Source| {
         format!(
             "{} is left out: a change to it reaches none of the relations' calls",
             source.shown_from(spec.folder())
         )
     };
-    let is_usual = options.mutate.is_empty() && options.faulty.is_empty();
-    for &function in &unchanged.functions {
-        let symbol = spec.functions[function].location.symbol.rsplit('.').next().unwrap_or_default();
-        match session.sources(function).first().and_then(|path| read(path).ok()) {
-            Some(source) => files.entry(source.path.clone()).or_insert((source, Vec::new())).1.push(symbol),
-            None if is_usual => seeded.extend(outputs::distortions(spec, unchanged, function)),
-            None => {}
+    let (mut files, sourceless) = choice::of_functions(session, unchanged);
+    // One run shows the lines of all files, where the worker traces by itself.
+    let traces_itself = |it: &&Chosen| it.source.language.syntax.marker.is_none();
+    let mut shared =
+        files.values().find(traces_itself).and_then(|it| Traces::take(&it.source, lab, unchanged, spec));
+    match (options.mutate.is_empty(), options.faulty.is_empty()) {
+        (false, _) => files = choice::of_paths(&options.mutate)?,
+        (_, true) => {
+            seeded.extend(
+                sourceless
+                    .iter()
+                    .filter(|_| options.lines.is_none())
+                    .flat_map(|&it| outputs::distortions(spec, unchanged, it)),
+            );
+            choice::follow_calls(&mut files, session, unchanged, shared.as_ref());
+            notes.extend(shared.as_ref().and_then(|traces| choice::shortfall(&files, traces)));
         }
+        _ => {}
     }
-    if !options.mutate.is_empty() {
-        files.clear();
-        for path in &options.mutate {
-            let below = ignore::WalkBuilder::new(path).sort_by_file_name(Ord::cmp).build().flatten();
-            let sources = if path.is_dir() {
-                below.filter_map(|it| read(it.path()).ok()).collect()
-            } else {
-                vec![read(path)?]
-            };
-            files.extend(sources.into_iter().map(|it| (it.path.clone(), (it, Vec::new()))));
-        }
-    }
-    for (source, symbols) in files.values().filter(|_| options.faulty.is_empty()) {
-        let mutants = of_source(source, &source.reachable(symbols), unchanged, lab, spec.folder())?;
-        notes.extend(mutants.is_none().then(|| unreached(source)));
+    let mut has_memory = false;
+    for chosen in files.values().filter(|it| {
+        options.faulty.is_empty()
+            && options.lines.as_ref().is_none_or(|all| all.contains_key(&it.source.path))
+    }) {
+        let mut own =
+            (!traces_itself(&chosen)).then(|| Traces::take(&chosen.source, lab, unchanged, spec)).flatten();
+        let traces = if traces_itself(&chosen) { shared.as_mut() } else { own.as_mut() };
+        has_memory |= traces.as_ref().is_some_and(|it| it.has_memory);
+        let mutants = of_source(
+            (&chosen.source, &chosen.routines()),
+            traces,
+            unchanged,
+            lab,
+            (options, spec.folder()),
+        )?;
+        notes.extend(mutants.is_none().then(|| unreached(&chosen.source)));
         seeded.extend(mutants.into_iter().flatten());
     }
+    notes.extend(
+        has_memory.then(|| {
+            "the code remembers earlier calls, so each mutant met every group, which is slower".into()
+        }),
+    );
     for path in &options.faulty {
         let faulty = read(path)?;
         let likeness = |it: &&Arc<Source>| faulty.text.lines().filter(|line| it.text.contains(line)).count();
         let original = files
             .values()
-            .map(|it| &it.0)
+            .map(|it| &it.source)
             .filter(|it| it.language.runtime == faulty.language.runtime)
             .max_by_key(likeness);
         let original = original.ok_or_else(|| {
@@ -85,9 +97,10 @@ pub fn seed(
         if prepare(original, &original.routines(), &[], unchanged, lab)?.is_none() {
             return Err(refusal(unreached(original), None));
         }
-        seeded.push(hand_made(original, &faulty, path));
+        let mut own = Traces::take(original, lab, unchanged, spec);
+        seeded.push(hand_made(original, &faulty, path, own.as_mut()));
     }
-    if seeded.is_empty() && !notes.is_empty() {
+    if seeded.is_empty() && !notes.is_empty() && options.lines.is_none() {
         return Err(refusal("no mutant could be loaded", notes.join("\n")));
     }
     let mut uses = HashMap::<String, usize>::new();
@@ -100,13 +113,14 @@ pub fn seed(
 
 /// `None` if its mutants would not be loaded.
 fn of_source(
-    source: &Arc<Source>,
-    routines: &[Routine<'_>],
+    (source, routines): (&Arc<Source>, &[Routine<'_>]),
+    mut traces: Option<&mut Traces>,
     unchanged: &Original<'_>,
     lab: &mut Lab,
-    folder: &Path,
+    (options, folder): (&Options, &Path),
 ) -> Result<Option<Vec<Seeded>>, Halt> {
-    let (all, file) = (mutations(source, routines), source.shown_from(folder));
+    let (mut all, file) = (mutations(source, routines), source.shown_from(folder));
+    all.retain(|it| options.lines.as_ref().is_none_or(|lines| lines[&source.path].contains(&it.line)));
     let size: usize = all.iter().map(|it| routines[it.routine].node.byte_range().len()).sum();
     if all.len() > MOST_MUTANTS || size > LARGEST_SCHEMATA {
         let limits = format!(
@@ -115,7 +129,24 @@ fn of_source(
         );
         return Err(refusal(format!("{file} has {} mutants", all.len()), limits));
     }
-    let Some((built, unviable)) = prepare(source, routines, &all, unchanged, lab)? else { return Ok(None) };
+    // Lines that were seen to run show that the file is loaded.
+    let has_run = source.language.syntax.marker.is_none()
+        && traces.as_ref().is_some_and(|it| it.statements_run().contains_key(&source.path));
+    let prepared =
+        if has_run { Some(Prepared::default()) } else { prepare(source, routines, &all, unchanged, lab)? };
+    let Some((built, unviable)) = prepared else { return Ok(None) };
+    let index = traces.as_ref().map(|it| it.index(&source.path)).unwrap_or_default();
+    let ran_at_load: Vec<bool> = routines
+        .iter()
+        .map(|it| {
+            traces.as_ref().is_none_or(|traces| traces.ran_at_load(&source.path, &it.body.byte_range()))
+        })
+        .collect();
+    let patience = unchanged.slowest.as_secs_f64().max(LEAST_PATIENCE);
+    let swappable = |(routine, ran_at_load): (&Routine<'_>, &bool)| {
+        (has_run && !ran_at_load && !options.is_exhaustive).then(|| swappable(source, routine, patience))
+    };
+    let swaps: Vec<Option<Arc<Swappable>>> = routines.iter().zip(&ran_at_load).map(swappable).collect();
     let seed = |(at, mutation): (usize, Mutation)| {
         let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |it| it + 1);
         let end = source.text[mutation.range.end..]
@@ -135,14 +166,35 @@ fn of_source(
             status: if unviable.contains(&(at + 1)) { Status::Unviable } else { Status::default() },
             ..Mutant::default()
         };
-        let origin = Some((source.clone(), vec![mutation.range.start]));
+        // These act on their function whether they run or not.
+        let is_declaration = ["yield", "global ", "nonlocal "]
+            .iter()
+            .any(|word| source.text[mutation.range.clone()].contains(word));
+        let reach = traces.as_mut().and_then(|it| it.reach(&index, &[mutation.range.start]));
+        let reach = reach.filter(|_| !ran_at_load[mutation.routine] && !is_declaration);
+        let swap = swaps[mutation.routine].clone();
         let change = built.clone().map_or_else(
-            || Change::Edit(source.clone(), mutation),
+            || Change::Edit(source.clone(), mutation, swap),
             |it| Change::Variant(Variant { switch: at + 1, ..it }),
         );
-        Seeded { mutant, change, origin }
+        Seeded { mutant, change, reach }
     };
     Ok(Some(all.into_iter().enumerate().map(seed).collect()))
+}
+
+fn swappable(source: &Source, routine: &Routine<'_>, patience: f64) -> Arc<Swappable> {
+    let (node, start) = (routine.node, routine.node.start_byte() - routine.node.start_position().column);
+    let decorated = node.parent().filter(|it| it.kind() == "decorated_definition");
+    let swap = Swap {
+        path: source.path.clone(),
+        name: routine.name.into(),
+        class: source.class_of(node).map(String::from),
+        first_line: line_of(decorated.unwrap_or(node)),
+        line: line_of(node),
+        text: String::new(),
+        patience,
+    };
+    Arc::new(Swappable(start..node.end_byte(), swap))
 }
 
 /// What was compiled, where there is a build step, and the switch positions of the mutants that did not compile.
@@ -205,7 +257,7 @@ fn compile(
     }
 }
 
-fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path) -> Seeded {
+fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path, traces: Option<&mut Traces>) -> Seeded {
     let (old, new): (Vec<&str>, Vec<&str>) =
         (original.text.split_inclusive('\n').collect(), faulty.text.split_inclusive('\n').collect());
     let is_same = |(a, b): &(&&str, &&str)| a.trim_end() == b.trim_end();
@@ -217,7 +269,14 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path) -> Seeded {
         (head..old.len() - tail).filter(|&at| old.len() != new.len() || !is_same(&(&old[at], &new[at])));
     let start_of =
         |at: usize| old[..=at].iter().map(|it| it.len()).sum::<usize>() - old[at].trim_start().len();
-    let origin = Some((original.clone(), changed.map(start_of).collect()));
+    let reach = traces.and_then(|traces| {
+        let (index, offsets) = (traces.index(&original.path), changed.map(start_of).collect::<Vec<_>>());
+        let inside: Vec<usize> =
+            offsets.into_iter().filter(|it| traces.reach(&index, &[*it]).is_some()).collect();
+        // Its lines are matched only roughly, which is enough for the metrics.
+        let found = traces.reach(&index, &inside)?;
+        Some(Arc::new(Reach { groups: found.groups.clone(), sampled: Vec::new(), is_sound: false }))
+    });
     let id = path.display().to_string();
     let mutant = Mutant {
         place: Some((id.clone(), head + 1)),
@@ -227,5 +286,5 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path) -> Seeded {
         after,
         ..Mutant::default()
     };
-    Seeded { mutant, change: Change::Variant(original.variant(faulty.text.as_str())), origin }
+    Seeded { mutant, change: Change::Variant(original.variant(faulty.text.as_str())), reach }
 }

@@ -25,6 +25,8 @@ pub struct Original<'a> {
     pub samples: Vec<Sample>,
     pub functions: BTreeSet<usize>,
     pub patience: Duration,
+    /// What the groups of one relation took, at most.
+    pub slowest: Duration,
 }
 
 impl<'a> Original<'a> {
@@ -59,7 +61,13 @@ impl<'a> Original<'a> {
             .iter()
             .map(|&function| take_sample(session, function, groups()))
             .collect::<Result<_, _>>()?;
-        Ok(Self { relations: passing, samples, functions, patience: LEAST_PATIENCE.max(SLOWDOWN * slowest) })
+        Ok(Self {
+            relations: passing,
+            samples,
+            functions,
+            slowest,
+            patience: LEAST_PATIENCE.max(SLOWDOWN * slowest),
+        })
     }
 }
 

@@ -64,7 +64,7 @@ pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: usize) -> Ve
         Some(Seeded {
             mutant,
             change: Change::Output(Distortion { apply, known: Arc::clone(&known) }),
-            origin: None,
+            reach: None,
         })
     };
     regions.iter().flat_map(|region| kinds.iter().filter_map(|fault| seed(region, fault))).collect()

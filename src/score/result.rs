@@ -14,6 +14,12 @@ pub struct Scoring {
     pub relations: Vec<String>,
     pub mutants: Vec<Mutant>,
     pub notes: Vec<String>,
+    /// Each mutant was given up at its first kill, so nothing is known of single relations.
+    #[serde(default)]
+    pub stopped_at_first_kill: bool,
+    /// How many mutants there are, if only a random part of them was judged.
+    #[serde(default)]
+    pub population: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -31,6 +37,9 @@ pub struct Mutant {
     /// Its row of the kill matrix: a cell for each relation.
     pub cells: Vec<Cell>,
     pub difference: Option<Difference>,
+    /// Of one that no group reaches: some valid input does.
+    #[serde(default)]
+    pub is_reachable: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -62,12 +71,18 @@ pub enum Status {
     /// The user says so.
     Equivalent,
     Unviable,
+    /// It refuses an input that the original accepts.
+    Refused,
+    /// No group runs it.
+    Unreached,
 }
 
 impl Status {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Killed,
         Self::Missed,
+        Self::Refused,
+        Self::Unreached,
         Self::Crashed,
         Self::TimedOut,
         Self::NoDifference,
@@ -76,11 +91,30 @@ impl Status {
     ];
 
     pub fn name(self) -> &'static str {
-        ["killed", "missed", "crashed", "timed_out", "no_difference", "equivalent", "unviable"][self as usize]
+        [
+            "killed",
+            "missed",
+            "crashed",
+            "timed_out",
+            "no_difference",
+            "equivalent",
+            "unviable",
+            "refused",
+            "unreached",
+        ][self as usize]
     }
 }
 
 impl Mutant {
+    pub fn is_caught(&self) -> bool {
+        matches!(self.status, Status::Killed | Status::Refused)
+    }
+
+    /// Whether it counts against the score.
+    pub fn is_uncaught(&self) -> bool {
+        self.status == Status::Missed || (self.status == Status::Unreached && self.is_reachable)
+    }
+
     pub fn is_killed(&self) -> bool {
         self.cells.iter().any(|cell| cell.first.is_some())
     }
@@ -94,6 +128,16 @@ impl Scoring {
     /// The source mutants, or the faults in outputs. The two are never counted together.
     pub fn of_kind(&self, in_source: bool) -> Vec<&Mutant> {
         self.mutants.iter().filter(|it| it.place.is_some() == in_source).collect()
+    }
+
+    /// The files that were mutated, each with its number of mutants.
+    pub fn files(&self) -> indexmap::IndexMap<&str, usize> {
+        let mut files = indexmap::IndexMap::new();
+        self.mutants
+            .iter()
+            .filter_map(|it| it.place.as_ref())
+            .for_each(|(file, _)| *files.entry(file.as_str()).or_default() += 1);
+        files
     }
 
     /// The source mutants if there are any.

@@ -5,18 +5,18 @@ use crate::discover::Discovery;
 use crate::engine::{Progress, Session};
 use crate::spec::{Relation, SpecError};
 
-/// Adds to `found` those of `pool` that kill what it and the spec miss, and ranks all by their kills.
+/// Adds to `found` those of its spare relations that kill what it and the spec miss, and ranks all by their kills.
 pub fn strengthen(
     session: &mut Session<'_>,
     found: &mut Discovery,
-    pool: Discovery,
+
     done: &Progress,
 ) -> Result<(), SpecError> {
     let spec = session.spec;
     let (mut candidates, suspects): (Vec<_>, Vec<_>) =
         found.relations.drain(..).partition(|it| it.suspicion.is_none());
     let shown = spec.relations.len() + candidates.len();
-    candidates.extend(pool.relations.into_iter().filter(|it| it.suspicion.is_none()));
+    candidates.append(&mut found.spare);
     // Names may repeat between the two lists, so each candidate goes by its position.
     let numbered = candidates
         .iter()
@@ -27,11 +27,13 @@ pub fn strengthen(
         .collect::<Result<_, _>>()
         .map_err(|mistakes| spec.error(mistakes))?;
     let relations: Vec<&Relation> = spec.relations.iter().chain(&compiled).collect();
-    (found.relations, found.calls) = (suspects, found.calls + pool.calls);
+    found.relations = suspects;
     if compiled.is_empty() {
         return Ok(());
     }
-    let scoring = score(session, &relations, &Options { groups: USUAL_GROUPS, ..Options::default() }, done)?;
+    let usual = Options { groups: USUAL_GROUPS, ..Options::default() };
+    let spare = (shown..relations.len()).map(|at| format!("#{at}")).collect();
+    let scoring = score(session, &relations, &Options { spare, ..usual.clone() }, done)?;
     if session.cancel().is_requested() {
         candidates.truncate(shown - spec.relations.len());
         found.relations.extend(candidates);
@@ -47,11 +49,27 @@ pub fn strengthen(
     let mutants = scoring.leading();
     let metrics = Metrics::new(&scoring, &mutants);
     let mut chosen = cover(&mutants, &further, given);
-    chosen.sort_by_key(|&column| std::cmp::Reverse(metrics.relations[column].mdp));
+    // The spare ones have met only the mutants that the others miss, so those that are kept now meet all.
+    let added: Vec<&Relation> = chosen
+        .iter()
+        .filter_map(|&column| position(column))
+        .filter(|&at| at >= shown)
+        .map(|at| relations[at])
+        .collect();
+    let again = (!added.is_empty()).then(|| score(session, &added, &usual, done)).transpose()?;
+    let kills = |column: usize| {
+        let own = again.iter().find_map(|again| {
+            Some((again, again.relations.iter().position(|it| *it == scoring.relations[column])?))
+        });
+        let all =
+            own.map_or(0, |(again, at)| again.leading().iter().filter(|it| it.is_killed_by(at)).count());
+        all.max(metrics.relations[column].mdp)
+    };
+    chosen.sort_by_cached_key(|&column| std::cmp::Reverse(kills(column)));
     for (column, at) in chosen.into_iter().filter_map(|column| Some((column, position(column)?))) {
         let mut relation = candidates[at - spec.relations.len()].clone();
         relation.text.name = found.free_name(spec, &relation.text.name);
-        relation.kills = Some(metrics.relations[column].mdp);
+        relation.kills = Some(kills(column));
         found.relations.push(relation);
     }
     found.score = metrics.score;

@@ -23,7 +23,11 @@ static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
 pub fn with_stand_ins(text: &str) -> String {
     let stand_in = |it: &regex::Captures<'_>| {
         let value = std::env::var(&it[1]).unwrap_or_default();
-        format!("MUMTVARIABLE{}{}X", hex::encode(&it[1]), if encoded(&value) == value { "" } else { "\"" })
+        format!(
+            "MUMTVARIABLE{}{}X",
+            const_hex::encode(&it[1]),
+            if encoded(&value) == value { "" } else { "\"" }
+        )
     };
     VARIABLE.replace_all(text, stand_in).into()
 }
@@ -33,7 +37,7 @@ fn pieces(bytes: &[u8]) -> Vec<(&[u8], String)> {
     let (mut pieces, mut done) = (Vec::new(), 0);
     for found in STAND_IN.captures_iter(bytes) {
         let variable =
-            format!("${{{}}}", String::from_utf8_lossy(&hex::decode(&found[1]).unwrap_or_default()));
+            format!("${{{}}}", String::from_utf8_lossy(&const_hex::decode(&found[1]).unwrap_or_default()));
         if VARIABLE.find(&variable).is_none_or(|it| it.len() != variable.len()) {
             continue;
         }

@@ -203,7 +203,7 @@ fn body(media: &str, content: &Value, styles: &[(String, Style)]) -> (String, Ve
         );
     }
     // No value can contain a digest of all of them.
-    let boundary = hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(format!("{content:#}"))[..16]);
+    let boundary = const_hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(format!("{content:#}"))[..16]);
     let mut body = Vec::new();
     for (name, field) in fields {
         let as_one = (field.as_list().is_some() && !style(&name).explodes)

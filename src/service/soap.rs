@@ -85,7 +85,7 @@ fn addressing(action: &str, url: &str) -> Result<String, String> {
     let mut id = [0; 16];
     getrandom::fill(&mut id).map_err(|error| error.to_string())?;
     (id[6], id[8]) = (id[6] & 0x0f | 0x40, id[8] & 0x3f | 0x80);
-    let id = [&id[..4], &id[4..6], &id[6..8], &id[8..10], &id[10..]].map(hex::encode).join("-");
+    let id = [&id[..4], &id[4..6], &id[6..8], &id[8..10], &id[10..]].map(const_hex::encode).join("-");
     let parts =
         [("Action", escaped(action)?), ("MessageID", format!("urn:uuid:{id}")), ("To", escaped(url)?)];
     Ok(parts

@@ -165,6 +165,13 @@ impl Source {
         routines
     }
 
+    /// The name of the class that a node stands in.
+    pub fn class_of(&self, node: Node<'_>) -> Option<&str> {
+        let class = std::iter::successors(node.parent(), Node::parent)
+            .find(|it| outline::CLASSES.contains(&it.kind()))?;
+        class.child_by_field_name("name").map(|it| self.of(it))
+    }
+
     /// Where a routine is named: in its own head, or in what it is assigned to.
     pub fn name_node<'a>(&self, routine: Node<'a>) -> Option<Node<'a>> {
         let own = std::iter::successors(Some(routine), |it| it.child_by_field_name("declarator"))

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 
 use super::{Source, children, descendants, is_statement, line_of};
 
-const CLASSES: [&str; 5] =
+pub(super) const CLASSES: [&str; 5] =
     ["class_definition", "class_declaration", "class", "abstract_class_declaration", "record_declaration"];
 
 /// A function, a method, or a statement outside of any.
@@ -86,12 +86,10 @@ impl Source {
     }
 
     fn definition(&self, name: &str, node: Node<'_>) -> Definition {
-        let class =
-            std::iter::successors(node.parent(), Node::parent).find(|it| CLASSES.contains(&it.kind()));
         let identifiers = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));
         Definition {
             name: name.into(),
-            class: class.and_then(|it| it.child_by_field_name("name")).map(|it| self.of(it).into()),
+            class: self.class_of(node).map(String::from),
             is_routine: false,
             lines: lines_of(node),
             // An import says the same of each name, whatever others stand beside it.

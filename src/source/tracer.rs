@@ -1,7 +1,8 @@
 //! Which statements a call runs. Python reports its own lines; in other languages a marker is put before each.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tree_sitter::Node;
 
@@ -36,9 +37,13 @@ pub struct Site {
 
 pub struct Tracer {
     pub sites: Vec<Site>,
+    /// The sites that ran while the code was loaded.
+    pub at_load: BTreeSet<usize>,
     /// The functions that are in the source's language.
     traced: Vec<usize>,
     folder: PathBuf,
+    /// The worker reports lines by itself, for each call of a batch.
+    traces_batches: bool,
     /// For each Python file that has been met, its sites by line.
     by_line: HashMap<String, HashMap<usize, Vec<usize>>>,
 }
@@ -54,13 +59,20 @@ impl Tracer {
         let is_traced =
             |&function: &usize| spec.functions[function].location.runtime == source.language.runtime;
         let traced = functions.into_iter().filter(is_traced).collect();
-        let mut tracer =
-            Self { sites: Vec::new(), traced, folder: spec.folder().into(), by_line: HashMap::new() };
+        let mut tracer = Self {
+            sites: Vec::new(),
+            at_load: BTreeSet::new(),
+            traced,
+            traces_batches: source.language.syntax.marker.is_none(),
+            folder: spec.folder().into(),
+            by_line: HashMap::new(),
+        };
         lab.vary(Some(Variant { traces: true, ..source.variant(tracer.marked(source)) }));
-        for &function in &tracer.traced {
+        for function in tracer.traced.clone() {
             lab.load(function)?;
-            // What the load ran belongs to no call.
-            lab.hits(function)?;
+            let Hits { hits, lines, .. } = lab.hits(function)?;
+            let sites = tracer.sites_of(hits, &lines);
+            tracer.at_load.extend(sites);
         }
         Ok(tracer)
     }
@@ -133,7 +145,12 @@ impl Tracer {
             .into_iter()
             .filter(|it| is_statement(*it) || it.kind() == "elif_clause")
         {
-            by_line.entry(line_of(node)).or_default().push(self.add(&source, node, None));
+            // A statement of several lines may run none of its first.
+            let block = children(node).into_iter().find(|child| is_block(*child));
+            let last =
+                block.map_or(node.end_position().row + 1, |block| line_of(block) - 1).max(line_of(node));
+            let site = self.add(&source, node, None);
+            (line_of(node)..=last).for_each(|line| by_line.entry(line).or_default().push(site));
             let is_last = node.child_by_field_name("alternative").is_none()
                 && (node.kind() == "if_statement" || node.next_named_sibling().is_none());
             if let Some(body) = node
@@ -155,8 +172,33 @@ impl Tracer {
         {
             return Ok(Vec::new());
         }
-        let Hits { mut hits, lines } = lab.hits(function)?;
-        for (file, line) in &lines {
+        let Hits { hits, lines, .. } = lab.hits(function)?;
+        Ok(self.sites_of(hits, &lines))
+    }
+
+    /// The sites that each call passed, all at once where the worker can tell its calls apart.
+    pub fn trace_all(
+        &mut self,
+        lab: &mut Lab,
+        function: usize,
+        rows: &[&[Value]],
+    ) -> Result<Vec<Arc<[usize]>>, Halt> {
+        if self.traces_batches
+            && self.traced.contains(&function)
+            && lab.call(function, rows)?.len() == rows.len()
+        {
+            let Hits { paths, calls, .. } = lab.hits(function)?;
+            let paths: Vec<Arc<[usize]>> =
+                paths.iter().map(|lines| self.sites_of(Vec::new(), lines).into()).collect();
+            if calls.len() == rows.len() {
+                return Ok(calls.into_iter().map(|at| paths.get(at).cloned().unwrap_or_default()).collect());
+            }
+        }
+        rows.iter().map(|row| self.trace(lab, function, row).map(Arc::from)).collect()
+    }
+
+    fn sites_of(&mut self, mut hits: Vec<usize>, lines: &[(String, usize)]) -> Vec<usize> {
+        for (file, line) in lines {
             if !self.by_line.contains_key(file) {
                 let sites = self.sites_by_line(file);
                 self.by_line.insert(file.clone(), sites);
@@ -169,7 +211,9 @@ impl Tracer {
             hits.extend(self.by_line[file].get(line).into_iter().flatten().filter(is_taken));
         }
         hits.retain(|&site| site < self.sites.len());
-        Ok(hits)
+        hits.sort_unstable();
+        hits.dedup();
+        hits
     }
 }
 
@@ -184,8 +228,14 @@ mod tests {
         let text =
             "class B extends A { constructor(public n: number) { super(n); enum E { X } this.m = n; } }";
         std::fs::write(&path, text).unwrap();
-        let mut tracer =
-            Tracer { sites: Vec::new(), traced: Vec::new(), folder: PathBuf::new(), by_line: HashMap::new() };
+        let mut tracer = Tracer {
+            sites: Vec::new(),
+            at_load: BTreeSet::new(),
+            traced: Vec::new(),
+            folder: PathBuf::new(),
+            traces_batches: false,
+            by_line: HashMap::new(),
+        };
         assert_eq!(
             tracer.marked(&Source::read(&path).unwrap()),
             text.replace("this.m", "mumt_hit(0);this.m")

@@ -277,6 +277,19 @@ impl Lab {
         }
     }
 
+    /// See [`Target::swap`]. `functions` must share one process.
+    pub fn swap(&mut self, swap: Option<&languages::Swap>, functions: &[usize]) -> Result<bool, Halt> {
+        let first = &self.functions[functions[0]].location;
+        if !functions
+            .iter()
+            .all(|&it| self.functions[it].location.shares_process(first) && !self.functions[it].is_stateful())
+        {
+            return Ok(false);
+        }
+        let (target, cancel) = self.target(functions[0]);
+        target.swap(swap, functions, cancel)
+    }
+
     /// See [`Target::vary`].
     pub fn vary(&mut self, variant: Option<Variant>) {
         self.targets.iter_mut().for_each(|(_, target)| target.vary(variant.as_ref()));

@@ -39,7 +39,7 @@ pub use strays::Sweeper;
 pub use versions::{ONE_SIDED, Version};
 
 use crate::lang::Value;
-use crate::languages::{LoadError, Signatures, Variant};
+use crate::languages::{LoadError, Signatures, Swap, Variant};
 use crate::spec::Diagnostic;
 
 /// Why no more calls can be made.
@@ -75,6 +75,9 @@ pub enum Answer {
 pub struct Hits {
     pub hits: Vec<usize>,
     pub lines: Vec<(String, usize)>,
+    /// From a worker that can tell: the different sets of lines, and for each call the place of its own.
+    pub paths: Vec<Vec<(String, usize)>>,
+    pub calls: Vec<usize>,
 }
 
 /// A line of the function's own body, by its number; or, if negative, a branch or a line elsewhere.
@@ -150,6 +153,11 @@ pub trait Target: Send {
 
     /// From now on runs this variant, or the code as it is.
     fn vary(&mut self, _: Option<&Variant>) {}
+
+    /// Puts one function's mutant in its place, or takes the last one back. Returns whether it could.
+    fn swap(&mut self, _: Option<&Swap>, _functions: &[usize], _: &Cancel) -> Result<bool, Halt> {
+        Ok(false)
+    }
 
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);

@@ -124,13 +124,17 @@ pub struct Raised {
     #[serde(default)]
     lacks: bool,
     #[serde(default)]
+    timed_out: bool,
+    #[serde(default)]
     is_deliberate: bool,
 }
 
 impl From<Raised> for Failure {
-    fn from(Raised { name, message, place, rejected, lacks, is_deliberate }: Raised) -> Self {
+    fn from(Raised { name, message, place, rejected, lacks, timed_out, is_deliberate }: Raised) -> Self {
         Self {
-            kind: if lacks {
+            kind: if timed_out {
+                FailureKind::TimedOut
+            } else if lacks {
                 FailureKind::Lacks
             } else if rejected {
                 FailureKind::Rejected

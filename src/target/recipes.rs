@@ -36,6 +36,9 @@ impl Serialize for Sent<'_> {
                     tagged(out, "$do", &(recipe.step, &*recipe.name, Items(args), keywords))
                 }
             },
+            Value::Array(_) if let Some(content) = crate::lang::packing::packed(self.0) => {
+                tagged(out, "$packed", &content)
+            }
             plain if !plain.holds_recipes() => plain.serialize(out),
             Value::Record(fields) if has_plain_keys(fields) => {
                 out.collect_map(fields.iter().map(|(key, field)| (&key.0, Sent(field))))

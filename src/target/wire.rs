@@ -128,6 +128,13 @@ pub enum Request<'a> {
         switch: usize,
         traces: bool,
     },
+    /// With no `routine`, it takes the last swap back.
+    Swap {
+        code: &'a str,
+        container: &'a str,
+        path: &'a std::path::Path,
+        routine: Option<&'a crate::languages::Swap>,
+    },
     Signatures {
         code: &'a str,
         container: &'a str,
@@ -209,6 +216,10 @@ pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> 
         Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call("call", id, rows) }),
         Encoding::Flat => Some(Frame { kind: b'P', payload: packed::flat_call(id, rows, fixed) }),
         Encoding::Lines => None,
+        Encoding::Json if rows.first().is_some_and(|row| row.iter().any(Value::is_array)) => {
+            let rows = rows.iter().copied().map(Items).collect();
+            Some(Frame::request(encoding, &Request::CallWithRecipes { id, rows, recipes: false }))
+        }
         Encoding::Json => columns(id, rows),
     };
     quick.unwrap_or_else(|| Frame::request(encoding, &Request::Call { id, rows }))
@@ -253,7 +264,7 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
     let numbers = |read: fn([u8; 8]) -> Value| {
         reply.payload.as_chunks().0.iter().map(move |it| Outcome::Value(read(*it)))
     };
-    let outcomes: Vec<Outcome> = match reply.kind {
+    let mut outcomes: Vec<Outcome> = match reply.kind {
         b'd' => numbers(|bytes| Value::Float(f64::from_le_bytes(bytes))).collect(),
         b'q' => numbers(|bytes| Value::Int(i64::from_le_bytes(bytes))).collect(),
         b'n' => numbers(|bytes| untyped_number(f64::from_le_bytes(bytes))).collect(),
@@ -276,6 +287,8 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
     if outcomes.len() != count {
         return Err(format!("the worker answered {} of {count} calls", outcomes.len()));
     }
+    // A worker that stops a call itself makes none of those that follow.
+    outcomes.truncate(outcomes.iter().position(Outcome::is_fatal).map_or(count, |at| at + 1));
     Ok(outcomes)
 }
 

@@ -12,7 +12,7 @@ use super::recipes;
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Answer, Cancel, Covered, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
 use crate::lang::{Recipe, Value};
-use crate::languages::{self, Calling, Encoding, Extension, Launch, LoadCause, Variant};
+use crate::languages::{self, Calling, Encoding, Extension, Launch, LoadCause, Swap, Variant};
 use crate::spec::{Function, Reset, Runtime};
 
 /// How long one batch should take.
@@ -34,6 +34,8 @@ pub struct Worker {
     batch_sizes: HashMap<usize, usize>,
     careful_calls: usize,
     variant: Option<Variant>,
+    /// It is made again in each new process, once these functions have been loaded.
+    swap: Option<(Swap, Vec<usize>)>,
     /// Present while it is asked what calls reach.
     watch: Option<Watch>,
 }
@@ -69,6 +71,7 @@ impl Worker {
             batch_sizes: HashMap::new(),
             careful_calls: 0,
             variant: None,
+            swap: None,
             watch: None,
         }
     }
@@ -222,6 +225,9 @@ impl Worker {
         cancel: &Cancel,
     ) -> Result<Result<Vec<Outcome>, Outcome>, Halt> {
         let Function { timeout, memory, .. } = *identify(&self.functions, id).0;
+        if let Some((swap, functions)) = self.swap.take_if(|_| self.life.is_none()) {
+            self.swap(Some(&swap), &functions, cancel)?;
+        }
         // A load that is still awaited must be answered before a call is.
         if let Some(awaited) = self.life.as_ref().and_then(|life| life.loading) {
             self.ready(awaited, cancel)?;
@@ -300,6 +306,7 @@ impl Worker {
             }
             self.careful_calls = self.careful_calls.saturating_sub(1);
             match self.exchange(id, &[row], cancel)? {
+                Ok(one) if one.iter().any(Outcome::is_fatal) => return Ok([outcomes, one].concat()),
                 Ok(one) => outcomes.extend(one),
                 Err(death) => {
                     self.careful_calls = CAREFUL_CALLS;
@@ -412,6 +419,29 @@ impl Target for Worker {
         };
         self.life = self.life.take().filter(|_| can_stay).map(|it| Life { is_current: false, ..it });
         (self.variant, self.careful_calls, self.other_life) = (variant, 0, None);
+    }
+
+    fn swap(&mut self, swap: Option<&Swap>, functions: &[usize], cancel: &Cancel) -> Result<bool, Halt> {
+        let is_new = self.swap.take().is_none() || self.life.is_none();
+        let code = (self.launch.code)(Extension::Swaps);
+        let Some(&id) = functions.first().filter(|_| !code.is_empty() && (swap.is_some() || !is_new)) else {
+            return Ok(false);
+        };
+        functions.iter().try_for_each(|&function| self.ready(function, cancel).map(drop))?;
+        let (container, path) = (
+            self.functions[id].location.container.clone(),
+            swap.map(|it| it.path.clone()).unwrap_or_default(),
+        );
+        let request = Request::Swap {
+            code: if is_new { code } else { "" },
+            container: &container,
+            path: &path,
+            routine: swap,
+        };
+        let is_made = !self.request::<LoadReply>(id, &request, cancel)?.restart;
+        (self.swap, self.careful_calls) =
+            (swap.filter(|_| is_made).map(|it| (it.clone(), functions.into())), 0);
+        Ok(is_made)
     }
 
     fn restart(&mut self) {

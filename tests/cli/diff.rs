@@ -1,19 +1,9 @@
 //! `mumt diff`.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use crate::support::server::{self, Server};
-use crate::support::{Project, assert_has};
-
-fn git(project: &Project, arguments: &str) -> String {
-    let mut command = Command::new("git");
-    command.args(["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]);
-    let output = command.args(arguments.split(' ')).current_dir(project.path("")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
+use crate::support::{Project, assert_has, git};
 
 fn committed(files: &[(&str, &str)]) -> Project {
     let project = Project::new(files);

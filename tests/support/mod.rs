@@ -242,3 +242,13 @@ pub fn found<'a>(relations: &'a [Json], status: &str, holds: &str) -> &'a Json {
 pub fn verdicts(relations: &[Json]) -> Vec<[&Json; 3]> {
     relations.iter().map(|it| ["name", "status", "counterexample"].map(|key| &it[key])).collect()
 }
+
+/// `arguments` are split at spaces.
+#[track_caller]
+pub fn git(project: &Project, arguments: &str) -> String {
+    let mut command = Command::new("git");
+    command.args(["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]);
+    let output = command.args(arguments.split(' ')).current_dir(project.path("")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use super::shared::{Common, Page, Sharding, share};
+use super::shared::{Common, Page, Sharding, duration, share};
 
 #[derive(Args)]
 pub struct Score {
@@ -23,6 +23,21 @@ pub struct Score {
     /// Score these hand-made faulty versions of the functions' file instead
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub faulty: Vec<PathBuf>,
+    /// Mutate only the lines that changed since this commit
+    #[arg(long, value_name = "REV", conflicts_with_all = ["faulty", "cluster"])]
+    pub since: Option<String>,
+    /// Judge only this many mutants, chosen at random, and give the score a confidence interval
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub sample: Option<u64>,
+    /// Judge mutants in random order until this time has passed: 30, 30s, 5m, 1h
+    #[arg(long, value_name = "TIME", value_parser = duration, conflicts_with_all = ["shard", "shards", "cluster", "resume"])]
+    pub time: Option<std::time::Duration>,
+    /// Stop at each mutant's first kill. The score is the same, and nothing is said of single relations
+    #[arg(long)]
+    pub first_kill: bool,
+    /// Load each mutant anew, and run every group on it
+    #[arg(long)]
+    pub exhaustive: bool,
     /// Exit with 1 if the score is lower: 0.8 or 80%
     #[arg(long, value_name = "SCORE", value_parser = share)]
     pub min: Option<f64>,

@@ -25,7 +25,8 @@ pub const TABLE: &[Builtin] = &[
     })
     .with(&["sep"]),
     general("fromhex", 1, 1, |a| {
-        let runs = a[0].text()?.split_ascii_whitespace().map(hex::decode).collect::<Result<Vec<_>, _>>();
+        let runs =
+            a[0].text()?.split_ascii_whitespace().map(const_hex::decode).collect::<Result<Vec<_>, _>>();
         runs.map(|runs| Value::Bytes(runs.concat().into())).map_err(|error| Fault::new(error.to_string()))
     }),
 ];
