@@ -120,7 +120,10 @@ impl Output<'_> {
             ),
             Format::Json => report::score::json(scoring, seed, cancel.is_requested(), piece),
         });
-        self.page.write("score", (seed, time), || report::html::score::run(scoring, &read_source))?;
+        let extent =
+            report::html::Extent { is_interrupted: cancel.is_requested(), shard: piece.map(|it| it.shard) };
+        self.page
+            .write("score", (seed, time), || extent.above(report::html::score::run(scoring, &read_source)))?;
         let score = Metrics::new(scoring, &scoring.leading()).score;
         // With `--since`, a change may have no mutants.
         let is_moot = scoring.mutants.is_empty() && scoring.population.is_none() && !cancel.is_requested();
