@@ -66,10 +66,30 @@ impl Text {
         Ok((name.trim().to_string(), expr.map_err(|mistake| self.diagnostic(mistake))))
     }
 
-    /// The content on one line.
+    /// The content on one line, without its comments, which would seem to swallow what follows them.
     pub fn one_line(&self) -> String {
-        self.content.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+        self.content
+            .lines()
+            .map(|line| before_comment(line).trim())
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
+}
+
+fn before_comment(line: &str) -> &str {
+    let (mut quote, mut is_escaped) = (None, false);
+    for (at, c) in line.char_indices() {
+        match (c, quote) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            ('\\', Some(_)) => is_escaped = true,
+            ('#', None) => return &line[..at],
+            ('"' | '\'', None) => quote = Some(c),
+            (_, Some(open)) if c == open => quote = None,
+            _ => {}
+        }
+    }
+    line
 }
 
 /// The offset in a TOML string's spelling of byte `wanted` of its content.

@@ -158,15 +158,17 @@ fn a_score_page_says_how_many_relations_it_leaves_out() {
 #[test]
 fn a_report_has_the_lets_the_specs_path_and_a_late_failing_call() {
     let text = "[functions.f]\npython = 'code.py:f'\nparams = ['n: int(0, 99)']\n[relations]\nfine = 'f(n) >= -1'\n\
-        late = { holds = 'all(f(i) == i for i in range(last))', let = ['last = 40 + n'], vars = ['n: int(0, 1)'] }";
+        late = { holds = 'all(f(i) == i for i in range(last))', let = [\"last = (40  # at least\\n+ n)\"], vars = ['n: int(0, 1)'] }";
     let project = Project::new(&[
         ("deep/a.mumt.toml", text),
         ("deep/code.py", "def f(n): return -1 if n == 25 else n"),
     ]);
     let (shown, page) = reports(&project, "check --no-explain --groups 5");
     assert_has(&shown, "f(25) = -1");
-    assert_has(&shown, "let          last = 40 + n");
-    ["f(25) <b>= -1", "last = 40 + n", "deep/a.mumt.toml:5"].iter().for_each(|part| assert_has(&page, part));
+    assert_has(&shown, "let          last = (40 + n)");
+    ["f(25) <b>= -1", "last = (40 + n)", "deep/a.mumt.toml:5"]
+        .iter()
+        .for_each(|part| assert_has(&page, part));
 }
 
 #[test]

@@ -43,8 +43,7 @@ impl Memory {
 pub fn reject(spec: &Spec, relation: &RelationText) -> Result<(), String> {
     let path = path(spec);
     let mut file = File { version: 1, ..read_versioned(&path)? };
-    // On one line, a comment would swallow what follows it.
-    let holds = relation.holds.parse().map_or_else(|_| relation.holds.one_line(), |it| it.to_string());
+    let holds = relation.holds.one_line();
     if !file.rejected.contains(&holds) {
         file.rejected.push(holds);
     }

@@ -1,18 +1,19 @@
 //! μMT's four steps, for a person to take: an operator, its inputs, an output, and a rule for the outputs.
 
+mod inputs;
+
 use std::time::{Duration, Instant};
 
 use super::baseline;
 use super::bench::Bench;
-use super::operators::{chosen, offers};
 use super::rules::{Evidence, templates};
-use super::slots::{Slot, slots};
 use super::views::{View, views};
 use crate::engine::Session;
 use crate::lang::Value;
-use crate::lang::rewrite::{conjunction, unused_name};
+use crate::lang::rewrite::unused_name;
 use crate::spec::{Function, RelationText, Spec, Text};
 use crate::target::Halt;
+use inputs::Inputs;
 
 const SAMPLING_TIME: Duration = Duration::from_secs(10);
 
@@ -57,12 +58,28 @@ pub struct Choice {
     k: String,
 }
 
-fn slots_of(function: &Function) -> Vec<Slot> {
-    let mut example = Vec::new();
-    for param in function.params() {
-        example.push(param.domain.build(&example).map(|domain| domain.simplest()).unwrap_or_default());
+/// The whole output first. An object adds what a relation can read of it: its public fields, or its length.
+fn views_of(outputs: &[Value]) -> Vec<View> {
+    let readable = |output: &Value| {
+        let object = output.as_object()?;
+        let Some(Value::Record(fields)) = object.state.as_ref().filter(|_| !object.is_table) else {
+            return object.view.clone();
+        };
+        let named = fields.iter().filter_map(|(key, value)| Some((key.0.as_text()?, value.clone())));
+        Some(Value::record(
+            named.filter(|(name, _)| !name.starts_with(['_', '#'])).map(|(name, value)| (name.into(), value)),
+        ))
+    };
+    let mut all = views(outputs);
+    if let Some(plain) = outputs.iter().map(readable).collect::<Option<Vec<Value>>>() {
+        // `~=` would leave out an object's private state.
+        let has_state =
+            outputs.iter().filter_map(Value::as_object).any(|it| it.state.is_some() && !it.is_table);
+        all.iter_mut().take(1).for_each(|whole| whole.is_exact |= has_state);
+        let known: Vec<String> = all.iter().map(|it| it.label.clone()).collect();
+        all.extend(views(&plain).into_iter().filter(|it| !known.contains(&it.label)));
     }
-    slots(function, &example)
+    all
 }
 
 impl Outputs {
@@ -72,7 +89,7 @@ impl Outputs {
             baseline::sample(&mut Bench::new(session, function, Instant::now() + SAMPLING_TIME, false))?;
         let outcomes = || groups.iter().filter_map(baseline::outcome);
         let values: Vec<Value> = outcomes().filter_map(|it| it.value().cloned()).collect();
-        Ok(match (views(&values), values.first(), outcomes().find_map(|it| it.failure())) {
+        Ok(match (views_of(&values), values.first(), outcomes().find_map(|it| it.failure())) {
             (views, ..) if !views.is_empty() => Ok(Self(views)),
             (_, Some(only), _) => Err(format!("it returned {} for every input tried", only.abridged(60))),
             (.., Some(failure)) => Err(format!("every call failed: {failure}")),
@@ -81,11 +98,7 @@ impl Outputs {
     }
 
     pub fn menu(&self, spec: &Spec, function: &Function) -> Menu {
-        let slots = slots_of(function);
-        let input = |slot: &Slot| Item {
-            name: slot.read.clone().unwrap_or(format!("each of {}", slot.label)),
-            detail: slot.declared.clone(),
-        };
+        let inputs = Inputs::of(spec, function);
         let output = |view: &View| Output {
             name: view.of_call("output"),
             rules: templates(view.shape)
@@ -93,11 +106,16 @@ impl Outputs {
                 .collect(),
         };
         Menu {
-            operators: offers(function, &slots, &spec.operators)
+            operators: inputs
+                .offers()
                 .into_iter()
                 .map(|(name, detail, inputs)| Offer { name, detail, inputs })
                 .collect(),
-            inputs: slots.iter().map(input).collect(),
+            inputs: inputs
+                .all()
+                .into_iter()
+                .map(|(name, slot)| Item { name, detail: slot.declared.clone() })
+                .collect(),
             outputs: self.0.iter().map(output).collect(),
         }
     }
@@ -109,11 +127,11 @@ impl Outputs {
         function: &Function,
         choice: &Choice,
     ) -> Result<RelationText, &'static str> {
-        let slots = slots_of(function);
-        let mut follow_up = chosen(function, &slots, &spec.operators, (&choice.operator, &choice.inputs))?;
-        let optional =
-            choice.inputs.iter().flat_map(|&at| &slots[at].optional).map(|it| format!("{it} is not None"));
-        follow_up.when = conjunction(optional.chain(follow_up.when));
+        let inputs = Inputs::of(spec, function);
+        if choice.operator.is_empty() && inputs.offers().is_empty() {
+            return Err("No operator fits these inputs. Write the relation in the editor.");
+        }
+        let (follow_up, slots) = (inputs.follow_up(&choice.operator, &choice.inputs)?, inputs.all());
         let view = self.0.get(choice.output).ok_or("Pick an output.")?;
         let mut evidence = Evidence::new(&follow_up, (choice.output, view), &[], &[]);
         evidence.has_fixed_points =
@@ -121,7 +139,7 @@ impl Outputs {
         let (holds, when) = evidence.written(&choice.rule, &choice.k)?;
         let words = [choice.operator.as_str()]
             .into_iter()
-            .chain(choice.inputs.iter().map(|&at| slots[at].label.as_str()));
+            .chain(choice.inputs.iter().map(|&at| slots[at].1.label.as_str()));
         let name =
             words.chain([view.label.as_str()]).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
         Ok(RelationText {

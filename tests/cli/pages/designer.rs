@@ -1,4 +1,4 @@
-//! `--html`, and the designer's server. `tests/browser` has what needs a browser.
+//! The designer's server. `tests/browser` has what needs a browser.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
@@ -6,67 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value as Json, json};
 
 use crate::support::server::Running;
-use crate::support::{Project, assert_has, spec};
-
-fn page(project: &Project, command: &str) -> String {
-    assert!(project.run(&format!("{command} --seed 1 --html out.html")).code < 2);
-    let page = project.read("out.html");
-    assert!(
-        !page.contains("<script") && !page.contains("://") && page.len() < 2_000_000,
-        "{} bytes",
-        page.len()
-    );
-    page
-}
-
-#[test]
-fn a_finding_comes_first_with_its_group_condition_source_and_command() {
-    let project = Project::example("triangle");
-    project.replace("triangle.py", "a * a / 4", "a * a / 2");
-    let page = page(&project, "check");
-    let places = [
-        "Findings",
-        "Smallest group",
-        "Fails when",
-        "a * a / 2",
-        "class=\"fail\"",
-        "mumt check triangle.mumt.toml --only",
-        "Relations that hold",
-    ]
-    .map(|part| page.find(part).unwrap_or_else(|| panic!("no {part}")));
-    assert!(places.is_sorted(), "{places:?}");
-}
-
-#[test]
-fn the_plot_is_over_the_inputs_that_matter() {
-    let params = ["a: float(0, 9)", "b: float(0, 9)", "c: float(0, 9)", "d: float(0, 9)"];
-    let project =
-        Project::python("def f(a, b, c, d): return b > 5 and d < 3", &spec(&params, "not f(a, b, c, d)"));
-    assert_has(&page(&project, "check"), "failing groups, by b d\"");
-}
-
-#[test]
-fn a_page_stays_small_after_a_million_groups_and_many_large_failures() {
-    let mut rest =
-        spec(&["n: int(0, 1000000)"], "f(n) == f(n + 1)") + "[functions.g]\npython = 'code.py:g'\n";
-    rest.extend(
-        (0..100)
-            .map(|at| format!("[relations.bad{at}]\nholds = 'g(n) == g(n + 1)'\nvars = ['n: int(0, 5)']\n")),
-    );
-    let project = Project::python("def f(n): return 1\ndef g(n): return ['<' * 300 + str(n)] * 60", &rest);
-    assert_has(&page(&project, "check --groups 1000000 --no-explain"), "1,000,000");
-}
-
-#[test]
-fn the_other_commands_have_pages() {
-    let project = Project::example("median");
-    assert_has(&page(&project, "discover median.py:without_first_path"), "Suspects");
-    assert_has(&page(&project, "expr sqrt(x+1)-sqrt(x) --at x=1e15"), "✗ cancellation");
-    let scored = page(&Project::example("triangle"), "score --only swap_ab,double --groups 20");
-    ["Missed mutants", "def area(", "Score by groups: ", "Kill matrix"]
-        .iter()
-        .for_each(|part| assert_has(&scored, part));
-}
+use crate::support::{Project, assert_has, repository};
 
 struct Designer {
     _server: Running,
@@ -255,5 +195,69 @@ fn the_designer_answers_only_its_own_page() {
         ] {
             assert_eq!(status(line, headers.clone()), "403", "{headers}");
         }
+    }
+}
+
+#[test]
+fn relations_are_designed_for_objects_and_for_each_kind_of_input() {
+    let subject = std::fs::read_to_string(repository("tests/verdicts/objects/subject.py")).unwrap();
+    let cases = [
+        (
+            "subject.py:widen",
+            "'s: result_of(Span)', 'by: int(0, 5)'",
+            ["increment", "hi of s", "output"],
+            "f(Span(lo, hi + 1), by)",
+        ),
+        (
+            "subject.py:difference",
+            "'a: int(0, 9)', 'b: int(0, 9)'",
+            ["double", "a", "output.amount"],
+            "f(2 * a, b).amount",
+        ),
+        ("builtins:str", "'d: duration(0, 9999)'", ["double", "d", "output"], "f(2 * d)"),
+        ("builtins:str", "'x: json()'", ["reverse", "x", "output"], "f(x[::-1])"),
+        ("builtins:str", "'s: files(\"corpus/*.json\")'", ["reverse", "s", "output"], "f(s[::-1])"),
+        (
+            "builtins:str",
+            "'t: datetime(\"2020-01-01\", \"2030-01-01\")'",
+            ["next_day", "t", "output"],
+            "f(t + ",
+        ),
+    ];
+    for (place, params, [operator, input, output], start) in cases {
+        let spec = format!(
+            "[functions]\nSpan = {{ python = 'subject.py:Span', params = ['lo: int(0, 20)', 'hi: int(lo, 30)'] }}\n\
+             f = {{ python = '{place}', params = [{params}] }}"
+        );
+        let own = Project::new(&[
+            ("a.mumt.toml", &spec),
+            ("subject.py", &subject),
+            ("corpus/one.json", "[1]"),
+            ("corpus/two.json", "[2]"),
+        ]);
+        let designer = Designer::start(&own);
+        let menu = designer.run(json!({"job": "menu", "function": "f"}))["menu"].take();
+        let place = |list: &str, name: &str| {
+            menu[list]
+                .as_array()
+                .unwrap()
+                .iter()
+                .position(|it| it["name"] == name)
+                .unwrap_or_else(|| panic!("no {name} in {menu}"))
+        };
+        let (input, output) = (place("inputs", input), place("outputs", output));
+        assert!(
+            menu["operators"][place("operators", operator)]["inputs"]
+                .as_array()
+                .unwrap()
+                .contains(&json!(input))
+        );
+        let choice = json!({"function": "f", "operator": operator, "inputs": [input], "output": output, "rule": "equal", "k": ""});
+        let form = designer.ask("compose", choice).unwrap()["form"].take();
+        assert!(form["holds"].as_str().unwrap().starts_with(start), "{form}");
+        assert_has(
+            designer.run(json!({"job": "try", "form": form}))["html"].as_str().unwrap(),
+            "violated</span>",
+        );
     }
 }
