@@ -22,8 +22,8 @@ pub struct Cause {
     /// Their places among the violations.
     pub violations: Vec<usize>,
     pub groups: Vec<(bool, Vec<Call>)>,
-    /// The calls in the counterexample of each violation.
-    pub counterexamples: Vec<Vec<Call>>,
+    /// For each violation, the calls of its relation's own failing groups; those of its counterexample first.
+    pub failures: Vec<Vec<Vec<Call>>>,
 }
 
 /// The call in a counterexample that is likely the wrong one, and the arguments for which such calls are.
@@ -186,9 +186,12 @@ pub fn blame<'a>(
             .iter()
             .filter(|(relation, ..)| kin.contains(relation))
             .map(|&(_, edge, failed)| (failed, calls(graph.ends(edge))));
-        let counterexamples =
-            blamed.iter().filter(|it| members.contains(&it.0)).map(|it| calls(&it.2)).collect();
-        found.push(Cause { violations: members, groups: groups.collect(), counterexamples });
+        let own_failures = |(_, relation, counterexample): &(usize, usize, Vec<usize>)| {
+            let edges = graph.groups.iter().filter(|(own, _, failed)| own == relation && *failed);
+            [calls(counterexample)].into_iter().chain(edges.map(|it| calls(graph.ends(it.1)))).collect()
+        };
+        let failures = blamed.iter().filter(|it| members.contains(&it.0)).map(own_failures).collect();
+        found.push(Cause { violations: members, groups: groups.collect(), failures });
     }
     Ok(found)
 }

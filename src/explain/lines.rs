@@ -17,7 +17,7 @@ const MOST_LINES: usize = 5;
 /// A test is run by all that its branches are, and is less often the fault than they are.
 const BRANCH_DISCOUNT: f64 = 0.6;
 
-/// For each of the cause's violations, the lines to look at among those that its counterexample runs.
+/// For each of the cause's violations, the lines to look at among those that its own failing groups run.
 pub fn suspicious_lines(
     session: &mut Session<'_>,
     cause: &Cause,
@@ -40,7 +40,7 @@ pub fn suspicious_lines(
             .is_none_or(|package| homes.iter().any(|home| installed_package(home) == Some(package)))
     };
     // What only a first call runs, such as a late import, belongs to no group.
-    for call in cause.counterexamples.iter().flatten() {
+    for call in cause.failures.iter().flat_map(|own| &own[0]) {
         tracer.trace(lab, call.0, &call.1)?;
     }
     let mut known = HashMap::<Call, Vec<usize>>::new();
@@ -54,7 +54,8 @@ pub fn suspicious_lines(
         }
         Ok::<BTreeSet<usize>, Halt>(sites)
     };
-    let own = cause.counterexamples.iter().map(|calls| sites_of(calls)).collect::<Result<Vec<_>, _>>()?;
+    let mut own =
+        cause.failures.iter().map(|failures| sites_of(&failures[0])).collect::<Result<Vec<_>, _>>()?;
     let side = |failed: bool| {
         let all: Vec<&Vec<Call>> =
             groups.iter().filter(|group| group.0 == failed).map(|group| &group.1).collect();
@@ -65,6 +66,16 @@ pub fn suspicious_lines(
     for turn in (0..2 * TRACED).take_while(|&turn| turn < 2 || Instant::now() < deadline) {
         let Some(calls) = sides[turn % 2].get(turn / 2) else { continue };
         spectra[turn % 2].push(sites_of(calls)?);
+    }
+    for (ran, failures) in own.iter_mut().zip(&cause.failures) {
+        ran.extend(
+            failures
+                .iter()
+                .flatten()
+                .filter_map(|call| known.get(call))
+                .flatten()
+                .filter(|&&site| is_own(&tracer.sites[site])),
+        );
     }
     Ok(own.iter().map(|ran| rank(&tracer.sites, ran, &spectra)).collect())
 }

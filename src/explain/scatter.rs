@@ -75,6 +75,7 @@ pub fn scatter(
     let example = |(group, label): (Group, Label)| Example { vars: group.vars, inside: label != Label::Pass };
     let mut known: Vec<Example> = groups.into_iter().map(example).collect();
     if let Some(finding) = finding {
+        known.retain(|it| it.vars != finding.group.vars);
         scatter.smallest = Some(known.len());
         known.push(Example { vars: finding.group.vars.clone(), inside: true });
         scatter.is_enriched = known.iter().filter(|it| it.inside).count() < ENOUGH_FAILURES;

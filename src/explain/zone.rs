@@ -40,10 +40,10 @@ impl Zone {
     /// The condition of a relation that fails always, or nearly.
     pub const EVERYWHERE: &str = "True";
 
-    fn everywhere(examples: &[Example]) -> Option<Self> {
+    fn everywhere(examples: &[Example], least: u64) -> Option<Self> {
         let hits = examples.iter().filter(|it| it.inside).count() as u64;
         let accuracy = Accuracy { hits, false_hits: examples.len() as u64 - hits, ..Accuracy::default() };
-        (hits >= LEAST_HITS && accuracy.precision() >= NEARLY_ALL).then(|| Self {
+        (hits >= least && accuracy.precision() >= NEARLY_ALL).then(|| Self {
             condition: Self::EVERYWHERE.into(),
             is_accidental: false,
             accuracy,
@@ -69,9 +69,13 @@ pub fn zone(
     });
     let mut known = examples(session.survey(&first, LEARNING_GROUPS, start + time / 8)?, sides);
     if known.iter().all(|it| it.inside) {
-        known.extend(examples(session.survey(&second, LEARNING_GROUPS, start + time / 2)?, sides));
+        let mut more = examples(session.survey(&second, LEARNING_GROUPS, start + time / 2)?, sides);
+        more.retain(|new| known.iter().all(|it| it.vars != new.vars));
+        known.extend(more);
     }
-    let everywhere = Zone::everywhere(&known);
+    // A relation may have fewer inputs than that in all.
+    let inputs = fresh.plan.sample(2 * LEAST_HITS as usize).len().max(1) as u64;
+    let everywhere = Zone::everywhere(&known, LEAST_HITS.min(inputs));
     if known.iter().all(|it| it.inside) && everywhere.is_some() {
         return Ok(everywhere);
     }
@@ -127,7 +131,8 @@ pub fn zone(
     let is_chance = has_corpus && sought.hits < 3;
     // Where only a few inputs meet the condition, the groups outside it must be the evidence.
     let support = if is_exhausted { accuracy.others } else { sought.hits };
-    let has_evidence = accuracy.others > 0 && support >= LEAST_HITS;
+    let has_evidence = accuracy.others > 0
+        && (support >= LEAST_HITS || (is_exhausted && sought.hits + accuracy.others >= inputs));
     let is_good = has_evidence && !is_chance && sought.precision().min(recall) >= LEAST_ACCURACY;
     let zone = is_good.then(|| Zone {
         condition: condition.to_string(),

@@ -154,10 +154,12 @@ impl Walk {
         }
     }
 
-    /// The view of a table has its cells, and its state has the index as well.
+    /// The view of a table has its cells, and its state has the index as well. A view that is text has no paths.
     fn objects(&mut self, path: &str, left: &Object, right: &Object) {
         let before = self.found.len();
-        if let Some((a, b)) = left.view.as_ref().zip(right.view.as_ref()) {
+        if let Some((a, b)) =
+            left.view.as_ref().filter(|view| view.as_text().is_none()).zip(right.view.as_ref())
+        {
             self.compare(path, a, b);
         }
         if self.found.len() == before {

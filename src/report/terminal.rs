@@ -195,6 +195,7 @@ pub(super) fn zone(zone: &Zone) -> String {
 pub(super) fn zone_words(zone: &Zone) -> (&str, String) {
     let portion = |part: u64, rest: u64| match (part, rest) {
         (0, _) => format!("none of {}", thousands(rest)),
+        (1, 0) => "1 of 1".into(),
         (_, 0) => format!("all {}", thousands(part)),
         _ => format!("{} of {}", thousands(part), thousands(part + rest)),
     };

@@ -87,7 +87,7 @@ fn editor() -> Markup {
                 (field("name", "Name", "scale", 0))
                 p.quiet #from-catalog hidden { "This relation is the catalog's. Saving adds yours to the spec, where it takes the catalog's place." }
                 (field("holds", "Holds", "f(2 * x) ~= 2 * f(x)", 3))
-                (field("when", "When (optional)", "x != 0", 1))
+                (field("when", "When (optional)", "x != 0", 2))
                 div.pair {
                     (field("vars", "Variables, one on a line", "k: float(0.5, 4)", 2))
                     (field("lets", "Named values (let), one on a line", "base = f(x)", 2))

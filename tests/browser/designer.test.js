@@ -249,9 +249,9 @@ test("check and score run from the page, and a slow check is cancelled", async (
 
 test("markup in names, values and source stays text in the designer and in every report", async (t) => {
   const { page, folder, mumt } = await designer(t, {
-    "code.py": `def f(n):\n    if n > 5:\n        return ["${HOSTILE}", n]\n    return ["a", 0]\n`,
+    "code.py": `def f(n):\n    if n > 5:\n        return ["${HOSTILE}", n, "and enough text to be worth a diff"]\n    return ["a", 0, ""]\n`,
     "a.mumt.toml": `[functions.f]\npython = "code.py:f"\nparams = ["n: int(0, 99)"]\n
-[relations]\n"${HOSTILE}" = "f(n + 1) == f(n)"\nlong = "len(f(n)) == 2"\n`,
+[relations]\n"${HOSTILE}" = "f(n + 1) == f(n)"\nlong = "len(f(n)) == 3"\n`,
   });
   await page.getByRole("tab", { name: "Editor" }).click();
   await page.getByRole("button", { name: /onerror/ }).click();

@@ -111,3 +111,14 @@ fn always_is_said_only_of_what_always_fails() {
         assert_has(&project.run("check --seed 1 --groups 50").stdout, words);
     }
 }
+
+#[test]
+fn a_small_domain_is_its_own_evidence() {
+    for (holds, condition) in [("f(x) < 0", "True"), ("f(x) < 3", "x > 2")] {
+        let project = Project::python("def f(x): return x", &spec(&["x: int(0, 6)"], holds));
+        assert_eq!(
+            project.expect("violated", "--explain")["condition"].as_str().map(|it| it.replace(">= 3", "> 2")),
+            Some(condition.into())
+        );
+    }
+}

@@ -20,7 +20,9 @@ pub fn update_list(list: &mut Array, new: &Array) {
     let (old, new) = (texts(list), texts(new));
     // With no comma after the last item, its comment is kept with it, and would hide a comma that is added.
     let closing = list.iter().last().map(|last| spelling(last.decor().suffix()).to_string());
-    if let Some(closing) = closing.filter(|it| it.contains('\n') && !list.trailing_comma()) {
+    if let Some(closing) =
+        closing.filter(|it| it.contains('\n') && !list.trailing_comma() && old.len() != new.len())
+    {
         list.iter_mut().last().into_iter().for_each(|last| last.decor_mut().set_suffix(""));
         list.set_trailing(closing);
         list.set_trailing_comma(true);

@@ -142,7 +142,14 @@ fn update(entry: &mut Item, old: &Table, new: Table) {
                 Some((written, items)) => update_list(written, items),
                 None => assign(written, item.clone()),
             },
-            (Some(item), None) => drop(table.insert(key, item.clone())),
+            (Some(item), None) => {
+                // The space before an inline table's closing bracket would come before the new comma.
+                let last = table.iter_mut().last().and_then(|(_, last)| last.as_value_mut());
+                last.filter(|it| spelling(it.decor().suffix()) == " ")
+                    .into_iter()
+                    .for_each(|it| it.decor_mut().set_suffix(""));
+                table.insert(key, item.clone());
+            }
             (None, _) => remove_key(table, key),
         }
     }

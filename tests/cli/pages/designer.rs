@@ -261,3 +261,15 @@ fn relations_are_designed_for_objects_and_for_each_kind_of_input() {
         );
     }
 }
+
+#[test]
+fn a_rejected_relation_does_not_return_as_its_mirror() {
+    let project = Project::python("def f(x): return x * x", "params = ['x: float(0, 99)']\n");
+    let designer = Designer::start(&project);
+    let is_offered =
+        || designer.run(json!({"job": "discover"}))["forms"].to_string().contains("f(2 * x) ~= 4 * f(x)");
+    for (rejected, remains) in [("f(x / 2) ~= f(x) / 2", true), ("f(x / 2) ~= f(x) / 4", false)] {
+        designer.ask("reject", json!({"form": {"name": "r", "holds": rejected}})).unwrap();
+        assert_eq!(is_offered(), remains);
+    }
+}
