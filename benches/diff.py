@@ -51,8 +51,8 @@ def main(count: int) -> None:
             (project / file).write_text(head + original[len(head) :].replace(mutant["before"], mutant["after"], 1))
             name, path = f"{module}.{mutant['id'].partition(':')[0]}", f"{package.parent}:{folder}"
             found, seconds = run(project, MUMT, "diff", "--seed=1", "--format=json")
-            limit = f"--per_condition_timeout={CROSSHAIR_TIME}"
-            peer, their_seconds = run(folder, PYTHON, "-m", "crosshair", "diffbehavior", limit, f"old_{name}", name, path=path)
+            crosshair = ["-m", "crosshair", "diffbehavior", f"--per_condition_timeout={CROSSHAIR_TIME}"]
+            peer, their_seconds = run(folder, PYTHON, *crosshair, f"old_{name}", name, path=path)
             tested, _ = run(project, PYTHON, "-m", "pytest", "-xq", "-p", "no:cacheprovider", tests, path=path)
             verdicts.append((found.returncode == 1, "Given:" in peer.stdout, tested.returncode in (1, 124)))
             ours, theirs = ours + seconds, theirs + their_seconds

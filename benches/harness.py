@@ -38,8 +38,8 @@ def source_of(requirement: str) -> Path:
     """A release's source distribution, unpacked once."""
     folder = HOME / "sources" / requirement
     if not folder.exists():
-        download = [PYTHON, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", requirement.partition("=")[0]]
-        subprocess.run([*download, "--dest", folder, requirement], check=True)
+        download = ["-m", "pip", "download", "-q", "--no-deps", "--no-binary", requirement.partition("=")[0]]
+        subprocess.run([PYTHON, *download, "--dest", folder, requirement], check=True)
         shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder)
     return next(it for it in folder.iterdir() if it.is_dir())
 

@@ -52,7 +52,7 @@ def compare(source: Path, spec: Path) -> None:
     (folder / "cases.json").write_text(json.dumps({name: it[:GROUPS] for name, it in groups.items()}))
     (folder / "tests/test_relations.py").write_text(TESTS.format(module=source.stem, cases=str(folder / "cases.json")))
     (folder / "setup.cfg").write_text(f"[mutmut]\nsource_paths={source.name}\n")
-    start, command = time.perf_counter(), [PYTHON.with_name("mutmut"), "run"]
+    start, command = time.perf_counter(), [str(PYTHON.with_name("mutmut")), "run"]
     done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
     seconds, counts = time.perf_counter() - start, re.findall(r"(\d+)/\1 .*?🫥 (\d+)", done.stdout)
     if done.returncode or not counts:

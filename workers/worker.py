@@ -323,7 +323,7 @@ def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[s
     if isinstance(error, Lacks):
         return {"lacks": True, "name": error.args[0], "message": error.args[1], "place": None, "rejected": False}
     if isinstance(error, Overdue):
-        return {"timed_out": True, "name": "timed out", "message": "it ran far longer than the original", "rejected": True}
+        return {"timed_out": True, "name": "timed out", "message": "it ran far too long", "rejected": True}
     kinds = type(error).__mro__
     names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
     try:

@@ -97,7 +97,7 @@ impl Search<'_, '_> {
         };
         let (names, args) = (relation.variable_names(), finding.group.vars);
         let condition = condition.or_else(|| self.single_value(&names, rows));
-let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
+        let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
         let (condition, run) =
             (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
         let function = self.pairs.spec.functions[self.function].name.clone();
@@ -128,7 +128,9 @@ let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it|
     fn single_value(&self, names: &[String], rows: &[Vec<Value>]) -> Option<String> {
         let is_decisive = |&at: &usize| {
             let value = &rows[0][at];
-            value.is_number() && rows.iter().all(|row| row[at] == *value) && self.evidence.alike.iter().all(|row| row[at] != *value)
+            value.is_number()
+                && rows.iter().all(|row| row[at] == *value)
+                && self.evidence.alike.iter().all(|row| row[at] != *value)
         };
         let at = (0..names.len()).find(is_decisive).filter(|_| names.len() == 1 || rows.len() >= 3)?;
         Some(format!("{} == {}", names[at], rows[0][at]))

@@ -109,7 +109,9 @@ pub fn observe(
     failures.extend(known);
     evidence.is_rounded = failures.iter().all(|finding| {
         let sides = finding.group.clone().trace(relation, &bench.spec.functions).comparisons.pop();
-        sides.and_then(|it| it.values[0].as_i64()?.checked_sub(it.values[1].as_i64()?)).is_some_and(|gap| gap.abs() <= MOST_ROUNDED)
+        sides
+            .and_then(|it| it.values[0].as_i64()?.checked_sub(it.values[1].as_i64()?))
+            .is_some_and(|gap| gap.abs() <= MOST_ROUNDED)
     });
     if bench.has_guessed_inputs {
         // Which of equal items comes first is seldom promised.

@@ -31,8 +31,8 @@ pub struct Evidence {
     /// So many functions are explored that some will have a near miss by chance.
     pub is_one_of_many: bool,
     /// Its results are whole, and where it fails it is off by what rounding them would lose.
-pub is_rounded: bool,
-/// Some failure has an input that is neither degenerate nor unlike the author's examples.
+    pub is_rounded: bool,
+    /// Some failure has an input that is neither degenerate nor unlike the author's examples.
     pub has_ordinary_failure: bool,
     /// The line between failing and holding is at a sign, a tie, a residue or one value. `None` if it is not known.
     pub is_slip: Option<bool>,
@@ -108,7 +108,9 @@ pub fn weigh(evidence: &Evidence) -> Decision {
         Nature::Contract => Decision::Suspect(3.0, "this is what the operation is for".into()),
         Nature::Law if evidence.has_guessed_inputs => question("no name says that it was meant"),
         _ if evidence.has_guessed_inputs
-            && (!evidence.has_operator || (evidence.is_one_of_many && (plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5))) =>
+            && (!evidence.has_operator
+                || (evidence.is_one_of_many
+                    && (plain_failing.max(mixed.failing) > 0.05 || mixed.control < 0.5))) =>
         {
             Decision::Question("no name says that it was meant".into())
         }

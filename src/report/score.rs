@@ -11,7 +11,7 @@ use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, padded, paint, plain
 use crate::lang::Value;
 use crate::lang::json::Readable;
 use crate::score::{Difference, Metrics, Mutant, Scoring, Status};
-use crate::target::Outcome;
+use crate::target::{Body, Outcome};
 
 /// The missed mutants that are shown without `--all`.
 const MOST_SHOWN: usize = 10;
@@ -146,6 +146,37 @@ fn legend(groups: usize) -> [String; 3] {
     ]
 }
 
+/// The lines that valid inputs run and no group does.
+pub(super) fn unreached(mutants: &[&Mutant]) -> Option<String> {
+    let mut by_file = IndexMap::<&String, std::collections::BTreeSet<usize>>::new();
+    for (file, line) in
+        mutants.iter().filter(|it| it.status == Status::Unreached && it.is_reachable).flat_map(|it| &it.place)
+    {
+        by_file.entry(file).or_default().insert(*line);
+    }
+    let places = by_file.into_iter().map(|(file, lines)| {
+        super::exploration::lines(&Body { file: file.into(), lines: Vec::from_iter(lines) })
+    });
+    places
+        .reduce(|all, next| format!("{all}; {next}"))
+        .map(|all| format!("{all}: valid inputs run these lines, and no relation's groups do"))
+}
+
+pub(super) fn files(scoring: &Scoring) -> Option<String> {
+    let files = scoring
+        .files()
+        .into_iter()
+        .map(|(file, count)| format!("{file} ({})", counted(count as u64, "mutant")));
+    files.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("Mutated: {all}"))
+}
+
+pub(super) fn sampling(scoring: &Scoring, metrics: &Metrics) -> Option<String> {
+    let ([low, high], all) = (metrics.interval?.map(percent), counted(scoring.population? as u64, "mutant"));
+    Some(format!(
+        "That is of a random sample. With 95% confidence, the score of all {all} is between {low} and {high}."
+    ))
+}
+
 pub fn human(scoring: &Scoring, in_full: bool) -> String {
     let mut lines =
         Vec::from_iter(scoring.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))));
@@ -164,12 +195,18 @@ pub fn human(scoring: &Scoring, in_full: bool) -> String {
         let step = if in_full { 1 } else { listed.len().div_ceil(MOST_SHOWN).max(1) };
         lines.extend(listed.iter().step_by(step).map(|it| mutant(it)));
         lines.extend((step > 1).then(|| format!("`--all` shows all {} missed mutants.\n", listed.len())));
-        lines.extend(tables(scoring, &metrics, in_full));
+        lines.extend(
+            unreached(&mutants).map(|places| format!("{} {}\n", paint(UNSURE, "unreached"), plain(places))),
+        );
+        if !scoring.stopped_at_first_kill {
+            lines.extend(tables(scoring, &metrics, in_full));
+        }
         let minimal: Vec<&str> =
             metrics.minimal_set.iter().map(|&at| scoring.relations[at].as_str()).collect();
         lines.extend((!minimal.is_empty()).then(|| {
             format!("\nThe smallest set of relations with the same score: {}", plain(minimal.join(", ")))
         }));
+        lines.extend(files(scoring).filter(|_| mutants[0].place.is_some()).map(plain));
         let counts = Status::ALL.map(|status| {
             (mutants.iter().filter(|it| it.status == status).count(), status.name().replace('_', " "))
         });
@@ -181,6 +218,7 @@ pub fn human(scoring: &Scoring, in_full: bool) -> String {
             .collect();
         let score = metrics.score.map_or("none".into(), percent);
         lines.push(format!("{}: {} ({})", paint(NAME, title), paint(NAME, score), counts.join(", ")));
+        lines.extend(sampling(scoring, &metrics));
     }
     lines.join("\n")
 }
@@ -221,14 +259,14 @@ fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
             "killed_by": kills().map(|it| it.0).collect::<Vec<_>>(), "kills": cells.collect::<IndexMap<_, _>>(), "difference": difference,
         })
     };
-    let relations = names.iter().zip(&metrics.relations).map(|(name, it)| {
+    let relations = names.iter().zip(&metrics.relations).filter(|_| !scoring.stopped_at_first_kill).map(|(name, it)| {
         json!({"name": name, "ms": it.curve.last(), "ms_by_groups": curve(&it.curve), "mdp": it.mdp, "mdm": it.mdm, "unique": it.unique})
     });
-    let operators = metrics.operators.iter().map(|(name, spreads)| {
+    let operators = metrics.operators.iter().filter(|_| !scoring.stopped_at_first_kill).map(|(name, spreads)| {
         json!({"name": name, "ms_by_groups": by_size(spreads.iter().map(|(mean, deviation)| json!({"mean": mean, "deviation": deviation})).collect())})
     });
     json!({
-        "score": metrics.score, "score_by_groups": curve(&metrics.curve),
+        "score": metrics.score, "interval": metrics.interval, "score_by_groups": curve(&metrics.curve),
         "counts": IndexMap::from(Status::ALL.map(|status| (status.name(), mutants.iter().filter(|it| it.status == status).count()))),
         "minimal_set": metrics.minimal_set.iter().map(|&at| &names[at]).collect::<Vec<_>>(),
         "relations": relations.collect::<Vec<_>>(), "operators": operators.collect::<Vec<_>>(), "mutants": mutants.iter().map(mutant).collect::<Vec<_>>(),
@@ -237,7 +275,8 @@ fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
 
 pub fn json(scoring: &Scoring, seed: u64, interrupted: bool, shard: Option<impl serde::Serialize>) -> String {
     let outputs = Some(scoring.of_kind(false)).filter(|it| !it.is_empty()).map(|it| part(scoring, &it));
-    let mut report = json!({"version": VERSION, "seed": seed, "interrupted": interrupted, "spec": scoring.path, "groups": scoring.groups, "notes": scoring.notes});
+    let mut report = json!({"version": VERSION, "seed": seed, "interrupted": interrupted, "spec": scoring.path, "groups": scoring.groups, "notes": scoring.notes,
+        "files": scoring.files(), "population": scoring.population, "first_kill": scoring.stopped_at_first_kill});
     if let (Some(report), Json::Object(source)) =
         (report.as_object_mut(), part(scoring, &scoring.of_kind(true)))
     {

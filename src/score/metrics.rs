@@ -88,7 +88,11 @@ impl Metrics {
         Self {
             score,
             interval: score.filter(|_| scoring.population.is_some()).map(interval),
-            minimal_set: cover(mutants, &all, Vec::new()),
+            minimal_set: if scoring.stopped_at_first_kill {
+                Vec::new()
+            } else {
+                cover(mutants, &all, Vec::new())
+            },
             sizes,
             curve,
             relations,

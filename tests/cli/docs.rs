@@ -95,12 +95,16 @@ fn the_workflows_commands_run() {
 #[test]
 fn every_flag_and_link_on_a_page_exists() {
     let project = Project::new(&[]);
-    let commands =
-        ["init", "discover", "diff", "check", "score", "expr", "design", "merge", "failures", "cases", "catalog"];
+    let commands = [
+        "init", "discover", "diff", "check", "score", "expr", "design", "merge", "failures", "cases",
+        "catalog",
+    ];
     let help = commands.map(|command| project.run(&format!("{command} --help")).stdout).concat()
         + "--junitxml --mumt-groups --mumt-time --mumt-seed";
     let guides = repository("docs/guides").read_dir().unwrap().flatten();
-    for page in pages().into_iter().chain(guides.map(|it| format!("docs/guides/{}", it.file_name().display()))) {
+    for page in
+        pages().into_iter().chain(guides.map(|it| format!("docs/guides/{}", it.file_name().display())))
+    {
         let text = read(&page);
         for flag in text.split("`--").skip(1).filter_map(|rest| rest.split([' ', '`']).next()) {
             assert!(help.contains(&format!("--{flag}")), "{page}: --{flag}");

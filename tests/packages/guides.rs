@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::install::pip;
+use crate::services::SERVERS;
 use crate::support::{Project, assert_has, git, repository};
 use crate::verdicts::SCIENCE;
 
@@ -20,14 +21,24 @@ fn follow(guide: &str) {
     let mut shell = Command::new("bash");
     if project.path("requirements.txt").exists() {
         let wanted = project.read("requirements.txt").trim().replace('\n', " ");
-        shell.env("PYTHONPATH", pip(if SCIENCE.contains(&wanted) { SCIENCE } else { &wanted }));
+        // The other tests have installed these sets, which hold what two of the examples need.
+        let known = [SCIENCE, SERVERS].into_iter().find(|set| wanted.split(' ').all(|it| set.contains(it)));
+        shell.env("PYTHONPATH", pip(known.unwrap_or(&wanted)));
     }
     // The packages are there already, and exit code 1 is a finding.
-    let script = format!("set -e\npip() {{ :; }}\nmumt() {{ \"$MUMT\" \"$@\" || test $? = 1; }}\n{}", blocks(&page, "sh").join("\n"));
-    shell.args(["-c", &script]).env("MUMT", env!("CARGO_BIN_EXE_mumt")).env("HF_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/models"));
+    let script = format!(
+        "set -e\npip() {{ :; }}\nmumt() {{ \"$MUMT\" \"$@\" || test $? = 1; }}\n{}",
+        blocks(&page, "sh").join("\n")
+    );
+    shell
+        .args(["-c", &script])
+        .env("MUMT", env!("CARGO_BIN_EXE_mumt"))
+        .env("HF_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/models"));
     let output = shell.current_dir(project.path("")).output().unwrap();
     assert!(output.status.success(), "{guide}: {}", String::from_utf8_lossy(&output.stderr));
-    blocks(&page, "text").iter().for_each(|shown| assert_has(&String::from_utf8_lossy(&output.stdout), shown));
+    blocks(&page, "text")
+        .iter()
+        .for_each(|shown| assert_has(&String::from_utf8_lossy(&output.stdout), shown));
     for spec in blocks(&page, "toml") {
         project.write("shown.mumt.toml", spec);
         assert_eq!(project.run("check shown.mumt.toml --list").code, 0, "{guide}");

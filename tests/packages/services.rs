@@ -6,7 +6,7 @@ use crate::install::{npm, pip};
 use crate::support::server::{Running, free_port};
 use crate::support::{Project, assert_has, found};
 
-const SERVERS: &str = "spyne==2.14.0 lxml==6.* fastapi==0.* uvicorn==0.*";
+pub const SERVERS: &str = "spyne==2.14.0 lxml==6.* fastapi==0.* uvicorn==0.*";
 
 fn serve(project: &Project, arguments: &str, port: u16) -> Running {
     let mut python = Command::new("python3");

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::source::{Marks, has_line, listing, outdated};
 use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
-use crate::report::score::{difference, operator_words, percent};
+use crate::report::score::{difference, files, operator_words, percent, sampling, unreached};
 use crate::report::style::thousands;
 use crate::score::{Metrics, Mutant, Scoring, Status};
 
@@ -19,6 +19,7 @@ pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
         [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))];
     html! {
         p.quiet { "The relations of " code { (scoring.path.display()) } ", tried on mutants: versions of the code with one seeded fault each." }
+        @if let Some(files) = files(scoring) { p.quiet { (cut(&files, 2000)) } }
         @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
         @for (title, mutants) in kinds.iter().filter(|it| !it.1.is_empty()) {
             (part(title, scoring, mutants, sources))
@@ -30,7 +31,8 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
     let metrics = Metrics::new(scoring, mutants);
     let count = |status: Status| {
         let tone = match status {
-            Status::Killed => Tone::Good,
+            Status::Killed | Status::Refused => Tone::Good,
+            Status::Unreached => Tone::Unsure,
             Status::Missed => Tone::Bad,
             _ => Tone::Neutral,
         };
@@ -44,10 +46,17 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
         .take(if best.len() > 1 { 3 } else { 0 })
         .map(|&at| (scoring.relations[at].as_str(), &metrics.relations[at].curve[..]));
     let series: Vec<_> = [("all together", &metrics.curve[..])].into_iter().chain(own).collect();
-    html! {
+    let head = html! {
         p.score { (title) " " strong { (metrics.score.map_or("none".into(), percent)) } }
         (tally(Status::ALL.map(count)))
+        @for remark in sampling(scoring, &metrics).into_iter().chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
         (missed(scoring, mutants, sources))
+    };
+    if scoring.stopped_at_first_kill {
+        return head;
+    }
+    html! {
+        (head)
         h2 { "Score by groups and by relation" }
         @if best.len() < scoring.relations.len() {
             p.notice {
