@@ -718,16 +718,25 @@ def answer_columns(payload: bytes) -> tuple[str, bytes]:
     return TARGETS[number].answer(map(TARGETS[number].call, *columns), count)
 
 
-def parse_request(payload: bytes) -> Any:
-    # Recipes are not decoded but built, so they alone need no hook.
-    has_tags = b'{"$' in payload and payload.count(b'{"$') > payload.count(b'{"$do"')
-    # JSON has no cycles, and looking for them would take a third of the time.
+def uncollected(parse: Callable[..., Any], payload: bytes, **options: Any) -> Any:
+    """A request has no cycles, and looking for them would take a third of the time."""
     was_collecting = gc.isenabled()
     gc.disable()
-    request = json.loads(payload, object_hook=decode if has_tags else None)
+    request = parse(payload, **options)
     if was_collecting:
         gc.enable()
     return request
+
+
+def parse_request(payload: bytes) -> Any:
+    # Recipes are not decoded but built, so they alone need no hook.
+    has_tags = b'{"$' in payload and payload.count(b'{"$') > payload.count(b'{"$do"')
+    return uncollected(json.loads, payload, object_hook=decode if has_tags else None)
+
+
+def answer_pickle(payload: bytes) -> tuple[str, bytes]:
+    number, rows = uncollected(importlib.import_module("_pickle").loads, payload)
+    return TARGETS[number].answer(starmap(TARGETS[number].call, rows), len(rows))
 
 
 def answer_json(payload: bytes) -> tuple[str, bytes]:
@@ -752,7 +761,7 @@ def serve() -> None:
         sys.argv = ["mumt"]
         while header := requests.read(5):
             length, kind = struct.unpack("<Ic", header)
-            code, payload = (answer_columns if kind == b"B" else answer_json)(requests.read(length))
+            code, payload = {b"B": answer_columns, b"K": answer_pickle}.get(kind, answer_json)(requests.read(length))
             replies.write(struct.pack("<Ic", len(payload), code.encode()) + payload)
             replies.flush()
 

@@ -88,6 +88,9 @@ pub fn weigh(evidence: &Evidence) -> Decision {
     if is_law && (evidence.is_piecewise || surveys.iter().flatten().any(|it| it.is_flat)) {
         return Decision::Dropped("another rule takes over where it fails");
     }
+    if is_law && !evidence.has_operator && holding < NEARLY_ALWAYS {
+        return Decision::Dropped("among the many formulas that are tried, some hold this often by chance");
+    }
     if is_law && evidence.is_rounded && holding < NEARLY_ALWAYS {
         return Decision::Dropped("it fails only by the rounding of whole results");
     }

@@ -79,6 +79,8 @@ pub struct Start<'a> {
 pub enum Encoding {
     /// Frames of JSON, and of binary columns for numbers.
     Json,
+    /// As `Json`, with other plain arguments as a Python pickle.
+    Pickled,
     /// Frames of tagged bytes.
     Packed,
     /// As `Packed`, with each argument a number, a string or a flat array.

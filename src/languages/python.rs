@@ -16,7 +16,7 @@ pub static PYTHON: Language = Language {
     launch: Launch {
         advice: "install Python 3, or set MUMT_PYTHON to the interpreter",
         command,
-        encoding: Encoding::Json,
+        encoding: Encoding::Pickled,
         code,
         can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
         imports: Imports::Names { package_marker: Some("__init__.py"), prefers_one: false },

@@ -12,6 +12,7 @@ mod likeness;
 mod loading;
 mod outcome;
 mod packed;
+mod pickle;
 mod process;
 mod recipes;
 #[cfg(feature = "cli")]

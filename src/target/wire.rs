@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Outcome, Raised};
-use super::packed;
 use super::recipes::Items;
+use super::{packed, pickle};
 use crate::lang::json::SAFE_INTEGER;
 use crate::lang::{Recipe, Value, limits};
 use crate::languages::Encoding;
@@ -68,7 +68,7 @@ impl Frame {
                 Self { kind: b'P', payload }
             }
             Encoding::Lines => Self { kind: LINE, payload: json },
-            Encoding::Json => Self { kind: b'J', payload: json },
+            Encoding::Json | Encoding::Pickled => Self { kind: b'J', payload: json },
         }
     }
 
@@ -216,11 +216,16 @@ pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> 
         Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call("call", id, rows) }),
         Encoding::Flat => Some(Frame { kind: b'P', payload: packed::flat_call(id, rows, fixed) }),
         Encoding::Lines => None,
-        Encoding::Json if rows.first().is_some_and(|row| row.iter().any(Value::is_array)) => {
+        Encoding::Json | Encoding::Pickled
+            if rows.first().is_some_and(|row| row.iter().any(Value::is_array)) =>
+        {
             let rows = rows.iter().copied().map(Items).collect();
             Some(Frame::request(encoding, &Request::CallWithRecipes { id, rows, recipes: false }))
         }
         Encoding::Json => columns(id, rows),
+        Encoding::Pickled => {
+            columns(id, rows).or_else(|| Some(Frame { kind: b'K', payload: pickle::call(id, rows)? }))
+        }
     };
     quick.unwrap_or_else(|| Frame::request(encoding, &Request::Call { id, rows }))
 }

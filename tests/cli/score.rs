@@ -34,19 +34,24 @@ fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
-fn statuses_are_honest_and_only_killed_and_missed_count() {
+fn statuses_are_honest_and_only_mutants_that_can_differ_count() {
     let project = fee();
     let report = score(&project, "");
     assert_eq!(mutant(&report, "f: 2 -> 3")["killed_by"], json!(["r"]));
-    let missed = mutant(&report, "f: 3 -> 4");
+    let unreached = mutant(&report, "f: 3 -> 4");
+    assert_eq!((&unreached["status"], &unreached["line"]), (&json!("unreached"), &json!(3)));
+    let exhaustive = score(&project, "--exhaustive");
+    let missed = mutant(&exhaustive, "f: 3 -> 4");
     let x = missed["difference"]["args"][0].as_i64().unwrap();
-    assert_eq!((&missed["status"], &missed["line"]), (&json!("missed"), &json!(3)));
-    assert_eq!(missed["difference"]["mutant"]["result"], 4 * x);
+    assert_eq!(
+        (&missed["status"], &missed["difference"]["mutant"]["result"]),
+        (&json!("missed"), &json!(4 * x))
+    );
     // It divides by zero at 0, and violates the relation elsewhere.
     assert_eq!(mutant(&report, "f: 2 * x -> 2 / x")["status"], "killed");
     assert!(mutants(&report).iter().all(|it| it["line"].as_u64() < Some(5)), "`unused` was mutated");
     let count = |status: &str| report["counts"][status].as_f64().unwrap();
-    assert_eq!(report["score"], count("killed") / (count("killed") + count("missed")));
+    assert_eq!(report["score"], count("killed") / (count("killed") + count("missed") + count("unreached")));
     assert_eq!(report["relations"][0]["mdp"], report["counts"]["killed"]);
     assert_eq!(mutant(&report, "f: 2 -> 3")["kills"]["r"]["mdm"], 1.0);
     assert_eq!([project.run("score --min 99%").code, project.run("score --min 0.1").code], [1, 0]);
@@ -148,7 +153,8 @@ fn the_tree_is_unchanged_after_a_run_and_after_a_kill() {
     let project = fee().with("LOADS", outside.path("loads"));
     project.write("code.py", source.replace("    if x", "    __import__('time').sleep(1e-3)\n    if x"));
     let before = files(&project.path(""));
-    let mut running = project.command("score").stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut running =
+        project.command("score --exhaustive").stdout(std::process::Stdio::null()).spawn().unwrap();
     while outside.path("loads").metadata().map_or(0, |it| it.len()) < 10 {
         assert!(running.try_wait().unwrap().is_none(), "it ended before the kill");
         std::thread::sleep(std::time::Duration::from_millis(5));
