@@ -92,7 +92,7 @@ impl Search<'_, '_> {
         let Some([new, old]) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
         let condition = match (is_fatal, is_alone) {
             (true, _) => None,
-            (_, true) => self.zone(&relation, &finding),
+            (_, true) if !self.is_one_of_many => self.zone(&relation, &finding),
             _ => self.condition(&relation, rows),
         };
         let (names, args) = (relation.variable_names(), finding.group.vars);
@@ -117,6 +117,9 @@ impl Search<'_, '_> {
         let example = |vars: &Vec<Value>, inside| Example { vars: vars.clone(), inside };
         let examples: Vec<Example> =
             rows.iter().map(|it| example(it, true)).chain(alike.map(|it| example(it, false))).collect();
+        if self.evidence.alike.is_empty() && rows.len() >= 20 {
+            return Some("True".into());
+        }
         let names = relation.variable_names();
         let condition =
             learn(&names, &examples, Aim::Fitting).filter(|it| it.is_short() && rows.len() >= 20)?;

@@ -14,6 +14,8 @@ use crate::target::{Cancel, Halt, Lab, Loaded};
 use crate::threads::share_out;
 
 pub const USUAL_GROUPS: usize = 6000;
+const LEAST_GROUPS: usize = 1200;
+const FEW_FUNCTIONS: usize = 4;
 const USUAL_TIME: Duration = Duration::from_secs(6);
 
 #[derive(Clone, Copy)]
@@ -127,6 +129,14 @@ pub fn compare(
     let must_wait = spec.functions.iter().any(|it| it.is_stateful() || it.is_service() || it.workers == 1);
     let jobs = if must_wait { 1 } else { settings.jobs.min(ready.len()).max(1) };
     let time = settings.time.map_or(USUAL_TIME, |time| time / ready.len().div_ceil(jobs).max(1) as u32);
+    // Many functions share the effort of a few, so that a change to a busy helper is answered as soon.
+    let is_usual = settings.groups == USUAL_GROUPS && settings.time.is_none();
+    let groups = if is_usual {
+        (FEW_FUNCTIONS * USUAL_GROUPS / ready.len().max(1)).clamp(LEAST_GROUPS, USUAL_GROUPS)
+    } else {
+        settings.groups
+    };
+    let (settings, is_one_of_many) = (Settings { groups, ..settings }, ready.len() > FEW_FUNCTIONS);
     let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
     others.extend(share_out(&mut blanks, ready.iter(), |(new, old), (function, files)| {
         let (mut session, file) = (new.fork(), files.as_ref().map(|it| it[0].as_path()));
@@ -136,6 +146,7 @@ pub fn compare(
             pairs: &pairs,
             function: *function,
             deadline,
+            is_one_of_many,
             evidence: Evidence::default(),
         };
         let compared = one(&mut search, old.fork(), (changes, file), settings);
@@ -153,15 +164,13 @@ fn one(
 ) -> Compared {
     let (spec, function) = (&search.pairs.spec, search.function);
     let (name, mut watch) = (spec.functions[function].label(), Watch::new(changes, (spec, function), file));
-    // Where the source shows no change, only what it imports can make a difference.
-    let is_quiet = watch.near.is_empty() && file.is_some() && settings.groups == USUAL_GROUPS;
-    let groups = if is_quiet { settings.groups / 4 } else { settings.groups };
+    let groups = settings.groups;
     let mut hints = crate::domain::Hints::default();
     if let Some(call) = crate::spec::Relation::of_call(function, &spec.functions) {
         [search.session.hints(&call), old.hints(&call)].iter().for_each(|it| hints.merge(it));
     }
     let ending = watch.start(&search.session.labs()[0], spec).and_then(|()| {
-        let corpus = search.grow(old)?;
+        let corpus = search.grow(old, groups)?;
         search.session.limit(&settings.cancel.until(Some(search.deadline)), u64::MAX);
         search.run(&mut watch, corpus, (hints, groups))
     });

@@ -13,7 +13,6 @@ use crate::groups::{Draws, Group, Plan};
 use crate::lang::Value;
 use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome};
 
-const GROWTH: Effort = Effort { most: 3000, patience: 700 };
 /// Calls that are traced one by one, in search of the changed lines.
 const MOST_TRACED: usize = 400;
 /// With this many differences, more inputs would show no new cause.
@@ -43,16 +42,20 @@ pub struct Search<'s, 'a> {
     pub pairs: &'a Pairs,
     pub function: usize,
     pub deadline: Instant,
+    /// No further calls are made to learn a condition.
+    pub is_one_of_many: bool,
     pub evidence: Evidence,
 }
 
 impl<'a> Search<'_, 'a> {
     /// Grows a corpus in each version. From then on the session can call both. Gives the rare inputs, and all.
-    pub fn grow(&mut self, mut old: Session<'_>) -> Result<[Vec<Vec<Value>>; 2], Halt> {
+    pub fn grow(&mut self, mut old: Session<'_>, groups: usize) -> Result<[Vec<Vec<Value>>; 2], Halt> {
         let (function, time) = (self.function, self.deadline.saturating_duration_since(Instant::now()) / 5);
         let can_cover = self.session.labs()[0].can_cover(function);
         let grow = |session: &mut Session<'_>| match can_cover {
-            true => session.within(time, |session| session.grow(function, GROWTH)),
+            true => session.within(time, |session| {
+                session.grow(function, Effort { most: groups / 2, patience: groups / 8 })
+            }),
             false => Ok(Reach::default()),
         };
         let reaches = [grow(self.session)?, grow(&mut old)?];
