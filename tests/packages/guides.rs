@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::install::pip;
+use crate::services::SERVERS;
 use crate::support::{Project, assert_has, git, repository};
 use crate::verdicts::SCIENCE;
 
@@ -20,7 +21,9 @@ fn follow(guide: &str) {
     let mut shell = Command::new("bash");
     if project.path("requirements.txt").exists() {
         let wanted = project.read("requirements.txt").trim().replace('\n', " ");
-        shell.env("PYTHONPATH", pip(if SCIENCE.contains(&wanted) { SCIENCE } else { &wanted }));
+        // The other tests have installed these sets, which hold what two of the examples need.
+        let known = [SCIENCE, SERVERS].into_iter().find(|set| wanted.split(' ').all(|it| set.contains(it)));
+        shell.env("PYTHONPATH", pip(known.unwrap_or(&wanted)));
     }
     // The packages are there already, and exit code 1 is a finding.
     let script = format!(
