@@ -84,7 +84,7 @@ test("the paper's MR3 is built in four steps by keyboard, holds, is saved and is
       .getByLabel(option)
       .press("Space");
   }
-  await page.locator("#design-job .badge", { hasText: "holds" }).waitFor();
+  await page.locator("#design-job[aria-busy=false] .badge", { hasText: "holds" }).waitFor();
   const holds =
     "transfer(sender, receiver, mode, 2 * amount).receiver >= 2 * transfer(sender, receiver, mode, amount).receiver";
   assert.equal(await page.locator("#equation").innerText(), holds);

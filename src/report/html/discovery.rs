@@ -83,7 +83,7 @@ fn card(found: &Found, footer: Markup) -> Markup {
                 div.columns {
                     div {
                         (group::counterexample(&suspicion.counterexample))
-                        @for other in &suspicion.others { (group::counterexample(other)) }
+                        @for other in &suspicion.others { (group::titled("Also fails for", other)) }
                         @if suspicion.zone.is_some() { (group::condition(suspicion.zone.as_ref())) }
                     }
                     @if let Some(scatter) = &suspicion.scatter { (plot::scatter(scatter)) }

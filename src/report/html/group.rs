@@ -24,13 +24,17 @@ fn answer(result: &Result<Value, String>, width: usize) -> String {
 }
 
 pub fn counterexample(it: &Counterexample) -> Markup {
+    titled("Smallest group", it)
+}
+
+pub fn titled(title: &str, it: &Counterexample) -> Markup {
     let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
     // A claim such as `same_items(f(a), f(b))` has no sides, but its calls' results show what is amiss.
     let calls =
         || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]).filter(|_| it.compared.is_none());
     let shown = it.telling_calls(MOST_LINES);
     html! {
-        h4 { "Smallest group" }
+        h4 { (title) }
         ul.values {
             @for (name, value) in it.vars.iter().take(2 * MOST_LINES) {
                 li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } (picture(value, name)) }
