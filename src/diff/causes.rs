@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 use super::result::{Difference, Side};
 use super::search::Search;
 use super::watch::{Line, Watch};
-use crate::domain::simplify::simplicity;
 use crate::engine::{Finding, Status};
 use crate::explain::condition::{Aim, Example, learn};
 use crate::explain::zone;
@@ -30,7 +29,7 @@ impl Search<'_, '_> {
     /// An input whose difference does not repeat in fresh processes counts as unrepeatable.
     pub fn differences(&mut self, watch: &mut Watch<'_>) -> Result<Vec<Difference>, Halt> {
         let mut rows: Vec<(Vec<Value>, String)> = self.evidence.differing.clone().into_iter().collect();
-        rows.sort_by(|a, b| simplicity(&a.0, &b.0));
+        rows.sort_by_cached_key(|(row, _)| row.iter().map(|arg| format!("{arg:#}").len()).sum::<usize>());
         let (mut causes, mut traced) =
             (IndexMap::<Cause, Vec<Vec<Value>>>::new(), IndexMap::<String, usize>::new());
         for (row, kind) in rows {

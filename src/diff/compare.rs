@@ -1,7 +1,7 @@
 //! Compares some functions of one spec with their old versions, each in processes of its own.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::changes::Changes;
 use super::pairs::Pairs;
@@ -16,7 +16,9 @@ use crate::threads::share_out;
 pub const USUAL_GROUPS: usize = 6000;
 const LEAST_GROUPS: usize = 1200;
 const FEW_FUNCTIONS: usize = 4;
+/// For the search in one function, and in all.
 const USUAL_TIME: Duration = Duration::from_secs(6);
+const USUAL_TOTAL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
@@ -128,7 +130,9 @@ pub fn compare(
     // State may live outside the process, and a service has its own limit on requests.
     let must_wait = spec.functions.iter().any(|it| it.is_stateful() || it.is_service() || it.workers == 1);
     let jobs = if must_wait { 1 } else { settings.jobs.min(ready.len()).max(1) };
-    let time = settings.time.map_or(USUAL_TIME, |time| time / ready.len().div_ceil(jobs).max(1) as u32);
+    let turns = ready.len().div_ceil(jobs).max(1) as u32;
+    let time =
+        settings.time.map_or((USUAL_TOTAL / turns).clamp(USUAL_TIME / 6, USUAL_TIME), |time| time / turns);
     // Many functions share the effort of a few, so that a change to a busy helper is answered as soon.
     let is_usual = settings.groups == USUAL_GROUPS && settings.time.is_none();
     let groups = if is_usual {
@@ -140,12 +144,11 @@ pub fn compare(
     let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
     others.extend(share_out(&mut blanks, ready.iter(), |(new, old), (function, files)| {
         let (mut session, file) = (new.fork(), files.as_ref().map(|it| it[0].as_path()));
-        let deadline = Instant::now() + time;
         let mut search = Search {
             session: &mut session,
             pairs: &pairs,
             function: *function,
-            deadline,
+            time,
             is_one_of_many,
             evidence: Evidence::default(),
         };
@@ -171,7 +174,7 @@ fn one(
     }
     let ending = watch.start(&search.session.labs()[0], spec).and_then(|()| {
         let corpus = search.grow(old, groups)?;
-        search.session.limit(&settings.cancel.until(Some(search.deadline)), u64::MAX);
+        search.session.limit(&settings.cancel.within(Some(search.time)), u64::MAX);
         search.run(&mut watch, corpus, (hints, groups))
     });
     search.session.limit(settings.cancel, u64::MAX);

@@ -17,6 +17,8 @@ const TIMEOUT: Duration = Duration::from_secs(1);
 /// Wider domains reach past the constants of the changed code, up to this.
 const LARGEST_NUMBER: f64 = 1e18;
 
+const MOST_RELEARNT: usize = 6;
+
 /// A draft of the new code, with what the old code has.
 pub struct Drafted {
     pub draft: Draft,
@@ -74,8 +76,13 @@ impl Drafted {
         let is_shallow = |it: &&DraftFunction| {
             all.iter().any(|own| own.name == it.label() && own.standing == Standing::Shallow)
         };
-        let shallow: Vec<String> =
-            unlearnt.functions.iter().filter(is_shallow).map(|it| it.name.clone()).collect();
+        let shallow: Vec<String> = unlearnt
+            .functions
+            .iter()
+            .filter(is_shallow)
+            .take(MOST_RELEARNT)
+            .map(|it| it.name.clone())
+            .collect();
         let has_changes =
             changes.is_some_and(|it| !it.changed.is_empty()) || all.iter().any(|it| !it.unreached.is_empty());
         if !shallow.is_empty() && has_changes && settings.time.is_none() {
@@ -198,7 +205,7 @@ fn learn_and_compare(
     let changes = match changes {
         Some(changes) => changes,
         None => {
-            found = Changes::between(&packages_of(loads.ready.iter().flat_map(|it| &it.1)));
+            found = Changes::between(&packages_of(&spec, &loads.ready));
             &found
         }
     };
@@ -211,10 +218,7 @@ fn learn_and_compare(
             .reachable(&own)
             .into_iter()
             .flat_map(|id| changes.changed[&id].surroundings.numbers_in(0.0, LARGEST_NUMBER).last().copied());
-        let (size, function) = (2.0 * constants.fold(5.0, f64::max), &mut draft.functions[at]);
-        // The new code's refusals were learnt, and the old code may not share them.
-        function.requires.clear();
-        function.params.iter_mut().for_each(|param| param.domain = init::stretched(&param.domain, size));
+        init::widen(&mut draft.functions[at], 2.0 * constants.fold(5.0, f64::max));
     }
     let wide = parse(&draft).ok();
     all.extend(compare(

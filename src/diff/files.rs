@@ -4,6 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::languages;
+use crate::spec::Spec;
+
+/// A larger file in a package is a bundle of the others.
+const LARGEST_FILE: u64 = 400 << 10;
+const MOST_FILES: usize = 300;
 
 /// Folders of other people's code, and of tests.
 const LEFT_OUT: [&str; 7] =
@@ -34,8 +39,14 @@ pub fn below(folder: &Path, honours_ignores: bool) -> impl Iterator<Item = PathB
     paths.filter(|path| is_product_code(path))
 }
 
-/// Each of these files with its old copy, and so the other files of their packages.
-pub fn packages_of<'a>(files: impl Iterator<Item = &'a [PathBuf; 2]>) -> Vec<(PathBuf, PathBuf)> {
+/// Each function's file with its old copy, and so the other files of its package. Of a very large package, those
+/// are only the files that are named after one of the functions.
+pub fn packages_of(spec: &Spec, ready: &[(usize, Option<[PathBuf; 2]>)]) -> Vec<(PathBuf, PathBuf)> {
+    let files = ready.iter().flat_map(|(_, files)| files);
+    let names: Vec<&str> =
+        ready.iter().flat_map(|(at, _)| spec.functions[*at].location.symbol.split('.')).collect();
+    let is_namesake =
+        |path: &PathBuf| path.with_extension("").iter().any(|part| names.iter().any(|name| part == *name));
     let root = |file: &Path| {
         let folders = || file.ancestors().skip(1);
         let python = folders().take_while(|it| it.join("__init__.py").is_file()).last();
@@ -46,8 +57,15 @@ pub fn packages_of<'a>(files: impl Iterator<Item = &'a [PathBuf; 2]>) -> Vec<(Pa
     for [new, old] in files {
         pairs.insert((new.clone(), old.clone()));
         if let Some((root, old_root)) = root(new).zip(root(old)).filter(|pair| roots.insert(pair.clone())) {
+            let is_small =
+                |path: &PathBuf| root.join(path).metadata().is_ok_and(|it| it.len() <= LARGEST_FILE);
+            let mut paths: Vec<PathBuf> = below(&root, false).filter(is_small).collect();
+            if paths.len() > MOST_FILES {
+                paths.retain(is_namesake);
+            }
             pairs.extend(
-                below(&root, false)
+                paths
+                    .into_iter()
                     .map(|path| (root.join(&path), old_root.join(&path)))
                     .filter(|it| it.0 != *new),
             );

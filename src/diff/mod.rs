@@ -30,7 +30,7 @@ pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Vec<Compared> {
     let chosen: Vec<usize> =
         (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
     let loads = Loads::of(spec, &chosen, settings);
-    let changes = Changes::between(&files::packages_of(loads.ready.iter().flat_map(|it| &it.1)));
+    let changes = Changes::between(&files::packages_of(spec, &loads.ready));
     compare((spec, None), loads, &changes, settings)
 }
 

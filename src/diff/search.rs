@@ -1,7 +1,7 @@
 //! Looks for inputs on which two versions of one function differ: first where coverage leads, then at the
 //! constants of the changed lines, then anywhere.
 
-use std::time::Instant;
+use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -11,7 +11,7 @@ use crate::domain::Hints;
 use crate::engine::{Effort, Judge, Label, Reach, Session};
 use crate::groups::{Draws, Group, Plan};
 use crate::lang::Value;
-use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome};
+use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome, Watching};
 
 /// Calls that are traced one by one, in search of the changed lines.
 const MOST_TRACED: usize = 400;
@@ -41,7 +41,8 @@ pub struct Search<'s, 'a> {
     pub session: &'s mut Session<'a>,
     pub pairs: &'a Pairs,
     pub function: usize,
-    pub deadline: Instant,
+    /// For the search. The start of processes does not count.
+    pub time: Duration,
     /// No further calls are made to learn a condition.
     pub is_one_of_many: bool,
     pub evidence: Evidence,
@@ -50,16 +51,20 @@ pub struct Search<'s, 'a> {
 impl<'a> Search<'_, 'a> {
     /// Grows a corpus in each version. From then on the session can call both. Gives the rare inputs, and all.
     pub fn grow(&mut self, mut old: Session<'_>, groups: usize) -> Result<[Vec<Vec<Value>>; 2], Halt> {
-        let (function, time) = (self.function, self.deadline.saturating_duration_since(Instant::now()) / 5);
+        let (function, time) = (self.function, self.time / 4);
         let can_cover = self.session.labs()[0].can_cover(function);
         let grow = |session: &mut Session<'_>| match can_cover {
-            true => session.within(time, |session| {
-                session.grow(function, Effort { most: groups / 2, patience: groups / 8 })
+            true => session.labs()[0].cover(function, &[], Watching::default()).and_then(|_| {
+                session.within(time, |session| {
+                    session.grow(function, Effort { most: groups / 2, patience: groups / 8 })
+                })
             }),
             false => Ok(Reach::default()),
         };
         let reaches = [grow(self.session)?, grow(&mut old)?];
-        self.session.labs()[0].compare_with(old.into_lab());
+        let lab = &mut self.session.labs()[0];
+        lab.compare_with(old.into_lab());
+        lab.start_both(function)?;
         let rare = reaches
             .iter()
             .flat_map(|it| it.firsts.iter().filter_map(|(at, _)| Some(it.calls.get_index(*at)?.0.clone())));
@@ -151,7 +156,7 @@ impl<'a> Search<'_, 'a> {
         let survived = differing.iter().filter(|(_, kind)| *kind != ONE_SIDED).map(|(row, _)| row);
         let rows = survived.chain((0..10).flat_map(|start| alike.iter().skip(start).step_by(10)));
         for row in rows.take(if differing.is_empty() { 10 * MOST_TRACED } else { 2 * MOST_TRACED }) {
-            if watch.unreached().is_empty() || Instant::now() > self.deadline {
+            if watch.unreached().is_empty() || self.session.cancel().is_requested() {
                 break;
             }
             watch.lines_run(row)?;

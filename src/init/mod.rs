@@ -18,7 +18,7 @@ mod typescript;
 use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, DraftFunction};
-pub use learn::{Learning, learn, stretched};
+pub use learn::{Learning, learn, widen};
 pub use loading::Loading;
 use target::relative_to_spec;
 pub use target::{Target, entry_of};

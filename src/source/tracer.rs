@@ -96,7 +96,12 @@ impl Tracer {
         let has_test = node.child_by_field_name("condition").is_some() || node.kind().starts_with("for");
         let kind = kind.unwrap_or(if has_test { SiteKind::Branch } else { SiteKind::Statement });
         let text = source.of(node).lines().next().unwrap_or_default().trim().into();
-        let (path, file, range) = (source.path.clone(), source.shown_from(&self.folder), node.byte_range());
+        let known = self.sites.last().filter(|it| it.path == source.path).map(|it| it.file.clone());
+        let (path, file, range) = (
+            source.path.clone(),
+            known.unwrap_or_else(|| source.shown_from(&self.folder)),
+            node.byte_range(),
+        );
         self.sites.push(Site { path, file, line: line_of(node), text, kind, range, unless_line: None });
         self.sites.len() - 1
     }

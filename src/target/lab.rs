@@ -143,6 +143,14 @@ impl Lab {
         lab.call(function, rows)
     }
 
+    /// Starts the processes that plain calls of both versions need.
+    pub fn start_both(&mut self, function: usize) -> Result<(), Halt> {
+        self.call(function, &[]).and_then(|_| self.load(function))?;
+        self.old
+            .iter_mut()
+            .try_for_each(|old| old.lab.call(function, &[]).and_then(|_| old.lab.load(function)).map(drop))
+    }
+
     /// Runs `work` on both versions of `function`.
     pub fn in_both<T>(&mut self, place: usize, work: impl FnOnce(&mut Versions<'_>) -> T) -> T {
         let (functions, folders) = (self.functions.clone(), self.old.as_ref().map(|old| old.folders.clone()));

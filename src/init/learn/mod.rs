@@ -15,7 +15,7 @@ use crate::threads::share_out;
 use choices::Neighbours;
 use search::Lesson;
 pub use trial::Learning;
-pub use widening::stretched;
+pub use widening::widen;
 
 #[derive(Default)]
 pub struct Learnt {

@@ -1,5 +1,8 @@
 //! Wider forms of a domain, as a spec writes them.
 
+use crate::init::draft::DraftFunction;
+use crate::init::examples::{Given, call};
+use crate::lang::rewrite::identifier;
 use crate::lang::{Expr, Kind, Value, parse};
 
 /// The arguments of `domain`, if it is made by this constructor.
@@ -65,15 +68,31 @@ fn rewritten(domain: &str, change: impl Fn(&str, &[String]) -> Option<String>) -
 }
 
 /// The same kinds of value, with empty ones, both signs, and numbers up to `size`.
-pub fn stretched(domain: &str, size: f64) -> String {
+fn stretched(domain: &str, size: f64) -> String {
     rewritten(domain, |name, args| match (name, args) {
         ("int" | "float", [_, most]) => {
             let most = Value::Float(most.parse::<f64>().ok()?.abs().max(size).ceil());
             Some(format!("{name}(-{most}, {most})"))
+        }
+        ("near", [first, ..]) if first.starts_with(['"', '\'']) => {
+            Some(format!("either(near({0}), near({0}), text(0, 12))", args.join(", ")))
         }
         ("list", [item, least, most]) if least != most => {
             Some(format!("list({}, 0, {most})", stretched(item, size)))
         }
         _ => None,
     })
+}
+
+/// Gives a function all inputs that some version of it may take: other refusals, and every kind that has examples.
+pub fn widen(function: &mut DraftFunction, size: f64) {
+    function.requires.clear();
+    let signature = function.signature.clone().unwrap_or_default();
+    for param in &mut function.params {
+        let declared = signature.params.iter().find(|it| identifier(&it.name) == param.name && !it.optional);
+        let kinds =
+            declared.and_then(|it| Given::to(it, &signature)).map(|it| it.kinds()).filter(|it| it.len() > 1);
+        let others = kinds.into_iter().flatten().map(|values| call("near", &values));
+        param.domain = stretched(&others.fold(param.domain.clone(), |all, other| united(&all, &other)), size);
+    }
 }
