@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::lang::ast::{BinaryOp, CompareOp, UnaryOp};
+use crate::lang::ast::{BinaryOp, Clause, Collection, CompareOp, Pattern, UnaryOp};
 use crate::lang::{Expr, Kind};
 
 /// The same text for a relation and its mirror. `None` unless its sides differ by factors and offsets alone.
@@ -36,7 +36,7 @@ impl Side {
     fn of(expr: &Expr) -> Self {
         let ((core, output), inputs) = (Linear::peeled(expr), RefCell::new(Vec::new()));
         let core = core.rewritten(&|part| {
-            let (inner, map) = Linear::peeled(part);
+            let (inner, map) = mapped_list(part).unwrap_or_else(|| Linear::peeled(part));
             matches!(inner.kind, Kind::Name(..) | Kind::Field(..) | Kind::Index(..))
                 .then_some(inner)
                 .filter(|inner| !has_call(inner))
@@ -45,6 +45,15 @@ impl Side {
         });
         Self { core: core.to_string(), inputs: inputs.into_inner(), output }
     }
+}
+
+/// For `[2 * x for x in xs]`: the list, and what is done to each item.
+fn mapped_list(expr: &Expr) -> Option<(&Expr, Linear)> {
+    let Kind::Comprehension(it) = &expr.kind else { return None };
+    let [Clause::For(Pattern::Name(item), list)] = &it.clauses[..] else { return None };
+    let (inner, map) = Linear::peeled(&it.element);
+    matches!(&inner.kind, Kind::Name(name, _) if name == item && it.collection == Collection::List)
+        .then_some((list, map))
 }
 
 fn has_call(expr: &Expr) -> bool {
