@@ -28,6 +28,9 @@ mod diamond;
 #[cfg(feature = "cli")]
 mod score;
 
+#[cfg(feature = "cli")]
+mod emit;
+
 mod discover;
 
 #[cfg(feature = "cli")]

@@ -47,7 +47,7 @@ const targets = new Map();
 /** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync,
  *   isLoading?: boolean, isRefusal?: (error: any) => boolean, onRefusal?: (error: any) => void,
  *   originalLine?: (file: string, line: number, column: number) => number, compiledText?: (file: string) => string | undefined,
- *   covers: boolean, requests: number}} */
+ *   onError?: (error: any) => void, covers: boolean, requests: number}} */
 const state = { covers: process.env.MUMT_COVERS === "1", requests: 0 };
 
 class LoadError extends Error {
@@ -256,7 +256,7 @@ async function load(request) {
   }
   const call = adapt(callable, owner, request);
   targets.set(request.id, { call, found, home: homeOf(file), rejects: request.rejects, hasObjects: request.objects ?? false });
-  return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined };
+  return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined, is_property: found.name.startsWith?.("get ") };
 }
 
 /** @type {Record<string, (request: any, worker: any) => Promise<object>>} */
@@ -328,6 +328,7 @@ async function callEach(target, count, call) {
         continue;
       }
       const described = describe(error, target);
+      if (!described.rejected) state.onError?.(error);
       if (!described.rejected && state.isRefusal?.(error)) state.onRefusal?.(error);
       errors.push([row, described]);
     }

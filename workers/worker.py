@@ -15,7 +15,7 @@ import os
 import struct
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from functools import partial
+from functools import partial, reduce
 from itertools import islice, repeat, starmap
 from opcode import opmap
 from types import CodeType, FunctionType, ModuleType
@@ -599,7 +599,13 @@ def load(request: dict[str, Any]) -> dict[str, Any]:
         call = extension("frames")(call, function, request)
     encoder = encode_result if request.get("objects") else None
     TARGETS[request["id"]] = Target(call, function, package_paths(module, function), request["rejects"], encoder)
-    return {**constants(module, function), "executable": sys.executable, "is_class": isinstance(function, type)}
+    calling = {
+        "is_class": isinstance(function, type),
+        "is_property": not callable(reduce(getattr, request["symbol"].split("."), module)),
+        "keywords": len(by_keyword(function, params, fixed)) if params else 0,
+        "converts": not has_plain_hints(function) and HANDLERS["parameters"](function).converts,
+    }
+    return {**constants(module, function), "executable": sys.executable, **calling}
 
 
 HANDLERS: dict[str, Callable[..., Any]] = {"load": load}
@@ -685,4 +691,5 @@ def serve() -> None:
             replies.flush()
 
 
-serve()
+if __name__ == "__main__":  # A test that is a relation runs this file as a module of its own process.
+    serve()

@@ -1,9 +1,15 @@
 """Where the wheel put the program."""
 
-from importlib.metadata import files
+import os
+from functools import cache
 
 
+@cache
 def find() -> str:
+    if chosen := os.environ.get("MUMT_BINARY"):
+        return os.path.abspath(chosen)
+    from importlib.metadata import files  # It is slow to import, and workers never need it.
+
     for file in files("mumt") or []:
         if file.name == "mumt":
             return str(file.locate())

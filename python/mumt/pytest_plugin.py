@@ -1,30 +1,18 @@
-"""Collects `*.mumt.toml`, with one test for each relation."""
+"""pytest's hooks: for specs, and for tests with `@mumt.relation`."""
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterator
+import inspect
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import pytest
 
-from mumt.binary import find
+from mumt.definition import Definition
+from mumt.pytest_specs import FLAGS, SpecFile, flags_of
 
-FLAGS = {"groups": "groups to judge for each relation", "time": "time for each relation", "seed": "fixes the inputs"}
-
-
-class Finding(Exception):
-    """Its text is mumt's own report."""
-
-
-class KnownFailure(Finding):
-    """A failure of a relation that has `xfail`."""
+OUTPUT_FIXTURES = {"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -33,7 +21,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "mumt: a relation of a mumt spec")
+    config.addinivalue_line("markers", "mumt(groups, time, seed): a relation, of a mumt spec or in Python")
 
 
 # Before version 7 this hook has other arguments, and pytest refuses to start with one that it does not know.
@@ -48,57 +36,77 @@ else:
         return "mumt: specs are collected only by pytest 7 or later; `mumt check` runs them"
 
 
-def check(config: pytest.Config, spec: Path, *flags: str) -> subprocess.CompletedProcess[str]:
-    """Runs from where pytest was started, so that the report's paths and its replay command work there."""
-    folder = config.invocation_params.dir
-    # What pytest put on the path, as for `pythonpath` or a conftest.py, the code under test needs too.
-    own = [entry for entry in sys.path if Path(entry).is_relative_to(config.rootpath)]
-    own = [entry for entry in own if not entry.startswith((sys.prefix + os.sep, sys.base_prefix + os.sep))]
-    path = os.pathsep.join(filter(None, [*own, os.environ.get("PYTHONPATH")]))
-    environment = {"MUMT_PYTHON": sys.executable, **os.environ, "PYTHONPATH": path}
-    command = [find(), "check", *flags, "--", os.path.relpath(spec, folder)]
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+def definition_of(test: object) -> Definition | None:
+    found = getattr(test, "mumt", None) if inspect.isfunction(test) or inspect.ismethod(test) else None
+    return found if isinstance(found, Definition) else None
 
 
-class SpecFile(pytest.File):
-    def collect(self) -> Iterator[pytest.Item]:
-        listing = check(self.config, self.path, "--list", "--format=json")
-        if listing.returncode:
-            raise self.CollectError(listing.stderr)
-        relations = json.loads(listing.stdout)["relations"]
-        if not relations:
-            self.warn(pytest.PytestCollectionWarning("this spec has no relations; `mumt discover` finds some"))
-        for relation in relations:
-            item = Relation.from_parent(self, name=relation["name"], line=relation["line"])
-            item.add_marker("mumt")
-            if relation["xfail"]:
-                # Never strict: a search may miss a failure that is still there.
-                item.add_marker(pytest.mark.xfail(reason=relation["xfail"], raises=KnownFailure, strict=False))
-            yield item
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: Any, obj: Any) -> None:
+    """Only now is it known which hinted parameters are fixtures or parametrized, and so not to be drawn."""
+    if not (definition := definition_of(obj)):
+        return
+    supplied = set()
+    for mark in (*getattr(obj, "pytestmark", ()), *collector.iter_markers()):
+        if mark.name == "parametrize":
+            names = mark.args[0] if mark.args else mark.kwargs["argnames"]
+            supplied |= {name.strip() for name in (names.split(",") if isinstance(names, str) else names)}
+    place = collector if getattr(pytest, "version_tuple", (6,)) >= (8, 1) else collector.nodeid
+    fixtures = collector.session._fixturemanager
+    supplied |= {name for name in definition.signature.parameters if fixtures.getfixturedefs(name, place)}
+    obj.__signature__ = definition.undrawn_signature(supplied)
 
 
-class Relation(pytest.Item):
-    def __init__(self, *, line: int, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.line = line
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if isinstance(item, pytest.Function) and definition_of(item.function):
+        item.add_marker("mumt")
 
-    def runtest(self) -> None:
-        given = {flag: self.config.getoption(f"mumt_{flag}") for flag in FLAGS}
-        flags = [f"--only={self.name}", *(f"--{flag}={value}" for flag, value in given.items() if value)]
-        if hasattr(self.config, "workerinput"):  # xdist has a process on each core already.
-            flags.append("--jobs=1")
-        with tempfile.TemporaryDirectory() as folder:
-            junit = Path(folder, "report.xml")
-            done = check(self.config, self.path, *flags, f"--junit={junit}")
-            report = (done.stdout + done.stderr).strip()
-            if done.returncode:
-                raise Finding(report)
-            if ElementTree.parse(junit).find(".//skipped") is not None:
-                raise KnownFailure(report)
-        self.add_report_section("call", "mumt", report)
 
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return str(excinfo.value) if isinstance(excinfo.value, Finding) else super().repr_failure(excinfo, style)
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item: Any) -> Generator[None, None, None]:
+    if not (isinstance(item, pytest.Function) and definition_of(item.function)):
+        yield
+        return
+    from mumt.host import Verdict
+    from mumt.running import CASES, Case
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, max(self.line - 1, 0), self.name
+    def show(verdict: Verdict) -> None:
+        if verdict.status == "holds":
+            item.add_report_section("call", "mumt", verdict.report)
+        elif verdict.row is not None:
+            vars(item)["mumt_report"] = verdict.report
+
+    own = {key: value for mark in reversed(list(item.iter_markers("mumt"))) for key, value in mark.kwargs.items()}
+    for key in own.keys() - FLAGS.keys():
+        item.warn(pytest.PytestWarning(f"`pytest.mark.mumt` takes {', '.join(FLAGS)}; `{key}` is ignored"))
+    suffix = f"[{item.callspec.id}]" if hasattr(item, "callspec") else ""
+    CASES.append(Case(suffix, flags_of(item.config, **own), not OUTPUT_FIXTURES.isdisjoint(item.fixturenames), show))
+    try:
+        yield
+    finally:
+        CASES.pop()
+
+
+def pytest_pyfunc_call(pyfuncitem: Any) -> bool | None:
+    """Runs an async relation that no plugin for async tests has taken."""
+    __tracebackhide__ = True
+    if not (definition_of(pyfuncitem.obj) and inspect.iscoroutinefunction(pyfuncitem.obj)):
+        return None
+    import asyncio
+
+    asyncio.run(pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in pyfuncitem._fixtureinfo.argnames}))
+    return True
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    """Puts the variables above the traceback, as an entry of it: xdist and JUnit reports then keep them."""
+    report = (yield).get_result()
+    if report.when != "call" or not (text := vars(item).pop("mumt_report", None)):
+        return
+    if chain := getattr(report.longrepr, "chain", None):
+        from _pytest._code.code import ReprEntryNative
+
+        chain[0][0].reprentries = [ReprEntryNative([f"\n{text}\n"]), *chain[0][0].reprentries]
+    else:
+        report.sections.append(("mumt", text))

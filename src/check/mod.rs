@@ -11,10 +11,12 @@ mod result;
 mod store;
 #[cfg(feature = "cli")]
 pub mod suite;
+mod suspects;
 
 pub use cases::cases;
 pub use causes::blame;
 pub use checker::{Checker, GRACE, Memory, Settings};
 pub use expectation::special_groups;
 pub use result::{Case, Part, PassRate, RelationReport, SpecReport};
-pub use store::{read_versioned, save_failure, saved_failures, stored_path};
+pub use store::{Store, admitted, failures_path, read_versioned, save_failure, saved_failures, stored_path};
+pub use suspects::{Suspect, Suspects, save_suspects, saved_suspects};

@@ -12,7 +12,7 @@ use crate::domain::Dice;
 use crate::lang::{Key, Value};
 use crate::spec::{Relation, Spec, write_atomically};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 /// Failures that have been fixed stay as regression cases, up to this many for a relation.
 const KEPT: usize = 20;
 
@@ -45,17 +45,19 @@ impl<'a> Store<'a> {
 
     /// The saved groups that are still in the relation's domains.
     pub fn groups(&self) -> impl Iterator<Item = Vec<Value>> {
-        self.file.failures.iter().filter_map(|saved| {
-            let Value::Record(fields) = &saved.vars else { return None };
-            let value = |name: &str| fields.get(&Key(name.into())).cloned();
-            let mut vars =
-                self.relation.variables.iter().map(|it| value(&it.name)).collect::<Option<Vec<_>>>()?;
-            self.relation.admit(&mut vars).then_some(vars)
-        })
+        self.file.failures.iter().filter_map(|saved| admitted(self.relation, &saved.vars))
     }
 }
 
-fn failures_path(spec: &Path, relation: &str) -> PathBuf {
+/// The group that a saved record of variables stands for, if it is in the relation's domains.
+pub fn admitted(relation: &Relation, saved: &Value) -> Option<Vec<Value>> {
+    let Value::Record(fields) = saved else { return None };
+    let value = |name: &str| fields.get(&Key(name.into())).cloned();
+    let mut vars = relation.variables.iter().map(|it| value(&it.name)).collect::<Option<Vec<_>>>()?;
+    relation.admit(&mut vars).then_some(vars)
+}
+
+pub fn failures_path(spec: &Path, relation: &str) -> PathBuf {
     let spec = Spec { path: spec.into(), ..Spec::default() };
     stored_path(spec.folder(), &["failures", &spec.name(), relation])
 }
@@ -72,9 +74,12 @@ pub fn save_failure(spec: &Path, report: &RelationReport) -> Result<(), String> 
     file.failures.retain(|saved| saved.vars != vars);
     file.failures.insert(0, Saved { holds: report.holds.clone(), status: report.status.name().into(), vars });
     file.failures.truncate(KEPT);
-    let text = serde_json::to_string_pretty(&file).map_err(io::Error::other);
-    text.and_then(|text| write_atomically(&path, (text + "\n").as_bytes()))
+    write_json(&path, &file)
         .map_err(|error| format!("cannot save the failure in {}: {error}", path.display()))
+}
+
+pub(super) fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()> {
+    write_atomically(path, (serde_json::to_string_pretty(content)? + "\n").as_bytes())
 }
 
 pub struct Listed {

@@ -34,6 +34,13 @@ pub trait Watcher {
     fn checked(&mut self, _: &RelationReport) {}
 }
 
+impl Checker<'_, '_> {
+    /// From now on `cancel` stops its work.
+    pub fn limit(&mut self, cancel: &crate::target::Cancel) {
+        self.session.limit(cancel, u64::MAX);
+    }
+}
+
 /// The relations to check, and those from the catalog to leave out.
 pub fn fitting<'r>(
     session: &mut Session<'_>,

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::args::{Discover, Format};
 use super::{Exit, Refusal, all_known, note, outputs, progress, review, say, specs};
-use crate::discover::{Options, discover, operators};
+use crate::check::{Suspect, save_suspects};
+use crate::discover::{Discovery, Options, discover, operators};
 use crate::engine::{Depth, Exploration, Progress, Session};
 use crate::init::{self, Learning, Loading};
 use crate::report::{discovery, drafts, html};
@@ -104,6 +105,9 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     all_known(&settled, "suspect", &doubts().map(|it| it.text.name.as_str()).collect::<Vec<_>>())?;
     for (spec, found) in specs.iter().zip(&all) {
         review::settle(spec, found, (&options.dismiss, &options.accept))?;
+        if !cancel.is_requested() && options.explain.is_none() {
+            keep_suspects(spec, found, options);
+        }
     }
     let has_suspect = all
         .iter()
@@ -135,6 +139,18 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         return Err(Refusal::new("no function was explored, so nothing was tested", help));
     }
     Ok(Exit::after(has_suspect, cancel))
+}
+
+/// For `mumt replay` and `mumt failures`.
+fn keep_suspects(spec: &Spec, discovery: &Discovery, options: &Discover) {
+    let suspects =
+        discovery.relations.iter().filter(|it| !options.dismiss.contains(&it.text.name)).filter_map(|it| {
+            Some(Suspect::new(&it.function, &it.text, &it.suspicion.as_ref()?.counterexample.vars))
+        });
+    let explored = |function: &str| options.only.is_empty() || options.only.iter().any(|it| it == function);
+    if let Err(warning) = save_suspects(spec, explored, suspects.collect()) {
+        note(format!("warning: {warning}"));
+    }
 }
 
 #[derive(Default)]

@@ -7,16 +7,21 @@ mod check;
 mod design;
 mod diff;
 mod discover;
+mod embedded;
+mod emit;
 mod expr;
 mod failures;
 mod init;
 mod merge;
 mod outputs;
 mod progress;
+mod replay;
 mod review;
+mod saved;
 mod score;
 mod shards;
 mod specs;
+mod test_files;
 
 use std::io::Write;
 use std::path::Path;
@@ -93,10 +98,15 @@ fn show_usage(error: clap::Error) -> Exit {
 fn run(arguments: Arguments) -> Exit {
     let (_sweeper, cancel) = (Sweeper::start(), Cancel::default());
     let on_signal = cancel.clone();
+    // In a replay Ctrl-C is for the code in the foreground, and for its debugger.
+    let is_replay = matches!(arguments.command, Command::Replay(_));
     // Without a handler Ctrl-C ends mumt at once, and its workers with it; only the partial report is lost.
     let _ = ctrlc::set_handler(move || {
         let patience = if on_signal.is_requested() { Duration::ZERO } else { LAST_WORDS };
         on_signal.request();
+        if is_replay {
+            return;
+        }
         std::thread::spawn(move || {
             std::thread::sleep(patience);
             std::process::exit(Exit::Interrupted as i32);
@@ -110,7 +120,13 @@ fn run(arguments: Arguments) -> Exit {
         Command::Score(options) => score::run(&options, &cancel),
         Command::Expr(options) => expr::run(&options, &cancel),
         Command::Design(options) => design::run(&options, &cancel),
-        Command::Failures(options) => failures::run(&options),
+        Command::Failures(options) => match options.emit {
+            Some(framework) => emit::run(&options, framework, &cancel),
+            None => failures::run(&options),
+        },
+        Command::Replay(options) => replay::run(&options, &cancel),
+        Command::Serve(options) => embedded::serve(&options, &cancel),
+        Command::Host(options) => embedded::host(&options, &cancel),
         Command::Cases(options) => cases::run(&options, &cancel),
         Command::Catalog(options) => catalog::run(&options),
         Command::Merge(options) => merge::run(&options, &cancel),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::args::{Format, Page, Score};
 use super::shards::{Spread, spread};
-use super::{Exit, Refusal, note, outputs, progress, say, specs};
+use super::{Exit, Refusal, note, outputs, progress, say, specs, test_files};
 use crate::engine::{Progress, Session};
 use crate::report;
 use crate::score::{self, Metrics, Options, Scoring};
@@ -40,8 +40,10 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
     let scoring = |shard, seed| {
         let functions = relations.iter().flat_map(|it| it.functions.iter().copied());
         let mut session = Session::start(spec, functions, (seed, options.common.run.jobs()), cancel)?;
-        let (mutate, faulty) = (options.mutate.clone(), options.faulty.clone());
+        let tested = spec.tested_files.clone().filter(|_| options.mutate.is_empty());
+        let (mutate, faulty) = (tested.unwrap_or_else(|| options.mutate.clone()), options.faulty.clone());
         measure(&mut session, relations, &Options { groups: options.groups as usize, mutate, faulty, shard })
+            .map(|scoring| test_files::count_survivors(spec, scoring))
     };
     if !options.sharding.is_used() {
         let seed = options.common.run.seed();

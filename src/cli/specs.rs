@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::test_files::{self, Assertions};
 use super::{Refusal, all_known, gather, note};
 use crate::spec::{Relation, SUFFIX, Spec};
 
@@ -19,7 +20,11 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Spec>, Refusal> {
         }
         files.extend(found);
     }
-    let specs = gather(files.iter().map(|file| Spec::load(file)))?;
+    let (tests, files): (Vec<_>, Vec<_>) = files.iter().partition(|file| test_files::is_test_file(file));
+    let mut specs = gather(files.into_iter().map(|file| Spec::load(file)))?;
+    for file in tests {
+        specs.push(test_files::load(file, Assertions::Judged)?);
+    }
     if specs.iter().flat_map(|spec| &spec.functions).any(|it| it.location.is_confined()) {
         super::warn_of_weak_confinement();
     }

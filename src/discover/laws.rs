@@ -223,7 +223,7 @@ impl Proposer<'_> {
                 .map(Text::from)
                 .collect();
             // A method that changes nothing would only repeat what is said of its class.
-            let change = (law.of == Bearer::ChangedObjects && self.calling != Calling::Constructor)
+            let change = (law.of == Bearer::ChangedObjects && !self.calling.is_constructor)
                 .then(|| format!("list(a) != list({})", params[0]));
             let telling = law.telling.clone().or(change).as_deref().and_then(written);
             Some(Idea { candidate, telling, is_protocol })
@@ -239,11 +239,8 @@ impl Proposer<'_> {
 
         let changed =
             is_method.then(|| format!("after({}({}), {})", function.name, params.join(", "), params[0]));
-        let made = self
-            .outputs()
-            .first()
-            .and_then(|it| it.as_object())
-            .filter(|_| self.calling == Calling::Constructor);
+        let made =
+            self.outputs().first().and_then(|it| it.as_object()).filter(|_| self.calling.is_constructor);
         match (law.of, made) {
             (Bearer::Functions, _) if law.holds.contains("changed") => {
                 Some((vec![("changed".into(), changed?)], Vec::new()))

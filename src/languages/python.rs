@@ -46,7 +46,10 @@ pub static PYTHON: Language = Language {
 };
 
 fn command(start: &Start<'_>) -> Command {
-    let mut command = Command::new(start.interpreter.map_or_else(interpreter, PathBuf::from));
+    let own = &start.function.location.options;
+    let usual = || start.interpreter.map_or_else(interpreter, PathBuf::from);
+    let mut command = Command::new(own.first().map_or_else(usual, PathBuf::from));
+    command.args(own.iter().skip(1));
     // Otherwise the order of a set of strings differs from one worker to the next.
     command.env("PYTHONHASHSEED", env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into()));
     command.args(["-c", include_str!("../../workers/worker.py")]);

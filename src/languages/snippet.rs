@@ -30,11 +30,16 @@ pub struct Dialect {
 }
 
 /// What only loading a function tells.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Calling {
-    #[default]
-    Function,
-    Constructor,
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default)]
+pub struct Calling {
+    #[serde(rename = "is_class")]
+    pub is_constructor: bool,
+    pub is_property: bool,
+    /// How many of the last parameters are passed by name.
+    pub keywords: usize,
+    /// Its hints turn plain arguments into other types.
+    pub converts: bool,
 }
 
 pub struct Snippet<'a> {
@@ -133,8 +138,12 @@ impl<'a> Snippet<'a> {
         }
     }
 
-    fn call(&mut self, function: usize, given: &[Value], args: Vec<String>) -> Option<String> {
-        let declared = &self.spec.functions[function];
+    fn call(&mut self, function: usize, given: &[Value], mut args: Vec<String>) -> Option<String> {
+        let (declared, calling) = (&self.spec.functions[function], (self.calling)(function));
+        // A test is code already.
+        if self.spec.tested_files.is_some() {
+            return None;
+        }
         // A frame is not the list that stands for it.
         if declared
             .params()
@@ -148,15 +157,22 @@ impl<'a> Snippet<'a> {
             .into_iter()
             .flat_map(|fields| fields.iter())
             .map(|(key, value)| (key.0.to_python_str(), value));
+        let kept = args.len().saturating_sub(calling.keywords);
+        let names = declared.params().iter().skip(kept).map(|param| param.name.clone());
+        let named: Vec<(String, String)> = names.zip(args.split_off(kept)).collect();
+        args.extend((!named.is_empty()).then(|| (self.dialect.keywords)(&named)));
         let has_receiver = declared.params().first().is_some_and(|param| param.name == "self")
             && given[0].as_recipe().is_some();
         let method = declared.location.symbol.rsplit('.').next().filter(|_| has_receiver);
         if let Some(method) = method {
+            if calling.is_property {
+                return Some(format!("{}.{method}", args[0]));
+            }
             return Some(format!("{}.{method}({})", args[0], self.arguments(&args[1..], fixed)?));
         }
         let (import, name) = (self.dialect.import)(&declared.location, self.spec.folder());
         self.imports.extend(import);
-        let new = if (self.calling)(function) == Calling::Constructor { self.dialect.new } else { "" };
+        let new = if calling.is_constructor { self.dialect.new } else { "" };
         Some(format!("{new}{name}({})", self.arguments(&args, fixed)?))
     }
 }

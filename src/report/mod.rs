@@ -13,6 +13,8 @@ pub mod discovery;
 pub mod drafts;
 pub mod exploration;
 #[cfg(feature = "cli")]
+pub mod hosted;
+#[cfg(feature = "cli")]
 pub mod html;
 pub mod json;
 #[cfg(feature = "cli")]

@@ -82,7 +82,8 @@ pub struct Location {
     pub container: String,
     pub symbol: String,
     pub text: Text,
-    /// What its process is built or started with: the class path, the compiler's flags, or the worker's command.
+    /// What its process is built or started with: the class path, the compiler's flags, or the worker's or the
+    /// interpreter's command.
     pub options: Vec<String>,
     /// Pass integers to JavaScript as `BigInt`.
     pub bigint: bool,

@@ -15,6 +15,7 @@ mod location;
 mod makers;
 mod operators;
 mod param;
+mod python_tests;
 mod read_function;
 mod read_location;
 mod reader;
@@ -39,6 +40,7 @@ pub use location::{Location, Runtime};
 pub use makers::with_makers;
 pub use operators::{OperatorClass, OwnOperator, OwnRule, Subject};
 pub use param::Param;
+pub use python_tests::TestFile;
 pub use relation::{Relation, RelationText, Variable};
 pub use schema::schema;
 pub use text::Text;
@@ -68,6 +70,8 @@ pub struct Spec {
     pub equivalent: Vec<(String, String)>,
     /// Folders in which modules are looked for before the usual ones.
     pub import_roots: Vec<PathBuf>,
+    /// Present if its functions are Python tests: the files of the code that they test.
+    pub tested_files: Option<Vec<PathBuf>>,
 }
 
 impl Spec {

@@ -6,6 +6,8 @@ mod cancel;
 mod closure;
 mod command;
 mod confinement;
+#[cfg(feature = "cli")]
+mod foreground;
 mod lab;
 mod launch;
 mod likeness;
@@ -30,10 +32,13 @@ pub use cache::CallCache;
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
 pub use confinement::kernel_confines;
+#[cfg(feature = "cli")]
+pub use foreground::{Debugger, Foreground};
 pub use lab::{Distortion, Lab};
 pub use likeness::{Comparison, Likeness};
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use process::Family;
+pub use recipes::Items;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
 pub use versions::{ONE_SIDED, Version};

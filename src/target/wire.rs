@@ -183,7 +183,8 @@ pub struct LoadReply {
     pub known: Vec<String>,
     pub sources: Vec<PathBuf>,
     pub constants: Vec<Value>,
-    pub is_class: bool,
+    #[serde(flatten)]
+    pub calling: crate::languages::Calling,
     pub executable: Option<PathBuf>,
 }
 

@@ -12,7 +12,7 @@ use super::recipes;
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Answer, Cancel, Covered, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
 use crate::lang::{Recipe, Value};
-use crate::languages::{self, Calling, Encoding, Extension, Launch, LoadCause, Variant};
+use crate::languages::{self, Encoding, Extension, Launch, LoadCause, Variant};
 use crate::spec::{Function, Reset, Runtime};
 
 /// How long one batch should take.
@@ -135,14 +135,8 @@ impl Worker {
             };
             let own = languages::of(self.runtime).filter(is_built).map(|_| location.container.clone().into());
             let sources = reply.sources.into_iter().chain(own).map(|source| folder.join(source)).collect();
-            life.loaded.insert(
-                awaited,
-                Loaded {
-                    sources,
-                    constants: reply.constants,
-                    calling: if reply.is_class { Calling::Constructor } else { Calling::Function },
-                },
-            );
+            life.loaded
+                .insert(awaited, Loaded { sources, constants: reply.constants, calling: reply.calling });
         }
         Ok(self.life.insert(life))
     }

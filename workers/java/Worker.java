@@ -94,6 +94,8 @@ final class Worker {
     }
   }
 
+  private static final boolean IS_IN_FOREGROUND = System.getenv("MUMT_FOREGROUND") != null;
+
   private static Map<String, Object> describe(Throwable error, List<?> rejects) {
     if (error instanceof Operations.Lacking) return Map.of("lacks", true, "name", "UnsupportedOperationException", "message", error.getMessage());
     boolean rejected = error instanceof Types.NoSuchChar;
@@ -101,6 +103,7 @@ final class Worker {
       rejected |= rejects.contains(kind.getSimpleName()) || rejects.contains(kind.getName());
     }
     if (!rejected && error instanceof AccessDeniedException denied) Confinement.block("use `" + denied.getFile() + "`");
+    if (!rejected && IS_IN_FOREGROUND) error.printStackTrace();
     String message = error.getMessage() == null ? "" : error.getMessage();
     Map<String, Object> reply = new HashMap<>(Map.of("name", error.getClass().getSimpleName(), "rejected", rejected));
     reply.put("message", message.substring(0, Math.min(2000, message.length())));

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 
-use super::shared::{Common, Page, Sharding, duration};
+use super::shared::{Common, Page, Run, Sharding, duration};
 
 #[derive(Args)]
 pub struct Check {
-    /// Specs, or folders to search for *.mumt.toml [default: the current folder]
+    /// Specs, Python test files, or folders to search for *.mumt.toml [default: the current folder]
     pub paths: Vec<PathBuf>,
     /// Check only these relations (repeat it, or separate names with commas)
     #[arg(long, value_name = "NAME")]
@@ -45,6 +45,49 @@ pub struct Failures {
     /// Remove them
     #[arg(long)]
     pub clear: bool,
+    /// Print them as tests that do not need mumt
+    #[arg(long, value_enum, value_name = "FRAMEWORK", conflicts_with_all = ["clear", "format"])]
+    pub emit: Option<TestFramework>,
+    /// Write those tests to this new file
+    #[arg(long, short, value_name = "FILE", requires = "emit")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TestFramework {
+    Pytest,
+    Vitest,
+    Junit,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// The relation or the suspect, as `mumt failures` lists it
+    pub name: String,
+    /// A folder to search, a spec, or a Python test file
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// Stop in Python's debugger: where the code raises, or else at the start of each call
+    #[arg(long)]
+    pub pdb: bool,
+    /// Wait for a debugger on Node's inspector, and stop before each call [default port: 9229]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = "9229")]
+    #[arg(conflicts_with = "pdb")]
+    pub inspect: Option<u16>,
+}
+
+/// As the flags of `check`.
+#[derive(Args)]
+pub struct Embedded {
+    pub path: PathBuf,
+    #[arg(long)]
+    pub only: Vec<String>,
+    #[arg(long, value_parser = value_parser!(u64).range(1..))]
+    pub groups: Option<u64>,
+    #[arg(long, value_parser = duration)]
+    pub time: Option<Duration>,
+    #[command(flatten)]
+    pub run: Run,
 }

@@ -8,7 +8,7 @@ mod tools;
 
 use clap::{Parser, Subcommand};
 
-pub use check::{Check, Failures};
+pub use check::{Check, Embedded, Failures, Replay, TestFramework};
 pub use finding::{Diff, Discover, Init};
 pub use score::Score;
 pub use shared::{Confinement, Format, Page, Run, Sharding};
@@ -44,8 +44,10 @@ pub enum Command {
     Design(Design),
     /// Join the JSON reports of a run's shards
     Merge(Merge),
-    /// List or clear the failures that `check` and `expr` have saved
+    /// List or clear saved failures and suspects, or write them as plain tests
     Failures(Failures),
+    /// Run a saved failure in the foreground, with its output and traceback, or in a debugger
+    Replay(Replay),
     /// Export the groups that a check would use
     Cases(Cases),
     /// List the known relations that `like` can give a function
@@ -54,4 +56,10 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of specs, for an editor
     Schema,
+    /// For test runners: check the relations that each line of stdin names, on workers that stay
+    #[command(hide = true)]
+    Serve(Embedded),
+    /// For test runners: check a relation in Python, whose own process is the worker
+    #[command(hide = true)]
+    Host(Embedded),
 }

@@ -1,0 +1,55 @@
+"""Relations in Python as a spec, in the form that `src/spec/python_tests.rs` reads."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from typing import Any, NamedTuple
+
+from mumt.definition import PASSED, Definition
+from mumt.domains import Factory
+
+REJECTS = ["FailedAssumption"]
+
+
+class Listed(NamedTuple):
+    name: str
+    definition: Definition
+    params: dict[str, str]
+    factories: dict[str, Factory]
+    xfail: str | None = None
+
+
+def written(value: Any) -> str:
+    """Text, or a list of texts, in TOML."""
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def table(heading: str, name: str, **keys: Any) -> str:
+    lines = (f"{key} = {written(value)}\n" for key, value in keys.items() if value is not None)
+    return f"[{heading}.{written(name)}]\n{''.join(lines)}\n"
+
+
+def describe(relations: list[Listed], entry: str = "judge") -> dict[str, Any]:
+    tables, shown = {}, {}
+    for name, definition, params, factories, xfail in relations:
+        function = re.sub(r"\W", "_", definition.name)
+        home = f"{os.path.basename(definition.file)}:{definition.name}.mumt.alone"
+        declared = [f"{variable}: {domain}" for variable, domain in params.items()]
+        test, sides = (f"{function}{suffix}({', '.join(params)})" for suffix in ("", "_sides"))
+        for own, member in ((function, entry), (f"{function}_sides", "sides")):
+            tables[own] = table("functions", own, python=f"{home}.{member}", params=declared, rejects=REJECTS)
+        for own, factory in factories.items():
+            place = f"{home}.makers.{own}"
+            tables.setdefault(own, table("functions", own, python=place, params=factory.params, rejects=REJECTS))
+        # The test runs a second time only after `close` failed. Its sides then meet `~=`, and so the second look.
+        holds = (
+            f"mumt_outcome == {PASSED} or ('not_close' in mumt_outcome and {sides} is not None and all("
+            f"left ~= right or abs(left - right) <= allowed for compared in {sides} "
+            "for left, right, allowed in zip(compared.left, compared.right, compared.allowed)))"
+        )
+        let = [f"mumt_outcome = {test}"]
+        tables[f"relation {name}"] = table("relations", name, holds=holds, let=let, rel_tol=0, xfail=xfail)
+        shown[name] = {"line": definition.body.__code__.co_firstlineno, "holds": test}
+    return {"spec": "".join(tables.values()), "relations": shown}

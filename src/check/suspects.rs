@@ -1,0 +1,91 @@
+//! The suspects of the last discovery: `.mumt/suspects/SPEC.json` beside the spec.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{VERSION, read_versioned, stored_path, write_json};
+use crate::lang::Value;
+use crate::lang::compare::Tolerance;
+use crate::spec::{RelationText, Spec, Text};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Suspects {
+    version: u32,
+    /// The name of the spec's file.
+    pub spec: String,
+    /// The spec's text, if it was drafted and has no file.
+    pub draft: Option<String>,
+    pub suspects: Vec<Suspect>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Suspect {
+    pub name: String,
+    pub function: String,
+    pub holds: String,
+    when: Option<String>,
+    vars: Vec<String>,
+    lets: Vec<String>,
+    tolerance: Tolerance,
+    /// A record of the variables.
+    pub inputs: Value,
+}
+
+impl Suspect {
+    pub fn new(function: &str, text: &RelationText, inputs: &[(String, Value)]) -> Self {
+        let contents = |texts: &[Text]| texts.iter().map(|it| it.content.clone()).collect();
+        Self {
+            name: text.name.clone(),
+            function: function.into(),
+            holds: text.holds.content.clone(),
+            when: text.when.as_ref().map(|when| when.content.clone()),
+            vars: contents(&text.vars),
+            lets: contents(&text.lets),
+            tolerance: text.tolerance,
+            inputs: Value::record(inputs.iter().map(|(name, value)| (name.as_str().into(), value.clone()))),
+        }
+    }
+
+    pub fn text(&self) -> RelationText {
+        RelationText {
+            name: self.name.clone(),
+            holds: self.holds.as_str().into(),
+            when: self.when.as_deref().map(Text::from),
+            vars: self.vars.iter().map(Text::from).collect(),
+            lets: self.lets.iter().map(Text::from).collect(),
+            tolerance: self.tolerance,
+            ..RelationText::default()
+        }
+    }
+}
+
+/// `found` replaces the suspects of the functions that were explored.
+pub fn save_suspects(
+    spec: &Spec,
+    is_explored: impl Fn(&str) -> bool,
+    found: Vec<Suspect>,
+) -> Result<(), String> {
+    let path = stored_path(spec.folder(), &["suspects", &spec.name()]);
+    let (old, draft) =
+        (read_versioned::<Suspects>(&path)?, (!spec.path.exists()).then(|| spec.source.clone()));
+    let is_kept = |it: &Suspect| {
+        old.draft == draft && !is_explored(&it.function) && found.iter().all(|new| new.name != it.name)
+    };
+    let mut suspects: Vec<Suspect> = old.suspects.into_iter().filter(is_kept).collect();
+    suspects.extend(found);
+    let name = spec.path.file_name().unwrap_or_default().to_string_lossy().into();
+    let written = match suspects.is_empty() {
+        true if path.exists() => std::fs::remove_file(&path),
+        true => Ok(()),
+        false => write_json(&path, &Suspects { version: VERSION, spec: name, draft, suspects }),
+    };
+    written.map_err(|error| format!("cannot save the suspects in {}: {error}", path.display()))
+}
+
+/// Each file of suspects in `folder`, or the warning that it cannot be read.
+pub fn saved_suspects(folder: &Path) -> Vec<Result<(PathBuf, Suspects), String>> {
+    let pattern = format!("{}/.mumt/suspects/*.json", glob::Pattern::escape(&folder.to_string_lossy()));
+    let paths = glob::glob(&pattern).into_iter().flatten().flatten();
+    paths.map(|path| read_versioned(&path).map(|suspects| (path, suspects))).collect()
+}

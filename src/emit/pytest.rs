@@ -1,0 +1,144 @@
+//! Tests for pytest.
+
+use super::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
+use crate::lang::Value;
+use crate::languages;
+use crate::spec::Runtime;
+
+pub static PYTEST: Framework = Framework {
+    runtime: Runtime::Python,
+    operations: &[
+        ("==", "same($0, $1, $2)"),
+        ("!=", "(not same($0, $1, $2))"),
+        ("~=", "close($*)"),
+        ("not in", "($0 not in $1)"),
+        ("is not", "($0 is not $1)"),
+        ("both", "($0 and $1)"),
+        ("not", "(not $0)"),
+        ("negate", "(-$0)"),
+        ("identity", "(+$0)"),
+        ("~", "(~$0)"),
+        ("truth", "$0"),
+        ("if", "($0 if $1 else $2)"),
+        ("for", "each($0, $1)"),
+        ("lambda", "lambda $0: $1"),
+        ("[]", "[$*]"),
+        ("{}", "set([$*])"),
+        ("{:}", "{$*}"),
+        (":", "$0: $1"),
+        ("**:", "**$0"),
+        ("*x", "*$0"),
+        ("x[i]", "at($0, $1)"),
+        ("x[i:j]", "at($0, slice($+))"),
+        ("x[i, j]", "$0[$+]"),
+        ("i:j", "slice($*)"),
+        ("...", "..."),
+        ("field", "field($0, $1)"),
+        ("x.method()", "$0.$1($2)"),
+        ("statement", "$0"),
+        ("declare", "$0 = $1"),
+        ("tuple", "list($*)"),
+        ("copy", "$0"),
+    ],
+    natives: &[
+        ("($0 $n $1)", "+ - * / // % ** | ^ & << >> @ < <= > >= in is and or"),
+        (
+            "$n($*)",
+            "abs round int float bool divmod pow len min max sum all any sorted list set frozenset dict str",
+        ),
+        ("$n($*)", "repr format ord chr bin oct hex hash bytes after same_items sign"),
+        ("list($n($*))", "range zip enumerate reversed"),
+        ("list($0.$n())", "keys values items"),
+        (
+            "math.$n($*)",
+            "floor ceil trunc fmod fabs copysign isnan isinf isfinite isclose sqrt exp expm1 log log2 log10",
+        ),
+        (
+            "math.$n($*)",
+            "log1p hypot erf erfc gamma lgamma degrees radians sin cos tan asin acos atan atan2 sinh cosh",
+        ),
+        ("math.$n($*)", "tanh asinh acosh atanh gcd lcm isqrt factorial perm comb prod"),
+        (
+            "$0.$n($+)",
+            "count index get union intersection difference symmetric_difference issubset issuperset",
+        ),
+        (
+            "$0.$n($+)",
+            "isdisjoint join replace ljust rjust center zfill strip lstrip rstrip removeprefix removesuffix",
+        ),
+        (
+            "$0.$n($+)",
+            "split rsplit splitlines partition rpartition startswith endswith find rfind rindex lower upper",
+        ),
+        (
+            "$0.$n($+)",
+            "swapcase capitalize title casefold isdigit isalpha isalnum isspace isascii islower isupper",
+        ),
+        (
+            "$0.$n($+)",
+            "encode decode tolist transpose reshape flatten ravel dot weekday isoweekday isoformat timestamp",
+        ),
+        ("$0.$n($+)", "total_seconds strftime"),
+    ],
+    helpers: include_str!("../../workers/emit/helpers.py"),
+    scalar,
+    call,
+    keywords,
+    test,
+    file,
+};
+
+fn scalar(value: &Value, imports: &mut Imports) -> Option<String> {
+    if matches!(value, Value::Record(_) | Value::Set(_)) {
+        return None;
+    }
+    let (import, code) = (languages::of(Runtime::Python)?.dialect.as_ref()?.scalar)(value)?;
+    imports.lines.extend(import.map(String::from));
+    Some(code)
+}
+
+fn keywords(named: &[(String, String)]) -> String {
+    let keyword = |(name, code): &(String, String)| match crate::lang::is_identifier(name) {
+        true => format!("{name}={code}"),
+        false => format!("**{{{}: {code}}}", quoted(name)),
+    };
+    Vec::from_iter(named.iter().map(keyword)).join(", ")
+}
+
+fn call(call: &Call<'_>, imports: &mut Imports) -> Code {
+    let (container, symbol) = (&call.location.container, dotted(&call.location.symbol)?);
+    if let (true, [receiver]) = (call.calling.is_property, &call.args[..]) {
+        return Ok(format!("{receiver}.{}", symbol.rsplit('.').next().unwrap_or_default()));
+    }
+    let source = format!("load({}, {})", quoted(&imports.relative(call.folder)), quoted(container));
+    let alias = imports.alias(&source, container);
+    imports.lines.insert(format!("{alias} = {source}"));
+    let function =
+        if call.calling.converts { format!("typed({alias}.{symbol})") } else { format!("{alias}.{symbol}") };
+    Ok(format!("{function}({})", call.args.join(", ")))
+}
+
+fn test(test: &Test) -> String {
+    let guard = test.guard.iter().flat_map(|guard| [format!("if not {guard}:"), "    return".into()]);
+    let mut lines: Vec<String> = test.setup.iter().cloned().chain(guard).collect();
+    lines.push(format!("assert {}", test.claim));
+    if !test.rejects.is_empty() {
+        let names = Vec::from_iter(test.rejects.iter().map(|name| quoted(name))).join(", ");
+        let handler = ["except Exception as error:".into(), format!("    raise_unless(error, {names})")];
+        lines = ["try:".into()]
+            .into_iter()
+            .chain(lines.iter().map(|it| format!("    {it}")))
+            .chain(handler)
+            .collect();
+    }
+    format!("def test_{}():\n    {}\n    {}\n", test.name, quoted(&test.about), lines.join("\n    "))
+}
+
+fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> String {
+    let (standard, own): (Vec<&str>, Vec<&str>) = (imports.lines.iter().map(String::as_str))
+        .partition(|line| line.starts_with("import ") || line.starts_with("from "));
+    let head = PYTEST.helpers.split("\n\n").next().unwrap_or_default();
+    let head = Vec::from_iter([head].into_iter().chain(standard)).join("\n");
+    let parts = [&*head].into_iter().chain(helpers.iter().copied()).map(String::from).chain([own.join("\n")]);
+    Vec::from_iter(parts.chain(tests.iter().map(|test| test.trim_end().into()))).join("\n\n\n") + "\n"
+}

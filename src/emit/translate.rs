@@ -1,0 +1,360 @@
+//! One group of a relation as code.
+
+use super::framework::{Call as Written, Code, Framework, Imports, dotted, quoted};
+use crate::lang::ast::{
+    Binding, Call, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, UnaryOp,
+};
+use crate::lang::compare::Tolerance;
+use crate::lang::{Evaluator, Expr, Kind, NoCalls, Step, Value};
+use crate::languages::Calling;
+use crate::spec::{Relation, Reset, Runtime, Spec};
+
+pub struct Translator<'a> {
+    framework: &'a Framework,
+    spec: &'a Spec,
+    calling: &'a dyn Fn(usize) -> Calling,
+    imports: &'a mut Imports,
+    relation: &'a Relation,
+    vars: &'a [Value],
+    tolerance: Tolerance,
+    /// The code of each `let` so far.
+    lets: Vec<String>,
+    /// The code of each name that a comprehension or a lambda has bound.
+    locals: Vec<(String, String)>,
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(
+        framework: &'a Framework,
+        spec: &'a Spec,
+        calling: &'a dyn Fn(usize) -> Calling,
+        imports: &'a mut Imports,
+        (relation, vars): (&'a Relation, &'a [Value]),
+        tolerance: Tolerance,
+    ) -> Self {
+        Self {
+            framework,
+            spec,
+            calling,
+            imports,
+            relation,
+            vars,
+            tolerance,
+            lets: Vec::new(),
+            locals: Vec::new(),
+        }
+    }
+
+    /// The statements that come first, the guard, and the claim.
+    pub fn translate(mut self) -> Result<(Vec<String>, Option<String>, String), String> {
+        let (relation, mut setup, mut is_stateful) = (self.relation, Vec::new(), false);
+        for function in relation.functions.iter().map(|&function| &self.spec.functions[function]) {
+            is_stateful |= function.is_stateful();
+            if let Some(Reset::Call(location)) = &function.reset {
+                if location.runtime != self.framework.runtime {
+                    return Err(format!("the `reset` of `{}` is of another kind", function.name));
+                }
+                let (folder, calling) = (self.spec.folder(), Calling::default());
+                let reset = Written { location, folder, calling, has_receiver: false, args: Vec::new() };
+                let reset =
+                    self.framework.spell("statement", &[(self.framework.call)(&reset, self.imports)?])?;
+                setup.extend((!setup.contains(&reset)).then_some(reset));
+            }
+        }
+        for expr in &relation.lets {
+            // Each use of an object builds it afresh, as in a check. Only calls with state must be made once.
+            let mut code = self.expr(expr)?;
+            if is_stateful {
+                let name = format!("step{}", self.lets.len() + 1);
+                setup.push(self.framework.spell("declare", &[name.clone(), code])?);
+                code = name;
+            }
+            self.lets.push(code);
+        }
+        let guard = relation.when.as_ref().map(|(when, _)| when).filter(|when| self.fixed(when).is_none());
+        let guard = guard.map(|when| self.condition(when)).transpose()?;
+        Ok((setup, guard, self.condition(&relation.holds)?))
+    }
+
+    /// Its value, if that needs none of the code under test.
+    fn fixed(&self, expr: &Expr) -> Option<Value> {
+        if !self.is_fixed(expr) || matches!(expr.kind, Kind::Lambda(..) | Kind::Star(_) | Kind::Spread(_)) {
+            return None;
+        }
+        let (mut host, none) = (NoCalls, Expr { kind: Kind::Literal(Value::None), span: expr.span });
+        let mut evaluator = Evaluator::new(self.vars, &mut host);
+        evaluator.tolerance = self.relation.text.tolerance;
+        for own in &self.relation.lets {
+            evaluator.bind(if self.is_fixed(own) { own } else { &none }).ok()?;
+        }
+        evaluator.eval(expr).ok()
+    }
+
+    fn is_fixed(&self, expr: &Expr) -> bool {
+        let mut is_fixed = true;
+        expr.walk(&mut |part| {
+            is_fixed &= match &part.kind {
+                Kind::Name(_, Binding::Variable(at)) => !self.vars[*at].holds_recipes(),
+                Kind::Name(_, Binding::Let(at)) => self.is_fixed(&self.relation.lets[*at]),
+                Kind::Name(_, Binding::Local(_)) => self.locals.is_empty(),
+                Kind::Call(call) => matches!(call.callee, Callee::Builtin(_) | Callee::Method(Some(_))),
+                Kind::Range(_) | Kind::Ellipsis => !std::ptr::eq(part, expr),
+                _ => true,
+            }
+        });
+        is_fixed
+    }
+
+    fn value(&mut self, value: &Value) -> Code {
+        if let Some(recipe) = value.as_recipe().filter(|recipe| recipe.step == Step::Call) {
+            let args = self.values(recipe.args.iter())?;
+            return self.call(recipe.home.ok_or("a saved object names no function")?, args, Vec::new());
+        }
+        if let Some(code) = (self.framework.scalar)(value, self.imports) {
+            let is_big = matches!(value, Value::Int(_))
+                && self.relation.functions.iter().any(|&at| self.spec.functions[at].location.bigint);
+            let code = if is_big { code + "n" } else { code };
+            return Ok(if code.starts_with('-') { format!("({code})") } else { code });
+        }
+        let (kind, parts) = match value {
+            Value::Record(fields) => {
+                let flat = self.values(fields.iter().flat_map(|(key, field)| [&key.0, field]))?;
+                ("{:}", flat.chunks(2).map(|pair| self.framework.spell(":", pair)).collect::<Result<_, _>>()?)
+            }
+            Value::Set(items) => ("{}", self.values(items.iter().map(|item| &item.0))?),
+            _ => ("[]", self.values(value.as_list().ok_or(format!("{value} has no literal"))?.iter())?),
+        };
+        self.framework.spell(kind, &parts)
+    }
+
+    fn values<'v>(&mut self, values: impl Iterator<Item = &'v Value>) -> Result<Vec<String>, String> {
+        values.map(|value| self.value(value).map(|code| unbracketed(value, code))).collect()
+    }
+
+    fn all<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<String>, String> {
+        exprs.into_iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// As a truth value, which lists and records have in Python alone.
+    fn condition(&mut self, expr: &Expr) -> Code {
+        let code = self.expr(expr)?;
+        let is_truth = matches!(expr.kind, Kind::Compare(..) | Kind::Unary(UnaryOp::Not, _));
+        if is_truth { Ok(code) } else { self.framework.spell("truth", &[code]) }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Code {
+        if let Some(value) = self.fixed(expr) {
+            return self.value(&value);
+        }
+        let operation = match &expr.kind {
+            Kind::Name(_, Binding::Variable(at)) => return self.value(&self.vars[*at]),
+            Kind::Name(_, Binding::Let(at)) => return Ok(self.lets[*at].clone()),
+            Kind::Name(name, _) => {
+                let local = self.locals.iter().rfind(|it| it.0 == *name);
+                return local.map(|it| it.1.clone()).ok_or(format!("`{name}` has no value"));
+            }
+            Kind::Compare(first, rest, _) => return self.comparison(first, rest),
+            Kind::Call(call) => return self.any_call(call),
+            Kind::Comprehension(it) => return self.comprehension(it),
+            Kind::Lambda(names, body) if names.len() == 1 => {
+                return self.function(&Pattern::Name(names[0].clone()), |this| this.expr(body));
+            }
+            Kind::Field(subject, name) => {
+                let operands = [self.expr(subject)?, quoted(name)];
+                return self.framework.spell("field", &operands);
+            }
+            Kind::Record(parts) => {
+                let entry = |pair: &[Expr]| match &pair[0].kind {
+                    Kind::Spread(fields) => {
+                        self.all([&**fields]).and_then(|it| self.framework.spell("**:", &it))
+                    }
+                    _ => self.all(pair).and_then(|it| self.framework.spell(":", &it)),
+                };
+                let entries: Vec<String> = parts.chunks(2).map(entry).collect::<Result<_, _>>()?;
+                return self.framework.spell("{:}", &entries);
+            }
+            Kind::Binary(op, _) => op.symbol(),
+            Kind::Unary(UnaryOp::Minus, _) => "negate",
+            Kind::Unary(UnaryOp::Plus, _) => "identity",
+            Kind::Unary(UnaryOp::Invert, _) => "~",
+            Kind::Unary(UnaryOp::Not, _) => "not",
+            Kind::Logic(LogicOp::And, _) => "and",
+            Kind::Logic(LogicOp::Or, _) => "or",
+            Kind::If(_) => "if",
+            Kind::List(_) => "[]",
+            Kind::Set(_) => "{}",
+            Kind::Index(_) => "x[i]",
+            Kind::Slice(_) => "x[i:j]",
+            Kind::Pick(_) => "x[i, j]",
+            Kind::Range(_) => "i:j",
+            Kind::Ellipsis => "...",
+            Kind::Star(_) => "*x",
+            Kind::Literal(_) | Kind::Lambda(..) | Kind::Spread(_) => {
+                return Err(format!("`{expr}` cannot be written"));
+            }
+        };
+        let operands = self.all(expr.children())?;
+        self.framework.spell(operation, &operands)
+    }
+
+    fn comparison(&mut self, first: &Expr, rest: &[(CompareOp, Expr)]) -> Code {
+        let sides = self.all([first].into_iter().chain(rest.iter().map(|it| &it.1)))?;
+        let mut whole = None;
+        for ((op, _), pair) in rest.iter().zip(sides.windows(2)) {
+            let Tolerance { relative, absolute, allow_nan } = self.tolerance;
+            let limits = [Value::Float(relative), Value::Float(absolute), Value::Bool(allow_nan)];
+            let limits = match op {
+                CompareOp::Close => &limits[..],
+                CompareOp::Eq | CompareOp::Ne => &limits[2..],
+                _ => &[],
+            };
+            let operands = [pair.to_vec(), self.values(limits.iter())?].concat();
+            let code = self.framework.spell(op.symbol(), &operands)?;
+            whole = Some(
+                whole.map_or(Ok(code.clone()), |earlier| self.framework.spell("both", &[earlier, code]))?,
+            );
+        }
+        Ok(whole.unwrap_or_default())
+    }
+
+    /// A function of one item, whose parts the pattern names.
+    fn function(&mut self, pattern: &Pattern, body: impl FnOnce(&mut Self) -> Code) -> Code {
+        let (outer, item) = (self.locals.len(), format!("item{}", self.locals.len() + 1));
+        let mut waiting = vec![(pattern, item.clone())];
+        while let Some((pattern, code)) = waiting.pop() {
+            match pattern {
+                Pattern::Name(name) => self.locals.push((name.clone(), code)),
+                Pattern::Items(parts) => {
+                    for (at, part) in parts.iter().enumerate() {
+                        waiting.push((part, self.framework.spell("x[i]", &[code.clone(), at.to_string()])?));
+                    }
+                }
+            }
+        }
+        let body = body(self);
+        self.locals.truncate(outer);
+        self.framework.spell("lambda", &[item, body?])
+    }
+
+    fn comprehension(&mut self, it: &Comprehension) -> Code {
+        let items = self.clauses(&it.clauses, &it.element)?;
+        match it.collection {
+            Collection::List | Collection::Generator => Ok(items),
+            Collection::Set => self.framework.spell("set", &[items]),
+            Collection::Record => self.framework.spell("dict", &[items]),
+        }
+    }
+
+    /// The list that these clauses give.
+    fn clauses(&mut self, clauses: &[Clause], element: &Expr) -> Code {
+        match clauses {
+            [] => self.all([element]).and_then(|one| self.framework.spell("[]", &one)),
+            [Clause::If(test), rest @ ..] => {
+                let operands =
+                    [self.clauses(rest, element)?, self.expr(test)?, self.framework.spell("[]", &[])?];
+                self.framework.spell("if", &operands)
+            }
+            [Clause::For(pattern, items), rest @ ..] => {
+                let operands =
+                    [self.expr(items)?, self.function(pattern, |this| this.clauses(rest, element))?];
+                self.framework.spell("for", &operands)
+            }
+        }
+    }
+
+    fn any_call(&mut self, call: &Call) -> Code {
+        if let (Callee::After, [inner, watched @ ..]) = (&call.callee, &call.args[..]) {
+            let at = watched
+                .first()
+                .map_or(Some(0), |part| inner.place_of(part))
+                .ok_or("`after` has no object")?;
+            let (mut change, name) = (inner.clone(), "the changed object".to_string());
+            let stand_in = Expr { kind: Kind::Name(name.clone(), Binding::Local(0)), span: inner.span };
+            let object = std::mem::replace(change.children_mut().swap_remove(at), stand_in);
+            let operands =
+                [self.expr(&object)?, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
+            return self.framework.spell("after", &operands);
+        }
+        let mut args = Vec::new();
+        for arg in &call.args {
+            args.push(match self.fixed(arg) {
+                Some(value) => self.values([&value].into_iter())?.remove(0),
+                None => self.expr(arg)?,
+            });
+        }
+        let names = call.keywords.iter().map(|(name, _)| name.clone());
+        let named: Vec<(String, String)> = names.zip(args.split_off(call.positional_count())).collect();
+        if let Callee::Function(site) = &call.callee {
+            if site.keyword_positions.is_empty() && !named.is_empty() {
+                return self.call(site.function, args, named);
+            }
+            let mut places: Vec<usize> =
+                (0..args.len()).chain(site.keyword_positions.iter().copied()).collect();
+            let mut placed: Vec<_> = places
+                .iter()
+                .copied()
+                .zip(args.into_iter().chain(named.into_iter().map(|it| it.1)))
+                .collect();
+            placed.sort();
+            let mut args: Vec<String> = placed.into_iter().map(|it| it.1).collect();
+            // A check converts each argument to its domain's type, as `2` to `2.0`.
+            let mut values: Vec<(usize, Option<Value>)> =
+                places.drain(..).zip(call.args.iter().map(|it| self.fixed(it))).collect();
+            values.sort_by_key(|it| it.0);
+            for ((param, (_, value)), code) in
+                self.spec.functions[site.function].params().iter().zip(values).zip(&mut args)
+            {
+                if let (Some(domain), Some(mut value)) = (param.domain.fixed(), value)
+                    && domain.admit(&mut value)
+                {
+                    *code = self.values([&value].into_iter())?.remove(0);
+                }
+            }
+            return self.call(site.function, args, Vec::new());
+        }
+        args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
+        let is_builtin = matches!(call.callee, Callee::Builtin(_));
+        // Python's lists and texts have the language's methods. Elsewhere a known name is taken for the built-in.
+        if is_builtin
+            || (self.framework.runtime != Runtime::Python && matches!(call.callee, Callee::Method(Some(_))))
+        {
+            match self.framework.spell(&call.name, &args) {
+                Err(_) if !is_builtin => {}
+                code => return code,
+            }
+        }
+        let name = if self.framework.runtime == Runtime::Java {
+            quoted(&call.name)
+        } else {
+            dotted(&call.name)?.into()
+        };
+        let operands = [args[0].clone(), name, args[1..].join(", ")];
+        self.framework.spell("x.method()", &operands)
+    }
+
+    fn call(&mut self, function: usize, mut args: Vec<String>, mut named: Vec<(String, String)>) -> Code {
+        let (declared, calling) = (&self.spec.functions[function], (self.calling)(function));
+        if declared.batch.is_some() || declared.uses_domain("frame") {
+            return Err(format!("`{}` takes a batch or a frame", declared.name));
+        }
+        let kept = args.len().saturating_sub(calling.keywords);
+        let by_keyword = declared.params().iter().skip(kept).map(|param| param.name.clone());
+        named.extend(by_keyword.zip(args.split_off(kept)));
+        if let Value::Record(fields) = &declared.fixed {
+            for (key, value) in fields.iter() {
+                named.push((key.0.to_python_str(), self.values([value].into_iter())?.remove(0)));
+            }
+        }
+        args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
+        let has_receiver =
+            declared.params().first().is_some_and(|param| param.name == "self") && !args.is_empty();
+        let (location, folder) = (&declared.location, self.spec.folder());
+        (self.framework.call)(&Written { location, folder, calling, has_receiver, args }, self.imports)
+    }
+}
+
+/// A negative number needs no brackets between commas.
+fn unbracketed(value: &Value, code: String) -> String {
+    let inner = code.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).filter(|_| value.is_number());
+    inner.map_or(code.clone(), String::from)
+}

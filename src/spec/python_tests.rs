@@ -1,0 +1,52 @@
+//! A Python test file as a spec. The `mumt` package describes the file's relations; this reads its description.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{Spec, SpecError, read_source};
+
+#[derive(Deserialize)]
+pub struct TestFile {
+    /// TOML, with a function and a relation for each test.
+    spec: String,
+    relations: HashMap<String, Shown>,
+    /// The command that stands for Python when a worker starts.
+    interpreter: Vec<String>,
+    #[serde(default)]
+    import_roots: Vec<PathBuf>,
+    #[serde(default)]
+    subjects: Vec<PathBuf>,
+    /// Which tests are left out, and why.
+    #[serde(default)]
+    pub notes: Vec<String>,
+}
+
+/// What a report says of a test, in place of the expression that runs it.
+#[derive(Deserialize)]
+struct Shown {
+    line: usize,
+    holds: String,
+}
+
+impl TestFile {
+    pub fn into_spec(self, path: &Path) -> Result<Spec, SpecError> {
+        let mut spec = Spec::parse(path, self.spec)
+            .map_err(|error| SpecError { path: format!("{}, as a spec", path.display()).into(), ..error })?;
+        spec.source = read_source(path).unwrap_or_default();
+        spec.line_ends = spec.source.match_indices('\n').map(|(at, _)| at).collect();
+        for function in &mut spec.functions {
+            function.location.options.clone_from(&self.interpreter);
+            // Its place was in the TOML, which no report shows.
+            function.location.text = function.location.text.content.clone().into();
+        }
+        for text in spec.relations.iter_mut().map(|relation| &mut relation.text) {
+            let Some(shown) = self.relations.get(&text.name) else { continue };
+            let previous_end = shown.line.checked_sub(2).and_then(|line| spec.line_ends.get(line));
+            let start = previous_end.map_or(0, |end| end + 1);
+            (text.place, text.holds) = (Some(start..start), shown.holds.clone().into());
+        }
+        Ok(Spec { import_roots: self.import_roots, tested_files: Some(self.subjects), ..spec })
+    }
+}

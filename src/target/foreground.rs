@@ -1,0 +1,175 @@
+//! Workers that share mumt's terminal, with no limit on time: for a person who watches a call, or debugs it.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::process::Child;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use command_fds::{CommandFdExt, FdMapping};
+
+use super::confinement::Confinement;
+use super::launch::Launcher;
+use super::loading::load_request;
+use super::process::ending;
+use super::wire::{self, Frame, LoadReply};
+use super::{FailureKind, Outcome, recipes};
+use crate::lang::Value;
+use crate::languages;
+use crate::spec::{Function, Runtime, Spec};
+
+/// How long a worker has to flush its output and end by itself.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(tag = "debugger", rename_all = "snake_case")]
+pub enum Debugger {
+    None,
+    /// Where a call raised.
+    PdbAtError,
+    /// At the first line of each call.
+    PdbAtCalls,
+    Inspector {
+        port: u16,
+    },
+}
+
+pub struct Foreground {
+    functions: Arc<[Function]>,
+    launcher: Launcher,
+    debugger: Debugger,
+    workers: Vec<Attended>,
+}
+
+struct Attended {
+    /// The function that it was started for.
+    first: usize,
+    child: Child,
+    requests: Option<PipeWriter>,
+    replies: PipeReader,
+    loaded: Vec<usize>,
+    _confinement: Option<Confinement>,
+}
+
+impl Foreground {
+    pub fn new(spec: &Spec, debugger: Debugger) -> Self {
+        let mut functions = spec.functions.clone();
+        languages::assign_roots(spec.folder(), &mut functions);
+        let functions: Arc<[Function]> = functions.into();
+        Self { launcher: Launcher::new(spec, functions.clone()), functions, debugger, workers: Vec::new() }
+    }
+
+    pub fn can_run(function: &Function) -> bool {
+        languages::of(function.location.runtime).is_some()
+    }
+
+    /// `id` is a function's, or its reset's. `None` if the person quit the debugger.
+    pub fn call(&mut self, id: usize, args: &[Value]) -> Result<Option<Outcome>, String> {
+        let functions = self.functions.clone();
+        let (function, own) = (id % functions.len(), &functions[id % functions.len()]);
+        let is_mate = |it: &Attended| functions[it.first].location.shares_process(&own.location);
+        let at = match self.workers.iter().position(is_mate) {
+            Some(at) => at,
+            None => {
+                self.workers.push(self.start(function)?);
+                self.workers.len() - 1
+            }
+        };
+        let (worker, encoding) = (&mut self.workers[at], languages::launch(own.location.runtime).encoding);
+        let columns: Vec<Value> = args.iter().map(|arg| Value::list([arg.clone()])).collect();
+        let rows = [if own.batch.is_some() { &columns[..] } else { args }];
+        let makers = own.location.runtime.has_objects().then(|| recipes::functions_in(&rows)).flatten();
+        let request = match makers {
+            Some(_) => wire::call_with_recipes(encoding, id, &rows),
+            None => wire::call(encoding, id, &rows, functions.get(id).map_or(&Value::None, |it| &it.fixed)),
+        };
+        for needed in makers.into_iter().flatten().chain([id]) {
+            if !worker.loaded.contains(&needed) {
+                worker.prepare(&load_request(&functions, needed, &self.launcher.folder))?;
+                worker.loaded.push(needed);
+            }
+        }
+        if let Some(reply) = worker.exchange(&request)? {
+            let mut outcomes = wire::outcomes(&reply, 1)?;
+            recipes::attach(id, &own.name, &rows, &mut outcomes);
+            return Ok(outcomes.pop());
+        }
+        let status = worker.child.wait().map_err(|error| error.to_string())?;
+        Ok((!status.success()).then(|| Outcome::failed(FailureKind::Crashed, ending(status), "")))
+    }
+
+    fn start(&self, first: usize) -> Result<Attended, String> {
+        let mut command =
+            self.launcher.command(first, None, false).map_err(|error| error.diagnostic.message)?;
+        let location = &self.functions[first].location;
+        // A debugger opens a port, or writes its history.
+        let is_confined = location.is_confined() && self.debugger == Debugger::None;
+        let mut spawn = || {
+            let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
+            let mappings = vec![
+                FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
+                FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
+            ];
+            command.fd_mappings(mappings).map_err(io::Error::other)?;
+            command.env("PYTHONUNBUFFERED", "1").env("MUMT_FOREGROUND", "1");
+            let confinement = is_confined.then(Confinement::new).transpose()?;
+            let child = match &confinement {
+                Some(confinement) => confinement.spawn(&mut command, |command| command.spawn())?,
+                None => command.spawn()?,
+            };
+            let (requests, loaded) = (Some(requests), Vec::new());
+            io::Result::Ok(Attended { first, child, requests, replies, loaded, _confinement: confinement })
+        };
+        let mut worker = spawn().map_err(|error| format!("cannot start a worker: {error}"))?;
+        // It holds the worker's ends of the pipes, so the worker's death would go unseen.
+        drop(command);
+        let code = match location.runtime {
+            Runtime::Python => include_str!("../../workers/foreground.py"),
+            Runtime::Node => include_str!("../../workers/foreground.js"),
+            _ => return Ok(worker),
+        };
+        let request =
+            serde_json::json!({"op": "foreground", "code": code, "container": "", "use": self.debugger});
+        worker.prepare(&Frame::request(languages::launch(location.runtime).encoding, &request))?;
+        Ok(worker)
+    }
+}
+
+impl Attended {
+    /// `None` if the worker has ended.
+    fn exchange(&mut self, request: &Frame) -> Result<Option<Frame>, String> {
+        let (mut bytes, mut received, mut buffer) = (Vec::new(), Vec::new(), [0; 1 << 14]);
+        request.write_to(&mut bytes);
+        if self.requests.as_mut().is_none_or(|requests| requests.write_all(&bytes).is_err()) {
+            return Ok(None);
+        }
+        loop {
+            match self.replies.read(&mut buffer) {
+                Ok(0) => return Ok(None),
+                Ok(count) => received.extend(&buffer[..count]),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error.to_string()),
+            }
+            if let Some(reply) = Frame::take_from(&mut received)? {
+                return Ok(Some(reply));
+            }
+        }
+    }
+
+    /// A request other than a call.
+    fn prepare(&mut self, request: &Frame) -> Result<(), String> {
+        let reply = self.exchange(request)?.ok_or("the worker ended while it loaded the code")?;
+        reply.parse::<LoadReply>()?.error.map_or(Ok(()), Err)
+    }
+}
+
+impl Drop for Attended {
+    fn drop(&mut self) {
+        self.requests = None;
+        let deadline = Instant::now() + FAREWELL;
+        while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
