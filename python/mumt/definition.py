@@ -11,8 +11,9 @@ from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
 
-from mumt.claims import Observed
+from mumt.claims import FailedAssumption, Observed
 from mumt.domains import Domains, Factory, NoDomain, hints_of, signature_of
+from mumt.shifts import widened
 
 # The name under which a module lists its definitions, in order.
 LISTED = "__mumt_relations__"
@@ -75,17 +76,16 @@ class Definition:
             import asyncio
 
             start, loop = call, asyncio.new_event_loop()
-            return Entries(self, lambda **drawn: loop.run_until_complete(start(**drawn)))
-        return Entries(self, call)
+            return Entries(self, lambda **drawn: loop.run_until_complete(start(**drawn)), {})
+        return Entries(self, call, {})
 
 
 class Entries:
     """The functions that a relation's spec names. They take the variables by position."""
 
-    def __init__(self, definition: Definition, call: Callable[..., Any], supplied: Collection[str] = ()) -> None:
-        self.params, factories = definition.declarations(supplied)
-        self.factories = factories
-        self.makers = SimpleNamespace(**{name: it.function for name, it in factories.items()})
+    def __init__(self, definition: Definition, call: Callable[..., Any], fixtures: dict[str, Any]) -> None:
+        self.params, self.factories = definition.declarations(fixtures)
+        self.makers = SimpleNamespace(**{name: it.function for name, it in self.factories.items()})
         names = list(self.params)
 
         def judge(*args: Any) -> Any:
@@ -98,16 +98,19 @@ class Entries:
                 return {"not_close" if Observed.was_apart else "assertion": place_of(error, definition.file)}
             return PASSED
 
-        def sides(*args: Any) -> Any:
+        def compared(drawn: dict[str, Any]) -> Any:
             """What the test gives to `close`; `None` if it fails even when all that passes."""
             Observed.sides = []
             try:
-                call(**dict(zip(names, args)))
+                call(**drawn)
                 return Observed.sides
-            except failures():
+            except (*failures(), FailedAssumption):
                 return None
             finally:
                 Observed.sides = None
+
+        def sides(*args: Any) -> Any:
+            return widened(compared, definition.body, dict(zip(names, args)), fixtures)
 
         def run(*args: Any) -> Any:
             call(**dict(zip(names, args)))

@@ -28,10 +28,6 @@ class Abandoned(BaseException):
     """mumt no longer waits for this call, because it took too long."""
 
 
-class Refused(Exception):
-    """Its text is the program's own error."""
-
-
 class Verdict(NamedTuple):
     status: str
     report: str
@@ -71,7 +67,7 @@ class Host:
                     raise
                 errors = program.communicate()[1].decode(errors="replace").strip()
             if program.returncode:
-                raise Refused(errors or f"mumt ended with code {program.returncode}")
+                return Verdict("error", errors or f"mumt ended with code {program.returncode}", None)
             output.seek(0)
             reply = json.load(output)
         would_hang = self.has_hung and reply["status"] == "error"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,8 @@ def pytest_runtest_call(item: Any) -> Generator[None, None, None]:
     for key in own.keys() - FLAGS.keys():
         item.warn(pytest.PytestWarning(f"`pytest.mark.mumt` takes {', '.join(FLAGS)}; `{key}` is ignored"))
     suffix = f"[{item.callspec.id}]" if hasattr(item, "callspec") else ""
-    CASES.append(Case(suffix, flags_of(item.config, **own), not OUTPUT_FIXTURES.isdisjoint(item.fixturenames), show))
+    reads_output = not OUTPUT_FIXTURES.isdisjoint(item.fixturenames)
+    CASES.append(Case(suffix, flags_of(item.config, **own), reads_output, show, partial(pytest.fail, pytrace=False)))
     try:
         yield
     finally:

@@ -10,11 +10,20 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from mumt.claims import FailedAssumption
 from mumt.definition import Definition, Entries
-from mumt.host import Abandoned, Host, Refused, Verdict
+from mumt.host import Abandoned, Host, Verdict
+
+
+def fail(text: str) -> NoReturn:
+    raise AssertionError(text)
+
+
+def show(verdict: Verdict) -> None:
+    if verdict.row is not None:
+        print(f"\n{verdict.report}", file=sys.stderr)
 
 
 @dataclass
@@ -26,7 +35,8 @@ class Case:
     flags: list[str] = field(default_factory=list)
     # The test reads its own output, as with `capsys`.
     reads_output: bool = False
-    show: Callable[[Verdict], object] = lambda verdict: verdict.row and print(verdict.report, file=sys.stderr)
+    show: Callable[[Verdict], object] = show
+    fail: Callable[[str], NoReturn] = fail
 
 
 CASES = [Case()]
@@ -55,19 +65,15 @@ def concluding(case: Case, verdict: Verdict) -> Iterator[None]:
     with contextlib.suppress(FailedAssumption):
         yield
     if verdict.status != "holds":
-        remark = "" if verdict.row is None else "\nThe failure did not repeat when it was run once more."
-        raise AssertionError(verdict.report + remark)
+        case.fail(verdict.report if verdict.row is None else "The failure did not repeat when it ran once more.")
 
 
 def run(definition: Definition, args: tuple[Any, ...], supplied: dict[str, Any]) -> None:
     __tracebackhide__ = True
     case, test = CASES[-1], partial(definition.test, *args, **supplied)
     host = Host(definition, Entries(definition, test, supplied), definition.name + case.suffix)
-    try:
-        with undisturbed(case), host.interruption() as interrupt:
-            verdict = host.check(case.flags, interrupt)
-    except Refused as refusal:
-        raise refusal.with_traceback(None) from None
+    with undisturbed(case), host.interruption() as interrupt:
+        verdict = host.check(case.flags, interrupt)
     with concluding(case, verdict):
         if verdict.row is not None:
             test(**host.arguments(verdict.row))
@@ -105,8 +111,6 @@ async def run_async(definition: Definition, args: tuple[Any, ...], supplied: dic
     try:
         with undisturbed(case):
             verdict = await asyncio.to_thread(host.check, case.flags, lambda: running.cancel())
-    except Refused as refusal:
-        raise refusal.with_traceback(None) from None
     finally:
         is_over = True
         running.cancel()

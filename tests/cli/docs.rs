@@ -95,8 +95,10 @@ fn the_workflows_commands_run() {
 #[test]
 fn every_flag_and_link_on_a_page_exists() {
     let project = Project::new(&[]);
-    let commands =
-        ["init", "discover", "check", "score", "expr", "design", "merge", "failures", "cases", "catalog"];
+    let commands = [
+        "init", "discover", "check", "score", "expr", "design", "merge", "failures", "cases", "catalog",
+        "replay",
+    ];
     let help = commands.map(|command| project.run(&format!("{command} --help")).stdout).concat()
         + "--junitxml --mumt-groups --mumt-time --mumt-seed";
     for page in pages() {

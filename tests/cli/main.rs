@@ -7,6 +7,7 @@ mod catalog;
 mod commands;
 mod confinement;
 mod corpora;
+mod debugging;
 mod descriptions;
 mod diff;
 mod discovery;

@@ -5,42 +5,10 @@ The builds are unoptimised and share the checkout's `target/`, so that only mumt
 
 import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
-CLEAN = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV", "MUMT_PYTHON")}
-
-
-def quick(units):
-    """Each source has its own `units`, or cargo would take one source's build for another's."""
-    settings = ["opt-level=0", "debug=false", f"codegen-units={units}"]
-    return [word for setting in settings for word in ("--config", f"profile.dev.package.mumt.{setting}")]
-
-
-def run(*command, cwd=ROOT, code=0):
-    done = subprocess.run(command, cwd=cwd, env=CLEAN, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    assert done.returncode == code, done.stdout
-    return done.stdout
-
-
-@pytest.fixture
-def triangle(tmp_path):
-    return shutil.copytree(ROOT / "examples/triangle", tmp_path / "triangle", ignore=shutil.ignore_patterns(".mumt"))
-
-
-@pytest.fixture(scope="module")
-def venv(tmp_path_factory):
-    """The `bin` of a fresh environment with the wheel. It is never activated."""
-    home = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "maturin", "build", "--profile=dev", *quick(16), "--out", home)
-    run(sys.executable, "-m", "venv", home / "venv")
-    run(home / "venv/bin/pip", "install", "--quiet", *home.glob("*.whl"), "pytest", "pytest-xdist")
-    return home / "venv/bin"
+from running import ROOT, quick, run
 
 
 def test_the_wheel_runs_mumt_and_pytest(venv, triangle):
