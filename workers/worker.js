@@ -256,7 +256,8 @@ async function load(request) {
   }
   const call = adapt(callable, owner, request);
   targets.set(request.id, { call, found, home: homeOf(file), rejects: request.rejects, hasObjects: request.objects ?? false });
-  return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined, is_property: found.name.startsWith?.("get ") };
+  const calling = { is_property: String(found.name).startsWith("get "), is_async: found.constructor?.name === "AsyncFunction" };
+  return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined, ...calling };
 }
 
 /** @type {Record<string, (request: any, worker: any) => Promise<object>>} */

@@ -30,6 +30,7 @@ if TYPE_CHECKING:  # Importing typing would slow every start.
 DEEPEST = 100
 MOST_ITEMS = 5_000_000
 NUMBER_CODES: dict[type, str] = {float: "d", int: "q"}
+CO_COROUTINE = 0x80
 RAISE = bytes([opmap["RAISE_VARARGS"]])
 PLAIN_HINTS = [float, int, str, bool, bytes, list, "float", "int", "str", "bool", "bytes", "list"]
 
@@ -601,7 +602,8 @@ def load(request: dict[str, Any]) -> dict[str, Any]:
     TARGETS[request["id"]] = Target(call, function, package_paths(module, function), request["rejects"], encoder)
     calling = {
         "is_class": isinstance(function, type),
-        "is_property": not callable(reduce(getattr, request["symbol"].split("."), module)),
+        "is_property": params == ["self"] and not callable(reduce(getattr, request["symbol"].split("."), module)),
+        "is_async": type(function) is FunctionType and bool(function.__code__.co_flags & CO_COROUTINE),
         "keywords": len(by_keyword(function, params, fixed)) if params else 0,
         "converts": not has_plain_hints(function) and HANDLERS["parameters"](function).converts,
     }

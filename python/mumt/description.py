@@ -45,11 +45,10 @@ def describe(relations: list[Listed], entry: str = "judge") -> dict[str, Any]:
             tables.setdefault(own, table("functions", own, python=place, params=factory.params, rejects=REJECTS))
         # The test runs a second time only after `close` failed. Its sides then meet `~=`, and so the second look.
         holds = (
-            f"mumt_outcome == {PASSED} or ('not_close' in mumt_outcome and {sides} is not None and all("
+            f"{test} == {PASSED} or ('not_close' in {test} and {sides} is not None and all("
             f"left ~= right or abs(left - right) <= allowed for compared in {sides} "
             "for left, right, allowed in zip(compared.left, compared.right, compared.allowed)))"
         )
-        let = [f"mumt_outcome = {test}"]
-        tables[f"relation {name}"] = table("relations", name, holds=holds, let=let, rel_tol=0, xfail=xfail)
+        tables[f"relation {name}"] = table("relations", name, holds=holds, rel_tol=0, xfail=xfail)
         shown[name] = {"line": definition.body.__code__.co_firstlineno, "holds": test}
     return {"spec": "".join(tables.values()), "relations": shown}

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use super::{Refusal, note};
 use crate::score::{Scoring, Status};
-use crate::spec::{Spec, TestFile};
+use crate::spec::{Spec, TestFile, read_source};
 
 /// What becomes of a test's failed assertion.
 #[derive(Clone, Copy)]
@@ -16,8 +16,10 @@ pub enum Assertions {
     Raised,
 }
 
+/// Reading its relations imports it, so a script that was named by mistake must not pass for one.
 pub fn is_test_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "py") && path.is_file()
+    path.extension().is_some_and(|it| it == "py")
+        && read_source(path).is_some_and(|text| text.contains("mumt"))
 }
 
 /// The file imports `mumt`, so the environment that this program is installed in comes before the system's.

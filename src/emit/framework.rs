@@ -38,6 +38,7 @@ pub struct Call<'a> {
     pub calling: Calling,
     /// The first argument is the object whose method it is.
     pub has_receiver: bool,
+    pub is_in_lambda: bool,
     pub args: Vec<String>,
 }
 

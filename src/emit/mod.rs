@@ -1,6 +1,7 @@
 //! Writes failures as tests that need no mumt. What a relation computes from its variables alone becomes a literal,
 //! and the rest is translated.
 
+mod calls;
 mod framework;
 mod junit;
 mod pytest;

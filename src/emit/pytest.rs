@@ -115,7 +115,12 @@ fn call(call: &Call<'_>, imports: &mut Imports) -> Code {
     imports.lines.insert(format!("{alias} = {source}"));
     let function =
         if call.calling.converts { format!("typed({alias}.{symbol})") } else { format!("{alias}.{symbol}") };
-    Ok(format!("{function}({})", call.args.join(", ")))
+    let code = format!("{function}({})", call.args.join(", "));
+    if call.calling.is_async {
+        imports.lines.insert("import asyncio".into());
+        return Ok(format!("asyncio.run({code})"));
+    }
+    Ok(code)
 }
 
 fn test(test: &Test) -> String {

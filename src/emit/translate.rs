@@ -1,26 +1,26 @@
 //! One group of a relation as code.
 
-use super::framework::{Call as Written, Code, Framework, Imports, dotted, quoted};
+use super::framework::{Call as Written, Code, Framework, Imports, quoted};
 use crate::lang::ast::{
-    Binding, Call, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, UnaryOp,
+    Binding, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, UnaryOp,
 };
 use crate::lang::compare::Tolerance;
 use crate::lang::{Evaluator, Expr, Kind, NoCalls, Step, Value};
 use crate::languages::Calling;
-use crate::spec::{Relation, Reset, Runtime, Spec};
+use crate::spec::{Relation, Reset, Spec};
 
 pub struct Translator<'a> {
-    framework: &'a Framework,
-    spec: &'a Spec,
-    calling: &'a dyn Fn(usize) -> Calling,
-    imports: &'a mut Imports,
+    pub(super) framework: &'a Framework,
+    pub(super) spec: &'a Spec,
+    pub(super) calling: &'a dyn Fn(usize) -> Calling,
+    pub(super) imports: &'a mut Imports,
     relation: &'a Relation,
     vars: &'a [Value],
     tolerance: Tolerance,
     /// The code of each `let` so far.
     lets: Vec<String>,
     /// The code of each name that a comprehension or a lambda has bound.
-    locals: Vec<(String, String)>,
+    pub(super) locals: Vec<(String, String)>,
 }
 
 impl<'a> Translator<'a> {
@@ -55,7 +55,14 @@ impl<'a> Translator<'a> {
                     return Err(format!("the `reset` of `{}` is of another kind", function.name));
                 }
                 let (folder, calling) = (self.spec.folder(), Calling::default());
-                let reset = Written { location, folder, calling, has_receiver: false, args: Vec::new() };
+                let reset = Written {
+                    location,
+                    folder,
+                    calling,
+                    has_receiver: false,
+                    is_in_lambda: false,
+                    args: Vec::new(),
+                };
                 let reset =
                     self.framework.spell("statement", &[(self.framework.call)(&reset, self.imports)?])?;
                 setup.extend((!setup.contains(&reset)).then_some(reset));
@@ -77,7 +84,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Its value, if that needs none of the code under test.
-    fn fixed(&self, expr: &Expr) -> Option<Value> {
+    pub(super) fn fixed(&self, expr: &Expr) -> Option<Value> {
         if !self.is_fixed(expr) || matches!(expr.kind, Kind::Lambda(..) | Kind::Star(_) | Kind::Spread(_)) {
             return None;
         }
@@ -127,7 +134,10 @@ impl<'a> Translator<'a> {
         self.framework.spell(kind, &parts)
     }
 
-    fn values<'v>(&mut self, values: impl Iterator<Item = &'v Value>) -> Result<Vec<String>, String> {
+    pub(super) fn values<'v>(
+        &mut self,
+        values: impl Iterator<Item = &'v Value>,
+    ) -> Result<Vec<String>, String> {
         values.map(|value| self.value(value).map(|code| unbracketed(value, code))).collect()
     }
 
@@ -142,7 +152,7 @@ impl<'a> Translator<'a> {
         if is_truth { Ok(code) } else { self.framework.spell("truth", &[code]) }
     }
 
-    fn expr(&mut self, expr: &Expr) -> Code {
+    pub(super) fn expr(&mut self, expr: &Expr) -> Code {
         if let Some(value) = self.fixed(expr) {
             return self.value(&value);
         }
@@ -218,7 +228,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A function of one item, whose parts the pattern names.
-    fn function(&mut self, pattern: &Pattern, body: impl FnOnce(&mut Self) -> Code) -> Code {
+    pub(super) fn function(&mut self, pattern: &Pattern, body: impl FnOnce(&mut Self) -> Code) -> Code {
         let (outer, item) = (self.locals.len(), format!("item{}", self.locals.len() + 1));
         let mut waiting = vec![(pattern, item.clone())];
         while let Some((pattern, code)) = waiting.pop() {
@@ -260,96 +270,6 @@ impl<'a> Translator<'a> {
                 self.framework.spell("for", &operands)
             }
         }
-    }
-
-    fn any_call(&mut self, call: &Call) -> Code {
-        if let (Callee::After, [inner, watched @ ..]) = (&call.callee, &call.args[..]) {
-            let at = watched
-                .first()
-                .map_or(Some(0), |part| inner.place_of(part))
-                .ok_or("`after` has no object")?;
-            let (mut change, name) = (inner.clone(), "the changed object".to_string());
-            let stand_in = Expr { kind: Kind::Name(name.clone(), Binding::Local(0)), span: inner.span };
-            let object = std::mem::replace(change.children_mut().swap_remove(at), stand_in);
-            let operands =
-                [self.expr(&object)?, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
-            return self.framework.spell("after", &operands);
-        }
-        let mut args = Vec::new();
-        for arg in &call.args {
-            args.push(match self.fixed(arg) {
-                Some(value) => self.values([&value].into_iter())?.remove(0),
-                None => self.expr(arg)?,
-            });
-        }
-        let names = call.keywords.iter().map(|(name, _)| name.clone());
-        let named: Vec<(String, String)> = names.zip(args.split_off(call.positional_count())).collect();
-        if let Callee::Function(site) = &call.callee {
-            if site.keyword_positions.is_empty() && !named.is_empty() {
-                return self.call(site.function, args, named);
-            }
-            let mut places: Vec<usize> =
-                (0..args.len()).chain(site.keyword_positions.iter().copied()).collect();
-            let mut placed: Vec<_> = places
-                .iter()
-                .copied()
-                .zip(args.into_iter().chain(named.into_iter().map(|it| it.1)))
-                .collect();
-            placed.sort();
-            let mut args: Vec<String> = placed.into_iter().map(|it| it.1).collect();
-            // A check converts each argument to its domain's type, as `2` to `2.0`.
-            let mut values: Vec<(usize, Option<Value>)> =
-                places.drain(..).zip(call.args.iter().map(|it| self.fixed(it))).collect();
-            values.sort_by_key(|it| it.0);
-            for ((param, (_, value)), code) in
-                self.spec.functions[site.function].params().iter().zip(values).zip(&mut args)
-            {
-                if let (Some(domain), Some(mut value)) = (param.domain.fixed(), value)
-                    && domain.admit(&mut value)
-                {
-                    *code = self.values([&value].into_iter())?.remove(0);
-                }
-            }
-            return self.call(site.function, args, Vec::new());
-        }
-        args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
-        let is_builtin = matches!(call.callee, Callee::Builtin(_));
-        // Python's lists and texts have the language's methods. Elsewhere a known name is taken for the built-in.
-        if is_builtin
-            || (self.framework.runtime != Runtime::Python && matches!(call.callee, Callee::Method(Some(_))))
-        {
-            match self.framework.spell(&call.name, &args) {
-                Err(_) if !is_builtin => {}
-                code => return code,
-            }
-        }
-        let name = if self.framework.runtime == Runtime::Java {
-            quoted(&call.name)
-        } else {
-            dotted(&call.name)?.into()
-        };
-        let operands = [args[0].clone(), name, args[1..].join(", ")];
-        self.framework.spell("x.method()", &operands)
-    }
-
-    fn call(&mut self, function: usize, mut args: Vec<String>, mut named: Vec<(String, String)>) -> Code {
-        let (declared, calling) = (&self.spec.functions[function], (self.calling)(function));
-        if declared.batch.is_some() || declared.uses_domain("frame") {
-            return Err(format!("`{}` takes a batch or a frame", declared.name));
-        }
-        let kept = args.len().saturating_sub(calling.keywords);
-        let by_keyword = declared.params().iter().skip(kept).map(|param| param.name.clone());
-        named.extend(by_keyword.zip(args.split_off(kept)));
-        if let Value::Record(fields) = &declared.fixed {
-            for (key, value) in fields.iter() {
-                named.push((key.0.to_python_str(), self.values([value].into_iter())?.remove(0)));
-            }
-        }
-        args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
-        let has_receiver =
-            declared.params().first().is_some_and(|param| param.name == "self") && !args.is_empty();
-        let (location, folder) = (&declared.location, self.spec.folder());
-        (self.framework.call)(&Written { location, folder, calling, has_receiver, args }, self.imports)
     }
 }
 

@@ -100,6 +100,15 @@ fn keywords(named: &[(String, String)]) -> String {
 }
 
 fn call(call: &Call<'_>, imports: &mut Imports) -> Code {
+    let code = plain_call(call, imports)?;
+    match (call.calling.is_async, call.is_in_lambda) {
+        (false, _) => Ok(code),
+        (true, false) => Ok(format!("(await {code})")),
+        (true, true) => Err(format!("`{}` is async, and is called in a comprehension", call.location.symbol)),
+    }
+}
+
+fn plain_call(call: &Call<'_>, imports: &mut Imports) -> Code {
     let (container, symbol) = (&call.location.container, dotted(&call.location.symbol)?);
     let member = symbol.rsplit('.').next().unwrap_or_default();
     match &call.args[..] {
@@ -110,7 +119,7 @@ fn call(call: &Call<'_>, imports: &mut Imports) -> Code {
         _ => {}
     }
     let file = call.folder.join(container);
-    let source = if file.is_file() { format!("./{}", imports.relative(&file)) } else { container.clone() };
+    let source = if file.is_file() { specifier(imports.relative(&file)) } else { container.clone() };
     let alias = imports.alias(&source, container);
     imports.lines.insert(match container.as_str() {
         "Math" | "Number" | "JSON" | "String" | "globalThis" => format!("const {alias} = {container};"),
@@ -118,6 +127,11 @@ fn call(call: &Call<'_>, imports: &mut Imports) -> Code {
     });
     let code = format!("{alias}.{symbol}({})", call.args.join(", "));
     Ok(if call.calling.is_constructor { format!("new {code}") } else { code })
+}
+
+/// Without a dot in front it would name a package.
+fn specifier(path: String) -> String {
+    if path.starts_with("../") { path } else { format!("./{path}") }
 }
 
 fn test(test: &Test) -> String {
@@ -133,7 +147,7 @@ fn test(test: &Test) -> String {
             .chain(handler)
             .collect();
     }
-    format!("test({}, () => {{\n  {}\n}});", quoted(&test.name), lines.join("\n  "))
+    format!("test({}, async () => {{\n  {}\n}});", quoted(&test.name), lines.join("\n  "))
 }
 
 fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> String {

@@ -36,6 +36,7 @@ pub struct Calling {
     #[serde(rename = "is_class")]
     pub is_constructor: bool,
     pub is_property: bool,
+    pub is_async: bool,
     /// How many of the last parameters are passed by name.
     pub keywords: usize,
     /// Its hints turn plain arguments into other types.

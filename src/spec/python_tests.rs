@@ -1,6 +1,6 @@
 //! A Python test file as a spec. The `mumt` package describes the file's relations; this reads its description.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -32,8 +32,12 @@ struct Shown {
 
 impl TestFile {
     pub fn into_spec(self, path: &Path) -> Result<Spec, SpecError> {
-        let mut spec = Spec::parse(path, self.spec)
-            .map_err(|error| SpecError { path: format!("{}, as a spec", path.display()).into(), ..error })?;
+        let mut spec = Spec::parse(path, self.spec).map_err(|mut error| {
+            // A test's domains are declared twice.
+            let mut seen = HashSet::new();
+            error.diagnostics.retain(|it| seen.insert(it.message.clone()));
+            SpecError { path: format!("{}, as a spec", path.display()).into(), ..error }
+        })?;
         spec.source = read_source(path).unwrap_or_default();
         spec.line_ends = spec.source.match_indices('\n').map(|(at, _)| at).collect();
         for function in &mut spec.functions {

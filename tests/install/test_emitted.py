@@ -31,7 +31,7 @@ def emit(venv, folder, runtime, file, code, flags):
 def test_pytest(venv, tmp_path):
     code = """
 def total(n, rebate=1, price=1): return n * price - (rebate if n > LIMIT else 0)
-def label(s, n): return s + "!" * (n > LIMIT)
+async def label(s, n): return s + "!" * (n > LIMIT)
 class Cart:
     def __init__(self, start): self.count = start
     def add(self, n): self.count += min(n, LIMIT)
@@ -48,7 +48,7 @@ class Cart:
 def test_vitest(venv, node_project):
     code = """
 export const total = (n, price) => n * price - (n > LIMIT ? 1 : 0);
-export const label = (s, n) => s + (n > LIMIT ? "!" : "");
+export const label = async (s, n) => s + (n > LIMIT ? "!" : "");
 export class Cart {
   constructor(start) { this.count = start; }
   add(n) { this.count += Math.min(n, LIMIT); }

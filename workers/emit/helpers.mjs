@@ -17,7 +17,7 @@ function plain(value) {
 
 /** @param {any} left @param {any} right @param {(a: any, b: any) => boolean} agree @returns {boolean} */
 function alike(left, right, agree) {
-  if (left instanceof Promise || right instanceof Promise) throw new Error("this function is async: add `await` to its calls");
+  if (left instanceof Promise || right instanceof Promise) throw new Error("this function returns a promise: add `await` to its calls");
   const [a, b] = [plain(left), plain(right)];
   if ([a, b].every((it) => ["number", "bigint"].includes(typeof it))) return agree(a, b);
   if ([a, b].some((it) => typeof it !== "object" || it === null)) return a === b;

@@ -1,0 +1,105 @@
+//! The calls in a relation as code: of the code under test, of methods and of built-ins.
+
+use super::framework::{Call as Written, Code, dotted, quoted};
+use super::translate::Translator;
+use crate::lang::ast::{Binding, Call, Callee, Pattern, Site};
+use crate::lang::{Expr, Kind, Value};
+use crate::spec::{Param, Runtime};
+
+/// Names, and the code of their values.
+type Keywords = Vec<(String, String)>;
+
+impl Translator<'_> {
+    pub(super) fn any_call(&mut self, call: &Call) -> Code {
+        let is_builtin = match &call.callee {
+            Callee::After => return self.after(&call.args),
+            Callee::Function(site) => return self.declared_call(call, site),
+            callee => matches!(callee, Callee::Builtin(_)),
+        };
+        let (mut args, named) = self.arguments(call)?;
+        let is_python = self.framework.runtime == Runtime::Python;
+        if is_builtin && !is_python && !named.is_empty() {
+            return Err(format!("`{}` with keywords has no plain spelling in this language", call.name));
+        }
+        args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
+        // Python's lists and texts have the language's methods. Elsewhere a known name is taken for the built-in.
+        if is_builtin || (!is_python && matches!(call.callee, Callee::Method(Some(_)))) {
+            match self.framework.spell(&call.name, &args) {
+                Err(_) if !is_builtin => {}
+                code => return code,
+            }
+        }
+        let name = if self.framework.runtime == Runtime::Java {
+            quoted(&call.name)
+        } else {
+            dotted(&call.name)?.into()
+        };
+        self.framework.spell("x.method()", &[args[0].clone(), name, args[1..].join(", ")])
+    }
+
+    fn after(&mut self, args: &[Expr]) -> Code {
+        let at = args.get(1).map_or(Some(0), |part| args[0].place_of(part)).ok_or("`after` has no object")?;
+        // No variable can have this name.
+        let (mut change, name) = (args[0].clone(), "the changed object".to_string());
+        let stand_in = Expr { kind: Kind::Name(name.clone(), Binding::Local(0)), span: change.span };
+        let object = std::mem::replace(change.children_mut().swap_remove(at), stand_in);
+        let operands = [self.expr(&object)?, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
+        self.framework.spell("after", &operands)
+    }
+
+    /// A check converts a value to the type of its parameter's domain, as `2` to `2.0`.
+    fn argument(&mut self, arg: &Expr, param: Option<&Param>) -> Code {
+        let Some(value) = self.fixed(arg) else { return self.expr(arg) };
+        let mut converted = value.clone();
+        let is_admitted =
+            param.and_then(|it| it.domain.fixed()).is_some_and(|domain| domain.admit(&mut converted));
+        Ok(self.values([if is_admitted { &converted } else { &value }].into_iter())?.remove(0))
+    }
+
+    fn arguments(&mut self, call: &Call) -> Result<(Vec<String>, Keywords), String> {
+        let mut args: Vec<String> =
+            call.args.iter().map(|arg| self.argument(arg, None)).collect::<Result<_, _>>()?;
+        let names = call.keywords.iter().map(|(name, _)| name.clone());
+        let named = names.zip(args.split_off(call.positional_count())).collect();
+        Ok((args, named))
+    }
+
+    fn declared_call(&mut self, call: &Call, site: &Site) -> Code {
+        let Some(params) = &self.spec.functions[site.function].params else {
+            let (args, named) = self.arguments(call)?;
+            return self.call(site.function, args, named);
+        };
+        let places = (0..call.positional_count()).chain(site.keyword_positions.iter().copied());
+        let mut placed: Vec<(usize, &Expr)> = places.zip(&call.args).collect();
+        placed.sort_by_key(|(place, _)| *place);
+        let args = placed.into_iter().map(|(place, arg)| self.argument(arg, params.get(place)));
+        let args = args.collect::<Result<_, _>>()?;
+        self.call(site.function, args, Vec::new())
+    }
+
+    /// As a worker makes it: with the spec's `fixed`, and by name where a parameter is skipped.
+    pub(super) fn call(&mut self, function: usize, mut args: Vec<String>, mut named: Keywords) -> Code {
+        let (declared, calling) = (&self.spec.functions[function], (self.calling)(function));
+        if declared.batch.is_some() || declared.uses_domain("frame") {
+            return Err(format!("`{}` takes a batch or a frame", declared.name));
+        }
+        let kept = args.len().saturating_sub(calling.keywords);
+        let by_keyword = declared.params().iter().skip(kept).map(|param| param.name.clone());
+        named.extend(by_keyword.zip(args.split_off(kept)));
+        if let Value::Record(fields) = &declared.fixed {
+            for (key, value) in fields.iter() {
+                named.push((key.0.to_python_str(), self.values([value].into_iter())?.remove(0)));
+            }
+        }
+        args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
+        let written = Written {
+            location: &declared.location,
+            folder: self.spec.folder(),
+            calling,
+            has_receiver: declared.params().first().is_some_and(|param| param.name == "self"),
+            is_in_lambda: !self.locals.is_empty(),
+            args,
+        };
+        (self.framework.call)(&written, self.imports)
+    }
+}
