@@ -100,7 +100,7 @@ class Host:
                         break
                     self.is_calling = True
                     try:
-                        tag, reply = (self.worker.answer_columns if kind == b"B" else self.worker.answer_json)(payload)
+                        tag, reply = self.worker.answer_frame(kind, payload)
                     finally:
                         self.is_calling = False
                     unsent = memoryview(struct.pack("<Ic", len(reply), tag.encode()) + reply)
@@ -151,7 +151,6 @@ class Host:
             """Watching what a call reaches would displace a debugger or coverage.py."""
             target, build = worker.TARGETS[request["id"]], worker.extension("build")
             results = map(lambda row: target.call(*build(row)), request["rows"])
-            target.returns_numbers = False
             tag, reply = target.answer(results, len(request["rows"]))
             return json.loads(reply) if tag == "J" else {"results": memoryview(reply).cast(tag).tolist()}
 

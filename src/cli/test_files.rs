@@ -61,6 +61,17 @@ pub fn load(path: &Path, assertions: Assertions) -> Result<Spec, Refusal> {
     Ok(spec)
 }
 
+/// The files that the user named, or else those that a file's tests call. The tests themselves are never mutated.
+pub fn to_mutate(spec: &Spec, named: &[PathBuf]) -> Result<Vec<PathBuf>, Refusal> {
+    match spec.tested_files.as_ref().filter(|_| named.is_empty()) {
+        Some(files) if files.is_empty() => {
+            let message = format!("the tests in {} call no other file of the project", spec.path.display());
+            Err(Refusal::new(message, "name the code under test with `--mutate`".to_string()))
+        }
+        files => Ok(files.map_or(named, Vec::as_slice).into()),
+    }
+}
+
 /// A test shows only whether it passes, so nothing says that a mutant which passes gives the original's results.
 pub fn count_survivors(spec: &Spec, mut scoring: Scoring) -> Scoring {
     let mutants = scoring.mutants.iter_mut().filter(|_| spec.tested_files.is_some());

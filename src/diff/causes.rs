@@ -92,10 +92,11 @@ impl Search<'_, '_> {
         let Some([new, old]) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
         let condition = match (is_fatal, is_alone) {
             (true, _) => None,
-            (_, true) => self.zone(&relation, &finding),
+            (_, true) if !self.is_one_of_many => self.zone(&relation, &finding),
             _ => self.condition(&relation, rows),
         };
         let (names, args) = (relation.variable_names(), finding.group.vars);
+        let condition = condition.or_else(|| self.single_value(&names, rows));
         let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
         let (condition, run) =
             (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
@@ -116,11 +117,26 @@ impl Search<'_, '_> {
         let example = |vars: &Vec<Value>, inside| Example { vars: vars.clone(), inside };
         let examples: Vec<Example> =
             rows.iter().map(|it| example(it, true)).chain(alike.map(|it| example(it, false))).collect();
+        if self.evidence.alike.is_empty() && rows.len() >= 20 {
+            return Some("True".into());
+        }
         let names = relation.variable_names();
         let condition =
             learn(&names, &examples, Aim::Fitting).filter(|it| it.is_short() && rows.len() >= 20)?;
         let accuracy = condition.accuracy(&names, &examples);
         (accuracy.precision().min(accuracy.recall()) >= 0.95).then(|| condition.to_string())
+    }
+
+    /// A moved boundary differs at one number, which is too rare for a condition to be learnt.
+    fn single_value(&self, names: &[String], rows: &[Vec<Value>]) -> Option<String> {
+        let is_decisive = |&at: &usize| {
+            let value = &rows[0][at];
+            value.is_number()
+                && rows.iter().all(|row| row[at] == *value)
+                && self.evidence.alike.iter().all(|row| row[at] != *value)
+        };
+        let at = (0..names.len()).find(is_decisive).filter(|_| names.len() == 1 || rows.len() >= 3)?;
+        Some(format!("{} == {}", names[at], rows[0][at]))
     }
 
     /// What the new and the old version do.

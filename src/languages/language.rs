@@ -79,6 +79,8 @@ pub struct Start<'a> {
 pub enum Encoding {
     /// Frames of JSON, and of binary columns for numbers.
     Json,
+    /// As `Json`, with other plain arguments as a Python pickle.
+    Pickled,
     /// Frames of tagged bytes.
     Packed,
     /// As `Packed`, with each argument a number, a string or a flat array.
@@ -94,6 +96,7 @@ pub enum Extension {
     Coverage,
     Objects,
     Signatures,
+    Swaps,
     Variants,
 }
 
@@ -155,6 +158,21 @@ pub struct Variant {
     pub traces: bool,
     /// The code keeps state that one mutant could leave for the next.
     pub needs_restart: bool,
+}
+
+/// One function's text in a mutant, which a worker may put in its place with no new import.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Swap {
+    #[serde(skip)]
+    pub path: PathBuf,
+    pub name: String,
+    pub class: Option<String>,
+    /// Of its first decorator, and of its own head.
+    pub first_line: usize,
+    pub line: usize,
+    pub text: String,
+    /// The seconds of processor time after which a call is stopped.
+    pub patience: f64,
 }
 
 impl Launch {

@@ -16,7 +16,7 @@ pub static PYTHON: Language = Language {
     launch: Launch {
         advice: "install Python 3, or set MUMT_PYTHON to the interpreter",
         command,
-        encoding: Encoding::Json,
+        encoding: Encoding::Pickled,
         code,
         can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
         imports: Imports::Names { package_marker: Some("__init__.py"), prefers_one: false },
@@ -82,7 +82,7 @@ fn code(extension: Extension) -> &'static str {
             "signatures.py"
         ),
         Extension::Coverage => files!("coverage.py"),
-        Extension::Variants => files!("variants.py"),
+        Extension::Swaps | Extension::Variants => files!("variants.py", "swaps.py"),
     }
 }
 

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Outcome, Raised};
-use super::packed;
 use super::recipes::Items;
+use super::{packed, pickle};
 use crate::lang::json::SAFE_INTEGER;
 use crate::lang::{Recipe, Value, limits};
 use crate::languages::Encoding;
@@ -68,7 +68,7 @@ impl Frame {
                 Self { kind: b'P', payload }
             }
             Encoding::Lines => Self { kind: LINE, payload: json },
-            Encoding::Json => Self { kind: b'J', payload: json },
+            Encoding::Json | Encoding::Pickled => Self { kind: b'J', payload: json },
         }
     }
 
@@ -127,6 +127,13 @@ pub enum Request<'a> {
         text: &'a str,
         switch: usize,
         traces: bool,
+    },
+    /// With no `routine`, it takes the last swap back.
+    Swap {
+        code: &'a str,
+        container: &'a str,
+        path: &'a std::path::Path,
+        routine: Option<&'a crate::languages::Swap>,
     },
     Signatures {
         code: &'a str,
@@ -210,7 +217,16 @@ pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> 
         Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call("call", id, rows) }),
         Encoding::Flat => Some(Frame { kind: b'P', payload: packed::flat_call(id, rows, fixed) }),
         Encoding::Lines => None,
+        Encoding::Json | Encoding::Pickled
+            if rows.first().is_some_and(|row| row.iter().any(Value::is_array)) =>
+        {
+            let rows = rows.iter().copied().map(Items).collect();
+            Some(Frame::request(encoding, &Request::CallWithRecipes { id, rows, recipes: false }))
+        }
         Encoding::Json => columns(id, rows),
+        Encoding::Pickled => {
+            columns(id, rows).or_else(|| Some(Frame { kind: b'K', payload: pickle::call(id, rows)? }))
+        }
     };
     quick.unwrap_or_else(|| Frame::request(encoding, &Request::Call { id, rows }))
 }
@@ -254,7 +270,7 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
     let numbers = |read: fn([u8; 8]) -> Value| {
         reply.payload.as_chunks().0.iter().map(move |it| Outcome::Value(read(*it)))
     };
-    let outcomes: Vec<Outcome> = match reply.kind {
+    let mut outcomes: Vec<Outcome> = match reply.kind {
         b'd' => numbers(|bytes| Value::Float(f64::from_le_bytes(bytes))).collect(),
         b'q' => numbers(|bytes| Value::Int(i64::from_le_bytes(bytes))).collect(),
         b'n' => numbers(|bytes| untyped_number(f64::from_le_bytes(bytes))).collect(),
@@ -277,6 +293,8 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
     if outcomes.len() != count {
         return Err(format!("the worker answered {} of {count} calls", outcomes.len()));
     }
+    // A worker that stops a call itself makes none of those that follow.
+    outcomes.truncate(outcomes.iter().position(Outcome::is_fatal).map_or(count, |at| at + 1));
     Ok(outcomes)
 }
 

@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
-use super::source::{Marks, listing};
+use super::source::{Marks, has_line, listing, outdated};
 use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
-use crate::report::score::{difference, percent};
+use crate::report::score::{difference, files, operator_words, percent, sampling, unreached};
+use crate::report::style::thousands;
 use crate::score::{Metrics, Mutant, Scoring, Status};
 
 const MOST_MISSED: usize = 200;
@@ -17,6 +18,8 @@ pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
     let kinds =
         [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))];
     html! {
+        p.quiet { "The relations of " code { (scoring.path.display()) } ", tried on mutants: versions of the code with one seeded fault each." }
+        @if let Some(files) = files(scoring) { p.quiet { (cut(&files, 2000)) } }
         @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
         @for (title, mutants) in kinds.iter().filter(|it| !it.1.is_empty()) {
             (part(title, scoring, mutants, sources))
@@ -28,7 +31,8 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
     let metrics = Metrics::new(scoring, mutants);
     let count = |status: Status| {
         let tone = match status {
-            Status::Killed => Tone::Good,
+            Status::Killed | Status::Refused => Tone::Good,
+            Status::Unreached => Tone::Unsure,
             Status::Missed => Tone::Bad,
             _ => Tone::Neutral,
         };
@@ -42,18 +46,31 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
         .take(if best.len() > 1 { 3 } else { 0 })
         .map(|&at| (scoring.relations[at].as_str(), &metrics.relations[at].curve[..]));
     let series: Vec<_> = [("all together", &metrics.curve[..])].into_iter().chain(own).collect();
-    html! {
+    let head = html! {
         p.score { (title) " " strong { (metrics.score.map_or("none".into(), percent)) } }
         (tally(Status::ALL.map(count)))
+        @for remark in sampling(scoring, &metrics).into_iter().chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
         (missed(scoring, mutants, sources))
+    };
+    if scoring.stopped_at_first_kill {
+        return head;
+    }
+    html! {
+        (head)
         h2 { "Score by groups and by relation" }
+        @if best.len() < scoring.relations.len() {
+            p.notice {
+                "The tables show the " (best.len()) " relations with the most kills, of "
+                (thousands(scoring.relations.len() as u64)) ". The score counts all, and the JSON report has them."
+            }
+        }
         div.card.columns {
             (wide("Relations", html! {
                 table {
                     thead {
                         tr {
                             th { "Relation" } th.number { "Score" } th.number { "Kills" }
-                            th.number { "Only it" } th { "Minimal set" }
+                            th.number { "Only it kills" } th { "In the smallest set" }
                         }
                     }
                     tbody {
@@ -89,7 +106,7 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
                 span.remark {
                     b { "missed" }
                     " " code { (cut(if it.after.trim().is_empty() { &it.id } else { it.after.trim() }, 200)) }
-                    " " small { (it.operator) }
+                    " " small { (operator_words(&it.operator)) }
                     @if let Some(it) = &it.difference { br; small { (cut(&difference(it), 300)) } }
                 }
             }
@@ -98,13 +115,22 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
     html! {
         @if !all.is_empty() { h2 { "Missed mutants" } }
         @for (file, lines) in &files {
-            @match sources(&scoring.path.with_file_name("").join(file)).filter(|_| !file.is_empty()) {
+            @let is_as_scored = |text: &String| {
+                lines.iter().all(|(line, mutants)| mutants.iter().all(|it| has_line(text, *line, &it.before)))
+            };
+            @match sources(&scoring.path.with_file_name("").join(file)).filter(is_as_scored) {
                 Some(text) => {
                     @let is_whole = files.len() <= 5 && text.lines().count() <= WHOLE_FILE;
                     @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
                     (listing(file, &text, &Marks::from_iter(marks), if is_whole { WHOLE_FILE } else { 2 }))
                 },
-                None => div.source { div.lines { @for mutants in lines.values() { (changes(mutants)) } } },
+                None if file.is_empty() => {
+                    div.source { div.lines { @for mutants in lines.values() { (changes(mutants)) } } }
+                },
+                None => {
+                    @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
+                    (outdated(file, lines.iter().map(|(line, mutants)| (*line, mutants[0].before.as_str())), &Marks::from_iter(marks)))
+                },
             }
         }
         (more(all.len(), MOST_MISSED))
