@@ -14,12 +14,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import mumt
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
-from spans import Span
-
-import mumt
 from mumt.running import CASES, Case
+from spans import Span
 
 GROUPS, PEER_GROUPS = int(sys.argv[1]), 2000
 is_faulty = False

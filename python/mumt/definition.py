@@ -104,7 +104,9 @@ class Entries:
             try:
                 call(**drawn)
                 return Observed.sides
-            except (*failures(), FailedAssumption):
+            except failures():
+                return None
+            except FailedAssumption:
                 return None
             finally:
                 Observed.sides = None

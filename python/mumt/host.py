@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import CodeType, FrameType, ModuleType
@@ -22,6 +23,9 @@ from typing import Any, NamedTuple
 from mumt.binary import find
 from mumt.definition import Definition, Entries, is_no_verdict
 from mumt.description import Listed, describe
+
+# mumt gives up a slow batch sooner than this, and a single call later.
+HANG_SECONDS = 10
 
 
 class Abandoned(BaseException):
@@ -45,6 +49,7 @@ class Host:
         self.definition, self.entries, self.name = definition, entries, name
         self.worker: Any = None
         self.is_calling = self.has_hung = False
+        self.called_at = 0.0
 
     def check(self, flags: list[str], interrupt: Callable[[], object]) -> Verdict:
         """Another thread calls `interrupt` to end a call that hangs."""
@@ -98,7 +103,7 @@ class Host:
                     length, kind = struct.unpack("<Ic", header)
                     if len(payload := requests.read(length)) < length:
                         break
-                    self.is_calling = True
+                    self.is_calling, self.called_at = True, time.monotonic()
                     try:
                         tag, reply = self.worker.answer_frame(kind, payload)
                     finally:
@@ -118,7 +123,7 @@ class Host:
             poller.register(requests, select.POLLHUP)
             poller.register(wake, select.POLLIN)
             if wake not in dict(poller.poll()) and self.is_calling:
-                self.has_hung = True
+                self.has_hung |= time.monotonic() - self.called_at > HANG_SECONDS
                 interrupt()
 
         thread = threading.Thread(target=watch, daemon=True)

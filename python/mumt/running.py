@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from mumt.claims import FailedAssumption
 from mumt.definition import Definition, Entries
+from mumt.domains import NoDomain
 from mumt.host import Abandoned, Host, Verdict
 
 
@@ -68,10 +69,18 @@ def concluding(case: Case, verdict: Verdict) -> Iterator[None]:
         case.fail(verdict.report if verdict.row is None else "The failure did not repeat when it ran once more.")
 
 
+def host_of(case: Case, definition: Definition, call: Callable[..., Any], fixtures: dict[str, Any]) -> Host:
+    try:
+        return Host(definition, Entries(definition, call, fixtures), definition.name + case.suffix)
+    except NoDomain as error:
+        cause = str(error)
+    case.fail(cause)  # Outside the handler, so that mumt's own frames are not shown.
+
+
 def run(definition: Definition, args: tuple[Any, ...], supplied: dict[str, Any]) -> None:
     __tracebackhide__ = True
     case, test = CASES[-1], partial(definition.test, *args, **supplied)
-    host = Host(definition, Entries(definition, test, supplied), definition.name + case.suffix)
+    host = host_of(case, definition, test, supplied)
     with undisturbed(case), host.interruption() as interrupt:
         verdict = host.check(case.flags, interrupt)
     with concluding(case, verdict):
@@ -107,7 +116,7 @@ async def run_async(definition: Definition, args: tuple[Any, ...], supplied: dic
         if error:
             raise error
 
-    host = Host(definition, Entries(definition, call, supplied), definition.name + case.suffix)
+    host = host_of(case, definition, call, supplied)
     try:
         with undisturbed(case):
             verdict = await asyncio.to_thread(host.check, case.flags, lambda: running.cancel())

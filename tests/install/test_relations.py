@@ -74,7 +74,8 @@ def test_a_score_mutates_the_code_that_the_tests_call(venv, tmp_path):
     (tmp_path / "tests").mkdir()
     (tmp_path / "fees.py").write_text("def fee(n):\n    return 2 * n + 5\n")
     (tmp_path / "tests/test_fees.py").write_text(
-        "import mumt\nfrom fees import fee\n@mumt.relation\ndef test_step(n: int):\n    assert fee(n + 1) == fee(n) + 2\n"
+        "import mumt\nfrom fees import fee\n"
+        "@mumt.relation\ndef test_step(n: int):\n    assert fee(n + 1) == fee(n) + 2\n"
     )
     mutants = json.loads(run(venv / "mumt", "score", "tests/test_fees.py", "--format=json", cwd=tmp_path))["mutants"]
     assert all(it["id"].startswith("fee: ") for it in mutants)

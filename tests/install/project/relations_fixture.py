@@ -1,7 +1,6 @@
+import mumt
 import pytest
 from prices import total
-
-import mumt
 
 
 @pytest.fixture

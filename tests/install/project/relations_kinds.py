@@ -6,10 +6,9 @@ import statistics
 import unittest
 from typing import Annotated
 
+import mumt
 import pytest
 from prices import Span, Unit, total, wave
-
-import mumt
 
 
 @pytest.fixture
