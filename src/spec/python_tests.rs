@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Spec, SpecError, read_source};
+use super::{Relation, Spec, SpecError, read_source};
 
 #[derive(Deserialize)]
 pub struct TestFile {
@@ -45,7 +45,9 @@ impl TestFile {
             // Its place was in the TOML, which no report shows.
             function.location.text = function.location.text.content.clone().into();
         }
-        for text in spec.relations.iter_mut().map(|relation| &mut relation.text) {
+        for Relation { text, has_recipes, .. } in &mut spec.relations {
+            // Only the test reads its objects, so their recipes go to it as they are: one call for a group.
+            *has_recipes = false;
             let Some(shown) = self.relations.get(&text.name) else { continue };
             let previous_end = shown.line.checked_sub(2).and_then(|line| spec.line_ends.get(line));
             let start = previous_end.map_or(0, |end| end + 1);

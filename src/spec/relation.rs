@@ -49,7 +49,7 @@ pub struct Relation {
     pub holds: Expr,
     /// The functions that it calls, in order of appearance; and then those that make its variables.
     pub functions: Vec<usize>,
-    /// Whether a variable may hold a recipe.
+    /// Whether a variable may hold a recipe, which is built when the relation reads it.
     pub has_recipes: bool,
     /// Call sites numbered below this are in `lets`.
     pub let_sites: usize,
