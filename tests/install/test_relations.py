@@ -66,7 +66,7 @@ def test_check_and_replay_take_the_tests_that_need_no_fixture(venv, project):
         "test_fails_with_an_error": "error",
         "test_fails_when_async": "violated",
     }
-    output = run(venv / "mumt", "replay", "test_fails_on_objects", "--pdb", cwd=project, code=1, typed="p b\nc\n")
+    output = run(venv / "mumt", "replay", "test_fails_on_objects", "--pdb", cwd=project, code=1, typed="p a\nc\n")
     assert "in test_fails_on_objects" in output and "Span(lo=1, hi=1)" in output
 
 
