@@ -15,7 +15,7 @@ import os
 import struct
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from functools import partial
+from functools import partial, reduce
 from itertools import islice, repeat, starmap
 from opcode import opmap
 from types import CodeType, FunctionType, ModuleType
@@ -36,6 +36,7 @@ TEXT_CLASS = {str}
 SHAPES = bytes.maketrans(b"123456789[:-", b"000000000,,,")
 # Arrays of this many floats travel as their bytes.
 LEAST_PACKED = 256
+CO_COROUTINE = 0x80
 RAISE = bytes([opmap["RAISE_VARARGS"]])
 PLAIN_HINTS = [float, int, str, bool, bytes, list, "float", "int", "str", "bool", "bytes", "list"]
 
@@ -671,7 +672,14 @@ def load(request: dict[str, Any]) -> dict[str, Any]:
         call = extension("frames")(call, function, request)
     encoder = encode_result if request.get("objects") else None
     TARGETS[request["id"]] = Target(call, function, package_paths(module, function), request["rejects"], encoder)
-    return {**constants(module, function), "executable": sys.executable, "is_class": isinstance(function, type)}
+    calling = {
+        "is_class": isinstance(function, type),
+        "is_property": params == ["self"] and not callable(reduce(getattr, request["symbol"].split("."), module)),
+        "is_async": type(function) is FunctionType and bool(function.__code__.co_flags & CO_COROUTINE),
+        "keywords": len(by_keyword(function, params, fixed)) if params else 0,
+        "converts": not has_plain_hints(function) and HANDLERS["parameters"](function).converts,
+    }
+    return {**constants(module, function), "executable": sys.executable, **calling}
 
 
 HANDLERS: dict[str, Callable[..., Any]] = {"load": load}
@@ -752,6 +760,10 @@ def answer_json(payload: bytes) -> tuple[str, bytes]:
     return target.answer(starmap(target.call, request["rows"]), len(request["rows"]))
 
 
+def answer_frame(kind: bytes, payload: bytes) -> tuple[str, bytes]:
+    return {b"B": answer_columns, b"K": answer_pickle}.get(kind, answer_json)(payload)
+
+
 def serve() -> None:
     # Copies are not inherited, so a process that the target starts cannot hold the pipes open.
     with open(os.dup(3), "rb") as requests, open(os.dup(4), "wb") as replies:
@@ -761,9 +773,10 @@ def serve() -> None:
         sys.argv = ["mumt"]
         while header := requests.read(5):
             length, kind = struct.unpack("<Ic", header)
-            code, payload = {b"B": answer_columns, b"K": answer_pickle}.get(kind, answer_json)(requests.read(length))
+            code, payload = answer_frame(kind, requests.read(length))
             replies.write(struct.pack("<Ic", len(payload), code.encode()) + payload)
             replies.flush()
 
 
-serve()
+if __name__ == "__main__":  # A test that is a relation runs this file as a module of its own process.
+    serve()

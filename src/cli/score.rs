@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::args::{Format, Page, Score};
 use super::shards::{Spread, spread};
-use super::{Exit, Refusal, note, outputs, progress, say, specs};
+use super::{Exit, Refusal, note, outputs, progress, say, specs, test_files};
 use crate::diff::Revision;
 use crate::engine::{Progress, Session};
 use crate::report;
@@ -43,7 +43,7 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
         revision.map_err(|cause| Refusal::new(format!("`--since` needs a commit: {cause}"), None))?;
     let settings = Options {
         groups: options.groups as usize,
-        mutate: options.mutate.clone(),
+        mutate: test_files::to_mutate(spec, &options.mutate)?,
         faulty: options.faulty.clone(),
         lines: revision.map(|it| it.changed_lines()),
         sample: options.sample.map(|count| count as usize),
@@ -56,6 +56,7 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
         let functions = relations.iter().flat_map(|it| it.functions.iter().copied());
         let mut session = Session::start(spec, functions, (seed, options.common.run.jobs()), cancel)?;
         measure(&mut session, relations, &Options { shard, ..settings.clone() })
+            .map(|scoring| test_files::count_survivors(spec, scoring))
     };
     if !options.sharding.is_used() {
         let seed = options.common.run.seed();
