@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use super::bench::Bench;
-use super::candidate::Candidate;
+use super::candidate::{Candidate, Tier};
 use super::profile::FEW_FUNCTIONS;
 use super::slots::call;
 use super::weigh::{Evidence, Survey, allowance};
@@ -44,7 +44,7 @@ pub fn observe(
         is_piecewise,
         has_guessed_inputs: bench.has_guessed_inputs,
         is_one_of_many: bench.spec.functions.len() > FEW_FUNCTIONS,
-        has_operator: !candidate.slots.is_empty(),
+        has_operator: !candidate.slots.is_empty() && candidate.tier != Tier::Identity,
         ..Evidence::default()
     };
     let (mut failures, most) = (Vec::new(), allowance(nature).map_or(-1.0, |(most, _)| most));

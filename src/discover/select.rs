@@ -150,8 +150,8 @@ fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -
     };
     let effect = match candidate.rule.as_str() {
         _ if verb.ends_with("with") => "",
-        "greater" | "at_least" => "raises",
-        "less" | "at_most" => "lowers",
+        "greater" | "at_least" => "increases",
+        "less" | "at_most" => "decreases",
         "at_least_scaled" | "at_least_same" => "lower_bound",
         "at_most_scaled" | "at_most_same" => "upper_bound",
         "unequal" => "changes",

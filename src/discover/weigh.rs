@@ -24,7 +24,7 @@ pub struct Evidence {
     pub plain: Option<Survey>,
     /// Where it fails, another rule mostly holds.
     pub is_piecewise: bool,
-    /// An operator made its follow-up. Otherwise it is a law that was tried on the off chance.
+    /// An operator made its follow-up. Otherwise it is a law tried on the off chance, or a fitted formula.
     pub has_operator: bool,
     /// Nobody has said that the inputs are valid.
     pub has_guessed_inputs: bool,

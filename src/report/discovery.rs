@@ -55,7 +55,7 @@ pub fn found(found: &Found, name_width: usize) -> String {
         lines.extend(found.kills.map(|kills| labelled(QUIET, "kills", counted(kills as u64, "mutant"))));
         // A slow function gets a short trial, and the user should know.
         lines.extend(
-            (found.groups < 1000).then(|| labelled(QUIET, "tried on", counted(found.groups, "fresh group"))),
+            (found.groups < 400).then(|| labelled(QUIET, "tried on", counted(found.groups, "fresh group"))),
         );
         return headed(paint(GOOD, "✓"), &found.text, name_width, lines);
     };

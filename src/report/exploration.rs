@@ -17,7 +17,7 @@ pub fn lines(Body { file, lines }: &Body) -> String {
         _ => run[0].to_string(),
     });
     let here = std::env::current_dir().unwrap_or_default();
-    let shown = if file.is_absolute() {
+    let shown = if file.is_absolute() || file.starts_with("..") {
         file.strip_prefix(here).ok().or(file.file_name().map(AsRef::as_ref))
     } else {
         None

@@ -62,10 +62,10 @@ fn the_files_of_a_folder_import_each_other_in_no_circle() {
     let is_checked = |path: &PathBuf| {
         path.join("mod.rs").exists() && !MAY_HAVE_CIRCLES.iter().any(|it| path.starts_with(repository(it)))
     };
+    let passed_on = Regex::new(r"use (\w+)::([^;]*);").unwrap();
     for folder in below(&repository("src")).into_iter().filter(is_checked) {
         // An item that `mod.rs` passes on stands for the file that it is from.
         let index = std::fs::read_to_string(folder.join("mod.rs")).unwrap();
-        let passed_on = Regex::new(r"use (\w+)::([^;]*);").unwrap();
         let home = |item: String| {
             let names_it = |found: &regex::Captures<'_>| {
                 found[2].split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == item)
