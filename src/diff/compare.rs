@@ -9,6 +9,7 @@ use super::result::{Compared, Standing};
 use super::search::{Evidence, Search};
 use super::watch::Watch;
 use crate::engine::{Depth, ENOUGH_INPUTS, Progress, Session};
+use crate::lang::Value;
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
 use crate::target::{Cancel, Halt, Lab, Loaded};
 use crate::threads::share_out;
@@ -179,8 +180,9 @@ fn one(
     });
     search.session.limit(settings.cancel, u64::MAX);
     let effect = search.session.labs()[0].effect_of(function);
-    let effect = effect
-        .or_else(|| Some(search.evidence.fatal.iter().find(|it| it.is_effect())?.failure()?.message.clone()));
+    let effect = effect.or_else(|| {
+        Some(search.evidence.fatal.iter().find(|(_, it)| it.is_effect())?.1.failure()?.message.clone())
+    });
     let differences = match (ending.as_ref().err(), effect) {
         (Some(Halt::CannotLoad(error)), _) => {
             return Compared::plain(&name, Standing::Skipped, &error.diagnostic.message);
@@ -212,8 +214,9 @@ fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<Str
         );
     }
     if alike < ENOUGH_INPUTS && (!is_complete || alike == 0 || !evidence.fatal.is_empty()) {
-        let cause =
-            evidence.fatal.first().and_then(|it| it.failure()).map(|it| format!("; one ended with {it}"));
+        let cause = evidence.fatal.first().and_then(|(args, it)| {
+            Some(format!("; {} ended with {}", Value::call_text("", args, 80), it.failure()?))
+        });
         return Some(format!("only {alike} inputs could be compared{}", cause.unwrap_or_default()));
     }
     if evidence.answered < ENOUGH_INPUTS.min(alike.div_ceil(4)) {

@@ -30,7 +30,7 @@ pub struct Evidence {
     pub unrepeatable: usize,
     /// Those of `alike` that are no errors.
     pub answered: usize,
-    pub fatal: Vec<Outcome>,
+    pub fatal: Vec<(Vec<Value>, Outcome)>,
     /// Enough calls were traced to say which changed lines never ran.
     pub is_traced: bool,
     /// Of the new version.
@@ -143,7 +143,7 @@ impl<'a> Search<'_, 'a> {
             (Some(kind), _) => drop(evidence.differing.insert(group.vars.clone(), kind.into())),
             (_, Some(failure)) if failure.kind == FailureKind::Rejected => evidence.unrepeatable += 1,
             (_, failure) => {
-                evidence.fatal.push(outcome.clone());
+                evidence.fatal.push((group.vars.clone(), outcome.clone()));
                 let is_one_sided = failure.is_some_and(|it| it.name == ONE_SIDED);
                 evidence.differing.extend(is_one_sided.then(|| (group.vars.clone(), ONE_SIDED.into())));
             }

@@ -32,14 +32,20 @@ impl Bench<'_, '_> {
             .take(MOST_PARAMS)
             .filter(|_| !self.function.is_stateful())
         {
-            let values = || rows.iter().filter_map(|row| row[at].as_f64());
-            let (mut lo, mut hi) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+            let mut values: Vec<f64> = rows.iter().filter_map(|row| row[at].as_f64()).collect();
+            values.sort_by(f64::total_cmp);
+            let Some(mut lo) = values.first().copied().filter(|_| self.affordable() >= 10 * HALVINGS) else {
+                continue;
+            };
             let is_whole = !rows[0][at].is_float();
             let row = |x: f64| replaced(&rows[0], at, Value::Float(x));
             let start = self.result(row(lo))?;
-            if self.affordable() < 10 * HALVINGS || start == self.result(row(hi))? {
-                continue;
+            // The two ends may agree, as they do for a test of being within a range.
+            let mut other = None;
+            while let Some(x) = values.pop().filter(|_| other.is_none()) {
+                other = (self.result(row(x))? != start).then_some(x);
             }
+            let Some(mut hi) = other else { continue };
             for _ in 0..HALVINGS {
                 let middle = if is_whole { (lo / 2.0 + hi / 2.0).floor() } else { lo / 2.0 + hi / 2.0 };
                 if middle <= lo || middle >= hi {

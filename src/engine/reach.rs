@@ -159,6 +159,8 @@ impl Reach {
             .map(|failure| format!("; the first error was {failure}"));
         let lack = if all == 0 {
             Some("no valid input was found".into())
+        } else if answered == 0 && self.calls.values().all(|it| it.value() == Some(&Value::None)) {
+            Some("it always returned None".into())
         } else if !self.has_enough_inputs() {
             Some(format!("it gave a result for {answered} of {all} inputs{}", refusal.unwrap_or_default()))
         } else if !self.is_varied() {

@@ -148,7 +148,7 @@ impl Type {
     pub fn is_free_text(&self) -> bool {
         match self.kind.as_str() {
             "optional" | "first_of" => self.of.first().is_some_and(Self::is_free_text),
-            kind => kind == "text" && self.pattern.is_none(),
+            kind => matches!(kind, "text" | "bytes") && self.pattern.is_none(),
         }
     }
 

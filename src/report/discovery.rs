@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::counterexample::counterexample;
+use super::exploration::first_names;
 use super::json::{Example, VERSION, example, pretty};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, paint, plain, width_of};
 use super::terminal::zone;
@@ -71,12 +73,16 @@ pub fn found(found: &Found, name_width: usize) -> String {
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
 }
 
+/// A note that several functions share is said once.
 pub fn notes(discovery: &Discovery) -> Vec<String> {
-    discovery
-        .notes
-        .iter()
-        .map(|(function, note)| format!("{} {}: {}", paint(UNSURE, "!"), paint(NAME, function), plain(note)))
-        .collect()
+    let mut shared = IndexMap::<&str, Vec<&str>>::new();
+    for (function, note) in &discovery.notes {
+        shared.entry(note).or_default().push(function);
+    }
+    let line = |(note, names): (&str, Vec<&str>)| {
+        format!("{} {}: {}", paint(UNSURE, "!"), first_names(&names), plain(note))
+    };
+    shared.into_iter().map(line).collect()
 }
 
 fn inputs(example: &crate::explain::Counterexample) -> String {
@@ -98,6 +104,7 @@ pub fn listing(discovery: &Discovery) -> Vec<String> {
         .iter()
         .map(|(holds, fate)| format!("{}\n    {}", plain(holds), paint(QUIET, fate)))
         .collect();
+    lines.extend((!suspects.is_empty()).then(|| paint(NAME, "Suspects")));
     lines.extend(suspects.iter().map(|it| found(it, 0)));
     let questions = discovery.questions.iter().filter_map(|it| Some((it, it.suspicion.as_ref()?)));
     lines.extend((!discovery.questions.is_empty()).then(|| paint(NAME, "Questions")));
@@ -130,7 +137,7 @@ pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
     };
     let known = all.iter().map(|it| it.known).sum::<usize>();
     let mut parts = Vec::from_iter((count(true) > 0).then(|| paint(UNSURE, counted(count(true), "suspect"))));
-    let questions = all.iter().map(|it| it.questions.len() as u64).sum();
+    let questions = all.iter().map(|it| (it.questions.len() + it.unshown) as u64).sum();
     parts.extend((questions > 0).then(|| counted(questions, "question")));
     parts.push(paint(GOOD, counted(count(false), if known > 0 { "new relation" } else { "relation" })));
     parts.extend((known > 0).then(|| format!("{known} already in the spec or rejected")));

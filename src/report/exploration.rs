@@ -49,11 +49,14 @@ pub fn listing(functions: &[Exploration]) -> Vec<String> {
         }
     }
     all.extend(skipped.into_iter().map(|(reason, names)| {
-        let more = names.len().checked_sub(MOST_NAMED + 1).map(|more| format!(" and {} more", more + 1));
-        let named = paint(NAME, names[..names.len().min(MOST_NAMED)].join(", "));
-        format!("{} {named}{}: {}", paint(UNSURE, "skipped "), more.unwrap_or_default(), plain(reason))
+        format!("{} {}: {}", paint(UNSURE, "skipped "), first_names(&names), plain(reason))
     }));
     all
+}
+
+pub fn first_names(names: &[&str]) -> String {
+    let more = names.len().checked_sub(MOST_NAMED + 1).map(|more| format!(" and {} more", more + 1));
+    format!("{}{}", paint(NAME, names[..names.len().min(MOST_NAMED)].join(", ")), more.unwrap_or_default())
 }
 
 pub fn json(Exploration { name, depth, reason, unreached }: &Exploration) -> serde_json::Value {

@@ -127,3 +127,12 @@ fn a_run_that_explores_nothing_is_no_success() {
     assert_has(&run.stdout, "never ran code.py:3");
     assert_has(&run.stderr, "mumt init --tests");
 }
+
+#[test]
+fn an_option_of_bytes_is_never_random_and_a_function_of_no_result_says_so() {
+    let source = "def shift(data: bytes, table: bytes = b'abc' * 86):\n    return bytes(table[it] for it in data)\ndef log(x: int):\n    pass";
+    let project = Project::new(&[("tables.py", source)]);
+    let spec = project.run("init tables.py --output -").stdout;
+    assert!(spec.contains("data: bytes(") && !spec.contains("table: bytes("), "{spec}");
+    assert_has(&project.run("discover tables.py --seed 1").stdout, "log: it always returned None");
+}

@@ -148,3 +148,15 @@ fn a_function_with_the_name_of_a_catalog_entry_is_held_to_it() {
         "catalog",
     );
 }
+
+#[test]
+fn a_test_of_a_range_is_not_said_to_ignore_a_step() {
+    let project = with_params("def f(x): return -9000 <= x <= 9000", "['x: float(-10000, 10000)']");
+    let relations = project.discover("");
+    assert!(has(&relations, "f(-x) == f(x)"), "{relations:?}");
+    assert!(
+        !relations
+            .iter()
+            .any(|it| it["holds"] == "f(x + 1) == f(x)" && it["status"] == "holds" && it["when"].is_null())
+    );
+}
