@@ -152,6 +152,14 @@ impl Type {
         }
     }
 
+    /// Whether its author has limited its values, or those of a part.
+    pub fn is_bounded(&self) -> bool {
+        [self.ge, self.gt, self.le, self.lt].iter().any(Option::is_some)
+            || self.min_length.or(self.max_length).is_some()
+            || self.pattern.is_some()
+            || self.of.iter().any(Self::is_bounded)
+    }
+
     pub fn of_kind(kind: &str) -> Self {
         Self { kind: kind.into(), ..Self::default() }
     }

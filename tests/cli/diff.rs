@@ -235,3 +235,11 @@ fn two_urls_of_a_service_can_be_compared() {
     let project = Project::new(&[("a.mumt.toml", &spec)]);
     assert_eq!(diff(&project, &format!("--against {}", old.url))["differences"][0]["args"], json!([41]));
 }
+
+#[test]
+fn inputs_outside_the_bounds_of_a_type_are_not_compared() {
+    let code = "from typing import Annotated\n\ndef rate(mode: Annotated[int, 0, 3]):\n    return (5, 7, 9, 11)[mode]\n";
+    let project = committed(&[("rates.py", code)]);
+    project.replace("rates.py", "(5, 7, 9, 11)[mode]", "5 + 2 * mode");
+    assert_eq!(statuses(&diff(&project, "")), ["rate same"]);
+}

@@ -8,7 +8,8 @@ use crate::support::{Project, assert_has, git, repository};
 use crate::verdicts::SCIENCE;
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
-    let all = page.split(&format!("```{language}\n")).skip(1).filter_map(|rest| rest.split("```").next());
+    let fence = format!("```{language}\n");
+    let all = page.split(&fence).skip(1).filter_map(|rest| rest.split("```").next());
     all.map(|block| block.trim().to_string()).collect()
 }
 

@@ -89,7 +89,12 @@ pub fn widen(function: &mut DraftFunction, size: f64) {
     function.requires.clear();
     let signature = function.signature.clone().unwrap_or_default();
     for param in &mut function.params {
-        let declared = signature.params.iter().find(|it| identifier(&it.name) == param.name && !it.optional);
+        let declared = signature.params.iter().find(|it| identifier(&it.name) == param.name);
+        // What happens outside the bounds that a type declares is no behaviour to keep.
+        if declared.is_some_and(|it| it.kind.is_bounded()) {
+            continue;
+        }
+        let declared = declared.filter(|it| !it.optional);
         let kinds =
             declared.and_then(|it| Given::to(it, &signature)).map(|it| it.kinds()).filter(|it| it.len() > 1);
         let others = kinds.into_iter().flatten().map(|values| call("near", &values));
