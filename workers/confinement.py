@@ -8,7 +8,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from worker import HANDLERS, ON_ERROR
+    from errors import ON_ERROR
+    from worker import HANDLERS
 
 REPORT = os.environ.get("MUMT_EFFECT", "")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hints import body_of, field_hints, frame_class, has_fields, is_union, parameter_hints, resolved
-    from worker import HANDLERS, adapt, extension, package_of, read_signature
+    from loading import adapt, read_signature
+    from values import package_of
+    from worker import HANDLERS, extension
 
 
 def is_built(value: Any) -> bool:

@@ -14,7 +14,10 @@ from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from worker import HANDLERS, ON_ERROR, TARGETS, Target, describe, encode, extension, shown_path
+    from batches import Target
+    from errors import ON_ERROR, describe, shown_path
+    from values import encode
+    from worker import HANDLERS, TARGETS, extension
 
 # Tracing makes a line many times slower, so a long call is followed only in its own body, and then not at all.
 MOST_STEPS_ELSEWHERE = 20_000

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
         full_name_of,
         usual_meaning,
     )
+    from loading import read_signature
     from snippets import statements_in
-    from worker import read_signature
 
 # Stands for whatever only running the example would tell.
 UNREAD: Any = object()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hints import imports_in
     from kinds import Project
-    from worker import package_of
+    from values import package_of
 
 
 def is_typing_construct(thing: Any) -> bool:

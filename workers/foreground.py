@@ -12,7 +12,9 @@ from types import FrameType, TracebackType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from worker import HANDLERS, ON_ERROR, Lacks, Target, is_users
+    from batches import Target
+    from errors import ON_ERROR, Lacks, is_users
+    from worker import HANDLERS
 
 
 def is_mumts(frame: FrameType) -> bool:

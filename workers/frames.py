@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hints import body_of, frame_class, imports_in, parameter_hints
+    from loading import read_signature
     from objects import LONGEST_TEXT, StateReader, bounded_view, per_class
-    from worker import HANDLERS, encode, encode_fields, handler, package_of, read_signature
+    from values import encode, encode_fields, package_of
+    from worker import HANDLERS, handler
 
 # The ids of the functions that take a `frame`.
 FRAME_TAKERS: set[int] = set()

@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from hints import body_of, evaluated
     from kinds import Project, TypeReader
     from literals import USUAL_HOMES, Instance, encoded_argument, kinds_within, usual_meaning
+    from loading import read_signature
     from snippets import readme_of
     from stubs import stub_hints
+    from values import encode, function_in
     from vocabulary import vocabulary_of
-    from worker import encode, function_in, read_signature
 
     from examples import ExampleReader, ShownCall, identity_of
 

@@ -13,8 +13,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from errors import is_users
     from hints import UNKNOWN, field_hints, frame_class, has_fields, is_union, resolved
-    from worker import encode, has_own_methods, is_users, package_of
+    from values import encode, has_own_methods, package_of
 
 TIME_KINDS = {"datetime": "datetime", "NaiveDatetime": "datetime", "AwareDatetime": "datetime", "timedelta": "duration"}
 SCALAR_KINDS = {

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kinds import is_record
-    from worker import encode
+    from values import encode
 
 MOST_EXAMPLE_ITEMS = 1000
 LITERAL_OPERATORS: dict[type, Any] = {

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from frames import describe_table, is_table, table_state
-    from worker import (
+    from values import (
         DEEPEST,
-        HANDLERS,
         UnsupportedResult,
         collected,
         encode,
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
         package_of,
         public_fields,
     )
+    from worker import HANDLERS
 
 PLAIN_CLASSES = {
     "builtins": "NoneType bool int float complex str bytes bytearray memoryview list tuple dict set frozenset range "

@@ -10,25 +10,13 @@ from types import BuiltinMethodType, MethodType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from batches import Target
+    from errors import Lacks
     from frames import is_table
+    from loading import has_plain_hints
     from objects import IS_OBJECT, SCALARS, defines, per_class
-    from worker import (
-        HANDLERS,
-        KEPT_CODE,
-        MOST_ITEMS,
-        TARGETS,
-        HashableRecipe,
-        Lacks,
-        Target,
-        UnsupportedResult,
-        collected,
-        encode,
-        finish,
-        handler,
-        has_plain_hints,
-        hashable,
-        package_of,
-    )
+    from values import MOST_ITEMS, HashableRecipe, UnsupportedResult, collected, encode, finish, hashable, package_of
+    from worker import HANDLERS, KEPT_CODE, TARGETS, handler
 
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,

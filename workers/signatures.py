@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from harvest import Harvest
     from hints import UNKNOWN, body_of, parameter_hints, written_hints
     from kinds import SCALAR_KINDS, Project, TypeReader, callback_type, called_names, is_record, why_not_made
-    from worker import HANDLERS, encode, find, function_in, import_container, main_module, read_signature
+    from loading import find, import_container, main_module, read_signature
+    from values import encode, function_in
+    from worker import HANDLERS
 
 FACTORY_NAME = re.compile(r"from|(parse|of|create|make|new|build)(_|$)")
 

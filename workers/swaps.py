@@ -12,8 +12,10 @@ from types import CellType, CodeType, FrameType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from batches import Target
+    from errors import Overdue
     from variants import may_depend_on, usual_drain
-    from worker import HANDLERS, Overdue, Target
+    from worker import HANDLERS
 
 # `from __future__ import annotations`, among a code object's flags.
 LAZY_ANNOTATIONS = 0x1000000

@@ -11,8 +11,11 @@ from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from batches import Target
+    from errors import is_users
+    from loading import FILES, OVERRIDES
     from swaps import SWAPPERS
-    from worker import FILES, HANDLERS, OVERRIDES, Target, is_users
+    from worker import HANDLERS
 
 # The lines that ran before the first call, and then those of each call.
 LINES_HIT: list[set[tuple[str, int]]] = [set()]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hints import body_of
     from kinds import Project
     from snippets import parsed_code
-    from worker import function_in
+    from values import function_in
 
 MOST_WORDS = 60
 MOST_PATTERNS = 4

@@ -45,6 +45,16 @@ pub static PYTHON: Language = Language {
     recorder: Some(record),
 };
 
+/// One text, so its files share their names and the prelude's lazy annotations.
+const WORKER: &str = concat!(
+    include_str!("../../workers/prelude.py"),
+    include_str!("../../workers/values.py"),
+    include_str!("../../workers/errors.py"),
+    include_str!("../../workers/loading.py"),
+    include_str!("../../workers/batches.py"),
+    include_str!("../../workers/worker.py"),
+);
+
 fn command(start: &Start<'_>) -> Command {
     let own = &start.function.location.options;
     let usual = || start.interpreter.map_or_else(interpreter, PathBuf::from);
@@ -52,7 +62,7 @@ fn command(start: &Start<'_>) -> Command {
     command.args(own.iter().skip(1));
     // Otherwise the order of a set of strings differs from one worker to the next.
     command.env("PYTHONHASHSEED", env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into()));
-    command.args(["-c", include_str!("../../workers/worker.py")]);
+    command.args(["-c", WORKER]);
     command
 }
 
