@@ -138,7 +138,7 @@ impl<'a> Drawer<'a> {
             Domain::ResultOf(maker, _) => self.result_of(domain, maker)?,
             Domain::Corpus(corpus, _) => corpus.in_turn(self.dice.below(corpus.items.len()) as u64),
             Domain::Dict(keys, values, lengths) => {
-                let (wanted, mut fields) = (self.length(*lengths, None), crate::lang::Record::new());
+                let (wanted, mut fields) = (self.length(*lengths, None), crate::lang::Record::default());
                 // Keys repeat, so more are tried.
                 for _ in 0..4 * wanted {
                     if fields.len() < wanted {

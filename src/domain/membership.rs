@@ -114,6 +114,12 @@ impl Domain {
             (Self::Tuple(parts), _, Some(items)) if parts.len() == items.len() => {
                 worst(parts.iter().zip(items).map(|(part, it)| part.membership(it)))
             }
+            // What was drawn has all fields, in order, and needs no search for each.
+            (Self::Record(parts), Value::Record(fields), _)
+                if parts.iter().map(|(name, _)| name).eq(fields.keys()) =>
+            {
+                worst(parts.iter().zip(fields.values()).map(|((_, part), field)| part.membership(field)))
+            }
             (Self::Record(parts), Value::Record(fields), _)
                 if fields.keys().all(|key| parts.iter().any(|(name, _)| name == key)) =>
             {

@@ -14,7 +14,7 @@ use super::fraction::Fraction;
 use super::time::{Duration, Moment};
 use super::{Fallible, Fault, Object, Recipe, compare};
 
-pub type Record = IndexMap<Key, Value>;
+pub type Record = IndexMap<Key, Value, foldhash::fast::RandomState>;
 pub type Set = IndexSet<Key>;
 
 /// `==` on this type is identity, bit for bit. The language's `==` is in [`compare`].
@@ -347,7 +347,7 @@ impl PartialEq for Value {
             (Self::None, Self::None) => true,
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Big(a), Self::Big(b)) => a == b,
-            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => Arc::ptr_eq(a, b) || a == b,
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
             (Self::List(a), Self::List(b)) | (Self::View(a), Self::View(b)) => a[..] == b[..],
             (Self::Row(a), Self::Row(b)) => a == b,
@@ -408,7 +408,10 @@ pub struct Key(pub Value);
 
 impl PartialEq for Key {
     fn eq(&self, other: &Self) -> bool {
-        compare::equal(&self.0, &other.0) || self.0 == other.0
+        match (&self.0, &other.0) {
+            (Value::Text(_), Value::Text(_)) => self.0 == other.0,
+            _ => self.0 == other.0 || compare::equal(&self.0, &other.0),
+        }
     }
 }
 
