@@ -160,7 +160,9 @@ impl Explorer<'_, '_, '_> {
         });
         let mut unexplained = Vec::new();
         for (candidate, finding) in partial {
-            if !self.raise(&candidate, finding)? {
+            let is_raised = self.raise(&candidate, finding)?;
+            self.raise_without_negatives(&candidate)?;
+            if !is_raised {
                 unexplained.push(candidate);
             }
         }
@@ -191,8 +193,17 @@ impl Explorer<'_, '_, '_> {
 
     /// Keeps what survives. Returns what holds only in part, with a failure if one was seen.
     fn refute_all(&mut self, candidates: Vec<Candidate>) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
-        let mut partial = Vec::new();
+        let mut partial: Vec<(Candidate, _)> = Vec::new();
         for mut candidate in candidates {
+            // Where any other value nearly gives the same result, a wider tolerance would only hide the effect.
+            let is_faint = |(it, _): &(Candidate, _)| {
+                (it.identity.form, it.rule.as_str(), it.view) == (Form::Replace, "equal", candidate.view)
+                    && it.share >= 0.9
+                    && it.slots.iter().any(|slot| candidate.slots.contains(slot))
+            };
+            if partial.iter().any(is_faint) {
+                candidate.noise = None;
+            }
             let better = self
                 .held
                 .iter()

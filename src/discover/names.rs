@@ -64,10 +64,13 @@ fn differ_by(own: &[String], theirs: &[String], (first, second): (&str, &str)) -
     let sorted =
         |words: Vec<&str>| words.into_iter().map(String::from).collect::<std::collections::BTreeSet<_>>();
     let is_swap = |at: usize| {
-        let other = if first == "*" { second.replace('*', &own[at]) } else { second.into() };
+        // A short word, such as `to`, stands inside many others by chance.
+        let is_glued = first.len() > 3 && (own[at].starts_with(first) || own[at].ends_with(first));
+        let other =
+            if first == "*" { second.replace('*', &own[at]) } else { own[at].replacen(first, second, 1) };
         let changed =
             own.iter().enumerate().map(|(place, word)| if place == at { other.as_str() } else { word });
-        (first == "*" || own[at] == first)
+        (first == "*" || own[at] == first || is_glued)
             && sorted(changed.collect()) == sorted(theirs.iter().map(String::as_str).collect())
     };
     // `a_to_b` and `b_to_a`.
@@ -94,6 +97,9 @@ mod tests {
             ("url_quote", "url_unquote", ("*", "un*"), true),
             ("date_isoformat", "parse_date", ("isoformat", "parse"), true),
             ("encode_hex", "decode_base64", ("encode", "decode"), false),
+            ("b64encode", "b64decode", ("encode", "decode"), true),
+            ("b64encode", "b32decode", ("encode", "decode"), false),
+            ("total", "fromtal", ("to", "from"), false),
         ] {
             assert_eq!(differ_by(&split(own), &split(theirs), pair), are_paired, "{own} {theirs}");
         }

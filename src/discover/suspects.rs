@@ -8,8 +8,10 @@ use super::candidate::{Candidate, Nature};
 use super::explore::Explorer;
 use super::form::Form;
 use super::observe::{Observation, observe};
+use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::weigh::{Decision, weigh};
+use crate::domain::Domain;
 use crate::engine::{Finding, Status};
 use crate::explain::{self, PLOTTING_TIME, Plots};
 use crate::groups::Group;
@@ -128,8 +130,14 @@ impl Explorer<'_, '_, '_> {
         };
         // Results that differ often have the same length.
         let is_of_length = !candidate.slots.is_empty() && self.labels.1[candidate.view] == "length";
+        // Code that heeds order is often unmoved by one exchange. If it were not to heed it, `permute` would tell.
+        let is_one_exchange = self.bench.has_guessed_inputs
+            && (candidate.identity.form, candidate.rule.as_str()) == (Form::SwapItems, "equal");
         let is_hopeless = candidate.sign.is_none()
-            && (candidate.nature == Nature::Tendency || is_of_length || (is_law && candidate.is_piecewise));
+            && (candidate.nature == Nature::Tendency
+                || is_of_length
+                || is_one_exchange
+                || (is_law && candidate.is_piecewise));
         if is_hopeless
             || self.count(false) >= room
             || (candidate.sign.is_none() && self.is_explained(candidate))
@@ -155,6 +163,30 @@ impl Explorer<'_, '_, '_> {
         let decision = weigh(&evidence);
         let is_suspect = matches!(decision, Decision::Suspect(..));
         Ok(self.record(candidate, decision, (failures, failing))? && (is_suspect || !is_law))
+    }
+
+    /// Negative numbers may be a wrong guess, whose failures drown the rare ones of a law that was meant.
+    pub fn raise_without_negatives(&mut self, candidate: &Candidate) -> Result<(), Halt> {
+        let is_drowned = candidate.sign.as_ref().is_some_and(|sign| candidate.share < sign.least);
+        let relation =
+            (is_drowned && self.bench.has_guessed_inputs).then(|| self.bench.compile(&candidate.text));
+        let variables = relation.flatten().map(|it| it.variables).unwrap_or_default();
+        let signed = variables.iter().filter(|it| {
+            it.domain.fixed().and_then(Domain::range).is_some_and(|(lo, hi)| lo < 0.0 && hi > 0.0)
+        });
+        let mut guards: Vec<String> = signed.map(|it| format!("{} > 0", it.name)).collect();
+        if guards.is_empty() {
+            return Ok(());
+        }
+        guards.extend(candidate.text.when.iter().map(|it| format!("({})", it.content)));
+        let mut narrow = Candidate { nature: Nature::Tendency, ..candidate.clone() };
+        narrow.text.when = conjunction(guards.into_iter()).map(Into::into);
+        match refute(&mut self.bench, &mut narrow)? {
+            Fate::Refuted(finding) if !finding.flaw.is_error() => {
+                self.raise(&narrow, Some(finding)).map(drop)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn count(&self, questions: bool) -> usize {

@@ -49,7 +49,9 @@ impl Given {
                 None => kinds.push(vec![value.clone()]),
             }
         }
-        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.len()));
+        // Code for a container mostly hands its items to the code for a plain value, so that wins a tie.
+        let is_container = |value: &Value| value.as_list().is_some() || matches!(value, Value::Record(_));
+        kinds.sort_by_key(|kind| (std::cmp::Reverse(kind.len()), is_container(&kind[0])));
         kinds
     }
 

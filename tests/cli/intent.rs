@@ -160,3 +160,28 @@ fn a_test_of_a_range_is_not_said_to_ignore_a_step() {
             .any(|it| it["holds"] == "f(x + 1) == f(x)" && it["status"] == "holds" && it["when"].is_null())
     );
 }
+
+#[test]
+fn a_rare_failure_is_not_drowned_by_negative_numbers() {
+    let source = "def packvalue(n: int):\n    return [abs(n) // 50, abs(n) % 50]\n\n\
+        def unpackvalue(pair: tuple[int, int]):\n    return 50 * pair[0] + min(pair[1], 48)";
+    let relations = Project::new(&[("code.py", source)]).discover("code.py");
+    assert_eq!(found(&relations, "suspect", "unpackvalue(packvalue(n)) == n")["when"], "n > 0");
+}
+
+#[test]
+fn a_parser_that_loses_a_minus_is_a_suspect() {
+    let source = "def f(text):\n    whole, _, part = text.partition('.')\n    return 100 * int(whole) + int(part or 0)";
+    let project = with_params(source, "['text: regex(\"-?([0-9]{1,3}|[0-9]{2}|[0-9][.][0-9]{2})\")']");
+    found(&project.discover(""), "suspect", "f(\"-\" + text) == -f(text)");
+}
+
+#[test]
+fn no_tolerance_hides_the_small_effect_of_a_parameter() {
+    let source = "def f(day, second): return 2451545.0 + day + second / 86400";
+    let relations = with_params(source, "['day: int(0, 9000)', 'second: int(0, 59)']").discover("");
+    assert!(!relations.is_empty());
+    for relation in relations {
+        assert!(relation["rel_tol"].as_f64().is_none_or(|it| it < 1e-6), "{relation}");
+    }
+}
