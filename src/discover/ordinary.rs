@@ -11,7 +11,8 @@ pub fn is_ordinary(function: &Function, functions: &[Function], args: &[Value]) 
             .domain
             .fixed()
             .is_some_and(|it| !it.options().is_empty() || (*arg == Value::None && it.contains(arg)));
-        is_option
+        // Even in a small range, zero often stands for "no limit".
+        (is_option && *arg != Value::Int(0))
             || (!is_degenerate(arg, functions) && param.domain.fixed().is_none_or(|it| is_in_shape(it, arg)))
     };
     // Lists of numbers that go in together usually belong together, item by item.
@@ -19,6 +20,14 @@ pub fn is_ordinary(function: &Function, functions: &[Function], args: &[Value]) 
         args.iter().filter_map(Value::as_list).filter(|items| items.iter().all(Value::is_number));
     let lengths: Vec<usize> = of_numbers.map(<[Value]>::len).collect();
     function.params().iter().zip(args).all(is_fine) && lengths.iter().all(|length| *length == lengths[0])
+}
+
+/// Nothing says that one of mumt's own callbacks fits the values that it is given.
+pub fn has_callback(args: &[Value]) -> bool {
+    let mut found = false;
+    args.iter()
+        .for_each(|arg| arg.for_each_recipe(&mut |it| found |= it.step == crate::lang::Step::Callback));
+    found
 }
 
 /// Zero, empty, constant or extreme: what preconditions are usually about.

@@ -8,6 +8,7 @@ use super::candidate::{Candidate, Nature};
 use super::explore::Explorer;
 use super::form::Form;
 use super::observe::{Observation, observe};
+use super::ordinary::has_callback;
 use super::refute::{Fate, refute};
 use super::result::Suspicion;
 use super::weigh::{Decision, weigh};
@@ -76,7 +77,8 @@ impl Explorer<'_, '_, '_> {
         let is_negative = |leaf: &&Value| leaf.as_f64().is_some_and(|x| x < 0.0);
         let is_ordinary = self.bench.is_ordinary(&args)
             && !self.options.without_examples.contains(&self.bench.function.name)
-            && !Value::leaves(&args).iter().any(is_negative);
+            && !Value::leaves(&args).iter().any(is_negative)
+            && !has_callback(&args);
         let Some(finding) = self.bench.session.first_finding(&judge, vec![args])? else { return Ok(()) };
         let failure =
             finding.group.calls.records.iter().find_map(|record| record.outcome.as_ref()?.failure());

@@ -185,3 +185,14 @@ fn no_tolerance_hides_the_small_effect_of_a_parameter() {
         assert!(relation["rel_tol"].as_f64().is_none_or(|it| it < 1e-6), "{relation}");
     }
 }
+
+#[test]
+fn a_special_zero_and_an_unfit_callback_are_no_suspects() {
+    let source = "from typing import Annotated, Callable\n\n\
+        def truncate(text: str, most: Annotated[int, 0, 10]):\n    '''\n    >>> truncate('one two three', 4)\n    '''\n    \
+        return text[:most] if most else text\n\n\
+        def first(items, key: Callable):\n    '''\n    >>> first(['one', 'two', 'three'], len)\n    '''\n    \
+        return key(items[0]) if len(items) > 11 else items[0]";
+    let run = Project::new(&[("code.py", source)]).run("discover code.py --seed 1");
+    assert_eq!(run.code, 0, "{}", run.stdout);
+}
