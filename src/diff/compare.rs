@@ -99,7 +99,7 @@ fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere)
         new.is_some() && new != old
     };
     Some(match location.runtime {
-        _ if function.params.as_ref().is_none_or(Vec::is_empty) => "it has no `params`",
+        _ if function.params.is_none() => "it has no `params`",
         Runtime::Service if !is_url && !starts_service => "it is a service with no `start`; give `--against` the old one's URL",
         Runtime::Service => return None,
         _ if is_url => "it is no service, so it has no URL",

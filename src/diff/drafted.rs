@@ -9,7 +9,8 @@ use super::files::packages_of;
 use super::result::{Compared, Standing};
 use crate::engine::Progress;
 use crate::init::{self, Draft, DraftFunction, Learning, Listed, Loading};
-use crate::languages::Signature;
+use crate::lang::rewrite::identifier;
+use crate::languages::{Parameter, Signature};
 use crate::spec::{Spec, SpecError};
 
 /// With guessed inputs, a call that takes this long has probably been given too much.
@@ -71,7 +72,16 @@ impl Drafted {
     ) -> Result<Vec<Compared>, SpecError> {
         let mut all = self.set_aside_new_functions(settings);
         let unlearnt = self.draft.clone();
-        all.extend(learn_and_compare(self.draft, changes, settings)?);
+        all.extend(learn_and_compare(unlearnt.clone(), changes, settings)?);
+        if let Some(draft) = self.with_defaults(&all) {
+            // The first pass leaves a sixth of the time.
+            compare_again(
+                &mut all,
+                draft,
+                changes,
+                Settings { time: settings.time.map(|it| it / 6), ..settings },
+            )?;
+        }
         // New code that refuses nearly everything says little of what the old code took.
         let is_shallow = |it: &&DraftFunction| {
             all.iter().any(|own| own.name == it.label() && own.standing == Standing::Shallow)
@@ -88,15 +98,35 @@ impl Drafted {
         if !shallow.is_empty() && has_changes && settings.time.is_none() {
             let mut draft = Draft { elsewhere: Some(settings.elsewhere.clone()), ..unlearnt };
             draft.keep_only(&shallow);
-            let settings = Settings { progress: &Progress::default(), ..settings };
-            for again in learn_and_compare(draft, changes, settings)?
-                .into_iter()
-                .filter(|it| it.standing == Standing::Differs)
-            {
-                all.iter_mut().filter(|it| it.name == again.name).for_each(|it| *it = again.clone());
-            }
+            compare_again(&mut all, draft, changes, settings)?;
         }
         Ok(all)
+    }
+
+    /// The functions with no difference yet, without the arguments whose defaults may have changed.
+    fn with_defaults(&self, all: &[Compared]) -> Option<Draft> {
+        let is_open = |function: &DraftFunction| {
+            all.iter().any(|it| {
+                it.name == function.label() && matches!(it.standing, Standing::Same | Standing::Shallow)
+            })
+        };
+        let (mut draft, mut names) = (self.draft.clone(), Vec::new());
+        for function in draft.functions.iter_mut().filter(|it| is_open(it)) {
+            let Some(old) = self.old_signature(function) else { continue };
+            let is_unchanged = |new: &Parameter| {
+                let is_twin =
+                    |it: &Parameter| it.name == new.name && it.has_default && it.default == new.default;
+                new.has_default && old.params.iter().any(is_twin)
+            };
+            let (has_keywords, mut follows_a_gap) = (function.has_keywords, false);
+            let is_shorter = leave_out(function, |it| {
+                follows_a_gap = it.optional && (!is_unchanged(it) || (follows_a_gap && !has_keywords));
+                follows_a_gap
+            });
+            names.extend(is_shorter.then(|| function.name.clone()));
+        }
+        draft.keep_only(&names);
+        (!names.is_empty()).then_some(draft)
     }
 
     /// Takes out what the old code lacks: functions, and optional parameters.
@@ -151,23 +181,34 @@ fn are_one(container: &str, other: &str) -> bool {
 
 /// A parameter that is new and optional keeps its default, as it does for today's callers.
 fn keep_shared_parameters(function: &mut DraftFunction, old: &Signature) {
-    let Some(mut signature) =
-        function.signature.as_deref().cloned().filter(|it| it.params.len() > old.params.len())
-    else {
-        return;
-    };
-    let is_new = |it: &crate::languages::Parameter| {
-        it.optional && old.params.iter().all(|known| known.name != it.name)
-    };
-    let new: Vec<String> = signature
-        .params
-        .iter()
-        .filter(|it| is_new(it))
-        .map(|it| crate::lang::rewrite::identifier(&it.name))
-        .collect();
-    signature.params.retain(|it| !is_new(it));
-    function.params.retain(|it| !new.contains(&it.name));
+    if function.signature.as_ref().is_some_and(|it| it.params.len() > old.params.len()) {
+        leave_out(function, |it| it.optional && old.params.iter().all(|known| known.name != it.name));
+    }
+}
+
+/// Whether the function had such a parameter.
+fn leave_out(function: &mut DraftFunction, mut is_left_out: impl FnMut(&Parameter) -> bool) -> bool {
+    let Some(mut signature) = function.signature.as_deref().cloned() else { return false };
+    let names: Vec<String> =
+        signature.params.extract_if(.., |it| is_left_out(it)).map(|it| identifier(&it.name)).collect();
+    function.params.retain(|it| !names.contains(&it.name));
     function.signature = Some(signature.into());
+    !names.is_empty()
+}
+
+/// Only a difference replaces what is known of a function.
+fn compare_again(
+    all: &mut [Compared],
+    draft: Draft,
+    changes: Option<&Changes>,
+    settings: Settings<'_>,
+) -> Result<(), SpecError> {
+    let settings = Settings { progress: &Progress::default(), ..settings };
+    for again in learn_and_compare(draft, changes, settings)? {
+        let own = all.iter_mut().filter(|it| it.name == again.name && again.standing == Standing::Differs);
+        own.for_each(|it| *it = again.clone());
+    }
+    Ok(())
 }
 
 fn learn_and_compare(

@@ -243,3 +243,14 @@ fn inputs_outside_the_bounds_of_a_type_are_not_compared() {
     project.replace("rates.py", "(5, 7, 9, 11)[mode]", "5 + 2 * mode");
     assert_eq!(statuses(&diff(&project, "")), ["rate same"]);
 }
+
+#[test]
+fn a_changed_default_is_a_difference() {
+    let project = committed(&[
+        ("prices.py", "def price(x: float, digits: int = 2):\n    return round(x, digits)\n"),
+        ("sizes.py", "def size(count: int = 2):\n    return count + 1\n"),
+        ("pad.js", "exports.pad = function (/** @type {number} */ n, width = 2) { return n + width; };\n"),
+    ]);
+    ["prices.py", "sizes.py", "pad.js"].iter().for_each(|file| project.replace(file, "= 2", "= 3"));
+    assert_eq!(statuses(&diff(&project, "")), ["pad differs", "price differs", "size differs"]);
+}
