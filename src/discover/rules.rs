@@ -409,6 +409,7 @@ impl<'a> Evidence<'a> {
             tolerance: Tolerance { absolute, ..Tolerance::default() },
             ..RelationText::default()
         };
+        let noise = view.noise().filter(|_| rule.name != "equal" || !self.leans());
         let (operator, rule, slots) = (operator.clone(), rule.name.into(), slots.clone());
         Some((
             Candidate {
@@ -421,11 +422,20 @@ impl<'a> Evidence<'a> {
                 slots,
                 view: number,
                 share,
-                noise: view.noise(),
+                noise,
                 ..Candidate::default()
             },
             passes,
         ))
+    }
+
+    /// Whether the follow-up nearly always moves the result one way. Noise goes both ways, so that is an effect.
+    fn leans(&self) -> bool {
+        let Some(gap) = self.formula(&format!("{NEW} - {OLD}"), 0.0) else { return false };
+        let gaps: Vec<f64> = self.rows.iter().filter_map(|row| gap.value(row)?.as_f64()).collect();
+        [-1.0, 1.0]
+            .iter()
+            .any(|sign| 10 * gaps.iter().filter(|it| *it * sign > 0.0).count() > 9 * self.rows.len())
     }
 
     /// Whether the rows that pass have only a few outputs among them, as on a plateau, where many rules fit.

@@ -163,15 +163,16 @@ fn a_test_of_a_range_is_not_said_to_ignore_a_step() {
 
 #[test]
 fn a_rare_failure_is_not_drowned_by_negative_numbers() {
-    let source = "def packvalue(n: int):\n    return [abs(n) // 50, abs(n) % 50]\n\n\
-        def unpackvalue(pair: tuple[int, int]):\n    return 50 * pair[0] + min(pair[1], 48)";
+    let source = "def packvalue(n: float):\n    return [abs(n) // 50, abs(n) % 50]\n\n\
+        def unpackvalue(pair: tuple[float, float]):\n    return 50 * pair[0] + min(pair[1], 48)";
     let relations = Project::new(&[("code.py", source)]).discover("code.py");
-    assert_eq!(found(&relations, "suspect", "unpackvalue(packvalue(n)) == n")["when"], "n > 0");
+    assert_eq!(found(&relations, "suspect", "unpackvalue(packvalue(n)) ~= n")["when"], "n > 0");
 }
 
 #[test]
 fn a_parser_that_loses_a_minus_is_a_suspect() {
-    let source = "def f(text):\n    whole, _, part = text.partition('.')\n    return 100 * int(whole) + int(part or 0)";
+    let source = "def f(text):\n    whole, _, part = text.partition('.')\n    \
+        return 100 * int(whole) + int(part or 0) * (-1 if int(whole) < 0 else 1)";
     let project = with_params(source, "['text: regex(\"-?([0-9]{1,3}|[0-9]{2}|[0-9][.][0-9]{2})\")']");
     found(&project.discover(""), "suspect", "f(\"-\" + text) == -f(text)");
 }
