@@ -163,10 +163,10 @@ fn a_test_of_a_range_is_not_said_to_ignore_a_step() {
 
 #[test]
 fn a_rare_failure_is_not_drowned_by_negative_numbers() {
-    let source = "def packvalue(n: float):\n    return [abs(n) // 50, abs(n) % 50]\n\n\
-        def unpackvalue(pair: tuple[float, float]):\n    return 50 * pair[0] + min(pair[1], 48)";
+    let source = "def packvalue(x: int):\n    return [abs(x) // 50, abs(x) % 50]\n\n\
+        def unpackvalue(pair: tuple[int, int]):\n    return 50 * pair[0] + min(pair[1], 48)";
     let relations = Project::new(&[("code.py", source)]).discover("code.py");
-    assert_eq!(found(&relations, "suspect", "unpackvalue(packvalue(n)) ~= n")["when"], "n > 0");
+    assert_eq!(found(&relations, "suspect", "unpackvalue(packvalue(x)) == x")["when"], "x > 0");
 }
 
 #[test]
