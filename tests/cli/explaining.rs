@@ -92,6 +92,24 @@ fn a_condition_that_leaves_out_its_own_counterexample_is_not_given() {
 }
 
 #[test]
+fn the_zone_of_a_wrong_call_covers_that_call() {
+    // In the second, nearly all wrong calls are of large numbers, but the smallest is not.
+    for (wrong, smallest) in [("x > 700", 701), ("x > 700 or x == 1", 1)] {
+        let source = format!("def f(x): return 2 * x if {wrong} else x");
+        let rest = "params = ['x: int(0, 1000)']\n[relations]\n\
+            gap = { holds = 'f(x) - f(y) == x - y', vars = ['x: int(0, 1000)', 'y: int(0, 1000)'] }";
+        let call = &Project::python(&source, rest).expect("violated", "--explain")["wrong_call"];
+        assert_eq!(call["args"][0], smallest, "{call:#}");
+        assert!(smallest == 1 || call["condition"].is_string(), "{call:#}");
+        if let Some(condition) = call["condition"].as_str() {
+            let only = format!("x: int({smallest}, {smallest})");
+            Project::python(&source, &spec(&[&only], &format!("f(x) > 0 and ({condition})")))
+                .expect("holds", "--groups 1");
+        }
+    }
+}
+
+#[test]
 fn a_few_groups_support_no_condition() {
     let source = "import time\ndef f(x):\n    time.sleep(0.1)\n    return x > 300";
     let project = Project::python(source, &spec(&["x: float(0, 1000)"], "f(x)"));
