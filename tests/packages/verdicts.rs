@@ -1,7 +1,7 @@
 //! Specs whose relations are named for their right verdicts, and that need packages or another Python.
 
 use crate::install::{npm, pip, python};
-use crate::support::{Project, repository};
+use crate::support::{Project, repository, spec};
 
 pub const SCIENCE: &str = "numpy==2.2.6 scipy==1.15.3 pandas==2.3.3 lxml==6.0.2";
 pub const TYPESCRIPT: &str = "typescript@5.9.3";
@@ -46,6 +46,20 @@ fn frames_reach_pandas_or_polars_and_keep_their_index() {
     let packages = std::env::join_paths([pip(SCIENCE), pip("polars==2.2.0")]).unwrap();
     let project = Project::copy_of("tests/verdicts/frames").with("PYTHONPATH", packages);
     project.expect_named_verdicts(1, "--groups 40 --jobs 1");
+}
+
+#[test]
+fn the_one_cell_in_which_arrays_or_frames_differ_is_shown() {
+    let source =
+        "import numpy, pandas\ndef f(n):\n    cells = numpy.ones((40, 3))\n    cells[31, 2] = n\n    return ";
+    for result in ["cells", "pandas.DataFrame(cells, columns=['a', 'b', 'total'])"] {
+        let project =
+            Project::python(&format!("{source}{result}"), &spec(&["n: int(5, 99)"], "f(n) ~= f(n + 1)"));
+        let shown = project.with("PYTHONPATH", pip(SCIENCE)).run("check --no-explain --groups 5").stdout;
+        let listed = shown.split_once("    differs").unwrap_or_else(|| panic!("{shown}")).1;
+        let listed = listed.split("replay").next().unwrap();
+        assert!(listed.contains("[31]") && listed.lines().count() < 6, "{shown}");
+    }
 }
 
 #[test]
