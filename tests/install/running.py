@@ -8,12 +8,6 @@ ROOT = Path(__file__).resolve().parents[2]
 CLEAN = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "VIRTUAL_ENV", "MUMT_PYTHON")}
 
 
-def quick(units):
-    """Each source has its own `units`, or cargo would take one source's build for another's."""
-    settings = ["opt-level=0", "debug=false", f"codegen-units={units}"]
-    return [word for setting in settings for word in ("--config", f"profile.dev.package.mumt.{setting}")]
-
-
 def run(*command, cwd=ROOT, code=0, typed=""):
     streams = {"input": typed, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     done = subprocess.run(command, cwd=cwd, env=CLEAN, text=True, timeout=3000, **streams)

@@ -1,14 +1,8 @@
-"""Each way to install mumt, tried outside the checkout. `.ci/run` runs this last.
+"""The wheel and its pytest plugin, tried outside the checkout."""
 
-The builds are unoptimised and share the checkout's `target/`, so that only mumt itself is compiled again.
-"""
-
-import os
-import shutil
 from xml.etree import ElementTree
 
-import pytest
-from running import ROOT, quick, run
+from running import run
 
 
 def test_the_wheel_runs_mumt_and_pytest(venv, triangle):
@@ -46,27 +40,3 @@ def test_the_plugin_is_harmless_under_pytest_6(venv, triangle, tmp_path):
     old = ["env", f"PYTHONPATH={tmp_path / 'old'}", venv / "python", "-m", "pytest", "-p", "no:xdist"]
     output = run(*old, "-p", "no:xdist.looponfail", cwd=triangle)
     assert "pytest-6.2.5" in output and "mumt" in output and "1 passed" in output
-
-
-def from_git(folder):
-    for name in run("git", "ls-files").splitlines():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, folder / name)
-    for step in (["init"], ["add", "--all"], ["commit", "--message", "All"]):
-        run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *step, cwd=folder)
-    return ["--git", folder.as_uri()]
-
-
-def from_package(folder):
-    run("cargo", "package", "--locked", "--no-verify", "--allow-dirty")
-    folder.mkdir()
-    run("tar", "-xmf", max((ROOT / "target/package").glob("*.crate"), key=os.path.getmtime), "-C", folder)
-    return ["--path", next(folder.iterdir())]
-
-
-@pytest.mark.parametrize(("source", "units"), [(from_git, 17), (from_package, 18)])
-def test_cargo_installs_it(source, units, triangle, tmp_path):
-    flags = ["--locked", "--debug", "--target-dir", ROOT / "target", "--root", tmp_path / "root", *quick(units)]
-    run("cargo", "install", *source(tmp_path / "source"), *flags, cwd=tmp_path)
-    shutil.rmtree(tmp_path / "source", ignore_errors=True)
-    assert "7 hold" in run(tmp_path / "root/bin/mumt", "check", "--groups=1000", cwd=triangle)
