@@ -50,10 +50,10 @@ def free_port() -> int:
 
 
 def timed(*command: str | Path, **variables: str) -> tuple[str, float]:
-    """A command's output, and its seconds from start to exit. Exit code 1 is mumt's "found something"."""
+    """A command's output, and its seconds from start to exit. mumt's exit code is a verdict if it prints a report."""
     start = time.perf_counter()
     done = subprocess.run(command, cwd=HOME, env={**ENVIRONMENT, **variables}, capture_output=True, text=True)
-    if done.returncode > 1 or (done.returncode and command[0] != MUMT):
+    if done.returncode and not (command[0] == MUMT and done.stdout and done.returncode in (1, 2)):
         raise SystemExit(f"{command} failed:\n{done.stderr}")
     return done.stdout, time.perf_counter() - start
 
