@@ -1,5 +1,6 @@
 //! A child process that exchanges frames, and that cannot outlive mumt.
 
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -70,7 +71,8 @@ pub struct Process {
     replies: PipeReader,
     /// `None` once the process has closed it.
     stderr: Option<PipeReader>,
-    unsent: Vec<u8>,
+    /// A queue, so that taking from the front of a large request moves nothing.
+    unsent: VecDeque<u8>,
     received: Vec<u8>,
     last_output: Vec<u8>,
     /// Resident bytes after loading, from which growth is measured.
@@ -135,7 +137,9 @@ impl Process {
     /// Queues a request; [`Self::receive`] sends it.
     pub fn send(&mut self, frame: &Frame) {
         self.last_output.clear();
-        frame.write_to(&mut self.unsent);
+        let mut bytes = Vec::from(std::mem::take(&mut self.unsent));
+        frame.write_to(&mut bytes);
+        self.unsent = bytes.into();
     }
 
     /// Waits for the next reply. After `Cancelled` the wait can be taken up again.
@@ -181,7 +185,7 @@ impl Process {
     /// Moves what bytes it can, waiting one tick at most. False once the process has closed its replies.
     fn pump(&mut self) -> io::Result<bool> {
         if !self.unsent.is_empty() {
-            match self.requests.write(&self.unsent) {
+            match self.requests.write(self.unsent.as_slices().0) {
                 Ok(sent) => drop(self.unsent.drain(..sent)),
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => self.unsent.clear(),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
