@@ -153,9 +153,12 @@ impl<'s, 'a> Bench<'s, 'a> {
             }
         }
         let (start, before) = (Instant::now(), self.session.calls_left());
+        let running = |session: &mut Session<'_>| session.labs().iter().filter(|lab| lab.is_warm()).count();
+        let were_running = running(self.session).max(1);
         let evaluations = self.session.evaluate(judge, groups)?;
         let made = (before - self.session.calls_left()) as f64;
-        if made > 0.0 {
+        // The start of a further process must not count as the function's pace.
+        if made > 0.0 && running(self.session) <= were_running {
             self.spent = (self.spent.0 * 0.5 + made, self.spent.1 * 0.5 + start.elapsed().as_secs_f64());
         }
         for record in groups.iter().flat_map(|group| &group.calls.records).filter(|_| !is_stateful) {
