@@ -134,7 +134,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             || it.functions.iter().any(|it| it.depth == Depth::Explored)
     });
     if !has_result && !cancel.is_requested() {
-        let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or write its `params` in a spec".to_string();
+        let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or write or widen its `params` in a spec".to_string();
         return Err(Refusal::new("no function was explored, so nothing was tested", help));
     }
     Ok(Exit::after(has_suspect, cancel))
