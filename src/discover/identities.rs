@@ -18,6 +18,7 @@ const DRAWN: usize = 150;
 /// With fewer calls to spare, identities are not looked for.
 pub const LEAST_CALLS: usize = 20 * DRAWN;
 const POINTS: usize = 40;
+const LEAST_POINTS: usize = 12;
 const MOST_INPUTS: usize = 3;
 
 /// A name; the new value of `x` in each call, the last of which is the source; the operator that makes it needless.
@@ -100,6 +101,10 @@ pub fn candidates(
                     .chain(inputs.iter().map(|&at| probe.variables[at].name.clone()));
                 let table =
                     Table::new(symbols.collect(), calls.len(), groups.iter().filter_map(point).collect());
+                // The two-call rules have a straight line, and any identity would be a multiple of it.
+                if name == "negate" && table.is_straight() {
+                    continue;
+                }
                 let is_whole =
                     view.is_exact && inputs.iter().all(|&at| groups.iter().all(|it| !it.vars[at].is_float()));
                 found.extend(table.identity().map(|holds| {
@@ -146,8 +151,14 @@ impl Table {
         Self { symbols, outputs, points }
     }
 
+    /// Whether the follow-up's output is `k * source + c`.
+    fn is_straight(&self) -> bool {
+        let [new, old, one] = [vec![0], vec![1], vec![]].map(|term| self.column(&term));
+        self.points.len() >= LEAST_POINTS && fit(&new, &[&old, &one]).is_some()
+    }
+
     fn identity(&self) -> Option<String> {
-        if self.points.len() < 12 {
+        if self.points.len() < LEAST_POINTS {
             return None;
         }
         let others = 1..self.symbols.len();
@@ -165,8 +176,6 @@ impl Table {
                     let used = || chosen.iter().flat_map(|&at| &terms[at]).chain(target);
                     (1..self.outputs).all(|output| used().any(|&it| it == output))
                         && !target.iter().any(|factor| chosen.iter().all(|&at| terms[at].contains(factor)))
-                        // The two-call rules have these.
-                        && !(self.outputs == 2 && *target == [0] && chosen.len() == 2 && chosen.iter().all(|&at| terms[at].is_empty() || terms[at] == [1]) && self.symbols[0].contains("(-"))
                         && chosen.iter().all(|&at| terms[at] != *target)
                         && chosen.iter().any(|&at| !terms[at].contains(&0))
                 };
