@@ -123,7 +123,10 @@ impl Baseline {
             bench.session.evaluate(&judge, &mut again)?;
             again.iter_mut().filter(|_| probe.has_recipes).for_each(|group| group.calls.put_written_first());
         }
-        let mut views = views(&outputs);
+        // What works on objects, or makes them for others, has the laws of its class. Any other object is a record.
+        let is_of_class = !bench.function.makers().is_empty()
+            || bench.spec.functions.iter().any(|it| it.makers().contains(&bench.place));
+        let mut views = views(&outputs, !is_of_class);
         // A method that only changes its object still has the laws of its class.
         let is_method = groups[0].vars.first().is_some_and(Value::holds_recipes) && *first == Value::None;
         if views.is_empty() && is_method {

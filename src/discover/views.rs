@@ -63,15 +63,20 @@ impl View {
     }
 }
 
-/// The views that vary among `outputs`, the whole output first.
-pub fn views(outputs: &[Value]) -> Vec<View> {
+/// The views that vary among `outputs`, the whole output first. With `opens_objects`, an object's fields count too.
+pub fn views(outputs: &[Value], opens_objects: bool) -> Vec<View> {
     let mut views = Vec::new();
-    collect(outputs, ("x".into(), String::new()), 0, &mut views);
+    collect((outputs, opens_objects), ("x".into(), String::new()), 0, &mut views);
     views.truncate(MOST_VIEWS);
     views
 }
 
-fn collect(outputs: &[Value], (template, label): (String, String), depth: usize, views: &mut Vec<View>) {
+fn collect(
+    (outputs, opens_objects): (&[Value], bool),
+    (template, label): (String, String),
+    depth: usize,
+    views: &mut Vec<View>,
+) {
     let Some(formula) = Formula::new(&template, &["x".into()]).filter(|_| views.len() < MOST_VIEWS) else {
         return;
     };
@@ -113,7 +118,9 @@ fn collect(outputs: &[Value], (template, label): (String, String), depth: usize,
     let field = |key: &Value| {
         (field_of(&template, key), key.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_"))
     };
-    let parts: Vec<(String, String)> = match (first, first.as_list()) {
+    let opened =
+        first.as_object().filter(|it| opens_objects && it.has_fields).and_then(|it| it.view.as_ref());
+    let parts: Vec<(String, String)> = match (opened.unwrap_or(first), first.as_list()) {
         _ if depth >= DEEPEST => Vec::new(),
         (Value::Record(fields), _) => fields.keys().map(|key| field(&key.0)).collect(),
         (Value::Row(row), _) => row.names.iter().map(|name| field(&name.as_str().into())).collect(),
@@ -125,5 +132,5 @@ fn collect(outputs: &[Value], (template, label): (String, String), depth: usize,
         }
         _ => Vec::new(),
     };
-    parts.into_iter().for_each(|part| collect(outputs, part, depth + 1, views));
+    parts.into_iter().for_each(|part| collect((outputs, opens_objects), part, depth + 1, views));
 }

@@ -46,6 +46,23 @@ fn the_papers_table_4_is_found_for_the_transfer() {
 }
 
 #[test]
+fn the_fields_of_a_returned_object_have_relations() {
+    let paid = "transfer(sender, receiver, mode, 2 * amount).receiver ~= 2 * transfer(sender, receiver, mode, amount).receiver";
+    found(&Project::example("papers").discover("atm.mumt.toml --operators paper --all"), "holds", paid);
+    let source = "import dataclasses\n@dataclasses.dataclass\nclass Box:\n    edge: float\n    area: float\n\
+        def f(x):\n    return Box(x + 1, x * x)";
+    let project = Project::python(source, "params = ['x: float(1, 100)']");
+    finds(&project, "--operators paper", &["f(2 * x).area ~= 4 * f(x).area"]);
+}
+
+#[test]
+fn rounding_in_one_direction_raises_no_suspect() {
+    for target in ["math:floor", "math:ceil"] {
+        finds(&library(target, &["x: float(-100, 100)"]), "", &["f(x + 1) ~= f(x) + 1"]);
+    }
+}
+
+#[test]
 fn identities_and_periods_are_found() {
     let real = ["x: float(-100, 100)"];
     finds(&library("math:sin", &real), "", &["f(-x) ~= -f(x)", "f(x + 2 * pi) ~= f(x)"]);

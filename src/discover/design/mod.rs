@@ -70,14 +70,14 @@ fn views_of(outputs: &[Value]) -> Vec<View> {
             named.filter(|(name, _)| !name.starts_with(['_', '#'])).map(|(name, value)| (name.into(), value)),
         ))
     };
-    let mut all = views(outputs);
+    let mut all = views(outputs, false);
     if let Some(plain) = outputs.iter().map(readable).collect::<Option<Vec<Value>>>() {
         // `~=` would leave out an object's private state.
         let has_state =
             outputs.iter().filter_map(Value::as_object).any(|it| it.state.is_some() && !it.is_table);
         all.iter_mut().take(1).for_each(|whole| whole.is_exact |= has_state);
         let known: Vec<String> = all.iter().map(|it| it.label.clone()).collect();
-        all.extend(views(&plain).into_iter().filter(|it| !known.contains(&it.label)));
+        all.extend(views(&plain, false).into_iter().filter(|it| !known.contains(&it.label)));
     }
     all
 }
