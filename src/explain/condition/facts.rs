@@ -269,7 +269,7 @@ impl<'a> Vocabulary<'a> {
     fn pair(&mut self, first: &Part, second: &Part) {
         let both = |test: fn(&Value) -> bool| first.all(test) && second.all(test);
         let (mut a, mut b, mut edge, mut cost) = (first.text.clone(), second.text.clone(), None, 0.95);
-        // A code is no quantity, so it cannot be added to one or compared with one.
+        // A code is no quantity: it is added to nothing, and compared only with another code.
         let is_code = |part: &Part| {
             part.values.len() > 4 * FEW_VALUES
                 && part.values.iter().collect::<std::collections::HashSet<_>>().len() <= FEW_VALUES / 2
@@ -283,8 +283,10 @@ impl<'a> Vocabulary<'a> {
                 handle: first.handle,
                 trials: vec![0.0, -1.0, 1.0],
             });
-            for combined in [format!("{a} - {b}"), format!("{a} + {b}")] {
-                self.measure(combined, Some(first.handle), 1.8);
+            if !is_code(first) {
+                for combined in [format!("{a} - {b}"), format!("{a} + {b}")] {
+                    self.measure(combined, Some(first.handle), 1.8);
+                }
             }
         } else {
             self.fact((&a, Eq, &b), 1.0, Nature::Accidental, None);

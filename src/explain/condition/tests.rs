@@ -48,6 +48,13 @@ fn short_conditions_are_learnt_exactly() {
 }
 
 #[test]
+fn two_codes_are_never_added() {
+    let codes = [("kind", "int(0, 3)"), ("zone", "int(0, 3)")];
+    let condition = learnt(&codes, "kind + zone <= 2", Aim::Sound);
+    assert!(!condition.contains(['+', '-']), "{condition}");
+}
+
+#[test]
 fn noise_has_no_condition() {
     let mut dice = Dice::new(2, 0);
     let examples: Vec<Example> = (0..600)
