@@ -11,6 +11,7 @@ use super::memory::{Memory, essence};
 use super::profile::Profile;
 use super::refute::{Fate, refute};
 use super::result::Suspicion;
+use super::slots::Slot;
 use super::{Options, compose, guards, screen};
 use crate::engine::{Exploration, Finding, Session};
 use crate::spec::SpecError;
@@ -176,7 +177,7 @@ impl Explorer<'_, '_, '_> {
                     && (&own.slots, own.view) == (&it.slots, it.view)
             })
         });
-        self.add_guarded(unexplained)?;
+        self.add_guarded(unexplained, &baseline.slots)?;
         if self.held.is_empty() && self.suspects.is_empty() {
             self.notes.push(
                 "no relation held, so nothing was learnt about it. Wider domains or your own \
@@ -254,7 +255,7 @@ impl Explorer<'_, '_, '_> {
         self.bench.fates.push((candidate.text.holds.one_line() + &when, fate.into()));
     }
 
-    fn add_guarded(&mut self, mut candidates: Vec<Candidate>) -> Result<(), Halt> {
+    fn add_guarded(&mut self, mut candidates: Vec<Candidate>, slots: &[Slot]) -> Result<(), Halt> {
         let (mut tries, mut room) = if self.options.all {
             ALL_GUARDS
         } else if self.bench.has_guessed_inputs && self.bench.spec.functions.len() > 1 {
@@ -292,7 +293,7 @@ impl Explorer<'_, '_, '_> {
                 continue;
             }
             tries -= 1;
-            let found = guards::guarded(&mut self.bench, &candidate)?;
+            let found = guards::guarded(&mut self.bench, &candidate, slots)?;
             room -= usize::from(found.is_some());
             found.iter().for_each(|(guarded, _)| self.tell(guarded, "holds under this guard"));
             self.held.extend(found);

@@ -2,11 +2,14 @@
 
 use super::bench::Bench;
 use super::candidate::{Candidate, Tier};
+use super::form::Form;
 use super::refute::{Fate, refute};
+use super::slots::Slot;
 use crate::engine::Label;
-use crate::explain::condition::{Aim, Example, learn, learn_by_experiment};
+use crate::explain::condition::{Aim, Condition, Example, learn, learn_by_experiment};
 use crate::explain::examples;
 use crate::groups::Draws;
+use crate::lang::Formula;
 use crate::lang::rewrite::fill;
 use crate::target::Halt;
 
@@ -18,7 +21,11 @@ const LEAST_COVERAGE: f64 = 0.05;
 const SIDES: [Label; 2] = [Label::Pass, Label::Violation];
 
 /// The candidate with a guard under which it survived refutation, and the groups that it held in.
-pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Option<(Candidate, u64)>, Halt> {
+pub fn guarded(
+    bench: &mut Bench<'_, '_>,
+    candidate: &Candidate,
+    slots: &[Slot],
+) -> Result<Option<(Candidate, u64)>, Halt> {
     let Some(relation) = bench.compile(&candidate.text) else { return Ok(None) };
     let names = relation.variable_names();
     let judge = bench.session.judge(&relation, bench.session.draws("guards"));
@@ -48,12 +55,18 @@ pub fn guarded(bench: &mut Bench<'_, '_>, candidate: &Candidate) -> Result<Optio
         .sample(1000);
     let plain: Vec<Example> =
         plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
-    let is_useful = |condition: &crate::explain::condition::Condition| {
+    // A step from one single value is an example, not a rule. A switch is from one value by its nature.
+    let stepped: Vec<Formula> = (candidate.slots.iter())
+        .filter(|_| candidate.identity.form != Form::Switch)
+        .filter_map(|&at| Formula::new(slots[at].read.as_ref()?, &names))
+        .collect();
+    let is_useful = |condition: &Condition| {
         let accuracy = condition.accuracy(&names, &drawn);
         !condition.is_scattered()
             && !condition.skips_a_point()
             && condition.atom_count() <= MOST_ATOMS
             && accuracy.recall() >= 0.5
+            && !stepped.iter().any(|slot| condition.pins(slot, &names, &drawn))
             && accuracy.hits as f64 >= (LEAST_COVERAGE * drawn.len() as f64).max(8.0)
             && condition.accuracy(&names, &plain).recall() >= LEAST_COVERAGE / 10.0
     };

@@ -115,6 +115,22 @@ fn the_fees_guard_is_sound_and_covers_the_linear_part() {
 }
 
 #[test]
+fn a_guard_never_pins_the_stepped_parameter_to_one_value() {
+    let project = Project::python(
+        "def f(n, x):\n    return 300 * max(n - 1, 0) + x * x",
+        "params = ['n: int(1, 6)', 'x: int(0, 99)']",
+    );
+    let relations = project.discover("--operators paper --all");
+    found(&relations, "holds", "f(n + 1, x) == f(n, x) + 300");
+    assert_eq!(found(&relations, "holds", "f(n, 2 * x) == 4 * f(n, x)")["when"], "n == 1");
+    let pinned = |it: &&serde_json::Value| {
+        let text = |key: &str| it[key].as_str().unwrap_or_default();
+        !text("holds").starts_with("f(n, ") && text("when").starts_with("n == ")
+    };
+    assert_eq!(relations.iter().find(pinned), None);
+}
+
+#[test]
 fn writing_keeps_comments_and_a_second_run_adds_nothing() {
     let project = Project::example("triangle");
     let head = project.read("triangle.mumt.toml").split("[relations]").next().unwrap().to_string();

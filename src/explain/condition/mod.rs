@@ -98,6 +98,14 @@ impl Condition {
         Formula::new(&self.to_string(), names).is_some_and(|it| it.is_true(vars))
     }
 
+    /// Whether `part` has one value in all the examples that it covers.
+    pub fn pins(&self, part: &Formula, names: &[String], examples: &[Example]) -> bool {
+        let Some(formula) = Formula::new(&self.to_string(), names) else { return false };
+        let mut values =
+            examples.iter().filter(|it| formula.is_true(&it.vars)).map(|it| part.value(&it.vars));
+        values.next().is_some_and(|first| values.all(|it| it == first))
+    }
+
     /// Its precision and its recall on `examples`.
     pub fn accuracy(&self, names: &[String], examples: &[Example]) -> Accuracy {
         let formula = Formula::new(&self.to_string(), names);
