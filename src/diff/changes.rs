@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::setup::Setup;
 use crate::domain::Hints;
 use crate::source::{Definition, Source};
 
@@ -19,6 +20,7 @@ pub type Id = (usize, usize);
 pub struct File {
     pub source: Source,
     pub definitions: Vec<Definition>,
+    pub setup: Setup,
     names: BTreeSet<String>,
 }
 
@@ -27,7 +29,8 @@ pub struct Change {
     /// The first lines of the statements that changed, or that stand where one was removed.
     pub lines: BTreeSet<usize>,
     pub first_line: usize,
-    /// The constants on the changed lines of both versions; and those in all of the definition.
+    /// The constants on the changed lines of both versions, with those that it is passed on load; and those in
+    /// all of the definition.
     pub constants: Hints,
     pub surroundings: Hints,
 }
@@ -86,7 +89,13 @@ impl Changes {
                     let turn =
                         namesakes(own, &definitions).iter().position(|&other| other == at).unwrap_or(0);
                     let was = theirs.get(turn).or(theirs.last()).map(|&other| &earlier[other]);
-                    self.changed.insert((place, at), change((&source.text, own), (old_text, was)));
+                    let mut change = change((&source.text, own), (old_text, was));
+                    for caller in
+                        definitions.iter().filter(|it| own.is_routine && it.run_on_load.contains(&own.name))
+                    {
+                        change.constants.read_source(&lines(&source.text, caller).join("\n"));
+                    }
+                    self.changed.insert((place, at), change);
                 }
             }
             let is_gone = |it: &Definition| it.is_routine && namesakes(it, &definitions).is_empty();
@@ -94,7 +103,7 @@ impl Changes {
         }
         let names =
             definitions.iter().filter(|it| it.is_routine && it.class.is_none()).map(|it| it.name.clone());
-        self.files.push(File { names: names.collect(), source, definitions });
+        self.files.push(File { names: names.collect(), setup: Setup::of(&definitions), source, definitions });
     }
 
     pub fn definition(&self, (file, at): Id) -> &Definition {
@@ -117,11 +126,10 @@ impl Changes {
             (it.class.is_some() && it.class == own.class && CONSTRUCTORS.contains(&it.name.as_str()))
                 || (it.name.is_empty() && own.is_routine && !it.mentions.is_disjoint(&own.mentions))
         };
-        mentioned.chain(
-            (0..file.definitions.len())
-                .filter(move |&at| is_setup(&file.definitions[at]))
-                .map(move |at| (id.0, at)),
-        )
+        let is_variable = !own.is_routine && own.class.is_none() && !own.mentions.is_empty();
+        let setups = (0..file.definitions.len()).filter(move |&at| is_setup(&file.definitions[at]));
+        let fillers = file.setup.fillers(&own.name).filter(move |_| is_variable);
+        mentioned.chain(setups.chain(fillers).map(move |at| (id.0, at)))
     }
 
     /// The definitions that lead to a change, with the number of steps to it, the nearest first.
@@ -177,10 +185,11 @@ impl Changes {
     }
 }
 
+fn lines<'t>(text: &'t str, of: &Definition) -> Vec<&'t str> {
+    text.lines().take(*of.lines.end()).skip(of.lines.start() - 1).map(str::trim_end).collect()
+}
+
 fn change((text, own): (&str, &Definition), (old_text, was): (&str, Option<&Definition>)) -> Change {
-    fn lines<'t>(text: &'t str, of: &Definition) -> Vec<&'t str> {
-        text.lines().take(*of.lines.end()).skip(of.lines.start() - 1).map(str::trim_end).collect()
-    }
     let (new, old) = (lines(text, own), was.map(|it| lines(old_text, it)).unwrap_or_default());
     let mut change = Change::default();
     change.surroundings.read_source(&[new.join("\n"), old.join("\n")].join("\n"));

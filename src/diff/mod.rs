@@ -10,6 +10,7 @@ mod result;
 mod revision;
 mod scope;
 mod search;
+mod setup;
 mod watch;
 
 use std::path::PathBuf;

@@ -135,10 +135,11 @@ impl<'a> Watch<'a> {
         lines.chunk_by(|a, b| a.0 == b.0).map(body).collect()
     }
 
-    /// With no line that ran, the changed tables and constants that the function reads.
+    /// With no line that ran, the changed tables and constants that the function reads, and what fills them.
     pub fn shown(&self, run: &BTreeSet<Line>) -> Vec<ChangedLine> {
-        let values =
-            self.near.iter().filter(|id| run.is_empty() && self.changes.changed[*id].lines.is_empty());
+        let is_set_on_load =
+            |id: &Id| self.changes.changed[id].lines.is_empty() || self.changes.files[id.0].setup.runs(id.1);
+        let values = self.near.iter().filter(|id| run.is_empty() && is_set_on_load(id));
         let show = |(id, line): Line| {
             let source = &self.changes.files[id.0].source;
             let text =

@@ -21,6 +21,10 @@ pub struct Definition {
     /// Comments, docstrings and layout do not change it.
     pub fingerprint: u64,
     pub mentions: HashSet<String>,
+    /// The variables that it assigns to, or whose methods it calls for their effect.
+    pub alters: HashSet<String>,
+    /// What it calls for an effect as the file loads: the names in a bare call or loop, or in its decorators.
+    pub run_on_load: HashSet<String>,
     /// The lines of each statement that runs in a call, outer ones first.
     pub statements: Vec<RangeInclusive<usize>>,
 }
@@ -85,6 +89,27 @@ impl Source {
         if names.is_empty() { vec![""] } else { names }
     }
 
+    /// The variable at the head of `x.a[k] = ...` or of `x.add(...)`.
+    fn altered_by(&self, statement: Node<'_>) -> Option<String> {
+        let action = statement.named_child(0).filter(|_| statement.kind() == "expression_statement")?;
+        let receiver = || action.child_by_field_name("function")?.child_by_field_name("object");
+        let head = std::iter::successors(action.child_by_field_name("left").or_else(receiver), |it| {
+            it.named_child(0)
+        });
+        head.last().map(|it| self.of(it).into())
+    }
+
+    fn run_on_load(&self, name: &str, node: Node<'_>) -> HashSet<String> {
+        let is_loop = ["for_statement", "for_in_statement", "while_statement"].contains(&node.kind());
+        // What stands under an `if` is mostly a script's entry, which an import does not run.
+        let running = match is_loop || (name.is_empty() && node.kind() != "if_statement") {
+            true => vec![node],
+            false => children(node).into_iter().filter(|it| it.kind() == "decorator").collect(),
+        };
+        let words = running.into_iter().flat_map(descendants).filter(|it| it.kind().ends_with("identifier"));
+        words.map(|it| self.of(it).into()).collect()
+    }
+
     fn definition(&self, name: &str, node: Node<'_>) -> Definition {
         let identifiers = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));
         Definition {
@@ -102,6 +127,8 @@ impl Source {
                 .map(|it| self.of(it).into())
                 .filter(|_| !node.kind().contains("import"))
                 .collect(),
+            alters: descendants(node).into_iter().filter_map(|it| self.altered_by(it)).collect(),
+            run_on_load: self.run_on_load(name, node),
             statements: Vec::new(),
         }
     }

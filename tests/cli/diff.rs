@@ -254,3 +254,19 @@ fn a_changed_default_is_a_difference() {
     ["prices.py", "sizes.py", "pad.js"].iter().for_each(|file| project.replace(file, "= 2", "= 3"));
     assert_eq!(statuses(&diff(&project, "")), ["pad differs", "price differs", "size differs"]);
 }
+
+#[test]
+fn what_fills_a_table_on_load_leads_to_its_readers() {
+    let rates = "_RATES = {}\ndef _add(k):\n    _RATES[k] = k * 2\nfor k in range(5):\n    _add(k)\n\
+        def rate(n: int):\n    return _RATES.get(n % 5)\ndef other(n: int):\n    return n\n";
+    let steps = "_STEPS = []\ndef _step(f):\n    _STEPS.append(f)\n    return f\n@_step\ndef _twice(n):\n    return n * 2\n\
+        def run(n: int):\n    return [step(n) for step in _STEPS]\n";
+    let sizes = "const sizes = new Map();\nfunction add(k) {\n  sizes.set(k, k * 2);\n}\n[0, 1].forEach(add);\n\
+        /** @param {number} n */\nfunction size(n) {\n  return sizes.get(n > 3 ? 1 : 0) + n;\n}\nmodule.exports = { size };\n";
+    let files = [("rates.py", rates), ("steps.py", steps), ("sizes.js", sizes)];
+    let project = committed(&files);
+    files.iter().for_each(|(name, text)| project.write(name, text.replace("* 2", "* 3")));
+    let report = diff(&project, "");
+    assert_eq!(statuses(&report), ["rate differs", "run differs", "size differs"]);
+    assert_has(&report["differences"].to_string(), "_RATES[k] = k * 3");
+}
