@@ -193,15 +193,21 @@ fn one(
     let (evidence, unreached) = (&search.evidence, watch.unreached_by_file());
     let inputs = evidence.alike.len() + evidence.differing.len();
     let haste = if ending.is_err() { "; time ran out" } else { "" };
-    let (standing, reason) = match lack(evidence, &watch, ending.is_ok()) {
+    let lack = lack(evidence, &watch, ending.is_ok());
+    let needs_other_inputs = lack.is_some() && differences.is_empty();
+    let (standing, reason) = match lack {
         _ if !differences.is_empty() => {
             (Standing::Differs, format!("{} of {inputs} inputs differ", evidence.differing.len()))
         }
         Some(lack) => (Standing::Shallow, format!("{lack}{haste}")),
+        None if watch.has_untraced_lines() => (
+            Standing::Shallow,
+            format!("{inputs} inputs gave the same, but changed code that runs on load is not traced{haste}"),
+        ),
         None => (Standing::Same, format!("{inputs} inputs gave the same{haste}")),
     };
     let unreached = if standing == Standing::Differs && !evidence.is_traced { Vec::new() } else { unreached };
-    Compared { name, standing, reason, inputs, unreached, differences }
+    Compared { name, standing, reason, inputs, unreached, needs_other_inputs, differences }
 }
 
 /// Why no difference is no proof that there is none.

@@ -83,9 +83,8 @@ impl Drafted {
             )?;
         }
         // New code that refuses nearly everything says little of what the old code took.
-        let is_shallow = |it: &&DraftFunction| {
-            all.iter().any(|own| own.name == it.label() && own.standing == Standing::Shallow)
-        };
+        let is_shallow =
+            |it: &&DraftFunction| all.iter().any(|own| own.name == it.label() && own.needs_other_inputs);
         let shallow: Vec<String> = unlearnt
             .functions
             .iter()

@@ -30,6 +30,8 @@ pub struct Compared {
     pub inputs: usize,
     /// The changed lines that never ran.
     pub unreached: Vec<Body>,
+    /// It is shallow for want of the right inputs.
+    pub(super) needs_other_inputs: bool,
     /// One for each cause.
     pub differences: Vec<Difference>,
 }
@@ -42,6 +44,7 @@ impl Compared {
             reason: reason.into(),
             inputs: 0,
             unreached: Vec::new(),
+            needs_other_inputs: false,
             differences: Vec::new(),
         }
     }

@@ -106,19 +106,29 @@ impl<'a> Watch<'a> {
         Ok(run)
     }
 
+    fn is_direct(&self, id: Id) -> bool {
+        let name = &self.changes.definition(id).name;
+        self.own
+            .iter()
+            .any(|&own| own == id || (own.0 == id.0 && self.changes.definition(own).mentions.contains(name)))
+    }
+
+    /// Tracing starts after a file has loaded, so it says nothing of a routine that only runs until then.
+    fn runs_only_on_load(&self, id: Id) -> bool {
+        self.changes.files[id.0].setup.runs(id.1) && !self.entered.contains(&id) && !self.is_direct(id)
+    }
+
+    pub fn has_untraced_lines(&self) -> bool {
+        self.near.iter().any(|&id| self.runs_only_on_load(id) && !self.changes.changed[&id].lines.is_empty())
+    }
+
     /// The changed lines that no call has run. Names make more seem reachable than is, so once some changed
     /// function has been entered, those that never were are left out.
     pub fn unreached(&self) -> Vec<Line> {
-        let is_direct = |id: &Id| {
-            let name = &self.changes.definition(*id).name;
-            self.own.iter().any(|own| {
-                own == id || (own.0 == id.0 && self.changes.definition(*own).mentions.contains(name))
-            })
-        };
-        let counted = self
-            .near
-            .iter()
-            .filter(|id| self.entered.is_empty() || self.entered.contains(id) || is_direct(id));
+        let counted = self.near.iter().filter(|&&id| {
+            (self.entered.is_empty() || self.entered.contains(&id) || self.is_direct(id))
+                && !self.runs_only_on_load(id)
+        });
         let lines =
             counted.flat_map(|&id| self.changes.changed[&id].lines.iter().map(move |&line| (id, line)));
         lines.filter(|line| !self.reached.contains(line)).collect()

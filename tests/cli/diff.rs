@@ -269,4 +269,10 @@ fn what_fills_a_table_on_load_leads_to_its_readers() {
     let report = diff(&project, "");
     assert_eq!(statuses(&report), ["rate differs", "run differs", "size differs"]);
     assert_has(&report["differences"].to_string(), "_RATES[k] = k * 3");
+    assert_eq!(report["functions"][0]["unreached"], serde_json::json!([]));
+
+    files.iter().for_each(|(name, text)| project.write(name, text.replace("k * 2", "k + k")));
+    let report = diff(&project, "");
+    assert_eq!(statuses(&report), ["rate shallow", "size shallow"]);
+    assert_has(&report["functions"].to_string(), "changed code that runs on load is not traced");
 }
