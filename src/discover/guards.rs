@@ -70,15 +70,13 @@ pub fn guarded(
             && accuracy.hits as f64 >= (LEAST_COVERAGE * drawn.len() as f64).max(8.0)
             && condition.accuracy(&names, &plain).recall() >= LEAST_COVERAGE / 10.0
     };
-    if !learn(&names, &known, Aim::Sound).is_some_and(|first| is_useful(&first)) {
+    if !learn(&names, &known, Aim::Sound).is_some_and(|first| is_useful(&first.cut_to(MOST_ATOMS))) {
         return Ok(None);
     }
     for _ in 0..ROUNDS {
         let label = |points| bench.session.label_points(&judge, points).map(|it| examples(it, SIDES));
-        let Some(condition) = learn_by_experiment(&names, &mut known, Aim::Sound, label)?.filter(is_useful)
-        else {
-            break;
-        };
+        let learnt = learn_by_experiment(&names, &mut known, Aim::Sound, label)?;
+        let Some(condition) = learnt.map(|it| it.cut_to(MOST_ATOMS)).filter(is_useful) else { break };
         let mut guarded = Candidate { tier: Tier::Guarded, ..candidate.clone() };
         guarded.text.when = Some(match &candidate.text.when {
             Some(own) => fill("a and b", &[("a", &own.content), ("b", &condition.to_string())]).into(),

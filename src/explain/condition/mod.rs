@@ -90,6 +90,14 @@ impl Condition {
         self.alternatives.iter().flatten().all(|atom| atom.is_accidental && atom.op == CompareOp::Ne)
     }
 
+    /// Without as many of its last alternatives as it takes. They cover least, and what is left is no less sound.
+    pub fn cut_to(mut self, most_atoms: usize) -> Self {
+        while self.atom_count() > most_atoms && self.alternatives.len() > 1 {
+            self.alternatives.pop();
+        }
+        self
+    }
+
     pub fn atom_count(&self) -> usize {
         self.alternatives.iter().map(Vec::len).sum()
     }

@@ -65,3 +65,19 @@ fn noise_has_no_condition() {
         learn(&names, &examples, Aim::Fitting).map_or(0.0, |it| it.accuracy(&names, &examples).recall());
     assert!(recall < 0.2, "{recall}");
 }
+
+#[test]
+fn a_long_condition_is_cut_to_its_widest_parts() {
+    let names = ["x".to_string()];
+    let is_inside = |x: &i32| [100..400, 500..600, 800..840].iter().any(|part| part.contains(x));
+    let examples: Vec<Example> = (0..1000)
+        .map(|x| Example { vars: vec![Value::Float(f64::from(x) + 0.5)], inside: is_inside(&x) })
+        .collect();
+    let hits = |most_atoms| {
+        let accuracy =
+            learn(&names, &examples, Aim::Sound).unwrap().cut_to(most_atoms).accuracy(&names, &examples);
+        assert!(accuracy.precision() >= 1.0);
+        (accuracy.hits + 10) / 20 * 20
+    };
+    assert_eq!([6, 5, 1].map(hits), [440, 400, 300]);
+}
