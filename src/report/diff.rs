@@ -119,12 +119,19 @@ fn side(Side { result, after }: &Side) -> Json {
     }
 }
 
+/// An object is written as its view, which may lack the part that differs. Then the sides are text, as in the listing.
+fn distinct_sides(difference: &Difference) -> [Json; 2] {
+    let [old, new] = [&difference.old, &difference.new].map(side);
+    if old == new { sides(difference).map(Json::from) } else { [old, new] }
+}
+
 pub fn json(run: &DiffRun) -> String {
     let differences = |function: &Compared| -> Vec<Json> {
         let difference = |it: &Difference| {
             let args: Vec<_> = it.args.iter().map(Readable).collect();
+            let [old, new] = distinct_sides(it);
             json!({
-                "function": function.name, "args": args, "old": side(&it.old), "new": side(&it.new),
+                "function": function.name, "args": args, "old": old, "new": new,
                 "condition": it.condition, "lines": it.lines,
             })
         };

@@ -276,3 +276,21 @@ fn what_fills_a_table_on_load_leads_to_its_readers() {
     assert_eq!(statuses(&report), ["rate shallow", "size shallow"]);
     assert_has(&report["functions"].to_string(), "changed code that runs on load is not traced");
 }
+
+#[test]
+fn objects_that_differ_outside_their_json_are_reported_as_text() {
+    let source = "
+class Tagged(list):
+    def __repr__(self):
+        return f'Tagged({len(self)} items)'
+
+def tag(n: int):
+    return Tagged([n])
+";
+    let project = committed(&[("tags.py", source)]);
+    project.replace("tags.py", "items", "things");
+    project.replace("tags.py", "Tagged([n])", "Tagged([n + 0])");
+    let report = diff(&project, "tags.py:tag");
+    let found = &report["differences"][0];
+    assert_eq!([&found["old"], &found["new"]], [&json!("Tagged(1 items)"), &json!("Tagged(1 things)")]);
+}
