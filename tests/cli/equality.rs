@@ -1,0 +1,1 @@
+//! One equality serves relations, collections and diff.

@@ -1,0 +1,1 @@
+//! What changes nothing outside the process works under confinement.

@@ -1,0 +1,1 @@
+//! A score counts every mutant, and no shortcut changes it.

@@ -1,0 +1,1 @@
+//! The code under test is loaded as it is for its user.

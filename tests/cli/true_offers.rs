@@ -1,0 +1,1 @@
+//! What discovery offers is true.

@@ -1,0 +1,1 @@
+//! A frame's columns have the types of their domains.

@@ -1,0 +1,1 @@
+//! Real packages load and run under confinement.

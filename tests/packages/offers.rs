@@ -1,0 +1,1 @@
+//! Drafts and discovered relations on real packages.

@@ -1,0 +1,1 @@
+//! Scores of code that uses real packages.
