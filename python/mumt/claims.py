@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
-import ast
 import dataclasses
-import linecache
 import math
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from functools import cache
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class FailedAssumption(BaseException):
     """It discards the group. It is no `Exception`, so that the test's own `except` lets it through."""
 
 
+class Comparison(NamedTuple):
+    """The numbers that one call of `close` compared, pair by pair."""
+
+    lefts: list[float]
+    rights: list[float]
+    rel_tol: float
+    abs_tol: float
+    is_close: bool
+
+    def allowed_gaps(self) -> list[float]:
+        sizes = (max(abs(a), abs(b)) for a, b in zip(self.lefts, self.rights))
+        return [max(self.rel_tol * size, self.abs_tol) if math.isfinite(size) else 0.0 for size in sizes]
+
+
 class Observed:
     """What `close` saw in the group that is running."""
 
     was_apart = False
-    # In the second look `close` lets numbers pass, and lists them here for mumt to compare.
-    sides: list[dict[str, list[float]]] | None = None
+    # In the second look this answers in place of `close`.
+    referee: Callable[[Comparison], bool] | None = None
 
 
 def assume(condition: object) -> None:
@@ -37,7 +47,7 @@ def close(left: object, right: object, *, rel_tol: float = 1e-9, abs_tol: float 
 
     If an assertion of it fails and rounding accounts for the gap, the group is no violation.
     """
-    if type(left) is float and type(right) is float and Observed.sides is None:
+    if type(left) is float and type(right) is float and Observed.referee is None:
         if math.isclose(left, right, rel_tol=rel_tol, abs_tol=abs_tol):
             return True
     numbers = []
@@ -50,14 +60,9 @@ def close(left: object, right: object, *, rel_tol: float = 1e-9, abs_tol: float 
         lefts, rights = ([float(pair[side]) for pair in numbers] for side in (0, 1))
     except OverflowError:
         return all(abs(a - b) * 2**64 <= max(abs(a), abs(b)) * int(rel_tol * 2**64) for a, b in numbers)
-    if Observed.sides is not None:
-        caller = sys._getframe(1)
-        if caller.f_lineno not in lines_that_ask(caller.f_code.co_filename):
-            sizes = (max(abs(a), abs(b)) for a, b in zip(lefts, rights))
-            allowed = [max(rel_tol * size, abs_tol) if math.isfinite(size) else 0.0 for size in sizes]
-            Observed.sides.append({"left": lefts, "right": rights, "allowed": allowed})
-            return True
     is_close = all(math.isclose(a, b, rel_tol=rel_tol, abs_tol=abs_tol) for a, b in zip(lefts, rights))
+    if Observed.referee is not None:
+        return Observed.referee(Comparison(lefts, rights, rel_tol, abs_tol, is_close))
     Observed.was_apart |= not is_close
     return is_close
 
@@ -98,24 +103,3 @@ def leaves(left: Any, right: Any) -> Iterator[tuple[Any, Any]]:
 
 def is_list(value: Any) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, (str, bytes))
-
-
-@cache
-def lines_that_ask(file: str) -> set[int]:
-    """The lines where `close` chooses a path or is denied. There it answers truly, even in a second look."""
-    questions: list[ast.expr] = []
-    for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
-        if isinstance(node, (ast.If, ast.IfExp, ast.While)):
-            questions.append(node.test)
-        elif isinstance(node, ast.comprehension):
-            questions += node.ifs
-        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-            questions.append(node.operand)
-        elif isinstance(node, ast.Call) and called_name(node) in ("assume", "assertFalse"):
-            questions += node.args
-    calls = (node for question in questions for node in ast.walk(question) if isinstance(node, ast.Call))
-    return {line for call in calls for line in range(call.lineno, (call.end_lineno or call.lineno) + 1)}
-
-
-def called_name(call: ast.Call) -> str:
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")

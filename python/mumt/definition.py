@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import inspect
 import os
 import sys
@@ -11,9 +12,9 @@ from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
 
-from mumt.claims import FailedAssumption, Observed
+from mumt.claims import Observed
 from mumt.domains import Domains, Factory, NoDomain, hints_of, signature_of
-from mumt.shifts import widened
+from mumt.second_look import forgiven_sides, passing_answers
 
 # The name under which a module lists its definitions, in order.
 LISTED = "__mumt_relations__"
@@ -88,6 +89,15 @@ class Entries:
         self.makers = SimpleNamespace(**{name: it.function for name, it in self.factories.items()})
         names = list(self.params)
 
+        def passes(args: tuple[Any, ...]) -> bool:
+            try:
+                call(**dict(zip(names, map(unshared, args))))
+            except failures() as error:
+                if is_no_verdict(error):
+                    raise
+                return False
+            return True
+
         def judge(*args: Any) -> Any:
             Observed.was_apart = False
             try:
@@ -98,21 +108,11 @@ class Entries:
                 return {"not_close" if Observed.was_apart else "assertion": place_of(error, definition.file)}
             return PASSED
 
-        def compared(drawn: dict[str, Any]) -> Any:
-            """What the test gives to `close`; `None` if it fails even when all that passes."""
-            Observed.sides = []
-            try:
-                call(**drawn)
-                return Observed.sides
-            except failures():
-                return None
-            except FailedAssumption:
-                return None
-            finally:
-                Observed.sides = None
+        def answers(*args: Any) -> Any:
+            return passing_answers(partial(passes, args))
 
         def sides(*args: Any) -> Any:
-            return widened(compared, definition.body, dict(zip(names, args)), fixtures)
+            return forgiven_sides(passes, args[:-1], definition.body, args[-1])
 
         def run(*args: Any) -> Any:
             call(**dict(zip(names, args)))
@@ -123,12 +123,29 @@ class Entries:
 
         # By the hints a worker turns a name into an enum's member, or a list into a set.
         hints = {**hints_of(definition.test), **{k: v for k, v in definition.given.items() if not isinstance(v, str)}}
-        signature = inspect.Signature([inspect.Parameter(it, inspect.Parameter.POSITIONAL_OR_KEYWORD) for it in names])
-        for entry in (judge, sides, run, arguments):
+        for entry in (judge, answers, sides, run, arguments):
+            taken = [*names, answers_name(names)] if entry is sides else names
+            parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in taken]
             entry.__module__ = definition.test.__module__
             entry.__annotations__ = {name: hints[name] for name in names if name in hints}
-            entry.__signature__ = signature  # type: ignore[attr-defined]
-        self.judge, self.sides, self.run, self.arguments = judge, sides, run, arguments
+            entry.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        self.judge, self.answers, self.sides, self.run, self.arguments = judge, answers, sides, run, arguments
+
+
+def unshared(value: Any) -> Any:
+    """A copy for one run of a test, which may change it. What cannot be copied, such as a lock, is used as it is."""
+    try:
+        return copy.deepcopy(value)
+    except (TypeError, copy.Error):
+        return value
+
+
+def answers_name(variables: Collection[str]) -> str:
+    """The name of the parameter that `Entries.sides` has beyond the test's variables."""
+    name = "answers"
+    while name in variables:
+        name += "_"
+    return name
 
 
 def failures() -> tuple[type[BaseException], ...]:

@@ -7,8 +7,9 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from mumt.definition import PASSED, Definition
+from mumt.definition import PASSED, Definition, answers_name
 from mumt.domains import Factory
+from mumt.second_look import FORGIVEN
 
 REJECTS = ["FailedAssumption"]
 
@@ -37,16 +38,21 @@ def describe(relations: list[Listed], entry: str = "judge") -> dict[str, Any]:
         function = re.sub(r"\W", "_", definition.name)
         home = f"{os.path.basename(definition.file)}:{definition.name}.mumt.alone"
         declared = [f"{variable}: {domain}" for variable, domain in params.items()]
-        test, sides = (f"{function}{suffix}({', '.join(params)})" for suffix in ("", "_sides"))
-        for own, member in ((function, entry), (f"{function}_sides", "sides")):
-            tables[own] = table("functions", own, python=f"{home}.{member}", params=declared, rejects=REJECTS)
+        test, answers = (f"{function}{suffix}({', '.join(params)})" for suffix in ("", "_answers"))
+        sides = f"{function}_sides({', '.join(params)}, {answers})"
+        for own, member, taken in (
+            (function, entry, declared),
+            (f"{function}_answers", "answers", declared),
+            (f"{function}_sides", "sides", [*declared, f"{answers_name(params)}: near('{FORGIVEN}')"]),
+        ):
+            tables[own] = table("functions", own, python=f"{home}.{member}", params=taken, rejects=REJECTS)
         for own, factory in factories.items():
             place = f"{home}.makers.{own}"
             tables.setdefault(own, table("functions", own, python=place, params=factory.params, rejects=REJECTS))
-        # The test runs a second time only after `close` failed. Its sides then meet `~=`, and so the second look.
+        # The test runs again only after `close` failed. Its sides then meet `~=`, and so the second look.
         holds = (
-            f"{test} == {PASSED} or ('not_close' in {test} and {sides} is not None and all("
-            f"left ~= right or abs(left - right) <= allowed for compared in {sides} "
+            f"{test} == {PASSED} or ('not_close' in {test} and {answers} is not None and {sides} is not None "
+            f"and all(left ~= right or abs(left - right) <= allowed for compared in {sides} "
             "for left, right, allowed in zip(compared.left, compared.right, compared.allowed)))"
         )
         tables[f"relation {name}"] = table("relations", name, holds=holds, rel_tol=0, xfail=xfail)
