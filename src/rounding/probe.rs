@@ -1,7 +1,7 @@
 //! Bounds the rounding in a call's result by calling the function next to its arguments.
 
 use super::profile::{Profile, fits_single, is_full_single};
-use super::sensitivity::{FAR, Line, SLACK};
+use super::sensitivity::{FAR, Line, SLACK, is_slope};
 use crate::groups::Recorder;
 use crate::lang::ast::Site;
 use crate::lang::bounds::{error_of, largest, significant_bits, ulp, within};
@@ -19,6 +19,10 @@ const SINGLE: f64 = (1u64 << 29) as f64;
 const FAR_BELOW: f64 = 1.0 / 4096.0;
 /// The bits that `SLACK` ulps take to write, counted in half ulps.
 const RESIDUE_BITS: u32 = 3;
+
+/// The ulps of its largest number by which a matrix is moved. LAPACK's decompositions are exact for a matrix near the
+/// given one: they iterate until what is left is under about 100 ulp of its norm, and drop that.
+const MATRIX_SLACK: f64 = 64.0;
 
 /// Answers a relation's calls with results that carry rounding bounds.
 pub struct Prober<'a> {
@@ -46,6 +50,7 @@ struct Centre<'a> {
 struct Range {
     least: f64,
     most: f64,
+    is_matrix: bool,
 }
 
 impl Range {
@@ -70,7 +75,8 @@ fn add_ranges(value: &Value, ranges: &mut Vec<Range>) {
             let numbers = numbers(value);
             let finite = || numbers.iter().flatten().copied().filter(|x| x.is_finite());
             let [least, most] = [f64::min, f64::max].map(|pick| finite().reduce(pick).unwrap_or(0.0));
-            ranges.extend(numbers.iter().map(|_| Range { least, most }));
+            let is_matrix = value.shape().len() >= 2;
+            ranges.extend(numbers.iter().map(|_| Range { least, most, is_matrix }));
         }
     }
 }
@@ -93,6 +99,11 @@ fn is_residue(x: f64, noise: f64) -> bool {
     x.abs() <= noise && significant_bits(x) <= RESIDUE_BITS
 }
 
+/// For each leaf, the greatest of its values on the sides.
+fn greatest(sides: impl Iterator<Item = Vec<f64>>) -> Option<Vec<f64>> {
+    sides.reduce(|left, right| left.into_iter().zip(right).map(|(a, b)| a.max(b)).collect())
+}
+
 impl Centre<'_> {
     fn ulp_at(&self, place: usize) -> f64 {
         ulp(self.ranges[place].size()) * self.grain
@@ -100,7 +111,9 @@ impl Centre<'_> {
 
     /// The rounding that the argument's leaf may have had.
     fn step_at(&self, place: usize) -> f64 {
-        self.errors[place] + SLACK * self.ulp_at(place)
+        let range = self.ranges[place];
+        let dropped = if range.is_matrix { MATRIX_SLACK * ulp(range.size()) } else { 0.0 };
+        self.errors[place] + dropped.max(SLACK * self.ulp_at(place))
     }
 
     /// The arguments with the leaves at `places` moved by `shift` of each place.
@@ -113,7 +126,7 @@ impl Centre<'_> {
             }
             if places.len() > 1 {
                 // Moving all the same way could cancel, and one that left its domain would void the call.
-                let Range { least, most } = self.ranges[place];
+                let Range { least, most, .. } = self.ranges[place];
                 distance *=
                     if (place as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 63 == 0 { 1.0 } else { -1.0 };
                 distance *=
@@ -193,30 +206,42 @@ impl<'a> Prober<'a> {
         Ok(is_movable.then(|| numbers(centre.result).into_iter().enumerate().map(of_leaf).collect()))
     }
 
-    /// As [`Self::sensitivity`], from one far point on each side: for integers, which have no near ones, and for a
-    /// call too large to make a dozen times. Each leaf is moved by `steps` of its own.
-    fn slope(
+    /// How far each result leaf is from the centre's, with the leaves at `places` moved by each multiple of `shift`.
+    fn changes<const N: usize>(
         &mut self,
         centre: &Centre<'_>,
         places: &[usize],
-        steps: &dyn Fn(usize) -> f64,
-    ) -> Result<Option<Vec<f64>>, Stop> {
-        let point =
-            |side: f64| Some(centre.moved(places, &|place| side * steps(place) * centre.step_at(place)));
-        let (results, middles) = (self.probe(centre, [-1.0, 1.0].map(point))?, numbers(centre.result));
-        let fewest = places.iter().map(|&place| steps(place)).fold(f64::INFINITY, f64::min);
-        let slopes = |result: &Value| {
-            let change = |(y, middle): (Option<f64>, &Option<f64>)| {
-                Some((y? - (*middle)?).abs()).filter(|it| it.is_finite())
-            };
-            numbers(result)
-                .into_iter()
-                .zip(&middles)
-                .map(|pair| change(pair).unwrap_or(0.0) / fewest)
-                .collect::<Vec<_>>()
+        multiples: [f64; N],
+        shift: &dyn Fn(usize) -> f64,
+    ) -> Result<[Option<Vec<f64>>; N], Stop> {
+        let point = |multiple: f64| Some(centre.moved(places, &|place| multiple * shift(place)));
+        let (results, middles) = (self.probe(centre, multiples.map(point))?, numbers(centre.result));
+        let change = |(y, middle): (Option<f64>, &Option<f64>)| {
+            y.zip(*middle).map(|(y, middle)| (y - middle).abs()).filter(|it| it.is_finite()).unwrap_or(0.0)
         };
-        let sides = results.iter().flatten().filter(|it| centre.has_shape_of(it)).map(slopes);
-        Ok(sides.reduce(|left, right| left.into_iter().zip(right).map(|(a, b)| a.max(b)).collect()))
+        Ok(std::array::from_fn(|at| {
+            let result = results[at].as_ref().filter(|it| centre.has_shape_of(it))?;
+            Some(numbers(result).into_iter().zip(&middles).map(change).collect())
+        }))
+    }
+
+    /// As [`Self::sensitivity`], from one far point on each side, for a call too large to make a dozen times.
+    fn far_slope(&mut self, centre: &Centre<'_>, places: &[usize]) -> Result<Option<Vec<f64>>, Stop> {
+        let sides = self.changes(centre, places, [-FAR, FAR], &|place| centre.step_at(place))?;
+        Ok(greatest(sides.into_iter().flatten().map(|side| side.iter().map(|it| it / FAR).collect())))
+    }
+
+    /// As [`Self::sensitivity`], for exact integers. They have no rounding of their own, but the function rounds the
+    /// terms that grow with them. A slope shows such a term. A jump, as from one mode to the next, shows none.
+    fn whole_slope(&mut self, centre: &Centre<'_>, places: &[usize]) -> Result<Option<Vec<f64>>, Stop> {
+        let whole = |place: usize| (FAR * centre.step_at(place)).ceil().max(1.0);
+        let share = |&place: &usize| centre.step_at(place).max(f64::EPSILON) / whole(place);
+        let share = places.iter().map(share).fold(0.0, f64::max);
+        let [left, further_left, right, further_right] =
+            self.changes(centre, places, [-1.0, -2.0, 1.0, 2.0], &whole)?;
+        let slope = |(one, two): (f64, f64)| if is_slope(one, two) { one * share } else { 0.0 };
+        let sides = [left.zip(further_left), right.zip(further_right)].into_iter().flatten();
+        Ok(greatest(sides.map(|(one, two)| one.into_iter().zip(two).map(slope).collect())))
     }
 
     /// The sum of each result leaf's sensitivities to these leaves, and the `movable` ones that could not be moved.
@@ -234,10 +259,8 @@ impl<'a> Prober<'a> {
             for direction in 0..all.len().min(directions).min(self.probed_directions) {
                 let places: Vec<usize> = all.iter().copied().skip(direction).step_by(directions).collect();
                 let found = match (are_integers, affordable) {
-                    (true, _) => self.slope(centre, &places, &|place| {
-                        FAR.max(1.0 / centre.step_at(place).max(f64::EPSILON))
-                    }),
-                    (_, 0) => self.slope(centre, &places, &|_| FAR),
+                    (true, _) => self.whole_slope(centre, &places),
+                    (_, 0) => self.far_slope(centre, &places),
                     _ => self.sensitivity(centre, &places),
                 };
                 match found {
@@ -321,10 +344,24 @@ impl Host for Prober<'_> {
             return Err(Stop::Discard);
         }
         let result = self.recorder.result(at)?;
-        let plain = self.recorder.calls.records[at].args.clone();
+        let mut plain = self.recorder.calls.records[at].args.clone();
         let sent: Vec<Value> = args.iter().map(Value::to_recipes).collect();
         let mut errors: Vec<f64> = Value::leaves(&sent).into_iter().map(error_of).collect();
         errors.resize(Value::leaves(&plain).len(), 0.0);
+        let functions = self.recorder.functions;
+        let declared = &functions[site.function];
+        if declared.params.is_none() && declared.location.runtime.has_only_floats() {
+            // There a computed 2 is a float that happens to be whole.
+            plain = Value::with_leaves(&plain, |place, leaf| {
+                leaf.as_i64().filter(|_| errors[place] > 0.0).map(|n| Value::Float(n as f64))
+            });
+        }
+        for (error, leaf) in errors.iter_mut().zip(Value::leaves(&plain)) {
+            // An integer is exact unless its bound reaches another integer.
+            if leaf.as_i64().is_some() && *error < 0.5 {
+                *error = 0.0;
+            }
+        }
         let is_habit = self.profile.habits(site.function).single_precision;
         let mut is_single = false;
         result.for_each_leaf(&mut |leaf| {
@@ -340,9 +377,8 @@ impl Host for Prober<'_> {
                 *error += leaf.as_f64().map_or(0.0, |x| (x - f64::from(x as f32)).abs().min(ulp(x) * SINGLE));
             }
         }
-        let functions = self.recorder.functions;
         self.bounded(
-            &functions[site.function],
+            declared,
             &Centre {
                 function: site.function,
                 args: &plain,

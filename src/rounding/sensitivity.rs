@@ -22,6 +22,11 @@ fn distance(a: f64, b: f64) -> f64 {
     if a == b { 0.0 } else { (a - b).abs() }
 }
 
+/// Whether a result that changes by `one` in one step and by `two` in two grows like a power, from a root to a cube.
+pub fn is_slope(one: f64, two: f64) -> bool {
+    (1.25 * one..=8.0 * one).contains(&two)
+}
+
 impl Line {
     /// How far the result moves in one step. What a slope does not explain is the function's own error.
     ///

@@ -119,3 +119,26 @@ fn a_call_with_no_number_in_or_out_gets_its_second_look() {
     Project::python("def f(xs): return xs", &spec(&["xs: list(bool(), 0, 0)"], "f(xs) == [True]"))
         .expect("violated", "");
 }
+
+#[test]
+fn a_whole_step_of_an_exact_integer_excuses_nothing() {
+    let fee = "def f(mode, amount):\n    rate = (0.0, 0.005, 0.005, 0.01)[mode]\n    \
+        return round(min(max(rate * amount, 1.0), 50.0), 2) if mode else 0.0";
+    let again = spec(
+        &["mode: int(0, 3)", "amount: float(0, 50000)"],
+        "f(f(mode, amount), amount) ~= f(mode, amount)",
+    );
+    let project = Project::python(fee, &(again + "when = 'mode == 3 and amount == 200'"));
+    project.expect("violated", r#"--groups 10 --input {"mode":3,"amount":200}"#);
+    // Nor does a huge result at the next integer.
+    let capped = "def f(mode, x): return (1e20, x, 1e20, 1e20)[mode]";
+    Project::python(capped, &spec(&["mode: int(0, 3)", "x: float(1, 2)"], "f(1, x) ~= 2 * x"))
+        .expect("violated", "");
+}
+
+#[test]
+fn a_whole_result_in_javascript_is_a_float_to_the_next_function() {
+    let source = "exports.f = x => x >= 3 ? x - 1 : 10 * x;";
+    let rest = "[relations.r]\nholds = 'f(f(x)) ~= 2'\nvars = ['x: one_of(3)']";
+    Project::node(source, rest).expect("violated", "--groups 10");
+}

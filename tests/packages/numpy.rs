@@ -58,3 +58,15 @@ fn the_examples_hold() {
         );
     }
 }
+
+#[test]
+fn a_decomposition_that_iterates_to_a_tolerance_raises_no_alarm() {
+    let source = "import numpy\ndef f(a):\n    u, s, v = numpy.linalg.svd(a)\n    return (u * s) @ v";
+    let project = Project::python(source, &spec(&["a: array(float(-1000, 1000), [3, 3])"], "f(a) ~= a"))
+        .with("PYTHONPATH", pip(NUMPY));
+    // LAPACK leaves 4e-12 in place of one of its zeros.
+    let flags = r#"--groups 3000 --input {"a":[[85,0,0],[0,355,0],[556,3,1]]}"#;
+    project.expect("holds", flags);
+    project.replace("code.py", "@ v", "@ v + 1e-11 * abs(a).max()");
+    project.expect("violated", flags);
+}
