@@ -66,6 +66,8 @@ mod lang;
 
 mod quoting;
 
+mod scratch;
+
 mod threads;
 
 pub use api::{Error, Function, Report, Test};

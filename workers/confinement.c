@@ -14,6 +14,7 @@ char *strstr(const char *text, const char *part);
 char *strpbrk(const char *text, const char *letters);
 int strncmp(const char *one, const char *other, size_t length);
 int dprintf(int descriptor, const char *format, ...);
+int access(const char *path, int mode);
 int getpid(void);
 _Noreturn void _exit(int code);
 
@@ -32,6 +33,9 @@ static _Noreturn void block(const char *verb, const char *subject) {
 }
 
 static void change(const char *verb, const char *path) {
+    /* Where the kernel's layer holds, that judges what is done to files. */
+    const char *kernel = getenv("MUMT_KERNEL");
+    if (kernel && *kernel) return;
     const char *report = getenv("MUMT_EFFECT");
     size_t folder = (size_t)(strrchr(report, '/') - report) + 1;
     if (!path || !strncmp(path, "/dev/null", sizeof "/dev/null")) return;
@@ -50,7 +54,7 @@ CHANGES(rmdir, "delete", (const char *path), (path), path)
 CHANGES(unlinkat, "delete", (int folder, const char *path, int flags), (folder, path, flags), path)
 CHANGES(creat, "write", (const char *path, unsigned mode), (path, mode), path)
 CHANGES(truncate, "write", (const char *path, long size), (path, size), path)
-CHANGES(mkdir, "make", (const char *path, unsigned mode), (path, mode), path)
+CHANGES(mkdir, "make", (const char *path, unsigned mode), (path, mode), access(path, 0) ? path : NULL)
 CHANGES(mkfifo, "make", (const char *path, unsigned mode), (path, mode), path)
 CHANGES(link, "make", (const char *old, const char *path), (old, path), path)
 CHANGES(symlink, "make", (const char *old, const char *path), (old, path), path)

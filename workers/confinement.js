@@ -1,4 +1,5 @@
 // Node's layer of confinement. The first effect of a call is written down, and ends the process.
+// Where the kernel's layer holds, that judges what a synchronous call does to files.
 // Node's own permissions throw errors that code can catch, and before version 25 they leave the network open.
 "use strict";
 
@@ -9,6 +10,8 @@ const { fileURLToPath } = require("node:url");
 
 const REPORT = process.env.MUMT_EFFECT ?? "";
 const HARMLESS = ["/dev/null", "/dev/stdout", "/dev/stderr"];
+/** With no supervisor, these may come from the kernel to an addon. */
+const REFUSALS = ["EACCES", "EPERM", "EROFS", "SQLITE_CANTOPEN", "SQLITE_READONLY"];
 const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_APPEND } = fs.constants;
 const { writeFileSync } = fs;
 
@@ -39,6 +42,11 @@ function opening(file, flags) {
   return writes ? change("write", file) : undefined;
 }
 
+/** Whether a call that may end after the reply changes nothing. @param {string} verb @param {any} file */
+function isFutile(verb, file) {
+  return (verb === "make" && fs.existsSync(file)) || (verb === "delete" && !fs.existsSync(file));
+}
+
 /** @param {string} effect */
 function endWith(effect) {
   writeFileSync(REPORT, effect);
@@ -54,9 +62,9 @@ module.exports = async function confine({ kernel }, { state }) {
         const effect = effectOf(...args);
         if (effect === undefined || (state.isLoading && mayLoad)) return args;
         // A module often tries for a cache or a log as it loads, and does without.
-        if (state.isLoading) throw Object.assign(new Error(`it tried to ${effect}`), { code: "EACCES" });
-        endWith(effect);
-        return args;
+        if (!state.isLoading) endWith(effect);
+        writeFileSync(`${REPORT}.refused`, effect);
+        throw Object.assign(new Error(`it tried to ${effect}`), { code: "EACCES" });
       };
       owner[name] = new Proxy(owner[name], {
         apply: (usual, self, args) => Reflect.apply(usual, self, check(args)),
@@ -65,12 +73,13 @@ module.exports = async function confine({ kernel }, { state }) {
     }
   }
 
+  const watched = (/** @type {string} */ names) => names.split(" ").flatMap((name) => (kernel ? [name] : [name, `${name}Sync`]));
   for (const files of [fs, fs.promises]) {
     for (const [verb, places, names] of CHANGES) {
-      const both = names.split(" ").flatMap((name) => [name, `${name}Sync`]);
-      watch(files, both, (...args) => places.map((at) => change(verb, args[at])).find(Boolean));
+      const effectOf = (/** @type {any[]} */ args) => places.map((at) => change(verb, args[at])).find(Boolean);
+      watch(files, watched(names), (...args) => (isFutile(verb, args[places[0]]) ? undefined : effectOf(args)));
     }
-    watch(files, ["open", "openSync"], opening);
+    watch(files, watched("open"), (file, flags) => (kernel && fs.existsSync(file) ? undefined : opening(file, flags)));
   }
   const programs = require("node:child_process");
   // The kernel confines what a module starts as it loads, such as a compiler.
@@ -83,14 +92,19 @@ module.exports = async function confine({ kernel }, { state }) {
   watch(globalThis, ["fetch"], network);
   watch(process, ["kill"], (id, signal) => (id === process.pid || signal === 0 ? undefined : "signal another process"));
   const [major, minor] = process.versions.node.split(".").map(Number);
-  if (major > 22 || (major === 22 && minor >= 13)) {
+  if (!kernel && (major > 22 || (major === 22 && minor >= 13))) {
     const isHarmless = (/** @type {any} */ file, /** @type {any} */ options) => file === ":memory:" || options?.readOnly;
     watch(require("node:" + "sqlite"), ["DatabaseSync"], (file, options) => (isHarmless(file, options) ? undefined : change("open the database", file)));
   }
   syncBuiltinESMExports();
 
-  // A refusal that none of these announced came from the kernel, to an addon.
-  state.isRefusal = (error) => ["EACCES", "EPERM", "EROFS", "SQLITE_CANTOPEN", "SQLITE_READONLY"].includes(error?.code);
-  state.onRefusal = (error) => endWith(`do what the system refused (${error.message})`);
+  state.isConfined = true;
+  state.endIfEffect = (error) => {
+    // Code that fails because it has nothing to delete is there for its effect.
+    const [verb] = (error?.code === "ENOENT" && CHANGES.slice(0, 2).find(([, , names]) => names.split(" ").includes(error.syscall))) || [];
+    const effect = verb && change(verb, error.path);
+    if (effect) endWith(effect);
+    if (!kernel && REFUSALS.includes(error?.code)) endWith(`do what the system refused (${error.message})`);
+  };
   return {};
 };

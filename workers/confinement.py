@@ -1,10 +1,14 @@
-"""Python's layer of confinement. The first effect of a call is written down, and ends the process."""
+"""Python's layer of confinement. The first effect of a call is written down, and ends the process.
+
+Where the kernel's layer holds, that judges what is done to files and to other processes.
+"""
 
 from __future__ import annotations
 
 import errno
 import os
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -28,9 +32,20 @@ CHANGES = {
 }
 PROGRAMS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "pty.spawn"}
 PROCESSES = {"os.fork", "os.forkpty", "os.spawn", "_posixsubprocess.fork_exec"}
+SIGNALS = {"os.kill", "os.killpg"}
+FILES_USED = {*CHANGES, "open", "sqlite3.connect"}
 LOOKUPS = {f"socket.{name}" for name in ("getaddrinfo", "gethostbyname", "gethostbyaddr", "getnameinfo")}
 NETWORK = {*LOOKUPS, "socket.connect", "socket.bind", "socket.sendto", "socket.sendmsg", "syslog.syslog"}
-WATCHED = {*CHANGES, *PROGRAMS, *PROCESSES, *NETWORK, "open", "sqlite3.connect", "os.kill", "os.killpg"}
+WATCHED = {*FILES_USED, *PROGRAMS, *PROCESSES, *NETWORK, *SIGNALS}
+USE_NETWORK = "use the network"
+# What Hugging Face's client raises when it is offline and its cache lacks a file.
+NOT_DOWNLOADED = {"LocalEntryNotFoundError", "OfflineModeIsEnabled"}
+
+
+class EffectRefused(PermissionError):
+    """What an import gets for an effect."""
+
+    effect = ""
 
 
 def is_outside(path: Any) -> bool:
@@ -46,6 +61,15 @@ def is_importing() -> bool:
     while frame and (frame.f_code.co_name != "<module>" or frame.f_code.co_filename == "<string>"):
         frame = frame.f_back
     return frame is not None
+
+
+def changes_nothing(event: str, args: tuple[Any, ...], has_kernel: bool) -> bool:
+    """Whether a use of a file outside the private folder is harmless, or is left for the kernel's layer to judge."""
+    if event == "os.mkdir":
+        return os.path.lexists(args[0])
+    if event == "open":
+        return has_kernel and args[2] & (os.O_RDWR | os.O_TRUNC) == os.O_RDWR and os.path.isfile(args[0])
+    return event == "sqlite3.connect" and has_kernel
 
 
 def effect_of(event: str, args: tuple[Any, ...]) -> str | None:
@@ -67,37 +91,75 @@ def effect_of(event: str, args: tuple[Any, ...]) -> str | None:
     if event in PROCESSES:
         return "start a process"
     if event in NETWORK:
-        return "use the network"
-    is_harmless = args[1] == 0 or (event == "os.kill" and args[0] == os.getpid())
-    return None if is_harmless else "signal another process"
+        return USE_NETWORK
+    return None if args[1] == 0 else "signal another process"
 
 
-def end_with(effect: str) -> None:
-    with open(REPORT, "w", encoding="utf-8", errors="replace") as report:
+def causes_of(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, and those that led to it."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def write_report(path: str, effect: str) -> None:
+    with open(path, "w", encoding="utf-8", errors="replace") as report:
         report.write(effect)
-    os._exit(1)
 
 
 def confine(request: dict[str, Any]) -> dict[str, Any]:
-    # The kernel confines what an import starts, such as `uname`.
-    allowed_in_imports = LOOKUPS | (PROGRAMS | PROCESSES if request["kernel"] else set())
+    has_kernel, worker = request["kernel"], os.getpid()
+    # The kernel confines a copy of this process, and what an import starts, such as `uname`.
+    allowed = PROCESSES | SIGNALS if has_kernel else set()
+    allowed_in_imports = LOOKUPS | (PROGRAMS if has_kernel else set())
+    # The last file that was to be deleted, moved or changed, and that effect.
+    last_change: list[Any] = [None, ""]
+    # Otherwise its client asks the network whether a cached model is the newest.
+    os.environ.setdefault("HF_HUB_OFFLINE", "1")
+
+    def end_with(effect: str) -> None:
+        write_report(REPORT, effect)
+        # This may be a copy, for which the worker waits.
+        os.kill(worker, 9)
+        os._exit(1)
 
     def audit(event: str, args: tuple[Any, ...]) -> None:
-        if event not in WATCHED or (effect := effect_of(event, args)) is None:
+        if event not in WATCHED or event in allowed or (event == "os.kill" and args[0] == worker):
+            return
+        if (effect := effect_of(event, args)) is None:
+            return
+        if event in FILES_USED and changes_nothing(event, args, has_kernel):
             return
         if not is_importing():
-            end_with(effect)
+            if not (has_kernel and event in FILES_USED):
+                end_with(effect)
+            if event in CHANGES and isinstance(args[0], (str, bytes, os.PathLike)):
+                last_change[:] = os.fspath(args[0]), effect
         elif event not in allowed_in_imports:
             # An import often tries for a cache or a log, and does without.
-            raise PermissionError(errno.EACCES, f"it tried to {effect}")
+            write_report(f"{REPORT}.refused", effect)
+            refusal = EffectRefused(errno.EACCES, f"it tried to {effect}")
+            refusal.effect = effect
+            raise refusal
+
+    def effect_behind(error: BaseException) -> str | None:
+        if isinstance(error, EffectRefused):
+            return error.effect
+        if any(kind.__name__ in NOT_DOWNLOADED for kind in type(error).__mro__):
+            return USE_NETWORK
+        if isinstance(error, FileNotFoundError) and isinstance(error.filename, (str, bytes, os.PathLike)):
+            # Code that fails because it has nothing to delete is there for its effect.
+            return last_change[1] if os.fspath(error.filename) == last_change[0] else None
+        return f"do what the system refused ({error})" if isinstance(error, PermissionError) and not has_kernel else None
 
     def on_error(error: BaseException, reply: dict[str, Any] | None) -> None:
-        """A refusal that no event announced came from the kernel, to compiled code."""
-        is_refusal = isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
-        if reply is not None:
-            reply["was_blocked"] = is_refusal
-        elif is_refusal:
-            end_with(f"do what the system refused ({error})")
+        effect = next(filter(None, map(effect_behind, causes_of(error))), None)
+        if effect and reply is None:
+            end_with(effect)
+        elif effect:
+            write_report(f"{REPORT}.refused", effect)
 
     sys.addaudithook(audit)
     ON_ERROR.append(on_error)

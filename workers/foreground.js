@@ -9,7 +9,7 @@ module.exports = async function foreground({ use }, { handlers, state, targets }
   Error.stackTraceLimit = Infinity;
   state.onError = (error) => {
     const lines = require("node:util").inspect(error).split("\n");
-    console.error(lines.filter((line) => !/^\s+at .*(\[eval\]|node:internal)/.test(line) || line.endsWith("{")).join("\n"));
+    console.error(lines.filter((line) => !/^\s+at .*(\[mumt\]|node:internal)/.test(line) || line.endsWith("{")).join("\n"));
   };
   if (use.debugger !== "inspector") return {};
   require("node:inspector").open(use.port, "127.0.0.1", true);

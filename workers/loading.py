@@ -49,6 +49,15 @@ def claim_package(folder: str) -> bool:
         sys.path[:] = search_path
 
 
+def is_package(folder: str) -> bool:
+    return os.path.basename(folder).isidentifier() and os.path.isfile(os.path.join(folder, "__init__.py"))
+
+
+def import_root(folder: str) -> str:
+    """Where the names of a folder's modules start. A package is never on the path, where it could hide other modules."""
+    return import_root(os.path.dirname(folder)) if is_package(folder) else folder
+
+
 def import_file(relative: str) -> ModuleType:
     path = os.path.abspath(relative)
     if path in FILES:
@@ -59,10 +68,10 @@ def import_file(relative: str) -> ModuleType:
         raise LoadError(f"there is no file `{relative}`", relative, [os.path.join(folder, it) for it in siblings])
     root, name = os.path.split(path[: -len(".py")])
     package = ""
-    while os.path.isfile(os.path.join(root, "__init__.py")) or claim_package(root):
+    while is_package(root) or claim_package(root):
         root, parent = os.path.split(root)
         package = f"{parent}.{package}".rstrip(".")
-    sys.path[:0] = [root] if root == os.path.dirname(path) else [root, os.path.dirname(path)]
+    sys.path.insert(0, root)
     if package:
         found = importlib.import_module(package if name == "__init__" else f"{package}.{name}")
         if os.path.realpath(found.__file__ or "") != os.path.realpath(path):

@@ -1,4 +1,4 @@
-// Reads `tsconfig.json`, and finds the file that a TypeScript import names.
+// Reads `tsconfig.json` and `package.json`, and finds the file that a TypeScript import names.
 "use strict";
 
 const fs = require("node:fs");
@@ -70,6 +70,17 @@ function optionsIn(folder) {
   return options;
 }
 
+/** The `type` of the nearest `package.json`. @param {string} folder @returns {string | undefined} */
+function packageType(folder) {
+  const [file, parent] = [path.join(folder, "package.json"), path.dirname(folder)];
+  return isFile(file) ? readJson(file).type : parent === folder ? undefined : packageType(parent);
+}
+
+/** Whether a TypeScript file is an ES module, by the rule that Node and `tsc` share. @param {string} file */
+function isEsModule(file) {
+  return file.endsWith(".mts") || (!file.endsWith(".cts") && packageType(path.dirname(file)) === "module");
+}
+
 /** Where `paths` and `baseUrl` say to look for a name. @param {string} name @param {Options} options */
 function placesOf(name, { baseUrl, paths = {}, pathsBase = "" }) {
   const matches = Object.keys(paths).flatMap((pattern) => {
@@ -97,4 +108,4 @@ function resolveImport(name, importer) {
   return file && fs.realpathSync(file);
 }
 
-module.exports = { isFile, optionsIn, resolveImport };
+module.exports = { isEsModule, isFile, optionsIn, resolveImport };

@@ -1,5 +1,4 @@
-// Runs TypeScript with no build step. Files become CommonJS where they can, since only that can be loaded again for
-// each mutant.
+// Runs TypeScript with no build step. A file is an ES module or CommonJS, as its name and its package say.
 "use strict";
 
 const fs = require("node:fs");
@@ -10,8 +9,8 @@ const { compileFunction } = require("node:vm");
 
 const { sourceOf } = require("./classes.js");
 const { META, syntaxError, transpilerFor } = require("./transpilers.js");
-const { resolveImport } = require("./tsconfig.js");
-const { NEEDS_IMPORT, isTypeScript, state } = require("./worker.js");
+const { isEsModule, resolveImport } = require("./tsconfig.js");
+const { NEEDS_IMPORT, homeOf, importFrom, isTypeScript, state } = require("./worker.js");
 
 const GIVEN = ["exports", "require", "module", "__filename", "__dirname", META];
 
@@ -23,6 +22,10 @@ const units = new Map();
 const imported = new Map();
 /** @type {import("./transpilers.js").Transpiler} */
 let transpiler;
+/** @type {((importing: Promise<any>) => Promise<any>) | undefined} */
+let awaitImport;
+/** Node keeps an ES module for good, so each variant of the code gets a run of its own, with new URLs. */
+let run = { number: 0, variant: state.variant };
 
 /** `require` cannot wait, so it throws this. The task is awaited, and the importers run again. */
 class MustWait extends Error {
@@ -62,12 +65,32 @@ function originalLine(file, line, column) {
   return "originalLine" in entry ? entry.originalLine + 1 : line;
 }
 
-/** @param {string} name @param {string} importer @returns {Promise<object>} */
-function importFrom(name, importer) {
-  // `import` looks for a package from the file that it is written in.
-  const host = /** @type {any} */ (new nodeModule.Module(importer));
-  host._compile("module.exports = (name) => import(name)", `${importer}.cjs`);
-  return host.exports(path.isAbsolute(name) ? pathToFileURL(name).href : name);
+/** The text of an ES module for a TypeScript file. @param {string} file */
+async function moduleText(file) {
+  if (isEsModule(file)) return compile(file).code;
+  const names = Object.keys(Object(await runToEnd(() => require(file)))).filter((name) => name !== "default");
+  const quoted = (/** @type {string} */ text) => JSON.stringify(text);
+  const named = names.map((name, at) => `const v${at} = all[${quoted(name)}]; export { v${at} as ${quoted(name)} };`);
+  return `import { createRequire } from "node:module";
+    const all = createRequire(import.meta.url)(${quoted(file)}); export default all; ${named.join(" ")}`;
+}
+
+/** @param {string} importer @param {string} file */
+function noteImport(importer, file) {
+  if (isTypeScript(file)) units.get(importer)?.imports.add(file);
+  // A new run would still get this one's JavaScript, and what that imports.
+  else if (file && !homeOf(file)) state.hasImported = true;
+}
+
+/** Loads what only `import` can. @param {string} name @param {string} importer @returns {Promise<object>} */
+function importAny(name, importer) {
+  const variesTypeScript = isTypeScript(state.variant?.path ?? "");
+  if (!state.hasImported && !variesTypeScript) state.beforeImport?.();
+  state.hasImported ||= !variesTypeScript;
+  if (path.isAbsolute(name) && name !== importer) noteImport(importer, name);
+  awaitImport ??= require("./esm.js").hookIntoImports(moduleText, noteImport);
+  const query = run.number === 0 ? "" : `?run=${run.number}`;
+  return awaitImport(importFrom(isTypeScript(name) && path.isAbsolute(name) ? pathToFileURL(name).href + query : name, importer));
 }
 
 /** @param {string} file */
@@ -81,23 +104,23 @@ function requireFor(file) {
       return imported.get(key) ?? usual(name);
     } catch (error) {
       if (!NEEDS_IMPORT.includes(Object(error).code)) throw error;
-      throw new MustWait(written, async () => imported.set(key, { __esModule: true, ...(await importFrom(name, file)) }));
+      throw new MustWait(written, async () => imported.set(key, { __esModule: true, ...(await importAny(name, file)) }));
     }
   };
   return Object.assign(requireOwn, usual);
 }
 
-/** @param {string} code @param {string} file @returns {{run: Function, awaits: boolean}} */
+/** @param {string} code @param {string} file @returns {{body: Function, awaits: boolean}} */
 function functionOf(code, file) {
   // An ES module may declare these names itself, and only `var` may repeat a parameter.
-  const body = code.replace(/^const (?=(?:require|__filename|__dirname) =)/gm, "var   ").replace(/^#!/, "//");
+  const text = code.replace(/^const (?=(?:require|__filename|__dirname) =)/gm, "var   ").replace(/^#!/, "//");
   try {
-    return { run: compileFunction(body, GIVEN, { filename: file }), awaits: false };
+    return { body: compileFunction(text, GIVEN, { filename: file }), awaits: false };
   } catch {
     // It may await at its top level.
   }
   try {
-    return { run: compileFunction(`return async (${GIVEN}) => {\n${body}\n}`, [], { filename: file, lineOffset: -1 })(), awaits: true };
+    return { body: compileFunction(`return async (${GIVEN}) => {\n${text}\n}`, [], { filename: file, lineOffset: -1 })(), awaits: true };
   } catch (error) {
     const { message, stack } = /** @type {Error} */ (error);
     throw syntaxError(message, file, originalLine(file, Number(/:(\d+)\n/.exec(stack ?? "")?.[1] ?? 1), Infinity));
@@ -106,9 +129,10 @@ function functionOf(code, file) {
 
 /** @param {NodeJS.Module} loading @param {string} file */
 function runAsCommonJs(loading, file) {
-  const { run, awaits } = functionOf(compile(file).code, file);
+  if (isEsModule(file)) throw Object.assign(new Error(`\`${path.relative(".", file)}\` is an ES module`), { code: "ERR_REQUIRE_ESM" });
+  const { body, awaits } = functionOf(compile(file).code, file);
   const meta = { url: pathToFileURL(file).href, filename: file, dirname: path.dirname(file) };
-  const start = () => run.call(loading.exports, loading.exports, requireFor(file), loading, file, meta.dirname, meta);
+  const start = () => body.call(loading.exports, loading.exports, requireFor(file), loading, file, meta.dirname, meta);
   if (!awaits) return start();
   throw new MustWait(path.relative(".", file), async () => {
     require.cache[file] = loading;
@@ -136,7 +160,7 @@ function hookIntoNode() {
       const file = fileOf(url);
       if (!file) return next(url, context);
       const { code } = compile(file);
-      const isCommonJs = !/^\s*(import|export)\b/m.test(code) && /\bexports\b/.test(code);
+      const isCommonJs = !isEsModule(file) && !/^\s*(import|export)\b/m.test(code) && /\bexports\b/.test(code);
       return { format: isCommonJs ? "commonjs" : "module", source: code, shortCircuit: true };
     },
   });
@@ -151,7 +175,11 @@ async function importTypeScript(file) {
     if (!transpiler.makesCommonJs) hookIntoNode();
     else for (const extension of [".ts", ".mts", ".cts", ".tsx"]) require.extensions[extension] = runAsCommonJs;
   }
-  if (transpiler.makesCommonJs) return runToEnd(() => require(file));
+  if (run.variant !== state.variant) {
+    run = { number: run.number + 1, variant: state.variant };
+    imported.clear();
+  }
+  if (transpiler.makesCommonJs) return isEsModule(file) ? importAny(file, file) : runToEnd(() => require(file));
   state.hasImported = true;
   return import(pathToFileURL(file).href);
 }

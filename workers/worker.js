@@ -4,7 +4,7 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
-const { createRequire } = require("node:module");
+const { Module, createRequire } = require("node:module");
 const { pathToFileURL } = require("node:url");
 
 const [REQUESTS, REPLIES] = [3, 4];
@@ -45,7 +45,7 @@ const { isClass, isObject, membersOf, sourceOf } = part("./classes.js");
 const targets = new Map();
 
 /** @type {{hasImported?: boolean, beforeImport?: () => void, usualRead?: typeof fs.readFileSync,
- *   isLoading?: boolean, isRefusal?: (error: any) => boolean, onRefusal?: (error: any) => void,
+ *   variant?: {path: string}, isLoading?: boolean, isConfined?: boolean, endIfEffect?: (error: any) => void,
  *   originalLine?: (file: string, line: number, column: number) => number, compiledText?: (file: string) => string | undefined,
  *   onError?: (error: any) => void, covers: boolean, requests: number}} */
 const state = { covers: process.env.MUMT_COVERS === "1", requests: 0 };
@@ -58,9 +58,14 @@ class LoadError extends Error {
   }
 }
 
+/** The file of a stack's frame. @param {string | undefined} isUrl @param {string} name */
+function fileOfFrame(isUrl, name) {
+  return isUrl ? decodeURIComponent(name.split("?")[0]) : name;
+}
+
 /** @param {RegExpExecArray} frame */
 function placeOf([, isUrl, name, line, column]) {
-  const file = isUrl ? decodeURIComponent(name) : name;
+  const file = fileOfFrame(isUrl, name);
   return `${path.relative(".", file)}:${column && state.originalLine ? state.originalLine(file, Number(line), Number(column)) : line}`;
 }
 
@@ -92,7 +97,7 @@ function isDeliberate(error, home) {
   const [frame, isUrl, name, line, column] = /^ +at (?:.*? \()?(file:\/\/)?(.*?)(?::(\d+):(\d+))?\)?$/m.exec(String(error.stack)) ?? [];
   const mayBeEngines = ENGINE_ERRORS.some((kind) => error.constructor === kind);
   if (!frame) return !mayBeEngines;
-  const file = isUrl ? decodeURIComponent(name) : name;
+  const file = fileOfFrame(isUrl, name);
   if (!path.isAbsolute(file) || !isInHome(file, home)) return false;
   if (mayBeEngines && !errorMakers.has(frame)) {
     const code = runningText(file).split("\n")[Number(line) - 1]?.slice(Number(column) - 1) ?? "";
@@ -124,6 +129,14 @@ function isTypeScript(file) {
   return /\.([cm]?ts|tsx)$/.test(file);
 }
 
+/** @param {string} name @param {string} importer @returns {Promise<any>} */
+function importFrom(name, importer) {
+  // `import` looks for a package from the file that it is written in.
+  const host = /** @type {any} */ (new Module(importer));
+  host._compile("module.exports = (name) => import(name)", `${importer}.cjs`);
+  return host.exports(path.isAbsolute(name) ? pathToFileURL(name).href : name);
+}
+
 /** @param {string} container @returns {Promise<{exported: any, file?: string}>} */
 async function importModule(container) {
   const isFile = fs.statSync(container, { throwIfNoEntry: false })?.isFile();
@@ -144,7 +157,7 @@ async function importModule(container) {
     if (NEEDS_IMPORT.includes(code ?? "")) {
       if (!state.hasImported) state.beforeImport?.();
       state.hasImported = true;
-      return { exported: await import(isFile ? pathToFileURL(specifier).href : specifier), file };
+      return { exported: await importFrom(specifier, path.resolve("spec")), file };
     }
     if (file !== undefined || code !== "MODULE_NOT_FOUND") throw error;
     if (container in globalThis) return { exported: Reflect.get(globalThis, container) };
@@ -262,7 +275,7 @@ async function load(request) {
 
 /** @type {Record<string, (request: any, worker: any) => Promise<object>>} */
 const handlers = { load };
-const helpers = { LoadError, NEEDS_IMPORT, callRows, find, handlers, homeOf, importModule, isInHome, isOptional, isTypeScript, runningText, state, targets };
+const helpers = { LoadError, NEEDS_IMPORT, PARTS, callRows, find, handlers, homeOf, importFrom, importModule, isInHome, isOptional, isTypeScript, runningText, state, targets };
 parts.set("./worker.js", { exports: (module.exports = helpers) });
 /** @typedef {typeof helpers} Helpers */
 
@@ -288,7 +301,6 @@ async function answerRequest(request) {
       error: `loading \`${request.container}\` failed${place ? ` at ${place}` : ""}: ${name}: ${message.split("\nRequire stack")[0]}`,
       // Code that parses JSON as it loads may throw one too.
       cause: name === "SyntaxError" && !/\bJSON\b/.test(message) ? "malformed" : undefined,
-      was_blocked: state.isRefusal?.(error),
     };
   } finally {
     state.isLoading = false;
@@ -330,7 +342,7 @@ async function callEach(target, count, call) {
       }
       const described = describe(error, target);
       if (!described.rejected) state.onError?.(error);
-      if (!described.rejected && state.isRefusal?.(error)) state.onRefusal?.(error);
+      if (!described.rejected) state.endIfEffect?.(error);
       errors.push([row, described]);
     }
   }

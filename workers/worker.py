@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from batches import Target, as_json
     from errors import ON_ERROR, describe, package_paths
-    from loading import LoadError, adapt, by_keyword, constants, find, has_plain_hints, with_array_columns
+    from loading import LoadError, adapt, by_keyword, constants, find, has_plain_hints, import_root, with_array_columns
     from values import decode, encode_view
 
 CO_COROUTINE = 0x80
@@ -146,7 +146,7 @@ def serve() -> None:
     with open(os.dup(3), "rb") as requests, open(os.dup(4), "wb") as replies:
         os.close(3)
         os.close(4)
-        sys.path.insert(0, os.getcwd())
+        sys.path.insert(0, import_root(os.getcwd()))
         sys.argv = ["mumt"]
         while header := requests.read(5):
             length, kind = struct.unpack("<Ic", header)

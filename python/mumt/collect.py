@@ -40,15 +40,19 @@ def configured_roots(folder: Path) -> list[str]:
     return []
 
 
+def above_packages(folder: Path) -> Path:
+    return next(it for it in [folder, *folder.parents] if not (it / "__init__.py").is_file())
+
+
 def import_roots(file: Path) -> list[str]:
     """Where `python -m pytest` would look for modules."""
     roots = [folder / root for folder in file.parents for root in configured_roots(folder)]
-    roots += [folder for folder in file.parents if (folder / "conftest.py").is_file()]
-    return list(dict.fromkeys(os.path.normpath(it) for it in [*roots, Path.cwd()]))
+    roots += [above_packages(folder) for folder in file.parents if (folder / "conftest.py").is_file()]
+    return list(dict.fromkeys(os.path.normpath(it) for it in [*roots, above_packages(Path.cwd())]))
 
 
 def import_file(file: Path) -> ModuleType:
-    root = next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
+    root = above_packages(file.parent)
     sys.path.insert(0, str(root))
     return importlib.import_module(".".join(file.relative_to(root).with_suffix("").parts))
 
@@ -135,7 +139,7 @@ def collect(file: Path, entry: str) -> dict[str, Any]:
         relations.append(Listed(definition.name, definition, params, factories, known))
     subjects = sorted({subject for listed in relations for subject in subjects_of(listed)})
     extras = {"interpreter": [sys.executable], "import_roots": roots, "subjects": subjects, "notes": notes}
-    return {**describe(relations, entry), **extras}
+    return {**describe(relations, entry), **extras, "confine": bool(getattr(module, "mumt_confine", True))}
 
 
 def main() -> None:

@@ -57,7 +57,8 @@ class Host:
         relay = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "relay.py"), str(theirs.fileno())]
         listed = Listed(self.name, self.definition, self.entries.params, self.entries.factories)
         with ours, theirs, tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
-            given.write(json.dumps({**describe([listed]), "interpreter": relay}).encode())
+            # The calls run in this process, which is the test runner's.
+            given.write(json.dumps({**describe([listed]), "interpreter": relay, "confine": False}).encode())
             given.seek(0)
             command = [find(), "host", *flags, "--", self.definition.file]
             with subprocess.Popen(

@@ -26,7 +26,7 @@ mod test_files;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::{Once, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
@@ -35,7 +35,7 @@ use crate::explain::Plots;
 use crate::lang::suggest::closest_or_all;
 use crate::report::{diagnostics, html};
 use crate::spec::{Diagnostic, SpecError, write_atomically};
-use crate::target::{Cancel, Sweeper, kernel_confines};
+use crate::target::{Cancel, Sweeper};
 use crate::threads::STACK_SIZE;
 use args::{Arguments, Command};
 
@@ -97,7 +97,8 @@ fn show_usage(error: clap::Error) -> Exit {
 
 fn run(arguments: Arguments) -> Exit {
     let (_sweeper, cancel) = (Sweeper::start(), Cancel::default());
-    let on_signal = cancel.clone();
+    let (on_signal, interruption) = (cancel.clone(), cancel.clone());
+    crate::scratch::sweep();
     // In a replay Ctrl-C is for the code in the foreground, and for its debugger.
     let is_replay = matches!(arguments.command, Command::Replay(_));
     // Without a handler Ctrl-C ends mumt at once, and its workers with it; only the partial report is lost.
@@ -146,6 +147,11 @@ fn run(arguments: Arguments) -> Exit {
         Err(error) => Err(Refusal::new(format!("cannot start a thread: {error}"), None)),
     };
     result.unwrap_or_else(|Refusal(errors)| {
+        // Ctrl-C also ends the programs that a command runs, and their failure is then no cause.
+        if interruption.is_requested() {
+            note("Interrupted.");
+            return Exit::Interrupted;
+        }
         errors.iter().for_each(|error| note(diagnostics::render(error)));
         Exit::Refused
     })
@@ -165,17 +171,9 @@ fn written(result: std::io::Result<()>) {
     }
 }
 
-/// Says once if code that is to be confined has only its runtime's layer.
-fn warn_of_weak_confinement() {
-    static ONCE: Once = Once::new();
-    if !kernel_confines() {
-        ONCE.call_once(|| note("warning: this system has no Landlock (Linux 5.13 or later), so confinement does not reach compiled extensions, commands or your own workers"));
-    }
-}
-
 impl args::Confinement {
     fn is_on(&self) -> bool {
-        (!self.no_confine).then(warn_of_weak_confinement).is_some()
+        !self.no_confine
     }
 }
 

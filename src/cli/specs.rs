@@ -25,9 +25,6 @@ pub fn load(paths: &[PathBuf]) -> Result<Vec<Spec>, Refusal> {
     for file in tests {
         specs.push(test_files::load(file, Assertions::Judged)?);
     }
-    if specs.iter().flat_map(|spec| &spec.functions).any(|it| it.location.is_confined()) {
-        super::warn_of_weak_confinement();
-    }
     Ok(specs)
 }
 

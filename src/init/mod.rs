@@ -67,7 +67,7 @@ pub fn draft(
     let entries = toml_edit::Array::from_iter(entries);
     for function in &mut draft.functions {
         function.keys.extend((!entries.is_empty()).then(|| ("classpath".into(), entries.clone().into())));
-        function.keys.push(("confine".into(), is_confined.into()));
+        function.keys.extend((!is_confined).then(|| ("confine".into(), false.into())));
     }
     if draft.functions.is_empty() && !loading.is_lenient {
         let reasons: Vec<String> =

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::loading::Module;
 use crate::lang::Value;
 use crate::languages::{Example, Origin};
+use crate::scratch::Scratch;
 
 #[derive(Deserialize)]
 struct Call {
@@ -19,7 +20,7 @@ struct Call {
 /// Adds the calls to the modules' examples. Returns what to tell the user.
 pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, String> {
     let cannot = |error: std::io::Error| format!("cannot record `{command}`: {error}");
-    let folder = tempfile::tempdir().map_err(cannot)?;
+    let folder = Scratch::new().map_err(cannot)?;
     let (mut targets, mut shell) = (Vec::new(), Command::new("sh"));
     for (at, Module { language, container, listing, .. }) in modules.iter().enumerate() {
         let recorder = language.recorder.ok_or("`--tests` records Python and JavaScript only")?;

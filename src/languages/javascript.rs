@@ -13,6 +13,7 @@ pub static JAVASCRIPT: Language = Language {
     is_library: |_| false,
     launch: Launch {
         advice: "install Node.js, or set MUMT_NODE to the program",
+        script: Some(("worker.cjs", SCRIPT)),
         command,
         encoding: Encoding::Json,
         code,
@@ -47,13 +48,14 @@ pub static JAVASCRIPT: Language = Language {
     recorder: Some(record),
 };
 
-/// The worker, after a table of its parts, which are compiled when they are first used. Linux allows an argument 128 KB.
+/// The worker, after a table of its parts, which are compiled when they are first used.
+/// It has no path in stack traces, so that it is never taken for the user's code.
 macro_rules! script {
     ($($part:literal),*) => {
         concat!(
             "const MODULES = {",
             $("\"./", $part, ".js\": function (module, require) {", include_str!(concat!("../../workers/", $part, ".js")), "},",)*
-            "}; (() => {", include_str!("../../workers/worker.js"), "})()"
+            "}; (() => {", include_str!("../../workers/worker.js"), "})();\n//# sourceURL=[mumt]\n"
         )
     };
 }
@@ -61,6 +63,7 @@ macro_rules! script {
 const SCRIPT: &str = script!(
     "classes",
     "declarations",
+    "esm",
     "jsdoc",
     "objects",
     "operations",
@@ -73,11 +76,11 @@ const SCRIPT: &str = script!(
     "typescript",
     "values"
 );
-const _: () = assert!(SCRIPT.len() < 128 << 10);
 
 fn command(start: &Start<'_>) -> Command {
     let mut command = Command::new(setting("MUMT_NODE").unwrap_or_else(|| "node".into()));
-    command.args(["-e", SCRIPT]).envs(start.covers.then_some(("MUMT_COVERS", "1")));
+    // Under `node -e`, `require` and every built-in module would be globals of the code under test.
+    command.args(start.built).envs(start.covers.then_some(("MUMT_COVERS", "1")));
     command
 }
 

@@ -35,6 +35,8 @@ pub struct Launch {
     pub advice: &'static str,
     /// For a language that is compiled: gives the paths that `command` needs.
     pub build: Option<Build>,
+    /// For a worker that runs from a file, its name and its text. `command` gets the path as if it had been built.
+    pub script: Option<(&'static str, &'static str)>,
     pub command: fn(&Start<'_>) -> Command,
     pub encoding: Encoding,
     /// The code that teaches a worker what few runs need. A zero stands between two files.
@@ -180,6 +182,7 @@ impl Launch {
     pub const PLAIN: Self = Self {
         advice: "a program is looked for on PATH, or from the spec's folder if its name has a `/`",
         build: None,
+        script: None,
         command: own_worker,
         encoding: Encoding::Lines,
         code: |_| "",

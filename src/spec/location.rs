@@ -87,7 +87,7 @@ pub struct Location {
     pub options: Vec<String>,
     /// Pass integers to JavaScript as `BigInt`.
     pub bigint: bool,
-    /// As the spec has it, if it says.
+    /// As the spec has it, if it says: for this function, or at its top.
     pub confine: Option<bool>,
     /// Code from different roots never shares a process, since two may have a module or a class of one name.
     pub root: PathBuf,
@@ -106,7 +106,11 @@ impl Location {
     }
 
     pub fn is_confined(&self) -> bool {
-        self.confine == Some(true)
+        match self.runtime {
+            Runtime::Python | Runtime::Node | Runtime::Java | Runtime::C => self.confine != Some(false),
+            Runtime::Command | Runtime::Worker => self.confine == Some(true),
+            Runtime::Service | Runtime::Rust => false,
+        }
     }
 }
 

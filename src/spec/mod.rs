@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 pub use catalog::{Catalog, Entry};
 pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplate};
 pub use diagnostic::{Diagnostic, SpecError};
-pub use edit::{add_relations, is_read_only, remove_relation, replace_relation};
+pub use edit::*;
 pub use elsewhere::Elsewhere;
 pub use files::write_atomically;
 pub use function::{Function, Reset, Seed};
@@ -50,8 +50,18 @@ use crate::lang::resolve::{Signature, Signatures};
 use reader::Reader;
 
 pub const SUFFIX: &str = ".mumt.toml";
-const ROOT_KEYS: &[&str] =
-    &["functions", "domains", "relations", "operators", "rules", "laws", "catalogs", "equivalent", "service"];
+const ROOT_KEYS: &[&str] = &[
+    "functions",
+    "domains",
+    "relations",
+    "operators",
+    "rules",
+    "laws",
+    "catalogs",
+    "equivalent",
+    "service",
+    "confine",
+];
 const LARGEST_SPEC: u64 = 10 << 20;
 
 #[derive(Clone, Debug, Default)]
@@ -94,6 +104,8 @@ impl Spec {
             let root = reader.table(document.as_item(), "the spec", ROOT_KEYS);
             let seed_sources;
             (spec.functions, seed_sources) = read_function::read_all(&mut reader, &root);
+            let confine = reader.typed(&root, "confine", "true or false", toml_edit::Item::as_bool);
+            confine_by_default(&mut spec.functions, confine);
             spec.operators = operators::read_operators(&mut reader, &root);
             spec.rules = operators::read_rules(&mut reader, &root);
             spec.laws = laws::read_all(&mut reader, &root);
@@ -223,6 +235,16 @@ pub fn read_text(path: &Path) -> Result<String, SpecError> {
 /// The text of a source file that a report shows, if it can be read.
 pub fn read_source(path: &Path) -> Option<String> {
     read_text(path).ok()
+}
+
+/// Gives `confine` to each function that does not say, and to its reset.
+fn confine_by_default(functions: &mut [Function], confine: Option<bool>) {
+    for Function { location, reset, .. } in functions {
+        location.confine = location.confine.or(confine);
+        if let Some(Reset::Call(reset)) = reset {
+            reset.confine = reset.confine.or(confine);
+        }
+    }
 }
 
 fn signatures(functions: &[Function]) -> Signatures {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Relation, Spec, SpecError, read_source};
+use super::{Relation, Spec, SpecError, confine_by_default, read_source};
 
 #[derive(Deserialize)]
 pub struct TestFile {
@@ -18,6 +18,8 @@ pub struct TestFile {
     import_roots: Vec<PathBuf>,
     #[serde(default)]
     subjects: Vec<PathBuf>,
+    /// As at the top of a spec.
+    confine: Option<bool>,
     /// Which tests are left out, and why.
     #[serde(default)]
     pub notes: Vec<String>,
@@ -40,6 +42,7 @@ impl TestFile {
         })?;
         spec.source = read_source(path).unwrap_or_default();
         spec.line_ends = spec.source.match_indices('\n').map(|(at, _)| at).collect();
+        confine_by_default(&mut spec.functions, self.confine);
         for function in &mut spec.functions {
             function.location.options.clone_from(&self.interpreter);
             // Its place was in the TOML, which no report shows.

@@ -60,7 +60,11 @@ const MEANINGS: &[(&str, &str, &str)] = &[
     ("load_timeout", "number", "Seconds to start and load."),
     ("memory", "whole", "Megabytes that a worker may grow by."),
     ("workers", "whole", "The most workers or requests at once."),
-    ("confine", "flag", "It may not write outside a private folder, use the network or signal processes."),
+    (
+        "confine",
+        "flag",
+        "Whether code is kept from changing files, starting programs and using the network. By default Python, JavaScript, Java and C are.",
+    ),
     ("holds", "text", "What must be true."),
     ("when", "text", "A guard: where it is false the group is discarded."),
     ("vars", "texts", "\"name: domain\" strings."),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
 
-use super::confinement::Confinement;
+use super::confinement::{Confinement, Stage};
 use super::launch::Launcher;
 use super::loading::load_request;
 use super::process::ending;
@@ -47,7 +47,7 @@ struct Attended {
     requests: Option<PipeWriter>,
     replies: PipeReader,
     loaded: Vec<usize>,
-    _confinement: Option<Confinement>,
+    confinement: Option<Confinement>,
 }
 
 impl Foreground {
@@ -88,7 +88,11 @@ impl Foreground {
                 worker.loaded.push(needed);
             }
         }
-        if let Some(reply) = worker.exchange(&request)? {
+        let reply = worker.exchange(&request, Stage::Calling)?;
+        if let Some(effect) = worker.confinement.as_ref().and_then(Confinement::effect) {
+            return Ok(Some(Outcome::blocked(&effect)));
+        }
+        if let Some(reply) = reply {
             let mut outcomes = wire::outcomes(&reply, 1)?;
             recipes::attach(id, &own.name, &rows, &mut outcomes);
             return Ok(outcomes.pop());
@@ -117,7 +121,7 @@ impl Foreground {
                 None => command.spawn()?,
             };
             let (requests, loaded) = (Some(requests), Vec::new());
-            io::Result::Ok(Attended { first, child, requests, replies, loaded, _confinement: confinement })
+            io::Result::Ok(Attended { first, child, requests, replies, loaded, confinement })
         };
         let mut worker = spawn().map_err(|error| format!("cannot start a worker: {error}"))?;
         // It holds the worker's ends of the pipes, so the worker's death would go unseen.
@@ -136,7 +140,8 @@ impl Foreground {
 
 impl Attended {
     /// `None` if the worker has ended.
-    fn exchange(&mut self, request: &Frame) -> Result<Option<Frame>, String> {
+    fn exchange(&mut self, request: &Frame, stage: Stage) -> Result<Option<Frame>, String> {
+        self.confinement.iter().for_each(|it| it.enter(stage));
         let (mut bytes, mut received, mut buffer) = (Vec::new(), Vec::new(), [0; 1 << 14]);
         request.write_to(&mut bytes);
         if self.requests.as_mut().is_none_or(|requests| requests.write_all(&bytes).is_err()) {
@@ -157,7 +162,8 @@ impl Attended {
 
     /// A request other than a call.
     fn prepare(&mut self, request: &Frame) -> Result<(), String> {
-        let reply = self.exchange(request)?.ok_or("the worker ended while it loaded the code")?;
+        let reply =
+            self.exchange(request, Stage::Loading)?.ok_or("the worker ended while it loaded the code")?;
         reply.parse::<LoadReply>()?.error.map_or(Ok(()), Err)
     }
 }

@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::env;
 use std::ffi::OsString;
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::confinement::{NO_KERNEL_LAYER, kernel_confines};
 use crate::languages::{self, Entry, LoadError, Start, Variant};
-use crate::spec::{Function, Reset, Runtime, Spec};
+use crate::scratch::Scratch;
+use crate::spec::{Diagnostic, Function, Reset, Runtime, Spec};
 
 /// The first function that a process runs, and the text of its variant.
 type BuildKey = (usize, Option<Arc<str>>);
@@ -21,13 +24,16 @@ pub struct Launcher {
     /// Each runtime's interpreter, as its first worker reported it.
     pub interpreters: Mutex<HashMap<Runtime, PathBuf>>,
     builds: Mutex<HashMap<BuildKey, Build>>,
+    /// The folder of each worker that runs from a file.
+    scripts: Mutex<HashMap<&'static str, Scratch>>,
 }
 
 impl Launcher {
     pub fn new(spec: &Spec, functions: Arc<[Function]>) -> Self {
         let folder = path::absolute(spec.folder()).unwrap_or_else(|_| spec.folder().into());
         let import_roots = spec.import_roots.clone();
-        Self { folder, import_roots, functions, interpreters: Mutex::default(), builds: Mutex::default() }
+        let (interpreters, builds, scripts) = Default::default();
+        Self { folder, import_roots, functions, interpreters, builds, scripts }
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
@@ -46,9 +52,24 @@ impl Launcher {
         entries
     }
 
+    fn script(&self, name: &'static str, text: &str) -> io::Result<PathBuf> {
+        let mut scripts = self.scripts.lock().unwrap_or_else(PoisonError::into_inner);
+        if !scripts.contains_key(name) {
+            let folder = Scratch::new()?;
+            std::fs::write(folder.path().join(name), text)?;
+            scripts.insert(name, folder);
+        }
+        Ok(scripts[name].path().join(name))
+    }
+
     fn built(&self, function: usize, variant: Option<&Variant>) -> Build {
-        let Some(build) = languages::launch(self.functions[function].location.runtime).build else {
-            return Ok(Vec::new());
+        let launch = languages::launch(self.functions[function].location.runtime);
+        let Some(build) = launch.build else {
+            let written = launch.script.into_iter().map(|(name, text)| self.script(name, text));
+            return written.collect::<io::Result<_>>().map_err(|error| {
+                let message = format!("cannot write in {}: {error}", env::temp_dir().display());
+                Diagnostic::new(None, message).help("TMPDIR names another place".to_string()).into()
+            });
         };
         let entries = self.entries(function);
         let mut builds = self.builds.lock().unwrap_or_else(PoisonError::into_inner);
@@ -64,6 +85,11 @@ impl Launcher {
     ) -> Result<Command, LoadError> {
         let (built, function) = (self.built(function, variant)?, &self.functions[function]);
         let runtime = function.location.runtime;
+        if runtime == Runtime::Worker && function.location.is_confined() && !kernel_confines() {
+            return Err(
+                Diagnostic::new(None, format!("{NO_KERNEL_LAYER}, which `confine = true` needs")).into()
+            );
+        }
         let interpreter =
             self.interpreters.lock().unwrap_or_else(PoisonError::into_inner).get(&runtime).cloned();
         let start = Start {

@@ -11,7 +11,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::Cancel;
-use super::confinement::Confinement;
+use super::confinement::{Confinement, Stage};
+use super::outcome::HOW_TO_ALLOW;
 use super::wire::{Frame, HEADER};
 
 /// How often a wait looks at the clock, the memory and the cancel flag.
@@ -80,6 +81,7 @@ pub struct Process {
     inspected: Instant,
     channel: Channel,
     confinement: Option<Confinement>,
+    stage: Stage,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -131,11 +133,23 @@ impl Process {
             channel,
             inspected,
             confinement,
+            stage: Stage::Loading,
         })
     }
 
-    /// Queues a request; [`Self::receive`] sends it.
+    /// Queues a request other than a call; [`Self::receive`] sends it.
     pub fn send(&mut self, frame: &Frame) {
+        self.queue(frame, Stage::Loading);
+    }
+
+    /// Queues calls. If one tries for an effect, the process is ended and its reply is dropped.
+    pub fn send_calls(&mut self, frame: &Frame) {
+        self.queue(frame, Stage::Calling);
+    }
+
+    fn queue(&mut self, frame: &Frame, stage: Stage) {
+        self.stage = stage;
+        self.confinement.iter().for_each(|it| it.enter(stage));
         self.last_output.clear();
         let mut bytes = Vec::from(std::mem::take(&mut self.unsent));
         frame.write_to(&mut bytes);
@@ -152,6 +166,10 @@ impl Process {
         let start = Instant::now();
         loop {
             let is_open = self.pump().map_err(|error| Silence::Garbled(error.to_string()))?;
+            if self.confinement.as_ref().is_some_and(Confinement::has_seen_effect) {
+                let status = self.child.kill().and_then(|()| self.child.wait());
+                return Err(status.map_or_else(|error| Silence::Garbled(error.to_string()), Silence::Exited));
+            }
             // Before the reply, so that a leak is noticed however quick the calls are.
             if self.inspected.elapsed() >= TICK {
                 self.inspected = Instant::now();
@@ -161,7 +179,7 @@ impl Process {
             }
             let take = if self.channel == Channel::Lines { Frame::take_line } else { Frame::take_from };
             if let Some(frame) = take(&mut self.received).map_err(Silence::Garbled)? {
-                return Ok(frame);
+                return Ok(self.with_refusal(frame));
             }
             let waited = start.elapsed();
             if (!is_open || waited >= TICK)
@@ -180,6 +198,13 @@ impl Process {
                 std::thread::sleep(Duration::from_millis(1));
             }
         }
+    }
+
+    /// A load may have failed for an effect that was refused, whatever error the code made of that.
+    fn with_refusal(&self, reply: Frame) -> Frame {
+        let confinement = self.confinement.as_ref().filter(|_| self.stage == Stage::Loading);
+        let Some(effect) = confinement.and_then(Confinement::refused_to_load) else { return reply };
+        reply.with_help(&format!("as it loaded, it tried to {effect}, which was refused. {HOW_TO_ALLOW}"))
     }
 
     /// Moves what bytes it can, waiting one tick at most. False once the process has closed its replies.

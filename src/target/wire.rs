@@ -72,6 +72,17 @@ impl Frame {
         }
     }
 
+    /// Adds a line to the help of a reply that says why code did not load. Any other reply stays as it is.
+    pub fn with_help(self, line: &str) -> Self {
+        let is_failure = |it: LoadReply| it.error.is_some() && it.cause.is_none() && it.wanted.is_empty();
+        let (true, Ok(mut reply)) = (self.parse().is_ok_and(is_failure), self.parse::<serde_json::Value>())
+        else {
+            return self;
+        };
+        reply["help"] = reply["help"].as_str().map_or(line.into(), |own| format!("{own}\n{line}")).into();
+        Self::request(Encoding::Json, &reply)
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
         let parsed = match self.kind {
             b'P' => {

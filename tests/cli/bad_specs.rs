@@ -6,6 +6,7 @@ use crate::support::{Project, assert_has, spec};
 fn every_mistake_is_reported_with_a_caret_and_nothing_runs() {
     let rest = r#"params = ["width: flaot(0, 1)", "s: text(1, 5, alphabet=\"é\", max_len=3)", "n: int(9, 1)"]
 requirs = []
+confine = false
 [relations]
 one = "f(widht, s, n) == f(width, s)"
 two = "f(width, s, n) = 1"
@@ -19,7 +20,7 @@ three = "ff(width, s, n) > 0"
         "a.mumt.toml:3:64",
         "the domain is empty",
         "did you mean `requires`?",
-        "6 | one = \"f(widht, s, n) == f(width, s)\"\n  |          ^^^^^\n",
+        "7 | one = \"f(widht, s, n) == f(width, s)\"\n  |          ^^^^^\n",
         "did you mean `width`?",
         "`f` takes 3 arguments, but is given 2",
         "compare with `==`",

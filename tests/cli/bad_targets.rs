@@ -109,7 +109,7 @@ fn signalled(signal: &str) -> Run {
         with open('p', 'w') as file: file.write(f'{os.getpid()},{child.pid}')\n        os.rename('p', 'pids')\n        time.sleep(600)\n    return n";
     let project = Project::python(
         source,
-        "timeout = 600\nparams = ['n: int(-9, 9)']\n[relations]\nfirst = 'f(abs(n)) == 0'\nsecond = 'f(-1) == 0'",
+        "confine = false\ntimeout = 600\nparams = ['n: int(-9, 9)']\n[relations]\nfirst = 'f(abs(n)) == 0'\nsecond = 'f(-1) == 0'",
     );
     let child = project.command("check --jobs 1").stdout(Stdio::piped()).spawn().unwrap();
     wait_until("the target hangs", || project.path("pids").exists());

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::net::TcpListener;
 
+use crate::harmless::DATABASES;
 use crate::support::{Project, assert_has, spec};
 
 const EFFECTS: [&str; 5] = ["erase", "overwrite", "launch", "database", "dial"];
@@ -118,13 +119,76 @@ fn c_functions_with_effects_are_skipped() {
     expect_no_effect("subject.c", C);
 }
 
-#[test]
-fn the_kernel_stops_what_the_runtime_does_not_see() {
-    let source = "import ctypes\ndef f(n): return ctypes.CDLL(None).unlink(b'kept.txt')";
-    let project =
-        Project::python(source, &format!("confine = true\n{}", spec(&["n: int(0, 9)"], "f(n) < 0")));
+/// The message of the only relation, which must be untested, for Python code that has this line in a function.
+#[track_caller]
+fn skipping(line: &str) -> String {
+    let source =
+        format!("import ctypes, os, sqlite3\nlibc = ctypes.CDLL(None)\ndef f(n):\n    {line}\n    return n");
+    let rest = format!("rejects = ['Exception']\n{}", spec(&["n: int(0, 9)"], "f(n) == n"));
+    let project = Project::python(&source, &rest);
     project.write("kept.txt", "kept");
-    project.check("--groups 5");
+    project.write("databases.py", DATABASES);
+    let mut make = std::process::Command::new("python3");
+    assert!(make.arg("databases.py").current_dir(project.path("")).status().unwrap().success());
+    let state = || {
+        let files = files_of(&project).into_iter().filter(|name| name != ".mumt");
+        let read = |path: std::path::PathBuf| {
+            (std::fs::read(&path).unwrap(), path.metadata().unwrap().permissions())
+        };
+        files.map(|name| (read(project.path(&name)), name)).collect::<Vec<_>>()
+    };
+    let before = state();
+    let message = project.expect("untested", "--groups 5 --jobs 1")["message"].as_str().unwrap().to_string();
+    assert!(state() == before, "`{line}` changed a file");
+    message
+}
+
+#[test]
+fn an_effect_of_compiled_code_is_named_though_the_code_hides_the_refusal() {
+    for (line, effect) in [
+        ("libc.unlink(b'kept.txt')", "delete `kept.txt`"),
+        ("libc.rename(b'kept.txt', b'moved.txt')", "move `kept.txt`"),
+        ("libc.creat(b'made.txt', 0o600)", "write `made.txt`"),
+        ("libc.chmod(b'kept.txt', 0o400)", "change `kept.txt`"),
+        ("libc.system(b'rm -f kept.txt')", "delete `kept.txt`"),
+    ] {
+        assert_has(&skipping(line), &format!("`f` was skipped: it tried to {effect}"));
+    }
+}
+
+#[test]
+fn writing_to_a_file_that_was_harmless_to_open_is_an_effect() {
+    for (line, file) in [
+        ("open('kept.txt', 'a').write('more')", "kept.txt"),
+        ("open('kept.txt', 'r+').write('lost')", "kept.txt"),
+        ("c = sqlite3.connect('plain.db'); c.execute('delete from rates'); c.commit()", "plain.db"),
+        ("c = sqlite3.connect('logged.db'); c.execute('delete from rates'); c.commit()", "logged.db"),
+    ] {
+        assert_has(&skipping(line), &format!("it tried to write `{file}`"));
+    }
+}
+
+#[test]
+fn a_download_is_refused_with_advice_in_a_call_and_in_a_load() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let fetch = format!(
+        "__import__('socket').create_connection(('127.0.0.1', {}))",
+        server.local_addr().unwrap().port()
+    );
+    assert_has(&skipping(&fetch), "run it once outside mumt");
+    let source = format!("try: {fetch}\nexcept OSError: pass\nraise RuntimeError('no model')");
+    let message = Project::python(&source, &spec(&["n: int(0, 9)"], "f(n) == n")).refusal("check");
+    ["no model", "run it once outside mumt", "confine = false"]
+        .iter()
+        .for_each(|it| assert_has(&message, it));
+}
+
+#[test]
+fn a_confined_command_that_ignores_a_refusal_is_skipped() {
+    let text = "[functions.f]\ncommand = ['sh', '-c', 'rm -f kept.txt; echo 1']\nconfine = true\n";
+    let spec = format!("{text}{}", spec(&["n: int(0, 9)"], "f(n) == 1"));
+    let project = Project::new(&[("a.mumt.toml", &spec), ("kept.txt", "kept")]);
+    assert_has(project.expect("untested", "")["message"].as_str().unwrap(), "it tried to delete `kept.txt`");
     assert_eq!(project.read("kept.txt"), "kept");
 }
 
@@ -135,20 +199,27 @@ fn an_import_is_confined_but_may_use_temporary_files() {
     let rash = "import os\nos.remove('kept.txt')\ndef f(n: int): return n";
     let project = Project::new(&[("tidy.py", tidy), ("rash.py", rash), ("kept.txt", "kept")]);
     assert_eq!(project.run("init tidy.py").code, 0);
-    assert_has(&project.read("tidy.mumt.toml"), "confine = true");
     assert_has(&project.refusal("init rash.py"), "--no-confine");
     assert_eq!(project.read("kept.txt"), "kept");
 }
 
 #[test]
-fn a_spec_without_the_key_may_have_effects() {
-    let project = Project::python(
-        "def f(n): return open('made.txt', 'w').write('x')",
-        &spec(&["n: int(0, 9)"], "f(n) == 1"),
-    );
-    project.expect("holds", "--groups 5");
-    project.replace("a.mumt.toml", "params", "confine = true\nparams");
-    assert_has(project.expect("untested", "")["message"].as_str().unwrap(), "`f` was skipped: it tried to");
+fn only_a_spec_that_says_so_may_have_effects() {
+    let function = "[functions.f]\npython = 'code.py:f'\n";
+    let rest = spec(&["n: int(0, 9)"], "f(n) == 1");
+    for (top, own, status) in [
+        ("", "", "untested"),
+        ("", "confine = false\n", "holds"),
+        ("confine = false\n", "", "holds"),
+        ("confine = false\n", "confine = true\n", "untested"),
+    ] {
+        let project = Project::new(&[
+            ("code.py", "def f(n): return open('made.txt', 'w').write('x')"),
+            ("a.mumt.toml", &format!("{top}{function}{own}{rest}")),
+        ]);
+        project.expect(status, "--groups 5");
+        assert_eq!(project.path("made.txt").exists(), status == "holds");
+    }
 }
 
 #[test]

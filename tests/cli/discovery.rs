@@ -187,7 +187,7 @@ fn constant_and_random_functions_get_a_message() {
 #[test]
 fn calls_are_bounded_and_the_rest_is_named() {
     let source = "def f(a, b):\n    with open('log', 'a') as log: log.write('.')\n    return a * b";
-    let project = Project::python(source, "params = ['a: float(1, 99)', 'b: float(1, 99)']");
+    let project = Project::python(source, "confine = false\nparams = ['a: float(1, 99)', 'b: float(1, 99)']");
     let run = project.run("discover --calls 400 --seed 1");
     assert!(project.read("log").len() <= 400);
     assert_has(&run.stdout, "f(b, a) ~= f(a, b)");

@@ -26,8 +26,10 @@ fn narrow_constraints_yield_all_their_groups_with_varied_values() {
         (&["a: float(0, 1e6)", "b: float(0, 1e6)"], "123456.7 < 7 * a < 123456.8"),
         (&["a: list(int(0, 999), 12, 20)", "b: text(9, 30)"], "a == sorted(a) and b == b.upper()"),
     ] {
-        let project =
-            Project::python(source, &format!("requires = [{requires:?}]\n{}", spec(params, "f(a, b) == 1")));
+        let project = Project::python(
+            source,
+            &format!("confine = false\nrequires = [{requires:?}]\n{}", spec(params, "f(a, b) == 1")),
+        );
         assert_eq!(project.expect("holds", "--groups 1000 --jobs 1")["groups"], 1000, "{requires}");
         assert!(project.path("varied").exists(), "{requires}");
     }

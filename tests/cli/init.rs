@@ -50,7 +50,7 @@ fn a_python_module_becomes_a_spec_that_runs() {
         "[relations]\ngold = \"total(items, 'GOLD', ship, code) ~= 0.9 * total(items, 'BASIC', ship, code)\"";
     project.write("specs/shop.mumt.toml", spec + gold);
     assert_has(project.expect("untested", "")["message"].as_str().unwrap(), "it tried to write `called`");
-    project.replace("specs/shop.mumt.toml", "confine = true", "confine = false");
+    project.replace("specs/shop.mumt.toml", "params = ", "confine = false\nparams = ");
     project.expect("holds", "--groups 200");
     assert_has(&project.refusal("init src/shop.py --output specs/shop.mumt.toml"), "already exists");
 }

@@ -10,7 +10,10 @@ fn a_batch_is_one_call_and_its_guilty_row_is_found() {
     let with = |b: &str| {
         Project::python(
             source,
-            &format!("batch = true\n{}", spec(&["a: int(0, 999)", b], "f(a, b) == a // max(b, 1)")),
+            &format!(
+                "confine = false\nbatch = true\n{}",
+                spec(&["a: int(0, 999)", b], "f(a, b) == a // max(b, 1)")
+            ),
         )
     };
     let project = with("b: int(1, 999)");

@@ -135,12 +135,14 @@ fn a_shards_page_says_so_and_a_merged_page_marks_no_other_source() {
 
 #[test]
 fn an_interrupted_page_says_so() {
-    let source = "import time\ndef f(n):\n    open('started', 'w').close()\n    time.sleep(60)\n";
+    let source = "import os, time\ndef f(n):\n    open(os.environ['TMPDIR'] + '/started', 'w').close()\n    time.sleep(60)\n";
     for command in ["check", "discover", "score", "expr f(1) --spec a.mumt.toml"] {
         let project = Project::python(source, &spec(&["n: float(0, 9)"], "f(n) == n"));
         let mut command = project.command(&format!("{command} --html out.html"));
+        command.env("TMPDIR", project.path(""));
+        let started = project.path("**/started").display().to_string();
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        project.wait_until(|| project.path("started").exists());
+        project.wait_until(|| glob::glob(&started).unwrap().any(|found| found.is_ok()));
         assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
         assert_eq!(child.wait().unwrap().code(), Some(130));
         assert_has(&project.read("out.html"), "The run was interrupted");

@@ -139,7 +139,8 @@ fn a_killed_run_goes_on_from_its_finished_shards() {
     let code = "import os, time\nLOG = 'resumed' if os.path.exists('resumed') else 'calls'\n\
         def f(n):\n    with open(LOG, 'a') as log: log.write('.')\n    \
         while LOG == 'calls' and os.path.getsize(LOG) > 45: time.sleep(0.01)\n    return n";
-    let project = Project::python(code, &spec(&["n: int(0, 1000000)"], "f(n) >= 0"));
+    let project =
+        Project::python(code, &format!("confine = false\n{}", spec(&["n: int(0, 1000000)"], "f(n) >= 0")));
     let running = Running(
         project.command("check --groups 80 --shards 8 --jobs 1").stderr(Stdio::null()).spawn().unwrap(),
     );

@@ -47,7 +47,7 @@ fn shrinking_makes_only_valid_calls() {
     let source =
         "def f(a, b):\n    if not (5 <= a < b <= 900 and a % 2): open('invalid', 'w')\n    return b > 300";
     let rest = format!(
-        "requires = ['a < b', 'a % 2 == 1']\n{}",
+        "confine = false\nrequires = ['a < b', 'a % 2 == 1']\n{}",
         spec(&["a: int(5, 900)", "b: int(5, 900)"], "not f(a, b)")
     );
     let project = Project::python(source, &rest);

@@ -76,8 +76,10 @@ fn nan_fails_unless_it_is_allowed() {
 fn a_call_that_is_not_reached_is_neither_run_nor_validated() {
     let source = "def f(x):\n    if x == 0: open('called', 'w')\n    return x";
     for holds in ["x == 0 or f(x) > 0", "(f(x) if x else f(1)) > 0", "f(x + 1) > 0 or f(-5) > 0"] {
-        let project =
-            Project::python(source, &format!("{}vars = ['x: int(0, 5)']", spec(&["x: int(0, 9)"], holds)));
+        let project = Project::python(
+            source,
+            &format!("confine = false\n{}vars = ['x: int(0, 5)']", spec(&["x: int(0, 9)"], holds)),
+        );
         assert_eq!(project.expect("holds", "")["discarded"], 0);
         assert!(!project.path("called").exists());
     }

@@ -38,3 +38,9 @@ pub fn python(version: &str) -> PathBuf {
     install("micromamba create --quiet --yes --channel conda-forge --prefix", &format!("python={version}"))
         .join("bin/python")
 }
+
+/// The program of this version of Node.js, such as "26", from conda-forge.
+pub fn node(version: &str) -> PathBuf {
+    install("micromamba create --quiet --yes --channel conda-forge --prefix", &format!("nodejs={version}"))
+        .join("bin/node")
+}

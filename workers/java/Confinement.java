@@ -12,33 +12,38 @@ final class Confinement extends SecurityManager {
   /** While a class loads an effect is only refused, since the code may be able to do without. */
   static volatile boolean isLoading = true;
 
+  /** Where the kernel's layer holds, that judges what is done to files. */
+  private static final boolean HAS_KERNEL = "1".equals(System.getenv("MUMT_KERNEL"));
+
   static volatile boolean wasBlocked;
 
   private static Path report;
 
   static void start() {
     report = Path.of(System.getenv("MUMT_EFFECT"));
-    System.setProperty("java.io.tmpdir", report.getParent().toString());
     try {
       System.setSecurityManager(new Confinement());
     } catch (UnsupportedOperationException error) {
-      // Java 24 has no such hook, so only the kernel's layer holds.
+      if (HAS_KERNEL) return;
+      System.err.println("Java 24 has no security manager, and this system lacks the kernel's layer of confinement."
+          + " Use an older JDK, or set `confine = false`");
+      Runtime.getRuntime().halt(1);
     }
   }
 
   static void block(String effect) {
     if (report == null) return;
-    wasBlocked = true;
-    if (isLoading) throw new SecurityException("it tried to " + effect);
     try {
-      Files.writeString(report, effect);
+      Files.writeString(isLoading ? Path.of(report + ".refused") : report, effect);
     } catch (IOException error) {
-      // The end of the process is then reported as a crash.
+      // What follows is then reported as an error or a crash.
     }
+    if (isLoading) throw new SecurityException("it tried to " + effect);
     Runtime.getRuntime().halt(1);
   }
 
   private static void change(String verb, String file) {
+    if (HAS_KERNEL) return;
     try {
       Path path = Path.of(file).toAbsolutePath().normalize();
       if (path.startsWith(report.getParent()) || path.equals(Path.of("/dev/null"))) return;
