@@ -70,8 +70,7 @@ function run(code) {
 /** A value of the protocol, or nothing. @param {string} code from `literalCode` */
 function valueOfCode(code) {
   try {
-    // A `Date` at midnight is of the same kind as any other.
-    return JSON.parse(JSON.stringify(encode(run(code))), (_, it) => (it?.$date ? { $datetime: [`${it.$date}T00:00:00.000Z`, "UTC"] } : it));
+    return encode(run(code));
   } catch {
     return undefined;
   }

@@ -90,9 +90,6 @@ function encodeParts(value, depth, encodePart) {
   if (value instanceof ArrayBuffer) return { $bytes: Buffer.from(value).toString("hex") };
   if (value instanceof Set) return { $set: encodeItems(value, depth, encode) };
   if (value instanceof Map) return encodePairs(value, depth, encodePart);
-  if (value instanceof Date && value.getTime() % 864e5 === 0 && /^\d{4}-/.test(value.toISOString())) {
-    return { $date: value.toISOString().slice(0, 10) };
-  }
   if (value instanceof String) return encode(String(value));
   if (Symbol.iterator in value && (ArrayBuffer.isView(value) || typeof value.toJSON !== "function")) {
     return encodeItems(value, depth, encodePart);

@@ -42,6 +42,7 @@ fn data(value: &Value) -> Data {
             Data::Map(fields.iter().map(|(key, item)| (data(&key.0), data(item))).collect())
         }
         Value::Text(_) | Value::Decimal(_) | Value::Date(_) => Data::Text(value.to_python_str()),
+        _ if let Some(plain) = value.time_as_plain() => data(&plain),
         _ => Data::Array(value.items().unwrap_or_default().iter().map(data).collect()),
     }
 }

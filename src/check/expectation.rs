@@ -29,6 +29,8 @@ pub fn special_groups(session: &mut Session<'_>, judge: &Judge<'_>) -> Result<Ve
                 "a number"
             } else if value.is_array() {
                 "a list"
+            } else if matches!(value, Value::Moment(moment) if moment.as_date().is_some()) {
+                "a date"
             } else {
                 value.type_name()
             }

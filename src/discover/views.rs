@@ -122,6 +122,7 @@ fn collect(
         first.as_object().filter(|it| opens_objects && it.has_fields).and_then(|it| it.view.as_ref());
     let parts: Vec<(String, String)> = match (opened.unwrap_or(first), first.as_list()) {
         _ if depth >= DEEPEST => Vec::new(),
+        (Value::Duration(_), _) => vec![(format!("{template}.total_seconds()"), "seconds".into())],
         (Value::Record(fields), _) => fields.keys().map(|key| field(&key.0)).collect(),
         (Value::Row(row), _) => row.names.iter().map(|name| field(&name.as_str().into())).collect(),
         (_, Some(items)) if is_tuple => {

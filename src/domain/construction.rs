@@ -41,6 +41,11 @@ pub fn make(
         let (min, max) = (count(0, limits::ITEMS)?, count(1, limits::ITEMS)?);
         ordered(min <= max).map(|()| Lengths { min, max })
     };
+    // In microseconds, from the decimal places of a second.
+    let step = |place: usize| match values[place] {
+        Value::None => Ok(1),
+        _ => count(place, 6).map(|places| 10_i128.pow(6 - places as u32)),
+    };
     let domain = match constructor {
         "int" => {
             let (lo, hi) = (integer(0)?, integer(1)?);
@@ -100,17 +105,17 @@ pub fn make(
             if constructor == "record" { Domain::Record(fields) } else { Domain::Options(fields) }
         }
         "datetime" => {
-            let moments = Moments::new([&values[0], &values[1]], &values[2])?;
+            let moments = Moments::new([&values[0], &values[1]], &values[2], step(3)?)?;
             ordered(moments.lo <= moments.hi)?;
             Domain::Moment(moments)
         }
         "duration" => {
             let size = |place: usize| match &values[place] {
-                Value::Duration(own) => Ok(own.microseconds),
+                Value::Duration(own) => Ok(own.microseconds()),
                 seconds => scaled(seconds, SECOND).map_err(at(place)),
             };
             ordered(size(0)? <= size(1)?)?;
-            Domain::Duration(size(0)?, size(1)?)
+            Domain::Duration(size(0)?, size(1)?, step(2)?)
         }
         "frame" if matches!(*domains[0], Domain::Record(_)) => {
             Domain::Frame(Arc::new(Domain::List(domains.remove(0), lengths()?)))

@@ -59,13 +59,14 @@ impl Display for Domain {
             Self::Moment(moments) => {
                 let zones = Value::list(moments.zones.iter().cloned().map(Value::Text));
                 let zones = if zones.truthy() { format!(", zones={zones}") } else { String::new() };
-                write!(out, "datetime(\"{}\", \"{}\"{zones})", moments.lo, moments.hi)
+                write!(out, "datetime(\"{}\", \"{}\"{zones}{})", moments.lo, moments.hi, places(moments.step))
             }
-            Self::Duration(lo, hi) => write!(
+            Self::Duration(lo, hi, step) => write!(
                 out,
-                "duration({}, {})",
+                "duration({}, {}{})",
                 Value::Float(*lo as f64 / 1e6),
-                Value::Float(*hi as f64 / 1e6)
+                Value::Float(*hi as f64 / 1e6),
+                places(*step)
             ),
             Self::Frame(rows) => write!(out, "frame{}", rows.to_string().trim_start_matches("list")),
             Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
@@ -114,4 +115,9 @@ impl Display for Domain {
             }
         }
     }
+}
+
+/// The `places` of a datetime or a duration whose step is this many microseconds.
+fn places(step: i128) -> String {
+    if step == 1 { String::new() } else { format!(", places={}", 6 - step.ilog10()) }
 }

@@ -131,7 +131,7 @@ impl<'a> Drawer<'a> {
                 self.draw(kind)?
             }
             Domain::Moment(moments) => self.moment(moments)?,
-            Domain::Duration(lo, hi) => self.duration(*lo, *hi),
+            Domain::Duration(lo, hi, step) => self.duration(*lo, *hi, *step),
             Domain::Frame(rows) => self.draw(rows)?,
             Domain::Near(near) => self.near(near),
             Domain::Json => self.draw(&super::json::USUAL)?,

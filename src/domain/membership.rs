@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Domain, Purpose, json, whole};
-use crate::lang::time::Duration;
 use crate::lang::{Value, compare};
 
 /// Ordered from best to worst, so a collection's is the greatest of its items'.
@@ -56,8 +55,8 @@ impl Domain {
                 rate(corpus.items.keys().take(1).any(|item| super::are_kin(item, value)), true)
             }
             (Self::Moment(moments), ..) => same(moments.admitted(value)),
-            (Self::Duration(lo, hi), ..) => {
-                rate(value.as_microseconds().is_some_and(|size| (*lo..=*hi).contains(&size)), value.is_time())
+            (Self::Duration(lo, hi, _), ..) => {
+                rate(value.as_microseconds().is_some_and(|size| (*lo..=*hi).contains(&size)), true)
             }
             (Self::Frame(rows), ..) => rows.membership(value),
             (Self::Json, ..) => rate(json::is_json(value), true),
@@ -142,7 +141,6 @@ impl Domain {
             }
             (Self::ResultOf(maker, _), ..) => maker.admitted(value).unwrap_or_default(),
             (Self::Moment(moments), ..) => moments.admitted(value).unwrap_or_default(),
-            (Self::Duration(..), ..) => Duration::new(value.as_microseconds().unwrap_or_default()).into(),
             (Self::Frame(rows), ..) => rows.converted(value),
             (Self::Dict(keys, values, _), Value::Record(fields), _) => Value::record(
                 fields.iter().map(|(key, field)| (keys.converted(&key.0), values.converted(field))),
@@ -174,16 +172,13 @@ impl Domain {
         }
     }
 
-    /// Whether it takes an object, a datetime or a duration as it is. The other domains take its view.
+    /// Whether it takes an object as it is. The other domains take its view.
     fn takes_as_it_is(&self, value: &Value) -> bool {
         match (self, value) {
             (Self::ResultOf(..) | Self::Optional(..) | Self::Either(_), _) => true,
             (Self::Frame(_), Value::Object(object)) => object.is_table,
             (_, Value::Object(object)) => object.view.is_none(),
-            (Self::Moment(_) | Self::Duration(..), _) => true,
-            (Self::OneOf(options), _) if options.contains(value) => true,
-            (Self::Near(near), _) if near.has_kind_of(value) => true,
-            _ => !value.is_time(),
+            _ => true,
         }
     }
 }

@@ -69,8 +69,8 @@ pub enum Domain {
     Optional(Arc<Domain>, u8),
     Either(Vec<Arc<Domain>>),
     Moment(times::Moments),
-    /// In microseconds.
-    Duration(i128, i128),
+    /// In microseconds: the bounds, and the finest step that is drawn.
+    Duration(i128, i128, i128),
     /// A list of records, which a call gets as a data frame.
     Frame(Arc<Domain>),
     /// Keys and values.
@@ -108,6 +108,11 @@ impl Domain {
             Self::Optional(inner, _) => inner.options(),
             _ => Vec::new(),
         }
+    }
+
+    /// The domain without its `None`.
+    pub fn required(&self) -> &Self {
+        if let Self::Optional(inner, _) = self { inner.required() } else { self }
     }
 
     /// The names of a frame's columns.

@@ -93,7 +93,7 @@ fn simpler_in_shape(value: &Value) -> Candidates<'static> {
             Box::new(simpler.map(Value::record))
         }
         (_, Some(items)) => Box::new(parts(items.to_vec(), simpler_in_shape).map(Value::list)),
-        (Value::Duration(_), _) => Box::new(super::times::simpler_durations(value).into_iter()),
+        (Value::Duration(_), _) => Box::new(super::times::simpler_durations(value, 1000).into_iter()),
         _ if value.is_number() => Box::new(simpler_numbers(value, &Value::Int(0)).into_iter()),
         _ => Box::new(empty()),
     }
@@ -151,7 +151,7 @@ impl Drawer<'_> {
                 date.checked_add(jiff::Span::new().days(days as i64)).ok().map(Value::Date)
             }
             (Value::Moment(moment), _) => moment.plus(shift(self)).ok().map(Value::from),
-            (Value::Duration(own), _) => Some(Duration::new((own.microseconds + shift(self)).abs()).into()),
+            (Value::Duration(own), _) => Some(Duration::new((own.microseconds() + shift(self)).abs()).into()),
             (Value::Record(_), _) => Some(self.changed_record(value, &kin)),
             (_, Some(items)) => Some(value.like(self.changed_items(items.to_vec(), &kin))),
             _ if value.is_number() => self.changed_number(value, &kin),

@@ -22,9 +22,7 @@ pub type Candidates<'a, T = Value> = Box<dyn Iterator<Item = T> + 'a>;
 /// positive before negative, `a` before `b`.
 pub fn simplicity(a: &[Value], b: &[Value]) -> Ordering {
     let weight = |values: &[Value]| Value::leaves(values).iter().map(|leaf| size(leaf)).sum::<usize>();
-    let nesting = |values: &[Value]| {
-        values.iter().filter(|value| !value.is_time()).filter_map(Value::length).sum::<usize>()
-    };
+    let nesting = |values: &[Value]| values.iter().filter_map(Value::length).sum::<usize>();
     let fractions = |values: &[Value]| Value::leaves(values).iter().map(|leaf| places(leaf)).sum::<usize>();
     let by_leaf = || {
         let pairs = Value::leaves(a).into_iter().zip(Value::leaves(b));
@@ -51,13 +49,7 @@ fn keys_in<'v>(values: impl IntoIterator<Item = &'v Value>) -> Vec<Value> {
 }
 
 fn size(leaf: &Value) -> usize {
-    if *leaf == Value::None {
-        1
-    } else if leaf.is_time() {
-        2
-    } else {
-        2 + leaf.length().unwrap_or(0)
-    }
+    if *leaf == Value::None { 1 } else { 2 + leaf.length().unwrap_or(0) }
 }
 
 /// Decimal places in the shortest text of a float.
@@ -66,7 +58,7 @@ fn places(leaf: &Value) -> usize {
         Value::Float(x) if x.fract() != 0.0 => {
             x.to_string().split_once('.').map_or(0, |(_, rest)| rest.len())
         }
-        Value::Duration(own) => usize::from(own.microseconds % SECOND != 0),
+        Value::Duration(own) => usize::from(own.microseconds() % SECOND != 0),
         Value::Moment(own) => {
             [SECOND, 60 * SECOND, 3600 * SECOND].iter().filter(|&&unit| own.wall_count() % unit != 0).count()
         }
@@ -92,6 +84,10 @@ fn leaf_order(a: &Value, b: &Value) -> Ordering {
         }
         (Value::Text(x), Value::Text(y), _) => x.chars().map(letter_rank).cmp(y.chars().map(letter_rank)),
         (Value::Bytes(x), Value::Bytes(y), _) => x.cmp(y),
+        (Value::Duration(x), Value::Duration(y), _) => {
+            let [x, y] = [x, y].map(|it| (it.nanoseconds.abs(), it.nanoseconds < 0));
+            x.cmp(&y)
+        }
         (Value::Moment(x), Value::Moment(y), _) => {
             let rank = |it: &crate::lang::time::Moment| {
                 (it.zone.as_deref() != Some("UTC"), remoteness(it.wall.date()), it.wall.time(), it.instant())
@@ -228,7 +224,7 @@ impl Domain {
             }
             Self::Optional(..) | Self::Json => Value::None,
             Self::Moment(moments) => moments.simplest(),
-            Self::Duration(lo, hi) => crate::lang::time::Duration::new(0.clamp(*lo, *hi)).into(),
+            Self::Duration(lo, hi, _) => crate::lang::time::Duration::new(0.clamp(*lo, *hi)).into(),
             Self::Frame(rows) => rows.simplest(),
             Self::Options(_) => Value::record([]),
             Self::Dict(keys, values, lengths) => {
@@ -302,7 +298,9 @@ impl Domain {
                 Box::new(simpler_numbers(value, &self.simplest()).into_iter())
             }
             (Self::Moment(moments), ..) => Box::new(moments.simpler(value).into_iter()),
-            (Self::Duration(..), ..) => Box::new(super::times::simpler_durations(value).into_iter()),
+            (Self::Duration(.., step), ..) => {
+                Box::new(super::times::simpler_durations(value, *step).into_iter())
+            }
             (Self::Frame(rows), ..) => rows.simpler(value),
             (Self::ResultOf(maker, _), ..) => maker.simpler(value),
             (Self::Near(near), ..) => near.simpler(value),

@@ -68,10 +68,10 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("either", &["*D"], "either(int(0, 9), text(1, 9))"),
     constructor(
         "datetime",
-        &["lo", "hi", "?zones"],
+        &["lo", "hi", "?zones", "?places"],
         "datetime(\"2000-01-01\", \"2030-12-31\", zones=[\"UTC\"])",
     ),
-    constructor("duration", &["lo", "hi"], "duration(0, 86400)"),
+    constructor("duration", &["lo", "hi", "?places"], "duration(0, 86400)"),
     constructor("frame", &["D", "min", "max"], "frame(record(amount=int(0, 9)), 0, 10)"),
     constructor("dict", &["D", "D", "min", "max"], "dict(text(1, 9), int(0, 9), 0, 5)"),
     constructor("options", &["*D"], "options(width=int(1, 9), strict=bool())"),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-use jiff::civil::{DateTime, Time};
+use jiff::civil::{DateTime, DateTimeRound, Time};
+use jiff::{RoundMode, Timestamp, Unit};
 
 use super::draw::Mood;
 use super::{Domain, Drawer};
@@ -19,6 +19,8 @@ pub struct Moments {
     pub hi: DateTime,
     /// With none they are naive.
     pub zones: Vec<Arc<str>>,
+    /// Each is a whole number of this many microseconds.
+    pub step: i128,
     /// The dates from `lo` to `hi`.
     days: Arc<Domain>,
 }
@@ -27,18 +29,27 @@ fn as_moment(value: &Value) -> Option<Moment> {
     match value {
         Value::Moment(moment) => Some(Moment::clone(moment)),
         Value::Date(date) => Some(Moment::naive((*date).into())),
-        _ => Moment::parse(value.as_text()?, None).map(Moment::respelt),
+        _ => Moment::parse(value.as_text()?, None),
     }
 }
 
 impl Moments {
-    pub(super) fn new(bounds: [&Value; 2], zones: &Value) -> Fallible<Self> {
+    pub(super) fn new(bounds: [&Value; 2], zones: &Value, step: i128) -> Fallible<Self> {
         let wall = |bound: &Value| {
             as_moment(bound)
                 .map(|moment| moment.wall)
                 .ok_or_else(|| Fault::new("expected a datetime in quotes, such as \"2024-12-31T23:59\""))
         };
-        let (lo, hi) = (wall(bounds[0])?, wall(bounds[1])?);
+        let rounded = |bound: &Value, mode: RoundMode| {
+            let rule = DateTimeRound::new().smallest(Unit::Microsecond).mode(mode);
+            let rule = match step {
+                SECOND => rule.smallest(Unit::Second),
+                1000.. => rule.smallest(Unit::Millisecond).increment(step as i64 / 1000),
+                _ => rule.increment(step as i64),
+            };
+            wall(bound)?.round(rule).map_err(|error| Fault::new(error.to_string()))
+        };
+        let (lo, hi) = (rounded(bounds[0], RoundMode::Ceil)?, rounded(bounds[1], RoundMode::Floor)?);
         let names = match zones {
             Value::None => &[],
             one => one.as_list().unwrap_or(std::slice::from_ref(one)),
@@ -46,7 +57,7 @@ impl Moments {
         let zone = |name: &Value| name.text().and_then(|name| time::zone(name).map(|_| Arc::from(name)));
         let [first, last] = [lo, hi].map(|end| Domain::day_count(&Value::Date(end.date())));
         let days = Arc::new(Domain::Date(Arc::new(Domain::integers(&first?, &last?))));
-        Ok(Self { lo, hi, zones: names.iter().map(zone).collect::<Fallible<_>>()?, days })
+        Ok(Self { lo, hi, zones: names.iter().map(zone).collect::<Fallible<_>>()?, step, days })
     }
 
     /// `value` as a member, if it is one. What has no zone gets the first.
@@ -59,7 +70,8 @@ impl Moments {
             (Some(_), Some(own), _) => self.zones.contains(own).then_some(given)?,
             (Some(first), None, Some(_)) => Moment::at_instant(given.instant(), first).ok()?,
         };
-        (self.lo..=self.hi).contains(&moment.wall).then(|| moment.into())
+        ((self.lo..=self.hi).contains(&moment.wall) && moment.wall_count() % self.step == 0)
+            .then(|| moment.into())
     }
 
     /// A time that exists: one that a clock change skips moves past the change.
@@ -109,7 +121,10 @@ impl Drawer<'_> {
             55..65 => second + self.dice.below(1000) as i128 * 1000,
             _ => second,
         };
-        let usual = domain.at(day.plus(time_of_day).ok()?.wall.clamp(domain.lo, domain.hi), zone);
+        let usual = domain.at(
+            day.plus(time_of_day / domain.step * domain.step).ok()?.wall.clamp(domain.lo, domain.hi),
+            zone,
+        );
         let near_change = zone
             .filter(|_| !is_plain && self.dice.percent(30))
             .and_then(|zone| self.near_clock_change(&day, zone));
@@ -134,8 +149,8 @@ impl Drawer<'_> {
     }
 
     /// Most durations that people use are whole in some unit.
-    pub(super) fn duration(&mut self, lo: i128, hi: i128) -> Value {
-        let drawn = (self.float(lo as f64 / 1e6, hi as f64 / 1e6, None) * 1e6).round() as i128;
+    pub(super) fn duration(&mut self, lo: i128, hi: i128, step: i128) -> Value {
+        let drawn = (self.float(lo as f64 / 1e6, hi as f64 / 1e6, None) * 1e6).round() as i128 / step * step;
         let unit =
             self.dice.pick(&[1, 1000, SECOND, SECOND, SECOND, 60 * SECOND, HOUR, DAY]).copied().unwrap_or(1);
         let whole = drawn / unit * unit;
@@ -144,15 +159,15 @@ impl Drawer<'_> {
     }
 }
 
-/// Shorter or rounder durations.
-pub(super) fn simpler_durations(value: &Value) -> Vec<Value> {
+/// Shorter or rounder durations, in steps of at least `step` microseconds.
+pub(super) fn simpler_durations(value: &Value, step: i128) -> Vec<Value> {
     let own = value.as_microseconds().unwrap_or_default();
     let in_unit = |unit: i128| {
         let count = Value::Int((own / unit) as i64);
         let counts = super::simplify::simpler_numbers(&count, &Value::Int(0)).into_iter().chain([count]);
         counts.filter_map(move |count| time::scaled(&count, unit).ok())
     };
-    [SECOND, 60 * SECOND, HOUR, DAY, 1]
+    [SECOND, 60 * SECOND, HOUR, DAY, step]
         .into_iter()
         .flat_map(in_unit)
         .map(|size| Duration::new(size).into())

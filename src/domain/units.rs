@@ -10,7 +10,11 @@ use crate::lang::ast::BinaryOp;
 use crate::lang::decimal::{self, BigDecimal, RoundingMode};
 use crate::lang::{Fallible, Fault, Value, arith};
 
-const EPOCH: Value = Value::Date(date(1970, 1, 1));
+const EPOCH: Date = date(1970, 1, 1);
+
+fn days_between(from: Date, to: Date) -> Value {
+    Value::Int(to.duration_since(from).as_hours() / 24)
+}
 
 fn ten_to(power: i64) -> BigDecimal {
     BigDecimal::new(1.into(), -power)
@@ -48,7 +52,8 @@ impl Domain {
             (Self::Decimal(_, places), _) => {
                 super::whole(&(value.as_decimal()? * ten_to((*places).into())).into())
             }
-            (_, Value::Date(_)) => arith::binary(BinaryOp::Sub, value, &EPOCH).ok(),
+            (_, Value::Date(date)) => Some(days_between(EPOCH, *date)),
+            (_, Value::Moment(moment)) => Some(days_between(EPOCH, moment.as_date()?)),
             _ => self.to_units(&Value::Date(value.as_text()?.parse().ok()?)),
         }
     }
@@ -59,7 +64,7 @@ impl Domain {
                 let places = i64::from(*places);
                 (count.as_decimal().unwrap_or_default() * ten_to(-places)).with_scale(places).into()
             }
-            _ => arith::binary(BinaryOp::Add, &EPOCH, count).unwrap_or_default(),
+            _ => arith::binary(BinaryOp::Add, &Value::Date(EPOCH), count).unwrap_or_default(),
         }
     }
 
@@ -81,15 +86,17 @@ impl Domain {
 
     /// Dates nearer the simplest one, the boldest first.
     pub(super) fn simpler_dates(&self, value: &Value) -> Vec<Value> {
-        let (Value::Date(own), origin) = (value, self.simplest()) else { return Vec::new() };
-        let distance = arith::binary(BinaryOp::Sub, value, &origin).unwrap_or_default();
+        let (Value::Date(own), origin @ Value::Date(start)) = (value, &self.simplest()) else {
+            return Vec::new();
+        };
+        let distance = days_between(*start, *own);
         let nearer = super::simplify::simpler_numbers(&distance, &Value::Int(0));
         // A fault at the end of a month survives only a move by whole years or months.
         let years = (2000..2005)
             .chain([own.year() - 4, own.year() + 4])
             .filter_map(|year| own.with().year(year).build().ok());
         let months = (1..own.month()).filter_map(|month| own.with().month(month).build().ok());
-        let by_days = nearer.into_iter().filter_map(|days| arith::binary(BinaryOp::Add, &origin, &days).ok());
+        let by_days = nearer.into_iter().filter_map(|days| arith::binary(BinaryOp::Add, origin, &days).ok());
         years.chain(months).map(Value::Date).chain(by_days).collect()
     }
 }

@@ -164,6 +164,9 @@ impl<'a> Recorder<'a> {
             ))));
         }
         if let Err(constraint) = declared.validate(&mut args) {
+            if let Some(fault) = declared.misfit_time(constraint, &args) {
+                return Err(Stop::Fault(fault));
+            }
             self.refused = Some((Reason::Constraint(function as u32, constraint as u32), args));
             return Err(Stop::Discard);
         }
@@ -218,10 +221,10 @@ impl<'a> Recorder<'a> {
 impl Host for Recorder<'_> {
     fn call(&mut self, site: &Site, args: Vec<Value>) -> Result<Value, Stop> {
         let is_undeclared = self.functions[site.function].params.is_none() && !self.is_sequential();
-        let has_view = |part: &Value| part.is_time() || part.as_object().is_some_and(|it| it.view.is_some());
+        let has_view = |part: &Value| part.as_object().is_some_and(|it| it.view.is_some());
         let kept = (is_undeclared && args.iter().any(|arg| arg.holds(&has_view))).then(|| args.clone());
         let result = self.call_at(site, args);
-        // With no `params` nothing says whether it takes an object or a record, a datetime or text.
+        // With no `params` nothing says whether it takes an object or a record.
         if let (Some(args), Err(Stop::CallFailed(at))) = (kept, &result)
             && self.calls.records[*at].is_type_error()
         {

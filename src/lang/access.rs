@@ -22,8 +22,6 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
             let (above, below) = subject.as_fraction().unwrap_or_default().into_raw();
             return Ok(if name == "numerator" { above } else { below }.into());
         }
-        // The difference of two dates is already in days.
-        Value::Int(_) if name == "days" => return Ok(subject.clone()),
         Value::Object(_) => return field(&subject.to_view()?, name),
         Value::Recipe(recipe) => (
             recipe.argument(name).cloned(),
@@ -34,11 +32,6 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
             vec!["year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo", "fold"],
         ),
         Value::Duration(duration) => (duration.field(name), vec!["days", "seconds", "microseconds"]),
-        Value::Int(_) if matches!(name, "seconds" | "microseconds") => return Ok(Value::Int(0)),
-        // In JavaScript a datetime at midnight is a date.
-        Value::Date(_) if matches!(name, "hour" | "minute" | "second" | "microsecond") => {
-            return Ok(Value::Int(0));
-        }
         Value::Date(date) => {
             let parts = [("year", date.year()), ("month", date.month().into()), ("day", date.day().into())];
             (
@@ -67,7 +60,7 @@ pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {
         (Value::Array(_), Value::Bool(_)) => {
             return Err(Fault::new("an array's mask is a list of bools, or one comparison such as `a > 0`"));
         }
-        (Value::Member(_) | Value::Moment(_), _) => return index(subject.bare(), key),
+        (Value::Member(_), _) => return index(subject.bare(), key),
         (Value::Record(_), Value::Member(member)) => {
             return index(subject, &member.1).or_else(|_| field(subject, &member.0));
         }
@@ -96,7 +89,7 @@ pub(super) fn position(key: &Value, length: usize) -> Fallible<usize> {
 fn sequence_length(subject: &Value) -> Fallible<usize> {
     match (subject, subject.length()) {
         (Value::Set(_) | Value::Record(_), _) | (_, None) => {
-            Err(Fault::new(format!("cannot index {}", subject.type_name())))
+            Err(Fault::new(format!("cannot index {}{}", subject.type_name(), subject.time_advice())))
         }
         (_, Some(length)) => Ok(length),
     }

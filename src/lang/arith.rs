@@ -15,7 +15,7 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
     match (op, operand) {
         (UnaryOp::Not, _) => Ok(Value::Bool(!operand.truthy())),
         (_, Value::Bounded(number, error)) => Ok(Value::Bounded(Arc::new(unary(op, number)?), *error)),
-        (UnaryOp::Minus, Value::Duration(own)) => Ok(time::Duration::new(-own.microseconds).into()),
+        (UnaryOp::Minus, Value::Duration(own)) => Ok(time::Duration { nanoseconds: -own.nanoseconds }.into()),
         (UnaryOp::Plus, Value::Duration(_)) => Ok(operand.clone()),
         (_, Value::Array(_)) => array::map(operand, &|item| unary(op, item)),
         (UnaryOp::Minus, Value::Decimal(number)) => Ok((-&**number).into()),
@@ -36,9 +36,6 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
 }
 
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
-    if left.is_time() || right.is_time() {
-        return time::binary(op, left, right).unwrap_or_else(|| binary(op, left.bare(), right.bare()));
-    }
     if let (Some(a), Some(b)) = (left.as_i64(), right.as_i64()) {
         if let Some(n) = small_integers(op, a, b) {
             let is_logic = matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)
@@ -51,10 +48,11 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
     }
     let mismatch = || {
         Fault::new(format!(
-            "cannot apply `{}` to {} and {}",
+            "cannot apply `{}` to {} and {}{}",
             op.symbol(),
             left.type_name(),
-            right.type_name()
+            right.type_name(),
+            if left.is_time() { left } else { right }.time_advice()
         ))
     };
     if let Some(result) = on_arrays(op, left, right, binary) {
@@ -62,6 +60,9 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
     }
     if let (BinaryOp::Mod, Value::Text(template)) = (op, left) {
         return super::format::percent(template, right).map(Value::from);
+    }
+    if left.is_time() || right.is_time() {
+        return time::binary(op, left, right).unwrap_or_else(|| Err(mismatch()));
     }
     let inexact = || floats(op, to_float(left)?, to_float(right)?).map(Value::Float);
     if left.is_fraction() || right.is_fraction() {
@@ -129,7 +130,7 @@ fn small_integers(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
     }
 }
 
-fn division_by_zero() -> Fault {
+pub(super) fn division_by_zero() -> Fault {
     Fault::new("division by zero")
 }
 

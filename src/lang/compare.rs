@@ -86,6 +86,7 @@ pub fn compare(
     tolerance: &Tolerance,
     doubt: Option<&mut Doubt>,
 ) -> Fallible<bool> {
+    time::refuse_mixed(left, op, right)?;
     let searches = matches!(op, CompareOp::In | CompareOp::NotIn);
     let allows_nan = tolerance.allow_nan || matches!(op, CompareOp::Is | CompareOp::IsNot);
     if !allows_nan && (left.has_nan() || (!searches && right.has_nan())) {
@@ -176,9 +177,7 @@ pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Valu
         (_, Value::Object(object)) => {
             return object.view.as_ref().is_some_and(|view| alike(left, view, numbers));
         }
-        (Value::Moment(_), _) | (_, Value::Moment(_)) if let Some(order) = time::order(left, right) => {
-            return order.is_ok_and(Ordering::is_eq);
-        }
+        _ if left.is_time() || right.is_time() => return time::alike(left, right, numbers),
         _ => {}
     }
     if let (Value::View(_), Value::View(_) | Value::Set(_)) | (Value::Set(_), Value::View(_)) = (left, right)

@@ -26,14 +26,14 @@ impl Display for Value {
             Self::Date(date) => write!(out, "date(\"{date}\")"),
             Self::Moment(moment) => {
                 let zone = moment.zone.as_ref().map(|zone| format!(", zone=\"{zone}\"")).unwrap_or_default();
-                write!(out, "datetime({}{zone})", moment.view)
+                write!(out, "datetime(\"{}\"{zone})", moment.iso_text())
             }
             Self::Duration(duration) => {
-                let parts = ["days", "seconds", "microseconds"]
-                    .map(|unit| (unit, duration.field(unit).unwrap_or_default()));
-                let shown = parts.iter().filter(|(unit, count)| {
-                    count.truthy() || (duration.microseconds == 0 && *unit == "seconds")
-                });
+                let whole = |unit| (unit, duration.field(unit).unwrap_or_default());
+                let parts = [whole("days"), whole("seconds"), ("microseconds", duration.past_second())];
+                let shown = parts
+                    .iter()
+                    .filter(|(unit, count)| count.truthy() || (!self.truthy() && *unit == "seconds"));
                 enclose(out, "timedelta(", shown, ")", |out, (unit, count)| write!(out, "{unit}={count}"))
             }
             Self::Object(object) => object.fmt(out),
@@ -65,6 +65,8 @@ impl Value {
         match self.bare() {
             Self::Text(text) => text.to_string(),
             Self::Date(date) => date.to_string(),
+            Self::Moment(moment) => moment.iso_text().replacen('T', " ", 1),
+            Self::Duration(duration) => duration.to_string(),
             Self::Decimal(number) => number.to_plain_string(),
             number @ Self::Float(_) => {
                 let text = format!("{number:#}");
@@ -78,6 +80,14 @@ impl Value {
             }
             Self::Fraction(number) => number.to_string(),
             _ => self.to_python_repr(),
+        }
+    }
+
+    /// As it stands in a command's argument or in a request.
+    pub fn to_plain_text(&self) -> String {
+        match self.time_as_plain() {
+            Some(Self::Float(seconds)) => seconds.to_string(),
+            plain => plain.as_ref().unwrap_or(self).to_python_str(),
         }
     }
 
@@ -113,6 +123,9 @@ impl Value {
             (Self::Date(date), _) => {
                 format!("datetime.date({}, {}, {})", date.year(), date.month(), date.day())
             }
+            (Self::Duration(duration), _) if duration.nanoseconds == 0 => "datetime.timedelta(0)".into(),
+            (Self::Duration(_), _) => format!("datetime.{self}"),
+            (Self::Moment(moment), _) => moment.python_repr(),
             (other, _) => format!("{other:#}"),
         }
     }

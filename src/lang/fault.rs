@@ -50,7 +50,7 @@ impl Fault {
     }
 
     pub fn expected(what: &str, found: &Value) -> Self {
-        Self::new(format!("expected {what}, found {}", found.type_name()))
+        Self::new(format!("expected {what}, found {}{}", found.type_name(), found.time_advice()))
     }
 
     /// Marks a fault that operands within their rounding bounds would not have had.

@@ -180,7 +180,7 @@ pub fn styled(value: &Value, written: &str) -> Fallible<String> {
     match value {
         _ if written.is_empty() => return Ok(value.to_python_str()),
         Value::Date(date) => return jiff::fmt::strtime::format(written, *date).map_err(|_| refuse()),
-        Value::Moment(moment) if written.contains('%') => {
+        Value::Moment(moment) => {
             let mut parts = jiff::fmt::strtime::BrokenDownTime::from(moment.wall);
             parts.set_offset(moment.offset);
             // Python's `%f` always has six digits.

@@ -9,7 +9,7 @@ use serde::ser::{Error as _, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::time::{Duration, Moment, SECOND};
+use super::time::{DAY, Duration, Moment, SECOND};
 use super::{Object, Recipe, Row, Value, limits};
 
 /// The largest integer that every JSON reader keeps exact.
@@ -23,7 +23,8 @@ impl Serialize for Readable<'_> {
         match self.0 {
             Value::Int(n) => out.serialize_i64(*n),
             Value::Member(member) => out.serialize_str(&member.0),
-            Value::Moment(_) | Value::Duration(_) => Readable(self.0.bare()).serialize(out),
+            Value::Moment(moment) => out.serialize_str(&moment.iso_text()),
+            Value::Duration(duration) => duration.count_of(DAY).serialize(out),
             Value::Object(object) if let Some(view) = &object.view => Readable(view).serialize(out),
             Value::Object(_) | Value::Recipe(_) => out.collect_str(&self.0),
             Value::Fraction(number) => Value::Float(super::fraction::to_float(number)).serialize(out),
@@ -49,8 +50,9 @@ impl Serialize for Plain<'_> {
                 RawValue::from_string(self.0.to_python_str()).map_err(S::Error::custom)?.serialize(out)
             }
             (Value::Date(_), _) => out.serialize_str(&self.0.to_python_str()),
+            _ if let Some(plain) = self.0.time_as_plain() => plain.serialize(out),
             (Value::Record(fields), _) => {
-                out.collect_map(fields.iter().map(|(key, it)| (key.0.to_python_str(), Plain(it))))
+                out.collect_map(fields.iter().map(|(key, it)| (key.0.to_plain_text(), Plain(it))))
             }
             (_, Some(items)) => out.collect_seq(items.iter().map(Plain)),
             _ => Readable(self.0).serialize(out),
@@ -137,7 +139,7 @@ impl Serialize for Value {
             Self::Decimal(_) => tagged(out, "$decimal", &self.to_python_str()),
             Self::Fraction(_) => tagged(out, "$fraction", &self.to_python_str()),
             Self::Date(_) => tagged(out, "$date", &self.to_python_str()),
-            Self::Moment(moment) => tagged(out, "$datetime", &(&moment.view, moment.zone.as_deref())),
+            Self::Moment(moment) => tagged(out, "$datetime", &(moment.iso_text(), moment.zone.as_deref())),
             Self::Duration(duration) => tagged(out, "$duration", &duration_parts(duration)),
             Self::Recipe(recipe) => {
                 tagged(out, "$recipe", &(recipe.step, &*recipe.name, &recipe.args, recipe.names.as_deref()))
@@ -224,10 +226,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
 
 /// Seconds and microseconds.
 pub fn duration_parts(duration: &Duration) -> Value {
-    Value::list(
-        [duration.microseconds.div_euclid(SECOND), duration.microseconds.rem_euclid(SECOND)]
-            .map(|part| Value::Int(part as i64)),
-    )
+    Value::list([Value::Int(duration.microseconds().div_euclid(SECOND) as i64), duration.past_second()])
 }
 
 fn described(object: &Object) -> Value {
@@ -265,9 +264,10 @@ pub fn untag(tag: &str, content: &Value) -> Option<Value> {
             Moment::parse(text.as_text()?, zone.as_text()).map_or(text.clone(), Value::from)
         }
         "$duration" => {
-            let [seconds, rest, view @ ..] = content.as_list()? else { return None };
-            let usual = Duration::new(i128::from(seconds.as_i64()?) * SECOND + i128::from(rest.as_i64()?));
-            Duration { view: view.first().cloned().unwrap_or(usual.view), ..usual }.into()
+            let [seconds, microseconds] = content.as_list()? else { return None };
+            let rest = microseconds.as_f64().filter(|count| count.abs() < 9e12)?;
+            let whole = Duration::new(i128::from(seconds.as_i64()?) * SECOND);
+            Duration { nanoseconds: whole.nanoseconds + (1000.0 * rest).round() as i128 }.into()
         }
         "$recipe" => {
             let [step, Value::Text(name), args, names] = content.as_list()? else { return None };

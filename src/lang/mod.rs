@@ -10,6 +10,7 @@ pub mod compare;
 pub mod decimal;
 mod desugar;
 mod display;
+mod duration;
 mod eval;
 mod fault;
 mod format;

@@ -143,11 +143,10 @@ impl Value {
         object.view.clone().ok_or_else(|| Fault::new(format!("`{}` has no such operation", object.class)))
     }
 
-    /// The value with each time, and each object that has a view, replaced by that.
+    /// The value with each object that has a view replaced by that.
     pub fn to_views(&self) -> Value {
         match self {
             Self::Object(object) => object.view.as_ref().map_or_else(|| self.clone(), Self::to_views),
-            _ if self.is_time() => self.bare().clone(),
             _ => self
                 .try_map_items(|_, item| Ok::<_, ()>(item.to_views()))
                 .and_then(Result::ok)

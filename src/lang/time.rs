@@ -1,6 +1,4 @@
-//! Datetimes and durations, with the arithmetic and the fields that Python gives them.
-//!
-//! Each also has a plain view, which serves the operations that it lacks: ISO text, and a number of days.
+//! Datetimes, and the arithmetic and the comparisons that Python gives dates, datetimes and durations.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -10,16 +8,15 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 use num_bigint::BigInt;
+use num_integer::Integer;
 use num_traits::Zero;
 
-use super::ast::BinaryOp;
+use super::ast::{BinaryOp, CompareOp};
 use super::decimal::RoundingMode;
+pub use super::duration::{DAY, Duration, SECOND, scaled};
 use super::fraction::{self, Fraction};
-use super::{Fallible, Fault, Value};
+use super::{Fallible, Fault, Value, arith, duration};
 
-/// In microseconds, the unit of both kinds.
-pub const SECOND: i128 = 1_000_000;
-pub const DAY: i128 = 86_400 * SECOND;
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,13 +26,6 @@ pub struct Moment {
     /// `None` if it is naive.
     pub offset: Option<Offset>,
     pub zone: Option<Arc<str>>,
-    pub view: Value,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Duration {
-    pub microseconds: i128,
-    pub view: Value,
 }
 
 pub fn zone(name: &str) -> Fallible<TimeZone> {
@@ -50,19 +40,38 @@ fn out_of_range() -> Fault {
 
 impl Moment {
     fn new(wall: DateTime, offset: Option<Offset>, zone: Option<Arc<str>>) -> Self {
-        let fraction = if wall.subsec_nanosecond() == 0 {
-            String::new()
-        } else {
-            format!(".{:06}", wall.subsec_nanosecond() / 1000)
-        };
-        let suffix = offset.map(|offset| {
+        Self { wall, offset, zone }
+    }
+
+    /// As Python's `isoformat` writes it.
+    pub fn iso_text(&self) -> String {
+        let suffix = self.offset.map(|offset| {
             let (sign, size) = (if offset.is_negative() { '-' } else { '+' }, offset.seconds().abs());
             let seconds = if size % 60 == 0 { String::new() } else { format!(":{:02}", size % 60) };
             format!("{sign}{:02}:{:02}{seconds}", size / 3600, size / 60 % 60)
         });
-        let view =
-            format!("{}{fraction}{}", wall.strftime("%Y-%m-%dT%H:%M:%S"), suffix.unwrap_or_default()).into();
-        Self { wall, offset, zone, view }
+        let decimals = duration::decimals(self.wall.subsec_nanosecond());
+        format!("{}{decimals}{}", self.wall.strftime("%Y-%m-%dT%H:%M:%S"), suffix.unwrap_or_default())
+    }
+
+    /// Python's `repr`. It names the time on the wall, which a conversion would move if a clock change skips it.
+    pub fn python_repr(&self) -> String {
+        let fields = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
+        let mut counts: Vec<Value> = fields.iter().filter_map(|name| self.field(name)).collect();
+        while counts.len() > 5 && counts.pop_if(|last| !last.truthy()).is_some() {}
+        let mut parts: Vec<String> = counts.iter().map(Value::to_string).collect();
+        parts.extend(self.field("fold").filter(Value::truthy).map(|_| "fold=1".into()));
+        parts.extend(self.offset.map(|offset| match self.zone.as_deref() {
+            Some(name) if name != "UTC" => {
+                format!("tzinfo=zoneinfo.ZoneInfo(key={})", Value::from(name).to_python_repr())
+            }
+            _ if offset == Offset::UTC => "tzinfo=datetime.timezone.utc".into(),
+            _ => {
+                let ahead = Value::from(Duration::new(i128::from(offset.seconds()) * SECOND));
+                format!("tzinfo=datetime.timezone({})", ahead.to_python_repr())
+            }
+        }));
+        format!("datetime.datetime({})", parts.join(", "))
     }
 
     pub fn naive(wall: DateTime) -> Self {
@@ -85,16 +94,11 @@ impl Moment {
         Ok(Self::new(offset.to_datetime(stamp), Some(offset), Some(name.clone())))
     }
 
-    /// From ISO 8601 text, which stays its view. A date alone is its midnight.
+    /// From ISO 8601 text. A date alone is its midnight.
     pub fn parse(text: &str, zone: Option<&str>) -> Option<Self> {
         let pieces = Pieces::parse(text).ok()?;
         let wall = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-        Some(Self { wall, offset: pieces.to_numeric_offset(), zone: zone.map(Arc::from), view: text.into() })
-    }
-
-    /// With the view that Python would write.
-    pub fn respelt(self) -> Self {
-        Self::new(self.wall, self.offset, self.zone)
+        Some(Self::new(wall, pieces.to_numeric_offset(), zone.map(Arc::from)))
     }
 
     /// Another time on the same clock.
@@ -104,6 +108,12 @@ impl Moment {
             Some(name) if zone(name).is_ok() => Self::on_wall(wall, name),
             _ => Ok(Self::new(wall, self.offset, self.zone.clone())),
         }
+    }
+
+    /// The date that it stands for if it is a midnight in UTC, which is how JavaScript holds a date.
+    pub fn as_date(&self) -> Option<jiff::civil::Date> {
+        let is_midnight = self.wall.time() == jiff::civil::Time::midnight();
+        (is_midnight && self.zone.as_deref() == Some("UTC")).then(|| self.wall.date())
     }
 
     pub fn wall_count(&self) -> i128 {
@@ -116,19 +126,23 @@ impl Moment {
     }
 
     /// Within one zone Python counts by the wall clock, and between two by the instant.
-    pub fn since(&self, other: &Self) -> Fallible<i128> {
-        match (
-            self.offset.is_some() == other.offset.is_some(),
-            self.zone.is_some() && self.zone == other.zone,
-        ) {
-            (false, _) => Err(Fault::new("one datetime is naive, and the other has a zone")),
-            (_, true) => Ok(self.wall_count() - other.wall_count()),
-            _ => Ok(self.instant() - other.instant()),
-        }
+    pub fn since(&self, other: &Self) -> Fallible<Duration> {
+        let on_wall = self.wall.duration_since(other.wall);
+        let gap = match (self.offset, other.offset) {
+            (None, None) => on_wall,
+            (Some(_), Some(_)) if self.zone.is_some() && self.zone == other.zone => on_wall,
+            (Some(own), Some(others)) => on_wall - own.duration_since(others),
+            _ => return Err(Fault::new("one datetime is naive, and the other has a zone")),
+        };
+        Ok(Duration { nanoseconds: gap.as_nanos() })
     }
 
     pub fn plus(&self, microseconds: i128) -> Fallible<Self> {
-        let by = SignedDuration::from_micros(microseconds.try_into().map_err(|_| out_of_range())?);
+        self.after(Duration::new(microseconds))
+    }
+
+    fn after(&self, by: Duration) -> Fallible<Self> {
+        let by = SignedDuration::try_from_nanos_i128(by.nanoseconds).ok_or_else(out_of_range)?;
         self.with_wall(self.wall.checked_add(by).map_err(|_| out_of_range())?)
     }
 
@@ -152,51 +166,9 @@ impl Moment {
     }
 }
 
-impl Duration {
-    pub fn new(microseconds: i128) -> Self {
-        let whole = i64::try_from(microseconds / DAY).ok().filter(|_| microseconds % DAY == 0);
-        Self {
-            microseconds,
-            view: whole.map_or(Value::Float(microseconds as f64 / SECOND as f64 / 86_400.0), Value::Int),
-        }
-    }
-
-    pub fn seconds(&self) -> f64 {
-        self.microseconds as f64 / SECOND as f64
-    }
-
-    pub fn field(&self, name: &str) -> Option<Value> {
-        Some(Value::Int(match name {
-            "days" => self.microseconds.div_euclid(DAY),
-            "seconds" => self.microseconds.rem_euclid(DAY) / SECOND,
-            "microseconds" => self.microseconds.rem_euclid(SECOND),
-            _ => return None,
-        } as i64))
-    }
-}
-
-/// `count` times `unit` microseconds, if that is within Python's range of a billion days.
-pub fn scaled(count: &Value, unit: i128) -> Fallible<i128> {
-    let product = match count.as_i64() {
-        Some(whole) => unit.checked_mul(whole.into()),
-        None => Some((count.number()? * unit as f64).round_ties_even())
-            .filter(|x| x.is_finite())
-            .map(|x| x as i128),
-    };
-    product
-        .filter(|size| size.unsigned_abs() < 1_000_000_000 * DAY as u128)
-        .ok_or_else(|| Fault::new("the duration is too long"))
-}
-
 impl From<Moment> for Value {
     fn from(moment: Moment) -> Self {
         Self::Moment(Arc::new(moment))
-    }
-}
-
-impl From<Duration> for Value {
-    fn from(duration: Duration) -> Self {
-        Self::Duration(Arc::new(duration))
     }
 }
 
@@ -206,13 +178,32 @@ impl Value {
         matches!(self, Self::Moment(_) | Self::Duration(_))
     }
 
-    /// The microseconds of a duration, or of a number of days.
     pub fn as_microseconds(&self) -> Option<i128> {
-        if let Self::Duration(own) = self { Some(own.microseconds) } else { scaled(self, DAY).ok() }
+        if let Self::Duration(own) = self { Some(own.microseconds()) } else { None }
+    }
+
+    /// For a program that has no such types: a datetime's ISO text, or a duration's seconds.
+    pub fn time_as_plain(&self) -> Option<Value> {
+        match self {
+            Self::Moment(moment) => Some(moment.iso_text().into()),
+            Self::Duration(duration) => Some(duration.count_of(SECOND)),
+            _ => None,
+        }
+    }
+
+    /// How to write what was probably meant, where a time stands in the place of a number or of text.
+    pub fn time_advice(&self) -> &'static str {
+        match self {
+            Self::Moment(_) => "; for its text write `t.isoformat()`, and to move it `t + timedelta(days=n)`",
+            Self::Duration(_) => {
+                "; write a duration as `timedelta(days=n)`, and its days as `d / timedelta(days=1)` or `d.days`"
+            }
+            _ => "",
+        }
     }
 }
 
-/// Two datetimes, where a date beside one is its midnight in UTC, as JavaScript has it.
+/// Two datetimes, where a date beside one is its midnight.
 fn moments(left: &Value, right: &Value) -> Option<[Moment; 2]> {
     let midnight = |date: &jiff::civil::Date, like: &Moment| {
         Moment::new((*date).into(), like.offset.map(|_| Offset::UTC), None)
@@ -228,53 +219,93 @@ fn moments(left: &Value, right: &Value) -> Option<[Moment; 2]> {
 /// `None` unless both are datetimes, or both are durations.
 pub fn order(left: &Value, right: &Value) -> Option<Fallible<Ordering>> {
     if let (Value::Duration(a), Value::Duration(b)) = (left, right) {
-        return Some(Ok(a.microseconds.cmp(&b.microseconds)));
+        return Some(Ok(a.cmp(b)));
     }
-    moments(left, right).map(|[a, b]| a.since(&b).map(|gap| gap.cmp(&0)))
+    moments(left, right).map(|[a, b]| a.since(&b).map(|gap| gap.nanoseconds.cmp(&0)))
 }
 
-/// `None` if the operation is one of their views.
-pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Value>> {
-    let duration = |microseconds: i128| Value::from(Duration::new(microseconds));
-    if let Some([a, b]) = moments(left, right).filter(|_| op == BinaryOp::Sub) {
-        return Some(a.since(&b).map(duration));
+/// Whether two values, of which one is a time, are equal. `numbers` decides for the seconds of two durations.
+pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Value) -> bool) -> bool {
+    match (left, right) {
+        (Value::Duration(a), Value::Duration(b)) => a == b || numbers(&a.exact_seconds(), &b.exact_seconds()),
+        (Value::Moment(a), Value::Moment(b)) => a.since(b).is_ok_and(|gap| gap.nanoseconds == 0),
+        (Value::Moment(moment), Value::Date(date)) | (Value::Date(date), Value::Moment(moment)) => {
+            moment.as_date() == Some(*date)
+        }
+        _ => false,
     }
-    Some(match (op, left, right) {
-        (BinaryOp::Add, Value::Moment(from), by) | (BinaryOp::Add, by, Value::Moment(from)) => {
-            from.plus(by.as_microseconds()?).map(Value::from)
+}
+
+/// Refuses a comparison that can never be true, though its two sides look alike: `d == 3`, `t == "2024-01-31"`.
+/// Python's silent `False` would make `d != 0` hold whatever the code does.
+#[inline]
+pub fn refuse_mixed(left: &Value, op: CompareOp, right: &Value) -> Fallible<()> {
+    match op {
+        CompareOp::Is | CompareOp::IsNot => Ok(()),
+        CompareOp::In | CompareOp::NotIn => {
+            let items = right.as_list().filter(|_| left.is_time()).unwrap_or_default();
+            items.iter().try_for_each(|item| refuse_mixed(left, CompareOp::Eq, item))
         }
-        (BinaryOp::Sub, Value::Moment(from), by) => from.plus(-by.as_microseconds()?).map(Value::from),
-        (BinaryOp::Add | BinaryOp::Sub, Value::Date(_), Value::Duration(by)) => {
-            super::arith::binary(op, left, &by.field("days")?)
+        _ if left.is_time() => refuse_beside(left, op, right),
+        _ if right.is_time() => refuse_beside(right, op, left),
+        _ => Ok(()),
+    }
+}
+
+fn refuse_beside(time: &Value, op: CompareOp, other: &Value) -> Fallible<()> {
+    let advice = match (time, other) {
+        (Value::Duration(_), _) if other.is_number() => time.time_advice(),
+        (Value::Moment(_), Value::Text(text)) if op.is_ordering() || Moment::parse(text, None).is_some() => {
+            "; write `datetime(text)`, or `t.isoformat()`"
         }
-        (BinaryOp::Add, ..) => Ok(duration(left.as_microseconds()? + right.as_microseconds()?)),
-        (BinaryOp::Sub, ..) => Ok(duration(left.as_microseconds()? - right.as_microseconds()?)),
-        (_, Value::Duration(a), Value::Duration(b)) => {
-            let [a, b] = [a, b].map(|side| Value::from(BigInt::from(side.microseconds)));
-            let result = super::arith::binary(op, &a, &b);
-            match op {
-                BinaryOp::Div | BinaryOp::FloorDiv => result,
-                BinaryOp::Mod => result.and_then(|rest| scaled(&rest, 1)).map(duration),
-                _ => return None,
-            }
+        (Value::Moment(own), Value::Date(_)) if !op.is_ordering() && own.zone.as_deref() != Some("UTC") => {
+            "; write `t.date()`"
         }
-        (BinaryOp::Mul, Value::Duration(own), factor) | (BinaryOp::Mul, factor, Value::Duration(own)) => {
-            // What is too long for a duration is a number of days, turned into a smaller unit.
-            Ok(duration(times(own.microseconds, exactly(factor)?)?))
+        _ => return Ok(()),
+    };
+    Err(Fault::new(format!("cannot compare {} with {}{advice}", time.type_name(), other.type_name())))
+}
+
+/// `None` if Python has no such operation.
+pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Value>> {
+    use BinaryOp::{Add, Div, FloorDiv, Mod, Mul, Sub};
+    if let Some([a, b]) = moments(left, right).filter(|_| op == Sub) {
+        return Some(a.since(&b).map(Value::from));
+    }
+    let duration = match (op, left, right) {
+        (Add, Value::Moment(from), Value::Duration(by)) | (Add, Value::Duration(by), Value::Moment(from)) => {
+            return Some(from.after(**by).map(Value::from));
         }
-        (BinaryOp::Div, Value::Duration(own), divisor) => {
-            Ok(duration(times(own.microseconds, exactly(divisor).filter(|it| !it.is_zero())?.recip())?))
+        (Sub, Value::Moment(from), Value::Duration(by)) => {
+            return Some(from.after(Duration { nanoseconds: -by.nanoseconds }).map(Value::from));
         }
+        (Add | Sub, date @ Value::Date(_), Value::Duration(by))
+        | (Add, Value::Duration(by), date @ Value::Date(_)) => {
+            return Some(arith::binary(op, date, &by.field("days")?));
+        }
+        (Div | FloorDiv, Value::Duration(a), Value::Duration(b)) => {
+            let [a, b] = [a, b].map(|side| Value::from(BigInt::from(side.nanoseconds)));
+            return Some(arith::binary(op, &a, &b));
+        }
+        (Add, Value::Duration(a), Value::Duration(b)) => Duration::checked(a.nanoseconds + b.nanoseconds),
+        (Sub, Value::Duration(a), Value::Duration(b)) => Duration::checked(a.nanoseconds - b.nanoseconds),
+        (Mod, Value::Duration(_), Value::Duration(b)) if b.nanoseconds == 0 => Err(arith::division_by_zero()),
+        (Mod, Value::Duration(a), Value::Duration(b)) => {
+            Duration::checked(a.nanoseconds.mod_floor(&b.nanoseconds))
+        }
+        (Mul, Value::Duration(own), factor) | (Mul, factor, Value::Duration(own)) => {
+            own.times(&exactly(factor)?, RoundingMode::HalfEven)
+        }
+        (Div | FloorDiv, Value::Duration(own), divisor) => match exactly(divisor)? {
+            zero if zero.is_zero() => Err(arith::division_by_zero()),
+            divisor if op == Div => own.times(&divisor.recip(), RoundingMode::HalfEven),
+            divisor => own.times(&divisor.recip(), RoundingMode::Floor),
+        },
         _ => return None,
-    })
+    };
+    Some(duration.map(Value::from))
 }
 
 fn exactly(number: &Value) -> Option<Fraction> {
     number.as_fraction().or_else(|| fraction::of_float(number.as_f64()?))
-}
-
-/// As in Python, the exact product is rounded once, with halves to even. `None` if it is too long for a duration.
-fn times(microseconds: i128, factor: Fraction) -> Option<i128> {
-    let nearest = fraction::whole(&(factor * BigInt::from(microseconds)), RoundingMode::HalfEven);
-    scaled(&Value::Int(1), nearest.try_into().ok()?).ok()
 }

@@ -96,6 +96,7 @@ impl Value {
         match self {
             Self::Bool(flag) => *flag,
             Self::None => false,
+            Self::Duration(duration) => duration.nanoseconds != 0,
             _ => self.length().map_or_else(|| self.as_f64() != Some(0.0), |length| length > 0),
         }
     }
@@ -106,8 +107,6 @@ impl Value {
         match self {
             Self::Bounded(number, _) => number,
             Self::Member(member) => &member.1,
-            Self::Moment(moment) => &moment.view,
-            Self::Duration(duration) => &duration.view,
             Self::Object(object) => object.view.as_ref().map_or(self, Self::bare),
             _ => self,
         }
@@ -375,14 +374,13 @@ impl Eq for Value {}
 /// Numbers hash by size alone, so the hash also serves [`Key`], where `1 == 1.0`.
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        if let Self::Moment(moment) = self {
-            return moment.instant().hash(state);
-        }
         match self.bare() {
             Self::Recipe(recipe) => (&recipe.name, &recipe.args).hash(state),
             Self::Object(object) => object.fingerprint().hash(state),
             Self::Text(text) => text.hash(state),
-            Self::Date(date) => date.hash(state),
+            Self::Moment(moment) => moment.instant().hash(state),
+            Self::Date(date) => Moment::naive((*date).into()).instant().hash(state),
+            Self::Duration(duration) => duration.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),
             Self::Record(fields) => unordered_hash(fields.iter()).hash(state),
             Self::Set(items) => unordered_hash(items.iter()).hash(state),

@@ -138,17 +138,11 @@ fn scalar(value: &Value) -> Option<(Option<&'static str>, String)> {
         Value::Float(x) if !x.is_finite() => (None, format!("float('{value}')")),
         Value::Decimal(_) => (Some("from decimal import Decimal"), value.to_python_repr()),
         Value::Fraction(_) => (Some("from fractions import Fraction"), value.to_python_repr()),
-        Value::Date(_) => (Some("import datetime"), value.to_python_repr()),
-        Value::Duration(_) => (Some("import datetime"), format!("datetime.{value}")),
-        Value::Moment(moment) => {
-            let text = format!("datetime.datetime.fromisoformat({})", moment.view);
-            match &moment.zone {
-                Some(zone) => (
-                    Some("import datetime, zoneinfo"),
-                    format!("{text}.astimezone(zoneinfo.ZoneInfo({zone:?}))"),
-                ),
-                None => (Some("import datetime"), text),
-            }
+        Value::Moment(moment) if moment.zone.as_deref().is_some_and(|zone| zone != "UTC") => {
+            (Some("import datetime, zoneinfo"), value.to_python_repr())
+        }
+        Value::Date(_) | Value::Moment(_) | Value::Duration(_) => {
+            (Some("import datetime"), value.to_python_repr())
         }
         Value::Array(array) => (
             Some("import numpy"),

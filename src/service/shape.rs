@@ -188,6 +188,6 @@ pub fn spelt(value: &Value) -> String {
         Value::Record(_) | Value::List(_) => {
             serde_json::to_string(&crate::lang::json::Plain(value)).unwrap_or_default()
         }
-        other => other.to_python_str(),
+        other => other.to_plain_text(),
     }
 }

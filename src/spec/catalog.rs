@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::param::{Param, read_params};
+use super::location::Runtime;
+use super::param::{Clock, Param, read_params};
 use super::reader::Reader;
 use super::relation::{self, RelationText};
 use super::{Diagnostic, Function, Relation, SpecError, Text, read_text};
@@ -88,11 +89,14 @@ impl Catalog {
                     continue;
                 };
                 let domains = function.domains.clone();
+                let is_node = function.location.runtime == Runtime::Node;
+                let clock = if is_node { Clock::Milliseconds } else { Clock::Microseconds };
                 function.params.get_or_insert_with(|| {
                     read_params(
                         reader,
                         entry.params.iter().map(|it| it.content.as_str().into()).collect(),
                         &domains,
+                        clock,
                     )
                 });
                 for text in entry.relations_for(function, &places, &partners) {
@@ -192,7 +196,7 @@ impl Entry {
 
     /// Reports what does not parse where it stands in its file. Names are resolved when the entry is used.
     fn validate(&self, reader: &mut Reader<'_>) {
-        read_params(reader, self.params.clone(), &Default::default());
+        read_params(reader, self.params.clone(), &Default::default(), Clock::Microseconds);
         for relation in &self.relations {
             let declarations =
                 relation.vars.iter().map(|it| (it, ':')).chain(relation.lets.iter().map(|it| (it, '=')));

@@ -6,8 +6,8 @@ use super::Text;
 use super::domains::Domains;
 use super::location::{Location, Runtime};
 use super::param::Param;
-use crate::domain::Template;
-use crate::lang::{Evaluator, Expr, NoCalls, Value};
+use crate::domain::{Domain, Template};
+use crate::lang::{Evaluator, Expr, Fault, NoCalls, Value};
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -124,6 +124,26 @@ impl Function {
     /// The domains, then `requires`: what [`Self::validate`] numbers.
     pub fn constraint(&self, number: usize) -> Option<&Text> {
         self.expressions().nth(number)
+    }
+
+    /// Why the argument that [`Self::validate`] refused can never fit, if that is for a time in the place of
+    /// text or a number, or the reverse.
+    pub fn misfit_time(&self, at: usize, args: &[Value]) -> Option<Fault> {
+        let (param, arg) = (self.params().get(at)?, &args[at]);
+        let domain = param.domain.build(&args[..at]).ok()?;
+        let example = domain.required().simplest();
+        let is_misfit = |time: &Value, other: &Value| match time {
+            Value::Moment(_) => other.as_text().is_some(),
+            Value::Duration(_) => other.is_number(),
+            _ => false,
+        };
+        let time = match domain.required() {
+            Domain::Either(_) | Domain::OneOf(_) => return None,
+            Domain::Duration(..) if is_misfit(&example, arg) => &example,
+            _ => Some(arg).filter(|arg| is_misfit(arg, &example))?,
+        };
+        let (wanted, given, advice) = (example.type_name(), arg.type_name(), time.time_advice());
+        Some(Fault::new(format!("`{}` takes {wanted} as `{}`, not {given}{advice}", self.name, param.name)))
     }
 
     /// Converts `args` to the parameters' types, or gives the number of the first constraint that they

@@ -3,9 +3,9 @@
 use super::Text;
 use super::domains::Domains;
 use super::reader::Reader;
-use crate::domain::{Purpose, Template};
+use crate::domain::{Purpose, Template, domain_arguments};
 use crate::lang::resolve::Scope;
-use crate::lang::{Expr, Value};
+use crate::lang::{Expr, Kind, Value};
 
 #[derive(Clone, Debug)]
 pub struct Param {
@@ -16,14 +16,51 @@ pub struct Param {
     pub domain: Template,
 }
 
-pub(super) fn read_params(reader: &mut Reader<'_>, texts: Vec<Text>, domains: &Domains) -> Vec<Param> {
+/// The domain with its datetimes and durations in whole milliseconds, unless it gives their `places`.
+fn in_milliseconds(domain: &mut Expr) {
+    match &mut domain.kind {
+        Kind::If(parts) => parts.iter_mut().step_by(2).for_each(in_milliseconds),
+        Kind::Record(parts) => parts.iter_mut().for_each(in_milliseconds),
+        Kind::Call(call) if domain_arguments(&call.name) > 0 => {
+            call.args.iter_mut().take(domain_arguments(&call.name)).for_each(in_milliseconds)
+        }
+        Kind::Call(call) => {
+            let before_places = match call.name.as_str() {
+                "datetime" => 3,
+                "duration" => 2,
+                _ => return,
+            };
+            if call.positional_count() <= before_places && call.keywords.iter().all(|it| it.0 != "places") {
+                call.keywords.push(("places".into(), domain.span));
+                call.args.push(Expr { kind: Kind::Literal(Value::Int(3)), span: domain.span });
+            }
+        }
+        _ => {}
+    }
+}
+
+/// How finely the code's language tells times apart.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clock {
+    Microseconds,
+    /// That of a JavaScript `Date`.
+    Milliseconds,
+}
+
+pub(super) fn read_params(
+    reader: &mut Reader<'_>,
+    texts: Vec<Text>,
+    domains: &Domains,
+    clock: Clock,
+) -> Vec<Param> {
     let (mut params, mut names) = (Vec::new(), Vec::new());
     for text in texts {
-        let (name, written) = match reader.keep(text.declaration(':', "x: float(0, 100)")) {
+        let (name, mut written) = match reader.keep(text.declaration(':', "x: float(0, 100)")) {
             Some((name, written)) => (name, reader.keep(written).map(|expr| domains.expanded(&expr))),
             // The first word is the best guess at the name, and spares the relations a mistake each.
             None => (text.content.split([' ', '=']).next().unwrap_or_default().to_string(), None),
         };
+        written.iter_mut().filter(|_| clock == Clock::Milliseconds).for_each(in_milliseconds);
         if names.contains(&name) {
             reader.report(text.place(), format!("there is already a parameter `{name}`"), None);
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::domains::Domains;
 use super::function::{Function, Reset, Seeds};
 use super::location::{Location, Runtime};
-use super::param::read_params;
+use super::param::{Clock, read_params};
 use super::read_location::{self, Inputs, Services};
 use super::reader::{Entry, Reader, Table, data};
 use super::seeds::SeedSource;
@@ -78,7 +78,8 @@ fn read(
     }
     let keys: Vec<&str> = read_location::keys().chain(KEYS.iter().copied()).collect();
     let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), &keys);
-    let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts, domains));
+    let clock = if table.get("node").is_some() { Clock::Milliseconds } else { Clock::Microseconds };
+    let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts, domains, clock));
     let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
     let fixed = fixed.unwrap_or_else(|| Value::record([]));
     let location = read_location::read(
@@ -105,7 +106,7 @@ fn read(
         let mut location = location;
         match params.is_none().then(|| super::service::described_params(reader, &mut location)).flatten() {
             Some((texts, described)) => {
-                (location, Some(read_params(reader, texts, domains)), [described, requires].concat())
+                (location, Some(read_params(reader, texts, domains, clock)), [described, requires].concat())
             }
             None => (location, params, requires),
         }

@@ -1,6 +1,7 @@
 //! Values as tagged bytes, for the workers whose languages have no JSON built in.
 
 use super::outcome::{Failure, FailureKind, Outcome, Raised};
+use crate::lang::time::SECOND;
 use crate::lang::{Step, Value, decimal, json, limits};
 
 pub fn head(tag: u8, count: usize, out: &mut Vec<u8>) {
@@ -34,7 +35,10 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Recipe(recipe) => tagged("$do", &super::recipes::as_list(recipe), out),
         Value::Moment(moment) => tagged(
             "$datetime",
-            &Value::list([moment.view.clone(), moment.zone.clone().map(Value::Text).unwrap_or_default()]),
+            &Value::list([
+                moment.iso_text().into(),
+                moment.zone.clone().map(Value::Text).unwrap_or_default(),
+            ]),
             out,
         ),
         Value::Duration(duration) => tagged("$duration", &json::duration_parts(duration), out),
@@ -118,6 +122,7 @@ pub fn flat_call(id: usize, rows: &[&[Value]], fixed: &Value) -> Vec<u8> {
     fn number(value: &Value, out: &mut Vec<u8>) {
         match (value, value.as_i64()) {
             (Value::Float(_), _) => write(value, out),
+            (Value::Duration(duration), _) => write(&duration.count_of(SECOND), out),
             (_, Some(n)) => write(&Value::Int(n), out),
             _ => match value.as_big().and_then(|n| u64::try_from(n).ok()) {
                 Some(n) => out.extend([b'u'].into_iter().chain(n.to_le_bytes())),
@@ -134,6 +139,7 @@ pub fn flat_call(id: usize, rows: &[&[Value]], fixed: &Value) -> Vec<u8> {
         head(b'l', row.len(), &mut payload);
         for value in row.iter().chain(fixed.iter().copied()) {
             match value.bare() {
+                time if let Some(plain) = time.time_as_plain() => write(&plain, &mut payload),
                 Value::Text(_) | Value::Bytes(_) | Value::None => write(value.bare(), &mut payload),
                 _ if value.as_list().is_none() => number(value, &mut payload),
                 _ => {

@@ -25,9 +25,9 @@ final class Kinds {
       Map.entry("float", List.of("double", "float", "BigDecimal")),
       Map.entry("decimal", List.of("BigDecimal", "double", "String")),
       Map.entry("date", List.of("LocalDate", "String")),
-      Map.entry("naive", List.of("LocalDateTime", "ZonedDateTime", "OffsetDateTime", "Instant", "Date", "Temporal", "TemporalAccessor", "String")),
-      Map.entry("zoned", List.of("ZonedDateTime", "OffsetDateTime", "Instant", "Date", "Temporal", "TemporalAccessor", "LocalDateTime", "String")),
-      Map.entry("duration", List.of("Duration", "TemporalAmount", "String")),
+      Map.entry("naive", List.of("LocalDateTime", "ZonedDateTime", "OffsetDateTime", "Instant", "Date", "Temporal", "TemporalAccessor")),
+      Map.entry("zoned", List.of("ZonedDateTime", "OffsetDateTime", "Instant", "Date", "Temporal", "TemporalAccessor", "LocalDateTime")),
+      Map.entry("duration", List.of("Duration", "TemporalAmount")),
       Map.entry("bool", List.of("boolean")),
       Map.entry("text", List.of("String", "CharSequence", "enum", "char", "char[]")),
       Map.entry("bytes", List.of("byte[]")));

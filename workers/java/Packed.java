@@ -125,7 +125,7 @@ final class Packed extends ByteArrayOutputStream {
     else if (value instanceof BigDecimal) text('D', value);
     else if (value instanceof LocalDate) text('T', value);
     else if (value instanceof byte[] bytes) bytes('y', bytes);
-    else if (Times.isTime(value)) time(value, form);
+    else if (Times.isTime(value)) time(value);
     else if (!Instances.isObject(value)) compound(value, form, deeper(depth));
     else if (form == Form.OBJECTS) object(value, depth);
     else view(value, form, depth);
@@ -141,9 +141,9 @@ final class Packed extends ByteArrayOutputStream {
     text('s', key);
   }
 
-  private void time(Object value, Form form) throws ReflectiveOperationException {
-    if (form != Form.KEYS) tag(value instanceof Duration ? "$duration" : "$datetime");
-    value(form == Form.KEYS ? value.toString() : Times.parts(value), 0);
+  private void time(Object value) throws ReflectiveOperationException {
+    tag(value instanceof Duration ? "$duration" : "$datetime");
+    value(Times.parts(value), 0);
   }
 
   private void object(Object value, int depth) throws ReflectiveOperationException {

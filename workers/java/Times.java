@@ -32,15 +32,13 @@ final class Times {
 
   /** The content of its `$datetime` or `$duration`. */
   static List<Object> parts(Object time) {
-    if (time instanceof Duration it) return List.of(it.getSeconds(), it.getNano() / 1000, it.toString());
+    if (time instanceof Duration it) return List.of(it.getSeconds(), it.getNano() / 1000.0);
     String zone = time instanceof ZonedDateTime it && !(it.getZone() instanceof ZoneOffset) ? it.getZone().getId() : null;
     return Arrays.asList(time.toString(), zone);
   }
 
   static Duration duration(List<?> parts) {
-    // One that came from here has its text, which keeps the nanoseconds.
-    if (parts.size() > 2 && parts.get(2) instanceof String text && text.startsWith("PT")) return Duration.parse(text);
-    return Duration.ofSeconds((Long) parts.get(0), 1000 * (Long) parts.get(1));
+    return Duration.ofSeconds((Long) parts.get(0), Math.round(1000 * ((Number) parts.get(1)).doubleValue()));
   }
 
   private static Object parse(Written written) {
@@ -51,7 +49,6 @@ final class Times {
   }
 
   static Object convert(Object value, Class<?> type) {
-    if (type == String.class) return value instanceof Written written ? written.text() : value.toString();
     Object time = value instanceof Written written ? parse(written) : value;
     if (type.isInstance(time)) return time;
     if (time instanceof Duration) throw new ClassCastException("a duration is not a " + type.getSimpleName());
@@ -60,6 +57,7 @@ final class Times {
     if (type == LocalDateTime.class) return zoned.toLocalDateTime();
     if (type == OffsetDateTime.class) return zoned.toOffsetDateTime();
     if (type == Instant.class) return zoned.toInstant();
+    if (type == Date.class && zoned.getNano() % 1_000_000 != 0) throw new Types.DoesNotFit();
     if (type == Date.class) return Date.from(zoned.toInstant());
     throw new ClassCastException("a datetime is not a " + type.getSimpleName());
   }

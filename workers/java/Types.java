@@ -30,8 +30,8 @@ final class Types {
       Integer.class, int.class, Long.class, long.class, Short.class, short.class, Byte.class, byte.class,
       Double.class, double.class, Float.class, float.class, Boolean.class, boolean.class, Character.class, char.class);
 
-  /** A character that takes two of Java's: it is no input for a `char`. */
-  static final class NoSuchChar extends IllegalArgumentException {
+  /** A value that the parameter's type cannot hold, such as a character that takes two of Java's. It is no input. */
+  static final class DoesNotFit extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
   }
 
@@ -104,7 +104,7 @@ final class Types {
     }
     if (value instanceof String text && raw == char[].class) return text.toCharArray();
     if (value instanceof String text && raw == char.class && text.length() == 1) return text.charAt(0);
-    if (value instanceof String text && raw == char.class && text.codePoints().count() == 1) throw new NoSuchChar();
+    if (value instanceof String text && raw == char.class && text.codePoints().count() == 1) throw new DoesNotFit();
     if (value != null && raw == String.class) return value.toString();
     if (value != null && raw.isRecord()) return record(value, raw);
     if (value instanceof Map<?, ?> fields) {

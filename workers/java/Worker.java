@@ -98,7 +98,7 @@ final class Worker {
 
   private static Map<String, Object> describe(Throwable error, List<?> rejects) {
     if (error instanceof Operations.Lacking) return Map.of("lacks", true, "name", "UnsupportedOperationException", "message", error.getMessage());
-    boolean rejected = error instanceof Types.NoSuchChar;
+    boolean rejected = error instanceof Types.DoesNotFit;
     for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) {
       rejected |= rejects.contains(kind.getSimpleName()) || rejects.contains(kind.getName());
     }

@@ -103,7 +103,6 @@ pub struct Cases {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum CasesFormat {
-    #[value(alias = "human")]
     Csv,
     Jsonl,
     Json,

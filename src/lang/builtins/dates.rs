@@ -1,10 +1,11 @@
-//! Built-ins on dates. A span of time is a whole number of days.
+//! Built-ins on dates.
 
 use jiff::Span;
 use jiff::civil::Date;
 
 use super::{Arguments, Builtin, general};
 use crate::lang::ast::BinaryOp;
+use crate::lang::time::Duration;
 use crate::lang::{Fallible, Fault, Value};
 
 pub const TABLE: &[Builtin] = &[
@@ -15,7 +16,7 @@ pub const TABLE: &[Builtin] = &[
     general("isoweekday", 1, 1, |a| Ok(Value::Int(date(&a[0])?.weekday().to_monday_one_offset().into()))),
     general("isoformat", 1, 1, |a| {
         Ok(if let Value::Moment(moment) = &a[0] {
-            moment.view.clone()
+            moment.iso_text().into()
         } else {
             date(&a[0])?.to_string().into()
         })
@@ -54,10 +55,12 @@ fn moved_like(from: &Value, by: Result<Span, jiff::Error>) -> Fallible<Value> {
     moment.with_wall(date(&to)?.to_datetime(moment.wall.time())).map(Value::from)
 }
 
-/// A date plus or minus days, or the days between two.
+/// A date plus or minus days, or the duration between two.
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Value>> {
     Some(match (op, left, right) {
-        (BinaryOp::Sub, Value::Date(a), Value::Date(b)) => Ok(Value::Int((*a - *b).get_days().into())),
+        (BinaryOp::Sub, Value::Date(a), Value::Date(b)) => {
+            Ok(Duration::new(a.duration_since(*b).as_micros()).into())
+        }
         (BinaryOp::Sub, Value::Date(from), days) => {
             moved(*from, Span::new().try_days(days.as_i64()?.saturating_neg()))
         }

@@ -11,6 +11,7 @@ use crate::lang::compare::{Tolerance, compare};
 use crate::lang::decimal::{self, RoundingMode};
 use crate::lang::fraction::{self, Fraction};
 use crate::lang::limits::check_bits;
+use crate::lang::time::Duration;
 use crate::lang::{Fallible, Fault, Value, format, unicode};
 
 pub const TABLE: &[Builtin] = &[
@@ -126,6 +127,9 @@ fn to_decimal(args: &Arguments<'_>) -> Fallible<Value> {
 fn absolute(args: &Arguments<'_>) -> Fallible<Value> {
     match args[0].as_big() {
         Some(n) => Ok(n.abs().into()),
+        None if let Value::Duration(own) = &args[0] => {
+            Ok(Duration { nanoseconds: own.nanoseconds.abs() }.into())
+        }
         None if args[0].is_decimal() => Ok(args[0].as_decimal().unwrap_or_default().abs().into()),
         None if args[0].is_fraction() => Ok(exact(&args[0])?.abs().into()),
         None => Ok(Value::Float(args[0].number()?.abs())),

@@ -41,9 +41,9 @@ pub const TABLE: &[Builtin] = &[
             .map(|offset| Duration::new(i128::from(offset.seconds()) * SECOND).into())
             .unwrap_or_default())
     }),
-    general("total_seconds", 1, 1, |a| {
-        let microseconds = a[0].as_microseconds().ok_or_else(|| Fault::expected("a duration", &a[0]))?;
-        Ok(Value::Float(Duration::new(microseconds).seconds()))
+    general("total_seconds", 1, 1, |a| match &a[0] {
+        Value::Duration(duration) => Ok(Value::Float(duration.seconds())),
+        other => Err(Fault::expected("a duration", other)),
     }),
 ];
 
@@ -69,7 +69,6 @@ fn wall_of(field: impl Fn(usize) -> Value) -> Fallible<DateTime> {
 fn make(args: &Arguments<'_>) -> Fallible<Value> {
     let given = match args.positional {
         [Value::Text(text)] => Moment::parse(text, None)
-            .map(Moment::respelt)
             .ok_or_else(|| Fault::new(format!("{text} is not a datetime; write it as 2024-12-31T23:59")))?,
         [one] => moment(one)?,
         parts => Moment::naive(wall_of(|at| parts.get(at).cloned().unwrap_or(Value::Int(0)))?),
@@ -89,7 +88,7 @@ fn timedelta(args: &Arguments<'_>) -> Fallible<Value> {
     let given =
         UNITS.iter().enumerate().filter_map(|(at, (name, unit))| Some((args.optional(at, name)?, *unit)));
     let total: i128 = given.map(|(count, unit)| scaled(count, unit)).sum::<Fallible<_>>()?;
-    Ok(Duration::new(total).into())
+    Duration::checked(1000 * total).map(Value::from)
 }
 
 pub fn replace(args: &Arguments<'_>) -> Fallible<Value> {

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 use regex::Regex;
 
 use crate::domain::Domain;
 use crate::lang::compare::equal;
+use crate::lang::time::{Duration, Moment};
 use crate::lang::{Formula, Value, decimal};
 use crate::spec::Function;
 use crate::spec::grid::{Cell, Grid};
@@ -23,6 +24,10 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 static MIDNIGHT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[T ](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$").expect("the pattern is valid")
+});
+static TIME_OF_DAY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(.*?),?[T ]+(\d?\d)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)?$")
+        .expect("the pattern is valid")
 });
 
 /// How a file writes numbers and dates. `None` where it does not show.
@@ -107,7 +112,8 @@ impl Conventions {
             |votes: std::collections::BTreeSet<bool>| votes.first().copied().filter(|_| votes.len() == 1);
         let numbers = typed.clone().filter(|text| date_parts(text).is_none());
         let commas = numbers.filter_map(|text| shows_comma(&NUMBER.captures(&compact(text))?[3]));
-        let dates = typed.filter_map(|text| date_parts(text)).filter(|(_, is_settled)| !is_settled);
+        let dates =
+            typed.filter_map(|text| date_parts(without_time(text).0)).filter(|(_, is_settled)| !is_settled);
         let orders = dates
             .filter(|([_, second, first], _)| first.max(second) > &12)
             .map(|([_, _, first], _)| first > 12);
@@ -130,11 +136,10 @@ impl Conventions {
             (_, Domain::Optional(inner, _)) => return self.value(cell, inner),
             (Cell::Empty, Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_)) => String::new(),
             (Cell::Empty, _) => return Err("it is empty".into()),
-            (Cell::Value(value), Domain::Text(..) | Domain::Regex(_) | Domain::Bool | Domain::OneOf(_))
-                if value.is_number() && !domain.contains(value) =>
-            {
-                value.to_string()
-            }
+            (
+                Cell::Value(value),
+                Domain::Text(..) | Domain::Regex(_) | Domain::Bool | Domain::OneOf(_) | Domain::Duration(..),
+            ) if value.is_number() && !domain.contains(value) => value.to_string(),
             (Cell::Value(Value::Text(text)), _) if !domain.contains(&Value::Text(text.clone())) => {
                 text.to_string()
             }
@@ -151,13 +156,10 @@ impl Conventions {
             ),
             Domain::Bool => flag(&word),
             Domain::Date(_) => self.date(&text)?,
-            Domain::Moment(_) => Some(
-                self.date(&text)
-                    .ok()
-                    .flatten()
-                    .filter(|_| !text.contains(':'))
-                    .unwrap_or(text.to_string().into()),
-            ),
+            Domain::Moment(_) => self.moment(&text)?,
+            Domain::Duration(..) => Some(duration(&text).ok_or_else(|| {
+                format!("`{text}` is not a duration; write it as `1:30:00`, `90 min` or `2 days`")
+            })?),
             Domain::OneOf(options) => {
                 let named =
                     |test: &dyn Fn(&Value) -> bool| options.iter().find(|option| test(option)).cloned();
@@ -183,6 +185,8 @@ impl Conventions {
             Cell::Value(Value::Text(text)) => [
                 Some(Value::Text(text.clone())),
                 text.parse().ok().map(Value::Date),
+                Moment::parse(text, None).map(Value::from),
+                duration(text),
                 decimal::parse(text).map(Value::from),
             ]
             .into_iter()
@@ -198,10 +202,18 @@ impl Conventions {
                     self.number(text, false)?
                 };
                 let structure = literal(text).filter(|_| number.is_none() && date.is_none());
-                [number, date, flag(&text.trim().to_lowercase()), structure, Some(unguarded(text).into())]
-                    .into_iter()
-                    .flatten()
-                    .collect()
+                [
+                    number,
+                    date,
+                    self.moment(text)?,
+                    duration(text),
+                    flag(&text.trim().to_lowercase()),
+                    structure,
+                    Some(unguarded(text).into()),
+                ]
+                .into_iter()
+                .flatten()
+                .collect()
             }
         })
     }
@@ -237,6 +249,18 @@ impl Conventions {
         Ok(decimal::parse(&format!("{}{plain}e{power}", if is_negative { "-" } else { "" })).map(Value::from))
     }
 
+    /// ISO 8601, a date in any form with or without a time of day, or a datetime in the language.
+    fn moment(&self, text: &str) -> Result<Option<Value>, String> {
+        if let Some(moment) = Moment::parse(&text.trim().replace(" UTC", "Z"), None) {
+            return Ok(Some(moment.into()));
+        }
+        let (day, time) = without_time(text);
+        let Some(Value::Date(day)) = self.date(day)? else {
+            return Ok(literal(text).filter(|it| matches!(it, Value::Moment(_))));
+        };
+        Ok(time.map(|time| Moment::naive(day.to_datetime(time)).into()))
+    }
+
     fn date(&self, text: &str) -> Result<Option<Value>, String> {
         let Some(([year, second, first], is_settled)) = date_parts(text) else { return Ok(None) };
         let has_day_first = match self.has_day_first {
@@ -254,6 +278,27 @@ impl Conventions {
             if has_day_first { [second, first] } else { [first, second] }.map(|part| part.min(99) as i8);
         Ok(Date::new(year, month, day).ok().map(Value::Date))
     }
+}
+
+/// What stands before the time of day, and that time: midnight if there is none, and `None` if it is impossible.
+fn without_time(text: &str) -> (&str, Option<Time>) {
+    let Some(parts) = TIME_OF_DAY.captures(text.trim()) else { return (text, Some(Time::midnight())) };
+    let hour = parts[2].parse::<u8>().ok().and_then(|hour| match parts.get(4) {
+        Some(half) => (1..=12)
+            .contains(&hour)
+            .then(|| hour % 12 + 12 * u8::from(half.as_str().eq_ignore_ascii_case("pm"))),
+        None => Some(hour),
+    });
+    let time = hour.and_then(|hour| format!("{hour:02}{}", &parts[3]).parse().ok());
+    (parts.get(1).map_or(text, |day| day.as_str()), time)
+}
+
+/// `1:30:00`, `90 min`, ISO 8601, or a duration in the language. A bare number has no unit, and is none.
+fn duration(text: &str) -> Option<Value> {
+    let span = text.trim().parse::<jiff::Span>().ok();
+    let Some(span) = span else { return literal(text).filter(|it| matches!(it, Value::Duration(_))) };
+    let exact = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+    Some(Duration { nanoseconds: exact.as_nanos() }.into())
 }
 
 fn flag(word: &str) -> Option<Value> {

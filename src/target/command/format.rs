@@ -35,7 +35,7 @@ fn spelt(value: &Value, style: Option<&str>) -> String {
         (Value::Float(x), ..) => x.to_string(),
         (Value::Bool(flag), ..) => flag.to_string(),
         (Value::None, ..) => String::new(),
-        _ => value.to_python_str(),
+        _ => value.to_plain_text(),
     }
 }
 

@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 
 
 class Box:
@@ -13,8 +12,5 @@ class Point:
 
 
 def point(n): return Point(n / 3, 1)
-def noon(n): return datetime(2020, 1, 1, 12) + timedelta(days=n)
-def gap(n): return timedelta(days=n)
-def year(text): return int(text[:4])
 def x_of(record): return record["x"]
 def plus_one(days): return days + 1
