@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 from mumt.definition import Definition
+from mumt.returns import judged
 
 Result = TypeVar("Result")
 
@@ -30,20 +31,24 @@ def relation(test: Callable[..., Any] | None = None, /, **domains: object) -> An
 
 
 def decorate(test: Callable[..., Any], domains: dict[str, object]) -> Any:
-    definition = Definition(test, domains)
+    definition = Definition(judged(test), domains)
 
     # mumt's own workers import this module too, and never need `running`.
     def check(*args: Any, **supplied: Any) -> None:
         __tracebackhide__ = True
         from mumt.running import run
+        from mumt.subtests import without_subtests
 
-        run(definition, args, supplied)
+        with without_subtests(args, supplied):
+            run(definition, args, supplied)
 
     async def check_async(*args: Any, **supplied: Any) -> None:
         __tracebackhide__ = True
         from mumt.running import run_async
+        from mumt.subtests import without_subtests
 
-        await run_async(definition, args, supplied)
+        with without_subtests(args, supplied):
+            await run_async(definition, args, supplied)
 
     wrapper: Any = functools.wraps(test)(check_async if inspect.iscoroutinefunction(test) else check)
     wrapper.mumt, wrapper.__signature__ = definition, definition.undrawn_signature()

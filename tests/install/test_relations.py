@@ -47,6 +47,21 @@ def test_each_kind_of_test_gets_its_verdict_under_xdist(venv, project):
     assert {name: text for name, text in failures.items() if wanted[name] not in text} == {}
 
 
+def test_what_a_body_returns_or_a_subtest_finds_is_judged(venv, project):
+    flags = ["--mumt-seed=1", "--mumt-groups=200", "--junitxml=out.xml"]
+    assert "5 failed, 4 passed in" in run(venv / "pytest", "relations_bodies.py", *flags, cwd=project, code=1)
+    cases = ElementTree.parse(project / "out.xml").findall(".//testcase[failure]")
+    failures = {case.get("name"): case.find("failure").text for case in cases}
+    wanted = {
+        "test_fails_by_returning_false": "n = 50",
+        "test_fails_as_a_generator": "returned a `generator`",
+        "test_fails_when_async_by_returning_false": "n = 50",
+        "test_fails_in_a_subtest": "n = 50",
+        "test_fails_in_the_subtests_fixture": "n = 50",
+    }
+    assert {name: text for name, text in failures.items() if wanted[name] not in text} == {}
+
+
 def test_unittest_runs_a_relation(venv, project):
     output = run(venv / "python", "-m", "unittest", "relations_kinds", cwd=project, code=1)
     assert "count = 501" in output and "AssertionError: 1001 != 1002" in output
