@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import enum
 import inspect
+import re
 import sys
 import textwrap
 import typing
 from collections import abc
+from decimal import Decimal
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -49,8 +51,34 @@ def limits_in(notes: Any) -> dict[str, Any]:
         else:
             limits.update(limits_in(note.metadata) if isinstance(getattr(note, "metadata", 0), list) else {})
             found = ((name, getattr(note, name, None)) for name in LIMIT_NAMES)
-            limits.update((name, it) for name, it in found if type(it) in (int, float, str))
+            limits.update((name, plain) for name, it in found if (plain := plain_limit(it)) is not None)
     return limits
+
+
+def plain_limit(limit: Any) -> int | float | str | None:
+    if isinstance(limit, re.Pattern):
+        return plain_limit(limit.pattern)
+    if isinstance(limit, Decimal):
+        return float(limit)
+    return limit if type(limit) in (int, float, str) else None
+
+
+def limits_of_default(default: Any) -> dict[str, Any]:
+    """The bounds in `qty: int = Field(ge=1)`."""
+    return limits_in(default.metadata) if isinstance(getattr(default, "metadata", None), list) else {}
+
+
+def limits_of_field(kind: Any, name: str) -> dict[str, Any]:
+    """The bounds that a pydantic model or dataclass gives a field outside its hint."""
+    fields = getattr(kind, "__pydantic_fields__", None) or getattr(kind, "model_fields", None)
+    return limits_of_default(fields.get(name)) if isinstance(fields, dict) else {}
+
+
+def limited(described: dict[str, Any], limits: dict[str, Any]) -> dict[str, Any]:
+    """The bounds of an optional value are those of the value that is there."""
+    if described["kind"] == "optional":
+        return {**described, "of": [limited(described["of"][0], limits)]}
+    return {**described, **limits}
 
 
 def why_not_made(kind: type) -> str | None:
@@ -155,7 +183,7 @@ class TypeReader:
             return self.project.object_type(self.receiver)
         if origin is typing.Annotated:
             zones = {"is_zoned": True} if any(getattr(it, "tz", None) for it in args[1:]) else {}
-            return {**self.read(args[0], owner, depth), **limits_in(args[1:]), **zones}
+            return limited(self.read(args[0], owner, depth), {**limits_in(args[1:]), **zones})
         if origin is typing.Literal:
             return {"kind": "one_of", "values": encode(args)}
         if is_union(hint):
@@ -184,7 +212,8 @@ class TypeReader:
             fields = {key: it for key, it in field_hints(origin).items() if key[0] != "_"}
             is_optional = hasattr(origin, "__total__") and not getattr(origin, "__required_keys__", ())
             kind = "tuple" if issubclass(origin, tuple) else "options" if is_optional else "record"
-            return {"kind": kind, "names": list(fields), "of": inner(fields.values())}
+            parts = [limited(it, limits_of_field(origin, key)) for key, it in zip(fields, inner(fields.values()))]
+            return {"kind": kind, "names": list(fields), "of": parts}
         if origin is tuple and args and args[-1] is not ...:
             return {"kind": "tuple", "of": inner(args)}
         if issubclass(origin, abc.Mapping):

@@ -15,7 +15,18 @@ if TYPE_CHECKING:
     from exports import exports_of, members_of, modules_beside
     from harvest import Harvest
     from hints import UNKNOWN, body_of, parameter_hints, written_hints
-    from kinds import SCALAR_KINDS, Project, TypeReader, callback_type, called_names, is_record, why_not_made
+    from kinds import (
+        SCALAR_KINDS,
+        Project,
+        TypeReader,
+        callback_type,
+        called_names,
+        is_record,
+        limited,
+        limits_of_default,
+        limits_of_field,
+        why_not_made,
+    )
     from loading import find, import_container, main_module, read_signature
     from values import encode, function_in
     from worker import HANDLERS
@@ -62,6 +73,7 @@ class Listing:
         for it in own:
             hint = type(it.default) if isinstance(it.default, enum.Enum) else hints.get(it.name, UNKNOWN)
             described = TypeReader(self.project, kind, it.name, arities.get(it.name, 1)).read(hint, body)
+            described = limited(described, {**limits_of_field(function, it.name), **limits_of_default(it.default)})
             if described["kind"] == "unknown" and kind and it.name in ("other", "others"):
                 described = self.project.object_type(kind)
             elif described["kind"] == "unknown" and it.default is it.empty and it.name in arities:
