@@ -1,6 +1,7 @@
 //! A temporary project, and the `mumt` binary run inside it.
 #![allow(dead_code)] // Each test binary uses a part.
 
+mod released;
 pub mod server;
 
 use std::ffi::OsString;

@@ -1,0 +1,7 @@
+class Bag {
+  constructor(size) {
+    this.size = size;
+  }
+}
+
+module.exports = { Bag, later: (t, d) => new Date(t.getTime() + d) };
