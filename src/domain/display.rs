@@ -76,13 +76,18 @@ impl Display for Domain {
             Self::Json => out.write_str("json()"),
             Self::ResultOf(maker, _) => write!(out, "result_of({})", maker.name),
             Self::Corpus(corpus, _) => {
-                let (name, source, part) = match &corpus.request {
-                    CorpusRequest::Column { file, heading } => ("column", file, heading.as_str()),
-                    CorpusRequest::Files { pattern, content } => {
-                        ("files", pattern, ["text", "bytes", "path"][*content as usize])
+                let (name, texts) = match &corpus.request {
+                    CorpusRequest::Column { file, heading, cells } => {
+                        let stated = [None, Some("text"), Some("number")][*cells as usize];
+                        ("column", [Some(file.as_str()), Some(heading), stated])
                     }
+                    CorpusRequest::Files { pattern, content } => (
+                        "files",
+                        [Some(pattern.as_str()), Some(["text", "bytes", "path"][*content as usize]), None],
+                    ),
                 };
-                write!(out, "{name}({}, {})", Value::from(source.as_str()), Value::from(part))
+                let quoted = texts.into_iter().flatten().map(|text| Value::from(text).to_string());
+                write!(out, "{name}({})", joined(quoted.collect()))
             }
             Self::Bool => out.write_str("bool()"),
             Self::OneOf(values) | Self::Near(super::Near { examples: values }) => {

@@ -1,5 +1,6 @@
 //! Domains: the sets that inputs come from. Draw a value, test one, simplify one.
 
+mod columns;
 mod construction;
 mod dice;
 mod display;
@@ -28,13 +29,14 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
+pub use columns::FrameLayout;
 pub use dice::Dice;
 pub use display::written_record;
 pub use draw::Drawer;
 pub use hints::Hints;
 pub use near::{Near, are_kin};
 pub use pattern::Pattern;
-pub use sources::{Content, Corpus, CorpusRequest, Maker, MakerInputs, NoSources, Purpose, Sources};
+pub use sources::{Cells, Content, Corpus, CorpusRequest, Maker, MakerInputs, NoSources, Purpose, Sources};
 pub use template::{Template, domain_arguments, is_constructor};
 
 use crate::lang::{Key, Value, arith, decimal};
@@ -113,20 +115,6 @@ impl Domain {
     /// The domain without its `None`.
     pub fn required(&self) -> &Self {
         if let Self::Optional(inner, _) = self { inner.required() } else { self }
-    }
-
-    /// The names of a frame's columns.
-    pub fn columns(&self) -> Option<Vec<String>> {
-        match self {
-            Self::Optional(inner, _) => inner.columns(),
-            Self::Frame(rows)
-                if let Self::List(row, _) = &**rows
-                    && let Self::Record(fields) = &**row =>
-            {
-                Some(fields.iter().map(|(name, _)| name.0.to_python_str()).collect())
-            }
-            _ => None,
-        }
     }
 
     pub fn as_corpus(&self) -> Option<&Corpus> {

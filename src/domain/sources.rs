@@ -46,7 +46,16 @@ pub enum Purpose {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum CorpusRequest {
     Files { pattern: String, content: Content },
-    Column { file: String, heading: String },
+    Column { file: String, heading: String, cells: Cells },
+}
+
+/// What the cells of a column are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cells {
+    /// Whatever they show.
+    Unstated,
+    Text,
+    Numbers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

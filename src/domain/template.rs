@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::construction::{self, Arguments};
-use super::{Content, CorpusRequest, Domain, NoSources, Purpose, Sources};
+use super::{Cells, Content, CorpusRequest, Domain, NoSources, Purpose, Sources};
 use crate::lang::ast::{Call, Stance};
 use crate::lang::resolve::{Scope, resolve};
 use crate::lang::suggest::closest_or_all;
@@ -79,7 +79,7 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("near", &["*values"], "near(\"1.2.3\", \"2.0.0-rc.1\")"),
     constructor("result_of", &["function"], "result_of(parse)"),
     constructor("files", &["pattern", "?content"], "files(\"corpus/**/*.py\")"),
-    constructor("column", &["file", "heading"], "column(\"reviews.csv\", \"text\")"),
+    constructor("column", &["file", "heading", "?content"], "column(\"reviews.csv\", \"text\")"),
 ];
 
 /// How many of this constructor's first arguments are domains.
@@ -266,7 +266,16 @@ impl Compiler<'_> {
         };
         let request = match constructor {
             "result_of" => return Ok(Domain::ResultOf(self.sources.maker(&text(0)?)?, self.purpose)),
-            "column" => CorpusRequest::Column { file: text(0)?, heading: text(1)? },
+            "column" => CorpusRequest::Column {
+                file: text(0)?,
+                heading: text(1)?,
+                cells: match (args.len() > 2).then(|| text(2)).transpose()?.as_deref() {
+                    None => Cells::Unstated,
+                    Some("text") => Cells::Text,
+                    Some("number") => Cells::Numbers,
+                    Some(_) => return Err(Fault::new("expected \"text\" or \"number\"").at(args[2].span)),
+                },
+            },
             _ => CorpusRequest::Files {
                 pattern: text(0)?,
                 content: match (args.len() > 1).then(|| text(1)).transpose()?.as_deref() {

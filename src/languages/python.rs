@@ -77,7 +77,7 @@ fn code(extension: Extension) -> &'static str {
     match extension {
         Extension::Confinement => files!("confinement.py"),
         Extension::Conversion => files!("hints.py", "conversion.py"),
-        Extension::Objects => files!("objects.py", "recipes.py", "frames.py"),
+        Extension::Objects => files!("objects.py", "recipes.py", "frames.py", "columns.py"),
         Extension::Signatures => files!(
             "hints.py",
             "kinds.py",

@@ -146,11 +146,7 @@ impl<'a> Snippet<'a> {
             return None;
         }
         // A frame is not the list that stands for it.
-        if declared
-            .params()
-            .iter()
-            .any(|param| param.domain.fixed().is_some_and(|domain| domain.columns().is_some()))
-        {
+        if declared.uses_domain("frame") {
             return None;
         }
         let fixed = if let Value::Record(fields) = &declared.fixed { Some(fields) } else { None };

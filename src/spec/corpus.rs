@@ -4,9 +4,10 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
+use super::grid::numerals::{Ambiguous, Marks, have_decimal_comma, is_missing};
 use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, text_of};
-use crate::domain::{Content, Corpus, CorpusRequest};
-use crate::lang::json::parse_plain;
+use crate::domain::{Cells, Content, Corpus, CorpusRequest};
+use crate::lang::decimal::{self, RoundingMode};
 use crate::lang::{Value, limits};
 
 const MOST_BYTES: usize = 500 << 20;
@@ -14,8 +15,8 @@ const MOST_BYTES: usize = 500 << 20;
 pub fn read(folder: &Path, request: &CorpusRequest) -> Result<Corpus, String> {
     let found = match request {
         CorpusRequest::Files { pattern, content } => files(folder, pattern, *content)?,
-        CorpusRequest::Column { file, heading } => {
-            column(folder, file, heading).map_err(|cause| format!("cannot read `{file}`: {cause}"))?
+        CorpusRequest::Column { file, heading, cells } => {
+            column(folder, file, heading, *cells).map_err(|cause| format!("cannot read `{file}`: {cause}"))?
         }
     };
     let mut items = IndexMap::new();
@@ -58,30 +59,87 @@ fn files(folder: &Path, pattern: &str, content: Content) -> Result<Vec<(Value, S
     if items.is_empty() { Err(format!("no file matches `{pattern}`")) } else { Ok(items) }
 }
 
-/// Its cells that are not empty: numbers if each is plainly one, and otherwise text.
-fn column(folder: &Path, file: &str, heading: &str) -> Result<Vec<(Value, String)>, String> {
+/// Its cells that are not empty: all as numbers, or all as text. JSON keeps its own types.
+fn column(folder: &Path, file: &str, heading: &str, stated: Cells) -> Result<Vec<(Value, String)>, String> {
     let grid = Grid::read(&folder.join(file), None, &[heading.into()])?;
     if grid.rows.len() > MOST_ROWS {
         return Err(format!("it has more than the limit of {MOST_ROWS} rows"));
     }
-    let cells = || grid.rows.iter().map(|(row, cells)| (row, &cells[0])).filter(|(_, cell)| !cell.is_blank());
-    let number = |text: &str| parse_plain(text).ok().filter(Value::is_number);
+    let cells: Vec<(usize, &Cell)> =
+        grid.rows.iter().map(|(row, cells)| (*row, &cells[0])).filter(|(_, cell)| !cell.is_blank()).collect();
     let typed =
-        || cells().filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text) } else { None });
-    let are_numbers = typed().all(|text| number(text).is_some());
-    if !are_numbers && typed().all(|text| number(&text.replacen(',', ".", 1)).is_some()) {
-        return Err(format!(
-            "the numbers of `{heading}` have commas, which may mark decimals or thousands; write them as 1234.5"
-        ));
-    }
-    let item = |(row, cell): (&usize, &Cell)| {
-        let value = match cell {
-            Cell::Typed(text) => number(text).filter(|_| are_numbers).unwrap_or(text.as_str().into()),
-            Cell::Value(value) => value.clone(),
-            Cell::Empty => Value::None,
-        };
-        (value, format!("{file}, row {row}"))
+        || cells.iter().filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text) } else { None });
+    let marks = Marks {
+        has_decimal_comma: have_decimal_comma(typed()),
+        has_semicolons: grid.separator == Some(b';'),
     };
-    let items: Vec<_> = cells().map(item).collect();
-    if items.is_empty() { Err(format!("its column `{heading}` is empty")) } else { Ok(items) }
+    let numbers: Vec<(usize, &Cell, Reading)> = cells
+        .iter()
+        .filter(|(_, cell)| !matches!(cell, Cell::Typed(text) if is_missing(text)))
+        .map(|&(row, cell)| (row, cell, number(cell, marks)))
+        .collect();
+    let are_numbers = match stated {
+        Cells::Unstated => {
+            let count = numbers.iter().filter(|(.., reading)| !matches!(reading, Ok(None))).count();
+            typed().next().is_some() && 2 * count > numbers.len() && !typed().any(|text| is_code(text))
+        }
+        _ => stated == Cells::Numbers,
+    };
+    let as_number = |(row, cell, reading): (usize, &Cell, Reading)| {
+        let shown = as_text(cell).abridged(40);
+        let or_text = format!(
+            "or read it as text: `column({}, {}, \"text\")`",
+            Value::from(file),
+            Value::from(heading)
+        );
+        match reading {
+            Ok(Some(number)) => Ok((row, number)),
+            Ok(None) => {
+                Err(format!("`{heading}` has numbers, but row {row} has {shown}; mend that cell, {or_text}"))
+            }
+            Err(Ambiguous) => Err(format!(
+                "the comma of {shown} in row {row} may mark decimals or thousands; write the column as 1234.5, {or_text}"
+            )),
+        }
+    };
+    let as_it_is = |&(row, cell): &(usize, &Cell)| match cell {
+        Cell::Value(value) if stated == Cells::Unstated && typed().next().is_none() => (row, value.clone()),
+        _ => (row, as_text(cell)),
+    };
+    let items: Vec<(usize, Value)> = match are_numbers {
+        true => numbers.into_iter().map(as_number).collect::<Result<_, _>>()?,
+        false => cells.iter().map(as_it_is).collect(),
+    };
+    if items.is_empty() {
+        return Err(format!("its column `{heading}` is empty"));
+    }
+    Ok(items.into_iter().map(|(row, item)| (item, format!("{file}, row {row}"))).collect())
+}
+
+type Reading = Result<Option<Value>, Ambiguous>;
+
+/// An int if it is written with no decimals, and otherwise a float.
+fn number(cell: &Cell, marks: Marks) -> Reading {
+    let exact = match cell {
+        Cell::Value(value) if value.is_number() => return Ok(Some(value.clone())),
+        _ => marks.number(&as_text(cell).to_python_str(), false)?,
+    };
+    Ok(exact.and_then(|exact| match exact.as_decimal()? {
+        whole if whole.fractional_digit_count() == 0 => Some(decimal::whole(&whole, RoundingMode::Down)),
+        _ => exact.as_f64().map(Value::Float),
+    }))
+}
+
+fn as_text(cell: &Cell) -> Value {
+    match cell {
+        Cell::Typed(text) => text.as_str().into(),
+        Cell::Value(text @ Value::Text(_)) => text.clone(),
+        Cell::Value(value) => value.to_string().into(),
+        Cell::Empty => "".into(),
+    }
+}
+
+/// Digits with a zero in front, as in a postcode. As a number it would lose the zero.
+fn is_code(text: &str) -> bool {
+    matches!(text.trim().as_bytes(), [b'0', b'0'..=b'9', ..])
 }

@@ -6,7 +6,7 @@ use super::Text;
 use super::domains::Domains;
 use super::location::{Location, Runtime};
 use super::param::Param;
-use crate::domain::{Domain, Template};
+use crate::domain::{Domain, FrameLayout, Template};
 use crate::lang::{Evaluator, Expr, Fault, NoCalls, Value};
 
 #[derive(Clone, Debug)]
@@ -77,6 +77,24 @@ impl Function {
             });
         }
         found
+    }
+
+    /// For each parameter, where it has frames. Empty if none has any.
+    pub fn frame_layouts(&self) -> Vec<Option<FrameLayout>> {
+        if !self.uses_domain("frame") {
+            return Vec::new();
+        }
+        // A domain that depends on earlier parameters may be empty for their smallest values, or for their largest.
+        let mut examples = [Value::None, Value::Int(i64::MAX)].map(|end| (end, Vec::new()));
+        let mut layout = |param: &Param| {
+            let layouts = examples.each_mut().map(|(end, earlier)| {
+                let domain = param.domain.build(earlier).ok();
+                earlier.push(domain.as_ref().map(|it| it.fit(end.clone())).unwrap_or_default());
+                domain?.frame_layout()
+            });
+            layouts.into_iter().flatten().next()
+        };
+        self.params().iter().map(&mut layout).collect()
     }
 
     /// `Span.union` for a member that is named after its class, and otherwise its name.

@@ -52,10 +52,7 @@ pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
             .collect(),
     };
     let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
-    let mut frames: Vec<_> = function.params().iter().map(|param| param.domain.fixed()?.columns()).collect();
-    if frames.iter().all(Option::is_none) {
-        frames.clear();
-    }
+    let frames = function.frame_layouts();
     let objects = function.has_objects();
     let (batch, kinds) = (function.batch.is_some(), (launch.kinds)(function));
     Frame::request(

@@ -181,9 +181,9 @@ pub struct Load<'a> {
     pub extension: &'a str,
     /// Results may be described as objects.
     pub objects: bool,
-    /// For each parameter, its columns if it is a frame.
+    /// For each parameter, where it has frames.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub frames: Vec<Option<Vec<String>>>,
+    pub frames: Vec<Option<crate::domain::FrameLayout>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -45,6 +45,31 @@ fn a_column_gives_its_cells_that_are_not_empty() {
 }
 
 #[test]
+fn a_column_is_numbers_however_they_are_written_or_else_a_mistake() {
+    let project = over("column('reviews.csv', 'price')", "f(x) in [4.5, 1250.5, -3]");
+    for cells in
+        ["1,4.5\n2,\"1,250.5\"\n3,-3", "1, $4.50\n2,N/A\n3,1 250.5\n4,(3)", "1,\"4,5\"\n2,\"1.250,5\"\n3,−3"]
+    {
+        project.write("reviews.csv", format!("id,price\n{cells}\n"));
+        assert_eq!(project.expect("holds", "")["groups"], 3);
+    }
+    project.write("reviews.csv", "id,price\n1,4\n2,\"1,250\"\n");
+    assert_has(&project.refusal("check"), "\"1,250\" in row 3 may mark decimals or thousands");
+    project.write("reviews.csv", "id,price\n1,4.5\n2,7\n3,ask us\n");
+    assert_has(&project.refusal("check"), "row 4 has \"ask us\"");
+    project.replace("a.mumt.toml", "'price')", "'price', 'text')");
+    project.replace("a.mumt.toml", "[4.5, 1250.5, -3]", "['4.5', '7', 'ask us']");
+    assert_eq!(project.expect("holds", "")["groups"], 3);
+}
+
+#[test]
+fn codes_with_a_zero_in_front_stay_text() {
+    let project = over("column('reviews.csv', 'zip')", "len(f(x)) == 5");
+    project.write("reviews.csv", "zip\n01234\n75001\n");
+    project.expect("holds", "");
+}
+
+#[test]
 fn all_failing_groups_can_be_exported() {
     let project = over("column('reviews.csv', 'id')", "f(x) % 2 == 1");
     project.write("a.mumt.toml", project.read("a.mumt.toml") + "min_pass_rate = 0.9");

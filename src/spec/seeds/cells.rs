@@ -10,18 +10,14 @@ use crate::lang::compare::equal;
 use crate::lang::time::{Duration, Moment};
 use crate::lang::{Formula, Value, decimal};
 use crate::spec::Function;
+use crate::spec::grid::numerals::{Ambiguous, Marks, have_decimal_comma, is_missing};
 use crate::spec::grid::{Cell, Grid};
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const TRUE: [&str; 6] = ["true", "yes", "y", "t", "1", "on"];
 const FALSE: [&str; 6] = ["false", "no", "n", "f", "0", "off"];
-const MISSING: [&str; 6] = ["", "na", "n/a", "null", "none", "-"];
 
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^([-+(]?)\p{Sc}?(-?)([\d.,]*\d[.,]?)((?i:e)[-+]?\d{1,4})?\p{Sc}?(%?)([-)]?)$")
-        .expect("the pattern is valid")
-});
 static MIDNIGHT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[T ](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$").expect("the pattern is valid")
 });
@@ -37,26 +33,6 @@ pub struct Conventions {
     pub has_day_first: Option<bool>,
     /// Commas do not separate its cells, so one in a number is likely a decimal comma.
     pub has_semicolons: bool,
-}
-
-/// A number's text without grouping spaces, and with a plain minus.
-fn compact(text: &str) -> String {
-    text.chars()
-        .filter(|&c| !c.is_whitespace() && !"'’_".contains(c))
-        .map(|c| if "−–".contains(c) { '-' } else { c })
-        .collect()
-}
-
-/// Whether these digits show a decimal comma or a decimal point; `None` for `1,234` or `12`.
-fn shows_comma(digits: &str) -> Option<bool> {
-    let last = digits.rfind([',', '.'])?;
-    let is_comma = digits[last..].starts_with(',');
-    match (digits[..last].contains(if is_comma { ',' } else { '.' }), digits[..last].contains([',', '.'])) {
-        (true, _) => Some(!is_comma),
-        (_, true) => Some(is_comma),
-        _ => (digits.len() - last != 4 || !(1..=3).contains(&last) || digits.starts_with('0'))
-            .then_some(is_comma),
-    }
 }
 
 /// The three numbers of a date, and whether its month was a word or its year came first.
@@ -111,14 +87,13 @@ impl Conventions {
         let agreed =
             |votes: std::collections::BTreeSet<bool>| votes.first().copied().filter(|_| votes.len() == 1);
         let numbers = typed.clone().filter(|text| date_parts(text).is_none());
-        let commas = numbers.filter_map(|text| shows_comma(&NUMBER.captures(&compact(text))?[3]));
         let dates =
             typed.filter_map(|text| date_parts(without_time(text).0)).filter(|(_, is_settled)| !is_settled);
         let orders = dates
             .filter(|([_, second, first], _)| first.max(second) > &12)
             .map(|([_, _, first], _)| first > 12);
         Self {
-            has_decimal_comma: self.has_decimal_comma.or_else(|| agreed(commas.collect())),
+            has_decimal_comma: self.has_decimal_comma.or_else(|| have_decimal_comma(numbers)),
             has_day_first: self.has_day_first.or_else(|| agreed(orders.collect())),
             has_semicolons: grid.separator == Some(b';'),
         }
@@ -128,8 +103,7 @@ impl Conventions {
         let text = match (cell, domain) {
             (Cell::Empty | Cell::Value(Value::None), Domain::Optional(..)) => return Ok(Value::None),
             (Cell::Typed(text), Domain::Optional(inner, _))
-                if MISSING.contains(&text.trim().to_lowercase().as_str())
-                    && !inner.contains(&text.as_str().into()) =>
+                if is_missing(text) && !inner.contains(&text.as_str().into()) =>
             {
                 return Ok(Value::None);
             }
@@ -220,33 +194,13 @@ impl Conventions {
 
     /// An exact number, which its domain then converts. `None` if the text is no number.
     fn number(&self, text: &str, is_whole: bool) -> Result<Option<Value>, String> {
-        let compact = compact(text);
-        let Some(parts) = NUMBER.captures(&compact).filter(|it| (&it[1] == "(") == (&it[6] == ")")) else {
-            return Ok(None);
-        };
-        let digits = &parts[3];
-        let has_comma = match shows_comma(digits).or(self.has_decimal_comma) {
-            Some(known) => known,
-            None if !digits.contains(',') => is_whole && self.has_semicolons && !digits.ends_with(".000"),
-            None if is_whole => false,
-            None if self.has_semicolons => true,
-            None => {
-                return Err(format!(
-                    "`{text}` may have a decimal comma or a thousands comma; say which with `seeds = {{ \
-                        file = ..., decimal = \",\" }}`"
-                ));
-            }
-        };
-        let (mark, grouping) = if has_comma { (',', '.') } else { ('.', ',') };
-        let whole = digits.split(mark).next().unwrap_or_default();
-        if whole.contains(grouping) && whole.rsplit(grouping).next().is_some_and(|last| last.len() != 3) {
-            return Ok(None);
-        }
-        let is_negative = [&parts[1], &parts[2], &parts[6]].iter().any(|sign| ["-", "("].contains(sign));
-        let power = parts.get(4).and_then(|it| it.as_str()[1..].parse::<i32>().ok()).unwrap_or(0)
-            - if parts[5].is_empty() { 0 } else { 2 };
-        let plain = digits.replace(grouping, "").replace(mark, ".");
-        Ok(decimal::parse(&format!("{}{plain}e{power}", if is_negative { "-" } else { "" })).map(Value::from))
+        let marks = Marks { has_decimal_comma: self.has_decimal_comma, has_semicolons: self.has_semicolons };
+        marks.number(text, is_whole).map_err(|Ambiguous| {
+            format!(
+                "`{text}` may have a decimal comma or a thousands comma; say which with `seeds = {{ \
+                    file = ..., decimal = \",\" }}`"
+            )
+        })
     }
 
     /// ISO 8601, a date in any form with or without a time of day, or a datetime in the language.

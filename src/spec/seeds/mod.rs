@@ -110,7 +110,8 @@ fn from_files(folder: &Path, pattern: &str, function: &Function) -> Result<Vec<S
     };
     let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy())));
     let paths = paths.map_err(|error| vec![format!("`{pattern}` is not a valid pattern: {error}")])?;
-    all_or_problems(paths.flatten().filter(|path| path.is_file()).map(|path| {
+    let paths: Vec<_> = paths.collect::<Result<_, _>>().map_err(|error| vec![error.to_string()])?;
+    all_or_problems(paths.into_iter().filter(|path| path.is_file()).map(|path| {
         let origin = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
         let value = |at: usize, domain: &Domain| match domain {
             _ if at != chosen => Ok(domain.simplest()),

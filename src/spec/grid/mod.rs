@@ -1,5 +1,7 @@
 //! A file of the user's data as rows of cells, with the columns in the order that is asked for.
 
+pub mod numerals;
+
 use std::path::Path;
 
 use crate::lang::Value;
@@ -226,10 +228,16 @@ fn workbook(bytes: Vec<u8>, sheet: Option<&str>, names: &[String]) -> Result<Row
         Data::Int(n) => Cell::Value(Value::Int(*n)),
         Data::Float(x) => Cell::Value(Value::Float(*x)),
         Data::Bool(flag) => Cell::Value(Value::Bool(*flag)),
+        Data::DateTime(span) if span.is_duration() => {
+            Cell::Typed(format!("{:.3} seconds", span.as_f64() * 86_400.0))
+        }
         Data::DateTime(moment) => match moment.to_ymd_hms_milli() {
-            (year, month, day, 0, 0, 0, _) => Cell::Typed(format!("{year:04}-{month:02}-{day:02}")),
-            (year, month, day, hour, minute, second, _) => {
-                Cell::Typed(format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}"))
+            (year, month, day, 0, 0, 0, 0) => Cell::Typed(format!("{year:04}-{month:02}-{day:02}")),
+            (year, month, day, hour, minute, second, milli) => {
+                let decimals = if milli == 0 { String::new() } else { format!(".{milli:03}") };
+                Cell::Typed(format!(
+                    "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{decimals}"
+                ))
             }
         },
         other => Cell::of(&other.to_string()),

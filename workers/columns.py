@@ -1,0 +1,155 @@
+"""Builds the data frames that a call is given, with the column types of their domains. It runs inside the worker."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+import typing
+from collections.abc import Callable
+from functools import partial
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hints import body_of, frame_class, imports_in, parameter_hints
+    from loading import read_signature
+    from values import package_of
+    from worker import HANDLERS, handler
+
+# A type of `src/domain/columns.rs`: its `kind`, and what that kind needs.
+CellType = dict[str, Any]
+
+# The columns of each frame that a loaded function takes.
+DECLARED_COLUMNS: list[dict[str, CellType]] = []
+
+# For each kind, its dtype, and the one that can also hold a missing value.
+PANDAS_DTYPES: dict[str, tuple[Any, Any]] = {
+    "bool": ("bool", "boolean"),
+    "int": ("int64", "Int64"),
+    "float": ("float64", "float64"),
+    "text": (str, str),
+    "date": ("datetime64[us]", "datetime64[us]"),
+    "datetime": ("datetime64[us]", "datetime64[us]"),
+    "duration": ("timedelta64[us]", "timedelta64[us]"),
+}
+
+
+def pandas_column(cells: list[Any], cell_type: CellType) -> Any:
+    pandas = sys.modules["pandas"]
+    if zone := cell_type.get("zone"):
+        return pandas.Series(cells, dtype=pandas.DatetimeTZDtype("us", "UTC")).dt.tz_convert(zone)
+    dtypes = PANDAS_DTYPES.get(cell_type["kind"], (object, object))
+    return pandas.Series(cells, dtype=dtypes[cell_type["is_optional"]])
+
+
+def polars_dtype(cell_type: CellType) -> Any:
+    polars, kind = sys.modules["polars"], cell_type["kind"]
+    if kind == "decimal":
+        return polars.Decimal(38, cell_type["places"])
+    if kind == "datetime":
+        return polars.Datetime("us", cell_type["zone"])
+    if kind == "list":
+        item = polars_dtype(cell_type["item"])
+        return polars.Object if item == polars.Object else polars.List(item)
+    if kind == "record":
+        fields = {name: polars_dtype(it) for name, it in cell_type["fields"].items()}
+        return polars.Object if polars.Object in fields.values() else polars.Struct(fields)
+    plain = {
+        "bool": polars.Boolean,
+        "int": polars.Int64,
+        "float": polars.Float64,
+        "text": polars.String,
+        "bytes": polars.Binary,
+        "date": polars.Date,
+        "duration": polars.Duration("us"),
+    }
+    return plain.get(kind, polars.Object)
+
+
+def are_rows(value: Any) -> bool:
+    return type(value) is list and all(type(row) is dict for row in value)
+
+
+def names_in_rows(rows: list[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def as_frame(kind: Any, columns: dict[str, CellType] | None, rows: Any) -> Any:
+    """A list of records as a frame of this class. Anything else is left as it is."""
+    library = package_of(kind)
+    if library == "polars" and kind is sys.modules[library].LazyFrame and type(rows) is sys.modules[library].DataFrame:
+        return rows.lazy()  # It was collected when it was a result.
+    if not are_rows(rows):
+        return rows
+    cells = {name: [row.get(name) for row in rows] for name in columns or names_in_rows(rows)}
+    if library == "pandas":
+        typed = {name: pandas_column(cells[name], it) for name, it in (columns or {}).items()}
+        return kind(typed or cells)
+    return kind(cells, schema=columns and {name: polars_dtype(it) for name, it in columns.items()}, strict=False)
+
+
+def as_given(rows: Any, like: Any) -> Any:
+    """The frame that a call would get for these rows, of the class of the frame `like`."""
+    if not are_rows(rows):
+        return rows
+    names = set(names_in_rows(rows) if rows else like.columns)
+    columns = next((it for it in DECLARED_COLUMNS if it.keys() == names), None)
+    return as_frame(sys.modules[package_of(frame_class(type(like)))].DataFrame, columns, rows)
+
+
+def usual_frame_class(function: Any) -> Any:
+    """That of pandas, unless the function's module imports only polars."""
+    module = sys.modules.get(getattr(function, "__module__", ""), sys)
+    used = {it.__name__ if isinstance(it, ModuleType) else package_of(it) for it in vars(module).values()}
+    for node in imports_in(module).values():  # An import may stand inside a function.
+        names = [getattr(node, "module", None) or it.name for it in getattr(node, "names", ())]
+        used.update(name.partition(".")[0] for name in names)
+    return importlib.import_module("polars" if "polars" in used and "pandas" not in used else "pandas").DataFrame
+
+
+def hinted_frame_class(hint: Any) -> Any:
+    """The class of frame that a hint names, at any depth: `list[pl.DataFrame]`."""
+    return frame_class(hint) or next(filter(None, map(hinted_frame_class, typing.get_args(hint))), None)
+
+
+def frame_builder(layout: dict[str, Any] | None, kind: Any) -> Callable[[Any], Any]:
+    """What turns an argument's rows into frames, wherever `layout` has them."""
+    if layout is None:
+        return lambda arg: arg
+    [(form, content)] = layout.items()
+    if form == "columns":
+        DECLARED_COLUMNS.append(content)
+        return partial(as_frame, kind, content)
+    if form == "each":
+        parts: dict[Any, Callable[[Any], Any]] = {}
+        other = frame_builder(content, kind)
+    else:
+        parts, other = {key: frame_builder(it, kind) for key, it in content}, frame_builder(None, kind)
+
+    def build(arg: Any) -> Any:
+        if type(arg) is dict:
+            return {key: parts.get(key, other)(it) for key, it in arg.items()}
+        return [parts.get(at, other)(it) for at, it in enumerate(arg)] if type(arg) is list else arg
+
+    return build
+
+
+def with_frames(call: Callable[..., Any], function: Any, request: dict[str, Any]) -> Callable[..., Any]:
+    handler("convert", request["conversion"])  # It brings the code that reads hints.
+    hints = parameter_hints(function)
+    try:
+        own = list(read_signature(function).parameters)
+    except (TypeError, ValueError):
+        own = []
+
+    def builder(at: int, layout: dict[str, Any] | None) -> Callable[[Any], Any]:
+        name = request["params"][at]
+        hint = hints.get(own[at] if name not in own and at < len(own) else name)
+        kind = layout and (hinted_frame_class(hint) or usual_frame_class(body_of(function)))
+        return frame_builder({"each": layout} if layout and request["batch"] else layout, kind)
+
+    builders = [builder(at, layout) for at, layout in enumerate(request["frames"])]
+    return lambda *args: call(*[build(arg) for build, arg in zip(builders, args)])
+
+
+HANDLERS.update(frame=as_frame, frames=with_frames)
