@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from mumt.definition import Definition
-from mumt.pytest_specs import FLAGS, SpecFile, flags_of
+from mumt.pytest_specs import FLAGS, TIME_RAN_OUT, SpecFile, flags_of
 
 OUTPUT_FIXTURES = {"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"}
 
@@ -35,6 +35,15 @@ else:
 
     def pytest_report_header() -> str:
         return "mumt: specs are collected only by pytest 7 or later; `mumt check` runs them"
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """pytest shows nothing of a test that passes, and a warning would fail it under `-W error`."""
+    hurried = [it for it in terminalreporter.getreports("passed") if TIME_RAN_OUT in dict(it.user_properties)]
+    if hurried:
+        terminalreporter.section("mumt: time ran out", yellow=True)
+    for report in hurried:
+        terminalreporter.line(f"{report.nodeid}\n{dict(report.user_properties)[TIME_RAN_OUT]}")
 
 
 def definition_of(test: object) -> Definition | None:

@@ -17,6 +17,8 @@ import pytest
 from mumt.binary import find
 
 FLAGS = {"groups": "groups to judge for each relation", "time": "time for each relation", "seed": "fixes the inputs"}
+# The property of a passing test that the clock cut short. Its value is the report.
+TIME_RAN_OUT = "mumt_time_ran_out"
 
 
 class Finding(Exception):
@@ -119,6 +121,8 @@ class Relation(pytest.Item):
         if reply["is_known_failure"]:
             raise KnownFailure(reply["text"])
         self.add_report_section("call", "mumt", reply["text"])
+        if reply["time_ran_out"]:
+            self.user_properties.append((TIME_RAN_OUT, reply["text"]))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if isinstance(excinfo.value, Finding) else super().repr_failure(excinfo, style)

@@ -159,7 +159,11 @@ impl Test {
     #[track_caller]
     pub fn assert(&self) {
         match self.check() {
-            Ok(report) => assert!(report.passed, "\n{report}\n"),
+            Ok(report) => {
+                assert!(report.passed, "\n{report}\n");
+                // It says so if time ran out, or if few inputs were valid.
+                println!("{report}");
+            }
             Err(error) => panic!("\n{error}\n"),
         }
     }

@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::assignment::Assignment;
+use super::clock::{ENOUGH_GROUPS, has_met_all_inputs};
 use super::conclude::without_failure;
 use super::expectation::expect;
 use super::record::{LEAST_GROUPS_TO_GROW, count, groups_to_replay, is_settled_by_pass_rate, record};
-use super::result::{Part, RelationReport};
+use super::result::{HeldSoFar, Part, Phase, RelationReport};
 use super::store::{Store, save_failure};
 use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
 use crate::explain::{
@@ -121,6 +122,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             groups_to_replay: None,
             warnings: Vec::new(),
             time: Default::default(),
+            cut_short: Default::default(),
         };
         let blank = report.clone();
         let mut ending = self.fill(&mut report, relation, budget, progress);
@@ -135,8 +137,9 @@ impl<'s, 'a> Checker<'s, 'a> {
         }
         if report.status == Status::Untested && report.message.is_none() {
             let is_interrupted = self.session.cancel().is_interrupted();
+            report.cut_short.extend((!is_interrupted).then_some(Phase::Search));
             report.message = Some(
-                if is_interrupted { "interrupted" } else { "time ran out first; raise `--time`" }.into(),
+                if is_interrupted { "interrupted" } else { "time ran out first; raise the limit with `--time`" }.into(),
             );
         }
         match ending {
@@ -162,16 +165,10 @@ impl<'s, 'a> Checker<'s, 'a> {
             return Ok(());
         }
         let start = Instant::now();
-        self.session.forget_growth();
-        if budget.groups >= LEAST_GROUPS_TO_GROW
-            && !relation.text.is_expectation
-            && relation.text.min_pass_rate.is_none()
-        {
-            let time = budget.time.map_or(GROWING_TIME, |time| GROWING_TIME.min(time / 2));
-            self.session.grow_for(relation, time)?;
-        }
-        let judge =
-            self.session.judge(relation, Draws { patient: true, ..self.session.draws(relation.name()) });
+        // With `--time` the relations share it.
+        let is_shared = self.session.cancel().time_left() < Duration::MAX;
+        let cancel = self.session.cancel().clone();
+        let judge = cancel.supervise(|| self.prepare(report, relation, budget))??;
         if relation.text.is_expectation {
             return expect(self.session, &judge, report);
         }
@@ -187,16 +184,18 @@ impl<'s, 'a> Checker<'s, 'a> {
             (Tally::default(), self.assignment.splitting(relation, &self.session.spec.functions));
         if saved.as_ref().is_none_or(|finding| finding.flaw.is_error()) {
             let groups = self.assignment.unsettled(relation, budget.groups);
-            tally = self.session.search(&judge, Budget { groups, ..budget }, shard, progress)?;
+            let time = budget.time.map(|time| if is_shared { time.saturating_sub(start.elapsed()) } else { time });
+            tally = self.session.search(&judge, Budget { groups, time }, shard, progress)?;
         }
+        report.cut_short.extend((tally.ending == Some(Ending::OutOfTime)).then_some(Phase::Search));
         report.part = shard.map(|shard| Part::of(&tally, shard, budget.groups, &judge));
         count(report, &judge, &tally);
         report.groups_to_replay = Some(groups_to_replay(relation, budget, &tally));
         if is_settled_by_pass_rate(report, &judge, &mut tally) {
+            heed_clock(report, &judge, &tally, budget);
             return Ok(());
         }
-        // With `--time` the relations share it, so a failure gets what its search has left over.
-        let is_shared = self.session.cancel().time_left() < Duration::MAX;
+        // Where time is shared, a failure gets what its search has left over.
         let time = budget
             .time
             .filter(|_| is_shared)
@@ -216,7 +215,7 @@ impl<'s, 'a> Checker<'s, 'a> {
                 report.part.iter_mut().for_each(|part| part.failed_at = None);
                 confirm(&judge.plan, &mut self.session.labs()[0], saved)?
             }
-            _ => return self.conclude_without_failure(report, &judge, &tally),
+            _ => return self.conclude_without_failure(report, &judge, &tally, budget),
         };
         let finding = confirmed.finding.clone();
         record(report, &judge, confirmed);
@@ -240,17 +239,37 @@ impl<'s, 'a> Checker<'s, 'a> {
         self.explain(report, relation, &finding, budget)
     }
 
+    /// Looks for rare inputs, and fixes the draws.
+    fn prepare<'r>(&mut self, report: &mut RelationReport, relation: &'r Relation, budget: Budget) -> Result<Judge<'r>, Halt>
+    where
+        'a: 'r,
+    {
+        self.session.forget_growth();
+        self.session.take_haste();
+        if budget.groups >= LEAST_GROUPS_TO_GROW
+            && !relation.text.is_expectation
+            && relation.text.min_pass_rate.is_none()
+        {
+            let time = budget.time.map_or(GROWING_TIME, |time| GROWING_TIME.min(time / 2));
+            self.session.grow_for(relation, time)?;
+        }
+        report.cut_short.extend(self.session.take_haste().then_some(Phase::RareInputs));
+        Ok(self.session.judge(relation, Draws { patient: true, ..self.session.draws(relation.name()) }))
+    }
+
     fn conclude_without_failure(
         &mut self,
         report: &mut RelationReport,
         judge: &Judge<'_>,
         tally: &Tally,
+        budget: Budget,
     ) -> Result<(), Halt> {
         (report.status, report.message) = without_failure(&judge.plan, tally);
         if let (Status::Holds, Some(reason)) = (report.status, &report.xfail) {
             report.message =
                 Some(format!("it was expected to fail ({reason}); if that is mended, remove `xfail`"));
         }
+        heed_clock(report, judge, tally, budget);
         (self.on_verdict)(report);
         if self.settings.plots == Plots::All && report.status == Status::Holds {
             report.scatter = self.plot(judge.plan.relation, None)?;
@@ -270,9 +289,11 @@ impl<'s, 'a> Checker<'s, 'a> {
         }
         if self.settings.explains && report.status != Status::Flaky && !finding.group.vars.is_empty() {
             let time = explaining_time(budget.time).min(self.session.cancel().time_left() / 2);
+            self.session.take_haste();
             report.zone = unless_cancelled(
                 self.session.within(2 * time, |session| zone(session, relation, finding, time)),
             )?;
+            report.cut_short.extend(self.session.take_haste().then_some(Phase::Explaining));
         }
         if self.settings.plots != Plots::None {
             report.scatter = self.plot(relation, Some(finding))?;
@@ -284,6 +305,24 @@ impl<'s, 'a> Checker<'s, 'a> {
         let time = PLOTTING_TIME.min(self.session.cancel().time_left() / 2);
         unless_cancelled(self.session.within(2 * time, |session| scatter(session, relation, finding, time)))
     }
+}
+
+fn heed_clock(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally, budget: Budget) {
+    if tally.ending != Some(Ending::OutOfTime) || report.counterexample.is_some() {
+        return;
+    }
+    if report.status != Status::Holds {
+        let cause = report.message.iter().filter(|_| tally.attempts > 0).map(|first| format!("{first}; "));
+        let remark = format!("time ran out after {} groups; raise the limit with `--time`", report.groups);
+        report.message = Some(cause.chain([remark]).collect());
+        return;
+    }
+    if let Some(part) = &mut report.part {
+        part.held_so_far = Some(HeldSoFar { message: report.message.clone() });
+    }
+    let is_exhausted =
+        report.part.is_none() && tally.groups < ENOUGH_GROUPS && has_met_all_inputs(&judge.plan, tally.attempts);
+    report.conclude_early(budget.groups, is_exhausted);
 }
 
 fn unless_cancelled<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {

@@ -1,7 +1,7 @@
 //! Puts what a search found into a relation's report.
 
 use super::pass_rate;
-use super::result::RelationReport;
+use super::result::{Phase, RelationReport};
 use crate::engine::{Budget, Ending, Judge, Status, Tally};
 use crate::explain::describe;
 use crate::shrink::Confirmed;
@@ -65,6 +65,7 @@ pub fn is_settled_by_pass_rate(report: &mut RelationReport, judge: &Judge<'_>, t
 
 pub fn record(report: &mut RelationReport, judge: &Judge<'_>, confirmed: Confirmed) {
     report.status = confirmed.status();
+    report.cut_short.extend(confirmed.is_cut_short.then_some(Phase::Shrinking));
     let (counterexample, message) = describe(&judge.plan, confirmed);
     (report.counterexample, report.message) = (Some(counterexample), message);
 }

@@ -1,5 +1,6 @@
 //! What a check found, as plain data for the reports.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -53,6 +54,18 @@ pub struct RelationReport {
     /// Trouble that is mumt's own, such as a store that cannot be written.
     pub warnings: Vec<String>,
     pub time: Duration,
+    /// What the clock ended early, so that another run may go further.
+    #[serde(default)]
+    pub cut_short: BTreeSet<Phase>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    RareInputs,
+    Search,
+    Shrinking,
+    Explaining,
 }
 
 impl RelationReport {
@@ -64,6 +77,20 @@ impl RelationReport {
     /// The suspicious lines that are worth a reader's look.
     pub fn likeliest_lines(&self) -> impl Iterator<Item = &SuspiciousLine> {
         self.lines.iter().take(3).filter(|it| it.score * 2.0 > self.lines[0].score)
+    }
+
+    /// What the clock ended early, where the message does not say so.
+    pub fn remarks_on_time(&self) -> impl Iterator<Item = &'static str> {
+        self.cut_short.iter().filter_map(|phase| match phase {
+            Phase::RareInputs if self.status == Status::Holds && !self.cut_short.contains(&Phase::Search) => {
+                Some("time ran out while looking for rare inputs, so some may not have been tried")
+            }
+            Phase::Search if self.counterexample.is_some() => {
+                Some("time ran out before the search for a violation had ended")
+            }
+            Phase::Explaining => Some("time ran out while explaining, so another run may say more"),
+            _ => None,
+        })
     }
 
     pub fn is_finding(&self) -> bool {
@@ -106,6 +133,15 @@ pub struct Part {
     /// By a service.
     pub refused: u64,
     pub min_pass_rate: Option<f64>,
+    /// It held until time ended its search.
+    #[serde(default)]
+    pub held_so_far: Option<HeldSoFar>,
+}
+
+/// What a shard would have reported if its search had been complete. Only all shards together can have too few groups.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HeldSoFar {
+    pub message: Option<String>,
 }
 
 impl Part {
@@ -116,6 +152,7 @@ impl Part {
             passed: tally.passed_at.clone(),
             violated: tally.violated_at.clone(),
             earlier: None,
+            held_so_far: None,
             reached: shard.rank(tally.groups + tally.wasted),
             wasted: tally.wasted_at.clone(),
             refused: if judge.plan.calls_a_service() { tally.refused } else { 0 },

@@ -84,6 +84,7 @@ fn reply(checked: SpecReport, seed: u64, start: Instant, notes: Notes) -> serde_
     json!({
         "is_finding": relations.iter().any(RelationReport::is_finding),
         "is_known_failure": relations.iter().any(RelationReport::is_known_failure),
+        "time_ran_out": relations.iter().any(|it| !it.cut_short.is_empty()),
         "text": strip_str(&lines.join("\n")).to_string(),
         // As text, so that its numbers stay as they are.
         "json": report::json::check(&run, None::<()>),
@@ -113,6 +114,6 @@ pub fn host(options: &Embedded, cancel: &Cancel) -> Result<Exit, Refusal> {
         serde_json::to_string(&Items(&names.iter().map(value).collect::<Option<Vec<Value>>>()?)).ok()
     });
     let text = strip_str(&report::hosted::test(&report, seed)).to_string();
-    say(json!({"status": report.status.name(), "text": text, "row": row}));
+    say(json!({"status": report.status.name(), "text": text, "row": row, "time_ran_out": !report.cut_short.is_empty()}));
     Ok(Exit::after(false, cancel))
 }

@@ -48,6 +48,9 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
             diamond::analyse(&mut session, &problems, options.max_ulps as f64)
         },
     );
+    if session.take_haste() {
+        super::note("note: time ran out in the search, so there may be a worse point");
+    }
     let analyses = match analysed {
         Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => {
             return Err(spec.error(vec![diagnostic]).into());

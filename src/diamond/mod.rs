@@ -70,7 +70,10 @@ pub fn worst_point(
             over.iter().zip(point).map(|((name, _), x)| (name.clone(), x.as_f64().unwrap_or(f64::NAN)));
         Problem { nodes: problem.nodes.clone(), at: problem.at.iter().cloned().chain(drawn).collect() }
     };
-    for first in (0..SEARCHED).step_by(50).take_while(|_| start.elapsed() < SEARCH_TIME) {
+    for first in (0..SEARCHED).step_by(50) {
+        if !session.has_time_until(start + SEARCH_TIME) {
+            break;
+        }
         let mut draw = |attempt: u64| {
             drawer.begin(Dice::new(stream, attempt));
             // The last third of the draws stay near the worst point so far.
@@ -89,7 +92,7 @@ pub fn worst_point(
         for (point, values) in points
             .into_iter()
             .zip(machine::evaluate(session, &problems)?)
-            .take_while(|_| start.elapsed() < 2 * SEARCH_TIME)
+            .take_while(|_| session.has_time_until(start + 2 * SEARCH_TIME))
         {
             // Where the formula has no value, it has no error either.
             let truth = calculator.truths(&problem.nodes, |at| values[at]).pop().and_then(Truth::value);

@@ -179,6 +179,7 @@ fn one(
         search.run(&mut watch, corpus, (hints, groups))
     });
     search.session.limit(settings.cancel, u64::MAX);
+    let was_hurried = search.session.take_haste();
     let effect = search.session.labs()[0].effect_of(function);
     let effect = effect.or_else(|| {
         Some(search.evidence.fatal.iter().find(|(_, it)| it.is_effect())?.1.failure()?.message.clone())
@@ -192,7 +193,7 @@ fn one(
     };
     let (evidence, unreached) = (&search.evidence, watch.unreached_by_file());
     let inputs = evidence.alike.len() + evidence.differing.len();
-    let haste = if ending.is_err() { "; time ran out" } else { "" };
+    let haste = if ending.is_err() || was_hurried { "; time ran out" } else { "" };
     let lack = lack(evidence, &watch, ending.is_ok());
     let needs_other_inputs = lack.is_some() && differences.is_empty();
     let (standing, reason) = match lack {
@@ -219,7 +220,8 @@ fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<Str
                 .into(),
         );
     }
-    if alike < ENOUGH_INPUTS && (!is_complete || alike == 0 || !evidence.fatal.is_empty()) {
+    let is_stopped_early = !is_complete && (alike as u64) < crate::check::ENOUGH_GROUPS;
+    if is_stopped_early || (alike < ENOUGH_INPUTS && (alike == 0 || !evidence.fatal.is_empty())) {
         let cause = evidence.fatal.first().and_then(|(args, it)| {
             Some(format!("; {} ended with {}", Value::call_text("", args, 80), it.failure()?))
         });

@@ -239,6 +239,8 @@ fn learn_and_compare(
         spec.functions.iter_mut().for_each(|it| it.timeout = TIMEOUT);
         Ok::<_, SpecError>(spec)
     };
+    let hurried: Vec<String> =
+        draft.functions.iter().filter(|it| learnt.hurried.contains(&it.name)).map(|it| it.label()).collect();
     let spec = parse(&draft)?;
     let loads = Loads::of(&spec, &chosen, settings);
     let found;
@@ -267,5 +269,8 @@ fn learn_and_compare(
         changes,
         Settings { time: time.map(|time| time / 2), ..settings },
     ));
+    for compared in all.iter_mut().filter(|it| hurried.contains(&it.name)) {
+        compared.reason += "; time ran out while its inputs were learnt";
+    }
     Ok(all)
 }

@@ -15,6 +15,7 @@ const FIRST_CALLS: usize = 48;
 const LARGEST_ROUND: usize = 512;
 /// Of a function that takes longer for a call, a check has too few groups to spare any.
 const SLOW_CALL: Duration = Duration::from_millis(2);
+const TIMED_CALLS: usize = 8;
 
 /// How long growth goes on, in calls.
 #[derive(Clone, Copy)]
@@ -80,17 +81,24 @@ impl Session<'_> {
             };
             let mut rows = self.sample_calls(function, "pace", FIRST_CALLS);
             rows.retain(|row| gate(row));
-            rows.truncate(3);
-            let mut pace = Duration::MAX;
-            for row in &rows {
+            rows.truncate(TIMED_CALLS);
+            let (mut pace, mut is_fatal) = (Duration::MAX, false);
+            for (turn, row) in rows.iter().enumerate() {
                 let start = Instant::now();
-                if self.labs[0].call(function, &[row])?.iter().any(|it| it.is_fatal()) {
+                is_fatal = self.labs[0].call(function, &[row])?.iter().any(|it| it.is_fatal());
+                if is_fatal {
                     break;
                 }
                 pace = pace.min(start.elapsed());
+                // On a busy machine a quick call may have had to wait, so it gets further chances.
+                if pace < SLOW_CALL || (turn >= 1 && pace > 50 * SLOW_CALL) {
+                    break;
+                }
             }
             if pace < SLOW_CALL {
                 self.within(time, |session| session.grow_through(function, Effort::OF_CHECK, &gate))?;
+            } else {
+                self.labs[0].was_hurried |= !rows.is_empty() && !is_fatal;
             }
         }
         Ok(())

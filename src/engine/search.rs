@@ -102,8 +102,10 @@ pub fn search(
     let mut workers: Vec<_> = (0..).zip(labs.iter_mut()).map(|(rank, lab)| (delay(rank, lab), lab)).collect();
     share_out(&mut workers, turns, |(delay, lab), _| search.work(lab, *delay));
     labs.iter_mut().for_each(|lab| lab.cancel = outer.clone());
+    let is_late = outer.is_late() || search.deadline.is_some_and(|deadline| Instant::now() >= deadline);
     let Board { ledger: Ledger { mut tally, .. }, halt, .. } =
         search.board.into_inner().unwrap_or_else(|it| it.into_inner());
+    labs[0].was_hurried |= is_late && tally.ending.is_none();
     tally.ending.get_or_insert(if outer.is_interrupted() { Ending::Interrupted } else { Ending::OutOfTime });
     halt.map_or(Ok(tally), Err)
 }
@@ -157,8 +159,9 @@ impl Search<'_> {
         while let Some((mut attempts, mut dealt)) = self.claim(wanted) {
             let (start, mut called) = (Instant::now(), 0);
             while !attempts.is_empty() && !self.done.is_requested() {
-                let (piece, count) =
-                    self.judge_attempts(lab, (attempts.clone(), &dealt), &mut drawer, &mut groups)?;
+                let (piece, count) = self.done.supervise(|| {
+                    self.judge_attempts(lab, (attempts.clone(), &dealt), &mut drawer, &mut groups)
+                })??;
                 let (first, length) = (attempts.start, piece.verdicts.len() as u64);
                 (attempts.start, called) = (first + length, called + count);
                 dealt.drain(..dealt.len().min(length as usize));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::judge::Judge;
 use super::ledger::Tally;
@@ -156,8 +156,28 @@ impl<'a> Session<'a> {
         let (outer, inner) = (self.cancel().clone(), self.cancel().within(Some(time)));
         self.labs.iter_mut().for_each(|lab| lab.cancel = inner.clone());
         let result = work(self);
+        self.labs[0].was_hurried |= inner.is_late();
         self.labs.iter_mut().for_each(|lab| lab.cancel = outer.clone());
         result
+    }
+
+    /// Whether the clock has cut some work short since this was last asked.
+    pub fn take_haste(&mut self) -> bool {
+        self.labs.iter_mut().fold(false, |any, lab| std::mem::take(&mut lab.was_hurried) | any)
+    }
+
+    /// Whether further work may begin. If not, that counts as haste.
+    pub fn has_time_until(&mut self, deadline: Instant) -> bool {
+        let has_time = Instant::now() < deadline;
+        self.labs[0].was_hurried |= !has_time;
+        has_time
+    }
+
+    /// How many of `groups` fit in `time` at the latest pace. Fewer count as haste.
+    pub fn fitting_in(&mut self, time: Duration, groups: usize) -> usize {
+        let fitting = (time.as_secs_f64() / self.pace) as usize;
+        self.labs[0].was_hurried |= fitting < groups;
+        fitting.min(groups)
     }
 
     /// From now on `cancel` stops the work, as does the use of this many more calls.

@@ -64,8 +64,8 @@ impl Session<'_> {
         count: usize,
         deadline: Instant,
     ) -> Result<Vec<(Group, Label)>, Halt> {
-        let (mut groups, mut labels) = (judge.plan.sample(count), Vec::new());
-        while labels.len() < groups.len() && (labels.is_empty() || Instant::now() < deadline) {
+        let (mut groups, mut labels) = (self.cancel().supervise(|| judge.plan.sample(count))?, Vec::new());
+        while labels.len() < groups.len() && (labels.is_empty() || self.has_time_until(deadline)) {
             let end = groups.len().min(4 * labels.len() + 4);
             labels.extend(self.label(judge, &mut groups[labels.len()..end])?);
         }
@@ -110,8 +110,11 @@ impl Judge<'_> {
         let (start, time) = (Instant::now(), lab.cancel.time_left() / 16);
         let mut look_again = |which: &[usize], labels: &mut [Label]| {
             let mut done = 0;
-            while done < which.len() && start.elapsed() <= time && lab.calls_left.load(Relaxed) >= SPARE_CALLS
-            {
+            while done < which.len() && lab.calls_left.load(Relaxed) >= SPARE_CALLS {
+                if start.elapsed() > time {
+                    lab.was_hurried = true;
+                    break;
+                }
                 let some = &which[done..which.len().min(4 * done + 1)];
                 let opinions = self.second_look(lab, some.iter().map(|&at| groups[at].clone()).collect())?;
                 for (&at, opinion) in some.iter().zip(opinions) {

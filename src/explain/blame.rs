@@ -104,7 +104,8 @@ pub fn blame<'a>(
             .map(|it| graph.node((it.function, it.args.clone())))
             .collect();
         graph.add(relation, own);
-        if session.pace() * ((relations.len().pow(2) * calls.len()) as f64) < time.as_secs_f64() {
+        let needed = relations.len().pow(2) * calls.len();
+        if session.fitting_in(time, needed) == needed {
             graph.explore(session, &calls)?;
             let surveyed = session.survey(&graph.judges[relation].0, SURVEYED, start + time / 4)?;
             graph.add(relation, surveyed);

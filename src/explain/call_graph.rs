@@ -114,7 +114,7 @@ impl Graph<'_> {
             .flat_map(|&node| &self.nodes[node].edges)
             .flat_map(|&edge| self.ends(edge))
             .copied();
-        if Instant::now() < self.deadline { self.expand(session, partners.collect()) } else { Ok(()) }
+        if session.has_time_until(self.deadline) { self.expand(session, partners.collect()) } else { Ok(()) }
     }
 
     /// `None` if the evidence is as strong against its partners.
@@ -138,7 +138,7 @@ impl Graph<'_> {
         belongs: &impl Fn(&Self, usize) -> bool,
     ) -> Result<Vec<Example>, Halt> {
         let (mut examples, mut done) = (Vec::new(), 0);
-        while done < calls.len() && Instant::now() < self.deadline {
+        while done < calls.len() && session.has_time_until(self.deadline) {
             let some = &calls[done..calls.len().min(3 * done + 4)];
             let nodes: Vec<usize> = some.iter().map(|call| self.node(call.clone())).collect();
             self.explore(session, &nodes)?;

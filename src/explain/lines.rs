@@ -62,11 +62,16 @@ pub fn suspicious_lines(
         all.iter().copied().step_by(all.len() / TRACED + 1).collect::<Vec<_>>()
     };
     let (sides, deadline) = ([side(true), side(false)], Instant::now() + time);
-    let mut spectra = [Vec::new(), Vec::new()];
-    for turn in (0..2 * TRACED).take_while(|&turn| turn < 2 || Instant::now() < deadline) {
+    let (mut spectra, mut is_late) = ([Vec::new(), Vec::new()], false);
+    for turn in 0..2 * TRACED {
         let Some(calls) = sides[turn % 2].get(turn / 2) else { continue };
+        is_late = turn >= 2 && Instant::now() >= deadline;
+        if is_late {
+            break;
+        }
         spectra[turn % 2].push(sites_of(calls)?);
     }
+    lab.was_hurried |= is_late;
     for (ran, failures) in own.iter_mut().zip(&cause.failures) {
         ran.extend(
             failures
@@ -82,7 +87,7 @@ pub fn suspicious_lines(
 
 /// `numpy` for a file in `site-packages/numpy/`.
 fn installed_package(path: &Path) -> Option<&OsStr> {
-    path.iter().skip_while(|part| !part.to_string_lossy().ends_with("-packages")).nth(1)
+    path.iter().skip_while(|part| *part != "site-packages" && *part != "dist-packages").nth(1)
 }
 
 /// By the share of a site's groups that fail, times the root of the share of failing groups that run it.

@@ -83,10 +83,7 @@ pub fn zone(
     known.push(own.clone());
     let deadline = start + time * 3 / 4;
     let label = |session: &mut Session<'_>, mut points: Vec<Vec<Value>>| {
-        points.truncate(
-            (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / 3.0 / session.pace())
-                as usize,
-        );
+        points.truncate(session.fitting_in(deadline.saturating_duration_since(Instant::now()) / 3, points.len()));
         session.label_points(&first, points).map(|labelled| examples(labelled, sides))
     };
     for round in 0..4 {
@@ -152,8 +149,7 @@ fn inside(
     deadline: Instant,
 ) -> Result<Vec<(Group, Label)>, Halt> {
     let formula = Formula::new(&condition.to_string(), &judge.plan.relation.variable_names());
-    let wanted = (deadline.saturating_duration_since(Instant::now()).as_secs_f64() / session.pace())
-        .clamp(LEAST_HITS as f64, 150.0);
+    let wanted = session.fitting_in(deadline.saturating_duration_since(Instant::now()), 150).max(LEAST_HITS as usize);
     let (mut drawer, mut points) = (Drawer::new(&judge.plan.hints), indexmap::IndexSet::new());
     let mut weight = 0;
     for attempt in 0..60_000 {
@@ -163,7 +159,7 @@ fn inside(
         if is_drawn && formula.as_ref().is_some_and(|it| it.is_true(&vars)) {
             points.insert(vars);
         }
-        if points.len() as f64 >= wanted || weight > 1_000_000 {
+        if points.len() >= wanted || weight > 1_000_000 {
             break;
         }
     }

@@ -7,12 +7,14 @@ use super::calls::Reason;
 use super::group::Group;
 use super::repair::repair;
 use crate::domain::{Dice, Domain, Drawer, Hints, Template};
-use crate::lang::Value;
+use crate::lang::{Value, limits};
 use crate::spec::{Function, Relation};
 
 const PILOT_ATTEMPTS: u64 = 2000;
 /// A pilot ends early once it has drawn this many items, so that huge domains still start quickly.
 const PILOT_ITEMS: usize = 400_000;
+/// It also ends once its evaluations have taken this many steps.
+const PILOT_STEPS: usize = 20_000_000;
 
 /// A sample ends early past this many items, so that one of huge values fits in memory.
 const SAMPLE_ITEMS: usize = 2_000_000;
@@ -115,7 +117,7 @@ impl<'a> Plan<'a> {
     /// Tries attempts from the far end of the stream, as far as they go without a call.
     fn pilot(&self, attempts: u64) -> Pilot {
         let (mut pilot, mut items) = (Pilot { attempts: 0, valid: Vec::new() }, 0);
-        let mut drawer = Drawer::new(&self.hints);
+        let (mut drawer, steps_before) = (Drawer::new(&self.hints), limits::steps_taken());
         for attempt in 0..attempts {
             let mut group = Group::default();
             let is_drawn = self.draw(u64::MAX - attempt, &mut drawer, &mut group.vars).is_ok();
@@ -124,7 +126,7 @@ impl<'a> Plan<'a> {
             if is_drawn && group.screen(self.relation, self.functions).is_none() {
                 pilot.valid.push(group.vars);
             }
-            if items > PILOT_ITEMS {
+            if items > PILOT_ITEMS || limits::steps_taken() - steps_before > PILOT_STEPS {
                 break;
             }
         }

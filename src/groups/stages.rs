@@ -15,17 +15,19 @@ pub fn run<T>(
     mut step: impl FnMut(&mut Group) -> Option<T>,
 ) -> Result<Vec<T>, Halt> {
     let first_step = |group: &mut Group| if group.calls.are_awaited() { None } else { step(group) };
-    let mut answers: Vec<Option<T>> = groups.iter_mut().map(first_step).collect();
+    let mut answers: Vec<Option<T>> = lab.cancel.supervise(|| groups.iter_mut().map(first_step).collect())?;
     let mut waiting: Vec<usize> = (0..groups.len()).filter(|&at| answers[at].is_none()).collect();
     while !waiting.is_empty() {
         if let Some(last) = send(lab, groups, &waiting)? {
             answers.truncate(last + 1);
             waiting.retain(|&at| at <= last);
         }
-        waiting.retain(|&at| {
-            answers[at] = step(&mut groups[at]);
-            answers[at].is_none()
-        });
+        lab.cancel.supervise(|| {
+            waiting.retain(|&at| {
+                answers[at] = step(&mut groups[at]);
+                answers[at].is_none()
+            })
+        })?;
     }
     Ok(answers.into_iter().flatten().collect())
 }

@@ -33,6 +33,7 @@ pub fn test(report: &RelationReport, seed: u64) -> String {
     lines.extend(report.zone.iter().map(|found| {
         found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition"), zone)
     }));
+    lines.extend(report.remarks_on_time().map(|remark| labelled(QUIET, "note", remark)));
     lines.extend(report.warnings.iter().map(|warning| labelled(QUIET, "warning", warning)));
     lines.push(match report.replayed {
         true => labelled(QUIET, "replayed", "it was saved in .mumt/ by an earlier run"),

@@ -1,10 +1,12 @@
 //! The JSON reports. These types are the promise: keys may be added, and none is ever removed or changed.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::CheckRun;
-use crate::check::{PassRate, RelationReport};
+use crate::check::{PassRate, Phase, RelationReport};
 use crate::explain::{Counterexample, SuspiciousLine};
 use crate::lang::Value;
 use crate::lang::json::Readable;
@@ -44,6 +46,7 @@ struct Relation<'a> {
     lines: &'a [SuspiciousLine],
     cause: Option<usize>,
     xfail: Option<&'a str>,
+    time_ran_out: &'a BTreeSet<Phase>,
 }
 
 #[derive(Serialize)]
@@ -129,6 +132,7 @@ fn relation(it: &RelationReport, spec: String) -> Relation<'_> {
         lines: &it.lines,
         cause: it.cause,
         xfail: it.xfail.as_deref(),
+        time_ran_out: &it.cut_short,
         precision: zone.map(|zone| zone.sought.precision()),
         recall: zone
             .filter(|zone| zone.accuracy.hits + zone.accuracy.misses > 0)

@@ -26,12 +26,15 @@ pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
                 &Context { spec: &spec.path, seed: run.seed, name_width: 0, replay: Replay::Command },
             )
             .join("\n");
-            status
-                .set_type(relation.status.name())
-                .set_description(anstream::adapter::strip_str(&lines).to_string());
+            let lines = anstream::adapter::strip_str(&lines).to_string();
+            status.set_type(relation.status.name()).set_description(&lines);
             status.set_message(format!("{}: {}", relation.status.name(), relation.holds));
             let mut case = TestCase::new(&relation.name, status);
             case.set_classname(&path).set_time(relation.time);
+            // A success has no description.
+            if relation.status == Status::Holds && !lines.is_empty() {
+                case.set_system_out(lines);
+            }
             suite.add_test_case(case);
         }
         report.add_test_suite(suite);
@@ -54,7 +57,11 @@ pub fn diff(run: &DiffRun) -> Result<String, SerializeError> {
             .set_type(function.standing.name())
             .set_description(anstream::adapter::strip_str(&lines).to_string());
         status.set_message(format!("{}: {}", function.standing.name(), function.reason));
-        suite.add_test_case(TestCase::new(&function.name, status));
+        let mut case = TestCase::new(&function.name, status);
+        if function.standing == Standing::Same {
+            case.set_system_out(&function.reason);
+        }
+        suite.add_test_case(case);
     }
     report.add_test_suite(suite);
     report.to_string()

@@ -9,7 +9,7 @@ pub(super) use super::style::labelled;
 use super::style::{
     BAD, GOOD, NAME, QUIET, UNSURE, counted, named, padded, paint, plain, shell_word, thousands, width_of,
 };
-use crate::check::RelationReport;
+use crate::check::{Phase, RelationReport};
 use crate::engine::Status;
 use crate::explain::{WrongCall, Zone};
 use crate::lang::Value;
@@ -132,6 +132,7 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition was found"), zone)
     }));
     lines.extend(report.wrong_call.iter().map(|it| labelled(QUIET, "which call", wrong_call(it))));
+    lines.extend(report.remarks_on_time().map(|remark| labelled(QUIET, "note", remark)));
     for (at, it) in report.likeliest_lines().enumerate() {
         let remark = if it.is_missing_path { "    (a case is missing where this is false)" } else { "" };
         let (label, text) =
@@ -227,6 +228,8 @@ pub fn summary(run: &CheckRun, time: Duration) -> String {
     let parts = parts.chain((known > 0).then(|| paint(UNSURE, counted(known, "known failure"))));
     let groups = counted(relations().map(|relation| relation.groups).sum(), "group");
     let lead = if run.interrupted { paint(UNSURE, "interrupted: ") } else { String::new() };
+    let stopped = relations().filter(|relation| relation.cut_short.contains(&Phase::Search)).count() as u64;
+    let haste = (stopped > 0).then(|| paint(UNSURE, format!("; time ran out for {}", counted(stopped, "relation"))));
     let effort = paint(QUIET, format!("({groups} in {:.2} s, seed {})", time.as_secs_f64(), run.seed));
-    format!("{lead}{} {effort}", parts.collect::<Vec<_>>().join(", "))
+    format!("{lead}{}{} {effort}", parts.collect::<Vec<_>>().join(", "), haste.unwrap_or_default())
 }

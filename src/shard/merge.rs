@@ -1,6 +1,6 @@
 //! One relation's report, from those of the shards.
 
-use crate::check::{Part, RelationReport, pass_rate};
+use crate::check::{Part, Phase, RelationReport, pass_rate};
 use crate::engine::Status;
 
 /// The report of one run, from those of the shards that had a share of the relation. There is at least one.
@@ -8,6 +8,13 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     let Some(parts) = reports.iter().map(|it| it.part.as_ref()).collect::<Option<Vec<&Part>>>() else {
         return reports[0].clone();
     };
+    let is_cut_short = reports.iter().any(|it| it.cut_short.contains(&Phase::Search));
+    let unhurried = |(report, part): (&&RelationReport, &&Part)| match &part.held_so_far {
+        Some(held) => RelationReport { status: Status::Holds, message: held.message.clone(), ..(*report).clone() },
+        None => (*report).clone(),
+    };
+    let reports: Vec<RelationReport> = reports.iter().zip(&parts).map(unhurried).collect();
+    let reports: Vec<&RelationReport> = reports.iter().collect();
     let sum = |count: &dyn Fn(&Part) -> u64| parts.iter().map(|part| count(part)).sum::<u64>();
     let (groups, goal) =
         (reports.iter().map(|it| it.groups).sum::<u64>(), parts.iter().map(|it| it.goal).max().unwrap_or(0));
@@ -47,6 +54,7 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
         rounding: reports.iter().map(|it| it.rounding).sum(),
         time: reports.iter().map(|it| it.time).sum(),
         part: None,
+        cut_short: reports.iter().flat_map(|it| it.cut_short.iter().copied()).collect(),
         ..first.copied().or(plain).map_or(reports[0], |it| it.0).clone()
     };
     let without_failure = |merged: &mut RelationReport, status: Status, message: String| {
@@ -78,6 +86,9 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     } else if merged.status == Status::Holds && groups >= goal && parts.iter().any(|part| part.reached < end)
     {
         merged.message = Some("a shard stopped short, so one run would have judged some other groups".into());
+    }
+    if is_cut_short && merged.status == Status::Holds {
+        merged.conclude_early(goal, false);
     }
     merged
 }

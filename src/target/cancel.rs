@@ -4,6 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::Halt;
+use crate::lang::limits;
+
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<Flag>);
 
@@ -46,6 +49,17 @@ impl Cancel {
     /// A child that the clock requests after this long, if there is a limit.
     pub fn within(&self, time: Option<Duration>) -> Self {
         self.until(time.and_then(|time| Instant::now().checked_add(time)))
+    }
+
+    /// Whether the clock has requested it.
+    pub fn is_late(&self) -> bool {
+        self.time_left().is_zero()
+    }
+
+    /// Runs `work`, and gives it up if the request comes in the middle of a long evaluation.
+    pub fn supervise<T>(&self, work: impl FnOnce() -> T) -> Result<T, Halt> {
+        let cancel = self.clone();
+        limits::supervised(move || cancel.is_requested(), work).ok_or(Halt::Cancelled)
     }
 
     pub fn is_requested(&self) -> bool {

@@ -6,9 +6,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, Once};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Cancel, Failure, FailureKind, Halt, Loaded, Outcome, Target};
+use super::{Stopwatch, Cancel, Failure, FailureKind, Halt, Loaded, Outcome, Target};
 use crate::lang::Value;
 use crate::spec::{Diagnostic, Function, Reset};
 
@@ -81,12 +81,12 @@ impl Runner {
         });
         let take = || std::mem::take(&mut *job.outcomes.lock().unwrap_or_else(|it| it.into_inner()));
         let Function { timeout, rejects, .. } = &self.functions[function];
-        let (mut seen, mut since) = (0, Instant::now());
+        let (mut seen, mut since) = (0, Stopwatch::new(std::process::id()));
         let _ = jobs.send(job.clone());
         while finished.recv_timeout(TICK).is_err() {
             if job.done.load(Relaxed) > seen {
-                (seen, since) = (job.done.load(Relaxed), Instant::now());
-            } else if since.elapsed() >= *timeout {
+                (seen, since) = (job.done.load(Relaxed), Stopwatch::new(std::process::id()));
+            } else if since.has_reached(*timeout) {
                 return Ok(take()
                     .into_iter()
                     .chain([Outcome::timed_out(*timeout)])

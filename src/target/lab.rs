@@ -37,6 +37,8 @@ pub struct Lab {
     variant: Option<Variant>,
     pub distortion: Option<Distortion>,
     pub cancel: Cancel,
+    /// The clock has cut some of its work short, which a report must say.
+    pub was_hurried: bool,
     /// The calls that this lab and its twins may still make.
     pub calls_left: Arc<AtomicU64>,
     /// For each confined function that has tried to act outside its process, in this lab or a twin: what to say.
@@ -72,6 +74,7 @@ impl Lab {
             distortion: None,
             targets: Vec::new(),
             cancel,
+            was_hurried: false,
             calls_left,
             effects: Arc::default(),
             alone: None,
@@ -91,6 +94,7 @@ impl Lab {
             distortion: None,
             targets: Vec::new(),
             cancel: self.cancel.clone(),
+            was_hurried: false,
             calls_left: self.calls_left.clone(),
             effects: self.effects.clone(),
             alone: None,

@@ -21,6 +21,7 @@ mod recipes;
 mod service;
 #[cfg(feature = "cli")]
 mod strays;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 mod versions;
@@ -42,6 +43,7 @@ pub use process::Family;
 pub use recipes::Items;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
+pub use stopwatch::Stopwatch;
 pub use versions::{ONE_SIDED, Version};
 
 use crate::lang::Value;
@@ -84,6 +86,8 @@ pub struct Hits {
     /// From a worker that can tell: the different sets of lines, and for each call the place of its own.
     pub paths: Vec<Vec<(String, usize)>>,
     pub calls: Vec<usize>,
+    /// From a worker whose code is marked file by file: the files that it has loaded.
+    pub files: Vec<PathBuf>,
 }
 
 /// A line of the function's own body, by its number; or, if negative, a branch or a line elsewhere.

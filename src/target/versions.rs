@@ -1,6 +1,6 @@
 //! Makes the same calls in two versions of the code, and gives one outcome for both.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Halt;
 use super::likeness::{Behaviour, Comparison, Likeness, compare, without_objects};
@@ -81,11 +81,11 @@ impl Versions<'_> {
         let mut time = Duration::MAX;
         // The first call may have to start a process.
         for _ in 0..2 {
-            let start = Instant::now();
-            if (self.call)(other, &[row])?.iter().any(Outcome::is_fatal) {
+            let outcomes;
+            (outcomes, time) = super::Stopwatch::measure(|| (self.call)(other, &[row]));
+            if outcomes?.iter().any(Outcome::is_fatal) {
                 return Ok(fatal);
             }
-            time = start.elapsed();
         }
         Ok(if time < self.function.timeout / 50 { Outcome::failed(kind, ONE_SIDED, "") } else { fatal })
     }

@@ -6,8 +6,10 @@ mod search;
 mod trial;
 mod widening;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::draft::{Draft, DraftDomain};
 use crate::lang::rewrite::unused_name;
@@ -17,11 +19,16 @@ use search::Lesson;
 pub use trial::Learning;
 pub use widening::widen;
 
+/// Only a slow function meets this limit. It keeps what has been learnt by then.
+const MOST_TIME: Duration = Duration::from_secs(6);
+
 #[derive(Default)]
 pub struct Learnt {
     pub calls: u64,
     /// The functions that confinement stopped, and what to say of each.
     pub effects: Vec<(String, String)>,
+    /// The functions whose trials the clock ended.
+    pub hurried: BTreeSet<String>,
 }
 
 pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
@@ -43,14 +50,16 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
         let mut useless = Vec::new();
         for is_fed in [false, true] {
             let lessons = share_out(&mut vec![(); learning.jobs.max(1)], wave.iter(), |(), name| {
-                let lesson = search::study(draft, name, (&neighbours, is_fed), (learning, &calls_left));
+                let cancel = &learning.cancel.within(Some(MOST_TIME));
+                let lesson = search::study(draft, name, (&neighbours, is_fed), (Learning { cancel, ..learning }, &calls_left));
                 if !is_fed {
                     learning.progress.advance();
                 }
-                lesson
+                (lesson, cancel.is_late())
             });
             (wave, useless) = Default::default();
-            for Lesson { function, results, effect, is_settled } in lessons {
+            for (Lesson { function, results, effect, is_settled }, is_late) in lessons {
+                learnt.hurried.extend(is_late.then(|| function.name.clone()));
                 learnt.effects.extend(effect.clone().map(|effect| (function.name.clone(), effect)));
                 wave.extend((!is_settled && effect.is_none()).then(|| function.name.clone()));
                 useless.extend((results.is_empty() && effect.is_none()).then(|| function.name.clone()));
@@ -79,6 +88,8 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
             domain.makers.retain(|maker| !useless.contains(maker));
         }
     }
+    let remark = |name| format!("time ran out while the inputs of `{name}` were learnt, so another run may draft others");
+    draft.notes.extend(learnt.hurried.iter().map(remark));
     let functions = &draft.functions;
     draft
         .domains

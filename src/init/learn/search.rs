@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::time::Duration;
 
 use super::choices::{self, Choice, Neighbours};
 use super::constraints;
@@ -19,8 +18,6 @@ use crate::target::{Feature, Outcome};
 /// Calls for a trial, and for the last one, from which constraints are learnt.
 const GLANCE: usize = 32;
 const LONG_LOOK: usize = 200;
-/// Only a slow function meets this limit. It keeps what has been learnt by then.
-const MOST_TIME: Duration = Duration::from_secs(6);
 /// A later choice must be this much better, since the earlier is the likelier.
 const MARGIN: f64 = 1.2;
 const MOST_RESULTS: usize = 6;
@@ -43,7 +40,7 @@ pub fn study(
 ) -> Lesson {
     let known = draft.functions.iter().find(|it| it.name == name).cloned().unwrap_or_default();
     let signature = known.signature.clone().unwrap_or_default();
-    let mut trials = Trials::new(draft, learning.seed, learning.cancel.within(Some(MOST_TIME)), calls_left);
+    let mut trials = Trials::new(draft, learning.seed, learning.cancel.clone(), calls_left);
     let function = DraftFunction { requires: Vec::new(), rejects: Vec::new(), ..known.clone() };
     let Some(best) = trials.run(&function, GLANCE) else {
         return Lesson {

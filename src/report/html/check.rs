@@ -97,6 +97,7 @@ fn table(all: &[(&Path, &RelationReport)]) -> Markup {
                     @for text in report.lets.iter().take(MOST_LETS) { br; span.quiet { "let " } code { (cut(text, 200)) } }
                     @if let Some(when) = &report.when { br; span.quiet { "when " } code { (cut(when, 200)) } }
                     @if let Some(message) = &report.message { br; span.quiet { (cut(message, 300)) } }
+                    @for remark in report.remarks_on_time() { br; span.quiet { (remark) } }
                 }
                 td.number { (thousands(report.groups)) }
             }
@@ -133,6 +134,7 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
             @if let Some(when) = &report.when { p { span.quiet { "when " } code { (cut(when, 1000)) } } }
             @if let Some(reason) = &report.xfail { p.notice { "Known: " (cut(reason, 1000)) } }
             @if let Some(message) = &report.message { p.notice { (cut(message, 1000)) } }
+            @for remark in report.remarks_on_time() { p.notice { (remark) } }
             div.columns {
                 div {
                     @if let Some(example) = &report.counterexample { (group::counterexample(example)) }

@@ -166,6 +166,7 @@ impl Commands {
     ) -> Result<ExitStatus, Stop> {
         let family = self.family.take().map_or_else(Family::new, Ok)?;
         let (mut child, start) = (family.spawn_in(confinement, &mut command)?, Instant::now());
+        let mut stopwatch = super::Stopwatch::new(child.id());
         let stop = loop {
             if let Some(status) = child.try_wait()? {
                 self.family = Some(family);
@@ -174,7 +175,7 @@ impl Commands {
             let waited = start.elapsed();
             if cancel.is_requested() {
                 break Stop::Cancelled;
-            } else if waited >= function.timeout {
+            } else if stopwatch.has_reached(function.timeout) {
                 break Stop::Failed(Outcome::timed_out(function.timeout));
             } else if waited > Duration::from_millis(20) && resident(&child) >> 20 > function.memory as u64 {
                 break Stop::Failed(Outcome::out_of_memory(function.memory));
