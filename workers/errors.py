@@ -23,9 +23,14 @@ class Overdue(BaseException):
     """Ends a mutant's call that has run too long."""
 
 
+def is_installed(path: str) -> bool:
+    """Whether a file is in a folder where pip or the system puts packages."""
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
+
+
 def is_users(path: str) -> bool:
     """Whether a file is the user's own, and not part of Python or of an installed package."""
-    return os.path.isfile(path) and "-packages" not in path and not path.startswith(os.path.dirname(os.__file__))
+    return os.path.isfile(path) and not is_installed(path) and not path.startswith(os.path.dirname(os.__file__))
 
 
 # A mutant may raise on every call, and asking the file system each time would be most of its cost.

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from errors import is_installed
     from hints import imports_in
     from kinds import Project
     from values import package_of
@@ -25,7 +26,7 @@ def is_standard(thing: Any) -> bool:
     module = sys.modules.get(getattr(thing, "__module__", None) or "builtins")
     path = getattr(module, "__file__", None) or ""
     is_built_in = getattr(module, "__name__", "") in sys.builtin_module_names
-    return is_built_in or (path.startswith(os.path.dirname(os.__file__)) and "-packages" not in path)
+    return is_built_in or (path.startswith(os.path.dirname(os.__file__)) and not is_installed(path))
 
 
 def homes_of(thing: Any) -> set[str]:

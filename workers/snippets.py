@@ -11,6 +11,10 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from errors import is_installed
 
 PROMPT = re.compile(r"\s*(?:>>>|In \[\d+\]:) ?(.*)")
 CONTINUATION = re.compile(r"\s*\.\.\.:?(?: (.*))?$")
@@ -105,7 +109,7 @@ def readme_of(module: ModuleType) -> str:
     root = os.path.dirname(folder) if os.path.basename(path) == "__init__.py" else folder
     if (metadata := metadata_of(top.__name__, root)) is not None:
         return metadata
-    if "-packages" in root or root.startswith(os.path.dirname(os.__file__)):
+    if is_installed(root) or root.startswith(os.path.dirname(os.__file__)):
         return ""
     texts = []
     for place in dict.fromkeys((folder, root, os.path.dirname(root))):

@@ -6,9 +6,22 @@ import gc
 import os
 import signal
 import sys
-from collections import deque
-from collections.abc import Callable, Iterator
-from types import CellType, CodeType, FrameType, FunctionType, ModuleType
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable
+from enum import Enum
+from functools import cached_property, lru_cache, partial
+from operator import is_
+from types import (
+    CellType,
+    CodeType,
+    FrameType,
+    FunctionType,
+    GenericAlias,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -20,12 +33,36 @@ if TYPE_CHECKING:
 # `from __future__ import annotations`, among a code object's flags.
 LAZY_ANNOTATIONS = 0x1000000
 SCALAR_TYPES = {int, float, str, bytes, bool, complex, type(None)}
+# Types that hold nothing that a call could change, and the standard modules whose types are all so.
+CONSTANTS = (ModuleType, Enum, range, GenericAlias, GetSetDescriptorType, MemberDescriptorType)
+CONSTANT_MAKERS = {"_abc", "dataclasses", "datetime", "fractions", "logging", "pathlib", "re", "typing", "zoneinfo"}
+# Types that only pass calls on, and where they keep what they pass them to.
+HOLDERS: dict[type, tuple[str, ...]] = {
+    staticmethod: ("__func__",),
+    classmethod: ("__func__",),
+    MethodType: ("__func__", "__self__"),
+    type(len): ("__self__",),
+    property: ("fget", "fset", "fdel"),
+    cached_property: ("func",),
+    partial: ("func", "args", "keywords"),
+}
+CACHE = type(lru_cache(len))
 # A call is given up once this many ticks of the processor's clock have found it running.
 TICKS = 4
 
 
+def is_same(container: Any, copy: Any) -> bool:
+    """Whether it holds the very same objects, in the same order. Equal ones may still differ, as 1 and 1.0 do."""
+    if len(container) != len(copy) or not all(map(is_, container, copy)):
+        return False
+    return not isinstance(copy, dict) or all(map(is_, container.values(), copy.values()))
+
+
 class Snapshot:
-    """What a project's modules held after their import, so that no mutant leaves anything to the next."""
+    """What a project's modules held after their import, so that no mutant leaves anything to the next.
+
+    It is whole only if every object in it is of a kind that is known to be put back in full.
+    """
 
     def __init__(self, path: str) -> None:
         self.copies: list[tuple[Any, Any]] = []
@@ -34,42 +71,57 @@ class Snapshot:
         files = ((it, getattr(it, "__dict__", {}).get("__file__")) for it in list(sys.modules.values()))
         modules = [it for it, file in files if isinstance(file, str) and may_depend_on(file, path)]
         self.names = {it.__name__ for it in modules}
-        seen, waiting = {id(vars(sys.modules["builtins"])), id(sys.modules)}, [vars(it) for it in modules]
+        libraries = [getattr(it, "__dict__", {}) for name, it in list(sys.modules.items()) if name not in self.names]
+        # What a library itself holds would outlast a new import too.
+        seen = {id(it) for members in libraries for it in (members, *members.values()) if not self.is_own(it)}
+        seen |= {id(vars(it).get(name)) for it in modules for name in ("__spec__", "__loader__", "__path__")}
+        waiting: list[Any] = [vars(it) for it in modules]
         while waiting:
             thing = waiting.pop()
             if type(thing) not in SCALAR_TYPES and id(thing) not in seen:
                 seen.add(id(thing))
                 waiting += self.keep(thing)
 
+    def is_own(self, thing: Any) -> bool:
+        kind = thing if issubclass(type(thing), (type, FunctionType)) else type(thing)
+        home = getattr(kind, "__module__", None)
+        return isinstance(home, str) and home in self.names
+
     def keep(self, thing: Any) -> list[Any]:
-        """Note how to restore one object. Return its parts."""
-        if isinstance(thing, dict):
-            self.copies.append((thing, dict(thing) if type(thing) is dict else thing.copy()))
-            return list(thing.values())
-        if isinstance(thing, (list, set, deque, bytearray)):
+        """Note how to restore one object, or that this is not known. Return its parts."""
+        kind = type(thing)
+        if kind in (dict, defaultdict, OrderedDict, Counter):
             self.copies.append((thing, thing.copy()))
-        if isinstance(thing, (list, set, deque, tuple, frozenset)):
+            return [*thing, *thing.values()]
+        if kind in (list, set, deque, bytearray):
+            self.copies.append((thing, thing.copy()))
             return list(thing)
-        if type(thing).__name__ == "_lru_cache_wrapper":
+        if isinstance(thing, (tuple, frozenset)):
+            return [*thing, getattr(thing, "__dict__", None)]
+        if kind is CACHE:
             self.undoings.append(thing.cache_clear)
+            # Clearing it would also lose what the import put there.
+            self.is_whole &= not thing.cache_info().currsize
             return [thing.__wrapped__]
-        if isinstance(thing, (staticmethod, classmethod)):
-            return [thing.__func__]
-        if isinstance(thing, CellType):
+        if kind in HOLDERS:
+            return [getattr(thing, name) for name in HOLDERS[kind]]
+        if kind is CellType:
             return self.keep_cell(thing)
-        if hasattr(type(thing), "__array_interface__") and type(thing).__name__ == "ndarray":
+        if kind is getattr(sys.modules.get("numpy"), "ndarray", None) and not thing.dtype.hasobject:
             copy = thing.copy()
             self.undoings += [lambda: thing.__setitem__(..., copy)] if thing.flags.writeable else []
-        # A counter or a generator cannot be turned back.
-        self.is_whole &= not isinstance(thing, Iterator) or hasattr(thing, "fileno")
-        home = getattr(thing if isinstance(thing, (type, FunctionType)) else type(thing), "__module__", None)
-        if isinstance(thing, ModuleType) or home not in self.names:
             return []
         if isinstance(thing, type):
-            return self.keep_class(thing)
-        if isinstance(thing, FunctionType):
-            return [thing.__defaults__, thing.__kwdefaults__, thing.__closure__, vars(thing) or None]
-        return [getattr(thing, "__dict__", None)]
+            return self.keep_class(thing) if self.is_own(thing) else []
+        if kind is FunctionType:
+            return [thing.__defaults__, thing.__kwdefaults__, thing.__closure__, vars(thing)]
+        if isinstance(thing, CONSTANTS) or kind.__module__ in CONSTANT_MAKERS:
+            return []
+        # Only an instance of the project's plain classes has all of its state in `__dict__`.
+        bases = [it for it in kind.__mro__[:-1] if it.__module__ not in ("abc", "typing")]
+        is_plain = all(self.is_own(it) and not vars(it).get("__slots__") for it in bases)
+        self.is_whole &= is_plain
+        return [getattr(thing, "__dict__", None)] if self.is_whole else []
 
     def keep_cell(self, cell: CellType) -> list[Any]:
         try:
@@ -94,13 +146,9 @@ class Snapshot:
 
     def restore(self) -> None:
         for thing, copy in self.copies:
-            try:
-                if thing == copy:
-                    continue
-            except Exception:  # Such as an array, which has no truth value.
-                pass
-            thing.clear()
-            (thing.update if isinstance(thing, (dict, set)) else thing.extend)(copy)
+            if not is_same(thing, copy):
+                thing.clear()
+                (thing.update if isinstance(thing, (dict, set)) else thing.extend)(copy)
         for undo in self.undoings:
             undo()
 

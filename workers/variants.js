@@ -2,8 +2,9 @@
 "use strict";
 
 const fs = require("node:fs");
+const { Session } = require("node:inspector");
 const { register } = require("node:module");
-const { pathToFileURL } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 
 /** An ES module cannot be loaded twice, so this hook serves one variant for the life of the process. */
 const HOOK = `let variant;
@@ -13,9 +14,27 @@ export async function load(url, context, next) {
   return url === variant.url && loaded.format === "module" ? { ...loaded, source: variant.text } : loaded;
 }`;
 
-/** @param {{path: string, text: string}} request @param {import("./worker.js").Helpers} worker */
-module.exports = async function vary({ path, text }, { state, handlers }) {
+/** The files that have been loaded and not yet reported. @type {string[] | undefined} */
+let newFiles;
+
+/** Only the engine knows them all: `require.cache` has no ES modules. */
+function watchFiles() {
+  const [session, files] = [new Session(), /** @type {string[]} */ ([])];
+  session.connect();
+  session.on("Debugger.scriptParsed", ({ params: { url } }) => {
+    if (url.startsWith("file:///")) files.push(fileURLToPath(url));
+    else if (url.startsWith("/")) files.push(url);
+  });
+  session.post("Debugger.enable");
+  session.post("Debugger.setSkipAllPauses", { skip: true });
+  return files;
+}
+
+/** @param {{path: string, text: string, traces: boolean}} request @param {import("./worker.js").Helpers} worker */
+module.exports = async function vary({ path, text, traces }, { state, handlers }) {
   if (state.hasImported) return { restart: true };
+  if (traces) newFiles ??= watchFiles();
+  Reflect.set(state, "variant", { path });
   state.beforeImport = () => {
     const data = { url: pathToFileURL(path).href, text };
     register(`data:text/javascript,${encodeURIComponent(HOOK)}`, { data });
@@ -26,12 +45,12 @@ module.exports = async function vary({ path, text }, { state, handlers }) {
   );
   const home = /^.*\/node_modules\/[^/]+\//.exec(path)?.[0];
   for (const file of Object.keys(require.cache)) {
-    if (!file.includes("node_modules") || (home && file.startsWith(home))) delete require.cache[file];
+    if (!file.includes("/node_modules/") || (home && file.startsWith(home))) delete require.cache[file];
   }
   const hits = new Set();
   Reflect.set(globalThis, "mumt_hit", (/** @type {number} */ site) => hits.add(site));
   handlers.hits = async () => {
-    const reply = { hits: [...hits] };
+    const reply = { hits: [...hits], files: newFiles?.splice(0) };
     hits.clear();
     return reply;
   };

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from batches import Target
-    from errors import is_users
+    from errors import is_installed, is_users
     from loading import FILES, OVERRIDES
     from swaps import SWAPPERS
     from worker import HANDLERS
 
+# `CO_OPTIMIZED`, among a code object's flags. The body of a module or of a class lacks it.
+OF_A_FUNCTION = 1
 # The lines that ran before the first call, and then those of each call.
 LINES_HIT: list[set[tuple[str, int]]] = [set()]
 usual_code, usual_drain = SourceFileLoader.get_code, Target.drain
@@ -40,7 +42,7 @@ def trace_lines(frame: FrameType, event: str, _argument: Any) -> Any:
     file = frame.f_code.co_filename
     if event == "line":
         LINES_HIT[-1].add((file, frame.f_lineno))
-    return None if file.startswith("<") or frame.f_code.co_name == "<module>" else trace_lines
+    return None if file.startswith("<") or not frame.f_code.co_flags & OF_A_FUNCTION else trace_lines
 
 
 def traced_drain(target: Target, source: Iterator[Any], count: int) -> Any:
@@ -77,7 +79,7 @@ def lines_hit(_request: dict[str, Any]) -> dict[str, Any]:
     standard = os.path.dirname(os.__file__)
 
     def shown(lines: frozenset[tuple[str, int]]) -> list[tuple[str, int]]:
-        return [it for it in lines if "-packages" in it[0] or it[0] in OVERRIDES or not it[0].startswith(standard)]
+        return [it for it in lines if is_installed(it[0]) or it[0] in OVERRIDES or not it[0].startswith(standard)]
 
     hit, paths = LINES_HIT[:], dict[frozenset[tuple[str, int]], int]()
     LINES_HIT[:] = [set()]

@@ -139,7 +139,12 @@ impl<'s, 'a> Checker<'s, 'a> {
             let is_interrupted = self.session.cancel().is_interrupted();
             report.cut_short.extend((!is_interrupted).then_some(Phase::Search));
             report.message = Some(
-                if is_interrupted { "interrupted" } else { "time ran out first; raise the limit with `--time`" }.into(),
+                if is_interrupted {
+                    "interrupted"
+                } else {
+                    "time ran out first; raise the limit with `--time`"
+                }
+                .into(),
             );
         }
         match ending {
@@ -184,7 +189,8 @@ impl<'s, 'a> Checker<'s, 'a> {
             (Tally::default(), self.assignment.splitting(relation, &self.session.spec.functions));
         if saved.as_ref().is_none_or(|finding| finding.flaw.is_error()) {
             let groups = self.assignment.unsettled(relation, budget.groups);
-            let time = budget.time.map(|time| if is_shared { time.saturating_sub(start.elapsed()) } else { time });
+            let time =
+                budget.time.map(|time| if is_shared { time.saturating_sub(start.elapsed()) } else { time });
             tally = self.session.search(&judge, Budget { groups, time }, shard, progress)?;
         }
         report.cut_short.extend((tally.ending == Some(Ending::OutOfTime)).then_some(Phase::Search));
@@ -240,7 +246,12 @@ impl<'s, 'a> Checker<'s, 'a> {
     }
 
     /// Looks for rare inputs, and fixes the draws.
-    fn prepare<'r>(&mut self, report: &mut RelationReport, relation: &'r Relation, budget: Budget) -> Result<Judge<'r>, Halt>
+    fn prepare<'r>(
+        &mut self,
+        report: &mut RelationReport,
+        relation: &'r Relation,
+        budget: Budget,
+    ) -> Result<Judge<'r>, Halt>
     where
         'a: 'r,
     {
@@ -320,8 +331,9 @@ fn heed_clock(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally, bud
     if let Some(part) = &mut report.part {
         part.held_so_far = Some(HeldSoFar { message: report.message.clone() });
     }
-    let is_exhausted =
-        report.part.is_none() && tally.groups < ENOUGH_GROUPS && has_met_all_inputs(&judge.plan, tally.attempts);
+    let is_exhausted = report.part.is_none()
+        && tally.groups < ENOUGH_GROUPS
+        && has_met_all_inputs(&judge.plan, tally.attempts);
     report.conclude_early(budget.groups, is_exhausted);
 }
 

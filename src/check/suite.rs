@@ -55,9 +55,12 @@ pub fn fitting<'r>(
 }
 
 fn can_draw(session: &mut Session<'_>, relation: &Relation) -> bool {
-    let (cancel, draws) = (session.cancel().clone(), Draws { patient: true, ..session.draws(relation.name()) });
+    let (cancel, draws) =
+        (session.cancel().clone(), Draws { patient: true, ..session.draws(relation.name()) });
     // If there is no time to tell, it stays, and is reported as untested.
-    let Ok(mut sample) = cancel.supervise(|| session.judge(relation, draws).plan.sample(20)) else { return true };
+    let Ok(mut sample) = cancel.supervise(|| session.judge(relation, draws).plan.sample(20)) else {
+        return true;
+    };
     // A relation that is valid only where it compares a call with itself has nothing to test.
     sample.retain(|group| !group.compares_a_call_with_itself());
     !sample.is_empty()
@@ -100,7 +103,10 @@ pub fn check(
         let explain = || session.within(3 * time, |session| diagnose(session, &mut reports, time));
         watcher.during("explaining", None, &Progress::default(), explain);
         let haste = session.take_haste().then_some(Phase::Explaining);
-        reports.iter_mut().filter(|it| it.status == Status::Violated).for_each(|it| it.cut_short.extend(haste));
+        reports
+            .iter_mut()
+            .filter(|it| it.status == Status::Violated)
+            .for_each(|it| it.cut_short.extend(haste));
     }
     Ok(reports)
 }
@@ -115,12 +121,15 @@ fn take_turn(
 ) -> Result<RelationReport, SpecError> {
     let budget = match (effort.groups, effort.time) {
         (None, None) => Budget::USUAL,
-        (groups, time) => Budget { groups: groups.unwrap_or(u64::MAX), time: time.map(|time| time / waiting as u32) },
+        (groups, time) => {
+            Budget { groups: groups.unwrap_or(u64::MAX), time: time.map(|time| time / waiting as u32) }
+        }
     };
     let whole = checker.session.cancel().clone();
     checker.limit(&whole.within(effort.time.map(|time| time.saturating_add(GRACE) / waiting as u32)));
     let (progress, total) = (Progress::default(), Some(budget.groups).filter(|&groups| groups < u64::MAX));
-    let report = watcher.during(relation.name(), total, &progress, || checker.check(relation, budget, &progress));
+    let report =
+        watcher.during(relation.name(), total, &progress, || checker.check(relation, budget, &progress));
     checker.limit(&whole);
     let report = report?;
     report.warnings.iter().for_each(|warning| watcher.note(format!("warning: {warning}")));

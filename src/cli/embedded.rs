@@ -114,6 +114,8 @@ pub fn host(options: &Embedded, cancel: &Cancel) -> Result<Exit, Refusal> {
         serde_json::to_string(&Items(&names.iter().map(value).collect::<Option<Vec<Value>>>()?)).ok()
     });
     let text = strip_str(&report::hosted::test(&report, seed)).to_string();
-    say(json!({"status": report.status.name(), "text": text, "row": row, "time_ran_out": !report.cut_short.is_empty()}));
+    say(
+        json!({"status": report.status.name(), "text": text, "row": row, "time_ran_out": !report.cut_short.is_empty()}),
+    );
     Ok(Exit::after(false, cancel))
 }

@@ -1,5 +1,6 @@
 //! `mumt score`.
 
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::args::{Format, Page, Score};
@@ -8,10 +9,10 @@ use super::{Exit, Refusal, note, outputs, progress, say, specs, test_files};
 use crate::diff::Revision;
 use crate::engine::{Progress, Session};
 use crate::report;
-use crate::score::{self, Metrics, Options, Scoring};
+use crate::score::{self, ChangedFile, Options, Scoring};
 use crate::shard::cluster::{Errand, portable};
 use crate::shard::{Content, Piece};
-use crate::spec::{Relation, SpecError, read_source};
+use crate::spec::{Relation, Spec, SpecError, read_source};
 use crate::target::Cancel;
 
 fn measure(
@@ -21,6 +22,17 @@ fn measure(
 ) -> Result<Scoring, SpecError> {
     let done = Progress::default();
     progress::showing("mutants", None, || done.done(), || score::score(session, relations, options, &done))
+}
+
+/// The changed files, but for the tests that are scored. Where the user has `named` paths, only those below them.
+fn changes(revision: &Revision, spec: &Spec, named: &[PathBuf]) -> Vec<ChangedFile> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_default();
+    let (own, named) = (real(&spec.path), Vec::from_iter(named.iter().map(|it| real(it))));
+    let mut files = revision.changed_files(score::project_of(&real(spec.folder())));
+    files.retain(|file| {
+        file.path != own && (named.is_empty() || named.iter().any(|it| file.path.starts_with(it)))
+    });
+    files
 }
 
 pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
@@ -45,16 +57,17 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
         groups: options.groups as usize,
         mutate: test_files::to_mutate(spec, &options.mutate)?,
         faulty: options.faulty.clone(),
-        lines: revision.map(|it| it.changed_lines()),
+        changes: revision.as_ref().map(|it| changes(it, spec, &options.mutate)),
         sample: options.sample.map(|count| count as usize),
-        deadline: options.time.and_then(|time| output.start.checked_add(time)),
         stops_at_first_kill: options.first_kill,
         is_exhaustive: options.exhaustive,
+        allows_unconfined: options.no_confine,
         ..Options::default()
     };
+    let limited = cancel.until(options.time.and_then(|time| output.start.checked_add(time)));
     let scoring = |shard, seed| {
         let functions = relations.iter().flat_map(|it| it.functions.iter().copied());
-        let mut session = Session::start(spec, functions, (seed, options.common.run.jobs()), cancel)?;
+        let mut session = Session::start(spec, functions, (seed, options.common.run.jobs()), &limited)?;
         measure(&mut session, relations, &Options { shard, ..settings.clone() })
             .map(|scoring| test_files::count_survivors(spec, scoring))
     };
@@ -62,13 +75,17 @@ pub fn run(options: &Score, cancel: &Cancel) -> Result<Exit, Refusal> {
         let seed = options.common.run.seed();
         return output.show(&scoring(None, seed)?, seed, None, cancel);
     }
-    let paths = |flag: &str, paths: &[std::path::PathBuf]| {
+    let paths = |flag: &str, paths: &[PathBuf]| {
         paths.iter().map(|path| format!("{flag}={}", portable(path))).collect::<Vec<_>>()
     };
     let mut files = [paths("--mutate", &options.mutate), paths("--faulty", &options.faulty)].concat();
     files.extend(options.since.iter().map(|commit| format!("--since={commit}")));
     files.extend(options.sample.map(|count| format!("--sample={count}")));
-    let modes = [("--first-kill", options.first_kill), ("--exhaustive", options.exhaustive)];
+    let modes = [
+        ("--first-kill", options.first_kill),
+        ("--exhaustive", options.exhaustive),
+        ("--no-confine", options.no_confine),
+    ];
     files.extend(modes.into_iter().filter(|it| it.1).map(|it| it.0.to_string()));
     let flags = [
         ("--groups", options.groups.to_string()),
@@ -125,13 +142,11 @@ impl Output<'_> {
             report::html::Extent { is_interrupted: cancel.is_requested(), shard: piece.map(|it| it.shard) };
         self.page
             .write("score", (seed, time), || extent.above(report::html::score::run(scoring, &read_source)))?;
-        let score = Metrics::new(scoring, &scoring.leading()).score;
-        // With `--since`, a change may have no mutants.
-        let is_moot = scoring.mutants.is_empty() && scoring.population.is_none() && !cancel.is_requested();
-        let missed = self.min.filter(|&least| score < Some(least) && !is_moot);
-        missed.iter().for_each(|least| {
-            note(format!("The score is under the {}% of `--min`.", (least * 1e4).round() / 1e2))
+        let missed = self.min.and_then(|least| Some((score::shortfall(scoring, least)?, least)));
+        missed.iter().for_each(|(cause, least)| {
+            note(format!("{cause} the {}% of `--min`.", (least * 1e4).round() / 1e2))
         });
-        Ok(Exit::after(missed.is_some(), cancel))
+        let has_no_score = scoring.is_cut_short && scoring.mutants.is_empty();
+        Ok(Exit::after(missed.is_some() || has_no_score, cancel))
     }
 }

@@ -1,6 +1,6 @@
 //! A commit's files in a temporary folder. Git only reads the repository: the index that it fills is a temporary one.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use tempfile::TempDir;
 
+use crate::score::ChangedFile;
 use crate::spec::Elsewhere;
 
 /// Git ignores them, and a link would let the old code's caches and results land in the working tree.
@@ -48,6 +49,19 @@ fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<Vec<u8
 
 fn paths(output: &[u8]) -> impl Iterator<Item = PathBuf> {
     output.split(|byte| *byte == 0).filter(|it| !it.is_empty()).map(|it| OsStr::from_bytes(it).into())
+}
+
+/// Of the second text: its new and changed lines, and those on either side of a deletion.
+fn changed_lines(texts: &[Vec<u8>; 2]) -> BTreeSet<usize> {
+    let [old, new] = texts
+        .each_ref()
+        .map(|text| Vec::from_iter(text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end)));
+    let lines = |edit: similar::DiffOp| match (edit.tag(), edit.new_range()) {
+        (DiffTag::Equal, _) => 0..0,
+        (DiffTag::Delete, places) => places.start..places.start + 2,
+        (_, places) => places.start + 1..places.end + 1,
+    };
+    capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().flat_map(lines).collect()
 }
 
 impl Revision {
@@ -90,23 +104,21 @@ impl Revision {
         Ok(Self { root, files: files.into_iter().collect(), copy, _folder: folder })
     }
 
-    /// For each source file that differs from the commit's, its new and changed lines.
-    pub fn changed_lines(&self) -> HashMap<PathBuf, BTreeSet<usize>> {
+    /// The files that differ from the commit's. `project` is the folder of the code that is of interest.
+    pub fn changed_files(&self, project: &Path) -> Vec<ChangedFile> {
         let changed = |path: &PathBuf| {
-            let [new, old] = [&self.root, &self.copy]
-                .map(|root| std::fs::read_to_string(root.join(path)).unwrap_or_default());
-            let [new, old] = [&new, &old].map(|text| text.lines().map(str::trim_end).collect::<Vec<_>>());
-            let edits = capture_diff_slices(Algorithm::Myers, &old, &new)
-                .into_iter()
-                .filter(|it| it.tag() != DiffTag::Equal);
-            let lines: BTreeSet<usize> = edits.flat_map(|edit| edit.new_range()).map(|at| at + 1).collect();
-            Some((self.root.join(path).canonicalize().ok()?, lines)).filter(|(_, lines)| !lines.is_empty())
+            let (new, old) = (self.root.join(path).canonicalize().ok()?, self.copy.join(path));
+            let contents = [&old, &new].map(|file| std::fs::read(file).unwrap_or_default());
+            (contents[0] != contents[1]).then(|| ChangedFile {
+                lines: crate::languages::of_source(path)
+                    .map(|_| changed_lines(&contents))
+                    .unwrap_or_default(),
+                is_aside: !new.strip_prefix(project).is_ok_and(super::files::is_product_code),
+                path: new,
+                old,
+            })
         };
-        self.files
-            .iter()
-            .filter(|path| crate::languages::of_source(path).is_some())
-            .filter_map(changed)
-            .collect()
+        self.files.iter().filter_map(changed).collect()
     }
 
     pub fn elsewhere(&self) -> Elsewhere {

@@ -83,7 +83,9 @@ pub fn zone(
     known.push(own.clone());
     let deadline = start + time * 3 / 4;
     let label = |session: &mut Session<'_>, mut points: Vec<Vec<Value>>| {
-        points.truncate(session.fitting_in(deadline.saturating_duration_since(Instant::now()) / 3, points.len()));
+        points.truncate(
+            session.fitting_in(deadline.saturating_duration_since(Instant::now()) / 3, points.len()),
+        );
         session.label_points(&first, points).map(|labelled| examples(labelled, sides))
     };
     for round in 0..4 {
@@ -149,7 +151,8 @@ fn inside(
     deadline: Instant,
 ) -> Result<Vec<(Group, Label)>, Halt> {
     let formula = Formula::new(&condition.to_string(), &judge.plan.relation.variable_names());
-    let wanted = session.fitting_in(deadline.saturating_duration_since(Instant::now()), 150).max(LEAST_HITS as usize);
+    let wanted =
+        session.fitting_in(deadline.saturating_duration_since(Instant::now()), 150).max(LEAST_HITS as usize);
     let (mut drawer, mut points) = (Drawer::new(&judge.plan.hints), indexmap::IndexSet::new());
     let mut weight = 0;
     for attempt in 0..60_000 {

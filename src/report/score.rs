@@ -146,12 +146,10 @@ fn legend(groups: usize) -> [String; 3] {
     ]
 }
 
-/// The lines that valid inputs run and no group does.
+/// The lines that no group runs.
 pub(super) fn unreached(mutants: &[&Mutant]) -> Option<String> {
     let mut by_file = IndexMap::<&String, std::collections::BTreeSet<usize>>::new();
-    for (file, line) in
-        mutants.iter().filter(|it| it.status == Status::Unreached && it.is_reachable).flat_map(|it| &it.place)
-    {
+    for (file, line) in mutants.iter().filter(|it| it.status == Status::Unreached).flat_map(|it| &it.place) {
         by_file.entry(file).or_default().insert(*line);
     }
     let places = by_file.into_iter().map(|(file, lines)| {
@@ -159,7 +157,7 @@ pub(super) fn unreached(mutants: &[&Mutant]) -> Option<String> {
     });
     places
         .reduce(|all, next| format!("{all}; {next}"))
-        .map(|all| format!("{all}: valid inputs run these lines, and no relation's groups do"))
+        .map(|all| format!("{all}: no relation's groups run these lines"))
 }
 
 pub(super) fn files(scoring: &Scoring) -> Option<String> {
@@ -168,6 +166,13 @@ pub(super) fn files(scoring: &Scoring) -> Option<String> {
         .into_iter()
         .map(|(file, count)| format!("{file} ({})", counted(count as u64, "mutant")));
     files.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("Mutated: {all}"))
+}
+
+/// What the score is where the relations reach, if they do not reach all.
+pub(super) fn of_reached(metrics: &Metrics) -> Option<String> {
+    let reached = percent(metrics.reached.filter(|share| *share < 1.0)?);
+    let caught = metrics.score_of_reached.map(|share| format!(", and catch {} of those", percent(share)));
+    Some(format!("The relations reach {reached} of the mutants that count{}.", caught.unwrap_or_default()))
 }
 
 pub(super) fn sampling(scoring: &Scoring, metrics: &Metrics) -> Option<String> {
@@ -218,6 +223,7 @@ pub fn human(scoring: &Scoring, in_full: bool) -> String {
             .collect();
         let score = metrics.score.map_or("none".into(), percent);
         lines.push(format!("{}: {} ({})", paint(NAME, title), paint(NAME, score), counts.join(", ")));
+        lines.extend(of_reached(&metrics));
         lines.extend(sampling(scoring, &metrics));
     }
     lines.join("\n")
@@ -266,7 +272,8 @@ fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
         json!({"name": name, "ms_by_groups": by_size(spreads.iter().map(|(mean, deviation)| json!({"mean": mean, "deviation": deviation})).collect())})
     });
     json!({
-        "score": metrics.score, "interval": metrics.interval, "score_by_groups": curve(&metrics.curve),
+        "score": metrics.score, "reached": metrics.reached, "score_of_reached": metrics.score_of_reached,
+        "interval": metrics.interval, "score_by_groups": curve(&metrics.curve),
         "counts": IndexMap::from(Status::ALL.map(|status| (status.name(), mutants.iter().filter(|it| it.status == status).count()))),
         "minimal_set": metrics.minimal_set.iter().map(|&at| &names[at]).collect::<Vec<_>>(),
         "relations": relations.collect::<Vec<_>>(), "operators": operators.collect::<Vec<_>>(), "mutants": mutants.iter().map(mutant).collect::<Vec<_>>(),
@@ -276,7 +283,8 @@ fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
 pub fn json(scoring: &Scoring, seed: u64, interrupted: bool, shard: Option<impl serde::Serialize>) -> String {
     let outputs = Some(scoring.of_kind(false)).filter(|it| !it.is_empty()).map(|it| part(scoring, &it));
     let mut report = json!({"version": VERSION, "seed": seed, "interrupted": interrupted, "spec": scoring.path, "groups": scoring.groups, "notes": scoring.notes,
-        "files": scoring.files(), "population": scoring.population, "first_kill": scoring.stopped_at_first_kill});
+        "files": scoring.files(), "population": scoring.population, "first_kill": scoring.stopped_at_first_kill,
+        "time_ran_out": scoring.is_cut_short, "unscored": scoring.unscored});
     if let (Some(report), Json::Object(source)) =
         (report.as_object_mut(), part(scoring, &scoring.of_kind(true)))
     {

@@ -229,7 +229,8 @@ pub fn summary(run: &CheckRun, time: Duration) -> String {
     let groups = counted(relations().map(|relation| relation.groups).sum(), "group");
     let lead = if run.interrupted { paint(UNSURE, "interrupted: ") } else { String::new() };
     let stopped = relations().filter(|relation| relation.cut_short.contains(&Phase::Search)).count() as u64;
-    let haste = (stopped > 0).then(|| paint(UNSURE, format!("; time ran out for {}", counted(stopped, "relation"))));
+    let haste =
+        (stopped > 0).then(|| paint(UNSURE, format!("; time ran out for {}", counted(stopped, "relation"))));
     let effort = paint(QUIET, format!("({groups} in {:.2} s, seed {})", time.as_secs_f64(), run.seed));
     format!("{lead}{}{} {effort}", parts.collect::<Vec<_>>().join(", "), haste.unwrap_or_default())
 }

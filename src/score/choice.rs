@@ -1,33 +1,89 @@
 //! Which routines are mutated: the functions, and what they call in the project's files.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::original::Original;
-use super::reach::Traces;
+use super::reach::{Glance, Traces};
 use super::refusal;
 use crate::engine::Session;
-use crate::source::{Routine, Source, descendants};
-use crate::target::Halt;
+use crate::source::{Routine, Source, line_of, mutations};
+use crate::spec::Runtime;
+use crate::target::{Halt, Lab};
 
 const PROJECT_MARKS: [&str; 4] = [".git", "pyproject.toml", "setup.py", "package.json"];
+/// The folders in which package managers put other people's code.
+const INSTALLED: [&str; 3] = ["node_modules", "site-packages", "dist-packages"];
 
 /// A file, and where its chosen routines start.
 pub struct Chosen {
     pub source: Arc<Source>,
     starts: BTreeSet<usize>,
+    /// With `--since`: the changed lines. They are mutated whether or not their routines are chosen.
+    changed_lines: BTreeSet<usize>,
 }
 
 pub type Choice = IndexMap<PathBuf, Chosen>;
 
 impl Chosen {
-    pub fn routines(&self) -> Vec<Routine<'_>> {
-        self.source.routines().into_iter().filter(|it| self.starts.contains(&it.node.start_byte())).collect()
+    pub fn of<'c>(choice: &'c mut Choice, source: &Arc<Source>) -> &'c mut Self {
+        let blank =
+            || Self { source: source.clone(), starts: BTreeSet::new(), changed_lines: BTreeSet::new() };
+        choice.entry(source.path.clone()).or_insert_with(blank)
     }
+
+    /// Those that are mutated in whole or in part.
+    pub fn routines(&self) -> Vec<Routine<'_>> {
+        let has_change = |routine: &Routine<'_>| self.changed_lines.range(lines_of(routine)).next().is_some();
+        self.source.routines().into_iter().filter(|it| self.is_whole(it) || has_change(it)).collect()
+    }
+
+    pub fn is_whole(&self, routine: &Routine<'_>) -> bool {
+        self.starts.contains(&routine.node.start_byte())
+    }
+
+    pub fn is_changed(&self, line: usize) -> bool {
+        self.changed_lines.contains(&line)
+    }
+
+    /// Whether the routine that this line belongs to, or decorates, is chosen.
+    pub fn has_line(&self, line: usize) -> bool {
+        self.source
+            .routines()
+            .iter()
+            .find(|it| *lines_of(it).end() >= line)
+            .is_some_and(|it| self.is_whole(it))
+    }
+
+    pub fn add_changed_lines(&mut self, lines: &BTreeSet<usize>) {
+        self.changed_lines.extend(lines);
+    }
+
+    pub fn add_routines_of(&mut self, other: &Self) {
+        self.starts.extend(&other.starts);
+    }
+
+    /// Adds the routine on these lines, and says whether it has mutants.
+    pub fn add_routine_at(&mut self, lines: &RangeInclusive<usize>) -> bool {
+        let mut routines = self.source.routines();
+        routines.retain(|it| lines.contains(&line_of(it.node)));
+        self.starts.extend(routines.iter().map(|it| it.node.start_byte()));
+        !mutations(&self.source, &routines).is_empty()
+    }
+
+    fn add_routines_with(&mut self, statements: &[Range<usize>]) {
+        let has_run =
+            |it: &Routine<'_>| statements.iter().any(|run| it.body.byte_range().contains(&run.start));
+        self.starts.extend(self.source.routines().into_iter().filter(has_run).map(|it| it.node.start_byte()));
+    }
+}
+
+fn lines_of(routine: &Routine<'_>) -> RangeInclusive<usize> {
+    line_of(routine.node)..=routine.node.end_position().row + 1
 }
 
 pub fn read(path: &Path) -> Result<Arc<Source>, Halt> {
@@ -39,11 +95,7 @@ pub fn read(path: &Path) -> Result<Arc<Source>, Halt> {
 /// Adds the routines with these names, and all that they mention in the file. With no such name, all are added.
 fn add(choice: &mut Choice, source: Arc<Source>, names: &[&str]) {
     let starts: Vec<usize> = source.reachable(names).iter().map(|it| it.node.start_byte()).collect();
-    choice
-        .entry(source.path.clone())
-        .or_insert(Chosen { source, starts: BTreeSet::new() })
-        .starts
-        .extend(starts);
+    Chosen::of(choice, &source).starts.extend(starts);
 }
 
 /// The functions in their own files; and those that have no source.
@@ -76,61 +128,87 @@ pub fn of_paths(paths: &[PathBuf]) -> Result<Choice, Halt> {
     Ok(choice)
 }
 
-/// Adds the project's routines that were seen to run; and where a worker cannot tell that, those that the chosen
-/// ones mention in the files that they import.
+/// The root of the project that a real folder is in.
+pub fn project_of(folder: &Path) -> &Path {
+    folder.ancestors().find(|it| PROJECT_MARKS.iter().any(|mark| it.join(mark).exists())).unwrap_or(folder)
+}
+
+fn is_installed(path: &Path) -> bool {
+    path.iter().any(|part| INSTALLED.iter().any(|name| part == *name))
+}
+
+/// The folder of the code that belongs with a function's file: its project, or its package if it is installed.
+fn home_of(file: &Path) -> Option<&Path> {
+    let mut folders = file.ancestors().skip(1);
+    let package = folders.clone().take_while(|it| it.join("__init__.py").is_file()).last();
+    match is_installed(file) {
+        true => {
+            package.or(folders.take_while(|it| is_installed(it)).find(|it| it.join("package.json").is_file()))
+        }
+        false => package.or(folders.next()).map(project_of),
+    }
+}
+
+/// Adds the project's routines that the groups run. `traces` are those of a worker that traces all files by itself.
+/// Gives the files that could not be followed.
 pub fn follow_calls(
     choice: &mut Choice,
-    session: &Session<'_>,
+    (session, lab): (&Session<'_>, &Lab),
     unchanged: &Original<'_>,
     traces: Option<&Traces>,
-) {
-    let folder = session.spec.folder().canonicalize().unwrap_or_default();
-    let project = folder
-        .ancestors()
-        .find(|it| PROJECT_MARKS.iter().any(|mark| it.join(mark).exists()))
-        .unwrap_or(&folder);
-    let package = |file: &Path| {
-        file.ancestors().skip(1).take_while(|it| it.join("__init__.py").is_file()).last().map(PathBuf::from)
+) -> Result<Vec<Arc<Source>>, Halt> {
+    let (spec, mut lost) = (session.spec, Vec::new());
+    let folder = spec.folder().canonicalize().unwrap_or_default();
+    let homes = choice.keys().filter_map(|file| home_of(file)).chain([project_of(&folder)]);
+    let homes: Vec<PathBuf> = homes.map(PathBuf::from).collect();
+    let is_own =
+        |file: &Path| homes.iter().any(|home| file.strip_prefix(home).is_ok_and(|rest| !is_installed(rest)));
+    let open = |choice: &Choice, path: &Path| {
+        choice.get(path).map(|it| it.source.clone()).or_else(|| read(path).ok())
     };
-    let packages: Vec<PathBuf> = choice.keys().filter_map(|file| package(file)).collect();
-    let is_own = |file: &Path| {
-        let is_installed = |rest: &Path| {
-            rest.iter().any(|part| part == "node_modules" || part.to_string_lossy().ends_with("-packages"))
-        };
-        packages.iter().any(|it| file.starts_with(it))
-            || file.strip_prefix(project).is_ok_and(|rest| !is_installed(rest))
-    };
-    for (path, statements) in
-        traces.map(Traces::statements_run).into_iter().flatten().filter(|(path, _)| is_own(path))
-    {
-        let Some(source) = choice.get(&path).map(|it| it.source.clone()).or_else(|| read(&path).ok()) else {
-            continue;
-        };
-        let has_run =
-            |routine: &Routine<'_>| statements.iter().any(|it| routine.body.byte_range().contains(&it.start));
-        let starts: Vec<usize> =
-            source.routines().into_iter().filter(has_run).map(|it| it.node.start_byte()).collect();
-        choice.entry(path).or_insert(Chosen { source, starts: BTreeSet::new() }).starts.extend(starts);
-    }
-    let imported = unchanged.functions.iter().flat_map(|&function| session.sources(function).iter().skip(1));
-    for source in imported
-        .filter_map(|path| read(path).ok())
-        .filter(|it| it.language.syntax.marker.is_some() && is_own(&it.path))
-    {
-        let words = |chosen: &Chosen| {
-            let nodes = chosen.routines().into_iter().flat_map(|it| descendants(it.body));
-            nodes
-                .filter(|it| it.kind().ends_with("identifier"))
-                .map(|it| chosen.source.of(it).to_string())
-                .collect::<Vec<_>>()
-        };
-        let mentioned: HashSet<String> = choice.values().flat_map(words).collect();
-        let names: Vec<&str> =
-            source.routines().iter().map(|it| it.name).filter(|name| mentioned.contains(*name)).collect();
-        if !names.is_empty() {
-            add(choice, source.clone(), &names);
+    for (path, statements) in traces.map(Traces::statements_run).into_iter().flatten() {
+        if let Some(source) = is_own(&path).then(|| open(choice, &path)).flatten() {
+            Chosen::of(choice, &source).add_routines_with(&statements);
         }
     }
+    // A C function is linked with the source files among its options.
+    let linked = unchanged
+        .functions
+        .iter()
+        .map(|&it| &spec.functions[it].location)
+        .filter(|it| it.runtime == Runtime::C);
+    let linked = linked.flat_map(|it| &it.options).filter_map(|it| folder.join(it).canonicalize().ok());
+    let (mut files, mut done): (IndexSet<PathBuf>, _) = (choice.keys().cloned().chain(linked).collect(), 0);
+    while let Some(path) = files.get_index(done).cloned() {
+        done += 1;
+        let Some(source) = open(choice, &path) else { continue };
+        if source.language.syntax.marker.is_none() {
+            lost.extend(traces.is_none().then_some(source));
+            continue;
+        }
+        let Some(Glance { statements, mut loaded }) = Glance::take(&source, lab, unchanged, spec)? else {
+            lost.push(source);
+            continue;
+        };
+        if source.language.runtime == Runtime::Java {
+            let has_run =
+                |it: &Routine<'_>| statements.iter().any(|run| it.body.byte_range().contains(&run.start));
+            let idle: Vec<_> = source
+                .routines()
+                .into_iter()
+                .filter(|it| !has_run(it))
+                .map(|it| it.body.byte_range())
+                .collect();
+            loaded.extend(
+                source.classes_named(|name| !idle.iter().any(|body| body.contains(&name.start_byte()))),
+            );
+        }
+        files.extend(loaded.iter().filter_map(|it| it.canonicalize().ok()).filter(|it| is_own(it)));
+        if !statements.is_empty() {
+            Chosen::of(choice, &source).add_routines_with(&statements);
+        }
+    }
+    Ok(lost)
 }
 
 /// A warning, if most of the statements that ran are in none of the chosen routines.

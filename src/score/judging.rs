@@ -2,10 +2,9 @@
 
 use super::Options;
 use super::original::{Original, Passing};
-use super::reach::Reach;
 use super::result::{Cell, Difference, Mutant, Status};
 use super::sample::agree;
-use super::seeded::{Labs, Seeded};
+use super::seeded::{Labs, Seeded, Way};
 use crate::engine::{Judge, Label};
 use crate::groups::{Allowance, Evaluation, Group, Reason};
 use crate::lang::Value;
@@ -13,73 +12,96 @@ use crate::languages::{LoadCause, Variant};
 use crate::target::{FailureKind, Halt, Lab, Outcome};
 
 /// For each mutant, shared among its relations, since each costs a wait and a worker.
-const MOST_TIME_OUTS: usize = 4;
+pub const MOST_TIME_OUTS: usize = 4;
 /// For each relation: the allowance for fatal calls, which is that of 16 crashes.
 const FATAL_SHARE: f64 = 0.399;
 
 /// To find a first kill, each relation's groups are run up to these places in turn, since most mutants die early.
 const ROUNDS: [usize; 3] = [4, 32, usize::MAX];
 
-struct MutantRun<'t> {
-    lab: &'t mut Lab,
-    mutant: Mutant,
-    time_outs: usize,
-    /// Only the groups and calls that it names need to run.
-    reach: Option<&'t Reach>,
-    options: &'t Options,
+/// How one mutant is to be judged.
+#[derive(Clone, Copy)]
+pub struct Trial<'t> {
+    pub unchanged: &'t Original<'t>,
+    pub seeded: &'t Seeded,
+    pub options: &'t Options,
+    pub way: Way,
+    pub most_time_outs: usize,
 }
 
-/// `None` if the run was interrupted.
-pub fn judge(
-    labs: &mut Labs,
-    unchanged: &Original<'_>,
-    seeded: &Seeded,
-    options: &Options,
-) -> Option<Mutant> {
-    let mut mutant = seeded.mutant.clone();
-    let reached = |at: usize| seeded.reach.as_ref().map(|reach| reach.groups[at].len());
-    mutant.cells =
-        (0..unchanged.relations.len()).map(|at| Cell { reached: reached(at), ..Cell::default() }).collect();
-    let reach = seeded.reach.as_deref().filter(|it| it.is_sound && !options.is_exhaustive);
-    if mutant.status == Status::Unviable {
-        return Some(mutant);
-    }
-    if let Some(reach) = reach.filter(|it| it.groups.iter().all(Vec::is_empty)) {
-        let is_reachable = reach.sampled.iter().any(|calls| !calls.is_empty());
-        let message = if is_reachable {
-            "valid inputs run it, but no group of any relation does"
-        } else {
-            "no valid input that was tried runs it"
+pub struct Verdict {
+    pub mutant: Mutant,
+    pub way: Way,
+    pub had_new_process: bool,
+    pub has_timed_out: bool,
+}
+
+struct MutantRun<'t> {
+    lab: &'t mut Lab,
+    trial: Trial<'t>,
+    mutant: Mutant,
+    time_outs: usize,
+    /// Why no difference would not show that there is none.
+    doubt: Option<String>,
+}
+
+impl Trial<'_> {
+    fn blank(&self) -> Mutant {
+        let cell = |at: usize| Cell {
+            reached: self.seeded.reach.as_ref().map(|it| it.groups[at].len()),
+            ..Cell::default()
         };
-        return Some(Mutant {
-            status: Status::Unreached,
-            message: Some(message.into()),
-            is_reachable,
-            ..mutant
-        });
-    }
-    let lab = match seeded.change.switch_on(labs, &Vec::from_iter(unchanged.functions.iter().copied())) {
-        Ok(lab) => lab,
-        Err(Halt::Cancelled) => return None,
-        Err(Halt::CannotLoad(error)) => {
-            return Some(Mutant {
-                status: status_of(&error.cause),
-                message: Some(error.diagnostic.message),
-                ..mutant
-            });
+        Mutant {
+            cells: (0..self.unchanged.relations.len()).map(cell).collect(),
+            ..self.seeded.mutant.clone()
         }
-    };
-    let mut run = MutantRun { lab, mutant, time_outs: 0, reach, options };
-    match run.run(unchanged) {
-        Ok(()) => {}
-        Err(Halt::Cancelled) => return None,
-        Err(Halt::CannotLoad(error)) => run.note(status_of(&error.cause), error.diagnostic.message),
     }
-    if run.mutant.is_killed() {
-        (run.mutant.status, run.mutant.message) = (Status::Killed, None);
+
+    fn is_unreached(&self) -> bool {
+        self.seeded.reach.as_ref().is_some_and(|it| it.is_empty())
     }
-    run.mutant.difference.take_if(|_| run.mutant.status != Status::Missed);
-    Some(run.mutant)
+
+    /// The mutant with its status, if that takes no call.
+    pub fn without_running(&self) -> Option<Mutant> {
+        match self.seeded.mutant.status {
+            Status::Unviable | Status::Unreached => Some(self.blank()),
+            _ => (self.seeded.shortcuts.trusts_reach && self.is_unreached())
+                .then(|| Mutant { status: Status::Unreached, ..self.blank() }),
+        }
+    }
+
+    /// `None` if the run was interrupted, or time ran out.
+    pub fn run(self, labs: &mut Labs) -> Option<Verdict> {
+        let (functions, starts) = (Vec::from_iter(self.unchanged.functions.iter().copied()), labs.starts());
+        let switched = self.seeded.change.switch_on(labs, self.way, &functions);
+        let way = *switched.as_ref().unwrap_or(&self.way);
+        let loaded =
+            switched.and_then(|way| functions.iter().try_for_each(|&it| labs.of(way).load(it).map(drop)));
+        let had_new_process = labs.starts() > starts;
+        let doubt = self
+            .seeded
+            .is_untraced
+            .then(|| "its file could not be traced, so nothing may have run it".into());
+        let mut run = MutantRun { lab: labs.of(way), trial: self, mutant: self.blank(), time_outs: 0, doubt };
+        match loaded.and_then(|()| run.run()) {
+            Ok(()) => {}
+            Err(Halt::Cancelled) => return None,
+            Err(Halt::CannotLoad(error)) => run.note(status_of(&error.cause), error.diagnostic.message),
+        }
+        let MutantRun { mut mutant, time_outs, doubt, lab, .. } = run;
+        let was_hurried = std::mem::take(&mut lab.was_hurried);
+        match mutant.status {
+            _ if mutant.is_killed() => (mutant.status, mutant.message) = (Status::Killed, None),
+            _ if was_hurried => return None,
+            Status::NoDifference if self.is_unreached() => mutant.status = Status::Unreached,
+            Status::NoDifference if doubt.is_some() => {
+                (mutant.status, mutant.message) = (Status::Undecided, doubt)
+            }
+            _ => {}
+        }
+        mutant.difference.take_if(|_| mutant.status != Status::Missed);
+        Some(Verdict { mutant, way, had_new_process, has_timed_out: time_outs > 0 })
+    }
 }
 
 fn status_of(cause: &LoadCause) -> Status {
@@ -103,7 +125,7 @@ pub fn fails(lab: &mut Lab, unchanged: &Original<'_>, variant: Variant) -> Resul
     Ok(false)
 }
 
-fn fresh<'g>(groups: impl Iterator<Item = &'g Group>) -> Vec<Group> {
+pub fn fresh<'g>(groups: impl Iterator<Item = &'g Group>) -> Vec<Group> {
     groups.map(|it| Group::new(it.vars.clone())).collect()
 }
 
@@ -127,24 +149,45 @@ impl MutantRun<'_> {
         }
     }
 
-    fn run(&mut self, unchanged: &Original<'_>) -> Result<(), Halt> {
-        let (rounds, mut start) =
-            (if self.options.stops_at_first_kill { &ROUNDS[..] } else { &ROUNDS[2..] }, 0);
-        let time_outs = (MOST_TIME_OUTS / unchanged.relations.len()).max(1);
+    fn run(&mut self) -> Result<(), Halt> {
+        let Trial { unchanged, seeded, .. } = self.trial;
+        let reach = seeded.reach.as_deref().filter(|_| seeded.shortcuts.trusts_reach);
+        let reached = |at: usize| {
+            reach.map_or_else(
+                || Vec::from_iter(0..unchanged.relations[at].groups.len()),
+                |it| it.groups[at].clone(),
+            )
+        };
+        let mut places: Vec<Vec<usize>> = (0..unchanged.relations.len()).map(reached).collect();
+        self.meet_groups(&places)?;
+        // State that tracing does not show may carry the change to other groups, so a survivor meets them too.
+        if !self.mutant.is_killed() && self.time_outs == 0 {
+            for (places, passing) in places.iter_mut().zip(&unchanged.relations) {
+                *places = (0..passing.groups.len()).filter(|at| places.binary_search(at).is_err()).collect();
+            }
+            self.meet_groups(&places)?;
+        }
+        if self.mutant.is_killed() { Ok(()) } else { self.compare_samples() }
+    }
+
+    /// Runs the groups at these places of each relation.
+    fn meet_groups(&mut self, places: &[Vec<usize>]) -> Result<(), Halt> {
+        let Trial { unchanged, options, most_time_outs, .. } = self.trial;
+        let (rounds, mut start) = (if options.stops_at_first_kill { &ROUNDS[..] } else { &ROUNDS[2..] }, 0);
+        let time_outs = (most_time_outs / unchanged.relations.len()).max(1);
         let mut given_up = vec![false; unchanged.relations.len()];
         for &end in rounds {
             for (at, passing) in unchanged.relations.iter().enumerate() {
-                let is_spare = self.options.is_spare(passing.judge.plan.relation);
+                let is_spare = options.is_spare(passing.judge.plan.relation);
                 let is_settled = self.mutant.cells.iter().zip(&unchanged.relations).any(|(cell, other)| {
                     cell.first.is_some()
-                        && (self.options.stops_at_first_kill
-                            || (is_spare && !self.options.is_spare(other.judge.plan.relation)))
+                        && (options.stops_at_first_kill
+                            || (is_spare && !options.is_spare(other.judge.plan.relation)))
                 });
-                let places: Vec<usize> = match self.reach {
-                    _ if is_settled || given_up[at] || self.time_outs >= MOST_TIME_OUTS => continue,
-                    Some(reach) => reach.groups[at].iter().copied().take(end).skip(start).collect(),
-                    None => (start..end.min(passing.groups.len())).collect(),
-                };
+                if is_settled || given_up[at] || self.time_outs >= most_time_outs {
+                    continue;
+                }
+                let places: Vec<usize> = places[at].iter().copied().take(end).skip(start).collect();
                 let (violated, is_whole) = self.violations(passing, &places, time_outs)?;
                 let cell = &mut self.mutant.cells[at];
                 (cell.first, cell.violated, given_up[at]) =
@@ -153,27 +196,27 @@ impl MutantRun<'_> {
             }
             start = end;
         }
-        if self.mutant.is_killed() { Ok(()) } else { self.compare_samples(unchanged) }
+        Ok(())
     }
 
-    fn compare_samples(&mut self, unchanged: &Original<'_>) -> Result<(), Halt> {
+    fn compare_samples(&mut self) -> Result<(), Halt> {
+        let unchanged = self.trial.unchanged;
         let functions = unchanged.relations[0].judge.plan.functions;
-        for (at, sample) in unchanged.samples.iter().enumerate() {
-            let calls: Vec<_> = self.reach.map_or_else(
-                || sample.calls.iter().collect(),
-                |it| it.sampled[at].iter().map(|&call| &sample.calls[call]).collect(),
-            );
-            let (mut rest, mut size) = (&calls[..], 16);
+        for sample in &unchanged.samples {
+            let (name, mut rest, mut size) = (&functions[sample.function].name, &sample.calls[..], 16);
             while let Some(chunk) = rest
                 .split_off(..size.min(rest.len()))
                 .filter(|it| !it.is_empty() && self.mutant.status == Status::NoDifference)
             {
                 let rows: Vec<&[Value]> = chunk.iter().map(|it| &it.0[..]).collect();
                 for ((args, original), outcome) in chunk.iter().zip(self.lab.call(sample.function, &rows)?) {
-                    self.compare(&functions[sample.function].name, args, original, &outcome);
+                    self.time_outs +=
+                        usize::from(outcome.failure().is_some_and(|it| it.kind == FailureKind::TimedOut));
+                    self.compare(name, args, original, &outcome);
                 }
                 size *= 4;
             }
+            self.doubt = self.doubt.take().or_else(|| sample.shortfall(name));
         }
         Ok(())
     }
@@ -207,14 +250,14 @@ impl MutantRun<'_> {
                         .and_then(Outcome::failure)
                         .filter(|_| is_first)
                     {
-                        self.note(
-                            if failure.kind == FailureKind::TimedOut {
-                                Status::TimedOut
-                            } else {
-                                Status::Crashed
-                            },
-                            failure.to_string(),
-                        );
+                        match failure.kind {
+                            FailureKind::TimedOut => self.note(Status::TimedOut, failure.to_string()),
+                            FailureKind::Blocked => self.note(
+                                Status::Crashed,
+                                "it was stopped as it tried to act outside its process".into(),
+                            ),
+                            _ => self.note(Status::Crashed, failure.to_string()),
+                        }
                     }
                 }
                 Evaluation::Discarded(Reason::Rejected(_)) if self.mutant.status != Status::Refused => {

@@ -12,8 +12,11 @@ const SIZES: [usize; 6] = [1, 5, 10, 20, 50, 100];
 const CONFIDENCE: f64 = 1.96;
 
 pub struct Metrics {
-    /// `None` if no mutant was killed or missed.
+    /// `None` if no mutant counts.
     pub score: Option<f64>,
+    /// Of the mutants that count, the share that some group reaches; and the share of those that is caught.
+    pub reached: Option<f64>,
+    pub score_of_reached: Option<f64>,
     /// Where only some mutants were judged: the score of all lies in here, 19 times in 20.
     pub interval: Option<[f64; 2]>,
     /// The numbers of groups that scores are given for.
@@ -82,11 +85,15 @@ impl Metrics {
         let refused =
             mutants.iter().filter(|it| it.status == Status::Refused).count() as f64 / counted.max(1) as f64;
         let curve: Vec<f64> = curve(&all).into_iter().map(|killed| (killed + refused).min(1.0)).collect();
-        let score =
-            (counted > 0).then(|| mutants.iter().filter(|it| it.is_caught()).count() as f64 / counted as f64);
+        let share = |part: usize, all: usize| (all > 0).then(|| part as f64 / all as f64);
+        let caught = mutants.iter().filter(|it| it.is_caught()).count();
+        let reached = counted - mutants.iter().filter(|it| it.status == Status::Unreached).count();
+        let score = share(caught, counted);
         let interval = |score| [-CONFIDENCE, CONFIDENCE].map(|z| wilson(score, counted as f64, z));
         Self {
             score,
+            reached: share(reached, counted),
+            score_of_reached: share(caught, reached),
             interval: score.filter(|_| scoring.population.is_some()).map(interval),
             minimal_set: if scoring.stopped_at_first_kill {
                 Vec::new()
@@ -98,6 +105,26 @@ impl Metrics {
             relations,
             operators,
         }
+    }
+}
+
+/// Why a scoring does not show that the score is at least `least`.
+pub fn shortfall(scoring: &Scoring, least: f64) -> Option<&'static str> {
+    let (mut mutants, is_complete) = (scoring.leading(), !scoring.is_cut_short);
+    let all = Metrics::new(scoring, &mutants);
+    mutants.retain(|it| it.is_changed_code);
+    match all.score {
+        _ if !scoring.unscored.is_empty() => Some("Some changed code has no score, so it does not meet"),
+        // With `--since`, no code may have changed.
+        None if scoring.mutants.is_empty() && is_complete => None,
+        score if score < Some(least) => Some("The score is under"),
+        _ if Metrics::new(scoring, &mutants).score.is_some_and(|own| own < least) => {
+            Some("The score of the changed lines is under")
+        }
+        _ if !is_complete && all.interval.is_none_or(|[low, _]| low < least) => {
+            Some("Time ran out before enough mutants were judged to show that the score meets")
+        }
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Measures relations by the seeded faults that they catch. `docs/score.md` explains the method.
 
 mod choice;
+mod isolation;
 mod judging;
 mod metrics;
 mod mutants;
@@ -10,20 +11,23 @@ mod reach;
 mod result;
 mod sample;
 mod seeded;
+mod since;
 mod strengthen;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::Duration;
 
-pub use metrics::{Metrics, cover};
+pub use choice::project_of;
+pub use metrics::{Metrics, cover, shortfall};
 pub use result::{Difference, Mutant, Scoring, Status};
+pub use since::ChangedFile;
 pub use strengthen::strengthen;
 
 use crate::domain::Dice;
 use crate::engine::{Progress, Session, Shard};
-use crate::languages::LoadError;
-use crate::spec::{Diagnostic, Relation, SpecError};
+use crate::languages::{self, LoadError};
+use crate::spec::{Diagnostic, Function, Relation, Spec, SpecError, with_makers};
 use crate::target::{Halt, Lab};
 use crate::threads::share_out;
 use original::Original;
@@ -41,14 +45,15 @@ pub struct Options {
     pub faulty: Vec<PathBuf>,
     /// Judge only its share of the mutants.
     pub shard: Option<Shard>,
-    /// Mutate only these lines, of these files.
-    pub lines: Option<HashMap<PathBuf, BTreeSet<usize>>>,
+    /// Mutate only what these changes call for.
+    pub changes: Option<Vec<ChangedFile>>,
     /// Judge this many, chosen at random.
     pub sample: Option<usize>,
-    pub deadline: Option<Instant>,
     pub stops_at_first_kill: bool,
-    /// Load each mutant anew, and run every group on it.
+    /// Give each mutant a process of its own, and run every group on it.
     pub is_exhaustive: bool,
+    /// The mutants of a function with `confine = false` may run.
+    pub allows_unconfined: bool,
     /// The relations of these names meet only the mutants that no other kills. They come last.
     pub spare: BTreeSet<String>,
 }
@@ -75,12 +80,38 @@ pub fn score(
     };
     match run(session, relations, options, done, &mut scoring) {
         Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(spec.error(vec![diagnostic])),
+        Err(Halt::Cancelled) if session.cancel().is_late() => {
+            scoring.is_cut_short = true;
+            scoring.notes.push(
+                "time ran out before any mutant was judged; raise `--time`, or lower `--groups`".into(),
+            );
+            Ok(scoring)
+        }
         Ok(()) | Err(Halt::Cancelled) => Ok(scoring),
     }
 }
 
 fn refusal(message: impl Into<String>, help: impl Into<Option<String>>) -> Halt {
     Halt::cannot_load(Diagnostic::new(None, message).help(help))
+}
+
+/// A mutant is code that nobody has read: it may have lost the very check that made its function harmless.
+fn refuse_unconfined(spec: &Spec, relations: &[&Relation]) -> Result<(), Halt> {
+    let called = relations.iter().flat_map(|it| it.functions.iter().copied()).collect();
+    let is_exposed =
+        |it: &&Function| languages::of(it.location.runtime).is_some() && it.location.confine == Some(false);
+    let Some(function) =
+        with_makers(called, &spec.functions).iter().map(|&at| &spec.functions[at]).find(is_exposed)
+    else {
+        return Ok(());
+    };
+    Err(refusal(
+        format!(
+            "`{}` has `confine = false`, so its mutants could change files or use the network",
+            function.name
+        ),
+        "remove `confine = false`; or pass `--no-confine`, in a place where nothing can be lost".to_string(),
+    ))
 }
 
 fn run(
@@ -90,42 +121,45 @@ fn run(
     done: &Progress,
     scoring: &mut Scoring,
 ) -> Result<(), Halt> {
-    let unchanged = Original::new(session, relations, options.groups, &mut scoring.notes)?;
+    if !options.allows_unconfined {
+        refuse_unconfined(session.spec, relations)?;
+    }
+    let unchanged = Original::new(session, relations, options, &mut scoring.notes)?;
     scoring.relations =
         unchanged.relations.iter().map(|it| it.judge.plan.relation.name().to_string()).collect();
     let mut hurried = session.spec.clone();
     hurried.functions.iter_mut().for_each(|it| it.timeout = it.timeout.min(unchanged.patience));
-    let mut lab = Lab::new(&hurried, session.cancel().clone());
-    let seeded = mutants::seed(session, &unchanged, &mut lab, options, &mut scoring.notes)?;
-    match (seeded.is_empty(), &options.lines) {
+    let cancel = session.cancel().clone();
+    let seeded =
+        mutants::seed(session, &unchanged, &mut Lab::new(session.spec, cancel.clone()), options, scoring)?;
+    let lab = Lab::new(&hurried, cancel.clone());
+    match (seeded.is_empty(), &options.changes) {
         (true, None) => {
             return Err(refusal("there is nothing to mutate", "`--mutate` names source files".to_string()));
         }
-        (true, _) => scoring.notes.push("none of the code that the relations run has changed".into()),
+        (true, _) if scoring.unscored.is_empty() => scoring.notes.push("no code has changed".into()),
         _ => {}
     }
     let (ids, total): (Vec<String>, _) =
         (seeded.iter().map(|it| it.mutant.id.clone()).collect(), seeded.len());
     // Any first part of a random order is a fair sample.
     let mut order: Vec<usize> = (0..total).collect();
-    if options.sample.is_some() || options.deadline.is_some() {
+    let has_deadline = cancel.time_left() < Duration::MAX;
+    if options.sample.is_some() || has_deadline {
         order.sort_by_cached_key(|&at| Dice::new(Dice::stream(session.seed, &ids[at]), 0).word());
     }
     order.truncate(options.sample.unwrap_or(total));
     let is_sample = order.len() < total;
-    if options.deadline.is_none() {
+    if !has_deadline {
         order.sort_unstable();
     }
     let turns = (0..).zip(order).filter(|(turn, _)| options.shard.is_none_or(|shard| shard.owns(*turn)));
     let order: Vec<usize> = turns.map(|(_, at)| at).collect();
-    lab.cancel = session.cancel().until(options.deadline);
     let jobs = relations.iter().map(|it| session.jobs_for(it)).min().unwrap_or(1);
     let mut labs: Vec<Labs> = (0..jobs).map(|_| Labs { swapping: lab.twin(), loading: lab.twin() }).collect();
-    let cancel = lab.cancel.clone();
-    labs[0].loading = lab;
     let turns = order.iter().take_while(|_| !cancel.is_requested());
     let judged = share_out(&mut labs, turns, |labs, &at| {
-        Some((at, judging::judge(labs, &unchanged, &seeded[at], options).inspect(|_| done.advance())?))
+        Some((at, isolation::judge(labs, &unchanged, &seeded[at], options).inspect(|_| done.advance())?))
     });
     let mut judged: Vec<(usize, Mutant)> = judged.into_iter().flatten().collect();
     judged.sort_by_key(|(at, _)| *at);
@@ -133,18 +167,23 @@ fn run(
         let cause = if session.cancel().is_interrupted() { "interrupted" } else { "time ran out" };
         scoring.notes.push(format!("{cause}: only {} of {} mutants were judged", judged.len(), order.len()));
     }
-    scoring.population =
-        (is_sample || (judged.len() < order.len() && options.deadline.is_some())).then_some(total);
+    scoring.is_cut_short = judged.len() < order.len() && has_deadline;
+    scoring.population = (is_sample || scoring.is_cut_short).then_some(total);
     scoring.mutants = judged.into_iter().map(|(_, mutant)| mutant).collect();
+    let doubts =
+        scoring.mutants.iter().filter(|it| it.status == Status::Undecided).flat_map(|it| &it.message);
+    let doubts: BTreeSet<String> =
+        doubts.map(|doubt| format!("some mutants are undecided, and count as not caught: {doubt}")).collect();
+    scoring.notes.extend(doubts);
     for (id, reason) in &session.spec.equivalent {
         match scoring.mutants.iter_mut().find(|it| it.id == *id) {
-            Some(it) if matches!(it.status, Status::Missed | Status::NoDifference | Status::Unreached) => {
+            Some(it) if it.is_uncaught() || it.status == Status::NoDifference => {
                 (it.status, it.message) = (Status::Equivalent, Some(reason.clone()))
             }
             Some(it) => scoring
                 .notes
                 .push(format!("`{id}` is marked as equivalent, but its status is {}", it.status.name())),
-            None if ids.contains(id) || options.lines.is_some() => {}
+            None if ids.contains(id) || options.changes.is_some() => {}
             None => {
                 scoring.notes.push(format!("`[equivalent]` names `{id}`, which is not among the mutants"))
             }

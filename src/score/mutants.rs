@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::choice::{self, Chosen, read};
 use super::original::Original;
-use super::reach::{Reach, Traces};
-use super::result::{Mutant, Status};
-use super::seeded::{Change, Seeded, Swappable};
-use super::{Options, judging, outputs, refusal};
+use super::reach::{Memory, Traces};
+use super::result::{Mutant, Scoring, Status};
+use super::seeded::{Change, Seeded, Shortcuts, Swappable};
+use super::{Options, judging, outputs, refusal, since};
 use crate::engine::Session;
 use crate::languages::{Hook, LoadCause, Swap, Variant};
 use crate::source::{CANARY, Mutation, Routine, Source, keeps_state, line_of, mutations, schemata};
@@ -23,61 +23,73 @@ const LONGEST_EXCERPT: usize = 60;
 /// A hang is given at least this many seconds of processor time.
 const LEAST_PATIENCE: f64 = 0.04;
 
+/// `lab` is for the unchanged code, with the spec's own time limits.
 pub fn seed(
     session: &Session<'_>,
     unchanged: &Original<'_>,
     lab: &mut Lab,
     options: &Options,
-    notes: &mut Vec<String>,
+    scoring: &mut Scoring,
 ) -> Result<Vec<Seeded>, Halt> {
     let (spec, mut seeded) = (session.spec, Vec::new());
     let unreached = |source: &Source| {
-        format!(
-            "{} is left out: a change to it reaches none of the relations' calls",
-            source.shown_from(spec.folder())
-        )
+        format!("a change to {} reaches none of the relations' calls", source.shown_from(spec.folder()))
     };
     let (mut files, sourceless) = choice::of_functions(session, unchanged);
     // One run shows the lines of all files, where the worker traces by itself.
     let traces_itself = |it: &&Chosen| it.source.language.syntax.marker.is_none();
-    let mut shared =
-        files.values().find(traces_itself).and_then(|it| Traces::take(&it.source, lab, unchanged, spec));
+    let shared = files.values().find(traces_itself).map(|it| Traces::take(&it.source, lab, unchanged, spec));
+    let mut shared = shared.transpose()?.flatten();
     match (options.mutate.is_empty(), options.faulty.is_empty()) {
         (false, _) => files = choice::of_paths(&options.mutate)?,
         (_, true) => {
-            seeded.extend(
-                sourceless
-                    .iter()
-                    .filter(|_| options.lines.is_none())
-                    .flat_map(|&it| outputs::distortions(spec, unchanged, it)),
-            );
-            choice::follow_calls(&mut files, session, unchanged, shared.as_ref());
-            notes.extend(shared.as_ref().and_then(|traces| choice::shortfall(&files, traces)));
+            // Any changed file may be part of a function whose source is not known.
+            if options.changes.as_ref().is_none_or(|changes| !changes.is_empty()) {
+                seeded.extend(sourceless.iter().flat_map(|&it| outputs::distortions(spec, unchanged, it)));
+            }
+            let lost = choice::follow_calls(&mut files, (session, lab), unchanged, shared.as_ref())?;
+            scoring.notes.extend(lost.iter().map(|source| {
+                let file = source.shown_from(spec.folder());
+                format!("{file} could not be traced, so some code that runs may not be mutated; `--mutate` adds files")
+            }));
+            scoring.notes.extend(shared.as_ref().and_then(|traces| choice::shortfall(&files, traces)));
         }
         _ => {}
     }
-    let mut has_memory = false;
-    for chosen in files.values().filter(|it| {
-        options.faulty.is_empty()
-            && options.lines.as_ref().is_none_or(|all| all.contains_key(&it.source.path))
-    }) {
-        let mut own =
-            (!traces_itself(&chosen)).then(|| Traces::take(&chosen.source, lab, unchanged, spec)).flatten();
+    if let Some(changes) = &options.changes {
+        since::narrow(&mut files, changes, spec, &mut |source| is_loaded(source, unchanged, lab), scoring)?;
+    }
+    let (mut has_memory, mut is_any_loaded) = (false, !seeded.is_empty() || !options.faulty.is_empty());
+    for chosen in files.values().filter(|_| options.faulty.is_empty()) {
+        let (source, routines) = (&chosen.source, chosen.routines());
+        let all = mutations_of(chosen, &routines, spec.folder())?;
+        if all.is_empty() {
+            continue;
+        }
+        // Lines that were seen to run show that the file is loaded.
+        let has_run = shared.as_ref().is_some_and(|it| it.statements_run().contains_key(&source.path));
+        let prepared = match has_run {
+            true => Some(Prepared::default()),
+            false if options.changes.is_some() && !is_loaded(source, unchanged, lab)? => None,
+            false => prepare(source, &routines, &all, unchanged, lab)?,
+        };
+        let needs_own = prepared.is_some() && !traces_itself(&chosen);
+        let mut own = if needs_own { Traces::take(source, lab, unchanged, spec)? } else { None };
         let traces = if traces_itself(&chosen) { shared.as_mut() } else { own.as_mut() };
-        has_memory |= traces.as_ref().is_some_and(|it| it.has_memory);
-        let mutants = of_source(
-            (&chosen.source, &chosen.routines()),
+        has_memory |= traces.as_ref().is_some_and(|it| it.memory(&source.path) != Memory::None);
+        is_any_loaded |= prepared.is_some();
+        scoring.notes.extend(prepared.is_none().then(|| unreached(source)));
+        seeded.extend(of_source(
+            (chosen, &routines, all),
+            prepared,
             traces,
             unchanged,
-            lab,
             (options, spec.folder()),
-        )?;
-        notes.extend(mutants.is_none().then(|| unreached(&chosen.source)));
-        seeded.extend(mutants.into_iter().flatten());
+        ));
     }
-    notes.extend(
+    scoring.notes.extend(
         has_memory.then(|| {
-            "the code remembers earlier calls, so each mutant met every group, which is slower".into()
+            "the code remembers earlier calls, so fewer shortcuts were taken, which is slower".into()
         }),
     );
     for path in &options.faulty {
@@ -97,11 +109,11 @@ pub fn seed(
         if prepare(original, &original.routines(), &[], unchanged, lab)?.is_none() {
             return Err(refusal(unreached(original), None));
         }
-        let mut own = Traces::take(original, lab, unchanged, spec);
+        let mut own = Traces::take(original, lab, unchanged, spec)?;
         seeded.push(hand_made(original, &faulty, path, own.as_mut()));
     }
-    if seeded.is_empty() && !notes.is_empty() && options.lines.is_none() {
-        return Err(refusal("no mutant could be loaded", notes.join("\n")));
+    if !is_any_loaded && !seeded.is_empty() && options.changes.is_none() {
+        return Err(refusal("no mutant could be loaded", scoring.notes.join("\n")));
     }
     let mut uses = HashMap::<String, usize>::new();
     for Seeded { mutant, .. } in &mut seeded {
@@ -111,42 +123,51 @@ pub fn seed(
     Ok(seeded)
 }
 
-/// `None` if its mutants would not be loaded.
-fn of_source(
-    (source, routines): (&Arc<Source>, &[Routine<'_>]),
-    mut traces: Option<&mut Traces>,
-    unchanged: &Original<'_>,
-    lab: &mut Lab,
-    (options, folder): (&Options, &Path),
-) -> Result<Option<Vec<Seeded>>, Halt> {
-    let (mut all, file) = (mutations(source, routines), source.shown_from(folder));
-    all.retain(|it| options.lines.as_ref().is_none_or(|lines| lines[&source.path].contains(&it.line)));
+fn mutations_of(chosen: &Chosen, routines: &[Routine<'_>], folder: &Path) -> Result<Vec<Mutation>, Halt> {
+    let mut all = mutations(&chosen.source, routines);
+    all.retain(|it| chosen.is_whole(&routines[it.routine]) || chosen.is_changed(it.line));
     let size: usize = all.iter().map(|it| routines[it.routine].node.byte_range().len()).sum();
     if all.len() > MOST_MUTANTS || size > LARGEST_SCHEMATA {
         let limits = format!(
             "the limit is {MOST_MUTANTS} for a file, and {} MB for their routines' text",
             LARGEST_SCHEMATA >> 20
         );
-        return Err(refusal(format!("{file} has {} mutants", all.len()), limits));
+        return Err(refusal(
+            format!("{} has {} mutants", chosen.source.shown_from(folder), all.len()),
+            limits,
+        ));
     }
-    // Lines that were seen to run show that the file is loaded.
-    let has_run = source.language.syntax.marker.is_none()
-        && traces.as_ref().is_some_and(|it| it.statements_run().contains_key(&source.path));
-    let prepared =
-        if has_run { Some(Prepared::default()) } else { prepare(source, routines, &all, unchanged, lab)? };
-    let Some((built, unviable)) = prepared else { return Ok(None) };
-    let index = traces.as_ref().map(|it| it.index(&source.path)).unwrap_or_default();
-    let ran_at_load: Vec<bool> = routines
-        .iter()
-        .map(|it| {
-            traces.as_ref().is_none_or(|traces| traces.ran_at_load(&source.path, &it.body.byte_range()))
-        })
-        .collect();
-    let patience = unchanged.slowest.as_secs_f64().max(LEAST_PATIENCE);
-    let swappable = |(routine, ran_at_load): (&Routine<'_>, &bool)| {
-        (has_run && !ran_at_load && !options.is_exhaustive).then(|| swappable(source, routine, patience))
+    Ok(all)
+}
+
+/// With nothing `prepared`, the file is not loaded, and its mutants are unreached.
+fn of_source(
+    (chosen, routines, all): (&Chosen, &[Routine<'_>], Vec<Mutation>),
+    prepared: Option<Prepared>,
+    mut traces: Option<&mut Traces>,
+    unchanged: &Original<'_>,
+    (options, folder): (&Options, &Path),
+) -> Vec<Seeded> {
+    let (source, is_loaded) = (&chosen.source, prepared.is_some());
+    let (file, (built, unviable)) = (source.shown_from(folder), prepared.unwrap_or_default());
+    let index = traces.as_mut().map(|it| it.index(&source.path)).unwrap_or_default();
+    // What has not been traced may remember anything.
+    let memory = traces
+        .as_ref()
+        .filter(|_| !options.is_exhaustive)
+        .map_or(Memory::UntilRestart, |it| it.memory(&source.path));
+    let shortcuts = Shortcuts {
+        trusts_reach: memory == Memory::None && !unchanged.is_stateful(),
+        shares_process: memory != Memory::UntilRestart,
     };
-    let swaps: Vec<Option<Arc<Swappable>>> = routines.iter().zip(&ran_at_load).map(swappable).collect();
+    let patience = unchanged.slowest.as_secs_f64().max(LEAST_PATIENCE);
+    let swappable = |routine: &Routine<'_>| {
+        let runs_only_in_calls = |it: &&mut Traces| !it.ran_at_load(&source.path, &routine.body.byte_range());
+        let can_swap = source.language.syntax.marker.is_none() && shortcuts.shares_process;
+        (can_swap && traces.as_ref().is_some_and(runs_only_in_calls))
+            .then(|| swappable(source, routine, patience))
+    };
+    let swaps: Vec<Option<Arc<Swappable>>> = routines.iter().map(swappable).collect();
     let seed = |(at, mutation): (usize, Mutation)| {
         let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |it| it + 1);
         let end = source.text[mutation.range.end..]
@@ -163,7 +184,12 @@ fn of_source(
             place: Some((file.clone(), mutation.line)),
             before: source.text[start..end].into(),
             after: mutation.applied(source, start..end),
-            status: if unviable.contains(&(at + 1)) { Status::Unviable } else { Status::default() },
+            status: match unviable.contains(&(at + 1)) {
+                true => Status::Unviable,
+                false if is_loaded => Status::default(),
+                false => Status::Unreached,
+            },
+            is_changed_code: chosen.is_changed(mutation.line),
             ..Mutant::default()
         };
         // These act on their function whether they run or not.
@@ -171,15 +197,16 @@ fn of_source(
             .iter()
             .any(|word| source.text[mutation.range.clone()].contains(word));
         let reach = traces.as_mut().and_then(|it| it.reach(&index, &[mutation.range.start]));
-        let reach = reach.filter(|_| !ran_at_load[mutation.routine] && !is_declaration);
+        let acts_in_calls = !is_declaration && reach.as_ref().is_some_and(|it| !it.runs_at_load);
+        let shortcuts = Shortcuts { trusts_reach: shortcuts.trusts_reach && acts_in_calls, ..shortcuts };
         let swap = swaps[mutation.routine].clone();
         let change = built.clone().map_or_else(
             || Change::Edit(source.clone(), mutation, swap),
             |it| Change::Variant(Variant { switch: at + 1, ..it }),
         );
-        Seeded { mutant, change, reach }
+        Seeded { mutant, change, reach, is_untraced: traces.is_none(), shortcuts }
     };
-    Ok(Some(all.into_iter().enumerate().map(seed).collect()))
+    all.into_iter().enumerate().map(seed).collect()
 }
 
 fn swappable(source: &Source, routine: &Routine<'_>, patience: f64) -> Arc<Swappable> {
@@ -217,6 +244,19 @@ fn prepare(
         |it| Variant { switch: CANARY, ..it },
     );
     Ok(judging::fails(lab, unchanged, canary)?.then_some((built, unviable)))
+}
+
+/// Whether the relations' calls run any of this file.
+fn is_loaded(source: &Source, unchanged: &Original<'_>, lab: &mut Lab) -> Result<bool, Halt> {
+    let functions = unchanged.relations[0].judge.plan.functions;
+    if unchanged.functions.iter().all(|&it| functions[it].location.runtime != source.language.runtime) {
+        return Ok(false);
+    }
+    match prepare(source, &source.routines(), &[], unchanged, lab) {
+        // It does not compile with the functions, so they do not use it.
+        Err(Halt::CannotLoad(_)) => Ok(false),
+        prepared => prepared.map(|it| it.is_some()),
+    }
 }
 
 fn excerpt(code: &str) -> String {
@@ -274,8 +314,7 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path, traces: Optio
         let inside: Vec<usize> =
             offsets.into_iter().filter(|it| traces.reach(&index, &[*it]).is_some()).collect();
         // Its lines are matched only roughly, which is enough for the metrics.
-        let found = traces.reach(&index, &inside)?;
-        Some(Arc::new(Reach { groups: found.groups.clone(), sampled: Vec::new(), is_sound: false }))
+        traces.reach(&index, &inside)
     });
     let id = path.display().to_string();
     let mutant = Mutant {
@@ -286,5 +325,6 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path, traces: Optio
         after,
         ..Mutant::default()
     };
-    Seeded { mutant, change: Change::Variant(original.variant(faulty.text.as_str())), reach }
+    let change = Change::Variant(original.variant(faulty.text.as_str()));
+    Seeded { mutant, change, reach, is_untraced: false, shortcuts: Shortcuts::default() }
 }

@@ -1,18 +1,20 @@
 //! The unchanged code's run: the groups that every mutant meets, and the answers that it is compared with.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::refusal;
 use super::sample::{Sample, take_sample};
+use super::{Options, refusal};
 use crate::engine::{Judge, Label, Session};
 use crate::groups::{Draws, Evaluation, Group};
 use crate::spec::Relation;
-use crate::target::Halt;
+use crate::target::{Halt, Stopwatch};
 
 /// A mutant may take this many times as long as a whole relation took, and at least the time below.
 const SLOWDOWN: u32 = 5;
 const LEAST_PATIENCE: Duration = Duration::from_millis(400);
+/// For each function's sample. Every mutant that shows no difference takes up to half as long again.
+const SAMPLING_TIME: Duration = Duration::from_secs(3);
 
 /// A relation's groups that plainly hold, with the original's answers.
 pub struct Passing<'a> {
@@ -33,17 +35,20 @@ impl<'a> Original<'a> {
     pub fn new<'s: 'a>(
         session: &mut Session<'s>,
         relations: &[&'a Relation],
-        count: usize,
+        options: &Options,
         notes: &mut Vec<String>,
     ) -> Result<Self, Halt> {
         let (mut passing, mut slowest) = (Vec::new(), Duration::ZERO);
         for relation in relations {
-            let judge = session.judge(relation, Draws { patient: true, ..session.draws(relation.name()) });
-            let start = Instant::now();
-            match passing_groups(session, &judge, count)? {
+            let (cancel, draws) =
+                (session.cancel().clone(), Draws { patient: true, ..session.draws(relation.name()) });
+            let judge = cancel.supervise(|| session.judge(relation, draws))?;
+            let (groups, time) =
+                Stopwatch::measure(|| cancel.supervise(|| passing_groups(session, &judge, options.groups)));
+            match groups?? {
                 Ok(groups) => {
                     passing.push(Passing { judge, groups });
-                    slowest = slowest.max(start.elapsed());
+                    slowest = slowest.max(time);
                 }
                 Err(cause) => notes.push(format!("`{}` is left out: {cause}", relation.name())),
             }
@@ -57,9 +62,11 @@ impl<'a> Original<'a> {
         let functions: BTreeSet<usize> =
             passing.iter().flat_map(|it| it.judge.plan.relation.functions.iter().copied()).collect();
         let groups = || passing.iter().flat_map(|it| &it.groups);
+        let time = if options.is_exhaustive { Duration::MAX } else { SAMPLING_TIME };
+        let time = time.min(session.cancel().time_left() / (8 * functions.len().max(1)) as u32);
         let samples = functions
             .iter()
-            .map(|&function| take_sample(session, function, groups()))
+            .map(|&function| take_sample(session, function, groups(), time))
             .collect::<Result<_, _>>()?;
         Ok(Self {
             relations: passing,
@@ -68,6 +75,10 @@ impl<'a> Original<'a> {
             slowest,
             patience: LEAST_PATIENCE.max(SLOWDOWN * slowest),
         })
+    }
+
+    pub fn is_stateful(&self) -> bool {
+        self.functions.iter().any(|&it| self.relations[0].judge.plan.functions[it].is_stateful())
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::original::Original;
 use super::result::Mutant;
-use super::seeded::{Change, Seeded};
+use super::seeded::{Change, Seeded, Shortcuts};
 use crate::lang::compare::order;
 use crate::lang::{Formula, Value};
 use crate::spec::Spec;
@@ -16,6 +16,7 @@ fn faults(value: &Value) -> &'static [&'static str] {
         Value::Bool(_) => &["not x"],
         Value::Text(_) => &["x + '!'", "x[1:]"],
         Value::List(_) => &["x[1:]", "x[::-1]"],
+        Value::Duration(_) => &["x + timedelta(days=1)", "2 * x", "-x"],
         number if number.is_number() => &["x + 1", "2 * x", "-x"],
         _ => &[],
     }
@@ -65,6 +66,8 @@ pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: usize) -> Ve
             mutant,
             change: Change::Output(Distortion { apply, known: Arc::clone(&known) }),
             reach: None,
+            is_untraced: false,
+            shortcuts: Shortcuts { trusts_reach: false, shares_process: true },
         })
     };
     regions.iter().flat_map(|region| kinds.iter().filter_map(|fault| seed(region, fault))).collect()

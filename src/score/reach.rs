@@ -1,116 +1,158 @@
-//! Which groups run each statement of the unchanged code. A mutant need meet only those.
+//! Which groups run each statement of the unchanged code, and what that code remembers between calls.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
 use super::original::Original;
+use crate::groups::CallRecord;
 use crate::lang::Value;
 use crate::source::{SiteKind, Source, Tracer};
 use crate::spec::Spec;
 use crate::target::{Halt, Lab};
 
-/// For each file, and more for each call traced. Past that the reach stays unknown.
-const TRACING_TIME: Duration = Duration::from_secs(3);
-const TIME_PER_CALL: Duration = Duration::from_millis(5);
-/// This many calls of each relation are traced again, to see whether the code remembers them.
-const REPEATED: usize = 16;
+/// Calls that are traced in one request.
+const TRACED_AT_ONCE: usize = 1000;
 
-/// The places of the groups of each relation, and of the calls of each sample, that run a mutant's statement.
+/// What runs a mutant's statement.
 pub struct Reach {
+    /// For each relation, the places of its groups that do.
     pub groups: Vec<Vec<usize>>,
-    pub sampled: Vec<Vec<usize>>,
-    /// No other group can be affected.
-    pub is_sound: bool,
+    pub runs_at_load: bool,
 }
 
-/// What one run of all groups and samples passed through.
+impl Reach {
+    pub fn is_empty(&self) -> bool {
+        !self.runs_at_load && self.groups.iter().all(Vec::is_empty)
+    }
+}
+
+/// How long a file's code remembers earlier calls, as a cache does. It shows in the statements that a call skips.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Memory {
+    None,
+    UntilLoadedAgain,
+    /// It is kept elsewhere, as in a library.
+    UntilRestart,
+}
+
+/// What the groups passed through.
 pub struct Traces {
     tracer: Tracer,
-    /// For each relation and then each sample: by site, the places of those that pass it.
+    /// For each relation: by site, the places of the groups that pass it.
     passing: Vec<HashMap<usize, Vec<usize>>>,
-    relations: usize,
-    /// A call ran other lines the second time, as with a cache: one group's mutant may then spoil another's result.
-    pub has_memory: bool,
+    /// The files of which other statements ran when the calls were repeated; and when the code had been loaded again.
+    remembering: [HashSet<PathBuf>; 2],
     known: HashMap<Vec<usize>, Arc<Reach>>,
 }
 
-type Call<'a> = (usize, &'a [Value]);
+/// One call of a group, with the places of its relation and of that group.
+type Call<'a> = ([usize; 2], &'a CallRecord);
+
+fn calls_of<'a>(unchanged: &'a Original<'_>) -> Vec<Call<'a>> {
+    let mut calls = Vec::new();
+    for (relation, passing) in unchanged.relations.iter().enumerate() {
+        for (at, group) in passing.groups.iter().enumerate() {
+            calls.extend(group.calls.records.iter().map(|record| ([relation, at], record)));
+        }
+    }
+    calls
+}
+
+/// For each function, the places of its calls and their arguments.
+fn by_function<'a>(calls: &[Call<'a>]) -> IndexMap<usize, (Vec<usize>, Vec<&'a [Value]>)> {
+    let mut all = IndexMap::<usize, (Vec<usize>, Vec<&[Value]>)>::new();
+    for (at, (_, record)) in calls.iter().enumerate() {
+        let (places, rows) = all.entry(record.function).or_default();
+        places.push(at);
+        rows.push(&record.args);
+    }
+    all
+}
+
+fn unless_unloadable<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
+    if let Err(Halt::CannotLoad(_)) = result { Ok(None) } else { result.map(Some) }
+}
+
+/// What all groups together run of one file whose statements must be marked.
+pub struct Glance {
+    pub statements: Vec<Range<usize>>,
+    /// The files that the worker loaded, if it can tell.
+    pub loaded: Vec<PathBuf>,
+}
+
+impl Glance {
+    /// `None` if the marked file does not load.
+    pub fn take(
+        source: &Source,
+        lab: &Lab,
+        unchanged: &Original<'_>,
+        spec: &Spec,
+    ) -> Result<Option<Self>, Halt> {
+        let (lab, calls) = (&mut lab.twin(), calls_of(unchanged));
+        let mut look = || {
+            let (mut tracer, mut sites) =
+                (Tracer::start(source, lab, spec, unchanged.functions.iter().copied())?, Vec::new());
+            for (function, (_, rows)) in by_function(&calls) {
+                sites.extend(tracer.trace_together(lab, function, &rows)?);
+            }
+            let statements = sites.into_iter().map(|site| tracer.sites[site].range.clone()).collect();
+            Ok(Self { statements, loaded: Vec::from_iter(tracer.files) })
+        };
+        unless_unloadable(look())
+    }
+}
 
 impl Traces {
-    /// `None` if the code cannot be traced, or too slowly.
-    pub fn take(source: &Source, lab: &Lab, unchanged: &Original<'_>, spec: &Spec) -> Option<Self> {
-        let mut lab = lab.twin();
-        let tracer = Tracer::start(source, &mut lab, spec, unchanged.functions.iter().copied()).ok()?;
-        let mut traces = Self {
-            tracer,
-            passing: Vec::new(),
-            relations: unchanged.relations.len(),
-            has_memory: false,
-            known: HashMap::new(),
-        };
-        traces.fill(&mut lab, unchanged).ok().map(|()| traces)
+    /// `None` if the code cannot be traced.
+    pub fn take(
+        source: &Source,
+        lab: &Lab,
+        unchanged: &Original<'_>,
+        spec: &Spec,
+    ) -> Result<Option<Self>, Halt> {
+        let traces = unless_unloadable(Self::record(source, &mut lab.twin(), unchanged, spec))?;
+        Ok(traces.filter(|it| !it.tracer.has_lost_calls))
     }
 
-    fn fill(&mut self, lab: &mut Lab, unchanged: &Original<'_>) -> Result<(), Halt> {
-        let groups = unchanged.relations.iter().map(|passing| {
-            let calls = passing.groups.iter().enumerate().flat_map(|(at, group)| {
-                group.calls.records.iter().map(move |it| (at, (it.function, &it.args[..])))
-            });
-            calls.collect::<Vec<(usize, Call<'_>)>>()
+    fn record(source: &Source, lab: &mut Lab, unchanged: &Original<'_>, spec: &Spec) -> Result<Self, Halt> {
+        let mut tracer = Tracer::start(source, lab, spec, unchanged.functions.iter().copied())?;
+        let calls = calls_of(unchanged);
+        let (first, second) = (trace(&mut tracer, lab, &calls)?, trace(&mut tracer, lab, &calls)?);
+        let loaded_again = tracer.load(lab)?;
+        let third = trace(&mut tracer, lab, &calls)?;
+        let file_of = |site: &usize| tracer.sites[*site].path.clone();
+        let mut remembering = [second, third].map(|later| {
+            let differing = first.iter().zip(&later).filter(|(a, b)| a != b);
+            let sites = differing
+                .flat_map(|(a, b)| &BTreeSet::from_iter(a.to_vec()) ^ &BTreeSet::from_iter(b.to_vec()));
+            BTreeSet::from_iter(sites).iter().map(file_of).collect::<HashSet<PathBuf>>()
         });
-        let samples = unchanged
-            .samples
-            .iter()
-            .map(|sample| sample.calls.iter().map(|it| (sample.function, &it.0[..])).enumerate().collect());
-        let mut deadline = Instant::now() + TRACING_TIME;
-        for (turn, calls) in groups.chain(samples).enumerate() {
-            let (mut by_site, mut first) = (HashMap::<usize, Vec<usize>>::new(), Vec::new());
-            for chunk in calls.chunks(1000) {
-                let paths = self.trace(lab, chunk)?;
-                for ((place, _), path) in chunk.iter().zip(&paths) {
-                    for site in path.iter() {
-                        let places = by_site.entry(*site).or_default();
-                        places.extend((places.last() != Some(place)).then_some(*place));
-                    }
-                }
-                first.extend(paths.into_iter().take(REPEATED - first.len()));
-                deadline += TIME_PER_CALL * chunk.len() as u32;
-                if Instant::now() > deadline {
-                    return Err(Halt::Cancelled);
-                }
+        remembering[1].extend(tracer.at_load.symmetric_difference(&loaded_again).map(file_of));
+        let mut passing = vec![HashMap::<usize, Vec<usize>>::new(); unchanged.relations.len()];
+        for (([relation, group], _), path) in calls.iter().zip(&first) {
+            for site in path.iter() {
+                let groups = passing[*relation].entry(*site).or_default();
+                groups.extend((groups.last() != Some(group)).then_some(*group));
             }
-            self.has_memory |= turn < self.relations && self.trace(lab, &calls[..first.len()])? != first;
-            self.passing.push(by_site);
         }
-        Ok(())
+        Ok(Self { tracer, passing, remembering, known: HashMap::new() })
     }
 
-    fn trace(&mut self, lab: &mut Lab, calls: &[(usize, Call<'_>)]) -> Result<Vec<Arc<[usize]>>, Halt> {
-        let mut by_function = IndexMap::<usize, Vec<usize>>::new();
-        calls
-            .iter()
-            .enumerate()
-            .for_each(|(at, (_, (function, _)))| by_function.entry(*function).or_default().push(at));
-        let mut paths = vec![Arc::default(); calls.len()];
-        for (function, places) in by_function {
-            let rows: Vec<&[Value]> = places.iter().map(|&at| calls[at].1.1).collect();
-            places
-                .iter()
-                .zip(self.tracer.trace_all(lab, function, &rows)?)
-                .for_each(|(&at, path)| paths[at] = path);
+    pub fn memory(&self, path: &Path) -> Memory {
+        match self.remembering.each_ref().map(|files| files.contains(path)) {
+            [_, true] => Memory::UntilRestart,
+            [true, _] => Memory::UntilLoadedAgain,
+            _ => Memory::None,
         }
-        Ok(paths)
     }
 
-    /// The bytes of each statement that a relation's group ran, by file.
+    /// The bytes of each statement that a group ran, by file.
     pub fn statements_run(&self) -> IndexMap<PathBuf, Vec<Range<usize>>> {
-        let sites: BTreeSet<usize> =
-            self.passing[..self.relations].iter().flat_map(|it| it.keys().copied()).collect();
+        let sites: BTreeSet<usize> = self.passing.iter().flat_map(|it| it.keys().copied()).collect();
         let mut all = IndexMap::<PathBuf, Vec<Range<usize>>>::new();
         for site in
             sites.into_iter().map(|site| &self.tracer.sites[site]).filter(|it| it.kind != SiteKind::Missing)
@@ -130,7 +172,8 @@ impl Traces {
     }
 
     /// The statements of a file, by their first bytes.
-    pub fn index(&self, path: &Path) -> Vec<(Range<usize>, usize)> {
+    pub fn index(&mut self, path: &Path) -> Vec<(Range<usize>, usize)> {
+        self.tracer.meet(path);
         let own = self
             .tracer
             .sites
@@ -150,21 +193,29 @@ impl Traces {
         };
         let sites: Vec<usize> =
             offsets.iter().map(innermost).collect::<Option<_>>().filter(|it: &Vec<_>| !it.is_empty())?;
-        let (passing, relations, is_sound) = (&self.passing, self.relations, !self.has_memory);
+        let (passing, at_load) = (&self.passing, &self.tracer.at_load);
         let reach = self.known.entry(sites).or_insert_with_key(|sites| {
             let places = |by_site: &HashMap<usize, Vec<usize>>| {
-                Vec::from_iter(
-                    sites
-                        .iter()
-                        .filter_map(|site| by_site.get(site))
-                        .flatten()
-                        .copied()
-                        .collect::<BTreeSet<_>>(),
-                )
+                let all = sites.iter().filter_map(|site| by_site.get(site)).flatten().copied();
+                Vec::from_iter(BTreeSet::from_iter(all))
             };
-            let mut groups: Vec<Vec<usize>> = passing.iter().map(places).collect();
-            Arc::new(Reach { sampled: groups.split_off(relations), groups, is_sound })
+            let runs_at_load = sites.iter().any(|site| at_load.contains(site));
+            Arc::new(Reach { groups: passing.iter().map(places).collect(), runs_at_load })
         });
         Some(reach.clone())
     }
+}
+
+/// The sites that each call passes.
+fn trace(tracer: &mut Tracer, lab: &mut Lab, calls: &[Call<'_>]) -> Result<Vec<Arc<[usize]>>, Halt> {
+    let mut paths = vec![Arc::default(); calls.len()];
+    for (function, (places, rows)) in by_function(calls) {
+        for (places, rows) in places.chunks(TRACED_AT_ONCE).zip(rows.chunks(TRACED_AT_ONCE)) {
+            places
+                .iter()
+                .zip(tracer.trace_all(lab, function, rows)?)
+                .for_each(|(&at, path)| paths[at] = path);
+        }
+    }
+    Ok(paths)
 }

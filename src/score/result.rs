@@ -20,6 +20,12 @@ pub struct Scoring {
     /// How many mutants there are, if only a random part of them was judged.
     #[serde(default)]
     pub population: Option<usize>,
+    /// Time ran out before all mutants were judged.
+    #[serde(default)]
+    pub is_cut_short: bool,
+    /// With `--since`: the places of changed code that the score says nothing of.
+    #[serde(default)]
+    pub unscored: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -37,9 +43,9 @@ pub struct Mutant {
     /// Its row of the kill matrix: a cell for each relation.
     pub cells: Vec<Cell>,
     pub difference: Option<Difference>,
-    /// Of one that no group reaches: some valid input does.
+    /// With `--since`: it is in the changed code itself, and not in code that uses it.
     #[serde(default)]
-    pub is_reachable: bool,
+    pub is_changed_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -75,14 +81,17 @@ pub enum Status {
     Refused,
     /// No group runs it.
     Unreached,
+    /// No difference was seen, but it was not compared in full.
+    Undecided,
 }
 
 impl Status {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Killed,
         Self::Missed,
         Self::Refused,
         Self::Unreached,
+        Self::Undecided,
         Self::Crashed,
         Self::TimedOut,
         Self::NoDifference,
@@ -101,6 +110,7 @@ impl Status {
             "unviable",
             "refused",
             "unreached",
+            "undecided",
         ][self as usize]
     }
 }
@@ -112,7 +122,7 @@ impl Mutant {
 
     /// Whether it counts against the score.
     pub fn is_uncaught(&self) -> bool {
-        self.status == Status::Missed || (self.status == Status::Unreached && self.is_reachable)
+        matches!(self.status, Status::Missed | Status::Unreached | Status::Undecided)
     }
 
     pub fn is_killed(&self) -> bool {

@@ -1,16 +1,15 @@
 //! The larger sample of calls, which tells a missed mutant from one that shows no difference.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::Session;
 use crate::groups::Group;
 use crate::lang::Value;
 use crate::lang::compare::{Tolerance, alike};
 use crate::spec::Function;
-use crate::target::{Halt, Lab, Outcome};
+use crate::target::{Halt, Lab, Outcome, Stopwatch};
 
 const MOST_DRAWN: usize = 4000;
-const SAMPLING_TIME: Duration = Duration::from_secs(1);
 /// The floats of an input that are nudged, one at a time.
 const MOST_NUDGED: usize = 4;
 /// A nudge that moves an output by more than this share of the largest one has met a step, not rounding.
@@ -20,6 +19,16 @@ const LARGEST_WOBBLE: f64 = 1e-6;
 pub struct Sample {
     pub function: usize,
     pub calls: Vec<(Vec<Value>, Outcome)>,
+    /// If time ran out: how many inputs were tried, and how many there are.
+    cut_at: Option<[usize; 2]>,
+}
+
+impl Sample {
+    pub fn shortfall(&self, function: &str) -> Option<String> {
+        self.cut_at.map(|[tried, all]| {
+            format!("time ran out: `{function}` was compared with the original on only {tried} of {all} inputs; `--exhaustive` takes all")
+        })
+    }
 }
 
 /// Whether two outcomes differ by no more than rounding.
@@ -42,11 +51,12 @@ pub fn take_sample<'g>(
     session: &mut Session<'_>,
     function: usize,
     groups: impl Iterator<Item = &'g Group>,
+    mut time: Duration,
 ) -> Result<Sample, Halt> {
     let (all, mut calls) = (&session.spec.functions, Vec::new());
     let declared = &all[function];
     if declared.is_stateful() {
-        return Ok(Sample { function, calls });
+        return Ok(Sample { function, calls, cut_at: None });
     }
     let drawn = session.sample_calls(function, "probes", MOST_DRAWN);
     let args_of = |group: &Group| {
@@ -60,14 +70,14 @@ pub fn take_sample<'g>(
     };
     let rows: indexmap::IndexSet<Vec<Value>> = drawn.into_iter().chain(groups.flat_map(args_of)).collect();
     let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
-    let (lab, start, mut rest, mut size) = (&mut session.labs()[0], Instant::now(), &rows[..], 32);
-    while let Some(chunk) =
-        rest.split_off(..size.min(rest.len())).filter(|it| !it.is_empty() && start.elapsed() < SAMPLING_TIME)
-    {
-        calls.extend(steady_calls(lab, (function, declared), chunk)?);
-        size *= 2;
+    let (lab, mut tried) = (&mut session.labs()[0], 0);
+    while tried < rows.len() && !time.is_zero() {
+        let chunk = &rows[tried..rows.len().min(2 * tried + 4)];
+        let (steady, spent) = Stopwatch::measure(|| steady_calls(lab, (function, declared), chunk));
+        calls.extend(steady?);
+        (tried, time) = (tried + chunk.len(), time.saturating_sub(spent));
     }
-    Ok(Sample { function, calls })
+    Ok(Sample { function, calls, cut_at: (tried < rows.len()).then_some([tried, rows.len()]) })
 }
 
 /// The calls whose answers repeat, and are not mostly rounding: there, another right formula would differ too.

@@ -1,4 +1,4 @@
-//! A mutant, and how it is switched on.
+//! A mutant, and how it is switched on and off.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,6 +25,18 @@ pub struct Seeded {
     pub change: Change,
     /// `None` where it is not known.
     pub reach: Option<Arc<Reach>>,
+    /// Its file could not be traced, so it may be code that nothing runs.
+    pub is_untraced: bool,
+    pub shortcuts: Shortcuts,
+}
+
+/// Those that are known to be sound for a mutant.
+#[derive(Clone, Copy, Default)]
+pub struct Shortcuts {
+    /// Only the groups that run its statement can be affected.
+    pub trusts_reach: bool,
+    /// It may follow another mutant in one process.
+    pub shares_process: bool,
 }
 
 /// Swaps need the code as it was imported, so they have a lab of their own.
@@ -33,13 +45,39 @@ pub struct Labs {
     pub loading: Lab,
 }
 
+/// How a mutant gets into a process.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    Swap,
+    Load,
+}
+
+impl Labs {
+    pub fn of(&mut self, way: Way) -> &mut Lab {
+        match way {
+            Way::Swap => &mut self.swapping,
+            Way::Load => &mut self.loading,
+        }
+    }
+
+    pub fn restart(&mut self) {
+        self.swapping.restart();
+        self.loading.restart();
+    }
+
+    /// How many processes they have started so far.
+    pub fn starts(&self) -> usize {
+        self.swapping.starts() + self.loading.starts()
+    }
+}
+
 impl Change {
-    /// The lab in which it then runs.
-    pub fn switch_on<'l>(&self, labs: &'l mut Labs, functions: &[usize]) -> Result<&'l mut Lab, Halt> {
-        if let Self::Edit(source, mutation, Some(routine)) = self {
+    /// It is loaded if it cannot be swapped in.
+    pub fn switch_on(&self, labs: &mut Labs, preferred: Way, functions: &[usize]) -> Result<Way, Halt> {
+        if let (Self::Edit(source, mutation, Some(routine)), Way::Swap) = (self, preferred) {
             let swap = Swap { text: mutation.applied(source, routine.0.clone()), ..routine.1.clone() };
             if labs.swapping.swap(Some(&swap), functions)? {
-                return Ok(&mut labs.swapping);
+                return Ok(Way::Swap);
             }
         }
         let lab = &mut labs.loading;
@@ -51,6 +89,17 @@ impl Change {
             Self::Variant(variant) => Some(variant.clone()),
             Self::Output(_) => None,
         });
-        Ok(lab)
+        Ok(Way::Load)
+    }
+
+    /// Puts the unchanged code into the process that ran the mutant.
+    pub fn switch_off(&self, labs: &mut Labs, way: Way, functions: &[usize]) -> Result<(), Halt> {
+        match (way, self) {
+            (Way::Swap, _) => drop(labs.swapping.swap(None, functions)?),
+            (_, Self::Edit(source, ..)) => labs.loading.vary(Some(source.variant(source.text.as_str()))),
+            (_, Self::Variant(variant)) => labs.loading.vary(Some(Variant { switch: 0, ..variant.clone() })),
+            (_, Self::Output(_)) => labs.loading.distortion = None,
+        }
+        Ok(())
     }
 }

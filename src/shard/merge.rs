@@ -10,7 +10,9 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     };
     let is_cut_short = reports.iter().any(|it| it.cut_short.contains(&Phase::Search));
     let unhurried = |(report, part): (&&RelationReport, &&Part)| match &part.held_so_far {
-        Some(held) => RelationReport { status: Status::Holds, message: held.message.clone(), ..(*report).clone() },
+        Some(held) => {
+            RelationReport { status: Status::Holds, message: held.message.clone(), ..(*report).clone() }
+        }
         None => (*report).clone(),
     };
     let reports: Vec<RelationReport> = reports.iter().zip(&parts).map(unhurried).collect();

@@ -1,6 +1,7 @@
 //! The source of the code under test, as tree-sitter parses it.
 
 mod mutate;
+mod neighbours;
 mod outline;
 mod schemata;
 #[cfg(test)]

@@ -69,6 +69,11 @@ impl Source {
         all
     }
 
+    /// Whether the two differ only in comments, docstrings and layout.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        self.fingerprint(self.root()) == other.fingerprint(other.root())
+    }
+
     fn names_defined(&self, statement: Node<'_>) -> Vec<&str> {
         let words = |node: Node<'_>| {
             let names = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));

@@ -1,7 +1,7 @@
 //! Which statements a call runs. Python reports its own lines; in other languages a marker is put before each.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tree_sitter::Node;
@@ -35,10 +35,16 @@ pub struct Site {
     unless_line: Option<usize>,
 }
 
+#[derive(Default)]
 pub struct Tracer {
     pub sites: Vec<Site>,
     /// The sites that ran while the code was loaded.
     pub at_load: BTreeSet<usize>,
+    /// The files that a worker has loaded, if it can tell.
+    pub files: BTreeSet<PathBuf>,
+    /// A traced call ended its worker, so what it ran is not known.
+    pub has_lost_calls: bool,
+    variant: Option<Variant>,
     /// The functions that are in the source's language.
     traced: Vec<usize>,
     folder: PathBuf,
@@ -59,22 +65,22 @@ impl Tracer {
         let is_traced =
             |&function: &usize| spec.functions[function].location.runtime == source.language.runtime;
         let traced = functions.into_iter().filter(is_traced).collect();
-        let mut tracer = Self {
-            sites: Vec::new(),
-            at_load: BTreeSet::new(),
-            traced,
-            traces_batches: source.language.syntax.marker.is_none(),
-            folder: spec.folder().into(),
-            by_line: HashMap::new(),
-        };
-        lab.vary(Some(Variant { traces: true, ..source.variant(tracer.marked(source)) }));
-        for function in tracer.traced.clone() {
-            lab.load(function)?;
-            let Hits { hits, lines, .. } = lab.hits(function)?;
-            let sites = tracer.sites_of(hits, &lines);
-            tracer.at_load.extend(sites);
-        }
+        let traces_batches = source.language.syntax.marker.is_none();
+        let mut tracer = Self { traced, traces_batches, folder: spec.folder().into(), ..Self::default() };
+        tracer.variant = Some(Variant { traces: true, ..source.variant(tracer.marked(source)) });
+        tracer.at_load = tracer.load(lab)?;
         Ok(tracer)
+    }
+
+    /// Loads the code as a mutant would be loaded, and gives the sites that this ran.
+    pub fn load(&mut self, lab: &mut Lab) -> Result<BTreeSet<usize>, Halt> {
+        lab.vary(self.variant.clone());
+        let mut sites = BTreeSet::new();
+        for function in self.traced.clone() {
+            lab.load(function)?;
+            sites.extend(self.sites_passed(lab, function)?);
+        }
+        Ok(sites)
     }
 
     /// The source with a marker before each statement, if its language needs them.
@@ -114,6 +120,13 @@ impl Tracer {
         let marker =
             |site: usize| format!("{}({site});", source.language.syntax.marker.map_or("", |hook| hook.name));
         let parent = node.parent().unwrap_or(node);
+        let is_bare_result = parent.kind() == "arrow_function"
+            && parent.child_by_field_name("body") == Some(node)
+            && !is_block(node);
+        if is_bare_result {
+            let hit = marker(self.add(source, node, None));
+            insertions.push((node.start_byte(), format!("({},", hit.trim_end_matches(';'))));
+        }
         let is_listed = is_block(parent)
             || matches!(
                 parent.kind(),
@@ -140,6 +153,7 @@ impl Tracer {
                 format!(" else {{{}}}", marker(self.add(source, node, Some(SiteKind::Missing)))),
             ));
         }
+        insertions.extend(is_bare_result.then(|| (node.end_byte(), ")".into())));
         insertions.extend((is_marked && !is_listed).then(|| (node.end_byte(), "}".into())));
     }
 
@@ -172,13 +186,37 @@ impl Tracer {
 
     /// Makes the call, and gives the sites that it passed.
     pub fn trace(&mut self, lab: &mut Lab, function: usize, args: &[Value]) -> Result<Vec<usize>, Halt> {
-        if !self.traced.contains(&function)
-            || lab.call(function, &[args])?.iter().any(|outcome| outcome.is_fatal())
-        {
+        self.trace_together(lab, function, &[args])
+    }
+
+    /// The sites that any of the calls passed.
+    pub fn trace_together(
+        &mut self,
+        lab: &mut Lab,
+        function: usize,
+        rows: &[&[Value]],
+    ) -> Result<Vec<usize>, Halt> {
+        if !self.traced.contains(&function) {
             return Ok(Vec::new());
         }
-        let Hits { hits, lines, .. } = lab.hits(function)?;
+        if lab.call(function, rows)?.iter().any(|outcome| outcome.is_fatal()) {
+            self.has_lost_calls = true;
+            return Ok(Vec::new());
+        }
+        self.sites_passed(lab, function)
+    }
+
+    fn sites_passed(&mut self, lab: &mut Lab, function: usize) -> Result<Vec<usize>, Halt> {
+        let Hits { hits, lines, files, .. } = lab.hits(function)?;
+        self.files.extend(files);
         Ok(self.sites_of(hits, &lines))
+    }
+
+    /// Gives a file its sites even if none of its lines has run, where the worker traces all files.
+    pub fn meet(&mut self, path: &Path) {
+        if self.traces_batches && self.sites.iter().all(|site| site.path != path) {
+            self.sites_by_line(&path.to_string_lossy());
+        }
     }
 
     /// The sites that each call passed, all at once where the worker can tell its calls apart.
@@ -233,14 +271,7 @@ mod tests {
         let text =
             "class B extends A { constructor(public n: number) { super(n); enum E { X } this.m = n; } }";
         std::fs::write(&path, text).unwrap();
-        let mut tracer = Tracer {
-            sites: Vec::new(),
-            at_load: BTreeSet::new(),
-            traced: Vec::new(),
-            folder: PathBuf::new(),
-            traces_batches: false,
-            by_line: HashMap::new(),
-        };
+        let mut tracer = Tracer::default();
         assert_eq!(
             tracer.marked(&Source::read(&path).unwrap()),
             text.replace("this.m", "mumt_hit(0);this.m")

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
 
-use super::{Stopwatch, Cancel, Failure, FailureKind, Halt, Loaded, Outcome, Target};
+use super::{Cancel, Failure, FailureKind, Halt, Loaded, Outcome, Stopwatch, Target};
 use crate::lang::Value;
 use crate::spec::{Diagnostic, Function, Reset};
 

@@ -402,6 +402,11 @@ impl Lab {
         self.old.iter_mut().flat_map(|old| [&mut old.lab, &mut old.again]).for_each(Lab::restart);
     }
 
+    /// How many workers it has started so far.
+    pub fn starts(&self) -> usize {
+        self.targets.iter().map(|(_, target)| target.starts()).sum()
+    }
+
     /// Whether the lab has been used, so that its processes are probably running.
     pub fn is_warm(&self) -> bool {
         !self.targets.is_empty()

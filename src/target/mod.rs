@@ -19,9 +19,9 @@ mod process;
 mod recipes;
 #[cfg(feature = "cli")]
 mod service;
+mod stopwatch;
 #[cfg(feature = "cli")]
 mod strays;
-mod stopwatch;
 #[cfg(test)]
 mod tests;
 mod versions;
@@ -41,9 +41,9 @@ pub use likeness::{Comparison, Likeness};
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use process::Family;
 pub use recipes::Items;
+pub use stopwatch::Stopwatch;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
-pub use stopwatch::Stopwatch;
 pub use versions::{ONE_SIDED, Version};
 
 use crate::lang::Value;
@@ -167,6 +167,11 @@ pub trait Target: Send {
     /// Puts one function's mutant in its place, or takes the last one back. Returns whether it could.
     fn swap(&mut self, _: Option<&Swap>, _functions: &[usize], _: &Cancel) -> Result<bool, Halt> {
         Ok(false)
+    }
+
+    /// How many lasting processes it has started so far.
+    fn starts(&self) -> usize {
+        0
     }
 
     /// Forgets all state: the next call is made in a fresh process.

@@ -50,7 +50,9 @@ impl Stopwatch {
     fn sample(&mut self) {
         let mut processes = vec![self.process.to_string()];
         while let Some(process) = processes.pop() {
-            for thread in Path::new("/proc").join(process).join("task").read_dir().into_iter().flatten().flatten() {
+            for thread in
+                Path::new("/proc").join(process).join("task").read_dir().into_iter().flatten().flatten()
+            {
                 let children = std::fs::read_to_string(thread.path().join("children")).unwrap_or_default();
                 processes.extend(children.split_whitespace().map(String::from));
                 let Some(now) = Counters::of(&thread.path()) else { continue };

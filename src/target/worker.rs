@@ -33,6 +33,7 @@ pub struct Worker {
     /// For each id, how many calls fit in `BATCH_TIME`.
     batch_sizes: HashMap<usize, usize>,
     careful_calls: usize,
+    starts: usize,
     variant: Option<Variant>,
     /// It is made again in each new process, once these functions have been loaded.
     swap: Option<(Swap, Vec<usize>)>,
@@ -70,6 +71,7 @@ impl Worker {
             other_life: None,
             batch_sizes: HashMap::new(),
             careful_calls: 0,
+            starts: 0,
             variant: None,
             swap: None,
             watch: None,
@@ -144,7 +146,8 @@ impl Worker {
         Ok(self.life.insert(life))
     }
 
-    fn start(&self, id: usize, cancel: &Cancel) -> Result<Life, Halt> {
+    fn start(&mut self, id: usize, cancel: &Cancel) -> Result<Life, Halt> {
+        self.starts += 1;
         let command = self
             .launcher
             .command(id % self.functions.len(), self.variant.as_ref(), self.watch.is_some())
@@ -436,6 +439,10 @@ impl Target for Worker {
         (self.swap, self.careful_calls) =
             (swap.filter(|_| is_made).map(|it| (it.clone(), functions.into())), 0);
         Ok(is_made)
+    }
+
+    fn starts(&self) -> usize {
+        self.starts
     }
 
     fn restart(&mut self) {

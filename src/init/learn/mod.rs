@@ -51,7 +51,12 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
         for is_fed in [false, true] {
             let lessons = share_out(&mut vec![(); learning.jobs.max(1)], wave.iter(), |(), name| {
                 let cancel = &learning.cancel.within(Some(MOST_TIME));
-                let lesson = search::study(draft, name, (&neighbours, is_fed), (Learning { cancel, ..learning }, &calls_left));
+                let lesson = search::study(
+                    draft,
+                    name,
+                    (&neighbours, is_fed),
+                    (Learning { cancel, ..learning }, &calls_left),
+                );
                 if !is_fed {
                     learning.progress.advance();
                 }
@@ -88,7 +93,9 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
             domain.makers.retain(|maker| !useless.contains(maker));
         }
     }
-    let remark = |name| format!("time ran out while the inputs of `{name}` were learnt, so another run may draft others");
+    let remark = |name| {
+        format!("time ran out while the inputs of `{name}` were learnt, so another run may draft others")
+    };
     draft.notes.extend(learnt.hurried.iter().map(remark));
     let functions = &draft.functions;
     draft

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::source::{Marks, has_line, listing, outdated};
 use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
-use crate::report::score::{difference, files, operator_words, percent, sampling, unreached};
+use crate::report::score::{difference, files, of_reached, operator_words, percent, sampling, unreached};
 use crate::report::style::thousands;
 use crate::score::{Metrics, Mutant, Scoring, Status};
 
@@ -32,7 +32,7 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
     let count = |status: Status| {
         let tone = match status {
             Status::Killed | Status::Refused => Tone::Good,
-            Status::Unreached => Tone::Unsure,
+            Status::Unreached | Status::Undecided => Tone::Unsure,
             Status::Missed => Tone::Bad,
             _ => Tone::Neutral,
         };
@@ -49,7 +49,7 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
     let head = html! {
         p.score { (title) " " strong { (metrics.score.map_or("none".into(), percent)) } }
         (tally(Status::ALL.map(count)))
-        @for remark in sampling(scoring, &metrics).into_iter().chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
+        @for remark in of_reached(&metrics).into_iter().chain(sampling(scoring, &metrics)).chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
         (missed(scoring, mutants, sources))
     };
     if scoring.stopped_at_first_kill {

@@ -1,0 +1,68 @@
+//! Keeps a shortcut from deciding a mutant's status: where one may have, the mutant is judged again without it.
+
+use super::Options;
+use super::judging::{MOST_TIME_OUTS, Trial, fresh};
+use super::original::Original;
+use super::result::{Mutant, Status};
+use super::seeded::{Change, Labs, Seeded, Way};
+use crate::groups::Evaluation;
+use crate::target::Halt;
+
+/// Of each relation, the groups that the unchanged code must pass after a mutant has had its process.
+const PROBES: usize = 4;
+
+/// `None` if the run was interrupted, or time ran out.
+pub fn judge(
+    labs: &mut Labs,
+    unchanged: &Original<'_>,
+    seeded: &Seeded,
+    options: &Options,
+) -> Option<Mutant> {
+    let trial = Trial { unchanged, seeded, options, way: Way::Swap, most_time_outs: MOST_TIME_OUTS };
+    if let Some(mutant) = trial.without_running() {
+        return Some(mutant);
+    }
+    if !seeded.shortcuts.shares_process {
+        labs.restart();
+    }
+    let mut verdict = trial.run(labs)?;
+    // A swapped mutant is stopped much sooner, so it may only have been slow.
+    if verdict.way == Way::Swap && verdict.has_timed_out && verdict.mutant.status != Status::Killed {
+        verdict = Trial { way: Way::Load, most_time_outs: 1, ..trial }.run(labs)?;
+    }
+    let may_be_tainted = seeded.shortcuts.shares_process
+        && !verdict.had_new_process
+        && !matches!(seeded.change, Change::Output(_));
+    if may_be_tainted {
+        match passes_again(labs, unchanged, seeded, (&verdict.mutant, verdict.way)) {
+            Err(Halt::Cancelled) => return None,
+            Ok(true) => {}
+            Ok(false) | Err(Halt::CannotLoad(_)) => {
+                labs.restart();
+                verdict = Trial { way: Way::Load, ..trial }.run(labs)?;
+                labs.restart();
+            }
+        }
+    }
+    Some(verdict.mutant)
+}
+
+/// Whether the unchanged code holds in the mutant's process. If not, this mutant or an earlier one has left something
+/// behind that cannot be put back, such as a library's setting.
+fn passes_again(
+    labs: &mut Labs,
+    unchanged: &Original<'_>,
+    seeded: &Seeded,
+    (mutant, way): (&Mutant, Way),
+) -> Result<bool, Halt> {
+    seeded.change.switch_off(labs, way, &Vec::from_iter(unchanged.functions.iter().copied()))?;
+    for (passing, cell) in unchanged.relations.iter().zip(&mutant.cells) {
+        let probes =
+            cell.first.map(|at| &passing.groups[at]).into_iter().chain(passing.groups.iter().take(PROBES));
+        let evaluations = passing.judge.plan.evaluate(labs.of(way), &mut fresh(probes))?;
+        if !evaluations.iter().all(|it| matches!(it, Evaluation::True { .. })) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
