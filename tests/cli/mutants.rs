@@ -45,8 +45,8 @@ fn shortcuts_change_no_kill() {
 fn the_code_is_imported_once_for_each_worker() {
     let source =
         "open('imports', 'a').write('.')\ndef f(n):\n    a = n + n\n    b = a + n\n    return b + 1 - 1";
-    let project = Project::python(source, SPEC);
-    assert!(mutants(&score(&project, "--jobs 1")).len() > 20);
+    let project = Project::python(source, &format!("confine = false\n{SPEC}"));
+    assert!(mutants(&score(&project, "--jobs 1 --no-confine")).len() > 20);
     assert!(project.read("imports").len() <= 4, "{}", project.read("imports"));
 }
 
@@ -60,10 +60,9 @@ fn unreached_and_refusing_mutants_have_statuses_of_their_own() {
         ["refused", "unreached", "unreached"]
     );
     let count = |status: &str| report["counts"][status].as_f64().unwrap();
-    let in_reach =
-        mutants(&report).iter().filter(|it| it["status"] == "unreached" && it["line"] == 5).count() as f64;
     let caught = count("killed") + count("refused");
-    assert_eq!(report["score"], caught / (caught + count("missed") + in_reach));
+    assert_eq!(report["score"], caught / (caught + count("missed") + count("unreached")));
+    assert_eq!(report["score_of_reached"], caught / (caught + count("missed")));
 }
 
 #[test]

@@ -152,9 +152,13 @@ fn the_tree_is_unchanged_after_a_run_and_after_a_kill() {
     let source = format!("import os\nopen(os.environ['LOADS'], 'a').write('.')\n{FEE}");
     let project = fee().with("LOADS", outside.path("loads"));
     project.write("code.py", source.replace("    if x", "    __import__('time').sleep(1e-3)\n    if x"));
+    project.replace("a.mumt.toml", "params", "confine = false\nparams");
     let before = files(&project.path(""));
-    let mut running =
-        project.command("score --exhaustive").stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut running = project
+        .command("score --exhaustive --no-confine")
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
     while outside.path("loads").metadata().map_or(0, |it| it.len()) < 10 {
         assert!(running.try_wait().unwrap().is_none(), "it ended before the kill");
         std::thread::sleep(std::time::Duration::from_millis(5));

@@ -45,9 +45,11 @@ fn time_covers_drafting_and_scoring() {
 #[test]
 fn ctrl_c_ends_a_run_whose_call_never_returns() {
     let source = "import signal, time\nsignal.signal(2, signal.SIG_IGN)\ndef f(n):\n    open('started', 'w')\n    time.sleep(999)";
-    let project =
-        Project::python(source, &format!("timeout = 999\n{}", spec(&["n: int(0, 9)"], "f(n) == n")));
-    for command in ["check", "discover", "score"] {
+    let project = Project::python(
+        source,
+        &format!("timeout = 999\nconfine = false\n{}", spec(&["n: int(0, 9)"], "f(n) == n")),
+    );
+    for command in ["check", "discover", "score --no-confine"] {
         let child = start(&project, command);
         project.wait_until(|| std::fs::remove_file(project.path("started")).is_ok());
         assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
