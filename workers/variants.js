@@ -34,7 +34,7 @@ function watchFiles() {
 module.exports = async function vary({ path, text, traces }, { state, handlers }) {
   if (state.hasImported) return { restart: true };
   if (traces) newFiles ??= watchFiles();
-  Reflect.set(state, "variant", { path });
+  state.variant = { path };
   state.beforeImport = () => {
     const data = { url: pathToFileURL(path).href, text };
     register(`data:text/javascript,${encodeURIComponent(HOOK)}`, { data });

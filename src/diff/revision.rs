@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
-use tempfile::TempDir;
 
 use crate::score::ChangedFile;
+use crate::scratch::Scratch;
 use crate::spec::Elsewhere;
 
 /// Git ignores them, and a link would let the old code's caches and results land in the working tree.
@@ -21,7 +21,7 @@ pub struct Revision {
     /// The files that git tracks in either version, or would track, from the root.
     pub files: Vec<PathBuf>,
     copy: PathBuf,
-    _folder: TempDir,
+    _folder: Scratch,
 }
 
 fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<Vec<u8>, String> {
@@ -76,8 +76,8 @@ impl Revision {
             None,
         )
         .map_err(|_| format!("the repository has no commit `{name}`"))?;
-        let folder = tempfile::Builder::new().prefix("mumt-old-").tempdir().map_err(|it| it.to_string())?;
-        let home = folder.path().canonicalize().map_err(|it| it.to_string())?;
+        let folder = Scratch::new().map_err(|it| it.to_string())?;
+        let home = folder.path();
         // The root may itself be a package, which is known by its folder's name.
         let (index, copy) = (home.join(".index"), home.join(root.file_name().unwrap_or("root".as_ref())));
         std::fs::create_dir(&copy).map_err(|it| it.to_string())?;

@@ -33,7 +33,6 @@ use std::path::PathBuf;
 pub use cache::CallCache;
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
-pub use confinement::kernel_confines;
 #[cfg(feature = "cli")]
 pub use foreground::{Debugger, Foreground};
 pub use lab::{Distortion, Lab};

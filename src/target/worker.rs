@@ -250,7 +250,7 @@ impl Worker {
         let is_watched = self.watch.is_some();
         let process = &mut self.ready(id, cancel)?.process;
         let start = Instant::now();
-        process.send(&request);
+        process.send_calls(&request);
         let reply = process.receive(
             if rows.len() > 1 { timeout.min(BATCH_PATIENCE) } else { timeout },
             memory,

@@ -17,6 +17,7 @@ use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line};
 use crate::lang::Value;
 use crate::lang::json::Plain;
 use crate::languages::build::fingerprint;
+use crate::scratch::Scratch;
 use crate::spec::{CommandLine, Diagnostic, Function, Reset, Stdin, write_atomically};
 
 const LARGEST_OUTPUT: u64 = 64 << 20;
@@ -102,11 +103,12 @@ impl Commands {
         input: Input,
         cancel: &Cancel,
     ) -> Result<Vec<u8>, Stop> {
-        let confinement = function.location.is_confined().then(Confinement::new).transpose()?;
-        let home = confinement.as_ref().map_or_else(std::env::temp_dir, |it| it.folder().into());
-        let own_folder = (!input.files.is_empty() || line.output.is_some())
-            .then(|| tempfile::tempdir_in(&home))
-            .transpose()?;
+        let confinement = function.location.is_confined().then(Confinement::for_program).transpose()?;
+        let needs_folder = !input.files.is_empty() || line.output.is_some();
+        let scratch = (confinement.is_none() && needs_folder).then(Scratch::new).transpose()?;
+        let home = confinement.as_ref().map(Confinement::folder).or(scratch.as_ref().map(Scratch::path));
+        let home = home.map_or_else(std::env::temp_dir, PathBuf::from);
+        let own_folder = needs_folder.then(|| tempfile::tempdir_in(&home)).transpose()?;
         let folder = own_folder.as_ref().map_or(self.folder.clone(), |it| it.path().into());
         for (name, content) in &input.files {
             std::fs::create_dir_all(folder.join(name).parent().unwrap_or(&folder))?;
@@ -132,6 +134,9 @@ impl Commands {
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
         let status = self.wait(function, command, confinement.as_ref(), [&stdout, &stderr], cancel)?;
+        if let Some(effect) = confinement.as_ref().and_then(Confinement::effect) {
+            return Err(Stop::Failed(Outcome::blocked(&effect)));
+        }
         if !status.code().is_some_and(|code| code == 0 || line.exit_codes.contains(&code.into())) {
             let name = ending(status);
             let is_rejected = function
