@@ -66,13 +66,16 @@ fn column(folder: &Path, file: &str, heading: &str, stated: Cells) -> Result<Vec
         return Err(format!("it has more than the limit of {MOST_ROWS} rows"));
     }
     let cells: Vec<(usize, &Cell)> =
-        grid.rows.iter().map(|(row, cells)| (*row, &cells[0])).filter(|(_, cell)| !cell.is_blank()).collect();
+        grid.rows.iter().map(|(row, cells)| (*row, &cells[0])).filter(|(_, cell)| !cell.is_blank() && **cell != Cell::Value(Value::None)).collect();
     let typed =
-        || cells.iter().filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text) } else { None });
-    let marks = Marks {
+        || cells.iter().filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text.as_str()) } else { None });
+    let mut marks = Marks {
         has_decimal_comma: have_decimal_comma(typed()),
         has_semicolons: grid.separator == Some(b';'),
     };
+    if typed().any(|text| marks.number(text, false).is_err()) {
+ marks.has_decimal_comma = grid.has_decimal_comma(&folder.join(file));
+}
     let numbers: Vec<(usize, &Cell, Reading)> = cells
         .iter()
         .filter(|(_, cell)| !matches!(cell, Cell::Typed(text) if is_missing(text)))
@@ -81,7 +84,7 @@ fn column(folder: &Path, file: &str, heading: &str, stated: Cells) -> Result<Vec
     let are_numbers = match stated {
         Cells::Unstated => {
             let count = numbers.iter().filter(|(.., reading)| !matches!(reading, Ok(None))).count();
-            typed().next().is_some() && 2 * count > numbers.len() && !typed().any(|text| is_code(text))
+            typed().next().is_some() && 2 * count > numbers.len() && !typed().any(is_code)
         }
         _ => stated == Cells::Numbers,
     };
@@ -98,7 +101,7 @@ fn column(folder: &Path, file: &str, heading: &str, stated: Cells) -> Result<Vec
                 Err(format!("`{heading}` has numbers, but row {row} has {shown}; mend that cell, {or_text}"))
             }
             Err(Ambiguous) => Err(format!(
-                "the comma of {shown} in row {row} may mark decimals or thousands; write the column as 1234.5, {or_text}"
+                "{shown} in row {row} may have decimals or thousands; write the column as 1234.5, {or_text}"
             )),
         }
     };

@@ -54,12 +54,28 @@ fn a_column_is_numbers_however_they_are_written_or_else_a_mistake() {
         assert_eq!(project.expect("holds", "")["groups"], 3);
     }
     project.write("reviews.csv", "id,price\n1,4\n2,\"1,250\"\n");
-    assert_has(&project.refusal("check"), "\"1,250\" in row 3 may mark decimals or thousands");
+    assert_has(&project.refusal("check"), "\"1,250\" in row 3 may have decimals or thousands");
+    project.write("reviews.csv", "id;price\n1;4\n2;1.250\n");
+    assert_has(&project.refusal("check"), "\"1.250\" in row 3 may have decimals or thousands");
     project.write("reviews.csv", "id,price\n1,4.5\n2,7\n3,ask us\n");
     assert_has(&project.refusal("check"), "row 4 has \"ask us\"");
     project.replace("a.mumt.toml", "'price')", "'price', 'text')");
     project.replace("a.mumt.toml", "[4.5, 1250.5, -3]", "['4.5', '7', 'ask us']");
     assert_eq!(project.expect("holds", "")["groups"], 3);
+}
+
+#[test]
+fn the_other_columns_of_a_file_settle_what_a_point_means() {
+    let project = over("column('reviews.csv', 'count')", "f(x) in [2, 1200]");
+    project.write("reviews.csv", "price;count\n4,5;2\n9;1.200\n");
+    assert_eq!(project.expect("holds", "")["groups"], 2);
+}
+
+#[test]
+fn a_null_in_json_is_an_empty_cell() {
+    let project = over("column('rows.json', 'count')", "f(x) == 2");
+    project.write("rows.json", r#"[{"count": 2}, {"count": null}, {"other": 1}]"#);
+    assert_eq!(project.expect("holds", "")["groups"], 1);
 }
 
 #[test]

@@ -35,6 +35,7 @@ fn files_as_people_save_them_give_the_same_inputs_first() {
         ("a.tsv", &utf16),
         ("a.json", br#"[{"Unit price": 1234.5, "day": "2024-03-04", "note": "007", "isPaid": true}, [-2, "2024-01-31", "", false]]"#),
         ("a.jsonl", b"[1234.5, \"4 Mar 2024\", \"007\", true]\n\n[-2, \"Jan 31, 2024\", \"\", false]\n"),
+        ("a.jsonl", br#"[1234.5, "04/03/2024", "007", true] [-2, "31/01/2024", "", false]"#),
         ("a.xlsx", &workbook),
     ] {
         let exported = project(file, content).run("cases --groups 2 --format json").json();
@@ -46,11 +47,21 @@ fn files_as_people_save_them_give_the_same_inputs_first() {
 }
 
 #[test]
+fn datetimes_are_read_in_any_usual_form_as_inputs_and_as_expected_values() {
+    let source = "from datetime import timedelta\ndef f(t): return t + timedelta(hours=9, minutes=30)";
+    let project = Project::python(source, "params = [\"t: datetime('2024-01-01', '2025-01-01')\"]\nseeds = 'a.csv'");
+    project.write("a.csv", "t,expected\n25/03/2024 14:30,2024-03-26\n02/01/2024 12:05 AM,2 Jan 2024 9:35\n");
+    assert_eq!(project.expect("holds", "")["groups"], 2);
+    project.replace("a.csv", "9:35", "9:35 PM");
+    project.expect("violated", "");
+}
+
+#[test]
 fn what_is_ambiguous_or_outside_the_domain_is_named_by_row_and_column() {
     for (rows, wanted) in [
         ("\n9999,2024-01-01,,1", "a.csv, row 3, column `unit_price`: 9999 is not in `float(-5000, 5000)`"),
         ("1,03/04/2024,,1", "may have its day or its month first"),
-        ("\"1,234\",2024-01-01,,1", "decimal comma or a thousands comma"),
+        ("\"1,234\",2024-01-01,,1", "a decimal mark or a thousands mark"),
         ("1,2024-02-30,,1", "column `day`"),
         ("1,5,2024-01-01,,1", "row 2 has more cells than the header"),
         ("", "has no inputs"),

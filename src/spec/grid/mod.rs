@@ -48,6 +48,14 @@ impl Grid {
         };
         Ok(Self { rows, separator: None })
     }
+
+    /// What all the columns of its file show, and not only those that were asked for.
+    pub fn has_decimal_comma(&self, path: &Path) -> Option<bool> {
+        let (separator, text) = (self.separator?, text_of(&bytes_of(path).ok()?).ok()?);
+        let reader = csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(text.as_bytes());
+        let records: Vec<csv::StringRecord> = reader.into_records().collect::<Result<_, _>>().ok()?;
+        numerals::have_decimal_comma(records.iter().flatten())
+    }
 }
 
 /// `Unit Price (EUR)` and `unit_price` are the same heading.
@@ -283,6 +291,7 @@ pub fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {
 pub fn text_of(bytes: &[u8]) -> Result<String, String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        (_, _, false) => Err("it has a NUL character, so it is not UTF-8 text; save it as UTF-8".into()),
         _ => Err("it is not UTF-8; save it as UTF-8".into()),
     }
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::lang::{Value, decimal};
 
-const MISSING: [&str; 6] = ["", "na", "n/a", "null", "none", "-"];
+const MISSING: [&str; 8] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"];
 
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([-+(]?)\p{Sc}?(-?)([\d.,]*\d[.,]?)((?i:e)[-+]?\d{1,4})?\p{Sc}?(%?)([-)]?)$")
@@ -22,7 +22,7 @@ pub struct Marks {
     pub has_semicolons: bool,
 }
 
-/// The comma of a number such as `1,234` may mark decimals or thousands.
+/// The comma of `1,234` may mark decimals or thousands. So may the point of `1.234`, where semicolons separate cells.
 pub struct Ambiguous;
 
 /// Whether it is a usual way to write that there is no value.
@@ -31,7 +31,7 @@ pub fn is_missing(text: &str) -> bool {
 }
 
 /// Whether the numbers among these have a decimal comma, if all that can be read in only one way agree.
-pub fn have_decimal_comma<'a>(texts: impl Iterator<Item = &'a String>) -> Option<bool> {
+pub fn have_decimal_comma<'a>(texts: impl Iterator<Item = &'a str>) -> Option<bool> {
     let votes: BTreeSet<bool> =
         texts.filter_map(|text| shows_comma(&NUMBER.captures(&compact(text))?[3])).collect();
     votes.first().copied().filter(|_| votes.len() == 1)
@@ -67,6 +67,7 @@ impl Marks {
         let digits = &parts[3];
         let has_comma = match shows_comma(digits).or(self.has_decimal_comma) {
             Some(known) => known,
+            None if self.has_semicolons && !is_whole && digits.contains('.') => return Err(Ambiguous),
             None if !digits.contains(',') => is_whole && self.has_semicolons && !digits.ends_with(".000"),
             None if is_whole => false,
             None if self.has_semicolons => true,

@@ -83,7 +83,11 @@ impl Conventions {
         let cells =
             grid.rows.iter().flat_map(|(_, cells)| cells.iter().enumerate()).filter(|(at, _)| !is_text(*at));
         let typed =
-            cells.filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text) } else { None });
+            cells.filter_map(|(_, cell)| match cell {
+            Cell::Typed(text) => Some(text.as_str()),
+            Cell::Value(value) => value.as_text(),
+            Cell::Empty => None,
+        });
         let agreed =
             |votes: std::collections::BTreeSet<bool>| votes.first().copied().filter(|_| votes.len() == 1);
         let numbers = typed.clone().filter(|text| date_parts(text).is_none());
@@ -197,7 +201,7 @@ impl Conventions {
         let marks = Marks { has_decimal_comma: self.has_decimal_comma, has_semicolons: self.has_semicolons };
         marks.number(text, is_whole).map_err(|Ambiguous| {
             format!(
-                "`{text}` may have a decimal comma or a thousands comma; say which with `seeds = {{ \
+                "`{text}` may have a decimal mark or a thousands mark; say which with `seeds = {{ \
                     file = ..., decimal = \",\" }}`"
             )
         })
