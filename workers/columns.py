@@ -6,6 +6,8 @@ import importlib
 import sys
 import typing
 from collections.abc import Callable
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -17,10 +19,10 @@ if TYPE_CHECKING:
     from worker import HANDLERS, handler
 
 # A type of `src/domain/columns.rs`: its `kind`, and what that kind needs.
-CellType = dict[str, Any]
+ColumnType = dict[str, Any]
 
 # The columns of each frame that a loaded function takes.
-DECLARED_COLUMNS: list[dict[str, CellType]] = []
+DECLARED_COLUMNS: list[dict[str, ColumnType]] = []
 
 # For each kind, its dtype, and the one that can also hold a missing value.
 PANDAS_DTYPES: dict[str, tuple[Any, Any]] = {
@@ -33,8 +35,22 @@ PANDAS_DTYPES: dict[str, tuple[Any, Any]] = {
     "duration": ("timedelta64[us]", "timedelta64[us]"),
 }
 
+CELL_CLASSES: dict[str, tuple[type, ...]] = {
+    "bool": (bool,),
+    "int": (int,),
+    "float": (float, int),
+    "decimal": (Decimal,),
+    "text": (str,),
+    "bytes": (bytes,),
+    "date": (date,),
+    "datetime": (datetime,),
+    "duration": (timedelta,),
+    "list": (list,),
+    "record": (dict,),
+}
 
-def pandas_column(cells: list[Any], cell_type: CellType) -> Any:
+
+def pandas_column(cells: list[Any], cell_type: ColumnType) -> Any:
     pandas = sys.modules["pandas"]
     if zone := cell_type.get("zone"):
         return pandas.Series(cells, dtype=pandas.DatetimeTZDtype("us", "UTC")).dt.tz_convert(zone)
@@ -42,7 +58,7 @@ def pandas_column(cells: list[Any], cell_type: CellType) -> Any:
     return pandas.Series(cells, dtype=dtypes[cell_type["is_optional"]])
 
 
-def polars_dtype(cell_type: CellType) -> Any:
+def polars_dtype(cell_type: ColumnType) -> Any:
     polars, kind = sys.modules["polars"], cell_type["kind"]
     if kind == "decimal":
         return polars.Decimal(38, cell_type["places"])
@@ -66,6 +82,39 @@ def polars_dtype(cell_type: CellType) -> Any:
     return plain.get(kind, polars.Object)
 
 
+def polars_cell(cell: Any, cell_type: ColumnType) -> Any:
+    """polars converts neither an int to a float, nor the datetimes of several zones to one."""
+    kind = cell_type["kind"] if cell is not None else "missing"
+    if kind == "list":
+        return [polars_cell(it, cell_type["item"]) for it in cell]
+    if kind == "record":
+        return {name: polars_cell(cell.get(name), it) for name, it in cell_type["fields"].items()}
+    if kind == "datetime" and cell_type["zone"]:
+        return cell.astimezone(timezone.utc)
+    return float(cell) if kind == "float" else cell
+
+
+def fits_column(cell: Any, cell_type: ColumnType) -> bool:
+    """Whether a column of this type would keep the cell as it is."""
+    kind = cell_type["kind"]
+    if cell is None:
+        return bool(cell_type["is_optional"])
+    if kind != "any" and type(cell) not in CELL_CLASSES.get(kind, ()):
+        return False
+    if kind == "list":
+        return all(fits_column(it, cell_type["item"]) for it in cell)
+    if kind == "record":
+        fields = cell_type["fields"]
+        return cell.keys() <= fields.keys() and all(fits_column(cell.get(name), it) for name, it in fields.items())
+    if kind == "decimal":
+        return bool(cell == round(cell, cell_type["places"]))
+    return kind != "datetime" or (cell.tzinfo is None) == (cell_type["zone"] is None)
+
+
+def fit_columns(rows: list[dict[str, Any]], columns: dict[str, ColumnType]) -> bool:
+    return all(fits_column(row.get(name), it) for name, it in columns.items() for row in rows)
+
+
 def are_rows(value: Any) -> bool:
     return type(value) is list and all(type(row) is dict for row in value)
 
@@ -74,7 +123,7 @@ def names_in_rows(rows: list[dict[str, Any]]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row))
 
 
-def as_frame(kind: Any, columns: dict[str, CellType] | None, rows: Any) -> Any:
+def as_frame(kind: Any, columns: dict[str, ColumnType] | None, rows: Any) -> Any:
     """A list of records as a frame of this class. Anything else is left as it is."""
     library = package_of(kind)
     if library == "polars" and kind is sys.modules[library].LazyFrame and type(rows) is sys.modules[library].DataFrame:
@@ -85,7 +134,10 @@ def as_frame(kind: Any, columns: dict[str, CellType] | None, rows: Any) -> Any:
     if library == "pandas":
         typed = {name: pandas_column(cells[name], it) for name, it in (columns or {}).items()}
         return kind(typed or cells)
-    return kind(cells, schema=columns and {name: polars_dtype(it) for name, it in columns.items()}, strict=False)
+    if not columns:
+        return kind(cells, strict=False)
+    typed = {name: [polars_cell(cell, it) for cell in cells[name]] for name, it in columns.items()}
+    return kind(typed, schema={name: polars_dtype(it) for name, it in columns.items()})
 
 
 def as_given(rows: Any, like: Any) -> Any:
@@ -93,7 +145,7 @@ def as_given(rows: Any, like: Any) -> Any:
     if not are_rows(rows):
         return rows
     names = set(names_in_rows(rows) if rows else like.columns)
-    columns = next((it for it in DECLARED_COLUMNS if it.keys() == names), None)
+    columns = next((it for it in DECLARED_COLUMNS if it.keys() == names and fit_columns(rows, it)), None)
     return as_frame(sys.modules[package_of(frame_class(type(like)))].DataFrame, columns, rows)
 
 

@@ -65,17 +65,24 @@ fn column(folder: &Path, file: &str, heading: &str, stated: Cells) -> Result<Vec
     if grid.rows.len() > MOST_ROWS {
         return Err(format!("it has more than the limit of {MOST_ROWS} rows"));
     }
-    let cells: Vec<(usize, &Cell)> =
-        grid.rows.iter().map(|(row, cells)| (*row, &cells[0])).filter(|(_, cell)| !cell.is_blank() && **cell != Cell::Value(Value::None)).collect();
-    let typed =
-        || cells.iter().filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text.as_str()) } else { None });
+    let cells: Vec<(usize, &Cell)> = grid
+        .rows
+        .iter()
+        .map(|(row, cells)| (*row, &cells[0]))
+        .filter(|(_, cell)| !cell.is_blank() && **cell != Cell::Value(Value::None))
+        .collect();
+    let typed = || {
+        cells
+            .iter()
+            .filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text.as_str()) } else { None })
+    };
     let mut marks = Marks {
         has_decimal_comma: have_decimal_comma(typed()),
         has_semicolons: grid.separator == Some(b';'),
     };
     if typed().any(|text| marks.number(text, false).is_err()) {
- marks.has_decimal_comma = grid.has_decimal_comma(&folder.join(file));
-}
+        marks.has_decimal_comma = grid.has_decimal_comma(&folder.join(file));
+    }
     let numbers: Vec<(usize, &Cell, Reading)> = cells
         .iter()
         .filter(|(_, cell)| !matches!(cell, Cell::Typed(text) if is_missing(text)))

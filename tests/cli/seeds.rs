@@ -49,7 +49,8 @@ fn files_as_people_save_them_give_the_same_inputs_first() {
 #[test]
 fn datetimes_are_read_in_any_usual_form_as_inputs_and_as_expected_values() {
     let source = "from datetime import timedelta\ndef f(t): return t + timedelta(hours=9, minutes=30)";
-    let project = Project::python(source, "params = [\"t: datetime('2024-01-01', '2025-01-01')\"]\nseeds = 'a.csv'");
+    let project =
+        Project::python(source, "params = [\"t: datetime('2024-01-01', '2025-01-01')\"]\nseeds = 'a.csv'");
     project.write("a.csv", "t,expected\n25/03/2024 14:30,2024-03-26\n02/01/2024 12:05 AM,2 Jan 2024 9:35\n");
     assert_eq!(project.expect("holds", "")["groups"], 2);
     project.replace("a.csv", "9:35", "9:35 PM");

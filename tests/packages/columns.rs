@@ -13,7 +13,7 @@ def nested(n, sized: pl.DataFrame, several: list[pl.DataFrame], named: dict[str,
     return {str(df.dtypes) for df in [sized, *several, named['left']]}";
 
 /// A domain, and the type of its column in pandas and in polars.
-const COLUMNS: [[&str; 3]; 15] = [
+const COLUMNS: [[&str; 3]; 16] = [
     ["int(0, 9)", "int64", "Int64"],
     ["optional(int(0, 9))", "Int64", "Int64"],
     ["optional(float(0, 9))", "float64", "Float64"],
@@ -28,6 +28,11 @@ const COLUMNS: [[&str; 3]; 15] = [
         "optional(datetime('2000-01-01', '2020-01-01', zones=['Asia/Tokyo']))",
         "datetime64[us, Asia/Tokyo]",
         "Datetime(time_unit='us', time_zone='Asia/Tokyo')",
+    ],
+    [
+        "datetime('2000-01-01', '2020-01-01', zones=['Asia/Tokyo', 'UTC'])",
+        "datetime64[us, UTC]",
+        "Datetime(time_unit='us', time_zone='UTC')",
     ],
     ["optional(duration(0, 99))", "timedelta64[us]", "Duration(time_unit='us')"],
     ["list(int(0, 9), 0, 2)", "object", "List(Int64)"],

@@ -52,7 +52,8 @@ impl Grid {
     /// What all the columns of its file show, and not only those that were asked for.
     pub fn has_decimal_comma(&self, path: &Path) -> Option<bool> {
         let (separator, text) = (self.separator?, text_of(&bytes_of(path).ok()?).ok()?);
-        let reader = csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(text.as_bytes());
+        let reader =
+            csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(text.as_bytes());
         let records: Vec<csv::StringRecord> = reader.into_records().collect::<Result<_, _>>().ok()?;
         numerals::have_decimal_comma(records.iter().flatten())
     }

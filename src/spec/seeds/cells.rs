@@ -82,8 +82,7 @@ impl Conventions {
         };
         let cells =
             grid.rows.iter().flat_map(|(_, cells)| cells.iter().enumerate()).filter(|(at, _)| !is_text(*at));
-        let typed =
-            cells.filter_map(|(_, cell)| match cell {
+        let typed = cells.filter_map(|(_, cell)| match cell {
             Cell::Typed(text) => Some(text.as_str()),
             Cell::Value(value) => value.as_text(),
             Cell::Empty => None,
