@@ -97,7 +97,7 @@ function encodeParts(value, depth, encodePart) {
   if (typeof value.toJSON === "function") {
     const json = encode(value.toJSON(), depth);
     const isDatetime = value instanceof Date && typeof json === "string" && /^(?!0000)\d{4}-.*T.*Z$/.test(json);
-    return isDatetime ? { $datetime: [json, "UTC"] } : json;
+    return isDatetime ? { $instant: json } : json;
   }
   const fields = Object.entries(value).filter(([, item]) => typeof item !== "function");
   if (fields.length === 0 && typeof value.toString === "function" && !String(value).startsWith("[object ")) {

@@ -65,7 +65,12 @@ impl Moments {
         let given = as_moment(value)?;
         let moment = match (self.zones.first(), &given.zone, given.offset) {
             (None, _, None) => given,
+            (None, ..) if given.is_instant => Moment::naive(given.wall),
             (None, ..) => return None,
+            (Some(first), Some(utc), _) if given.is_instant => {
+                Moment::at_instant(given.instant(), if self.zones.contains(utc) { utc } else { first })
+                    .ok()?
+            }
             (Some(first), _, None) => Moment::on_wall(given.wall, first).ok()?,
             (Some(_), Some(own), _) => self.zones.contains(own).then_some(given)?,
             (Some(first), None, Some(_)) => Moment::at_instant(given.instant(), first).ok()?,

@@ -263,6 +263,7 @@ pub fn untag(tag: &str, content: &Value) -> Option<Value> {
             // A calendar that mumt does not have leaves it as text.
             Moment::parse(text.as_text()?, zone.as_text()).map_or(text.clone(), Value::from)
         }
+        "$instant" => Moment::parse_instant(content.as_text()?).map_or(content.clone(), Value::from),
         "$duration" => {
             let [seconds, microseconds] = content.as_list()? else { return None };
             let rest = microseconds.as_f64().filter(|count| count.abs() < 9e12)?;

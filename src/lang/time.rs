@@ -26,6 +26,9 @@ pub struct Moment {
     /// `None` if it is naive.
     pub offset: Option<Offset>,
     pub zone: Option<Arc<str>>,
+    /// It came as a JavaScript `Date` or a Java `Instant`, which knows no zone. Dates and naive datetimes are
+    /// passed to such code as if in UTC, so it stands for those too.
+    pub is_instant: bool,
 }
 
 pub fn zone(name: &str) -> Fallible<TimeZone> {
@@ -40,7 +43,7 @@ fn out_of_range() -> Fault {
 
 impl Moment {
     fn new(wall: DateTime, offset: Option<Offset>, zone: Option<Arc<str>>) -> Self {
-        Self { wall, offset, zone }
+        Self { wall, offset, zone, is_instant: false }
     }
 
     /// As Python's `isoformat` writes it.
@@ -101,19 +104,26 @@ impl Moment {
         Some(Self::new(wall, pieces.to_numeric_offset(), zone.map(Arc::from)))
     }
 
+    /// From ISO 8601 text in UTC.
+    pub fn parse_instant(text: &str) -> Option<Self> {
+        let given = Self::parse(text, Some("UTC")).filter(|it| it.offset == Some(Offset::UTC))?;
+        Some(Self { is_instant: true, ..given })
+    }
+
     /// Another time on the same clock.
     pub fn with_wall(&self, wall: DateTime) -> Fallible<Self> {
         match &self.zone {
             _ if wall.year() < 1 => Err(out_of_range()),
+            _ if self.is_instant => Ok(Self { wall, ..self.clone() }),
             Some(name) if zone(name).is_ok() => Self::on_wall(wall, name),
             _ => Ok(Self::new(wall, self.offset, self.zone.clone())),
         }
     }
 
-    /// The date that it stands for if it is a midnight in UTC, which is how JavaScript holds a date.
+    /// The date that it stands for if it is an instant at midnight, which is how JavaScript holds a date.
     pub fn as_date(&self) -> Option<jiff::civil::Date> {
         let is_midnight = self.wall.time() == jiff::civil::Time::midnight();
-        (is_midnight && self.zone.as_deref() == Some("UTC")).then(|| self.wall.date())
+        (is_midnight && self.is_instant).then(|| self.wall.date())
     }
 
     pub fn wall_count(&self) -> i128 {
@@ -130,6 +140,7 @@ impl Moment {
         let on_wall = self.wall.duration_since(other.wall);
         let gap = match (self.offset, other.offset) {
             (None, None) => on_wall,
+            (None, _) | (_, None) if self.is_instant || other.is_instant => on_wall,
             (Some(_), Some(_)) if self.zone.is_some() && self.zone == other.zone => on_wall,
             (Some(own), Some(others)) => on_wall - own.duration_since(others),
             _ => return Err(Fault::new("one datetime is naive, and the other has a zone")),
@@ -258,9 +269,7 @@ fn refuse_beside(time: &Value, op: CompareOp, other: &Value) -> Fallible<()> {
         (Value::Moment(_), Value::Text(text)) if op.is_ordering() || Moment::parse(text, None).is_some() => {
             "; write `datetime(text)`, or `t.isoformat()`"
         }
-        (Value::Moment(own), Value::Date(_)) if !op.is_ordering() && own.zone.as_deref() != Some("UTC") => {
-            "; write `t.date()`"
-        }
+        (Value::Moment(own), Value::Date(_)) if !op.is_ordering() && !own.is_instant => "; write `t.date()`",
         _ => return Ok(()),
     };
     Err(Fault::new(format!("cannot compare {} with {}{advice}", time.type_name(), other.type_name())))

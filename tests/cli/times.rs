@@ -51,6 +51,24 @@ fn javascript_gets_a_date_and_milliseconds() {
 }
 
 #[test]
+fn what_knows_no_zone_comes_back_as_what_was_passed() {
+    let java = "public class Clock { public static java.time.Instant f(java.time.Instant t) { return t; } }";
+    for zones in ["", ", zones=['Asia/Tokyo']"] {
+        let param = format!("t: datetime('2024-01-01', '2024-12-31'{zones})");
+        let rest = spec(&[&param], "f(t) == t and f(f(t) + timedelta(hours=1)) - t == timedelta(hours=1)");
+        Project::node("exports.f = (t) => new Date(+t);", &rest).expect("holds", "--groups 150");
+        Project::compiled("Clock.java", java, &rest).expect("holds", "--groups 150");
+    }
+}
+
+#[test]
+fn a_datetime_that_python_puts_in_utc_is_no_longer_naive() {
+    let source = "from datetime import timezone\ndef f(t): return t.replace(tzinfo=timezone.utc)";
+    Project::python(source, &spec(&["t: datetime('2024-01-01', '2024-12-31')"], "f(t) == t"))
+        .expect("violated", "");
+}
+
+#[test]
 fn a_time_that_a_date_cannot_hold_is_no_input() {
     let params = ["t: datetime('2024-01-01', '2024-12-31', zones=['UTC'])"];
     let later = "f(t + timedelta(microseconds=k)) == t + timedelta(microseconds=k)";

@@ -42,7 +42,7 @@ fn node_results_arrive_as_values() {
         ("new Promise(done => setTimeout(done, 1, n))", "f(n) == n"),
         (
             "({ when: new Date(1), seen: new Set([n]), by: new Map([[1, 2]]) })",
-            "f(n) == {'when': '1970-01-01T00:00:00.001Z', 'seen': {n}, 'by': {1: 2}}",
+            "f(n) == {'when': datetime('1970-01-01T00:00:00.001Z'), 'seen': {n}, 'by': {1: 2}}",
         ),
         ("n", "str(f(n)) == str(n)"),
     ] {

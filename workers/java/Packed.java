@@ -6,7 +6,6 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -142,7 +141,7 @@ final class Packed extends ByteArrayOutputStream {
   }
 
   private void time(Object value) throws ReflectiveOperationException {
-    tag(value instanceof Duration ? "$duration" : "$datetime");
+    tag(Times.tag(value));
     value(Times.parts(value), 0);
   }
 

@@ -30,8 +30,13 @@ final class Times {
     return (time instanceof Written written ? parse(written) : time) instanceof LocalDateTime ? "naive" : "zoned";
   }
 
-  /** The content of its `$datetime` or `$duration`. */
-  static List<Object> parts(Object time) {
+  static String tag(Object time) {
+    return time instanceof Duration ? "$duration" : time instanceof Instant ? "$instant" : "$datetime";
+  }
+
+  /** What follows its tag. */
+  static Object parts(Object time) {
+    if (time instanceof Instant) return time.toString();
     if (time instanceof Duration it) return List.of(it.getSeconds(), it.getNano() / 1000.0);
     String zone = time instanceof ZonedDateTime it && !(it.getZone() instanceof ZoneOffset) ? it.getZone().getId() : null;
     return Arrays.asList(time.toString(), zone);
