@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from mumt.definition import Definition
+from mumt.pytest_generated import pytest_generate_tests as pytest_generate_tests
 from mumt.pytest_specs import FLAGS, TIME_RAN_OUT, SpecFile, flags_of
 
 OUTPUT_FIXTURES = {"capsys", "capsysbinary", "capfd", "capfdbinary", "capteesys"}

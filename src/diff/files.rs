@@ -16,15 +16,16 @@ const LEFT_OUT: [&str; 7] =
 
 /// Whether a path, from a project's root, is source that the project's users call.
 pub fn is_product_code(path: &Path) -> bool {
+    languages::of_source(path).is_some() && !is_aside(path)
+}
+
+/// Whether a path, from a project's root, is that of a test, a tool's settings or other people's code.
+pub fn is_aside(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_aside = name.starts_with("test_")
-        || ["_test.", ".test.", ".spec.", ".d.ts", ".min.", ".config."]
-            .iter()
-            .any(|part| name.contains(part))
-        || ["conftest.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name);
-    languages::of_source(path).is_some()
-        && !is_aside
-        && !path.iter().any(|part| LEFT_OUT.iter().any(|it| part == *it))
+    name.starts_with("test_")
+        || ["_test.", ".test.", ".spec.", ".d.ts", ".min.", ".config."].iter().any(|part| name.contains(part))
+        || ["conftest.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name)
+        || path.iter().any(|part| LEFT_OUT.iter().any(|it| part == *it))
 }
 
 /// The source files below a folder, from there. `honours_ignores` is for a project; a package has none.

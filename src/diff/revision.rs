@@ -113,7 +113,7 @@ impl Revision {
                 lines: crate::languages::of_source(path)
                     .map(|_| changed_lines(&contents))
                     .unwrap_or_default(),
-                is_aside: !new.strip_prefix(project).is_ok_and(super::files::is_product_code),
+                is_aside: new.strip_prefix(project).ok().is_none_or(super::files::is_aside),
                 path: new,
                 old,
             })

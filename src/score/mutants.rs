@@ -57,7 +57,13 @@ pub fn seed(
         _ => {}
     }
     if let Some(changes) = &options.changes {
-        since::narrow(&mut files, changes, spec, &mut |source| is_loaded(source, unchanged, lab), scoring)?;
+        since::narrow(
+            &mut files,
+            changes,
+            (spec, !sourceless.is_empty()),
+            &mut |source| is_loaded(source, unchanged, lab),
+            scoring,
+        )?;
     }
     let (mut has_memory, mut is_any_loaded) = (false, !seeded.is_empty() || !options.faulty.is_empty());
     for chosen in files.values().filter(|_| options.faulty.is_empty()) {

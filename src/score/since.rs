@@ -11,6 +11,12 @@ use crate::source::{Definition, Source, mutations};
 use crate::spec::{Runtime, Spec};
 use crate::target::Halt;
 
+/// The extensions of code that Python, JavaScript, Java or C can call, and that has no mutants.
+const FOREIGN_CODE: [&str; 17] = [
+    "cc", "coffee", "cpp", "cxx", "f", "f90", "groovy", "h", "hpp", "jsx", "kt", "pxi", "pyx", "rs", "scala",
+    "svelte", "vue",
+];
+
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
     /// Its real path, and that of the old version, which may not exist.
@@ -35,11 +41,12 @@ struct Impact {
     has_remainder: bool,
 }
 
-/// Makes `choice`, which is that of a whole score, the lines that these changes call for.
+/// Makes `choice`, which is that of a whole score, the lines that these changes call for. With `scores_outputs`, faults in
+/// outputs stand for code in other languages.
 pub fn narrow(
     choice: &mut Choice,
     changes: &[ChangedFile],
-    spec: &Spec,
+    (spec, scores_outputs): (&Spec, bool),
     is_loaded: &mut dyn FnMut(&Source) -> Result<bool, Halt>,
     scoring: &mut Scoring,
 ) -> Result<(), Halt> {
@@ -48,14 +55,14 @@ pub fn narrow(
     for file in changes {
         let shown = || pathdiff::diff_paths(&file.path, spec.folder().canonicalize().unwrap_or_default());
         let shown = || shown().unwrap_or_else(|| file.path.clone()).display().to_string();
+        let is_foreign = file.path.extension().is_some_and(|own| FOREIGN_CODE.iter().any(|it| own == *it));
+        let is_code = languages::of_source(&file.path).is_some() || (is_foreign && !scores_outputs);
         match read(&file.path) {
             Ok(source) if !file.is_aside || whole.contains_key(&source.path) || is_loaded(&source)? => {
                 changed.push((impact(&source, file), source));
             }
             Err(_) if has_c && file.path.extension().is_some_and(|it| it == "h") => unexplained.push(shown()),
-            Err(_) if !file.is_aside && languages::of_source(&file.path).is_some() => {
-                scoring.unscored.push(shown())
-            }
+            Err(_) if !file.is_aside && is_code => scoring.unscored.push(shown()),
             _ => {}
         }
     }
@@ -90,7 +97,7 @@ pub fn narrow(
             .push(format!("a change in {files} has no mutants of its own, so all of the code is mutated"));
     }
     let remark = |place| {
-        format!("{place} has changed, but has no mutants and is not known to run, so it has no score")
+        format!("{place} has changed, but has no mutants, and nothing shows that the relations test it")
     };
     scoring.notes.extend(scoring.unscored.iter().map(remark));
     Ok(())

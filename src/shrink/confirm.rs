@@ -1,10 +1,10 @@
 //! Runs a failure again in a fresh worker, to tell a bug from chance.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::{Finding, Flaw, Status};
 use crate::groups::{Group, Plan};
-use crate::target::{Halt, Lab};
+use crate::target::{Halt, Lab, Stopwatch};
 
 /// A coin toss repeats once by chance, so a quick group is run this often.
 const CONFIRMATIONS: usize = 8;
@@ -13,7 +13,7 @@ const CONFIRMATIONS: usize = 8;
 pub struct Confirmed {
     pub finding: Finding,
     pub other_run: Option<Group>,
-    /// Time ran out while it was being shrunk.
+    /// Time ran out while it was being shrunk, or before it ran again.
     pub is_cut_short: bool,
 }
 
@@ -38,9 +38,12 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
     }
     let mut spent = Duration::ZERO;
     for run in 0..CONFIRMATIONS {
-        let (start, mut again) = (Instant::now(), [Group::new(finding.group.vars.clone())]);
-        match plan.evaluate(lab, &mut again) {
-            Err(Halt::Cancelled) => break,
+        let mut again = [Group::new(finding.group.vars.clone())];
+        let (evaluations, time) = Stopwatch::measure(|| plan.evaluate(lab, &mut again));
+        match evaluations {
+            Err(Halt::Cancelled) => {
+                return Ok(Confirmed { is_cut_short: run == 0, ..Confirmed::as_seen(finding) });
+            }
             evaluations => evaluations?,
         };
         let [mut again] = again;
@@ -48,7 +51,7 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
             return Ok(Confirmed { other_run: Some(again), ..Confirmed::as_seen(finding) });
         }
         // The first run includes the worker's start.
-        spent += if run == 0 { start.elapsed() / 20 } else { start.elapsed() };
+        spent += if run == 0 { time / 20 } else { time };
         if spent > Duration::from_millis(100) || finding.flaw.fatal_kind().is_some() {
             break;
         }

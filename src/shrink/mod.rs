@@ -53,7 +53,7 @@ pub fn shrink_and_confirm(
     match confirm(&judge.plan, lab, shrunk)? {
         // Shrinking may have strayed to a failure that needs the old worker's state.
         confirmed if confirmed.status() == Status::Flaky && has_moved => confirm(&judge.plan, lab, found),
-        confirmed => Ok(Confirmed { is_cut_short, ..confirmed }),
+        confirmed => Ok(Confirmed { is_cut_short: is_cut_short || confirmed.is_cut_short, ..confirmed }),
     }
 }
 

@@ -59,7 +59,7 @@ fn a_relation_that_hangs_starves_no_other() {
 fn one_long_evaluation_ends_at_the_limit_of_work_or_of_time() {
     let project = |holds: &str| Project::python("def f(n): return n", &spec(&["n: int(0, 9)"], holds));
     let too_much =
-        project("f(n) <= sum(sum(range(100000 + n)) for i in range(1000))").expect("error", "--groups 1");
+        project("f(n) <= sum(len('a' * (1000000 + n)) for i in range(1000))").expect("error", "--groups 1");
     assert_has(too_much["message"].as_str().unwrap(), "too much work");
     let slow = project("f(n) <= sum((3 ** 200000 + i) ** 3 % 7 for i in range(1000))")
         .expect("untested", "--time 1s");

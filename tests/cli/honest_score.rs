@@ -120,13 +120,20 @@ fn a_folder_that_is_named_like_installed_code_is_the_projects_own() {
 fn no_changed_code_is_overlooked() {
     let source = "from rates import RATE\ndef f(n):\n    n = abs(n)\n    return n * RATE + 1\n";
     let project = Project::python(source, WEAK);
-    let files = [("code.py", source), ("rates.py", "RATE = 2\n"), ("other.py", ""), ("test_code.py", "")];
+    let files = [
+        ("code.py", source),
+        ("rates.py", "RATE = 2\n"),
+        ("other.py", ""),
+        ("fast.pyx", ""),
+        ("test_code.py", ""),
+    ];
     files.iter().for_each(|(name, text)| project.write(name, text));
     commit(&project);
     for (name, text, code) in [
         ("code.py", source.replace("def f(n):\n", "def f(n):\n    # A remark.\n"), 0),
         ("test_code.py", "def test_f():\n    assert 1 + 1 == 2\n".into(), 0),
         ("rates.py", "RATE = 3\n".into(), 1),
+        ("fast.pyx", "cdef int rate = 3\n".into(), 1),
         ("code.py", source.replace("    n = abs(n)\n", ""), 1),
         ("code.py", format!("{source}def tax(n):\n    return n * 3\n"), 1),
         ("other.py", "def tax(n):\n    return n * 3\n".into(), 1),
