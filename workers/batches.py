@@ -101,5 +101,6 @@ def as_plain_json(reply: dict[str, Any]) -> tuple[str, bytes] | None:
     except (ValueError, RecursionError):
         return None
     shapes = encoded.translate(SHAPES)
-    is_doubtful = b"," + b"0" * 19 in shapes or b'"$' in encoded or len(encoded) > MOST_ITEMS
+    has_tags = b'"$' in encoded and encoded.count(b'"$') > encoded.count(b'[{"$tuple":null}')
+    is_doubtful = b"," + b"0" * 19 in shapes or has_tags or len(encoded) > MOST_ITEMS
     return None if is_doubtful else ("J", encoded)

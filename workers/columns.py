@@ -15,14 +15,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hints import body_of, frame_class, imports_in, parameter_hints
     from loading import read_signature
+    from mumt.state import table_parts
     from values import package_of
     from worker import HANDLERS, handler
 
 # A type of `src/domain/columns.rs`: its `kind`, and what that kind needs.
 ColumnType = dict[str, Any]
 
-# The columns of each frame that a loaded function takes.
-DECLARED_COLUMNS: list[dict[str, ColumnType]] = []
+# By a function's id, the columns of each frame that it takes.
+DECLARED_COLUMNS: dict[int, list[dict[str, ColumnType]]] = {}
 
 # For each kind, its dtype, and the one that can also hold a missing value.
 PANDAS_DTYPES: dict[str, tuple[Any, Any]] = {
@@ -140,13 +141,29 @@ def as_frame(kind: Any, columns: dict[str, ColumnType] | None, rows: Any) -> Any
     return kind(typed, schema={name: polars_dtype(it) for name, it in columns.items()})
 
 
-def as_given(rows: Any, like: Any) -> Any:
-    """The frame that a call would get for these rows, of the class of the frame `like`."""
-    if not are_rows(rows):
-        return rows
+def as_given(function: int, rows: Any, like: Any) -> Any:
+    """The frame that a call of this function would get for these rows, or `None` if it takes no such frame."""
     names = set(names_in_rows(rows) if rows else like.columns)
-    columns = next((it for it in DECLARED_COLUMNS if it.keys() == names and fit_columns(rows, it)), None)
-    return as_frame(sys.modules[package_of(frame_class(type(like)))].DataFrame, columns, rows)
+    declared = DECLARED_COLUMNS.get(function, ())
+    columns = next((it for it in declared if it.keys() == names and fit_columns(rows, it)), None)
+    return None if columns is None else as_frame(library_of(like).DataFrame, columns, rows)
+
+
+def as_written(rows: Any, like: Any) -> Any:
+    """Rows that no domain describes have no column types and no order of columns, so they take those of `like`."""
+    library = library_of(like)
+    if not rows or set(names_in_rows(rows)) != set(like.columns):
+        return as_frame(library.DataFrame, None, rows) if rows else like.head(0)
+    frame = as_frame(library.DataFrame, None, rows)[list(like.columns)]
+    try:
+        typed = frame.astype(like.dtypes) if library.__name__ == "pandas" else frame.cast(like.schema)
+    except Exception:
+        return frame
+    return typed if table_parts(typed, False)["columns"] == table_parts(frame, False)["columns"] else frame
+
+
+def library_of(frame: Any) -> Any:
+    return sys.modules["pandas" if hasattr(type(frame), "iloc") else "polars"]
 
 
 def usual_frame_class(function: Any) -> Any:
@@ -164,19 +181,19 @@ def hinted_frame_class(hint: Any) -> Any:
     return frame_class(hint) or next(filter(None, map(hinted_frame_class, typing.get_args(hint))), None)
 
 
-def frame_builder(layout: dict[str, Any] | None, kind: Any) -> Callable[[Any], Any]:
+def frame_builder(layout: dict[str, Any] | None, kind: Any, declared: list[Any]) -> Callable[[Any], Any]:
     """What turns an argument's rows into frames, wherever `layout` has them."""
     if layout is None:
         return lambda arg: arg
     [(form, content)] = layout.items()
     if form == "columns":
-        DECLARED_COLUMNS.append(content)
+        declared.append(content)
         return partial(as_frame, kind, content)
     if form == "each":
         parts: dict[Any, Callable[[Any], Any]] = {}
-        other = frame_builder(content, kind)
+        other = frame_builder(content, kind, declared)
     else:
-        parts, other = {key: frame_builder(it, kind) for key, it in content}, frame_builder(None, kind)
+        parts, other = {key: frame_builder(it, kind, declared) for key, it in content}, lambda arg: arg
 
     def build(arg: Any) -> Any:
         if type(arg) is dict:
@@ -198,7 +215,8 @@ def with_frames(call: Callable[..., Any], function: Any, request: dict[str, Any]
         name = request["params"][at]
         hint = hints.get(own[at] if name not in own and at < len(own) else name)
         kind = layout and (hinted_frame_class(hint) or usual_frame_class(body_of(function)))
-        return frame_builder({"each": layout} if layout and request["batch"] else layout, kind)
+        declared = DECLARED_COLUMNS.setdefault(request["id"], [])
+        return frame_builder({"each": layout} if layout and request["batch"] else layout, kind, declared)
 
     builders = [builder(at, layout) for at, layout in enumerate(request["frames"])]
     return lambda *args: call(*[build(arg) for build, arg in zip(builders, args)])

@@ -38,6 +38,9 @@ class Shape:
     def build(self, value: Any) -> Any:
         return value
 
+    def inner(self) -> abc.Iterable[Shape]:
+        return ()
+
 
 ANY = Shape()
 
@@ -78,6 +81,9 @@ class Fields(Shape):
         own = read_signature(self.kind).parameters.values()
         return {it.name for it in own if it.default is it.empty and it.name in self.parts}
 
+    def inner(self) -> abc.Iterable[Shape]:
+        return self.parts.values()
+
     def named(self, value: Any) -> dict[str, Any]:
         return value if type(value) is dict else dict(zip(getattr(self.kind, "_fields", self.parts), value))
 
@@ -102,6 +108,9 @@ class Places(Shape):
     def __init__(self, parts: list[Shape]) -> None:
         self.parts = parts
 
+    def inner(self) -> abc.Iterable[Shape]:
+        return self.parts
+
     def has_length(self, value: Any) -> bool:
         return type(value) in (list, tuple) and len(value) == len(self.parts)
 
@@ -124,6 +133,9 @@ class Items(Shape):
     def build(self, value: Any) -> Any:
         return self.kind(map(self.item.build, value)) if type(value) in (list, tuple, set) else value
 
+    def inner(self) -> abc.Iterable[Shape]:
+        return [self.item]
+
 
 class Entries(Shape):
     def __init__(self, kind: Any, key: Shape = ANY, item: Shape = ANY) -> None:
@@ -137,6 +149,9 @@ class Entries(Shape):
         if type(value) is not dict:
             return value
         return self.kind({self.key.build(key): self.item.build(it) for key, it in value.items()})
+
+    def inner(self) -> abc.Iterable[Shape]:
+        return [self.key, self.item]
 
 
 class Literal(Shape):
@@ -179,6 +194,9 @@ class Options(Shape):
 
     def build(self, value: Any) -> Any:
         return next((it for it in self.options if it.fits(value)), self.options[0]).build(value)
+
+    def inner(self) -> abc.Iterable[Shape]:
+        return self.options
 
 
 def shape_of(hint: Any, owner: Any, depth: int = 0) -> Shape:
@@ -229,6 +247,20 @@ class Parameters:
 
     def shape_at(self, at: int) -> Shape:
         return self.positional[at] if at < len(self.positional) else self.rest
+
+    def shape_building(self, kind: type) -> Shape | None:
+        """What makes an instance of this class from a record, in any parameter and at any depth."""
+        waiting, opened = list(self.shapes.values()), set()
+        while waiting:
+            shape = waiting.pop()
+            if isinstance(shape, Fields):
+                if shape.kind is kind:
+                    return shape
+                if shape.kind in opened:
+                    continue
+                opened.add(shape.kind)
+            waiting += shape.inner()
+        return None
 
     def build_positional(self, args: abc.Sequence[Any]) -> list[Any]:
         return [self.shape_at(at).build(arg) for at, arg in enumerate(args)]

@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from errors import is_users
     from hints import UNKNOWN, field_hints, frame_class, has_fields, is_union, resolved
-    from values import encode, has_own_methods, package_of
+    from mumt.state import has_own_methods
+    from values import encode, package_of
 
 TIME_KINDS = {"datetime": "datetime", "NaiveDatetime": "datetime", "AwareDatetime": "datetime", "timedelta": "duration"}
 SCALAR_KINDS = {

@@ -1,11 +1,15 @@
-// Results that may hold objects, each described as `$object`.
+// Describes the results that are no plain values.
 "use strict";
 
-const { className, equalityOf, isObject, methodOf } = require("./classes.js");
-const { isOpaque, stateOf } = require("./state.js");
+const { types } = require("node:util");
+
+const { className, equalityOf, isLiteral, isObject, methodOf } = require("./classes.js");
+const { boundedItems, contentOf, isIterator } = require("./parts.js");
+const { stateEntries } = require("./state.js");
 const { encode, encodeParts } = require("./values.js");
 
 const LONGEST_TEXT = 200;
+const MOST_ITERATED = 1000;
 
 /** @param {() => any} read */
 function unlessThrown(read) {
@@ -16,32 +20,52 @@ function unlessThrown(read) {
   }
 }
 
+/** Whether mumt sends a plain value back just as it is, but for its parts. @param {any} value */
+function isExact(value) {
+  if (value instanceof Date) return /^(?!0000)\d{4}-/.test(value.toJSON());
+  return Array.isArray(value) || isLiteral(value) || value instanceof Set || Buffer.isBuffer(value);
+}
+
 /** @param {any} value a part of an object that has a view, so it has no cycle @returns {boolean} */
-function holdsObject(value) {
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return false;
-  return isObject(value) || (value instanceof Map ? [...value.values()] : Object.values(value)).some(holdsObject);
+function isAllExact(value) {
+  if (typeof value !== "object" || value === null) return typeof value !== "bigint" && value !== undefined;
+  return !isObject(value) && isExact(value) && (Buffer.isBuffer(value) || (value instanceof Set ? [...value] : Object.values(value)).every(isAllExact));
+}
+
+/** The plain value that the object is, or else a view of it. @param {any} object @param {number} depth */
+function shownEntries(object, depth) {
+  const content = Symbol.iterator in object && isIterator(object) ? boundedItems(object, MOST_ITERATED) : contentOf(object);
+  if (content !== undefined) return { content: typeof content === "object" ? encodeParts(content, depth + 1, encodeResult) : encode(content) };
+  if (isIterator(object) || object instanceof Promise) return {};
+  const view = encode(object, depth);
+  const isRecord = typeof view === "object" && !(Symbol.iterator in object) && !methodOf(object, "toJSON");
+  return { view, has_fields: isRecord && Object.values(object).every(isAllExact) };
 }
 
 /** @param {any} object @param {number} depth */
 function describeObject(object, depth) {
-  // The view is first, because the getters that the state reads may add fields.
-  const view = unlessThrown(() => encode(object, depth));
-  const isRecord = typeof view === "object" && !(Symbol.iterator in object) && !methodOf(object, "toJSON");
-  const hasFields = isRecord && !Object.values(object).some(holdsObject);
+  // Nobody awaits this promise, and its rejection would end the process.
+  if (object instanceof Promise) object.catch(() => {});
+  // Its content spends an iterator, and the getters that the state reads may add fields to any other object.
+  const early = isIterator(object) ? stateEntries(object, depth) : undefined;
+  const shown = unlessThrown(() => shownEntries(object, depth));
   const text = methodOf(object, "toString") && unlessThrown(() => encode(String(object.toString()).slice(0, LONGEST_TEXT)));
-  let state;
-  if (!equalityOf(object) && !isOpaque(object)) {
-    state = stateOf(object);
-    // The view has used up an iterator, and alone knows its items.
-    if (methodOf(object, "next") && Symbol.iterator in object) state = [state, view ?? null];
-  }
-  return { class: className(object), view, state, text, has_fields: hasFields || undefined };
+  const name = className(object);
+  // All that such an iterator had left to give has been seen.
+  const isSpent = early?.unread && shown?.content;
+  const state = isSpent ? { state: { __class__: name, __items__: shown.content } } : (early ?? stateEntries(object, depth));
+  return { class: name, text, has_equality: Boolean(equalityOf(object)), ...shown, ...state };
 }
 
 /** @param {any} value @param {number} depth @returns {any} */
 function encodeResult(value, depth = 0) {
+  if (value === undefined) return { $as: ["undefined", null] };
+  if (typeof value === "bigint") return { $as: ["BigInt", encode(value)] };
   if (typeof value !== "object" || value === null) return encode(value);
-  return isObject(value) ? { $object: describeObject(value, depth) } : encodeParts(value, depth + 1, encodeResult);
+  if (isObject(value) || Symbol.asyncIterator in value) return { $object: describeObject(value, depth) };
+  if (types.isTypedArray(value) && !Buffer.isBuffer(value)) return { $as: [className(value), encodeParts(value, depth + 1, encode)] };
+  const plain = encodeParts(value, depth + 1, encodeResult);
+  return isExact(value) ? plain : { $typed: plain };
 }
 
 module.exports = { encodeResult };

@@ -1,228 +1,104 @@
-"""Describes the results that are objects. It runs inside the Python worker, whose names it shares."""
+"""Describes the results that are no plain values. It runs inside the Python worker, whose names it shares."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from functools import cache
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
+from datetime import date, timedelta, timezone
 from itertools import islice
-from types import GetSetDescriptorType, MemberDescriptorType, ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from frames import describe_table, is_table, table_state
+    from mumt.state import CODE_CLASSES, LAYOUTS, NO_CONTENT, Members, content_of
+    from states import state_entries
     from values import (
-        DEEPEST,
+        MOST_ITEMS,
+        TUPLE_MARK,
         UnsupportedResult,
         collected,
         encode,
         encode_items,
         encode_view,
-        has_own_methods,
+        finish,
         package_of,
         public_fields,
     )
     from worker import HANDLERS
 
-PLAIN_CLASSES = {
-    "builtins": "NoneType bool int float complex str bytes bytearray memoryview list tuple dict set frozenset range "
-    "dict_keys dict_values dict_items odict_keys odict_values odict_items",
-    "collections": "OrderedDict defaultdict Counter deque",
-    "datetime": "date datetime timedelta",
-    "decimal": "Decimal",
-    "fractions": "Fraction",
-    "pandas": "NAType NaTType",
-}
 SCALARS = {type(None), bool, int, float, str}
-CODE_CLASSES = {"function", "builtin_function_or_method", "method", "method-wrapper", "method_descriptor"}
-# What these packages make serves an object, and says nothing of its value.
-MACHINERY = {"_thread", "threading", "asyncio", "logging", "weakref", "functools", "operator"}
-# The private fields of these packages' objects are caches.
-KNOWN_BY_VIEW = {"pathlib", "uuid", "ipaddress", "zoneinfo", "datetime", "re", "pandas"}
+# These are made again from their content, with no need to repeat the call that gave them.
+MAKERS = {kind.__name__: kind for kind in (tuple, frozenset, bytearray)}
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 LONGEST_TEXT = 200
 MOST_ITERATED = 1000
-MOST_STATE_PARTS = 50_000
 # Whether the iterators of a class end, once one has been tried.
 ITERATOR_ENDS: dict[type, bool] = {}
-Question = TypeVar("Question", bound=Callable[..., Any])
-
-
-def per_class(question: Question) -> Question:
-    """`functools.cache`, whose own hints do not take a class for hashable."""
-    return cast(Question, cache(question))
-
-
-def is_code(kind: type) -> bool:
-    return issubclass(kind, (type, ModuleType)) or (kind.__module__ == "builtins" and kind.__name__ in CODE_CLASSES)
 
 
 class ObjectClasses(dict[type, bool]):
     """Whether mumt has no value for a class's instances. It is a dict because every step of a recipe asks."""
 
     def __missing__(self, kind: type) -> bool:
-        package = package_of(kind)
-        is_plain = (
-            kind.__name__ in PLAIN_CLASSES.get(package, "").split()
-            or (package in ("builtins", "itertools", "collections", "_collections") and issubclass(kind, Iterator))
-            or (package == "numpy" and hasattr(kind, "tolist"))
-            or (issubclass(kind, tuple) and hasattr(kind, "_fields") and not has_own_methods(kind))
-            or hasattr(kind, "__members__")
+        is_pythons = package_of(kind) in ("builtins", "itertools", "collections", "_collections")
+        self[kind] = not (
+            LAYOUTS[kind].is_plain
+            or (is_pythons and issubclass(kind, (Iterator, AsyncIterator)))
             or hasattr(kind, "__await__")
-            or is_code(kind)  # It has no state, so any two would be equal. It stays an unsupported result.
+            or issubclass(kind, CODE_CLASSES)
         )
-        self[kind] = not is_plain
-        return not is_plain
+        return self[kind]
 
 
 IS_OBJECT = ObjectClasses()
 
 
-def holds_object(value: Any) -> bool:
-    if type(value) in SCALARS:
-        return False
-    if IS_OBJECT[type(value)] or isinstance(value, Iterator):  # An iterator is spent by now, and may have had one.
-        return True
-    if isinstance(value, dict):
-        return any(map(holds_object, value.values()))
-    return isinstance(value, Sequence) and not isinstance(value, (bytes, range)) and any(map(holds_object, value))
+def is_exact(value: Any) -> bool:
+    """Whether mumt sends a plain value back just as it is, but for its parts."""
+    kind = type(value)
+    package, name = package_of(kind), kind.__name__
+    if package == "numpy":
+        is_numeric = name == "ndarray" and value.dtype.kind in "fiub" and value.dtype.itemsize <= 8
+        return name == "float64" or (is_numeric and value.ndim > 0 and (value.size > 0 or value.ndim == 1))
+    if package == "decimal":
+        return bool(value.is_finite() and value.as_tuple().exponent <= 0 and (value or not value.is_signed()))
+    if package == "datetime":
+        zone = getattr(value, "tzinfo", None)
+        return zone is None or type(zone) is timezone or package_of(type(zone)) == "zoneinfo"
+    return kind in SCALARS or kind in (list, dict, set, bytes) or package == "fractions"
+
+
+def is_all_exact(value: Any) -> bool:
+    if type(value) is dict:
+        return all(map(is_all_exact, value)) and all(map(is_all_exact, value.values()))
+    if type(value) in (list, set):
+        return all(map(is_all_exact, value))
+    return not IS_OBJECT[type(value)] and is_exact(value)
+
+
+def bounded_items(iterator: Any) -> list[Any]:
+    if ITERATOR_ENDS.get(type(iterator), True):
+        items = list(islice(iterator, MOST_ITERATED + 1))
+        ITERATOR_ENDS.setdefault(type(iterator), len(items) <= MOST_ITERATED)
+        if len(items) <= MOST_ITERATED:
+            return items
+    raise UnsupportedResult(f"a {type(iterator).__name__} may never end")
+
+
+def is_own_iterator(value: Any) -> bool:
+    return IS_OBJECT[type(value)] and isinstance(value, Iterator) and not isinstance(value, (Mapping, Sequence, Set))
 
 
 def bounded_view(value: Any, depth: int) -> Any:
     """The plain view, unless it takes an iterator that may be endless."""
-    kind = type(value)
-    if not (IS_OBJECT[kind] and isinstance(value, Iterator)) or isinstance(value, (Mapping, Sequence, Set)):
-        return encode_view(value, depth, bounded_view)
-    if ITERATOR_ENDS.get(kind, True):
-        items = list(islice(value, MOST_ITERATED + 1))
-        ITERATOR_ENDS.setdefault(kind, len(items) <= MOST_ITERATED)
-        if len(items) <= MOST_ITERATED:
-            return encode_items(items, depth, bounded_view)
-    raise UnsupportedResult(f"a {kind.__name__} may never end")
+    if is_own_iterator(value):
+        return encode_items(bounded_items(value), depth, bounded_view)
+    return encode_view(value, depth, bounded_view)
 
 
 def defines(kind: type, method: str) -> bool:
     """Whether the class has more than the method that every object has."""
     return getattr(kind, method) is not getattr(object, method)
-
-
-@per_class
-def generated_comparison(kind: type) -> list[str] | None:
-    """The fields that `==` compares, if dataclasses or attrs wrote it."""
-    owner = vars(next(it for it in kind.__mro__ if "__eq__" in vars(it)))
-    if not hasattr(owner["__eq__"], "__code__") or owner["__eq__"].__code__.co_filename[0] != "<":
-        return None
-    if "__dataclass_fields__" in owner:
-        fields = owner["__dataclass_fields__"].values()
-        return [it.name for it in fields if it.compare and it._field_type.name == "_FIELD"]
-    if "__attrs_attrs__" in owner and not any(getattr(it, "eq_key", None) for it in owner["__attrs_attrs__"]):
-        return [it.name for it in owner["__attrs_attrs__"] if it.eq]
-    return None
-
-
-class Layout:
-    """Where the instances of a class keep their state, besides `__dict__`."""
-
-    def __init__(self, kind: type) -> None:
-        members = {name: it for base in kind.__mro__[::-1] for name, it in vars(base).items() if name[:2] != "__"}
-        self.caches = {name for name, it in members.items() if "cached" in type(it).__name__.lower()}
-        self.slots = [name for name, it in members.items() if isinstance(it, MemberDescriptorType)]
-        getters = (name for name, it in members.items() if isinstance(it, (property, GetSetDescriptorType)))
-        self.properties = [name for name in getters if name[0] != "_" and name not in self.caches]
-        self.is_compiled = kind is not object and not self.slots and not getattr(kind, "__dictoffset__", 0)
-
-
-@per_class
-def layout_of(kind: type) -> Layout:
-    return Layout(kind)
-
-
-def readable(value: Any, names: list[str]) -> dict[str, Any]:
-    found = {}
-    for name in names:
-        try:
-            found[name] = getattr(value, name)
-        except Exception:
-            continue
-    return found
-
-
-def is_machinery(value: Any) -> bool:
-    return package_of(type(value)) in MACHINERY or (is_code(type(value)) and not isinstance(value, type))
-
-
-class StateReader:
-    """One walk over an object and all that it holds."""
-
-    def __init__(self) -> None:
-        # The depth of each value that is being read, by its address.
-        self.path: dict[int, int] = {}
-        self.count = 0
-        # A property may give a new object with the same property, and so on without end.
-        self.is_in_property = False
-        self.met_iterator = False
-        self.met_own_equality = False
-
-    def read(self, value: Any, depth: int) -> Any:
-        if type(value) in SCALARS:
-            return None if type(value) is int and value in self.path else encode(value)
-        if id(value) in self.path:
-            return {"__cycle__": depth - self.path[id(value)]}
-        self.count += 1
-        if depth >= DEEPEST or self.count > MOST_STATE_PARTS:
-            raise UnsupportedResult("the object's state is too large")
-        self.path[id(value)] = depth
-        try:
-            if is_machinery(value):
-                return None
-            return self.read_object(value, depth) if IS_OBJECT[type(value)] else self.read_plain(value, depth)
-        finally:
-            del self.path[id(value)]
-
-    def read_plain(self, value: Any, depth: int) -> Any:
-        if isinstance(value, type):
-            return encode(value.__qualname__)
-        if isinstance(value, Iterator) or hasattr(type(value), "__await__"):  # To read it would be to spend it.
-            self.met_iterator = True
-            return None
-        if isinstance(value, Mapping) and not all(type(key) is str and key[:1] != "$" for key in value):
-            return {"$map": [[self.read(it, depth + 3) for it in pair] for pair in value.items()]}
-        if isinstance(value, Mapping):
-            return {encode(key): self.read(it, depth + 1) for key, it in value.items()}
-        if isinstance(value, Set):
-            return {"$set": [self.read(it, depth + 2) for it in value]}
-        if isinstance(value, Sequence) and not isinstance(value, (str, bytes, bytearray, memoryview)):
-            return [self.read(it, depth + 1) for it in value]
-        return encode_view(value, depth, self.read)
-
-    def read_object(self, value: Any, depth: int) -> Any:
-        kind = type(value)
-        if is_table(kind):
-            return table_state(value, depth)
-        state: dict[str, Any] = {"__class__": kind.__qualname__}
-        if (compared := generated_comparison(kind)) is not None:
-            return {**state, **self.read_fields(readable(value, compared), depth)}
-        if defines(kind, "__eq__"):
-            self.met_own_equality = True
-            # Such a class compares its content, whatever else it keeps.
-            if isinstance(value, (Mapping, Set, Sequence, int, float)) or hasattr(kind, "isoformat"):
-                return self.read_plain(value, depth)
-        if package_of(kind) in KNOWN_BY_VIEW:
-            return {**state, "__view__": bounded_view(value, depth + 1)}
-        layout = layout_of(kind)
-        if layout.is_compiled and (text := text_of(value)):
-            state["__text__"] = text
-        # Properties come first, so that what they cache is there whether or not they were read before.
-        if not self.is_in_property:
-            self.is_in_property = True
-            state.update(self.read_fields(readable(value, layout.properties), depth))
-            self.is_in_property = False
-        fields = {name: it for name, it in getattr(value, "__dict__", {}).items() if name not in layout.caches}
-        return {**state, **self.read_fields({**fields, **readable(value, layout.slots)}, depth)}
-
-    def read_fields(self, fields: dict[str, Any], depth: int) -> dict[str, Any]:
-        kept = ((name, it) for name, it in fields.items() if type(it) in SCALARS or not is_machinery(it))
-        return {encode(str(name)): self.read(it, depth + 1) for name, it in kept}
 
 
 def text_of(value: Any) -> str | None:
@@ -235,49 +111,78 @@ def text_of(value: Any) -> str | None:
     return None
 
 
-def view_entries(value: Any, depth: int) -> dict[str, Any]:
+def described_members(items: Any, depth: int) -> list[tuple[Any, Any]]:
+    """The items of a set with their descriptions. Objects may hash by address, so they are put in order."""
+    listed = list(items)
+    pairs = list(zip(listed, encode_items(listed, depth, describe_result)))
+    return pairs if all(type(it) in SCALARS for it in listed) else sorted(pairs, key=lambda it: json.dumps(it[1]))
+
+
+def shown_entries(value: Any, depth: int) -> dict[str, Any]:
+    """The plain value that the object is, or else a view of it."""
     try:
+        content = bounded_items(value) if is_own_iterator(value) else content_of(value)
+        if type(content) is Members:
+            return {"content": {"$set": [it for _, it in described_members(content, depth)]}}
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            return {"content": encode_view(value, depth, describe_result)}
+        if content is not NO_CONTENT:
+            is_array = hasattr(type(value), "__array__")
+            return {"content": encode_view(content, depth) if is_array else encode(content, depth, describe_result)}
         view = bounded_view(value, depth)
     except Exception:
         return {}
-    if type(view) is dict and not isinstance(value, Mapping) and list(view) == public_fields(value):
-        if not any(holds_object(getattr(value, name, None)) for name in view):
-            return {"view": view, "has_fields": True}
-    return {"view": view}
+    if isinstance(value, (date, timedelta)) and type(view) is dict:
+        return {"content": view}
+    has_fields = type(view) is dict and list(view) == public_fields(value)
+    return {"view": view, "has_fields": has_fields and all(is_all_exact(getattr(value, it, None)) for it in view)}
 
 
-def state_entries(value: Any, depth: int, reader: StateReader) -> dict[str, Any]:
-    is_generated = generated_comparison(type(value)) is not None
-    if defines(type(value), "__eq__") and not is_generated:
-        return {}
-    try:
-        state = reader.read(value, depth + 2)
-    except Exception:
-        return {}
-    # A generated `==` defers to those of its fields, which only a call can run.
-    return {} if state is None or (is_generated and reader.met_own_equality) else {"state": state}
-
-
-def describe_object(value: Any, depth: int) -> Any:
-    value = collected(value)
-    kind = type(value)
-    if not IS_OBJECT[kind]:
-        return encode_view(value, depth, describe_object)
-    if is_table(kind):
-        return {"$object": describe_table(value, depth)}
-    entries: dict[str, Any] = {"class": kind.__name__}
+def describe_object(value: Any, depth: int) -> dict[str, Any]:
+    entries: dict[str, Any] = {"class": type(value).__name__}
+    if LAYOUTS[type(value)].is_table:
+        # The library's own text takes milliseconds, and many lines.
+        return {**entries, **state_entries(value, depth), **shown_entries(value, depth), "is_table": True}
     if (text := text_of(value)) is not None:
         entries["text"] = text
-    reader = StateReader()
-    # The view spends an iterator, and the state's properties may leave new fields in any other object.
-    if isinstance(value, Iterator):
-        entries.update(state_entries(value, depth, reader), **view_entries(value, depth))
+    # Its content spends an iterator, and the state's properties may leave new fields in any other object.
+    if not isinstance(value, Iterator):
+        return {**entries, **shown_entries(value, depth), **state_entries(value, depth)}
+    entries.update(state_entries(value, depth), **shown_entries(value, depth))
+    if "unread" in entries and "content" in entries:
+        # All that it had left to give has been seen.
+        del entries["unread"]
+        state = {"__class__": entries["class"], "__items__": entries["content"]}
+        entries.update(state=state, is_loose=False, holds_equality=False)
+    return entries
+
+
+async def drained(items: AsyncIterator[Any]) -> list[Any]:
+    taken = []
+    async for item in items:
+        taken.append(item)
+        if len(taken) > MOST_ITEMS:
+            break
+    return taken
+
+
+def describe_result(value: Any, depth: int) -> Any:
+    kind = type(value)
+    if hasattr(kind, "__await__"):
+        return encode(finish(value), depth + 1, describe_result)
+    value = collected(value)
+    if IS_OBJECT[type(value)]:
+        return {"$object": describe_object(value, depth)}
+    if kind is tuple:
+        return [TUPLE_MARK, *encode_items(value, depth, describe_result)]
+    if isinstance(value, Set):
+        plain: Any = {"$set": [it for _, it in described_members(value, depth)]}
     else:
-        entries.update(view_entries(value, depth), **state_entries(value, depth, reader))
-    # Only the view tells what an iterator inside would give. Without it, unlike objects would be equal.
-    if reader.met_iterator and (state := entries.pop("state", None)) and "view" in entries:
-        entries["state"] = {**state, "__view__": entries["view"]}
-    return {"$object": entries}
+        whole = finish(drained(value)) if isinstance(value, AsyncIterator) else value
+        plain = encode_view(whole, depth, describe_result)
+    if kind in MAKERS.values():
+        return {"$as": [kind.__name__, plain]}
+    return plain if is_exact(value) else {"$typed": plain}
 
 
-HANDLERS["object"] = describe_object
+HANDLERS["object"] = describe_result

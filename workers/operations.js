@@ -2,10 +2,9 @@
 "use strict";
 
 const { className, equalityOf, isObject, methodOf } = require("./classes.js");
-const { isOpaque } = require("./state.js");
-const { UnsupportedResult, listOf } = require("./values.js");
+const { listOf } = require("./values.js");
 
-/** There is no object, or it has no such operation. mumt then uses the view. This is no `Error`, whose stack is slow. */
+/** There is no object, or it has no such operation. This is no `Error`, whose stack is slow. */
 class Lacking {
   /** @param {any} value @param {string} operation */
   constructor(value, operation) {
@@ -49,19 +48,13 @@ function numberOf(value, operation) {
 function areEqual(a, b) {
   const [own, other] = isObject(a) && equalityOf(a) ? [a, b] : [b, a];
   const equals = isObject(own) && equalityOf(own);
-  if (!equals) {
-    const hidden = isObject(a) && isObject(b) && [a, b].find(isOpaque);
-    if (!hidden) return lack(isObject(a) ? a : b, "==");
-    throw new UnsupportedResult(
-      `\`${className(hidden)}\` shows no state for \`==\` to compare: give it \`equals\` or \`toJSON\`, or compare what its methods return`,
-    );
-  }
+  if (!equals) return lack(isObject(a) ? a : b, "==");
   if (isObject(other)) return whenSettled(equals.call(own, other), Boolean);
-  // `equals` is seldom written for plain values, such as null or the object's own view.
+  // `equals` is seldom written for plain values, such as null.
   try {
     if (equals.call(own, other) === true) return true;
   } catch {
-    // The view decides.
+    // Then it has no answer.
   }
   return lack(own, "==");
 }
@@ -110,7 +103,7 @@ function modulo(a, b) {
 /** @param {any} object @param {any} key */
 function itemOf(object, key) {
   const method = methodOf(objectFor(object, "[]"), "get") ?? (Number.isInteger(key) ? methodOf(object, "at") : undefined);
-  // A view may have the key as a field, where `get` is for something else.
+  // It may have the key as a field, where `get` is for something else.
   if (typeof key === "string" && !(object instanceof Map) && Object.hasOwn(object, key)) return object[key];
   if (method) return method.call(object, key);
   const place = key < 0 && Number.isInteger(object.length) ? key + object.length : key;
@@ -144,7 +137,6 @@ function slice(object, start, stop, step) {
 /** @type {Record<string, (a: any, b: any) => any>} */
 const OPERATORS = {
   "==": areEqual,
-  "!=": (a, b) => whenSettled(areEqual(a, b), (isEqual) => !isEqual),
   "<": ordering("<", (a, b) => a < b),
   "<=": ordering("<=", (a, b) => a <= b),
   ">": ordering(">", (a, b) => a > b),
@@ -186,6 +178,7 @@ const BUILTINS = {
   bool: (object) => (lengthOf(object) ?? lack(object, "bool")) > 0,
   str: (object) => (methodOf(object, "toString") ?? lack(object, "str")).call(object),
   hash: (object) => (methodOf(object, "hashCode") ?? lack(object, "hash")).call(object),
+  fields: (object) => Object.fromEntries(Object.entries(object).filter(([, value]) => typeof value !== "function")),
   list: (object) => itemsOf(object, "list"),
   reversed: (object) => itemsOf(object, "reversed").reverse(),
 };
@@ -198,6 +191,9 @@ function applyOperator(name, a, b) {
 
 /** @param {string} name @param {any} value */
 function applyBuiltin(name, value) {
+  if (name === "undefined" || name === "BigInt") return name === "BigInt" ? BigInt(value) : undefined;
+  const kind = Reflect.get(globalThis, name);
+  if (kind?.BYTES_PER_ELEMENT) return kind.from(value, (/** @type {any} */ item) => (kind === BigInt64Array || kind === BigUint64Array ? BigInt(item) : item));
   return Object.hasOwn(BUILTINS, name) ? BUILTINS[name](objectFor(value, name)) : lack(value, name);
 }
 

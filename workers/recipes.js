@@ -1,7 +1,8 @@
 // Builds values from their recipes. Nothing waits unless a step gives a promise.
 "use strict";
 
-const { isLiteral } = require("./classes.js");
+const { isLiteral, isObject } = require("./classes.js");
+const { Comparison } = require("./equality.js");
 const { applyBuiltin, applyOperator, lack, objectFor, slice, whenSettled } = require("./operations.js");
 const { decodeRecord, listOf } = require("./values.js");
 const { targets } = require("./worker.js");
@@ -18,17 +19,39 @@ const CALLBACKS = {
 
 /** @param {string} name @param {any[]} args @param {object} [keywords] */
 function callMethod(name, [object, ...args], keywords) {
-  const method = objectFor(object, name)[name];
+  const method = object?.[name];
   if (typeof method !== "function") return lack(object, `${name}()`);
   return method.apply(object, keywords ? [...args, keywords] : args);
 }
 
 /** @param {any} whole @param {any} key a place in the order of iteration, or a key */
 function partOf(whole, key) {
-  if (Array.isArray(whole)) return whole.at(key);
-  if (whole instanceof Map) return whole.has(key) || typeof key !== "number" ? whole.get(key) : listOf(whole.values())[key];
-  if (isLiteral(whole)) return typeof key === "number" ? Object.values(whole)[key] : whole[key];
-  return listOf(whole).at(key);
+  if (typeof key === "string") return whole instanceof Map ? whole.get(key) : whole[key];
+  return (Array.isArray(whole) ? whole : listOf(whole))[key];
+}
+
+/** The numbers of two objects, side by side, unless anything else differs. @param {any} left @param {any} right @param {boolean} isApproximate */
+function differencesOf(left, right, isApproximate) {
+  const comparison = new Comparison(isApproximate);
+  if (!comparison.areAlike(left, right)) return {};
+  return { numbers: [0, 1].map((side) => comparison.numbers.map((pair) => pair[side])), unread: comparison.unread ?? null };
+}
+
+/** For each item the place of the first that equals it; or what could not be read. @param {any[]} items */
+function classesOf(items) {
+  /** @type {number[]} */
+  const firsts = [];
+  let unread;
+  const places = items.map((item, at) => {
+    const isEqual = (/** @type {number} */ first) => {
+      const comparison = new Comparison(false);
+      const areEqual = comparison.areAlike(items[first], item) && comparison.gap() === 0;
+      unread ??= areEqual ? comparison.unread : undefined;
+      return areEqual;
+    };
+    return firsts.find(isEqual) ?? firsts[firsts.push(at) - 1];
+  });
+  return unread ?? places;
 }
 
 /** @type {Record<string, (name: any, args: any[], keywords?: object) => any>} */
@@ -38,13 +61,18 @@ const STEPS = {
     if (!target) throw new Error(`the function ${id} is not loaded`);
     return keywords ? target.call(...args, { "**": keywords }) : target.call(...args);
   },
-  method: callMethod,
-  after: (name, args, keywords) => whenSettled(callMethod(name, args, keywords), () => args[0]),
-  attribute: (name, [object]) => (name in objectFor(object, name) ? object[name] : lack(object, name)),
+  method: (name, args, keywords) => objectFor(args[0], name) && callMethod(name, args, keywords),
+  plainmethod: callMethod,
+  after: (name, args, keywords) => whenSettled(STEPS.method(name, args, keywords), () => args[0]),
+  attribute: (name, [object]) => (name in Object(object) && (isObject(object) || typeof object[name] !== "function") ? object[name] : lack(object, name)),
   operator: (name, [a, b]) => applyOperator(name, a, b),
   builtin: (name, [value]) => applyBuiltin(name, value),
   slice: (_, [object, start, stop, step]) => slice(object, start, stop, step),
   part: (_, [whole, key]) => partOf(whole, key),
+  entry: (_, [whole, place]) => (isLiteral(whole) ? Object.entries(whole) : listOf(whole))[place],
+  compare: (_, [left, right, isApproximate]) => differencesOf(left, right, isApproximate),
+  classes: (_, [items]) => classesOf(items),
+  given: (_, [plain]) => lack(plain, "class"),
   callback: (name) => CALLBACKS[name],
 };
 

@@ -4,19 +4,38 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Set
+from functools import cache
 from itertools import islice
 from types import BuiltinMethodType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from batches import Target
     from errors import Lacks
-    from frames import is_table
     from loading import has_plain_hints
-    from objects import IS_OBJECT, SCALARS, defines, per_class
-    from values import MOST_ITEMS, HashableRecipe, UnsupportedResult, collected, encode, finish, hashable, package_of
+    from mumt.equality import own_answer
+    from mumt.state import LAYOUTS
+    from objects import IS_OBJECT, MAKERS, defines, described_members, drained
+    from values import (
+        MOST_ITEMS,
+        HashableRecipe,
+        UnsupportedResult,
+        collected,
+        finish,
+        hashable,
+        package_of,
+        public_fields,
+    )
     from worker import HANDLERS, KEPT_CODE, TARGETS, handler
+
+Question = TypeVar("Question", bound=Callable[..., Any])
+
+
+def per_class(question: Question) -> Question:
+    """`functools.cache`, whose own hints do not take a class for hashable."""
+    return cast(Question, cache(question))
+
 
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -35,8 +54,6 @@ ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 # Each comparison's method, and the one that the right side answers with.
 COMPARISONS = {
-    "==": ("__eq__", "__eq__"),
-    "!=": ("__ne__", "__ne__"),
     "<": ("__lt__", "__gt__"),
     "<=": ("__le__", "__ge__"),
     ">": ("__gt__", "__lt__"),
@@ -76,6 +93,7 @@ BUILTINS: dict[str, tuple[Callable[..., Any], str]] = {
     "float": (float, "__float__ __index__"),
     "round": (round, "__round__"),
     "list": (listed, "__iter__ __getitem__"),
+    "fields": (lambda value: {name: getattr(value, name) for name in public_fields(value) if hasattr(value, name)}, ""),
     "reversed": (lambda items: listed(reversed(items)), "__reversed__ __getitem__"),
 }
 
@@ -103,12 +121,11 @@ def settled(result: Any) -> Any:
 
 def member_of(receiver: Any, name: str) -> Any:
     kind = type(receiver)
-    if IS_OBJECT[kind]:
-        try:
-            return getattr(receiver, name)
-        except AttributeError:
-            if any(name in vars(base) for base in kind.__mro__):  # A property's own code raised it.
-                raise
+    try:
+        return getattr(receiver, name)
+    except AttributeError:
+        if any(name in vars(base) for base in kind.__mro__):  # A property's own code raised it.
+            raise
     raise Lacks("AttributeError", f"{kind.__name__} has no `{name}`")
 
 
@@ -126,6 +143,12 @@ def converting_parameters(kind: type, name: str, method: Any) -> Any:
 
 
 def do_method(name: str, args: list[Any], keywords: dict[str, Any] | None = None) -> Any:
+    if not IS_OBJECT[type(args[0])]:
+        raise lacking(name, args[0])
+    return do_any_method(name, args, keywords)
+
+
+def do_any_method(name: str, args: list[Any], keywords: dict[str, Any] | None = None) -> Any:
     receiver, *rest = args
     method, key = member_of(receiver, name), (type(receiver), name)
     if not callable(method):
@@ -147,7 +170,7 @@ def do_after(name: str, args: list[Any], keywords: dict[str, Any] | None = None)
 def do_attribute(name: str, args: list[Any]) -> Any:
     receiver = args[0]
     # A column may share its name with a member of the frame, such as `size`.
-    if is_table(type(receiver)) and name in getattr(receiver, "columns", ()):
+    if LAYOUTS[type(receiver)].is_table and name in getattr(receiver, "columns", ()):
         return receiver[name]
     found = member_of(receiver, name)
     if isinstance(found, (MethodType, BuiltinMethodType)):
@@ -158,19 +181,21 @@ def do_attribute(name: str, args: list[Any]) -> Any:
 @per_class
 def comparers(name: str, left: type, right: type) -> list[tuple[Any, bool]]:
     """The methods that Python would try, in its order, and whether each takes the right side first."""
-    if not (IS_OBJECT[left] or IS_OBJECT[right]) or is_table(left) or is_table(right):
+    are_members = LAYOUTS[left].is_enum and LAYOUTS[right].is_enum
+    if not (IS_OBJECT[left] or IS_OBJECT[right] or are_members) or LAYOUTS[left].is_table or LAYOUTS[right].is_table:
         return []
     sides = [(left, COMPARISONS[name][0], False), (right, COMPARISONS[name][1], True)]
     if right is not left and issubclass(right, left):
         sides.reverse()
-    return [
-        (getattr(kind, method), is_swapped)
-        for kind, method, is_swapped in sides
-        if defines(kind, method) or (name == "!=" and defines(kind, "__eq__"))
-    ]
+    return [(getattr(kind, method), is_swapped) for kind, method, is_swapped in sides if defines(kind, method)]
 
 
 def compare(name: str, left: Any, right: Any) -> bool:
+    if name == "==":
+        own = own_answer(left, right) if IS_OBJECT[type(left)] or IS_OBJECT[type(right)] else None
+        if own is None:
+            raise lacking(name, left, right)
+        return own
     for method, is_swapped in comparers(name, type(left), type(right)):
         answer = method(right, left) if is_swapped else method(left, right)
         if answer is True or answer is False:
@@ -186,9 +211,9 @@ def do_operator(name: str, args: list[Any]) -> Any:
     left, right = args
     try:
         if name in ARITHMETIC:
-            if IS_OBJECT[type(left)] or IS_OBJECT[type(right)]:
+            if any(IS_OBJECT[type(it)] or LAYOUTS[type(it)].is_enum for it in args):
                 return ARITHMETIC[name](left, right)
-        elif name in COMPARISONS:
+        elif name == "==" or name in COMPARISONS:
             return compare(name, left, right)
         elif name == "in":
             if offers(type(right), "__contains__ __iter__ __getitem__"):
@@ -203,6 +228,8 @@ def do_operator(name: str, args: list[Any]) -> Any:
 
 
 def do_builtin(name: str, args: list[Any]) -> Any:
+    if name in MAKERS:
+        return MAKERS[name](args[0])
     function, methods = BUILTINS[name]
     if not offers(type(args[0]), methods):
         raise lacking(name, args[0])
@@ -215,31 +242,36 @@ def do_slice(_name: str, args: list[Any]) -> Any:
     return args[0][slice(*args[1:])]
 
 
+def nth(items: Any, place: int) -> Any:
+    for item in islice(items, place, None):
+        return settled(item) if needs_settling(type(item)) else item
+    raise LookupError(f"the result had a part {place}, but has none when the call is repeated")
+
+
 def do_part(_name: str, args: list[Any]) -> Any:
     whole, place = args
-    if isinstance(whole, Mapping):
-        if type(place) in SCALARS and place in whole:
-            return whole[place]
-        # mumt knows a key only by its view.
-        wanted = encode(place)
-        parts = [it for key, it in whole.items() if encode(key) == wanted]
-    elif type(place) is str:
-        parts = [getattr(whole, place)]
-    else:
-        parts = list(islice(whole, place, place + 1))
-    if not parts:
-        raise LookupError(f"the result had a part {place!r}, but has none when the call is repeated")
-    return settled(parts[0]) if needs_settling(type(parts[0])) else parts[0]
+    if isinstance(whole, AsyncIterator):
+        whole = finish(drained(whole))
+    if type(place) is not str:
+        return nth(whole, place)
+    return nth([whole[place] if isinstance(whole, Mapping) else getattr(whole, place)], 0)
+
+
+def do_entry(_name: str, args: list[Any]) -> Any:
+    whole, place = args
+    return nth((it for it, _ in described_members(whole, 0)) if isinstance(whole, Set) else whole.items(), place)
 
 
 STEPS: dict[str, Callable[..., Any]] = {
     "method": do_method,
+    "plainmethod": do_any_method,
     "after": do_after,
     "attribute": do_attribute,
     "operator": do_operator,
     "builtin": do_builtin,
     "slice": do_slice,
     "part": do_part,
+    "entry": do_entry,
     "callback": lambda name, _args: CALLBACKS[name],
 }
 HOLDERS = {list, tuple, set, dict, HashableRecipe}

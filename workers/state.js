@@ -1,165 +1,108 @@
-// The state of an object: all that `==` compares when its class does not define that.
+// The state of an object as plain values.
 "use strict";
 
-const { className, equalityOf, isLiteral, isObject, membersOf, methodOf, prototypesFrom, sourceOf } = require("./classes.js");
-const { encode, encodeFields, listOf } = require("./values.js");
+const { className, equalityOf, isLiteral, isObject } = require("./classes.js");
+const { isCollection, partsOf } = require("./parts.js");
+const { encode, encodeFields } = require("./values.js");
 
-/** A state that is deeper or larger than this is written as a graph. */
-const [DEEPEST, MOST_NODES] = [24, 20_000];
-const CONVERSIONS = ["toJSON", "toObject", "toString", "valueOf"];
-const NOT_A_TREE = Symbol();
+/** A state that is deeper or larger than this is written as a graph, and past the last limit not at all. */
+const [DEEPEST_TREE, LARGEST_TREE, LARGEST_GRAPH] = [20, 20_000, 200_000];
+const [NOT_A_TREE, TOO_LARGE] = [Symbol(), Symbol()];
 
-/** @typedef {[name: string, value: any][]} Fields */
 /** @typedef {(value: any, isComputed: boolean) => any} Visit */
 
-/** @type {WeakMap<object, {getters: string[], hasPrivates: boolean}>} */
-const layouts = new WeakMap();
-
-/** @param {any} object */
-function layoutOf(object) {
-  const prototype = Object.getPrototypeOf(object) ?? Object.prototype;
-  let layout = layouts.get(prototype);
-  if (!layout) {
-    const classes = prototypesFrom(prototype).map((it) => it.constructor).filter((it) => typeof it === "function");
-    const getters = [...membersOf(prototype)].filter(([, member]) => member.get).map(([name]) => name);
-    layout = { getters, hasPrivates: process.features.inspector && classes.some((it) => /\.#[\w$]/.test(sourceOf(it))) };
-    layouts.set(prototype, layout);
+/** One walk over an object and all that it holds. */
+class StateWriter {
+  /** @param {object} root */
+  constructor(root) {
+    this.root = root;
+    /** @type {string | undefined} */
+    this.unread = undefined;
+    /** Equal objects may be written differently: a part has its own equality, or the parts have no order. */
+    this.isLoose = false;
+    this.holdsEquality = false;
   }
-  return layout;
+
+  /** One level. `visit` writes a part that is no primitive. @param {any} value @param {boolean} isComputed @param {Visit} visit */
+  node(value, isComputed, visit) {
+    const part = (/** @type {any} */ item, isOwn = isComputed) => (Object(item) === item ? visit(item, isOwn) : encode(typeof item === "symbol" ? String(item) : item));
+    if (isCollection(value)) return this.collection(value, (item) => part(item));
+    const { name, stored, computed, isPartial } = partsOf(value, isComputed);
+    if (isPartial && !isComputed) this.unread ??= `the state of \`${name}\`${value === this.root ? "" : ` in \`${className(this.root)}\``}`;
+    const hasInnerEquality = value !== this.root && isObject(value) && Boolean(equalityOf(value));
+    this.holdsEquality ||= hasInnerEquality && !isComputed;
+    // A function may have captured what all objects share, which changes between their descriptions.
+    this.isLoose ||= hasInnerEquality || (typeof value === "function" && stored.length > 1);
+    /** @type {[string, any][]} */
+    const fields = [["__class__", encode(name)]];
+    for (const [key, item] of stored) fields.push([key, part(item)]);
+    for (const [key, item] of computed) fields.push([key, part(item, true)]);
+    return encodeFields(fields, 0, (encoded) => encoded);
+  }
+
+  /** @param {any} value @param {(item: any) => any} part */
+  collection(value, part) {
+    if (Array.isArray(value)) return Array.from(value, part);
+    if (isLiteral(value)) return encodeFields(Object.entries(value), 0, part);
+    const items = Array.from(value, (/** @type {any} */ item) => (value instanceof Map ? item.map(part) : part(item)));
+    if (Array.from(value.keys()).every((key) => Object(key) !== key)) return value instanceof Map ? { $map: items } : { $set: items };
+    this.isLoose = true;
+    const texts = items.map((item) => JSON.stringify(item));
+    return { __members__: texts.sort().map((text) => JSON.parse(text)) };
+  }
+
+  /** Parts are written out wherever they occur, so it does not matter which of them are shared. @param {number} depth */
+  tree(depth) {
+    /** @type {object[]} */
+    const path = [];
+    let count = 0;
+    /** @type {Visit} */
+    const visit = (value, isComputed) => {
+      if (path.includes(value)) return { __cycle__: path.length - path.indexOf(value) };
+      if (path.push(value) + depth > DEEPEST_TREE || ++count > LARGEST_TREE) throw NOT_A_TREE;
+      const node = this.node(value, isComputed, visit);
+      path.pop();
+      return node;
+    };
+    return visit(this.root, false);
+  }
+
+  /** A flat list of the parts, which refer to each other by position. */
+  graph() {
+    this.isLoose = true;
+    const found = new Map([[this.root, { at: 0, isComputed: false }]]);
+    /** @type {Visit} */
+    const visit = (value, isComputed) => {
+      if (!found.has(value)) found.set(value, { at: found.size, isComputed });
+      if (found.size > LARGEST_GRAPH) throw TOO_LARGE;
+      return { __node__: found.get(value)?.at };
+    };
+    const nodes = [];
+    for (const [value, { isComputed }] of found) nodes.push(this.node(value, isComputed, visit));
+    return { __class__: className(this.root), __nodes__: nodes };
+  }
+
+  /** @param {number} depth */
+  write(depth) {
+    try {
+      return this.tree(depth);
+    } catch (error) {
+      if (error !== NOT_A_TREE) throw error;
+      return this.graph();
+    }
+  }
 }
 
-/** @param {() => any} read */
-function attempt(read) {
+/** @param {object} object @param {number} depth @returns {{state: any, unread?: string, is_loose: boolean, holds_equality?: boolean}} */
+function stateEntries(object, depth) {
+  const writer = new StateWriter(object);
   try {
-    const value = read();
-    // Nobody awaits this promise, and its rejection would end the process.
-    if (value instanceof Promise) value.catch(() => {});
-    return value;
+    return { state: writer.write(Math.floor(depth / 3)), unread: writer.unread, is_loose: writer.isLoose, holds_equality: writer.holdsEquality };
   } catch (error) {
-    return `throws ${Object(error).name}`;
+    const name = className(object);
+    const unread = error === TOO_LARGE ? `all of a \`${name}\` that is so large` : `the state of \`${name}\`, since that threw ${Object(error).name}`;
+    return { state: null, unread, is_loose: true };
   }
 }
 
-/** @param {any} object @returns {Fields} */
-function storedFields(object) {
-  /** @type {Fields} */
-  const fields = [];
-  for (const key of Reflect.ownKeys(object)) {
-    // A stack says where an error was made, not what it is.
-    if (key !== "stack" || !(object instanceof Error)) fields.push([String(key), attempt(() => object[key])]);
-  }
-  if (layoutOf(object).hasPrivates) fields.push(...require("./privates.js").privateFields(object));
-  if (object instanceof Map) fields.push(["[entries]", new Map(object)]);
-  else if (object instanceof Set) fields.push(["[items]", new Set(object)]);
-  else if (object instanceof Date) fields.push(["[time]", object.getTime()]);
-  return fields.filter(([, value]) => typeof value !== "function");
-}
-
-/** What the object's own code says of it. @param {any} object @returns {Fields} */
-function computedFields(object) {
-  /** @type {Fields} */
-  const fields = layoutOf(object).getters.map((name) => [`get ${name}`, attempt(() => object[name])]);
-  if (methodOf(object, "toJSON")) fields.push(["toJSON()", attempt(() => object.toJSON())]);
-  if (Symbol.iterator in object && !(object instanceof Map || object instanceof Set || Array.isArray(object))) {
-    fields.push(["[items]", attempt(() => listOf(object))]);
-  }
-  return fields.filter(([, value]) => typeof value !== "function");
-}
-
-/** Closures and weak maps hide state, which a conversion may still show. @param {any} object @returns {Fields} */
-function convertedFields(object) {
-  const name = CONVERSIONS.find((it) => methodOf(object, it)?.length === 0);
-  return name ? [[`${name}()`, attempt(() => object[name]())]] : [];
-}
-
-/** Whether it was made from something, and shows none of that. @param {any} object */
-function isOpaque(object) {
-  if (!isLiteral(object) && !(object.constructor?.length > 0)) return false;
-  if (layoutOf(object).getters.length > 0 || Symbol.iterator in object || methodOf(object, "toJSON")) return false;
-  if (Object.values(object).some((value) => typeof value !== "function")) return false;
-  return !CONVERSIONS.some((it) => methodOf(object, it)?.length === 0) && storedFields(object).length === 0;
-}
-
-/**
- * One level of state. The getters of what a getter gave are not run, or `get negated()` would never end.
- * @param {any} value @param {boolean} isComputed @param {Visit} visit
- */
-function nodeOf(value, isComputed, visit) {
-  const visitStored = (/** @type {any} */ item) => visit(item, isComputed);
-  if (!isObject(value)) {
-    if (Array.isArray(value)) return Array.from(value, visitStored);
-    if (value instanceof Set) return { $set: Array.from(value, visitStored) };
-    if (value instanceof Map) return { $map: Array.from(value, (pair) => pair.map(visitStored)) };
-    if (isLiteral(value)) return encodeFields(Object.entries(value), 0, visitStored);
-    // To read an iterator would use it up.
-    return typeof value.next === "function" ? "an iterator" : encode(value);
-  }
-  // A class that defines `==` may keep caches which that ignores.
-  const summary = equalityOf(value) ? convertedFields(value) : [];
-  // Getters come first, so that the caches which they fill are always full.
-  const computed = summary.length > 0 || isComputed ? summary : computedFields(value);
-  const stored = summary.length > 0 ? [] : storedFields(value);
-  const mayHideMore = isLiteral(value) || stored.length === 0;
-  if (mayHideMore && computed.length === 0) computed.push(...convertedFields(value).filter(([, it]) => !isComputed || !isObject(it)));
-  /** @type {Fields} */
-  const fields = stored.sort(([a], [b]) => (a < b ? -1 : Number(a > b))).map(([name, item]) => [name, visitStored(item)]);
-  for (const [name, item] of computed) fields.push([name, visit(item, true)]);
-  // A class and its parent may each have a private field of one name.
-  const names = new Set(["__class__"]);
-  for (const field of fields) {
-    while (names.has(field[0])) field[0] += "'";
-    names.add(field[0]);
-  }
-  return encodeFields([["__class__", className(value)], ...fields], 0, (encoded) => encoded);
-}
-
-/** @param {any} value */
-function leafOf(value) {
-  if (typeof value === "function") return `function ${value.name}`;
-  return encode(typeof value === "symbol" ? String(value) : value);
-}
-
-/** Parts are written out wherever they occur, so it does not matter which of them are shared. @param {object} object */
-function treeOf(object) {
-  /** @type {object[]} */
-  const path = [];
-  let count = 0;
-  /** @type {Visit} */
-  const visit = (value, isComputed) => {
-    if (typeof value !== "object" || value === null) return leafOf(value);
-    if (path.includes(value)) return { levels_up: path.length - path.indexOf(value) };
-    if (path.push(value) > DEEPEST || ++count > MOST_NODES) throw NOT_A_TREE;
-    const node = nodeOf(value, isComputed, visit);
-    path.pop();
-    return node;
-  };
-  return visit(object, false);
-}
-
-/** A flat list of the parts, which refer to each other by position. @param {object} object */
-function graphOf(object) {
-  const found = new Map([[object, { node: 0, isComputed: false }]]);
-  /** @type {Visit} */
-  const visit = (value, isComputed) => {
-    if (typeof value !== "object" || value === null) return leafOf(value);
-    if (!found.has(value)) found.set(value, { node: found.size, isComputed });
-    return { node: found.get(value)?.node };
-  };
-  return listOf(
-    (function* () {
-      for (const [value, { isComputed }] of found) yield nodeOf(value, isComputed, visit);
-    })(),
-  );
-}
-
-/** @param {object} object */
-function stateOf(object) {
-  try {
-    return treeOf(object);
-  } catch (error) {
-    if (error !== NOT_A_TREE) throw error;
-    return graphOf(object);
-  }
-}
-
-module.exports = { isOpaque, stateOf };
+module.exports = { stateEntries };

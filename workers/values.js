@@ -83,13 +83,14 @@ function encode(value, depth = 0) {
   }
 }
 
-/** @param {any} value @param {number} depth @param {Encoder} encodePart for items and values, but not for keys @returns {any} */
+/** @param {any} value @param {number} depth @param {Encoder} encodePart @returns {any} */
 function encodeParts(value, depth, encodePart) {
   if (depth > DEEPEST) throw new UnsupportedResult(`the result is nested too deeply: the limit is ${DEEPEST} levels`);
   if (Buffer.isBuffer(value)) return { $bytes: value.toString("hex") };
   if (value instanceof ArrayBuffer) return { $bytes: Buffer.from(value).toString("hex") };
-  if (value instanceof Set) return { $set: encodeItems(value, depth, encode) };
+  if (value instanceof Set) return { $set: encodeItems(value, depth, encodePart) };
   if (value instanceof Map) return encodePairs(value, depth, encodePart);
+  if (value instanceof DataView) return { $bytes: Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("hex") };
   if (value instanceof String) return encode(String(value));
   if (Symbol.iterator in value && (ArrayBuffer.isView(value) || typeof value.toJSON !== "function")) {
     return encodeItems(value, depth, encodePart);
@@ -108,13 +109,13 @@ function encodeParts(value, depth, encodePart) {
 
 /** @param {[string, any][]} fields @param {number} depth @param {Encoder} encodePart */
 function encodeFields(fields, depth, encodePart) {
-  if (fields.some(([key]) => key.startsWith("$"))) return encodePairs(fields, depth, encodePart);
+  if (fields.some(([key]) => key.startsWith("$"))) return { $map: fields.map(([key, item]) => [encode(key), encodePart(item, depth + 2)]) };
   return Object.fromEntries(fields.map(([key, item]) => [encode(key), encodePart(item, depth)]));
 }
 
 /** @param {Iterable<any>} pairs @param {number} depth @param {Encoder} encodePart */
 function encodePairs(pairs, depth, encodePart) {
-  return { $map: encodeItems(pairs, depth + 1, ([key, item]) => [encode(key, depth + 1), encodePart(item, depth + 1)]) };
+  return { $map: encodeItems(pairs, depth + 1, ([key, item]) => [encodePart(key, depth + 1), encodePart(item, depth + 1)]) };
 }
 
 /** @param {Iterable<any>} items @param {number} depth @param {Encoder} encodePart */

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from itertools import islice, repeat
-from types import FunctionType, ModuleType
+from types import ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:  # Importing typing would slow every start.
@@ -21,6 +21,8 @@ SCALAR_CLASSES = {int, float, str, bool, type(None)}
 TEXT_CLASS = {str}
 # Arrays of this many floats travel as their bytes.
 LEAST_PACKED = 256
+# The first item of a list that stands for a tuple.
+TUPLE_MARK = {"$tuple": None}
 
 
 class UnsupportedResult(Exception):
@@ -48,6 +50,8 @@ def convert_digits(convert: Callable[[Any], Any], number: Any) -> Any:
 def hashable(value: Any) -> Any:
     if type(value) is dict and "$do" in value:
         return HashableRecipe(value)
+    if type(value) is set:
+        return frozenset(value)
     return tuple(map(hashable, value)) if type(value) is list else value
 
 
@@ -106,10 +110,10 @@ def encode(value: Any, depth: int = 0, encoder: Encoder = None) -> Any:
         return value
     if depth >= DEEPEST:
         raise UnsupportedResult(f"the result is nested too deeply: the limit is {DEEPEST} levels")
-    if kind is list or kind is tuple:
+    if kind is list or (kind is tuple and encoder is None):
         return encode_items(value, depth, encoder)
     if kind is dict:
-        return encode_fields(value, depth, encoder)
+        return value if value is TUPLE_MARK else encode_fields(value, depth, encoder)
     return (encoder or encode_view)(value, depth)
 
 
@@ -123,7 +127,7 @@ def encode_items(items: Any, depth: int, encoder: Encoder = None) -> list[Any]:
 def encode_fields(fields: Mapping[Any, Any], depth: int, encoder: Encoder = None) -> Any:
     if all(type(key) is str and key.isascii() and key[:1] != "$" for key in fields):
         return {key: encode(item, depth + 1, encoder) for key, item in fields.items()}
-    return {"$map": [[encode(key, depth + 2), encode(item, depth + 2, encoder)] for key, item in fields.items()]}
+    return {"$map": [[encode(it, depth + 2, encoder) for it in pair] for pair in fields.items()]}
 
 
 def encode_time(value: Any) -> Any:
@@ -143,10 +147,9 @@ def encode_time(value: Any) -> Any:
 def encode_duration(value: Any) -> Any:
     from datetime import timedelta
 
-    if not isinstance(value, timedelta):
-        return value.total_seconds() / 86400 if value.seconds or value.microseconds else value.days
     exact = timedelta.__pos__(value)  # A subclass may give the fields another meaning.
-    return {"$duration": [exact.days * 86400 + exact.seconds, exact.microseconds]}
+    fraction = getattr(value, "nanoseconds", 0) / 1000 or 0
+    return {"$duration": [exact.days * 86400 + exact.seconds, exact.microseconds + fraction]}
 
 
 def package_of(thing: Any) -> str:
@@ -165,17 +168,6 @@ def public_fields(value: Any) -> list[str]:
 def function_in(member: Any) -> Any:
     """What a property, a cached property, a class method or a static method runs."""
     return next((it for name in ("fget", "func", "__func__") if callable(it := getattr(member, name, None))), member)
-
-
-def has_own_methods(kind: type) -> bool:
-    """Whether the author of a named tuple, a dataclass or their like wrote more than fields and a constructor."""
-    for base in (it for it in kind.__mro__ if package_of(it) == package_of(kind)):
-        for name, member in vars(base).items():
-            function = getattr(function_in(member), "__wrapped__", function_in(member))
-            if type(function) is FunctionType and not name.endswith(("init__", "__new__", "annotate_func__")):
-                if function.__globals__.get("__name__") == base.__module__ and function.__code__.co_filename[0] != "<":
-                    return True
-    return False
 
 
 def is_enum(value: Any) -> bool:
@@ -205,10 +197,10 @@ def encode_view(value: Any, depth: int, encoder: Encoder = None) -> Any:
         return encode(float(value) if isinstance(value, float) else int(value))
     if isinstance(value, str):
         return encode(str.__str__(value))
-    if is_enum(value):
-        return value.name
+    if is_enum(value):  # Before Python 3.11 a combination of flags has no name.
+        return encode(value.value if value.name is None else value.name, depth + 1)
     if isinstance(value, Set):
-        return {"$set": encode_items(value, depth)}
+        return {"$set": encode_items(value, depth, encoder)}
     if isinstance(value, (Sequence, Iterator, type({}.values()))):
         return encode_items(value, depth, encoder)
     if hasattr(value, "__await__"):
@@ -225,7 +217,7 @@ def encode_view(value: Any, depth: int, encoder: Encoder = None) -> Any:
         return encode(float(value))
     if hasattr(value, "isoformat"):
         return encode_time(value)
-    if hasattr(value, "total_seconds"):
+    if isinstance(value, getattr(sys.modules.get("datetime"), "timedelta", ())):
         return encode_duration(value)
     if (names := public_fields(value)) and not isinstance(value, (type, ModuleType)):
         return encode_fields({name: getattr(value, name, None) for name in names}, depth, encoder)
@@ -248,8 +240,9 @@ def copied(value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if (kind is list or kind is tuple) and depth < DEEPEST:
         is_flat = SCALAR_CLASSES.issuperset(map(type, value))
-        return value[:] if is_flat else list(map(copied, value, repeat(depth + 1)))
-    if kind is dict and depth < DEEPEST and TEXT_CLASS.issuperset(map(type, value)):
+        items = value if is_flat else map(copied, value, repeat(depth + 1))
+        return [*items] if kind is list else [TUPLE_MARK, *items]
+    if kind is dict and depth < DEEPEST and TEXT_CLASS.issuperset(map(type, value)) and "$tuple" not in value:
         is_flat = SCALAR_CLASSES.issuperset(map(type, value.values()))
         return value.copy() if is_flat else dict(zip(value, map(copied, value.values(), repeat(depth + 1))))
     if kind in SCALAR_CLASSES:

@@ -333,7 +333,7 @@ async function callEach(target, count, call) {
         result = await new Promise((resolve, reject) => promise.then(resolve, (abandon = reject)));
       }
       if (typeof result === "number") numbers[row] = result;
-      else if (typeof result === "object" && target.hasObjects) others.set(row, part("./objects.js").encodeResult(result));
+      else if (typeof result !== "string" && typeof result !== "boolean" && target.hasObjects) others.set(row, part("./objects.js").encodeResult(result));
       else others.set(row, encode(result));
     } catch (error) {
       if (parts.has("./operations.js") && error instanceof part("./operations.js").Lacking) {

@@ -18,14 +18,16 @@ if TYPE_CHECKING:
     from batches import Target, as_json
     from errors import ON_ERROR, describe, package_paths
     from loading import LoadError, adapt, by_keyword, constants, find, has_plain_hints, import_root, with_array_columns
-    from values import decode, encode_view
+    from values import SCALAR_CLASSES, TUPLE_MARK, decode, encode_items, encode_view
 
 CO_COROUTINE = 0x80
 
 
 def encode_result(value: Any, depth: int) -> Any:
     """The encoder for results that may have objects."""
-    if type(value) in (bytes, set, frozenset):
+    if type(value) is tuple:
+        return [TUPLE_MARK, *encode_items(value, depth, encode_result)]
+    if type(value) is bytes or (type(value) is set and SCALAR_CLASSES.issuperset(map(type, value))):
         return encode_view(value, depth)
     return extension("object")(value, depth)
 

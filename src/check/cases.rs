@@ -49,7 +49,7 @@ pub fn cases(
                     Some(Verdict::Fail(flaw)) => Some(flaw.status().name()),
                     None => None,
                 };
-                let calls = group.calls.records.iter().filter(|record| !record.is_lacking()).map(|record| {
+                let calls = group.calls.records.iter().filter(|record| record.is_telling()).map(|record| {
                     let result = record.outcome.as_ref().map(|it| {
                         it.value()
                             .cloned()

@@ -18,6 +18,13 @@ pub fn without_failure(plan: &Plan<'_>, tally: &Tally) -> (Status, Option<String
     let untested = |message: String| (Status::Untested, Some(message));
     match tally.ending {
         Some(Ending::Interrupted) if tally.groups == tally.trivial => untested("interrupted".into()),
+        _ if tally.unjudged() > 0 => untested(format!(
+            "in {} of {} groups it is unknown whether the results are equal: mumt cannot read {}. \
+             Compare what their methods or attributes give",
+            tally.unjudged(),
+            tally.unjudged() + tally.groups,
+            tally.unread.as_deref().unwrap_or("all of their state")
+        )),
         _ if plan.calls_a_service() && tally.is_mostly_refused() => untested(format!(
             "the service refused {} of {} groups, first with {}",
             tally.refused,
@@ -66,6 +73,7 @@ fn name_reason(plan: &Plan<'_>, reason: Reason) -> String {
         Reason::EmptyDomain(at) => {
             format!("`{}`, which had no value", relation.variables[at as usize].text.one_line())
         }
+        Reason::Unread => "state that cannot be read".into(),
         Reason::Exhausted => "the end of the corpus".into(),
         Reason::Guard => {
             format!("`when = {}`", relation.text.when.as_ref().map(|it| it.one_line()).unwrap_or_default())

@@ -46,7 +46,10 @@ pub fn count(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally) {
 /// Gives a noisy relation its verdict. If an error decides that instead, it becomes the tally's finding.
 pub fn is_settled_by_pass_rate(report: &mut RelationReport, judge: &Judge<'_>, tally: &mut Tally) -> bool {
     let judged = tally.groups - tally.errors - tally.trivial;
-    let Some(least) = judge.plan.relation.text.min_pass_rate.filter(|_| judged > 0) else { return false };
+    let Some(least) = judge.plan.relation.text.min_pass_rate.filter(|_| judged > 0 && tally.unjudged() == 0)
+    else {
+        return false;
+    };
     let (status, rate, message) = pass_rate::verdict(judged - tally.violations, judged, least);
     (report.status, report.pass_rate, report.message) = (status, Some(rate), Some(message));
     if report.part.is_some() && status != Status::Violated && tally.violations > 0 {

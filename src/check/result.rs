@@ -132,6 +132,9 @@ pub struct Part {
     pub violated: Vec<u64>,
     /// By a service.
     pub refused: u64,
+    /// Groups with state that could not be read.
+    #[serde(default)]
+    pub unjudged: u64,
     pub min_pass_rate: Option<f64>,
     /// It held until time ended its search.
     #[serde(default)]
@@ -149,6 +152,7 @@ impl Part {
         Self {
             goal,
             failed_at: tally.failed_at,
+            unjudged: tally.unjudged(),
             passed: tally.passed_at.clone(),
             violated: tally.violated_at.clone(),
             earlier: None,

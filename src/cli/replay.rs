@@ -90,7 +90,7 @@ fn find(options: &Replay) -> Result<Saved, Refusal> {
 
 fn show_calls(spec: &Spec, group: &Group, debugger: Debugger) -> Result<(), Refusal> {
     let mut foreground = Foreground::new(spec, debugger);
-    let is_made = |record: &&CallRecord| record.outcome.is_some() && !record.is_lacking();
+    let is_made = |record: &&CallRecord| record.outcome.is_some() && record.is_telling();
     let records: Vec<&CallRecord> = group.calls.records.iter().filter(is_made).collect();
     let called: indexmap::IndexSet<usize> = records.iter().map(|record| record.function).collect();
     let refuse = |cause: String| Refusal::new(cause, None);
@@ -111,9 +111,9 @@ fn show_calls(spec: &Spec, group: &Group, debugger: Debugger) -> Result<(), Refu
             true => foreground.call(record.function, &record.args).map_err(refuse)?,
             false => record.outcome.clone(),
         };
-        match &outcome {
-            Some(Outcome::Value(value)) => say(plain(value.abridged(VALUE_WIDTH))),
-            Some(Outcome::Failed(failure)) => say(plain(format!("failed: {failure}"))),
+        match outcome.as_ref().map(Outcome::result) {
+            Some(Ok(value)) => say(plain(value.abridged(VALUE_WIDTH))),
+            Some(Err(failure)) => say(plain(format!("failed: {failure}"))),
             None => {}
         }
         if outcome.is_none_or(|it| it.is_fatal()) {

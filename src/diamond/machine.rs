@@ -12,7 +12,7 @@ use crate::lang::Value;
 use crate::languages;
 use crate::languages::build::{cached, fingerprint, write};
 use crate::spec::{Catalog, Relation, RelationText, Runtime, SUFFIX, Spec, SpecError};
-use crate::target::{Cancel, Halt, Lab, Outcome};
+use crate::target::{Cancel, Halt, Lab};
 
 const ARITHMETIC: [&str; 6] = ["add", "sub", "mul", "div", "neg", "fmod"];
 
@@ -167,8 +167,8 @@ fn call(session: &mut Session<'_>, name: &str, rows: &[Vec<f64>]) -> Result<Vec<
             session.labs()[0].call(id, &valid[done..].iter().map(|it| &it.1[..]).collect::<Vec<_>>())?
         {
             let result = &mut results[valid[done].0];
-            *result = match outcome {
-                Outcome::Value(value) => value.as_f64().unwrap_or(f64::NAN),
+            *result = match outcome.value() {
+                Some(value) => value.as_f64().unwrap_or(f64::NAN),
                 // An error where a finite value exists is the function's own fault.
                 _ if result.is_finite() => f64::NAN,
                 _ => *result,

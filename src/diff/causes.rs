@@ -14,7 +14,7 @@ use crate::explain::zone;
 use crate::lang::{Formula, Value};
 use crate::shrink::shrink_and_confirm;
 use crate::spec::Relation;
-use crate::target::{Comparison, Halt, Likeness, ONE_SIDED, Outcome, Version};
+use crate::target::{Comparison, Halt, Likeness, ONE_SIDED, Version};
 
 const MOST_CAUSES: usize = 3;
 /// Of each kind of difference, the simplest inputs are traced.
@@ -144,12 +144,10 @@ impl Search<'_, '_> {
         let mut side = |version| -> Result<Option<Side>, Halt> {
             lab.reset(&[function])?;
             Ok(lab.call_in(version, function, &[row])?.pop().map(|outcome| Side {
-                result: match outcome {
-                    Outcome::Value(value) => Ok(value),
-                    Outcome::Failed(failure) => {
-                        Err(crate::target::Failure { place: None, ..*failure }.to_string())
-                    }
-                },
+                result: outcome
+                    .result()
+                    .cloned()
+                    .map_err(|failure| crate::target::Failure { place: None, ..failure.clone() }.to_string()),
                 after: Vec::new(),
             }))
         };

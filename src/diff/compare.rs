@@ -214,6 +214,9 @@ fn one(
 /// Why no difference is no proof that there is none.
 fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<String> {
     let (alike, reach) = (evidence.alike.len(), &evidence.reach);
+    if let Some(unread) = &evidence.unread {
+        return Some(format!("no difference was found, but mumt cannot compare {unread}"));
+    }
     if evidence.unrepeatable > alike / 10 || !evidence.differing.is_empty() {
         return Some(
             "the old code does not repeat itself: it is random, or depends on the time or on earlier calls"

@@ -11,7 +11,7 @@ use crate::domain::Hints;
 use crate::engine::{Effort, Judge, Label, Reach, Session};
 use crate::groups::{Draws, Group, Plan};
 use crate::lang::Value;
-use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome, Watching};
+use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome, UNREAD, Watching};
 
 /// Calls that are traced one by one, in search of the changed lines.
 const MOST_TRACED: usize = 400;
@@ -28,6 +28,8 @@ pub struct Evidence {
     pub differing: IndexMap<Vec<Value>, String>,
     /// Inputs for which the old version does not repeat itself.
     pub unrepeatable: usize,
+    /// What could not be compared of some result.
+    pub unread: Option<String>,
     /// Those of `alike` that are no errors.
     pub answered: usize,
     pub fatal: Vec<(Vec<Value>, Outcome)>,
@@ -141,6 +143,7 @@ impl<'a> Search<'_, 'a> {
                 evidence.answered += usize::from(evidence.alike.insert(group.vars.clone()) && is_answer);
             }
             (Some(kind), _) => drop(evidence.differing.insert(group.vars.clone(), kind.into())),
+            (_, Some(failure)) if failure.name == UNREAD => evidence.unread = Some(failure.message.clone()),
             (_, Some(failure)) if failure.kind == FailureKind::Rejected => evidence.unrepeatable += 1,
             (_, failure) => {
                 evidence.fatal.push((group.vars.clone(), outcome.clone()));

@@ -247,7 +247,7 @@ impl Proposer<'_> {
             }
             (Bearer::Functions, _) => Some(Default::default()),
             (Bearer::ChangedObjects, None) => Some((vec![("a".into(), changed?)], Vec::new())),
-            (Bearer::ComparableObjects, Some(object)) if object.state.is_some() => None,
+            (Bearer::ComparableObjects, Some(object)) if !object.has_equality => None,
             (_, made) => {
                 let holes = ["a", "b", "c"].map(|name| {
                     (name.to_string(), unused_name(name, |name| params.iter().any(|it| it == name)))

@@ -119,7 +119,7 @@ fn collect(
         (field_of(&template, key), key.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_"))
     };
     let opened =
-        first.as_object().filter(|it| opens_objects && it.has_fields).and_then(|it| it.view.as_ref());
+        first.as_object().and_then(|it| it.fields().filter(|_| opens_objects).or(it.content.as_ref()));
     let parts: Vec<(String, String)> = match (opened.unwrap_or(first), first.as_list()) {
         _ if depth >= DEEPEST => Vec::new(),
         (Value::Duration(_), _) => vec![(format!("{template}.total_seconds()"), "seconds".into())],

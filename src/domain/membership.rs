@@ -177,14 +177,17 @@ impl Domain {
         match (self, value) {
             (Self::ResultOf(..) | Self::Optional(..) | Self::Either(_), _) => true,
             (Self::Frame(_), Value::Object(object)) => object.is_table,
-            (_, Value::Object(object)) => object.view.is_none(),
+            (_, Value::Object(object)) => object.shown().is_none(),
             _ => true,
         }
     }
 }
 
 fn view_of(value: &Value) -> &Value {
-    value.as_object().and_then(|object| object.view.as_ref()).unwrap_or(value.bare())
+    value
+        .as_object()
+        .and_then(|object| object.content.as_ref().or(object.view.as_ref()))
+        .unwrap_or(value.bare())
 }
 
 fn worst(items: impl Iterator<Item = Membership>) -> Membership {

@@ -306,10 +306,10 @@ impl Domain {
             (Self::Near(near), ..) => near.simpler(value),
             (Self::Corpus(corpus, _), ..) => Box::new(corpus.shortest(200).into_iter()),
             (Self::Json, ..) => {
-                let mut parts = Vec::new();
-                value.try_map_items(|_, part| {
-                    Ok::<_, ()>(part.clone()).inspect(|part| parts.push(part.clone()))
-                });
+                let parts: Vec<Value> = match value {
+                    Value::Record(fields) => fields.values().cloned().collect(),
+                    _ => value.as_list().unwrap_or_default().into(),
+                };
                 Box::new(parts.into_iter().chain(super::json::USUAL.simpler(value)))
             }
             (Self::Dict(..) | Self::Options(_), Value::Record(fields), _) => {

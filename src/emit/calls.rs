@@ -22,6 +22,9 @@ impl Translator<'_> {
             return Err(format!("`{}` with keywords has no plain spelling in this language", call.name));
         }
         args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
+        if let (false, Ok(code)) = (is_builtin, self.framework.spell(&format!(".{}", call.name), &args)) {
+            return Ok(code);
+        }
         // Python's lists and texts have the language's methods. Elsewhere a known name is taken for the built-in.
         if is_builtin || (!is_python && matches!(call.callee, Callee::Method(Some(_)))) {
             match self.framework.spell(&call.name, &args) {

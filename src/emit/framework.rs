@@ -14,7 +14,8 @@ pub type Code = Result<String, String>;
 
 pub struct Framework {
     pub runtime: Runtime,
-    /// Each operation's spelling, with `$0`, `$1` and so on for its operands, and `$*` for all of them.
+    /// Each operation's spelling, with `$0`, `$1` and so on for its operands, and `$*` for all of them. A method's
+    /// name starts with a dot.
     pub operations: &'static [(&'static str, &'static str)],
     /// Built-ins that are the language's own: a template, in which `$n` is the name, and the names.
     pub natives: &'static [(&'static str, &'static str)],

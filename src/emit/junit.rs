@@ -5,6 +5,9 @@ use crate::lang::Value;
 use crate::languages;
 use crate::spec::Runtime;
 
+const EQUALITY: [&str; 2] =
+    [include_str!("../../workers/java/Parts.java"), include_str!("../../workers/java/Comparison.java")];
+
 pub static JUNIT: Framework = Framework {
     runtime: Runtime::Java,
     operations: &[
@@ -27,7 +30,7 @@ pub static JUNIT: Framework = Framework {
         ("for", "each($0, $1)"),
         ("lambda", "$0 -> $1"),
         ("[]", "listOf(new Object[] {$*})"),
-        ("{}", "new HashSet<>(listOf(new Object[] {$*}))"),
+        ("{}", "setOf(listOf(new Object[] {$*}))"),
         ("{:}", "mapOf($*)"),
         (":", "$0, $1"),
         ("x[i]", "at($0, $1)"),
@@ -36,7 +39,7 @@ pub static JUNIT: Framework = Framework {
         ("x.method()", "invoke($0, $1, new Object[] {$2})"),
         ("statement", "$0;"),
         ("declare", "Object $0 = $1;"),
-        ("set", "new HashSet<>(list($0))"),
+        ("set", "setOf($0)"),
         ("len", "list($0).size()"),
         ("str", "String.valueOf((Object) $0)"),
         ("hash", "Objects.hashCode($0)"),
@@ -52,7 +55,7 @@ pub static JUNIT: Framework = Framework {
         ("sum", "list($0).stream().reduce(0, (sum, term) -> arithmetic(sum, \"+\", term))"),
         ("all", "list($0).stream().allMatch(one -> truth(one))"),
         ("any", "list($0).stream().anyMatch(one -> truth(one))"),
-        ("same_items", "same(sorted($0), sorted($1), true)"),
+        ("same_items", "sameItems($0, $1)"),
         ("lower", "((String) $0).toLowerCase(Locale.ROOT)"),
         ("upper", "((String) $0).toUpperCase(Locale.ROOT)"),
         ("strip", "((String) $0).strip()"),
@@ -140,6 +143,23 @@ fn file(name: &str, _: &Imports, helpers: &[&str], tests: &[String]) -> String {
         Vec::from_iter(imports).join("\n"),
         crate::lang::rewrite::identifier(name),
     );
-    let members = tests.iter().map(String::as_str).chain(helpers.iter().copied());
+    // As nested classes they cannot clash with those of another test file.
+    let nested = EQUALITY
+        .iter()
+        .filter(|_| helpers.iter().any(|it| it.contains("Parts(") || it.contains("Comparison(")));
+    let nested: Vec<String> = nested
+        .map(|text| {
+            text[text.find("/**").unwrap_or(0)..].trim_end().replacen(
+                "\nfinal class",
+                "\nstatic final class",
+                1,
+            )
+        })
+        .collect();
+    let members = tests
+        .iter()
+        .map(String::as_str)
+        .chain(helpers.iter().copied())
+        .chain(nested.iter().map(String::as_str));
     format!("{head}\n{}\n}}\n", Vec::from_iter(members).join("\n\n"))
 }

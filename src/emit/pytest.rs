@@ -11,7 +11,12 @@ pub static PYTEST: Framework = Framework {
         ("==", "same($0, $1, $2)"),
         ("!=", "(not same($0, $1, $2))"),
         ("~=", "close($*)"),
-        ("not in", "($0 not in $1)"),
+        ("in", "contains($1, $0)"),
+        ("not in", "(not contains($1, $0))"),
+        (".count", "count($*)"),
+        (".index", "index($*)"),
+        ("set", "set_of($*)"),
+        ("frozenset", "set_of($*)"),
         ("is not", "($0 is not $1)"),
         ("both", "($0 and $1)"),
         ("not", "(not $0)"),
@@ -23,7 +28,7 @@ pub static PYTEST: Framework = Framework {
         ("for", "each($0, $1)"),
         ("lambda", "lambda $0: $1"),
         ("[]", "[$*]"),
-        ("{}", "set([$*])"),
+        ("{}", "set_of([$*])"),
         ("{:}", "{$*}"),
         (":", "$0: $1"),
         ("**:", "**$0"),
@@ -41,12 +46,9 @@ pub static PYTEST: Framework = Framework {
         ("copy", "$0"),
     ],
     natives: &[
-        ("($0 $n $1)", "+ - * / // % ** | ^ & << >> @ < <= > >= in is and or"),
-        (
-            "$n($*)",
-            "abs round int float bool divmod pow len min max sum all any sorted list set frozenset dict str",
-        ),
-        ("$n($*)", "repr format ord chr bin oct hex hash bytes after same_items sign"),
+        ("($0 $n $1)", "+ - * / // % ** | ^ & << >> @ < <= > >= is and or"),
+        ("$n($*)", "abs round int float bool divmod pow len min max sum all any sorted list dict str"),
+        ("$n($*)", "repr format ord chr bin oct hex hash bytes after same_items sign count index fields"),
         ("list($n($*))", "range zip enumerate reversed"),
         ("list($0.$n())", "keys values items"),
         (
@@ -58,10 +60,7 @@ pub static PYTEST: Framework = Framework {
             "log1p hypot erf erfc gamma lgamma degrees radians sin cos tan asin acos atan atan2 sinh cosh",
         ),
         ("math.$n($*)", "tanh asinh acosh atanh gcd lcm isqrt factorial perm comb prod"),
-        (
-            "$0.$n($+)",
-            "count index get union intersection difference symmetric_difference issubset issuperset",
-        ),
+        ("$0.$n($+)", "get union intersection difference symmetric_difference issubset issuperset"),
         (
             "$0.$n($+)",
             "isdisjoint join replace ljust rjust center zfill strip lstrip rstrip removeprefix removesuffix",
@@ -145,5 +144,8 @@ fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> S
     let head = PYTEST.helpers.split("\n\n").next().unwrap_or_default();
     let head = Vec::from_iter([head].into_iter().chain(standard)).join("\n");
     let parts = [&*head].into_iter().chain(helpers.iter().copied()).map(String::from).chain([own.join("\n")]);
-    Vec::from_iter(parts.chain(tests.iter().map(|test| test.trim_end().into()))).join("\n\n\n") + "\n"
+    let equality = format!("# How mumt compares two values.\n{}", languages::python::EQUALITY.trim_end());
+    let equality = helpers.iter().any(|helper| helper.contains("Comparison(")).then_some(equality);
+    let tests = tests.iter().map(|test| test.trim_end().into());
+    Vec::from_iter(parts.chain(tests).chain(equality)).join("\n\n\n") + "\n"
 }

@@ -35,7 +35,7 @@ pub static VITEST: Framework = Framework {
         ("for", "list($0).flatMap($1)"),
         ("lambda", "($0) => ($1)"),
         ("[]", "[$*]"),
-        ("{}", "new Set([$*])"),
+        ("{}", "setOf([$*])"),
         ("{:}", "({ $* })"),
         (":", "[$0]: $1"),
         ("**:", "...$0"),
@@ -46,7 +46,7 @@ pub static VITEST: Framework = Framework {
         ("x.method()", "$0.$1($2)"),
         ("statement", "$0;"),
         ("declare", "const $0 = $1;"),
-        ("set", "new Set(list($0))"),
+        ("set", "setOf($0)"),
         ("dict", "Object.fromEntries($0)"),
         ("str", "String($0)"),
         ("float", "Number($0)"),
@@ -61,7 +61,8 @@ pub static VITEST: Framework = Framework {
         ("sum", "list($0).reduce((a, b) => a + b, 0)"),
         ("all", "list($0).every((it) => truth(it))"),
         ("any", "list($0).some((it) => truth(it))"),
-        ("same_items", "same(sorted($0), sorted($1), true)"),
+        ("same_items", "sameItems($0, $1)"),
+        ("fields", "Object.fromEntries(Object.entries($0).filter(([, it]) => typeof it !== \"function\"))"),
         ("items", "Object.entries(plain($0))"),
         ("lower", "$0.toLowerCase()"),
         ("upper", "$0.toUpperCase()"),
@@ -102,8 +103,9 @@ fn keywords(named: &[(String, String)]) -> String {
 fn call(call: &Call<'_>, imports: &mut Imports) -> Code {
     let code = plain_call(call, imports)?;
     match (call.calling.is_async, call.is_in_lambda) {
-        (false, _) => Ok(code),
-        (true, false) => Ok(format!("(await {code})")),
+        (false, true) => Ok(code),
+        // A function may return a promise without being declared `async`.
+        (_, false) => Ok(format!("(await {code})")),
         (true, true) => Err(format!("`{}` is async, and is called in a comprehension", call.location.symbol)),
     }
 }
@@ -151,10 +153,32 @@ fn test(test: &Test) -> String {
 }
 
 fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> String {
-    let head =
-        "// Regression tests, from failures that mumt found.\nimport { expect, test } from \"vitest\";";
+    let head = "// Regression tests, from failures that mumt found.\nimport { createRequire } from \"node:module\";\n\
+         import { beforeEach, expect, test } from \"vitest\";";
     let modules = Vec::from_iter(imports.lines.iter().map(String::as_str)).join("\n");
     let parts =
         [head, &modules].into_iter().chain(tests.iter().map(String::as_str)).chain(helpers.iter().copied());
-    Vec::from_iter(parts).join("\n\n") + "\n"
+    let equality = helpers.iter().any(|helper| helper.contains("part(")).then_some(EQUALITY);
+    Vec::from_iter(parts.chain(equality)).join("\n\n") + "\n"
 }
+
+/// The worker's files with these names, each as a module of its own, and what loads them.
+macro_rules! modules {
+    ($($name:literal),*) => {
+        concat!(
+            "// How mumt compares two values.\nconst PARTS = {\n",
+            $("\"./", $name, ".js\": (module, require) => {\n", include_str!(concat!("../../workers/", $name, ".js")), "},\n",)*
+            "};\n\n",
+            "const loadedParts = {};\n",
+            "function part(name) {\n",
+            "  if (!(name in PARTS)) return createRequire(import.meta.url)(name);\n",
+            "  if (!(name in loadedParts)) PARTS[name]((loadedParts[name] = {}), part);\n",
+            "  return loadedParts[name].exports;\n",
+            "}\n\n",
+            "let running;\n",
+            "beforeEach((context) => void (running = context));"
+        )
+    };
+}
+
+const EQUALITY: &str = modules!("classes", "privates", "hidden", "parts", "equality");

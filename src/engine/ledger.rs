@@ -22,6 +22,8 @@ pub struct Piece {
     pub inputs: Vec<Vec<Value>>,
     /// What the first call that was refused was told.
     pub refusal: Option<String>,
+    /// What the first comparison that could not be judged had left unread.
+    pub unread: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +62,8 @@ pub struct Tally {
     /// Attempts discarded by `rejects`, and what the first was told.
     pub refused: u64,
     pub refusal: Option<String>,
+    /// What the first of the attempts discarded for [`Reason::Unread`] could not read.
+    pub unread: Option<String>,
     /// Attempts that made calls and still judged nothing.
     pub wasted: u64,
     /// In a shard: attempts left to the others, and the ranks of those wasted and of the finding.
@@ -73,6 +77,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// The groups in which a comparison met state that it could not read.
+    pub fn unjudged(&self) -> u64 {
+        self.discards.get(&Reason::Unread).copied().unwrap_or(0)
+    }
+
     /// Whether over 95% of the groups that made calls were refused.
     pub fn is_mostly_refused(&self) -> bool {
         self.refused > 19 * self.groups
@@ -102,6 +111,7 @@ impl Ledger {
             && let Some(piece) = self.early.remove(&self.tally.attempts)
         {
             self.tally.refusal = self.tally.refusal.take().or(piece.refusal);
+            self.tally.unread = self.tally.unread.take().or(piece.unread);
             for input in piece.inputs {
                 if self.tally.inputs.len() < FEW_INPUTS && !self.tally.inputs.contains(&input) {
                     self.tally.inputs.push(input);
@@ -192,7 +202,7 @@ impl Ledger {
                 return;
             }
         }
-        if tally.groups >= self.goal {
+        if tally.groups + tally.unjudged() >= self.goal {
             tally.ending = Some(Ending::Complete);
         } else if self.allowance.is_spent() {
             tally.ending = Some(Ending::TooManyDeaths);

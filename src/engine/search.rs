@@ -11,7 +11,7 @@ use super::ledger::{Ending, FEW_INPUTS, Ledger, Piece, Tally};
 use super::shard::Shard;
 use super::verdict::{Finding, Verdict};
 use crate::domain::Drawer;
-use crate::groups::Group;
+use crate::groups::{Group, Reason};
 use crate::target::{Cancel, Halt, Lab};
 use crate::threads::share_out;
 
@@ -262,6 +262,10 @@ impl Search<'_> {
         piece.verdicts.truncate(places.get(called).copied().unwrap_or(usize::MAX));
         for ((verdict, place), group) in verdicts.into_iter().zip(places).zip(groups) {
             match &verdict {
+                Verdict::Discard(Reason::Unread) => {
+                    piece.costly.push(place);
+                    piece.unread = piece.unread.take().or(group.calls.unread.as_deref().map(String::from));
+                }
                 Verdict::Discard(_) => {
                     piece.costly.push(place);
                     let refusal = || {

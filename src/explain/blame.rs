@@ -100,7 +100,7 @@ pub fn blame<'a>(
         let calls: Vec<usize> = own
             .iter()
             .flat_map(|it| &it.0.calls.records)
-            .filter(|it| !it.is_lacking())
+            .filter(|it| it.is_telling())
             .map(|it| graph.node((it.function, it.args.clone())))
             .collect();
         graph.add(relation, own);

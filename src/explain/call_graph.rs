@@ -49,7 +49,7 @@ impl Graph<'_> {
                 .calls
                 .records
                 .into_iter()
-                .filter(|it| !it.is_lacking())
+                .filter(|it| it.is_telling())
                 .map(|it| self.node((it.function, it.args)))
                 .collect();
             ends.sort_unstable();

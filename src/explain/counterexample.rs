@@ -10,7 +10,6 @@ use crate::lang::{Expr, Kind, Recipe, Sides, Value};
 use crate::languages::{self, Snippet};
 use crate::shrink::Confirmed;
 use crate::spec::Reset;
-use crate::target::Outcome;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
@@ -75,15 +74,14 @@ pub struct CallReport {
 pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Option<String>) {
     let (relation, functions) = (plan.relation, plan.functions);
     let is_flaky = confirmed.status() == Status::Flaky;
-    let Confirmed { finding: Finding { flaw, mut group }, other_run, is_cut_short } = confirmed;
+    let Confirmed { finding: Finding { flaw, mut group }, other_run, unsteady_maker, is_cut_short } =
+        confirmed;
     let trace = group.trace(relation, functions);
-    let answer = |record: &CallRecord| match record.outcome.as_ref()? {
-        Outcome::Value(value) => Some(Ok(value.clone())),
-        Outcome::Failed(failure) => Some(Err(failure.to_string())),
-    };
+    let answer =
+        |record: &CallRecord| Some(record.outcome.as_ref()?.result().cloned().map_err(ToString::to_string));
     // A variable's recipe is shown as its value, so building it is worth a line only if that gave no object.
     let is_telling = |record: &CallRecord| {
-        !record.is_lacking()
+        record.is_telling()
             && (record.is_written()
                 || record.value().is_none_or(|value| value.as_object().is_none())
                 || !relation.has_recipes)
@@ -113,6 +111,11 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
         _ if is_flaky => Some(
             "the failure did not repeat: the code is random, or depends on earlier calls (`stateful`)".into(),
         ),
+        (Some(Evaluation::False), _) if let Some(maker) = unsteady_maker => Some(format!(
+            "`{}` gives another object each time, and mumt calls it again for each use; if that is the cause, \
+             give it a seed or a fixed time",
+            functions[maker].name
+        )),
         (Some(Evaluation::Fault(fault)), _) => {
             Some(format!("the relation cannot be evaluated: {}", fault.message()))
         }
@@ -214,12 +217,8 @@ fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
 pub fn as_code(session: &Session<'_>, group: &Group) -> Vec<String> {
     const MOST_PRINTED: usize = 4;
     let (functions, calling) = (&session.spec.functions, |function| session.calling(function));
-    let records: Vec<&CallRecord> = group
-        .calls
-        .records
-        .iter()
-        .filter(|record| record.outcome.is_some() && !record.is_lacking())
-        .collect();
+    let records: Vec<&CallRecord> =
+        group.calls.records.iter().filter(|record| record.outcome.is_some() && record.is_telling()).collect();
     let runtimes: indexmap::IndexSet<_> =
         records.iter().map(|record| functions[record.function].location.runtime).collect();
     let language =

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use super::arguments::Destination;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
-use crate::lang::{Fault, Host, Object, Recipe, Stop, Value};
-use crate::spec::{Function, Relation};
+use crate::lang::{Fault, Host, Recipe, Stop, Value};
+use crate::spec::{Function, Relation, Runtime};
 use crate::target::{FailureKind, Outcome};
 
 /// Up to this many calls are searched one by one; more get an index.
@@ -16,6 +17,8 @@ const FEW_CALLS: usize = 16;
 #[derive(Clone, Debug, Default)]
 pub struct Calls {
     pub records: Vec<CallRecord>,
+    /// What a comparison could not read, for [`Reason::Unread`].
+    pub unread: Option<Arc<str>>,
     /// Hashes of the records past `FEW_CALLS`.
     index: HashMap<u64, Vec<usize>, fnv::FnvBuildHasher>,
 }
@@ -40,6 +43,8 @@ pub enum Reason {
     /// A function, and the number of its constraint.
     Constraint(u32, u32),
     Rejected(u32),
+    /// A comparison found no difference in state that it could read only in part.
+    Unread,
     /// Every input of the relation's corpus has had its turn.
     Exhausted,
 }
@@ -58,10 +63,9 @@ impl CallRecord {
             .is_some_and(|failure| failure.kind == FailureKind::Lacks)
     }
 
-    /// Whether it raised what Python and JavaScript do for an argument of the wrong kind.
-    fn is_type_error(&self) -> bool {
-        let failure = self.outcome.as_ref().and_then(Outcome::failure);
-        failure.is_some_and(|failure| matches!(failure.name.as_str(), "TypeError" | "AttributeError"))
+    /// Whether it is worth showing: it stands for something that the relation writes, and was made.
+    pub fn is_telling(&self) -> bool {
+        !self.is_lacking() && !Recipe::operation(&self.args).is_some_and(|recipe| recipe.step.is_internal())
     }
 
     /// Whether it is a call of its function, and not an operation on an object.
@@ -126,6 +130,8 @@ impl Calls {
 /// Answers a relation's calls from a group's records, and validates and records those that are new.
 pub struct Recorder<'a> {
     pub functions: &'a [Function],
+    /// Those that the relation calls.
+    called: &'a [usize],
     pub calls: &'a mut Calls,
     /// With a stateful function no calls are merged: they are known by their order.
     pub next_in_order: Option<usize>,
@@ -135,9 +141,15 @@ pub struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     #[inline]
-    pub fn new(functions: &'a [Function], relation: &Relation, calls: &'a mut Calls) -> Self {
+    pub fn new(functions: &'a [Function], relation: &'a Relation, calls: &'a mut Calls) -> Self {
         let is_stateful = relation.functions.iter().any(|&function| functions[function].is_stateful());
-        Self { functions, calls, next_in_order: is_stateful.then_some(0), refused: None }
+        Self {
+            functions,
+            called: &relation.functions,
+            calls,
+            next_in_order: is_stateful.then_some(0),
+            refused: None,
+        }
     }
 
     /// The position of the call's record.
@@ -163,6 +175,10 @@ impl<'a> Recorder<'a> {
                 args.len(),
             ))));
         }
+        let given = args.iter().any(Value::holds_made).then(|| args.clone());
+        if given.is_some() {
+            args.iter_mut().for_each(|arg| *arg = arg.untyped());
+        }
         if let Err(constraint) = declared.validate(&mut args) {
             if let Some(fault) = declared.misfit_time(constraint, &args) {
                 return Err(Stop::Fault(fault));
@@ -170,36 +186,13 @@ impl<'a> Recorder<'a> {
             self.refused = Some((Reason::Constraint(function as u32, constraint as u32), args));
             return Err(Stop::Discard);
         }
-        for arg in args.iter_mut().filter(|arg| arg.holds_objects()) {
-            // An object can be built only beside the code that made it. Any other code gets its view.
-            let is_near = |recipe: &&Arc<Recipe>| {
-                recipe
-                    .home
-                    .is_some_and(|home| self.functions[home].location.shares_process(&declared.location))
-            };
-            let sent = |object: &Object| match (object.recipe.as_ref().filter(is_near), &object.view) {
-                (Some(recipe), _) => Ok(Value::Recipe(recipe.clone())),
-                (_, Some(view)) => Ok(view.clone()),
-                _ => Err(Fault::new(format!(
-                    "a `{}` cannot be passed to `{}`, which runs in another process",
-                    object.class, declared.name
-                ))),
-            };
-            *arg = arg.map_objects(&sent).map_err(Stop::Fault)?;
+        let destination = Destination { functions: self.functions, function: declared };
+        for (arg, given) in args.iter_mut().zip(given.iter().flatten()) {
+            *arg = destination.sent(given, Some(arg)).map_err(Stop::Fault)?;
         }
         // Validation may have converted `2.0` to `2`, which makes it a known call after all.
         let known = self.next_in_order.map_or_else(|| self.calls.find(function, &args), |_| None);
         Ok(known.unwrap_or_else(|| self.calls.add(function, args)))
-    }
-
-    #[inline]
-    fn call_at(&mut self, site: &Site, args: Vec<Value>) -> Result<Value, Stop> {
-        let at = self.locate(site.function, args)?;
-        if let Some(site) = site.compared {
-            let record = &mut self.calls.records[at];
-            record.shared |= *record.site.get_or_insert(site) != site;
-        }
-        self.result(at)
     }
 
     #[inline]
@@ -208,6 +201,7 @@ impl<'a> Recorder<'a> {
         match &record.outcome {
             None => Err(Stop::Pending),
             Some(Outcome::Value(value)) => Ok(value.clone()),
+            Some(Outcome::Typed(result)) => Ok(result.typed.clone()),
             Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Rejected => {
                 self.refused = Some((Reason::Rejected(record.function as u32), Vec::new()));
                 Err(Stop::Discard)
@@ -219,19 +213,34 @@ impl<'a> Recorder<'a> {
 }
 
 impl Host for Recorder<'_> {
+    #[inline]
     fn call(&mut self, site: &Site, args: Vec<Value>) -> Result<Value, Stop> {
-        let is_undeclared = self.functions[site.function].params.is_none() && !self.is_sequential();
-        let has_view = |part: &Value| part.as_object().is_some_and(|it| it.view.is_some());
-        let kept = (is_undeclared && args.iter().any(|arg| arg.holds(&has_view))).then(|| args.clone());
-        let result = self.call_at(site, args);
-        // With no `params` nothing says whether it takes an object or a record.
-        if let (Some(args), Err(Stop::CallFailed(at))) = (kept, &result)
-            && self.calls.records[*at].is_type_error()
-        {
-            let second = self.call_at(site, args.iter().map(Value::to_views).collect());
-            return if matches!(second, Err(Stop::CallFailed(_))) { result } else { second };
+        let at = self.locate(site.function, args)?;
+        if let Some(site) = site.compared {
+            let record = &mut self.calls.records[at];
+            record.shared |= *record.site.get_or_insert(site) != site;
         }
-        result
+        self.result(at)
+    }
+
+    fn homes_for(&self, value: &Value) -> Vec<usize> {
+        // Elsewhere these arrive as values of another kind, with other methods.
+        let has_it = |runtime: Runtime| match value {
+            Value::Fraction(_) | Value::Array(_) => runtime == Runtime::Python,
+            Value::Decimal(_) => matches!(runtime, Runtime::Python | Runtime::Java),
+            _ => runtime.has_objects(),
+        };
+        let is_fit = |&function: &usize| {
+            let location = &self.functions[function].location;
+            has_it(location.runtime)
+                && value.home().is_none_or(|home| self.functions[home].location.shares_process(location))
+        };
+        self.called.iter().copied().filter(is_fit).collect()
+    }
+
+    fn cannot_judge(&mut self, unread: Arc<str>) -> Stop {
+        (self.refused, self.calls.unread) = (Some((Reason::Unread, Vec::new())), Some(unread));
+        Stop::Discard
     }
 
     fn is_sequential(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Groups: draws their values, records their calls and evaluates them in batches. It gives no verdict.
 
 mod allowance;
+mod arguments;
 mod calls;
 mod evaluate;
 mod group;
@@ -9,6 +10,6 @@ mod repair;
 pub mod stages;
 
 pub use allowance::Allowance;
-pub use calls::{CallRecord, Reason, Recorder};
+pub use calls::{CallRecord, Calls, Reason, Recorder};
 pub use group::{Evaluation, Group, run_relation};
 pub use plan::{Draws, Plan};

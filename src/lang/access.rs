@@ -22,7 +22,6 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
             let (above, below) = subject.as_fraction().unwrap_or_default().into_raw();
             return Ok(if name == "numerator" { above } else { below }.into());
         }
-        Value::Object(_) => return field(&subject.to_view()?, name),
         Value::Recipe(recipe) => (
             recipe.argument(name).cloned(),
             recipe.names.iter().flat_map(|names| names.iter()).map(String::as_str).collect(),

@@ -25,7 +25,11 @@ pub fn largest<'v>(values: impl IntoIterator<Item = &'v Value>) -> f64 {
 }
 
 pub fn error_of(number: &Value) -> f64 {
-    if let Value::Bounded(_, error) = number { *error } else { 0.0 }
+    match number {
+        Value::Bounded(_, error) => *error,
+        Value::Typed(typed) => error_of(&typed.value),
+        _ => 0.0,
+    }
 }
 
 /// `number`, known to within `error`.

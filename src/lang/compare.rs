@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use num_bigint::BigInt;
-use num_traits::FromPrimitive;
+use num_traits::{FromPrimitive, ToPrimitive};
 
 use super::ast::{CompareOp, Stance};
 use super::bounds::{error_of, largest};
-use super::{Fallible, Fault, Key, Value, array, time};
+use super::{Fallible, Fault, Key, Set, Value, array, time};
 
 /// A bound of this share of the values leaves fewer than two digits to compare.
 const COARSE: f64 = 0.01;
@@ -44,6 +44,14 @@ impl Tolerance {
             _ => 0.0,
         };
         Self { relative, ..*self }.allowed_gap(a.as_f64().unwrap_or_default(), b.as_f64().unwrap_or_default())
+    }
+
+    /// For two integers in an object's state, whether they are close. They count or name something, as in a UUID,
+    /// so the default `rel_tol` does not apply.
+    pub fn close_if_whole(&self, a: &Value, b: &Value) -> Option<bool> {
+        let gap = (a.as_big()? - b.as_big()?).magnitude().to_f64()?;
+        let relative = if self.relative > Self::default().relative { self.relative } else { 0.0 };
+        Some(gap <= Self { relative, ..*self }.allowed_gap(a.as_f64()?, b.as_f64()?))
     }
 
     #[inline]
@@ -170,13 +178,16 @@ pub fn equal(left: &Value, right: &Value) -> bool {
 pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Value) -> bool) -> bool {
     match (left, right) {
         (Value::Float(_) | Value::Int(_), Value::Float(_) | Value::Int(_)) => return numbers(left, right),
-        (Value::Object(a), Value::Object(b)) => return alike(&a.fingerprint(), &b.fingerprint(), numbers),
+        (Value::Typed(typed), _) => return alike(&typed.value, right, numbers),
+        (_, Value::Typed(typed)) => return alike(left, &typed.value, numbers),
+        (Value::Object(a), Value::Object(b)) => return alike(&a.state, &b.state, numbers),
         (Value::Object(object), _) => {
-            return object.view.as_ref().is_some_and(|view| alike(view, right, numbers));
+            return object.content.as_ref().is_some_and(|content| alike(content, right, numbers));
         }
         (_, Value::Object(object)) => {
-            return object.view.as_ref().is_some_and(|view| alike(left, view, numbers));
+            return object.content.as_ref().is_some_and(|content| alike(left, content, numbers));
         }
+        (Value::Set(a), Value::Set(b)) => return a == b || are_alike_in_order(a, b, numbers),
         _ if left.is_time() || right.is_time() => return time::alike(left, right, numbers),
         _ => {}
     }
@@ -203,6 +214,34 @@ pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Valu
         _ if left.as_f64().is_some() && right.as_f64().is_some() => numbers(left, right),
         _ => left.bare() == right.bare(),
     }
+}
+
+/// Two sets item by item, which finds the items that differ by rounding, and objects with the same state.
+fn are_alike_in_order(left: &Set, right: &Set, numbers: &mut impl FnMut(&Value, &Value) -> bool) -> bool {
+    let [left, right] = [left, right].map(|set| by_numbers(set.iter().map(|item| &item.0)));
+    left.len() == right.len() && left.iter().zip(&right).all(|(a, b)| alike(a, b, numbers))
+}
+
+/// The items of a set in an order that a small change to their numbers keeps.
+pub fn by_numbers<'v>(items: impl Iterator<Item = &'v Value>) -> Vec<&'v Value> {
+    let mut items: Vec<&Value> = items.collect();
+    // The bits of a float32, turned so that they sort as it does.
+    let rank = |x: f64| ((x as f32).to_bits() as i32) ^ (((x as f32).to_bits() as i32 >> 31) & i32::MAX);
+    items.sort_by_cached_key(|item| {
+        let leaves = Value::leaves(std::slice::from_ref(item));
+        let numbers: Vec<i32> = leaves.iter().filter_map(|leaf| leaf.as_f64()).map(rank).collect();
+        (leaves.iter().filter_map(|leaf| leaf.as_text()).collect::<Vec<_>>(), numbers)
+    });
+    items
+}
+
+/// Whether they hold the very same objects, or none.
+pub fn are_same_objects(left: &Value, right: &Value) -> bool {
+    if !left.holds_objects() && !right.holds_objects() {
+        return true;
+    }
+    let [left, right] = [left, right].map(Value::objects);
+    left.len() == right.len() && left.iter().zip(right).all(|(a, b)| std::sync::Arc::ptr_eq(a, b))
 }
 
 /// Exact, also between a float and an integer that no float equals. `None` with a NaN.

@@ -55,6 +55,7 @@ impl Display for Value {
             }),
             Self::Member(member) => Self::Text(member.0.clone()).fmt(out),
             Self::Bounded(number, _) => number.fmt(out),
+            Self::Typed(typed) => typed.value.fmt(out),
         }
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::time::{DAY, Duration, Moment, SECOND};
-use super::{Object, Recipe, Row, Value, limits};
+use super::{Object, Recipe, Row, Typed, Value, limits};
 
 /// The largest integer that every JSON reader keeps exact.
 pub const SAFE_INTEGER: i64 = (1 << 53) - 1;
@@ -25,7 +25,8 @@ impl Serialize for Readable<'_> {
             Value::Member(member) => out.serialize_str(&member.0),
             Value::Moment(moment) => out.serialize_str(&moment.iso_text()),
             Value::Duration(duration) => duration.count_of(DAY).serialize(out),
-            Value::Object(object) if let Some(view) = &object.view => Readable(view).serialize(out),
+            Value::Typed(typed) => Readable(&typed.value).serialize(out),
+            Value::Object(object) if let Some(shown) = object.shown() => Readable(shown).serialize(out),
             Value::Object(_) | Value::Recipe(_) => out.collect_str(&self.0),
             Value::Fraction(number) => Value::Float(super::fraction::to_float(number)).serialize(out),
             Value::Big(n) => RawValue::from_string(n.to_string()).map_err(S::Error::custom)?.serialize(out),
@@ -118,7 +119,9 @@ impl Serialize for Nested<'_> {
 }
 
 pub fn has_plain_keys(fields: &super::Record) -> bool {
-    fields.keys().all(|key| key.0.as_text().is_some_and(|name| !name.starts_with('$')))
+    fields
+        .keys()
+        .all(|key| key.0.as_object().is_none() && key.0.as_text().is_some_and(|name| !name.starts_with('$')))
 }
 
 pub fn tagged<S: Serializer>(out: S, tag: &str, content: &impl Serialize) -> Result<S::Ok, S::Error> {
@@ -159,6 +162,7 @@ impl Serialize for Value {
                     tagged(out, "$map", &pairs.collect::<Vec<_>>())
                 }
             }
+            Self::Typed(typed) => typed.value.serialize(out),
             Self::Bounded(..) | Self::Member(_) => self.bare().serialize(out),
         }
     }
@@ -208,7 +212,14 @@ impl<'de> Visitor<'de> for ValueVisitor {
         while let Some(item) = input.next_element()? {
             items.push(item);
         }
-        Ok(Value::List(items.into()))
+        Ok(match items.split_first() {
+            Some((Value::Typed(mark), items))
+                if mark.maker.as_deref() == Some("tuple") && mark.value == Value::None =>
+            {
+                mark.with_value(Value::List(items.into()))
+            }
+            _ => Value::List(items.into()),
+        })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
@@ -233,11 +244,21 @@ fn described(object: &Object) -> Value {
     let fields = [
         ("class", Some(object.class.as_str().into())),
         ("view", object.view.clone()),
-        ("state", object.state.clone()),
+        ("content", object.content.clone()),
+        ("state", Some(object.state.clone())),
         ("text", object.text.clone().map(Value::from)),
         ("is_table", Some(Value::Bool(object.is_table))),
     ];
     Value::record(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))
+}
+
+fn typed(value: &Value, maker: Option<&str>) -> Value {
+    Value::Typed(Arc::new(Typed {
+        value: value.clone(),
+        maker: maker.map(Arc::from),
+        home: None,
+        recipe: None,
+    }))
 }
 
 /// The value of `{tag: content}`.
@@ -279,12 +300,23 @@ pub fn untag(tag: &str, content: &Value) -> Option<Value> {
         "$object" => Value::Object(Arc::new(Object {
             class: content.get("class")?.as_text()?.into(),
             view: content.get("view").cloned(),
-            state: content.get("state").cloned(),
+            content: content.get("content").cloned(),
+            state: content.get("state").cloned().unwrap_or_default(),
+            unread: content.get("unread").and_then(Value::as_text).map(Arc::from),
+            has_equality: content.get("has_equality").is_some_and(Value::truthy),
+            holds_equality: content.get("holds_equality").is_some_and(Value::truthy),
+            is_loose: content.get("is_loose").is_some_and(Value::truthy),
             text: content.get("text").and_then(Value::as_text).map(String::from),
             has_fields: content.get("has_fields").is_some_and(Value::truthy),
             is_table: content.get("is_table").is_some_and(Value::truthy),
             recipe: None,
         })),
+        "$typed" => typed(content, None),
+        "$tuple" => typed(content, Some("tuple")),
+        "$as" => {
+            let [maker, value] = content.as_list()? else { return None };
+            typed(value, Some(maker.as_text()?))
+        }
         "$date" => Value::Date(content.as_text()?.parse().ok()?),
         "$array" => content.as_list()?.get(1)?.to_array(&content.as_list()?[0].as_text()?.into()),
         "$packed" => super::packing::unpacked(content)?,

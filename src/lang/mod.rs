@@ -35,13 +35,14 @@ pub mod tests;
 pub mod time;
 mod unicode;
 mod value;
+mod walk;
 
 pub use ast::{Expr, Kind, Span};
 pub use eval::{Evaluator, Host, NoCalls, Sides, Stop, Support};
 pub use fault::{Fallible, Fault, Mistake};
 pub use formula::Formula;
 pub use lexer::is_identifier;
-pub use object::Object;
+pub use object::{CLASS, Object, Typed};
 pub use parser::parse;
 pub use recipe::{Recipe, Step};
 pub use value::{Key, Record, Row, Set, Value};

@@ -1,54 +1,140 @@
-//! An object of the code under test: its recipe, and what its worker said of it.
+//! What the code under test returns beyond plain values: objects, and plain values of a particular type.
 
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use super::recipe::{Recipe, Step};
-use super::{Fallible, Fault, Row, Value};
+use super::{Fallible, Fault, Value};
 
+/// In a state, the key that marks a record as an object, and has its class.
+pub const CLASS: &str = "__class__";
+
+/// An object of the code under test: its recipe, and what its worker said of it.
 #[derive(Clone, Debug, Default)]
 pub struct Object {
     pub class: String,
-    /// It as a record, a list, a number or text. This serves `~=`, and any operation that the object lacks.
+    /// All that it holds, private or not, as plain values.
+    pub state: Value,
+    /// What `state` leaves out, if it is not all: "a generator in `Pile`".
+    pub unread: Option<Arc<str>>,
+    /// Its class defines `==`.
+    pub has_equality: bool,
+    /// The class of one of its parts does, so objects with one state may still differ.
+    pub holds_equality: bool,
+    /// Equal objects may differ in `state`, as when its parts have no order. Only the worker can then tell.
+    pub is_loose: bool,
+    /// The number, text or collection that it is by its type, as a subclass of `dict` is a record.
+    pub content: Option<Value>,
+    /// For reports: it as a record of its public fields, a list, a number or text.
     pub view: Option<Value>,
-    /// All that `==` compares, unless its class has an `==` of its own.
-    pub state: Option<Value>,
     /// How it prints itself.
     pub text: Option<String>,
-    /// `view` is a record of its attributes, and none of them holds an object.
+    /// `view` has its public fields exactly, so reading one needs no call.
     pub has_fields: bool,
-    /// A data frame or a series, whose `state` has its index.
+    /// A data frame or a series.
     pub is_table: bool,
-    /// `None` only until its worker's reply has been matched with the request.
+    /// `None` if the call that made it cannot be repeated.
     pub recipe: Option<Arc<Recipe>>,
 }
 
 impl Object {
-    /// What tells it from others with no call to its own `==`.
-    pub fn fingerprint(&self) -> Value {
-        let printed = || self.text.clone().map(Value::from).or(self.recipe.clone().map(Value::Recipe));
-        self.state.clone().or(self.view.clone()).or_else(printed).unwrap_or_default()
+    pub fn fields(&self) -> Option<&Value> {
+        self.view.as_ref().filter(|_| self.has_fields)
     }
 
-    pub(super) fn parts(&self) -> impl Iterator<Item = &Value> {
-        self.view.iter().chain(&self.state)
+    /// What reports show of it.
+    pub fn shown(&self) -> Option<&Value> {
+        self.view.as_ref().or(self.content.as_ref())
+    }
+
+    /// The values that a relation can read of it with no call.
+    pub fn parts(&self) -> impl Iterator<Item = &Value> {
+        [&self.state].into_iter().chain(&self.content).chain(self.fields())
+    }
+
+    /// It with each of its [`Self::parts`] changed, in their order.
+    pub(super) fn map_parts(&self, mut change: impl FnMut(&Value) -> Value) -> Self {
+        let (state, content) = (change(&self.state), self.content.as_ref().map(&mut change));
+        Self { state, content, view: self.fields().map(change).or(self.view.clone()), ..self.clone() }
+    }
+
+    /// An attribute as its state has it, for an object that cannot be built again.
+    pub(super) fn stored(&self, name: &str) -> Option<Value> {
+        self.state.get(name).map(|field| self.revived(field))
+    }
+
+    /// A part of its state, with an object for each record that stands for one.
+    fn revived(&self, part: &Value) -> Value {
+        match part.get(CLASS).and_then(Value::as_text) {
+            Some(class) => Value::Object(Arc::new(Self {
+                class: class.into(),
+                state: part.clone(),
+                unread: self.unread.clone(),
+                ..Self::default()
+            })),
+            None => part.map_items(|item| self.revived(item)),
+        }
+    }
+
+    /// The fault of an operation that it does not have.
+    pub(super) fn lacks(&self, operation: &str) -> Fault {
+        let class = &self.class;
+        Fault::new(match self.recipe {
+            Some(_) => format!(
+                "`{class}` has no {operation}; for a plain value write `x.name`, `fields(x)`, `list(x)`, \
+                 `float(x)` or `str(x)`"
+            ),
+            None => format!(
+                "`{class}` has no {operation} here: its function is `stateful` or takes a `batch`, so it cannot \
+                 be built again, and only its attributes can be read"
+            ),
+        })
     }
 }
 
 impl PartialEq for Object {
     fn eq(&self, other: &Self) -> bool {
-        self.class == other.class && self.view == other.view && self.fingerprint() == other.fingerprint()
+        self.class == other.class && self.state == other.state
     }
 }
 
 impl Display for Object {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match (self.text.as_ref().filter(|_| !self.is_table), self.state.as_ref().or(self.view.as_ref())) {
+        match (self.text.as_ref().filter(|_| !self.is_table), &self.content) {
             (Some(text), _) => out.write_str(text),
-            (None, Some(content)) => {
-                write!(out, "{}({})", self.class, content.without(&[vec!["__class__".into()]]))
-            }
-            (None, None) => write!(out, "<{}>", self.class),
+            (None, Some(content)) if !self.is_table => write!(out, "{}({content})", self.class),
+            _ if self.state == Value::None => write!(out, "<{}>", self.class),
+            _ => write!(out, "{}({})", self.class, self.state.without(&[vec![CLASS.into()]])),
+        }
+    }
+}
+
+/// A value that is plain in a relation, and has a type of its own in the code: a tuple, an iterator, an enum's member.
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub value: Value,
+    /// The built-in that makes it from `value`, as `tuple`. Then the call that gave it need not be repeated.
+    pub maker: Option<Arc<str>>,
+    /// The function whose worker gave it.
+    pub home: Option<usize>,
+    pub recipe: Option<Arc<Recipe>>,
+}
+
+impl Typed {
+    pub(super) fn with_value(&self, value: Value) -> Value {
+        Value::Typed(Arc::new(Self { value, ..self.clone() }))
+    }
+
+    /// What a worker is sent for it.
+    fn to_recipe(&self) -> Value {
+        self.recipe.clone().map_or_else(|| self.made_of(self.value.to_recipes()), Value::Recipe)
+    }
+
+    /// A recipe for one of its type with this content, if it has a `maker`.
+    pub fn made_of(&self, content: Value) -> Value {
+        match &self.maker {
+            Some(maker) => Recipe { home: self.home, ..Recipe::new(Step::Builtin, maker, &[content]) }.into(),
+            None => content,
         }
     }
 }
@@ -62,114 +148,97 @@ impl Value {
         if let Self::Recipe(recipe) = self { Some(recipe) } else { None }
     }
 
-    /// Whether it, or an item or a field at any depth, passes `test`. An array holds only numbers, so it is not searched.
-    #[inline]
-    pub fn holds(&self, test: &impl Fn(&Value) -> bool) -> bool {
+    /// The function whose worker gave this object or typed value.
+    pub fn home(&self) -> Option<usize> {
         match self {
-            Self::Float(_) | Self::Int(_) | Self::Text(_) => false,
-            Self::List(items) | Self::View(items) => items.iter().any(|item| item.holds(test)),
-            Self::Row(row) => row.items.iter().any(|item| item.holds(test)),
-            Self::Record(fields) => fields.values().any(|field| field.holds(test)),
-            _ => test(self),
+            Self::Object(object) => object.recipe.as_ref()?.home,
+            Self::Typed(typed) => typed.home,
+            _ => None,
         }
     }
 
-    #[inline]
-    pub fn holds_objects(&self) -> bool {
-        self.holds(&|part| matches!(part, Self::Object(_)))
-    }
-
-    #[inline]
-    pub fn holds_recipes(&self) -> bool {
-        self.holds(&|part| matches!(part, Self::Recipe(_)))
-    }
-
-    /// Visits the recipes in it, and those in their arguments, outer ones first.
-    pub fn for_each_recipe(&self, visit: &mut impl FnMut(&Recipe)) {
-        match self {
-            Self::Recipe(recipe) => {
-                visit(recipe);
-                recipe.args.iter().for_each(|arg| arg.for_each_recipe(visit));
-            }
-            Self::List(items) | Self::View(items) => {
-                items.iter().for_each(|item| item.for_each_recipe(visit))
-            }
-            Self::Row(row) => row.items.iter().for_each(|item| item.for_each_recipe(visit)),
-            Self::Record(fields) => fields.values().for_each(|field| field.for_each_recipe(visit)),
-            _ => {}
-        }
-    }
-
-    /// A list or a record with each item changed. `change` gets the item's place or key too. `None` for anything else.
-    pub fn try_map_items<E>(
-        &self,
-        mut change: impl FnMut(Value, &Value) -> Result<Value, E>,
-    ) -> Option<Result<Value, E>> {
-        let mut all = |items: &[Value]| {
-            items.iter().enumerate().map(|(at, item)| change(at.into(), item)).collect::<Result<Vec<_>, E>>()
-        };
-        Some(match self {
-            Self::List(items) | Self::View(items) => all(items).map(Self::list),
-            Self::Row(row) => {
-                all(&row.items).map(|items| Self::Row(Arc::new(Row { names: row.names.clone(), items })))
-            }
-            Self::Record(fields) => {
-                let changed =
-                    fields.iter().map(|(key, field)| Ok((key.0.clone(), change(key.0.clone(), field)?)));
-                changed.collect::<Result<Vec<_>, E>>().map(Self::record)
-            }
-            _ => return None,
-        })
-    }
-
-    /// The value with each object, at any depth, replaced.
-    pub fn map_objects(&self, change: &impl Fn(&Object) -> Fallible<Value>) -> Fallible<Value> {
-        match self {
-            Self::Object(object) => change(object),
-            _ if !self.holds_objects() => Ok(self.clone()),
-            _ => self.try_map_items(|_, item| item.map_objects(change)).unwrap_or_else(|| Ok(self.clone())),
-        }
-    }
-
-    /// The value with each object replaced by its recipe.
+    /// The value with each object and typed value replaced by its recipe.
     pub fn to_recipes(&self) -> Value {
-        let recipe = |object: &Object| Ok(object.recipe.clone().map(Self::Recipe).unwrap_or_default());
-        self.map_objects(&recipe).unwrap_or_default()
-    }
-
-    /// An object's view. Any other value is its own.
-    pub fn to_view(&self) -> Fallible<Value> {
-        let Self::Object(object) = self else { return Ok(self.clone()) };
-        object.view.clone().ok_or_else(|| Fault::new(format!("`{}` has no such operation", object.class)))
-    }
-
-    /// The value with each object that has a view replaced by that.
-    pub fn to_views(&self) -> Value {
         match self {
-            Self::Object(object) => object.view.as_ref().map_or_else(|| self.clone(), Self::to_views),
-            _ => self
-                .try_map_items(|_, item| Ok::<_, ()>(item.to_views()))
-                .and_then(Result::ok)
-                .unwrap_or_else(|| self.clone()),
+            Self::Object(object) => object.recipe.clone().map(Self::Recipe).unwrap_or_default(),
+            Self::Typed(typed) => typed.to_recipe(),
+            _ if self.holds_made() => self.map_items(Self::to_recipes),
+            _ => self.clone(),
         }
     }
 
-    /// A result whose objects have been told that `recipe` made it.
-    pub fn made_by(&self, recipe: &Arc<Recipe>) -> Value {
+    /// The value with each typed value as the plain one that it acts as.
+    pub fn untyped(&self) -> Value {
         match self {
-            Self::Object(object) => {
-                Self::Object(Arc::new(Object { recipe: Some(recipe.clone()), ..Object::clone(object) }))
+            Self::Typed(typed) => typed.value.untyped(),
+            _ if self.holds_typed() => self.map_items(Self::untyped),
+            _ => self.clone(),
+        }
+    }
+
+    /// The value with each object replaced by its state.
+    pub fn to_states(&self) -> Value {
+        match self {
+            Self::Object(object) => object.state.clone(),
+            Self::Typed(typed) => typed.value.to_states(),
+            _ if self.holds_made() => self.map_items(Self::to_states),
+            _ => self.clone(),
+        }
+    }
+
+    /// The plain value that it is, for an operation that is not an object's own.
+    pub(super) fn to_content(&self, operation: &str) -> Fallible<Value> {
+        match self {
+            Self::Object(object) => object.content.clone().ok_or_else(|| object.lacks(operation)),
+            Self::Typed(typed) => Ok(typed.value.clone()),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// A result whose objects and typed values have been told where they come from. `recipe` is `None` if the call
+    /// cannot be repeated.
+    pub fn made_by(&self, home: usize, recipe: Option<&Arc<Recipe>>) -> Value {
+        match self {
+            Self::Object(object) => Self::Object(Arc::new(Object {
+                content: object.content.as_ref().map(|content| content.made_by(home, recipe)),
+                recipe: recipe.cloned(),
+                ..Object::clone(object)
+            })),
+            Self::Typed(typed) => Self::Typed(Arc::new(Typed {
+                value: typed.value.made_by(home, recipe),
+                maker: typed.maker.clone(),
+                home: Some(home),
+                recipe: recipe.filter(|_| typed.maker.is_none()).cloned(),
+            })),
+            _ if self.holds_made() => self.with_parts_made_by(home, recipe),
+            _ => self.clone(),
+        }
+    }
+
+    fn with_parts_made_by(&self, home: usize, whole: Option<&Arc<Recipe>>) -> Value {
+        let step = |step: Step, whole: Option<&Arc<Recipe>>, key: Value| {
+            whole.map(|whole| Arc::new(Recipe::new(step, "", &[Self::Recipe(whole.clone()), key])))
+        };
+        let part = |item: &Value, of: Step, whole: Option<&Arc<Recipe>>, key: Value| match item.holds_made() {
+            true => item.made_by(home, step(of, whole, key).as_ref()),
+            false => item.clone(),
+        };
+        match self {
+            Self::Set(items) => {
+                Self::set(items.iter().enumerate().map(|(at, it)| part(&it.0, Step::Entry, whole, at.into())))
             }
-            _ if !self.holds_objects() => self.clone(),
+            Self::Record(fields) => Self::record(fields.iter().enumerate().map(|(at, (key, field))| {
+                if matches!(key.0, Self::Text(_)) {
+                    return (key.0.clone(), part(field, Step::Part, whole, key.0.clone()));
+                }
+                let entry = step(Step::Entry, whole, at.into());
+                let [key, field] = [(&key.0, 0usize), (field, 1)]
+                    .map(|(item, place)| part(item, Step::Part, entry.as_ref(), place.into()));
+                (key, field)
+            })),
             _ => {
-                let part = |key: Value, item: &Value| {
-                    Ok::<_, ()>(item.made_by(&Arc::new(Recipe::new(
-                        Step::Part,
-                        "",
-                        &[Self::Recipe(recipe.clone()), key],
-                    ))))
-                };
-                self.try_map_items(part).and_then(Result::ok).unwrap_or_default()
+                let mut places = 0usize..;
+                self.map_items(|item| part(item, Step::Part, whole, places.next().unwrap_or(0).into()))
             }
         }
     }

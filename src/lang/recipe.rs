@@ -25,6 +25,8 @@ pub enum Step {
     /// Of one of the spec's functions.
     Call,
     Method,
+    /// A method of a value that is no object, such as a fraction.
+    PlainMethod,
     /// The receiver, once the method has run.
     After,
     /// An argument of the recipe inside, once that has run. Its place comes second.
@@ -35,22 +37,45 @@ pub enum Step {
     Slice,
     /// An item or a field of a plain result.
     Part,
+    /// The item of a set, or the key and field of a record, at a place in the order that its worker gave.
+    Entry,
+    /// A plain value as the parameters of its `home` make it an object like the one that comes second. The third
+    /// argument says that no other function is left to ask.
+    Given,
+    /// Whether two objects differ, where their states cannot tell. The third argument says that it is for `~=`.
+    Compare,
+    /// For each item of a list, the place of the first that equals it.
+    Classes,
     /// One of [`CALLBACKS`].
     Callback,
     /// As the only argument of a call: what is wanted is the value of the recipe inside, and not the function's.
     Evaluate,
 }
 
+impl Step {
+    /// Whether a worker knows it by its function, and not by its name.
+    pub fn is_of_function(self) -> bool {
+        matches!(self, Self::Call | Self::Given)
+    }
+
+    /// Whether it serves a comparison, and stands for nothing that a relation writes.
+    pub fn is_internal(self) -> bool {
+        matches!(self, Self::Given | Self::Compare | Self::Classes)
+    }
+}
+
 /// The simple functions that every worker has, for code that needs one.
 pub const CALLBACKS: [&str; 6] = ["identity", "negate", "double", "is_positive", "add", "compare"];
 
 impl Recipe {
-    /// Objects among `args` become their recipes.
+    /// Objects among `args` become their recipes. If one has none, the step has no `home`.
     pub fn new(step: Step, name: &str, args: &[Value]) -> Self {
+        let is_lost = |part: &Value| part.as_object().is_some_and(|object| object.recipe.is_none());
+        let can_be_built = !args.iter().any(|arg| arg.holds(&is_lost));
         let args: Vec<Value> = args.iter().map(Value::to_recipes).collect();
         let mut home = None;
         args.iter().for_each(|arg| arg.for_each_recipe(&mut |recipe| home = home.or(recipe.home)));
-        Self { step, name: name.into(), args, names: None, home }
+        Self { step, name: name.into(), args, names: None, home: home.filter(|_| can_be_built) }
     }
 
     pub fn call(function: usize, name: Arc<str>, args: Vec<Value>) -> Self {
@@ -148,7 +173,9 @@ impl Display for Recipe {
                 write!(out, "{}{}", self.sign().unwrap_or_default(), operand(0))
             }
             (Step::Call | Step::Builtin, _) => self.write_call(0, out),
-            (Step::Method, _) => write!(out, "{}.", operand(0)).and_then(|()| self.write_call(1, out)),
+            (Step::Method | Step::PlainMethod, _) => {
+                write!(out, "{}.", operand(0)).and_then(|()| self.write_call(1, out))
+            }
             (Step::After, _) => {
                 write!(out, "after({}.", operand(0))?;
                 self.write_call(1, out)?;
@@ -160,14 +187,15 @@ impl Display for Recipe {
             }
             (Step::Attribute, name) => write!(out, "{}.{name}", operand(0)),
             (Step::Operator, "[]") | (Step::Part, _) => write!(out, "{}[{:#}]", operand(0), arg(1)),
-            (Step::Operator, symbol) => write!(out, "{} {symbol} {}", operand(0), operand(1)),
+            (Step::Entry, _) => write!(out, "list({})[{}]", arg(0), arg(1)),
+            (Step::Operator | Step::Compare, symbol) => write!(out, "{} {symbol} {}", operand(0), operand(1)),
             (Step::Slice, _) => {
                 let [start, stop, step] = [1, 2, 3]
                     .map(|at| if *arg(at) == Value::None { String::new() } else { arg(at).to_string() });
                 write!(out, "{}[{start}:{stop}{}{step}]", operand(0), if step.is_empty() { "" } else { ":" })
             }
             (Step::Callback, name) => write!(out, "callback(\"{name}\")"),
-            (Step::Evaluate, _) => write!(out, "{}", arg(0)),
+            (Step::Evaluate | Step::Given | Step::Classes, _) => write!(out, "{}", arg(0)),
         }
     }
 }

@@ -12,7 +12,7 @@ use super::array::Array;
 use super::decimal::BigDecimal;
 use super::fraction::Fraction;
 use super::time::{Duration, Moment};
-use super::{Fallible, Fault, Object, Recipe, compare};
+use super::{Fallible, Fault, Object, Recipe, Typed, compare};
 
 pub type Record = IndexMap<Key, Value, foldhash::fast::RandomState>;
 pub type Set = IndexSet<Key>;
@@ -33,6 +33,8 @@ pub enum Value {
     Moment(Arc<Moment>),
     Duration(Arc<Duration>),
     Object(Arc<Object>),
+    /// Only an evaluation sees these. A call's outcome shows its result without them.
+    Typed(Arc<Typed>),
     /// What has not been built: a variable's value, or an argument on its way to a worker.
     Recipe(Arc<Recipe>),
     Text(Arc<str>),
@@ -88,7 +90,7 @@ impl Value {
             Self::List(_) | Self::Row(_) | Self::View(_) => "a list",
             Self::Record(_) => "a record",
             Self::Set(_) => "a set",
-            Self::Bounded(..) | Self::Member(_) => self.bare().type_name(),
+            Self::Bounded(..) | Self::Member(_) | Self::Typed(_) => self.bare().type_name(),
         }
     }
 
@@ -97,17 +99,19 @@ impl Value {
             Self::Bool(flag) => *flag,
             Self::None => false,
             Self::Duration(duration) => duration.nanoseconds != 0,
+            Self::Typed(typed) => typed.value.truthy(),
             _ => self.length().map_or_else(|| self.as_f64() != Some(0.0), |length| length > 0),
         }
     }
 
-    /// The number without its rounding bound, the member without its name, or the view of what has one.
+    /// The number without its rounding bound, the member without its name, or the plain value that an object is.
     #[inline]
     pub fn bare(&self) -> &Value {
         match self {
             Self::Bounded(number, _) => number,
             Self::Member(member) => &member.1,
-            Self::Object(object) => object.view.as_ref().map_or(self, Self::bare),
+            Self::Object(object) => object.content.as_ref().map_or(self, Self::bare),
+            Self::Typed(typed) => typed.value.bare(),
             _ => self,
         }
     }
@@ -115,7 +119,11 @@ impl Value {
     /// What operations act on.
     #[inline]
     pub fn into_operand(self) -> Value {
-        if let Self::Member(member) = self { member.1.clone() } else { self }
+        match self {
+            Self::Member(member) => member.1.clone(),
+            Self::Typed(typed) => typed.value.clone().into_operand(),
+            _ => self,
+        }
     }
 
     pub fn is_number(&self) -> bool {
@@ -164,7 +172,8 @@ impl Value {
             Self::List(items) | Self::View(items) => Some(items),
             Self::Row(row) => Some(&row.items),
             Self::Array(array) => Some(&array.items),
-            Self::Object(object) => object.view.as_ref()?.as_list(),
+            Self::Object(object) => object.content.as_ref()?.as_list(),
+            Self::Typed(typed) => typed.value.as_list(),
             _ => None,
         }
     }
@@ -184,6 +193,7 @@ impl Value {
         match self {
             Self::None => true,
             Self::Text(text) => text.is_empty(),
+            Self::Typed(typed) => typed.value.is_nothing(),
             _ => self.length() == Some(0),
         }
     }
@@ -235,6 +245,7 @@ impl Value {
             Self::Bytes(bytes) => bytes.len(),
             Self::Big(n) => n.bits() as usize / 64,
             Self::Recipe(recipe) => recipe.args.iter().map(Self::weight).sum(),
+            Self::Typed(typed) => typed.value.weight() - 1,
             Self::Record(fields) => fields.values().map(Self::weight).sum(),
             Self::Set(items) => items.iter().map(|key| key.0.weight()).sum(),
             _ => self.as_list().map_or(0, |items| items.iter().map(Self::weight).sum()),
@@ -246,6 +257,7 @@ impl Value {
         match (self, self.as_list()) {
             (Self::Object(object), _) => object.parts().for_each(|part| part.for_each_leaf(visit)),
             (Self::Recipe(recipe), _) => recipe.args.iter().for_each(|arg| arg.for_each_leaf(visit)),
+            (Self::Typed(typed), _) => typed.value.for_each_leaf(visit),
             (_, Some(items)) => items.iter().for_each(|item| item.for_each_leaf(visit)),
             (Self::Record(fields), _) => fields.values().for_each(|item| item.for_each_leaf(visit)),
             _ => visit(self),
@@ -268,11 +280,8 @@ impl Value {
             Self::Recipe(recipe) => {
                 recipe.with_args(recipe.args.iter().map(|arg| arg.map_leaves(change)).collect())
             }
-            Self::Object(object) => {
-                let [view, state] = [&object.view, &object.state]
-                    .map(|part| part.as_ref().map(|part| part.map_leaves(change)));
-                Self::Object(Arc::new(Object { view, state, ..Object::clone(object) }))
-            }
+            Self::Object(object) => Self::Object(Arc::new(object.map_parts(|part| part.map_leaves(change)))),
+            Self::Typed(typed) => typed.with_value(typed.value.map_leaves(change)),
             _ => change(self),
         }
     }
@@ -358,11 +367,12 @@ impl PartialEq for Value {
             (Self::Moment(a), Self::Moment(b)) => a == b,
             (Self::Duration(a), Self::Duration(b)) => a == b,
             (Self::Object(a), Self::Object(b)) => a == b,
+            (Self::Typed(a), Self::Typed(b)) => a.value == b.value,
             (Self::Recipe(a), Self::Recipe(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(x, y)| x.0.0 == y.0.0 && x.1 == y.1)
             }
-            (Self::Set(a), Self::Set(b)) => a == b,
+            (Self::Set(a), Self::Set(b)) => a == b || a.iter().map(|it| &it.0).eq(b.iter().map(|it| &it.0)),
             (Self::Bounded(a, x), Self::Bounded(b, y)) => a == b && x.to_bits() == y.to_bits(),
             _ => false,
         }
@@ -376,7 +386,7 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self.bare() {
             Self::Recipe(recipe) => (&recipe.name, &recipe.args).hash(state),
-            Self::Object(object) => object.fingerprint().hash(state),
+            Self::Object(object) => object.state.hash(state),
             Self::Text(text) => text.hash(state),
             Self::Moment(moment) => moment.instant().hash(state),
             Self::Date(date) => Moment::naive((*date).into()).instant().hash(state),
@@ -400,7 +410,7 @@ fn unordered_hash(items: impl Iterator<Item = impl Hash>) -> u64 {
     })
 }
 
-/// A record's key or a set's item: equal as the language's `==` has it.
+/// A record's key or a set's item: equal as the language's `==` has it, but an object equals only itself.
 #[derive(Clone, Debug)]
 pub struct Key(pub Value);
 
@@ -408,7 +418,9 @@ impl PartialEq for Key {
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Value::Text(_), Value::Text(_)) => self.0 == other.0,
-            _ => self.0 == other.0 || compare::equal(&self.0, &other.0),
+            (own, other) => {
+                (own == other || compare::equal(own, other)) && compare::are_same_objects(own, other)
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ mod java;
 mod javascript;
 mod language;
 mod load_error;
-mod python;
+pub mod python;
 mod roots;
 mod signature;
 mod snippet;

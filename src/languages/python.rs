@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use super::language::{Encoding, Extension, Imports, Language, Launch, Start, Syntax, setting};
 use super::snippet::{Dialect, joined};
@@ -73,12 +74,25 @@ macro_rules! files {
     };
 }
 
+/// The one equality as a single text, which needs nothing of mumt's Python package.
+pub static EQUALITY: LazyLock<String> = LazyLock::new(|| {
+    let files = [include_str!("../../python/mumt/state.py"), include_str!("../../python/mumt/equality.py")];
+    let is_kept = |line: &&str| !line.starts_with("from mumt.") && !line.starts_with("from __future__");
+    files.map(|file| Vec::from_iter(file.lines().skip(1).filter(is_kept)).join("\n")).join("\n\n")
+});
+
+static OBJECTS: LazyLock<String> = LazyLock::new(|| {
+    let own = files!("states.py", "objects.py", "recipes.py", "columns.py", "comparisons.py");
+    format!("from __future__ import annotations\n{}\0{own}", *EQUALITY)
+});
+
 fn code(extension: Extension) -> &'static str {
     match extension {
         Extension::Confinement => files!("confinement.py"),
         Extension::Conversion => files!("hints.py", "conversion.py"),
-        Extension::Objects => files!("objects.py", "recipes.py", "frames.py", "columns.py"),
+        Extension::Objects => &OBJECTS,
         Extension::Signatures => files!(
+            "../python/mumt/state.py",
             "hints.py",
             "kinds.py",
             "exports.py",

@@ -132,7 +132,8 @@ impl<'a> Snippet<'a> {
         let named = named.map(|(name, value)| (name.clone(), value));
         match recipe.step {
             Step::Call => self.call(recipe.home?, positional, args),
-            Step::Method => {
+            Step::Given | Step::Compare | Step::Classes | Step::Entry => None,
+            Step::Method | Step::PlainMethod => {
                 Some(format!("{}.{}({})", args[0], recipe.name, self.arguments(&args[1..], named)?))
             }
             _ => (self.dialect.operation)(recipe, &args),

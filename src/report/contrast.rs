@@ -113,15 +113,11 @@ impl Walk {
         if self.found.len() >= MOST_CHANGES || self.are_alike(left, right) {
             return;
         }
-        let content = |object: &Object| object.fingerprint();
+        let content = |object: &Object| object.shown().unwrap_or(&object.state).clone();
         match (left, right) {
             (Value::Object(a), Value::Object(b)) if a.class == b.class => self.objects(path, a, b),
-            (Value::Object(a), _) if right.as_object().is_none() => {
-                self.compare(path, &a.view.clone().unwrap_or_else(|| content(a)), right)
-            }
-            (_, Value::Object(b)) if left.as_object().is_none() => {
-                self.compare(path, left, &b.view.clone().unwrap_or_else(|| content(b)))
-            }
+            (Value::Object(a), _) if right.as_object().is_none() => self.compare(path, &content(a), right),
+            (_, Value::Object(b)) if left.as_object().is_none() => self.compare(path, left, &content(b)),
             (Value::Record(a), Value::Record(b)) => {
                 for key in a.keys().chain(b.keys().filter(|key| !a.contains_key(*key))) {
                     self.add(format!("{path}{}", field_of("x", &key.0).split_off(1)), a.get(key), b.get(key));
@@ -157,13 +153,11 @@ impl Walk {
     /// The view of a table has its cells, and its state has the index as well. A view that is text has no paths.
     fn objects(&mut self, path: &str, left: &Object, right: &Object) {
         let before = self.found.len();
-        if let Some((a, b)) =
-            left.view.as_ref().filter(|view| view.as_text().is_none()).zip(right.view.as_ref())
-        {
+        if let Some((a, b)) = left.shown().filter(|view| view.as_text().is_none()).zip(right.shown()) {
             self.compare(path, a, b);
         }
         if self.found.len() == before {
-            self.compare(path, &left.fingerprint(), &right.fingerprint());
+            self.compare(path, &left.state, &right.state);
         }
     }
 

@@ -62,13 +62,13 @@ impl Range {
 /// Adds a range for each leaf. The numbers of a list or an array share one, since code rounds them to its largest.
 fn add_ranges(value: &Value, ranges: &mut Vec<Range>) {
     fn is_numeric(value: &Value) -> bool {
-        value.as_list().map_or(value.is_number(), |items| items.iter().all(is_numeric))
+        value.as_object().is_none()
+            && value.as_list().map_or(value.is_number(), |items| items.iter().all(is_numeric))
     }
     match (value, value.as_list()) {
         (Value::Recipe(recipe), _) => recipe.args.iter().for_each(|arg| add_ranges(arg, ranges)),
-        (Value::Object(object), _) => {
-            object.view.iter().chain(&object.state).for_each(|part| add_ranges(part, ranges))
-        }
+        (Value::Object(object), _) => object.parts().for_each(|part| add_ranges(part, ranges)),
+        (Value::Typed(typed), _) => add_ranges(&typed.value, ranges),
         (Value::Record(fields), _) => fields.values().for_each(|field| add_ranges(field, ranges)),
         (_, Some(items)) if !is_numeric(value) => items.iter().for_each(|item| add_ranges(item, ranges)),
         _ => {
@@ -388,6 +388,10 @@ impl Host for Prober<'_> {
                 grain,
             },
         )
+    }
+
+    fn homes_for(&self, value: &Value) -> Vec<usize> {
+        self.recorder.homes_for(value)
     }
 
     fn is_sequential(&self) -> bool {

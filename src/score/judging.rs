@@ -138,7 +138,13 @@ impl MutantRun<'_> {
     }
 
     fn compare(&mut self, function: &str, args: &[Value], original: &Outcome, mutant: &Outcome) {
-        if self.mutant.status == Status::NoDifference && !agree(original, mutant) {
+        let unread = mutant.value().and_then(|it| it.objects().into_iter().find_map(|it| it.unread.clone()));
+        if self.mutant.status == Status::NoDifference && agree(original, mutant) {
+            // What was not read may differ, so it cannot be set aside as making no difference.
+            if let Some(unread) = unread {
+                self.note(Status::Missed, format!("no difference was found, but mumt cannot read {unread}"));
+            }
+        } else if self.mutant.status == Status::NoDifference {
             self.mutant.status = Status::Missed;
             self.mutant.difference = Some(Difference {
                 function: function.into(),

@@ -39,9 +39,9 @@ pub fn agree(a: &Outcome, b: &Outcome) -> bool {
         }
         _ => crate::lang::compare::equal(a, b),
     };
-    match (a, b) {
-        (Outcome::Value(a), Outcome::Value(b)) => a == b || alike(a, b, &mut are_close),
-        (Outcome::Failed(a), Outcome::Failed(b)) => (a.kind, &a.name) == (b.kind, &b.name),
+    match (a.result(), b.result()) {
+        (Ok(a), Ok(b)) => a == b || alike(a, b, &mut are_close),
+        (Err(a), Err(b)) => (a.kind, &a.name) == (b.kind, &b.name),
         _ => false,
     }
 }

@@ -38,8 +38,11 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
         .iter()
         .min_by_key(|(report, part)| (report.status == Status::Error, !report.replayed, part.failed_at));
     let is_refused = sum(&|it| it.refused) > 19 * groups;
+    let is_unjudged = sum(&|it| it.unjudged) > 0;
     let plain = all().max_by_key(|(report, part)| {
-        if is_refused {
+        if is_unjudged {
+            (true, part.unjudged)
+        } else if is_refused {
             (report.status == Status::Untested, part.refused)
         } else {
             (report.status == Status::Holds, report.groups)
@@ -67,7 +70,7 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     let in_one_run = |ranks: &[u64]| ranks.partition_point(|&rank| rank < end) as u64;
     let passed = sum(&|it| in_one_run(&it.passed));
     let judged = passed + sum(&|it| in_one_run(&it.violated));
-    if let Some(least) = parts[0].min_pass_rate.filter(|_| judged > 0) {
+    if let Some(least) = parts[0].min_pass_rate.filter(|_| judged > 0 && !is_unjudged) {
         let (status, rate, message) = pass_rate::verdict(passed, judged, least);
         let error = failures.iter().filter(|it| it.0.status == Status::Error).min_by_key(|it| it.1.failed_at);
         (merged.pass_rate, merged.groups_to_replay) = (Some(rate), Some(goal.min(groups)));

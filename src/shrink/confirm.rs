@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use crate::engine::{Finding, Flaw, Status};
-use crate::groups::{Group, Plan};
+use crate::groups::{CallRecord, Calls, Group, Plan};
+use crate::lang::Step;
 use crate::target::{Halt, Lab, Stopwatch};
 
 /// A coin toss repeats once by chance, so a quick group is run this often.
@@ -13,6 +14,8 @@ const CONFIRMATIONS: usize = 8;
 pub struct Confirmed {
     pub finding: Finding,
     pub other_run: Option<Group>,
+    /// A function whose object was built again for a later call, and is not the same each time.
+    pub unsteady_maker: Option<usize>,
     /// Time ran out while it was being shrunk, or before it ran again.
     pub is_cut_short: bool,
 }
@@ -20,7 +23,7 @@ pub struct Confirmed {
 impl Confirmed {
     /// A failure that is not expected to repeat.
     pub fn as_seen(finding: Finding) -> Self {
-        Self { finding, other_run: None, is_cut_short: false }
+        Self { finding, other_run: None, unsteady_maker: None, is_cut_short: false }
     }
 
     pub fn status(&self) -> Status {
@@ -36,7 +39,7 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
     if finding.flaw != Flaw::Flaky {
         lab.restart();
     }
-    let mut spent = Duration::ZERO;
+    let (mut spent, mut unsteady_maker) = (Duration::ZERO, None);
     for run in 0..CONFIRMATIONS {
         let mut again = [Group::new(finding.group.vars.clone())];
         let (evaluations, time) = Stopwatch::measure(|| plan.evaluate(lab, &mut again));
@@ -50,11 +53,30 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
         if !plan.fail_alike(&mut finding.group, &mut again) {
             return Ok(Confirmed { other_run: Some(again), ..Confirmed::as_seen(finding) });
         }
+        unsteady_maker = unsteady_maker.or_else(|| maker_that_differs(&finding.group.calls, &again.calls));
         // The first run includes the worker's start.
         spent += if run == 0 { time / 20 } else { time };
         if spent > Duration::from_millis(100) || finding.flaw.fatal_kind().is_some() {
             break;
         }
     }
-    Ok(Confirmed::as_seen(finding))
+    Ok(Confirmed { unsteady_maker, ..Confirmed::as_seen(finding) })
+}
+
+fn maker_that_differs(first: &Calls, again: &Calls) -> Option<usize> {
+    let is_built_again = |made: &CallRecord| {
+        let mut is_used = false;
+        for arg in first.records.iter().filter(|it| it.is_telling()).flat_map(|it| &it.args) {
+            arg.for_each_recipe(&mut |recipe| {
+                is_used |= recipe.step == Step::Call
+                    && recipe.home == Some(made.function)
+                    && recipe.args == made.args
+            });
+        }
+        is_used
+    };
+    let differs = |made: &&CallRecord| {
+        again.find(made.function, &made.args).is_some_and(|at| again.records[at].value() != made.value())
+    };
+    first.records.iter().filter(differs).find(|made| is_built_again(made)).map(|made| made.function)
 }

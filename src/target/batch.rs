@@ -13,8 +13,9 @@ pub fn call(
     let columns: Vec<Value> = (0..rows[0].len())
         .map(|at| Value::list(rows.iter().map(|row| row.get(at).cloned().unwrap_or_default())))
         .collect();
-    let failure = match target.call(function, &[&columns], cancel)?.pop() {
-        Some(Outcome::Value(results)) => {
+    let outcome = target.call(function, &[&columns], cancel)?.pop();
+    let failure = match outcome.as_ref().and_then(Outcome::value) {
+        Some(results) => {
             let Some(items) = results.as_list().filter(|items| items.len() == rows.len()) else {
                 let message = format!(
                     "a function with `batch` must return a list with a result for each row, not {}",
@@ -24,7 +25,7 @@ pub fn call(
             };
             return Ok(items.iter().cloned().map(Outcome::Value).collect());
         }
-        failure => failure,
+        None => outcome,
     };
     if rows.len() == 1 {
         return Ok(failure.into_iter().collect());

@@ -94,7 +94,7 @@ impl Foreground {
         }
         if let Some(reply) = reply {
             let mut outcomes = wire::outcomes(&reply, 1)?;
-            recipes::attach(id, &own.name, &rows, &mut outcomes);
+            recipes::attach((id, own), &rows, &mut outcomes);
             return Ok(outcomes.pop());
         }
         let status = worker.child.wait().map_err(|error| error.to_string())?;

@@ -246,7 +246,14 @@ impl Lab {
         for row in calls {
             match known().get(function, row).cloned() {
                 _ if outcomes.last().is_some_and(Outcome::is_fatal) => break,
-                Some(Outcome::Value(value)) => outcomes.push(Outcome::Value(apply(function, row, value))),
+                Some(ref outcome) if let Some(value) = outcome.value() => {
+                    let distorted = apply(function, row, value.clone());
+                    outcomes.push(if distorted == *value {
+                        outcome.clone()
+                    } else {
+                        Outcome::Value(distorted)
+                    });
+                }
                 other => outcomes.extend(other),
             }
         }
@@ -309,7 +316,7 @@ impl Lab {
     }
 
     fn call_target(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
-        // Objects from two processes cannot meet, so the operation falls to their views.
+        // Objects from two processes cannot meet, so the operation is lacking.
         let is_near = |other: &usize| {
             self.functions[*other].location.shares_process(&self.functions[function].location)
         };

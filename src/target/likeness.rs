@@ -1,10 +1,12 @@
 //! Whether two versions of a function behaved alike in one call. Nothing here calls them.
 
 use crate::lang::compare::alike;
-use crate::lang::{Object, Value};
+use crate::lang::{CLASS, Key, Record, Value};
 
-/// Marks the record that stands for an object.
-const CLASS: &str = "__class__";
+/// In a state, the key that has a function's source or instructions.
+const CODE: &str = "__code__";
+/// In a state, the key that has the items of a collection with its own equality.
+const CONTENT: &str = "__content__";
 /// A gap of more than this share of the numbers involved is never put down to rounding.
 const MOST_ROUNDING: f64 = 1e-6;
 
@@ -23,6 +25,8 @@ pub enum Likeness {
     Alike,
     /// They differ only where the old version does not repeat itself.
     Unknown,
+    /// No difference was found, but this part of them could not be compared.
+    Unread(String),
     OtherResult,
     OtherState,
     /// The new version's error, and the old one's.
@@ -34,7 +38,7 @@ impl Likeness {
     pub fn word(&self) -> String {
         match self {
             Self::Alike => "alike".into(),
-            Self::Unknown => "unknown".into(),
+            Self::Unknown | Self::Unread(_) => "unknown".into(),
             Self::OtherResult => "result".into(),
             Self::OtherState => "state".into(),
             Self::OtherError(new, old) => {
@@ -52,24 +56,6 @@ pub struct Comparison {
     pub old: Value,
 }
 
-/// A value with each object as a record of what it holds.
-pub fn without_objects(value: &Value) -> Value {
-    let content = |object: &Object| {
-        let content = match (&object.state, &object.view) {
-            (Some(state @ Value::Record(_)), _) => return Ok(without_objects(state)),
-            (Some(content), _) | (None, Some(content)) if !content.is_nothing() => without_objects(content),
-            _ => Value::None,
-        };
-        // How it prints may tell more than its view, but would show rounding.
-        let has_floats = Value::leaves(std::slice::from_ref(&content)).iter().any(|leaf| leaf.is_float());
-        let text = object.text.clone().filter(|_| !has_floats && !object.is_table).map(Value::from);
-        let fields =
-            [(CLASS, Some(object.class.as_str().into())), ("content", Some(content)), ("text", text)];
-        Ok(Value::record(fields.into_iter().filter_map(|(key, field)| Some((key.into(), field?)))))
-    };
-    value.map_objects(&content).unwrap_or_default()
-}
-
 /// `again` is what the old version did in another process.
 pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Value]) -> Comparison {
     let error = |it: &Behaviour| if let Behaviour::Raised(name) = it { Some(name.clone()) } else { None };
@@ -84,7 +70,11 @@ pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Valu
     let Behaviour::Returned(result_again, after_again) = again else { return plain(Likeness::Unknown) };
     let whole = |result: &Value, after: &[Value]| [result.clone(), Value::list(after.iter().cloned())];
     let sides = [whole(result, after), whole(old_result, old_after), whole(result_again, after_again)];
-    let [results, states] = [0, 1].map(|at| comparable(&sides[0][at], &sides[1][at], &sides[2][at]));
+    let objects = sides[..2].iter().flatten().flat_map(Value::objects);
+    let mut unread = objects.filter_map(|object| object.unread.as_deref()).map(String::from).next();
+    let sides = sides.map(|side| side.map(|value| value.to_states()));
+    let [results, states] =
+        [0, 1].map(|at| comparable([&sides[0][at], &sides[1][at], &sides[2][at]], &mut unread));
     let largest = |values: &[Value]| {
         let floats = Value::leaves(values).into_iter().filter_map(Value::as_f64);
         floats.filter(|x| x.is_finite()).fold(0.0, |most, x| x.abs().max(most))
@@ -101,6 +91,7 @@ pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Valu
     let likeness = match (are_near(&results), are_near(&states)) {
         (false, _) => Likeness::OtherResult,
         (_, false) => Likeness::OtherState,
+        _ if let Some(unread) = unread => Likeness::Unread(unread),
         _ if results.is_none() => Likeness::Unknown,
         _ => Likeness::Alike,
     };
@@ -113,45 +104,77 @@ fn are_equal(a: &Value, b: &Value) -> bool {
     alike(a, b, &mut |a, b| crate::lang::compare::equal(a, b) || (a.has_nan() && b.has_nan()))
 }
 
-/// Both values without the parts in which `old` and `again` disagree. `None` if that leaves nothing.
-fn comparable(new: &Value, old: &Value, again: &Value) -> Option<[Value; 2]> {
+/// The new value and the old without the parts in which `old` and `again` disagree. `None` if that leaves nothing.
+fn comparable([new, old, again]: [&Value; 3], unread: &mut Option<String>) -> Option<[Value; 2]> {
     if new == old && old == again {
         return Some([new.clone(), old.clone()]);
     }
     if let (Value::Record(own), Value::Record(theirs), Value::Record(repeated)) = (new, old, again) {
-        let is_object = old.get(CLASS).is_some() && new.get(CLASS).is_some();
-        let (mut kept, mut old_kept) = (Vec::new(), Vec::new());
-        for key in own.keys().chain(theirs.keys().filter(|key| !own.contains_key(*key))) {
-            // How an object keeps its state is its own affair.
-            let is_private = is_object && key.0.as_text().is_some_and(|name| name.starts_with(['_', '#']));
-            let pair = match (own.get(key), theirs.get(key), repeated.get(key)) {
-                (Some(a), Some(b), _)
-                    if is_private && a.type_name() != b.type_name() && a.truthy() == b.truthy() =>
-                {
-                    None
-                }
-                (Some(a), Some(b), Some(c)) => comparable(a, b, c).map(|pair| pair.map(Some)),
-                (a, b, c) if !is_object && b.is_some() == c.is_some() => Some([a.cloned(), b.cloned()]),
-                _ => None,
-            };
-            let [a, b] = pair.unwrap_or_default();
-            kept.extend(a.map(|field| (key.0.clone(), field)));
-            old_kept.extend(b.map(|field| (key.0.clone(), field)));
+        let class = old.get(CLASS).filter(|_| new.get(CLASS).is_some());
+        if let (Some(class), [Some(a), Some(b), Some(c)]) =
+            (class, [new, old, again].map(|it| it.get(CONTENT)))
+            && are_equal(a, b)
+            && are_equal(b, c)
+        {
+            // Its own equality may ignore how the content is kept, and cannot be run on objects of two versions.
+            let rest = comparable_fields([own, theirs, repeated], Some(class), unread);
+            if rest.is_some_and(|[a, b]| !are_equal(&a, &b)) {
+                unread.get_or_insert(format!("how `{}` keeps the same content", class.to_python_str()));
+            }
+            return Some([a.clone(), b.clone()]);
         }
-        return (!kept.is_empty() || !old_kept.is_empty()).then(|| [kept, old_kept].map(Value::record));
+        return comparable_fields([own, theirs, repeated], class, unread);
     }
     if let (Value::List(own), Value::List(theirs), Value::List(repeated)) = (new, old, again)
         && own.len() == theirs.len()
         && own.len() == repeated.len()
     {
         let pairs: Vec<_> =
-            (0..own.len()).map(|at| comparable(&own[at], &theirs[at], &repeated[at])).collect();
+            (0..own.len()).map(|at| comparable([&own[at], &theirs[at], &repeated[at]], unread)).collect();
         let side = |at: usize| {
             Value::list(pairs.iter().map(|pair| pair.as_ref().map_or(Value::None, |it| it[at].clone())))
         };
         return pairs.iter().any(Option::is_some).then(|| [side(0), side(1)]);
     }
     are_equal(old, again).then(|| [new.clone(), old.clone()])
+}
+
+/// An object may keep its state under other names, or in other collections. That is no difference while its values are
+/// the same; otherwise the two cannot be compared.
+fn comparable_fields(
+    [new, old, again]: [&Record; 3],
+    class: Option<&Value>,
+    unread: &mut Option<String>,
+) -> Option<[Value; 2]> {
+    let is_private = |key: &Key| key.0.as_text().is_some_and(|name| name.starts_with(['_', '#']));
+    let (mut kept, mut moved) = ([Vec::new(), Vec::new()], [Vec::new(), Vec::new()]);
+    let mut lost_public_field = false;
+    for key in new.keys().chain(old.keys().filter(|key| !new.contains_key(*key))) {
+        let (a, b, c) = (new.get(key), old.get(key), again.get(key));
+        if key.0.as_text() == Some(CODE) && a != b {
+            unread.get_or_insert("a function that it holds, whose code has changed".into());
+            continue;
+        }
+        let is_moved = class.is_some()
+            && a.zip(b).is_none_or(|(a, b)| {
+                is_private(key) && a.type_name() != b.type_name() && a.truthy() == b.truthy()
+            });
+        let (into, pair) = match (a, b, c) {
+            _ if is_moved => (&mut moved, Some([a.cloned(), b.cloned()]).filter(|_| b == c)),
+            (Some(a), Some(b), Some(c)) => (&mut kept, comparable([a, b, c], unread).map(|it| it.map(Some))),
+            _ => (&mut kept, Some([a.cloned(), b.cloned()]).filter(|_| b.is_some() == c.is_some())),
+        };
+        lost_public_field |= is_moved && a.is_none() && !is_private(key);
+        for (side, field) in into.iter_mut().zip(pair.unwrap_or_default()) {
+            side.extend(field.map(|field| (key.0.clone(), field)));
+        }
+    }
+    let is_replaced = !moved[1].is_empty() && (!moved[0].is_empty() || lost_public_field);
+    let [gained, lost] = moved.map(|fields| Value::list(fields.into_iter().map(|(_, field)| field)));
+    if let Some(class) = class.filter(|_| is_replaced && !are_equal(&gained, &lost)) {
+        unread.get_or_insert(format!("the state of `{}`, which has other fields now", class.to_python_str()));
+    }
+    kept.iter().any(|side| !side.is_empty()).then(|| kept.map(Value::record))
 }
 
 #[cfg(test)]
@@ -189,5 +212,11 @@ mod tests {
     fn a_renamed_field_of_an_object_is_no_difference() {
         let [new, old] = ["_count", "_n"].map(|name| format!("{{'__class__': 'A', '{name}': 1, 'size': 1}}"));
         assert_eq!(likeness([&new, &old, &old]), Likeness::Alike);
+    }
+
+    #[test]
+    fn a_renamed_field_with_another_value_is_not_called_alike() {
+        let [new, old] = ["'_count': 2", "'_n': 1"].map(|field| format!("{{'__class__': 'A', {field}}}"));
+        assert!(matches!(likeness([&new, &old, &old]), Likeness::Unread(_)));
     }
 }

@@ -53,7 +53,7 @@ pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
     };
     let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
     let frames = function.frame_layouts();
-    let objects = function.has_objects();
+    let objects = function.location.runtime.has_objects();
     let (batch, kinds) = (function.batch.is_some(), (launch.kinds)(function));
     Frame::request(
         launch.encoding,

@@ -43,7 +43,7 @@ pub use recipes::Items;
 pub use stopwatch::Stopwatch;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
-pub use versions::{ONE_SIDED, Version};
+pub use versions::{ONE_SIDED, UNREAD, Version};
 
 use crate::lang::Value;
 use crate::languages::{LoadError, Signatures, Swap, Variant};

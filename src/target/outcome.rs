@@ -12,7 +12,15 @@ pub const HOW_TO_ALLOW: &str =
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Outcome {
     Value(Value),
+    Typed(Box<TypedResult>),
     Failed(Box<Failure>),
+}
+
+/// A result that holds typed values, such as tuples. An evaluation passes those on, and all else reads `plain`.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TypedResult {
+    pub plain: Value,
+    pub typed: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -50,6 +58,21 @@ impl FailureKind {
 }
 
 impl Outcome {
+    pub fn returned(value: Value) -> Self {
+        match value.holds_typed() {
+            true => Self::Typed(Box::new(TypedResult { plain: value.untyped(), typed: value })),
+            false => Self::Value(value),
+        }
+    }
+
+    pub fn result(&self) -> Result<&Value, &Failure> {
+        match self {
+            Self::Value(value) => Ok(value),
+            Self::Typed(result) => Ok(&result.plain),
+            Self::Failed(failure) => Err(failure),
+        }
+    }
+
     pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
         Self::Failed(Box::new(Failure {
             kind,
@@ -82,7 +105,7 @@ impl Outcome {
     }
 
     pub fn value(&self) -> Option<&Value> {
-        if let Self::Value(value) = self { Some(value) } else { None }
+        self.result().ok()
     }
 
     pub fn failure(&self) -> Option<&Failure> {

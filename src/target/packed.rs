@@ -30,7 +30,8 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Date(_) => bytes(b'T', value.to_python_str().as_bytes(), out),
         Value::Fraction(_) => word(b'd', value.as_f64().unwrap_or_default().to_le_bytes()),
         Value::Bounded(..) | Value::Member(_) => write(value.bare(), out),
-        Value::Object(object) => write(&object.fingerprint(), out),
+        Value::Typed(typed) => write(&typed.value, out),
+        Value::Object(object) => write(&object.state, out),
         Value::Recipe(recipe) if recipe.step == Step::Evaluate => write(&recipe.args[0], out),
         Value::Recipe(recipe) => tagged("$do", &super::recipes::as_list(recipe), out),
         Value::Moment(moment) => tagged(

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::outcome::Outcome;
 use crate::lang::json::{has_plain_keys, tagged};
 use crate::lang::{Recipe, Step, Value};
+use crate::spec::Function;
 
 /// A value as JSON, with each recipe as a worker reads it.
 pub struct Sent<'a>(pub &'a Value);
@@ -23,7 +24,7 @@ impl Serialize for Sent<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Value::Recipe(recipe) if recipe.step == Step::Evaluate => Sent(&recipe.args[0]).serialize(out),
-            Value::Recipe(recipe) if recipe.step == Step::Call => {
+            Value::Recipe(recipe) if recipe.step.is_of_function() => {
                 tagged(out, "$do", &(recipe.step, recipe.home, Items(&recipe.args)))
             }
             Value::Recipe(recipe) => match recipe.split_args() {
@@ -46,8 +47,9 @@ impl Serialize for Sent<'_> {
             Value::Record(fields) => tagged(
                 out,
                 "$map",
-                &fields.iter().map(|(key, field)| (&key.0, Sent(field))).collect::<Vec<_>>(),
+                &fields.iter().map(|(key, field)| (Sent(&key.0), Sent(field))).collect::<Vec<_>>(),
             ),
+            Value::Set(items) => tagged(out, "$set", &Vec::from_iter(items.iter().map(|item| Sent(&item.0)))),
             list => Items(list.as_list().unwrap_or_default()).serialize(out),
         }
     }
@@ -61,7 +63,7 @@ pub fn as_list(recipe: &Recipe) -> Value {
         .unwrap_or_default();
     let name = recipe
         .home
-        .filter(|_| recipe.step == Step::Call)
+        .filter(|_| recipe.step.is_of_function())
         .map_or(Value::Text(recipe.name.clone()), Value::from);
     let (args, named) = recipe.split_args();
     let keywords = Value::record(named.map(|(name, arg)| (name.as_str().into(), arg.clone())));
@@ -84,16 +86,15 @@ pub fn functions_in(rows: &[&[Value]]) -> Option<Vec<usize>> {
     found
 }
 
-/// Tells the objects among `outcomes` which of the `rows` made them.
-pub fn attach(function: usize, name: &str, rows: &[&[Value]], outcomes: &mut [Outcome]) {
+/// Tells the objects and typed values among `outcomes` which of the `rows` made them.
+pub fn attach((place, function): (usize, &Function), rows: &[&[Value]], outcomes: &mut [Outcome]) {
     for (row, outcome) in rows.iter().zip(outcomes) {
         if let Outcome::Value(value) = outcome
-            && value.holds_objects()
+            && value.holds_made()
         {
-            let recipe = Recipe::operation(row)
-                .cloned()
-                .unwrap_or_else(|| Recipe::call(function, name.into(), row.to_vec()));
-            *value = value.made_by(&Arc::new(recipe));
+            let call = || Recipe::call(place, function.name.as_str().into(), row.to_vec());
+            let recipe = Recipe::operation(row).cloned().or_else(|| function.has_objects().then(call));
+            *outcome = Outcome::returned(value.made_by(place, recipe.map(Arc::new).as_ref()));
         }
     }
 }

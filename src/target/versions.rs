@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Halt;
-use super::likeness::{Behaviour, Comparison, Likeness, compare, without_objects};
+use super::likeness::{Behaviour, Comparison, Likeness, compare};
 use super::outcome::{FailureKind, Outcome};
 use crate::lang::{Recipe, Value};
 use crate::spec::{Function, Runtime};
@@ -12,6 +12,9 @@ use crate::spec::{Function, Runtime};
 const MOST_WATCHED_ARGUMENTS: usize = 2;
 /// The name of the fatal outcome of a call that only one version does not survive.
 pub const ONE_SIDED: &str = "in one version";
+
+/// The name of the outcome of a call whose results could be compared only in part. Its message says what was left.
+pub const UNREAD: &str = "unread";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Version {
@@ -37,6 +40,7 @@ impl Versions<'_> {
         let (comparisons, fatal) = self.comparisons(rows)?;
         let outcome = |Comparison { likeness, new, old }| match likeness {
             Likeness::Unknown => Outcome::failed(FailureKind::Rejected, "unrepeatable", ""),
+            Likeness::Unread(what) => Outcome::failed(FailureKind::Rejected, UNREAD, what),
             _ => {
                 let fields = [("kind", likeness.word().into()), ("new", new), ("old", old)];
                 Outcome::Value(Value::record(fields.map(|(key, field)| (key.into(), field))))
@@ -115,9 +119,9 @@ impl Versions<'_> {
                 );
             }
         }
-        let behaviour = |(outcome, after)| match outcome {
-            Outcome::Value(result) => Behaviour::Returned(self.plain(&result), after),
-            Outcome::Failed(failure) => Behaviour::Raised(failure.name),
+        let behaviour = |(outcome, after): (Outcome, _)| match outcome.result() {
+            Ok(result) => Behaviour::Returned(self.plain(result), after),
+            Err(failure) => Behaviour::Raised(failure.name.clone()),
         };
         Ok((outcomes.into_iter().zip(states).map(behaviour).collect(), fatal))
     }
@@ -137,7 +141,7 @@ impl Versions<'_> {
     }
 
     fn plain(&self, value: &Value) -> Value {
-        let ([old, new], value) = (self.folders, without_objects(value));
+        let [old, new] = self.folders;
         let mut names_folder = false;
         value.for_each_leaf(&mut |leaf| {
             names_folder |= !old.is_empty() && leaf.as_text().is_some_and(|it| it.contains(old))
@@ -146,7 +150,7 @@ impl Versions<'_> {
             true => value.map_leaves(&mut |leaf| {
                 leaf.as_text().map_or(leaf.clone(), |it| it.replace(old, new).into())
             }),
-            false => value,
+            false => value.clone(),
         }
     }
 }

@@ -267,7 +267,7 @@ impl Worker {
                     covered.reached.extend(reached);
                     (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
                 }
-                recipes::attach(id, &identify(&self.functions, id).0.name, rows, &mut outcomes);
+                recipes::attach((id, identify(&self.functions, id).0), rows, &mut outcomes);
                 let fitting =
                     BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
                 let size = self.batch_sizes.entry(id).or_insert(1);

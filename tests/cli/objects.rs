@@ -177,8 +177,3 @@ fn after_must_name_an_argument() {
         project("python", "r = { holds = 'after(p.push(1), q) == q', vars = ['p: pile', 'q: pile'] }");
     assert_has(&project.refusal("check"), "a call and one of its arguments");
 }
-
-#[test]
-fn released_specs_still_read_objects_as_records_and_times_as_text_or_days() {
-    Project::copy_of("tests/verdicts/views").expect_named_verdicts(1, "--groups 30");
-}

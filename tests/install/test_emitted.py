@@ -13,6 +13,13 @@ doubles = "total(2 * n, price) ~= 2 * total(n, price)"
 adds = { holds = "sum([total(k, 2) for k in ks]) == total(sum(ks), 2)", vars = ["ks: list(int(0, 300), 2, 3)"] }
 keeps = { holds = "label(s + s, n) == s + s", vars = ["s: one_of('\"\\'`${x}*/\\\\u000a\\n é')"] }
 grows = { holds = "after(c.add(n)).size() == c.size() + n", vars = ["c: result_of(Cart)", "n: int(0, 1000)"] }
+[relations.splits]
+holds = "after(Cart(1).add(n + 1)) ~= after(after(Cart(1).add(n)).add(1))"
+vars = ["n: int(0, 1000)"]
+[relations.in_collections]
+let = ["whole = after(Cart(1).add(n + 1))", "split = after(after(Cart(1).add(n)).add(1))"]
+holds = "same_items([whole, Cart(0)], [Cart(0), split]) and whole in {split} and len({whole, split, Cart(0)}) == 2"
+vars = ["n: int(0, 1000)"]
 """
 PARAMS = {"total": ["n: int(0, 1000)", "price: float(1, 9)"], "label": ["s: text(0, 99)", "n: int(0, 1000)"]}
 
@@ -22,8 +29,8 @@ def emit(venv, folder, runtime, file, code, flags):
     functions = {**PARAMS, "Cart": ["start: int(0, 9)"]}.items()
     tables = [f"[functions.{f}]\n{runtime} = '{file}:{f}'\nparams = {own}\n" for f, own in functions]
     (folder / "a.mumt.toml").write_text("".join(tables) + RELATIONS)
-    assert "4 violated" in run(venv / "mumt", "check", "--seed=1", "--no-explain", cwd=folder, code=1)
-    assert "Wrote 4 tests" in run(venv / "mumt", "failures", "--emit", *flags, cwd=folder)
+    assert "6 violated" in run(venv / "mumt", "check", "--seed=1", "--no-explain", cwd=folder, code=1)
+    assert "Wrote 6 tests" in run(venv / "mumt", "failures", "--emit", *flags, cwd=folder)
     shutil.rmtree(folder / ".mumt")
     return lambda: (folder / file).write_text(code.replace("LIMIT", MENDED))
 
@@ -33,16 +40,16 @@ def test_pytest(venv, tmp_path):
 def total(n, rebate=1, price=1): return n * price - (rebate if n > LIMIT else 0)
 async def label(s, n): return s + "!" * (n > LIMIT)
 class Cart:
-    def __init__(self, start): self.count = start
-    def add(self, n): self.count += min(n, LIMIT)
-    def size(self): return self.count
+    def __init__(self, start): self._count = start
+    def add(self, n): self._count += min(n, LIMIT)
+    def size(self): return self._count
 """
     mend = emit(venv, tmp_path, "python", "code.py", code, ["pytest", "--output=tests/test_found.py"])
     pytest = [venv / "pytest", "-p", "no:mumt", "--tb=line", "tests"]
     output = run(*pytest, cwd=tmp_path, code=1)
-    assert "4 failed" in output and "import mumt" not in (tmp_path / "tests/test_found.py").read_text()
+    assert "6 failed" in output and "import mumt" not in (tmp_path / "tests/test_found.py").read_text()
     mend()
-    assert "4 passed" in run(*pytest, cwd=tmp_path)
+    assert "6 passed" in run(*pytest, cwd=tmp_path)
 
 
 def test_vitest(venv, node_project):
@@ -50,21 +57,22 @@ def test_vitest(venv, node_project):
 export const total = (n, price) => n * price - (n > LIMIT ? 1 : 0);
 export const label = async (s, n) => s + (n > LIMIT ? "!" : "");
 export class Cart {
-  constructor(start) { this.count = start; }
-  add(n) { this.count += Math.min(n, LIMIT); }
-  size() { return this.count; }
+  #count;
+  constructor(start) { this.#count = start; }
+  add(n) { this.#count += Math.min(n, LIMIT); }
+  size() { return this.#count; }
 }
 """
     mend = emit(venv, node_project, "node", "code.mjs", code, ["vitest", "--output=tests/found.test.mjs"])
-    assert "4 failed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project, code=1)
+    assert "6 failed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project, code=1)
     mend()
-    assert "4 passed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project)
+    assert "6 passed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project)
 
 
 def test_junit(venv, tmp_path):
     code = """
 public class Cart {
-  int count;
+  private int count;
   public Cart(int start) { count = start; }
   public void add(int n) { count += Math.min(n, LIMIT); }
   public int size() { return count; }
@@ -81,6 +89,6 @@ public class Cart {
         launcher = ["org.junit.platform.console.ConsoleLauncher", "--select-class=FoundTest"]
         return run("java", "-cp", path, *launcher, cwd=tmp_path, code=code)
 
-    assert "4 tests failed" in junit(1)
+    assert "6 tests failed" in junit(1)
     mend()
-    assert "4 tests successful" in junit(0)
+    assert "6 tests successful" in junit(0)

@@ -1,6 +1,7 @@
 //! A temporary project, and the `mumt` binary run inside it.
 #![allow(dead_code)] // Each test binary uses a part.
 
+pub mod differential;
 mod released;
 pub mod server;
 

@@ -1,7 +1,14 @@
+package mumt;
+import java.io.*;
+import java.lang.ref.Reference;
 import java.lang.reflect.*;
 import java.math.*;
+import java.nio.file.Path;
+import java.time.*;
 import java.util.*;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.*;
+import java.util.stream.BaseStream;
 /** What the tests from `mumt failures --emit junit` may call. A test file gets only those that it needs. */
 class Helpers {
 
@@ -100,50 +107,54 @@ class Helpers {
     return items;
   }
 
-  /** Arrays as lists, enums as their names, and your own objects as their fields. */
-  static Object plain(Object value) {
-    if (value instanceof Optional<?> optional) return plain(optional.orElse(null));
-    if (value instanceof Enum<?> member) return member.name();
-    if (value instanceof Character) return value.toString();
-    if (value instanceof List || value != null && value.getClass().isArray()) return list(value);
-    if (value == null || value instanceof Number || value.getClass().getName().startsWith("java.")) return value;
-    Map<Object, Object> fields = new LinkedHashMap<>();
-    for (Class<?> kind = value.getClass(); kind != null; kind = kind.getSuperclass()) {
-      for (Field field : kind.getDeclaredFields()) {
-        try {
-          if (!Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) fields.put(field.getName(), field.get(value));
-        } catch (IllegalAccessException error) {
-          throw new AssertionError(error);
-        }
-      }
-    }
-    return fields;
+  /** The fields of an object, private ones too. */
+  static Map<String, Object> fieldsOf(Object value) {
+    return new Parts(value).stored;
   }
 
-  static boolean alike(Object left, Object right, BiPredicate<Object, Object> numbersAgree) {
-    Object a = plain(left), b = plain(right);
-    if (a instanceof Number && b instanceof Number) return numbersAgree.test(a, b);
-    if (a instanceof List<?> xs && b instanceof List<?> ys) {
-      return xs.size() == ys.size() && java.util.stream.IntStream.range(0, xs.size()).allMatch(i -> alike(xs.get(i), ys.get(i), numbersAgree));
+  /** With no difference in what can be read, and some state that cannot, the test is aborted. */
+  static boolean judged(Object left, Object right, boolean isApproximate, Predicate<Comparison.Pair> agree) {
+    Comparison comparison = new Comparison(isApproximate, null);
+    boolean areAlike = comparison.areAlike(given(left, right), given(right, left)) && comparison.numbers.stream().allMatch(agree);
+    if (areAlike && comparison.unread != null) invoke(type("org.junit.jupiter.api.Assumptions"), "assumeTrue", new Object[] {false});
+    return areAlike;
+  }
+
+  /** A map beside a record stands for one, as it does in a call. */
+  static Object given(Object value, Object other) {
+    try {
+      return value instanceof Map && other instanceof Record ? convert(value, other.getClass()) : value;
+    } catch (ReflectiveOperationException | AssertionError unfit) {
+      return value;
     }
-    if (a instanceof Map<?, ?> xs && b instanceof Map<?, ?> ys) {
-      return xs.keySet().equals(ys.keySet()) && xs.keySet().stream().allMatch(key -> alike(xs.get(key), ys.get(key), numbersAgree));
-    }
-    return Objects.equals(a, b);
   }
 
   static boolean same(Object left, Object right, boolean allowNaN) {
-    boolean isOwn = left != null && right != null && left.getClass() == right.getClass() && !left.getClass().getName().startsWith("java.");
-    if (isOwn && Arrays.stream(left.getClass().getDeclaredMethods()).anyMatch(it -> it.getName().equals("equals"))) return left.equals(right);
-    return alike(left, right, (a, b) -> order(a, b) == 0 || allowNaN && Double.isNaN(real(a)) && Double.isNaN(real(b)));
+    return judged(left, right, false, it -> order(it.left(), it.right()) == 0 || allowNaN && Double.isNaN(real(it.left())) && Double.isNaN(real(it.right())));
   }
 
   static boolean close(Object left, Object right, double relative, double absolute, boolean allowNaN) {
-    return alike(left, right, (first, second) -> {
-      double a = real(first), b = real(second);
+    return judged(left, right, true, it -> {
+      double a = real(it.left()), b = real(it.right());
       if (!Double.isFinite(a - b)) return a == b || allowNaN && Double.isNaN(a) && Double.isNaN(b);
+      // Integers in an object count or name something, as in a date, so the default `relative` does not apply to them.
+      boolean areWhole = List.of(it.left(), it.right()).stream().noneMatch(one -> isFloat(one) || one instanceof BigDecimal);
+      if (it.isState() && areWhole && relative <= 1e-9) return Math.abs(real(arithmetic(it.left(), "-", it.right()))) <= absolute;
       return Math.abs(a - b) <= Math.max(relative * Math.max(Math.abs(a), Math.abs(b)), absolute);
     });
+  }
+
+  /** A set in which objects with the same state are one. */
+  static Set<Object> setOf(Object items) {
+    Set<Object> set = new LinkedHashSet<>();
+    for (Object item : list(items)) if (set.stream().noneMatch(it -> same(it, item, true))) set.add(item);
+    return set;
+  }
+
+  static boolean sameItems(Object left, Object right) {
+    List<Object> lefts = list(left), rights = list(right);
+    ToLongBiFunction<List<Object>, Object> tally = (items, item) -> items.stream().filter(it -> same(it, item, true)).count();
+    return lefts.size() == rights.size() && lefts.stream().allMatch(item -> tally.applyAsLong(lefts, item) == tally.applyAsLong(rights, item));
   }
 
   static double real(Object number) {
@@ -199,7 +210,7 @@ class Helpers {
   static Object at(Object whole, Object key) {
     if (whole instanceof Map<?, ?> map) return map.get(key);
     if (!(key instanceof String name)) return list(whole).get(Math.floorMod((int) real(key), list(whole).size()));
-    return plain(whole) instanceof Map<?, ?> fields && fields.containsKey(name) ? fields.get(name) : invoke(whole, name, new Object[0]);
+    return fieldsOf(whole).containsKey(name) ? fieldsOf(whole).get(name) : invoke(whole, name, new Object[0]);
   }
 
   static Object slice(Object whole, Object start, Object stop, Object step) {

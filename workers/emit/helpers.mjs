@@ -1,5 +1,7 @@
 // What the tests from `mumt failures --emit vitest` may call. A test file gets only those that it needs.
-/* eslint-disable no-unused-vars */
+/* eslint-disable no-unused-vars, no-unassigned-vars */
+/** The file that is written defines these: a file of mumt's equality, and the test that runs. @type {any} */
+let part, /** @type {any} */ running;
 
 /** What a module exports, as ESM or as CommonJS. @param {any} module @returns {any} */
 function exported(module) {
@@ -7,38 +9,48 @@ function exported(module) {
   return { ...only, ...module.default, ...module };
 }
 
-/** Iterables as arrays, and maps as records. @param {any} value @returns {any} */
+/** A map as a record. @param {any} value @returns {any} */
 function plain(value) {
-  if (value instanceof Map) return Object.fromEntries(value);
-  if (value instanceof Set) return [...value].sort((a, b) => order(a, b));
-  if (value instanceof Date) return value.getTime();
-  return typeof value === "object" && value?.[Symbol.iterator] ? [...value] : (value ?? null);
+  return value instanceof Map ? Object.fromEntries(value) : value;
 }
 
-/** @param {any} left @param {any} right @param {(a: any, b: any) => boolean} agree @returns {boolean} */
-function alike(left, right, agree) {
+/** With no difference in what can be read, and some state that cannot, the test is skipped.
+ * @param {any} left @param {any} right @param {boolean} isApproximate @param {(a: any, b: any, isState: boolean) => boolean} agree */
+function judged(left, right, isApproximate, agree) {
   if (left instanceof Promise || right instanceof Promise) throw new Error("this function returns a promise: add `await` to its calls");
-  const [a, b] = [plain(left), plain(right)];
-  if ([a, b].every((it) => ["number", "bigint"].includes(typeof it))) return agree(a, b);
-  if ([a, b].some((it) => typeof it !== "object" || it === null)) return a === b;
-  const keys = Object.keys(a);
-  if (keys.length === 0 && String(a) !== String(b)) return false;
-  return keys.length === Object.keys(b).length && keys.every((key) => key in b && alike(a[key], b[key], agree));
+  const comparison = new (part("./equality.js").Comparison)(isApproximate);
+  const areAlike = comparison.areAlike(left, right) && comparison.numbers.every((/** @type {[any, any, boolean]} */ pair) => agree(...pair));
+  if (areAlike && comparison.unread) running.skip(`no difference was found, but ${comparison.unread} cannot be read`);
+  return areAlike;
 }
 
 /** @param {any} left @param {any} right @param {boolean} allowNaN @returns {boolean} */
 function same(left, right, allowNaN) {
-  if (typeof left?.equals === "function") return left.equals(right);
-  return alike(left, right, (a, b) => a == b || (allowNaN && a !== a && b !== b));
+  return judged(left, right, false, (a, b) => a == b || (allowNaN && a !== a && b !== b));
 }
 
 /** @param {any} left @param {any} right @param {number} relative @param {number} absolute @param {boolean} allowNaN */
 function close(left, right, relative, absolute, allowNaN) {
-  return alike(left, right, (first, second) => {
+  return judged(left, right, true, (first, second, isState) => {
     const [a, b] = [Number(first), Number(second)];
     if (!Number.isFinite(a - b)) return a === b || (allowNaN && a !== a && b !== b);
-    return Math.abs(a - b) <= Math.max(relative * Math.max(Math.abs(a), Math.abs(b)), absolute);
+    // Integers in an object count or name something, as in a date, so the default `relative` does not apply to them.
+    const isExact = isState && Number.isInteger(a) && Number.isInteger(b) && relative <= 1e-9;
+    const gap = isExact ? Number(BigInt(first) - BigInt(second)) : a - b;
+    return Math.abs(gap) <= Math.max(isExact ? 0 : relative * Math.max(Math.abs(a), Math.abs(b)), absolute);
   });
+}
+
+/** A set in which objects with the same state are one. @param {any} items @returns {Set<any>} */
+function setOf(items) {
+  return new Set(list(items).filter((item, place, all) => all.findIndex((it) => same(it, item, true)) === place));
+}
+
+/** @param {any} left @param {any} right @returns {boolean} */
+function sameItems(left, right) {
+  const [lefts, rights] = [list(left), list(right)];
+  const tally = (/** @type {any[]} */ items, /** @type {any} */ item) => items.filter((it) => same(it, item, true)).length;
+  return lefts.length === rights.length && lefts.every((item) => tally(lefts, item) === tally(rights, item));
 }
 
 /** Negative, zero or positive; NaN if they have no order. @param {any} a @param {any} b @returns {number} */
@@ -69,7 +81,7 @@ function truth(value) {
 /** @param {any} whole @param {any} item @returns {boolean} */
 function contains(whole, item) {
   const own = ["has", "includes", "contains"].find((name) => typeof whole[name] === "function");
-  return own && !Array.isArray(whole) ? whole[own](item) : list(whole).some((it) => same(it, item, false));
+  return own && ![Array, Set, Map].includes(whole.constructor) ? whole[own](item) : list(whole).some((it) => same(it, item, false));
 }
 
 /** @param {any} whole @param {any} key @returns {any} */

@@ -1,5 +1,5 @@
 # Regression tests, from failures that mumt found. Paths start from this file's folder.
-# ruff: noqa: F401, I001
+# ruff: noqa: E402, F401, F811, I001
 from __future__ import annotations
 import dataclasses
 import enum
@@ -7,12 +7,14 @@ import importlib
 import importlib.util
 import inspect
 import math
-import numbers
 import sys
 import typing
 from collections import abc
 from pathlib import Path
 from typing import Any
+
+from mumt.equality import Comparison, are_close, compared
+from mumt.state import Members
 
 
 def load(folder: str, name: str) -> Any:
@@ -63,54 +65,87 @@ def built(hint: Any, value: Any) -> Any:
     return kind(value) if kind in (tuple, set, frozenset) and type(value) is list else value
 
 
-def plain(value: Any) -> Any:
-    """Tuples, arrays and iterators as lists, and objects as their fields."""
-    if isinstance(value, enum.Enum):
-        return value.name
-    if isinstance(value, (str, bytes, abc.Set, abc.Mapping)):
-        return value
-    if isinstance(value, complex):
-        return {"real": value.real, "imag": value.imag}
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, (abc.Sequence, abc.Iterator, abc.ValuesView)):
-        return list(value)
-    slots = [name for kind in type(value).__mro__ for name in getattr(kind, "__slots__", ())]
-    names = [] if isinstance(value, numbers.Number) else [*getattr(value, "__dict__", ()), *slots]
-    return {name: getattr(value, name, None) for name in names if not name.startswith("__")} or value
-
-
-def alike(left: Any, right: Any, numbers_agree: Any) -> bool:
-    left, right = plain(left), plain(right)
-    if isinstance(left, numbers.Number) and isinstance(right, numbers.Number):
-        return bool(numbers_agree(left, right))
-    if isinstance(left, list) and isinstance(right, list):
-        return len(left) == len(right) and all(alike(a, b, numbers_agree) for a, b in zip(left, right))
-    if isinstance(left, abc.Mapping) and isinstance(right, abc.Mapping):
-        return left.keys() == right.keys() and all(alike(left[key], right[key], numbers_agree) for key in left)
-    return bool(left == right)
+def judged(left: Any, right: Any, is_approximate: bool, agree: Any) -> bool:
+    """With no difference in what can be read, and some state that cannot, the test is skipped."""
+    def given(plain: Any, like: Any) -> Any:
+        try:  # A record beside a dataclass stands for one, as it does in a call.
+            return built(type(like), plain)
+        except TypeError:
+            return plain
+    comparison = Comparison(is_approximate)
+    comparison.given = given
+    if inspect.isawaitable(left) or inspect.isawaitable(right):
+        raise TypeError("this function returns an awaitable: add `asyncio.run` to its calls")
+    left, right = (Members(it) if type(it).__module__ == __name__ else it for it in (left, right))
+    are_alike = compared(left, right, comparison) and all(map(agree, comparison.numbers))
+    if are_alike and comparison.unread:
+        importlib.import_module("pytest").skip(f"no difference was found, but {comparison.unread} cannot be read")
+    return are_alike
 
 
 def same(left: Any, right: Any, allow_nan: bool) -> bool:
-    has_equality = type(left) is type(right) and any("__eq__" in vars(it) for it in type(left).__mro__[:-1])
-    if has_equality and not isinstance(left, (float, abc.Sequence, abc.Mapping)) and not hasattr(left, "tolist"):
-        return bool(left == right)
-    return alike(left, right, lambda a, b: a == b or (allow_nan and a != a and b != b))
+    return judged(left, right, False, lambda it: it[0] == it[1] or (allow_nan and it[0] != it[0] and it[1] != it[1]))
 
 
 def close(left: Any, right: Any, rel_tol: float, abs_tol: float, allow_nan: bool) -> bool:
-    def agree(a: Any, b: Any) -> bool:
-        return a == b or math.isclose(a, b, rel_tol=rel_tol, abs_tol=abs_tol) or (allow_nan and a != a and b != b)
-    return alike(left, right, agree)
+    def agree(pair: Any) -> bool:
+        return are_close(pair, rel_tol, abs_tol) or (allow_nan and pair[0] != pair[0] and pair[1] != pair[1])
+    return judged(left, right, True, agree)
+
+
+class Distinct(abc.Set[Any]):
+    """A set in which objects with the same state are one."""
+    def __init__(self, items: Any = ()) -> None:
+        self.items: list[Any] = []
+        for item in items:
+            self.items += [] if item in self else [item]
+    def __contains__(self, item: Any) -> bool:
+        return any(same(it, item, True) for it in self.items)
+    def __iter__(self) -> Any:
+        return iter(self.items)
+    def __len__(self) -> int:
+        return len(self.items)
+    def __getattr__(self, name: str) -> Any:
+        sides = {"union": "or", "intersection": "and", "difference": "sub", "symmetric_difference": "xor"}
+        operator = {**sides, "issubset": "le", "issuperset": "ge"}.get(name)
+        return (lambda other: getattr(self, f"__{operator}__")(Distinct(other))) if operator else getattr((), name)
+
+
+def set_of(items: Any = ()) -> Any:
+    items = list(items)
+    return set(items) if all(type(it) in (str, int, float, bool, bytes) for it in items) else Distinct(items)
+
+
+def contains(whole: Any, item: Any) -> bool:
+    is_plain = type(whole) in (list, tuple, set, frozenset, dict) or isinstance(whole, abc.Iterator)
+    return any(same(it, item, False) for it in whole) if is_plain else item in whole
+
+
+def count(whole: Any, item: Any, *bounds: Any) -> Any:
+    is_plain = type(whole) in (list, tuple) or not hasattr(whole, "count")
+    return sum(same(it, item, False) for it in whole) if is_plain else whole.count(item, *bounds)
+
+
+def index(whole: Any, item: Any, *bounds: Any) -> Any:
+    is_plain = type(whole) in (list, tuple) or not hasattr(whole, "index")
+    return [same(it, item, False) for it in whole].index(True, *bounds) if is_plain else whole.index(item, *bounds)
 
 
 def same_items(left: Any, right: Any) -> bool:
-    left, right = plain(left), plain(right)
-    return len(left) == len(right) and all(list(left).count(it) == list(right).count(it) for it in left)
+    left, right = list(left), list(right)
+    def tally(items: Any, item: Any) -> int:
+        return sum(same(it, item, True) for it in items)
+    return len(left) == len(right) and all(tally(left, it) == tally(right, it) for it in left)
+
+
+def fields(whole: Any) -> Any:
+    slots = [name for kind in type(whole).__mro__ for name in getattr(kind, "__slots__", ())]
+    names = [*getattr(whole, "_fields", ()), *getattr(whole, "__dict__", ()), *slots]
+    return whole if isinstance(whole, dict) else {name: getattr(whole, name) for name in names if name[0] != "_"}
 
 
 def at(whole: Any, place: Any) -> Any:
-    return (whole if hasattr(whole, "__getitem__") else plain(whole))[place]
+    return (whole if hasattr(whole, "__getitem__") else list(whole))[place]
 
 
 def field(whole: Any, name: str) -> Any:

@@ -5,10 +5,6 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.time.LocalDate;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,15 +29,8 @@ final class Instances {
     if (value == null || value instanceof Long || value instanceof Double || value instanceof String) return false;
     Boolean known = IS_OBJECT.get(value.getClass());
     if (known != null) return known;
-    boolean isJdkCollection = Types.isJdk(value.getClass()) && (value instanceof Collection || value instanceof Map || value instanceof Map.Entry);
-    boolean isContainer = isJdkCollection || value.getClass().isArray() || Containers.isOptional(value) || value instanceof BaseStream;
-    IS_OBJECT.put(value.getClass(), !isContainer && !isScalar(value));
+    IS_OBJECT.put(value.getClass(), !Parts.isContainer(value) && !Parts.isScalar(value) && !(value instanceof BaseStream));
     return isObject(value);
-  }
-
-  static boolean isScalar(Object value) {
-    return value == null || Types.raw(value.getClass()).isPrimitive() || value instanceof String || value instanceof Enum || value instanceof byte[]
-        || value instanceof BigInteger || value instanceof BigDecimal || value instanceof LocalDate || Times.isTime(value);
   }
 
   /** Whether its class has its own `equals`, `hashCode` or `toString`. */
@@ -63,12 +52,11 @@ final class Instances {
     return (type.getInterfaces().length > 0 ? type.getInterfaces()[0] : type.getSuperclass()).getSimpleName();
   }
 
-  /** All of an `$object` but its view. */
+  /** All of an `$object` but its view or content. */
   static Map<String, Object> describe(Object value) throws ReflectiveOperationException {
     Map<String, Object> description = new LinkedHashMap<>();
     description.put("class", className(value));
-    Object state = State.of(value);
-    if (state != null) description.put("state", state);
+    State.describe(value, description);
     String text = text(value);
     if (text == null || (text.indexOf('@') >= 0 && ADDRESS.matcher(text).find())) return description;
     boolean isLong = text.codePointCount(0, text.length()) > LONGEST_TEXT;

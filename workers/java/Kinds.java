@@ -16,7 +16,6 @@ import java.util.Optional;
 final class Kinds {
   static final int UNFIT = 1000;
   private static final int ANYTHING = 20;
-  private static final int BY_VIEW = 60;
   /** For each kind of value, the types that take it, the best first. */
   private static final Map<String, List<String>> TAKERS = Map.ofEntries(
       Map.entry("int", List.of("int", "long", "BigInteger", "short", "byte", "double", "float", "BigDecimal")),
@@ -53,7 +52,7 @@ final class Kinds {
   static Object of(Object value) {
     if (value instanceof Long n) return n == n.intValue() ? "int" : "long";
     if (value instanceof Double) return "float";
-    if (value instanceof String) return "text";
+    if (value instanceof String || value instanceof Enum) return "text";
     if (value instanceof Boolean) return "bool";
     if (value == null) return "none";
     if (value instanceof Callback callback) return callback.kind();
@@ -97,8 +96,6 @@ final class Kinds {
   private static int ofObject(Class<?> actual, Class<?> wanted) {
     if (wanted == Object.class) return ANYTHING;
     if (wanted.isAssignableFrom(actual)) return Math.min(ANYTHING - 1, Members.ancestry(actual).size() - Members.ancestry(wanted).size());
-    if (Number.class.isAssignableFrom(actual)) return BY_VIEW + misfit("float", wanted);
-    boolean takesView = wanted == String.class || wanted.isRecord() || Map.class.isAssignableFrom(wanted) || Types.isSequence(wanted);
-    return takesView ? BY_VIEW : UNFIT;
+    return UNFIT;
   }
 }

@@ -14,7 +14,7 @@ import java.util.Map;
 
 /** What the methods, attributes, operators and built-ins of a relation mean for a Java object. */
 final class Operations {
-  /** The object has no such operation, so mumt applies it to the view. */
+  /** The object has no such operation. */
   static final class Lacking extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -30,7 +30,7 @@ final class Operations {
   private Operations() {}
 
   private static List<Method> offered(Object receiver, String name) {
-    if (!Instances.isObject(receiver)) return List.of();
+    if (receiver == null || receiver instanceof Times.Written) return List.of();
     List<Object> key = List.of(receiver.getClass(), name);
     if (!OFFERED.containsKey(key)) {
       List<Method> methods = new ArrayList<>();
@@ -42,7 +42,7 @@ final class Operations {
 
   /** `args` starts with the receiver. Null if no overload takes them. */
   private static Overload find(String name, List<?> args) {
-    if (!Instances.isObject(args.get(0))) return null;
+    if (args.get(0) == null) return null;
     List<Object> kinds = Overload.kindsOf(args);
     List<Object> key = List.of(name, kinds);
     Overload known = CHOSEN.get(key);
@@ -56,11 +56,16 @@ final class Operations {
 
   /** The result of the first of these methods that takes the arguments. */
   private static Object firstOf(List<String> names, String operation, Object... args) throws ReflectiveOperationException {
-    for (String name : names) {
+    for (String name : Instances.isObject(args[0]) || args[0] instanceof Enum ? names : List.<String>of()) {
       Overload way = find(name, Arrays.asList(args));
       if (way != null && ((Method) way.code()).getReturnType() != void.class) return way.invoke(null, way.convert(Arrays.asList(args)));
     }
     throw new Lacking(args[0], operation);
+  }
+
+  static List<?> onObject(String name, List<?> args) {
+    if (!Instances.isObject(args.get(0))) throw new Lacking(args.get(0), name);
+    return args;
   }
 
   static boolean lacksMethod(String step, List<?> args, String name) {
@@ -77,7 +82,7 @@ final class Operations {
   }
 
   static Object attribute(String name, Object value) throws ReflectiveOperationException {
-    if (!Instances.isObject(value) || name.isEmpty()) throw new Lacking(value, name);
+    if (!(Instances.isObject(value) || value instanceof Enum) || name.isEmpty()) throw new Lacking(value, name);
     AccessibleObject shown = Instances.shown(value.getClass()).get(name);
     if (shown != null) return Instances.read(shown, value);
     for (Field field : Members.fields(value.getClass())) if (field.getName().equals(name)) return field.get(value);
@@ -89,7 +94,6 @@ final class Operations {
   static Object operator(String name, Object left, Object right) throws ReflectiveOperationException {
     return switch (name) {
       case "==" -> areEqual(left, right);
-      case "!=" -> !areEqual(left, right);
       case "<" -> compare(name, left, right) < 0;
       case "<=" -> compare(name, left, right) <= 0;
       case ">" -> compare(name, left, right) > 0;
@@ -101,7 +105,7 @@ final class Operations {
   }
 
   private static boolean areEqual(Object left, Object right) throws NoSuchMethodException {
-    // Java's `equals` is false for any other type, so it is the view that `half == 0.5` must ask.
+    // Java's `equals` is false for any other type, so `half == 0.5` is left to its content.
     if (Instances.isObject(left) && Instances.isObject(right)) {
       if (Instances.overrides(left, "equals")) return left.equals(right);
       if (Instances.overrides(right, "equals")) return right.equals(left);
@@ -110,7 +114,8 @@ final class Operations {
   }
 
   private static int compare(String name, Object left, Object right) throws ReflectiveOperationException {
-    Overload way = left instanceof Comparable && Instances.isObject(right) ? find("compareTo", List.of(left, right)) : null;
+    if (left instanceof Enum<?> a && right instanceof Enum<?> b && a.getDeclaringClass() == b.getDeclaringClass()) return a.ordinal() - b.ordinal();
+    Overload way = left instanceof Comparable && Instances.isObject(left) && Instances.isObject(right) ? find("compareTo", List.of(left, right)) : null;
     if (way == null || !Types.raw(way.types()[1]).isInstance(right)) throw new Lacking(Instances.isObject(left) ? left : right, name);
     return (Integer) way.invoke(null, new Object[] {left, right});
   }
@@ -128,6 +133,7 @@ final class Operations {
       case "len" -> length(value);
       case "str", "repr" -> Instances.overrides(value, "toString") ? value.toString() : null;
       case "hash" -> Instances.overrides(value, "hashCode") ? value.hashCode() : null;
+      case "fields" -> Instances.shownFields(value);
       case "list", "reversed" -> items(value);
       default -> null;
     };

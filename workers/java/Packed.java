@@ -4,16 +4,18 @@ import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
+import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Values in the packed form of docs/workers.md. */
 final class Packed extends ByteArrayOutputStream {
@@ -22,14 +24,12 @@ final class Packed extends ByteArrayOutputStream {
     /** Objects are described. */
     OBJECTS,
     /** Objects are their views. */
-    VIEWS,
-    /** Times are their text too, as in keys and sets. */
-    KEYS
+    VIEWS
   }
 
   private static final int DEEPEST = 100;
 
-  /** How many objects were written as views, which tells whether one holds another. */
+  /** How many objects and enums were written as views, which tells whether an object holds any. */
   private int views;
 
   static Object read(ByteBuffer in) {
@@ -62,13 +62,6 @@ final class Packed extends ByteArrayOutputStream {
       case "$duration" -> Times.duration(parts);
       default -> throw new IllegalArgumentException("a request cannot hold " + key);
     };
-  }
-
-  /** What mumt would send back, had it been given only the view of this value. */
-  static Object viewOf(Object value) throws ReflectiveOperationException {
-    Packed packed = new Packed();
-    packed.value(value, Form.KEYS, 0);
-    return read(ByteBuffer.wrap(packed.buf).order(ByteOrder.LITTLE_ENDIAN));
   }
 
   private static List<Object> items(ByteBuffer in) {
@@ -119,7 +112,8 @@ final class Packed extends ByteArrayOutputStream {
     else if (value == null) head('n', 0, 0);
     else if (value instanceof Boolean flag) head(flag ? 't' : 'f', 0, 0);
     else if (value instanceof String || value instanceof Character) text('s', value);
-    else if (value instanceof Enum<?> member) text('s', member.name());
+    else if (form == Form.OBJECTS && (value instanceof Enum || Containers.keepsOrder(value))) typed(value, depth);
+    else if (value instanceof Enum<?> member) member(member);
     else if (value instanceof BigInteger) text('I', value);
     else if (value instanceof BigDecimal) text('D', value);
     else if (value instanceof LocalDate) text('T', value);
@@ -145,6 +139,40 @@ final class Packed extends ByteArrayOutputStream {
     value(Times.parts(value), 0);
   }
 
+  private void member(Enum<?> member) {
+    views++;
+    text('s', member.name());
+  }
+
+  private void typed(Object value, int depth) throws ReflectiveOperationException {
+    tag("$typed");
+    if (value instanceof Enum<?> member) member(member);
+    else compound(value, Form.OBJECTS, deeper(depth));
+  }
+
+  /** Objects may hash by address, so the items of a set and the entries of a map are ordered by what is written of them. */
+  static <T> List<T> inOrder(Collection<T> items, Function<T, Object> keyOf, Form form) {
+    if (items.stream().allMatch(it -> Parts.isScalar(keyOf.apply(it)))) return new ArrayList<>(items);
+    List<Map.Entry<byte[], T>> written = new ArrayList<>();
+    for (T item : items) {
+      Packed packed = new Packed();
+      try {
+        packed.value(keyOf.apply(item), form, 0);
+      } catch (ReflectiveOperationException error) {
+        throw new IllegalStateException(error);
+      }
+      written.add(new AbstractMap.SimpleEntry<>(packed.toByteArray(), item));
+    }
+    written.sort((a, b) -> Arrays.compare(a.getKey(), b.getKey()));
+    return written.stream().map(Map.Entry::getValue).toList();
+  }
+
+  /** The items of a set or the entries of a map, in the order that mumt is told. */
+  static List<?> members(Object whole, Form form) {
+    if (whole instanceof Map<?, ?> map) return inOrder(new ArrayList<Map.Entry<?, ?>>(map.entrySet()), Map.Entry::getKey, form);
+    return inOrder(new ArrayList<Object>((Set<?>) whole), it -> it, form);
+  }
+
   private void object(Object value, int depth) throws ReflectiveOperationException {
     // This comes first, since to write a view may use up an iterator.
     Map<String, Object> description = Instances.describe(value);
@@ -153,9 +181,11 @@ final class Packed extends ByteArrayOutputStream {
     head('m', description.size() + 2, 4);
     try {
       int before = views;
-      text('s', "view");
-      view(value, Form.VIEWS, depth);
-      description.put("has_fields", views == before + 1 && Instances.isViewedAsFields(value));
+      Object content = Parts.content(value);
+      text('s', content == null ? "view" : "content");
+      if (content == null) view(value, Form.VIEWS, depth);
+      else value(content, Form.OBJECTS, depth);
+      description.put("has_fields", content == null && views == before + 1 && Instances.isViewedAsFields(value));
     } catch (ReflectiveOperationException | RuntimeException error) {
       cut(start);
       head('m', description.size(), 4);
@@ -174,16 +204,16 @@ final class Packed extends ByteArrayOutputStream {
   }
 
   private void compound(Object value, Form form, int depth) throws ReflectiveOperationException {
-    List<?> items = Containers.items(value);
-    if (Containers.isOptional(value)) value(Containers.content(value), form, depth);
+    List<?> items = value instanceof Set ? members(value, form) : Containers.items(value);
+    if (Parts.isOptional(value)) value(Parts.opened(value), form, depth);
     else if (items != null) {
       head(value instanceof Set ? 'S' : 'l', items.size(), 4);
-      for (Object item : items) value(item, value instanceof Set ? Form.KEYS : form, depth);
+      for (Object item : items) value(item, form, depth);
     } else if (value instanceof Map<?, ?> fields) {
       head('m', fields.size(), 4);
-      for (Map.Entry<?, ?> field : fields.entrySet()) {
-        value(field.getKey(), Form.KEYS, depth);
-        value(field.getValue(), form, depth);
+      for (Object entry : members(fields, form)) {
+        value(((Map.Entry<?, ?>) entry).getKey(), form, depth);
+        value(((Map.Entry<?, ?>) entry).getValue(), form, depth);
       }
     } else {
       Map<String, Object> fields = Instances.shownFields(value);

@@ -8,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.Set;
 
 /** Builds the values that recipes stand for. */
@@ -23,6 +22,8 @@ final class Recipes {
 
   Object result(Object value) throws ReflectiveOperationException {
     if (!(value instanceof Recipe recipe)) return argument(value);
+    // A part is found by its place in the collection that the code gave, and not in a copy.
+    if (recipe.step().equals("entry")) return run(recipe, List.of(unwrapped(result(recipe.args().get(0))), recipe.args().get(1)));
     if (!recipe.step().equals("argument")) return run(recipe, arguments(recipe.args()));
     Recipe inner = (Recipe) recipe.args().get(0);
     List<Object> args = arguments(inner.args());
@@ -40,9 +41,14 @@ final class Recipes {
       case "call" -> targets.get(recipe.name()).call(args);
       case "callback" -> new Callback(name);
       case "part" -> part(args.get(0), args.get(1));
-      case "method" -> Operations.method(name, args);
+      case "entry" -> Packed.members(args.get(0), Packed.Form.OBJECTS).get(((Long) args.get(1)).intValue());
+      case "compare" -> Comparisons.differences(args.get(0), args.get(1), (Boolean) args.get(2));
+      case "classes" -> Comparisons.classes((List<?>) args.get(0));
+      case "given" -> targets.get(recipe.name()).given(args.get(0), args.get(1));
+      case "plainmethod" -> Operations.method(name, args);
+      case "method" -> Operations.method(name, Operations.onObject(name, args));
       case "after" -> {
-        Operations.method(name, args);
+        Operations.method(name, Operations.onObject(name, args));
         yield args.get(0);
       }
       case "attribute" -> Operations.attribute(name, args.get(0));
@@ -67,14 +73,13 @@ final class Recipes {
     return built;
   }
 
-  /** A result as if mumt had sent it, but for its objects and times. So an `int[]` can go on to a `List<Long>`. */
+  /** A result as if mumt had sent it, but for its objects, enums, times and ordered collections. So an `int[]` can go on to a `List<Long>`. */
   static Object plain(Object value) {
     if (value instanceof Integer || value instanceof Short || value instanceof Byte) return ((Number) value).longValue();
     if (value instanceof Float number) return number.doubleValue();
     if (value instanceof Character) return value.toString();
-    if (value instanceof Enum<?> member) return member.name();
-    if (Instances.isObject(value) || Instances.isScalar(value)) return value;
-    if (Containers.isOptional(value)) return plain(Containers.content(value));
+    if (Instances.isObject(value) || Parts.isScalar(value) || Containers.keepsOrder(value)) return value;
+    if (Parts.isOptional(value)) return plain(Parts.opened(value));
     if (value instanceof Map<?, ?> fields) {
       Map<Object, Object> copy = new LinkedHashMap<>();
       for (Map.Entry<?, ?> it : fields.entrySet()) copy.put(plain(it.getKey()), plain(it.getValue()));
@@ -85,14 +90,14 @@ final class Recipes {
     return copy;
   }
 
+  private static Object unwrapped(Object value) {
+    return Parts.isOptional(value) ? unwrapped(Parts.opened(value)) : value;
+  }
+
   private static Object part(Object whole, Object key) throws ReflectiveOperationException {
     if (!(whole instanceof Map<?, ?> fields)) return Containers.items(whole).get(((Long) key).intValue());
-    if (fields.containsKey(key)) return fields.get(key);
-    // mumt knows a key only by its view, and has one type for integers of every size.
-    for (Map.Entry<?, ?> it : fields.entrySet()) {
-      Object view = Packed.viewOf(it.getKey());
-      if (Objects.deepEquals(view, key) || (view instanceof BigInteger && view.toString().equals(String.valueOf(key)))) return it.getValue();
-    }
+    // Text also stands for a character.
+    for (Map.Entry<?, ?> it : fields.entrySet()) if (key.equals(Parts.isScalar(it.getKey()) ? String.valueOf(it.getKey()) : null)) return it.getValue();
     throw new NoSuchElementException("the result no longer has the key " + key);
   }
 }

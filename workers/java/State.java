@@ -1,118 +1,114 @@
 package mumt;
 
-import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.BaseStream;
+import java.util.function.UnaryOperator;
 
-/** All that `==` compares of an object whose class has no `equals`, as plain values. */
+/** The state of an object as plain values: one walk over it and all that it holds. */
 final class State {
-  /** The levels after which the rest is packed into bytes, since mumt limits nesting and a linked list does not. */
-  private static final int LEVELS = 12;
-  /** The most parts to visit while shared ones are written out in full, which a graph makes exponential. */
-  private static final int MOST_UNFOLDED = 20_000;
+  /** A state that is deeper or larger than this is written as a graph, and past the last limit not at all. */
+  private static final int DEEPEST_TREE = 20;
+  private static final int LARGEST_TREE = 20_000;
+  private static final int LARGEST_GRAPH = 200_000;
 
-  /** A number for each part that is being visited; if `numbersShared`, for each that ever was. */
-  private final Map<Object, Integer> numbers = new IdentityHashMap<>();
-  private final boolean numbersShared;
-  private int visits;
+  private static final class TooLarge extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    TooLarge() {
+      super(null, null, false, false);
+    }
+  }
+
+  private final Object root;
+  /** In a tree, the depth of each part that is being written; in a graph, the place of each that was found. */
+  private final Map<Object, Integer> places = new IdentityHashMap<>();
+  private int count;
+  private String unread;
+  /** Equal objects may be written differently: a part has its own equality, or the parts have no order. */
+  private boolean isLoose;
   private boolean holdsOwnEquals;
 
-  private State(boolean numbersShared) {
-    this.numbersShared = numbersShared;
+  private State(Object root) {
+    this.root = root;
   }
 
-  /** Null if only its own `equals` can compare it. */
-  static Object of(Object value) throws ReflectiveOperationException {
-    if (hasOwnEquals(value)) return null;
-    State walk = new State(false);
-    Object state = walk.visit(value, 1);
-    if (walk.visits > MOST_UNFOLDED) {
-      walk = new State(true);
-      state = walk.visit(value, 1);
+  /** Adds the state to an object's description. */
+  static void describe(Object value, Map<String, Object> description) {
+    State walk = new State(value);
+    description.put("state", walk.write());
+    // A record's generated `equals` needs a call only where a component has its own.
+    description.put("has_equality", Parts.hasOwnEquals(value) || (value instanceof Record && walk.holdsOwnEquals));
+    description.put("holds_equality", walk.holdsOwnEquals);
+    description.put("is_loose", walk.isLoose || walk.holdsOwnEquals);
+    if (walk.unread != null) description.put("unread", walk.unread);
+  }
+
+  private Object write() {
+    try {
+      return tree(root);
+    } catch (TooLarge notATree) {
+      isLoose = true;
+      places.clear();
     }
-    // A record's generated `equals` asks its components, and theirs may ignore a field.
-    return walk.holdsOwnEquals && value instanceof Record ? null : state;
-  }
-
-  private static boolean hasOwnEquals(Object value) throws NoSuchMethodException {
-    if (!(value instanceof Record)) return Instances.overrides(value, "equals");
-    // The compiler makes the one that it generates final.
-    return !Modifier.isFinal(value.getClass().getMethod("equals", Object.class).getModifiers());
-  }
-
-  private Object visit(Object value, int depth) throws ReflectiveOperationException {
-    if (Instances.isScalar(value)) return value;
-    if (numbers.containsKey(value)) return Map.of("same as", numbers.get(value));
-    if (!numbersShared && ++visits > MOST_UNFOLDED) return null;
-    numbers.put(value, numbers.size());
-    Object state = Instances.isObject(value) ? object(value, depth + 1) : contents(value, depth + 1);
-    if (!numbersShared) numbers.remove(value);
-    if (depth % LEVELS != 0) return state;
-    Packed packed = new Packed();
-    packed.value(state, 0);
-    return packed.toByteArray();
-  }
-
-  private Object contents(Object value, int depth) throws ReflectiveOperationException {
-    if (Containers.isOptional(value)) return visit(Containers.content(value), depth);
-    // To read a stream would use it up.
-    if (value instanceof BaseStream) return "stream";
-    if (value instanceof Map<?, ?> map) {
-      Map<Object, Object> entries = new LinkedHashMap<>();
-      for (Map.Entry<?, ?> it : map.entrySet()) entries.put(visit(it.getKey(), depth), visit(it.getValue(), depth));
-      return entries;
+    List<Object> found = new ArrayList<>(List.of(root));
+    List<Object> nodes = new ArrayList<>();
+    places.put(root, 0);
+    while (nodes.size() < found.size() && found.size() <= LARGEST_GRAPH) {
+      nodes.add(node(found.get(nodes.size()), part -> {
+        if (places.putIfAbsent(part, found.size()) == null) found.add(part);
+        return Map.of("__node__", places.get(part));
+      }));
     }
-    Collection<Object> items = value instanceof Set ? new LinkedHashSet<>() : new ArrayList<>();
-    for (Object item : Containers.items(value)) items.add(visit(item, depth));
-    return items;
+    if (found.size() <= LARGEST_GRAPH) return new LinkedHashMap<>(new java.util.TreeMap<>(Map.of("__class__", root.getClass().getName(), "__nodes__", nodes)));
+    unread = "all of a `" + root.getClass().getSimpleName() + "` that is so large";
+    return null;
   }
 
-  private Object object(Object value, int depth) throws ReflectiveOperationException {
-    Class<?> type = value.getClass();
-    holdsOwnEquals |= hasOwnEquals(value);
+  /** Parts are written out wherever they occur, so it does not matter which of them are shared. */
+  private Object tree(Object value) {
+    if (places.containsKey(value)) return Map.of("__cycle__", places.size() - places.get(value));
+    if (places.size() >= DEEPEST_TREE || ++count > LARGEST_TREE) throw new TooLarge();
+    places.put(value, places.size());
+    Object node = node(value, this::tree);
+    places.remove(value);
+    return node;
+  }
+
+  /** One level. `visit` writes a part that is no scalar. */
+  private Object node(Object value, UnaryOperator<Object> visit) {
+    UnaryOperator<Object> part = it -> Parts.isScalar(it) ? it : visit.apply(it);
+    if (Parts.isContainer(value)) return Parts.isOptional(value) ? part.apply(Parts.opened(value)) : collection(Parts.opened(value), part);
+    Parts parts = new Parts(value);
+    holdsOwnEquals |= value != root && Parts.hasOwnEquals(value);
+    // Only its class tells one lambda from another.
+    if ((parts.isPartial || Parts.isNameless(value.getClass())) && unread == null) {
+      unread = "the state of `" + parts.name + "`" + (value == root ? "" : " in `" + root.getClass().getSimpleName() + "`");
+    }
     Map<String, Object> state = new LinkedHashMap<>();
-    // `super` cannot be a field's name. The name of a lambda's or a proxy's class differs from run to run.
-    state.put("__class__", type.isHidden() || Proxy.isProxyClass(type) ? type.getInterfaces()[0].getName() : type.getName());
-    for (Field field : Members.fields(type)) {
-      String name = state.containsKey(field.getName()) ? field.getDeclaringClass().getName() + "." + field.getName() : field.getName();
-      state.put(name, visit(field.get(value), depth));
-    }
-    Class<?> closed = type;
-    while (!Types.isJdk(closed)) closed = closed.getSuperclass();
-    if (closed != Object.class && closed != Record.class && closed != Number.class) state.put("super", closedPart(value, closed, depth));
+    state.put("__class__", parts.name);
+    parts.stored.forEach((name, field) -> state.put(name, part.apply(field)));
     return state;
   }
 
-  /** The JDK's fields cannot be read, so this is what its methods tell. */
-  private Object closedPart(Object value, Class<?> closed, int depth) throws ReflectiveOperationException {
-    if (value instanceof Collection || value instanceof Map) return contents(value, depth);
-    if (value instanceof AtomicReference<?> reference) return visit(reference.get(), depth);
-    String text = Instances.text(value);
-    if (text != null) return text;
-    Map<String, Object> values = new TreeMap<>();
-    for (Method method : closed.getMethods()) {
-      String name = method.getName();
-      boolean isGetter = (name.startsWith("get") || name.startsWith("is")) && !name.startsWith("getAnd") && method.getParameterCount() == 0;
-      boolean isSimple = method.getReturnType().isPrimitive() || method.getReturnType() == String.class || method.getReturnType().isEnum();
-      if (!isGetter || !isSimple || Members.isStatic(method) || !method.trySetAccessible()) continue;
-      try {
-        values.put(name, method.invoke(value));
-      } catch (InvocationTargetException error) {
-        values.put(name, error.getCause().getClass().getName());
-      }
+  private Object collection(Object opened, UnaryOperator<Object> part) {
+    List<Object> items = new ArrayList<>();
+    Map<Object, Object> entries = new LinkedHashMap<>();
+    Set<?> keys = opened instanceof Map<?, ?> map ? map.keySet() : opened instanceof Set<?> set ? set : Set.of();
+    boolean hasPlainKeys = keys.stream().allMatch(Parts::isScalar);
+    if (opened instanceof Map<?, ?> map && hasPlainKeys) {
+      map.forEach((key, item) -> entries.put(key, part.apply(item)));
+      return entries;
     }
-    return values;
+    for (Object item : opened instanceof Map<?, ?> map ? map.entrySet() : (Iterable<?>) opened) {
+      items.add(opened instanceof Map ? collection(Parts.opened(item), part) : part.apply(item));
+    }
+    if (hasPlainKeys) return opened instanceof Set ? new LinkedHashSet<>(items) : items;
+    isLoose = true;
+    return Map.of("__members__", Packed.inOrder(items, it -> it, Packed.Form.VIEWS));
   }
 }

@@ -4,10 +4,15 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A loaded function. Its domains choose the overload; what they leave open, each call's arguments choose. */
 final class Target {
@@ -103,6 +108,24 @@ final class Target {
     if (best.isEmpty()) throw new ClassCastException(Overload.refusal(kinds, name()) + "; " + Overload.choices(code));
     chosen.put(kinds, best.get(0));
     return best.get(0);
+  }
+
+  /** A plain value as the record that it is in a call, if a parameter takes records of the class of `like`. */
+  Object given(Object plain, Object like) throws ReflectiveOperationException {
+    List<Type> waiting = new ArrayList<>();
+    for (Executable it : code) waiting.addAll(List.of(it.getGenericParameterTypes()));
+    Set<Class<?>> taken = new HashSet<>();
+    while (!waiting.isEmpty()) {
+      Type type = waiting.remove(waiting.size() - 1);
+      Class<?> raw = Types.raw(type);
+      if (type instanceof ParameterizedType generic) waiting.addAll(List.of(generic.getActualTypeArguments()));
+      if (raw.isArray()) waiting.add(raw.getComponentType());
+      if (raw.isRecord() && taken.add(raw)) for (RecordComponent part : raw.getRecordComponents()) waiting.add(part.getGenericType());
+    }
+    Set<String> names = Instances.shown(like.getClass()).keySet();
+    boolean fits = plain instanceof Map<?, ?> fields ? fields.keySet().equals(names) : ((List<?>) plain).size() == names.size();
+    if (!taken.contains(like.getClass()) || !fits) throw new Operations.Lacking(plain, "class");
+    return Types.convert(plain, like.getClass());
   }
 
   Object call(List<?> row) throws ReflectiveOperationException {

@@ -96,7 +96,9 @@ final class Types {
     if (raw == Optional.class) return Optional.ofNullable(value == null ? null : convert(value, inner(type, 0)));
     if (value instanceof Callback callback) return callback.as(type);
     if (value instanceof Times.Written || Times.isTime(value)) return Times.convert(value, raw);
-    if (Instances.isObject(value)) return raw.isInstance(value) ? value : fromView(value, type);
+    if ((Instances.isObject(value) || value instanceof Enum || Containers.keepsOrder(value)) && raw.isInstance(value)) return value;
+    if (Instances.isObject(value)) throw new ClassCastException("a " + Instances.className(value) + " is not a " + raw.getSimpleName());
+    if (value instanceof Enum<?> member) return convert(member.name(), type);
     if (value instanceof Number number && (raw.isPrimitive() || raw == BigInteger.class || raw == BigDecimal.class)) return number(number, raw);
     if (value instanceof String text && raw.isEnum()) {
       for (Object member : raw.getEnumConstants()) if (((Enum<?>) member).name().equals(text)) return member;
@@ -123,13 +125,6 @@ final class Types {
     Object array = Array.newInstance(raw.getComponentType(), converted.size());
     for (int at = 0; at < converted.size(); at++) Array.set(array, at, converted.get(at));
     return array;
-  }
-
-  /** An object of another class serves where its view does, such as a record for a map. */
-  private static Object fromView(Object value, Type type) throws ReflectiveOperationException {
-    Object view = Kinds.misfit(value.getClass(), type) < Kinds.UNFIT ? Packed.viewOf(value) : value;
-    if (Kinds.misfit(Kinds.of(view), type) < Kinds.UNFIT) return convert(view, type);
-    throw new ClassCastException("a " + Instances.className(value) + " is not a " + raw(type).getSimpleName());
   }
 
   private static Object number(Number number, Class<?> type) {

@@ -62,8 +62,8 @@ pub struct Choice {
 fn views_of(outputs: &[Value]) -> Vec<View> {
     let readable = |output: &Value| {
         let object = output.as_object()?;
-        let Some(Value::Record(fields)) = object.state.as_ref().filter(|_| !object.is_table) else {
-            return object.view.clone();
+        let (Value::Record(fields), None, false) = (&object.state, &object.content, object.is_table) else {
+            return object.shown().cloned();
         };
         let named = fields.iter().filter_map(|(key, value)| Some((key.0.as_text()?, value.clone())));
         Some(Value::record(
@@ -72,10 +72,6 @@ fn views_of(outputs: &[Value]) -> Vec<View> {
     };
     let mut all = views(outputs, false);
     if let Some(plain) = outputs.iter().map(readable).collect::<Option<Vec<Value>>>() {
-        // `~=` would leave out an object's private state.
-        let has_state =
-            outputs.iter().filter_map(Value::as_object).any(|it| it.state.is_some() && !it.is_table);
-        all.iter_mut().take(1).for_each(|whole| whole.is_exact |= has_state);
         let known: Vec<String> = all.iter().map(|it| it.label.clone()).collect();
         all.extend(views(&plain, false).into_iter().filter(|it| !known.contains(&it.label)));
     }

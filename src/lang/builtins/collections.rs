@@ -9,7 +9,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use super::{Arguments, Builtin, MANY, OnObject, arrays, general, text};
 use crate::lang::access::slice_positions;
 use crate::lang::ast::BinaryOp;
-use crate::lang::compare::{equal, order};
+use crate::lang::compare::{are_same_objects, equal, order};
 use crate::lang::limits::check_items;
 use crate::lang::{Fallible, Fault, Key, Record, Set, Value, bounds};
 
@@ -33,11 +33,11 @@ pub const TABLE: &[Builtin] = &[
     general("all", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().all(Value::truthy)))))
         .with(&["axis"])
         .empty_if(|a| a[0].is_nothing())
-        .objects(OnObject::Items),
+        .objects(OnObject::Truths),
     general("any", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().any(Value::truthy)))))
         .with(&["axis"])
         .empty_if(|a| a[0].is_nothing())
-        .objects(OnObject::Items),
+        .objects(OnObject::Truths),
     general("sorted", 1, 1, sorted).with(&["key", "reverse"]).objects(OnObject::Ordered),
     general("reversed", 1, 1, |a| Ok(a[0].like(a[0].items()?.iter().rev().cloned()))).objects(OnObject::Own),
     general("shuffled", 2, 2, shuffled).objects(OnObject::Items),
@@ -46,37 +46,52 @@ pub const TABLE: &[Builtin] = &[
     general("range", 1, 3, range),
     general("zip", 0, MANY, zip).objects(OnObject::Items),
     general("enumerate", 1, 2, enumerate).with(&["start"]).objects(OnObject::Items),
-    general("count", 2, 4, count),
-    general("index", 2, 4, index),
-    general("copy", 1, 1, |a| Ok(a[0].clone())),
-    general("set", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))).objects(OnObject::Items),
+    general("count", 2, 4, count).objects(OnObject::Sought),
+    general("index", 2, 4, index).objects(OnObject::Sought),
+    general("copy", 1, 1, |a| Ok(a[0].clone())).objects(OnObject::Whole),
+    general("set", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned()))).objects(OnObject::Members),
     general("frozenset", 0, 1, |a| Ok(Value::set(items_or_none(a)?.iter().cloned())))
-        .objects(OnObject::Items),
-    general("union", 1, MANY, |a| combined(a, |x, y| x | y)),
-    general("intersection", 1, MANY, |a| combined(a, |x, y| x & y)),
-    general("difference", 1, MANY, |a| combined(a, |x, y| x - y)),
-    general("symmetric_difference", 2, 2, |a| combined(a, |x, y| x ^ y)),
-    general("issubset", 2, 2, |a| on_sets(a, Set::is_subset)).empty_if(|a| a[0].is_nothing()),
-    general("issuperset", 2, 2, |a| on_sets(a, Set::is_superset)).empty_if(|a| a[1].is_nothing()),
+        .objects(OnObject::Members),
+    general("union", 1, MANY, |a| combined(a, |x, y| x | y)).objects(OnObject::Members),
+    general("intersection", 1, MANY, |a| combined(a, |x, y| x & y)).objects(OnObject::Members),
+    general("difference", 1, MANY, |a| combined(a, |x, y| x - y)).objects(OnObject::Members),
+    general("symmetric_difference", 2, 2, |a| combined(a, |x, y| x ^ y)).objects(OnObject::Members),
+    general("issubset", 2, 2, |a| on_sets(a, Set::is_subset))
+        .empty_if(|a| a[0].is_nothing())
+        .objects(OnObject::Members),
+    general("issuperset", 2, 2, |a| on_sets(a, Set::is_superset))
+        .empty_if(|a| a[1].is_nothing())
+        .objects(OnObject::Members),
     general("isdisjoint", 2, 2, |a| on_sets(a, Set::is_disjoint))
-        .empty_if(|a| a.iter().any(Value::is_nothing)),
+        .empty_if(|a| a.iter().any(Value::is_nothing))
+        .objects(OnObject::Members),
     general("same_items", 2, 2, |a| Ok(Value::Bool(tally(&a[0])? == tally(&a[1])?)))
         .empty_if(|a| a.iter().all(Value::is_nothing))
-        .objects(OnObject::Items),
+        .objects(OnObject::Members),
+    general("fields", 1, 1, |a| match &a[0] {
+        Value::Row(row) => Ok(Value::record(
+            row.names.iter().map(|name| name.as_str().into()).zip(row.items.iter().cloned()),
+        )),
+        record => fields(record).map(|_| record.clone()),
+    })
+    .objects(OnObject::Fields),
     general("without", 2, 2, |a| {
         let names = if a[1].as_text().is_some() { Cow::Owned(vec![a[1].clone()]) } else { a[1].items()? };
         Ok(a[0].without(&names.iter().map(|name| vec![name.to_python_str()]).collect::<Vec<_>>()))
     }),
-    general("keys", 1, 1, |a| Ok(Value::View(fields(&a[0])?.keys().map(|key| key.0.clone()).collect()))),
-    general("values", 1, 1, |a| Ok(Value::list(fields(&a[0])?.values().cloned()))),
+    general("keys", 1, 1, |a| Ok(Value::View(fields(&a[0])?.keys().map(|key| key.0.clone()).collect())))
+        .objects(OnObject::Entries),
+    general("values", 1, 1, |a| Ok(Value::list(fields(&a[0])?.values().cloned()))).objects(OnObject::Entries),
     general("items", 1, 1, |a| {
         Ok(Value::View(
             fields(&a[0])?.iter().map(|(key, value)| Value::list([key.0.clone(), value.clone()])).collect(),
         ))
-    }),
+    })
+    .objects(OnObject::Entries),
     general("get", 2, 3, |a| {
         Ok(fields(&a[0])?.get(&Key(a[1].clone())).or(a.positional.get(2)).cloned().unwrap_or_default())
-    }),
+    })
+    .objects(OnObject::Sought),
 ];
 
 fn items_or_none<'a>(args: &'a Arguments<'_>) -> Fallible<Cow<'a, [Value]>> {
@@ -195,10 +210,14 @@ fn enumerate(args: &Arguments<'_>) -> Fallible<Value> {
     Ok(Value::list((0..).zip(args[0].items()?.iter()).map(pair)))
 }
 
+fn is_member(item: &Value, sought: &Value) -> bool {
+    equal(item, sought) && are_same_objects(item, sought)
+}
+
 fn count(args: &Arguments<'_>) -> Fallible<Value> {
     match &args[0] {
         Value::Text(_) | Value::Bytes(_) => text::count(args),
-        list => Ok(list.items()?.iter().filter(|item| equal(item, &args[1])).count().into()),
+        list => Ok(list.items()?.iter().filter(|item| is_member(item, &args[1])).count().into()),
     }
 }
 
@@ -208,7 +227,7 @@ fn index(args: &Arguments<'_>) -> Fallible<Value> {
         list => {
             let (items, end) = (list.items()?, |at: usize| args.positional.get(at).unwrap_or(&Value::None));
             slice_positions(items.len(), end(2), end(3), &Value::None)?
-                .find(|&at| equal(&items[at], &args[1]))
+                .find(|&at| is_member(&items[at], &args[1]))
         }
     };
     found.map(Value::from).ok_or_else(|| text::absent(args))

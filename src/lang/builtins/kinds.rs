@@ -34,8 +34,10 @@ pub const TABLE: &[Builtin] = &[
     general("isinstance", 2, 2, |a| {
         let names = a[1].items()?;
         let is_named = |name: &str| names.iter().any(|it| it.as_text() == Some(name));
-        Ok(Value::Bool(TYPES.iter().any(|(name, test)| is_named(name) && test(&a[0]))))
-    }),
+        let subject = a[0].as_object().and_then(|object| object.content.as_ref()).unwrap_or(&a[0]);
+        Ok(Value::Bool(TYPES.iter().any(|(name, test)| is_named(name) && test(subject))))
+    })
+    .objects(OnObject::Whole),
     general("hash", 1, 1, |a| Ok(Value::Int((fnv::FnvBuildHasher::default().hash_one(&a[0]) >> 1) as i64)))
         .objects(OnObject::Own),
     general("callback", 1, 1, |a| match a[0].text()? {
@@ -45,5 +47,5 @@ pub const TABLE: &[Builtin] = &[
     general("after", 1, 1, |_| Err(Fault::new("write `after(object.method(...))`"))),
     general("map", 2, MANY, |_| Err(Fault::new("write `map(function, items)`"))),
     general("filter", 2, 2, |_| Err(Fault::new("write `filter(function, items)`"))),
-    general("dict", 0, 1, super::collections::dict).with(&[ANY_KEYWORD]),
+    general("dict", 0, 1, super::collections::dict).with(&[ANY_KEYWORD]).objects(OnObject::Pairs),
 ];

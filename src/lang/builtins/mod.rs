@@ -33,15 +33,32 @@ pub struct Builtin {
 /// What a built-in makes of an argument that is an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum OnObject {
-    View,
+    /// It takes the plain value that the object is, if it is one.
+    Content,
+    /// As `Content`, for a record whose keys and fields are only moved about.
+    Entries,
+    /// It takes the object as it is.
+    Whole,
     /// The object does it, as `len`.
     Own,
+    /// It gives the object's public fields.
+    Fields,
+    /// It gives the object's own truth value.
+    Truth,
     /// It takes what the object's own iteration gives.
     Items,
     /// As `Items`, and objects among those are ordered by their own `<`.
     Ordered,
     /// As `Items`, and objects among those are added by their own `+`.
     Added,
+    /// As `Items`, and objects among those give their own truth values.
+    Truths,
+    /// As `Items`, and objects among those are compared with each other.
+    Members,
+    /// As `Members` for the first argument, in which the second is looked for.
+    Sought,
+    /// As `Members`, for the first of each pair.
+    Pairs,
     /// It takes the object's own `str`.
     Text,
 }
@@ -102,7 +119,7 @@ const fn real(name: &'static str, body: fn(f64) -> f64) -> Builtin {
         keywords: &[],
         body: Body::Real(body),
         emptiness: |_| false,
-        on_object: OnObject::View,
+        on_object: OnObject::Content,
     }
 }
 
@@ -118,7 +135,7 @@ const fn numeric(
         keywords: &[],
         body: Body::Numeric(body),
         emptiness: |_| false,
-        on_object: OnObject::View,
+        on_object: OnObject::Content,
     }
 }
 
@@ -134,7 +151,7 @@ const fn general(
         keywords: &[],
         body: Body::General(body),
         emptiness: |_| false,
-        on_object: OnObject::View,
+        on_object: OnObject::Content,
     }
 }
 

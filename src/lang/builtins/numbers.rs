@@ -66,7 +66,7 @@ pub const TABLE: &[Builtin] = &[
     numeric("float", 1, 1, float).objects(OnObject::Own),
     general("decimal", 1, 1, to_decimal),
     general("Decimal", 1, 1, to_decimal),
-    general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))).objects(OnObject::Own),
+    general("bool", 1, 1, |a| Ok(Value::Bool(a[0].truthy()))).objects(OnObject::Truth),
     general("divmod", 2, 2, |a| {
         let apply = a.arithmetic();
         Ok(Value::list([apply(BinaryOp::FloorDiv, &a[0], &a[1])?, apply(BinaryOp::Mod, &a[0], &a[1])?]))

@@ -1,8 +1,8 @@
 //! Calls of the spec's functions, of methods and of built-ins.
 
 use super::{Evaluator, Outcome, Siblings, Stop, Support, at};
-use crate::lang::ast::{Call, Callee, Collection, Site};
-use crate::lang::builtins::{self, Arguments, Builtin};
+use crate::lang::ast::{Binding, Call, Callee, Collection, Site};
+use crate::lang::builtins::{self, Arguments, Builtin, OnObject};
 use crate::lang::suggest::did_you_mean;
 use crate::lang::{Expr, Fault, Kind, Recipe, Span, Step, Value};
 
@@ -39,6 +39,9 @@ impl Evaluator<'_> {
         let others = siblings.take(self.all(&positional[usize::from(first.is_some())..]), self.host)?;
         let mut positional = siblings.finish(others.unwrap_or_default())?;
         positional.splice(..0, first.flatten());
+        if let Some(result) = self.of_own_decimal(builtin, call, &positional)? {
+            return Ok(result);
+        }
         if let Some(result) = self.prepare_objects(builtin, &mut positional, span)? {
             self.support = Support::Absolute;
             return Ok(result);
@@ -50,7 +53,7 @@ impl Evaluator<'_> {
         for ((name, _), arg) in call.keywords.iter().zip(named) {
             let value = match &arg.kind {
                 Kind::Lambda(_, body) => self.keys(body, &positional)?,
-                _ => self.eval(arg)?,
+                _ => self.eval(arg)?.untyped(),
             };
             keywords.push((name.as_str(), value));
         }
@@ -71,6 +74,19 @@ impl Evaluator<'_> {
         result.and_then(|value| self.built(value)).map_err(at(span))
     }
 
+    /// Only the code's own decimal has a negative zero, or an exponent to print.
+    fn of_own_decimal(&mut self, builtin: &Builtin, call: &Call, args: &[Value]) -> Outcome<Option<Value>> {
+        let is_own = |arg: &Value| matches!(arg, Value::Typed(typed) if typed.value.is_decimal());
+        let method = match builtin.on_object {
+            _ if !args.iter().any(is_own) || !call.keywords.is_empty() => return Ok(None),
+            OnObject::Text if call.is_method => builtin.name.into(),
+            OnObject::Text if args.len() == 1 => "__str__".into(),
+            OnObject::Text | OnObject::Own => format!("__{}__", builtin.name),
+            _ => return Ok(None),
+        };
+        self.operate(Recipe::new(Step::PlainMethod, &method, args))
+    }
+
     /// A `key=` function's value for each item that the built-in will look at.
     fn keys(&mut self, body: &Expr, positional: &[Value]) -> Outcome {
         let items = match positional {
@@ -82,7 +98,7 @@ impl Evaluator<'_> {
             self.locals.push(item.clone());
             let key = self.eval(body);
             self.locals.pop();
-            keys.extend(siblings.take(key, self.host)?);
+            keys.extend(siblings.take(key, self.host)?.as_ref().map(Value::untyped));
         }
         siblings.finish(Value::List(keys.into()))
     }
@@ -90,10 +106,20 @@ impl Evaluator<'_> {
     /// The receiver's own method, or else the built-in of that name.
     fn method(&mut self, call: &Call, builtin: Option<&Builtin>, span: Span) -> Outcome {
         let receiver = self.eval(&call.args[0]);
-        if let Ok(Value::Object(_)) = receiver
-            && !call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..)))
-            && let Some(result) = self.own_method(Step::Method, call)?
-        {
+        let has_builtin =
+            builtin.is_some_and(|it| call.keywords.iter().all(|(keyword, _)| it.takes_keyword(keyword)));
+        let own = match &receiver {
+            _ if call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..))) => None,
+            Ok(Value::Object(_)) => self.own_method(Step::Method, call)?,
+            Ok(plain)
+                if !has_builtin || (prefers_own_methods(plain) && self.may_be_result(&call.args[0])) =>
+            {
+                let recipe = self.step_of_method(Step::PlainMethod, call)?;
+                self.operate_on_plain(plain, recipe)?
+            }
+            _ => None,
+        };
+        if let Some(result) = own {
             self.support = Support::Absolute;
             return Ok(result);
         }
@@ -112,6 +138,17 @@ impl Evaluator<'_> {
             return Err(at(span)(Fault::new(format!("`{}` has no keyword `{keyword}`", call.name))));
         }
         self.builtin(builtin, call, Some(receiver), span)
+    }
+
+    fn may_be_result(&self, expr: &Expr) -> bool {
+        let mut may_be = self.builds_variables;
+        expr.walk(&mut |part| {
+            may_be |= match &part.kind {
+                Kind::Name(_, binding) => matches!(binding, Binding::Let(_) | Binding::Local(_)),
+                kind => matches!(kind, Kind::Call(call) if matches!(call.callee, Callee::Function(_))),
+            }
+        });
+        may_be
     }
 
     fn after(&mut self, call: &Call, span: Span) -> Outcome {
@@ -162,6 +199,15 @@ impl Evaluator<'_> {
             (!call.keywords.is_empty()).then(|| call.keywords.iter().map(|(name, _)| name.clone()).collect());
         let args = self.all(&call.args)?;
         Ok(Recipe { names, ..Recipe::new(step, &call.name, &args) })
+    }
+}
+
+/// The built-ins follow the methods of Python's collections and texts, but not those of these.
+fn prefers_own_methods(plain: &Value) -> bool {
+    match plain {
+        Value::Decimal(_) | Value::Fraction(_) => true,
+        Value::Typed(typed) => matches!(typed.value, Value::Text(_) | Value::Member(_) | Value::Decimal(_)),
+        _ => false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Outcome, Siblings, Support, at};
 use crate::lang::ast::{Clause, Collection, Comprehension, Pattern};
-use crate::lang::{Fallible, Fault, Value, limits};
+use crate::lang::{Fault, Span, Value, limits};
 
 impl Evaluator<'_> {
     pub(super) fn collect(&mut self, it: &Comprehension) -> Outcome {
@@ -15,11 +15,14 @@ impl Evaluator<'_> {
             }
             Ok(true)
         })?;
-        siblings.finish(match it.collection {
-            Collection::List | Collection::Generator => Value::List(items.into()),
-            Collection::Set => Value::set(items),
-            Collection::Record => record(items.iter().filter_map(Value::as_list)),
-        })
+        siblings.finish(())?;
+        match it.collection {
+            Collection::List | Collection::Generator => Ok(Value::List(items.into())),
+            Collection::Set => self.set_of(items),
+            Collection::Record => self.record_of(
+                items.iter().filter_map(Value::as_list).map(|pair| (pair[0].clone(), pair[1].clone())),
+            ),
+        }
     }
 
     /// `any` stops at the first true element and `all` at the first false: the `decisive` one.
@@ -55,8 +58,9 @@ impl Evaluator<'_> {
         };
         let outer = self.locals.len();
         for item in value.items().map_err(at(expr.span))?.iter() {
-            let bound = self.steps.spend(1).and_then(|()| unpack(pattern, item, &mut self.locals));
-            let going = bound.map_err(at(expr.span)).and_then(|()| self.iterate(inner, siblings, body));
+            self.steps.spend(1).map_err(at(expr.span))?;
+            let going =
+                self.unpack(pattern, item, expr.span).and_then(|()| self.iterate(inner, siblings, body));
             self.locals.truncate(outer);
             if !going? {
                 return Ok(false);
@@ -64,20 +68,20 @@ impl Evaluator<'_> {
         }
         Ok(true)
     }
-}
 
-fn record<'v>(pairs: impl Iterator<Item = &'v [Value]>) -> Value {
-    Value::record(pairs.map(|pair| (pair[0].clone(), pair[1].clone())))
-}
-
-fn unpack(pattern: &Pattern, value: &Value, locals: &mut Vec<Value>) -> Fallible<()> {
-    let Pattern::Items(patterns) = pattern else {
-        locals.push(value.clone());
-        return Ok(());
-    };
-    let items = value.items()?;
-    if items.len() != patterns.len() {
-        return Err(Fault::new(format!("cannot unpack {} items into `{pattern}`", items.len())));
+    fn unpack(&mut self, pattern: &Pattern, value: &Value, span: Span) -> Outcome<()> {
+        let Pattern::Items(patterns) = pattern else {
+            self.locals.push(value.clone());
+            return Ok(());
+        };
+        let value = self.iterated(value.clone(), span)?;
+        let items = value.items().map_err(at(span))?;
+        if items.len() != patterns.len() {
+            return Err(at(span)(Fault::new(format!(
+                "cannot unpack {} items into `{pattern}`",
+                items.len()
+            ))));
+        }
+        patterns.iter().zip(items.iter()).try_for_each(|(pattern, item)| self.unpack(pattern, item, span))
     }
-    patterns.iter().zip(items.iter()).try_for_each(|(pattern, item)| unpack(pattern, item, locals))
 }

@@ -5,15 +5,17 @@
 //! with [`Stop::Pending`]. The caller evaluates again once the results are in.
 
 mod calls;
+mod equality;
 mod fusion;
 mod loops;
+mod members;
 mod objects;
 
 use super::ast::{BinaryOp, Binding, Callee, CompareOp, LogicOp, Site, Stance, UnaryOp};
 use super::compare::{Doubt, Tolerance, compare};
 use super::limits::{self, Steps};
 use super::pick::{Axis, pick};
-use super::{Expr, Fallible, Fault, Kind, Span, Step, Value, access, arith, array, bounds};
+use super::{Expr, Fallible, Fault, Kind, Recipe, Span, Step, Value, access, arith, array, bounds};
 
 /// Why an evaluation ended without a value.
 #[derive(Clone, Debug)]
@@ -24,7 +26,7 @@ pub enum Stop {
     Discard,
     /// A call has no result. The host numbers the calls.
     CallFailed(usize),
-    /// The object has no such operation. Only a host says this, and the evaluator then turns to the object's view.
+    /// The object has no such operation. Only a host says this.
     Lacks,
     Fault(Fault),
 }
@@ -38,6 +40,16 @@ pub trait Host {
     /// Whether it can build recipes and operate on objects, in the form of [`super::Recipe::into_operation`].
     fn has_workers(&self) -> bool {
         true
+    }
+
+    /// The relation's functions whose workers can have this value, with the methods of its type.
+    fn homes_for(&self, _value: &Value) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// Ends an evaluation in which a comparison met state that cannot be read.
+    fn cannot_judge(&mut self, _unread: std::sync::Arc<str>) -> Stop {
+        Stop::Discard
     }
 
     /// Whether each call must be answered before the next is asked for.
@@ -267,12 +279,22 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&mut self, op: BinaryOp, mut sides: [Value; 2], span: Span) -> Outcome {
-        if let Some(result) = self.own_or_views(Step::Operator, op.symbol(), &mut sides, span)? {
+        let typed = sides.iter().any(|side| matches!(side, Value::Typed(_))).then(|| sides.clone());
+        if let Some(result) = self.own_or_plain(Step::Operator, op.symbol(), &mut sides, span)? {
             return Ok(result);
+        }
+        if op.level() < BinaryOp::Add.level() || op == BinaryOp::Sub {
+            self.unify_sets(&mut sides)?;
         }
         let [left, right] = sides.map(Value::into_operand);
         let apply = if self.doubt.is_some() { bounds::binary } else { arith::binary };
-        apply(op, &left, &right).and_then(|value| self.built(value)).map_err(at(span))
+        match (apply(op, &left, &right), typed) {
+            // As `|` of two flags, which are names in a relation.
+            (Err(fault), Some(typed)) if !fault.is_limit() => {
+                self.operate(Recipe::new(Step::Operator, op.symbol(), &typed))?.ok_or_else(|| at(span)(fault))
+            }
+            (result, _) => result.and_then(|value| self.built(value)).map_err(at(span)),
+        }
     }
 
     fn compound(&mut self, expr: &Expr) -> Outcome {
@@ -289,7 +311,7 @@ impl<'a> Evaluator<'a> {
                     UnaryOp::Plus => "pos",
                     UnaryOp::Invert => "invert",
                 };
-                self.own_or_views(Step::Builtin, name, &mut operand, expr.span)?
+                self.own_or_plain(Step::Builtin, name, &mut operand, expr.span)?
                     .map_or_else(|| arith::unary(*op, &operand[0]), Ok)
             }
             Kind::Compare(..) => Ok(Value::Bool(self.test(expr)?)),
@@ -306,34 +328,34 @@ impl<'a> Evaluator<'a> {
                 return self.eval(branch);
             }
             Kind::List(items) => self.all(items).map(|items| self.built(Value::List(items.into())))?,
-            Kind::Set(items) => self.all(items).map(|items| self.built(Value::set(items)))?,
+            Kind::Set(items) => {
+                self.all(items).and_then(|items| self.set_of(items)).map(|set| self.built(set))?
+            }
             Kind::Record(parts) => self.record(parts).map(|record| self.built(record))?,
             Kind::Field(subject, name) => {
                 let subject = self.eval(subject)?;
-                self.attribute(&subject, name)?.map_or_else(|| access::field(&subject, name), Ok)
+                return self.attribute(&subject, name, expr.span);
             }
             Kind::Index(parts) => {
                 let mut siblings = Siblings::default();
                 let subject = siblings.take(self.eval(&parts[0]), self.host)?;
                 let key = siblings.take(self.key(&parts[1]), self.host)?;
                 siblings.finish(())?;
-                let mut parts = [subject, key].map(Option::unwrap_or_default);
-                self.own_or_views(Step::Operator, "[]", &mut parts, expr.span)?
-                    .map_or_else(|| access::index(&parts[0], &parts[1]), Ok)
+                return self.item([subject, key].map(Option::unwrap_or_default), expr.span);
             }
             Kind::Pick(parts) => {
-                let subject = self.eval(&parts[0])?.to_view().map_err(at(expr.span))?;
+                let subject = self.eval(&parts[0])?.to_content("`[i, j]`").map_err(at(expr.span))?;
                 let axes = parts[1..].iter().map(|axis| self.axis(axis)).collect::<Outcome<Vec<_>>>()?;
                 pick(&subject, &axes).and_then(|part| self.built(part))
             }
             Kind::Slice(parts) => {
                 let mut parts = self.all(&parts[..])?;
-                if let Some(part) = self.own_or_views(Step::Slice, "", &mut parts, expr.span)? {
+                if let Some(part) = self.own_or_plain(Step::Slice, "", &mut parts, expr.span)? {
                     return Ok(part);
                 }
                 access::slice(&parts[0], &parts[1], &parts[2], &parts[3]).and_then(|part| self.built(part))
             }
-            Kind::Spread(fields) => self.eval(fields)?.to_view(),
+            Kind::Spread(fields) => self.eval(fields)?.to_content("`**`"),
             Kind::Comprehension(it) => return self.collect(it),
             _ => Err(Fault::new(format!("`{expr}` has no value here"))),
         };
@@ -353,7 +375,7 @@ impl<'a> Evaluator<'a> {
                 (_, key) => fields.push((key.clone(), pair[1].clone())),
             }
         }
-        Ok(Value::record(fields))
+        self.record_of(fields)
     }
 
     fn axis(&mut self, axis: &Expr) -> Outcome<Axis> {
@@ -371,8 +393,8 @@ impl<'a> Evaluator<'a> {
         match &key.kind {
             Kind::Compare(first, rest, _) if rest.len() == 1 => {
                 let (left, right) = self.pair(first, &rest[0].1)?;
-                let (left, right) =
-                    (left.to_view().map_err(at(key.span))?, right.to_view().map_err(at(key.span))?);
+                let plain = |side: Value| side.to_content("mask").map_err(at(key.span));
+                let (left, right) = (plain(left)?, plain(right)?);
                 let test = |a: &Value, b: &Value| {
                     compare((a, rest[0].0, b), Stance::Neutral, &self.tolerance, None).map(Value::Bool)
                 };
@@ -462,7 +484,7 @@ impl<'a> Evaluator<'a> {
             };
             let held = match quick {
                 Some(held) => held,
-                None if left.holds_objects() || right.holds_objects() => {
+                None if left.holds_made() || right.holds_made() => {
                     self.compare_objects([&left, &right], *op, stance, left_side.span.to(side.span))?
                 }
                 None => (self.steps.spend(right.as_list().map_or(0, <[Value]>::len)))
@@ -472,7 +494,7 @@ impl<'a> Evaluator<'a> {
                     .map_err(at(left_side.span.to(side.span)))?,
             };
             if let Some(comparisons) = &mut self.comparisons {
-                let (values, spans) = ([left.clone(), right.clone()], [left_side.span, side.span]);
+                let (values, spans) = ([left.untyped(), right.untyped()], [left_side.span, side.span]);
                 comparisons.push(Sides { values, spans, op: *op, stance, held });
             }
             support = support.max(support_of([(left_side, &left), (side, &right)], *op));
@@ -509,7 +531,8 @@ fn support_of(sides: [(&Expr, &Value); 2], op: CompareOp) -> Support {
         kind => matches!(kind, Kind::Literal(_)),
     };
     let [(_, left), (_, right)] = sides;
-    let is_empty_set = |side: &Value| matches!(side, Value::Set(_) | Value::View(_)) && side.is_nothing();
+    let is_empty_set =
+        |side: &Value| matches!(side.bare(), Value::Set(_) | Value::View(_)) && side.is_nothing();
     let is_empty = match op {
         _ if left.as_object().or(right.as_object()).is_some_and(|object| !object.is_table) => false,
         CompareOp::NotIn => right.is_nothing(),

@@ -1,10 +1,9 @@
-//! Operations on objects. Each is the object's own, run by its worker; one that it lacks is applied to its view.
+//! Operations on objects. Each is the object's own, and its worker runs it.
 
 use super::{Evaluator, Outcome, Siblings, Stop, at};
 use crate::lang::ast::{BinaryOp, CompareOp, Site, Stance};
 use crate::lang::builtins::{Builtin, OnObject};
-use crate::lang::compare::{compare, equal};
-use crate::lang::{Fault, Key, Object, Recipe, Span, Step, Value};
+use crate::lang::{Fault, Recipe, Span, Step, Value, access};
 
 /// Ordering objects takes a call for each pair.
 const MOST_ORDERED: usize = 200;
@@ -23,30 +22,38 @@ impl Evaluator<'_> {
         }
     }
 
-    /// If an object among `args` has the operation, its result. Otherwise the objects give way to their views.
+    /// As [`Self::operate`], where the receiver is no object, but may have methods and attributes in the code.
+    pub(super) fn operate_on_plain(&mut self, receiver: &Value, recipe: Recipe) -> Outcome<Option<Value>> {
+        for home in receiver.home().map_or_else(|| self.host.homes_for(receiver), |home| vec![home]) {
+            if let Some(result) = self.operate(Recipe { home: Some(home), ..recipe.clone() })? {
+                return Ok(Some(result));
+            }
+        }
+        Ok(None)
+    }
+
+    /// If an object among `args` has the operation, its result. Otherwise each becomes the plain value that it is.
     #[inline]
-    pub(super) fn own_or_views(
+    pub(super) fn own_or_plain(
         &mut self,
         step: Step,
         name: &str,
         args: &mut [Value],
         span: Span,
     ) -> Outcome<Option<Value>> {
-        if !args.iter().any(is_object) {
+        if !args.iter().any(|arg| matches!(arg, Value::Object(_) | Value::Typed(_))) {
             return Ok(None);
         }
-        let own = self.operate(Recipe::new(step, name, args))?;
-        for arg in args.iter_mut().filter(|_| own.is_none()) {
-            let lacking = |object: &Object| {
-                Fault::new(format!(
-                    "`{}` has no `{}`",
-                    object.class,
-                    if name.is_empty() { "[:]" } else { name }
-                ))
-            };
-            *arg = arg.to_view().map_err(|fault| at(span)(arg.as_object().map_or(fault, lacking)))?;
+        if args.iter().any(is_object)
+            && let Some(own) = self.operate(Recipe::new(step, name, args))?
+        {
+            return Ok(Some(own));
         }
-        Ok(own)
+        let operation = format!("`{}`", if name.is_empty() { "[:]" } else { name });
+        for arg in args {
+            *arg = arg.to_content(&operation).map_err(at(span))?;
+        }
+        Ok(None)
     }
 
     /// A variable's value, with each of its recipes built.
@@ -60,8 +67,8 @@ impl Evaluator<'_> {
             siblings.take(built, this.host).map(Option::unwrap_or_default)
         };
         let Value::Recipe(recipe) = value else {
-            let built = value.try_map_items(|_, item| part(self, item)).transpose()?;
-            return siblings.finish(built.unwrap_or_default());
+            let built = value.try_map_items(|item| part(self, item))?;
+            return siblings.finish(built);
         };
         let Some(function) = recipe.home else { return Ok(value.clone()) };
         let args = recipe.args.iter().map(|arg| part(self, arg)).collect::<Outcome<Vec<_>>>()?;
@@ -77,53 +84,127 @@ impl Evaluator<'_> {
         Ok(own.as_ref().unwrap_or(value).truthy())
     }
 
-    /// `None` unless `subject` is an object that has this attribute.
-    pub(super) fn attribute(&mut self, subject: &Value, name: &str) -> Outcome<Option<Value>> {
-        let Value::Object(object) = subject else { return Ok(None) };
-        if let Some(field) =
-            object.view.as_ref().filter(|_| object.has_fields).and_then(|view| view.get(name))
-        {
-            return Ok(Some(field.clone()));
+    pub(super) fn attribute(&mut self, subject: &Value, name: &str, span: Span) -> Outcome {
+        let asked = || Recipe::new(Step::Attribute, name, std::slice::from_ref(subject));
+        let Value::Object(object) = subject else {
+            let plain = if let Value::Typed(typed) = subject { &typed.value } else { subject };
+            return match access::field(plain, name) {
+                // A record of the relation's has no attributes but its fields.
+                Err(fault) if !matches!(subject, Value::Record(_) | Value::Recipe(_) | Value::None) => {
+                    self.operate_on_plain(subject, asked())?.ok_or_else(|| at(span)(fault))
+                }
+                found => found.map_err(at(span)),
+            };
+        };
+        if let Some(field) = object.fields().and_then(|fields| fields.get(name)) {
+            return Ok(field.clone());
         }
-        match self.operate(Recipe::new(Step::Attribute, name, std::slice::from_ref(subject)))? {
-            None if object.view.is_none() => {
-                Err(Stop::Fault(Fault::new(format!("`{}` has no attribute `{name}`", object.class))))
+        let found = match self.operate(asked())? {
+            None if object.recipe.is_none() || !self.host.has_workers() => object.stored(name),
+            own => own,
+        };
+        found
+            .or_else(|| access::field(object.content.as_ref()?, name).ok())
+            .ok_or_else(|| at(span)(Fault::new(format!("`{}` has no attribute `{name}`", object.class))))
+    }
+
+    pub(super) fn item(&mut self, mut parts: [Value; 2], span: Span) -> Outcome {
+        if !is_object(&parts[0]) {
+            let [subject, key] = &mut parts;
+            if matches!(subject.bare(), Value::Record(_)) {
+                self.unify_with(subject, key)?;
+                let subject = std::mem::take(subject).into_operand();
+                return access::index(&subject, &key.untyped()).map_err(at(span));
             }
-            found => Ok(found),
         }
+        if let Some(own) = self.own_or_plain(Step::Operator, "[]", &mut parts, span)? {
+            return Ok(own);
+        }
+        access::index(&parts[0], &parts[1].untyped()).map_err(at(span))
     }
 
     /// What a loop over `value` runs through.
     pub(super) fn iterated(&mut self, value: Value, span: Span) -> Outcome {
         let mut args = [value];
-        let own = self.own_or_views(Step::Builtin, "list", &mut args, span)?;
+        let own = self.own_or_plain(Step::Builtin, "list", &mut args, span)?;
         let [plain] = args;
         Ok(own.unwrap_or(plain))
     }
 
-    /// The built-in's result, if an object gives it. Otherwise objects among `args` become what the built-in takes.
+    /// The built-in's result, if an object gives it. Otherwise `args` become what the built-in takes.
     pub(super) fn prepare_objects(
         &mut self,
         builtin: &Builtin,
         args: &mut [Value],
         span: Span,
     ) -> Outcome<Option<Value>> {
-        let compares_arguments = builtin.on_object == OnObject::Ordered && args.len() > 1;
-        let takers = if builtin.on_object == OnObject::Added { args.len().min(1) } else { args.len() };
-        if builtin.on_object == OnObject::Own && args.first().is_some_and(is_object) {
-            return self.own_or_views(Step::Builtin, builtin.name, args, span);
+        if !args.iter().any(Value::holds_made) {
+            return Ok(None);
         }
-        for arg in args[..takers].iter_mut().filter(|arg| is_object(arg) && !compares_arguments) {
-            *arg = match builtin.on_object {
-                OnObject::View | OnObject::Own => arg.to_view().map_err(at(span))?,
-                OnObject::Items | OnObject::Ordered | OnObject::Added => self.iterated(arg.clone(), span)?,
-                OnObject::Text if arg.bare().is_number() => arg.bare().clone(),
-                OnObject::Text => self
-                    .own_or_views(Step::Builtin, "str", std::slice::from_mut(arg), span)?
-                    .unwrap_or(arg.clone()),
-            };
+        let how = builtin.on_object;
+        match (how, &mut *args) {
+            (OnObject::Whole, _) => return Ok(None),
+            (OnObject::Truth, [subject]) => return self.truth(subject).map(|held| Some(Value::Bool(held))),
+            (OnObject::Fields, [Value::Object(object)]) if let Some(fields) = object.fields() => {
+                return Ok(Some(fields.clone()));
+            }
+            (OnObject::Own | OnObject::Fields, [Value::Object(_), ..]) => {
+                return self.own_or_plain(Step::Builtin, builtin.name, args, span);
+            }
+            _ => {}
+        }
+        let compares_arguments = how == OnObject::Ordered && args.len() > 1;
+        let takers = match how {
+            OnObject::Added | OnObject::Sought => args.len().min(1),
+            _ if compares_arguments => 0,
+            _ => args.len(),
+        };
+        for arg in &mut args[..takers] {
+            *arg = self.taken_by(builtin, arg.clone(), span)?;
+        }
+        match (how, args) {
+            (OnObject::Members, args) => self.unify(args)?,
+            (OnObject::Sought, [text @ (Value::Text(_) | Value::Bytes(_)), sought, ..]) => {
+                *sought = sought.to_content(&format!("place in {}", text.type_name())).map_err(at(span))?;
+            }
+            (OnObject::Sought, [collection, sought, ..]) => self.unify_with(collection, sought)?,
+            (OnObject::Pairs, [Value::List(pairs)]) => {
+                let pair = |item: &Value| item.as_list()?.as_array().cloned().map(<(Value, Value)>::from);
+                if let Some(pairs) = pairs.iter().map(pair).collect::<Option<Vec<_>>>() {
+                    return self.record_of(pairs).map(Some);
+                }
+            }
+            (OnObject::Truths, [items]) if items.holds_objects() => {
+                let (mut siblings, mut truths) = (Siblings::default(), Vec::new());
+                for item in items.items().map_err(at(span))?.iter() {
+                    truths.extend(siblings.take(self.truth(item), self.host)?.map(Value::Bool));
+                }
+                *items = siblings.finish(Value::list(truths))?;
+            }
+            _ => {}
         }
         Ok(None)
+    }
+
+    /// An argument in the form that a built-in takes. One that only moves items about keeps their types.
+    fn taken_by(&mut self, builtin: &Builtin, arg: Value, span: Span) -> Outcome {
+        let content = |arg: &Value| arg.to_content(&format!("`{}`", builtin.name)).map_err(at(span));
+        let is_record = matches!(arg.bare(), Value::Record(_));
+        match builtin.on_object {
+            OnObject::Content | OnObject::Whole | OnObject::Truth => content(&arg).map(|it| it.untyped()),
+            OnObject::Own | OnObject::Fields | OnObject::Entries => content(&arg),
+            OnObject::Pairs | OnObject::Sought if is_record => content(&arg),
+            OnObject::Sought if arg.as_text().is_some() => content(&arg),
+            OnObject::Added => self.iterated(arg, span).map(|items| items.untyped()),
+            OnObject::Text if is_object(&arg) && !arg.is_number() => {
+                let mut args = [arg];
+                let own = self.own_or_plain(Step::Builtin, "str", &mut args, span)?;
+                let [plain] = args;
+                Ok(own.unwrap_or(plain))
+            }
+            OnObject::Text => content(&arg).map(|it| it.untyped()),
+            _ => self.iterated(arg, span),
+        }
     }
 
     /// The sum of objects. Or, for a built-in that orders objects, gives it their ranks as its `key`.
@@ -164,79 +245,5 @@ impl Evaluator<'_> {
         keywords.retain(|(name, _)| *name != "key");
         keywords.push(("key", Value::list(ranks.into_iter().map(Value::from))));
         siblings.finish(None)
-    }
-
-    /// A comparison in which a side holds an object, at any depth.
-    pub(super) fn compare_objects(
-        &mut self,
-        [left, right]: [&Value; 2],
-        op: CompareOp,
-        stance: Stance,
-        span: Span,
-    ) -> Outcome<bool> {
-        let mut sides = [left.clone(), right.clone()];
-        match op {
-            CompareOp::Is | CompareOp::IsNot => return Ok((left == right) == (op == CompareOp::Is)),
-            CompareOp::Eq | CompareOp::Ne | CompareOp::Close => sides = self.comparable(sides, op)?,
-            CompareOp::In | CompareOp::NotIn if let Value::List(items) | Value::View(items) = right => {
-                let (mut siblings, mut is_found) = (Siblings::default(), false);
-                for item in items.iter() {
-                    let pair = self.comparable([left.clone(), item.clone()], CompareOp::Eq);
-                    is_found |= siblings.take(pair, self.host)?.is_some_and(|[a, b]| equal(&a, &b));
-                }
-                return siblings.finish(is_found == (op == CompareOp::In));
-            }
-            _ => {
-                let symbol = if op == CompareOp::NotIn { "in" } else { op.symbol() };
-                if let Some(own) = self.own_or_views(Step::Operator, symbol, &mut sides, span)? {
-                    return Ok(own.truthy() != (op == CompareOp::NotIn));
-                }
-            }
-        }
-        compare((&sides[0], op, &sides[1]), stance, &self.tolerance, self.doubt.as_mut()).map_err(at(span))
-    }
-
-    /// Plain values that are equal, or close, just if these two are.
-    fn comparable(&mut self, [left, right]: [Value; 2], op: CompareOp) -> Outcome<[Value; 2]> {
-        let answer = |are_equal: bool| Ok([Value::Bool(true), Value::Bool(are_equal)]);
-        let views = left.to_view().ok().zip(right.to_view().ok()).map(<[Value; 2]>::from);
-        let is_close = op == CompareOp::Close;
-        match (left.as_object(), right.as_object(), &views) {
-            (None, None, _) => return self.comparable_parts([left, right], op),
-            (Some(a), Some(_), Some(views)) if is_close && !a.is_table => return Ok(views.clone()),
-            (Some(Object { state: Some(a), .. }), Some(Object { state: Some(b), .. }), _) => {
-                return Ok([a.clone(), b.clone()]);
-            }
-            // Beside a plain value an object may stand for its view.
-            (Some(one), None, Some(views)) | (None, Some(one), Some(views))
-                if is_close || one.state.is_some() || equal(&views[0], &views[1]) =>
-            {
-                return Ok(views.clone());
-            }
-            _ if left == Value::None || right == Value::None => return answer(false),
-            _ => {}
-        }
-        match self.operate(Recipe::new(Step::Operator, "==", &[left.clone(), right.clone()]))? {
-            Some(own) => answer(own.truthy()),
-            None => views.map_or_else(|| answer(equal(&left, &right)), Ok),
-        }
-    }
-
-    fn comparable_parts(&mut self, [left, right]: [Value; 2], op: CompareOp) -> Outcome<[Value; 2]> {
-        let pairs: Option<Vec<[&Value; 2]>> = match (&left, &right, left.as_list().zip(right.as_list())) {
-            _ if left.length() != right.length() || !(left.holds_objects() || right.holds_objects()) => None,
-            (.., Some((a, b))) => Some(a.iter().zip(b).map(<[&Value; 2]>::from).collect()),
-            (Value::Record(a), Value::Record(b), _) => {
-                a.iter().map(|(key, own): (&Key, _)| Some([own, b.get(key)?])).collect()
-            }
-            _ => None,
-        };
-        let Some(pairs) = pairs else { return Ok([left, right]) };
-        let (mut siblings, mut plain) = (Siblings::default(), (Vec::new(), Vec::new()));
-        for pair in pairs {
-            let pair = self.comparable(pair.map(Value::clone), op);
-            plain.extend(siblings.take(pair, self.host)?.map(<(Value, Value)>::from));
-        }
-        siblings.finish([Value::list(plain.0), Value::list(plain.1)])
     }
 }
