@@ -7,12 +7,12 @@ use std::time::Instant;
 use super::args::{Discover, Format};
 use super::{Exit, Refusal, all_known, note, outputs, progress, review, say, specs};
 use crate::check::{Suspect, save_suspects};
-use crate::discover::{Discovery, Options, discover, operators};
+use crate::discover::{Discovery, Options, Vetting, discover, look_for_crashes, operators, vet};
 use crate::engine::{Depth, Exploration, Progress, Session};
-use crate::init::{self, Learning, Loading};
+use crate::init::{self, Draft, DraftFunction, Learning, Loading};
 use crate::report::{discovery, drafts, html};
 use crate::score::strengthen;
-use crate::spec::{RelationText, Spec, add_relations};
+use crate::spec::{RelationText, Spec};
 use crate::target::Cancel;
 
 const MOST_DRAFTS_SHOWN: usize = 8;
@@ -21,8 +21,16 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (start, seed, jobs) = (Instant::now(), options.common.run.seed(), options.common.run.jobs());
     let is_human = options.common.format == Format::Human;
     let limited = cancel.within(options.time);
-    let Loaded { specs, mut calls, mut skipped, mut left_out, helpers, is_drafted, without_examples } =
-        load(options, seed, cancel, &limited)?;
+    let Loaded {
+        specs,
+        mut calls,
+        mut skipped,
+        mut left_out,
+        helpers,
+        is_drafted,
+        without_examples,
+        unconstrained,
+    } = load(options, seed, cancel, &limited)?;
     outputs::spare(&[options.page.output()], outputs::read_by(&specs))?;
     let names = specs.iter().flat_map(|spec| &spec.functions).map(|it| &it.name);
     let names: Vec<&str> = names.chain(skipped.iter().map(|it| &it.0)).map(String::as_str).collect();
@@ -41,8 +49,11 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             let help = "discovery needs a function with `params`; `mumt init` writes one".to_string();
             return Err(Refusal::new(format!("{} has no function to explore", spec.path.display()), help));
         }
-        // A score takes as long again for its mutants.
-        let (left, passes) = ((specs.len() - done) as u32, 1 + u32::from(options.score));
+        // A score takes as long again for its mutants, and the check before writing twice as long.
+        let (left, passes) =
+            ((specs.len() - done) as u32, 1 + u32::from(options.score) + 2 * u32::from(options.write));
+        let calls_left = |used: u64| options.calls.map(|most| most.saturating_sub(used) / u64::from(left));
+        let own_time = limited.within(options.time.map(|_| limited.time_left() / left));
         let settings = Options {
             operators: operators.clone(),
             all: options.all || options.score,
@@ -55,7 +66,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
             time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes),
-            calls: options.calls.map(|most| most.saturating_sub(calls) / u64::from(left)),
+            calls: calls_left(calls).map(|calls| if options.write { calls / 3 } else { calls }),
         };
         let loaded =
             if options.only.is_empty() { Vec::from_iter(0..spec.functions.len()) } else { chosen.clone() };
@@ -69,14 +80,40 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
                 Ok::<_, crate::spec::SpecError>((session, found))
             },
         )?;
+        for (wider, typed) in &unconstrained {
+            let is_chosen =
+                |at: &usize| chosen.iter().any(|&own| spec.functions[own].name == wider.functions[*at].name);
+            let typed: Vec<usize> = typed.iter().copied().filter(is_chosen).collect();
+            let mut session = Session::start(wider, typed.clone(), (seed, 1), &own_time)?;
+            session.limit(&own_time, calls_left(calls + found.calls).unwrap_or(u64::MAX));
+            look_for_crashes(&mut session, &typed, &mut found);
+        }
         if options.score {
             let judged = Progress::default();
-            session.limit(&limited.within(options.time.map(|_| limited.time_left() / left)), u64::MAX);
+            session
+                .limit(&own_time.within(options.time.map(|_| own_time.time_left() / (passes - 1))), u64::MAX);
             progress::showing(
                 "mutants",
                 None,
                 || judged.done(),
                 || strengthen(&mut session, &mut found, &judged),
+            )?;
+        }
+        drop(session);
+        if options.write {
+            let is_accepted = |it: &&crate::discover::Found| options.accept.contains(&it.text.name);
+            let doubts = found.relations.iter().chain(&found.questions);
+            let accepted: Vec<RelationText> = doubts.filter(is_accepted).map(|it| it.text.clone()).collect();
+            let (calls, progress) =
+                (calls_left(calls + found.calls).unwrap_or(u64::MAX), Progress::default());
+            let vetting =
+                Vetting { seed, jobs, calls, cancel: &own_time, accepted: &accepted, progress: &progress };
+            let offers = found.relations.iter().filter(|it| it.suspicion.is_none()).count() as u64;
+            progress::showing(
+                "checking",
+                Some(offers),
+                || progress.done(),
+                || vet(spec, &mut found, &vetting),
             )?;
         }
         calls += found.calls;
@@ -116,10 +153,15 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         let holding: Vec<RelationText> =
             found.relations.iter().filter(|it| it.suspicion.is_none()).map(|it| it.text.clone()).collect();
         if options.write && !holding.is_empty() {
-            add_relations(&spec.path, &spec.source, &holding)?;
+            review::write(spec, found, &holding)?;
             note(format!("Added {} to {}.", holding.len(), spec.path.display()));
         } else if is_human && is_terminal && !options.no_review && !options.write {
-            review::run(spec, found)?;
+            let progress = &Progress::default();
+            review::run(
+                spec,
+                found,
+                &Vetting { seed, jobs, calls: u64::MAX, cancel, accepted: &[], progress },
+            )?;
         } else if is_human && !holding.is_empty() {
             say(format!(
                 "Review them on a terminal, or add them all to {} with --write.",
@@ -129,7 +171,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     }
     let has_result = all.iter().any(|it| {
         !it.relations.is_empty()
-            || !it.questions.is_empty()
+            || it.questions.iter().any(|question| !question.is_crash())
             || it.known > 0
             || it.functions.iter().any(|it| it.depth == Depth::Explored)
     });
@@ -165,6 +207,8 @@ struct Loaded {
     helpers: Vec<String>,
     is_drafted: bool,
     without_examples: Vec<String>,
+    /// Specs with the inputs that drafting has left out, and in each the functions whose types allow those inputs.
+    unconstrained: Vec<(Spec, Vec<usize>)>,
 }
 
 /// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
@@ -212,7 +256,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
     let calls = options.calls.map_or(u64::MAX, |calls| calls / 4);
     let learning =
         Learning { seed, jobs: options.common.run.jobs(), calls, cancel: &drafting, progress: &progress };
-    let count = draft.functions.len() as u64;
+    let (count, mut declared) = (draft.functions.len() as u64, draft.clone());
     let learnt = progress::showing(
         "learning inputs",
         Some(count),
@@ -223,7 +267,9 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
         |name: &str| draft.functions.iter().find(|it| it.name == name).map_or(name.into(), |it| it.label());
     let mut left_out: Vec<_> =
         learnt.effects.iter().map(|(name, effect)| Exploration::skipped(&label(name), effect)).collect();
-    draft.remove(&learnt.effects.iter().map(|it| it.0.clone()).collect::<Vec<_>>());
+    let with_effects: Vec<String> = learnt.effects.iter().map(|it| it.0.clone()).collect();
+    draft.remove(&with_effects);
+    declared.remove(&with_effects);
     left_out.extend(
         draft
             .skipped
@@ -249,6 +295,7 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .collect(),
         left_out,
         is_drafted: true,
+        unconstrained: unconstrained(declared, &draft)?,
         without_examples: draft
             .functions
             .iter()
@@ -257,6 +304,40 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .collect(),
         helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
     })
+}
+
+/// Drafting steers clear of inputs that crash. These specs have them: that of the `declared` types, and the `learnt` one
+/// without its constraints. With each go the functions that have types, and that it gives other inputs than `learnt`.
+fn unconstrained(declared: Draft, learnt: &Draft) -> Result<Vec<(Spec, Vec<usize>)>, Refusal> {
+    let mut widened = learnt.clone();
+    let is_typed = |function: &DraftFunction| {
+        let params = function.signature.iter().flat_map(|it| &it.params);
+        params.filter(|it| !it.optional).all(|it| it.kind.kind != "unknown")
+    };
+    for function in widened.functions.iter_mut().filter(|it| is_typed(it)) {
+        function.requires.clear();
+        function.rejects = function.signature.iter().flat_map(|it| it.raises.clone()).collect();
+    }
+    let inputs = |it: &DraftFunction| {
+        (
+            it.params.iter().map(|param| param.declaration()).collect::<Vec<_>>(),
+            it.requires.clone(),
+            it.rejects.clone(),
+        )
+    };
+    let is_wider = |function: &DraftFunction| {
+        is_typed(function)
+            && learnt.functions.iter().any(|it| it.name == function.name && inputs(it) != inputs(function))
+    };
+    let mut specs = Vec::new();
+    for draft in [declared, widened] {
+        let wider: Vec<usize> =
+            (0..draft.functions.len()).filter(|&at| is_wider(&draft.functions[at])).collect();
+        if !wider.is_empty() {
+            specs.push((Spec::parse(&draft.path, draft.to_toml())?, wider));
+        }
+    }
+    Ok(specs)
 }
 
 fn chosen_operators(given: &[String], specs: &[Spec]) -> Result<Option<Vec<String>>, Refusal> {

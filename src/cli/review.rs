@@ -3,13 +3,15 @@
 use dialoguer::Input;
 use dialoguer::console::{Key, Term};
 
-use super::{Refusal, note, say};
-use crate::discover::{Discovery, reject};
+use super::{Refusal, note, progress, say};
+use crate::discover::{Discovery, Found, Vetting, reject, vet};
 use crate::report::discovery;
-use crate::spec::{Relation, RelationText, Spec, Text, add_relations};
+use crate::spec::{Relation, RelationText, Spec, Text, add_constraints, add_relations};
 
-pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
+pub fn run(spec: &Spec, discovery: &Discovery, vetting: &Vetting<'_>) -> Result<(), Refusal> {
     let (terminal, mut accepted) = (Term::stdout(), 0);
+    // It gathers the constraints of all that is accepted.
+    let mut vetted = Discovery::default();
     for (at, found) in discovery.relations.iter().enumerate() {
         say(format!(
             "\n{} of {}  {}",
@@ -21,6 +23,9 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
         say(format!("[a]ccept{known}  [r]eject  [e]dit  [s]kip  [q]uit"));
         let chosen = loop {
             match terminal.read_key() {
+                Ok(Key::Char('a' | 'y')) if found.suspicion.is_none() => {
+                    break passes(spec, found, &mut vetted, vetting)?.then(|| found.text.clone());
+                }
                 Ok(Key::Char('a' | 'y')) => break Some(found.text.clone()),
                 Ok(Key::Char('k')) if found.suspicion.is_some() => break Some(as_known_failure(&found.text)),
                 Ok(Key::Char('e')) => break edited(spec, &found.text),
@@ -38,12 +43,37 @@ pub fn run(spec: &Spec, discovery: &Discovery) -> Result<(), Refusal> {
             }
         };
         if let Some(text) = chosen {
-            say(format!("accepted as `{}`", add_relations(&spec.path, &spec.source, &[text])?.join("")));
+            say(format!("accepted as `{}`", write(spec, &vetted, &[text])?.join("")));
             accepted += 1;
         }
     }
     finish(spec, accepted);
     Ok(())
+}
+
+/// Runs the check before writing on one relation, and says why if it fails.
+fn passes(
+    spec: &Spec,
+    found: &Found,
+    vetted: &mut Discovery,
+    vetting: &Vetting<'_>,
+) -> Result<bool, Refusal> {
+    let constraints = std::mem::take(&mut vetted.constraints);
+    *vetted = Discovery { relations: vec![found.clone()], constraints, ..Discovery::default() };
+    progress::showing("checking", Some(1), || 0, || vet(spec, vetted, vetting))?;
+    let has_passed = vetted.relations.pop().is_some();
+    discovery::listing(vetted).into_iter().for_each(say);
+    Ok(has_passed)
+}
+
+/// Adds relations to the spec, with the constraints that `discovery` has for them. Gives their names.
+pub fn write(spec: &Spec, discovery: &Discovery, relations: &[RelationText]) -> Result<Vec<String>, Refusal> {
+    let constraints = discovery.constraints_for(spec, relations);
+    add_constraints(&spec.path, &spec.source, &constraints)?;
+    for it in constraints {
+        note(format!("`{}` of `{}` has `{}`. {}", it.kind.key(), it.function, it.text, it.reason));
+    }
+    Ok(add_relations(&spec.path, &spec.source, relations)?)
 }
 
 /// Dismisses the suspects and questions of some names, and adds those of others to the spec as known failures.

@@ -32,7 +32,9 @@ pub struct Baseline {
 /// How a call can fail to give an answer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Oddity {
-    Error,
+    /// An error that the code does not raise itself.
+    Crash,
+    Refusal,
     NotANumber,
     /// `None`, where the other answers are numbers.
     Nothing,
@@ -41,7 +43,8 @@ pub enum Oddity {
 impl Oddity {
     pub fn of(outcome: &Outcome) -> Option<Self> {
         match outcome.value() {
-            None => Some(Self::Error),
+            None if outcome.failure().is_some_and(|it| it.is_deliberate) => Some(Self::Refusal),
+            None => Some(Self::Crash),
             Some(Value::None) => Some(Self::Nothing),
             Some(value) => value.has_nan().then_some(Self::NotANumber),
         }
@@ -55,19 +58,24 @@ impl Oddity {
             .records
             .iter()
             .filter(|record| is_function(record.function) && record.is_call());
-        own.filter_map(|it| Some((Self::of(it.outcome.as_ref()?)?, it.args.clone())))
-            .find(|it| it.0 != Self::Nothing)
+        own.filter_map(|it| {
+            Some((Self::of(it.outcome.as_ref().filter(|it| !it.is_rejection())?)?, it.args.clone()))
+        })
+        .find(|it| it.0 != Self::Nothing)
     }
 
     /// The plainest relation that shows it.
-    pub fn candidate(self, bench: &Bench<'_, '_>) -> Candidate {
-        let call = call(bench.function, &[]);
+    pub fn candidate(self, function: &Function) -> Candidate {
+        let call = call(function, &[]);
         let (name, holds) = match self {
-            Self::Error => ("no_error", format!("{call} is not None")),
+            Self::Crash | Self::Refusal => ("no_error", format!("{call} is not None")),
             Self::Nothing => ("has_result", format!("{call} is not None")),
             Self::NotANumber => ("no_nan", format!("not isnan({call})")),
         };
-        Candidate::new(name, holds, Tier::Symmetry, Nature::Structural)
+        Candidate {
+            is_crash: self == Self::Crash,
+            ..Candidate::new(name, holds, Tier::Symmetry, Nature::Structural)
+        }
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Bench<'s, 'a> {
     /// The user asked for a time, so it may all be used.
     pub is_thorough: bool,
     known: CallCache,
-    /// What to tell the user of each candidate that did not compile.
+    /// What to tell the user of each candidate that could not be compiled or evaluated.
     pub broken: RefCell<IndexSet<String>>,
     /// Calls made by [`Self::run`], and the seconds that they took. Older ones count for less.
     spent: (f64, f64),
@@ -58,14 +58,12 @@ impl<'s, 'a> Bench<'s, 'a> {
     }
 
     pub fn compile(&self, text: &RelationText) -> Option<Relation> {
-        let note = |mistakes: Vec<crate::spec::Diagnostic>| {
-            self.broken.borrow_mut().insert(format!(
-                "`{}` could not be tried: {}",
-                text.holds.one_line(),
-                mistakes[0].message
-            ))
-        };
+        let note = |mistakes: Vec<crate::spec::Diagnostic>| self.note_broken(text, &mistakes[0].message);
         Relation::compile(text.clone(), &self.spec.functions).map_err(note).ok()
+    }
+
+    fn note_broken(&self, text: &RelationText, cause: &str) {
+        self.broken.borrow_mut().insert(format!("`{}` could not be tried: {cause}", text.holds.one_line()));
     }
 
     /// A relation that only makes these calls, in this order.
@@ -133,6 +131,12 @@ impl<'s, 'a> Bench<'s, 'a> {
         let judge = self.session.judge(probe, self.session.draws("sources"));
         let mut groups = judge.plan.sample(count);
         let evaluations = self.run(&judge, &mut groups)?;
+        let is_fault = |it: &Option<Evaluation>| matches!(it, Some(Evaluation::Fault(_)));
+        if let Some(Some(Evaluation::Fault(fault))) =
+            evaluations.first().filter(|_| evaluations.iter().all(is_fault))
+        {
+            self.note_broken(&probe.text, fault.message());
+        }
         let is_answered =
             |it: &Option<Evaluation>| matches!(it, Some(Evaluation::True { .. } | Evaluation::CallFailed(_)));
         Ok(groups

@@ -65,6 +65,8 @@ pub struct Candidate {
     pub noise: Option<f64>,
     /// How often it would fail by chance, where that is known without a control.
     pub chance: Option<f64>,
+    /// It stands for a call that crashes.
+    pub is_crash: bool,
 }
 
 impl Candidate {

@@ -7,6 +7,7 @@ mod candidate;
 mod compose;
 mod compounds;
 mod constants;
+mod crashes;
 #[cfg(feature = "cli")]
 pub mod design;
 mod explore;
@@ -30,13 +31,18 @@ mod select;
 mod slots;
 mod steps;
 mod suspects;
+#[cfg(test)]
+mod tests;
+mod vetting;
 mod views;
 mod weigh;
 
 use std::time::{Duration, Instant};
 
+pub use crashes::look_for_crashes;
 pub use memory::reject;
 pub use result::{Discovery, Found, Suspicion};
+pub use vetting::{Vetting, vet};
 
 use crate::engine::{Exploration, Progress, Session};
 use crate::explain::Plots;
@@ -123,10 +129,20 @@ pub fn discover(
             share_out(&mut blanks, functions.iter(), |blank, &function| explore(&mut blank.fork(), function))
         }
     };
-    session.limit(cancel, u64::MAX);
     for findings in all {
         select::add(&mut discovery, findings?, (spec, options, &memory));
     }
+    // A function that only makes arguments is not explored, but its crashes are still its own.
+    let makers =
+        functions.iter().flat_map(|&at| spec.functions[at].makers()).filter(|at| !functions.contains(at));
+    let makers = Vec::from_iter(makers.collect::<std::collections::BTreeSet<_>>());
+    let time_left = options.time.map(|time| time.saturating_sub(start.elapsed()));
+    session.limit(
+        &cancel.within(time_left),
+        options.calls.map_or(u64::MAX, |most| most.saturating_sub(discovery.calls)),
+    );
+    look_for_crashes(session, &makers, &mut discovery);
+    session.limit(cancel, u64::MAX);
     for (at, function) in spec.functions.iter().enumerate() {
         if let Some(effect) = session.labs()[0].effect_of(at) {
             let calls_it = |text: &RelationText| {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::explain::{Counterexample, Scatter, Zone};
 use crate::lang::rewrite::unused_name;
-use crate::spec::{RelationText, Spec};
+use crate::spec::{Constraint, Relation, RelationText, Spec};
 
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
@@ -14,6 +14,8 @@ pub struct Discovery {
     pub questions: Vec<Found>,
     /// Relations that hold, and are worth showing only if they kill further mutants.
     pub spare: Vec<Found>,
+    /// What the relations need of their functions, as the check before writing found.
+    pub constraints: Vec<Constraint>,
     /// Questions past the few that each function gets.
     pub unshown: usize,
     /// For `--explain`: each candidate, and what became of it.
@@ -29,6 +31,19 @@ pub struct Discovery {
 }
 
 impl Discovery {
+    pub fn has_crash_of(&self, function: &str) -> bool {
+        let mut own = self.relations.iter().chain(&self.questions).filter(|it| it.function == function);
+        own.any(Found::is_crash)
+    }
+
+    /// Those on the functions that these relations call.
+    pub fn constraints_for(&self, spec: &Spec, relations: &[RelationText]) -> Vec<Constraint> {
+        let compiled = relations.iter().flat_map(|text| Relation::compile(text.clone(), &spec.functions));
+        let called: Vec<&String> =
+            compiled.flat_map(|it| it.functions).map(|at| &spec.functions[at].name).collect();
+        self.constraints.iter().filter(|it| called.contains(&&it.function)).cloned().collect()
+    }
+
     /// `wanted`, numbered if the spec or a relation found so far has that name.
     pub fn free_name(&self, spec: &Spec, wanted: &str) -> String {
         unused_name(wanted, |name: &str| {
@@ -51,12 +66,20 @@ pub struct Found {
     pub kills: Option<usize>,
 }
 
+impl Found {
+    pub fn is_crash(&self) -> bool {
+        self.suspicion.as_ref().is_some_and(|it| it.is_crash)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Suspicion {
     /// The share of groups that fail; zero if too few do to be counted.
     pub failing: f64,
     /// It is odd, but nothing says that the relation was meant.
     pub is_question: bool,
+    /// A call fails, and not by a `raise` of the code's own.
+    pub is_crash: bool,
     pub reason: String,
     /// For ranking.
     pub likelihood: f64,
@@ -68,4 +91,22 @@ pub struct Suspicion {
     pub message: Option<String>,
     pub zone: Option<Zone>,
     pub scatter: Option<Scatter>,
+}
+
+impl Suspicion {
+    pub fn question(counterexample: Counterexample, reason: &str) -> Self {
+        Self {
+            failing: 0.0,
+            is_question: true,
+            is_crash: false,
+            reason: reason.into(),
+            likelihood: 1.0,
+            counterexample,
+            others: Vec::new(),
+            place: None,
+            message: None,
+            zone: None,
+            scatter: None,
+        }
+    }
 }

@@ -35,6 +35,13 @@ pub fn screen(
         options.operators.as_ref().is_none_or(|chosen| chosen.iter().any(|it| it == operator))
     };
     all.retain(|it| is_chosen(&it.operator));
+    // Objects as they are made are often alike where it matters, as empty collections are. So that any other object
+    // gives the same result says how they were made, and not that the function ignores their state.
+    let has_objects = |at: &usize| {
+        let param = baseline.slots[*at].param;
+        baseline.groups.iter().any(|group| group.calls.records[0].args[param].holds_recipes())
+    };
+    all.retain(|it| it.identity.form != Form::Replace || !it.slots.iter().any(has_objects));
     for follow_up in &mut all {
         // A switch names its values, and a replacement may be `None` as well.
         let changed = if matches!(follow_up.identity.form, Form::Switch | Form::Replace) {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::baseline::{self, FEW, Oddity};
 use super::bench::AMPLE;
 use super::candidate::{Candidate, Nature};
+use super::crashes::{Culprit, UNMEANT};
 use super::explore::Explorer;
 use super::form::Form;
 use super::observe::{Observation, observe};
@@ -20,7 +21,7 @@ use crate::lang::rewrite::conjunction;
 use crate::lang::{Formula, Value};
 use crate::shrink::{SHRINKING_TIME, shrink_and_confirm};
 use crate::spec::{OperatorClass, RelationText};
-use crate::target::Halt;
+use crate::target::{FailureKind, Halt, Outcome};
 
 const MOST_SUSPECTS: usize = 2;
 const MOST_QUESTIONS: usize = 2;
@@ -31,7 +32,7 @@ impl Explorer<'_, '_, '_> {
     pub fn report_oddities(&mut self, groups: &[Group]) -> Result<bool, Halt> {
         let outcomes = || groups.iter().filter_map(baseline::outcome);
         let is_number = outcomes().filter_map(|it| it.value()).all(|it| it.is_number() || *it == Value::None);
-        for oddity in [Oddity::Error, Oddity::NotANumber, Oddity::Nothing] {
+        for oddity in [Oddity::Crash, Oddity::Refusal, Oddity::NotANumber, Oddity::Nothing] {
             let odd = || {
                 groups.iter().filter(|group| baseline::outcome(group).and_then(Oddity::of) == Some(oddity))
             };
@@ -62,6 +63,14 @@ impl Explorer<'_, '_, '_> {
                 100.0 * share,
                 if share > 0.9 { "Nothing was explored. Check the kinds of value in" } else { "Narrow" }
             ));
+            let has_timed_out = |group: &Group| {
+                baseline::outcome(group)
+                    .and_then(Outcome::failure)
+                    .is_some_and(|it| it.kind == FailureKind::TimedOut)
+            };
+            if oddity == Oddity::Crash && !odd().all(has_timed_out) {
+                self.raise_oddity(oddity, row, share)?;
+            }
             if share > 0.9 {
                 return Ok(false);
             }
@@ -70,7 +79,7 @@ impl Explorer<'_, '_, '_> {
     }
 
     pub fn raise_oddity(&mut self, oddity: Oddity, args: Vec<Value>, share: f64) -> Result<(), Halt> {
-        let candidate = oddity.candidate(&self.bench);
+        let candidate = oddity.candidate(self.bench.function);
         let Some(relation) = self.bench.compile(&candidate.text) else { return Ok(()) };
         let judge = self.bench.session.judge(&relation, self.bench.session.draws("sources"));
         // With no examples, nothing says what a valid input looks like.
@@ -80,13 +89,18 @@ impl Explorer<'_, '_, '_> {
             && !Value::leaves(&args).iter().any(is_negative)
             && !has_callback(&args);
         let Some(finding) = self.bench.session.first_finding(&judge, vec![args])? else { return Ok(()) };
-        let failure =
-            finding.group.calls.records.iter().find_map(|record| record.outcome.as_ref()?.failure());
+        let culprit = Culprit::of(&finding);
+        // The crash of a function that only made an argument is that function's.
+        if finding.flaw.is_error() && culprit.as_ref().is_none_or(|it| it.function != self.bench.place) {
+            return Ok(());
+        }
+        let failure = culprit.map(|it| it.failure);
         let question = |reason: &str| Decision::Question(reason.into());
         let decision = match failure {
             Some(failure) if failure.is_deliberate => {
                 question("the code raises this itself; list it in `rejects` if the input is not valid")
             }
+            _ if share >= FEW => question(UNMEANT),
             _ if !self.bench.has_guessed_inputs => {
                 Decision::Suspect(1.0, "other inputs from the same domains give a result".into())
             }
@@ -227,11 +241,13 @@ impl Explorer<'_, '_, '_> {
                 return Ok(false);
             }
             Decision::Suspect(likelihood, reason) => (likelihood, reason, false),
-            Decision::Question(reason) => (1.0 - failing, reason, true),
+            // The report has room for only a few questions, and crashes come first.
+            Decision::Question(reason) => (f64::from(candidate.is_crash) + 1.0 - failing, reason, true),
         };
         self.tell(candidate, &format!("{}: {reason}", if is_question { "question" } else { "suspect" }));
         let is_asked = |(other, _): &(Candidate, _)| other.identity.key == candidate.identity.key;
         if is_question
+            && !candidate.is_crash
             && (!self.options.all || self.options.sets_spares_apart)
             && (self.count(true) >= MOST_QUESTIONS || self.suspects.iter().any(is_asked))
         {
@@ -241,7 +257,8 @@ impl Explorer<'_, '_, '_> {
         let Some(suspicion) = self.examine(&candidate.text, &failures[0], !is_question)? else {
             return Ok(false);
         };
-        let mut suspicion = Suspicion { failing, likelihood, reason, is_question, ..suspicion };
+        let mut suspicion =
+            Suspicion { failing, likelihood, reason, is_question, is_crash: candidate.is_crash, ..suspicion };
         // A harmless cause must not mask a real one, so a failure that the condition does not cover is shown too.
         if let Some(zone) = suspicion.zone.as_ref().filter(|_| !is_question) {
             let names = self.bench.compile(&candidate.text).map(|it| it.variable_names()).unwrap_or_default();
@@ -300,18 +317,13 @@ impl Explorer<'_, '_, '_> {
         counterexample.code = code;
         let message = message.filter(|_| counterexample.calls.iter().any(|call| call.result.is_err()));
         let place = self.bench.reach.body.as_ref().map(|body| (body.file.clone(), body.lines[0]));
-        let (failing, likelihood, reason, is_question) = Default::default();
         Ok(Some(Suspicion {
-            failing,
-            likelihood,
-            reason,
-            is_question,
-            counterexample,
             others,
             message,
             zone,
             scatter,
             place,
+            ..Suspicion::question(counterexample, "")
         }))
     }
 }

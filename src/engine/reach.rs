@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::lang::{Recipe, Value};
-use crate::target::{Body, Feature, Halt, Lab, Outcome, Watching};
+use crate::lang::{Recipe, Step, Value};
+use crate::target::{Body, FailureKind, Feature, Halt, Lab, Outcome, Watching};
 
 /// A function is explored once it has accepted this many inputs, and this share of its lines has run.
 pub const ENOUGH_INPUTS: usize = 30;
@@ -90,8 +90,21 @@ fn answer_with_changes(
     Ok(())
 }
 
+/// Whether a function that makes one of these arguments fails. A call with them then never starts.
+fn lacks_an_argument(lab: &mut Lab, row: &[Value]) -> Result<bool, Halt> {
+    let mut recipes = Vec::new();
+    row.iter().for_each(|arg| arg.for_each_recipe(&mut |recipe| recipes.push(recipe.clone())));
+    for recipe in recipes {
+        let Some(maker) = recipe.home.filter(|_| recipe.step == Step::Call) else { continue };
+        if lab.call(maker, &[&recipe.args])?.iter().any(|outcome| outcome.failure().is_some()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl Reach {
-    /// Makes the calls that are new, up to the first that is fatal.
+    /// Makes the calls that are new, up to the first that is fatal. One whose arguments cannot be made is left out.
     pub fn call(&mut self, lab: &mut Lab, function: usize, rows: &[Vec<Value>]) -> Result<(), Halt> {
         let mut seen = HashSet::new();
         let new = rows.iter().filter(|row| !self.calls.contains_key(*row) && seen.insert(*row));
@@ -106,6 +119,11 @@ impl Reach {
         }
         for (row, outcome) in new.into_iter().zip(outcomes) {
             let mut features = reached.next().unwrap_or_default();
+            if outcome.failure().is_some_and(|it| it.kind == FailureKind::Raised)
+                && lacks_an_argument(lab, row)?
+            {
+                continue;
+            }
             features.retain(|&feature| self.features.insert(feature));
             self.firsts.extend((!features.is_empty()).then_some((self.calls.len(), features)));
             self.calls.insert(row.to_vec(), outcome);

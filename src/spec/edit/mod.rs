@@ -1,5 +1,6 @@
 //! Adds, changes and removes relations in a spec, keeping all that the user wrote.
 
+mod constraints;
 mod layout;
 
 use std::path::Path;
@@ -10,6 +11,7 @@ use super::reader::data;
 use super::{Diagnostic, RelationText, Spec, SpecError, read_text, write_atomically};
 use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::unused_name;
+pub use constraints::{Constraint, ConstraintKind, add_constraints, with_constraints};
 use layout::{comments, spelling, update_list};
 
 /// Adds to the file as it is now, so that a change made since it was loaded is kept. `fallback` is
@@ -19,7 +21,7 @@ pub fn add_relations(
     fallback: &str,
     relations: &[RelationText],
 ) -> Result<Vec<String>, SpecError> {
-    let before = Spec::parse(path, if path.exists() { read_text(path)? } else { fallback.into() })?;
+    let before = current(path, fallback)?;
     let mut named: Vec<RelationText> = Vec::new();
     for relation in relations {
         let is_taken =
@@ -28,6 +30,10 @@ pub fn add_relations(
     }
     append(&before, &named)?;
     Ok(named.into_iter().map(|it| it.name).collect())
+}
+
+fn current(path: &Path, fallback: &str) -> Result<Spec, SpecError> {
+    Spec::parse(path, if path.exists() { read_text(path)? } else { fallback.into() })
 }
 
 fn append(before: &Spec, relations: &[RelationText]) -> Result<(), SpecError> {

@@ -1,0 +1,315 @@
+//! The check before writing. A relation is written only once `check` has passed it on several fresh seeds, in the spec
+//! as it will then be. Inputs on which a call fails are kept out by a constraint, which is written with it.
+
+use std::collections::{HashSet, VecDeque};
+use std::time::{Duration, Instant};
+
+use super::crashes::{self, Culprit};
+use super::result::{Discovery, Found, Suspicion};
+use crate::check::{Checker, Memory, RelationReport, Settings};
+use crate::domain::Dice;
+use crate::engine::{Budget, Finding, Progress, Session, Status};
+use crate::explain::{Zone, zone};
+use crate::lang::Value;
+use crate::spec::{Constraint, ConstraintKind, Relation, RelationText, Spec, SpecError, with_constraints};
+use crate::target::{Cancel, FailureKind, Halt};
+
+/// The usual checks that a relation must pass, each on its own seed.
+const CHECKS: usize = 5;
+/// No further check of a relation starts after this long. A slow one has by then had twice a usual check's time.
+const ENOUGH_TIME: Duration = Duration::from_secs(15);
+/// An error does not end a check, so a short one comes first. It is also the last.
+const SHORT_CHECK: Budget = Budget { groups: 1000, ..Budget::USUAL };
+/// The groups into which the values of another relation's failure are put.
+const HOSTS: usize = 8;
+const MOST_CONDITIONS: usize = 2;
+const LEARNING_TIME: Duration = Duration::from_secs(2);
+/// Of the inputs that a learnt condition leaves out, this share must crash.
+const LEAST_PRECISION: f64 = 0.95;
+
+pub struct Vetting<'a> {
+    pub seed: u64,
+    pub jobs: usize,
+    pub calls: u64,
+    pub cancel: &'a Cancel,
+    /// Relations that will be written whatever is found here.
+    pub accepted: &'a [RelationText],
+    /// It counts the relations that are done.
+    pub progress: &'a Progress,
+}
+
+/// A relation that waits for its checks.
+struct Turn {
+    found: Found,
+    /// It has passed them. It is left to try it with the constraints and the failures that were found later.
+    is_last: bool,
+}
+
+enum Outcome {
+    Passed(u64),
+    /// A constraint was added, with which it may pass.
+    Constrained,
+    Withheld(String),
+    OutOfTime,
+}
+
+/// A failing group, which may also fail the other relations of its functions.
+struct Witness {
+    functions: Vec<usize>,
+    vars: Vec<(String, Value)>,
+}
+
+struct Vetter<'a> {
+    spec: &'a Spec,
+    discovery: &'a mut Discovery,
+    seed: u64,
+    checks: u64,
+    witnesses: Vec<Witness>,
+    /// A constraint on these would weaken a relation that the user has accepted.
+    settled: HashSet<usize>,
+    /// These fail on some inputs, and no constraint keeps those out.
+    unsafe_functions: HashSet<usize>,
+}
+
+/// Leaves in `discovery` only the relations that pass, and adds the constraints that they need.
+pub fn vet(spec: &Spec, discovery: &mut Discovery, vetting: &Vetting<'_>) -> Result<(), SpecError> {
+    let functions_of = |text: &RelationText| {
+        Relation::compile(text.clone(), &spec.functions).map(|it| it.functions).unwrap_or_default()
+    };
+    let own = spec.relations.iter().map(|it| &it.text).chain(vetting.accepted);
+    let settled = own.flat_map(functions_of).collect();
+    let offers = discovery.relations.extract_if(.., |it| it.suspicion.is_none());
+    let mut waiting: VecDeque<Turn> = offers.map(|found| Turn { found, is_last: false }).collect();
+    let (offered, mut passed, mut calls_left) = (waiting.len(), Vec::new(), vetting.calls);
+    let (witnesses, unsafe_functions) = Default::default();
+    let mut vetter =
+        Vetter { spec, discovery, seed: vetting.seed, checks: 0, witnesses, settled, unsafe_functions };
+    while !waiting.is_empty() {
+        let written = with_constraints(spec, &vetter.discovery.constraints)?;
+        let needed = waiting.iter().flat_map(|turn| functions_of(&turn.found.text));
+        let mut session = Session::start(&written, needed, (vetting.seed, vetting.jobs), vetting.cancel)?;
+        session.limit(vetting.cancel, calls_left);
+        while let Some(Turn { found, is_last }) = waiting.pop_front() {
+            let outcome = vetter.try_out(&mut session, &found, is_last)?;
+            match outcome {
+                Outcome::Constrained => {
+                    waiting.push_front(Turn { found, is_last });
+                    break;
+                }
+                Outcome::Passed(_) | Outcome::OutOfTime if is_last => passed.push(found),
+                Outcome::Passed(groups) => {
+                    waiting.push_back(Turn { found: Found { groups, ..found }, is_last: true })
+                }
+                Outcome::Withheld(why) => vetter.withhold(&found, &why),
+                Outcome::OutOfTime => {
+                    vetter.withhold(&found, "time ran out, or `--calls` did, before the check")
+                }
+            }
+            if !is_last {
+                vetting.progress.advance();
+            }
+        }
+        vetter.discovery.calls += calls_left - session.calls_left();
+        calls_left = session.calls_left();
+    }
+    for found in passed {
+        match vetter.unsafe_call(&functions_of(&found.text)) {
+            Some(why) => vetter.withhold(&found, &why),
+            None => vetter.discovery.relations.push(found),
+        }
+    }
+    if discovery.relations.iter().filter(|it| it.suspicion.is_none()).count() < offered {
+        // It was that of more relations.
+        discovery.score = None;
+    }
+    Ok(())
+}
+
+impl Vetter<'_> {
+    fn try_out(
+        &mut self,
+        session: &mut Session<'_>,
+        found: &Found,
+        is_last: bool,
+    ) -> Result<Outcome, SpecError> {
+        let spec = session.spec;
+        let relation = Relation::compile(found.text.clone(), &spec.functions).map_err(|it| spec.error(it))?;
+        if let Some(why) = self.unsafe_call(&relation.functions) {
+            return Ok(Outcome::Withheld(why));
+        }
+        let Ok(mut input) = self.borrowed_failure(session, &relation) else { return Ok(Outcome::OutOfTime) };
+        let (start, mut groups) = (Instant::now(), 0);
+        for budget in
+            [SHORT_CHECK].into_iter().chain([Budget::USUAL; CHECKS].into_iter().filter(|_| !is_last))
+        {
+            self.checks += 1;
+            // Each check grows its own corpus, so the relations of a function do not repeat each other's search.
+            session.seed = Dice::stream(self.seed, &format!("check {} of {}", self.checks, found.text.name));
+            let settings = Settings { explains: false, memory: Memory::Ignore, ..Settings::default() };
+            let mut checker = Checker::new(session, settings).starting_with(input.take());
+            let report = checker.check(&relation, budget, &Progress::default())?;
+            let is_cut = session.cancel().is_requested() || session.calls_left() == 0;
+            match report.status {
+                Status::Holds | Status::Untested if is_cut => return Ok(Outcome::OutOfTime),
+                Status::Holds => groups += report.groups,
+                _ => {
+                    return Ok(self
+                        .after_failure(session, found, &relation, report)
+                        .unwrap_or(Outcome::OutOfTime));
+                }
+            }
+            if start.elapsed() >= ENOUGH_TIME && budget.groups > SHORT_CHECK.groups {
+                break;
+            }
+        }
+        Ok(Outcome::Passed(groups))
+    }
+
+    fn unsafe_call(&self, functions: &[usize]) -> Option<String> {
+        let name =
+            &self.spec.functions[*functions.iter().find(|it| self.unsafe_functions.contains(it))?].name;
+        Some(format!("`{name}` fails on some inputs. Mend it, or give it `requires` or `rejects`"))
+    }
+
+    /// A group that fails, made of the values with which another relation did.
+    fn borrowed_failure(
+        &self,
+        session: &mut Session<'_>,
+        relation: &Relation,
+    ) -> Result<Option<Vec<Value>>, Halt> {
+        let is_akin =
+            |it: &&Witness| it.functions.iter().any(|function| relation.functions.contains(function));
+        let witnesses: Vec<&Witness> = self.witnesses.iter().filter(is_akin).collect();
+        if witnesses.is_empty() {
+            return Ok(None);
+        }
+        let judge = session.judge(relation, session.draws("borrowing"));
+        let (hosts, mut points) = (judge.plan.sample(HOSTS), indexmap::IndexSet::new());
+        for witness in witnesses {
+            for host in &hosts {
+                let value = |(variable, own): (&crate::spec::Variable, &Value)| {
+                    witness
+                        .vars
+                        .iter()
+                        .find(|(name, _)| *name == variable.name)
+                        .map_or(own, |it| &it.1)
+                        .clone()
+                };
+                let mut point: Vec<Value> = relation.variables.iter().zip(&host.vars).map(value).collect();
+                points.extend(relation.admit(&mut point).then_some(point));
+            }
+        }
+        Ok(session.first_finding(&judge, points.into_iter().collect())?.map(|finding| finding.group.vars))
+    }
+
+    fn after_failure(
+        &mut self,
+        session: &mut Session<'_>,
+        found: &Found,
+        relation: &Relation,
+        report: RelationReport,
+    ) -> Result<Outcome, Halt> {
+        let verdict = format!("`check` says {}", report.status.name());
+        let Some(counterexample) = report.counterexample.filter(|_| report.status != Status::Flaky) else {
+            return Ok(Outcome::Withheld(
+                report.message.map_or(verdict.clone(), |why| format!("{verdict}: {why}")),
+            ));
+        };
+        self.witnesses
+            .push(Witness { functions: relation.functions.clone(), vars: counterexample.vars.clone() });
+        let vars = counterexample.vars.iter().map(|(_, value)| value.clone()).collect();
+        let judge = session.judge(relation, session.draws("borrowing"));
+        let finding = session.first_finding(&judge, vec![vars])?;
+        if let Some(culprit) = finding.as_ref().and_then(Culprit::of) {
+            return self.constrain(session, &culprit);
+        }
+        let reason = "it held while it was explored, and failed in the longer check before writing";
+        let message = report.message.filter(|_| report.status == Status::Error);
+        let suspicion = Some(Suspicion { message, ..Suspicion::question(counterexample, reason) });
+        self.discovery.questions.push(Found { suspicion, ..found.clone() });
+        Ok(Outcome::Withheld("they fail on rare inputs, as the questions show".into()))
+    }
+
+    fn constrain(&mut self, session: &mut Session<'_>, culprit: &Culprit<'_>) -> Result<Outcome, Halt> {
+        let Culprit { function, args, failure } = *culprit;
+        let declared = &self.spec.functions[function];
+        let args: Vec<Value> = args.iter().map(Value::to_recipes).collect();
+        if !failure.is_deliberate {
+            crashes::ask(session, (function, &args), 0.0, self.discovery)?;
+        }
+        // A service's errors are never a matter of course.
+        let is_open = !self.settled.contains(&function) && !declared.is_service();
+        let condition = match is_open && !failure.is_deliberate {
+            true => self.crash_condition(session, function, args)?,
+            false => None,
+        };
+        let (name, function_name) = (&failure.name, declared.name.clone());
+        let learnt = match condition {
+            Some(condition) => Some((
+                ConstraintKind::Requires,
+                format!("not ({condition})"),
+                format!(
+                    "Where {condition}, it crashes with {name}. If that is a bug, mend it and remove this."
+                ),
+            )),
+            None if !is_open || failure.kind != FailureKind::Raised => None,
+            None if failure.is_deliberate => Some((
+                ConstraintKind::Rejects,
+                name.clone(),
+                format!("It raises {name} itself on some inputs."),
+            )),
+            None => Some((
+                ConstraintKind::Rejects,
+                name.clone(),
+                format!("It crashes with {name} on some inputs. If that is a bug, mend it and remove this."),
+            )),
+        };
+        let constraint =
+            learnt.map(|(kind, text, reason)| Constraint { function: function_name, kind, text, reason });
+        let known = &mut self.discovery.constraints;
+        // The user's seeds may break it.
+        let fits = |new: &Constraint| with_constraints(self.spec, std::slice::from_ref(new)).is_ok();
+        if let Some(new) = constraint.filter(|new| !known.contains(new) && fits(new)) {
+            known.push(new);
+            return Ok(Outcome::Constrained);
+        }
+        self.unsafe_functions.insert(function);
+        Ok(Outcome::Withheld(self.unsafe_call(&[function]).unwrap_or_default()))
+    }
+
+    /// Where the function crashes as it does on `args`. A condition hides less than `rejects`, which would also pass
+    /// over that error once it comes from other inputs.
+    fn crash_condition(
+        &self,
+        session: &mut Session<'_>,
+        function: usize,
+        args: Vec<Value>,
+    ) -> Result<Option<String>, Halt> {
+        let declared = &self.spec.functions[function];
+        let is_own = |it: &&Constraint| it.function == declared.name && it.kind == ConstraintKind::Requires;
+        // A condition on an object would need calls, which `requires` cannot make.
+        let can_have_more = declared.makers().is_empty()
+            && self.discovery.constraints.iter().filter(is_own).count() < MOST_CONDITIONS;
+        let Some(relation) = crashes::no_error(session, function).filter(|_| can_have_more) else {
+            return Ok(None);
+        };
+        let judge = session.judge(&relation, session.draws("crashes"));
+        let is_quick = |finding: &Finding| finding.flaw.is_error() && finding.flaw.fatal_kind().is_none();
+        let Some(finding) = session.first_finding(&judge, vec![args])?.filter(is_quick) else {
+            return Ok(None);
+        };
+        let is_exact = |zone: &Zone| {
+            zone.condition != Zone::EVERYWHERE
+                && zone.accuracy.misses == 0
+                && zone.sought.precision() >= LEAST_PRECISION
+        };
+        Ok(zone(session, &relation, &finding, LEARNING_TIME)?.filter(is_exact).map(|zone| zone.condition))
+    }
+
+    fn withhold(&mut self, found: &Found, why: &str) {
+        let note = (found.function.clone(), format!("some relations are not offered: {why}"));
+        if !self.discovery.notes.contains(&note) {
+            self.discovery.notes.push(note);
+        }
+    }
+}
