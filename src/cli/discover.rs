@@ -7,9 +7,9 @@ use std::time::Instant;
 use super::args::{Discover, Format};
 use super::{Exit, Refusal, all_known, note, outputs, progress, review, say, specs};
 use crate::check::{Suspect, save_suspects};
-use crate::discover::{Discovery, Options, Vetting, discover, look_for_crashes, operators, vet};
+use crate::discover::{Discovery, Options, Unconstrained, Vetting, discover, operators, vet};
 use crate::engine::{Depth, Exploration, Progress, Session};
-use crate::init::{self, Draft, DraftFunction, Learning, Loading};
+use crate::init::{self, Learning, Loading};
 use crate::report::{discovery, drafts, html};
 use crate::score::strengthen;
 use crate::spec::{RelationText, Spec};
@@ -54,6 +54,12 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             ((specs.len() - done) as u32, 1 + u32::from(options.score) + 2 * u32::from(options.write));
         let calls_left = |used: u64| options.calls.map(|most| most.saturating_sub(used) / u64::from(left));
         let own_time = limited.within(options.time.map(|_| limited.time_left() / left));
+        let names: Vec<&String> = chosen.iter().map(|&at| &spec.functions[at].name).collect();
+        let crashes = unconstrained.crashes(
+            &names,
+            (seed, calls_left(calls).map_or(u64::MAX, |calls| calls / 4)),
+            &own_time.within(options.time.map(|_| own_time.time_left() / 4)),
+        )?;
         let settings = Options {
             operators: operators.clone(),
             all: options.all || options.score,
@@ -66,7 +72,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             progress: Progress::default(),
             only: (!options.only.is_empty()).then(|| options.only.clone()),
             time: options.time.map(|time| time.saturating_sub(start.elapsed()) / left / passes),
-            calls: calls_left(calls).map(|calls| if options.write { calls / 3 } else { calls }),
+            calls: calls_left(calls + crashes.calls)
+                .map(|calls| if options.write { calls / 3 } else { calls }),
         };
         let loaded =
             if options.only.is_empty() { Vec::from_iter(0..spec.functions.len()) } else { chosen.clone() };
@@ -80,14 +87,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
                 Ok::<_, crate::spec::SpecError>((session, found))
             },
         )?;
-        for (wider, typed) in &unconstrained {
-            let is_chosen =
-                |at: &usize| chosen.iter().any(|&own| spec.functions[own].name == wider.functions[*at].name);
-            let typed: Vec<usize> = typed.iter().copied().filter(is_chosen).collect();
-            let mut session = Session::start(wider, typed.clone(), (seed, 1), &own_time)?;
-            session.limit(&own_time, calls_left(calls + found.calls).unwrap_or(u64::MAX));
-            look_for_crashes(&mut session, &typed, &mut found);
-        }
+        found.adopt_crashes(spec, crashes);
         if options.score {
             let judged = Progress::default();
             session
@@ -96,7 +96,7 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
                 "mutants",
                 None,
                 || judged.done(),
-                || strengthen(&mut session, &mut found, &judged),
+                || strengthen(&mut session, &mut found, options.confinement.no_confine, &judged),
             )?;
         }
         drop(session);
@@ -199,7 +199,7 @@ struct Loaded {
     specs: Vec<Spec>,
     /// Those that drafting took.
     calls: u64,
-    /// The functions that drafting found to have effects, each with a note.
+    /// The functions that drafting found to have effects, or had no time for, each with a note.
     skipped: Vec<(String, String)>,
     /// All that drafting left out.
     left_out: Vec<Exploration>,
@@ -207,8 +207,7 @@ struct Loaded {
     helpers: Vec<String>,
     is_drafted: bool,
     without_examples: Vec<String>,
-    /// Specs with the inputs that drafting has left out, and in each the functions whose types allow those inputs.
-    unconstrained: Vec<(Spec, Vec<usize>)>,
+    unconstrained: Unconstrained,
 }
 
 /// The specs named, or one drafted from the functions named. `limited` ends with the run's time.
@@ -292,10 +291,16 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .effects
             .into_iter()
             .map(|(name, effect)| (name, format!("skipped: {effect}")))
+            .chain(
+                learnt
+                    .hurried
+                    .into_iter()
+                    .map(|name| (name, "time ran out while its inputs were learnt".into())),
+            )
             .collect(),
         left_out,
         is_drafted: true,
-        unconstrained: unconstrained(declared, &draft)?,
+        unconstrained: Unconstrained::of(declared, &draft)?,
         without_examples: draft
             .functions
             .iter()
@@ -304,40 +309,6 @@ fn load(options: &Discover, seed: u64, cancel: &Cancel, limited: &Cancel) -> Res
             .collect(),
         helpers: draft.functions.iter().filter(|it| it.is_helper).map(|it| it.name.clone()).collect(),
     })
-}
-
-/// Drafting steers clear of inputs that crash. These specs have them: that of the `declared` types, and the `learnt` one
-/// without its constraints. With each go the functions that have types, and that it gives other inputs than `learnt`.
-fn unconstrained(declared: Draft, learnt: &Draft) -> Result<Vec<(Spec, Vec<usize>)>, Refusal> {
-    let mut widened = learnt.clone();
-    let is_typed = |function: &DraftFunction| {
-        let params = function.signature.iter().flat_map(|it| &it.params);
-        params.filter(|it| !it.optional).all(|it| it.kind.kind != "unknown")
-    };
-    for function in widened.functions.iter_mut().filter(|it| is_typed(it)) {
-        function.requires.clear();
-        function.rejects = function.signature.iter().flat_map(|it| it.raises.clone()).collect();
-    }
-    let inputs = |it: &DraftFunction| {
-        (
-            it.params.iter().map(|param| param.declaration()).collect::<Vec<_>>(),
-            it.requires.clone(),
-            it.rejects.clone(),
-        )
-    };
-    let is_wider = |function: &DraftFunction| {
-        is_typed(function)
-            && learnt.functions.iter().any(|it| it.name == function.name && inputs(it) != inputs(function))
-    };
-    let mut specs = Vec::new();
-    for draft in [declared, widened] {
-        let wider: Vec<usize> =
-            (0..draft.functions.len()).filter(|&at| is_wider(&draft.functions[at])).collect();
-        if !wider.is_empty() {
-            specs.push((Spec::parse(&draft.path, draft.to_toml())?, wider));
-        }
-    }
-    Ok(specs)
 }
 
 fn chosen_operators(given: &[String], specs: &[Spec]) -> Result<Option<Vec<String>>, Refusal> {

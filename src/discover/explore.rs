@@ -82,12 +82,13 @@ pub fn function(
     }
     let Explorer { bench, held, suspects, mut notes, labels, unshown, .. } = explorer;
     notes.extend(bench.broken.take());
+    let was_hurried = bench.session.take_haste();
     match ending {
         Err(Halt::CannotLoad(error)) => return Err(spec.error(vec![error.diagnostic])),
-        Err(Halt::Cancelled) if !cancel.is_requested() => {
-            notes.push("not all was tried: `--time` or `--calls` ran out".into())
+        Err(Halt::Cancelled) if !cancel.is_interrupted() => {
+            notes.push("not all was tried: time ran out, or `--calls` did".into())
         }
-        _ if bench.is_hurried.get() => {
+        _ if bench.is_hurried.get() || was_hurried => {
             notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into())
         }
         _ => {}

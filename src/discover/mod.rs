@@ -33,15 +33,18 @@ mod steps;
 mod suspects;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
+mod unconstrained;
 mod vetting;
 mod views;
 mod weigh;
 
 use std::time::{Duration, Instant};
 
-pub use crashes::look_for_crashes;
 pub use memory::reject;
 pub use result::{Discovery, Found, Suspicion};
+#[cfg(feature = "cli")]
+pub use unconstrained::Unconstrained;
 pub use vetting::{Vetting, vet};
 
 use crate::engine::{Exploration, Progress, Session};
@@ -141,7 +144,7 @@ pub fn discover(
         &cancel.within(time_left),
         options.calls.map_or(u64::MAX, |most| most.saturating_sub(discovery.calls)),
     );
-    look_for_crashes(session, &makers, &mut discovery);
+    crashes::look_for_crashes(session, &makers, &mut discovery);
     session.limit(cancel, u64::MAX);
     for (at, function) in spec.functions.iter().enumerate() {
         if let Some(effect) = session.labs()[0].effect_of(at) {

@@ -89,12 +89,7 @@ fn attempt(bench: &mut Bench<'_, '_>, judge: &Judge<'_>, candidate: &Candidate) 
         groups: groups.min(bench.session.calls_left() / 24).max(4),
         time: Some(bench.time_left() / 10),
     };
-    let start = std::time::Instant::now();
     let tally = bench.session.search(judge, budget, None, &Progress::default())?;
-    let was_cut = !bench.is_thorough
-        && tally.finding.is_none()
-        && budget.time.is_some_and(|time| start.elapsed() >= time);
-    bench.is_hurried.set(bench.is_hurried.get() || was_cut);
     let passed = tally.groups - tally.errors - tally.trivial;
     Ok(match tally.finding {
         Some(finding) if !matches!(finding.flaw, Flaw::CallFailed { .. }) || tally.errors > passed => {

@@ -36,6 +36,18 @@ impl Discovery {
         own.any(Found::is_crash)
     }
 
+    /// Takes over the questions of `other` about functions of which no crash is known here.
+    pub fn adopt_crashes(&mut self, spec: &Spec, other: Self) {
+        self.calls += other.calls;
+        self.notes.extend(other.notes);
+        for mut question in other.questions {
+            if !self.has_crash_of(&question.function) {
+                question.text.name = self.free_name(spec, &question.text.name);
+                self.questions.insert(0, question);
+            }
+        }
+    }
+
     /// Those on the functions that these relations call.
     pub fn constraints_for(&self, spec: &Spec, relations: &[RelationText]) -> Vec<Constraint> {
         let compiled = relations.iter().flat_map(|text| Relation::compile(text.clone(), &spec.functions));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::crashes::{self, Culprit};
 use super::result::{Discovery, Found, Suspicion};
-use crate::check::{Checker, Memory, RelationReport, Settings};
+use crate::check::{Checker, Memory, Phase, RelationReport, Settings};
 use crate::domain::Dice;
 use crate::engine::{Budget, Finding, Progress, Session, Status};
 use crate::explain::{Zone, zone};
@@ -148,7 +148,9 @@ impl Vetter<'_> {
             let settings = Settings { explains: false, memory: Memory::Ignore, ..Settings::default() };
             let mut checker = Checker::new(session, settings).starting_with(input.take());
             let report = checker.check(&relation, budget, &Progress::default())?;
-            let is_cut = session.cancel().is_requested() || session.calls_left() == 0;
+            // A search that stops short of its own time has run out of calls.
+            let lacks_calls = report.cut_short.contains(&Phase::Search) && Some(report.time) < budget.time;
+            let is_cut = session.cancel().is_requested() || lacks_calls;
             match report.status {
                 Status::Holds | Status::Untested if is_cut => return Ok(Outcome::OutOfTime),
                 Status::Holds => groups += report.groups,
@@ -298,11 +300,8 @@ impl Vetter<'_> {
         let Some(finding) = session.first_finding(&judge, vec![args])?.filter(is_quick) else {
             return Ok(None);
         };
-        let is_exact = |zone: &Zone| {
-            zone.condition != Zone::EVERYWHERE
-                && zone.accuracy.misses == 0
-                && zone.sought.precision() >= LEAST_PRECISION
-        };
+        let is_exact =
+            |zone: &Zone| zone.condition != Zone::EVERYWHERE && zone.sought.precision() >= LEAST_PRECISION;
         Ok(zone(session, &relation, &finding, LEARNING_TIME)?.filter(is_exact).map(|zone| zone.condition))
     }
 

@@ -21,6 +21,11 @@ impl<'a> Judge<'a> {
         self.plan.relation.text.min_pass_rate.is_some()
     }
 
+    /// Whether float32 accounts for most of the groups that `rounding` excused.
+    pub fn is_single_precision(&self, rounding: u64) -> bool {
+        rounding > 0 && 2 * self.experience.excused_as_single() > rounding
+    }
+
     pub(super) fn second_look(
         &self,
         lab: &mut Lab,

@@ -36,6 +36,8 @@ pub struct DraftFunction {
     pub left_out: Vec<String>,
     pub requires: Vec<String>,
     pub rejects: Vec<String>,
+    /// An error that some trial calls ended with, and that the code neither raises itself nor documents.
+    pub crash: Option<String>,
     pub is_service: bool,
     /// The named domains that its parameters use.
     pub needs: Vec<String>,
@@ -156,6 +158,11 @@ impl Draft {
                 );
                 continue;
             }
+            lines.extend(function.crash.iter().map(|error| {
+                comment(&format!(
+                    "Some inputs crash it with {error}. If that is a bug, let no constraint hide it."
+                ))
+            }));
             for (key, texts, advice) in [
                 ("requires", &function.requires, "what valid inputs must satisfy, such as \"a < b\""),
                 ("rejects", &function.rejects, "errors that mean an input is not valid"),

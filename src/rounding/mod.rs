@@ -6,6 +6,8 @@ mod profile;
 mod sensitivity;
 mod ties;
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use crate::groups::{Group, Plan, Recorder, run_relation, stages};
 use crate::lang::ast::{CompareOp, Stance};
 use crate::lang::compare::Doubt;
@@ -31,6 +33,8 @@ struct Excuse {
     informative: bool,
     /// It rests on an exact tie under `<` or `>`, which needs a test of its own.
     tied: bool,
+    /// It allows for the rounding of float32.
+    single: bool,
 }
 
 /// What the second look makes of a failure.
@@ -49,6 +53,14 @@ pub enum Opinion {
 pub struct Experience {
     profile: Lesson<Profile>,
     ties_are_rounding: Lesson<bool>,
+    excused_as_single: AtomicU64,
+}
+
+impl Experience {
+    /// The groups that were excused with the rounding of float32.
+    pub fn excused_as_single(&self) -> u64 {
+        self.excused_as_single.load(Relaxed)
+    }
 }
 
 pub struct SecondLook<'a> {
@@ -89,7 +101,7 @@ impl SecondLook<'_> {
             opinions[at] = Some(Opinion::Inexact);
         }
         for (at, excuse) in excuses.into_iter().enumerate() {
-            if let Some(Excuse { informative, tied }) = excuse
+            if let Some(Excuse { informative, tied, single }) = excuse
                 && (!tied
                     || ties::is_from_rounding(
                         self.plan,
@@ -98,6 +110,7 @@ impl SecondLook<'_> {
                         &mut groups[at],
                     )?)
             {
+                self.experience.excused_as_single.fetch_add(single.into(), Relaxed);
                 opinions[at] = Some(Opinion::Rounding { informative: informative && !tied });
             }
         }
@@ -142,10 +155,12 @@ impl SecondLook<'_> {
         evaluator.comparisons = Some(Vec::new());
         let result = run_relation(relation, &mut evaluator);
         let (doubt, comparisons) = (evaluator.doubt.take().unwrap_or_default(), evaluator.comparisons.take());
-        let says_nothing = Some(Excuse { informative: false, tied: false });
+        let says_nothing = Some(Excuse { informative: false, tied: false, single: false });
         Some(match result {
             Err(Stop::Pending) => return None,
-            Ok(Some(true)) => Some(Excuse { informative: !doubt.is_coarse, tied: doubt.tied }),
+            Ok(Some(true)) => {
+                Some(Excuse { informative: !doubt.is_coarse, tied: doubt.tied, single: prober.met_single })
+            }
             Ok(Some(false)) if prober.is_unstable() => {
                 says_nothing.filter(|_| comparisons.iter().flatten().all(|sides| is_forgivable(sides, scope)))
             }

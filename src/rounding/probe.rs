@@ -31,6 +31,8 @@ pub struct Prober<'a> {
     /// How many of a call's directions are probed. Fewer give a narrower bound, at less cost.
     probed_directions: usize,
     unstable: bool,
+    /// Whether some result was taken for a float32.
+    pub met_single: bool,
 }
 
 /// One call, as the probes see it.
@@ -148,7 +150,7 @@ impl Centre<'_> {
 impl<'a> Prober<'a> {
     pub fn new(recorder: Recorder<'a>, profile: &'a Profile) -> Self {
         let probed_directions = if let Profile::Glance(count) = profile { *count } else { MOST_DIRECTIONS };
-        Self { recorder, profile, probed_directions, unstable: false }
+        Self { recorder, profile, probed_directions, unstable: false, met_single: false }
     }
 
     /// Whether the rounding of an argument could have changed a result's text or shape.
@@ -368,6 +370,7 @@ impl Host for Prober<'_> {
             is_single |= leaf.is_number()
                 && leaf.as_f64().is_some_and(|x| is_full_single(x) || (is_habit && fits_single(x)));
         });
+        self.met_single |= is_single;
         let grain = if is_single { SINGLE } else { 1.0 };
         if is_single {
             // The function rounds its own arguments to float32.

@@ -9,7 +9,7 @@ use crate::spec::{Relation, SpecError};
 pub fn strengthen(
     session: &mut Session<'_>,
     found: &mut Discovery,
-
+    allows_unconfined: bool,
     done: &Progress,
 ) -> Result<(), SpecError> {
     let spec = session.spec;
@@ -31,7 +31,7 @@ pub fn strengthen(
     if compiled.is_empty() {
         return Ok(());
     }
-    let usual = Options { groups: USUAL_GROUPS, ..Options::default() };
+    let usual = Options { groups: USUAL_GROUPS, allows_unconfined, ..Options::default() };
     let spare = (shown..relations.len()).map(|at| format!("#{at}")).collect();
     let scoring = score(session, &relations, &Options { spare, ..usual.clone() }, done)?;
     if session.cancel().is_requested() {

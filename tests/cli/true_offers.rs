@@ -90,6 +90,20 @@ fn a_crash_on_inputs_of_the_declared_types_is_a_question_however_frequent() {
 }
 
 #[test]
+fn a_draft_names_the_crash_that_its_constraints_keep_out() {
+    let project = Project::new(&[("m.py", "def f(n: int): return int('9' * (n % 2)) + n")]);
+    assert_has(&project.run("init m.py --output -").stdout, "# Some inputs crash it with ValueError");
+}
+
+#[test]
+fn a_constructor_is_not_said_to_ignore_what_it_keeps_in_private() {
+    let source = "class Offset:\n    def __init__(self, hours: int, minutes: int):\n        \
+        self.name, self.__minutes = 'UTC', 60 * hours + minutes";
+    let relations = Project::new(&[("m.py", source)]).discover("m.py --all --operators replace");
+    assert!(relations.iter().all(|it| !it["name"].as_str().unwrap().contains("ignores")), "{relations:#?}");
+}
+
+#[test]
 fn a_method_is_not_said_to_ignore_its_object() {
     let source = "class Shelf:\n    def __init__(self, name: str): self.name, self.books = name, []\n    \
         def count_with(self, more: int): return len(self.books) + more";

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use crate::engine::{Reach, answer};
 use crate::explain::condition::{Aim, Condition, Example, learn};
 use crate::lang::{Formula, Value};
-use crate::target::Outcome;
+use crate::target::{Failure, FailureKind, Outcome};
 
 /// Errors by which code, or a library that it calls, says that an input is not valid.
 const REFUSALS: [&str; 5] =
@@ -25,6 +25,13 @@ pub fn rejects(reach: &Reach, documented: &[String]) -> Vec<String> {
     let seen =
         reach.calls.values().filter(|it| is_refusal(it)).filter_map(Outcome::failure).map(|it| &it.name);
     seen.chain(documented).cloned().collect::<IndexSet<_>>().into_iter().collect()
+}
+
+pub fn crash(reach: &Reach, documented: &[String]) -> Option<String> {
+    let mut failures = reach.calls.values().filter_map(Outcome::failure);
+    let is_crash =
+        |it: &&Failure| it.kind == FailureKind::Raised && !it.is_deliberate && !documented.contains(&it.name);
+    failures.find(is_crash).map(|it| it.name.clone())
 }
 
 pub fn requires(names: &[String], reach: &Reach) -> Vec<String> {

@@ -79,6 +79,7 @@ pub fn study(
     let names: Vec<String> = function.params.iter().map(|param| param.name.clone()).collect();
     (function.requires, function.rejects) =
         (constraints::requires(&names, &last), constraints::rejects(&last, &signature.raises));
+    function.crash = constraints::crash(&last, &signature.raises);
     let answers = distinct(last.answers().filter(|it| !it.is_nothing()).cloned());
     let results = answers.iter().step_by(answers.len().div_ceil(MOST_RESULTS).max(1)).cloned().collect();
     let has_many_inputs =
