@@ -8,15 +8,16 @@ use super::slots::{Slot, call, slots};
 use super::views::{View, views};
 use crate::domain::{Domain, are_kin};
 use crate::engine::{ENOUGH_INPUTS, Finding};
-use crate::groups::Group;
+use crate::groups::{Evaluation, Group};
 use crate::lang::resolve::free_names;
-use crate::lang::rewrite::conjunction;
+use crate::lang::rewrite::{conjunction, unused_name};
 use crate::lang::{Value, is_identifier, parse};
-use crate::spec::{Function, Param};
+use crate::spec::{Function, Param, RelationText};
 use crate::target::{Halt, Outcome};
 
 const SOURCES: usize = 320;
 const REPEATED: usize = 24;
+const COMPARED: usize = 48;
 /// Past this share, inputs without an answer are a domain that is too wide, not a slip in the code.
 pub const FEW: f64 = 0.4;
 
@@ -117,6 +118,31 @@ pub fn outcome(group: &Group) -> Option<&Outcome> {
     group.calls.records.first()?.outcome.as_ref()
 }
 
+/// Whether `~=` tells none of its results from another, though they differ. Any relation between two of them would
+/// then hold, by ignoring all that they contain.
+fn has_results_that_pass_for_equal(bench: &mut Bench<'_, '_>) -> Result<bool, Halt> {
+    let (function, mut taken) = (bench.function, bench.function.param_names().unwrap_or_default());
+    let (count, mut vars) = (taken.len(), Vec::new());
+    for param in function.params() {
+        let Some(domain) = &param.written else { return Ok(false) };
+        let other = unused_name(&format!("other_{}", param.name), |name| taken.iter().any(|it| it == name));
+        vars.push(format!("{other}: {domain}").into());
+        taken.push(other);
+    }
+    let holds = format!("{}({}) ~= {}", function.name, taken[count..].join(", "), call(function, &[]));
+    let text = RelationText { holds: holds.into(), vars, ..RelationText::default() };
+    let Some(relation) = bench.compile(&text) else { return Ok(false) };
+    let judge = bench.session.judge(&relation, bench.session.draws("sources"));
+    let mut groups = judge.plan.sample(COMPARED.min(bench.affordable() / 60));
+    let evaluations = bench.run(&judge, &mut groups)?;
+    let has_unlike_results = |group: &Group| {
+        let own = group.calls.records.iter().filter(|it| it.function == bench.place && it.is_call());
+        matches!(Vec::from_iter(own.filter_map(|it| it.value()))[..], [a, b, ..] if a != b)
+    };
+    let is_told_apart = evaluations.iter().any(|it| matches!(it, Some(Evaluation::False)));
+    Ok(!is_told_apart && groups.iter().filter(|it| has_unlike_results(it)).count() * 2 > groups.len())
+}
+
 impl Baseline {
     /// The inner error says why the function has no relations to look for.
     pub fn new(bench: &mut Bench<'_, '_>, groups: Vec<Group>) -> Result<Result<Self, String>, Halt> {
@@ -135,9 +161,11 @@ impl Baseline {
         let is_of_class = !bench.function.makers().is_empty()
             || bench.spec.functions.iter().any(|it| it.makers().contains(&bench.place));
         let mut views = views(&outputs, !is_of_class);
+        let is_blind = outputs.iter().any(Value::holds_objects) && has_results_that_pass_for_equal(bench)?;
+        views.retain(|view| !(is_blind && view.label.is_empty()));
         // A method that only changes its object still has the laws of its class.
         let is_method = groups[0].vars.first().is_some_and(Value::holds_recipes) && *first == Value::None;
-        if views.is_empty() && is_method {
+        if views.is_empty() && (is_method || is_blind) {
             return Ok(Ok(Self { slots: Vec::new(), views, groups, needed: Vec::new() }));
         }
         if views.is_empty() {

@@ -96,11 +96,14 @@ fn a_draft_names_the_crash_that_its_constraints_keep_out() {
 }
 
 #[test]
-fn a_constructor_is_not_said_to_ignore_what_it_keeps_in_private() {
-    let source = "class Offset:\n    def __init__(self, hours: int, minutes: int):\n        \
-        self.name, self.__minutes = 'UTC', 60 * hours + minutes";
-    let relations = Project::new(&[("m.py", source)]).discover("m.py --all --operators replace");
-    assert!(relations.iter().all(|it| !it["name"].as_str().unwrap().contains("ignores")), "{relations:#?}");
+fn no_relation_holds_by_ignoring_all_that_its_objects_contain() {
+    let class = "class Offset:\n    def __init__(self, hours: int, minutes: int):\n        \
+        self.name, self.__minutes = 'UTC', 60 * hours + minutes\n    \
+        def __repr__(self): return f'Offset({self.__minutes})'\n";
+    for equality in ["", "    def __eq__(self, other): return self.name == other.name"] {
+        let project = Project::new(&[("m.py", &format!("{class}{equality}"))]);
+        assert_eq!(project.discover("m.py --operators replace,double,swap"), [Value::Null; 0]);
+    }
 }
 
 #[test]
