@@ -275,7 +275,7 @@ impl<'s, 'a> Checker<'s, 'a> {
         tally: &Tally,
         budget: Budget,
     ) -> Result<(), Halt> {
-        (report.status, report.message) = without_failure(&judge.plan, tally);
+        (report.status, report.message) = without_failure(judge, tally);
         if let (Status::Holds, Some(reason)) = (report.status, &report.xfail) {
             report.message =
                 Some(format!("it was expected to fail ({reason}); if that is mended, remove `xfail`"));

@@ -1,10 +1,11 @@
 //! The verdict on a relation that never failed: it holds, or here is why it was not tested.
 
-use crate::engine::{Ending, FEW_INPUTS, Status, Tally};
+use crate::engine::{Ending, FEW_INPUTS, Judge, Status, Tally};
 use crate::groups::{Plan, Reason};
 
 /// The status of a relation that never failed, and what the user should know about it.
-pub fn without_failure(plan: &Plan<'_>, tally: &Tally) -> (Status, Option<String>) {
+pub fn without_failure(judge: &Judge<'_>, tally: &Tally) -> (Status, Option<String>) {
+    let plan = &judge.plan;
     let worst = tally.discards.iter().max_by_key(|(_, count)| **count);
     let cause = match worst {
         Some((reason, count)) if *count > tally.rounding => {
@@ -62,6 +63,9 @@ pub fn without_failure(plan: &Plan<'_>, tally: &Tally) -> (Status, Option<String
                 format!("{} different inputs", tally.inputs.len())
             };
             (Status::Holds, Some(format!("all groups had only {inputs}: {cause}")))
+        }
+        _ if judge.is_single_precision(tally.rounding) => {
+            (Status::Holds, Some("the results are float32, so only about six digits were compared".into()))
         }
         _ => (Status::Holds, None),
     }

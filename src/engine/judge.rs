@@ -44,8 +44,11 @@ impl<'a> Judge<'a> {
         let evaluations = self.plan.evaluate(lab, groups)?;
         let mut verdicts: Vec<Verdict> =
             evaluations.iter().zip(&*groups).map(|(it, group)| first_look(it, group)).collect();
-        let is_doubtful = |&at: &usize| {
-            !self.is_noisy() && matches!(evaluations[at], Evaluation::False | Evaluation::Fault(_))
+        let is_doubtful = |&at: &usize| match &evaluations[at] {
+            _ if self.is_noisy() => false,
+            // Too much work is no matter of rounding, and a second look would repeat it a dozen times.
+            Evaluation::Fault(fault) => !fault.is_limit(),
+            evaluation => matches!(evaluation, Evaluation::False),
         };
         let doubtful: Vec<usize> = (0..verdicts.len()).filter(is_doubtful).collect();
         // A second look costs many calls, and the first real failure ends the work: start small.

@@ -78,7 +78,8 @@ fn floats_inside_records_are_probed() {
 fn a_float32_function_is_judged_as_float32() {
     let source = "exports.f = x => Math.fround(Math.sin(Math.fround(x)) * (x > 50 ? FACTOR : 1));";
     let rest = spec(&["x: float(-100, 100)"], "f(x + 2 * pi) ~= f(x)");
-    Project::node(&source.replace("FACTOR", "1"), &rest).expect("holds", "");
+    let relation = Project::node(&source.replace("FACTOR", "1"), &rest).expect("holds", "");
+    assert_has(relation["message"].as_str().unwrap(), "float32");
     Project::node(&source.replace("FACTOR", "1.001"), &rest).expect("violated", "");
 }
 
