@@ -102,7 +102,10 @@ fn no_relation_holds_by_ignoring_all_that_its_objects_contain() {
         def __repr__(self): return f'Offset({self.__minutes})'\n";
     for equality in ["", "    def __eq__(self, other): return self.name == other.name"] {
         let project = Project::new(&[("m.py", &format!("{class}{equality}"))]);
-        assert_eq!(project.discover("m.py --operators replace,double,swap"), [Value::Null; 0]);
+        assert_eq!(
+            report(&project, "m.py --operators replace,double,swap")["relations"],
+            Value::Array(Vec::new())
+        );
     }
 }
 
