@@ -1,5 +1,5 @@
 // Node's layer of confinement. The first effect of a call is written down, and ends the process.
-// Where the kernel's layer holds, that judges what a synchronous call does to files.
+// Where the kernel's layer holds, that judges what a synchronous call does to files. Another may act after the reply.
 // Node's own permissions throw errors that code can catch, and before version 25 they leave the network open.
 "use strict";
 
@@ -19,9 +19,9 @@ const { writeFileSync } = fs;
 const CHANGES = [
   ["delete", [0], "unlink rm rmdir"],
   ["move", [0, 1], "rename"],
-  ["write", [0], "writeFile appendFile truncate createWriteStream"],
+  ["write", [0], "writeFile appendFile truncate createWriteStream mkdtemp"],
   ["write", [1], "copyFile cp"],
-  ["make", [0], "mkdir mkdtemp"],
+  ["make", [0], "mkdir"],
   ["make", [1], "link symlink"],
   ["change", [0], "chmod lchmod chown lchown utimes lutimes"],
 ];
@@ -42,9 +42,10 @@ function opening(file, flags) {
   return writes ? change("write", file) : undefined;
 }
 
-/** Whether a call that may end after the reply changes nothing. @param {string} verb @param {any} file */
+/** Whether a call would find its work done. @param {string} verb @param {any} file */
 function isFutile(verb, file) {
-  return (verb === "make" && fs.existsSync(file)) || (verb === "delete" && !fs.existsSync(file));
+  const exists = () => fs.lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  return (verb === "make" && exists()) || (verb === "delete" && !exists());
 }
 
 /** @param {string} effect */
@@ -77,7 +78,7 @@ module.exports = async function confine({ kernel }, { state }) {
   for (const files of [fs, fs.promises]) {
     for (const [verb, places, names] of CHANGES) {
       const effectOf = (/** @type {any[]} */ args) => places.map((at) => change(verb, args[at])).find(Boolean);
-      watch(files, watched(names), (...args) => (isFutile(verb, args[places[0]]) ? undefined : effectOf(args)));
+      watch(files, watched(names), (...args) => (effectOf(args) && !isFutile(verb, args[places[0]]) ? effectOf(args) : undefined));
     }
     watch(files, watched("open"), (file, flags) => (kernel && fs.existsSync(file) ? undefined : opening(file, flags)));
   }

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from errors import ON_ERROR
-    from worker import HANDLERS
+    from worker import HANDLERS, answer_request
 
 REPORT = os.environ.get("MUMT_EFFECT", "")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -59,6 +59,13 @@ def is_importing() -> bool:
     """Whether a module's top level is under way, other than the worker's own."""
     frame: Any = sys._getframe()
     while frame and (frame.f_code.co_name != "<module>" or frame.f_code.co_filename == "<string>"):
+        frame = frame.f_back
+    return frame is not None
+
+
+def is_loading() -> bool:
+    frame: Any = sys._getframe()
+    while frame and frame.f_code is not answer_request.__code__:
         frame = frame.f_back
     return frame is not None
 
@@ -130,7 +137,7 @@ def confine(request: dict[str, Any]) -> dict[str, Any]:
             return
         if (effect := effect_of(event, args)) is None:
             return
-        if event in FILES_USED and changes_nothing(event, args, has_kernel):
+        if event in FILES_USED and ((has_kernel and is_loading()) or changes_nothing(event, args, has_kernel)):
             return
         if not is_importing():
             if not (has_kernel and event in FILES_USED):
@@ -138,7 +145,7 @@ def confine(request: dict[str, Any]) -> dict[str, Any]:
             if event in CHANGES and isinstance(args[0], (str, bytes, os.PathLike)):
                 last_change[:] = os.fspath(args[0]), effect
         elif event not in allowed_in_imports:
-            # An import often tries for a cache or a log, and does without.
+            # An import often tries for a cache or a log, and does without, also in the middle of a call.
             write_report(f"{REPORT}.refused", effect)
             refusal = EffectRefused(errno.EACCES, f"it tried to {effect}")
             refusal.effect = effect

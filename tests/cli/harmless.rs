@@ -17,6 +17,8 @@ const PYTHON: &str = r#"
 import contextlib, errno, fcntl, multiprocessing, os, pathlib, shutil, sqlite3, tempfile
 
 os.makedirs("out", exist_ok=True)
+pathlib.Path("stale.txt").unlink(missing_ok=True)
+COUNTER = multiprocessing.Value("i")
 CACHE = pathlib.Path(os.environ["XDG_CACHE_HOME"], "a-new-library")
 CACHE.mkdir(parents=True, exist_ok=True)
 (CACHE / "table").write_text("1")

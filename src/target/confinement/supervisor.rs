@@ -118,6 +118,7 @@ impl Supervisor {
         };
         // A module that cannot open its log does without, but one that has written to a copy cannot go on.
         let is_log = flags & libc::O_ACCMODE == libc::O_WRONLY && self.effects.stage() == Stage::Loading;
+        let would_spoil = found.len() > 0 && (is_log || has(libc::O_TRUNC));
         if has(libc::O_CREAT) && has(libc::O_EXCL) {
             Ok(Answer::Fail(Errno::EXIST))
         } else if !has(libc::O_ACCMODE | libc::O_TRUNC) {
@@ -129,7 +130,7 @@ impl Supervisor {
             Ok(Answer::Fail(Errno::NXIO))
         } else if let Err(error) = access(&file.real, Access::WRITE_OK) {
             Ok(Answer::Fail(error))
-        } else if !found.is_file() || is_log || (has(libc::O_TRUNC) && found.len() > 0) {
+        } else if !found.is_file() || would_spoil {
             Err(effect("write", file))
         } else {
             opened(self.stand_ins.of_file(file, flags), file, flags)
