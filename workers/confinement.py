@@ -159,7 +159,8 @@ def confine(request: dict[str, Any]) -> dict[str, Any]:
         if isinstance(error, FileNotFoundError) and isinstance(error.filename, (str, bytes, os.PathLike)):
             # Code that fails because it has nothing to delete is there for its effect.
             return last_change[1] if os.fspath(error.filename) == last_change[0] else None
-        return f"do what the system refused ({error})" if isinstance(error, PermissionError) and not has_kernel else None
+        may_be_refusal = isinstance(error, PermissionError) and not has_kernel
+        return f"do what the system refused ({error})" if may_be_refusal else None
 
     def on_error(error: BaseException, reply: dict[str, Any] | None) -> None:
         effect = next(filter(None, map(effect_behind, causes_of(error))), None)

@@ -54,7 +54,7 @@ def is_package(folder: str) -> bool:
 
 
 def import_root(folder: str) -> str:
-    """Where the names of a folder's modules start. A package is never on the path, where it could hide other modules."""
+    """Where the names of a folder's modules start. On the path, a package's modules would hide others."""
     return import_root(os.path.dirname(folder)) if is_package(folder) else folder
 
 

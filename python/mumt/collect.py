@@ -60,6 +60,9 @@ def import_file(file: Path) -> ModuleType:
 def fixtures_in(file: Path) -> Iterator[tuple[str, bool]]:
     """Each fixture's name, and whether it is used without being asked for."""
     for node in ast.walk(ast.parse(file.read_bytes())) if file.is_file() else ():
+        if isinstance(node, ast.FunctionDef) and node.name == "pytest_generate_tests":
+            texts = (it.value for it in ast.walk(node) if isinstance(it, ast.Constant) and isinstance(it.value, str))
+            yield from ((name.strip(), False) for text in texts for name in text.split(","))
         for decorator in node.decorator_list if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) else ():
             maker = getattr(decorator, "func", decorator)
             if "fixture" in (getattr(maker, "attr", None), getattr(maker, "id", None)):

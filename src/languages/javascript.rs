@@ -136,7 +136,7 @@ const DIALECT: Dialect = Dialect {
             Value::Bytes(bytes) => format!("Buffer.from(\"{}\", \"hex\")", const_hex::encode(bytes)),
             Value::Date(date) => format!("new Date(\"{date}\")"),
             Value::Moment(moment) => format!("new Date({})", moment.instant() / 1000),
-            Value::Duration(duration) => (duration.seconds() * 1000.0).to_string(),
+            Value::Duration(duration) => duration.count_of(1000).to_string(),
             Value::Decimal(_) => format!("\"{value}\""),
             Value::None | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Text(_) => {
                 serde_json::to_string(&crate::lang::json::Plain(value)).ok()?

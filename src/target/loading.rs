@@ -67,7 +67,7 @@ pub fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {
         ..8 if !reply.wanted.contains('.') => closest_or_all(&reply.wanted, "names there", known),
         _ => did_you_mean(&reply.wanted, known),
     };
-    let help = reply.was_blocked.then(|| HOW_TO_ALLOW.into()).or(reply.help.clone()).or(help);
+    let help = reply.help.clone().or(help);
     let is_malformed = matches!(reply.cause, Some(ReportedCause::Malformed));
     let cause = if is_malformed { LoadCause::Malformed(Vec::new()) } else { LoadCause::Other };
     Some(cannot_load(location, cause, reply.error.clone()?, help))

@@ -194,8 +194,6 @@ pub struct LoadReply {
     pub cause: Option<ReportedCause>,
     /// The worker cannot take the variant that it was sent.
     pub restart: bool,
-    /// Confinement refused something while it loaded.
-    pub was_blocked: bool,
     /// A name that was not found, and those that exist.
     pub wanted: String,
     pub known: Vec<String>,

@@ -101,7 +101,9 @@ def test_a_specs_workers_start_once(venv, tmp_path):
     (tmp_path / "ours.py").write_text("open('starts', 'a').write('.')\ndef f(n): return n\n")
     relations = "".join(f"below_{bound} = 'f(n) < {bound}'\n" for bound in range(10, 20))
     functions = "f = { python = 'ours.py:f', params = ['n: int(0, 9)'], workers = 1 }\ng = { python = 'absent.py:g' }"
-    (tmp_path / "a.mumt.toml").write_text(f"[functions]\n{functions}\n[relations]\nlost = 'g(1) == 1'\n{relations}")
+    (tmp_path / "a.mumt.toml").write_text(
+        f"confine = false\n[functions]\n{functions}\n[relations]\nlost = 'g(1) == 1'\n{relations}"
+    )
     output = run(venv / "pytest", cwd=tmp_path, code=1)
     assert "1 failed, 10 passed" in output and "there is no file `absent.py`" in output
     assert (tmp_path / "starts").read_text() == "."

@@ -15,8 +15,6 @@ final class Confinement extends SecurityManager {
   /** Where the kernel's layer holds, that judges what is done to files. */
   private static final boolean HAS_KERNEL = "1".equals(System.getenv("MUMT_KERNEL"));
 
-  static volatile boolean wasBlocked;
-
   private static Path report;
 
   static void start() {
@@ -31,8 +29,7 @@ final class Confinement extends SecurityManager {
     }
   }
 
-  static void block(String effect) {
-    if (report == null) return;
+  private static void block(String effect) {
     try {
       Files.writeString(isLoading ? Path.of(report + ".refused") : report, effect);
     } catch (IOException error) {

@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +68,7 @@ final class Worker {
       reply.value(error.reply, 0);
     } catch (ReflectiveOperationException | LinkageError error) {
       Throwable cause = error.getCause() == null || error instanceof NoClassDefFoundError ? error : error.getCause();
-      reply.value(Map.of("error", "loading `" + request.get("container") + "` failed: " + cause, "was_blocked", Confinement.wasBlocked), 0);
+      reply.value(Map.of("error", "loading `" + request.get("container") + "` failed: " + cause), 0);
     }
   }
 
@@ -102,7 +101,6 @@ final class Worker {
     for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) {
       rejected |= rejects.contains(kind.getSimpleName()) || rejects.contains(kind.getName());
     }
-    if (!rejected && error instanceof AccessDeniedException denied) Confinement.block("use `" + denied.getFile() + "`");
     if (!rejected && IS_IN_FOREGROUND) error.printStackTrace();
     String message = error.getMessage() == null ? "" : error.getMessage();
     Map<String, Object> reply = new HashMap<>(Map.of("name", error.getClass().getSimpleName(), "rejected", rejected));
