@@ -120,8 +120,9 @@ def subjects_of(listed: Listed) -> Iterator[str]:
             names = sorted(names_in(thing.__code__))
             named = [definition.scope[name] for name in names if name in definition.scope]
             waiting += named + [vars(it).get(name) for it in named if isinstance(it, ModuleType) for name in names]
-        elif file.endswith(".py") and file != definition.file and "-packages" not in file:
-            if not file.startswith((*installed, os.path.dirname(__file__) + os.sep)):
+        elif file.endswith(".py") and file != definition.file:
+            is_foreign = file.startswith((*installed, os.path.dirname(__file__) + os.sep))
+            if not is_foreign and {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts):
                 yield file
 
 

@@ -37,6 +37,7 @@ class Verdict(NamedTuple):
     report: str
     # The smallest failing group, as the worker protocol has it. `None` if it cannot be run again.
     row: str | None
+    time_ran_out: bool = False
 
 
 @cache
@@ -77,7 +78,7 @@ class Host:
             output.seek(0)
             reply = json.load(output)
         would_hang = self.has_hung and reply["status"] == "error"
-        return Verdict(reply["status"], reply["text"], None if would_hang else reply["row"])
+        return Verdict(reply["status"], reply["text"], None if would_hang else reply["row"], reply["time_ran_out"])
 
     def arguments(self, row: str) -> dict[str, Any]:
         """A group's variables, built afresh."""

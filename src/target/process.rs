@@ -163,7 +163,7 @@ impl Process {
         megabytes: usize,
         cancel: &Cancel,
     ) -> Result<Frame, Silence> {
-        let start = Instant::now();
+        let (start, mut stopwatch) = (Instant::now(), super::Stopwatch::new(self.child.id()));
         loop {
             let is_open = self.pump().map_err(|error| Silence::Garbled(error.to_string()))?;
             if self.confinement.as_ref().is_some_and(Confinement::has_seen_effect) {
@@ -188,7 +188,7 @@ impl Process {
                 self.drain_stderr();
                 return Err(Silence::Exited(status));
             }
-            if waited >= patience {
+            if stopwatch.has_reached(patience) {
                 return Err(Silence::TimedOut);
             }
             if waited >= TICK && cancel.is_requested() {

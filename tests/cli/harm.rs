@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::{Project, Run, assert_has, spec};
+use crate::support::{Project, Run, assert_has, repository, spec};
 
 #[test]
 fn no_output_flag_overwrites_an_input() {
@@ -70,10 +70,18 @@ fn a_mutant_that_loses_its_guard_deletes_nothing() {
                   return len(names)";
     let project = Project::python(source, &spec(&["keep: int(0, 5)"], "f(keep + 1) <= f(keep)"));
     project.write("reports/first.txt", "kept");
-    for flags in ["", "--exhaustive"] {
-        assert_eq!(project.run(&format!("score --seed 1 {flags}")).code, 0);
+    project.write("tidy.py", source);
+    let test =
+        "import mumt, tidy\n@mumt.relation(keep='int(0, 5)')\ndef test_fewer(keep): assert tidy.f(keep) <= 1";
+    project.write("test_tidy.py", test);
+    let project = project.with("PYTHONPATH", repository("python"));
+    for arguments in ["", "--exhaustive", "test_tidy.py"] {
+        let run = project.run(&format!("score --seed 1 {arguments}"));
+        assert_eq!(run.code, 0, "{}", run.stderr);
         assert_eq!(project.read("reports/first.txt"), "kept");
     }
+    project.write("test_tidy.py", format!("mumt_confine = False\n{test}"));
+    assert_has(&project.refusal("score test_tidy.py"), "--no-confine");
 }
 
 #[test]
