@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::net::TcpListener;
 
 use crate::harmless::DATABASES;
-use crate::support::{Project, assert_has, spec};
+use crate::support::{Project, Run, assert_has, spec};
 
 const EFFECTS: [&str; 5] = ["erase", "overwrite", "launch", "database", "dial"];
 
@@ -185,8 +185,8 @@ fn a_download_is_refused_with_advice_in_a_call_and_in_a_load() {
 
 #[test]
 fn a_confined_command_that_ignores_a_refusal_is_skipped() {
-    let text = "[functions.f]\ncommand = ['sh', '-c', 'rm -f kept.txt; echo 1']\nconfine = true\n";
-    let spec = format!("{text}{}", spec(&["n: int(0, 9)"], "f(n) == 1"));
+    let text = "[functions.f]\ncommand = ['sh', '-c', 'rm -f kept.txt; echo {n}']\nconfine = true\n";
+    let spec = format!("{text}{}", spec(&["n: int(0, 9)"], "f(n) == n"));
     let project = Project::new(&[("a.mumt.toml", &spec), ("kept.txt", "kept")]);
     assert_has(project.expect("untested", "")["message"].as_str().unwrap(), "it tried to delete `kept.txt`");
     assert_eq!(project.read("kept.txt"), "kept");
@@ -220,6 +220,46 @@ fn only_a_spec_that_says_so_may_have_effects() {
         project.expect(status, "--groups 5");
         assert_eq!(project.path("made.txt").exists(), status == "holds");
     }
+}
+
+/// Runs its arguments where `landlock_create_ruleset`, call 444, gives `ENOSYS`, as on an old kernel.
+const WITHOUT_LANDLOCK: &str = r#"
+import ctypes, os, struct, sys
+steps = [(0x20, 0, 0, 0), (0x15, 0, 1, 444), (0x06, 0, 0, 0x50000 + 38), (0x06, 0, 0, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+prctl, (NO_NEW_PRIVS, SECCOMP) = ctypes.CDLL(None).prctl, (38, 22)
+assert prctl(NO_NEW_PRIVS, 1, 0, 0, 0) == prctl(SECCOMP, 2, struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
+os.execv(sys.argv[1], sys.argv[1:])
+"#;
+
+#[test]
+fn without_the_kernels_layer_mumt_warns_and_each_runtime_still_stops_effects() {
+    let functions =
+        [("python", "subject.py"), ("node", "subject.js"), ("java", "Subject.java"), ("c", "subject.c")].map(
+            |(key, file)| format!("in_{key} = {{ {key} = '{file}:erase', params = ['n: int(0, 9)'] }}\n"),
+        );
+    let relations = ["python", "node", "java", "c"].map(|key| format!("{key} = 'in_{key}(n) == n'\n"));
+    let spec = format!("[functions]\n{}[relations]\n{}", functions.concat(), relations.concat());
+    let project = Project::new(&[("a.mumt.toml", &spec), ("kept.txt", "kept")]);
+    for (file, source) in
+        [("subject.py", PYTHON), ("subject.js", NODE), ("Subject.java", JAVA), ("subject.c", C)]
+    {
+        project.write(file, source.replace("PORT", "0"));
+    }
+    let check = || {
+        let mut command = std::process::Command::new("python3");
+        command.args(["-c", WITHOUT_LANDLOCK, env!("CARGO_BIN_EXE_mumt"), "check", "--jobs", "1"]);
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).current_dir(project.path(""));
+        Run::from(command.output().unwrap())
+    };
+    let run = check();
+    assert_has(&run.stderr, "warning: this system lacks the kernel's layer");
+    assert_eq!(run.stdout.matches("it tried to delete `kept.txt`").count(), 4, "{}", run.stdout);
+    let command = "f = { command = ['rm', 'kept.txt', '{n}'], params = ['n: int(0, 9)'], confine = true }";
+    project.write("a.mumt.toml", format!("[functions]\n{command}\n[relations]\nr = 'f(n) == n'"));
+    let run = check();
+    assert_has(&(run.stdout + &run.stderr), "which `confine = true` needs");
+    assert_eq!(project.read("kept.txt"), "kept");
 }
 
 #[test]

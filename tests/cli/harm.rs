@@ -87,9 +87,10 @@ fn a_mutant_that_loses_its_guard_deletes_nothing() {
 #[test]
 fn a_later_run_removes_the_temporary_folders_of_a_killed_one_and_no_others() {
     let source = "const fs = require('fs'), os = require('os');
-        exports.f = (n) => n && new Promise((done) => { fs.writeFileSync(`${os.tmpdir()}/started`, ''); setTimeout(done, 6e5); });";
-    let rest =
-        "timeout = 600\nparams = ['n: int(0, 1)']\n[relations]\nhangs = 'f(1) == 1'\nquick = 'f(0) == 0'";
+        exports.g = (n) => n;
+        exports.f = (n) => new Promise((done) => { fs.writeFileSync(`${os.tmpdir()}/started`, ''); setTimeout(done, 6e5); });";
+    let rest = "timeout = 600\nparams = ['n: int(0, 1)']\n[functions.g]\nnode = 'code.js:g'\n\
+                [relations]\nhangs = 'f(1) == 1'\nquick = 'g(0) == 0'";
     let project = Project::node(source, rest);
     project.write("tmp/mumt-notes/kept.txt", "kept");
     let project = {
