@@ -55,12 +55,23 @@ def is_outside(path: Any) -> bool:
     return "\0" in name or not (os.path.realpath(name) + os.sep).startswith(os.path.dirname(REPORT) + os.sep)
 
 
-def is_importing() -> bool:
-    """Whether a module's top level is under way, other than the worker's own."""
+def module_being_imported() -> str | None:
+    """The innermost module whose top level is under way, other than the worker's own."""
     frame: Any = sys._getframe()
     while frame and (frame.f_code.co_name != "<module>" or frame.f_code.co_filename == "<string>"):
         frame = frame.f_back
-    return frame is not None
+    return frame and str(frame.f_globals.get("__name__"))
+
+
+def announce_import(module: str) -> None:
+    """Has the kernel's layer judge as in a load until this import ends, for the programs that it starts."""
+    import weakref
+
+    # Python holds a lock for the module just as long.
+    lock, mark = sys.modules["_frozen_importlib"]._module_locks.get(module, lambda: None)(), f"{REPORT}.importing"
+    if lock and not os.path.exists(mark):
+        write_report(mark, module)
+        weakref.finalize(lock, os.remove, mark)
 
 
 def is_loading() -> bool:
@@ -139,7 +150,7 @@ def confine(request: dict[str, Any]) -> dict[str, Any]:
             return
         if event in FILES_USED and ((has_kernel and is_loading()) or changes_nothing(event, args, has_kernel)):
             return
-        if not is_importing():
+        if not (module := module_being_imported()):
             if not (has_kernel and event in FILES_USED):
                 end_with(effect)
             if event in CHANGES and isinstance(args[0], (str, bytes, os.PathLike)):
@@ -150,6 +161,8 @@ def confine(request: dict[str, Any]) -> dict[str, Any]:
             refusal = EffectRefused(errno.EACCES, f"it tried to {effect}")
             refusal.effect = effect
             raise refusal
+        elif event in PROGRAMS:
+            announce_import(module)
 
     def effect_behind(error: BaseException) -> str | None:
         if isinstance(error, EffectRefused):

@@ -169,6 +169,18 @@ fn writing_to_a_file_that_was_harmless_to_open_is_an_effect() {
 }
 
 #[test]
+fn a_call_may_import_a_module_that_tries_for_a_cache_and_is_judged_again_afterwards() {
+    let lazy = "import contextlib, os\nos.system('echo >made.txt')\nwith contextlib.suppress(OSError): open('log', 'w')";
+    for (rest, status) in [("", "holds"), ("ctypes.CDLL(None).unlink(b'lazy.py')", "untested")] {
+        let source = format!("import ctypes\ndef f(n):\n    import lazy\n    {rest}\n    return n");
+        let project = Project::python(&source, &spec(&["n: int(0, 9)"], "f(n) == n"));
+        project.write("lazy.py", lazy);
+        project.expect(status, "--groups 5 --jobs 1");
+        assert!(project.path("lazy.py").exists() && !project.path("made.txt").exists());
+    }
+}
+
+#[test]
 fn a_download_is_refused_with_advice_in_a_call_and_in_a_load() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let fetch = format!(

@@ -60,9 +60,9 @@ impl Effects {
     }
 
     /// `effect` completes "it tried to".
-    pub fn record(&self, effect: String) {
+    pub fn record(&self, effect: String, stage: Stage) {
         let mut seen = self.seen();
-        match seen.stage {
+        match stage {
             Stage::Loading => seen.last_of_loading = Some(effect),
             Stage::Calling => drop(seen.first_of_calls.get_or_insert(effect)),
         }

@@ -23,6 +23,9 @@ pub const SHARED_MEMORY: &str = "/dev/shm";
 /// The C library asks these for the names of users and hosts, and reads files if they do not answer.
 const NAME_SERVICES: [&str; 4] = ["/var/run/nscd", "/run/nscd", "/run/systemd/userdb", "/var/lib/sss"];
 
+/// Python's layer keeps this file in the private folder while a call imports a module that starts programs.
+const IMPORTING_FILE: &str = "effect.importing";
+
 /// The answer to a harmless call, or else its effect.
 type Judgement = Result<Answer, String>;
 
@@ -48,7 +51,7 @@ pub fn supervise(listener: &Listener, private: &Path, effects: Effects) {
             Err(error) => Err(format!("make a system call that mumt cannot read ({error})")),
         };
         let answer = judgement.unwrap_or_else(|effect| {
-            supervisor.effects.record(effect);
+            supervisor.effects.record(effect, supervisor.stage());
             Answer::Fail(Errno::ACCESS)
         });
         listener.answer(&notice, answer);
@@ -56,6 +59,10 @@ pub fn supervise(listener: &Listener, private: &Path, effects: Effects) {
 }
 
 impl Supervisor {
+    fn stage(&self) -> Stage {
+        if self.private.join(IMPORTING_FILE).exists() { Stage::Loading } else { self.effects.stage() }
+    }
+
     fn judge(&mut self, attempt: Attempt, caller: &Caller) -> Judgement {
         let is_own = |file: &Named| {
             // A path keeps a `..` only after a folder that does not exist, so the call fails wherever it points.
@@ -117,7 +124,7 @@ impl Supervisor {
             };
         };
         // A module that cannot open its log does without, but one that has written to a copy cannot go on.
-        let is_log = flags & libc::O_ACCMODE == libc::O_WRONLY && self.effects.stage() == Stage::Loading;
+        let is_log = flags & libc::O_ACCMODE == libc::O_WRONLY && self.stage() == Stage::Loading;
         let would_spoil = found.len() > 0 && (is_log || has(libc::O_TRUNC));
         if has(libc::O_CREAT) && has(libc::O_EXCL) {
             Ok(Answer::Fail(Errno::EXIST))
