@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const { Session } = require("node:inspector");
 const { register } = require("node:module");
 const { fileURLToPath, pathToFileURL } = require("node:url");
+const { isModuleNamespaceObject } = require("node:util").types;
 
 /** An ES module cannot be loaded twice, so this hook serves one variant for the life of the process. */
 const HOOK = `let variant;
@@ -30,15 +31,26 @@ function watchFiles() {
   return files;
 }
 
+/** One of the project's modules that no `require` loaded, or that is an ES module, would outlast a change. @param {NodeJS.Module | undefined} loaded */
+function isHeldByEsModule(loaded) {
+  if (!loaded || loaded.filename?.includes("/node_modules/")) return false;
+  return loaded.parent === undefined || isModuleNamespaceObject(loaded.exports);
+}
+
 /** @param {{path: string, text: string, traces: boolean}} request @param {import("./worker.js").Helpers} worker */
 module.exports = async function vary({ path, text, traces }, { state, handlers }) {
-  if (state.hasImported) return { restart: true };
+  if (state.hasImported || Object.values(require.cache).some(isHeldByEsModule)) return { restart: true };
   if (traces) newFiles ??= watchFiles();
   state.variant = { path };
   state.beforeImport = () => {
     const data = { url: pathToFileURL(path).href, text };
     register(`data:text/javascript,${encodeURIComponent(HOOK)}`, { data });
   };
+  // CommonJS may import it too, at any time.
+  if (path.endsWith(".mjs") || (path.endsWith(".js") && /^\s*export\s/m.test(text))) {
+    state.beforeImport();
+    state.hasImported = true;
+  }
   const read = (state.usualRead ??= fs.readFileSync);
   Reflect.set(fs, "readFileSync", (/** @type {any} */ file, /** @type {any} */ options) =>
     file === path ? text : read(file, options),

@@ -141,9 +141,7 @@ impl MutantRun<'_> {
         let unread = mutant.value().and_then(|it| it.objects().into_iter().find_map(|it| it.unread.clone()));
         if self.mutant.status == Status::NoDifference && agree(original, mutant) {
             // What was not read may differ, so it cannot be set aside as making no difference.
-            if let Some(unread) = unread {
-                self.note(Status::Missed, format!("no difference was found, but mumt cannot read {unread}"));
-            }
+            self.doubt = self.doubt.take().or_else(|| unread.map(|it| format!("mumt cannot read {it}")));
         } else if self.mutant.status == Status::NoDifference {
             self.mutant.status = Status::Missed;
             self.mutant.difference = Some(Difference {
@@ -280,6 +278,11 @@ impl MutantRun<'_> {
                             Value::call_text(&judge.plan.functions[call.function].name, &call.args, 80);
                         self.note(Status::Refused, format!("it refuses {text}, which the original accepts"));
                     }
+                }
+                Evaluation::Discarded(Reason::Unread) => {
+                    self.doubt.get_or_insert_with(|| {
+                        "a relation could not tell whether its results are equal".into()
+                    });
                 }
                 Evaluation::Fault(_) => {
                     self.note(Status::Crashed, "its result cannot be used in the relation".into())

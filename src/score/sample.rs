@@ -19,15 +19,22 @@ const LARGEST_WOBBLE: f64 = 1e-6;
 pub struct Sample {
     pub function: usize,
     pub calls: Vec<(Vec<Value>, Outcome)>,
-    /// If time ran out: how many inputs were tried, and how many there are.
-    cut_at: Option<[usize; 2]>,
+    /// How many inputs were tried, and how many there are.
+    extent: [usize; 2],
 }
 
 impl Sample {
+    /// Why a mutant that agrees with it may still differ from the original.
     pub fn shortfall(&self, function: &str) -> Option<String> {
-        self.cut_at.map(|[tried, all]| {
-            format!("time ran out: `{function}` was compared with the original on only {tried} of {all} inputs; `--exhaustive` takes all")
-        })
+        match self.extent {
+            [tried, all] if tried < all => Some(format!(
+                "time ran out: `{function}` was compared with the original on only {tried} of {all} inputs; `--exhaustive` takes all"
+            )),
+            [tried, _] if tried > 0 && self.calls.is_empty() => {
+                Some(format!("`{function}` never gives the same result twice"))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -56,7 +63,7 @@ pub fn take_sample<'g>(
     let (all, mut calls) = (&session.spec.functions, Vec::new());
     let declared = &all[function];
     if declared.is_stateful() {
-        return Ok(Sample { function, calls, cut_at: None });
+        return Ok(Sample { function, calls, extent: [0, 0] });
     }
     let drawn = session.sample_calls(function, "probes", MOST_DRAWN);
     let args_of = |group: &Group| {
@@ -77,7 +84,7 @@ pub fn take_sample<'g>(
         calls.extend(steady?);
         (tried, time) = (tried + chunk.len(), time.saturating_sub(spent));
     }
-    Ok(Sample { function, calls, cut_at: (tried < rows.len()).then_some([tried, rows.len()]) })
+    Ok(Sample { function, calls, extent: [tried, rows.len()] })
 }
 
 /// The calls whose answers repeat, and are not mostly rounding: there, another right formula would differ too.

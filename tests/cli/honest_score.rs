@@ -93,6 +93,27 @@ fn es_imports_are_followed_to_any_depth() {
 }
 
 #[test]
+fn imports_are_followed_between_commonjs_and_es_modules() {
+    let files = [
+        ("code.cjs", "exports.f = async (n) => (await import('./rate.mjs')).rate(n);\n"),
+        ("rate.mjs", "import base from './base.cjs';\nexport const rate = (n) => base(n) + 7;\n"),
+        ("base.cjs", "module.exports = function base(n) { return n + n; };\n"),
+    ];
+    let report = score(&project("node = 'code.cjs:f'", &files, WEAK), "");
+    assert_status(&report, "rate: 7 -> 8", "missed");
+    assert_status(&report, "base: n + n -> n - n", "killed");
+    assert_status(&report, "base: n + n -> n * n", "missed");
+}
+
+#[test]
+fn a_mutant_whose_results_cannot_be_read_is_neither_caught_nor_equivalent() {
+    let source = "class Pile:\n    def __init__(self, n):\n        self.size, self.rest = n, (it * 5 for it in range(n))\n\
+        def f(n):\n    return Pile(n)";
+    let rest = "params = ['n: int(0, 60)']\n[relations]\nsize = 'f(n).size == n'";
+    assert_status(&score(&Project::python(source, rest), ""), "__init__: 5 -> 6", "undecided");
+}
+
+#[test]
 fn java_methods_are_followed_into_other_files() {
     let span = "package a;\nimport a.b.*;\npublic class Span {\n  final int n;\n  private Span(int n) { this.n = n; }\n  \
         public static Span f(int n) { return new Span(n); }\n  public int width() { return Rates.of(n) + 5; }\n}";
