@@ -3,7 +3,7 @@
 
 const fs = require("node:fs");
 const { Session } = require("node:inspector");
-const { register } = require("node:module");
+const { Module, register } = require("node:module");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 const { isModuleNamespaceObject } = require("node:util").types;
 
@@ -14,6 +14,8 @@ export async function load(url, context, next) {
   const loaded = await next(url, context);
   return url === variant.url && loaded.format === "module" ? { ...loaded, source: variant.text } : loaded;
 }`;
+
+const usualCompile = Reflect.get(Module.prototype, "_compile");
 
 /** The files that have been loaded and not yet reported. @type {string[] | undefined} */
 let newFiles;
@@ -38,7 +40,7 @@ function isHeldByEsModule(loaded) {
 }
 
 /** @param {{path: string, text: string, traces: boolean}} request @param {import("./worker.js").Helpers} worker */
-module.exports = async function vary({ path, text, traces }, { state, handlers }) {
+module.exports = async function vary({ path, text, traces }, { state, handlers, isTypeScript }) {
   if (state.hasImported || Object.values(require.cache).some(isHeldByEsModule)) return { restart: true };
   if (traces) newFiles ??= watchFiles();
   state.variant = { path };
@@ -55,6 +57,12 @@ module.exports = async function vary({ path, text, traces }, { state, handlers }
   Reflect.set(fs, "readFileSync", (/** @type {any} */ file, /** @type {any} */ options) =>
     file === path ? text : read(file, options),
   );
+  // Node reads the CommonJS that an ES module imports in another way.
+  /** @this {Module} @param {string} code @param {string} file @param {unknown[]} rest */
+  function compile(code, file, ...rest) {
+    return usualCompile.call(this, file === path && !isTypeScript(file) ? text : code, file, ...rest);
+  }
+  Reflect.set(Module.prototype, "_compile", compile);
   const home = /^.*\/node_modules\/[^/]+\//.exec(path)?.[0];
   for (const file of Object.keys(require.cache)) {
     if (!file.includes("/node_modules/") || (home && file.startsWith(home))) delete require.cache[file];
