@@ -84,6 +84,8 @@ def pytest_runtest_call(item: Any) -> Generator[None, None, None]:
     def show(verdict: Verdict) -> None:
         if verdict.status == "holds":
             item.add_report_section("call", "mumt", verdict.report)
+            if verdict.time_ran_out:
+                item.user_properties.append((TIME_RAN_OUT, verdict.report))
         elif verdict.row is not None:
             vars(item)["mumt_report"] = verdict.report
 

@@ -34,6 +34,15 @@ def test_a_failure_shows_mumts_report_and_a_known_one_is_xfailed(venv, tmp_path)
     assert "did you mean `relations`" in run(venv / "pytest", cwd=tmp_path, code=2)
 
 
+def test_a_pass_that_the_clock_cut_short_is_listed(venv, tmp_path):
+    spec = '[functions.f]\npython = "math:fabs"\nparams = ["x: float(-9, 9)"]\n[relations]\neven = "f(-x) == f(x)"\n'
+    (tmp_path / "a.mumt.toml").write_text(spec)
+    test = "import mumt\n@mumt.relation\ndef test_even(n: int):\n    assert abs(-n) == abs(n)\n"
+    (tmp_path / "test_a.py").write_text(test)
+    output = run(venv / "pytest", "--mumt-time=3s", "-W", "error", cwd=tmp_path)
+    assert "2 passed" in output and output.count("time ran out after") == 2
+
+
 def test_the_plugin_is_harmless_under_pytest_6(venv, triangle, tmp_path):
     run(venv / "pip", "install", "--quiet", "--target", tmp_path / "old", "pytest==6.2.5")
     (triangle / "test_plain.py").write_text("def test_sum():\n    assert 1 + 1 == 2\n")
