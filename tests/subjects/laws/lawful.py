@@ -1,10 +1,10 @@
 """For each of discovery's laws, code that keeps it."""
 
-import dataclasses
+import functools
 import math
 
 
-def normalize(s): return s.lower()
+def lowered(s): return s.lower()
 def size(s): return len(s)
 def reverse(xs): return xs[::-1]
 def distance(a, b): return abs(a - b)
@@ -42,11 +42,12 @@ def trace(rows): return rows[0][0] + rows[1][1]
 def hour(moment): return moment.hour
 
 
-@dataclasses.dataclass(frozen=True, order=True, init=False)
+@functools.total_ordering
 class Count:
-    value: int
-
-    def __init__(self, written): object.__setattr__(self, "value", int(written))
+    def __init__(self, written): self.value = int(written)
+    def __eq__(self, other): return self.value == other.value
+    def __hash__(self): return hash(self.value)
+    def __lt__(self, other): return self.value < other.value
     def __str__(self): return str(self.value)
     def __add__(self, other): return Count(self.value + other.value)
     def __sub__(self, other): return Count(self.value - other.value)
