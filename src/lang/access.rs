@@ -22,6 +22,8 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
             let (above, below) = subject.as_fraction().unwrap_or_default().into_raw();
             return Ok(if name == "numerator" { above } else { below }.into());
         }
+        // So Python's `(b - a).days` holds for two dates, which differ by a number.
+        Value::Int(_) if name == "days" => return Ok(subject.clone()),
         Value::Recipe(recipe) => (
             recipe.argument(name).cloned(),
             recipe.names.iter().flat_map(|names| names.iter()).map(String::as_str).collect(),

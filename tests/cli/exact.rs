@@ -19,7 +19,7 @@ fn decimals_are_exact_and_literals_are_read_exactly_beside_them() {
 fn dates_have_arithmetic_and_their_month_ends_are_drawn() {
     let day = ["d: date('1990-01-01', '2040-12-31')"];
     let source = "import datetime\ndef f(d): return d + datetime.timedelta(3)";
-    let holds = "f(d + 1) - f(d) == timedelta(days=1) and f(d) == d + timedelta(days=3) > d and (f(d) - d).days == 3 and weekday(f(d + 4)) == d.weekday()";
+    let holds = "f(d + 1) - f(d) == 1 and f(d) == d + timedelta(days=3) > d and (f(d) - d).days == 3 and weekday(f(d + 4)) == d.weekday()";
     Project::python(source, &spec(&day, holds)).expect("holds", "--groups 2000");
     Project::node("exports.f = d => new Date(+d + 864e5)", &spec(&day, "f(d) == d + 1"))
         .expect("holds", "--groups 200");

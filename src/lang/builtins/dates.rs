@@ -5,7 +5,6 @@ use jiff::civil::Date;
 
 use super::{Arguments, Builtin, general};
 use crate::lang::ast::BinaryOp;
-use crate::lang::time::Duration;
 use crate::lang::{Fallible, Fault, Value};
 
 pub const TABLE: &[Builtin] = &[
@@ -55,12 +54,10 @@ fn moved_like(from: &Value, by: Result<Span, jiff::Error>) -> Fallible<Value> {
     moment.with_wall(date(&to)?.to_datetime(moment.wall.time())).map(Value::from)
 }
 
-/// A date plus or minus days, or the duration between two.
+/// A date plus or minus days, or the days between two.
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Value>> {
     Some(match (op, left, right) {
-        (BinaryOp::Sub, Value::Date(a), Value::Date(b)) => {
-            Ok(Duration::new(a.duration_since(*b).as_micros()).into())
-        }
+        (BinaryOp::Sub, Value::Date(a), Value::Date(b)) => Ok(Value::Int((*a - *b).get_days().into())),
         (BinaryOp::Sub, Value::Date(from), days) => {
             moved(*from, Span::new().try_days(days.as_i64()?.saturating_neg()))
         }
