@@ -72,7 +72,11 @@ pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Valu
     let sides = [whole(result, after), whole(old_result, old_after), whole(result_again, after_again)];
     let objects = sides[..2].iter().flatten().flat_map(Value::objects);
     let mut unread = objects.filter_map(|object| object.unread.as_deref()).map(String::from).next();
+    let texts =
+        sides.each_ref().map(|[result, _]| Vec::from_iter(result.objects().iter().map(|it| it.text.clone())));
     let sides = sides.map(|side| side.map(|value| value.to_states()));
+    // How an object prints itself is behaviour too. With other states the texts may differ by rounding alone.
+    let prints_otherwise = sides[0][0] == sides[1][0] && texts[0] != texts[1] && texts[1] == texts[2];
     let [results, states] =
         [0, 1].map(|at| comparable([&sides[0][at], &sides[1][at], &sides[2][at]], &mut unread));
     let largest = |values: &[Value]| {
@@ -90,6 +94,7 @@ pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Valu
     };
     let likeness = match (are_near(&results), are_near(&states)) {
         (false, _) => Likeness::OtherResult,
+        _ if prints_otherwise => Likeness::OtherResult,
         (_, false) => Likeness::OtherState,
         _ if let Some(unread) = unread => Likeness::Unread(unread),
         _ if results.is_none() => Likeness::Unknown,

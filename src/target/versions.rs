@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Halt;
 use super::likeness::{Behaviour, Comparison, Likeness, compare};
 use super::outcome::{FailureKind, Outcome};
-use crate::lang::{Recipe, Value};
+use crate::lang::{Object, Recipe, Value};
 use crate::spec::{Function, Runtime};
 
 /// Each costs one more call.
@@ -32,6 +32,14 @@ pub struct Versions<'a> {
     pub call: Caller<'a>,
     /// The old version's folder, and the new one's: a result may name a file.
     pub folders: &'a [String; 2],
+}
+
+/// An object that holds its version's folder may print that too.
+fn without_texts(value: &Value) -> Value {
+    match value.as_object() {
+        Some(object) => Value::Object(Object { text: None, ..object.clone() }.into()),
+        None => value.map_items(without_texts),
+    }
 }
 
 impl Versions<'_> {
@@ -147,7 +155,7 @@ impl Versions<'_> {
             names_folder |= !old.is_empty() && leaf.as_text().is_some_and(|it| it.contains(old))
         });
         match names_folder {
-            true => value.map_leaves(&mut |leaf| {
+            true => without_texts(value).map_leaves(&mut |leaf| {
                 leaf.as_text().map_or(leaf.clone(), |it| it.replace(old, new).into())
             }),
             false => value.clone(),

@@ -39,9 +39,9 @@ fn a_duration_is_no_number_of_days() {
         ["int(gap(n)) == n", "d / timedelta(days=1)", "gap(n) / timedelta(days=1) == n"],
         ["gap(n) // 7 == n // 7", "timedelta(days=n)", "gap(n) // timedelta(days=7) == n // 7"],
         [
-            "noon(n).date() - noon(1).date() == n - 1",
+            "noon(n).date() - noon(1).date() == gap(n - 1)",
             "d.days",
-            "(noon(n).date() - noon(1).date()).days == n - 1",
+            "noon(n).date() - noon(1).date() == gap(n - 1).days",
         ],
         ["of_days(gap(n)) == n", "d.days", "of_days(gap(n).days) == n"],
         ["gap(n) == of_span(n)", "timedelta(days=n)", "gap(n) == of_span(timedelta(days=n))"],
