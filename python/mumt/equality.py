@@ -238,7 +238,7 @@ def needs_exact_test(pair: Numbers) -> bool:
     """Whether they are integers in an object's state, or too large for floats."""
     a, b, is_state = pair
     are_whole = isinstance(a, int) and isinstance(b, int)
-    return (is_state and are_whole) or any(isinstance(it, (int, Fraction)) and abs(it) >= 2**1023 for it in (a, b))
+    return (is_state and are_whole) or any(type(it) in (int, Fraction) and abs(it) >= 2**1023 for it in (a, b))
 
 
 def are_close(pair: Numbers, rel_tol: float, abs_tol: float) -> bool:
