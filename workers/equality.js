@@ -159,7 +159,8 @@ class Comparison {
     const inner = new Comparison(this.isApproximate, this, this.steps);
     if (!inner.areAllAlike(pairs)) return undefined;
     this.adopt(inner);
-    return this.unread || inner.numbers.some(([x, y]) => x != y) ? [] : undefined;
+    // A number's state is the nearest float, which may be the same for two that differ by rounding.
+    return this.unread || typeof contentOf(left) === "number" || inner.numbers.some(([x, y]) => x != y) ? [] : undefined;
   }
 }
 

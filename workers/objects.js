@@ -57,6 +57,23 @@ function describeObject(object, depth) {
   return { class: name, text, has_equality: Boolean(equalityOf(object)), ...shown, ...state };
 }
 
+/**
+ * Two arrays or records with one content are two members of a set or keys of a map, and so are described as objects.
+ * @param {Set<any> | Map<any, any>} whole @param {any[]} encoded @param {number} depth
+ */
+function keepLookalikesApart(whole, encoded, depth) {
+  const members = [...whole.keys()];
+  if (members.every((it) => Object(it) !== it)) return;
+  const written = encoded.map((it) => (whole instanceof Map ? it[0] : it));
+  if (new Set(written.map((it) => JSON.stringify(it))).size === written.length) return;
+  for (const [at, member] of members.entries()) {
+    if (Object(member) !== member || isObject(member)) continue;
+    const object = { $object: { class: className(member), content: written[at], ...stateEntries(member, depth) } };
+    if (whole instanceof Map) encoded[at][0] = object;
+    else encoded[at] = object;
+  }
+}
+
 /** @param {any} value @param {number} depth @returns {any} */
 function encodeResult(value, depth = 0) {
   if (value === undefined) return { $as: ["undefined", null] };
@@ -65,6 +82,7 @@ function encodeResult(value, depth = 0) {
   if (isObject(value) || Symbol.asyncIterator in value) return { $object: describeObject(value, depth) };
   if (types.isTypedArray(value) && !Buffer.isBuffer(value)) return { $as: [className(value), encodeParts(value, depth + 1, encode)] };
   const plain = encodeParts(value, depth + 1, encodeResult);
+  if (value instanceof Set || value instanceof Map) keepLookalikesApart(value, plain.$set ?? plain.$map, depth);
   return isExact(value) ? plain : { $typed: plain };
 }
 

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mumt.state import CODE_CLASSES, LAYOUTS, NO_CONTENT, Members, content_of
+    from mumt.state import CODE_CLASSES, LAYOUTS, NO_CONTENT, Members, content_of, plain_form
     from states import state_entries
     from values import (
         MOST_ITEMS,
@@ -118,6 +118,11 @@ def described_members(items: Any, depth: int) -> list[tuple[Any, Any]]:
     return pairs if all(type(it) in SCALARS for it in listed) else sorted(pairs, key=lambda it: json.dumps(it[1]))
 
 
+def with_plain_times(value: Any) -> Any:
+    """numpy would give times that are finer than Python's as bare numbers."""
+    return plain_form(value) if package_of(type(value)) == "numpy" and value.dtype.kind in "mM" else value
+
+
 def shown_entries(value: Any, depth: int) -> dict[str, Any]:
     """The plain value that the object is, or else a view of it."""
     try:
@@ -128,7 +133,7 @@ def shown_entries(value: Any, depth: int) -> dict[str, Any]:
             return {"content": encode_view(value, depth, describe_result)}
         if content is not NO_CONTENT:
             is_array = hasattr(type(value), "__array__")
-            return {"content": encode_view(content, depth) if is_array else encode(content, depth, describe_result)}
+            return {"content": encode_view(with_plain_times(content), depth) if is_array else encode(content, depth, describe_result)}
         view = bounded_view(value, depth)
     except Exception:
         return {}
@@ -178,8 +183,10 @@ def describe_result(value: Any, depth: int) -> Any:
     if isinstance(value, Set):
         plain: Any = {"$set": [it for _, it in described_members(value, depth)]}
     else:
-        whole = finish(drained(value)) if isinstance(value, AsyncIterator) else value
-        plain = encode_view(whole, depth, describe_result)
+        whole = finish(drained(value)) if isinstance(value, AsyncIterator) else with_plain_times(value)
+        plain = (encode if type(whole) in SCALARS else encode_view)(whole, depth, describe_result)
+    if LAYOUTS[kind].is_enum:
+        return {"$enum": [kind.__name__, plain]}
     if kind in MAKERS.values():
         return {"$as": [kind.__name__, plain]}
     return plain if is_exact(value) else {"$typed": plain}

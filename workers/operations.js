@@ -52,7 +52,8 @@ function areEqual(a, b) {
   if (isObject(other)) return whenSettled(equals.call(own, other), Boolean);
   // `equals` is seldom written for plain values, such as null.
   try {
-    if (equals.call(own, other) === true) return true;
+    const answer = equals.call(own, other);
+    if (answer === true || (answer === false && isNumber(other) && methodOf(own, "toNumber"))) return answer;
   } catch {
     // Then it has no answer.
   }

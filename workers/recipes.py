@@ -59,6 +59,7 @@ COMPARISONS = {
     ">": ("__gt__", "__lt__"),
     ">=": ("__ge__", "__le__"),
 }
+MASKS = dict(zip("== != < <= > >=".split(), (getattr(operator, it) for it in "eq ne lt le gt ge".split())))
 # How Python itself says that no method took the operands.
 NO_OPERATOR = re.compile("unsupported operand|can only concatenate|can't concat|can't multiply|.* indices must be")
 CALLBACKS: dict[str, Callable[..., Any]] = {
@@ -228,8 +229,8 @@ def do_operator(name: str, args: list[Any]) -> Any:
 
 
 def do_builtin(name: str, args: list[Any]) -> Any:
-    if name in MAKERS:
-        return MAKERS[name](args[0])
+    if name in MAKERS or name == "slice":
+        return slice(*args[0]) if name == "slice" else MAKERS[name](args[0])
     function, methods = BUILTINS[name]
     if not offers(type(args[0]), methods):
         raise lacking(name, args[0])
@@ -268,6 +269,7 @@ STEPS: dict[str, Callable[..., Any]] = {
     "after": do_after,
     "attribute": do_attribute,
     "operator": do_operator,
+    "mask": lambda name, args: MASKS[name](*args),
     "builtin": do_builtin,
     "slice": do_slice,
     "part": do_part,

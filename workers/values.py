@@ -132,10 +132,10 @@ def encode_fields(fields: Mapping[Any, Any], depth: int, encoder: Encoder = None
 
 def encode_time(value: Any) -> Any:
     """A date, a time of day or a datetime."""
-    from datetime import datetime, timezone
+    from datetime import date, datetime, timezone
 
     text = value.isoformat()
-    if not hasattr(value, "hour"):
+    if isinstance(value, date) and not isinstance(value, datetime):
         return {"$date": text}
     if not isinstance(value, datetime) or text != datetime.isoformat(value):  # It may have nanoseconds.
         return text
@@ -215,10 +215,10 @@ def encode_view(value: Any, depth: int, encoder: Encoder = None) -> Any:
         return {"$fraction": "/".join(convert_digits(str, it) for it in (value.numerator, value.denominator))}
     if hasattr(value, "__float__"):
         return encode(float(value))
-    if hasattr(value, "isoformat"):
-        return encode_time(value)
     if isinstance(value, getattr(sys.modules.get("datetime"), "timedelta", ())):
         return encode_duration(value)
+    if hasattr(value, "isoformat"):
+        return encode_time(value)
     if (names := public_fields(value)) and not isinstance(value, (type, ModuleType)):
         return encode_fields({name: getattr(value, name, None) for name in names}, depth, encoder)
     if not callable(value) and " at 0x" not in str(value):

@@ -136,6 +136,9 @@ class Comparison:
         for member, other in ((left, right), (right, left)):
             if LAYOUTS[type(member)].is_enum and type(other) is str and member.name == other:
                 return []
+        are_names = all(LAYOUTS[type(it)].is_enum and not isinstance(it, (int, float, str)) for it in (left, right))
+        if are_names and type(left).__name__ != type(right).__name__:
+            return None
         a, b = (it if type(it) is Members or not LAYOUTS[type(it)].is_plain else plain_form(it) for it in (left, right))
         if type(a) is Members and type(b) is Members:
             return [] if self.are_matched(a, b, place) else None
@@ -144,7 +147,7 @@ class Comparison:
         if type(a) is dict and type(b) is dict:
             if a.keys() == b.keys():
                 return [(it, b[key], place) for key, it in a.items()]
-            has_plain_keys = all(type(key) in (str, int) for key in a)
+            has_plain_keys = all(type(key) in (str, int) for key in (*a, *b))
             return None if has_plain_keys or not self.are_matched([*a.items()], [*b.items()], place) else []
         if any(type(it) in (list, dict, Members) for it in (a, b)):
             return None
@@ -199,7 +202,9 @@ class Comparison:
         if not inner.are_all_alike(pairs):
             return None
         self.adopt(inner)
-        return [] if self.unread or any(a != b for a, b, _ in inner.numbers) else None
+        # A number's state is the nearest float, which may be the same for two that differ by rounding.
+        has_gap = isinstance(left, numbers.Real) or any(a != b for a, b, _ in inner.numbers)
+        return [] if self.unread or has_gap else None
 
     def pairs_of_states(self, left: Any, right: Any, place: int) -> list[Pair] | None:
         if LAYOUTS[type(left)].is_plain or LAYOUTS[type(right)].is_plain:

@@ -91,7 +91,8 @@ class Layout:
             or (top_package(kind) == "numpy" and hasattr(kind, "tolist"))
             or (issubclass(kind, tuple) and hasattr(kind, "_fields") and not has_own_methods(kind))
         )
-        self.is_table = any(is_listed(base, TABLE_CLASSES) for base in kind.__mro__)
+        self.table_class = next((base for base in kind.__mro__ if is_listed(base, TABLE_CLASSES)), None)
+        self.is_table = self.table_class is not None
         self.compared = generated_comparison(kind)
         # The `==` of a table gives an answer for each cell, and that of code says no more than its parts.
         defines_equality = any("__eq__" in vars(base) for base in kind.__mro__[:-1])
@@ -134,6 +135,14 @@ class Members(list[Any]):
     """The items of a set. They need not be hashable."""
 
 
+def with_python_units(times: Any) -> Any:
+    """numpy's times in a unit that Python's have, or as text if that would lose digits."""
+    if sys.modules["numpy"].datetime_data(times.dtype)[0] not in ("ns", "ps", "fs", "as"):
+        return times
+    coarser = times.astype(f"{times.dtype.kind}8[us]")
+    return coarser if ((coarser == times) | (times != times)).all() else times.astype(str)
+
+
 def plain_form(value: Any) -> Any:
     """A plain value as a scalar, a list, a dict or `Members`."""
     if type(value) in (float, int, str, list, dict) or value is None:
@@ -143,7 +152,7 @@ def plain_form(value: Any) -> Any:
     if isinstance(value, (bytes, bytearray, memoryview)):
         return bytes(value)
     if top_package(type(value)) == "numpy":
-        listed = value.tolist()
+        listed = (with_python_units(value) if value.dtype.kind in "mM" else value).tolist()
         return float(value) if type(listed) is type(value) else listed
     if isinstance(value, abc.Mapping):
         return dict(value)
@@ -180,12 +189,17 @@ def content_of(value: Any) -> Any:
 
 def cells_of(series: Any) -> list[Any]:
     """With `None` for what is missing, so that one missing value equals another."""
+    is_polars = top_package(type(series)) == "polars"
+    # To polars a NaN is a value, which equals itself, and Python's times would drop its nanoseconds.
+    nan = "NaN" if is_polars else None
+    if is_polars and getattr(series.dtype, "time_unit", None) == "ns":
+        series = series.to_physical()
 
     def cell(it: Any) -> Any:
         if type(it) is tuple:
             return list(map(cell, it))
         if isinstance(it, float) or LAYOUTS[type(it)].is_plain:
-            return None if top_package(type(it)) == "pandas" or (isinstance(it, float) and it != it) else it
+            return None if top_package(type(it)) == "pandas" else nan if isinstance(it, float) and it != it else it
         return it.isoformat() if top_package(type(it)) == "pandas" and hasattr(it, "isoformat") else it
 
     return list(map(cell, series.to_list() if hasattr(series, "to_list") else series))
@@ -286,8 +300,8 @@ def parts_of(value: Any, is_computed: bool = False, is_approximate: bool = False
     name, layout = kind.__qualname__, LAYOUTS[kind]
     if issubclass(kind, CODE_CLASSES):
         return code_parts(value)
-    if layout.is_table:
-        return Parts(name, table_parts(value, is_approximate))
+    if layout.table_class is not None:
+        return Parts(layout.table_class.__name__, table_parts(value, is_approximate))
     if layout.compared is not None:
         return Parts(name, readable(value, layout.compared))
     if (known := standard_parts(value)) is not None:

@@ -52,7 +52,7 @@ impl Translator<'_> {
 
     /// A check converts a value to the type of its parameter's domain, as `2` to `2.0`.
     fn argument(&mut self, arg: &Expr, param: Option<&Param>) -> Code {
-        let Some(value) = self.fixed(arg) else { return self.expr(arg) };
+        let Some(value) = self.fixed(arg).filter(|_| !arg.may_be_mask()) else { return self.operand(arg) };
         let mut converted = value.clone();
         let is_admitted =
             param.and_then(|it| it.domain.fixed()).is_some_and(|domain| domain.admit(&mut converted));
@@ -60,8 +60,11 @@ impl Translator<'_> {
     }
 
     fn arguments(&mut self, call: &Call) -> Result<(Vec<String>, Keywords), String> {
-        let mut args: Vec<String> =
-            call.args.iter().map(|arg| self.argument(arg, None)).collect::<Result<_, _>>()?;
+        let takes_masks = !matches!(call.callee, Callee::Builtin(builtin) if !builtin.is_reduction());
+        let argument = |arg: &Expr| {
+            if takes_masks || !arg.may_be_mask() { self.argument(arg, None) } else { self.expr(arg) }
+        };
+        let mut args: Vec<String> = call.args.iter().map(argument).collect::<Result<_, _>>()?;
         let names = call.keywords.iter().map(|(name, _)| name.clone());
         let named = names.zip(args.split_off(call.positional_count())).collect();
         Ok((args, named))

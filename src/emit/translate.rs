@@ -7,7 +7,7 @@ use crate::lang::ast::{
 use crate::lang::compare::Tolerance;
 use crate::lang::{Evaluator, Expr, Kind, NoCalls, Step, Value};
 use crate::languages::Calling;
-use crate::spec::{Relation, Reset, Spec};
+use crate::spec::{Relation, Reset, Runtime, Spec};
 
 pub struct Translator<'a> {
     pub(super) framework: &'a Framework,
@@ -193,7 +193,10 @@ impl<'a> Translator<'a> {
             Kind::If(_) => "if",
             Kind::List(_) => "[]",
             Kind::Set(_) => "{}",
-            Kind::Index(_) => "x[i]",
+            Kind::Index(parts) => {
+                let operands = [self.expr(&parts[0])?, self.operand(&parts[1])?];
+                return self.framework.spell("x[i]", &operands);
+            }
             Kind::Slice(_) => "x[i:j]",
             Kind::Pick(_) => "x[i, j]",
             Kind::Range(_) => "i:j",
@@ -205,6 +208,23 @@ impl<'a> Translator<'a> {
         };
         let operands = self.all(expr.children())?;
         self.framework.spell(operation, &operands)
+    }
+
+    /// As [`Self::expr`], in a place where a comparison of arrays is a mask.
+    pub(super) fn operand(&mut self, expr: &Expr) -> Code {
+        if !expr.may_be_mask() || self.framework.runtime != Runtime::Python {
+            return self.expr(expr);
+        }
+        let (operation, operands) = match &expr.kind {
+            Kind::Compare(first, rest, _) => {
+                (format!("mask {}", rest[0].0.symbol()), self.all([&**first, &rest[0].1])?)
+            }
+            Kind::Binary(op, sides) => {
+                (op.symbol().into(), vec![self.operand(&sides[0])?, self.operand(&sides[1])?])
+            }
+            _ => ("~".into(), vec![self.operand(expr.children()[0])?]),
+        };
+        self.framework.spell(&operation, &operands)
     }
 
     fn comparison(&mut self, first: &Expr, rest: &[(CompareOp, Expr)]) -> Code {

@@ -17,7 +17,10 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
         (_, Value::Bounded(number, error)) => Ok(Value::Bounded(Arc::new(unary(op, number)?), *error)),
         (UnaryOp::Minus, Value::Duration(own)) => Ok(time::Duration { nanoseconds: -own.nanoseconds }.into()),
         (UnaryOp::Plus, Value::Duration(_)) => Ok(operand.clone()),
-        (_, Value::Array(_)) => array::map(operand, &|item| unary(op, item)),
+        (_, Value::Array(_)) => array::map(operand, &|item| match (op, item) {
+            (UnaryOp::Invert, Value::Bool(flag)) => Ok(Value::Bool(!flag)),
+            _ => unary(op, item),
+        }),
         (UnaryOp::Minus, Value::Decimal(number)) => Ok((-&**number).into()),
         (UnaryOp::Minus, Value::Fraction(number)) => Ok((-&**number).into()),
         (UnaryOp::Plus, Value::Decimal(_) | Value::Fraction(_)) => Ok(operand.clone()),

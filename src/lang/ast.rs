@@ -280,6 +280,21 @@ impl Pattern {
 }
 
 impl Expr {
+    /// Whether it is one comparison, or several joined by `&`, `|`, `^` and `~`: of arrays, that is a mask.
+    #[inline]
+    pub fn may_be_mask(&self) -> bool {
+        match &self.kind {
+            Kind::Compare(_, rest, _) => {
+                matches!(rest[..], [(op, _)] if op.is_ordering() || matches!(op, CompareOp::Eq | CompareOp::Ne))
+            }
+            Kind::Binary(BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor, sides) => {
+                sides.iter().any(Self::may_be_mask)
+            }
+            Kind::Unary(UnaryOp::Invert, inner) => inner.may_be_mask(),
+            _ => false,
+        }
+    }
+
     /// Where `part` stands among the operands of an operator, or the arguments of a call without keywords or spreads.
     pub fn place_of(&self, part: &Expr) -> Option<usize> {
         let operands = match &self.kind {

@@ -252,13 +252,9 @@ fn described(object: &Object) -> Value {
     Value::record(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))
 }
 
-fn typed(value: &Value, maker: Option<&str>) -> Value {
-    Value::Typed(Arc::new(Typed {
-        value: value.clone(),
-        maker: maker.map(Arc::from),
-        home: None,
-        recipe: None,
-    }))
+fn typed(value: &Value, maker: Option<&str>, class: Option<&str>) -> Value {
+    let [maker, class] = [maker, class].map(|name| name.map(Arc::from));
+    Value::Typed(Arc::new(Typed { value: value.clone(), maker, class, home: None, recipe: None }))
 }
 
 /// The value of `{tag: content}`.
@@ -279,10 +275,11 @@ pub fn untag(tag: &str, content: &Value) -> Option<Value> {
             let [Value::Text(name), value] = content.as_list()? else { return None };
             Value::Member(Arc::new((name.clone(), value.bare().clone())))
         }
-        "$datetime" => {
+        "$datetime" | "$zoned" => {
             let [text, zone] = content.as_list()? else { return None };
             // A calendar that mumt does not have leaves it as text.
-            Moment::parse(text.as_text()?, zone.as_text()).map_or(text.clone(), Value::from)
+            Moment::parse(text.as_text()?, zone.as_text())
+                .map_or(text.clone(), |moment| Moment { ignores_wall: tag == "$zoned", ..moment }.into())
         }
         "$instant" => Moment::parse_instant(content.as_text()?).map_or(content.clone(), Value::from),
         "$duration" => {
@@ -311,11 +308,15 @@ pub fn untag(tag: &str, content: &Value) -> Option<Value> {
             is_table: content.get("is_table").is_some_and(Value::truthy),
             recipe: None,
         })),
-        "$typed" => typed(content, None),
-        "$tuple" => typed(content, Some("tuple")),
+        "$typed" => typed(content, None, None),
+        "$tuple" => typed(content, Some("tuple"), None),
         "$as" => {
             let [maker, value] = content.as_list()? else { return None };
-            typed(value, Some(maker.as_text()?))
+            typed(value, Some(maker.as_text()?), None)
+        }
+        "$enum" => {
+            let [class, value] = content.as_list()? else { return None };
+            typed(value, None, Some(class.as_text()?))
         }
         "$date" => Value::Date(content.as_text()?.parse().ok()?),
         "$array" => content.as_list()?.get(1)?.to_array(&content.as_list()?[0].as_text()?.into()),

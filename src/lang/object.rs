@@ -115,6 +115,8 @@ pub struct Typed {
     pub value: Value,
     /// The built-in that makes it from `value`, as `tuple`. Then the call that gave it need not be repeated.
     pub maker: Option<Arc<str>>,
+    /// The enum whose member it is.
+    pub class: Option<Arc<str>>,
     /// The function whose worker gave it.
     pub home: Option<usize>,
     pub recipe: Option<Arc<Recipe>>,
@@ -146,6 +148,11 @@ impl Value {
 
     pub fn as_recipe(&self) -> Option<&Recipe> {
         if let Self::Recipe(recipe) = self { Some(recipe) } else { None }
+    }
+
+    /// Whether it is an enum's member that acts as its name, which says nothing of its order.
+    pub fn is_named_member(&self) -> bool {
+        matches!(self, Self::Typed(typed) if typed.class.is_some() && matches!(typed.value, Self::Text(_)))
     }
 
     /// The function whose worker gave this object or typed value.
@@ -207,6 +214,7 @@ impl Value {
             Self::Typed(typed) => Self::Typed(Arc::new(Typed {
                 value: typed.value.made_by(home, recipe),
                 maker: typed.maker.clone(),
+                class: typed.class.clone(),
                 home: Some(home),
                 recipe: recipe.filter(|_| typed.maker.is_none()).cloned(),
             })),

@@ -33,6 +33,8 @@ pub enum Step {
     Argument,
     Attribute,
     Operator,
+    /// A comparison of a series or a frame, with an answer for each item.
+    Mask,
     Builtin,
     Slice,
     /// An item or a field of a plain result.
@@ -188,7 +190,9 @@ impl Display for Recipe {
             (Step::Attribute, name) => write!(out, "{}.{name}", operand(0)),
             (Step::Operator, "[]") | (Step::Part, _) => write!(out, "{}[{:#}]", operand(0), arg(1)),
             (Step::Entry, _) => write!(out, "list({})[{}]", arg(0), arg(1)),
-            (Step::Operator | Step::Compare, symbol) => write!(out, "{} {symbol} {}", operand(0), operand(1)),
+            (Step::Operator | Step::Mask | Step::Compare, symbol) => {
+                write!(out, "{} {symbol} {}", operand(0), operand(1))
+            }
             (Step::Slice, _) => {
                 let [start, stop, step] = [1, 2, 3]
                     .map(|at| if *arg(at) == Value::None { String::new() } else { arg(at).to_string() });

@@ -29,6 +29,8 @@ pub struct Moment {
     /// It came as a JavaScript `Date` or a Java `Instant`, which knows no zone. Dates and naive datetimes are
     /// passed to such code as if in UTC, so it stands for those too.
     pub is_instant: bool,
+    /// It came from Java, which tells apart the two times that a clock change shows alike.
+    pub ignores_wall: bool,
 }
 
 pub fn zone(name: &str) -> Fallible<TimeZone> {
@@ -43,7 +45,7 @@ fn out_of_range() -> Fault {
 
 impl Moment {
     fn new(wall: DateTime, offset: Option<Offset>, zone: Option<Arc<str>>) -> Self {
-        Self { wall, offset, zone, is_instant: false }
+        Self { wall, offset, zone, is_instant: false, ignores_wall: false }
     }
 
     /// As Python's `isoformat` writes it.
@@ -141,7 +143,13 @@ impl Moment {
         let gap = match (self.offset, other.offset) {
             (None, None) => on_wall,
             (None, _) | (_, None) if self.is_instant || other.is_instant => on_wall,
-            (Some(_), Some(_)) if self.zone.is_some() && self.zone == other.zone => on_wall,
+            (Some(_), Some(_))
+                if self.zone.is_some()
+                    && self.zone == other.zone
+                    && !(self.ignores_wall || other.ignores_wall) =>
+            {
+                on_wall
+            }
             (Some(own), Some(others)) => on_wall - own.duration_since(others),
             _ => return Err(Fault::new("one datetime is naive, and the other has a zone")),
         };

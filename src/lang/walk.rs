@@ -78,6 +78,20 @@ impl Value {
         found
     }
 
+    /// The enum of each of its members that act as their names, sorted.
+    pub fn enums(&self) -> Vec<&str> {
+        fn collect<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
+            match value {
+                Value::Typed(typed) if value.is_named_member() => found.extend(typed.class.as_deref()),
+                _ => value.for_each_item(|item| collect(item, found)),
+            }
+        }
+        let mut found = Vec::new();
+        collect(self, &mut found);
+        found.sort_unstable();
+        found
+    }
+
     /// A collection with each item, key and field changed, in order. Anything else stays as it is.
     pub fn try_map_items<E>(&self, mut change: impl FnMut(&Value) -> Result<Value, E>) -> Result<Value, E> {
         Ok(match self {

@@ -201,8 +201,9 @@ fn operation(recipe: &Recipe, operands: &[String]) -> Option<String> {
             let all = given.join(":");
             format!("{subject}[{}]", all.strip_suffix(':').unwrap_or(&all))
         }
-        (Step::Operator, symbol, [left, right]) => format!("({left} {symbol} {right})"),
+        (Step::Operator | Step::Mask, symbol, [left, right]) => format!("({left} {symbol} {right})"),
         (Step::Builtin, _, [subject]) if let Some(sign) = recipe.sign() => format!("({sign}{subject})"),
+        (Step::Builtin, "slice", [bounds]) => format!("slice(*{bounds})"),
         (_, name, _) => format!("{name}({})", operands.join(", ")),
     })
 }

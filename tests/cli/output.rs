@@ -46,7 +46,7 @@ fn time_ends_a_search_that_groups_would_not() {
         "import time\ndef f(x):\n    time.sleep(0.01)\n    return x",
         &spec(&["x: float(0, 1)"], "f(x) == x"),
     );
-    assert!(project.expect("holds", "--time 0.3 --groups 1000000")["groups"].as_u64() < Some(1_000_000));
+    assert!(project.expect("untested", "--time 0.3 --groups 1000000")["groups"].as_u64() < Some(1_000_000));
 }
 
 #[test]

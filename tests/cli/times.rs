@@ -14,7 +14,7 @@ fn arithmetic_and_fields_are_cpythons() {
         "[d * k, k * d, d * 0.3, d / (k or 1), d / 0.3, timedelta(hours=k, seconds=0.5)]",
         "[d / e, d // e, d % e, divmod(d, e)] if e else []",
         "[d / timedelta(days=1), d // timedelta(weeks=1), d % timedelta(days=1), timedelta(days=k) / 7]",
-        "[d // (k or 1), str(d), repr(d), f'{e}', str(n), repr(n), str(a), repr(a), a.date() - n.date()]",
+        "[d // (k or 1), str(d), repr(d), f'{e}', str(n), repr(n), str(a), repr(a), (a.date() - n.date()).days]",
         "[d.days, d.seconds, d.microseconds, d.total_seconds()]",
         "[a.year, a.month, a.day, a.hour, a.minute, a.second, a.microsecond, a.fold, a.weekday()]",
         "[a.isoformat(), a.timestamp(), a.utcoffset(), a.date(), a.strftime('%Y-%m-%d %H:%M %z')]",

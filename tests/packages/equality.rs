@@ -54,12 +54,18 @@ def table(n): return pandas.DataFrame({'n': [float(n)], 'word': ['a']})
 def later(n): return pandas.Series([1], index=[n])
 def words(n): return numpy.array(['a'] * n)
 def count(n): return numpy.int32(n)
+def big(df: polars.DataFrame): return df.filter(df['k'] > 4)
+def gap(n): return pandas.Timedelta(days=n)
+def tick(n): return numpy.array([1_700_000_000 + n], 'M8[s]').astype('M8[ns]')
+def nanos(n): return polars.Series([n]).cast(polars.Datetime('ns'))
+def blank(n): return polars.Series([None if n == 1 else float('nan')], dtype=polars.Float64)
+def ramp(n): return numpy.arange(n)
 def kind(value): return type(value).__name__";
-    let functions = ["copied", "cloned", "shifted", "widened"]
+    let functions = ["copied", "cloned", "shifted", "widened", "big"]
         .map(|name| format!("{name} = {{ python = 'frames.py:{name}', params = ['df: rows'] }}"))
         .into_iter()
         .chain(
-            ["table", "later", "words", "count"]
+            ["table", "later", "words", "count", "gap", "tick", "nanos", "blank", "ramp"]
                 .map(|name| format!("{name} = {{ python = 'frames.py:{name}', params = ['n: int(1, 9)'] }}")),
         );
     let spec = format!(
@@ -74,6 +80,14 @@ def kind(value): return type(value).__name__";
         false_another_type = 'widened(df) == df'
         true_written_rows = \"table(n) == [{{'word': 'a', 'n': n}}] != table(n % 9 + 1)\"
         false_an_index_always_counts = 'later(n) == later(1)'
+        true_a_mask_as_an_argument = \"cloned(df).filter(cloned(df)['k'] > 4) == big(df)\"
+        false_also_there = \"len(big(df).filter(big(df)['k'] > 6)) == 0\"
+        true_masks_of_arrays = 'len(ramp(n)[~(ramp(n) > 2)]) == sum(ramp(n) <= 2) == min(n, 3) and (ramp(n) < n).all()'
+        true_cells_and_masks_of_frames = \"table(n).iloc[0, 0] == n and (table(n)['n'] > 0).all() and len(table(n).iloc[:, 0]) == 1\"
+        true_a_timedelta = 'gap(n) == timedelta(days=n)'
+        false_times_in_nanoseconds = 'tick(n) ~= tick(1)'
+        false_also_in_polars = 'nanos(n) == nanos(1)'
+        false_nan_is_not_null = 'blank(n) == blank(1)'
         true_types = \"[kind(words(n)), kind(count(n))] == ['ndarray', 'int32'] and count(n) + 1 == n + 1\"",
         Vec::from_iter(functions).join("\n")
     );

@@ -2,11 +2,15 @@
 # ruff: noqa: E402, F401, F811, I001
 from __future__ import annotations
 import dataclasses
+import datetime
+import decimal
 import enum
 import importlib
 import importlib.util
+import fractions
 import inspect
 import math
+import operator
 import sys
 import typing
 from collections import abc
@@ -67,11 +71,11 @@ def built(hint: Any, value: Any) -> Any:
 
 def judged(left: Any, right: Any, is_approximate: bool, agree: Any) -> bool:
     """With no difference in what can be read, and some state that cannot, the test is skipped."""
-    def given(plain: Any, like: Any) -> Any:
+    def given(record: Any, like: Any) -> Any:
         try:  # A record beside a dataclass stands for one, as it does in a call.
-            return built(type(like), plain)
+            return built(type(like), record)
         except TypeError:
-            return plain
+            return record
     comparison = Comparison(is_approximate)
     comparison.given = given
     if inspect.isawaitable(left) or inspect.isawaitable(right):
@@ -84,7 +88,10 @@ def judged(left: Any, right: Any, is_approximate: bool, agree: Any) -> bool:
 
 
 def same(left: Any, right: Any, allow_nan: bool) -> bool:
-    return judged(left, right, False, lambda it: it[0] == it[1] or (allow_nan and it[0] != it[0] and it[1] != it[1]))
+    def agree(pair: Any) -> bool:
+        a, b = operands(pair[0], pair[1])
+        return bool(a == b or (allow_nan and a != a and b != b))
+    return judged(left, right, False, agree)
 
 
 def close(left: Any, right: Any, rel_tol: float, abs_tol: float, allow_nan: bool) -> bool:
@@ -107,8 +114,8 @@ class Distinct(abc.Set[Any]):
         return len(self.items)
     def __getattr__(self, name: str) -> Any:
         sides = {"union": "or", "intersection": "and", "difference": "sub", "symmetric_difference": "xor"}
-        operator = {**sides, "issubset": "le", "issuperset": "ge"}.get(name)
-        return (lambda other: getattr(self, f"__{operator}__")(Distinct(other))) if operator else getattr((), name)
+        own = {**sides, "issubset": "le", "issuperset": "ge"}.get(name)
+        return (lambda other: getattr(self, f"__{own}__")(Distinct(other))) if own else getattr((), name)
 
 
 def set_of(items: Any = ()) -> Any:
@@ -144,12 +151,68 @@ def fields(whole: Any) -> Any:
     return whole if isinstance(whole, dict) else {name: getattr(whole, name) for name in names if name[0] != "_"}
 
 
+def plain(value: Any) -> Any:
+    """As a relation sees it: a tuple or an iterator is a list, and an enum's member is its value or its name."""
+    if isinstance(value, enum.Enum):
+        return value.value if isinstance(value, (int, float, str)) else value.name
+    is_list = type(value) is tuple or (isinstance(value, abc.Iterator) and not hasattr(value, "__dict__"))
+    return list(value) if is_list else value
+
+
+def operands(left: Any, right: Any) -> Any:
+    """A float beside a decimal is read as it is written, and a fraction beside a float is the nearest float."""
+    def beside(own: Any, other: Any) -> Any:
+        if type(own) is float and isinstance(other, decimal.Decimal):
+            return decimal.Decimal(repr(own))
+        if type(own) is int and type(other) is datetime.date:
+            return datetime.timedelta(own)
+        return float(own) if type(own) is fractions.Fraction and type(other) is float else own
+    return beside(left, right), beside(right, left)
+
+
+def arithmetic(left: Any, name: str, right: Any) -> Any:
+    result = getattr(operator, name)(*operands(plain(left), plain(right)))
+    return result.days if type(left) is type(right) is datetime.date else result
+
+
+def ordered(left: Any, name: str, right: Any) -> bool:
+    """For arrays it must hold of every item."""
+    are_members = isinstance(left, enum.Enum) and getattr(left, f"__{name}__")(right) is not NotImplemented
+    answer = getattr(operator, name)(*((left, right) if are_members else operands(plain(left), plain(right))))
+    return bool(answer.all() if getattr(answer, "shape", ()) else answer)
+
+
+def mask(left: Any, name: str, right: Any) -> Any:
+    """For arrays and series it has an answer for each item."""
+    if any(getattr(it, "shape", ()) for it in (left, right)):
+        return getattr(operator, name)(left, right)
+    return same(left, right, False) == (name == "eq") if name in ("eq", "ne") else ordered(left, name, right)
+
+
+def method(receiver: Any, name: str) -> Any:
+    """Its own, or else that of the plain value that it is in a relation."""
+    if type(receiver) is dict and name == "values":
+        return lambda: list(receiver.values())
+    return getattr(receiver if hasattr(receiver, name) else plain(receiver), name)
+
+
+def formatted(template: Any, *args: Any, **keywords: Any) -> Any:
+    return template.format(*[plain(it) for it in args], **keywords)
+
+
 def at(whole: Any, place: Any) -> Any:
-    return (whole if hasattr(whole, "__getitem__") else list(whole))[place]
+    if type(whole) is dict:
+        found = [it for key, it in whole.items() if same(key, place, True)]
+        return found[0] if found else whole[place]
+    return (whole if hasattr(whole, "__getitem__") else plain(whole))[place]
 
 
 def field(whole: Any, name: str) -> Any:
-    return whole[name] if isinstance(whole, abc.Mapping) else getattr(whole, name)
+    if name == "tzinfo" and type(whole) is datetime.datetime:
+        return whole.tzinfo and str(whole.tzinfo)
+    if name == "days" and type(whole) is int:
+        return whole
+    return whole[name] if isinstance(whole, abc.Mapping) and name in whole else getattr(whole, name)
 
 
 def each(items: Any, results_of: Any) -> list[Any]:

@@ -170,6 +170,7 @@ final class Comparison {
     Comparison inner = new Comparison(true, this);
     if (!inner.areAllAlike(pairs)) return null;
     adopt(inner);
-    return unread != null || inner.numbers.stream().anyMatch(it -> !areEqual((Number) it.left(), (Number) it.right())) ? List.of() : null;
+    // A number's state is the nearest double, which may be the same for two that differ by rounding.
+    return unread != null || left instanceof Number || inner.numbers.stream().anyMatch(it -> !areEqual((Number) it.left(), (Number) it.right())) ? List.of() : null;
   }
 }

@@ -145,8 +145,8 @@ final class Packed extends ByteArrayOutputStream {
   }
 
   private void typed(Object value, int depth) throws ReflectiveOperationException {
-    tag("$typed");
-    if (value instanceof Enum<?> member) member(member);
+    tag(value instanceof Enum ? "$enum" : "$typed");
+    if (value instanceof Enum<?> member) value(List.of(member.getDeclaringClass().getSimpleName(), member), depth);
     else compound(value, Form.OBJECTS, deeper(depth));
   }
 

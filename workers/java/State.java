@@ -1,5 +1,8 @@
 package mumt;
 
+import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -32,6 +35,7 @@ final class State {
   /** Equal objects may be written differently: a part has its own equality, or the parts have no order. */
   private boolean isLoose;
   private boolean holdsOwnEquals;
+  private boolean hasStricterScalars;
 
   private State(Object root) {
     this.root = root;
@@ -42,7 +46,7 @@ final class State {
     State walk = new State(value);
     description.put("state", walk.write());
     // A record's generated `equals` needs a call only where a component has its own.
-    description.put("has_equality", Parts.hasOwnEquals(value) || (value instanceof Record && walk.holdsOwnEquals));
+    description.put("has_equality", Parts.hasOwnEquals(value) || (value instanceof Record && (walk.holdsOwnEquals || walk.hasStricterScalars)));
     description.put("holds_equality", walk.holdsOwnEquals);
     description.put("is_loose", walk.isLoose || walk.holdsOwnEquals);
     if (walk.unread != null) description.put("unread", walk.unread);
@@ -81,7 +85,11 @@ final class State {
 
   /** One level. `visit` writes a part that is no scalar. */
   private Object node(Object value, UnaryOperator<Object> visit) {
-    UnaryOperator<Object> part = it -> Parts.isScalar(it) ? it : visit.apply(it);
+    UnaryOperator<Object> part = it -> {
+      // Their `equals` sees a scale and a zone, which a relation's `==` does not.
+      hasStricterScalars |= it instanceof BigDecimal || it instanceof ZonedDateTime || it instanceof OffsetDateTime;
+      return Parts.isScalar(it) ? it : visit.apply(it);
+    };
     if (Parts.isContainer(value)) return Parts.isOptional(value) ? part.apply(Parts.opened(value)) : collection(Parts.opened(value), part);
     Parts parts = new Parts(value);
     holdsOwnEquals |= value != root && Parts.hasOwnEquals(value);

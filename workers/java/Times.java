@@ -31,7 +31,7 @@ final class Times {
   }
 
   static String tag(Object time) {
-    return time instanceof Duration ? "$duration" : time instanceof Instant ? "$instant" : "$datetime";
+    return time instanceof Duration ? "$duration" : time instanceof Instant ? "$instant" : time instanceof ZonedDateTime ? "$zoned" : "$datetime";
   }
 
   /** What follows its tag. */

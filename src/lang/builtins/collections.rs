@@ -30,11 +30,11 @@ pub const TABLE: &[Builtin] = &[
     general("prod", 1, 2, |a| fold(a, BinaryOp::Mul, Value::Int(1)))
         .with(&["start", "axis"])
         .objects(OnObject::Items),
-    general("all", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().all(Value::truthy)))))
+    general("all", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().flat_map(truths).all(|it| it)))))
         .with(&["axis"])
         .empty_if(|a| a[0].is_nothing())
         .objects(OnObject::Truths),
-    general("any", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().any(Value::truthy)))))
+    general("any", 1, 1, |a| over(a, &|items| Ok(Value::Bool(items.iter().flat_map(truths).any(|it| it)))))
         .with(&["axis"])
         .empty_if(|a| a[0].is_nothing())
         .objects(OnObject::Truths),
@@ -93,6 +93,14 @@ pub const TABLE: &[Builtin] = &[
     })
     .objects(OnObject::Sought),
 ];
+
+/// The truth value of an item, or that of each number in a row of an array.
+fn truths(item: &Value) -> Vec<bool> {
+    match item {
+        Value::Array(row) => row.items.iter().flat_map(truths).collect(),
+        _ => vec![item.truthy()],
+    }
+}
 
 fn items_or_none<'a>(args: &'a Arguments<'_>) -> Fallible<Cow<'a, [Value]>> {
     args.positional.first().map_or(Ok(Cow::default()), Value::items)

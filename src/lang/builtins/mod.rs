@@ -172,6 +172,11 @@ impl Builtin {
         args.len() >= self.counts.0 && (self.emptiness)(args)
     }
 
+    /// Whether it reduces an array, as `sum` and `any` do, and so can take a mask.
+    pub fn is_reduction(&self) -> bool {
+        self.keywords.contains(&"axis")
+    }
+
     pub fn takes_keyword(&self, keyword: &str) -> bool {
         self.keywords.iter().any(|known| *known == keyword || *known == ANY_KEYWORD)
     }

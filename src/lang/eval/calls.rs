@@ -10,7 +10,7 @@ impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome {
         match &call.callee {
             Callee::Function(site) => {
-                let mut args = self.all(&call.args)?;
+                let mut args = self.arguments(&call.args)?;
                 if !call.keywords.is_empty() {
                     place_keywords(&mut args, call, site);
                 }
@@ -36,7 +36,9 @@ impl Evaluator<'_> {
         let (positional, named) = call.args.split_at(call.positional_count());
         let mut siblings = Siblings::default();
         let first = receiver.map(|receiver| siblings.take(receiver, self.host)).transpose()?;
-        let others = siblings.take(self.all(&positional[usize::from(first.is_some())..]), self.host)?;
+        let others = &positional[usize::from(first.is_some())..];
+        let others = if builtin.is_reduction() { self.arguments(others) } else { self.all(others) };
+        let others = siblings.take(others, self.host)?;
         let mut positional = siblings.finish(others.unwrap_or_default())?;
         positional.splice(..0, first.flatten());
         if let Some(result) = self.of_own_decimal(builtin, call, &positional)? {
@@ -98,14 +100,15 @@ impl Evaluator<'_> {
             self.locals.push(item.clone());
             let key = self.eval(body);
             self.locals.pop();
-            keys.extend(siblings.take(key, self.host)?.as_ref().map(Value::untyped));
+            let plain = |key: Value| if key.is_named_member() { key } else { key.untyped() };
+            keys.extend(siblings.take(key, self.host)?.map(plain));
         }
         siblings.finish(Value::List(keys.into()))
     }
 
     /// The receiver's own method, or else the built-in of that name.
     fn method(&mut self, call: &Call, builtin: Option<&Builtin>, span: Span) -> Outcome {
-        let receiver = self.eval(&call.args[0]);
+        let receiver = self.operand(&call.args[0]);
         let has_builtin =
             builtin.is_some_and(|it| call.keywords.iter().all(|(keyword, _)| it.takes_keyword(keyword)));
         let own = match &receiver {
@@ -137,7 +140,24 @@ impl Evaluator<'_> {
             receiver?;
             return Err(at(span)(Fault::new(format!("`{}` has no keyword `{keyword}`", call.name))));
         }
-        self.builtin(builtin, call, Some(receiver), span)
+        let has_lambda = call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..)));
+        let plain = receiver.as_ref().ok().filter(|it| it.as_object().is_none() && !has_lambda).cloned();
+        match (self.builtin(builtin, call, Some(receiver), span), plain) {
+            // The built-in of that name may be for other kinds of values, as `get` is not for Java's lists.
+            (Err(Stop::Fault(fault)), Some(plain))
+                if !fault.is_limit() && !self.host.is_sequential() && self.may_be_result(&call.args[0]) =>
+            {
+                let own = self
+                    .step_of_method(Step::PlainMethod, call)
+                    .and_then(|it| self.operate_on_plain(&plain, it));
+                match own {
+                    Ok(Some(result)) => Ok(result),
+                    Err(Stop::Pending) => Err(Stop::Pending),
+                    _ => Err(Stop::Fault(fault)),
+                }
+            }
+            (result, _) => result,
+        }
     }
 
     fn may_be_result(&self, expr: &Expr) -> bool {
@@ -197,7 +217,7 @@ impl Evaluator<'_> {
     fn step_of_method(&mut self, step: Step, call: &Call) -> Outcome<Recipe> {
         let names =
             (!call.keywords.is_empty()).then(|| call.keywords.iter().map(|(name, _)| name.clone()).collect());
-        let args = self.all(&call.args)?;
+        let args = self.arguments(&call.args)?;
         Ok(Recipe { names, ..Recipe::new(step, &call.name, &args) })
     }
 }

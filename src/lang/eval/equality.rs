@@ -32,9 +32,10 @@ fn answer(are_equal: bool) -> Outcome<[Value; 2]> {
     Ok([Value::Bool(true), Value::Bool(are_equal)])
 }
 
-/// An enum's member that acts as its name, which says nothing of its order.
-fn is_named_member(value: &Value) -> bool {
-    matches!(value, Value::Typed(typed) if matches!(typed.value, Value::Text(_)))
+/// Whether they hold members of different enums, which may share their names.
+fn hold_other_enums(sides: &[Value; 2]) -> bool {
+    let [left, right] = sides.each_ref().map(Value::enums);
+    left.len() == right.len() && left != right
 }
 
 impl Evaluator<'_> {
@@ -48,12 +49,26 @@ impl Evaluator<'_> {
     ) -> Outcome<bool> {
         let mut sides = [left.clone(), right.clone()];
         if op.is_ordering()
-            && sides.iter().all(is_named_member)
+            && sides.iter().all(Value::is_named_member)
             && let Some(own) = self.operate(Recipe::new(Step::Operator, op.symbol(), &sides))?
         {
             return Ok(own.truthy());
         }
         match op {
+            CompareOp::Eq | CompareOp::Ne | CompareOp::Close if hold_other_enums(&sides) => {
+                return Ok(op == CompareOp::Ne);
+            }
+            // Flags have no items in a relation.
+            CompareOp::In | CompareOp::NotIn
+                if sides.iter().all(|side| matches!(side, Value::Typed(typed) if typed.class.is_some()))
+                    && let Some(own) = self.operate(Recipe::new(
+                        Step::PlainMethod,
+                        "__contains__",
+                        &[right.clone(), left.clone()],
+                    ))? =>
+            {
+                return Ok(own.truthy() == (op == CompareOp::In));
+            }
             _ if !sides.iter().any(Value::holds_objects) => {}
             CompareOp::Is | CompareOp::IsNot => return Ok((left == right) == (op == CompareOp::Is)),
             CompareOp::Eq | CompareOp::Ne | CompareOp::Close => {
@@ -130,7 +145,9 @@ impl Evaluator<'_> {
         let is_read = objects.iter().all(|object| object.unread.is_none());
         let (are_identical, agree) = (equal(&states[0], &states[1]), self.agree(&states, question));
         // Where the states are close and not identical, `~=` holds whatever the class says.
-        let are_near = question.is_approximate() && is_read && agree && !are_identical;
+        // A number's state is the nearest float, which may be the same for two that differ by rounding.
+        let is_rounded = objects.iter().all(|object| object.content.as_ref().is_some_and(Value::is_number));
+        let are_near = question.is_approximate() && is_read && agree && (is_rounded || !are_identical);
         if objects.iter().any(|object| object.has_equality)
             && !are_near
             && let Some(own) = self.operate(Recipe::new(Step::Operator, "==", sides))?
@@ -202,7 +219,9 @@ impl Evaluator<'_> {
         };
         match (own, &object.content) {
             (Some(true), _) => answer(true),
-            (Some(false), Some(content)) if !question.is_approximate() || equal(content, plain) => {
+            (Some(false), Some(content))
+                if !question.is_approximate() || (equal(content, plain) && !content.is_number()) =>
+            {
                 answer(false)
             }
             (_, Some(content)) => self.comparable(with(place, content.clone()), question),

@@ -8,14 +8,14 @@ mod calls;
 mod equality;
 mod fusion;
 mod loops;
+mod masks;
 mod members;
 mod objects;
 
 use super::ast::{BinaryOp, Binding, Callee, CompareOp, LogicOp, Site, Stance, UnaryOp};
 use super::compare::{Doubt, Tolerance, compare};
 use super::limits::{self, Steps};
-use super::pick::{Axis, pick};
-use super::{Expr, Fallible, Fault, Kind, Recipe, Span, Step, Value, access, arith, array, bounds};
+use super::{Expr, Fallible, Fault, Kind, Recipe, Span, Step, Value, access, arith, bounds};
 
 /// Why an evaluation ended without a value.
 #[derive(Clone, Debug)]
@@ -304,15 +304,7 @@ impl<'a> Evaluator<'a> {
             Kind::Name(_, Binding::Local(slot)) => Ok(self.locals[*slot].clone()),
             Kind::Name(_, Binding::Let(slot)) => return self.lets[*slot].clone(),
             Kind::Unary(op, operand) => {
-                let mut operand = [self.eval(operand)?.into_operand()];
-                let name = match op {
-                    UnaryOp::Not => return self.truth(&operand[0]).map(|held| Value::Bool(!held)),
-                    UnaryOp::Minus => "neg",
-                    UnaryOp::Plus => "pos",
-                    UnaryOp::Invert => "invert",
-                };
-                self.own_or_plain(Step::Builtin, name, &mut operand, expr.span)?
-                    .map_or_else(|| arith::unary(*op, &operand[0]), Ok)
+                return self.eval(operand).and_then(|it| self.unary(*op, it, expr.span));
             }
             Kind::Compare(..) => Ok(Value::Bool(self.test(expr)?)),
             Kind::Logic(op, sides) => {
@@ -339,15 +331,11 @@ impl<'a> Evaluator<'a> {
             Kind::Index(parts) => {
                 let mut siblings = Siblings::default();
                 let subject = siblings.take(self.eval(&parts[0]), self.host)?;
-                let key = siblings.take(self.key(&parts[1]), self.host)?;
+                let key = siblings.take(self.operand(&parts[1]), self.host)?;
                 siblings.finish(())?;
                 return self.item([subject, key].map(Option::unwrap_or_default), expr.span);
             }
-            Kind::Pick(parts) => {
-                let subject = self.eval(&parts[0])?.to_content("`[i, j]`").map_err(at(expr.span))?;
-                let axes = parts[1..].iter().map(|axis| self.axis(axis)).collect::<Outcome<Vec<_>>>()?;
-                pick(&subject, &axes).and_then(|part| self.built(part))
-            }
+            Kind::Pick(parts) => return self.picked(&parts[0], &parts[1..], expr.span),
             Kind::Slice(parts) => {
                 let mut parts = self.all(&parts[..])?;
                 if let Some(part) = self.own_or_plain(Step::Slice, "", &mut parts, expr.span)? {
@@ -378,38 +366,16 @@ impl<'a> Evaluator<'a> {
         self.record_of(fields)
     }
 
-    fn axis(&mut self, axis: &Expr) -> Outcome<Axis> {
-        Ok(match &axis.kind {
-            Kind::Ellipsis => Axis::Rest,
-            Kind::Range(parts) => {
-                Axis::Range([self.eval(&parts[0])?, self.eval(&parts[1])?, self.eval(&parts[2])?])
-            }
-            _ => Axis::At(self.key(axis)?),
-        })
-    }
-
-    /// An index. Here a comparison of arrays is a mask, with an answer for each of their numbers.
-    fn key(&mut self, key: &Expr) -> Outcome {
-        match &key.kind {
-            Kind::Compare(first, rest, _) if rest.len() == 1 => {
-                let (left, right) = self.pair(first, &rest[0].1)?;
-                let plain = |side: Value| side.to_content("mask").map_err(at(key.span));
-                let (left, right) = (plain(left)?, plain(right)?);
-                let test = |a: &Value, b: &Value| {
-                    compare((a, rest[0].0, b), Stance::Neutral, &self.tolerance, None).map(Value::Bool)
-                };
-                if left.is_array() || right.is_array() {
-                    array::paired(&left, &right, &test)
-                } else {
-                    test(&left, &right)
-                }
-                .map_err(at(key.span))
-            }
-            Kind::Binary(op @ (BinaryOp::BitAnd | BinaryOp::BitOr), sides) => {
-                arith::binary(*op, &self.key(&sides[0])?, &self.key(&sides[1])?).map_err(at(key.span))
-            }
-            _ => self.eval(key),
-        }
+    fn unary(&mut self, op: UnaryOp, operand: Value, span: Span) -> Outcome {
+        let name = match op {
+            UnaryOp::Not => return self.truth(&operand).map(|held| Value::Bool(!held)),
+            UnaryOp::Minus => "neg",
+            UnaryOp::Plus => "pos",
+            UnaryOp::Invert => "invert",
+        };
+        let mut operand = [operand.into_operand()];
+        let own = self.own_or_plain(Step::Builtin, name, &mut operand, span)?;
+        own.map_or_else(|| arith::unary(op, &operand[0]).map_err(at(span)), Ok)
     }
 
     fn constant(&self, value: Value) -> Value {
@@ -436,6 +402,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn all(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
+        self.each(exprs, Self::eval)
+    }
+
+    /// Of a call that can take masks.
+    fn arguments(&mut self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
+        self.each(exprs, Self::operand)
+    }
+
+    #[inline]
+    fn each(&mut self, exprs: &[Expr], eval: impl Fn(&mut Self, &Expr) -> Outcome) -> Outcome<Vec<Value>> {
         let mut siblings = Siblings::default();
         let mut values = Vec::with_capacity(exprs.len());
         for expr in exprs {
@@ -447,7 +423,7 @@ impl<'a> Evaluator<'a> {
                     values.extend_from_slice(&items.items().map_err(at(expr.span))?);
                     limits::check_items(values.len()).map_err(at(expr.span))?;
                 }
-            } else if let Some(value) = siblings.take(self.eval(expr), self.host)? {
+            } else if let Some(value) = siblings.take(eval(self, expr), self.host)? {
                 values.push(value);
             }
         }

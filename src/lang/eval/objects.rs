@@ -113,8 +113,13 @@ impl Evaluator<'_> {
             let [subject, key] = &mut parts;
             if matches!(subject.bare(), Value::Record(_)) {
                 self.unify_with(subject, key)?;
-                let subject = std::mem::take(subject).into_operand();
-                return access::index(&subject, &key.untyped()).map_err(at(span));
+                return match access::index(&subject.clone().into_operand(), &key.untyped()) {
+                    // A `defaultdict` has a value for every key.
+                    Err(fault) if matches!(subject, Value::Typed(_)) => self
+                        .operate(Recipe::new(Step::PlainMethod, "__getitem__", &parts))?
+                        .ok_or_else(|| at(span)(fault)),
+                    found => found.map_err(at(span)),
+                };
             }
         }
         if let Some(own) = self.own_or_plain(Step::Operator, "[]", &mut parts, span)? {
@@ -223,7 +228,7 @@ impl Evaluator<'_> {
         let is_sum = builtin.on_object == OnObject::Added;
         let listed = named("key").or(args.first().filter(|_| is_sum || args.len() == 1).cloned());
         let items = listed.as_ref().map_or(args, |list| list.as_list().unwrap_or_default());
-        if !items.iter().any(is_object) {
+        if !items.iter().any(|item| is_object(item) || (!is_sum && item.is_named_member())) {
             return Ok(None);
         }
         if is_sum {

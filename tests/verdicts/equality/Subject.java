@@ -1,4 +1,5 @@
 import java.math.BigDecimal;
+import java.time.ZonedDateTime;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -6,6 +7,8 @@ import java.util.TreeSet;
 
 class Subject {
   record Point(int x, int y) {}
+
+  record Price(BigDecimal amount) {}
 
   enum Level { LOW, HIGH }
 
@@ -25,6 +28,18 @@ class Subject {
 
   static Level level(int at) {
     return Level.values()[at];
+  }
+
+  static Price price(int scale) {
+    return new Price(BigDecimal.ONE.setScale(scale));
+  }
+
+  static ZonedDateTime autumn(int hours) {
+    return ZonedDateTime.parse("2024-10-27T02:30+02:00[Europe/Paris]").plusHours(hours);
+  }
+
+  static List<Integer> pair(int first) {
+    return List.of(first, 0);
   }
 
   static BigDecimal cents(int count) {

@@ -78,6 +78,10 @@ class Level(enum.Enum):
         return "level"
 
 
+class Tide(enum.Enum):
+    LOW = 1
+
+
 class Access(enum.Flag):
     READ = 1
     WRITE = 2
@@ -154,6 +158,10 @@ def kind(value):
 
 def level(n):
     return Level(n)
+
+
+def tide():
+    return Tide.LOW
 
 
 def access(n):
