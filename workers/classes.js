@@ -48,7 +48,13 @@ function isLiteral(value) {
   return prototype === Object.prototype || prototype === null;
 }
 
-/** An instance of a class, or a literal with methods. @param {any} value @returns {boolean} */
+/** Those of a regular expression's match only say where it was found. @param {any[]} items */
+function hasNamedFields(items) {
+  const last = Object.keys(items).at(-1);
+  return last !== undefined && !/^\d+$/.test(last) && !("index" in items && "input" in items);
+}
+
+/** An instance of a class, a literal with methods, or an array with fields. @param {any} value @returns {boolean} */
 function isObject(value) {
   if (typeof value !== "object" || value === null) return false;
   if (isLiteral(value)) {
@@ -56,6 +62,7 @@ function isObject(value) {
     return Symbol.iterator in value;
   }
   const prototype = Object.getPrototypeOf(value);
+  if (prototype === Array.prototype) return hasNamedFields(value);
   if (PLAIN_PROTOTYPES.has(prototype) || Object.getPrototypeOf(prototype) === TYPED_ARRAY) return false;
   return !(typeof value.next === "function" && /^Generator$|Iterator/.test(String(value[Symbol.toStringTag])));
 }

@@ -48,7 +48,8 @@ impl Evaluator<'_> {
             self.support = Support::Absolute;
             return Ok(result);
         }
-        if let Some(subject) = positional.first_mut() {
+        let has_subject = builtin.on_object != OnObject::Ordered || positional.len() == 1;
+        if let Some(subject) = positional.first_mut().filter(|_| has_subject) {
             *subject = std::mem::take(subject).into_operand();
         }
         let mut keywords = Vec::new();

@@ -13,6 +13,7 @@ exports.Account = class {
 
 exports.counter = (start) => ({ kind: "counter", next: () => ++start });
 exports.cart = (n) => new Set(Array.from({ length: n }, () => ({ item: "pen" })));
+exports.page = (total) => Object.assign([1, 2], { total });
 exports.tasks = (n) => [Promise.resolve(n)];
 exports.pages = async function* (n) {
   yield n;
