@@ -14,8 +14,9 @@ use crate::lang::Value;
 use crate::spec::{Constraint, ConstraintKind, Relation, RelationText, Spec, SpecError, with_constraints};
 use crate::target::{Cancel, FailureKind, Halt};
 
-/// The usual checks that a relation must pass, each on its own seed.
-const CHECKS: usize = 5;
+/// The usual checks that a relation must pass, each on its own seed. What one check in 16 would find slips through
+/// about a third of the time, and then fails a later check as seldom.
+const CHECKS: usize = 16;
 /// No further check of a relation starts after this long. A slow one has by then had twice a usual check's time.
 const ENOUGH_TIME: Duration = Duration::from_secs(15);
 /// An error does not end a check, so a short one comes first. It is also the last.

@@ -22,7 +22,7 @@ impl Translator<'_> {
             return Err(format!("`{}` with keywords has no plain spelling in this language", call.name));
         }
         args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
-        if let (false, Ok(code)) = (is_builtin, self.framework.spell(&format!(".{}", call.name), &args)) {
+        if let (true, Ok(code)) = (call.is_method, self.framework.spell(&format!(".{}", call.name), &args)) {
             return Ok(code);
         }
         // Python's lists and texts have the language's methods. Elsewhere a known name is taken for the built-in.
