@@ -132,8 +132,9 @@ def shown_entries(value: Any, depth: int) -> dict[str, Any]:
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return {"content": encode_view(value, depth, describe_result)}
         if content is not NO_CONTENT:
-            is_array = hasattr(type(value), "__array__")
-            return {"content": encode_view(with_plain_times(content), depth) if is_array else encode(content, depth, describe_result)}
+            if hasattr(type(value), "__array__"):
+                return {"content": encode_view(with_plain_times(content), depth)}
+            return {"content": encode(content, depth, describe_result)}
         view = bounded_view(value, depth)
     except Exception:
         return {}
