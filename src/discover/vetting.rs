@@ -2,6 +2,7 @@
 //! as it will then be. Inputs on which a call fails are kept out by a constraint, which is written with it.
 
 use std::collections::{HashSet, VecDeque};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use super::crashes::{self, Culprit};
@@ -14,9 +15,9 @@ use crate::lang::Value;
 use crate::spec::{Constraint, ConstraintKind, Relation, RelationText, Spec, SpecError, with_constraints};
 use crate::target::{Cancel, FailureKind, Halt};
 
-/// The usual checks that a relation must pass, each on its own seed. What one check in 16 would find slips through
-/// about a third of the time, and then fails a later check as seldom.
-const CHECKS: usize = 16;
+/// The usual checks that a relation must pass, each on its own seed: its share of `ALL_CHECKS`, within these bounds.
+const CHECKS: RangeInclusive<usize> = 5..=16;
+const ALL_CHECKS: usize = 320;
 /// No further check of a relation starts after this long. A slow one has by then had twice a usual check's time.
 const ENOUGH_TIME: Duration = Duration::from_secs(15);
 /// An error does not end a check, so a short one comes first. It is also the last.
@@ -65,6 +66,7 @@ struct Vetter<'a> {
     discovery: &'a mut Discovery,
     seed: u64,
     checks: u64,
+    checks_each: usize,
     witnesses: Vec<Witness>,
     /// A constraint on these would weaken a relation that the user has accepted.
     settled: HashSet<usize>,
@@ -83,8 +85,17 @@ pub fn vet(spec: &Spec, discovery: &mut Discovery, vetting: &Vetting<'_>) -> Res
     let mut waiting: VecDeque<Turn> = offers.map(|found| Turn { found, is_last: false }).collect();
     let (offered, mut passed, mut calls_left) = (waiting.len(), Vec::new(), vetting.calls);
     let (witnesses, unsafe_functions) = Default::default();
-    let mut vetter =
-        Vetter { spec, discovery, seed: vetting.seed, checks: 0, witnesses, settled, unsafe_functions };
+    let checks_each = (ALL_CHECKS / offered.max(1)).clamp(*CHECKS.start(), *CHECKS.end());
+    let mut vetter = Vetter {
+        spec,
+        discovery,
+        seed: vetting.seed,
+        checks: 0,
+        checks_each,
+        witnesses,
+        settled,
+        unsafe_functions,
+    };
     while !waiting.is_empty() {
         let written = with_constraints(spec, &vetter.discovery.constraints)?;
         let needed = waiting.iter().flat_map(|turn| functions_of(&turn.found.text));
@@ -140,9 +151,8 @@ impl Vetter<'_> {
         }
         let Ok(mut input) = self.borrowed_failure(session, &relation) else { return Ok(Outcome::OutOfTime) };
         let (start, mut groups) = (Instant::now(), 0);
-        for budget in
-            [SHORT_CHECK].into_iter().chain([Budget::USUAL; CHECKS].into_iter().filter(|_| !is_last))
-        {
+        let usual = std::iter::repeat_n(Budget::USUAL, if is_last { 0 } else { self.checks_each });
+        for budget in [SHORT_CHECK].into_iter().chain(usual) {
             self.checks += 1;
             // Each check grows its own corpus, so the relations of a function do not repeat each other's search.
             session.seed = Dice::stream(self.seed, &format!("check {} of {}", self.checks, found.text.name));
