@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
 use super::wire::Frame;
-use super::{Cancel, Lab, Outcome};
+use super::{Cancel, Lab};
 use crate::lang::tests::{any_value, seeded};
 use crate::lang::{Value, compare};
 use crate::spec::Spec;
@@ -30,10 +30,7 @@ fn echoes(location: &str, file: &str, source: &str, same: fn(&Value, &Value) -> 
         let outcomes = lab.borrow_mut().call(0, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>()).unwrap();
         prop_assert_eq!(outcomes.len(), values.len());
         for (outcome, sent) in outcomes.iter().zip(&values) {
-            prop_assert!(
-                matches!(outcome, Outcome::Value(back) if same(back, sent)),
-                "{outcome:?} for {sent:?}"
-            );
+            prop_assert!(outcome.value().is_some_and(|back| same(back, sent)), "{outcome:?} for {sent:?}");
         }
         Ok(())
     });
