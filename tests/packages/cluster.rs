@@ -12,7 +12,7 @@ const CODE: &str = "import os, time, zlib\nfrom helper import PERIOD\n\
     if name: open(os.path.join(os.environ['MARKS'], name), 'w').close()\n    \
     while name == 'doomed' and os.path.exists(os.environ['MARKS']): time.sleep(0.05)\n    \
     if name: time.sleep(0.002)\n    return zlib.crc32(str(n).encode()) % PERIOD\ndef g(n): return 2 * n + 1";
-const SPEC: &str = "[functions.f]\npython = '../src/code.py:f'\nparams = ['n: int(0, 1000000)']\n\
+const SPEC: &str = "[functions.f]\npython = '../src/code.py:f'\nconfine = false\nparams = ['n: int(0, 1000000)']\n\
     [functions.g]\npython = '../src/code.py:g'\n\
     params = ['n: int(0, 99)']\n[relations]\nsmall = 'f(n) < 97'\nrare = 'f(n) != 5'\nrises = 'g(n + 1) > g(n)'";
 

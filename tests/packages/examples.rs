@@ -45,6 +45,9 @@ fn a_typo_misleads_the_text_model() {
     let project = Project::example("sentences");
     let packages = pip(&project.read("requirements.txt").trim().replace('\n', " "));
     let models = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("models");
+    let mut download = std::process::Command::new("python3");
+    download.arg(project.path("topics.py")).env("PYTHONPATH", &packages).env("HF_HOME", &models);
+    assert!(download.status().unwrap().success());
     let failure = only_failure(&project.with("PYTHONPATH", packages).with("HF_HOME", models), "typo", 200);
     assert!((0.7..0.97).contains(&failure["pass_rate"]["observed"].as_f64().unwrap()), "{failure:#}");
 }
