@@ -22,6 +22,8 @@ const ALL_CHECKS: usize = 320;
 const ENOUGH_TIME: Duration = Duration::from_secs(15);
 /// An error does not end a check, so a short one comes first. It is also the last.
 const SHORT_CHECK: Budget = Budget { groups: 1000, ..Budget::USUAL };
+/// Each call is a load on someone else, so a service gets only this.
+const SERVICE_CHECK: Budget = Budget { groups: 100, ..Budget::USUAL };
 /// The groups into which the values of another relation's failure are put.
 const HOSTS: usize = 8;
 const MOST_CONDITIONS: usize = 2;
@@ -151,8 +153,11 @@ impl Vetter<'_> {
         }
         let Ok(mut input) = self.borrowed_failure(session, &relation) else { return Ok(Outcome::OutOfTime) };
         let (start, mut groups) = (Instant::now(), 0);
-        let usual = std::iter::repeat_n(Budget::USUAL, if is_last { 0 } else { self.checks_each });
-        for budget in [SHORT_CHECK].into_iter().chain(usual) {
+        let (first, further) = match relation.functions.iter().any(|&it| spec.functions[it].is_service()) {
+            true => (SERVICE_CHECK, 0),
+            false => (SHORT_CHECK, if is_last { 0 } else { self.checks_each }),
+        };
+        for budget in [first].into_iter().chain(std::iter::repeat_n(Budget::USUAL, further)) {
             self.checks += 1;
             // Each check grows its own corpus, so the relations of a function do not repeat each other's search.
             session.seed = Dice::stream(self.seed, &format!("check {} of {}", self.checks, found.text.name));
