@@ -45,7 +45,7 @@ pub use memory::reject;
 pub use result::{Discovery, Found, Suspicion};
 #[cfg(feature = "cli")]
 pub use unconstrained::Unconstrained;
-pub use vetting::{Vetting, vet};
+pub use vetting::{Vetting, vet, vet_briefly};
 
 use crate::engine::{Exploration, Progress, Session};
 use crate::explain::Plots;

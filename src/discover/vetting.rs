@@ -18,6 +18,7 @@ use crate::target::{Cancel, FailureKind, Halt};
 /// The usual checks that a relation must pass, each on its own seed: its share of `ALL_CHECKS`, within these bounds.
 const CHECKS: RangeInclusive<usize> = 5..=16;
 const ALL_CHECKS: usize = 320;
+const BRIEF_CHECKS: usize = 3;
 /// No further check of a relation starts after this long. A slow one has by then had twice a usual check's time.
 const ENOUGH_TIME: Duration = Duration::from_secs(15);
 /// An error does not end a check, so a short one comes first. It is also the last.
@@ -78,6 +79,32 @@ struct Vetter<'a> {
 
 /// Leaves in `discovery` only the relations that pass, and adds the constraints that they need.
 pub fn vet(spec: &Spec, discovery: &mut Discovery, vetting: &Vetting<'_>) -> Result<(), SpecError> {
+    vet_within(spec, discovery, vetting, CHECKS)
+}
+
+/// As [`vet`], for someone who waits for all of them, and can add relations but no constraints.
+pub fn vet_briefly(spec: &Spec, discovery: &mut Discovery, vetting: &Vetting<'_>) -> Result<(), SpecError> {
+    vet_within(spec, discovery, vetting, BRIEF_CHECKS..=BRIEF_CHECKS)?;
+    for found in std::mem::take(&mut discovery.relations) {
+        if found.suspicion.is_some()
+            || discovery.constraints_for(spec, std::slice::from_ref(&found.text)).is_empty()
+        {
+            discovery.relations.push(found);
+            continue;
+        }
+        let note =
+            (found.function, "some relations need a constraint, which `mumt discover --write` adds".into());
+        discovery.notes.extend((!discovery.notes.contains(&note)).then_some(note));
+    }
+    Ok(())
+}
+
+fn vet_within(
+    spec: &Spec,
+    discovery: &mut Discovery,
+    vetting: &Vetting<'_>,
+    checks: RangeInclusive<usize>,
+) -> Result<(), SpecError> {
     let functions_of = |text: &RelationText| {
         Relation::compile(text.clone(), &spec.functions).map(|it| it.functions).unwrap_or_default()
     };
@@ -87,7 +114,7 @@ pub fn vet(spec: &Spec, discovery: &mut Discovery, vetting: &Vetting<'_>) -> Res
     let mut waiting: VecDeque<Turn> = offers.map(|found| Turn { found, is_last: false }).collect();
     let (offered, mut passed, mut calls_left) = (waiting.len(), Vec::new(), vetting.calls);
     let (witnesses, unsafe_functions) = Default::default();
-    let checks_each = (ALL_CHECKS / offered.max(1)).clamp(*CHECKS.start(), *CHECKS.end());
+    let checks_each = (ALL_CHECKS / offered.max(1)).clamp(*checks.start(), *checks.end());
     let mut vetter = Vetter {
         spec,
         discovery,

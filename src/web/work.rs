@@ -11,7 +11,7 @@ use super::jobs::{CANCELLED, Job, lock};
 use crate::check::suite::{self, Effort};
 use crate::check::{Checker, Memory, RelationReport, Settings, SpecReport};
 use crate::discover::design::Outputs;
-use crate::discover::{self, discover};
+use crate::discover::{self, Vetting, discover, vet_briefly};
 use crate::engine::{Progress, Session, random_seed};
 use crate::explain::Plots;
 use crate::languages::LoadError;
@@ -121,7 +121,13 @@ fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, Strin
     let options = discover::Options { plots: Plots::Failures, ..Default::default() };
     let testable: Vec<usize> =
         (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
-    let found = discover(&mut session, &testable, &options, &job.cancel).map_err(explained)?;
+    let mut found = discover(&mut session, &testable, &options, &job.cancel).map_err(explained)?;
+    let (seed, jobs, progress) = (session.seed, session.labs().len(), Progress::default());
+    drop(session);
+    job.begin("checking", None, &progress);
+    let vetting =
+        Vetting { seed, jobs, calls: u64::MAX, cancel: &job.cancel, accepted: &[], progress: &progress };
+    vet_briefly(spec, &mut found, &vetting).map_err(explained)?;
     let forms: Vec<Form> = found.relations.iter().map(|it| Form::from(&it.text)).collect();
     let actions = |at: usize| {
         html! {

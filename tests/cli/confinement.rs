@@ -287,7 +287,8 @@ fn a_function_that_changes_its_module_does_not_spoil_the_others() {
     let square = "SHIFT = 0\ndef square(n: int): return (n + SHIFT) ** 2\n";
     let spoilt = format!("def adjust(n: int):\n    global SHIFT\n    SHIFT += 1\n    return n\n{square}");
     let of_square = |source: &str| {
-        let relations = Project::new(&[("subject.py", source)]).discover("subject.py");
+        // With its usual time, a slow machine would try fewer relations.
+        let relations = Project::new(&[("subject.py", source)]).discover("subject.py --time 1m");
         let texts = relations.iter().map(|it| it["holds"].to_string());
         texts.filter(|text| !text.contains("adjust")).collect::<Vec<_>>()
     };
