@@ -113,7 +113,8 @@ test("a discovered relation is accepted, and a rejected one does not come back",
   const { page, spec, mumt } = await designer(t, FEE);
   await page.getByRole("tab", { name: "Review" }).click();
   await button(page, "Discover relations").click();
-  const cards = page.locator("#review-job article");
+  // What failed the check before writing is shown as a question, which cannot be accepted.
+  const cards = page.locator("#review-job article:has(.actions)");
   const [accepted, rejected] = [
     await cards.nth(0).locator(".equation").innerText(),
     await cards.nth(1).locator(".equation").innerText(),
