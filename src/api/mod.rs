@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::check::{Checker, Settings, SpecReport, blame};
 use crate::discover::{Options, discover};
 use crate::engine::{Budget, Progress, Session, random_seed};
+use crate::lang::FunctionId;
 use crate::lang::resolve::wrong_count;
 use crate::report::{CheckRun, diagnostics, discovery, json, terminal};
 use crate::spec::{Diagnostic, Spec, SpecError, read_text};
@@ -202,7 +203,7 @@ impl Test {
     /// As `mumt discover`, with no review. It passes if there is no suspect.
     pub fn discover(&self) -> Result<Report, Error> {
         self.run(|session| {
-            let functions: Vec<usize> = (0..session.spec.functions.len())
+            let functions: Vec<FunctionId> = FunctionId::all(&session.spec.functions)
                 .filter(|&at| !session.spec.functions[at].params().is_empty())
                 .collect();
             let (start, found) =
@@ -255,7 +256,7 @@ impl Test {
             let jobs = std::thread::available_parallelism().map_or(1, usize::from);
             work(&mut Session::with_lab(
                 &spec,
-                0..spec.functions.len(),
+                FunctionId::all(&spec.functions),
                 (self.seed.unwrap_or_else(random_seed), jobs),
                 lab,
             )?)

@@ -83,11 +83,11 @@ fn name_reason(plan: &Plan<'_>, reason: Reason) -> String {
             format!("`when = {}`", relation.text.when.as_ref().map(|it| it.one_line()).unwrap_or_default())
         }
         Reason::Rejected(at) => {
-            let function = &functions[at as usize];
+            let function = &functions[at];
             format!("`{}` raising {} (`rejects`)", function.name, function.rejects.join(" or "))
         }
         Reason::Constraint(at, number) => {
-            let function = &functions[at as usize];
+            let function = &functions[at];
             let constraint =
                 function.constraint(number as usize).map(|text| text.one_line()).unwrap_or_default();
             format!("`{constraint}` in a call to `{}`", function.name)

@@ -10,6 +10,7 @@ use crate::check::{Suspect, save_suspects};
 use crate::discover::{Discovery, Options, Unconstrained, Vetting, discover, operators, vet};
 use crate::engine::{Depth, Exploration, Progress, Session};
 use crate::init::{self, Learning, Loading};
+use crate::lang::FunctionId;
 use crate::report::{discovery, drafts, html};
 use crate::score::strengthen;
 use crate::spec::{RelationText, Spec};
@@ -39,8 +40,8 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let operators = chosen_operators(&options.operators, &specs)?;
     let mut all = Vec::new();
     for (done, spec) in specs.iter().enumerate() {
-        let testable: Vec<usize> =
-            (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+        let testable: Vec<FunctionId> =
+            FunctionId::all(&spec.functions).filter(|&at| !spec.functions[at].params().is_empty()).collect();
         let mut chosen = testable.clone();
         chosen.retain(|&at| options.only.is_empty() || options.only.contains(&spec.functions[at].name));
         chosen.retain(|&at| options.explain.as_ref().is_none_or(|name| *name == spec.functions[at].name));
@@ -75,8 +76,11 @@ pub fn run(options: &Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             calls: calls_left(calls + crashes.calls)
                 .map(|calls| if options.write { calls / 3 } else { calls }),
         };
-        let loaded =
-            if options.only.is_empty() { Vec::from_iter(0..spec.functions.len()) } else { chosen.clone() };
+        let loaded = if options.only.is_empty() {
+            Vec::from_iter(FunctionId::all(&spec.functions))
+        } else {
+            chosen.clone()
+        };
         let (mut session, mut found) = progress::showing(
             &format!("exploring {}", spec.name()),
             Some(chosen.len() as u64),

@@ -12,7 +12,7 @@ use super::{Exit, Refusal, say, specs};
 use crate::check::suite::{self, Effort, Watcher};
 use crate::check::{Checker, GRACE, RelationReport, Settings, SpecReport};
 use crate::engine::{Budget, Progress, Session};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::report::{self, CheckRun, diagnostics, terminal};
 use crate::spec::{Relation, Spec, TestFile};
 use crate::target::{Cancel, Items, Lab};
@@ -42,8 +42,8 @@ pub fn serve(options: &Embedded, cancel: &Cancel) -> Result<Exit, Refusal> {
     };
     // A function that does not load fails only the relations that call it.
     let mut lab = Lab::new(spec, cancel.clone());
-    let called: BTreeSet<usize> = relations.iter().flat_map(|it| it.functions.iter().copied()).collect();
-    let loaded: Vec<usize> = called.into_iter().filter(|&function| lab.load(function).is_ok()).collect();
+    let called: BTreeSet<FunctionId> = relations.iter().flat_map(|it| it.functions.iter().copied()).collect();
+    let loaded: Vec<FunctionId> = called.into_iter().filter(|&function| lab.load(function).is_ok()).collect();
     let (seed, jobs) = (options.run.seed(), options.run.jobs());
     let mut session = Session::with_lab(spec, loaded.iter().copied(), (seed, jobs), lab)?;
     let mut checker = Checker::new(&mut session, Settings::default());

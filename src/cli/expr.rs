@@ -8,7 +8,7 @@ use crate::diamond::{self, Part, Problem, split};
 use crate::domain::Template;
 use crate::engine::Session;
 use crate::lang::resolve::Scope;
-use crate::lang::{Formula, Mistake, Value, is_identifier};
+use crate::lang::{Formula, FunctionId, Mistake, Value, is_identifier};
 use crate::languages::LoadError;
 use crate::report;
 use crate::spec::{Diagnostic, Function, Runtime, Spec, SpecError, Text, read_text};
@@ -36,7 +36,7 @@ pub fn run(options: &Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
     };
     let (spec, lacking) = diamond::assemble(&calls.collect(), runtime, own.as_ref(), cancel)?;
     let seed = options.common.run.seed();
-    let mut session = Session::start(&spec, 0..spec.functions.len(), (seed, jobs), cancel)?;
+    let mut session = Session::start(&spec, FunctionId::all(&spec.functions), (seed, jobs), cancel)?;
     let analysed = progress::showing(
         "analysing",
         None,

@@ -6,7 +6,7 @@ use super::{Exit, Refusal, all_known, note, say};
 use crate::engine::{Finding, Session};
 use crate::explain::describe;
 use crate::groups::{CallRecord, Group};
-use crate::lang::{Recipe, Value};
+use crate::lang::{FunctionId, Recipe, Value};
 use crate::report::style::{BAD, GOOD, NAME, paint, plain};
 use crate::shrink::Confirmed;
 use crate::spec::{Reset, Runtime, Spec};
@@ -92,14 +92,14 @@ fn show_calls(spec: &Spec, group: &Group, debugger: Debugger) -> Result<(), Refu
     let mut foreground = Foreground::new(spec, debugger);
     let is_made = |record: &&CallRecord| record.outcome.is_some() && record.is_telling();
     let records: Vec<&CallRecord> = group.calls.records.iter().filter(is_made).collect();
-    let called: indexmap::IndexSet<usize> = records.iter().map(|record| record.function).collect();
+    let called: indexmap::IndexSet<FunctionId> = records.iter().map(|record| record.function).collect();
     let refuse = |cause: String| Refusal::new(cause, None);
     for function in called {
         let own = &spec.functions[function];
         if !Foreground::can_run(own) {
             note(format!("note: `{}` is not code that mumt loads, so only its results are shown", own.name));
         } else if matches!(&own.reset, Some(Reset::Call(reset)) if reset.runtime == own.location.runtime) {
-            foreground.call(spec.functions.len() + function, &[]).map_err(refuse)?;
+            foreground.call(spec.functions.len() + function.place(), &[]).map_err(refuse)?;
         }
     }
     for record in records {
@@ -108,7 +108,7 @@ fn show_calls(spec: &Spec, group: &Group, debugger: Debugger) -> Result<(), Refu
             .map_or_else(|| Value::call_text(&function.name, &record.args, VALUE_WIDTH), Recipe::to_string);
         say(format!("\n{}", paint(NAME, plain(format!(">>> {call}")))));
         let outcome = match Foreground::can_run(function) {
-            true => foreground.call(record.function, &record.args).map_err(refuse)?,
+            true => foreground.call(record.function.place(), &record.args).map_err(refuse)?,
             false => record.outcome.clone(),
         };
         match outcome.as_ref().map(Outcome::result) {

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::operations::{self, join_relations};
 use super::split::{Node, Part};
 use crate::engine::Session;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::languages;
 use crate::languages::build::{cached, fingerprint, write};
 use crate::spec::{Catalog, Relation, RelationText, Runtime, SUFFIX, Spec, SpecError};
@@ -70,9 +70,11 @@ pub fn assemble(
     // A program for each file is built with all of its functions, or not at all.
     if language.launch.imports != languages::Imports::OneFile {
         let mut lab = Lab::new(&supplied, cancel.clone());
-        for (at, function) in supplied.functions.iter().enumerate() {
+        for (at, function) in FunctionId::each(&supplied.functions) {
             match lab.load(at) {
-                Err(Halt::CannotLoad(cause)) if at < 4 && ARITHMETIC.contains(&function.name.as_str()) => {
+                Err(Halt::CannotLoad(cause))
+                    if at.place() < 4 && ARITHMETIC.contains(&function.name.as_str()) =>
+                {
                     return Err(spec.error(vec![cause.diagnostic]));
                 }
                 Err(_) => lacking.push(function.name.clone()),
@@ -152,7 +154,7 @@ fn call(session: &mut Session<'_>, name: &str, rows: &[Vec<f64>]) -> Result<Vec<
         operations::find(name).filter(|it| it.arity == row.len()).map_or(f64::NAN, |it| (it.own)(row))
     };
     let mut results: Vec<f64> = rows.iter().map(own).collect();
-    let Some((id, function)) = session.spec.functions.iter().enumerate().find(|(_, it)| it.name == name)
+    let Some((id, function)) = FunctionId::each(&session.spec.functions).find(|(_, it)| it.name == name)
     else {
         return Ok(results);
     };

@@ -10,7 +10,7 @@ use super::split::Part;
 use super::{DEFECT_ULPS, ulps};
 use crate::engine::{Label, Session};
 use crate::groups::Group;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::target::Halt;
 
 /// Small enough for every near miss to get its second look.
@@ -33,7 +33,7 @@ pub fn test(
     let mut testings: Vec<Vec<Testing>> =
         problems.iter().map(|it| vec![Testing::default(); it.nodes.len()]).collect();
     let (spec, mut calculator) = (session.spec, Calculator::default());
-    for (id, function) in spec.functions.iter().enumerate() {
+    for (id, function) in FunctionId::each(&spec.functions) {
         let mut uses = Uses::new();
         for (number, problem) in problems.iter().enumerate() {
             let calls = problem.nodes.iter().enumerate().filter(|(place, node)| {

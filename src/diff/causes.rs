@@ -11,7 +11,7 @@ use super::watch::{Line, Watch};
 use crate::engine::{Finding, Status};
 use crate::explain::condition::{Aim, Example, learn};
 use crate::explain::zone;
-use crate::lang::{Formula, Value};
+use crate::lang::{Formula, FunctionId, Value};
 use crate::shrink::shrink_and_confirm;
 use crate::spec::Relation;
 use crate::target::{Comparison, Halt, Likeness, ONE_SIDED, Version};
@@ -70,7 +70,7 @@ impl Search<'_, '_> {
         is_alone: bool,
     ) -> Result<Option<Difference>, Halt> {
         // The narrower domains give the likelier example.
-        let admitting = |pair: usize| {
+        let admitting = |pair: FunctionId| {
             self.pairs
                 .relation(pair, Some(kind))
                 .filter(|it| rows.iter().any(|row| it.admit(&mut row.clone())))

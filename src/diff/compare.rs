@@ -9,7 +9,7 @@ use super::result::{Compared, Standing};
 use super::search::{Evidence, Search};
 use super::watch::Watch;
 use crate::engine::{Depth, ENOUGH_INPUTS, Progress, Session};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
 use crate::target::{Cancel, Halt, Lab, Loaded};
 use crate::threads::share_out;
@@ -36,14 +36,14 @@ pub struct Settings<'a> {
 /// A spec whose functions have been loaded in both versions.
 pub struct Loads {
     /// Those that can be compared, with their files in the new version and the old.
-    pub ready: Vec<(usize, Option<[PathBuf; 2]>)>,
+    pub ready: Vec<(FunctionId, Option<[PathBuf; 2]>)>,
     pub others: Vec<Compared>,
     /// The new version's lab, and the old one's.
     labs: [Lab; 2],
 }
 
 impl Loads {
-    pub fn of(spec: &Spec, functions: &[usize], settings: Settings<'_>) -> Self {
+    pub fn of(spec: &Spec, functions: &[FunctionId], settings: Settings<'_>) -> Self {
         let old = spec.moved(settings.elsewhere);
         let mut labs = [spec, &old].map(|spec| Lab::new(spec, settings.cancel.clone()));
         let (mut ready, mut others) = (Vec::new(), Vec::new());
@@ -122,7 +122,7 @@ pub fn compare(
     let places = crate::spec::with_makers(ready.iter().map(|it| it.0).collect(), &spec.functions);
     let open = |spec, lab| Session::with_lab(spec, places.iter().copied(), (settings.seed, 1), lab).ok();
     let Some((new, old)) = open(&pairs.spec, lab).zip(open(&old_spec, old_lab)) else {
-        let lost = |(at, _): &(usize, _)| {
+        let lost = |(at, _): &(FunctionId, _)| {
             Compared::plain(&spec.functions[*at].label(), Standing::Skipped, "it loaded only once")
         };
         others.extend(ready.iter().map(lost));

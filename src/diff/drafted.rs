@@ -9,6 +9,7 @@ use super::files::packages_of;
 use super::result::{Compared, Standing};
 use crate::engine::Progress;
 use crate::init::{self, Draft, DraftFunction, Learning, Listed, Loading};
+use crate::lang::FunctionId;
 use crate::lang::rewrite::identifier;
 use crate::languages::{Parameter, Signature};
 use crate::spec::{Spec, SpecError};
@@ -229,8 +230,8 @@ fn learn_and_compare(
     draft.skipped.clear();
     draft.remove(&learnt.effects.into_iter().map(|it| it.0).collect::<Vec<_>>());
     all.extend(draft.skipped.iter().map(|(name, why)| Compared::plain(name, Standing::Skipped, why)));
-    let chosen: Vec<usize> =
-        (0..draft.functions.len()).filter(|&at| !draft.functions[at].is_helper).collect();
+    let chosen: Vec<FunctionId> =
+        FunctionId::all(&draft.functions).filter(|&at| !draft.functions[at].is_helper).collect();
     if chosen.is_empty() {
         return Ok(all);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::lang::FunctionId;
 use crate::languages;
 use crate::spec::Spec;
 
@@ -42,7 +43,7 @@ pub fn below(folder: &Path, honours_ignores: bool) -> impl Iterator<Item = PathB
 
 /// Each function's file with its old copy, and so the other files of its package. Of a very large package, those
 /// are only the files that are named after one of the functions.
-pub fn packages_of(spec: &Spec, ready: &[(usize, Option<[PathBuf; 2]>)]) -> Vec<(PathBuf, PathBuf)> {
+pub fn packages_of(spec: &Spec, ready: &[(FunctionId, Option<[PathBuf; 2]>)]) -> Vec<(PathBuf, PathBuf)> {
     let files = ready.iter().flat_map(|(_, files)| files);
     let names: Vec<&str> =
         ready.iter().flat_map(|(at, _)| spec.functions[*at].location.symbol.split('.')).collect();

@@ -20,6 +20,7 @@ pub use result::{Compared, DiffRun, Difference, Side, Standing};
 pub use revision::Revision;
 
 use crate::init::Loading;
+use crate::lang::FunctionId;
 use crate::spec::{Elsewhere, Spec, SpecError};
 use changes::Changes;
 use compare::{Loads, compare};
@@ -28,8 +29,8 @@ use scope::Scope;
 
 /// All of a spec's functions that have `params`.
 pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Vec<Compared> {
-    let chosen: Vec<usize> =
-        (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+    let chosen: Vec<FunctionId> =
+        FunctionId::all(&spec.functions).filter(|&at| !spec.functions[at].params().is_empty()).collect();
     let loads = Loads::of(spec, &chosen, settings);
     let changes = Changes::between(&files::packages_of(spec, &loads.ready));
     compare((spec, None), loads, &changes, settings)

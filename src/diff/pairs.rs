@@ -1,7 +1,7 @@
 //! A spec in which each function's call in both versions is one more function, so that their likeness is a relation.
 
-use crate::lang::Value;
 use crate::lang::compare::Tolerance;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Function, Relation, RelationText, Spec};
 
 pub struct Pairs {
@@ -25,12 +25,15 @@ impl Pairs {
     }
 
     /// The places of a function's pairs, that with the widest domains last.
-    pub fn of(&self, function: usize) -> Vec<usize> {
-        (function + self.count..self.spec.functions.len()).step_by(self.count).collect()
+    pub fn of(&self, function: FunctionId) -> Vec<FunctionId> {
+        (function.place() + self.count..self.spec.functions.len())
+            .step_by(self.count)
+            .map(FunctionId::at)
+            .collect()
     }
 
     /// That the versions are alike; or with a `kind`, that they do not differ in this way.
-    pub fn relation(&self, pair: usize, kind: Option<&str>) -> Option<Relation> {
+    pub fn relation(&self, pair: FunctionId, kind: Option<&str>) -> Option<Relation> {
         let function = &self.spec.functions[pair];
         let call = format!("{}({})", function.name, function.param_names()?.join(", "));
         let close = format!("{call}['new'] ~= {call}['old']");

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::changes::{Changes, Id};
 use super::result::{Compared, Standing};
 use crate::init::Draft;
+use crate::lang::FunctionId;
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
 
 /// Besides the functions that changed, this many of their nearest callers are compared.
@@ -32,7 +33,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The functions of a spec that a change can reach.
-    pub fn choose_from(&mut self, spec: &Spec, elsewhere: &Elsewhere) -> Vec<usize> {
+    pub fn choose_from(&mut self, spec: &Spec, elsewhere: &Elsewhere) -> Vec<FunctionId> {
         let differs = |file: PathBuf| {
             file.is_file() && std::fs::read(&file).ok() != std::fs::read(elsewhere.counterpart(&file)).ok()
         };
@@ -61,7 +62,7 @@ impl<'a> Scope<'a> {
             self.covered.extend(&ids);
             !ids.is_empty()
         };
-        (0..spec.functions.len()).filter(|&at| is_affected(&spec.functions[at])).collect()
+        FunctionId::all(&spec.functions).filter(|&at| is_affected(&spec.functions[at])).collect()
     }
 
     /// The routines that a spec has not covered: all that changed, and the nearest of their callers.

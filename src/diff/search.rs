@@ -10,7 +10,7 @@ use super::watch::Watch;
 use crate::domain::Hints;
 use crate::engine::{Effort, Judge, Label, Reach, Session};
 use crate::groups::{Draws, Group, Plan};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome, UNREAD, Watching};
 
 /// Calls that are traced one by one, in search of the changed lines.
@@ -42,7 +42,7 @@ pub struct Evidence {
 pub struct Search<'s, 'a> {
     pub session: &'s mut Session<'a>,
     pub pairs: &'a Pairs,
-    pub function: usize,
+    pub function: FunctionId,
     /// For the search. The start of processes does not count.
     pub time: Duration,
     /// No further calls are made to learn a condition.
@@ -104,7 +104,7 @@ impl<'a> Search<'_, 'a> {
             let Some(relation) = self.pairs.relation(pair, None) else { continue };
             let draws = Draws {
                 patient: true,
-                ..self.session.draws(&format!("{stream} {}", pair / self.pairs.count))
+                ..self.session.draws(&format!("{stream} {}", pair.place() / self.pairs.count))
             };
             let mut plan = Plan::new(&relation, &self.pairs.spec.functions, hints, draws);
             plan.add_rare_inputs(pair, seeds);
@@ -133,7 +133,7 @@ impl<'a> Search<'_, 'a> {
 
     fn note(&mut self, group: &Group, label: Label) {
         let evidence = &mut self.evidence;
-        let both = group.calls.records.iter().find(|record| record.function >= self.pairs.count);
+        let both = group.calls.records.iter().find(|record| record.function.place() >= self.pairs.count);
         let Some(outcome) = both.and_then(|record| record.outcome.as_ref()) else { return };
         let kind = outcome.value().and_then(|it| it.get("kind")?.as_text());
         match (kind, outcome.failure()) {

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::changes::{Changes, Id};
 use super::result::ChangedLine;
 use crate::domain::Hints;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::source::Tracer;
 use crate::spec::Spec;
 use crate::target::{Body, Halt, Lab};
@@ -21,7 +21,7 @@ pub type Line = (Id, usize);
 
 pub struct Watch<'a> {
     changes: &'a Changes,
-    function: usize,
+    function: FunctionId,
     own: Vec<Id>,
     /// The changes that the function may lead to, the nearest first.
     pub near: Vec<Id>,
@@ -33,7 +33,7 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     /// `file` has the function's code.
-    pub fn new(changes: &'a Changes, (spec, function): (&Spec, usize), file: Option<&Path>) -> Self {
+    pub fn new(changes: &'a Changes, (spec, function): (&Spec, FunctionId), file: Option<&Path>) -> Self {
         let symbol = &spec.functions[function].location.symbol;
         let mut own = file.map(|file| changes.find(file, symbol)).unwrap_or_default();
         // A package may pass on, from one file, a function that is written in another.

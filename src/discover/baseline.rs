@@ -11,7 +11,7 @@ use crate::engine::{ENOUGH_INPUTS, Finding};
 use crate::groups::{Evaluation, Group};
 use crate::lang::resolve::free_names;
 use crate::lang::rewrite::{conjunction, unused_name};
-use crate::lang::{Value, is_identifier, parse};
+use crate::lang::{FunctionId, Value, is_identifier, parse};
 use crate::spec::{Function, Param, RelationText};
 use crate::target::{Halt, Outcome};
 
@@ -52,7 +52,7 @@ impl Oddity {
     }
 
     /// The arguments of a call of `function` in a failing group that raised or gave a NaN.
-    pub fn behind(finding: &Finding, is_function: impl Fn(usize) -> bool) -> Option<(Self, Vec<Value>)> {
+    pub fn behind(finding: &Finding, is_function: impl Fn(FunctionId) -> bool) -> Option<(Self, Vec<Value>)> {
         let own = finding
             .group
             .calls

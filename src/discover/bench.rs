@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use crate::engine::{Effort, Judge, Reach, Session};
 use crate::groups::{Evaluation, Group};
+use crate::lang::FunctionId;
 use crate::spec::{Function, Relation, RelationText, Spec, Text};
 use crate::target::{CallCache, Halt};
 
@@ -17,7 +18,7 @@ pub struct Bench<'s, 'a> {
     pub session: &'s mut Session<'a>,
     pub spec: &'a Spec,
     pub function: &'a Function,
-    pub place: usize,
+    pub place: FunctionId,
     pub reach: Reach,
     /// Nobody has said that its domains are valid.
     pub has_guessed_inputs: bool,
@@ -37,7 +38,12 @@ pub struct Bench<'s, 'a> {
 }
 
 impl<'s, 'a> Bench<'s, 'a> {
-    pub fn new(session: &'s mut Session<'a>, function: usize, deadline: Instant, is_thorough: bool) -> Self {
+    pub fn new(
+        session: &'s mut Session<'a>,
+        function: FunctionId,
+        deadline: Instant,
+        is_thorough: bool,
+    ) -> Self {
         let spec = session.spec;
         Self {
             session,

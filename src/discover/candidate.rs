@@ -1,6 +1,7 @@
 //! A relation that may hold: how it ranks, and when another makes it redundant.
 
 use super::form::{Form, Identity};
+use crate::lang::FunctionId;
 use crate::spec::{OperatorClass, RelationText};
 
 /// How much a relation says. The order is the ranking.
@@ -50,7 +51,7 @@ pub struct Candidate {
     pub identity: Identity,
     pub sign: Option<Sign>,
     /// The other function that it calls.
-    pub partner: Option<usize>,
+    pub partner: Option<FunctionId>,
     pub rule: String,
     pub tier: Tier,
     pub nature: Nature,

@@ -9,8 +9,8 @@ use super::profile::Profile;
 use super::slots::{Slot, call};
 use super::views::View;
 use crate::groups::{Evaluation, Group};
-use crate::lang::Value;
 use crate::lang::rewrite::{fill, unused_name};
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Relation, RelationText};
 use crate::target::Halt;
 
@@ -103,14 +103,14 @@ fn fitted(bench: &mut Bench<'_, '_>, baseline: &Baseline, profile: &Profile) -> 
         baseline.outputs().filter(|it| slot.domain.contains(it)).count() * 4 >= baseline.groups.len()
     };
     // A comparison gives one of a few answers.
-    let compares = |at: &usize| {
+    let compares = |at: &FunctionId| {
         profile
             .0
             .get(at)
             .is_some_and(|results| results.iter().all(|it| matches!(it, Value::Bool(_) | Value::Int(-1..=1))))
     };
     for partner in
-        (0..bench.spec.functions.len()).filter(compares).filter(|_| params.iter().all(is_like_input))
+        FunctionId::all(&bench.spec.functions).filter(compares).filter(|_| params.iter().all(is_like_input))
     {
         let partner = &bench.spec.functions[partner];
         if let ([only], [_, _]) = (&params[..], partner.params()) {

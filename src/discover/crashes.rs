@@ -8,7 +8,7 @@ use super::result::{Discovery, Found, Suspicion};
 use crate::engine::{Finding, Flaw, Session, Status};
 use crate::explain;
 use crate::groups::{CallRecord, Draws, Group};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::shrink::{SHRINKING_TIME, shrink_and_confirm};
 use crate::spec::{Relation, RelationText};
 use crate::target::{Failure, FailureKind, Halt};
@@ -18,7 +18,7 @@ const MOST_TIME: Duration = Duration::from_secs(2);
 
 /// The call that ended a group with an error. It may be that of a function which only made an argument.
 pub struct Culprit<'g> {
-    pub function: usize,
+    pub function: FunctionId,
     pub args: &'g [Value],
     pub failure: &'g Failure,
 }
@@ -38,13 +38,13 @@ impl<'g> Culprit<'g> {
 }
 
 /// The relation that says no more than that the function gives a result.
-pub fn no_error(session: &Session<'_>, function: usize) -> Option<Relation> {
+pub fn no_error(session: &Session<'_>, function: FunctionId) -> Option<Relation> {
     let functions = &session.spec.functions;
     Relation::compile(Oddity::Crash.candidate(&functions[function]).text, functions).ok()
 }
 
 /// Calls each of `functions`, and asks about a crash of its own, unless `discovery` already has one.
-pub fn look_for_crashes(session: &mut Session<'_>, functions: &[usize], discovery: &mut Discovery) {
+pub fn look_for_crashes(session: &mut Session<'_>, functions: &[FunctionId], discovery: &mut Discovery) {
     for &function in functions {
         let known = discovery.has_crash_of(&session.spec.functions[function].name);
         let Some(relation) = no_error(session, function).filter(|_| !known) else { continue };
@@ -73,7 +73,7 @@ pub fn look_for_crashes(session: &mut Session<'_>, functions: &[usize], discover
 /// Adds a question about this call, which crashes as do those of a `share` of the function's inputs.
 pub fn ask(
     session: &mut Session<'_>,
-    (function, args): (usize, &[Value]),
+    (function, args): (FunctionId, &[Value]),
     share: f64,
     discovery: &mut Discovery,
 ) -> Result<(), Halt> {

@@ -14,6 +14,7 @@ use super::result::Suspicion;
 use super::slots::Slot;
 use super::{Options, compose, guards, screen};
 use crate::engine::{Exploration, Finding, Session};
+use crate::lang::FunctionId;
 use crate::spec::SpecError;
 use crate::target::{Cancel, Halt, Outcome};
 
@@ -42,7 +43,7 @@ pub struct Explorer<'e, 's, 'a> {
 
 /// All that was learnt of one function.
 pub struct Findings {
-    pub function: usize,
+    pub function: FunctionId,
     pub held: Vec<(Candidate, u64)>,
     pub composed: Vec<(Candidate, u64)>,
     pub suspects: Vec<(Candidate, Suspicion)>,
@@ -57,7 +58,7 @@ pub struct Findings {
 
 pub fn function(
     session: &mut Session<'_>,
-    function: usize,
+    function: FunctionId,
     (options, memory, profile): (&Options, &Memory, &Profile),
     (time, calls): (Duration, u64),
     cancel: &Cancel,
@@ -230,7 +231,7 @@ impl Explorer<'_, '_, '_> {
                 }
             };
             let is_own =
-                |function: usize| self.bench.spec.functions[function].name == self.bench.function.name;
+                |function: FunctionId| self.bench.spec.functions[function].name == self.bench.function.name;
             let oddity = finding.as_ref().and_then(|finding| Oddity::behind(finding, is_own));
             if let Some((oddity, args)) = oddity.clone().filter(|(oddity, _)| self.oddities.insert(*oddity)) {
                 self.raise_oddity(oddity, args, 0.0)?;

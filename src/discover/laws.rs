@@ -8,7 +8,7 @@ use super::profile::Profile;
 use crate::domain::are_kin;
 use crate::lang::resolve::free_names;
 use crate::lang::rewrite::{fill, unused_name};
-use crate::lang::{Expr, Kind, Value, parse};
+use crate::lang::{Expr, FunctionId, Kind, Value, parse};
 use crate::languages::Calling;
 use crate::spec::{Bearer, Function, Law, Partner, Sort, Spec, Strength, Text};
 
@@ -25,7 +25,7 @@ pub struct Idea {
 
 pub struct Proposer<'a> {
     pub spec: &'a Spec,
-    pub place: usize,
+    pub place: FunctionId,
     pub calling: Calling,
     pub baseline: &'a Baseline,
     pub profile: &'a Profile,
@@ -56,7 +56,7 @@ impl Proposer<'_> {
 
     pub fn ideas(&self) -> Vec<Idea> {
         let (own, mut ideas) = (names::words(self.function()), Vec::new());
-        let mut partners: Vec<usize> =
+        let mut partners: Vec<FunctionId> =
             self.profile.0.keys().copied().filter(|&at| at != self.place).collect();
         partners.sort_by_key(|&at| &self.spec.functions[at].name);
         for law in self
@@ -124,7 +124,7 @@ impl Proposer<'_> {
         }
     }
 
-    fn suits(&self, kind: Partner, partner: usize, lead: usize) -> bool {
+    fn suits(&self, kind: Partner, partner: FunctionId, lead: usize) -> bool {
         let (theirs, results) = (&self.spec.functions[partner], &self.profile.0[&partner]);
         let gives = |model: Option<&&Value>| {
             results.is_empty() || model.is_some_and(|model| results.iter().any(|it| are_alike(it, model)))
@@ -142,7 +142,7 @@ impl Proposer<'_> {
         }
     }
 
-    fn idea(&self, law: &Law, places: &[usize], partner: Option<usize>, is_named: bool) -> Vec<Idea> {
+    fn idea(&self, law: &Law, places: &[usize], partner: Option<FunctionId>, is_named: bool) -> Vec<Idea> {
         let (function, is_protocol) = (self.function(), law.of != Bearer::Functions);
         let Some((mut holes, mut vars)) = self.objects(law).filter(|_| is_named || !law.needs_name) else {
             return Vec::new();

@@ -49,6 +49,7 @@ pub use vetting::{Vetting, vet, vet_briefly};
 
 use crate::engine::{Exploration, Progress, Session};
 use crate::explain::Plots;
+use crate::lang::FunctionId;
 use crate::spec::{Relation, RelationText, SpecError};
 use crate::target::Cancel;
 use crate::threads::share_out;
@@ -89,7 +90,7 @@ pub struct Options {
 /// Explores `functions`, in a session that has loaded all of the spec's.
 pub fn discover(
     session: &mut Session<'_>,
-    functions: &[usize],
+    functions: &[FunctionId],
     options: &Options,
     cancel: &Cancel,
 ) -> Result<Discovery, SpecError> {
@@ -106,7 +107,7 @@ pub fn discover(
     };
     let is_scan = options.has_guessed_inputs && functions.len() > profile::FEW_FUNCTIONS;
     let usual = if is_scan { TIME_IN_A_SCAN } else { USUAL_TIME };
-    let is_slow = |at: &usize| {
+    let is_slow = |at: &FunctionId| {
         options.operators.is_none() && !profile.0.contains_key(at) && !spec.functions[*at].params().is_empty()
     };
     discovery.notes.extend(functions.iter().copied().filter(is_slow).map(|at| {
@@ -116,7 +117,7 @@ pub fn discover(
         )
     }));
     let (start, started) = (Instant::now(), AtomicUsize::new(0));
-    let explore = |session: &mut Session<'_>, function: usize| {
+    let explore = |session: &mut Session<'_>, function: FunctionId| {
         let turns = (functions.len() - started.fetch_add(1, Relaxed)).div_ceil(jobs) as u32;
         let time = options.time.map_or(usual, |time| time.saturating_sub(start.elapsed()) / turns);
         let calls = options.calls.map_or(u64::MAX, |calls| calls / functions.len() as u64);
@@ -146,7 +147,7 @@ pub fn discover(
     );
     crashes::look_for_crashes(session, &makers, &mut discovery);
     session.limit(cancel, u64::MAX);
-    for (at, function) in spec.functions.iter().enumerate() {
+    for (at, function) in FunctionId::each(&spec.functions) {
         if let Some(effect) = session.labs()[0].effect_of(at) {
             let calls_it = |text: &RelationText| {
                 Relation::compile(text.clone(), &spec.functions).is_ok_and(|it| it.functions.contains(&at))

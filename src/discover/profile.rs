@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::engine::{Session, answer};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::target::Outcome;
 
 const CALLS: usize = 64;
@@ -15,21 +15,21 @@ pub const FEW_FUNCTIONS: usize = 4;
 
 /// The functions that may be called as partners, with some of their results if those are known.
 #[derive(Default)]
-pub struct Profile(pub HashMap<usize, Vec<Value>>);
+pub struct Profile(pub HashMap<FunctionId, Vec<Value>>);
 
 impl Profile {
     /// The calls are made in processes of their own, which are then dropped.
     pub fn of(session: &Session<'_>, only: Option<&[String]>, calls: Option<u64>) -> Self {
         let functions = &session.spec.functions;
-        let is_callable = |at: &usize| {
+        let is_callable = |at: &FunctionId| {
             only.is_none_or(|only| only.contains(&functions[*at].name))
                 && functions[*at].params.as_ref().is_none_or(|it| !it.is_empty())
         };
         let (callable, mut session) =
-            ((0..functions.len()).filter(is_callable).collect::<Vec<_>>(), session.fork());
+            (FunctionId::all(&functions).filter(is_callable).collect::<Vec<_>>(), session.fork());
         let is_limited = calls.is_some_and(|calls| calls < (10 * CALLS * callable.len()) as u64);
         // `None` for a function that would use up the time of those that it is tried with.
-        let mut results = |function: usize| -> Option<Vec<Value>> {
+        let mut results = |function: FunctionId| -> Option<Vec<Value>> {
             if callable.len() <= FEW_FUNCTIONS || is_limited || !functions[function].has_objects() {
                 return Some(Vec::new());
             }

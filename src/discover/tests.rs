@@ -12,6 +12,7 @@ use super::profile::Profile;
 use crate::domain::Hints;
 use crate::engine::{Label, Session};
 use crate::groups::{Evaluation, Group};
+use crate::lang::FunctionId;
 use crate::lang::rewrite::fill;
 use crate::spec::{Law, OwnOperator, Relation, RelationText, Spec};
 use crate::target::Cancel;
@@ -21,9 +22,10 @@ const GROUPS: usize = 100;
 fn with_each_function(mut visit: impl FnMut(&mut Bench<'_, '_>, &Baseline, &Profile)) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/subjects/laws/lawful.mumt.toml");
     let spec = Spec::load(&path).unwrap();
-    let mut session = Session::start(&spec, 0..spec.functions.len(), (1, 1), &Cancel::default()).unwrap();
+    let mut session =
+        Session::start(&spec, FunctionId::all(&spec.functions), (1, 1), &Cancel::default()).unwrap();
     let profile = Profile::of(&session, None, None);
-    for function in 0..spec.functions.len() {
+    for function in FunctionId::all(&spec.functions) {
         let mut bench = Bench::new(&mut session, function, Instant::now() + Duration::from_secs(3600), false);
         let groups = baseline::sample(&mut bench).unwrap();
         let baseline = Baseline::new(&mut bench, groups).unwrap().unwrap();

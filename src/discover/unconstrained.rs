@@ -4,12 +4,13 @@ use super::crashes::look_for_crashes;
 use super::result::Discovery;
 use crate::engine::Session;
 use crate::init::{Draft, DraftFunction};
+use crate::lang::FunctionId;
 use crate::spec::{Spec, SpecError};
 use crate::target::Cancel;
 
 /// Specs with inputs that a draft leaves out, and in each the functions whose types allow those inputs.
 #[derive(Default)]
-pub struct Unconstrained(Vec<(Spec, Vec<usize>)>);
+pub struct Unconstrained(Vec<(Spec, Vec<FunctionId>)>);
 
 impl Unconstrained {
     /// One spec has the domains of the `declared` types, and one those that were `learnt`, without their constraints.
@@ -39,8 +40,8 @@ impl Unconstrained {
         };
         let mut specs = Vec::new();
         for draft in [declared, widened] {
-            let wider: Vec<usize> =
-                (0..draft.functions.len()).filter(|&at| is_wider(&draft.functions[at])).collect();
+            let wider: Vec<FunctionId> =
+                FunctionId::all(&draft.functions).filter(|&at| is_wider(&draft.functions[at])).collect();
             if !wider.is_empty() {
                 specs.push((Spec::parse(&draft.path, draft.to_toml())?, wider));
             }
@@ -57,7 +58,7 @@ impl Unconstrained {
     ) -> Result<Discovery, SpecError> {
         let mut found = Discovery::default();
         for (spec, typed) in &self.0 {
-            let chosen: Vec<usize> =
+            let chosen: Vec<FunctionId> =
                 typed.iter().copied().filter(|&at| names.contains(&&spec.functions[at].name)).collect();
             let mut session = Session::start(spec, chosen.clone(), (seed, 1), cancel)?;
             session.limit(cancel, calls - found.calls);

@@ -11,7 +11,7 @@ use crate::check::{Checker, Memory, Phase, RelationReport, Settings};
 use crate::domain::Dice;
 use crate::engine::{Budget, Finding, Progress, Session, Status};
 use crate::explain::{Zone, zone};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Constraint, ConstraintKind, Relation, RelationText, Spec, SpecError, with_constraints};
 use crate::target::{Cancel, FailureKind, Halt};
 
@@ -60,7 +60,7 @@ enum Outcome {
 
 /// A failing group, which may also fail the other relations of its functions.
 struct Witness {
-    functions: Vec<usize>,
+    functions: Vec<FunctionId>,
     vars: Vec<(String, Value)>,
 }
 
@@ -72,9 +72,9 @@ struct Vetter<'a> {
     checks_each: usize,
     witnesses: Vec<Witness>,
     /// A constraint on these would weaken a relation that the user has accepted.
-    settled: HashSet<usize>,
+    settled: HashSet<FunctionId>,
     /// These fail on some inputs, and no constraint keeps those out.
-    unsafe_functions: HashSet<usize>,
+    unsafe_functions: HashSet<FunctionId>,
 }
 
 /// Leaves in `discovery` only the relations that pass, and adds the constraints that they need.
@@ -210,7 +210,7 @@ impl Vetter<'_> {
         Ok(Outcome::Passed(groups))
     }
 
-    fn unsafe_call(&self, functions: &[usize]) -> Option<String> {
+    fn unsafe_call(&self, functions: &[FunctionId]) -> Option<String> {
         let name =
             &self.spec.functions[*functions.iter().find(|it| self.unsafe_functions.contains(it))?].name;
         Some(format!("`{name}` fails on some inputs. Mend it, or give it `requires` or `rejects`"))
@@ -327,7 +327,7 @@ impl Vetter<'_> {
     fn crash_condition(
         &self,
         session: &mut Session<'_>,
-        function: usize,
+        function: FunctionId,
         args: Vec<Value>,
     ) -> Result<Option<String>, Halt> {
         let declared = &self.spec.functions[function];

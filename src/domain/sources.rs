@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::simplify::{Candidates, replaced, simplicity};
 use super::{Drawer, Template};
-use crate::lang::{Evaluator, Expr, Fallible, Fault, NoCalls, Recipe, Step, Value};
+use crate::lang::{Evaluator, Expr, Fallible, Fault, FunctionId, NoCalls, Recipe, Step, Value};
 
 /// Draws that may miss a function's `requires` before its recipe is given up.
 const TRIES: usize = 30;
@@ -95,7 +95,7 @@ impl Corpus {
 /// A function, as the maker of a domain's members. They are recipes, which a relation builds when it reads them.
 #[derive(Debug)]
 pub struct Maker {
-    pub function: usize,
+    pub function: FunctionId,
     pub name: Arc<str>,
     /// Set once all functions have been read, since a domain may name a later one.
     pub inputs: OnceLock<MakerInputs>,

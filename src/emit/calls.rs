@@ -3,7 +3,7 @@
 use super::framework::{Call as Written, Code, dotted, quoted};
 use super::translate::Translator;
 use crate::lang::ast::{Binding, Call, Callee, Pattern, Site};
-use crate::lang::{Expr, Kind, Value};
+use crate::lang::{Expr, FunctionId, Kind, Value};
 use crate::spec::{Param, Runtime};
 
 /// Names, and the code of their values.
@@ -84,7 +84,7 @@ impl Translator<'_> {
     }
 
     /// As a worker makes it: with the spec's `fixed`, and by name where a parameter is skipped.
-    pub(super) fn call(&mut self, function: usize, mut args: Vec<String>, mut named: Keywords) -> Code {
+    pub(super) fn call(&mut self, function: FunctionId, mut args: Vec<String>, mut named: Keywords) -> Code {
         let (declared, calling) = (&self.spec.functions[function], (self.calling)(function));
         if declared.batch.is_some() || declared.uses_domain("frame") {
             return Err(format!("`{}` takes a batch or a frame", declared.name));

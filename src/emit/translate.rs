@@ -5,14 +5,14 @@ use crate::lang::ast::{
     Binding, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, UnaryOp,
 };
 use crate::lang::compare::Tolerance;
-use crate::lang::{Evaluator, Expr, Kind, NoCalls, Step, Value};
+use crate::lang::{Evaluator, Expr, FunctionId, Kind, NoCalls, Step, Value};
 use crate::languages::Calling;
 use crate::spec::{Relation, Reset, Runtime, Spec};
 
 pub struct Translator<'a> {
     pub(super) framework: &'a Framework,
     pub(super) spec: &'a Spec,
-    pub(super) calling: &'a dyn Fn(usize) -> Calling,
+    pub(super) calling: &'a dyn Fn(FunctionId) -> Calling,
     pub(super) imports: &'a mut Imports,
     relation: &'a Relation,
     vars: &'a [Value],
@@ -27,7 +27,7 @@ impl<'a> Translator<'a> {
     pub fn new(
         framework: &'a Framework,
         spec: &'a Spec,
-        calling: &'a dyn Fn(usize) -> Calling,
+        calling: &'a dyn Fn(FunctionId) -> Calling,
         imports: &'a mut Imports,
         (relation, vars): (&'a Relation, &'a [Value]),
         tolerance: Tolerance,

@@ -6,7 +6,7 @@ use super::reach::Reach;
 use super::session::Session;
 use crate::domain::{Dice, Drawer};
 use crate::groups::{Draws, Group, Plan};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Function, Relation};
 use crate::target::{Halt, Lab};
 
@@ -33,11 +33,11 @@ impl Effort {
 impl Session<'_> {
     /// Calls `function` to see how much of it can be reached. From now on plans start from the rare inputs found.
     /// When time or calls run out, it gives what it has.
-    pub fn grow(&mut self, function: usize, effort: Effort) -> Result<Reach, Halt> {
+    pub fn grow(&mut self, function: FunctionId, effort: Effort) -> Result<Reach, Halt> {
         self.grow_through(function, effort, &|_| true)
     }
 
-    fn grow_through(&mut self, function: usize, effort: Effort, gate: Gate<'_>) -> Result<Reach, Halt> {
+    fn grow_through(&mut self, function: FunctionId, effort: Effort, gate: Gate<'_>) -> Result<Reach, Halt> {
         let (mut reach, functions) = (Reach::default(), &self.spec.functions);
         let Some(call) = Relation::of_call(function, functions) else { return Ok(reach) };
         self.grown.insert(function, Vec::new());
@@ -105,7 +105,7 @@ impl Session<'_> {
     }
 
     /// Tries inputs that break only `requires`, for the lines that refuse them. Only a confined function gets any.
-    pub fn probe_refusals(&mut self, function: usize, reach: &mut Reach) -> Result<(), Halt> {
+    pub fn probe_refusals(&mut self, function: FunctionId, reach: &mut Reach) -> Result<(), Halt> {
         let mut functions = self.spec.functions.clone();
         let own = &mut functions[function];
         if reach.unreached().is_empty()
@@ -135,7 +135,7 @@ fn would_call(
     relation: &Relation,
     functions: &[Function],
     model: &Group,
-    (function, row): (usize, &[Value]),
+    (function, row): (FunctionId, &[Value]),
 ) -> bool {
     let value = |(variable, other): (&crate::spec::Variable, &Value)| {
         let place = functions[function].params().iter().position(|param| param.name == variable.name);
@@ -151,7 +151,7 @@ fn would_call(
 struct Grower<'p> {
     plan: &'p Plan<'p>,
     gate: Gate<'p>,
-    function: usize,
+    function: FunctionId,
     stream: u64,
     attempts: u64,
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
 
-use crate::lang::{Recipe, Step, Value};
+use crate::lang::{FunctionId, Recipe, Step, Value};
 use crate::target::{Body, FailureKind, Feature, Halt, Lab, Outcome, Watching};
 
 /// A function is explored once it has accepted this many inputs, and this share of its lines has run.
@@ -57,7 +57,7 @@ pub fn answer(outcome: &Outcome) -> Option<&Value> {
 /// A function that returns nothing, and changes its first argument, has that for its result.
 fn answer_with_changes(
     lab: &mut Lab,
-    function: usize,
+    function: FunctionId,
     rows: &[&[Value]],
     outcomes: &mut [Outcome],
 ) -> Result<(), Halt> {
@@ -105,7 +105,7 @@ fn lacks_an_argument(lab: &mut Lab, row: &[Value]) -> Result<bool, Halt> {
 
 impl Reach {
     /// Makes the calls that are new, up to the first that is fatal. One whose arguments cannot be made is left out.
-    pub fn call(&mut self, lab: &mut Lab, function: usize, rows: &[Vec<Value>]) -> Result<(), Halt> {
+    pub fn call(&mut self, lab: &mut Lab, function: FunctionId, rows: &[Vec<Value>]) -> Result<(), Halt> {
         let mut seen = HashSet::new();
         let new = rows.iter().filter(|row| !self.calls.contains_key(*row) && seen.insert(*row));
         let new: Vec<&[Value]> = new.map(Vec::as_slice).collect();

@@ -11,7 +11,7 @@ use super::shard::Shard;
 use super::verdict::{Finding, Verdict};
 use crate::domain::{Dice, Hints};
 use crate::groups::{Draws, Group, Plan};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Relation, Spec, SpecError};
 use crate::target::{Cancel, Halt, Lab, Loaded};
 
@@ -22,11 +22,11 @@ pub struct Session<'a> {
     pub spec: &'a Spec,
     pub seed: u64,
     pub(super) labs: Vec<Lab>,
-    loaded: BTreeMap<usize, Loaded>,
+    loaded: BTreeMap<FunctionId, Loaded>,
     /// The constants in the source of each set of functions that a relation has called.
-    source_hints: BTreeMap<Vec<usize>, Hints>,
+    source_hints: BTreeMap<Vec<FunctionId>, Hints>,
     /// For each function whose corpus has been grown, the inputs that reach what few others do.
-    pub(super) grown: BTreeMap<usize, Vec<Vec<Value>>>,
+    pub(super) grown: BTreeMap<FunctionId, Vec<Vec<Value>>>,
     /// Seconds for one group, as last measured.
     pub(super) pace: f64,
 }
@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
     /// Loads `functions`, and reports all that do not load.
     pub fn start(
         spec: &'a Spec,
-        functions: impl IntoIterator<Item = usize>,
+        functions: impl IntoIterator<Item = FunctionId>,
         (seed, jobs): (u64, usize),
         cancel: &Cancel,
     ) -> Result<Self, SpecError> {
@@ -44,7 +44,7 @@ impl<'a> Session<'a> {
 
     pub fn with_lab(
         spec: &'a Spec,
-        functions: impl IntoIterator<Item = usize>,
+        functions: impl IntoIterator<Item = FunctionId>,
         (seed, jobs): (u64, usize),
         lab: Lab,
     ) -> Result<Self, SpecError> {
@@ -111,7 +111,7 @@ impl<'a> Session<'a> {
     }
 
     /// The arguments of up to `count` different valid calls, from the stream of this name. No call is made.
-    pub fn sample_calls(&mut self, function: usize, stream: &str, count: usize) -> Vec<Vec<Value>> {
+    pub fn sample_calls(&mut self, function: FunctionId, stream: &str, count: usize) -> Vec<Vec<Value>> {
         let Some(call) = Relation::of_call(function, &self.spec.functions) else { return Vec::new() };
         let groups = self.judge(&call, self.draws(stream)).plan.sample(count);
         groups.into_iter().map(|group| group.vars).collect()
@@ -186,16 +186,16 @@ impl<'a> Session<'a> {
         self.labs[0].calls_left.store(calls, Ordering::Relaxed);
     }
 
-    pub fn is_loaded(&self, function: usize) -> bool {
+    pub fn is_loaded(&self, function: FunctionId) -> bool {
         self.loaded.contains_key(&function)
     }
 
     /// The files that a function's code is in, its own first.
-    pub fn sources(&self, function: usize) -> &[std::path::PathBuf] {
+    pub fn sources(&self, function: FunctionId) -> &[std::path::PathBuf] {
         self.loaded.get(&function).map_or(&[], |loaded| &loaded.sources)
     }
 
-    pub fn calling(&self, function: usize) -> crate::languages::Calling {
+    pub fn calling(&self, function: FunctionId) -> crate::languages::Calling {
         self.loaded.get(&function).map(|loaded| loaded.calling).unwrap_or_default()
     }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::groups::{Group, Reason};
-use crate::lang::Span;
+use crate::lang::{FunctionId, Span};
 use crate::rounding::Opinion;
 use crate::target::FailureKind;
 
@@ -56,7 +56,7 @@ pub enum Flaw {
     /// The same calls gave other answers the second time.
     Flaky,
     CallFailed {
-        function: usize,
+        function: FunctionId,
         kind: FailureKind,
         name: String,
     },

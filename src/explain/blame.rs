@@ -9,7 +9,7 @@ use super::call_graph::{Call, Graph};
 use super::condition::{Accuracy, Aim, Condition, learn_by_experiment};
 use super::zone::{LEAST_HITS, Zone};
 use crate::engine::Session;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::Relation;
 use crate::target::Halt;
 
@@ -56,14 +56,14 @@ pub fn blame<'a>(
     let spec = session.spec;
     let is_plain = |it: &&Relation| {
         let is_repeatable =
-            |function: &usize| session.is_loaded(*function) && !spec.functions[*function].is_stateful();
+            |function: &FunctionId| session.is_loaded(*function) && !spec.functions[*function].is_stateful();
         it.text.min_pass_rate.is_none() && !it.text.is_expectation && it.functions.iter().all(is_repeatable)
     };
     let mut relations: Vec<&Relation> = spec.relations.iter().filter(is_plain).collect();
     let place = |violation: &Violation<'_>, among: &[&Relation]| {
         among.iter().position(|it| it.name() == violation.relation)
     };
-    let functions: Vec<usize> = violations
+    let functions: Vec<FunctionId> = violations
         .iter()
         .filter_map(|it| place(it, &relations))
         .flat_map(|at| relations[at].functions.clone())
@@ -154,7 +154,7 @@ pub fn blame<'a>(
             .find_map(|&at| violations[at].wrong_call.as_ref())
             .filter(|it| crate::lang::Recipe::operation(&it.args).is_none())
             .map(|it| it.function.clone());
-        if let Some(function) = spec.functions.iter().position(|it| Some(&it.name) == named.as_ref()) {
+        if let Some(function) = FunctionId::find(&spec.functions, |it| Some(&it.name) == named.as_ref()) {
             let learnt = zone_of_calls(session, &mut graph, function, &kin)?;
             let names = spec.functions[function].param_names().unwrap_or_default();
             let zone_around = |args: &[Value]| {
@@ -201,7 +201,7 @@ pub fn blame<'a>(
 fn zone_of_calls(
     session: &mut Session<'_>,
     graph: &mut Graph<'_>,
-    function: usize,
+    function: FunctionId,
     kin: &[usize],
 ) -> Result<Option<(Condition, Accuracy)>, Halt> {
     let declared = &session.spec.functions[function];

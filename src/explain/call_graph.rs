@@ -8,13 +8,13 @@ use indexmap::{IndexMap, IndexSet};
 use super::condition::Example;
 use crate::engine::{Judge, Label, Session};
 use crate::groups::Group;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::target::Halt;
 
 /// How much likelier than its partners a call must be to take the blame.
 const MARGIN: f64 = 1.2;
 
-pub type Call = (usize, Vec<Value>);
+pub type Call = (FunctionId, Vec<Value>);
 
 #[derive(Default)]
 pub struct Node {

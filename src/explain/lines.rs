@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::call_graph::Call;
 use super::{Cause, SuspiciousLine};
 use crate::engine::Session;
+use crate::lang::FunctionId;
 use crate::source::{Site, SiteKind, Source, Tracer};
 use crate::target::Halt;
 
@@ -24,7 +25,8 @@ pub fn suspicious_lines(
     time: Duration,
 ) -> Result<Vec<Vec<SuspiciousLine>>, Halt> {
     let (spec, groups) = (session.spec, &cause.groups);
-    let functions: BTreeSet<usize> = groups.iter().flat_map(|group| &group.1).map(|call| call.0).collect();
+    let functions: BTreeSet<FunctionId> =
+        groups.iter().flat_map(|group| &group.1).map(|call| call.0).collect();
     let Some(source) =
         functions.iter().find_map(|&function| Source::read(session.sources(function).first()?).ok())
     else {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::arguments::Destination;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
-use crate::lang::{Fault, Host, Recipe, Stop, Value};
+use crate::lang::{Fault, FunctionId, Host, Recipe, Stop, Value};
 use crate::spec::{Function, Relation, Runtime};
 use crate::target::{FailureKind, Outcome};
 
@@ -25,7 +25,7 @@ pub struct Calls {
 
 #[derive(Clone, Debug)]
 pub struct CallRecord {
-    pub function: usize,
+    pub function: FunctionId,
     pub args: Vec<Value>,
     /// `None` while the call waits to be made.
     pub outcome: Option<Outcome>,
@@ -41,8 +41,8 @@ pub enum Reason {
     EmptyDomain(u32),
     Guard,
     /// A function, and the number of its constraint.
-    Constraint(u32, u32),
-    Rejected(u32),
+    Constraint(FunctionId, u32),
+    Rejected(FunctionId),
     /// A comparison found no difference in state that it could read only in part.
     Unread,
     /// Every input of the relation's corpus has had its turn.
@@ -84,12 +84,12 @@ impl CallRecord {
 }
 
 impl Calls {
-    fn hash(function: usize, args: &[Value]) -> u64 {
+    fn hash(function: FunctionId, args: &[Value]) -> u64 {
         fnv::FnvBuildHasher::default().hash_one((function, args))
     }
 
     #[inline]
-    pub fn find(&self, function: usize, args: &[Value]) -> Option<usize> {
+    pub fn find(&self, function: FunctionId, args: &[Value]) -> Option<usize> {
         let is_it =
             |&at: &usize| self.records.get(at).is_some_and(|it| it.function == function && it.args == args);
         let first = (0..self.records.len().min(FEW_CALLS)).find(is_it);
@@ -118,7 +118,7 @@ impl Calls {
     }
 
     #[inline]
-    pub fn add(&mut self, function: usize, args: Vec<Value>) -> usize {
+    pub fn add(&mut self, function: FunctionId, args: Vec<Value>) -> usize {
         if self.records.len() >= FEW_CALLS {
             self.index.entry(Self::hash(function, &args)).or_default().push(self.records.len());
         }
@@ -131,7 +131,7 @@ impl Calls {
 pub struct Recorder<'a> {
     pub functions: &'a [Function],
     /// Those that the relation calls.
-    called: &'a [usize],
+    called: &'a [FunctionId],
     pub calls: &'a mut Calls,
     /// With a stateful function no calls are merged: they are known by their order.
     pub next_in_order: Option<usize>,
@@ -154,7 +154,7 @@ impl<'a> Recorder<'a> {
 
     /// The position of the call's record.
     #[inline]
-    pub fn locate(&mut self, function: usize, mut args: Vec<Value>) -> Result<usize, Stop> {
+    pub fn locate(&mut self, function: FunctionId, mut args: Vec<Value>) -> Result<usize, Stop> {
         let known = match &mut self.next_in_order {
             Some(next) => {
                 Some(std::mem::replace(next, *next + 1)).filter(|&at| at < self.calls.records.len())
@@ -183,7 +183,7 @@ impl<'a> Recorder<'a> {
             if let Some(fault) = declared.misfit_time(constraint, &args) {
                 return Err(Stop::Fault(fault));
             }
-            self.refused = Some((Reason::Constraint(function as u32, constraint as u32), args));
+            self.refused = Some((Reason::Constraint(function, constraint as u32), args));
             return Err(Stop::Discard);
         }
         let destination = Destination { functions: self.functions, function: declared };
@@ -203,7 +203,7 @@ impl<'a> Recorder<'a> {
             Some(Outcome::Value(value)) => Ok(value.clone()),
             Some(Outcome::Typed(result)) => Ok(result.typed.clone()),
             Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Rejected => {
-                self.refused = Some((Reason::Rejected(record.function as u32), Vec::new()));
+                self.refused = Some((Reason::Rejected(record.function), Vec::new()));
                 Err(Stop::Discard)
             }
             Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Lacks => Err(Stop::Lacks),
@@ -223,14 +223,14 @@ impl Host for Recorder<'_> {
         self.result(at)
     }
 
-    fn homes_for(&self, value: &Value) -> Vec<usize> {
+    fn homes_for(&self, value: &Value) -> Vec<FunctionId> {
         // Elsewhere these arrive as values of another kind, with other methods.
         let has_it = |runtime: Runtime| match value {
             Value::Fraction(_) | Value::Array(_) => runtime == Runtime::Python,
             Value::Decimal(_) => matches!(runtime, Runtime::Python | Runtime::Java),
             _ => runtime.has_objects(),
         };
-        let is_fit = |&function: &usize| {
+        let is_fit = |&function: &FunctionId| {
             let location = &self.functions[function].location;
             has_it(location.runtime)
                 && value.home().is_none_or(|home| self.functions[home].location.shares_process(location))

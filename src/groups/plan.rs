@@ -7,7 +7,7 @@ use super::calls::Reason;
 use super::group::Group;
 use super::repair::repair;
 use crate::domain::{Dice, Domain, Drawer, Hints, Template};
-use crate::lang::{Value, limits};
+use crate::lang::{FunctionId, Value, limits};
 use crate::spec::{Function, Relation};
 
 const PILOT_ATTEMPTS: u64 = 2000;
@@ -108,7 +108,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Makes seeds of inputs to `function` that chance would seldom draw.
-    pub fn add_rare_inputs(&mut self, function: usize, rows: &[Vec<Value>]) {
+    pub fn add_rare_inputs(&mut self, function: FunctionId, rows: &[Vec<Value>]) {
         if !self.draws.plain && self.corpus_size.is_none() {
             self.seeds.extend(seeds(self.relation, &self.functions[function], rows.iter()));
         }

@@ -48,7 +48,7 @@ fn screen(relation: &Relation, functions: &[Function], vars: &[Value]) -> Screen
     };
     let obstacle = match reason {
         Reason::Constraint(function, number) => {
-            let (function, number) = (&functions[function as usize], number as usize);
+            let (function, number) = (&functions[function], number as usize);
             match function.params().get(number) {
                 Some(param) => param
                     .domain

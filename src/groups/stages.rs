@@ -1,7 +1,7 @@
 //! Runs many groups in stages: each goes on until it needs results, and the waiting calls are sent together.
 
 use super::group::Group;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Function, Relation};
 use crate::target::{Halt, Lab};
 
@@ -40,7 +40,7 @@ fn send(lab: &mut Lab, groups: &mut [Group], waiting: &[usize]) -> Result<Option
             groups[group].calls.records.iter().enumerate().filter(|(_, it)| it.outcome.is_none())
         {
             // Each function's calls come first, and then the operations on its objects.
-            let batch = 2 * record.function + usize::from(!record.is_call());
+            let batch = 2 * record.function.place() + usize::from(!record.is_call());
             if by_function.len() <= batch {
                 by_function.resize_with(batch + 1, Vec::new);
             }
@@ -50,7 +50,7 @@ fn send(lab: &mut Lab, groups: &mut [Group], waiting: &[usize]) -> Result<Option
     for (batch, places) in by_function.iter().enumerate().filter(|(_, places)| !places.is_empty()) {
         let rows: Vec<&[Value]> =
             places.iter().map(|&(group, at)| &groups[group].calls.records[at].args[..]).collect();
-        let outcomes = lab.call(batch / 2, &rows)?;
+        let outcomes = lab.call(FunctionId::at(batch / 2), &rows)?;
         let fatal = outcomes.last().is_some_and(|last| last.is_fatal()).then(|| places[outcomes.len() - 1].0);
         for (&(group, at), outcome) in places.iter().zip(outcomes) {
             groups[group].calls.records[at].outcome = Some(outcome);

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::target::Target;
 use super::typescript;
+use crate::lang::FunctionId;
 use crate::languages::{self, Language, LoadError, Signature, Signatures};
 use crate::spec::{Diagnostic, Elsewhere, Runtime, SUFFIX, Spec};
 use crate::target::{Cancel, Halt, Lab};
@@ -147,7 +148,7 @@ impl Loader<'_> {
         }
         let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
         let spec = self.loading.elsewhere.map_or(spec.clone(), |elsewhere| spec.moved(elsewhere));
-        match Lab::new(&spec, self.cancel.clone()).signatures(0) {
+        match Lab::new(&spec, self.cancel.clone()).signatures(FunctionId::at(0)) {
             Ok(found) => Ok(Module {
                 language,
                 container: target.container.into(),

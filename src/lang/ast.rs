@@ -1,7 +1,7 @@
 //! The syntax tree. Parsing leaves names unbound; [`super::resolve`] binds them in place.
 
-use super::Value;
 use super::builtins::Builtin;
+use super::{FunctionId, Value};
 
 /// Byte offsets in an expression's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,7 +108,7 @@ pub enum Callee {
 /// A place that calls one of the spec's functions.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
-    pub function: usize,
+    pub function: FunctionId,
     /// For each keyword argument, its parameter's position. Empty if the function declares none.
     pub keyword_positions: Vec<usize>,
     /// Set on the calls whose results a relation compares; sites with equal text share a number.

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use super::recipe::{Recipe, Step};
-use super::{Fallible, Fault, Value};
+use super::{Fallible, Fault, FunctionId, Value};
 
 /// In a state, the key that marks a record as an object, and has its class.
 pub const CLASS: &str = "__class__";
@@ -118,7 +118,7 @@ pub struct Typed {
     /// The enum whose member it is.
     pub class: Option<Arc<str>>,
     /// The function whose worker gave it.
-    pub home: Option<usize>,
+    pub home: Option<FunctionId>,
     pub recipe: Option<Arc<Recipe>>,
 }
 
@@ -156,7 +156,7 @@ impl Value {
     }
 
     /// The function whose worker gave this object or typed value.
-    pub fn home(&self) -> Option<usize> {
+    pub fn home(&self) -> Option<FunctionId> {
         match self {
             Self::Object(object) => object.recipe.as_ref()?.home,
             Self::Typed(typed) => typed.home,
@@ -204,7 +204,7 @@ impl Value {
 
     /// A result whose objects and typed values have been told where they come from. `recipe` is `None` if the call
     /// cannot be repeated.
-    pub fn made_by(&self, home: usize, recipe: Option<&Arc<Recipe>>) -> Value {
+    pub fn made_by(&self, home: FunctionId, recipe: Option<&Arc<Recipe>>) -> Value {
         match self {
             Self::Object(object) => Self::Object(Arc::new(Object {
                 content: object.content.as_ref().map(|content| content.made_by(home, recipe)),
@@ -223,7 +223,7 @@ impl Value {
         }
     }
 
-    fn with_parts_made_by(&self, home: usize, whole: Option<&Arc<Recipe>>) -> Value {
+    fn with_parts_made_by(&self, home: FunctionId, whole: Option<&Arc<Recipe>>) -> Value {
         let step = |step: Step, whole: Option<&Arc<Recipe>>, key: Value| {
             whole.map(|whole| Arc::new(Recipe::new(step, "", &[Self::Recipe(whole.clone()), key])))
         };

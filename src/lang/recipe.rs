@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use super::Value;
 use super::display::enclose;
+use super::{FunctionId, Value};
 
 #[derive(Clone, Debug)]
 pub struct Recipe {
@@ -16,7 +16,7 @@ pub struct Recipe {
     /// The names of the last arguments: the keywords of a method, or the parameters of a drawn call.
     pub names: Option<Arc<[String]>>,
     /// The function whose worker can build it. Not known for a callback, nor for what has been read from a file.
-    pub home: Option<usize>,
+    pub home: Option<FunctionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -80,7 +80,7 @@ impl Recipe {
         Self { step, name: name.into(), args, names: None, home: home.filter(|_| can_be_built) }
     }
 
-    pub fn call(function: usize, name: Arc<str>, args: Vec<Value>) -> Self {
+    pub fn call(function: FunctionId, name: Arc<str>, args: Vec<Value>) -> Self {
         Self { step: Step::Call, name, args, names: None, home: Some(function) }
     }
 
@@ -91,7 +91,7 @@ impl Recipe {
     }
 
     /// The arguments that ask a worker for the argument at `place`, once `function` has run on `row`.
-    pub fn argument_after(function: usize, row: &[Value], place: usize) -> Vec<Value> {
+    pub fn argument_after(function: FunctionId, row: &[Value], place: usize) -> Vec<Value> {
         let call = Self::call(function, "".into(), row.to_vec());
         Self::new(Step::Argument, "after", &[call.into(), place.into()]).into_operation()
     }

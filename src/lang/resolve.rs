@@ -5,7 +5,7 @@ use std::f64::consts;
 use super::ast::{BinaryOp, Binding, Call, Callee, Clause, LogicOp, Site, Stance, UnaryOp};
 use super::builtins::{self, Builtin};
 use super::suggest::{closest_or_all, did_you_mean};
-use super::{Evaluator, Expr, Kind, Mistake, NoCalls, Span, Stop, desugar};
+use super::{Evaluator, Expr, FunctionId, Kind, Mistake, NoCalls, Span, Stop, desugar};
 
 const CONSTANTS: [(&str, f64); 5] =
     [("pi", consts::PI), ("e", consts::E), ("tau", consts::TAU), ("inf", f64::INFINITY), ("nan", f64::NAN)];
@@ -195,8 +195,8 @@ impl Resolver<'_> {
         matches!(&expr.kind, Kind::Name(name, _) if MODULES.contains(&name.as_str()) && self.lookup(name).is_none())
     }
 
-    fn function(&self, name: &str) -> Option<usize> {
-        self.scope.functions?.get_index_of(name)
+    fn function(&self, name: &str) -> Option<FunctionId> {
+        self.scope.functions?.get_index_of(name).map(FunctionId::at)
     }
 
     /// Only running the code can tell what a call gives, or what a `let` or a loop is given.
@@ -310,8 +310,10 @@ impl Resolver<'_> {
         }
     }
 
-    fn match_parameters(&mut self, call: &mut Call, function: usize) -> Vec<usize> {
-        let Some(Signature { params, omissible, .. }) = self.scope.functions.map(|all| &all[function]) else {
+    fn match_parameters(&mut self, call: &mut Call, function: FunctionId) -> Vec<usize> {
+        let Some(Signature { params, omissible, .. }) =
+            self.scope.functions.map(|all| &all[function.place()])
+        else {
             return Vec::new();
         };
         params.iter().for_each(|params| desugar::spread_keywords(call, params));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use crate::lang::{Recipe, Step, Value};
+use crate::lang::{FunctionId, Recipe, Step, Value};
 use crate::spec::{Location, Spec};
 
 /// The line that it needs first, and its text.
@@ -46,14 +46,14 @@ pub struct Calling {
 pub struct Snippet<'a> {
     dialect: &'a Dialect,
     spec: &'a Spec,
-    calling: &'a dyn Fn(usize) -> Calling,
+    calling: &'a dyn Fn(FunctionId) -> Calling,
     imports: IndexSet<String>,
     statements: Vec<String>,
     variables: usize,
 }
 
 impl<'a> Snippet<'a> {
-    pub fn new(dialect: &'a Dialect, spec: &'a Spec, calling: &'a dyn Fn(usize) -> Calling) -> Self {
+    pub fn new(dialect: &'a Dialect, spec: &'a Spec, calling: &'a dyn Fn(FunctionId) -> Calling) -> Self {
         Self { dialect, spec, calling, imports: IndexSet::new(), statements: Vec::new(), variables: 0 }
     }
 
@@ -140,7 +140,7 @@ impl<'a> Snippet<'a> {
         }
     }
 
-    fn call(&mut self, function: usize, given: &[Value], mut args: Vec<String>) -> Option<String> {
+    fn call(&mut self, function: FunctionId, given: &[Value], mut args: Vec<String>) -> Option<String> {
         let (declared, calling) = (&self.spec.functions[function], (self.calling)(function));
         // A test is code already.
         if self.spec.tested_files.is_some() {

@@ -6,7 +6,7 @@ use crate::groups::Recorder;
 use crate::lang::ast::Site;
 use crate::lang::bounds::{error_of, largest, significant_bits, ulp, within};
 use crate::lang::compare::alike;
-use crate::lang::{Host, Stop, Value};
+use crate::lang::{FunctionId, Host, Stop, Value};
 use crate::spec::Function;
 
 /// Past this many numbers in the arguments, several are moved at once.
@@ -37,7 +37,7 @@ pub struct Prober<'a> {
 
 /// One call, as the probes see it.
 struct Centre<'a> {
-    function: usize,
+    function: FunctionId,
     args: &'a [Value],
     result: &'a Value,
     /// For each leaf of `args`, the bound that the relation's own arithmetic put on it.
@@ -393,7 +393,7 @@ impl Host for Prober<'_> {
         )
     }
 
-    fn homes_for(&self, value: &Value) -> Vec<usize> {
+    fn homes_for(&self, value: &Value) -> Vec<FunctionId> {
         self.recorder.homes_for(value)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::groups::Group;
+use crate::lang::FunctionId;
 use crate::lang::bounds::significant_bits;
 
 /// What is known of each function's results in general.
@@ -26,7 +27,7 @@ pub struct Habits {
 
 impl Profile {
     pub fn of(sample: &[Group], function_count: usize) -> Self {
-        let habits = |function: usize| {
+        let habits = |function: FunctionId| {
             let records =
                 sample.iter().flat_map(|group| &group.calls.records).filter(|it| it.function == function);
             let mut sizes = Vec::new();
@@ -45,10 +46,10 @@ impl Profile {
                 single_precision: full > 0 && count(shows_single) >= 2 && 8 * full >= count(shows_single),
             }
         };
-        Self::Measured((0..function_count).map(habits).collect())
+        Self::Measured((0..function_count).map(FunctionId::at).map(habits).collect())
     }
 
-    pub fn habits(&self, function: usize) -> Habits {
+    pub fn habits(&self, function: FunctionId) -> Habits {
         match self {
             Self::Glance(_) | Self::Least => Habits { typical_size: [0.0; 2], single_precision: false },
             Self::Most => Habits { typical_size: [0.0, f64::MAX], single_precision: true },

@@ -11,6 +11,7 @@ use super::original::Original;
 use super::reach::{Glance, Traces};
 use super::refusal;
 use crate::engine::Session;
+use crate::lang::FunctionId;
 use crate::source::{Routine, Source, line_of, mutations};
 use crate::spec::Runtime;
 use crate::target::{Halt, Lab};
@@ -99,7 +100,7 @@ fn add(choice: &mut Choice, source: Arc<Source>, names: &[&str]) {
 }
 
 /// The functions in their own files; and those that have no source.
-pub fn of_functions(session: &Session<'_>, unchanged: &Original<'_>) -> (Choice, Vec<usize>) {
+pub fn of_functions(session: &Session<'_>, unchanged: &Original<'_>) -> (Choice, Vec<FunctionId>) {
     let (mut choice, mut sourceless) = (Choice::new(), Vec::new());
     for &function in &unchanged.functions {
         let symbol = &session.spec.functions[function].location.symbol;

@@ -7,6 +7,7 @@ use super::sample::{Sample, take_sample};
 use super::{Options, refusal};
 use crate::engine::{Judge, Label, Session};
 use crate::groups::{Draws, Evaluation, Group};
+use crate::lang::FunctionId;
 use crate::spec::Relation;
 use crate::target::{Halt, Stopwatch};
 
@@ -25,7 +26,7 @@ pub struct Passing<'a> {
 pub struct Original<'a> {
     pub relations: Vec<Passing<'a>>,
     pub samples: Vec<Sample>,
-    pub functions: BTreeSet<usize>,
+    pub functions: BTreeSet<FunctionId>,
     pub patience: Duration,
     /// What the groups of one relation took, at most.
     pub slowest: Duration,
@@ -59,7 +60,7 @@ impl<'a> Original<'a> {
                 notes.join("\n"),
             ));
         }
-        let functions: BTreeSet<usize> =
+        let functions: BTreeSet<FunctionId> =
             passing.iter().flat_map(|it| it.judge.plan.relation.functions.iter().copied()).collect();
         let groups = || passing.iter().flat_map(|it| &it.groups);
         let time = if options.is_exhaustive { Duration::MAX } else { SAMPLING_TIME };

@@ -6,7 +6,7 @@ use super::original::Original;
 use super::result::Mutant;
 use super::seeded::{Change, Seeded, Shortcuts};
 use crate::lang::compare::order;
-use crate::lang::{Formula, Value};
+use crate::lang::{Formula, FunctionId, Value};
 use crate::spec::Spec;
 use crate::target::Distortion;
 
@@ -22,7 +22,7 @@ fn faults(value: &Value) -> &'static [&'static str] {
     }
 }
 
-pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: usize) -> Vec<Seeded> {
+pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: FunctionId) -> Vec<Seeded> {
     let records = unchanged.relations.iter().flat_map(|it| &it.groups).flat_map(|it| &it.calls.records);
     let records: Vec<_> = records.filter(|it| it.function == function && it.is_call()).collect();
     let declared = &spec.functions[function];
@@ -39,7 +39,7 @@ pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: usize) -> Ve
     let known = Arc::default();
     let seed = |region: &String, fault: &'static str| {
         let (inside, change) = (Formula::new(region, &names)?, Formula::new(fault, &["x".into()])?);
-        let apply = Arc::new(move |called: usize, args: &[Value], output: Value| {
+        let apply = Arc::new(move |called: FunctionId, args: &[Value], output: Value| {
             let mut distort = |it: &Value| {
                 faults(it)
                     .contains(&fault)

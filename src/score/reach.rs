@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::original::Original;
 use crate::groups::CallRecord;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::source::{SiteKind, Source, Tracer};
 use crate::spec::Spec;
 use crate::target::{Halt, Lab};
@@ -63,8 +63,8 @@ fn calls_of<'a>(unchanged: &'a Original<'_>) -> Vec<Call<'a>> {
 }
 
 /// For each function, the places of its calls and their arguments.
-fn by_function<'a>(calls: &[Call<'a>]) -> IndexMap<usize, (Vec<usize>, Vec<&'a [Value]>)> {
-    let mut all = IndexMap::<usize, (Vec<usize>, Vec<&[Value]>)>::new();
+fn by_function<'a>(calls: &[Call<'a>]) -> IndexMap<FunctionId, (Vec<usize>, Vec<&'a [Value]>)> {
+    let mut all = IndexMap::<FunctionId, (Vec<usize>, Vec<&[Value]>)>::new();
     for (at, (_, record)) in calls.iter().enumerate() {
         let (places, rows) = all.entry(record.function).or_default();
         places.push(at);

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use crate::engine::Session;
 use crate::groups::Group;
-use crate::lang::Value;
 use crate::lang::compare::{Tolerance, alike};
+use crate::lang::{FunctionId, Value};
 use crate::spec::Function;
 use crate::target::{Halt, Lab, Outcome, Stopwatch};
 
@@ -17,7 +17,7 @@ const LARGEST_WOBBLE: f64 = 1e-6;
 
 /// Calls of one function, and the original's answers.
 pub struct Sample {
-    pub function: usize,
+    pub function: FunctionId,
     pub calls: Vec<(Vec<Value>, Outcome)>,
     /// How many inputs were tried, and how many there are.
     extent: [usize; 2],
@@ -56,7 +56,7 @@ pub fn agree(a: &Outcome, b: &Outcome) -> bool {
 /// The relations' own calls, and inputs from the whole domain, wherever their guards reach.
 pub fn take_sample<'g>(
     session: &mut Session<'_>,
-    function: usize,
+    function: FunctionId,
     groups: impl Iterator<Item = &'g Group>,
     mut time: Duration,
 ) -> Result<Sample, Halt> {
@@ -90,7 +90,7 @@ pub fn take_sample<'g>(
 /// The calls whose answers repeat, and are not mostly rounding: there, another right formula would differ too.
 fn steady_calls(
     lab: &mut Lab,
-    (function, declared): (usize, &Function),
+    (function, declared): (FunctionId, &Function),
     rows: &[&[Value]],
 ) -> Result<Vec<(Vec<Value>, Outcome)>, Halt> {
     let outcomes = lab.call(function, rows)?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::reach::Reach;
 use super::result::Mutant;
+use crate::lang::FunctionId;
 use crate::languages::{Swap, Variant};
 use crate::source::{Mutation, Source};
 use crate::target::{Distortion, Halt, Lab};
@@ -73,7 +74,7 @@ impl Labs {
 
 impl Change {
     /// It is loaded if it cannot be swapped in.
-    pub fn switch_on(&self, labs: &mut Labs, preferred: Way, functions: &[usize]) -> Result<Way, Halt> {
+    pub fn switch_on(&self, labs: &mut Labs, preferred: Way, functions: &[FunctionId]) -> Result<Way, Halt> {
         if let (Self::Edit(source, mutation, Some(routine)), Way::Swap) = (self, preferred) {
             let swap = Swap { text: mutation.applied(source, routine.0.clone()), ..routine.1.clone() };
             if labs.swapping.swap(Some(&swap), functions)? {
@@ -93,7 +94,7 @@ impl Change {
     }
 
     /// Puts the unchanged code into the process that ran the mutant.
-    pub fn switch_off(&self, labs: &mut Labs, way: Way, functions: &[usize]) -> Result<(), Halt> {
+    pub fn switch_off(&self, labs: &mut Labs, way: Way, functions: &[FunctionId]) -> Result<(), Halt> {
         match (way, self) {
             (Way::Swap, _) => drop(labs.swapping.swap(None, functions)?),
             (_, Self::Edit(source, ..)) => labs.loading.vary(Some(source.variant(source.text.as_str()))),

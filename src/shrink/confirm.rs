@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::engine::{Finding, Flaw, Status};
 use crate::groups::{CallRecord, Calls, Group, Plan};
-use crate::lang::Step;
+use crate::lang::{FunctionId, Step};
 use crate::target::{Halt, Lab, Stopwatch};
 
 /// A coin toss repeats once by chance, so a quick group is run this often.
@@ -15,7 +15,7 @@ pub struct Confirmed {
     pub finding: Finding,
     pub other_run: Option<Group>,
     /// A function whose object was built again for a later call, and is not the same each time.
-    pub unsteady_maker: Option<usize>,
+    pub unsteady_maker: Option<FunctionId>,
     /// Time ran out while it was being shrunk, or before it ran again.
     pub is_cut_short: bool,
 }
@@ -63,7 +63,7 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
     Ok(Confirmed { unsteady_maker, ..Confirmed::as_seen(finding) })
 }
 
-fn maker_that_differs(first: &Calls, again: &Calls) -> Option<usize> {
+fn maker_that_differs(first: &Calls, again: &Calls) -> Option<FunctionId> {
     let is_built_again = |made: &CallRecord| {
         let mut is_used = false;
         for arg in first.records.iter().filter(|it| it.is_telling()).flat_map(|it| &it.args) {

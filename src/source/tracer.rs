@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tree_sitter::Node;
 
 use super::{Source, children, descendants, is_block, is_statement, is_super_call, line_of};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::languages::Variant;
 use crate::spec::Spec;
 use crate::target::{Halt, Hits, Lab};
@@ -46,7 +46,7 @@ pub struct Tracer {
     pub has_lost_calls: bool,
     variant: Option<Variant>,
     /// The functions that are in the source's language.
-    traced: Vec<usize>,
+    traced: Vec<FunctionId>,
     folder: PathBuf,
     /// The worker reports lines by itself, for each call of a batch.
     traces_batches: bool,
@@ -60,10 +60,10 @@ impl Tracer {
         source: &Source,
         lab: &mut Lab,
         spec: &Spec,
-        functions: impl IntoIterator<Item = usize>,
+        functions: impl IntoIterator<Item = FunctionId>,
     ) -> Result<Self, Halt> {
         let is_traced =
-            |&function: &usize| spec.functions[function].location.runtime == source.language.runtime;
+            |&function: &FunctionId| spec.functions[function].location.runtime == source.language.runtime;
         let traced = functions.into_iter().filter(is_traced).collect();
         let traces_batches = source.language.syntax.marker.is_none();
         let mut tracer = Self { traced, traces_batches, folder: spec.folder().into(), ..Self::default() };
@@ -185,7 +185,7 @@ impl Tracer {
     }
 
     /// Makes the call, and gives the sites that it passed.
-    pub fn trace(&mut self, lab: &mut Lab, function: usize, args: &[Value]) -> Result<Vec<usize>, Halt> {
+    pub fn trace(&mut self, lab: &mut Lab, function: FunctionId, args: &[Value]) -> Result<Vec<usize>, Halt> {
         self.trace_together(lab, function, &[args])
     }
 
@@ -193,7 +193,7 @@ impl Tracer {
     pub fn trace_together(
         &mut self,
         lab: &mut Lab,
-        function: usize,
+        function: FunctionId,
         rows: &[&[Value]],
     ) -> Result<Vec<usize>, Halt> {
         if !self.traced.contains(&function) {
@@ -206,7 +206,7 @@ impl Tracer {
         self.sites_passed(lab, function)
     }
 
-    fn sites_passed(&mut self, lab: &mut Lab, function: usize) -> Result<Vec<usize>, Halt> {
+    fn sites_passed(&mut self, lab: &mut Lab, function: FunctionId) -> Result<Vec<usize>, Halt> {
         let Hits { hits, lines, files, .. } = lab.hits(function)?;
         self.files.extend(files);
         Ok(self.sites_of(hits, &lines))
@@ -223,7 +223,7 @@ impl Tracer {
     pub fn trace_all(
         &mut self,
         lab: &mut Lab,
-        function: usize,
+        function: FunctionId,
         rows: &[&[Value]],
     ) -> Result<Vec<Arc<[usize]>>, Halt> {
         if self.traces_batches

@@ -11,7 +11,7 @@ use super::reader::{Reader, Table};
 use crate::domain::{Corpus, CorpusRequest, Maker, Purpose, Sources, Template, is_constructor};
 use crate::lang::resolve::Scope;
 use crate::lang::suggest::closest_or_all;
-use crate::lang::{Expr, Fallible, Fault, Kind, Mistake, Span, is_identifier};
+use crate::lang::{Expr, Fallible, Fault, FunctionId, Kind, Mistake, Span, is_identifier};
 
 /// The parts of one named domain, once the names in it are written out.
 const LARGEST: usize = 10_000;
@@ -33,7 +33,8 @@ impl Domains {
         root: &Table<'_>,
         functions: impl Iterator<Item = &'n str>,
     ) -> Self {
-        let maker = |(function, name): (usize, &str)| {
+        let maker = |(place, name): (usize, &str)| {
+            let function = FunctionId::at(place);
             (name.into(), Arc::new(Maker { function, name: name.into(), inputs: OnceLock::new() }))
         };
         let mut domains = Self {
@@ -105,7 +106,7 @@ impl Domains {
     }
 
     /// The functions whose results a written-out domain has.
-    pub fn makers_in(&self, expr: &Expr) -> IndexSet<usize> {
+    pub fn makers_in(&self, expr: &Expr) -> IndexSet<FunctionId> {
         let mut found = IndexSet::new();
         expr.walk(&mut |part| {
             if let Kind::Call(call) = &part.kind

@@ -7,7 +7,7 @@ use super::domains::Domains;
 use super::location::{Location, Runtime};
 use super::param::Param;
 use crate::domain::{Domain, FrameLayout, Template};
-use crate::lang::{Evaluator, Expr, Fault, NoCalls, Value};
+use crate::lang::{Evaluator, Expr, Fault, FunctionId, NoCalls, Value};
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -123,7 +123,7 @@ impl Function {
     }
 
     /// The functions whose results its parameters take.
-    pub fn makers(&self) -> indexmap::IndexSet<usize> {
+    pub fn makers(&self) -> indexmap::IndexSet<FunctionId> {
         self.params()
             .iter()
             .flat_map(|param| &param.written)

@@ -5,10 +5,11 @@ use indexmap::IndexSet;
 use super::function::Function;
 use super::reader::Reader;
 use crate::domain::{MakerInputs, Purpose, Template};
+use crate::lang::FunctionId;
 use crate::lang::resolve::Scope;
 
 /// `start` and the functions whose results their parameters take, at any depth.
-pub fn with_makers(start: IndexSet<usize>, functions: &[Function]) -> IndexSet<usize> {
+pub fn with_makers(start: IndexSet<FunctionId>, functions: &[Function]) -> IndexSet<FunctionId> {
     let (mut all, mut done) = (start, 0);
     while let Some(&next) = all.get_index(done) {
         all.extend(functions[next].makers());
@@ -19,7 +20,7 @@ pub fn with_makers(start: IndexSet<usize>, functions: &[Function]) -> IndexSet<u
 
 /// Tells each function's maker what it takes.
 pub(super) fn complete(reader: &mut Reader<'_>, functions: &[Function]) {
-    for (at, function) in functions.iter().enumerate() {
+    for (at, function) in FunctionId::each(functions) {
         if with_makers(function.makers(), functions).contains(&at) {
             let help =
                 "declare its code once more under another name, and give one of the two plain parameters"
@@ -42,7 +43,7 @@ pub(super) fn complete(reader: &mut Reader<'_>, functions: &[Function]) {
         };
         let domains = function.params().iter().enumerate().map(domain).collect();
         let requires = function.requires.iter().map(|(_, expr)| expr.clone()).collect();
-        function.domains.makers[at].inputs.get_or_init(|| MakerInputs {
+        function.domains.makers[at.place()].inputs.get_or_init(|| MakerInputs {
             names: names.into(),
             domains,
             requires,

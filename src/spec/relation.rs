@@ -12,7 +12,7 @@ use crate::domain::{Purpose, Template};
 use crate::lang::ast::{Binding, Callee, Stance};
 use crate::lang::compare::Tolerance;
 use crate::lang::resolve::{Scope, Signatures, called_names, free_names, resolve};
-use crate::lang::{Expr, Kind, Mistake, Value};
+use crate::lang::{Expr, FunctionId, Kind, Mistake, Value};
 
 pub(super) const KEYS: &[&str] =
     &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "min_pass_rate", "xfail"];
@@ -48,7 +48,7 @@ pub struct Relation {
     pub when: Option<(Expr, usize)>,
     pub holds: Expr,
     /// The functions that it calls, in order of appearance; and then those that make its variables.
-    pub functions: Vec<usize>,
+    pub functions: Vec<FunctionId>,
     /// Whether a variable may hold a recipe, which is built when the relation reads it.
     pub has_recipes: bool,
     /// Call sites numbered below this are in `lets`.
@@ -139,7 +139,7 @@ impl Relation {
     }
 
     /// The function's call on its own parameters, which are the variables. `None` if it declares none.
-    pub fn of_call(function: usize, functions: &[Function]) -> Option<Self> {
+    pub fn of_call(function: FunctionId, functions: &[Function]) -> Option<Self> {
         let names = functions[function].param_names().filter(|names| !names.is_empty())?;
         let call = format!("{}({})", functions[function].name, names.join(", "));
         Some(
@@ -182,7 +182,7 @@ impl Relation {
         }
         // With a misspelt function the parameters are unknown; any function's will do to avoid more noise.
         let others = 0..if has_unknown_call(&parts, signatures) { functions.len() } else { 0 };
-        let donors = called.iter().copied().chain(others);
+        let donors = called.iter().copied().chain(others.map(FunctionId::at));
         let declared = with_inherited(own, donors.map(|function| &functions[function]));
         let variables = order_variables(&mut reader, &declared, &used, domains);
         let makers_of = |variable: &Variable| {
@@ -282,8 +282,12 @@ fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
     names
 }
 
-fn called_functions<'a>(exprs: impl Iterator<Item = &'a Expr>, functions: &Signatures) -> Vec<usize> {
-    call_names(exprs).into_iter().filter_map(|name| functions.get_index_of(name)).collect()
+fn called_functions<'a>(exprs: impl Iterator<Item = &'a Expr>, functions: &Signatures) -> Vec<FunctionId> {
+    call_names(exprs)
+        .into_iter()
+        .filter_map(|name| functions.get_index_of(name))
+        .map(FunctionId::at)
+        .collect()
 }
 
 fn has_unknown_call(parts: &[(&Text, Option<Expr>)], functions: &Signatures) -> bool {

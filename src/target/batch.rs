@@ -1,12 +1,12 @@
 //! Functions that take a whole batch: each parameter as a column in, one result for each row out.
 
 use super::{Cancel, FailureKind, Halt, Outcome, Target};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 
 /// Outcomes as from [`Target::call`]. A batch that fails is halved until the guilty row is alone.
 pub fn call(
     target: &mut dyn Target,
-    function: usize,
+    function: FunctionId,
     rows: &[&[Value]],
     cancel: &Cancel,
 ) -> Result<Vec<Outcome>, Halt> {

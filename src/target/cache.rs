@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 
 use super::outcome::Outcome;
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 
 #[derive(Default)]
-pub struct CallCache(HashMap<usize, HashMap<Vec<Value>, Outcome>>);
+pub struct CallCache(HashMap<FunctionId, HashMap<Vec<Value>, Outcome>>);
 
 impl CallCache {
-    pub fn get(&self, function: usize, args: &[Value]) -> Option<&Outcome> {
+    pub fn get(&self, function: FunctionId, args: &[Value]) -> Option<&Outcome> {
         self.0.get(&function)?.get(args)
     }
 
-    pub fn insert(&mut self, function: usize, args: &[Value], outcome: Outcome) {
+    pub fn insert(&mut self, function: FunctionId, args: &[Value], outcome: Outcome) {
         self.0.entry(function).or_default().insert(args.to_vec(), outcome);
     }
 }

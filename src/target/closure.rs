@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
 
 use super::{Cancel, Failure, FailureKind, Halt, Loaded, Outcome, Stopwatch, Target};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Diagnostic, Function, Reset};
 
 /// The error is the name and the message of a failure.
@@ -65,7 +65,7 @@ impl Runner {
     fn run(
         &mut self,
         closure: Closure,
-        function: usize,
+        function: FunctionId,
         rows: &[&[Value]],
         cancel: &Cancel,
     ) -> Result<Vec<Outcome>, Halt> {
@@ -146,15 +146,20 @@ fn start() -> Result<(Sender<Arc<Job>>, Receiver<()>), Halt> {
 }
 
 impl Target for Runner {
-    fn load(&mut self, function: usize, _: &Cancel) -> Result<Loaded, Halt> {
+    fn load(&mut self, function: FunctionId, _: &Cancel) -> Result<Loaded, Halt> {
         self.closure(&self.functions[function].name).map(|_| Loaded::default())
     }
 
-    fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+    fn call(
+        &mut self,
+        function: FunctionId,
+        calls: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
         self.run(self.closure(&self.functions[function].name)?, function, calls, cancel)
     }
 
-    fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt> {
+    fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
         let Some(Reset::Call(reset)) = &self.functions[function].reset else {
             return Ok(Outcome::Value(Value::None));
         };

@@ -13,7 +13,7 @@ use super::loading::load_request;
 use super::process::ending;
 use super::wire::{self, Frame, LoadReply};
 use super::{FailureKind, Outcome, recipes};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::languages;
 use crate::spec::{Function, Runtime, Spec};
 
@@ -82,7 +82,7 @@ impl Foreground {
             Some(_) => wire::call_with_recipes(encoding, id, &rows),
             None => wire::call(encoding, id, &rows, functions.get(id).map_or(&Value::None, |it| &it.fixed)),
         };
-        for needed in makers.into_iter().flatten().chain([id]) {
+        for needed in makers.into_iter().flatten().map(FunctionId::place).chain([id]) {
             if !worker.loaded.contains(&needed) {
                 worker.prepare(&load_request(&functions, needed, &self.launcher.folder))?;
                 worker.loaded.push(needed);
@@ -94,7 +94,7 @@ impl Foreground {
         }
         if let Some(reply) = reply {
             let mut outcomes = wire::outcomes(&reply, 1)?;
-            recipes::attach((id, own), &rows, &mut outcomes);
+            recipes::attach((FunctionId::at(id), own), &rows, &mut outcomes);
             return Ok(outcomes.pop());
         }
         let status = worker.child.wait().map_err(|error| error.to_string())?;
@@ -102,8 +102,10 @@ impl Foreground {
     }
 
     fn start(&self, first: usize) -> Result<Attended, String> {
-        let mut command =
-            self.launcher.command(first, None, false).map_err(|error| error.diagnostic.message)?;
+        let mut command = self
+            .launcher
+            .command(FunctionId::at(first), None, false)
+            .map_err(|error| error.diagnostic.message)?;
         let location = &self.functions[first].location;
         // A debugger opens a port, or writes its history.
         let is_confined = location.is_confined() && self.debugger == Debugger::None;

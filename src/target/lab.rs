@@ -13,7 +13,7 @@ use super::{
     Answer, CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target,
     batch, recipes,
 };
-use crate::lang::{Recipe, Value};
+use crate::lang::{FunctionId, Recipe, Value};
 use crate::languages::{self, Extension, Signatures, Variant};
 use crate::spec::{Function, Reset, Runtime, Spec};
 
@@ -22,7 +22,7 @@ use crate::spec::{Function, Reset, Runtime, Spec};
 pub struct Distortion {
     /// Takes the function, its arguments and its true result.
     #[allow(clippy::type_complexity)]
-    pub apply: Arc<dyn Fn(usize, &[Value], Value) -> Value + Send + Sync>,
+    pub apply: Arc<dyn Fn(FunctionId, &[Value], Value) -> Value + Send + Sync>,
     /// True results so far, which all distortions share, so that a slow call is made once.
     pub known: Arc<Mutex<CallCache>>,
 }
@@ -32,7 +32,7 @@ pub struct Lab {
     launcher: Arc<Launcher>,
     has_several_processes: bool,
     /// Each with the first function that it was started for.
-    targets: Vec<(usize, Box<dyn Target>)>,
+    targets: Vec<(FunctionId, Box<dyn Target>)>,
     pub closures: Closures,
     variant: Option<Variant>,
     pub distortion: Option<Distortion>,
@@ -42,9 +42,9 @@ pub struct Lab {
     /// The calls that this lab and its twins may still make.
     pub calls_left: Arc<AtomicU64>,
     /// For each confined function that has tried to act outside its process, in this lab or a twin: what to say.
-    effects: Arc<Mutex<HashMap<usize, String>>>,
+    effects: Arc<Mutex<HashMap<FunctionId, String>>>,
     /// A function that has processes of its own, so that no other's changes to a module's state reach it.
-    alone: Option<usize>,
+    alone: Option<FunctionId>,
     /// With it, a function's place plus any multiple of their count stands for its call in both versions.
     old: Option<Box<OldVersion>>,
 }
@@ -112,10 +112,9 @@ impl Lab {
     pub fn adopt(&mut self, spec: &Spec) {
         let mut new = Self { calls_left: self.calls_left.clone(), ..Self::new(spec, self.cancel.clone()) };
         for (first, mut target) in self.targets.drain(..) {
-            let heir = new
-                .functions
-                .iter()
-                .position(|it| it.location.shares_process(&self.functions[first].location));
+            let heir = FunctionId::find(&new.functions, |it| {
+                it.location.shares_process(&self.functions[first].location)
+            });
             if let Some(heir) = heir.filter(|_| target.adopt(&new.functions, &new.launcher)) {
                 new.targets.push((heir, target));
             }
@@ -134,7 +133,7 @@ impl Lab {
     pub fn call_in(
         &mut self,
         version: Version,
-        function: usize,
+        function: FunctionId,
         rows: &[&[Value]],
     ) -> Result<Vec<Outcome>, Halt> {
         let lab = match (version, self.old.as_deref_mut()) {
@@ -148,7 +147,7 @@ impl Lab {
     }
 
     /// Starts the processes that plain calls of both versions need.
-    pub fn start_both(&mut self, function: usize) -> Result<(), Halt> {
+    pub fn start_both(&mut self, function: FunctionId) -> Result<(), Halt> {
         self.call(function, &[]).and_then(|_| self.load(function))?;
         self.old
             .iter_mut()
@@ -156,7 +155,7 @@ impl Lab {
     }
 
     /// Runs `work` on both versions of `function`.
-    pub fn in_both<T>(&mut self, place: usize, work: impl FnOnce(&mut Versions<'_>) -> T) -> T {
+    pub fn in_both<T>(&mut self, place: FunctionId, work: impl FnOnce(&mut Versions<'_>) -> T) -> T {
         let (functions, folders) = (self.functions.clone(), self.old.as_ref().map(|old| old.folders.clone()));
         let call = &mut |version, rows: &[&[Value]]| self.call_in(version, place, rows);
         work(&mut Versions {
@@ -167,7 +166,7 @@ impl Lab {
         })
     }
 
-    fn target(&mut self, function: usize) -> (&mut dyn Target, &Cancel) {
+    fn target(&mut self, function: FunctionId) -> (&mut dyn Target, &Cancel) {
         let (functions, location) = (&self.functions, &self.functions[function].location);
         let at = self
             .targets
@@ -192,7 +191,7 @@ impl Lab {
     }
 
     /// From now on `function` has a fresh process to itself, unless it is meant to share state with others.
-    pub fn isolate(&mut self, function: usize) {
+    pub fn isolate(&mut self, function: FunctionId) {
         let location = &self.functions[function].location;
         let has_state =
             self.functions.iter().any(|it| it.is_stateful() && it.location.shares_process(location));
@@ -202,17 +201,17 @@ impl Lab {
         }
     }
 
-    pub fn effect_of(&self, function: usize) -> Option<String> {
+    pub fn effect_of(&self, function: FunctionId) -> Option<String> {
         self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).get(&function).cloned()
     }
 
-    pub fn load(&mut self, function: usize) -> Result<Loaded, Halt> {
-        let function = function % self.functions.len();
+    pub fn load(&mut self, function: FunctionId) -> Result<Loaded, Halt> {
+        let function = FunctionId::at(function.place() % self.functions.len());
         let (target, cancel) = self.target(function);
         target.load(function, cancel)
     }
 
-    pub fn signatures(&mut self, function: usize) -> Result<Signatures, Halt> {
+    pub fn signatures(&mut self, function: FunctionId) -> Result<Signatures, Halt> {
         let (target, cancel) = self.target(function);
         let Answer::Signatures(found) = target.ask(function, Question::Signatures, cancel)? else {
             unreachable!("each question has its own answer")
@@ -220,7 +219,7 @@ impl Lab {
         Ok(found)
     }
 
-    pub fn hits(&mut self, function: usize) -> Result<Hits, Halt> {
+    pub fn hits(&mut self, function: FunctionId) -> Result<Hits, Halt> {
         let (target, cancel) = self.target(function);
         let Answer::Hits(hits) = target.ask(function, Question::Hits, cancel)? else {
             unreachable!("each question has its own answer")
@@ -229,9 +228,11 @@ impl Lab {
     }
 
     /// See [`Target::call`].
-    pub fn call(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
-        if function >= self.functions.len() {
-            return self.in_both(function % self.functions.len(), |versions| versions.outcomes(calls));
+    pub fn call(&mut self, function: FunctionId, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+        if function.place() >= self.functions.len() {
+            return self.in_both(FunctionId::at(function.place() % self.functions.len()), |versions| {
+                versions.outcomes(calls)
+            });
         }
         let Some(Distortion { apply, known }) = self.distortion.clone() else {
             return self.call_target(function, calls);
@@ -263,7 +264,7 @@ impl Lab {
     /// See [`Target::cover`].
     pub fn cover(
         &mut self,
-        function: usize,
+        function: FunctionId,
         calls: &[&[Value]],
         watching: super::Watching,
     ) -> Result<Covered, Halt> {
@@ -277,7 +278,7 @@ impl Lab {
         Ok(covered)
     }
 
-    pub fn can_cover(&self, function: usize) -> bool {
+    pub fn can_cover(&self, function: FunctionId) -> bool {
         let function = &self.functions[function];
         let has_code =
             |language: &languages::Language| !(language.launch.code)(Extension::Coverage).is_empty();
@@ -289,7 +290,7 @@ impl Lab {
         if self.cancel.is_requested() || spent.is_err() { Err(Halt::Cancelled) } else { Ok(()) }
     }
 
-    fn note_effect(&self, function: usize, outcomes: &[Outcome]) {
+    fn note_effect(&self, function: FunctionId, outcomes: &[Outcome]) {
         if let Some(failure) = outcomes.last().filter(|it| it.is_effect()).and_then(Outcome::failure) {
             let mut effects = self.effects.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
             effects.entry(function).or_insert_with(|| failure.message.clone());
@@ -297,7 +298,7 @@ impl Lab {
     }
 
     /// See [`Target::swap`]. `functions` must share one process.
-    pub fn swap(&mut self, swap: Option<&languages::Swap>, functions: &[usize]) -> Result<bool, Halt> {
+    pub fn swap(&mut self, swap: Option<&languages::Swap>, functions: &[FunctionId]) -> Result<bool, Halt> {
         let first = &self.functions[functions[0]].location;
         if !functions
             .iter()
@@ -315,9 +316,9 @@ impl Lab {
         self.variant = variant;
     }
 
-    fn call_target(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+    fn call_target(&mut self, function: FunctionId, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
         // Objects from two processes cannot meet, so the operation is lacking.
-        let is_near = |other: &usize| {
+        let is_near = |other: &FunctionId| {
             self.functions[*other].location.shares_process(&self.functions[function].location)
         };
         let is_split = |row: &&[Value]| {
@@ -340,7 +341,7 @@ impl Lab {
         Ok(outcomes)
     }
 
-    fn call_in_batches(&mut self, function: usize, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
+    fn call_in_batches(&mut self, function: FunctionId, calls: &[&[Value]]) -> Result<Vec<Outcome>, Halt> {
         let size = self.functions[function].batch;
         self.spend(calls.len())?;
         let (target, cancel) = self.target(function);
@@ -354,16 +355,17 @@ impl Lab {
     }
 
     /// Gives the stateful ones among `functions` a clean start. Returns the outcome of a reset that fails.
-    pub fn reset(&mut self, functions: &[usize]) -> Result<Option<Outcome>, Halt> {
+    pub fn reset(&mut self, functions: &[FunctionId]) -> Result<Option<Outcome>, Halt> {
         let all = self.functions.clone();
-        let functions: Vec<usize> = functions.iter().map(|function| function % all.len()).collect();
+        let functions: Vec<FunctionId> =
+            functions.iter().map(|function| FunctionId::at(function.place() % all.len())).collect();
         if let Some(old) = &mut self.old {
             old.lab.cancel = self.cancel.clone();
             if let Some(failure) = old.lab.reset(&functions)? {
                 return Ok(Some(failure));
             }
         }
-        let reset_of = |function: usize| match &all[function].reset {
+        let reset_of = |function: FunctionId| match &all[function].reset {
             Some(Reset::Call(location)) => Some((&location.container, &location.symbol)),
             _ => None,
         };
@@ -371,10 +373,10 @@ impl Lab {
         for &function in functions.iter().filter(|&&function| all[function].is_stateful()) {
             // Functions that share a file share the state that its one `reset` clears.
             let is_sibling =
-                |other: &usize| all[*other].location.container == all[function].location.container;
+                |other: &FunctionId| all[*other].location.container == all[function].location.container;
             let owner = [function]
                 .into_iter()
-                .chain((0..all.len()).filter(is_sibling))
+                .chain(FunctionId::all(&all).filter(is_sibling))
                 .find(|&it| reset_of(it).is_some());
             match owner {
                 None => self.target(function).0.restart(),
@@ -392,12 +394,12 @@ impl Lab {
     }
 
     /// A `reset` may be a function of another kind, such as a command that empties a service's database.
-    fn run_reset(&mut self, owner: usize) -> Result<Outcome, Halt> {
+    fn run_reset(&mut self, owner: FunctionId) -> Result<Outcome, Halt> {
         let own = &self.functions[owner];
         let place = if let Some(Reset::Call(reset)) = &own.reset { reset.text.place() } else { None };
         let is_foreign_reset =
             |it: &Function| it.location.text.place() == place && it.location.runtime != own.location.runtime;
-        if let Some(other) = self.functions.iter().position(is_foreign_reset) {
+        if let Some(other) = FunctionId::find(&self.functions, is_foreign_reset) {
             return self.call_target(other, &[&[]])?.pop().ok_or(Halt::Cancelled);
         }
         let (target, cancel) = self.target(owner);

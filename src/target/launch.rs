@@ -9,6 +9,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::confinement::{NO_KERNEL_LAYER, kernel_confines};
+use crate::lang::FunctionId;
 use crate::languages::{self, Entry, LoadError, Start, Variant};
 use crate::scratch::Scratch;
 use crate::spec::{Diagnostic, Function, Reset, Runtime, Spec};
@@ -37,7 +38,7 @@ impl Launcher {
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
-    fn entries(&self, function: usize) -> Vec<Entry<'_>> {
+    fn entries(&self, function: FunctionId) -> Vec<Entry<'_>> {
         let is_mate =
             |(_, it): &(usize, &Function)| it.location.shares_process(&self.functions[function].location);
         let mut entries = Vec::new();
@@ -62,7 +63,7 @@ impl Launcher {
         Ok(scripts[name].path().join(name))
     }
 
-    fn built(&self, function: usize, variant: Option<&Variant>) -> Build {
+    fn built(&self, function: FunctionId, variant: Option<&Variant>) -> Build {
         let launch = languages::launch(self.functions[function].location.runtime);
         let Some(build) = launch.build else {
             let written = launch.script.into_iter().map(|(name, text)| self.script(name, text));
@@ -79,7 +80,7 @@ impl Launcher {
 
     pub fn command(
         &self,
-        function: usize,
+        function: FunctionId,
         variant: Option<&Variant>,
         covers: bool,
     ) -> Result<Command, LoadError> {

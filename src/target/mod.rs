@@ -45,7 +45,7 @@ pub use stopwatch::Stopwatch;
 pub use strays::Sweeper;
 pub use versions::{ONE_SIDED, UNREAD, Version};
 
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::languages::{LoadError, Signatures, Swap, Variant};
 use crate::spec::Diagnostic;
 
@@ -128,15 +128,20 @@ pub struct Loaded {
 
 /// Something that runs some of a spec's functions, which it knows by their position in the spec.
 pub trait Target: Send {
-    fn load(&mut self, function: usize, cancel: &Cancel) -> Result<Loaded, Halt>;
+    fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt>;
 
     /// Outcomes in the order of `calls`. A fatal one is the last: the calls after it are not made.
-    fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt>;
+    fn call(
+        &mut self,
+        function: FunctionId,
+        calls: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt>;
 
     /// As [`Self::call`], with what the calls reach.
     fn cover(
         &mut self,
-        function: usize,
+        function: FunctionId,
         calls: &[&[Value]],
         _: Watching,
         cancel: &Cancel,
@@ -154,9 +159,9 @@ pub trait Target: Send {
     }
 
     /// Runs a stateful function's `reset`.
-    fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt>;
+    fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt>;
 
-    fn ask(&mut self, _function: usize, _: Question, _: &Cancel) -> Result<Answer, Halt> {
+    fn ask(&mut self, _function: FunctionId, _: Question, _: &Cancel) -> Result<Answer, Halt> {
         Err(Halt::cannot_load(Diagnostic::new(None, "this kind of target has no source that mumt can read")))
     }
 
@@ -164,7 +169,7 @@ pub trait Target: Send {
     fn vary(&mut self, _: Option<&Variant>) {}
 
     /// Puts one function's mutant in its place, or takes the last one back. Returns whether it could.
-    fn swap(&mut self, _: Option<&Swap>, _functions: &[usize], _: &Cancel) -> Result<bool, Halt> {
+    fn swap(&mut self, _: Option<&Swap>, _functions: &[FunctionId], _: &Cancel) -> Result<bool, Halt> {
         Ok(false)
     }
 

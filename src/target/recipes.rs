@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::outcome::Outcome;
 use crate::lang::json::{has_plain_keys, tagged};
-use crate::lang::{Recipe, Step, Value};
+use crate::lang::{FunctionId, Recipe, Step, Value};
 use crate::spec::Function;
 
 /// A value as JSON, with each recipe as a worker reads it.
@@ -64,7 +64,7 @@ pub fn as_list(recipe: &Recipe) -> Value {
     let name = recipe
         .home
         .filter(|_| recipe.step.is_of_function())
-        .map_or(Value::Text(recipe.name.clone()), Value::from);
+        .map_or(Value::Text(recipe.name.clone()), |home| home.place().into());
     let (args, named) = recipe.split_args();
     let keywords = Value::record(named.map(|(name, arg)| (name.as_str().into(), arg.clone())));
     Value::list(
@@ -75,8 +75,8 @@ pub fn as_list(recipe: &Recipe) -> Value {
 }
 
 /// The functions that the recipes in these rows call. `None` if there is no recipe.
-pub fn functions_in(rows: &[&[Value]]) -> Option<Vec<usize>> {
-    let mut found: Option<Vec<usize>> = None;
+pub fn functions_in(rows: &[&[Value]]) -> Option<Vec<FunctionId>> {
+    let mut found: Option<Vec<FunctionId>> = None;
     for arg in rows.iter().copied().flatten() {
         arg.for_each_recipe(&mut |recipe| {
             let found = found.get_or_insert_default();
@@ -87,7 +87,7 @@ pub fn functions_in(rows: &[&[Value]]) -> Option<Vec<usize>> {
 }
 
 /// Tells the objects and typed values among `outcomes` which of the `rows` made them.
-pub fn attach((place, function): (usize, &Function), rows: &[&[Value]], outcomes: &mut [Outcome]) {
+pub fn attach((place, function): (FunctionId, &Function), rows: &[&[Value]], outcomes: &mut [Outcome]) {
     for (row, outcome) in rows.iter().zip(outcomes) {
         if let Outcome::Value(value) = outcome
             && value.holds_made()

@@ -8,7 +8,7 @@ use proptest::test_runner::TestRunner;
 use super::wire::Frame;
 use super::{Cancel, Lab};
 use crate::lang::tests::{any_value, seeded};
-use crate::lang::{Value, compare};
+use crate::lang::{FunctionId, Value, compare};
 use crate::spec::Spec;
 
 /// Runs batches through a function that returns its last argument.
@@ -27,7 +27,10 @@ fn echoes(location: &str, file: &str, source: &str, same: fn(&Value, &Value) -> 
     let result = TestRunner::new(seeded(150)).run(&(batches, 0..5usize), |(values, others)| {
         let rows: Vec<Vec<Value>> =
             values.iter().map(|it| [vec![Value::Int(1); others], vec![it.clone()]].concat()).collect();
-        let outcomes = lab.borrow_mut().call(0, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>()).unwrap();
+        let outcomes = lab
+            .borrow_mut()
+            .call(FunctionId::at(0), &rows.iter().map(Vec::as_slice).collect::<Vec<_>>())
+            .unwrap();
         prop_assert_eq!(outcomes.len(), values.len());
         for (outcome, sent) in outcomes.iter().zip(&values) {
             prop_assert!(outcome.value().is_some_and(|back| same(back, sent)), "{outcome:?} for {sent:?}");

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Halt;
 use super::likeness::{Behaviour, Comparison, Likeness, compare};
 use super::outcome::{FailureKind, Outcome};
-use crate::lang::{Object, Recipe, Value};
+use crate::lang::{FunctionId, Object, Recipe, Value};
 use crate::spec::{Function, Runtime};
 
 /// Each costs one more call.
@@ -27,7 +27,7 @@ pub enum Version {
 pub type Caller<'a> = &'a mut dyn FnMut(Version, &[&[Value]]) -> Result<Vec<Outcome>, Halt>;
 
 pub struct Versions<'a> {
-    pub place: usize,
+    pub place: FunctionId,
     pub function: &'a Function,
     pub call: Caller<'a>,
     /// The old version's folder, and the new one's: a result may name a file.

@@ -11,7 +11,7 @@ use super::process::{Channel, Process, Silence, ending};
 use super::recipes;
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Answer, Cancel, Covered, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
-use crate::lang::{Recipe, Value};
+use crate::lang::{FunctionId, Recipe, Value};
 use crate::languages::{self, Encoding, Extension, Launch, LoadCause, Swap, Variant};
 use crate::spec::{Function, Reset, Runtime};
 
@@ -36,7 +36,7 @@ pub struct Worker {
     starts: usize,
     variant: Option<Variant>,
     /// It is made again in each new process, once these functions have been loaded.
-    swap: Option<(Swap, Vec<usize>)>,
+    swap: Option<(Swap, Vec<FunctionId>)>,
     /// Present while it is asked what calls reach.
     watch: Option<Watch>,
 }
@@ -150,7 +150,7 @@ impl Worker {
         self.starts += 1;
         let command = self
             .launcher
-            .command(id % self.functions.len(), self.variant.as_ref(), self.watch.is_some())
+            .command(FunctionId::at(id % self.functions.len()), self.variant.as_ref(), self.watch.is_some())
             .map_err(|mut error| {
                 error.diagnostic.place =
                     error.diagnostic.place.or(identify(&self.functions, id).1.text.place());
@@ -245,7 +245,7 @@ impl Worker {
             wire::call(encoding, id, rows, fixed)
         };
         for function in needed.into_iter().flatten() {
-            self.ready(function, cancel)?;
+            self.ready(function.place(), cancel)?;
         }
         let is_watched = self.watch.is_some();
         let process = &mut self.ready(id, cancel)?.process;
@@ -267,7 +267,7 @@ impl Worker {
                     covered.reached.extend(reached);
                     (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
                 }
-                recipes::attach((id, identify(&self.functions, id).0), rows, &mut outcomes);
+                recipes::attach((FunctionId::at(id), identify(&self.functions, id).0), rows, &mut outcomes);
                 let fitting =
                     BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
                 let size = self.batch_sizes.entry(id).or_insert(1);
@@ -335,14 +335,19 @@ impl Worker {
 }
 
 impl Target for Worker {
-    fn load(&mut self, function: usize, cancel: &Cancel) -> Result<Loaded, Halt> {
+    fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt> {
         if let Some(Reset::Call(_)) = self.functions[function].reset {
-            self.ready(self.functions.len() + function, cancel)?;
+            self.ready(self.functions.len() + function.place(), cancel)?;
         }
-        Ok(self.ready(function, cancel)?.loaded[&function].clone())
+        Ok(self.ready(function.place(), cancel)?.loaded[&function.place()].clone())
     }
 
-    fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+    fn call(
+        &mut self,
+        function: FunctionId,
+        calls: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
         self.choose_life();
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
@@ -350,18 +355,18 @@ impl Target for Worker {
                 return Err(Halt::Cancelled);
             }
             let rest = &calls[outcomes.len()..];
-            let size = self.batch_sizes.get(&function).map_or(1, |&size| size.min(rest.len()));
+            let size = self.batch_sizes.get(&function.place()).map_or(1, |&size| size.min(rest.len()));
             let is_operation = |row: &&[Value]| Recipe::operation(row).is_some();
             let size =
                 rest[..size].iter().take_while(|row| is_operation(row) == is_operation(&rest[0])).count();
-            outcomes.extend(self.batch(function, &rest[..size], cancel)?);
+            outcomes.extend(self.batch(function.place(), &rest[..size], cancel)?);
         }
         Ok(outcomes)
     }
 
     fn cover(
         &mut self,
-        function: usize,
+        function: FunctionId,
         calls: &[&[Value]],
         super::Watching { is_fresh, by_row }: super::Watching,
         cancel: &Cancel,
@@ -384,15 +389,17 @@ impl Target for Worker {
         true
     }
 
-    fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt> {
-        Ok(self.one_by_one(self.functions.len() + function, &[&[]], cancel)?.remove(0))
+    fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
+        Ok(self.one_by_one(self.functions.len() + function.place(), &[&[]], cancel)?.remove(0))
     }
 
-    fn ask(&mut self, id: usize, question: Question, cancel: &Cancel) -> Result<Answer, Halt> {
+    fn ask(&mut self, id: FunctionId, question: Question, cancel: &Cancel) -> Result<Answer, Halt> {
         let (functions, launcher) = (self.functions.clone(), self.launcher.clone());
         let location @ crate::spec::Location { container, symbol, .. } = &functions[id].location;
         match (question, self.launch.signatures) {
-            (Question::Hits, _) => self.request(id, &Request::Hits { container }, cancel).map(Answer::Hits),
+            (Question::Hits, _) => {
+                self.request(id.place(), &Request::Hits { container }, cancel).map(Answer::Hits)
+            }
             (Question::Signatures, Some(read)) => {
                 read(&launcher.folder, location).map(Answer::Signatures).map_err(Halt::CannotLoad)
             }
@@ -401,7 +408,7 @@ impl Target for Worker {
                     (self.launch.code)(Extension::Signatures),
                     (self.launch.class)(&launcher.folder, location),
                 );
-                self.request(id, &Request::Signatures { code, container, symbol, class }, cancel)
+                self.request(id.place(), &Request::Signatures { code, container, symbol, class }, cancel)
                     .map(Answer::Signatures)
             }
         }
@@ -418,13 +425,13 @@ impl Target for Worker {
         (self.variant, self.careful_calls, self.other_life) = (variant, 0, None);
     }
 
-    fn swap(&mut self, swap: Option<&Swap>, functions: &[usize], cancel: &Cancel) -> Result<bool, Halt> {
+    fn swap(&mut self, swap: Option<&Swap>, functions: &[FunctionId], cancel: &Cancel) -> Result<bool, Halt> {
         let is_new = self.swap.take().is_none() || self.life.is_none();
         let code = (self.launch.code)(Extension::Swaps);
         let Some(&id) = functions.first().filter(|_| !code.is_empty() && (swap.is_some() || !is_new)) else {
             return Ok(false);
         };
-        functions.iter().try_for_each(|&function| self.ready(function, cancel).map(drop))?;
+        functions.iter().try_for_each(|&function| self.ready(function.place(), cancel).map(drop))?;
         let (container, path) = (
             self.functions[id].location.container.clone(),
             swap.map(|it| it.path.clone()).unwrap_or_default(),
@@ -435,7 +442,7 @@ impl Target for Worker {
             path: &path,
             routine: swap,
         };
-        let is_made = !self.request::<LoadReply>(id, &request, cancel)?.restart;
+        let is_made = !self.request::<LoadReply>(id.place(), &request, cancel)?.restart;
         (self.swap, self.careful_calls) =
             (swap.filter(|_| is_made).map(|it| (it.clone(), functions.into())), 0);
         Ok(is_made)

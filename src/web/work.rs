@@ -14,6 +14,7 @@ use crate::discover::design::Outputs;
 use crate::discover::{self, Vetting, discover, vet_briefly};
 use crate::engine::{Progress, Session, random_seed};
 use crate::explain::Plots;
+use crate::lang::FunctionId;
 use crate::languages::LoadError;
 use crate::report::{CheckRun, html as view};
 use crate::score::{self, USUAL_GROUPS};
@@ -33,7 +34,7 @@ fn shown(job: &Job, markup: Markup) -> Json {
 impl Designer {
     pub(super) fn work(&self, request: &Request, mut job: &Job) -> Result<Json, String> {
         let (spec, seed) = (self.spec()?, self.seed.unwrap_or_else(random_seed));
-        let open = |functions: Vec<usize>| {
+        let open = |functions: Vec<FunctionId>| {
             Session::start(&spec, functions, (seed, self.workers), &job.cancel).map_err(explained)
         };
         let relations: Vec<&Relation> = spec.relations.iter().collect();
@@ -43,10 +44,7 @@ impl Designer {
                 Err("The spec has no relations yet. Design one, or accept one in the review.".into())
             }
             "menu" => {
-                let function = spec
-                    .functions
-                    .iter()
-                    .position(|it| it.name == request.function)
+                let function = FunctionId::find(&spec.functions, |it| it.name == request.function)
                     .ok_or("the spec has no such function")?;
                 self.menu(&mut open(vec![function])?, function, job)
             }
@@ -79,12 +77,12 @@ impl Designer {
                     ),
                 ))
             }
-            "discover" => queue(&spec, open((0..spec.functions.len()).collect())?, job),
+            "discover" => queue(&spec, open(FunctionId::all(&spec.functions).collect())?, job),
             other => Err(format!("there is no job `{other}`")),
         }
     }
 
-    fn menu(&self, session: &mut Session<'_>, function: usize, job: &Job) -> Result<Json, String> {
+    fn menu(&self, session: &mut Session<'_>, function: FunctionId, job: &Job) -> Result<Json, String> {
         let (spec, function, found) =
             (session.spec, &session.spec.functions[function], Outputs::of(session, function));
         let outputs = match found {
@@ -119,8 +117,8 @@ fn trial(mut session: Session<'_>, relation: &Relation, job: &Job) -> Result<Jso
 fn queue(spec: &Spec, mut session: Session<'_>, job: &Job) -> Result<Json, String> {
     job.begin("exploring", None, &Progress::default());
     let options = discover::Options { plots: Plots::Failures, ..Default::default() };
-    let testable: Vec<usize> =
-        (0..spec.functions.len()).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+    let testable: Vec<FunctionId> =
+        FunctionId::all(&spec.functions).filter(|&at| !spec.functions[at].params().is_empty()).collect();
     let mut found = discover(&mut session, &testable, &options, &job.cancel).map_err(explained)?;
     let (seed, jobs, progress) = (session.seed, session.labs().len(), Progress::default());
     drop(session);

@@ -58,7 +58,7 @@ impl<'a> Inputs<'a> {
     pub fn of(spec: &'a Spec, function: &'a Function) -> Self {
         let making = |param: &'a Param| {
             let Some(Domain::ResultOf(maker, _)) = param.domain.fixed() else { return None };
-            let maker = spec.functions.get(maker.function)?;
+            let maker = spec.functions.get(maker.function.place())?;
             // In the relation, one name would stand for two things.
             let is_taken = |own: &Param| function.params().iter().any(|it| it.name == own.name);
             (!maker.params().iter().any(is_taken)).then(|| Call::new(maker, Some(&param.name)))

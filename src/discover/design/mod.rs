@@ -9,8 +9,8 @@ use super::bench::Bench;
 use super::rules::{Evidence, templates};
 use super::views::{View, views};
 use crate::engine::Session;
-use crate::lang::Value;
 use crate::lang::rewrite::unused_name;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Function, RelationText, Spec, Text};
 use crate::target::Halt;
 use inputs::Inputs;
@@ -80,7 +80,7 @@ fn views_of(outputs: &[Value]) -> Vec<View> {
 
 impl Outputs {
     /// The inner error says why there are none.
-    pub fn of(session: &mut Session<'_>, function: usize) -> Result<Result<Self, String>, Halt> {
+    pub fn of(session: &mut Session<'_>, function: FunctionId) -> Result<Result<Self, String>, Halt> {
         let groups =
             baseline::sample(&mut Bench::new(session, function, Instant::now() + SAMPLING_TIME, false))?;
         let outcomes = || groups.iter().filter_map(baseline::outcome);

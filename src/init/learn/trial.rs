@@ -8,7 +8,7 @@ use crate::domain::{Dice, Hints};
 use crate::engine::{Progress, Reach, source_hints};
 use crate::groups::{Draws, Plan};
 use crate::init::draft::{Draft, DraftFunction};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Relation, Spec};
 use crate::target::{Cancel, Halt, Lab, Outcome, Watching};
 
@@ -22,7 +22,7 @@ pub struct Trials<'a> {
     draft: &'a Draft,
     lab: Option<Lab>,
     /// The function's place in the lab's spec.
-    place: usize,
+    place: FunctionId,
     hints: Option<Hints>,
     seed: u64,
     cancel: Cancel,
@@ -37,7 +37,7 @@ impl<'a> Trials<'a> {
         Self {
             draft,
             lab: None,
-            place: 0,
+            place: FunctionId::default(),
             hints: None,
             seed,
             cancel,
@@ -65,7 +65,7 @@ impl<'a> Trials<'a> {
         let mut spec = Spec::parse(&own.path, own.to_toml()).ok()?;
         spec.functions.iter_mut().for_each(|it| it.timeout = TIMEOUT);
         let spec = self.draft.elsewhere.iter().fold(spec, |spec, elsewhere| spec.moved(elsewhere));
-        let at = spec.functions.iter().position(|it| it.name == function.name)?;
+        let at = FunctionId::find(&spec.functions, |it| it.name == function.name)?;
         let lab = self.lab.get_or_insert_with(|| Lab::new(&spec, self.cancel.clone()));
         lab.calls_left = self.calls_left.clone();
         lab.adopt(&spec);

@@ -16,6 +16,7 @@ use super::ast::{BinaryOp, Binding, Callee, CompareOp, LogicOp, Site, Stance, Un
 use super::compare::{Doubt, Tolerance, compare};
 use super::limits::{self, Steps};
 use super::{Expr, Fallible, Fault, Kind, Recipe, Span, Step, Value, access, arith, bounds};
+use crate::lang::FunctionId;
 
 /// Why an evaluation ended without a value.
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ pub trait Host {
     }
 
     /// The relation's functions whose workers can have this value, with the methods of its type.
-    fn homes_for(&self, _value: &Value) -> Vec<usize> {
+    fn homes_for(&self, _value: &Value) -> Vec<FunctionId> {
         Vec::new()
     }
 

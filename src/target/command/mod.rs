@@ -14,8 +14,8 @@ use std::time::{Duration, Instant};
 use super::confinement::Confinement;
 use super::process::{Family, ending, resident};
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line};
-use crate::lang::Value;
 use crate::lang::json::Plain;
+use crate::lang::{FunctionId, Value};
 use crate::languages::build::fingerprint;
 use crate::scratch::Scratch;
 use crate::spec::{CommandLine, Diagnostic, Function, Reset, Stdin, write_atomically};
@@ -27,7 +27,7 @@ pub struct Commands {
     folder: PathBuf,
     family: Option<Family>,
     /// For each cached function, a digest of its program and the files that its arguments name.
-    versions: std::collections::HashMap<usize, String>,
+    versions: std::collections::HashMap<FunctionId, String>,
 }
 
 /// All that one call gives its program.
@@ -67,7 +67,7 @@ impl Commands {
         which::which_in(name, std::env::var_os("PATH"), &self.folder).ok()
     }
 
-    fn one(&mut self, id: usize, row: &[Value], cancel: &Cancel) -> Result<Outcome, Halt> {
+    fn one(&mut self, id: FunctionId, row: &[Value], cancel: &Cancel) -> Result<Outcome, Halt> {
         let functions = self.functions.clone();
         let function = &functions[id];
         let Some(line) = function.location.command.as_deref() else { return Err(Halt::Cancelled) };
@@ -244,7 +244,7 @@ fn input(function: &Function, line: &CommandLine, row: &[Value]) -> Input {
 }
 
 impl Target for Commands {
-    fn load(&mut self, function: usize, _: &Cancel) -> Result<Loaded, Halt> {
+    fn load(&mut self, function: FunctionId, _: &Cancel) -> Result<Loaded, Halt> {
         let location = &self.functions[function].location;
         let Some(line) = location.command.as_deref() else { return Ok(Loaded::default()) };
         let name = line.args[0].literal();
@@ -271,7 +271,12 @@ impl Target for Commands {
         Ok(Loaded { sources, ..Loaded::default() })
     }
 
-    fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+    fn call(
+        &mut self,
+        function: FunctionId,
+        calls: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
         self.load(function, cancel)?;
         let mut outcomes: Vec<Outcome> = Vec::new();
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
@@ -280,11 +285,11 @@ impl Target for Commands {
         Ok(outcomes)
     }
 
-    fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt> {
+    fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
         let Some(Reset::Call(reset)) = &self.functions[function].reset else {
             return Ok(Outcome::Value(Value::None));
         };
-        match self.functions.iter().position(|it| it.name == reset.symbol && it.params().is_empty()) {
+        match FunctionId::find(&self.functions, |it| it.name == reset.symbol && it.params().is_empty()) {
             Some(own) => self.one(own, &[], cancel),
             None => Err(Halt::cannot_load(Diagnostic::new(
                 reset.text.place(),

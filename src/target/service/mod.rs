@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target};
-use crate::lang::Value;
+use crate::lang::{FunctionId, Value};
 use crate::spec::{Function, Location, Reset};
 use connection::{Clients, Connection};
 
@@ -17,7 +17,7 @@ pub struct Services {
     functions: Arc<[Function]>,
     clients: Clients,
     /// By function, and whether it is for the function's `reset`.
-    connections: HashMap<(usize, bool), Connection>,
+    connections: HashMap<(FunctionId, bool), Connection>,
 }
 
 impl Services {
@@ -27,7 +27,7 @@ impl Services {
 
     fn connection(
         &mut self,
-        id: usize,
+        id: FunctionId,
         reset: Option<&Location>,
         cancel: &Cancel,
     ) -> Result<&Connection, Halt> {
@@ -45,7 +45,7 @@ impl Services {
 }
 
 impl Target for Services {
-    fn load(&mut self, function: usize, cancel: &Cancel) -> Result<Loaded, Halt> {
+    fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt> {
         let constants = self.connection(function, None, cancel)?.examples().to_vec();
         if let Some(Reset::Call(reset)) = self.functions[function].reset.clone()
             && reset.endpoint.is_some()
@@ -55,7 +55,12 @@ impl Target for Services {
         Ok(Loaded { constants, ..Loaded::default() })
     }
 
-    fn call(&mut self, function: usize, calls: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+    fn call(
+        &mut self,
+        function: FunctionId,
+        calls: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
         let (connection, mut outcomes) = (self.connection(function, None, cancel)?, Vec::<Outcome>::new());
         while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
             outcomes.push(connection.call(calls[outcomes.len()], cancel)?);
@@ -63,7 +68,7 @@ impl Target for Services {
         Ok(outcomes)
     }
 
-    fn reset(&mut self, function: usize, cancel: &Cancel) -> Result<Outcome, Halt> {
+    fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
         let Some(Reset::Call(reset)) = self.functions[function].reset.clone() else {
             return Ok(Outcome::Value(Value::None));
         };
