@@ -137,7 +137,7 @@ pub enum Clause {
     If(Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
     Name(String),
     Items(Vec<Pattern>),
@@ -174,7 +174,7 @@ pub enum BinaryOp {
     MatMul,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CompareOp {
     Eq,
     Ne,
@@ -270,6 +270,12 @@ impl Call {
     }
 }
 
+impl Clause {
+    pub fn pattern(&self) -> Option<&Pattern> {
+        if let Self::For(pattern, _) = self { Some(pattern) } else { None }
+    }
+}
+
 impl Pattern {
     pub fn push_names(&self, names: &mut Vec<String>) {
         match self {
@@ -302,8 +308,7 @@ impl Expr {
             Kind::Call(call) if call.keywords.is_empty() && !super::resolve::has_star(call) => &call.args[..],
             _ => return None,
         };
-        let text = part.to_string();
-        operands.iter().position(|operand| operand.to_string() == text)
+        operands.iter().position(|operand| operand == part)
     }
 
     /// The direct sub-expressions, from left to right.

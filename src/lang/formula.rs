@@ -14,7 +14,11 @@ pub struct Formula {
 impl Formula {
     /// `None` if `text` is not an expression over `names`.
     pub fn new(text: &str, names: &[String]) -> Option<Self> {
-        let mut expr = parse(text).ok()?;
+        Self::of(&parse(text).ok()?, names)
+    }
+
+    pub fn of(expr: &Expr, names: &[String]) -> Option<Self> {
+        let mut expr = expr.clone();
         let mistakes = resolve(&mut expr, Scope { variables: names, ..Scope::default() }, Stance::Claim);
         mistakes.is_empty().then_some(Self { expr, tolerance: Tolerance::default() })
     }

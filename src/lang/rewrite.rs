@@ -1,5 +1,7 @@
 //! New expressions from old ones: how operators, rules and catalog entries become relations.
 
+use std::borrow::Borrow;
+
 use super::ast::{Clause, Pattern};
 use super::resolve::free_names;
 use super::{Expr, Kind, Value, is_identifier, parse};
@@ -21,14 +23,16 @@ impl Expr {
 
     /// A copy with all of the `holes` filled at once. A comprehension's own variable is renamed
     /// if it would capture a name in a filling.
-    pub fn substituted(&self, holes: &[(&str, Expr)]) -> Expr {
+    pub fn substituted(&self, holes: &[(impl AsRef<str>, impl Borrow<Expr>)]) -> Expr {
+        let holes: Vec<(&str, &Expr)> =
+            holes.iter().map(|(hole, filling)| (hole.as_ref(), filling.borrow())).collect();
         let incoming: Vec<String> = holes.iter().flat_map(|(_, filling)| free_names(filling)).collect();
         let mut copy = self.clone();
-        copy.substitute(holes, &incoming, &[]);
+        copy.substitute(&holes, &incoming, &[]);
         copy
     }
 
-    fn substitute(&mut self, holes: &[(&str, Expr)], incoming: &[String], outer: &[(String, String)]) {
+    fn substitute(&mut self, holes: &[(&str, &Expr)], incoming: &[String], outer: &[(String, String)]) {
         let mut locals = outer.to_vec();
         let declare = |name: &mut String, locals: &mut Vec<(String, String)>| {
             let old = name.clone();
@@ -42,7 +46,7 @@ impl Expr {
                 Some((_, new)) => name.clone_from(new),
                 None => {
                     if let Some((_, filling)) = holes.iter().find(|(hole, _)| hole == name) {
-                        *self = filling.clone();
+                        *self = Expr::clone(filling);
                     }
                 }
             },
