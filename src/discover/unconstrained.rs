@@ -2,6 +2,7 @@
 
 use super::crashes::look_for_crashes;
 use super::result::Discovery;
+use crate::domain::TypeKind;
 use crate::engine::Session;
 use crate::init::{Draft, DraftFunction};
 use crate::lang::FunctionId;
@@ -18,7 +19,7 @@ impl Unconstrained {
         let mut widened = learnt.clone();
         let is_typed = |function: &DraftFunction| {
             let params = function.signature.iter().flat_map(|it| &it.params);
-            params.filter(|it| !it.optional).all(|it| it.kind.kind != "unknown")
+            params.filter(|it| !it.optional).all(|it| it.kind.kind != TypeKind::Unknown)
         };
         for function in widened.functions.iter_mut().filter(|it| is_typed(it)) {
             function.requires.clear();
@@ -27,7 +28,7 @@ impl Unconstrained {
         let inputs = |it: &DraftFunction| {
             (
                 it.params.iter().map(|param| param.declaration()).collect::<Vec<_>>(),
-                it.requires.clone(),
+                it.requires.iter().map(ToString::to_string).collect::<Vec<_>>(),
                 it.rejects.clone(),
             )
         };

@@ -13,13 +13,17 @@ impl Display for Lengths {
 
 /// The record of these names and domains, with keywords if every name can be one.
 pub fn written_record(fields: &[(impl AsRef<str>, impl Display)]) -> String {
-    let are_names = fields.iter().all(|it| is_identifier(it.0.as_ref()));
+    format!("record({})", written_fields(fields))
+}
+
+pub(super) fn written_fields(fields: &[(impl AsRef<str>, impl Display)]) -> String {
+    let are_names = fields.iter().all(|(name, _)| is_identifier(name.as_ref()));
     let parts = fields.iter().map(|(name, domain)| match are_names {
         true => format!("{}={domain}", name.as_ref()),
         false => format!("{:#}: {domain}", Value::from(name.as_ref())),
     });
     let parts = parts.collect::<Vec<_>>().join(", ");
-    if are_names { format!("record({parts})") } else { format!("record({{{parts}}})") }
+    if are_names { parts } else { format!("{{{parts}}}") }
 }
 
 impl Display for Domain {

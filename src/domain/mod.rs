@@ -4,9 +4,11 @@ mod columns;
 mod construction;
 mod dice;
 mod display;
+mod drafted;
 mod draw;
 mod draw_numbers;
 mod draw_text;
+mod guess;
 mod hints;
 mod json;
 mod matcher;
@@ -23,6 +25,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod times;
+mod types;
 mod units;
 
 use std::sync::Arc;
@@ -32,12 +35,15 @@ use num_bigint::BigInt;
 pub use columns::FrameLayout;
 pub use dice::Dice;
 pub use display::written_record;
+pub use drafted::{DraftDomain, DraftLengths};
 pub use draw::Drawer;
+pub use guess::{Classes, Guesser, Lack, Usual, ZONES};
 pub use hints::Hints;
 pub use near::{Near, are_kin};
 pub use pattern::Pattern;
 pub use sources::{Cells, Content, Corpus, CorpusRequest, Maker, MakerInputs, NoSources, Purpose, Sources};
 pub use template::{Template, domain_arguments, is_constructor};
+pub use types::{Type, TypeKind};
 
 use crate::lang::{Key, Value, arith, decimal};
 

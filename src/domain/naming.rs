@@ -1,37 +1,41 @@
 //! What a parameter's name says about its values.
 
+use super::types::TypeKind::{self, Bool, Bytes, Float, Int, List, Text, Tuple};
+
+/// A kind of type, and its range if it is a number.
+pub type Suggestion = (TypeKind, (f64, f64));
+
 /// Words in a parameter's name, the kind that they suggest, and the range if it is a number.
-const BY_NAME: &[(&str, &str, (f64, f64))] = &[
-    ("lat latitude", "float", (-90.0, 90.0)),
-    ("lon lng longitude", "float", (-180.0, 180.0)),
-    ("p prob probability rate ratio fraction share quantile q", "float", (0.0, 1.0)),
-    ("percent percentage pct percentile", "float", (0.0, 100.0)),
-    ("amount price cost total balance salary income subtotal principal", "float", (0.0, 50_000.0)),
+const BY_NAME: &[(&str, TypeKind, (f64, f64))] = &[
+    ("lat latitude", Float, (-90.0, 90.0)),
+    ("lon lng longitude", Float, (-180.0, 180.0)),
+    ("p prob probability rate ratio fraction share quantile q", Float, (0.0, 1.0)),
+    ("percent percentage pct percentile", Float, (0.0, 100.0)),
+    ("amount price cost total balance salary income subtotal principal", Float, (0.0, 50_000.0)),
     (
         "width height length radius side weight mass distance area volume sigma scale speed",
-        "float",
+        Float,
         (0.1, 100.0),
     ),
-    ("year", "int", (1900.0, 2100.0)),
-    ("month", "int", (1.0, 12.0)),
-    ("day", "int", (1.0, 28.0)),
-    ("n k m i j count size index qty quantity age days years months pieces steps", "int", (0.0, 100.0)),
+    ("year", Int, (1900.0, 2100.0)),
+    ("month", Int, (1.0, 12.0)),
+    ("day", Int, (1.0, 28.0)),
+    ("n k m i j count size index qty quantity age days years months pieces steps", Int, (0.0, 100.0)),
     (
         "xs ys data values vals items nums numbers arr array list seq sequence samples sample iterable \
             vector vec weights",
-        "list",
+        List,
         (-1000.0, 1000.0),
     ),
-    ("s s1 s2 str string text word name title line sentence message path url", "text", (0.0, 0.0)),
-    ("point coord coords coordinate coordinates", "pair", (0.0, 0.0)),
-    ("bytes buf buffer payload", "bytes", (0.0, 0.0)),
-    ("flag is has enabled", "bool", (0.0, 0.0)),
+    ("s s1 s2 str string text word name title line sentence message path url", Text, (0.0, 0.0)),
+    ("point coord coords coordinate coordinates", Tuple, (0.0, 0.0)),
+    ("bytes buf buffer payload", Bytes, (0.0, 0.0)),
+    ("flag is has enabled", Bool, (0.0, 0.0)),
 ];
 
-/// The kind of value that `name` suggests, and its range if it is a number.
-pub fn suggested(name: &str) -> Option<(&'static str, (f64, f64))> {
+pub fn suggested(name: &str) -> Option<Suggestion> {
     let words = words(name);
-    let is_named = |known: &str| known.split(' ').any(|word| words.iter().any(|it| it == word));
+    let is_named = |known: &str| known.split(' ').any(|word| words.iter().any(|own| own == word));
     BY_NAME.iter().find(|(known, ..)| is_named(known)).map(|&(_, kind, range)| (kind, range))
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::draft::{Draft, DraftDomain, DraftFunction};
+use super::draft::{Draft, DraftFunction, NamedDomain};
 use super::function::{self, last_part};
 use super::loading::Module;
 use super::target::relative_to_spec;
@@ -77,11 +77,11 @@ impl<'a> Makers<'a> {
 
     /// Whether drawing from `start` may draw from `goal`.
     fn leads_to(&self, start: &str, goal: &str) -> bool {
-        let (mut seen, mut waiting) = (BTreeSet::from([start]), vec![start]);
+        let (mut seen, mut waiting) = (BTreeSet::from([start.to_string()]), vec![start.to_string()]);
         while let Some(domain) = waiting.pop() {
             let own = self.0.values().filter(|(made, _)| *made == domain);
-            let needs = own.flat_map(|(_, function)| &function.needs).map(String::as_str);
-            waiting.extend(needs.filter(|need| seen.insert(need)));
+            let needs = own.flat_map(|(_, function)| function.needs());
+            waiting.extend(needs.filter(|need| seen.insert(need.clone())));
         }
         seen.contains(goal)
     }
@@ -125,7 +125,7 @@ pub fn draft(modules: &[Module], path: &Path) -> Draft {
     }
     draft.domains = domains
         .into_iter()
-        .map(|(name, makers)| DraftDomain { name: name.into(), makers, is_class: true })
+        .map(|(name, makers)| NamedDomain { name: name.into(), makers, is_class: true })
         .collect();
     draft.drop_unused_helpers();
     for (symbol, name, has_none) in idle {

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::domain::DraftDomain;
+use crate::lang::Expr;
 use crate::languages::{Origin, Signature};
 use crate::service::Credential;
 
@@ -10,7 +12,7 @@ pub struct Draft {
     /// Where the spec would stand. Its paths start from there.
     pub path: PathBuf,
     /// One for each class.
-    pub domains: Vec<DraftDomain>,
+    pub domains: Vec<NamedDomain>,
     pub functions: Vec<DraftFunction>,
     /// Functions that were not asked for, and whose examples may serve those that have none.
     pub lenders: std::sync::Arc<[Signature]>,
@@ -29,18 +31,19 @@ pub struct Draft {
 pub struct DraftFunction {
     pub name: String,
     pub about: String,
+    /// The file or module that has its code.
+    pub container: String,
     /// The keys that say where its code is and how to call it.
     pub keys: Vec<(String, toml_edit::Value)>,
     pub params: Vec<DraftParam>,
     /// Parameters that keep their defaults.
     pub left_out: Vec<String>,
-    pub requires: Vec<String>,
+    pub requires: Vec<Expr>,
     pub rejects: Vec<String>,
     /// An error that some trial calls ended with, and that the code neither raises itself nor documents.
     pub crash: Option<String>,
     pub is_service: bool,
-    /// The named domains that its parameters use.
-    pub needs: Vec<String>,
+
     /// It is there only to make objects for other functions.
     pub is_helper: bool,
     /// What its language said of it.
@@ -53,7 +56,7 @@ pub struct DraftFunction {
 
 /// The objects of a class, or the results of one function.
 #[derive(Clone, Debug)]
-pub struct DraftDomain {
+pub struct NamedDomain {
     pub name: String,
     /// The functions whose results it has.
     pub makers: Vec<String>,
@@ -63,7 +66,12 @@ pub struct DraftDomain {
 impl DraftFunction {
     /// Its file or module, and its name there.
     pub fn place(&self) -> (&str, &str) {
-        self.keys.first().and_then(|(_, value)| value.as_str()?.rsplit_once(':')).unwrap_or_default()
+        (&self.container, self.signature.as_ref().map_or("", |signature| &signature.name))
+    }
+
+    /// The named domains that its parameters use.
+    pub fn needs(&self) -> Vec<String> {
+        self.params.iter().flat_map(|param| param.domain.names()).collect()
     }
 
     /// `Span.union`, as its language knows it.
@@ -74,7 +82,7 @@ impl DraftFunction {
     }
 }
 
-impl DraftDomain {
+impl NamedDomain {
     pub fn text(&self) -> String {
         let results: Vec<String> = self.makers.iter().map(|maker| format!("result_of({maker})")).collect();
         if let [only] = &results[..] { only.clone() } else { format!("either({})", results.join(", ")) }
@@ -84,7 +92,7 @@ impl DraftDomain {
 #[derive(Clone, Debug, Default)]
 pub struct DraftParam {
     pub name: String,
-    pub domain: String,
+    pub domain: DraftDomain,
     pub is_guess: bool,
     pub is_untyped: bool,
     pub origin: Origin,
@@ -110,7 +118,8 @@ impl DraftParam {
     }
 
     pub fn declaration(&self) -> String {
-        if self.domain.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.domain) }
+        let has_domain = self.domain != DraftDomain::default();
+        if has_domain { format!("{}: {}", self.name, self.domain) } else { self.name.clone() }
     }
 }
 
@@ -151,10 +160,11 @@ impl Draft {
                 (!function.left_out.is_empty())
                     .then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))),
             );
+            let requires: Vec<String> = function.requires.iter().map(Expr::to_string).collect();
             if function.is_service {
                 lines.extend(
-                    (!function.requires.is_empty())
-                        .then(|| format!("requires = {}", toml_edit::Array::from_iter(&function.requires))),
+                    (!requires.is_empty())
+                        .then(|| format!("requires = {}", toml_edit::Array::from_iter(&requires))),
                 );
                 continue;
             }
@@ -164,7 +174,7 @@ impl Draft {
                 ))
             }));
             for (key, texts, advice) in [
-                ("requires", &function.requires, "what valid inputs must satisfy, such as \"a < b\""),
+                ("requires", &requires, "what valid inputs must satisfy, such as \"a < b\""),
                 ("rejects", &function.rejects, "errors that mean an input is not valid"),
             ] {
                 lines.push(match texts.is_empty() {

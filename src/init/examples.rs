@@ -2,11 +2,10 @@
 
 use indexmap::IndexSet;
 
-use super::guess::Guesser;
-use crate::domain::are_kin;
+use crate::domain::{DraftDomain, DraftLengths, Type, TypeKind, ZONES, are_kin};
+use crate::lang::Value;
 use crate::lang::rewrite::identifier;
-use crate::lang::{Expr, Kind, Value, parse};
-use crate::languages::{Example, Origin, Parameter, Signature, Type};
+use crate::languages::{Example, Origin, Parameter, Signature};
 
 /// A draft stays readable with this many examples for a parameter, each of this many items or letters.
 const MOST_EXAMPLES: usize = 16;
@@ -56,33 +55,30 @@ impl Given {
     }
 
     /// The likeliest domain for `param`. An option takes only texts that were seen.
-    pub fn domain(&self, param: &Parameter) -> String {
+    pub fn domain(&self, param: &Parameter) -> DraftDomain {
         let mut kinds = self.kinds();
         // Documentation likes to show off the odd kinds of value, so the type's first kind is preferred.
-        let mut main = &param.kind;
-        while let ("optional" | "first_of", Some(first)) = (main.kind.as_str(), main.of.first()) {
-            main = first;
-        }
+        let main = param.kind.main();
         let mut values =
-            kinds.swap_remove(kinds.iter().position(|kind| may_take(main, &kind[0])).unwrap_or(0));
+            kinds.swap_remove(kinds.iter().position(|kind| main.may_take(&kind[0])).unwrap_or(0));
         if param.has_default && are_kin(&param.default, &values[0]) {
             values.insert(0, param.default.clone());
         }
         let domain = match values[0] {
-            Value::Text(_) if param.optional => call("one_of", &distinct(values)),
+            Value::Text(_) if param.optional => DraftDomain::OneOf(distinct(values)),
             _ => domain_of(
                 &values,
-                if main.kind == "list" && values[0].as_list().is_none() { &param.kind } else { main },
+                if main.kind == TypeKind::List && values[0].as_list().is_none() { &param.kind } else { main },
             ),
         };
         let may_lack = self.values.contains(&Value::None) && param.optional
             || (param.has_default && param.default == Value::None);
-        if may_lack { format!("optional({domain})") } else { domain }
+        if may_lack { DraftDomain::Optional(domain.into()) } else { domain }
     }
 }
 
 /// Lists that are equally long in every example belong together, even if the code does not check that.
-pub fn as_long_as_its_partner(domain: String, at: usize, signature: &Signature) -> String {
+pub fn as_long_as_its_partner(domain: DraftDomain, at: usize, signature: &Signature) -> DraftDomain {
     let length = |example: &Example, param: &Parameter| Some(example.args.get(&param.name)?.as_list()?.len());
     let is_partner = |other: &&Parameter| {
         let both = signature
@@ -95,14 +91,12 @@ pub fn as_long_as_its_partner(domain: String, at: usize, signature: &Signature) 
             && both.iter().any(|(own, _)| *own > 3)
     };
     let Some(partner) = signature.params[..at].iter().find(is_partner) else { return domain };
-    let tied = |expr: &Expr| match &expr.kind {
-        Kind::Call(call) if call.name == "list" => {
-            let length = format!("len({})", identifier(&partner.name));
-            parse(&format!("list({}, {length}, {length})", call.args.first()?)).ok()
+    domain.rewritten(&mut |part| match part {
+        DraftDomain::List(item, _) => {
+            Some(DraftDomain::List(item.clone(), DraftLengths::Like(identifier(&partner.name))))
         }
         _ => None,
-    };
-    parse(&domain).map_or(domain.clone(), |expr| expr.rewritten(&tied).to_string())
+    })
 }
 
 /// Whether a spec can spell it.
@@ -113,39 +107,23 @@ pub fn is_writable(value: &Value) -> bool {
         && crate::lang::Formula::new(&format!("{value:#}"), &[]).and_then(|it| it.value(&[])).is_some()
 }
 
-/// Whether the type says more than examples could.
-pub fn is_exact(of: &Type) -> bool {
-    let is_bounded = of.ge.or(of.gt).is_some() && of.le.or(of.lt).is_some();
-    match of.kind.as_str() {
-        "optional" | "list" => of.of.first().is_some_and(is_exact),
-        "bool" | "one_of" | "object" | "callback" | "frame" | "array" | "decimal" | "bigint" | "options"
-        | "record" => true,
-        _ => is_bounded || of.pattern.is_some(),
-    }
-}
-
 pub fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
     values.into_iter().collect::<IndexSet<_>>().into_iter().collect()
 }
 
-pub fn call(constructor: &str, values: &[Value]) -> String {
-    format!("{constructor}({})", values.iter().map(|it| format!("{it:#}")).collect::<Vec<_>>().join(", "))
-}
-
 /// For values of one kind: ranges where they are numbers, since those have edges to try, and otherwise `near`.
-pub fn domain_of(values: &[Value], of: &Type) -> String {
-    ranges(values, of).unwrap_or_else(|| call("near", values))
+pub fn domain_of(values: &[Value], of: &Type) -> DraftDomain {
+    ranges(values, of).unwrap_or_else(|| DraftDomain::Near(values.to_vec()))
 }
 
-fn ranges(values: &[Value], of: &Type) -> Option<String> {
-    let of = if of.kind == "optional" { of.of.first().unwrap_or(of) } else { of };
-    let usual = |of: Type| Guesser::new(&|_| None).domain("", &of, &Value::None).ok();
+fn ranges(values: &[Value], of: &Type) -> Option<DraftDomain> {
+    let of = if of.kind == TypeKind::Optional { of.of.first().unwrap_or(of) } else { of };
     match values.first()? {
         first if !values.iter().all(|value| are_kin(first, value)) => None,
-        Value::Bool(_) => usual(Type::of_kind("bool")),
-        Value::Date(_) => usual(Type::of_kind("date")),
-        Value::Duration(_) => usual(Type::of_kind("duration")),
-        Value::Moment(moment) => usual(Type { is_zoned: moment.zone.is_some(), ..Type::of_kind("datetime") }),
+        Value::Bool(_) => Some(DraftDomain::Bool),
+        Value::Date(_) => Some(DraftDomain::Date),
+        Value::Duration(_) => Some(DraftDomain::Duration),
+        Value::Moment(moment) => Some(DraftDomain::Datetime(if moment.zone.is_some() { ZONES } else { &[] })),
         Value::Int(_) | Value::Float(_) | Value::Big(_) => number_range(values, of),
         Value::List(first) => {
             let lists: Vec<&[Value]> = values.iter().filter_map(Value::as_list).collect();
@@ -153,33 +131,30 @@ fn ranges(values: &[Value], of: &Type) -> Option<String> {
             let part = |at: usize| of.of.get(at).unwrap_or(&unknown);
             let is_fixed =
                 (1..=4).contains(&first.len()) && lists.iter().all(|list| list.len() == first.len());
-            if is_fixed && (of.kind == "tuple" || (of.kind != "list" && lists.len() > 1)) {
+            if is_fixed && (of.kind == TypeKind::Tuple || (of.kind != TypeKind::List && lists.len() > 1)) {
                 let column = |at: usize| {
                     ranges(&lists.iter().map(|list| list[at].clone()).collect::<Vec<_>>(), part(at))
                 };
-                return Some(format!(
-                    "tuple({})",
-                    (0..first.len()).map(column).collect::<Option<Vec<_>>>()?.join(", ")
-                ));
+                return (0..first.len()).map(column).collect::<Option<_>>().map(DraftDomain::Tuple);
             }
             let (items, longest) = (lists.concat(), lists.iter().map(|list| list.len()).max()?);
             let are_texts = !items.is_empty() && items.iter().all(|item| item.as_text().is_some());
             let item = match are_texts {
-                true => call("near", &distinct(items).into_iter().take(MOST_EXAMPLES).collect::<Vec<_>>()),
+                true => DraftDomain::Near(distinct(items).into_iter().take(MOST_EXAMPLES).collect()),
                 false => ranges(&items, part(0))?,
             };
-            Some(format!("list({item}, 1, {})", longest.clamp(12, 40)))
+            Some(DraftDomain::list(item, 1, longest.clamp(12, 40)))
         }
         _ => None,
     }
 }
 
 /// Up to a power of ten well past the examples. Fractions of one stay so.
-fn number_range(values: &[Value], of: &Type) -> Option<String> {
+fn number_range(values: &[Value], of: &Type) -> Option<DraftDomain> {
     let numbers: Vec<f64> = values.iter().filter_map(Value::as_f64).filter(|x| x.is_finite()).collect();
     let (least, largest) =
         (numbers.iter().copied().reduce(f64::min)?, numbers.iter().fold(0.0, |most, x| x.abs().max(most)));
-    let is_float = of.kind == "float" || values.iter().any(Value::is_float);
+    let is_float = of.kind == TypeKind::Float || values.iter().any(Value::is_float);
     let size = if largest <= 1.0 && numbers.iter().any(|x| x.fract() != 0.0) {
         1.0
     } else {
@@ -191,30 +166,7 @@ fn number_range(values: &[Value], of: &Type) -> Option<String> {
         0.0
     });
     let hi = of.le.unwrap_or(size);
-    (lo <= hi).then(|| {
-        format!("{}({}, {})", if is_float { "float" } else { "int" }, Value::Float(lo), Value::Float(hi))
-    })
-}
-
-/// The kinds of type that a parameter has, through unions.
-pub fn kinds_of(of: &Type) -> Vec<&str> {
-    match of.kind.as_str() {
-        "optional" | "first_of" => of.of.iter().flat_map(kinds_of).collect(),
-        kind => vec![kind],
-    }
-}
-
-pub fn may_take(of: &Type, value: &Value) -> bool {
-    kinds_of(of).into_iter().any(|kind| match kind {
-        "unknown" | "json" => true,
-        "text" => value.as_text().is_some(),
-        "bytes" => matches!(value, Value::Bytes(_)),
-        "int" => value.as_big().is_some(),
-        "number" | "float" => value.is_number(),
-        "list" | "tuple" => value.as_list().is_some(),
-        "map" | "record" => matches!(value, Value::Record(_)),
-        _ => false,
-    })
+    (lo <= hi).then_some(if is_float { DraftDomain::Float(lo, hi) } else { DraftDomain::Int(lo, hi) })
 }
 
 /// In a language that lets any argument be left out, examples show which may be: the untyped ones at the end that an
@@ -240,7 +192,7 @@ pub fn mark_optional(functions: &mut [Signature]) {
             .iter()
             .enumerate()
             .skip(first)
-            .find(|(_, it)| it.kind.kind == "unknown" && may_lack(it))
+            .find(|(_, it)| it.kind.kind == TypeKind::Unknown && may_lack(it))
             .map(|(at, _)| at);
         signature.params.iter_mut().skip(start.unwrap_or(usize::MAX)).for_each(|it| it.optional = true);
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::draft::{DraftFunction, DraftParam};
-use super::examples::{Given, as_long_as_its_partner, is_exact};
-use super::guess::{Classes, DATES, Guesser, Lack};
+use super::examples::{Given, as_long_as_its_partner};
+use crate::domain::{Classes, DraftDomain, Guesser, Lack, TypeKind};
 use crate::lang::rewrite::identifier;
 use crate::languages::{Language, Parameter, Role, Signature};
 use crate::spec::Runtime;
@@ -39,6 +39,7 @@ pub fn draft(
     let keys = vec![(language.runtime.key().into(), format!("{container}:{}", signature.name).into())];
     let mut function = DraftFunction {
         about: signature.about.clone(),
+        container: container.into(),
         keys,
         rejects: signature.raises.clone(),
         signature: Some(signature.clone().into()),
@@ -49,12 +50,12 @@ pub fn draft(
     for (at, param @ Parameter { name, kind, optional, default, .. }) in signature.params.iter().enumerate() {
         let mut guesser = Guesser::new(classes);
         let domain = guesser.domain(name, kind, default).map(|domain| in_utc(domain, language));
-        let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, needs, .. } = guesser;
+        let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, .. } = guesser;
         let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
         // With all its parameters at their defaults, a function would have nothing to vary.
         let is_poor = is_makeshift || ((is_untyped || kind.is_free_text()) && at > 0);
         let given =
-            Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !is_exact(kind));
+            Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !kind.is_exact());
         match domain {
             _ if let Some(given) = given.filter(|_| !(*optional && follows_a_gap)) => {
                 let (domain, origin) =
@@ -75,10 +76,10 @@ pub fn draft(
                 ));
             }
             Ok(domain) => {
-                if kind.kind == "bigint" && function.keys.len() == 1 {
+                if kind.kind == TypeKind::Bigint && function.keys.len() == 1 {
                     function.keys.push(("bigint".into(), true.into()));
                 }
-                function.needs.extend(needs);
+
                 function.params.push(DraftParam {
                     name: identifier(name),
                     domain,
@@ -93,10 +94,8 @@ pub fn draft(
 }
 
 /// A JavaScript date is an instant, and comes back in UTC. It must go in so too, to be fed back.
-fn in_utc(domain: String, language: &Language) -> String {
-    let naive = format!("datetime({DATES})");
-    match language.runtime {
-        Runtime::Node => domain.replace(&naive, &format!("datetime({DATES}, zones=[\"UTC\"])")),
-        _ => domain,
-    }
+fn in_utc(domain: DraftDomain, language: &Language) -> DraftDomain {
+    let is_instant =
+        |part: &DraftDomain| language.runtime == Runtime::Node && *part == DraftDomain::Datetime(&[]);
+    domain.rewritten(&mut |part| is_instant(part).then_some(DraftDomain::Datetime(&["UTC"])))
 }

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::target::Target;
 use super::typescript;
+use crate::domain::TypeKind;
 use crate::lang::FunctionId;
 use crate::languages::{self, Language, LoadError, Signature, Signatures};
 use crate::spec::{Diagnostic, Elsewhere, Runtime, SUFFIX, Spec};
@@ -81,7 +82,7 @@ pub fn modules(
         loader.add_types(&mut module);
         let lacks_examples = |it: &Signature| {
             it.examples.is_empty()
-                && it.params.iter().any(|it| it.kind.kind == "unknown" || it.kind.is_free_text())
+                && it.params.iter().any(|it| it.kind.kind == TypeKind::Unknown || it.kind.is_free_text())
         };
         if target.symbol != "*"
             && loading.elsewhere.is_none()

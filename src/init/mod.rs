@@ -4,7 +4,7 @@ mod classes;
 mod draft;
 mod examples;
 mod function;
-mod guess;
+
 mod learn;
 mod loading;
 mod prune;

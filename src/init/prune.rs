@@ -18,7 +18,7 @@ impl Draft {
         let is_maker = |it: &&DraftFunction| {
             it.name != function.name && self.domains.iter().any(|domain| domain.makers.contains(&it.name))
         };
-        let makers = self.functions.iter().filter(|_| !function.needs.is_empty()).filter(is_maker);
+        let makers = self.functions.iter().filter(|_| !function.needs().is_empty()).filter(is_maker);
         let helpers = makers.map(|it| DraftFunction { is_helper: true, ..it.clone() });
         let own = DraftFunction { is_helper: false, ..function.clone() };
         let mut draft = Self {
@@ -49,7 +49,7 @@ impl Draft {
         let mut waiting: Vec<_> = self.functions.iter().filter(|it| !it.is_helper).collect();
         let mut used: BTreeSet<String> = waiting.iter().map(|it| it.name.clone()).collect();
         while let Some(function) = waiting.pop() {
-            for domain in self.domains.iter().filter(|it| function.needs.contains(&it.name)) {
+            for domain in self.domains.iter().filter(|it| function.needs().contains(&it.name)) {
                 let makers = self.functions.iter().filter(|it| domain.makers.contains(&it.name));
                 waiting.extend(makers.filter(|it| used.insert(it.name.clone())));
             }
@@ -67,10 +67,10 @@ impl Draft {
 
     /// The place of a function that needs a domain which is gone, and that domain.
     fn first_with_no_domain(&self) -> Option<(usize, String)> {
-        let is_gone = |need: &&String| self.domains.iter().all(|domain| domain.name != **need);
+        let is_gone = |need: &String| self.domains.iter().all(|domain| domain.name != *need);
         self.functions
             .iter()
             .enumerate()
-            .find_map(|(at, it)| Some((at, it.needs.iter().find(is_gone)?.clone())))
+            .find_map(|(at, it)| Some((at, it.needs().into_iter().find(is_gone)?)))
     }
 }

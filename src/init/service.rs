@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::draft::{Draft, DraftFunction, DraftParam};
 use super::target::relative_to_spec;
-use crate::lang::Value;
+use crate::domain::DraftDomain;
 use crate::lang::rewrite::unused_name;
+use crate::lang::{Value, parse};
 use crate::service::{Access, Credential, Description, Library, Operation, Parameters};
 
 /// What the user said of the service.
@@ -88,12 +89,12 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
                 .map(|it| DraftParam {
                     origin: Default::default(),
                     name: it.name,
-                    domain: it.domain,
+                    domain: DraftDomain::Written(it.domain),
                     is_guess: it.is_guess,
                     is_untyped: false,
                 })
                 .collect(),
-            requires,
+            requires: requires.iter().filter_map(|constraint| parse(constraint).ok()).collect(),
             is_service: true,
             ..DraftFunction::default()
         });

@@ -147,7 +147,7 @@ fn each_kind_has_a_domain_and_makeshifts_give_way_to_defaults() {
     ] {
         let params = json!([{"name": "a", "type": kind}, {"name": "b", "type": kind, "optional": true}]);
         let function = draft(json!([{"name": "f", "params": params}])).functions.remove(0);
-        assert_eq!(function.params[0].domain, domain);
+        assert_eq!(function.params[0].domain.to_string(), domain);
         assert_eq!(function.left_out.is_empty(), is_kept_if_optional, "{domain}");
     }
 }

@@ -18,7 +18,7 @@ pub use language::{
 };
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
-pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures, Type};
+pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures};
 pub use snippet::{Calling, Snippet};
 
 use crate::spec::{Function, Runtime};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+pub use crate::domain::Type;
 use crate::lang::Value;
 
 /// A worker that cannot load the code answers with an error, and none of these.
@@ -121,46 +122,4 @@ pub struct Parameter {
     /// Passing `default` is the same as leaving the parameter out.
     #[serde(default)]
     pub has_default: bool,
-}
-
-/// A type as a worker describes it.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Type {
-    pub kind: String,
-    pub name: String,
-    pub of: Vec<Type>,
-    pub names: Vec<String>,
-    pub values: Vec<Value>,
-    pub ge: Option<f64>,
-    pub gt: Option<f64>,
-    pub le: Option<f64>,
-    pub lt: Option<f64>,
-    pub min_length: Option<usize>,
-    pub max_length: Option<usize>,
-    pub pattern: Option<String>,
-    /// A datetime must have a zone.
-    pub is_zoned: bool,
-}
-
-impl Type {
-    /// Whether it is any text, and nothing more is known.
-    pub fn is_free_text(&self) -> bool {
-        match self.kind.as_str() {
-            "optional" | "first_of" => self.of.first().is_some_and(Self::is_free_text),
-            kind => matches!(kind, "text" | "bytes") && self.pattern.is_none(),
-        }
-    }
-
-    /// Whether its author has limited its values, or those of a part.
-    pub fn is_bounded(&self) -> bool {
-        [self.ge, self.gt, self.le, self.lt].iter().any(Option::is_some)
-            || self.min_length.or(self.max_length).is_some()
-            || self.pattern.is_some()
-            || self.of.iter().any(Self::is_bounded)
-    }
-
-    pub fn of_kind(kind: &str) -> Self {
-        Self { kind: kind.into(), ..Self::default() }
-    }
 }

@@ -5,7 +5,7 @@ use super::formats::date;
 use super::operation::Operation;
 use super::shape::{Field, Kind, List, Place, Scalar, Shape, ShapeId};
 use crate::domain::naming::{self, Role};
-use crate::domain::{Lengths, Pattern, written_record};
+use crate::domain::{Lengths, Pattern, TypeKind, written_record};
 use crate::lang::Value;
 use crate::lang::json::SAFE_INTEGER;
 
@@ -368,8 +368,8 @@ impl Writer<'_> {
             Some(Role::Offset) => (0.0, 30.0),
             _ if name == "id" || name.ends_with("_id") || name.ends_with("Id") => (1.0, 100.0),
             _ => naming::suggested(name)
-                .filter(|it| matches!(it.0, "int" | "float"))
-                .map_or((-1000.0, 1000.0), |it| it.1),
+                .filter(|(kind, _)| matches!(kind, TypeKind::Int | TypeKind::Float))
+                .map_or((-1000.0, 1000.0), |(_, range)| range),
         };
         let decimal_step =
             it.step.and_then(|step| (1..=9).find(|&places| step == 1.0 / 10f64.powi(places as i32)));

@@ -2,55 +2,62 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::domain::{Dice, Pattern, are_kin, naming};
+use crate::domain::{Dice, DraftDomain, DraftLengths, Guesser, Pattern, TypeKind, are_kin, naming};
 use crate::init::draft::{Draft, DraftFunction};
-use crate::init::examples::{Given, call, distinct, domain_of, is_exact, is_writable, kinds_of, may_take};
-use crate::init::guess::{Guesser, PAIR};
-use crate::lang::Value;
-use crate::lang::rewrite::{fill, identifier};
+use crate::init::examples::{Given, distinct, domain_of, is_writable};
+use crate::lang::rewrite::identifier;
+use crate::lang::{Expr, Value, parse};
 use crate::languages::{Origin, Parameter, Signature};
 use crate::spec::Catalog;
 
-pub const FLAG: &str = "bool()";
-/// Code often has a formula for each small size, and a general method beyond.
-const SQUARE_MATRIX: &str = "either(list(list(int(-9, 9), 3, 3), 3, 3), list(list(int(-9, 9), 2, 2), 2, 2), \
-    list(list(int(-9, 9), 4, 4), 4, 4))";
 /// The usual kinds of value, each with the kinds of type that may stand for it.
-const KINDS: &[(&str, &str)] = &[
-    ("float(-1000, 1000)", "number float"),
-    ("int(0, 100)", "number int"),
-    ("list(float(-1000, 1000), 1, 12)", "list"),
-    ("text(0, 12)", "text"),
-    ("bytes(0, 16)", "bytes"),
-    ("float(0, 1)", "number float"),
-    ("float(-1, 1)", "number float"),
-    ("int(1, 6)", "number int"),
-    ("list(float(0.1, 100), 1, 6)", "list"),
-    ("list(int(0, 5), 1, 8)", "list"),
-    (SQUARE_MATRIX, "list"),
-    ("list(tuple(float(-100, 100), float(-100, 100)), 1, 8)", "list"),
-    ("list(text(1, 6), 1, 8)", "list"),
-    (PAIR, "list"),
-    ("tuple(int(0, 255), int(0, 255), int(0, 255))", "list"),
-    ("near(\"the quick brown Fox.\", \"twoWords\", \"snake_case 12\", \"One, two\\nthree\")", "text"),
-    ("date(\"1990-01-01\", \"2040-12-31\")", ""),
-    ("datetime(\"1990-01-01\", \"2040-12-31\")", ""),
-    ("duration(0, 31536000)", ""),
-    ("dict(text(1, 4), int(0, 9), 0, 5)", "map"),
-    (FLAG, ""),
-    ("one_of(callback(\"identity\"), callback(\"negate\"))", ""),
-];
+fn usual_kinds() -> Vec<(DraftDomain, &'static [TypeKind])> {
+    use DraftDomain::{Float, Int, Tuple};
+    use TypeKind::{List, Number, Text};
+    let (list, text) = (DraftDomain::list, DraftDomain::text);
+    // Code often has a formula for each small size, and a general method beyond.
+    let square_matrices = [3, 2, 4].map(|size| list(list(Int(-9.0, 9.0), size, size), size, size));
+    let phrases = ["the quick brown Fox.", "twoWords", "snake_case 12", "One, two\nthree"];
+    vec![
+        (Float(-1000.0, 1000.0), &[Number, TypeKind::Float]),
+        (Int(0.0, 100.0), &[Number, TypeKind::Int]),
+        (list(Float(-1000.0, 1000.0), 1, 12), &[List]),
+        (text(0, 12), &[Text]),
+        (DraftDomain::Bytes(DraftLengths::Between(0, 16)), &[TypeKind::Bytes]),
+        (Float(0.0, 1.0), &[Number, TypeKind::Float]),
+        (Float(-1.0, 1.0), &[Number, TypeKind::Float]),
+        (Int(1.0, 6.0), &[Number, TypeKind::Int]),
+        (list(Float(0.1, 100.0), 1, 6), &[List]),
+        (list(Int(0.0, 5.0), 1, 8), &[List]),
+        (DraftDomain::Either(square_matrices.into()), &[List]),
+        (list(Tuple(vec![Float(-100.0, 100.0); 2]), 1, 8), &[List]),
+        (list(text(1, 6), 1, 8), &[List]),
+        (DraftDomain::point(), &[List]),
+        (Tuple(vec![Int(0.0, 255.0); 3]), &[List]),
+        (DraftDomain::Near(phrases.map(Value::from).into()), &[Text]),
+        (DraftDomain::Date, &[]),
+        (DraftDomain::Datetime(&[]), &[]),
+        (DraftDomain::Duration, &[]),
+        (
+            DraftDomain::Dict([text(1, 4), Int(0.0, 9.0)].into(), DraftLengths::Between(0, 5)),
+            &[TypeKind::Map],
+        ),
+        (DraftDomain::Bool, &[]),
+        (DraftDomain::usual_callbacks(), &[]),
+    ]
+}
+
 /// Of other functions' examples, and of their results, this many sets are tried.
 const MOST_BORROWED: usize = 8;
 const MOST_PRODUCERS: usize = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
-    pub domain: String,
+    pub domain: DraftDomain,
     pub origin: Origin,
 }
 
-fn choices(origin: Origin, domains: impl IntoIterator<Item = String>) -> impl Iterator<Item = Choice> {
+fn choices(origin: Origin, domains: impl IntoIterator<Item = DraftDomain>) -> impl Iterator<Item = Choice> {
     domains.into_iter().map(move |domain| Choice { domain, origin })
 }
 
@@ -110,7 +117,7 @@ impl Neighbours {
         let own = self.examples.get(&param.name);
         let others = self.examples.values().filter(|_| !param.optional).take(MOST_BORROWED);
         let domains =
-            own.into_iter().chain(others).filter(|values| may_take(&param.kind, &values[0])).map(|values| {
+            own.into_iter().chain(others).filter(|values| param.kind.may_take(&values[0])).map(|values| {
                 let values = distinct(values.iter().filter(|it| are_kin(it, &values[0])).cloned());
                 let spread = values.iter().step_by(values.len().div_ceil(12)).cloned().collect();
                 Given { values: spread, origin: Origin::Namesake }.domain(param)
@@ -122,7 +129,7 @@ impl Neighbours {
     pub fn fed(&self, function: &DraftFunction, param: &Parameter) -> Vec<Choice> {
         let words = naming::words(&format!("{}_{}", function.name, param.name));
         let mut producers: Vec<&Producer> =
-            self.producers.iter().filter(|it| may_take(&param.kind, &it.results[0])).collect();
+            self.producers.iter().filter(|it| param.kind.may_take(&it.results[0])).collect();
         producers.sort_by_key(|it| {
             (
                 std::cmp::Reverse(naming::words(&it.name).iter().filter(|word| words.contains(word)).count()),
@@ -133,13 +140,17 @@ impl Neighbours {
         let shaped = producers
             .iter()
             .filter(|it| it.results.iter().all(is_writable))
-            .map(|it| call("near", &it.results));
-        let exact = producers.iter().filter(|_| function.has_objects).map(|it| it.domain.clone());
+            .map(|it| DraftDomain::Near(it.results.clone()));
+        let exact =
+            producers.iter().filter(|_| function.has_objects).map(|it| DraftDomain::Named(it.domain.clone()));
         // A maker that took objects might come to need its own.
         let is_maker = self.classes.iter().any(|(_, makers)| makers.contains(&function.name))
             || function.signature.as_ref().is_some_and(|it| it.made_class().is_some());
-        let objects =
-            self.classes.iter().filter(|_| !is_maker && param.kind.kind == "unknown").map(|it| it.0.clone());
+        let objects = self
+            .classes
+            .iter()
+            .filter(|_| !is_maker && param.kind.kind == TypeKind::Unknown)
+            .map(|(name, _)| DraftDomain::Named(name.clone()));
         choices(Origin::Results, objects.chain(shaped).chain(exact)).collect()
     }
 }
@@ -175,38 +186,41 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
     if let Some(given) = Given::to(param, signature) {
         let kinds = given.kinds();
         let others = kinds.iter().map(|values| domain_of(values, &param.kind));
-        let few = kinds[0][0].as_text().map(|_| call("one_of", &distinct(kinds[0].clone())));
-        let shaped = (!param.optional).then(|| call("near", &kinds[0]));
+        let few = kinds[0][0].as_text().map(|_| DraftDomain::OneOf(distinct(kinds[0].clone())));
+        let shaped = (!param.optional).then(|| DraftDomain::Near(kinds[0].clone()));
         all.extend(choices(
             given.origin,
             [given.domain(param)].into_iter().chain(shaped).chain(others).chain(few),
         ));
     }
-    if is_exact(&param.kind) {
+    if param.kind.is_exact() {
         return all;
     }
-    let members =
-        if param.kind.kind == "first_of" { &param.kind.of[..] } else { std::slice::from_ref(&param.kind) };
+    let members = if param.kind.kind == TypeKind::FirstOf {
+        &param.kind.of[..]
+    } else {
+        std::slice::from_ref(&param.kind)
+    };
     let typed = members.iter().filter(|of| {
-        !(kinds_of(of).contains(&"unknown") || (param.optional && kinds_of(of).contains(&"text")))
+        !(of.kinds().contains(&TypeKind::Unknown) || (param.optional && of.kinds().contains(&TypeKind::Text)))
     });
     all.extend(choices(
         Origin::Type,
         typed.filter_map(|of| Guesser::new(&|_| None).domain(&param.name, of, &param.default).ok()),
     ));
     all.extend(neighbours.borrowed(param));
-    if may_take(&param.kind, &"".into()) && !param.optional {
+    if param.kind.may_take(&"".into()) && !param.optional {
         let words: Vec<Value> = signature.words.iter().map(|word| word.as_str().into()).collect();
         let patterns = signature
             .patterns
             .iter()
             .filter_map(|pattern| neighbours.matches.get(pattern))
             .filter(|texts| !texts.is_empty())
-            .map(|texts| call("near", texts));
-        let worded = ["one_of", "near"]
+            .map(|texts| DraftDomain::Near(texts.clone()));
+        let worded = [DraftDomain::OneOf, DraftDomain::Near]
             .into_iter()
             .filter(|_| !words.is_empty())
-            .map(|constructor| call(constructor, &words));
+            .map(|constructor| constructor(words.clone()));
         all.extend(choices(Origin::Code, patterns.chain(worded)));
     }
     all
@@ -216,33 +230,35 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
 pub fn catalogued(signature: &Signature) -> Vec<(&Parameter, Choice)> {
     let entry = Catalog::namesake(&naming::words(&signature.name)).filter(|_| signature.examples.is_empty());
     let Some(entry) = entry.filter(|it| it.params.len() <= signature.params.len()) else { return Vec::new() };
-    let own: Vec<String> = signature.params.iter().map(|it| identifier(&it.name)).collect();
-    let holes: Vec<(&str, &str)> =
-        entry.param_names().into_iter().zip(own.iter().map(String::as_str)).collect();
+    let own = signature.params.iter().filter_map(|param| parse(&identifier(&param.name)).ok());
+    let holes: Vec<(&str, Expr)> = entry.param_names().into_iter().zip(own).collect();
     let choice = |declared: &crate::spec::Text| {
-        let domain = declared.content.split_once(':').unwrap_or_default().1;
-        Choice { domain: fill(domain, &holes), origin: Origin::Catalog }
+        let written = declared.declaration(':', "").ok()?.1.ok()?;
+        Some(Choice { domain: DraftDomain::read(&written.substituted(&holes)), origin: Origin::Catalog })
     };
-    let all: Vec<_> = signature.params.iter().zip(entry.params.iter().map(choice)).collect();
-    if all.iter().any(|(param, _)| is_exact(&param.kind)) { Vec::new() } else { all }
+    let all: Vec<_> = signature.params.iter().zip(entry.params.iter().map_while(choice)).collect();
+    if all.iter().any(|(param, _)| param.kind.is_exact()) { Vec::new() } else { all }
 }
 
 /// The usual kinds that its type allows. An option is never random text.
 pub fn usual(param: &Parameter) -> Vec<Choice> {
-    let own = kinds_of(&param.kind);
-    let has_plain_items = param.kind.of.iter().all(|it| {
-        matches!(it.kind.as_str(), "unknown" | "number" | "float" | "json") || param.kind.kind != "list"
-    });
-    let fits = |kinds: &str| {
-        own.iter().any(|kind| matches!(*kind, "unknown" | "json") || kinds.split(' ').any(|it| it == *kind))
+    let own = param.kind.kinds();
+    let has_plain_items = param.kind.kind != TypeKind::List
+        || param.kind.of.iter().all(|item| {
+            matches!(item.kind, TypeKind::Unknown | TypeKind::Number | TypeKind::Float | TypeKind::Json)
+        });
+    let fits = |kinds: &[TypeKind]| {
+        own.iter().any(|kind| matches!(kind, TypeKind::Unknown | TypeKind::Json) || kinds.contains(kind))
     };
-    let fitting = KINDS.iter().filter(|(_, kinds)| {
-        fits(kinds) && has_plain_items && !is_exact(&param.kind) && !(param.optional && *kinds == "text")
+    let fitting = usual_kinds().into_iter().filter(|(_, kinds)| {
+        fits(kinds)
+            && has_plain_items
+            && !param.kind.is_exact()
+            && !(param.optional && *kinds == [TypeKind::Text])
     });
-    let mut all: Vec<Choice> =
-        choices(Origin::Trial, fitting.map(|(domain, _)| domain.to_string())).collect();
+    let mut all: Vec<Choice> = choices(Origin::Trial, fitting.map(|(domain, _)| domain)).collect();
     // Most options are flags, and in some languages anything passes for one.
-    all.sort_by_key(|choice| !(param.optional && choice.domain == FLAG));
+    all.sort_by_key(|choice| !(param.optional && choice.domain == DraftDomain::Bool));
     all
 }
 
@@ -256,8 +272,8 @@ pub fn like_default(param: &Parameter) -> Option<Choice> {
 
 /// The words of the code that an option may take, besides those that it is known to.
 pub fn words(param: &Parameter, signature: &Signature) -> IndexSet<Value> {
-    let takes_text = may_take(&param.kind, &"".into())
-        && !is_exact(&param.kind)
+    let takes_text = param.kind.may_take(&"".into())
+        && !param.kind.is_exact()
         && (param.default == Value::None || param.default.as_text().is_some());
     signature.words.iter().filter(|_| takes_text).map(|word| word.as_str().into()).collect()
 }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use crate::engine::{Reach, answer};
 use crate::explain::condition::{Aim, Condition, Example, learn};
-use crate::lang::{Formula, Value};
+use crate::lang::{Expr, Formula, Value, parse};
 use crate::target::{Failure, FailureKind, Outcome};
 
 /// Errors by which code, or a library that it calls, says that an input is not valid.
@@ -34,7 +34,7 @@ pub fn crash(reach: &Reach, documented: &[String]) -> Option<String> {
     failures.find(is_crash).map(|it| it.name.clone())
 }
 
-pub fn requires(names: &[String], reach: &Reach) -> Vec<String> {
+pub fn requires(names: &[String], reach: &Reach) -> Vec<Expr> {
     let has_no_answer = |outcome: &Outcome| outcome.value().is_none_or(Value::has_nan);
     let crashes = reach.calls.values().filter(|it| has_no_answer(it) && !is_refusal(it)).count();
     let are_invalid = crashes as f64 >= OFTEN * reach.calls.len() as f64;
@@ -44,8 +44,9 @@ pub fn requires(names: &[String], reach: &Reach) -> Vec<String> {
     let accepted = rows(&|outcome| answer(outcome).is_some());
     let mut refused = rows(&|outcome| is_refusal(outcome) || (are_invalid && has_no_answer(outcome)));
     let Some(model) = accepted.first().filter(|_| accepted.len() >= 5) else { return Vec::new() };
-    let formulas =
-        templates(names, model).into_iter().filter_map(|text| Some((Formula::new(&text, names)?, text)));
+    let formulas = templates(names, model)
+        .into_iter()
+        .filter_map(|constraint| Some((Formula::new(&constraint.to_string(), names)?, constraint)));
     let sound: Vec<_> =
         formulas.filter(|(formula, _)| accepted.iter().all(|row| formula.is_true(row))).collect();
     let mut found = Vec::new();
@@ -56,15 +57,15 @@ pub fn requires(names: &[String], reach: &Reach) -> Vec<String> {
         let is_telling = |formula: &Formula| {
             explained(formula) >= LEAST_REFUSALS.min(refused.len()).max(refused.len() / 10).max(1)
         };
-        let Some((formula, text)) = best.filter(|(formula, _)| is_telling(formula)) else { break };
+        let Some((formula, constraint)) = best.filter(|(formula, _)| is_telling(formula)) else { break };
         refused.retain(|row| formula.is_true(row));
-        found.push(text.clone());
+        found.push(constraint.clone());
     }
     if found.is_empty() && refused.len() as f64 >= OFTEN * reach.calls.len() as f64 {
         let example = |inside: bool| move |row: &&Vec<Value>| Example { vars: row.to_vec(), inside };
         let examples: Vec<Example> =
             accepted.iter().map(example(true)).chain(refused.iter().map(example(false))).collect();
-        let is_sign = |it: &Condition| {
+        let is_simple = |it: &Condition| {
             it.is_accidental() && !it.is_scattered() && it.accuracy(names, &examples).recall() > 0.9
         };
         let are_numbers = model.iter().all(Value::is_number);
@@ -72,36 +73,41 @@ pub fn requires(names: &[String], reach: &Reach) -> Vec<String> {
             are_numbers
                 .then(|| learn(names, &examples, Aim::Sound))
                 .flatten()
-                .filter(is_sign)
-                .map(|it| it.to_string()),
+                .filter(is_simple)
+                .and_then(|condition| parse(&condition.to_string()).ok()),
         );
     }
     found
 }
 
 /// The usual preconditions on arguments like those of `model`, the weaker first.
-fn templates(names: &[String], model: &[Value]) -> Vec<String> {
-    let those =
-        |test: fn(&Value) -> bool| names.iter().zip(model).filter(move |(_, it)| test(it)).map(|it| it.0);
-    let (numbers, lists) = (|| those(Value::is_number), || those(|it| it.as_list().is_some()));
-    let sized = || those(|it| it.length().is_some());
+fn templates(names: &[String], model: &[Value]) -> Vec<Expr> {
+    let those = |test: fn(&Value) -> bool| {
+        names.iter().zip(model).filter(move |(_, value)| test(value)).map(|(name, _)| name)
+    };
+    let (numbers, sized) = (|| those(Value::is_number), || those(|value| value.length().is_some()));
     let mut all = Vec::new();
+    let mut add = |templates: &[&str], own: &[&String]| {
+        let holes: Vec<_> =
+            ["a", "b"].into_iter().zip(own.iter().filter_map(|name| parse(name).ok())).collect();
+        all.extend(templates.iter().map(|text| parse(text).expect("a template parses").substituted(&holes)));
+    };
     for x in numbers() {
-        all.extend(
-            ["!= 0", ">= 0", "> 0", ">= 1", ">= 2", "<= 1", "< 1", ">= -1", "<= 100"]
-                .map(|bound| format!("{x} {bound}")),
+        add(
+            &["a != 0", "a >= 0", "a > 0", "a >= 1", "a >= 2", "a <= 1", "a < 1", "a >= -1", "a <= 100"],
+            &[x],
         );
-        all.extend(numbers().filter(|y| *y != x).flat_map(|y| ["<=", "<"].map(|op| format!("{x} {op} {y}"))));
-        all.extend(sized().flat_map(|xs| ["<=", "<"].map(|op| format!("{x} {op} len({xs})"))));
+        numbers().filter(|y| *y != x).for_each(|y| add(&["a <= b", "a < b"], &[x, y]));
+        sized().for_each(|xs| add(&["a <= len(b)", "a < len(b)"], &[x, xs]));
     }
-    for xs in lists() {
-        all.extend((1..=5).map(|least| format!("len({xs}) >= {least}")));
-        all.extend([">= 0", "> 0"].map(|bound| format!("all(item {bound} for item in {xs})")));
-        all.extend([format!("{xs} == sorted({xs})"), format!("len(set({xs})) > 1")]);
+    for xs in those(|value| value.as_list().is_some()) {
+        add(&["len(a) >= 1", "len(a) >= 2", "len(a) >= 3", "len(a) >= 4", "len(a) >= 5"], &[xs]);
+        add(&["all(item >= 0 for item in a)", "all(item > 0 for item in a)"], &[xs]);
+        add(&["a == sorted(a)", "len(set(a)) > 1"], &[xs]);
     }
-    all.extend(those(|it| it.as_text().is_some()).map(|text| format!("len({text}) >= 1")));
+    those(|value| value.as_text().is_some()).for_each(|text| add(&["len(a) >= 1"], &[text]));
     for (at, xs) in sized().enumerate() {
-        all.extend(sized().skip(at + 1).map(|ys| format!("len({xs}) == len({ys})")));
+        sized().skip(at + 1).for_each(|ys| add(&["len(a) == len(b)"], &[xs, ys]));
     }
     all
 }

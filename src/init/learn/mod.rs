@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::draft::{Draft, DraftDomain};
+use super::draft::{Draft, NamedDomain};
 use crate::lang::rewrite::unused_name;
 use crate::threads::share_out;
 use choices::Neighbours;
@@ -37,11 +37,11 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
     let (mut learnt, mut done) = (Learnt::default(), Vec::<String>::new());
     // Objects can be tried only once their makers have been learnt.
     loop {
-        let is_ready = |domain: &DraftDomain| domain.makers.iter().all(|maker| done.contains(maker));
+        let is_ready = |domain: &NamedDomain| domain.makers.iter().all(|maker| done.contains(maker));
         let waits =
             |need: &String| !draft.domains.iter().any(|domain| domain.name == *need && is_ready(domain));
         let wave =
-            draft.functions.iter().filter(|it| !done.contains(&it.name) && !it.needs.iter().any(waits));
+            draft.functions.iter().filter(|it| !done.contains(&it.name) && !it.needs().iter().any(waits));
         let mut wave: Vec<String> = wave.map(|it| it.name.clone()).collect();
         if wave.is_empty() {
             break;
@@ -68,13 +68,13 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
                 learnt.effects.extend(effect.clone().map(|effect| (function.name.clone(), effect)));
                 wave.extend((!is_settled && effect.is_none()).then(|| function.name.clone()));
                 useless.extend((results.is_empty() && effect.is_none()).then(|| function.name.clone()));
-                if is_settled && function.needs.is_empty() {
+                if is_settled && function.needs().is_empty() {
                     let wanted = format!("{}_result", function.name);
                     let is_taken = |name: &str| {
                         draft.domains.iter().any(|it| it.name == name)
                             || draft.functions.iter().any(|it| it.name == name)
                     };
-                    let domain = DraftDomain {
+                    let domain = NamedDomain {
                         name: unused_name(&wanted, is_taken),
                         makers: vec![function.name.clone()],
                         is_class: false,
@@ -100,7 +100,7 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
     let functions = &draft.functions;
     draft
         .domains
-        .retain(|domain| domain.is_class || functions.iter().any(|it| it.needs.contains(&domain.name)));
+        .retain(|domain| domain.is_class || functions.iter().any(|it| it.needs().contains(&domain.name)));
     learnt.calls = learning.calls - calls_left.load(Relaxed);
     learnt
 }

@@ -6,12 +6,13 @@ use std::sync::atomic::AtomicU64;
 use super::choices::{self, Choice, Neighbours};
 use super::constraints;
 use super::trial::{Learning, Trials, is_good, merit};
-use super::widening::{arguments_of, united, widenings};
+use super::widening::{Widening, united};
+use crate::domain::{DraftDomain, TypeKind};
 use crate::engine::{ENOUGH_LINES, Reach, answer};
 use crate::init::draft::{Draft, DraftFunction, DraftParam};
-use crate::init::examples::{Given, call, distinct, is_exact};
+use crate::init::examples::{Given, distinct};
+use crate::lang::Value;
 use crate::lang::rewrite::identifier;
-use crate::lang::{Expr, Value, parse};
 use crate::languages::{Origin, Parameter, Signature};
 use crate::target::{Feature, Outcome};
 
@@ -50,16 +51,11 @@ pub fn study(
             is_settled: true,
         };
     };
-    let mut search = Search { trials, draft, signature: &signature, neighbours, function, best };
+    let mut search = Search { trials, signature: &signature, neighbours, function, best };
     if is_fed {
         search.feed();
-        if search
-            .function
-            .params
-            .iter()
-            .map(DraftParam::declaration)
-            .eq(known.params.iter().map(DraftParam::declaration))
-        {
+        let domains = search.function.params.iter().map(|param| &param.domain);
+        if domains.eq(known.params.iter().map(|param| &param.domain)) {
             return Lesson {
                 function: known,
                 results: distinct(search.best.answers().take(1).cloned()),
@@ -91,7 +87,7 @@ pub fn study(
 
 struct Search<'a> {
     trials: Trials<'a>,
-    draft: &'a Draft,
+
     signature: &'a Signature,
     neighbours: &'a Neighbours,
     function: DraftFunction,
@@ -106,7 +102,7 @@ impl<'a> Search<'a> {
 
     /// The drafted parameters whose domains may be wrong.
     fn open(&self) -> Vec<&'a Parameter> {
-        self.signature.params.iter().filter(|it| self.drafted(it).is_some() && !is_exact(&it.kind)).collect()
+        self.signature.params.iter().filter(|it| self.drafted(it).is_some() && !it.kind.is_exact()).collect()
     }
 
     fn is_complete(&self) -> bool {
@@ -134,8 +130,7 @@ impl<'a> Search<'a> {
                 continue;
             };
             for skipped in gap.drain(..gap.len() * usize::from(!function.has_keywords)) {
-                let domain =
-                    call("one_of", std::slice::from_ref(skipped.has_default.then_some(&skipped.default)?));
+                let domain = DraftDomain::OneOf(vec![skipped.has_default.then(|| skipped.default.clone())?]);
                 function.params.push(DraftParam {
                     name: identifier(&skipped.name),
                     domain,
@@ -146,11 +141,6 @@ impl<'a> Search<'a> {
             function.params.push(own);
         }
         function.left_out = gap.iter().map(|it| it.name.clone()).collect();
-        let written: Vec<Expr> =
-            function.params.iter().filter_map(|param| parse(&param.domain).ok()).collect();
-        let used: Vec<String> = written.iter().flat_map(crate::lang::resolve::free_names).collect();
-        function.needs =
-            self.draft.domains.iter().map(|it| it.name.clone()).filter(|name| used.contains(name)).collect();
         Some(function)
     }
 
@@ -177,7 +167,7 @@ impl<'a> Search<'a> {
         // Examples may be valid only together.
         let shaped = |param: &&'a Parameter| {
             let given = Given::to(param, self.signature)?;
-            Some((*param, Choice { domain: call("near", &given.values), origin: given.origin }))
+            Some((*param, Choice { domain: DraftDomain::Near(given.values), origin: given.origin }))
         };
         let together: Vec<_> = required.iter().filter_map(shaped).collect();
         if !is_good(&self.best) {
@@ -225,8 +215,9 @@ impl<'a> Search<'a> {
             for (param, own) in &all {
                 let is_given = Given::to(param, self.signature).is_some();
                 for choice in own {
-                    // What the author gave is only ever added to. A flag would win by its ties.
-                    let is_guess = !param.optional && choice.domain != choices::FLAG;
+                    // What the author gave is only ever added to. Booleans pass for numbers, and often equal each other,
+                    // which reaches extra lines; so they never replace a domain that works.
+                    let is_guess = !param.optional && choice.domain != DraftDomain::Bool;
                     if self.is_complete() || (is_good(&self.best) && (is_given || !is_guess)) {
                         continue;
                     }
@@ -248,7 +239,7 @@ impl<'a> Search<'a> {
             };
             let DraftParam { domain, origin, .. } = self.function.params[at].clone();
             let is_borrowed = matches!(origin, Origin::Code | Origin::Namesake | Origin::Results)
-                && arguments_of("near", &domain).is_some();
+                && matches!(domain, DraftDomain::Near(_));
             let is_lossy = self.best.acceptance() > 0.0 && self.best.acceptance() < 0.6;
             let Some(reach) = (is_borrowed && is_lossy)
                 .then(|| self.trials.run_with(&self.function, LONG_LOOK, Reach::default()))
@@ -260,7 +251,7 @@ impl<'a> Search<'a> {
             let accepted = leading.chain(&reach.calls).filter(|(_, outcome)| answer(outcome).is_some());
             let kept: Vec<Value> =
                 distinct(accepted.map(|(row, _)| row[at].clone())).into_iter().take(12).collect();
-            self.attempt(&[(param, &Choice { domain: call("near", &kept), origin })], |reach, best| {
+            self.attempt(&[(param, &Choice { domain: DraftDomain::Near(kept), origin })], |reach, best| {
                 reach.acceptance() > best.acceptance()
             });
         }
@@ -268,11 +259,11 @@ impl<'a> Search<'a> {
 
     /// A number whose fraction the function drops is a count, as where a language has one type for both.
     fn make_counts_whole(&mut self) {
-        for param in self.open().into_iter().filter(|it| it.kind.kind != "float") {
+        for param in self.open().into_iter().filter(|it| it.kind.kind != TypeKind::Float) {
             let is_guessed_float = |it: &DraftParam| {
                 it.name == identifier(&param.name)
                     && it.is_guess
-                    && arguments_of("float", &it.domain).is_some()
+                    && matches!(it.domain, DraftDomain::Float(..))
             };
             let Some(at) = self.function.params.iter().position(is_guessed_float).filter(|&at| at > 0) else {
                 continue;
@@ -289,7 +280,7 @@ impl<'a> Search<'a> {
                 && self.trials.call(&below).as_ref() == Some(&outcomes)
                 && self.trials.call(&above).is_some_and(|it| it != outcomes)
             {
-                let choice = Choice { domain: "int(-100, 100)".into(), origin: Origin::Trial };
+                let choice = Choice { domain: DraftDomain::Int(-100.0, 100.0), origin: Origin::Trial };
                 self.attempt(&[(param, &choice)], |reach, _| is_good(reach));
             }
         }
@@ -308,8 +299,9 @@ impl<'a> Search<'a> {
                     .filter(|_| param.default == Value::None && !self.best.unreached().is_empty());
                 let all: Vec<Choice> = grounded.chain(guessed).collect();
                 for Choice { domain, origin } in all {
-                    let is_nullable =
-                        param.has_default && param.default == Value::None && !domain.starts_with("optional(");
+                    let is_nullable = param.has_default
+                        && param.default == Value::None
+                        && !matches!(domain, DraftDomain::Optional(_));
                     let is_taken = |reach: &Reach, best: &Reach| {
                         reach.acceptance() >= 0.3 * best.acceptance()
                             && reach.fatal().is_none()
@@ -320,7 +312,7 @@ impl<'a> Search<'a> {
                     if self.attempt(&[(param, &Choice { domain: domain.clone(), origin })], is_taken) {
                         if is_nullable {
                             self.attempt(
-                                &[(param, &Choice { domain: format!("optional({domain})"), origin })],
+                                &[(param, &Choice { domain: DraftDomain::Optional(domain.into()), origin })],
                                 |_, _| true,
                             );
                         }
@@ -338,8 +330,12 @@ impl<'a> Search<'a> {
         let given = Given::to(param, self.signature).map(|it| it.values).unwrap_or_default();
         let known = distinct(param.has_default.then(|| param.default.clone()).into_iter().chain(given));
         let words = Vec::from_iter(choices::words(param, self.signature));
-        let has_other_kind = self.drafted(param).is_some_and(|it| !it.domain.contains("one_of("));
-        let choice = |values: &[Value]| Choice { domain: call("one_of", values), origin: Origin::Code };
+        let is_listed = |part: &DraftDomain| {
+            matches!(part, DraftDomain::OneOf(_) | DraftDomain::Callbacks(_)).then_some(())
+        };
+        let has_other_kind = self.drafted(param).is_some_and(|own| own.domain.find(is_listed).is_empty());
+        let choice =
+            |values: &[Value]| Choice { domain: DraftDomain::OneOf(values.to_vec()), origin: Origin::Code };
         let Some(function) =
             self.with(&[(param, &choice(&words))]).filter(|_| !words.is_empty() && !has_other_kind)
         else {
@@ -393,7 +389,9 @@ impl<'a> Search<'a> {
         for param in self.open() {
             let Some(DraftParam { domain, origin, .. }) = self.drafted(param).cloned() else { continue };
             let is_from_examples = !matches!(origin, Origin::Type | Origin::Trial | Origin::Default);
-            for (wider, is_likely) in widenings(&domain) {
+            for widening in Widening::ALL.into_iter().filter(|widening| widening.of(&domain) != domain) {
+                // Both signs are worth keeping just because the function accepts them.
+                let is_likely = widening == Widening::BothSigns;
                 let is_better = |reach: &Reach, best: &Reach| {
                     let loses_nothing = is_likely
                         && is_from_examples
@@ -405,7 +403,7 @@ impl<'a> Search<'a> {
                 };
                 let current = self.drafted(param).map(|it| it.domain.clone()).unwrap_or_default();
                 let (before, choice) =
-                    (self.best.features.clone(), Choice { domain: wider(&current), origin });
+                    (self.best.features.clone(), Choice { domain: widening.of(&current), origin });
                 if (is_likely || !self.best.unreached().is_empty())
                     && self.attempt(&[(param, &choice)], is_better)
                 {
@@ -422,14 +420,17 @@ impl<'a> Search<'a> {
             let mut others =
                 [choices::grounded(param, self.signature, self.neighbours), fed, choices::usual(param)]
                     .concat();
-            others.retain(|it| it.domain != choices::FLAG || param.optional);
+            others.retain(|it| it.domain != DraftDomain::Bool || param.optional);
             // Much code takes one value, or a list of them.
             let single = self
                 .drafted(param)
-                .filter(|it| ["int", "float"].iter().any(|name| arguments_of(name, &it.domain).is_some()));
+                .filter(|it| matches!(it.domain, DraftDomain::Int(..) | DraftDomain::Float(..)));
             others.splice(
                 ..0,
-                single.map(|it| Choice { domain: format!("list({}, 1, 5)", it.domain), origin: it.origin }),
+                single.map(|it| Choice {
+                    domain: DraftDomain::list(it.domain.clone(), 1, 5),
+                    origin: it.origin,
+                }),
             );
             for other in others {
                 let Some(own) =
@@ -442,7 +443,7 @@ impl<'a> Search<'a> {
                     continue;
                 };
                 if reach.acceptance() >= 0.2 && reach.fatal().is_none() && has_new_lines(&reach, &self.best) {
-                    let both = Choice { domain: united(&own.domain, &other.domain), origin: own.origin };
+                    let both = Choice { domain: united(own.domain, other.domain), origin: own.origin };
                     self.function = self.with(&[(param, &both)]).unwrap_or_else(|| self.function.clone());
                     self.best.features.extend(reach.features);
                 }

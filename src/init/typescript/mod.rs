@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use files::{Files, Syntax};
 use types::Reader;
 
-use super::guess::Guesser;
-use crate::languages::{Parameter, Role, Signature, Signatures, Type};
+use crate::domain::{Guesser, Type, TypeKind};
+use crate::languages::{Parameter, Role, Signature, Signatures};
 
 /// A function's type may be an alias of an alias, but not without end.
 const MOST_ALIASES: usize = 4;
@@ -132,14 +132,15 @@ impl<'a> Module<'a> {
         for (at, (param, pattern)) in declared.filter(|(_, pattern)| pattern.kind() != "this").enumerate() {
             let mut own = others.get(at).cloned().unwrap_or_else(|| Parameter {
                 name: format!("arg{}", at + 1),
-                kind: Type::of_kind("unknown"),
+                kind: Type::from(TypeKind::Unknown),
                 ..Parameter::default()
             });
             if let Some(written) = param.field("type") {
                 own.kind = self.reader.read(written).into_type();
             }
             if pattern.kind() == "rest_pattern" {
-                let item = own.kind.of.first().filter(|_| own.kind.kind == "list").unwrap_or(&own.kind);
+                let item =
+                    own.kind.of.first().filter(|_| own.kind.kind == TypeKind::List).unwrap_or(&own.kind);
                 let names = ["a", "b"].into_iter().filter(|_| at == 0);
                 let items = names.map(|name| Parameter {
                     name: name.into(),

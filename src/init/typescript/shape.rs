@@ -1,7 +1,7 @@
 //! A TypeScript type with its names resolved, and the type that a worker would report for it.
 
+use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
-use crate::languages::Type;
 
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "most shapes are the large one")]
@@ -24,17 +24,17 @@ pub struct Field {
 }
 
 impl Shape {
-    pub fn of_kind(kind: &str) -> Self {
-        Self::Known(Type::of_kind(kind))
+    pub fn of_kind(kind: TypeKind) -> Self {
+        Self::Known(Type::from(kind))
     }
 
-    pub fn holding(kind: &str, parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::Known(Type { of: parts.into_iter().map(Self::into_type).collect(), ..Type::of_kind(kind) })
+    pub fn holding(kind: TypeKind, parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::Known(Type { of: parts.into_iter().map(Self::into_type).collect(), ..Type::from(kind) })
     }
 
     pub fn unsupported(written: &str) -> Self {
         let name = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
-        Self::Known(Type { name, ..Type::of_kind("unsupported") })
+        Self::Known(Type { name, ..Type::from(TypeKind::Unsupported) })
     }
 
     pub fn union(members: impl IntoIterator<Item = Self>) -> Self {
@@ -70,7 +70,7 @@ impl Shape {
     /// The class, if all its values are objects of one.
     pub fn class(self) -> Option<String> {
         let class = |member| match member {
-            Self::Known(Type { kind, name, .. }) if kind == "object" => Some(name),
+            Self::Known(Type { kind, name, .. }) if kind == TypeKind::Object => Some(name),
             _ => None,
         };
         let mut classes = self.members().into_iter().map(class).collect::<Option<Vec<_>>>()?;
@@ -89,13 +89,16 @@ impl Shape {
                 _ => {}
             }
         }
-        types.extend((!values.is_empty()).then(|| Type { values, ..Type::of_kind("one_of") }));
+        types.extend((!values.is_empty()).then(|| Type { values, ..Type::from(TypeKind::OneOf) }));
         // Where text is allowed beside one of these, it must spell one, and random text seldom does.
-        let best = ["object", "datetime", "one_of", "number"];
+        let best = [TypeKind::Object, TypeKind::Datetime, TypeKind::OneOf, TypeKind::Number];
         types.sort_by_key(|it| best.iter().position(|kind| *kind == it.kind).unwrap_or(best.len()));
-        let present =
-            if types.len() == 1 { types.remove(0) } else { Type { of: types, ..Type::of_kind("first_of") } };
-        if is_nullable { Type { of: vec![present], ..Type::of_kind("optional") } } else { present }
+        let present = if types.len() == 1 {
+            types.remove(0)
+        } else {
+            Type { of: types, ..Type::from(TypeKind::FirstOf) }
+        };
+        if is_nullable { Type { of: vec![present], ..Type::from(TypeKind::Optional) } } else { present }
     }
 }
 
@@ -103,32 +106,32 @@ fn record(mut fields: Vec<Field>) -> Type {
     let are_options = fields.iter().all(|field| field.is_optional);
     fields.retain(|field| are_options || !field.is_optional);
     let (names, of) = fields.into_iter().map(|field| (field.name, field.shape.into_type())).unzip();
-    Type { names, of, ..Type::of_kind(if are_options { "options" } else { "record" }) }
+    Type { names, of, ..Type::from(if are_options { TypeKind::Options } else { TypeKind::Record }) }
 }
 
 /// One of the language's own types, such as `Partial<T>`.
 pub fn standard(name: &str, arguments: &[Shape]) -> Option<Shape> {
     Some(match (name, arguments) {
-        ("number" | "Number", _) => Shape::of_kind("number"),
-        ("string" | "String", _) => Shape::of_kind("text"),
-        ("boolean" | "Boolean", _) => Shape::of_kind("bool"),
-        ("bigint", _) => Shape::of_kind("bigint"),
-        ("any" | "unknown", _) => Shape::of_kind("json"),
-        ("object" | "Object", _) => Shape::of_kind("map"),
+        ("number" | "Number", _) => Shape::of_kind(TypeKind::Number),
+        ("string" | "String", _) => Shape::of_kind(TypeKind::Text),
+        ("boolean" | "Boolean", _) => Shape::of_kind(TypeKind::Bool),
+        ("bigint", _) => Shape::of_kind(TypeKind::Bigint),
+        ("any" | "unknown", _) => Shape::of_kind(TypeKind::Json),
+        ("object" | "Object", _) => Shape::of_kind(TypeKind::Map),
         ("null", _) => Shape::Null,
         ("undefined" | "void" | "never", _) => Shape::Nothing,
-        ("Date", _) => Shape::of_kind("datetime"),
-        ("Function", _) => Shape::of_kind("callback"),
-        ("Uint8Array" | "Buffer", _) => Shape::of_kind("bytes"),
+        ("Date", _) => Shape::of_kind(TypeKind::Datetime),
+        ("Function", _) => Shape::of_kind(TypeKind::Callback),
+        ("Uint8Array" | "Buffer", _) => Shape::of_kind(TypeKind::Bytes),
         ("Array" | "ReadonlyArray" | "ArrayLike" | "Iterable", [item, ..]) => {
-            Shape::holding("list", [item.clone()])
+            Shape::holding(TypeKind::List, [item.clone()])
         }
         ("Record" | "Map" | "ReadonlyMap", [key, value]) => match key.keys().filter(|_| name == "Record") {
             Some(keys) => {
                 let field = |name| Field { name, shape: value.clone(), is_optional: false };
                 Shape::Fields(keys.into_iter().map(field).collect())
             }
-            None => Shape::holding("map", [key.clone(), value.clone()]),
+            None => Shape::holding(TypeKind::Map, [key.clone(), value.clone()]),
         },
         ("Partial" | "Required", [Shape::Fields(fields)]) => Shape::Fields(
             fields.iter().map(|it| Field { is_optional: name == "Partial", ..it.clone() }).collect(),

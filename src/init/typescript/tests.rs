@@ -25,7 +25,7 @@ fn draft(files: &[(&str, &str)], functions: Json) -> Draft {
 
 /// The domain of the first parameter of `f`.
 fn domain_in(files: &[(&str, &str)]) -> Option<String> {
-    Some(draft(files, json!([{"name": "f", "params": []}])).functions.first()?.params[0].domain.clone())
+    Some(draft(files, json!([{"name": "f", "params": []}])).functions.first()?.params[0].domain.to_string())
 }
 
 #[test]

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use super::files::{Files, Syntax};
 use super::names;
 use super::shape::{self, Field, Shape};
+use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
-use crate::languages::Type;
 
 /// Types can be recursive, and aliases can double a type's size at each step.
 const MOST_STEPS: usize = 4000;
@@ -63,11 +63,11 @@ impl<'a> Reader<'a> {
             "literal_type" => {
                 literal(written).map(Shape::Literal).or_else(|| shape::standard(written.text(), &[]))?
             }
-            "template_literal_type" => Shape::of_kind("text"),
-            "array_type" => Shape::holding("list", self.shapes(parts)),
+            "template_literal_type" => Shape::of_kind(TypeKind::Text),
+            "array_type" => Shape::holding(TypeKind::List, self.shapes(parts)),
             "tuple_type" => {
                 let fixed = parts.into_iter().filter(|it| it.kind() != "rest_type").collect();
-                Shape::holding("tuple", self.shapes(fixed))
+                Shape::holding(TypeKind::Tuple, self.shapes(fixed))
             }
             "union_type" => Shape::union(self.shapes(union_members(written))),
             "intersection_type" => self.shapes(parts).into_iter().reduce(Shape::intersection)?,
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
     fn object(&mut self, class: Syntax<'a>) -> Option<Shape> {
         let name = self.classes.get(&class.node.id()).map(String::as_str).or(class.name())?.to_string();
         self.met.insert((name.clone(), class.source.path.clone()));
-        Some(Shape::Known(Type { name, ..Type::of_kind("object") }))
+        Some(Shape::Known(Type { name, ..Type::from(TypeKind::Object) }))
     }
 
     fn declared(&mut self, declaration: Syntax<'a>, arguments: &[Syntax<'a>]) -> Option<Shape> {
@@ -130,9 +130,11 @@ impl<'a> Reader<'a> {
         }
         self.open.push(id);
         let shape = match declaration.kind() {
-            "type_parameter" => {
-                Some(declaration.field("constraint").map_or(Shape::of_kind("unknown"), |it| self.shape(it)))
-            }
+            "type_parameter" => Some(
+                declaration
+                    .field("constraint")
+                    .map_or(Shape::of_kind(TypeKind::Unknown), |it| self.shape(it)),
+            ),
             "enum_declaration" => Some(enum_values(declaration)),
             "type_alias_declaration" => declaration.field("value").map(|value| self.shape(value)),
             _ => {
@@ -164,7 +166,8 @@ impl<'a> Reader<'a> {
             let is_optional = member.has("?");
             match member.kind() {
                 "property_signature" => {
-                    let shape = member.field("type").map_or(Shape::of_kind("json"), |it| self.shape(it));
+                    let shape =
+                        member.field("type").map_or(Shape::of_kind(TypeKind::Json), |it| self.shape(it));
                     fields.push(Field { name: member.name()?.into(), shape, is_optional });
                 }
                 "index_signature" => index = Some(member),
@@ -246,6 +249,6 @@ fn callback(function: Syntax<'_>) -> Option<Shape> {
     };
     Some(Shape::Known(Type {
         values: names.iter().map(|name| Value::from(*name)).collect(),
-        ..Type::of_kind("callback")
+        ..Type::from(TypeKind::Callback)
     }))
 }
