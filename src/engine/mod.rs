@@ -8,6 +8,8 @@ mod search;
 mod session;
 mod shard;
 mod survey;
+#[cfg(test)]
+pub mod tests;
 mod verdict;
 
 pub use growth::Effort;

@@ -7,12 +7,13 @@ use crate::lang::{FunctionId, Span};
 use crate::rounding::Opinion;
 use crate::target::FailureKind;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Holds,
     Violated,
     Error,
     Flaky,
+    #[default]
     Untested,
 }
 

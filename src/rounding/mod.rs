@@ -4,6 +4,8 @@ mod lesson;
 mod probe;
 mod profile;
 mod sensitivity;
+#[cfg(test)]
+mod tests;
 mod ties;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

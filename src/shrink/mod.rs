@@ -6,6 +6,8 @@
 
 mod confirm;
 mod passes;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
