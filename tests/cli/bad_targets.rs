@@ -1,14 +1,16 @@
 //! Code that misbehaves costs one call, and no process is left behind.
 
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
 use crate::support::{Project, Run, assert_has, spec};
 
-const REST: &str = "timeout = 1\nmemory = 200\nparams = ['n: int(0, 1000)']\n[relations]\nbad = 'f(n) == n'\ngood = 'f(n % 500) == n % 500'";
+const REST: &str = "memory = 200\nparams = ['n: int(0, 1000)']\n[relations]\nbad = 'f(n) == n'\ngood = 'f(n % 500) == n % 500'";
 
 #[track_caller]
 fn finds_the_guilty_call(project: &Project, cause: &str) {
+    if cause == "timed out" {
+        project.replace("a.mumt.toml", "memory", "timeout = 0.3\nmemory");
+    }
     let [bad, good] = project.check("--groups 300").try_into().unwrap();
     assert_eq!((&bad["status"], &good["status"]), (&"error".into(), &"holds".into()), "{bad:#}");
     assert!(bad["counterexample"]["calls"][0]["args"][0].as_i64() > Some(900), "{bad:#}");
@@ -31,10 +33,7 @@ fn a_python_call_that_dies_is_found() {
         let source = format!(
             "import ctypes, itertools, os, sys\ndef f(n):\n    if n > 900:\n        {deed}\n    return n"
         );
-        let project = Project::python(
-            &source,
-            &REST.replace("timeout = 1", if cause == "timed out" { "timeout = 0.5" } else { "" }),
-        );
+        let project = Project::python(&source, REST);
         if cause == "too large" {
             project.replace("code.py", "n > 900", "n == 987");
         }
@@ -95,14 +94,6 @@ fn a_target_that_does_not_load_is_refused_with_the_cause() {
     }
 }
 
-fn wait_until(what: &str, done: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !done() {
-        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
 /// Sends `signal` once the target hangs with a child of its own, and sees both go.
 fn signalled(signal: &str) -> Run {
     let source = "import os, subprocess, time\ndef f(n):\n    if n < 0:\n        child = subprocess.Popen(['sleep', '600'])\n        \
@@ -112,10 +103,10 @@ fn signalled(signal: &str) -> Run {
         "confine = false\ntimeout = 600\nparams = ['n: int(-9, 9)']\n[relations]\nfirst = 'f(abs(n)) == 0'\nsecond = 'f(-1) == 0'",
     );
     let child = project.command("check --jobs 1").stdout(Stdio::piped()).spawn().unwrap();
-    wait_until("the target hangs", || project.path("pids").exists());
+    project.wait_until(|| project.path("pids").exists());
     assert!(Command::new("kill").args(["-s", signal, &child.id().to_string()]).status().unwrap().success());
     let run = child.wait_with_output().unwrap().into();
-    wait_until("the worker and its child are gone", || {
+    project.wait_until(|| {
         let states =
             Command::new("ps").args(["-o", "stat=", "-p", &project.read("pids")]).output().unwrap().stdout;
         String::from_utf8_lossy(&states).lines().all(|state| state.starts_with('Z'))

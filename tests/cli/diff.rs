@@ -99,7 +99,7 @@ def mean(xs: list[float]):
 }
 
 #[test]
-fn errors_states_and_hangs_are_differences() {
+fn errors_and_states_are_differences() {
     let old = "
 class Stack:
     def __init__(self, items: list[int]):
@@ -109,12 +109,6 @@ class Stack:
 
 def half(n: int):
     return n // 2
-
-def steps(n: int):
-    count = 0
-    while count < n % 5:
-        count += 1
-    return count
 ";
     let project = committed(&[("code.py", old)]);
     project.replace("code.py", "append(item)", "insert(0, item)");
@@ -123,9 +117,8 @@ def steps(n: int):
         "    return n // 2",
         "    if n < 0:\n        raise ValueError('negative')\n    return n // 2",
     );
-    project.replace("code.py", "count += 1", "count += count");
-    let report = diff(&project, "");
-    assert_eq!(statuses(&report), ["Stack.push differs", "half differs", "steps differs"]);
+    let report = diff(&project, "--groups 200");
+    assert_eq!(statuses(&report), ["Stack.push differs", "half differs"]);
     let of = |name: &str| {
         report["differences"].as_array().unwrap().iter().find(|it| it["function"] == name).unwrap()
     };
@@ -134,7 +127,16 @@ def steps(n: int):
         [&json!([-1]), &json!({"error": "ValueError: negative"})]
     );
     assert_ne!(of("Stack.push")["new"]["after"]["self"], of("Stack.push")["old"]["after"]["self"]);
-    assert_has(of("steps")["new"]["error"].as_str().unwrap(), "timed out");
+}
+
+#[test]
+fn a_hang_is_a_difference() {
+    let project = committed(&[("code.py", "import time\ndef rest(n: int):\n    return n % 5\n")]);
+    // A busy loop's time limit would stretch with the machine's load, and the search's would not.
+    project.replace("code.py", "return n % 5", "return n % 5 and time.sleep(600)");
+    let report = diff(&project, "--groups 200 --time 10m");
+    assert_eq!(statuses(&report), ["rest differs"]);
+    assert_has(report["differences"][0]["new"]["error"].as_str().unwrap(), "timed out");
 }
 
 #[test]
@@ -203,7 +205,8 @@ fn a_spec_gives_its_domains_and_its_languages() {
     project.replace("f.py", "abs(n)", "n");
     let report = diff(&project, "");
     assert_eq!(statuses(&report), ["c differs", "java differs", "python same", "shell differs"]);
-    assert!(report["differences"].as_array().unwrap().iter().all(|it| it["args"] == json!([7])));
+    let differences = report["differences"].as_array().unwrap().iter();
+    assert_eq!(Vec::from_iter(differences.map(|difference| &difference["args"])), [&json!([7]); 3]);
 }
 
 #[test]

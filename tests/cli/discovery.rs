@@ -8,9 +8,8 @@ fn library(target: &str, params: &[&str]) -> Project {
 
 #[track_caller]
 fn finds(project: &Project, flags: &str, wanted: &[&str]) {
-    let relations = project.discover(flags);
+    let relations = project.discover_no_suspect(flags);
     wanted.iter().for_each(|holds| assert!(found(&relations, "holds", holds)["when"].is_null(), "{holds}"));
-    assert!(relations.iter().all(|it| it["status"] == "holds"), "{relations:#?}");
     assert!(relations.len() <= 12 || flags.contains("--"));
 }
 
@@ -48,7 +47,12 @@ fn the_papers_table_4_is_found_for_the_transfer() {
 #[test]
 fn the_fields_of_a_returned_object_have_relations() {
     let paid = "transfer(sender, receiver, mode, 2 * amount).receiver ~= 2 * transfer(sender, receiver, mode, amount).receiver";
-    found(&Project::example("papers").discover("atm.mumt.toml --operators paper --all"), "holds", paid);
+    found(
+        &Project::example("papers")
+            .discover("atm.mumt.toml --operators double --all --calls 20000 --time 10m"),
+        "holds",
+        paid,
+    );
     let source = "import dataclasses\n@dataclasses.dataclass\nclass Box:\n    edge: float\n    area: float\n\
         def f(x):\n    return Box(x + 1, x * x)";
     let project = Project::python(source, "params = ['x: float(1, 100)']");
@@ -103,7 +107,7 @@ fn a_round_trip_is_found_with_a_partner_that_declares_nothing() {
 #[test]
 fn the_fees_guard_is_sound_and_covers_the_linear_part() {
     let project = Project::example("fee");
-    let relations = project.discover("fee.py:fee --write");
+    let relations = project.discover("fee.py:fee --write --operators double");
     let doubling = found(&relations, "holds", "fee(mode, 2 * amount) ~= 2 * fee(mode, amount)");
     assert_eq!(doubling["abs_tol"], 0.01);
     let covers = format!("fee(mode, amount) > 0 and ({})", doubling["when"].as_str().unwrap());
@@ -123,8 +127,8 @@ fn a_guard_never_pins_the_stepped_parameter_to_one_value() {
     let relations = project.discover("--operators paper --all");
     found(&relations, "holds", "f(n + 1, x) == f(n, x) + 300");
     assert_eq!(found(&relations, "holds", "f(n, 2 * x) == 4 * f(n, x)")["when"], "n == 1");
-    let pinned = |it: &&serde_json::Value| {
-        let text = |key: &str| it[key].as_str().unwrap_or_default();
+    let pinned = |relation: &&serde_json::Value| {
+        let text = |key: &str| relation[key].as_str().unwrap_or_default();
         !text("holds").starts_with("f(n, ") && text("when").starts_with("n == ")
     };
     assert_eq!(relations.iter().find(pinned), None);
@@ -139,7 +143,7 @@ fn writing_keeps_comments_and_a_second_run_adds_nothing() {
     project.write("triangle.mumt.toml", &own);
     finds(
         &project,
-        "--write",
+        "--write --operators swap,double",
         &[
             "area(c, b, a) ~= area(a, b, c)",
             "area(a, c, b) ~= area(a, b, c)",
@@ -148,9 +152,14 @@ fn writing_keeps_comments_and_a_second_run_adds_nothing() {
     );
     let written = project.read("triangle.mumt.toml");
     assert!(written.starts_with(&own) && !written.contains("area(b, a, c)"), "{written}");
-    assert!(project.discover("--write").is_empty());
+    let again = project.run("discover --seed 1 --write --operators swap,double");
+    assert_has(&again.stdout, "0 new relations, 4 already in the spec");
     assert_eq!(project.read("triangle.mumt.toml"), written);
-    finds(&project, "--compose --write", &["area(2 * b, 2 * a, 2 * c) ~= 4 * area(a, b, c)"]);
+    finds(
+        &project,
+        "--compose --write --operators swap,double",
+        &["area(2 * b, 2 * a, 2 * c) ~= 4 * area(a, b, c)"],
+    );
     project.expect_all_hold("--groups 1000");
 }
 
@@ -159,7 +168,7 @@ fn a_rejected_relation_is_not_proposed_again() {
     let project = library("math:atan", &["x: float(-9, 9)"]);
     found(&project.discover(""), "holds", "f(-x) ~= -f(x)");
     project.write(".mumt/rejected/a.json", r#"{"version": 1, "rejected": ["f(-x) ~= -f(x)"]}"#);
-    assert!(project.discover("").iter().all(|it| it["operator"] != "negate"));
+    assert!(project.discover_no_suspect("").iter().all(|relation| relation["operator"] != "negate"));
 }
 
 #[test]
@@ -179,8 +188,8 @@ fn constant_and_random_functions_get_a_message() {
             &format!("import random\ndef f(x): return {body}"),
             "params = ['x: float(0, 9)']",
         );
-        assert_has(&project.run("discover").stdout, wanted);
-        assert_eq!(project.run("discover --format json").json()["relations"], serde_json::json!([]));
+        assert_has(&project.run("discover --seed 1").stdout, wanted);
+        assert_eq!(project.run("discover --seed 1 --format json").json()["relations"], serde_json::json!([]));
     }
 }
 

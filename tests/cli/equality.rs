@@ -1,14 +1,7 @@
 //! One equality, in specs, collections and `diff`.
 
-use crate::support::differential::unknown_claims;
+use crate::support::differential::{Readable, expect_one_equality};
 use crate::support::{Project, assert_has, git};
-
-const IDENTICAL_BUT_UNREAD: [&str; 5] =
-    ["copy", "copy_in_collections", "change", "change_approximately", "change_in_collections"];
-
-fn all_claims(makers: &[&str]) -> Vec<String> {
-    makers.iter().flat_map(|maker| IDENTICAL_BUT_UNREAD.map(|claim| format!("{maker}_{claim}"))).collect()
-}
 
 #[test]
 fn objects_are_compared_by_one_rule_and_values_keep_their_types() {
@@ -20,18 +13,26 @@ fn pythons_own_types_equal_their_copies_and_nothing_changed() {
     let makers = "ordered_dict counter chain_map typed_array byte_stream text_stream element document message path
         identifier network pattern match generator_of_numbers namespace waiting_line partial error time_of_day matcher
         context complex_number order long_chain service database lazy_holder";
-    let unknown =
-        unknown_claims(&Project::copy_of("tests/subjects/equality"), ("python", "standard.py"), makers);
-    assert_eq!(unknown, all_claims(&["database", "lazy_holder"]));
+    let unread = [("database", Readable::Nothing), ("lazy_holder", Readable::Nothing)];
+    expect_one_equality(
+        &Project::copy_of("tests/subjects/equality"),
+        ("python", "standard.py"),
+        makers,
+        &unread,
+    );
 }
 
 #[test]
 fn javascripts_own_types_equal_their_copies_and_nothing_changed() {
     let makers =
         "url regexp error typed_array private_fields weak_map_fields keyed_by_objects closure lazy_holder";
-    let unknown =
-        unknown_claims(&Project::copy_of("tests/subjects/equality"), ("node", "standard.js"), makers);
-    assert_eq!(unknown, all_claims(&["lazy_holder"]));
+    let unread = [("lazy_holder", Readable::Nothing)];
+    expect_one_equality(
+        &Project::copy_of("tests/subjects/equality"),
+        ("node", "standard.js"),
+        makers,
+        &unread,
+    );
 }
 
 #[test]
@@ -39,9 +40,13 @@ fn javas_own_types_equal_their_copies_and_nothing_changed() {
     let makers =
         "tree_map deque priority_queue set_of_objects keyed_by_objects bit_set identifier random builder
         period closure lazy_holder";
-    let unknown =
-        unknown_claims(&Project::copy_of("tests/subjects/equality"), ("java", "Standard.java"), makers);
-    assert_eq!(unknown, all_claims(&["lazy_holder"]));
+    let unread = [("lazy_holder", Readable::Nothing)];
+    expect_one_equality(
+        &Project::copy_of("tests/subjects/equality"),
+        ("java", "Standard.java"),
+        makers,
+        &unread,
+    );
 }
 
 #[test]
@@ -53,7 +58,10 @@ fn an_old_spelling_gets_the_new_one() {
         ("len(f(n)) == 1", "`fields(x)`"),
     ] {
         let spec = crate::support::spec(&["n: int(0, 9)"], holds);
-        assert_has(Project::python(source, &spec).expect("error", "")["message"].as_str().unwrap(), advice);
+        assert_has(
+            Project::python(source, &spec).expect("error", "--groups 5")["message"].as_str().unwrap(),
+            advice,
+        );
     }
 }
 
@@ -85,7 +93,7 @@ def lazy(n: int): return Lazy(it + 1 for it in [n])
     project.replace("shop.py", "+ 1", "+ 2");
     let report = project.run("diff --seed 1 --groups 100 --format json").json();
     let status = |name: &str| {
-        report["functions"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()["status"]
+        report["functions"].as_array().unwrap().iter().find(|function| function["name"] == name).unwrap()["status"]
             .clone()
     };
     assert_eq!(["money", "report", "lazy"].map(status), ["differs", "differs", "shallow"]);

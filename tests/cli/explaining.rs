@@ -6,7 +6,15 @@ use crate::papers::TRIANGLE_FAULTS;
 use crate::support::{Project, assert_has, spec};
 
 fn violated(project: &Project, flags: &str) -> Vec<Json> {
-    let mut relations = project.check(&format!("--explain {flags}"));
+    // An explanation has a time limit that no flag raises. If a busy machine reached it, the report says so.
+    let is_whole = |relation: &Json| relation["time_ran_out"] == serde_json::json!([]);
+    let mut relations = Vec::new();
+    for _ in 0..5 {
+        relations = project.check(&format!("--explain {flags}"));
+        if relations.iter().all(is_whole) {
+            break;
+        }
+    }
     relations.retain(|it| it["status"] == "violated");
     assert!(!relations.is_empty());
     relations
@@ -66,7 +74,8 @@ fn scattered_failures_have_no_simple_condition() {
     let source = "import zlib\ndef f(x): return abs(x) + zlib.crc32(str(x).encode()) % 1009 // 700";
     let project = Project::python(source, &spec(&["x: int(-100000, 100000)"], "f(-x) == f(x)"));
     assert_has(&project.run("check --seed 1").stdout, "no simple condition");
-    assert!(!project.run("check --seed 1 --no-explain").stdout.contains("fails when"));
+    let unexplained = project.run("check --seed 1 --no-explain");
+    assert!(unexplained.code == 1 && !unexplained.stdout.contains("fails when"), "{}", unexplained.stdout);
 }
 
 #[test]

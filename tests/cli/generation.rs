@@ -38,7 +38,10 @@ fn narrow_constraints_yield_all_their_groups_with_varied_values() {
 #[test]
 fn a_follow_up_that_is_valid_only_at_a_bound_is_tested() {
     let rest = spec(&["lon: float(-180, 180)"], "f(lon - 360) == f(lon)");
-    assert_eq!(Project::python("def f(lon): return lon % 360", &rest).expect("holds", "")["groups"], 10_000);
+    assert_eq!(
+        Project::python("def f(lon): return lon % 360", &rest).expect("holds", "--groups 10000")["groups"],
+        10_000
+    );
     assert_eq!(
         Project::python("def f(lon): return lon", &rest).expect("violated", "")["counterexample"]["vars"]["lon"],
         180.0

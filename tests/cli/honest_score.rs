@@ -13,8 +13,9 @@ fn score(project: &Project, flags: &str) -> Value {
 }
 
 fn statuses(report: &Value) -> Vec<[&str; 2]> {
-    let mutants = report["mutants"].as_array().unwrap().iter();
-    mutants.map(|it| ["id", "status"].map(|key| it[key].as_str().unwrap())).collect()
+    let mutants = report["mutants"].as_array().unwrap();
+    assert!(!mutants.is_empty(), "{report:#}");
+    mutants.iter().map(|mutant| ["id", "status"].map(|key| mutant[key].as_str().unwrap())).collect()
 }
 
 #[track_caller]

@@ -13,7 +13,8 @@ fn mutants(report: &Value) -> &Vec<Value> {
 }
 
 fn kills(report: &Value) -> Vec<[&Value; 2]> {
-    mutants(report).iter().map(|it| [&it["id"], &it["killed_by"]]).collect()
+    assert!(report["counts"]["killed"].as_u64() > Some(0), "{report:#}");
+    mutants(report).iter().map(|mutant| [&mutant["id"], &mutant["killed_by"]]).collect()
 }
 
 fn status_of(report: &Value, part: &str) -> String {

@@ -16,7 +16,9 @@ fn a_failure_shows_its_values_its_calls_and_a_replay_command_that_works() {
 #[test]
 fn colour_obeys_no_color() {
     let coloured = |project: Project| {
-        project.with("CLICOLOR_FORCE", "1").run("check --groups 5").stdout.contains('\x1b')
+        let shown = project.with("CLICOLOR_FORCE", "1").run("check --groups 5").stdout;
+        assert_has(&shown, "swap_uv");
+        shown.contains('\x1b')
     };
     assert!(coloured(Project::example("median").with("NO_COLOR", "")));
     assert!(!coloured(Project::example("median").with("NO_COLOR", "1")));
@@ -46,7 +48,7 @@ fn time_ends_a_search_that_groups_would_not() {
         "import time\ndef f(x):\n    time.sleep(0.01)\n    return x",
         &spec(&["x: float(0, 1)"], "f(x) == x"),
     );
-    assert!(project.expect("untested", "--time 0.3 --groups 1000000")["groups"].as_u64() < Some(1_000_000));
+    assert!(project.expect("untested", "--time 0.3 --groups 1000000")["groups"].as_u64().unwrap() < 100);
 }
 
 #[test]

@@ -7,8 +7,10 @@ fn the_saved_failures_of_format_1_are_replayed_with_their_values() {
     let project = Project::released("1");
     let then: serde_json::Value = serde_json::from_str(&project.read("report.json")).unwrap();
     let now = project.run("check kinds.mumt.toml --groups 1 --seed 99 --no-explain --format json").json();
-    for (then, now) in then["relations"].as_array().unwrap().iter().zip(now["relations"].as_array().unwrap())
-    {
+    let [then, now] = [&then, &now].map(|report| report["relations"].as_array().unwrap());
+    assert_eq!(now.len(), then.len());
+    assert!(then.iter().any(|relation| relation["status"] == "violated"), "nothing was saved");
+    for (then, now) in then.iter().zip(now) {
         assert_eq!((&now["status"], &now["counterexample"]), (&then["status"], &then["counterexample"]));
         assert_eq!(now["replayed"], then["status"] == "violated");
         then.as_object().unwrap().keys().for_each(|key| assert!(now.get(key).is_some(), "no `{key}`"));

@@ -40,7 +40,9 @@ fn files_as_people_save_them_give_the_same_inputs_first() {
     ] {
         let exported = project(file, content).run("cases --groups 2 --format json").json();
         let wanted = [(1234.5, "2024-03-04", "007", true), (-2.0, "2024-01-31", "", false)];
-        for (case, (price, day, note, is_paid)) in exported["cases"].as_array().unwrap().iter().zip(wanted) {
+        let cases = exported["cases"].as_array().unwrap();
+        assert_eq!(cases.len(), wanted.len(), "{file}");
+        for (case, (price, day, note, is_paid)) in cases.iter().zip(wanted) {
             assert_eq!(case["vars"], json!({"unit_price": price, "day": {"$date": day}, "note": note, "is_paid": is_paid}), "{file}");
         }
     }
@@ -104,6 +106,7 @@ fn a_glob_gives_each_file_to_a_text_parameter() {
 fn exported_cases_keep_text_as_text_and_read_back_as_seeds() {
     let project = project("a.csv", "unit_price,day,note,is_paid\n1,2024-01-01,=1+1,1\n2,2024-01-01,007,0");
     let before = project.run("cases --groups 50 --seed 1 --format jsonl").stdout;
+    assert_eq!(before.lines().count(), 50);
     project.run("cases --groups 50 --seed 1 --results --output b.csv");
     project.write("a.csv", project.read("b.csv"));
     assert_has(

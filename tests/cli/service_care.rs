@@ -1,7 +1,7 @@
 //! What mumt owes a service, and what it makes of one that misbehaves.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::support::server::{Server, free_port, json, reply};
 use crate::support::{Project, assert_has};
@@ -34,7 +34,7 @@ fn a_bad_reply_is_an_error_that_names_its_cause() {
         );
     }
     assert!(elsewhere.take().is_empty());
-    let late = Server::new(|_| (std::thread::sleep(Duration::from_secs(5)), json(1)).1);
+    let late = Server::new(|_| (std::thread::sleep(Duration::from_secs(600)), json(1)).1);
     assert_has(
         project(&late.url, "timeout = 0.1").expect("error", "--groups 2")["message"].as_str().unwrap(),
         "timed out",
@@ -118,10 +118,11 @@ fn connections_are_kept_and_bounded_and_the_rate_is_kept() {
     let server = Server::new(|_| json(1));
     project(&server.url, "workers = 2").expect("holds", "--groups 500 --jobs 8");
     assert!(server.take().iter().all(|seen| seen.connection < 2));
+    let start = Instant::now();
     project(&server.url, "rate = 40").expect("holds", "--groups 20 --jobs 4");
     let seen = server.take();
-    // A busy machine may hold the first request back, so half of the due time is asked for.
-    assert!(seen[seen.len() - 1].time - seen[0].time > Duration::from_millis(25) * seen.len() as u32 / 2);
+    // It is counted from before the run, so a busy machine can only make it longer.
+    assert!(seen[seen.len() - 1].time - start >= Duration::from_millis(25) * (seen.len() as u32 - 1));
 }
 
 #[test]

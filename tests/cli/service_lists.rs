@@ -132,6 +132,7 @@ fn paging_that_never_finds_a_second_page_is_pointed_out() {
             "params = ['rate: int(1, 9)']\nselect = 'items.id'\npages = {{ next = '{field}' }}\n\
             [relations]\nr = 'f(rate) == f(rate + 1)'"
         );
-        assert_eq!(project(0, &keys).run("check --groups 5").stderr.contains("only first pages"), is_wrong);
+        let run = project(0, &keys).run("check --groups 5");
+        assert_eq!((run.code, run.stderr.contains("only first pages")), (0, is_wrong), "{}", run.stderr);
     }
 }

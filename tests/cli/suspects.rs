@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, found};
+use crate::support::{Project, assert_has, found};
 
 fn project(body: &str, params: &[&str]) -> Project {
     Project::python(&format!("import math\ndef f({body}"), &format!("params = {params:?}"))
@@ -34,7 +34,11 @@ fn a_nan_an_exception_or_a_none_on_a_few_inputs_is_a_suspect_that_check_can_run(
 #[test]
 fn a_law_broken_at_one_value_is_a_suspect() {
     let relations = project("n): return 0 if n == 37 else 3 * n", &["n: int(0, 5000)"]).discover("");
-    assert_eq!(relations.iter().filter(|it| it["status"] == "suspect").count(), 1, "{relations:#?}");
+    assert_eq!(
+        relations.iter().filter(|relation| relation["status"] == "suspect").count(),
+        1,
+        "{relations:#?}"
+    );
 }
 
 #[test]
@@ -49,8 +53,7 @@ fn steps_plateaus_and_pieces_raise_no_suspect() {
         ("xs): return max(xs)", &["xs: list(int(-50, 50), 1, 12)"]),
         ("s): return len(s.split())", &["s: text(0, 20)"]),
     ] {
-        let relations = project(body, params).discover("");
-        assert!(relations.iter().all(|it| it["status"] == "holds"), "{body}: {relations:#?}");
+        project(body, params).discover_no_suspect("");
     }
 }
 
@@ -68,6 +71,9 @@ fn a_shuffle_that_flips_a_sign_half_of_the_time_is_no_suspect() {
 #[test]
 fn code_that_is_meant_to_heed_case_is_no_suspect() {
     let code = "import re\ndef f(s): return re.sub('([a-z0-9])([A-Z])', r'\\1_\\2', s).lower()";
-    let relations = Project::python(code, "params = ['s: text(0, 12)']").discover("--operators case");
-    assert!(relations.iter().all(|it| it["status"] == "holds"), "{relations:#?}");
+    let run = Project::python(code, "params = ['s: text(0, 12)']")
+        .run("discover --seed 1 --operators case --explain f");
+    assert_eq!(run.code, 0, "{}", run.stdout);
+    // It was tried, and fails for some inputs.
+    assert_has(&run.stdout, "f(s.swapcase()) == f(s) when s.isascii()\n    holds in part");
 }

@@ -35,11 +35,21 @@ fn a_huge_failure_gets_its_verdict() {
 }
 
 #[test]
-fn time_covers_drafting_and_scoring() {
+fn time_covers_drafting() {
     let source = "import time\ndef f(a, b, c):\n    time.sleep(1)\n    return a * b + c";
     let project = Project::new(&[("subject.py", source)]);
     let run = finish(&project, start(&project, "discover subject.py --score --time 2s --seed 1"));
-    assert_has(&(run.stdout + &run.stderr), "time");
+    assert_eq!(run.code, 2, "nothing can be explored in that time");
+    assert_has(&run.stdout, "time ran out while its inputs were learnt");
+}
+
+#[test]
+fn time_covers_scoring() {
+    let source = "import time\ndef f(n):\n    time.sleep(0.005)\n    return 3 * n + 2 * n + 7 * n + 1";
+    let project = Project::python(source, "params = ['n: int(0, 9999)']");
+    let run = finish(&project, start(&project, "discover --score --time 6s --seed 1 --operators increment"));
+    assert_has(&run.stdout, "f(n + 1) == f(n) + 12");
+    assert_has(&run.stdout, "the relations were not scored: `--time` ran out");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! One equality, on the types of well-known packages.
 
 use crate::install::{npm, pip};
-use crate::support::differential::unknown_claims;
+use crate::support::differential::{Readable, expect_one_equality};
 use crate::support::{Project, repository};
 use crate::verdicts::SCIENCE;
 
@@ -17,8 +17,7 @@ fn the_types_of_python_packages_equal_their_copies_and_nothing_changed() {
     let makers =
         "numeric_array masked_array record_array polynomial numpy_generator pandas_frame pandas_series
         pandas_index timestamp polars_frame polars_series graph multi_digraph model lxml_element";
-    let unknown = unknown_claims(&project, ("python", "packaged.py"), makers);
-    assert_eq!(unknown, ["lxml_element_copy", "lxml_element_copy_in_collections"]);
+    expect_one_equality(&project, ("python", "packaged.py"), makers, &[("lxml_element", Readable::Partly)]);
 }
 
 #[test]
@@ -26,7 +25,7 @@ fn the_types_of_npm_packages_equal_their_copies_and_nothing_changed() {
     let packages = npm("moment@2.30.1 immutable@5.1.3 decimal.js@10.6.0");
     let project = Project::copy_of("tests/subjects/equality").with("NODE_PATH", packages);
     let makers = "moment moment_duration immutable_list immutable_map immutable_set immutable_record decimal";
-    assert_eq!(unknown_claims(&project, ("node", "packaged.js"), makers), [""; 0]);
+    expect_one_equality(&project, ("node", "packaged.js"), makers, &[]);
 }
 
 #[test]

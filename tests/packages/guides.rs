@@ -15,7 +15,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 fn follow(guide: &str) {
     let page = std::fs::read_to_string(repository(&format!("docs/guides/{guide}.md"))).unwrap();
-    let project = Project::copy_of(page.split('`').find(|it| it.starts_with("examples/")).unwrap());
+    let project = Project::copy_of(page.split('`').find(|part| part.starts_with("examples/")).unwrap());
     for step in ["init -q", "add -A", "commit -qm example"] {
         git(&project, step);
     }
@@ -23,9 +23,11 @@ fn follow(guide: &str) {
     if project.path("requirements.txt").exists() {
         let wanted = project.read("requirements.txt").trim().replace('\n', " ");
         // The other tests have installed these sets, which hold what two of the examples need.
-        let known = [SCIENCE, SERVERS].into_iter().find(|set| wanted.split(' ').all(|it| set.contains(it)));
+        let known =
+            [SCIENCE, SERVERS].into_iter().find(|set| wanted.split(' ').all(|package| set.contains(package)));
         shell.env("PYTHONPATH", pip(known.unwrap_or(&wanted)));
     }
+    assert!(blocks(&page, "sh").iter().any(|block| block.contains("mumt ")), "{guide} has no command");
     // The packages are there already, and exit code 1 is a finding.
     let script = format!(
         "set -e\npip() {{ :; }}\nmumt() {{ \"$MUMT\" \"$@\" || test $? = 1; }}\n{}",

@@ -1,14 +1,16 @@
 //! Pinned packages, each set installed once in a folder of its own under `target/`.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
-static INSTALLING: Mutex<()> = Mutex::new(());
-
 fn install(installer: &str, packages: &str) -> PathBuf {
-    let _one_at_a_time = INSTALLING.lock();
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(packages.replace(' ', "+"));
+    let (home, name) = (Path::new(env!("CARGO_TARGET_TMPDIR")), packages.replace(' ', "+"));
+    // Only the tests that need this very set wait for it.
+    let lock = File::create(home.join(format!("{name}.lock"))).unwrap();
+    lock.lock().unwrap();
+    let folder = home.join(name);
     if !folder.join("installed").exists() {
         let mut words = installer.split(' ');
         let output = Command::new(words.next().unwrap())
@@ -33,14 +35,19 @@ pub fn npm(packages: &str) -> PathBuf {
     install("npm install --silent --ignore-scripts --prefix", packages).join("node_modules")
 }
 
+fn conda(package: &str) -> PathBuf {
+    // All environments share one cache of packages.
+    static CACHE: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = CACHE.lock();
+    install("micromamba create --quiet --yes --channel conda-forge --prefix", package)
+}
+
 /// The interpreter of this version of Python, such as "3.9", from conda-forge.
 pub fn python(version: &str) -> PathBuf {
-    install("micromamba create --quiet --yes --channel conda-forge --prefix", &format!("python={version}"))
-        .join("bin/python")
+    conda(&format!("python={version}")).join("bin/python")
 }
 
 /// The program of this version of Node.js, such as "26", from conda-forge.
 pub fn node(version: &str) -> PathBuf {
-    install("micromamba create --quiet --yes --channel conda-forge --prefix", &format!("nodejs={version}"))
-        .join("bin/node")
+    conda(&format!("nodejs={version}")).join("bin/node")
 }

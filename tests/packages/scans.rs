@@ -14,8 +14,8 @@ fn report(release: &str, arguments: &str) -> Value {
 }
 
 fn named<'a>(list: &'a Value, status: &str, key: &str) -> Vec<&'a str> {
-    let own = list.as_array().unwrap().iter().filter(|it| it["status"] == status);
-    own.map(|it| it[key].as_str().unwrap()).collect()
+    let own = list.as_array().unwrap().iter().filter(|entry| entry["status"] == status);
+    own.map(|entry| entry[key].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -26,7 +26,9 @@ fn discovery_finds_known_bugs_and_not_their_fixes() {
         ("cli-truncate:default", "cli-truncate@6.0.0", "cli-truncate@6.0.1"),
     ] {
         let suspects = |release| {
-            named(&report(release, &format!("discover {target}"))["relations"], "suspect", "holds").len()
+            let found = report(release, &format!("discover {target}"));
+            assert!(!named(&found["functions"], "explored", "name").is_empty(), "{release}: {found:#}");
+            named(&found["relations"], "suspect", "holds").len()
         };
         assert!(suspects(buggy) > suspects(fixed), "{target}");
     }
@@ -43,6 +45,7 @@ fn a_scan_explores_most_functions_with_little_noise() {
         let found = report(release, &format!("discover {module}"));
         let count = named(&found["functions"], "explored", "name").len();
         assert!(10 * count >= 8 * public, "{module}: {:#}", found["functions"]);
+        assert!(!named(&found["relations"], "holds", "holds").is_empty(), "{module}: no relation was found");
         explored += count;
         suspects.extend(named(&found["relations"], "suspect", "holds").into_iter().map(String::from));
     }
@@ -57,4 +60,5 @@ fn two_releases_differ_where_a_bug_was_fixed() {
         &format!("diff humanize:fractional humanize:apnumber --against {}", old.display()),
     );
     assert_eq!(named(&found["functions"], "differs", "name"), ["fractional"]);
+    assert_eq!(named(&found["functions"], "same", "name"), ["apnumber"]);
 }

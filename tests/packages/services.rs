@@ -21,20 +21,26 @@ fn table_4_is_found_and_catches_a_fault(arguments: &str, description: &str) {
         project.run(&format!("init http://127.0.0.1:{port}/{description} --operation transfer")).code,
         0
     );
-    let relations = project.discover("service.mumt.toml --operators paper --all --write");
-    let names = [
+    let relations = project.discover("service.mumt.toml --operators paper --all --calls 4000 --time 10m");
+    let table_4 = [
         "transfer(mode, amount + 1).payee > transfer(mode, amount).payee",
         "transfer(mode, amount - 1).payee < transfer(mode, amount).payee",
         "transfer(mode, 2 * amount).payee >= 2 * transfer(mode, amount).payee",
         "transfer(mode, amount / 2).payee <= transfer(mode, amount).payee / 2",
-    ]
-    .map(|holds| found(&relations, "holds", holds)["name"].as_str().unwrap());
-    let flags = format!("service.mumt.toml --groups 200 --only {}", names.join(","));
-    project.expect_all_hold(&flags);
+    ];
+    // `--write` would first check dozens of other relations.
+    let written = table_4.map(|holds| {
+        let relation = found(&relations, "holds", holds);
+        let guard = relation["when"].as_str().unwrap_or("True");
+        format!("[relations.{}]\nholds = {holds:?}\nwhen = {guard:?}\n", relation["name"])
+    });
+    project.write("service.mumt.toml", project.read("service.mumt.toml") + &written.concat());
+    let flags = "service.mumt.toml --groups 200";
+    assert_eq!(project.expect_all_hold(flags).len(), 4);
     drop(server);
     project.replace("ledger.py", "\"payee\": amount", "\"payee\": min(amount, 20000)");
     let _server = serve(&project, arguments, port);
-    for relation in project.check(&flags) {
+    for relation in project.check(flags) {
         assert_eq!(relation["status"], "violated", "{relation:#}");
         assert_has(relation["counterexample"]["curl"][1].as_str().unwrap(), "curl ");
     }
@@ -80,9 +86,9 @@ fn json_server_keeps_the_list_relations_until_its_paging_is_broken() {
     let relations = project.discover("--operators sort,page,filter,partition --write");
     let operators: Vec<_> = relations
         .iter()
-        .map(|it| (it["operator"].as_str().unwrap(), it["status"].as_str().unwrap()))
+        .map(|relation| (relation["operator"].as_str().unwrap(), relation["status"].as_str().unwrap()))
         .collect();
-    assert_eq!(operators, ["sort", "page", "filter", "partition", "partition"].map(|it| (it, "holds")));
+    assert_eq!(operators, ["sort", "page", "filter", "partition", "partition"].map(|name| (name, "holds")));
     project.expect_all_hold("--groups 20");
     project.replace(
         "serve.js",

@@ -11,17 +11,37 @@ const CLAIMS: [(&str, &str); 5] = [
     ("change_in_collections", "len({NAME(seed, change), NAME(seed, 0)}) == 2"),
 ];
 
-/// No changed value may equal the original, and no copy differ from it. Gives the claims that could not be judged.
+/// How much of a type's state mumt can read.
+#[derive(Clone, Copy)]
+pub enum Readable {
+    /// Enough to see each change, but not to prove a copy equal.
+    Partly,
+    Nothing,
+}
+
+/// No changed value may equal the original, and no copy differ from it. Each claim must hold, but for those that
+/// the `unread` makers leave untested.
 #[track_caller]
-pub fn unknown_claims(project: &Project, (runtime, file): (&str, &str), makers: &str) -> Vec<String> {
-    let (mut functions, mut relations) = (String::new(), String::new());
+pub fn expect_one_equality(
+    project: &Project,
+    (runtime, file): (&str, &str),
+    makers: &str,
+    unread: &[(&str, Readable)],
+) {
+    let (mut functions, mut relations, mut statuses) = (String::new(), String::new(), Vec::new());
     for maker in makers.split_whitespace() {
         for name in [maker.to_string(), format!("{maker}_again")] {
             let params = "['seed: int(1, 999)', 'change: int(0, 9)']";
             functions += &format!("{name} = {{ {runtime} = '{file}:{maker}', params = {params} }}\n");
         }
         for (claim, holds) in CLAIMS {
-            let vars = if holds.contains("change") { ", 'change: int(1, 9)'" } else { "" };
+            let is_of_change = holds.contains("change");
+            statuses.push(match unread.iter().find(|(name, _)| *name == maker) {
+                Some((_, Readable::Partly)) if is_of_change => "holds",
+                Some(_) => "untested",
+                None => "holds",
+            });
+            let vars = if is_of_change { ", 'change: int(1, 9)'" } else { "" };
             let holds = holds.replace("NAME", maker);
             relations +=
                 &format!("{maker}_{claim} = {{ holds = '{holds}', vars = ['seed: int(1, 999)'{vars}] }}\n");
@@ -29,14 +49,11 @@ pub fn unknown_claims(project: &Project, (runtime, file): (&str, &str), makers: 
     }
     project.write("types.mumt.toml", format!("[functions]\n{functions}[relations]\n{relations}"));
     let reports = project.check("--groups 30 --time 10m");
-    let wrong = reports.iter().filter(|it| it["status"] != "holds" && it["status"] != "untested");
-    let wrong: Vec<String> = wrong
-        .map(|it| format!("{} {} {} {}", it["name"], it["status"], it["message"], it["counterexample"]))
-        .collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    let unknown = reports.iter().filter(|it| it["status"] == "untested");
-    unknown
-        .inspect(|it| super::assert_has(it["message"].as_str().unwrap(), "cannot read"))
-        .map(|it| it["name"].as_str().unwrap().into())
-        .collect()
+    assert_eq!(reports.len(), statuses.len());
+    for (report, status) in reports.iter().zip(statuses) {
+        assert_eq!(report["status"], status, "{report:#}");
+        if status == "untested" {
+            super::assert_has(report["message"].as_str().unwrap(), "cannot read");
+        }
+    }
 }

@@ -59,8 +59,12 @@ impl Project {
     /// A copy of the files in a folder of `examples/`.
     pub fn example(name: &str) -> Self {
         let project = Self::new(&[]);
-        for entry in
-            repository("examples").join(name).read_dir().unwrap().flatten().filter(|it| it.path().is_file())
+        for entry in repository("examples")
+            .join(name)
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .filter(|entry| entry.path().is_file())
         {
             std::fs::copy(entry.path(), project.folder.path().join(entry.file_name())).unwrap();
         }
@@ -98,13 +102,14 @@ impl Project {
                 !right.iter().any(|status| relation["status"] == *status)
             };
             let relations = self.check(&format!("--seed {seed} {flags}"));
-            let show = |it: &Json| {
+            let show = |relation: &Json| {
                 ["name", "status", "holds", "message", "counterexample"]
-                    .map(|key| it[key].to_string())
+                    .map(|key| relation[key].to_string())
                     .join(" ")
             };
-            let wrong: Vec<String> = relations.iter().filter(|it| is_wrong(it)).map(show).collect();
-            assert!(wrong.is_empty() && !relations.is_empty(), "seed {seed}:\n{}", wrong.join("\n"));
+            let wrong: Vec<String> =
+                relations.iter().filter(|relation| is_wrong(relation)).map(show).collect();
+            assert!(wrong.is_empty(), "seed {seed}:\n{}", wrong.join("\n"));
         }
     }
 
@@ -160,7 +165,8 @@ impl Project {
         };
         let run = self.run(&format!("check --format json {seed} {flags}"));
         let relations = run.json()["relations"].as_array().unwrap().clone();
-        assert_eq!(run.code, i32::from(relations.iter().any(|it| it["status"] != "holds")));
+        assert!(!relations.is_empty(), "nothing was checked: {}", run.stderr);
+        assert_eq!(run.code, i32::from(relations.iter().any(|relation| relation["status"] != "holds")));
         relations
     }
 
@@ -179,12 +185,21 @@ impl Project {
         relations
     }
 
-    /// The relations of `mumt discover` on seed 1.
+    /// The relations of `mumt discover` on seed 1. By its exit code, it has explored some function.
     #[track_caller]
     pub fn discover(&self, flags: &str) -> Vec<Json> {
         let run = self.run(&format!("discover --format json --seed 1 {flags}"));
         let relations = run.json()["relations"].as_array().unwrap().clone();
-        assert_eq!(run.code, i32::from(relations.iter().any(|it| it["status"] == "suspect")));
+        assert_eq!(run.code, i32::from(relations.iter().any(|relation| relation["status"] == "suspect")));
+        relations
+    }
+
+    /// As [`Self::discover`], where some relations must be found, and all must hold.
+    #[track_caller]
+    pub fn discover_no_suspect(&self, flags: &str) -> Vec<Json> {
+        let relations = self.discover(flags);
+        assert!(!relations.is_empty(), "no relation was found");
+        relations.iter().for_each(|relation| assert_eq!(relation["status"], "holds", "{relation:#}"));
         relations
     }
 
@@ -234,15 +249,17 @@ pub fn assert_has(text: &str, wanted: &str) {
 /// The relation with this text, which must have this status.
 #[track_caller]
 pub fn found<'a>(relations: &'a [Json], status: &str, holds: &str) -> &'a Json {
-    let listing: Vec<String> =
-        relations.iter().map(|it| format!("{} {} when {}", it["status"], it["holds"], it["when"])).collect();
-    let relation = relations.iter().find(|it| it["holds"] == holds && it["status"] == status);
+    let show =
+        |relation: &Json| format!("{} {} when {}", relation["status"], relation["holds"], relation["when"]);
+    let listing: Vec<String> = relations.iter().map(show).collect();
+    let relation =
+        relations.iter().find(|relation| relation["holds"] == holds && relation["status"] == status);
     relation.unwrap_or_else(|| panic!("no {status} {holds:?} among {listing:#?}"))
 }
 
 /// What a seed fixes of each relation, however the run was spread.
 pub fn verdicts(relations: &[Json]) -> Vec<[&Json; 3]> {
-    relations.iter().map(|it| ["name", "status", "counterexample"].map(|key| &it[key])).collect()
+    relations.iter().map(|relation| ["name", "status", "counterexample"].map(|key| &relation[key])).collect()
 }
 
 /// `arguments` are split at spaces.

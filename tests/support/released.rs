@@ -20,6 +20,7 @@ impl Project {
             .json();
         let [then, now] = [&then, &now].map(|report| report["relations"].as_array().unwrap());
         assert_eq!(now.len(), then.len());
+        assert!(then.iter().any(|relation| relation["status"] == "violated"), "nothing was saved");
         for (then, now) in then.iter().zip(now) {
             assert_eq!(now["status"], then["status"], "{now:#}");
             assert_eq!(now["counterexample"]["vars"], then["counterexample"]["vars"]);

@@ -172,7 +172,8 @@ fn a_proposal_that_was_edited_is_not_offered_again() {
     let proposed = proposals().remove(0);
     let form = json!({"name": "mine", "holds": "f(x) % 3 == 0"});
     designer.ask("save", json!({"form": form, "proposed": proposed})).unwrap();
-    assert!(proposals().iter().all(|it| it["holds"] != proposed["holds"]));
+    let left = proposals();
+    assert!(!left.is_empty() && left.iter().all(|form| form["holds"] != proposed["holds"]), "{left:#?}");
 }
 
 #[test]
