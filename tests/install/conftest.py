@@ -2,7 +2,7 @@ import shutil
 import sys
 
 import pytest
-from running import ROOT, run
+from running import ROOT, SHARED_BUILD, run
 
 
 @pytest.fixture
@@ -14,7 +14,9 @@ def triangle(tmp_path):
 def venv(tmp_path_factory):
     """The `bin` of a fresh environment with the wheel. It is never activated."""
     home = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "maturin", "build", "--profile=dev", "--out", home)
+    # maturin moves the program that it packs, so it gets its own copy of the one that other tests are running.
+    own_copy = ["--target-dir", home / "built", "--config", SHARED_BUILD]
+    run(sys.executable, "-m", "maturin", "build", "--profile=dev", *own_copy, "--out", home)
     run(sys.executable, "-m", "venv", home / "venv")
     run(home / "venv/bin/pip", "install", "--quiet", *home.glob("*.whl"), "pytest", "pytest-xdist")
     return home / "venv/bin"

@@ -4,12 +4,11 @@ The builds are unoptimised and share the checkout's compiled dependencies. They 
 tests can run meanwhile.
 """
 
-import json
 import os
 import shutil
 
 import pytest
-from running import ROOT, run
+from running import ROOT, SHARED_BUILD, run
 
 
 def from_git(folder):
@@ -30,8 +29,8 @@ def from_package(folder):
 
 def quick(units):
     """Each source has its own `units`, or cargo would take one source's build for another's."""
-    settings = [f"profile.dev.package.mumt.{it}" for it in ("opt-level=0", "debug=false", f"codegen-units={units}")]
-    settings.append(f"build.build-dir={json.dumps(str(ROOT / 'target'), ensure_ascii=False)}")
+    settings = [f"profile.dev.package.mumt.{key}" for key in ("opt-level=0", "debug=false", f"codegen-units={units}")]
+    settings.append(SHARED_BUILD)
     return [word for setting in settings for word in ("--config", setting)]
 
 
