@@ -16,6 +16,8 @@ mod api;
 
 mod report;
 
+mod commands;
+
 #[cfg(feature = "cli")]
 mod shard;
 

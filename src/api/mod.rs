@@ -6,19 +6,19 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::check::{Checker, Settings, SpecReport, blame};
-use crate::discover::{Options, discover};
-use crate::engine::{Budget, Progress, Session, random_seed};
-use crate::lang::FunctionId;
+use crate::commands::discover::Drafting;
+use crate::commands::{Context, Effort, Notices, Refusal, check, discover};
 use crate::lang::resolve::wrong_count;
-use crate::report::{CheckRun, diagnostics, discovery, json, terminal};
+use crate::report::diagnostics::explained;
+use crate::report::style::unstyled;
+use crate::report::terminal::{self, Layout, Replay};
+use crate::report::{discovery, json};
 use crate::spec::{Diagnostic, Spec, SpecError, read_text};
-use crate::target::{Cancel, Closure, Lab};
+use crate::target::{Cancel, Closure};
 use crate::threads::STACK_SIZE;
 
 /// A spec whose functions are Rust closures, for use in a test.
@@ -171,108 +171,68 @@ impl Test {
 
     /// As `mumt check`.
     pub fn check(&self) -> Result<Report, Error> {
-        self.run(|session| {
-            let (spec, seed, start) = (session.spec, session.seed, Instant::now());
-            if spec.relations.is_empty() {
-                return Err(spec.error(vec![Diagnostic::new(None, "there are no relations to check")]));
+        self.run(|specs, context| {
+            if specs[0].relations.is_empty() {
+                return Err(Refusal::new("there are no relations to check"));
             }
-            let budget = self.groups.map_or(Budget::USUAL, |groups| Budget { groups, time: None });
-            let mut checker = Checker::new(session, Settings::default());
-            let mut relations = spec
-                .relations
-                .iter()
-                .map(|it| checker.check(it, budget, &Progress::default()))
-                .collect::<Result<Vec<_>, _>>()?;
-            blame(session, &mut relations, crate::explain::explaining_time(None));
-            let name_width = relations.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
-            let context =
-                terminal::Context { spec: &spec.path, seed, name_width, replay: terminal::Replay::Code };
-            let mut lines: Vec<String> =
-                relations.iter().map(|it| terminal::relation(it, &context)).collect();
-            let passed = !relations.iter().any(|it| it.is_finding());
-            let run = CheckRun {
-                seed,
-                specs: vec![SpecReport { path: spec.path.clone(), relations }],
-                interrupted: false,
-            };
-            lines.push(terminal::summary(&run, start.elapsed()));
-            Ok(Report { passed, text: lines.join("\n"), json: json::check(&run, None::<()>) })
+            let effort = Effort { groups: self.groups, time: None };
+            let run = check::run(specs, &check::Request { effort, ..Default::default() }, context)?;
+            let names = run.relations().map(|report| report.name.as_str());
+            let layout = Layout { replay: Replay::Code, ..Layout::of(&specs[0].path, run.seed, names) };
+            let mut lines = Vec::from_iter(run.relations().map(|report| terminal::relation(report, &layout)));
+            lines.push(terminal::summary(&run, context.start.elapsed()));
+            Ok(Report { passed: !run.has_finding(), text: lines.join("\n"), json: json::check(&run) })
         })
     }
 
     /// As `mumt discover`, with no review. It passes if there is no suspect.
     pub fn discover(&self) -> Result<Report, Error> {
-        self.run(|session| {
-            let functions: Vec<FunctionId> = FunctionId::all(&session.spec.functions)
-                .filter(|&at| !session.spec.functions[at].params().is_empty())
-                .collect();
-            let (start, found) =
-                (Instant::now(), [discover(session, &functions, &Options::default(), &Cancel::default())?]);
-            let text = [
-                discovery::listing(&found[0]).join("\n"),
-                discovery::summary(&found, session.seed, start.elapsed()),
-            ]
-            .join("\n");
+        self.run(|specs, context| {
+            let run = discover::run(specs, Drafting::default(), &discover::Request::default(), context)?;
+            let summary = discovery::summary(&run, context.start.elapsed());
             Ok(Report {
-                passed: found[0].relations.iter().all(|it| it.suspicion.is_none()),
-                text,
-                json: discovery::json(&found, session.seed, false),
+                passed: run.found[0].relations.iter().all(|found| found.suspicion.is_none()),
+                text: format!("{}\n{summary}", discovery::listing(&run.found[0]).join("\n")),
+                json: json::discovery(&run),
             })
         })
     }
 
     fn spec(&self) -> Result<Spec, SpecError> {
         let own = self.file.as_deref().map(read_text).transpose()?;
-        let source = own
-            .into_iter()
-            .chain(self.added.iter().filter(|it| !it.is_empty()).cloned())
-            .collect::<Vec<_>>()
-            .join("\n");
+        let added = self.added.iter().filter(|text| !text.is_empty()).cloned();
+        let source = Vec::from_iter(own.into_iter().chain(added)).join("\n");
         // The name keeps apart the saved failures of different tests.
         let name = std::thread::current().name().unwrap_or("test").replace("::", "-");
-        let spec = Spec::parse_with(
-            self.file.as_deref().unwrap_or(Path::new(&name)),
-            source,
-            self.closures.keys().cloned().collect(),
-        )?;
-        match self.closures.keys().find(|name| spec.functions.iter().all(|it| it.name != **name)) {
-            Some(name) => Err(spec.error(vec![Diagnostic::new(
-                None,
-                format!("a closure is bound to `{name}`, but the spec has no such function"),
-            )])),
-            None => Ok(spec),
+        let path = self.file.as_deref().unwrap_or(Path::new(&name));
+        let spec = Spec::parse_with(path, source, self.closures.keys().cloned().collect())?;
+        let is_unknown = |name: &&String| spec.functions.iter().all(|function| function.name != **name);
+        if let Some(name) = self.closures.keys().find(is_unknown) {
+            let message = format!("a closure is bound to `{name}`, but the spec has no such function");
+            return Err(spec.error(vec![Diagnostic::new(None, message)]));
         }
+        Ok(spec)
     }
 
     fn run(
         &self,
-        work: impl FnOnce(&mut Session<'_>) -> Result<Report, SpecError> + Send,
+        command: impl FnOnce(&[Spec], &Context<'_>) -> Result<Report, Refusal> + Send,
     ) -> Result<Report, Error> {
-        let refuse = |error: SpecError| Error(unstyled(&diagnostics::render(&error)));
-        let spec = self.spec().map_err(refuse)?;
+        let specs = [self.spec().map_err(explained).map_err(Error)?];
         let run = || {
-            let mut lab = Lab::new(&spec, Cancel::default());
-            lab.closures = Arc::new(self.closures.clone());
-            let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-            work(&mut Session::with_lab(
-                &spec,
-                FunctionId::all(&spec.functions),
-                (self.seed.unwrap_or_else(random_seed), jobs),
-                lab,
-            )?)
+            let notices = Notices::default();
+            let mut context = Context::new(self.seed, None, &Cancel::default(), &notices);
+            context.closures = Arc::new(self.closures.clone());
+            let report = command(&specs, &context).map_err(explained).map_err(Error)?;
+            Ok(Report { text: unstyled(&[vec![report.text], notices.take()].concat().join("\n")), ..report })
         };
         // A test's own stack is too small for deeply nested values.
-        let result = std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, run).map(|it| it.join())
-        });
-        let result = result.map_err(|error| Error(format!("cannot start a thread: {error}")))?;
-        let report = result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(refuse)?;
-        Ok(Report { text: unstyled(&report.text), ..report })
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, run);
+            let thread = thread.map_err(|error| Error(format!("cannot start a thread: {error}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     }
-}
-
-fn unstyled(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string()
 }
 
 impl Report {

@@ -5,21 +5,28 @@ use crate::domain::Drawer;
 use crate::engine::{Session, Verdict};
 use crate::groups::{Draws, Evaluation, Group};
 use crate::spec::Relation;
-use crate::target::Halt;
+use crate::target::{Halt, Outcome};
 
 const CHUNK: usize = 256;
 
-/// Gives `each` the first `count` groups. With `run` they are judged; otherwise no call is made.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cases {
+    /// No call is made.
+    Drawn,
+    Judged,
+}
+
+/// Gives `each` the first `count` groups.
 pub fn cases(
     session: &mut Session<'_>,
     relation: &Relation,
     count: u64,
-    run: bool,
-    each: &mut impl FnMut(Case),
+    kind: Cases,
+    mut each: impl FnMut(Case),
 ) -> Result<(), Halt> {
     let judge = session.judge(relation, Draws { patient: true, ..session.draws(relation.name()) });
     let (mut drawer, mut attempt, mut given) = (Drawer::new(&judge.plan.hints), 0, 0);
-    let mut groups = Vec::new();
+    let (mut groups, is_judged) = (Vec::new(), kind == Cases::Judged);
     while given < count && attempt < 50_000 + 2000 * given {
         let mut group = Group::default();
         if judge.plan.draw(attempt, &mut drawer, &mut group.vars).is_ok()
@@ -28,18 +35,19 @@ pub fn cases(
             groups.push(group);
         }
         attempt += 1;
-        if (groups.len() as u64) < (count - given).min(if run { CHUNK as u64 } else { 1 })
+        if (groups.len() as u64) < (count - given).min(if is_judged { CHUNK as u64 } else { 1 })
             && attempt < 50_000 + 2000 * given
         {
             continue;
         }
         while !groups.is_empty() {
-            let verdicts = if run {
+            let verdicts = if is_judged {
                 judge.judge(&mut session.labs()[0], &mut groups, |_| false)?.into_iter().map(Some).collect()
             } else {
                 vec![None]
             };
             for (group, verdict) in groups.drain(..verdicts.len()).zip(verdicts) {
+                let has_failed = matches!(verdict, Some(Verdict::Fail(_)));
                 let verdict = match verdict {
                     Some(
                         Verdict::Discard(_) | Verdict::Elsewhere | Verdict::Rounding { informative: false },
@@ -50,17 +58,15 @@ pub fn cases(
                     None => None,
                 };
                 let calls = group.calls.records.iter().filter(|record| record.is_telling()).map(|record| {
-                    let result = record.outcome.as_ref().map(|it| {
-                        it.value()
-                            .cloned()
-                            .ok_or_else(|| it.failure().map(ToString::to_string).unwrap_or_default())
-                    });
+                    let result = record.outcome.as_ref().map(Outcome::result);
+                    let result = result.map(|result| result.cloned().map_err(ToString::to_string));
                     (judge.plan.functions[record.function].name.clone(), record.args.clone(), result)
                 });
                 each(Case {
                     calls: calls.collect(),
                     vars: relation.variable_names().into_iter().zip(group.vars).collect(),
                     verdict,
+                    has_failed,
                 });
                 given += 1;
             }

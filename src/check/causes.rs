@@ -7,7 +7,7 @@ use crate::engine::{Session, Status};
 use crate::explain::{self, Cause, Violation};
 
 /// Fills in the wrong call of each violated report. The causes number the reports.
-pub fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) -> Vec<Cause> {
+fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) -> Vec<Cause> {
     let with = |status: Status| reports.iter().enumerate().filter(move |(_, report)| report.status == status);
     let erring: Vec<&str> = with(Status::Error).map(|(_, report)| report.name.as_str()).collect();
     let violated = with(Status::Violated).filter_map(|(at, report)| {
@@ -23,15 +23,19 @@ pub fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Du
 }
 
 /// Fills in the wrong call, the cause and the lines of each failed report.
-#[cfg(feature = "cli")]
 pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) {
     let causes = blame(session, reports, time);
     for (number, cause) in causes.iter().enumerate() {
-        let found = explain::suspicious_lines(session, cause, time / causes.len() as u32);
-        let mut lines = found.unwrap_or_default().into_iter();
-        session.labs()[0].vary(None);
-        for &at in &cause.violations {
-            (reports[at].cause, reports[at].lines) = (Some(number), lines.next().unwrap_or_default());
+        cause.violations.iter().for_each(|&at| reports[at].cause = Some(number));
+        #[cfg(feature = "cli")]
+        {
+            let found = explain::suspicious_lines(session, cause, time / causes.len() as u32);
+            session.labs()[0].vary(None);
+            cause
+                .violations
+                .iter()
+                .zip(found.unwrap_or_default())
+                .for_each(|(&at, lines)| reports[at].lines = lines);
         }
     }
     // One exception at one place is one cause.

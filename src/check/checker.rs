@@ -50,9 +50,9 @@ pub enum Memory {
 
 /// Checks relations one after another, on one session.
 pub struct Checker<'s, 'a> {
-    pub(super) session: &'s mut Session<'a>,
-    pub(super) settings: Settings,
-    pub(super) assignment: Assignment,
+    pub session: &'s mut Session<'a>,
+    pub settings: Settings,
+    assignment: Assignment,
     /// Whether the workers have served an earlier relation, which may have left them in another state.
     is_used: bool,
     /// A group's variables, to try before the saved failures.
@@ -86,6 +86,11 @@ impl<'s, 'a> Checker<'s, 'a> {
     pub fn for_shard<'r>(self, shard: Shard, earlier: impl Iterator<Item = &'r RelationReport>) -> Self {
         let settings = Settings { memory: Memory::Replay, ..self.settings };
         Self { settings, assignment: Assignment::new(shard, earlier), ..self }
+    }
+
+    /// Whether some of the relation's groups fall to this check.
+    pub fn has_share(&self, relation: &Relation) -> bool {
+        self.assignment.has_share(relation, &self.session.spec.functions)
     }
 
     /// Replays the saved failures, searches for a new one, and saves it.

@@ -11,16 +11,16 @@ pub mod pass_rate;
 mod record;
 mod result;
 mod store;
-#[cfg(feature = "cli")]
-pub mod suite;
 mod suspects;
 
-pub use cases::cases;
-pub use causes::blame;
+pub use cases::{Cases, cases};
+pub use causes::diagnose;
 pub use checker::{Checker, GRACE, Memory, Settings};
 pub use clock::ENOUGH_GROUPS;
 pub use expectation::special_groups;
 pub use pass_rate::wilson;
 pub use result::{Case, Part, PassRate, Phase, RelationReport, SpecReport};
-pub use store::{Store, admitted, failures_path, read_versioned, save_failure, saved_failures, stored_path};
+pub use store::{
+    Listed, Store, admitted, failures_path, read_versioned, save_failure, saved_failures, stored_path,
+};
 pub use suspects::{Suspect, Suspects, save_suspects, saved_suspects};

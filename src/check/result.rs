@@ -111,6 +111,7 @@ pub struct Case {
     pub vars: Vec<(String, Value)>,
     pub calls: Vec<(String, Vec<Value>, Option<CallResult>)>,
     pub verdict: Option<&'static str>,
+    pub has_failed: bool,
 }
 
 pub type CallResult = Result<Value, String>;

@@ -83,29 +83,34 @@ pub(super) fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()
 }
 
 pub struct Listed {
-    pub path: PathBuf,
     pub relation: String,
     pub holds: String,
     pub status: String,
     pub vars: Value,
 }
 
-/// All that is saved for the specs in `folder`, and a warning for each file that cannot be read.
-pub fn saved_failures(folder: &Path) -> (Vec<Listed>, Vec<String>) {
-    let pattern = format!("{}/.mumt/failures/*/*.json", glob::Pattern::escape(&folder.to_string_lossy()));
-    let (mut all, mut warnings) = (Vec::new(), Vec::new());
-    for path in glob::glob(&pattern).into_iter().flatten().flatten() {
-        let File { relation, failures, .. } =
-            read_versioned(&path).map_err(|warning| warnings.push(warning)).unwrap_or_default();
-        all.extend(failures.into_iter().map(|Saved { holds, status, vars }| Listed {
-            path: path.clone(),
-            relation: relation.clone(),
-            holds,
-            status,
-            vars,
-        }));
+/// All that is saved for the specs in `folder`, each with its file. `warn` is told of files that cannot be read.
+pub fn saved_failures(folder: &Path, warn: impl Fn(String)) -> Vec<(PathBuf, Listed)> {
+    let mut all = Vec::new();
+    for (path, File { relation, failures, .. }) in read_all(folder, "failures/*/*.json", warn) {
+        for Saved { holds, status, vars } in failures {
+            all.push((path.clone(), Listed { relation: relation.clone(), holds, status, vars }));
+        }
     }
-    (all, warnings)
+    all
+}
+
+/// The files in the `.mumt` of `folder` that match `pattern`, and can be read.
+pub(super) fn read_all<T: Default + DeserializeOwned>(
+    folder: &Path,
+    pattern: &str,
+    warn: impl Fn(String),
+) -> Vec<(PathBuf, T)> {
+    let pattern = format!("{}/.mumt/{pattern}", glob::Pattern::escape(&folder.to_string_lossy()));
+    let paths = glob::glob(&pattern).into_iter().flatten().flatten();
+    paths
+        .filter_map(|path| read_versioned(&path).map_err(&warn).ok().map(|content| (path, content)))
+        .collect()
 }
 
 /// `.mumt/A/B.json` in `folder`, for the names A and B.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::store::{VERSION, read_versioned, stored_path, write_json};
+use super::store::{VERSION, read_all, read_versioned, stored_path, write_json};
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
 use crate::spec::{RelationText, Spec, Text};
@@ -83,9 +83,7 @@ pub fn save_suspects(
     written.map_err(|error| format!("cannot save the suspects in {}: {error}", path.display()))
 }
 
-/// Each file of suspects in `folder`, or the warning that it cannot be read.
-pub fn saved_suspects(folder: &Path) -> Vec<Result<(PathBuf, Suspects), String>> {
-    let pattern = format!("{}/.mumt/suspects/*.json", glob::Pattern::escape(&folder.to_string_lossy()));
-    let paths = glob::glob(&pattern).into_iter().flatten().flatten();
-    paths.map(|path| read_versioned(&path).map(|suspects| (path, suspects))).collect()
+/// Each file of suspects in `folder`. `warn` is told of those that cannot be read.
+pub fn saved_suspects(folder: &Path, warn: impl Fn(String)) -> Vec<(PathBuf, Suspects)> {
+    read_all(folder, "suspects/*.json", warn)
 }

@@ -3,105 +3,52 @@
 use dialoguer::Input;
 use dialoguer::console::{Key, Term};
 
-use super::{Refusal, note, progress, say};
-use crate::discover::{Discovery, Found, Vetting, reject, vet};
+use super::console::{note, say};
+use crate::commands::discover::{Review, as_known_failure, dismiss};
+use crate::commands::{Context, Refusal};
+use crate::discover::Discovery;
 use crate::report::discovery;
-use crate::spec::{Relation, RelationText, Spec, Text, add_constraints, add_relations};
+use crate::spec::{Relation, RelationText, Spec, Text};
 
-pub fn run(spec: &Spec, discovery: &Discovery, vetting: &Vetting<'_>) -> Result<(), Refusal> {
-    let (terminal, mut accepted) = (Term::stdout(), 0);
-    // It gathers the constraints of all that is accepted.
-    let mut vetted = Discovery::default();
-    for (at, found) in discovery.relations.iter().enumerate() {
-        say(format!(
-            "\n{} of {}  {}",
-            at + 1,
-            discovery.relations.len(),
-            discovery::found(found, 0).trim_end()
-        ));
+pub fn run(
+    spec: &Spec,
+    Discovery { relations, .. }: &Discovery,
+    context: &Context<'_>,
+) -> Result<(), Refusal> {
+    let (terminal, mut review, mut accepted) = (Term::stdout(), Review::new(spec), 0);
+    'all: for (number, found) in (1..).zip(relations) {
+        say(format!("\n{number} of {}  {}", relations.len(), discovery::found(found, 0).trim_end()));
         let known = if found.suspicion.is_some() { "  [k]nown failure" } else { "" };
         say(format!("[a]ccept{known}  [r]eject  [e]dit  [s]kip  [q]uit"));
         let chosen = loop {
             match terminal.read_key() {
                 Ok(Key::Char('a' | 'y')) if found.suspicion.is_none() => {
-                    break passes(spec, found, &mut vetted, vetting)?.then(|| found.text.clone());
+                    let passes = review.passes(found, context)?;
+                    discovery::listing(&review.vetted).into_iter().for_each(say);
+                    break passes.then(|| found.text.clone());
                 }
                 Ok(Key::Char('a' | 'y')) => break Some(found.text.clone()),
                 Ok(Key::Char('k')) if found.suspicion.is_some() => break Some(as_known_failure(&found.text)),
                 Ok(Key::Char('e')) => break edited(spec, &found.text),
                 Ok(Key::Char('r' | 'n')) => {
-                    reject(spec, &found.text).map_err(|cause| Refusal::new(cause, None))?;
+                    dismiss(spec, &found.text)?;
                     say("rejected");
                     break None;
                 }
                 Ok(Key::Char('s') | Key::Enter) => break None,
-                Ok(Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC) | Err(_) => {
-                    finish(spec, accepted);
-                    return Ok(());
-                }
+                Ok(Key::Char('q' | '\u{4}') | Key::Escape | Key::CtrlC) | Err(_) => break 'all,
                 Ok(_) => {}
             }
         };
         if let Some(text) = chosen {
-            say(format!("accepted as `{}`", write(spec, &vetted, &[text])?.join("")));
+            say(format!("accepted as `{}`", review.accept(text, context)?));
             accepted += 1;
         }
     }
-    finish(spec, accepted);
-    Ok(())
-}
-
-/// Runs the check before writing on one relation, and says why if it fails.
-fn passes(
-    spec: &Spec,
-    found: &Found,
-    vetted: &mut Discovery,
-    vetting: &Vetting<'_>,
-) -> Result<bool, Refusal> {
-    let constraints = std::mem::take(&mut vetted.constraints);
-    *vetted = Discovery { relations: vec![found.clone()], constraints, ..Discovery::default() };
-    progress::showing("checking", Some(1), || 0, || vet(spec, vetted, vetting))?;
-    let has_passed = vetted.relations.pop().is_some();
-    discovery::listing(vetted).into_iter().for_each(say);
-    Ok(has_passed)
-}
-
-/// Adds relations to the spec, with the constraints that `discovery` has for them. Gives their names.
-pub fn write(spec: &Spec, discovery: &Discovery, relations: &[RelationText]) -> Result<Vec<String>, Refusal> {
-    let constraints = discovery.constraints_for(spec, relations);
-    add_constraints(&spec.path, &spec.source, &constraints)?;
-    for it in constraints {
-        note(format!("`{}` of `{}` has `{}`. {}", it.kind.key(), it.function, it.text, it.reason));
-    }
-    Ok(add_relations(&spec.path, &spec.source, relations)?)
-}
-
-/// Dismisses the suspects and questions of some names, and adds those of others to the spec as known failures.
-pub fn settle(
-    spec: &Spec,
-    discovery: &Discovery,
-    (dismissed, accepted): (&[String], &[String]),
-) -> Result<(), Refusal> {
-    for found in discovery.relations.iter().chain(&discovery.questions).filter(|it| it.suspicion.is_some()) {
-        if dismissed.contains(&found.text.name) {
-            reject(spec, &found.text).map_err(|cause| Refusal::new(cause, None))?;
-            note(format!("Dismissed `{}`.", found.text.name));
-        } else if accepted.contains(&found.text.name) {
-            add_relations(&spec.path, &spec.source, &[as_known_failure(&found.text)])?;
-            note(format!("Added `{}` to {} as a known failure.", found.text.name, spec.path.display()));
-        }
-    }
-    Ok(())
-}
-
-fn as_known_failure(text: &RelationText) -> RelationText {
-    RelationText { xfail: Some("found by discovery".into()), ..text.clone() }
-}
-
-fn finish(spec: &Spec, accepted: usize) {
     if accepted > 0 {
         note(format!("\nAdded {accepted} to {}.", spec.path.display()));
     }
+    Ok(())
 }
 
 /// Asks again until the relation has no mistake. `None` if the user gives up.

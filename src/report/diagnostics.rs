@@ -2,6 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use super::style::unstyled;
+use crate::commands::Refusal;
 use crate::spec::SpecError;
 
 const MOST_SHOWN: usize = 100;
@@ -31,4 +33,9 @@ pub fn render(error: &SpecError) -> String {
         0 | 1 => text.trim_end().to_string(),
         count => format!("{text}{count} mistakes in {path}"),
     }
+}
+
+/// For a front that shows no colour.
+pub fn explained(refusal: impl Into<Refusal>) -> String {
+    unstyled(&Vec::from_iter(refusal.into().0.iter().map(render)).join("\n"))
 }

@@ -1,8 +1,5 @@
-//! `mumt expr`, for a person and as JSON.
+//! `mumt expr`, for a person.
 
-use serde_json::{Value as Json, json};
-
-use super::json::{VERSION, pretty};
 use super::style::{self, BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, paint, plain};
 use crate::diamond::{Analysis, NodeReport, Truth};
 use crate::lang::Value;
@@ -135,30 +132,5 @@ pub fn summary(analyses: &[Analysis]) -> String {
         "{}: {} accurate, {inaccurate} inaccurate",
         counted(analyses.len() as u64, "expression"),
         analyses.len() - inaccurate
-    )
-}
-
-pub fn json(analyses: &[Analysis], seed: u64, notes: &[String]) -> String {
-    let node = |node: &NodeReport| {
-        let breaches = node.breaches.iter().map(|it| {
-            json!({"holds": it.relation, "vars": it.inputs.iter().cloned().collect::<indexmap::IndexMap<_, _>>(), "is_follow_up": it.is_follow_up})
-        });
-        json!({
-            "text": node.text, "level": node.level, "children": node.children, "value": Value::Float(node.value),
-            "exact": node.truth.value().map(Value::Float), "ulps": node.ulps, "digits": node.digits(),
-            "groups": node.groups, "violated": breaches.collect::<Vec<_>>(),
-        })
-    };
-    let expression = |it: &Analysis| -> Json {
-        let at: indexmap::IndexMap<_, _> = it.at.iter().map(|(name, x)| (name, Value::Float(*x))).collect();
-        let culprit = it.culprit.map(|(at, cause)| json!({"text": it.nodes[at].text, "cause": cause.describe().0, "level": it.nodes[at].level, "node": at}));
-        json!({
-            "expr": it.text, "at": at, "value": Value::Float(it.root().value), "exact": it.root().truth.value().map(Value::Float),
-            "ulps": it.root().ulps, "verdict": if it.is_accurate { "accurate" } else { "inaccurate" }, "culprit": culprit,
-            "notes": it.notes, "nodes": it.nodes.iter().map(node).collect::<Vec<_>>(),
-        })
-    };
-    pretty(
-        &json!({"version": VERSION, "seed": seed, "notes": notes, "expressions": analyses.iter().map(expression).collect::<Vec<_>>()}),
     )
 }

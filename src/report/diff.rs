@@ -1,16 +1,12 @@
-//! `mumt diff`, for a person and as JSON.
+//! `mumt diff`, for a person.
 
 use std::time::Duration;
 
-use serde_json::{Value as Json, json};
-
-use super::json::{VERSION, pretty};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, paint, plain};
 use super::terminal::labelled;
 use super::{contrast, exploration};
-use crate::diff::{Compared, DiffRun, Difference, Side, Standing};
+use crate::diff::{Compared, DiffRun, Difference, Standing};
 use crate::lang::Value;
-use crate::lang::json::Readable;
 
 const VALUE_WIDTH: usize = 300;
 const MOST_LINES: usize = 3;
@@ -104,51 +100,4 @@ pub fn listing(run: &DiffRun, time: Duration) -> String {
     let effort = format!("(against {}, in {:.2} s, seed {})", run.against, time.as_secs_f64(), run.seed);
     lines.push(format!("{} {}", tally(run), paint(QUIET, effort)));
     lines.join("\n")
-}
-
-/// The result itself; or a record, for an error or a changed argument.
-fn side(Side { result, after }: &Side) -> Json {
-    match result {
-        Err(error) => json!({"error": error}),
-        Ok(result) if after.is_empty() => json!(Readable(result)),
-        Ok(result) => {
-            let after: serde_json::Map<_, _> =
-                after.iter().map(|(name, value)| (name.clone(), json!(Readable(value)))).collect();
-            json!({"result": Readable(result), "after": after})
-        }
-    }
-}
-
-/// An object is written as its view, which may lack the part that differs. Then the sides are text, as in the listing.
-fn distinct_sides(difference: &Difference) -> [Json; 2] {
-    let [old, new] = [&difference.old, &difference.new].map(side);
-    if old == new { sides(difference).map(Json::from) } else { [old, new] }
-}
-
-pub fn json(run: &DiffRun) -> String {
-    let differences = |function: &Compared| -> Vec<Json> {
-        let difference = |it: &Difference| {
-            let args: Vec<_> = it.args.iter().map(Readable).collect();
-            let [old, new] = distinct_sides(it);
-            json!({
-                "function": function.name, "args": args, "old": old, "new": new,
-                "condition": it.condition, "lines": it.lines,
-            })
-        };
-        function.differences.iter().map(difference).collect()
-    };
-    let function = |it: &Compared| {
-        let unreached: Vec<Json> =
-            it.unreached.iter().map(|body| json!({"file": body.file, "lines": body.lines})).collect();
-        json!({
-            "name": it.name, "status": it.standing, "reason": it.reason, "inputs": it.inputs, "unreached": unreached,
-            "differences": differences(it),
-        })
-    };
-    pretty(&json!({
-        "version": VERSION, "seed": run.seed, "interrupted": run.interrupted, "against": run.against,
-        "functions": run.functions.iter().map(function).collect::<Vec<_>>(),
-        "differences": run.functions.iter().flat_map(differences).collect::<Vec<_>>(),
-        "notes": run.notes,
-    }))
 }

@@ -1,15 +1,14 @@
-//! `mumt discover` and `mumt catalog`, for a person and as JSON.
+//! `mumt discover` and `mumt catalog`, for a person.
 
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde::Serialize;
 
 use super::counterexample::counterexample;
 use super::exploration::first_names;
-use super::json::{Example, VERSION, example, pretty};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, paint, plain, width_of};
 use super::terminal::zone;
+use crate::commands::Run;
 use crate::discover::{Discovery, Found, Suspicion};
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
@@ -131,7 +130,7 @@ pub fn listing(discovery: &Discovery) -> Vec<String> {
         .collect()
 }
 
-pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
+pub fn summary(Run { seed, found: all, .. }: &Run<Vec<Discovery>>, time: Duration) -> String {
     let count = |suspect: bool| {
         all.iter().flat_map(|it| &it.relations).filter(|it| it.suspicion.is_some() == suspect).count() as u64
     };
@@ -153,101 +152,6 @@ pub fn summary(all: &[Discovery], seed: u64, time: Duration) -> String {
     format!("{} {effort}{caution}", parts.join(", "))
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    version: u32,
-    seed: u64,
-    interrupted: bool,
-    relations: Vec<Relation<'a>>,
-    questions: Vec<Relation<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    candidates: Vec<serde_json::Value>,
-    notes: Vec<Note<'a>>,
-    functions: Vec<serde_json::Value>,
-}
-
-#[derive(Serialize)]
-struct Note<'a> {
-    function: &'a str,
-    message: &'a str,
-}
-
-#[derive(Serialize)]
-struct Relation<'a> {
-    #[serde(flatten)]
-    written: Written,
-    spec: String,
-    function: &'a str,
-    operator: &'a str,
-    status: &'static str,
-    counterexample: Option<Example<'a>>,
-    condition: Option<&'a str>,
-    kills: Option<usize>,
-    reason: Option<&'a str>,
-    other_counterexamples: Vec<Example<'a>>,
-}
-
-/// What a spec needs to state the relation.
-#[derive(Serialize)]
-struct Written {
-    name: String,
-    holds: String,
-    when: Option<String>,
-    vars: Vec<String>,
-    rel_tol: f64,
-    abs_tol: f64,
-}
-
-impl From<&RelationText> for Written {
-    fn from(text: &RelationText) -> Self {
-        Self {
-            name: text.name.clone(),
-            holds: text.holds.one_line(),
-            when: text.when.as_ref().map(|when| when.one_line()),
-            vars: text.vars.iter().map(|it| it.one_line()).collect(),
-            rel_tol: text.tolerance.relative,
-            abs_tol: text.tolerance.absolute,
-        }
-    }
-}
-
-fn relation<'a>(discovery: &Discovery, found: &'a Found) -> Relation<'a> {
-    let suspicion = found.suspicion.as_ref();
-    Relation {
-        written: (&found.text).into(),
-        spec: discovery.path.display().to_string(),
-        function: &found.function,
-        operator: &found.operator,
-        status: suspicion.map_or("holds", |it| if it.is_question { "question" } else { "suspect" }),
-        counterexample: suspicion.map(|it| example(&it.counterexample)),
-        kills: found.kills,
-        condition: suspicion.and_then(|it| Some(it.zone.as_ref()?.condition.as_str())),
-        reason: suspicion.map(|it| it.reason.as_str()),
-        other_counterexamples: suspicion.iter().flat_map(|it| &it.others).map(example).collect(),
-    }
-}
-
-pub fn json(all: &[Discovery], seed: u64, interrupted: bool) -> String {
-    let listed = |list: fn(&Discovery) -> &[Found]| {
-        all.iter().flat_map(|discovery| list(discovery).iter().map(|it| relation(discovery, it))).collect()
-    };
-    let notes = all.iter().flat_map(|it| &it.notes).map(|(function, message)| Note { function, message });
-    pretty(&Report {
-        version: VERSION,
-        seed,
-        interrupted,
-        relations: listed(|it| &it.relations),
-        questions: listed(|it| &it.questions),
-        candidates: all
-            .iter()
-            .flat_map(|it| &it.fates)
-            .map(|(holds, fate)| serde_json::json!({"holds": holds, "fate": fate}))
-            .collect(),
-        notes: notes.collect(),
-        functions: all.iter().flat_map(|it| &it.functions).map(super::exploration::json).collect(),
-    })
-}
-
 /// A line for each entry, or one entry in full.
 pub fn catalog(entries: &[&Entry]) -> String {
     let width = entries.iter().map(|entry| entry.usage().len()).max().unwrap_or(0);
@@ -264,13 +168,4 @@ pub fn catalog(entries: &[&Entry]) -> String {
         lines.extend(entry.relations.iter().map(|it| headed(" ".into(), it, width, term_lines(it))));
     }
     lines.join("\n")
-}
-
-pub fn catalog_json(entries: &[&Entry]) -> String {
-    let entry = |it: &&Entry| {
-        let params: Vec<String> = it.params.iter().map(|param| param.one_line()).collect();
-        let relations: Vec<Written> = it.relations.iter().map(Written::from).collect();
-        serde_json::json!({"name": it.name, "about": it.about, "params": params, "uses": it.uses, "relations": relations})
-    };
-    pretty(&serde_json::json!({"version": VERSION, "entries": entries.iter().map(entry).collect::<Vec<_>>()}))
 }

@@ -1,13 +1,11 @@
-//! `mumt init`, for a person and as JSON.
+//! `mumt init`, for a person.
 
 use indexmap::IndexMap;
-use serde_json::json;
 
-use super::json::{VERSION, pretty};
 use super::style::{NAME, paint, plain, shell_word};
 use crate::init::Draft;
 
-/// Of those that are left out for one reason, the terminal names this many.
+/// A notice names at most this many functions.
 const MOST_NAMED: usize = 8;
 
 pub fn functions(draft: &Draft) -> String {
@@ -48,15 +46,11 @@ pub fn written(draft: &Draft) -> String {
     format!("{}\n\nWrote {path}. {advice} run: mumt discover {}", functions(draft), shell_word(&path))
 }
 
-pub fn json(draft: &Draft, is_written: bool) -> String {
-    let operations = draft.functions.iter().map(|function| {
-        json!({"name": function.name, "params": function.params.iter().map(|param| &param.name).collect::<Vec<_>>()})
-    });
-    pretty(&json!({
-        "version": VERSION,
-        "spec": is_written.then(|| draft.path.display().to_string()),
-        "domains": draft.domains.iter().map(|it| json!({"name": it.name, "domain": it.text()})).collect::<Vec<_>>(),
-        "operations": operations.collect::<Vec<_>>(),
-        "skipped": draft.skipped.iter().map(|(name, reason)| json!({"name": name, "reason": reason})).collect::<Vec<_>>(),
-    }))
+/// What discovery says of the draft that it goes on from.
+pub fn guesses(draft: &Draft) -> Vec<String> {
+    let ending =
+        if draft.functions.len() <= MOST_NAMED { format!(":\n{}", functions(draft)) } else { ".".into() };
+    let advice =
+        format!("With no spec, the domains are guesses; `mumt init` writes them out to edit{ending}\n");
+    draft.notes.iter().cloned().chain([advice]).collect()
 }

@@ -1,7 +1,6 @@
-//! How well each function was tested, for a person and as JSON.
+//! How well each function was tested.
 
 use indexmap::IndexMap;
-use serde_json::json;
 
 use super::style::{NAME, QUIET, UNSURE, paint, plain};
 use crate::engine::{Depth, Exploration};
@@ -57,9 +56,4 @@ pub fn listing(functions: &[Exploration]) -> Vec<String> {
 pub fn first_names(names: &[&str]) -> String {
     let more = names.len().checked_sub(MOST_NAMED + 1).map(|more| format!(" and {} more", more + 1));
     format!("{}{}", paint(NAME, names[..names.len().min(MOST_NAMED)].join(", ")), more.unwrap_or_default())
-}
-
-pub fn json(Exploration { name, depth, reason, unreached }: &Exploration) -> serde_json::Value {
-    let unreached = unreached.as_ref().map(|body| json!({"file": body.file, "lines": body.lines}));
-    json!({"name": name, "status": depth, "reason": reason, "unreached": unreached})
 }

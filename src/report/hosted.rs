@@ -1,7 +1,7 @@
 //! A relation in Python, for the reader of a test runner's output. The runner shows the test and its traceback.
 
-use super::style::{QUIET, counted, plain, thousands};
-use super::terminal::{labelled, zone};
+use super::style::{QUIET, plain};
+use super::terminal::{counts, labelled, zone};
 use crate::check::RelationReport;
 use crate::engine::Status;
 
@@ -17,9 +17,7 @@ pub fn test(report: &RelationReport, seed: u64) -> String {
         lines.push(assignments.join(if is_short { ", " } else { "\n" }));
     }
     if report.status == Status::Holds {
-        let rounding =
-            (report.rounding > 0).then(|| format!(", {} within rounding", thousands(report.rounding)));
-        lines.push(labelled(QUIET, "holds", counted(report.groups, "group") + &rounding.unwrap_or_default()));
+        lines.push(labelled(QUIET, "holds", counts(report)));
     }
     let message = match report.status {
         Status::Flaky => {

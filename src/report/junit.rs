@@ -1,18 +1,20 @@
 //! JUnit XML: a suite for each spec, a test case for each relation.
 
-use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::CheckRun;
-use super::terminal::{Context, Replay, details};
+use super::style::unstyled;
+use super::terminal::{Layout, details};
+use crate::commands::check::CheckRun;
 use crate::diff::{DiffRun, Standing};
 use crate::engine::Status;
 
-pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
+pub fn check(run: &CheckRun) -> Result<String, String> {
     let mut report = Report::new("mumt");
-    for spec in &run.specs {
+    for spec in &run.found {
         let path = spec.path.display().to_string();
         let mut suite = TestSuite::new(&path);
         suite.add_property(("seed", run.seed.to_string().as_str()));
+        let layout = Layout::of(&spec.path, run.seed, std::iter::empty());
         for relation in &spec.relations {
             let mut status = match relation.status {
                 _ if relation.is_known_failure() => TestCaseStatus::skipped(),
@@ -21,12 +23,7 @@ pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
                 // Skipped would be green, and an untested relation is a finding.
                 _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
             };
-            let lines = details(
-                relation,
-                &Context { spec: &spec.path, seed: run.seed, name_width: 0, replay: Replay::Command },
-            )
-            .join("\n");
-            let lines = anstream::adapter::strip_str(&lines).to_string();
+            let lines = unstyled(&details(relation, &layout).join("\n"));
             status.set_type(relation.status.name()).set_description(&lines);
             status.set_message(format!("{}: {}", relation.status.name(), relation.holds));
             let mut case = TestCase::new(&relation.name, status);
@@ -39,11 +36,11 @@ pub fn check(run: &CheckRun) -> Result<String, SerializeError> {
         }
         report.add_test_suite(suite);
     }
-    report.to_string()
+    xml(&report)
 }
 
 /// A test case for each function. One that could not be shown to be the same is skipped, and not green.
-pub fn diff(run: &DiffRun) -> Result<String, SerializeError> {
+pub fn diff(run: &DiffRun) -> Result<String, String> {
     let (mut report, mut suite) = (Report::new("mumt"), TestSuite::new("mumt diff"));
     suite.add_property(("seed", run.seed.to_string().as_str()));
     for function in &run.functions {
@@ -53,9 +50,7 @@ pub fn diff(run: &DiffRun) -> Result<String, SerializeError> {
             _ => TestCaseStatus::skipped(),
         };
         let lines = super::diff::details(function).join("\n");
-        status
-            .set_type(function.standing.name())
-            .set_description(anstream::adapter::strip_str(&lines).to_string());
+        status.set_type(function.standing.name()).set_description(unstyled(&lines));
         status.set_message(format!("{}: {}", function.standing.name(), function.reason));
         let mut case = TestCase::new(&function.name, status);
         if function.standing == Standing::Same {
@@ -64,5 +59,9 @@ pub fn diff(run: &DiffRun) -> Result<String, SerializeError> {
         suite.add_test_case(case);
     }
     report.add_test_suite(suite);
-    report.to_string()
+    xml(&report)
+}
+
+fn xml(report: &Report) -> Result<String, String> {
+    report.to_string().map_err(|error| format!("cannot make the JUnit report: {error}"))
 }

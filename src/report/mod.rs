@@ -14,6 +14,8 @@ pub mod discovery;
 pub mod drafts;
 pub mod exploration;
 #[cfg(feature = "cli")]
+pub mod failures;
+#[cfg(feature = "cli")]
 pub mod hosted;
 #[cfg(feature = "cli")]
 pub mod html;
@@ -26,13 +28,3 @@ pub mod markdown;
 pub mod score;
 pub mod style;
 pub mod terminal;
-
-use crate::check::SpecReport;
-
-/// One run of `mumt check`.
-#[derive(Clone, Debug)]
-pub struct CheckRun {
-    pub seed: u64,
-    pub specs: Vec<SpecReport>,
-    pub interrupted: bool,
-}

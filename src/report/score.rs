@@ -1,15 +1,12 @@
-//! `mumt score`, for a person and as JSON.
+//! `mumt score`, for a person.
 
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use serde_json::{Value as Json, json};
 
 use super::contrast::side_by_side;
-use super::json::{VERSION, pretty};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, padded, paint, plain, width_of};
-use crate::lang::Value;
-use crate::lang::json::Readable;
+use crate::commands::Run;
 use crate::score::{Difference, Metrics, Mutant, Scoring, Status};
 use crate::target::{Body, Outcome};
 
@@ -20,7 +17,7 @@ pub(super) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-fn outcome(outcome: &Outcome) -> String {
+pub(super) fn outcome_text(outcome: &Outcome) -> String {
     outcome
         .value()
         .map_or_else(|| outcome.failure().map(ToString::to_string).unwrap_or_default(), |it| it.abridged(80))
@@ -30,7 +27,7 @@ pub(super) fn difference(it: &Difference) -> String {
     let args: Vec<String> = it.args.iter().map(|it| it.abridged(80)).collect();
     let [original, mutant] = match it.original.value().zip(it.mutant.value()) {
         Some((original, mutant)) => side_by_side(original, mutant, 80),
-        None => [&it.original, &it.mutant].map(outcome),
+        None => [&it.original, &it.mutant].map(outcome_text),
     };
     format!("{}({}) = {original}, but the mutant gives {mutant}", it.function, args.join(", "))
 }
@@ -229,67 +226,7 @@ pub fn human(scoring: &Scoring, in_full: bool) -> String {
     lines.join("\n")
 }
 
-pub fn summary(scoring: &Scoring, seed: u64, time: Duration) -> String {
-    paint(
-        QUIET,
-        format!(
-            "{} in {:.2} s, seed {seed}",
-            counted(scoring.mutants.len() as u64, "mutant"),
-            time.as_secs_f64()
-        ),
-    )
-}
-
-fn part(scoring: &Scoring, mutants: &[&Mutant]) -> Json {
-    let (metrics, names) = (Metrics::new(scoring, mutants), &scoring.relations);
-    let by_size = |values: Vec<Json>| {
-        metrics.sizes.iter().map(usize::to_string).zip(values).collect::<serde_json::Map<_, _>>()
-    };
-    let curve = |curve: &[f64]| by_size(curve.iter().map(|it| json!(it)).collect());
-    let answer = |it: &Outcome| {
-        it.value()
-            .map_or_else(|| json!({"error": outcome(it)}), |value: &Value| json!({"result": Readable(value)}))
-    };
-    let mutant = |it: &&Mutant| {
-        let kills = || names.iter().zip(&it.cells).filter(|it| it.1.first.is_some());
-        let cells = kills().map(|(name, cell)| {
-            let mdm = cell.reached.map(|it| cell.violated as f64 / it as f64);
-            (name, json!({"first": cell.first.map(|it| it + 1), "violated": cell.violated, "reached": cell.reached, "mdm": mdm}))
-        });
-        let difference = it.difference.as_ref().map(|it| {
-            json!({"function": it.function, "args": it.args.iter().map(Readable).collect::<Vec<_>>(), "original": answer(&it.original), "mutant": answer(&it.mutant)})
-        });
-        json!({
-            "id": it.id, "file": it.place.as_ref().map(|it| &it.0), "line": it.place.as_ref().map(|it| it.1), "operator": it.operator,
-            "before": it.before, "after": it.after, "status": it.status.name(), "message": it.message,
-            "killed_by": kills().map(|it| it.0).collect::<Vec<_>>(), "kills": cells.collect::<IndexMap<_, _>>(), "difference": difference,
-        })
-    };
-    let relations = names.iter().zip(&metrics.relations).filter(|_| !scoring.stopped_at_first_kill).map(|(name, it)| {
-        json!({"name": name, "ms": it.curve.last(), "ms_by_groups": curve(&it.curve), "mdp": it.mdp, "mdm": it.mdm, "unique": it.unique})
-    });
-    let operators = metrics.operators.iter().filter(|_| !scoring.stopped_at_first_kill).map(|(name, spreads)| {
-        json!({"name": name, "ms_by_groups": by_size(spreads.iter().map(|(mean, deviation)| json!({"mean": mean, "deviation": deviation})).collect())})
-    });
-    json!({
-        "score": metrics.score, "reached": metrics.reached, "score_of_reached": metrics.score_of_reached,
-        "interval": metrics.interval, "score_by_groups": curve(&metrics.curve),
-        "counts": IndexMap::from(Status::ALL.map(|status| (status.name(), mutants.iter().filter(|it| it.status == status).count()))),
-        "minimal_set": metrics.minimal_set.iter().map(|&at| &names[at]).collect::<Vec<_>>(),
-        "relations": relations.collect::<Vec<_>>(), "operators": operators.collect::<Vec<_>>(), "mutants": mutants.iter().map(mutant).collect::<Vec<_>>(),
-    })
-}
-
-pub fn json(scoring: &Scoring, seed: u64, interrupted: bool, shard: Option<impl serde::Serialize>) -> String {
-    let outputs = Some(scoring.of_kind(false)).filter(|it| !it.is_empty()).map(|it| part(scoring, &it));
-    let mut report = json!({"version": VERSION, "seed": seed, "interrupted": interrupted, "spec": scoring.path, "groups": scoring.groups, "notes": scoring.notes,
-        "files": scoring.files(), "population": scoring.population, "first_kill": scoring.stopped_at_first_kill,
-        "time_ran_out": scoring.is_cut_short, "unscored": scoring.unscored});
-    if let (Some(report), Json::Object(source)) =
-        (report.as_object_mut(), part(scoring, &scoring.of_kind(true)))
-    {
-        report.extend(source.into_iter().chain([("outputs".into(), json!(outputs))]));
-        report.extend(shard.map(|shard| ("shard".into(), json!(shard))));
-    }
-    pretty(&report)
+pub fn summary(run: &Run<Scoring>, time: Duration) -> String {
+    let mutants = counted(run.found.mutants.len() as u64, "mutant");
+    paint(QUIET, format!("{mutants} in {:.2} s, seed {}", time.as_secs_f64(), run.seed))
 }

@@ -40,6 +40,10 @@ pub fn plain(text: impl Display) -> String {
     paint(Style::new(), text)
 }
 
+pub fn unstyled(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
 /// A name, and spaces up to the column after names of `width`. After a very long one, that is on the next line.
 pub fn named(name: &str, width: usize) -> String {
     let column = width.min(WIDEST_NAME);

@@ -3,17 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::CheckRun;
 use super::counterexample::{VALUE_WIDTH, counterexample};
 pub(super) use super::style::labelled;
 use super::style::{
     BAD, GOOD, NAME, QUIET, UNSURE, counted, named, padded, paint, plain, shell_word, thousands, width_of,
 };
-use crate::check::{Phase, RelationReport};
+use crate::check::{Phase, RelationReport, SpecReport};
+use crate::commands::Chosen;
+use crate::commands::check::CheckRun;
 use crate::engine::Status;
 use crate::explain::{WrongCall, Zone};
 use crate::lang::Value;
-use crate::spec::{RelationText, Spec};
 
 /// A longer input is no command for a person to copy.
 const LONGEST_INPUT: usize = 4000;
@@ -21,14 +21,14 @@ const LONGEST_INPUT: usize = 4000;
 const RELATION_WIDTH: usize = 54;
 
 /// What the lines of one spec's relations have in common.
-pub struct Context<'a> {
+pub struct Layout<'a> {
     pub spec: &'a Path,
     pub seed: u64,
     pub name_width: usize,
     pub replay: Replay,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Layout<'a> {
     pub fn of<'n>(spec: &'a Path, seed: u64, names: impl Iterator<Item = &'n str>) -> Self {
         Self { spec, seed, name_width: names.map(width_of).max().unwrap_or(0), replay: Replay::Command }
     }
@@ -41,7 +41,7 @@ pub enum Replay {
     Code,
 }
 
-pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
+pub fn relation(report: &RelationReport, layout: &Layout<'_>) -> String {
     let (mark, style) = match report.status {
         _ if report.is_known_failure() => ("x", UNSURE),
         Status::Holds => ("✓", GOOD),
@@ -50,17 +50,17 @@ pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
     };
     let aside = match report.status {
         Status::Holds => counts(report),
-        _ => format!("{}:{}", context.spec.display(), report.line),
+        _ => format!("{}:{}", layout.spec.display(), report.line),
     };
     let head = format!(
         "{} {}{}   {}",
         paint(style, mark),
-        named(&report.name, context.name_width),
+        named(&report.name, layout.name_width),
         plain(padded(&report.holds, RELATION_WIDTH)),
         paint(QUIET, aside)
     );
     let mut lines = vec![head];
-    lines.extend(details(report, context).into_iter().map(|line| format!("    {line}")));
+    lines.extend(details(report, layout).into_iter().map(|line| format!("    {line}")));
     if report.status != Status::Holds {
         lines.push(String::new());
     }
@@ -68,7 +68,7 @@ pub fn relation(report: &RelationReport, context: &Context<'_>) -> String {
 }
 
 /// The relations that do not hold, with those that fail for one cause together.
-pub fn failures(reports: &[RelationReport], context: &Context<'_>) -> Vec<String> {
+pub fn failures(reports: &[RelationReport], layout: &Layout<'_>) -> Vec<String> {
     let mut causes = indexmap::IndexMap::<Result<usize, usize>, Vec<&RelationReport>>::new();
     for (at, report) in reports.iter().enumerate().filter(|(_, report)| report.status != Status::Holds) {
         causes.entry(report.cause.ok_or(at)).or_default().push(report);
@@ -84,8 +84,8 @@ pub fn failures(reports: &[RelationReport], context: &Context<'_>) -> Vec<String
         let first = places(together[0]);
         let blocks = together.into_iter().enumerate().map(move |(at, report)| {
             match at > 0 && places(report) == first {
-                true => relation(&RelationReport { lines: Vec::new(), ..report.clone() }, context),
-                false => relation(report, context),
+                true => relation(&RelationReport { lines: Vec::new(), ..report.clone() }, layout),
+                false => relation(report, layout),
             }
         });
         title.into_iter().chain(blocks)
@@ -93,24 +93,46 @@ pub fn failures(reports: &[RelationReport], context: &Context<'_>) -> Vec<String
     blocks.collect()
 }
 
+/// All relations of a finished run, by spec: those that hold, and then the others.
+pub fn specs(run: &CheckRun) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (at, SpecReport { path, relations }) in run.found.iter().enumerate() {
+        let layout = Layout::of(path, run.seed, relations.iter().map(|report| report.name.as_str()));
+        let holding = relations.iter().filter(|report| report.status == Status::Holds);
+        lines.extend((run.found.len() > 1).then(|| title(path, &run.found[..at])));
+        lines.extend(holding.map(|report| relation(report, &layout)).chain(failures(relations, &layout)));
+    }
+    lines
+}
+
+pub fn title(spec: &Path, earlier: &[SpecReport]) -> String {
+    format!("{}{}", gap(earlier), spec.display())
+}
+
+/// An empty line after these specs' relations, unless a failure has ended with one.
+pub fn gap(specs: &[SpecReport]) -> &'static str {
+    let all_hold = |spec: &SpecReport| spec.relations.iter().all(|report| report.status == Status::Holds);
+    if specs.last().is_some_and(all_hold) { "\n" } else { "" }
+}
+
 /// The lines of `mumt check --list`.
-pub fn listing(rows: &[(&Spec, &RelationText)]) -> Vec<String> {
-    let width = rows.iter().map(|(_, text)| width_of(&text.name)).max().unwrap_or(0);
-    let line = |(spec, text): &(&Spec, &RelationText)| {
+pub fn listing(all: &[Chosen<'_>]) -> Vec<String> {
+    let width = all.iter().flat_map(Chosen::names).map(width_of).max().unwrap_or(0);
+    let lines = all.iter().flat_map(Chosen::texts).map(|(spec, text)| {
         let place = format!("{}:{}", spec.path.display(), spec.line_of_relation(text));
         let holds = plain(padded(&text.holds.one_line(), RELATION_WIDTH));
         format!("{}{holds}   {}", paint(NAME, padded(&text.name, width + 3)), paint(QUIET, place))
-    };
-    rows.iter().map(line).collect()
+    });
+    lines.collect()
 }
 
-fn counts(report: &RelationReport) -> String {
+pub(super) fn counts(report: &RelationReport) -> String {
     let rounding = (report.rounding > 0).then(|| format!(", {} within rounding", thousands(report.rounding)));
     counted(report.groups, "group") + &rounding.unwrap_or_default()
 }
 
 /// The lines below a relation's own.
-pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<String> {
+pub(super) fn details(report: &RelationReport, layout: &Layout<'_>) -> Vec<String> {
     let mut lines = Vec::from_iter(
         report
             .xfail
@@ -147,10 +169,10 @@ pub(super) fn details(report: &RelationReport, context: &Context<'_>) -> Vec<Str
         lines.push(labelled(
             QUIET,
             "replay",
-            match (context.replay, report.replayed) {
+            match (layout.replay, report.replayed) {
                 (Replay::Code, true) => "it was saved in .mumt/ by an earlier run".into(),
-                (Replay::Code, false) => format!(".seed({})", context.seed),
-                (Replay::Command, _) => replay_command(report, context.spec, context.seed),
+                (Replay::Code, false) => format!(".seed({})", layout.seed),
+                (Replay::Command, _) => replay_command(report, layout.spec, layout.seed),
             },
         ));
     }
@@ -212,10 +234,11 @@ pub(super) fn zone_words(zone: &Zone) -> (&str, String) {
 }
 
 pub fn summary(run: &CheckRun, time: Duration) -> String {
-    let relations = || run.specs.iter().flat_map(|spec| &spec.relations);
     let parts = Status::ALL.into_iter().filter_map(|status| {
-        let count =
-            relations().filter(|relation| relation.status == status && !relation.is_known_failure()).count();
+        let count = run
+            .relations()
+            .filter(|relation| relation.status == status && !relation.is_known_failure())
+            .count();
         let (word, style) = match status {
             Status::Holds => (if count == 1 { "holds" } else { "hold" }, GOOD),
             Status::Error => (if count == 1 { "error" } else { "errors" }, BAD),
@@ -224,11 +247,12 @@ pub fn summary(run: &CheckRun, time: Duration) -> String {
         };
         (count > 0).then(|| paint(style, format!("{count} {word}")))
     });
-    let known = relations().filter(|relation| relation.is_known_failure()).count() as u64;
+    let known = run.relations().filter(|relation| relation.is_known_failure()).count() as u64;
     let parts = parts.chain((known > 0).then(|| paint(UNSURE, counted(known, "known failure"))));
-    let groups = counted(relations().map(|relation| relation.groups).sum(), "group");
+    let groups = counted(run.relations().map(|relation| relation.groups).sum(), "group");
     let lead = if run.interrupted { paint(UNSURE, "interrupted: ") } else { String::new() };
-    let stopped = relations().filter(|relation| relation.cut_short.contains(&Phase::Search)).count() as u64;
+    let stopped =
+        run.relations().filter(|relation| relation.cut_short.contains(&Phase::Search)).count() as u64;
     let haste =
         (stopped > 0).then(|| paint(UNSURE, format!("; time ran out for {}", counted(stopped, "relation"))));
     let effort = paint(QUIET, format!("({groups} in {:.2} s, seed {})", time.as_secs_f64(), run.seed));

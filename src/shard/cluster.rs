@@ -1,14 +1,13 @@
 //! Shards on a Dask cluster. Dask's own client does the work, in `python/mumt/cluster.py`.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use super::files::{below, needed};
 use crate::engine::Shard;
@@ -21,11 +20,21 @@ const LARGEST_BUNDLE: u64 = 200 << 20;
 
 /// A command to run as shards.
 pub struct Errand<'a> {
-    pub specs: Vec<&'a Spec>,
+    pub specs: &'a [&'a Spec],
     /// Its paths are from the current folder.
     pub arguments: Vec<String>,
     /// Further files and folders to ship.
-    pub extras: Vec<PathBuf>,
+    pub extras: &'a [PathBuf],
+}
+
+/// What the client is sent.
+#[derive(Serialize)]
+struct Order<'a> {
+    address: &'a str,
+    files: BTreeSet<String>,
+    arguments: &'a [String],
+    shards: &'a [String],
+    binary: &'a Path,
 }
 
 #[derive(Deserialize)]
@@ -80,9 +89,8 @@ pub fn run(
 ) -> Result<(), String> {
     let binary = std::env::current_exe().unwrap_or_default();
     let shards: Vec<String> = shards.iter().map(Shard::to_string).collect();
-    let order = json!({
-        "address": address, "files": bundle(errand)?, "arguments": errand.arguments, "shards": shards, "binary": binary,
-    });
+    let (files, arguments) = (bundle(errand)?, &errand.arguments);
+    let order = Order { address, files, arguments, shards: &shards, binary: &binary };
     // The wheel's `cluster` extra is in the environment that mumt itself is in.
     let beside = Some(binary.with_file_name("python"))
         .filter(|it| it.exists() && binary.with_file_name("dask").exists());
@@ -92,7 +100,7 @@ pub fn run(
     let family = Family::new().map_err(cannot)?;
     let mut client = family.spawn(&mut command).map_err(cannot)?;
     // If it has ended already, its answer says why.
-    let _ = client.stdin.take().map(|mut input| input.write_all(order.to_string().as_bytes()));
+    let _ = client.stdin.take().map(|input| serde_json::to_writer(BufWriter::new(input), &order));
     let ((sender, lines), output) = (mpsc::channel(), client.stdout.take());
     std::thread::spawn(move || {
         output

@@ -28,10 +28,23 @@ pub struct Piece<C = Content> {
     pub content: C,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Content {
     Check(Vec<SpecReport>),
     Score(Scoring),
+}
+
+impl Content {
+    pub fn as_check(&self) -> Option<&[SpecReport]> {
+        if let Self::Check(specs) = self { Some(specs) } else { None }
+    }
+
+    pub fn spec_paths(&mut self) -> Vec<&mut PathBuf> {
+        match self {
+            Self::Check(specs) => specs.iter_mut().map(|spec| &mut spec.path).collect(),
+            Self::Score(scoring) => vec![&mut scoring.path],
+        }
+    }
 }
 
 impl Piece {

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use serde::Deserialize;
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
 
 use super::form::Form;
-use super::jobs::{Jobs, lock};
+use super::jobs::{Jobs, Kind, lock};
+use crate::commands::Context;
+use crate::commands::discover::dismiss;
 use crate::discover::design::{Choice, Outputs};
-use crate::discover::reject;
-use crate::report::diagnostics;
+use crate::report::diagnostics::explained;
 use crate::spec::{
-    Relation, RelationText, Spec, SpecError, add_relations, is_read_only, remove_relation, replace_relation,
+    Relation, RelationText, Spec, add_relations, is_read_only, remove_relation, replace_relation,
 };
 use crate::target::Cancel;
 
@@ -33,7 +33,7 @@ pub struct Designer {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Request {
-    pub job: String,
+    job: Option<Kind>,
     /// Of a job that was started. Without it, the latest of the kind in `job` is meant.
     id: Option<u64>,
     /// Otherwise a job that starts ends the last of its kind.
@@ -46,8 +46,40 @@ pub struct Request {
     proposed: Option<Form>,
 }
 
-pub fn explained(error: SpecError) -> String {
-    anstream::adapter::strip_str(&diagnostics::render(&error)).to_string()
+#[derive(Serialize)]
+struct Outline<'a> {
+    functions: Vec<OutlinedFunction<'a>>,
+    relations: Vec<OutlinedRelation>,
+    is_read_only: bool,
+}
+
+#[derive(Serialize)]
+struct OutlinedFunction<'a> {
+    name: &'a str,
+    params: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct OutlinedRelation {
+    form: Form,
+    editable: bool,
+    is_from_catalog: bool,
+}
+
+/// The relation that the user's choices make, or what they lack.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Composed {
+    Form(Form),
+    Hint(&'static str),
+}
+
+fn reply(answer: impl Serialize) -> Result<String, String> {
+    serde_json::to_string(&answer).map_err(|error| error.to_string())
+}
+
+fn texts(spec: &Spec) -> impl Iterator<Item = &RelationText> {
+    spec.relations.iter().map(|relation| &relation.text)
 }
 
 fn is_editable(text: &RelationText) -> bool {
@@ -57,7 +89,7 @@ fn is_editable(text: &RelationText) -> bool {
 impl Request {
     fn base<'s>(&self, spec: &'s Spec) -> Option<&'s RelationText> {
         let original = self.original.as_ref()?;
-        spec.relations.iter().map(|it| &it.text).find(|it| it.name == original.name && is_editable(it))
+        texts(spec).find(|text| text.name == original.name && is_editable(text))
     }
 
     /// The base, unless the file has changed it since the page read it.
@@ -75,12 +107,12 @@ impl Request {
 }
 
 impl Designer {
-    pub fn new(path: PathBuf, (seed, workers): (Option<u64>, usize), cancel: Cancel) -> Self {
+    pub fn new(path: PathBuf, context: &Context<'_>) -> Self {
         Self {
             path,
-            seed,
-            workers,
-            cancel,
+            seed: context.given_seed,
+            workers: context.jobs,
+            cancel: context.cancel.clone(),
             jobs: Jobs::default(),
             outputs: Mutex::default(),
             writing: Mutex::default(),
@@ -92,70 +124,65 @@ impl Designer {
     }
 
     /// The error is for the user to read.
-    pub(super) fn act(self: Arc<Self>, action: &str, body: &[u8]) -> Result<Json, String> {
+    pub(super) fn act(self: Arc<Self>, action: &str, body: &[u8]) -> Result<String, String> {
         let invalid = |error: serde_json::Error| format!("the request is not valid: {error}");
         let request: Request = serde_json::from_slice(body).map_err(invalid)?;
-        let job = || self.jobs.find(request.id, &request.job);
+        let job = || self.jobs.find(request.id, request.job);
         let _writing = ["save", "remove", "reject"].contains(&action).then(|| lock(&self.writing));
         match action {
-            "spec" => Ok(outline(&self.spec()?)),
-            "compose" => self.compose(&serde_json::from_slice(body).map_err(invalid)?, request.id),
-            "validate" => Ok(json!(
-                request.form.compile(&self.spec()?, RelationText::default()).err().unwrap_or_default()
-            )),
-            "save" => self.save(&request),
+            "spec" => reply(outline(&self.spec()?)),
+            "compose" => reply(self.compose(&serde_json::from_slice(body).map_err(invalid)?, request.id)?),
+            "validate" => {
+                reply(request.form.compile(&self.spec()?, RelationText::default()).err().unwrap_or_default())
+            }
+            "save" => reply(self.save(&request)?),
             "reject" => {
                 let spec = self.spec()?;
-                reject(&spec, &request.relation(&spec)?.text).map(|()| Json::Null)
+                dismiss(&spec, &request.relation(&spec)?.text).and_then(reply)
             }
             "remove" => {
                 let spec = self.spec()?;
                 let name = &request.unchanged_base(&spec)?.name;
-                remove_relation(&spec, name).map(|()| json!(name)).map_err(explained)
+                remove_relation(&spec, name).map_err(explained)?;
+                reply(name)
             }
             "start" => {
-                job()
-                    .into_iter()
-                    .filter(|_| !request.keeps_others)
-                    .for_each(|earlier| earlier.cancel.request());
-                let (designer, kind) = (self.clone(), request.job.clone());
-                self.jobs.start(&kind, &self.cancel, move |job| designer.work(&request, job)).map(Json::from)
+                let (designer, kind) = (self.clone(), request.job.ok_or("the request names no job")?);
+                job().iter().filter(|_| !request.keeps_others).for_each(|earlier| earlier.cancel.request());
+                reply(self.jobs.start(kind, &self.cancel, move |job| designer.work(kind, &request, job))?)
             }
-            "poll" => self.jobs.poll(&*job()?),
+            "poll" => reply(self.jobs.poll(&*job()?)?),
             "cancel" => {
                 job().iter().for_each(|job| self.jobs.cancel(job));
-                Ok(Json::Null)
+                reply(())
             }
-            "drop" => {
-                job()?.cancel.request();
-                Ok(Json::Null)
-            }
+            "drop" => job().map(|job| job.cancel.request()).and_then(reply),
             _ => Err(format!("there is no action `{action}`")),
         }
     }
 
-    fn compose(&self, choice: &Choice, menu: Option<u64>) -> Result<Json, String> {
+    fn compose(&self, choice: &Choice, menu: Option<u64>) -> Result<Composed, String> {
         let spec = self.spec()?;
-        let function = spec.functions.iter().find(|it| it.name == choice.function);
-        let is_it = |(id, name, _): &&(u64, String, Outputs)| {
-            *name == choice.function && menu.is_none_or(|it| it == *id)
+        let function = spec.functions.iter().find(|function| function.name == choice.function);
+        let is_meant = |(id, name, _): &&(u64, String, Outputs)| {
+            *name == choice.function && menu.is_none_or(|menu| menu == *id)
         };
         let (function, outputs) = function
-            .zip(lock(&self.outputs).iter().rfind(is_it).map(|(.., outputs)| outputs.clone()))
+            .zip(lock(&self.outputs).iter().rfind(is_meant).map(|(.., outputs)| outputs.clone()))
             .ok_or("the spec has changed: reload the page")?;
         Ok(match outputs.relation(&spec, function, choice) {
-            Ok(text) => json!({"form": Form::from(&text)}),
-            Err(hint) => json!({"hint": hint}),
+            Ok(text) => Composed::Form(Form::from(&text)),
+            Err(hint) => Composed::Hint(hint),
         })
     }
 
     /// Returns the name that the relation has in the spec.
-    fn save(&self, request: &Request) -> Result<Json, String> {
+    fn save(&self, request: &Request) -> Result<String, String> {
         let spec = self.spec()?;
         let text = request.relation(&spec)?.text;
         if request.original.is_some() {
             replace_relation(&spec, request.unchanged_base(&spec)?, &text).map_err(explained)?;
-            return Ok(json!(text.name));
+            return Ok(text.name);
         }
         // A request that comes twice adds one relation, even if the first had to take another name.
         let is_copy = |known: &&RelationText| {
@@ -164,29 +191,31 @@ impl Designer {
                 && Form::from(&RelationText { name: known.name.clone(), ..text.clone() })
                     == Form::from(*known)
         };
-        let name = match spec.relations.iter().map(|it| &it.text).find(is_copy) {
+        let name = match texts(&spec).find(is_copy) {
             Some(known) => known.name.clone(),
             None => add_relations(&self.path, "", std::slice::from_ref(&text)).map_err(explained)?.remove(0),
         };
         // The user has put another in its place, so the proposal is settled.
-        if let Some(proposed) = request.proposed.as_ref().filter(|it| it.holds != request.form.holds) {
-            reject(
+        if let Some(proposed) = request.proposed.as_ref().filter(|form| form.holds != request.form.holds) {
+            dismiss(
                 &spec,
                 &RelationText { holds: proposed.holds.as_str().into(), ..RelationText::default() },
             )?;
         }
-        Ok(json!(name))
+        Ok(name)
     }
 }
 
-fn outline(spec: &Spec) -> Json {
-    let functions = spec.functions.iter().filter(|it| !it.params().is_empty()).map(|function| {
-        let params: Vec<String> = function.params().iter().map(|it| it.text.one_line()).collect();
-        json!({"name": function.name, "params": params})
+fn outline(spec: &Spec) -> Outline<'_> {
+    let functions = spec.functions.iter().filter(|function| !function.params().is_empty()).map(|function| {
+        let params = function.params().iter().map(|param| param.text.one_line()).collect();
+        OutlinedFunction { name: &function.name, params }
     });
-    let relations = spec
-        .relations
-        .iter()
-        .map(|it| json!({"form": Form::from(&it.text), "editable": is_editable(&it.text), "is_from_catalog": it.text.is_from_catalog}));
-    json!({"functions": functions.collect::<Vec<_>>(), "relations": relations.collect::<Vec<_>>(), "is_read_only": is_read_only(&spec.path)})
+    let relations = texts(spec).map(|text| OutlinedRelation {
+        form: Form::from(text),
+        editable: is_editable(text),
+        is_from_catalog: text.is_from_catalog,
+    });
+    let is_read_only = is_read_only(&spec.path);
+    Outline { functions: functions.collect(), relations: relations.collect(), is_read_only }
 }

@@ -1,11 +1,12 @@
 //! Work that runs the user's code: in the background, one job at a time, with progress and a way to cancel.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use serde_json::{Value as Json, json};
+use serde::{Deserialize, Serialize};
 
-use crate::check::suite::Watcher;
+use super::form::Form;
+use crate::discover::design::Menu;
 use crate::engine::Progress;
 use crate::target::Cancel;
 use crate::threads::STACK_SIZE;
@@ -18,16 +19,45 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Menu,
+    Try,
+    Check,
+    Score,
+    Discover,
+}
+
+/// A job's result.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Finished {
+    Menu { menu: Menu },
+    View { html: String },
+    Proposals { html: String, forms: Vec<Form> },
+}
+
+/// The answer to a poll.
+#[derive(Serialize)]
+pub struct State<'a> {
+    result: Option<&'a Finished>,
+    verdict: Option<String>,
+    step: String,
+    done: u64,
+    total: Option<u64>,
+}
+
 pub struct Job {
     pub id: u64,
-    kind: String,
+    kind: Kind,
     pub cancel: Cancel,
     has_begun: AtomicBool,
     /// What it is doing, how far it is, and how far it has to go.
     step: Mutex<(String, Progress, Option<u64>)>,
     /// A trial's view, while its explanation is still being worked out.
     pub verdict: Mutex<Option<String>>,
-    result: Mutex<Option<Result<Json, String>>>,
+    result: OnceLock<Result<Finished, String>>,
 }
 
 #[derive(Default)]
@@ -44,24 +74,7 @@ impl Job {
     }
 
     fn is_running(&self) -> bool {
-        self.has_begun.load(Ordering::Relaxed) && lock(&self.result).is_none()
-    }
-}
-
-impl Watcher for &Job {
-    fn during<T>(
-        &mut self,
-        step: &str,
-        total: Option<u64>,
-        progress: &Progress,
-        work: impl FnOnce() -> T,
-    ) -> T {
-        self.begin(step, total, progress);
-        work()
-    }
-
-    fn note(&mut self, text: String) {
-        eprintln!("{}", crate::report::style::plain(text));
+        self.has_begun.load(Ordering::Relaxed) && self.result.get().is_none()
     }
 }
 
@@ -69,22 +82,22 @@ impl Jobs {
     /// Returns the job's id.
     pub fn start(
         &self,
-        kind: &str,
+        kind: Kind,
         cancel: &Cancel,
-        work: impl FnOnce(&Job) -> Result<Json, String> + Send + 'static,
+        work: impl FnOnce(&Job) -> Result<Finished, String> + Send + 'static,
     ) -> Result<u64, String> {
         let mut all = lock(&self.all);
         let id = all.last().map_or(1, |last| last.id + 1);
         let job = Arc::new(Job {
             id,
-            kind: kind.into(),
+            kind,
             cancel: cancel.child(),
             has_begun: AtomicBool::new(false),
             step: Mutex::new(("loading".into(), Progress::default(), None)),
             verdict: Mutex::default(),
-            result: Mutex::default(),
+            result: OnceLock::new(),
         });
-        all.retain(|it| it.id + KEPT > id || lock(&it.result).is_none());
+        all.retain(|old| old.id + KEPT > id || old.result.get().is_none());
         all.push(job.clone());
         let turn = self.turn.clone();
         let run = move || {
@@ -94,8 +107,8 @@ impl Jobs {
                 if job.cancel.is_requested() { Err(CANCELLED.into()) } else { work(&job) }
             });
             let result = std::panic::catch_unwind(attempt);
-            *lock(&job.result) =
-                Some(result.unwrap_or(Err("mumt failed; its terminal has the details".into())));
+            job.result
+                .get_or_init(|| result.unwrap_or(Err("mumt failed; its terminal has the details".into())));
         };
         std::thread::Builder::new()
             .stack_size(STACK_SIZE)
@@ -105,9 +118,9 @@ impl Jobs {
     }
 
     /// The job with this id; or with none, the latest of this kind.
-    pub fn find(&self, id: Option<u64>, kind: &str) -> Result<Arc<Job>, String> {
-        let is_it = |job: &&Arc<Job>| id.map_or(job.kind == kind, |id| job.id == id);
-        lock(&self.all).iter().rfind(is_it).cloned().ok_or("no such job was started".into())
+    pub fn find(&self, id: Option<u64>, kind: Option<Kind>) -> Result<Arc<Job>, String> {
+        let is_meant = |job: &&Arc<Job>| id.map_or(Some(job.kind) == kind, |id| job.id == id);
+        lock(&self.all).iter().rfind(is_meant).cloned().ok_or("no such job was started".into())
     }
 
     fn awaited_by(&self, job: &Job) -> Option<Arc<Job>> {
@@ -123,12 +136,10 @@ impl Jobs {
         self.awaited_by(job).inspect(|running| running.cancel.request());
     }
 
-    pub fn poll(&self, job: &Job) -> Result<Json, String> {
-        let (result, (step, progress, total)) = (lock(&job.result).clone(), lock(&job.step).clone());
+    pub fn poll<'a>(&self, job: &'a Job) -> Result<State<'a>, String> {
+        let result = job.result.get().map(Result::as_ref).transpose()?;
+        let (step, progress, total) = lock(&job.step).clone();
         let step = self.awaited_by(job).map_or(step, |_| "waiting for another run to end".into());
-        let verdict = lock(&job.verdict).clone();
-        Ok(
-            json!({"result": result.transpose()?, "verdict": verdict, "step": step, "done": progress.done(), "total": total}),
-        )
+        Ok(State { result, verdict: lock(&job.verdict).clone(), step, done: progress.done(), total })
     }
 }

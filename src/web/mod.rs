@@ -126,9 +126,7 @@ async fn answer(
         (_, Method::POST, Some(action)) => {
             let (designer, action) = (site.designer.clone(), action.to_string());
             match tokio::task::spawn_blocking(move || designer.act(&action, &body)).await {
-                Ok(Ok(json)) => {
-                    ([(header::CONTENT_TYPE, "application/json")], json.to_string()).into_response()
-                }
+                Ok(Ok(json)) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
                 Ok(Err(message)) => (StatusCode::BAD_REQUEST, message).into_response(),
                 Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
             }

@@ -119,6 +119,7 @@ fn editor() -> Markup {
 pub fn page(spec: &Path, nonce: &str, token: &str) -> Markup {
     // An import cannot send a header, so its address has the token.
     let imports = IndexMap::from(SCRIPTS.map(|(path, _)| (path, format!("{path}?token={token}"))));
+    let import_map = serde_json::to_string(&IndexMap::from([("imports", imports)])).unwrap_or_default();
     let views = [
         design(),
         editor(),
@@ -162,7 +163,7 @@ pub fn page(spec: &Path, nonce: &str, token: &str) -> Markup {
                         section id=(id) role="tabpanel" aria-labelledby={ "tab-" (id) } hidden { (view) }
                     }
                 }
-                script type="importmap" nonce=(nonce) { (PreEscaped(serde_json::json!({"imports": imports}).to_string())) }
+                script type="importmap" nonce=(nonce) { (PreEscaped(import_map)) }
                 script type="module" nonce=(nonce) { (PreEscaped(include_str!("page.js"))) }
             }
         }

@@ -11,8 +11,8 @@ use clap::{Parser, Subcommand};
 pub use check::{Check, Embedded, Failures, Replay, TestFramework};
 pub use finding::{Diff, Discover, Init};
 pub use score::Score;
-pub use shared::{Confinement, Format, Page, Run, Sharding};
-pub use tools::{Cases, CasesFormat, Catalog, Design, Expr, Merge, RuntimeName};
+pub use shared::{Common, Format, Page};
+pub use tools::{Cases, CasesFormat, Catalog, Design, Expr, Merge};
 
 /// Metamorphic testing, for code that has no known right answers.
 #[derive(Parser)]

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum, value_parser};
 
+use crate::commands::{Context, shards};
 use crate::engine::Shard;
+use crate::target::Cancel;
 
 const MOST_SHARDS: u64 = 10_000;
 
@@ -65,12 +67,16 @@ pub enum Format {
 }
 
 impl Run {
-    pub fn seed(&self) -> u64 {
-        self.seed.unwrap_or_else(crate::engine::random_seed)
+    pub fn context(&self, cancel: &Cancel) -> Context<'static> {
+        Context::new(self.seed, self.jobs.map(usize::from), cancel, &crate::cli::console::tell)
     }
+}
 
-    pub fn jobs(&self) -> usize {
-        self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+impl Sharding {
+    /// `None` for a run in one part.
+    pub fn request(self) -> Option<shards::Sharding> {
+        let Self { shard: own, shards: count, cluster, resume: resumes } = self;
+        Some(shards::Sharding { own, count, cluster, resumes }).filter(|given| *given != Default::default())
     }
 }
 
@@ -87,8 +93,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 pub fn share(text: &str) -> Result<f64, String> {
     let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let share = number.trim().parse::<f64>().ok().map(|it| it / whole).filter(|it| (0.0..=1.0).contains(it));
-    share.ok_or_else(|| "expected a share from 0 to 1, or a percentage such as 80%".into())
+    let share = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    share
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| "expected a share from 0 to 1, or a percentage such as 80%".into())
 }
 
 fn shard(text: &str) -> Result<Shard, String> {

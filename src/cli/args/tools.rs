@@ -2,9 +2,13 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 
 use super::shared::{Common, Page, Run, share};
+use crate::commands::expr::Formulas;
+use crate::languages;
+use crate::spec::Runtime;
 
 #[derive(Args)]
 pub struct Catalog {
@@ -33,10 +37,10 @@ pub struct Expr {
     pub over: Vec<String>,
     /// An expression on each line, or JSON Lines with `expr` and `at`
     #[arg(long, value_name = "FILE")]
-    pub file: Option<PathBuf>,
+    file: Option<PathBuf>,
     /// What evaluates each node
-    #[arg(long, value_enum, default_value_t = RuntimeName::Python)]
-    pub runtime: RuntimeName,
+    #[arg(long, default_value = languages::ALL[0].runtime.key(), value_parser = runtimes())]
+    pub runtime: Runtime,
     /// A spec whose functions replace those of the same name
     #[arg(long, value_name = "FILE")]
     pub spec: Option<PathBuf>,
@@ -50,29 +54,31 @@ pub struct Expr {
 }
 
 impl Expr {
-    /// The formula, if there is no file, and the number of workers. A formula may start with a minus sign, so the
-    /// parser takes `-j4` for one. It is the flag if there is something else to analyse.
-    pub fn formula_and_jobs(&self) -> Result<(Option<&str>, usize), &'static str> {
-        let (first, second) = (self.expression.as_deref(), self.after_jobs.as_deref());
-        let attached =
-            first.and_then(|word| word.strip_prefix("-j")?.trim_start_matches('=').parse::<usize>().ok());
-        match (attached, first, second, &self.file) {
-            (Some(jobs), _, Some(_), None) | (Some(jobs), _, None, Some(_)) => {
-                (1..=1024).contains(&jobs).then_some((second, jobs)).ok_or("`--jobs` must be from 1 to 1024")
-            }
-            (_, Some(_), None, None) | (_, None, _, Some(_)) => Ok((first, self.common.run.jobs())),
+    /// A formula may start with a minus sign, so the parser takes `-j4` for one. It is the flag, and sets the
+    /// number of workers, if there is something else to analyse.
+    pub fn take_formulas(&mut self) -> Result<Formulas, &'static str> {
+        let (mut first, mut second) = (self.expression.take(), self.after_jobs.take());
+        let digits = first.as_ref().and_then(|word| word.strip_prefix("-j"));
+        let jobs = digits.and_then(|digits| digits.trim_start_matches('=').parse::<usize>().ok());
+        if let Some(jobs) = jobs.filter(|_| second.is_some() != self.file.is_some()) {
+            let valid = (1..=1024).contains(&jobs).then_some(jobs as u16);
+            self.common.run.jobs = Some(valid.ok_or("`--jobs` must be from 1 to 1024")?);
+            first = second.take();
+        }
+        match (first, second, self.file.take()) {
+            (Some(formula), None, None) => Ok(Formulas::One(formula)),
+            (None, _, Some(file)) => Ok(Formulas::InFile(file)),
             (.., Some(_)) => Err("give a formula or `--file`, not both"),
             (.., None) => Err("expected one formula; put it in quotes if it has spaces"),
         }
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum RuntimeName {
-    Python,
-    Node,
-    Java,
-    C,
+/// The runtime of any language, by its key.
+fn runtimes() -> impl TypedValueParser<Value = Runtime> {
+    let all = languages::ALL.map(|language| language.runtime);
+    PossibleValuesParser::new(all.map(Runtime::key))
+        .try_map(move |key| all.into_iter().find(|runtime| runtime.key() == key).ok_or("unknown runtime"))
 }
 
 #[derive(Args)]

@@ -11,9 +11,9 @@ use super::{
     within,
 };
 use crate::check::RelationReport;
+use crate::commands::check::CheckRun;
 use crate::engine::Status;
 use crate::explain::SuspiciousLine;
-use crate::report::CheckRun;
 use crate::report::style::{counted, thousands};
 use crate::report::terminal::{replay_command, wrong_call};
 
@@ -30,7 +30,7 @@ fn verdict(report: &RelationReport) -> (Tone, &'static str) {
 
 pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
     let all = run
-        .specs
+        .found
         .iter()
         .flat_map(|spec| spec.relations.iter().map(move |report| (spec.path.as_path(), report)));
     let (mut findings, holding): (Vec<_>, Vec<_>) = all.partition(|it| it.1.status != Status::Holds);

@@ -17,7 +17,7 @@ pub mod versions;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::style::{cut, thousands};
-use crate::engine::Shard;
+use crate::commands::Run;
 
 pub use source::Sources;
 
@@ -49,24 +49,16 @@ pub fn page(command: &str, effort: &str, content: Markup) -> String {
     page.into_string()
 }
 
-/// How much of a run a view has.
-pub struct Extent {
-    pub is_interrupted: bool,
-    pub shard: Option<Shard>,
-}
-
-impl Extent {
-    /// `view`, below a notice if that is not the whole result.
-    pub fn above(&self, view: Markup) -> Markup {
-        html! {
-            @if self.is_interrupted { p.notice { "The run was interrupted, so this is only part of its result." } }
-            @if let Some(shard) = self.shard {
-                p.notice {
-                    "This is shard " (shard) " alone, so only part of the result. " code { "mumt merge" } " joins the shards."
-                }
+/// `view`, below a notice if the run is not the whole result.
+pub fn with_extent<T>(run: &Run<T>, view: Markup) -> Markup {
+    html! {
+        @if run.interrupted { p.notice { "The run was interrupted, so this is only part of its result." } }
+        @if let Some(piece) = &run.piece {
+            p.notice {
+                "This is shard " (piece.shard) " alone, so only part of the result. " code { "mumt merge" } " joins the shards."
             }
-            (view)
         }
+        (view)
     }
 }
 

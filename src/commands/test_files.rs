@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Refusal, note};
-use crate::score::{Scoring, Status};
+use super::{Context, Refusal};
 use crate::spec::{Spec, TestFile, read_source};
 
 /// What becomes of a test's failed assertion.
@@ -18,7 +17,7 @@ pub enum Assertions {
 
 /// Reading its relations imports it, so a script that was named by mistake must not pass for one.
 pub fn is_test_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it == "py")
+    path.extension().is_some_and(|extension| extension == "py")
         && read_source(path).is_some_and(|text| text.contains("mumt"))
 }
 
@@ -29,14 +28,14 @@ fn interpreter() -> PathBuf {
     beside.filter(|python| !is_chosen && python.is_file()).unwrap_or_else(crate::languages::python)
 }
 
-pub fn load(path: &Path, assertions: Assertions) -> Result<Spec, Refusal> {
+pub fn load(path: &Path, assertions: Assertions, context: &Context<'_>) -> Result<Spec, Refusal> {
     let python = interpreter();
     let refuse = |cause: String| {
         let help = format!(
             "the interpreter is {}, and needs mumt's wheel and all that the file imports; MUMT_PYTHON names another",
             python.display()
         );
-        Refusal::new(format!("cannot read the relations of {}: {cause}", path.display()), help)
+        Refusal::with_help(format!("cannot read the relations of {}: {cause}", path.display()), help)
     };
     let entry = match assertions {
         Assertions::Judged => "judge",
@@ -49,32 +48,14 @@ pub fn load(path: &Path, assertions: Assertions) -> Result<Spec, Refusal> {
         return Err(refuse(String::from_utf8_lossy(&output.stderr).trim().into()));
     }
     let file: TestFile = serde_json::from_slice(&output.stdout).map_err(|error| refuse(error.to_string()))?;
-    file.notes.iter().for_each(|text| note(format!("note: {text}")));
+    file.notes.iter().for_each(|text| context.note(text.clone()));
     let spec = file.into_spec(path)?;
     if spec.relations.is_empty() {
-        let help = "it takes the tests with `@mumt.relation` that need no fixture".to_string();
-        return Err(Refusal::new(
-            format!("{} has no relation that runs without pytest", path.display()),
-            help,
+        let message = format!("{} has no relation that runs without pytest", path.display());
+        return Err(Refusal::with_help(
+            message,
+            "it takes the tests with `@mumt.relation` that need no fixture",
         ));
     }
     Ok(spec)
-}
-
-/// The files that the user named, or else those that a file's tests call. The tests themselves are never mutated.
-pub fn to_mutate(spec: &Spec, named: &[PathBuf]) -> Result<Vec<PathBuf>, Refusal> {
-    match spec.tested_files.as_ref().filter(|_| named.is_empty()) {
-        Some(files) if files.is_empty() => {
-            let message = format!("the tests in {} call no other file of the project", spec.path.display());
-            Err(Refusal::new(message, "name the code under test with `--mutate`".to_string()))
-        }
-        files => Ok(files.map_or(named, Vec::as_slice).into()),
-    }
-}
-
-/// A test shows only whether it passes, so nothing says that a mutant which passes gives the original's results.
-pub fn count_survivors(spec: &Spec, mut scoring: Scoring) -> Scoring {
-    let mutants = scoring.mutants.iter_mut().filter(|_| spec.tested_files.is_some());
-    mutants.filter(|it| it.status == Status::NoDifference).for_each(|it| it.status = Status::Missed);
-    scoring
 }

@@ -1,0 +1,113 @@
+//! What every command is given besides its request, and what every report of a run has.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::{Chosen, Event, Refusal, Sink};
+use crate::engine::{Progress, Session, random_seed};
+use crate::lang::FunctionId;
+#[cfg(feature = "cli")]
+use crate::shard::Piece;
+use crate::spec::{Spec, SpecError};
+use crate::target::{Cancel, Closures, Lab};
+
+/// The library runs no shards.
+#[cfg(not(feature = "cli"))]
+type Piece = ();
+
+#[derive(Clone)]
+pub struct Context<'a> {
+    pub seed: u64,
+    pub jobs: usize,
+    /// As the user gave them. Some commands have defaults of their own.
+    pub given_seed: Option<u64>,
+    pub given_jobs: Option<usize>,
+    pub start: Instant,
+    pub cancel: Cancel,
+    pub sink: &'a dyn Sink,
+    /// The code of the functions that the library has bound.
+    pub closures: Closures,
+    /// The files that the front will write, each with the user's name for it. None may be an input.
+    pub outputs: Vec<(&'static str, &'a Path)>,
+}
+
+/// The report of one run.
+pub struct Run<T> {
+    pub seed: u64,
+    pub interrupted: bool,
+    /// If the run is one shard alone: what merging needs.
+    pub piece: Option<Piece>,
+    pub found: T,
+}
+
+impl<'a> Context<'a> {
+    /// By default the seed is random, and there is a job for each core.
+    pub fn new(seed: Option<u64>, jobs: Option<usize>, cancel: &Cancel, sink: &'a dyn Sink) -> Self {
+        Self {
+            seed: seed.unwrap_or_else(random_seed),
+            jobs: jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
+            given_seed: seed,
+            given_jobs: jobs,
+            start: Instant::now(),
+            cancel: cancel.clone(),
+            sink,
+            closures: Closures::default(),
+            outputs: Vec::new(),
+        }
+    }
+
+    pub fn writing(mut self, name: &'static str, path: Option<&'a Path>) -> Self {
+        self.outputs.extend(path.map(|path| (name, path)));
+        self
+    }
+
+    /// It is also requested when `time` has passed since the command's start.
+    pub(super) fn cancel_after(&self, time: Option<Duration>) -> Cancel {
+        self.cancel.until(time.and_then(|time| self.start.checked_add(time)))
+    }
+
+    pub(super) fn tell(&self, event: Event<'_>) {
+        self.sink.tell(event);
+    }
+
+    pub(super) fn warn(&self, text: String) {
+        self.tell(Event::Warning(text));
+    }
+
+    pub(super) fn note(&self, text: String) {
+        self.tell(Event::Note(text));
+    }
+
+    pub(super) fn remark(&self, text: String) {
+        self.tell(Event::Remark(text));
+    }
+
+    /// Runs `work` as a step, whose progress it counts.
+    pub(super) fn during<T>(&self, name: &str, total: Option<u64>, work: impl FnOnce(&Progress) -> T) -> T {
+        let progress = Progress::default();
+        self.tell(Event::StepBegun { name, total, progress: &progress });
+        let result = work(&progress);
+        self.tell(Event::StepEnded);
+        result
+    }
+
+    /// The relations named in `only`, or with no names all, by spec.
+    pub(super) fn choose<'s>(&self, specs: &'s [Spec], only: &[String]) -> Result<Vec<Chosen<'s>>, Refusal> {
+        Chosen::among(specs, only, |warning| self.warn(warning))
+    }
+
+    /// Starts the workers, and loads `functions` in them.
+    pub(super) fn open<'s>(
+        &self,
+        spec: &'s Spec,
+        functions: impl IntoIterator<Item = FunctionId>,
+    ) -> Result<Session<'s>, SpecError> {
+        let mut lab = Lab::new(spec, self.cancel.clone());
+        lab.closures = self.closures.clone();
+        Session::with_lab(spec, functions, (self.seed, self.jobs), lab)
+    }
+
+    pub(super) fn report<T>(&self, found: T) -> Run<T> {
+        Run { seed: self.seed, interrupted: self.cancel.is_requested(), piece: None, found }
+    }
+}

@@ -1,0 +1,126 @@
+//! What becomes of the relations that discovery proposes: they are written, dismissed, or kept as suspects.
+
+use super::explore::{Purpose, Request, holding, vet};
+use crate::check::{Suspect, save_suspects};
+use crate::commands::refusal::all_known;
+use crate::commands::{Context, Refusal};
+use crate::discover::{Discovery, Found};
+use crate::engine::Depth;
+use crate::spec::{Constraint, RelationText, Spec, add_constraints, add_relations};
+
+/// Does with each spec's discovery what the request asks. Returns whether a suspect is still open.
+pub fn settle(
+    specs: &[Spec],
+    all: &[Discovery],
+    request: &Request,
+    context: &Context<'_>,
+) -> Result<bool, Refusal> {
+    let settled = [&request.dismiss[..], &request.accept].concat();
+    all_known(&settled, "suspect", all.iter().flat_map(doubts).map(|text| text.name.as_str()))?;
+    for (spec, discovery) in specs.iter().zip(all) {
+        for text in doubts(discovery) {
+            if request.dismiss.contains(&text.name) {
+                dismiss(spec, text)?;
+                context.remark(format!("Dismissed `{}`.", text.name));
+            } else if request.accept.contains(&text.name) {
+                add_relations(&spec.path, &spec.source, &[as_known_failure(text)])?;
+                context.remark(format!(
+                    "Added `{}` to {} as a known failure.",
+                    text.name,
+                    spec.path.display()
+                ));
+            }
+        }
+        if !context.cancel.is_requested() && request.explain.is_none() {
+            keep_suspects(spec, discovery, request).unwrap_or_else(|warning| context.warn(warning));
+        }
+    }
+    for (spec, discovery) in specs.iter().zip(all) {
+        let texts: Vec<RelationText> = holding(discovery).map(|found| found.text.clone()).collect();
+        if request.purpose == Purpose::Write && !texts.is_empty() && !context.cancel.is_requested() {
+            write(spec, discovery, &texts, context)?;
+            context.remark(format!("Added {} to {}.", texts.len(), spec.path.display()));
+        }
+    }
+    if !all.iter().any(has_tested_something) && !context.cancel.is_requested() {
+        let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or \
+            write or widen its `params` in a spec";
+        return Err(Refusal::with_help("no function was explored, so nothing was tested", help));
+    }
+    let is_open = |found: &Found| found.suspicion.is_some() && !settled.contains(&found.text.name);
+    Ok(all.iter().flat_map(|discovery| &discovery.relations).any(is_open))
+}
+
+/// Its suspects and questions.
+fn doubts(discovery: &Discovery) -> impl Iterator<Item = &RelationText> {
+    let all = discovery.relations.iter().chain(&discovery.questions);
+    all.filter(|found| found.suspicion.is_some()).map(|found| &found.text)
+}
+
+fn has_tested_something(discovery: &Discovery) -> bool {
+    !discovery.relations.is_empty()
+        || discovery.questions.iter().any(|question| !question.is_crash())
+        || discovery.known > 0
+        || discovery.functions.iter().any(|function| function.depth == Depth::Explored)
+}
+
+/// For `mumt replay` and `mumt failures`.
+fn keep_suspects(spec: &Spec, discovery: &Discovery, request: &Request) -> Result<(), String> {
+    let kept = discovery.relations.iter().filter(|found| !request.dismiss.contains(&found.text.name));
+    let suspects = kept.filter_map(|found| {
+        Some(Suspect::new(&found.function, &found.text, &found.suspicion.as_ref()?.counterexample.vars))
+    });
+    let is_explored =
+        |function: &str| request.only.is_empty() || request.only.iter().any(|name| name == function);
+    save_suspects(spec, is_explored, suspects.collect())
+}
+
+/// Discovery never proposes this relation for the spec again.
+pub fn dismiss(spec: &Spec, text: &RelationText) -> Result<(), String> {
+    crate::discover::reject(spec, text)
+}
+
+pub fn as_known_failure(text: &RelationText) -> RelationText {
+    RelationText { xfail: Some("found by discovery".into()), ..text.clone() }
+}
+
+/// Adds relations to the spec, with the constraints that `discovery` has for them. Gives their names.
+fn write(
+    spec: &Spec,
+    discovery: &Discovery,
+    relations: &[RelationText],
+    context: &Context<'_>,
+) -> Result<Vec<String>, Refusal> {
+    let constraints = discovery.constraints_for(spec, relations);
+    add_constraints(&spec.path, &spec.source, &constraints)?;
+    for Constraint { function, kind, text, reason } in constraints {
+        context.remark(format!("`{}` of `{function}` has `{text}`. {reason}", kind.key()));
+    }
+    Ok(add_relations(&spec.path, &spec.source, relations)?)
+}
+
+/// Accepts a spec's proposals one at a time.
+pub struct Review<'a> {
+    spec: &'a Spec,
+    /// What the last check found, with the constraints that all checks so far have.
+    pub vetted: Discovery,
+}
+
+impl<'a> Review<'a> {
+    pub fn new(spec: &'a Spec) -> Self {
+        Self { spec, vetted: Discovery::default() }
+    }
+
+    /// Runs the check before writing on one relation. If it fails, `vetted` says why.
+    pub fn passes(&mut self, found: &Found, context: &Context<'_>) -> Result<bool, Refusal> {
+        let constraints = std::mem::take(&mut self.vetted.constraints);
+        self.vetted = Discovery { relations: vec![found.clone()], constraints, ..Discovery::default() };
+        vet(self.spec, &mut self.vetted, (Purpose::Write, &[]), (u64::MAX, &context.cancel), context)?;
+        Ok(self.vetted.relations.pop().is_some())
+    }
+
+    /// Returns the name that the relation has in the spec.
+    pub fn accept(&self, text: RelationText, context: &Context<'_>) -> Result<String, Refusal> {
+        Ok(write(self.spec, &self.vetted, &[text], context)?.concat())
+    }
+}
