@@ -17,7 +17,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import cache
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from mumt.binary import find
@@ -41,14 +41,49 @@ class Verdict(NamedTuple):
 
 
 @cache
-def compiled(code: bytes) -> CodeType:
-    return compile(code, "<mumt worker>", "exec", dont_inherit=True)
+def boot_module(code: bytes) -> Any:
+    """The program's own `workers/python/boot.py`."""
+    boot = ModuleType("mumt.boot")
+    exec(compile(code, "<mumt boot>", "exec", dont_inherit=True), vars(boot))
+    return boot
+
+
+class Embedded:
+    """The program's own Python worker, with one test as all that it can load."""
+
+    def __init__(self, modules: Any, definition: Definition, entries: Entries) -> None:
+        self.modules, self.entries = modules, entries
+        self.worker = modules.load("workers.python.worker")
+        self.test_module = sys.modules.get(definition.test.__module__) or ModuleType(definition.test.__module__)
+        modules.load("workers.python.errors").listen_for_errors(self.let_through)
+
+    def let_through(self, error: BaseException, _stage: str) -> None:
+        if isinstance(error, Abandoned) or is_no_verdict(error):
+            raise error
+
+    def find(self, _file: str, symbol: str) -> tuple[ModuleType, Any]:
+        return self.test_module, operator.attrgetter(symbol.partition(".mumt.alone.")[2])(self.entries)
+
+    def prepare(self, request: dict[str, Any]) -> Any:
+        return self.worker.load(request, self.find) if request["op"] == "load" else self.worker.prepare(request)
+
+    def answer(self, request: dict[str, Any]) -> Any:
+        if request["op"] != "cover":
+            return self.worker.answer_request(request, self.prepare)
+        # Watching what a call reaches would displace a debugger or coverage.py.
+        code, reply = self.worker.answer_request({**request, "op": "call"})
+        return (code, reply) if code == "J" else self.worker.as_json({"results": memoryview(reply).cast(code).tolist()})
+
+    def arguments(self, row: str) -> dict[str, Any]:
+        values = self.modules.load("workers.python.recipes").built(self.worker.parse_request(row.encode()))
+        parameters = self.modules.load("workers.python.conversion").Parameters(self.entries.arguments)
+        return dict(parameters.adapt(list(self.entries.params), {})(*values))
 
 
 class Host:
     def __init__(self, definition: Definition, entries: Entries, name: str) -> None:
         self.definition, self.entries, self.name = definition, entries, name
-        self.worker: Any = None
+        self.embedded: Embedded | None = None
         self.is_calling = self.has_hung = False
         self.called_at = 0.0
 
@@ -82,10 +117,8 @@ class Host:
 
     def arguments(self, row: str) -> dict[str, Any]:
         """A group's variables, built afresh."""
-        entry = self.entries.arguments
-        convert = self.worker.handler("convert", self.worker.KEPT_CODE["conversion"])
-        values = self.worker.extension("build")(json.loads(row, object_hook=self.worker.decode))
-        return dict(convert(entry, list(self.entries.params), {})(*values))
+        assert self.embedded, "a row comes only from a check that started a worker"
+        return self.embedded.arguments(row)
 
     def accept(self, channel: socket.socket, interrupt: Callable[[], object]) -> bool:
         """Serves one life of a worker. False once the program has ended."""
@@ -99,18 +132,17 @@ class Host:
             code = b""
             while len(code) < length and (part := channel.recv(length - len(code))):
                 code += part
-            self.worker = self.worker or self.embed(code)
+            boot = boot_module(code)
             with contextlib.suppress(Abandoned, BrokenPipeError), self.watching(pipes[0], interrupt):
-                while len(header := requests.read(5)) == 5:
-                    length, kind = struct.unpack("<Ic", header)
-                    if len(payload := requests.read(length)) < length:
-                        break
+                for kind, payload in boot.frames_in(requests):
+                    self.embedded = self.embedded or Embedded(boot.Modules(payload), self.definition, self.entries)
+                    if kind == b"M":  # The worker's modules, which come first in each life.
+                        continue
                     self.is_calling, self.called_at = True, time.monotonic()
                     try:
-                        tag, reply = self.worker.answer_frame(kind, payload)
+                        unsent = memoryview(self.embedded.worker.answer_frame(kind, payload, self.embedded.answer))
                     finally:
                         self.is_calling = False
-                    unsent = memoryview(struct.pack("<Ic", len(reply), tag.encode()) + reply)
                     while unsent:
                         unsent = unsent[replies.write(unsent) :]
         return True
@@ -137,35 +169,6 @@ class Host:
             thread.join()
             os.close(wake)
             os.close(waker)
-
-    def embed(self, code: bytes) -> ModuleType:
-        """The program's own Python worker, with this test as all that it can load."""
-        worker: Any = ModuleType("mumt.worker")
-        sys.modules[worker.__name__] = worker
-        path, writes_no_bytecode = sys.path[:], sys.dont_write_bytecode
-        exec(compiled(code), vars(worker))
-        sys.path[:], sys.dont_write_bytecode = path, writes_no_bytecode
-        module = sys.modules.get(self.definition.test.__module__) or ModuleType(self.definition.test.__module__)
-
-        def find_entry(_file: str, symbol: str) -> tuple[ModuleType, Any]:
-            return module, operator.attrgetter(symbol.partition(".mumt.alone.")[2])(self.entries)
-
-        def let_through(error: BaseException, _reply: Any) -> None:
-            if isinstance(error, Abandoned) or is_no_verdict(error):
-                raise error
-
-        def call_unwatched(request: dict[str, Any]) -> Any:
-            """Watching what a call reaches would displace a debugger or coverage.py."""
-            target, build = worker.TARGETS[request["id"]], worker.extension("build")
-            results = map(lambda row: target.call(*build(row)), request["rows"])
-            tag, reply = target.answer(results, len(request["rows"]))
-            return json.loads(reply) if tag == "J" else {"results": memoryview(reply).cast(tag).tolist()}
-
-        worker.find = find_entry
-        worker.ON_ERROR.append(let_through)
-        worker.HANDLERS["cover"] = call_unwatched
-        embedded: ModuleType = worker
-        return embedded
 
     @contextlib.contextmanager
     def interruption(self) -> Iterator[Callable[[], object]]:

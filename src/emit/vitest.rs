@@ -158,27 +158,18 @@ fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> S
     let modules = Vec::from_iter(imports.lines.iter().map(String::as_str)).join("\n");
     let parts =
         [head, &modules].into_iter().chain(tests.iter().map(String::as_str)).chain(helpers.iter().copied());
-    let equality = helpers.iter().any(|helper| helper.contains("part(")).then_some(EQUALITY);
+    let equality = crate::languages::javascript::EQUALITY;
+    let equality = format!("// How mumt compares two values.\nconst PARTS = {{\n{equality}}};\n\n{LOADER}");
+    let equality = helpers.iter().any(|helper| helper.contains("part(")).then_some(&*equality);
     Vec::from_iter(parts.chain(equality)).join("\n\n") + "\n"
 }
 
-/// The worker's files with these names, each as a module of its own, and what loads them.
-macro_rules! modules {
-    ($($name:literal),*) => {
-        concat!(
-            "// How mumt compares two values.\nconst PARTS = {\n",
-            $("\"./", $name, ".js\": (module, require) => {\n", include_str!(concat!("../../workers/", $name, ".js")), "},\n",)*
-            "};\n\n",
-            "const loadedParts = {};\n",
-            "function part(name) {\n",
-            "  if (!(name in PARTS)) return createRequire(import.meta.url)(name);\n",
-            "  if (!(name in loadedParts)) PARTS[name]((loadedParts[name] = {}), part);\n",
-            "  return loadedParts[name].exports;\n",
-            "}\n\n",
-            "let running;\n",
-            "beforeEach((context) => void (running = context));"
-        )
-    };
+const LOADER: &str = "const loadedParts = {};
+function part(name) {
+  if (!(name in PARTS)) return createRequire(import.meta.url)(name);
+  if (!(name in loadedParts)) PARTS[name]((loadedParts[name] = {}), part);
+  return loadedParts[name].exports;
 }
 
-const EQUALITY: &str = modules!("classes", "privates", "hidden", "parts", "equality");
+let running;
+beforeEach((context) => void (running = context));";

@@ -1,8 +1,10 @@
 //! JavaScript, on Node.
 
-use std::process::Command;
+mod launch;
 
-use super::language::{Encoding, Extension, Hook, Language, Launch, Start, Syntax, setting};
+pub use launch::EQUALITY;
+
+use super::language::{Hook, Language, Syntax};
 use super::snippet::{Dialect, joined};
 use crate::lang::{Step, Value};
 use crate::spec::Runtime;
@@ -11,16 +13,7 @@ pub static JAVASCRIPT: Language = Language {
     runtime: Runtime::Node,
     extensions: &["js", "cjs", "mjs", "ts", "cts", "mts", "tsx"],
     is_library: |_| false,
-    launch: Launch {
-        advice: "install Node.js, or set MUMT_NODE to the program",
-        script: Some(("worker.cjs", SCRIPT)),
-        command,
-        encoding: Encoding::Json,
-        code,
-        can_switch: |old, new| old.is_some_and(|old| old.path == new.path),
-        covers_from_start: true,
-        ..Launch::PLAIN
-    },
+    launch: launch::LAUNCH,
     syntax: Syntax {
         #[cfg(feature = "cli")]
         grammar: |path| match path.extension().and_then(|extension| extension.to_str()) {
@@ -45,75 +38,8 @@ pub static JAVASCRIPT: Language = Language {
     math: ("ops.js", include_str!("../../workers/math/ops.js")),
     math_location: |_| None,
     has_keywords: false,
-    recorder: Some(record),
+    recorder: Some(super::reflection::record_node),
 };
-
-/// The worker, after a table of its parts, which are compiled when they are first used.
-/// It has no path in stack traces, so that it is never taken for the user's code.
-macro_rules! script {
-    ($($part:literal),*) => {
-        concat!(
-            "const MODULES = {",
-            $("\"./", $part, ".js\": function (module, require) {", include_str!(concat!("../../workers/", $part, ".js")), "},",)*
-            "}; (() => {", include_str!("../../workers/worker.js"), "})();\n//# sourceURL=[mumt]\n"
-        )
-    };
-}
-
-const SCRIPT: &str = script!(
-    "classes",
-    "declarations",
-    "equality",
-    "esm",
-    "hidden",
-    "jsdoc",
-    "objects",
-    "operations",
-    "parameters",
-    "parts",
-    "privates",
-    "recipes",
-    "state",
-    "transpilers",
-    "tsconfig",
-    "typescript",
-    "values"
-);
-
-fn command(start: &Start<'_>) -> Command {
-    let mut command = Command::new(setting("MUMT_NODE").unwrap_or_else(|| "node".into()));
-    // Under `node -e`, `require` and every built-in module would be globals of the code under test.
-    command.args(start.built).envs(start.covers.then_some(("MUMT_COVERS", "1")));
-    command
-}
-
-fn record(folder: &std::path::Path, command: &mut Command) -> std::io::Result<()> {
-    let (script, known) = (folder.join("record.js"), std::env::var("NODE_OPTIONS").unwrap_or_default());
-    command.env("NODE_OPTIONS", format!("--require {script:?} {known}"));
-    std::fs::write(script, include_str!("../../workers/record.js"))
-}
-
-/// An extension, after the parts that it requires.
-macro_rules! parts {
-    ($($part:literal),*; $last:literal) => {
-        concat!(
-            $("// part: ./", $part, ".js\n", include_str!(concat!("../../workers/", $part, ".js")), "\0",)*
-            include_str!(concat!("../../workers/", $last, ".js"))
-        )
-    };
-}
-
-fn code(extension: Extension) -> &'static str {
-    match extension {
-        Extension::Confinement => include_str!("../../workers/confinement.js"),
-        Extension::Conversion | Extension::Objects | Extension::Swaps => "",
-        Extension::Signatures => {
-            parts!("tokens", "closures", "literals", "documents", "examples", "prose", "vocabulary", "harvest"; "signatures")
-        }
-        Extension::Coverage => parts!("tokens", "closures", "blocks"; "coverage"),
-        Extension::Variants => include_str!("../../workers/variants.js"),
-    }
-}
 
 const DIALECT: Dialect = Dialect {
     import: |location, folder| {

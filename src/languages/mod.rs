@@ -3,19 +3,20 @@
 pub mod build;
 mod c;
 mod java;
-mod javascript;
+pub mod javascript;
 mod language;
+mod launch;
 mod load_error;
 pub mod python;
+mod reflection;
 mod roots;
 mod signature;
 mod snippet;
 
 use std::path::Path;
 
-pub use language::{
-    Encoding, Entry, Extension, Hook, Imports, Language, Launch, Start, Swap, Syntax, Variant,
-};
+pub use language::{Hook, Language, Syntax};
+pub use launch::{Encoding, Entry, Imports, Launch, Start, Swap, Variant};
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
 pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures};

@@ -9,13 +9,13 @@ use command_fds::{CommandFdExt, FdMapping};
 
 use super::confinement::{Confinement, Stage};
 use super::launch::Launcher;
-use super::loading::load_request;
+use super::loading::{Callee, load_request};
 use super::process::ending;
 use super::wire::{self, Frame, LoadReply};
 use super::{FailureKind, Outcome, recipes};
 use crate::lang::{FunctionId, Value};
 use crate::languages;
-use crate::spec::{Function, Runtime, Spec};
+use crate::spec::{Function, Spec};
 
 /// How long a worker has to flush its output and end by itself.
 const FAREWELL: Duration = Duration::from_secs(1);
@@ -42,11 +42,11 @@ pub struct Foreground {
 
 struct Attended {
     /// The function that it was started for.
-    first: usize,
+    first: FunctionId,
     child: Child,
     requests: Option<PipeWriter>,
     replies: PipeReader,
-    loaded: Vec<usize>,
+    loaded: Vec<Callee>,
     confinement: Option<Confinement>,
 }
 
@@ -62,11 +62,18 @@ impl Foreground {
         languages::of(function.location.runtime).is_some()
     }
 
-    /// `id` is a function's, or its reset's. `None` if the person quit the debugger.
+    /// `id` is a function's, or its reset's.
     pub fn call(&mut self, id: usize, args: &[Value]) -> Result<Option<Outcome>, String> {
+        let reset = id.checked_sub(self.functions.len()).map(FunctionId::at).map(Callee::Reset);
+        self.run(reset.unwrap_or(Callee::Function(FunctionId::at(id))), args)
+    }
+
+    /// `None` if the person quit the debugger.
+    pub fn run(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Outcome>, String> {
         let functions = self.functions.clone();
-        let (function, own) = (id % functions.len(), &functions[id % functions.len()]);
-        let is_mate = |it: &Attended| functions[it.first].location.shares_process(&own.location);
+        let (function, id) = (callee.function(), callee.wire_id(&functions));
+        let own = &functions[function];
+        let is_mate = |worker: &Attended| functions[worker.first].location.shares_process(&own.location);
         let at = match self.workers.iter().position(is_mate) {
             Some(at) => at,
             None => {
@@ -80,9 +87,9 @@ impl Foreground {
         let makers = own.location.runtime.has_objects().then(|| recipes::functions_in(&rows)).flatten();
         let request = match makers {
             Some(_) => wire::call_with_recipes(encoding, id, &rows),
-            None => wire::call(encoding, id, &rows, functions.get(id).map_or(&Value::None, |it| &it.fixed)),
+            None => wire::call(encoding, id, &rows, callee.fixed(&functions)),
         };
-        for needed in makers.into_iter().flatten().map(FunctionId::place).chain([id]) {
+        for needed in makers.into_iter().flatten().map(Callee::Function).chain([callee]) {
             if !worker.loaded.contains(&needed) {
                 worker.prepare(&load_request(&functions, needed, &self.launcher.folder))?;
                 worker.loaded.push(needed);
@@ -94,18 +101,16 @@ impl Foreground {
         }
         if let Some(reply) = reply {
             let mut outcomes = wire::outcomes(&reply, 1)?;
-            recipes::attach((FunctionId::at(id), own), &rows, &mut outcomes);
+            recipes::attach((function, own), &rows, &mut outcomes);
             return Ok(outcomes.pop());
         }
         let status = worker.child.wait().map_err(|error| error.to_string())?;
         Ok((!status.success()).then(|| Outcome::failed(FailureKind::Crashed, ending(status), "")))
     }
 
-    fn start(&self, first: usize) -> Result<Attended, String> {
-        let mut command = self
-            .launcher
-            .command(FunctionId::at(first), None, false)
-            .map_err(|error| error.diagnostic.message)?;
+    fn start(&self, first: FunctionId) -> Result<Attended, String> {
+        let mut command =
+            self.launcher.command(first, None, false).map_err(|error| error.diagnostic.message)?;
         let location = &self.functions[first].location;
         // A debugger opens a port, or writes its history.
         let is_confined = location.is_confined() && self.debugger == Debugger::None;
@@ -128,27 +133,29 @@ impl Foreground {
         let mut worker = spawn().map_err(|error| format!("cannot start a worker: {error}"))?;
         // It holds the worker's ends of the pipes, so the worker's death would go unseen.
         drop(command);
-        let code = match location.runtime {
-            Runtime::Python => include_str!("../../workers/foreground.py"),
-            Runtime::Node => include_str!("../../workers/foreground.js"),
-            _ => return Ok(worker),
-        };
-        let request =
-            serde_json::json!({"op": "foreground", "code": code, "container": "", "use": self.debugger});
-        worker.prepare(&Frame::request(languages::launch(location.runtime).encoding, &request))?;
+        let launch = languages::launch(location.runtime);
+        if let Some(modules) = Frame::modules(launch) {
+            worker.send(&modules);
+            let request = serde_json::json!({"op": "foreground", "container": "", "use": self.debugger});
+            worker.prepare(&Frame::request(launch.encoding, &request))?;
+        }
         Ok(worker)
     }
 }
 
 impl Attended {
+    /// If the worker has ended, the wait for its reply tells.
+    fn send(&mut self, frame: &Frame) {
+        let mut bytes = Vec::new();
+        frame.write_to(&mut bytes);
+        self.requests.take_if(|requests| requests.write_all(&bytes).is_err());
+    }
+
     /// `None` if the worker has ended.
     fn exchange(&mut self, request: &Frame, stage: Stage) -> Result<Option<Frame>, String> {
-        self.confinement.iter().for_each(|it| it.enter(stage));
-        let (mut bytes, mut received, mut buffer) = (Vec::new(), Vec::new(), [0; 1 << 14]);
-        request.write_to(&mut bytes);
-        if self.requests.as_mut().is_none_or(|requests| requests.write_all(&bytes).is_err()) {
-            return Ok(None);
-        }
+        self.confinement.iter().for_each(|confinement| confinement.enter(stage));
+        self.send(request);
+        let (mut received, mut buffer) = (Vec::new(), [0; 1 << 14]);
         loop {
             match self.replies.read(&mut buffer) {
                 Ok(0) => return Ok(None),

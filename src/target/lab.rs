@@ -10,11 +10,10 @@ use super::launch::Launcher;
 use super::versions::{Version, Versions};
 use super::worker::Worker;
 use super::{
-    Answer, CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Question, Target,
-    batch, recipes,
+    CallCache, Cancel, Closures, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, batch, recipes,
 };
 use crate::lang::{FunctionId, Recipe, Value};
-use crate::languages::{self, Extension, Signatures, Variant};
+use crate::languages::{self, Signatures, Variant};
 use crate::spec::{Function, Reset, Runtime, Spec};
 
 /// A fault put into results, for code whose source cannot be changed.
@@ -213,18 +212,12 @@ impl Lab {
 
     pub fn signatures(&mut self, function: FunctionId) -> Result<Signatures, Halt> {
         let (target, cancel) = self.target(function);
-        let Answer::Signatures(found) = target.ask(function, Question::Signatures, cancel)? else {
-            unreachable!("each question has its own answer")
-        };
-        Ok(found)
+        target.signatures(function, cancel)
     }
 
     pub fn hits(&mut self, function: FunctionId) -> Result<Hits, Halt> {
         let (target, cancel) = self.target(function);
-        let Answer::Hits(hits) = target.ask(function, Question::Hits, cancel)? else {
-            unreachable!("each question has its own answer")
-        };
-        Ok(hits)
+        target.hits(function, cancel)
     }
 
     /// See [`Target::call`].
@@ -280,9 +273,7 @@ impl Lab {
 
     pub fn can_cover(&self, function: FunctionId) -> bool {
         let function = &self.functions[function];
-        let has_code =
-            |language: &languages::Language| !(language.launch.code)(Extension::Coverage).is_empty();
-        function.has_objects() && languages::of(function.location.runtime).is_some_and(has_code)
+        function.has_objects() && languages::launch(function.location.runtime).has_modules()
     }
 
     fn spend(&self, calls: usize) -> Result<(), Halt> {

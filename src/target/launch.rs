@@ -9,6 +9,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::confinement::{NO_KERNEL_LAYER, kernel_confines};
+use super::loading::Callee;
 use crate::lang::FunctionId;
 use crate::languages::{self, Entry, LoadError, Start, Variant};
 use crate::scratch::Scratch;
@@ -39,15 +40,17 @@ impl Launcher {
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
     fn entries(&self, function: FunctionId) -> Vec<Entry<'_>> {
-        let is_mate =
-            |(_, it): &(usize, &Function)| it.location.shares_process(&self.functions[function].location);
         let mut entries = Vec::new();
-        for (id, own) in self.functions.iter().enumerate().filter(is_mate) {
+        for (id, own) in self.functions.iter().enumerate() {
+            if !own.location.shares_process(&self.functions[function].location) {
+                continue;
+            }
             entries.push(Entry { id, location: &own.location, function: Some(own) });
             if let Some(Reset::Call(reset)) = &own.reset
                 && reset.runtime == own.location.runtime
             {
-                entries.push(Entry { id: self.functions.len() + id, location: reset, function: None });
+                let id = Callee::Reset(FunctionId::at(id)).wire_id(&self.functions);
+                entries.push(Entry { id, location: reset, function: None });
             }
         }
         entries
@@ -103,8 +106,9 @@ impl Launcher {
         };
         let mut command = (languages::launch(runtime).command)(&start);
         // The worker runs in the spec's folder, but these were written for the user's.
+        let module_paths = languages::ALL.iter().filter_map(|language| language.launch.search_path);
         for (name, first) in
-            [("PATH", &[][..]), ("PYTHONPATH", &self.import_roots), ("NODE_PATH", &self.import_roots)]
+            module_paths.map(|name| (name, &self.import_roots[..])).chain([("PATH", &[][..])])
         {
             command.envs(absolute_search_path(name, first).map(|paths| (name, paths)));
         }
@@ -115,7 +119,9 @@ impl Launcher {
 
 fn absolute_search_path(name: &str, first: &[PathBuf]) -> Option<OsString> {
     let paths = env::var_os(name).filter(|paths| !paths.is_empty());
-    let own =
-        paths.iter().flat_map(env::split_paths).filter_map(|it| path::absolute(Path::new(".").join(it)).ok());
+    let own = paths
+        .iter()
+        .flat_map(env::split_paths)
+        .filter_map(|folder| path::absolute(Path::new(".").join(folder)).ok());
     env::join_paths(first.iter().cloned().chain(own)).ok().filter(|paths| !paths.is_empty())
 }

@@ -6,25 +6,56 @@ use super::Halt;
 use super::outcome::HOW_TO_ALLOW;
 use super::process::{Process, Silence, ending};
 use super::wire::{Frame, Load, LoadReply, ReportedCause, Request};
-use crate::lang::Value;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
-use crate::languages::{self, Extension, LoadCause, LoadError};
+use crate::lang::{FunctionId, Value};
+use crate::languages::{self, LoadCause, LoadError};
 use crate::spec::{Diagnostic, Function, Location, Reset};
 
-/// An id is a function's position; its reset's id is that plus the function count.
-pub fn identify(functions: &[Function], id: usize) -> (&Function, &Location) {
-    let function = &functions[id % functions.len()];
-    match &function.reset {
-        Some(Reset::Call(reset)) if id >= functions.len() => (function, reset),
-        _ => (function, &function.location),
+/// What a worker loads and calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Function(FunctionId),
+    /// The `reset` of a stateful function.
+    Reset(FunctionId),
+}
+
+impl Callee {
+    pub fn function(self) -> FunctionId {
+        let (Self::Function(function) | Self::Reset(function)) = self;
+        function
+    }
+
+    /// Its `id` in the protocol, where the resets come after all functions.
+    pub(super) fn wire_id(self, functions: &[Function]) -> usize {
+        match self {
+            Self::Function(function) => function.place(),
+            Self::Reset(function) => functions.len() + function.place(),
+        }
+    }
+
+    pub(super) fn identify(self, functions: &[Function]) -> (&Function, &Location) {
+        let function = &functions[self.function()];
+        match (self, &function.reset) {
+            (Self::Reset(_), Some(Reset::Call(reset))) => (function, reset),
+            _ => (function, &function.location),
+        }
+    }
+
+    /// The arguments that every call of it is given.
+    pub(super) fn fixed(self, functions: &[Function]) -> &Value {
+        match self {
+            Self::Function(function) => &functions[function].fixed,
+            Self::Reset(_) => &Value::None,
+        }
     }
 }
 
-pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
-    let (function, location @ Location { runtime, container, symbol, bigint, .. }) = identify(functions, id);
+pub fn load_request(functions: &[Function], callee: Callee, folder: &Path) -> Frame {
+    let (function, location @ Location { runtime, container, symbol, bigint, .. }) =
+        callee.identify(functions);
     let launch = languages::launch(*runtime);
     let reset = Load {
-        id,
+        id: callee.wire_id(functions),
         container,
         symbol,
         params: Some(Vec::new()),
@@ -35,19 +66,17 @@ pub fn load_request(functions: &[Function], id: usize, folder: &Path) -> Frame {
         arrays: function.uses_domain("array"),
         class: (launch.class)(folder, location),
         kinds: Vec::new(),
-        conversion: (launch.code)(Extension::Conversion),
-        extension: (launch.code)(Extension::Objects),
         objects: false,
         frames: Vec::new(),
     };
-    if id >= functions.len() {
+    if let Callee::Reset(_) = callee {
         return Frame::request(launch.encoding, &Request::Load(reset));
     }
     let bigint = match &function.params {
         None => vec![*bigint],
         Some(params) => (params.iter().map(|param| param.domain.fixed()))
             .map(|domain| {
-                domain.map_or(*bigint, |it| it.has_integers_beyond(if *bigint { 0 } else { 1 << 53 }))
+                domain.map_or(*bigint, |domain| domain.has_integers_beyond(if *bigint { 0 } else { 1 << 53 }))
             })
             .collect(),
     };

@@ -37,6 +37,8 @@ pub use closure::{Closure, Closures};
 pub use foreground::{Debugger, Foreground};
 pub use lab::{Distortion, Lab};
 pub use likeness::{Comparison, Likeness};
+#[cfg(feature = "cli")]
+pub use loading::Callee;
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use process::Family;
 pub use recipes::Items;
@@ -60,20 +62,10 @@ impl Halt {
     pub fn cannot_load(diagnostic: Diagnostic) -> Self {
         Self::CannotLoad(diagnostic.into())
     }
-}
 
-/// A request other than a load or a call.
-#[derive(Clone, Copy)]
-pub enum Question {
-    /// Those of the function's symbol, which may stand for several.
-    Signatures,
-    /// What the traced code has run since it was last asked.
-    Hits,
-}
-
-pub enum Answer {
-    Signatures(Signatures),
-    Hits(Hits),
+    fn no_source() -> Self {
+        Self::cannot_load(Diagnostic::new(None, "this kind of target has no source that mumt can read"))
+    }
 }
 
 /// The markers passed; or, from a worker that traces by itself, the files and lines.
@@ -161,8 +153,14 @@ pub trait Target: Send {
     /// Runs a stateful function's `reset`.
     fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt>;
 
-    fn ask(&mut self, _function: FunctionId, _: Question, _: &Cancel) -> Result<Answer, Halt> {
-        Err(Halt::cannot_load(Diagnostic::new(None, "this kind of target has no source that mumt can read")))
+    /// Those of the function's symbol, which may stand for several.
+    fn signatures(&mut self, _: FunctionId, _: &Cancel) -> Result<Signatures, Halt> {
+        Err(Halt::no_source())
+    }
+
+    /// What the traced code has run since it was last asked.
+    fn hits(&mut self, _: FunctionId, _: &Cancel) -> Result<Hits, Halt> {
+        Err(Halt::no_source())
     }
 
     /// From now on runs this variant, or the code as it is.

@@ -10,7 +10,7 @@ use super::recipes::Items;
 use super::{packed, pickle};
 use crate::lang::json::SAFE_INTEGER;
 use crate::lang::{Recipe, Value, limits};
-use crate::languages::Encoding;
+use crate::languages::{Encoding, Launch};
 
 /// A little-endian `u32` length, then one byte for the kind.
 pub const HEADER: usize = 5;
@@ -58,6 +58,11 @@ impl Frame {
         if bytes.len() > LARGEST_PAYLOAD { Err(too_large()) } else { Ok(None) }
     }
 
+    /// The first frame for a worker that is sent its modules.
+    pub fn modules(launch: &Launch) -> Option<Self> {
+        launch.has_modules().then(|| Self { kind: b'M', payload: launch.modules.concat().into() })
+    }
+
     /// `request` in this encoding.
     pub fn request(encoding: Encoding, request: &impl Serialize) -> Self {
         let json = serde_json::to_vec(request).expect("a request has only text keys");
@@ -74,7 +79,8 @@ impl Frame {
 
     /// Adds a line to the help of a reply that says why code did not load. Any other reply stays as it is.
     pub fn with_help(self, line: &str) -> Self {
-        let is_failure = |it: LoadReply| it.error.is_some() && it.cause.is_none() && it.wanted.is_empty();
+        let is_failure =
+            |reply: LoadReply| reply.error.is_some() && reply.cause.is_none() && reply.wanted.is_empty();
         let (true, Ok(mut reply)) = (self.parse().is_ok_and(is_failure), self.parse::<serde_json::Value>())
         else {
             return self;
@@ -123,16 +129,13 @@ pub enum Request<'a> {
         recipes: bool,
         fresh: bool,
         by_row: bool,
-        code: &'a str,
     },
     /// `kernel`: the kernel's layer is there too.
     Confine {
-        code: &'a str,
         container: &'a str,
         kernel: bool,
     },
     Vary {
-        code: &'a str,
         container: &'a str,
         path: &'a std::path::Path,
         text: &'a str,
@@ -141,13 +144,11 @@ pub enum Request<'a> {
     },
     /// With no `routine`, it takes the last swap back.
     Swap {
-        code: &'a str,
         container: &'a str,
         path: &'a std::path::Path,
         routine: Option<&'a crate::languages::Swap>,
     },
     Signatures {
-        code: &'a str,
         container: &'a str,
         symbol: &'a str,
         class: Option<String>,
@@ -173,12 +174,6 @@ pub struct Load<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
     pub kinds: Vec<String>,
-    /// For the Python worker: the code that it runs if the function's hints name classes.
-    #[serde(skip_serializing_if = "str::is_empty")]
-    pub conversion: &'a str,
-    /// For the Python worker: the code that it runs if it meets an object or a frame.
-    #[serde(skip_serializing_if = "str::is_empty")]
-    pub extension: &'a str,
     /// Results may be described as objects.
     pub objects: bool,
     /// For each parameter, where it has frames.
@@ -277,7 +272,7 @@ fn columns(id: usize, rows: &[&[Value]]) -> Option<Frame> {
 
 pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
     let numbers = |read: fn([u8; 8]) -> Value| {
-        reply.payload.as_chunks().0.iter().map(move |it| Outcome::Value(read(*it)))
+        reply.payload.as_chunks().0.iter().map(move |bytes| Outcome::Value(read(*bytes)))
     };
     let mut outcomes: Vec<Outcome> = match reply.kind {
         b'd' => numbers(|bytes| Value::Float(f64::from_le_bytes(bytes))).collect(),

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
-use super::loading::{cannot_load, identify, load_request, refusal, silent_load};
+use super::loading::{Callee, cannot_load, load_request, refusal, silent_load};
 use super::process::{Channel, Process, Silence, ending};
 use super::recipes;
 use super::wire::{self, Frame, LoadReply, Request};
-use super::{Answer, Cancel, Covered, FailureKind, Halt, Loaded, Outcome, Question, Target, telling_line};
+use super::{Cancel, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, telling_line};
 use crate::lang::{FunctionId, Recipe, Value};
-use crate::languages::{self, Encoding, Extension, Launch, LoadCause, Swap, Variant};
+use crate::languages::{self, Encoding, Launch, LoadCause, Signatures, Swap, Variant};
 use crate::spec::{Function, Reset, Runtime};
 
 /// How long one batch should take.
@@ -30,8 +30,8 @@ pub struct Worker {
     life: Option<Life>,
     /// Where watched calls need a process of their own, the one that is not in use.
     other_life: Option<Life>,
-    /// For each id, how many calls fit in `BATCH_TIME`.
-    batch_sizes: HashMap<usize, usize>,
+    /// How many calls fit in `BATCH_TIME`.
+    batch_sizes: HashMap<Callee, usize>,
     careful_calls: usize,
     starts: usize,
     variant: Option<Variant>,
@@ -51,9 +51,9 @@ struct Watch {
 /// One life of the process.
 struct Life {
     process: Process,
-    loaded: HashMap<usize, Loaded>,
+    loaded: HashMap<Callee, Loaded>,
     /// A load whose wait was cancelled, and whose reply is still to come.
-    loading: Option<usize>,
+    loading: Option<Callee>,
     /// It has been told of the worker's variant.
     is_current: bool,
     /// It was started so that calls can be watched, which may make them slower.
@@ -87,14 +87,13 @@ impl Worker {
         }
     }
 
-    /// The running process, with `id` loaded.
-    fn ready(&mut self, id: usize, cancel: &Cancel) -> Result<&mut Life, Halt> {
+    /// The running process, with `callee` loaded.
+    fn ready(&mut self, callee: Callee, cancel: &Cancel) -> Result<&mut Life, Halt> {
         while let Some(variant) =
-            self.variant.clone().filter(|_| self.life.as_ref().is_none_or(|it| !it.is_current))
+            self.variant.clone().filter(|_| self.life.as_ref().is_none_or(|life| !life.is_current))
         {
-            let container = identify(&self.functions, id).1.container.clone();
+            let container = callee.identify(&self.functions).1.container.clone();
             let request = Request::Vary {
-                code: (self.launch.code)(Extension::Variants),
                 container: &container,
                 path: &variant.path,
                 // A compiled worker was built from it.
@@ -102,20 +101,20 @@ impl Worker {
                 switch: variant.switch,
                 traces: variant.traces,
             };
-            let must_restart = self.request::<LoadReply>(id, &request, cancel)?.restart;
-            self.life = self.life.take().filter(|_| !must_restart).map(|it| Life {
+            let must_restart = self.request::<LoadReply>(callee, &request, cancel)?.restart;
+            self.life = self.life.take().filter(|_| !must_restart).map(|life| Life {
                 is_current: true,
                 loaded: HashMap::new(),
-                ..it
+                ..life
             });
         }
-        let mut life = self.life.take().map_or_else(|| self.start(id, cancel), Ok)?;
-        while !life.loaded.contains_key(&id) {
+        let mut life = self.life.take().map_or_else(|| self.start(callee, cancel), Ok)?;
+        while !life.loaded.contains_key(&callee) {
             let awaited = *life.loading.get_or_insert_with(|| {
-                life.process.send(&load_request(&self.functions, id, &self.launcher.folder));
-                id
+                life.process.send(&load_request(&self.functions, callee, &self.launcher.folder));
+                callee
             });
-            let (function, location) = identify(&self.functions, awaited);
+            let (function, location) = awaited.identify(&self.functions);
             let reply = match life.process.receive(function.load_timeout, usize::MAX, cancel) {
                 Err(Silence::Cancelled) => {
                     self.life = Some(life);
@@ -146,40 +145,32 @@ impl Worker {
         Ok(self.life.insert(life))
     }
 
-    fn start(&mut self, id: usize, cancel: &Cancel) -> Result<Life, Halt> {
+    fn start(&mut self, callee: Callee, cancel: &Cancel) -> Result<Life, Halt> {
         self.starts += 1;
         let command = self
             .launcher
-            .command(FunctionId::at(id % self.functions.len()), self.variant.as_ref(), self.watch.is_some())
+            .command(callee.function(), self.variant.as_ref(), self.watch.is_some())
             .map_err(|mut error| {
-                error.diagnostic.place =
-                    error.diagnostic.place.or(identify(&self.functions, id).1.text.place());
-                Halt::CannotLoad(error)
-            })?;
+            error.diagnostic.place =
+                error.diagnostic.place.or(callee.identify(&self.functions).1.text.place());
+            Halt::CannotLoad(error)
+        })?;
         let channel = if self.launch.encoding == Encoding::Lines { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
-        let (function, location) = identify(&self.functions, id);
+        let (function, location) = callee.identify(&self.functions);
         let confinement = function.location.is_confined().then(Confinement::new).transpose();
-        let mut process =
-            confinement.and_then(|it| Process::spawn(command, channel, it)).map_err(|error| {
-                let help = self.launch.advice.to_string();
-                cannot_load(
-                    location,
-                    LoadCause::Other,
-                    format!("cannot start `{program}`: {error}"),
-                    Some(help),
-                )
-            })?;
-        let code = (self.launch.code)(Extension::Confinement);
-        if function.location.is_confined() && !code.is_empty() {
-            let request = Request::Confine { code, container: "", kernel: kernel_confines() };
-            process.send(&Frame::request(self.launch.encoding, &request));
-            let reply = match process.receive(function.load_timeout, usize::MAX, cancel) {
-                Err(Silence::Cancelled) => return Err(Halt::Cancelled),
-                reply => reply.and_then(|frame| frame.parse::<LoadReply>().map_err(Silence::Garbled)),
-            };
-            let reply = reply.map_err(|silence| silent_load(silence, function, location, &process))?;
-            refusal(&reply, location).map_or(Ok(()), Err)?;
+        let mut process = confinement
+            .and_then(|confinement| Process::spawn(command, channel, confinement))
+            .map_err(|error| {
+            let help = self.launch.advice.to_string();
+            cannot_load(location, LoadCause::Other, format!("cannot start `{program}`: {error}"), Some(help))
+        })?;
+        if let Some(modules) = Frame::modules(self.launch) {
+            process.send(&modules);
+            if function.location.is_confined() {
+                let request = Request::Confine { container: "", kernel: kernel_confines() };
+                self.round_trip::<LoadReply>(&mut process, callee, &request, cancel)??;
+            }
         }
         Ok(Life {
             process,
@@ -193,15 +184,28 @@ impl Worker {
     /// Sends a request other than a load or a call.
     fn request<T: serde::de::DeserializeOwned>(
         &mut self,
-        id: usize,
+        callee: Callee,
         request: &Request<'_>,
         cancel: &Cancel,
     ) -> Result<T, Halt> {
         let life = self.life.take().filter(|life| life.loading.is_none());
-        let mut life = life.map_or_else(|| self.start(id, cancel), Ok)?;
-        let (function, location) = identify(&self.functions, id);
-        life.process.send(&Frame::request(self.launch.encoding, request));
-        let reply = match life.process.receive(function.load_timeout, usize::MAX, cancel) {
+        let mut life = life.map_or_else(|| self.start(callee, cancel), Ok)?;
+        let answer = self.round_trip(&mut life.process, callee, request, cancel)?;
+        self.life = Some(life);
+        answer
+    }
+
+    /// The inner error is a refusal, after which the process can go on.
+    fn round_trip<T: serde::de::DeserializeOwned>(
+        &self,
+        process: &mut Process,
+        callee: Callee,
+        request: &Request<'_>,
+        cancel: &Cancel,
+    ) -> Result<Result<T, Halt>, Halt> {
+        let (function, location) = callee.identify(&self.functions);
+        process.send(&Frame::request(self.launch.encoding, request));
+        let reply = match process.receive(function.load_timeout, usize::MAX, cancel) {
             Err(Silence::Cancelled) => return Err(Halt::Cancelled),
             reply => reply,
         };
@@ -209,19 +213,17 @@ impl Worker {
             refusal(&frame.parse()?, location).map_or_else(|| frame.parse().map(Ok), |halt| Ok(Err(halt)))
         };
         let answer = reply.and_then(|frame| parse(frame).map_err(Silence::Garbled));
-        let answer = answer.map_err(|silence| silent_load(silence, function, location, &life.process))?;
-        self.life = Some(life);
-        answer
+        answer.map_err(|silence| silent_load(silence, function, location, process))
     }
 
-    /// One round trip. The inner error is the fatal outcome that the worker's death amounts to.
+    /// One batch of calls. The inner error is the fatal outcome that the worker's death amounts to.
     fn exchange(
         &mut self,
-        id: usize,
+        callee: Callee,
         rows: &[&[Value]],
         cancel: &Cancel,
     ) -> Result<Result<Vec<Outcome>, Outcome>, Halt> {
-        let Function { timeout, memory, .. } = *identify(&self.functions, id).0;
+        let Function { timeout, memory, .. } = *callee.identify(&self.functions).0;
         if let Some((swap, functions)) = self.swap.take_if(|_| self.life.is_none()) {
             self.swap(Some(&swap), &functions, cancel)?;
         }
@@ -229,15 +231,14 @@ impl Worker {
         if let Some(awaited) = self.life.as_ref().and_then(|life| life.loading) {
             self.ready(awaited, cancel)?;
         }
-        let fixed = self.functions.get(id).map_or(&Value::None, |function| &function.fixed);
+        let (id, fixed) = (callee.wire_id(&self.functions), callee.fixed(&self.functions));
         let (encoding, needed) =
             (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
         let request = if let Some(Watch { is_fresh, by_row, .. }) = self.watch {
-            let (rows, code) =
-                (rows.iter().copied().map(recipes::Items).collect(), (self.launch.code)(Extension::Coverage));
+            let rows = rows.iter().copied().map(recipes::Items).collect();
             Frame::request(
                 encoding,
-                &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row, code },
+                &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row },
             )
         } else if needed.is_some() {
             wire::call_with_recipes(encoding, id, rows)
@@ -245,10 +246,10 @@ impl Worker {
             wire::call(encoding, id, rows, fixed)
         };
         for function in needed.into_iter().flatten() {
-            self.ready(function.place(), cancel)?;
+            self.ready(Callee::Function(function), cancel)?;
         }
         let is_watched = self.watch.is_some();
-        let process = &mut self.ready(id, cancel)?.process;
+        let process = &mut self.ready(callee, cancel)?.process;
         let start = Instant::now();
         process.send_calls(&request);
         let reply = process.receive(
@@ -267,10 +268,10 @@ impl Worker {
                     covered.reached.extend(reached);
                     (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
                 }
-                recipes::attach((FunctionId::at(id), identify(&self.functions, id).0), rows, &mut outcomes);
+                recipes::attach((callee.function(), &self.functions[callee.function()]), rows, &mut outcomes);
                 let fitting =
                     BATCH_TIME.min(timeout / 4).div_duration_f64(start.elapsed()) * rows.len() as f64;
-                let size = self.batch_sizes.entry(id).or_insert(1);
+                let size = self.batch_sizes.entry(callee).or_insert(1);
                 // A short batch is mostly overhead, so it says nothing against a long one.
                 if rows.len() >= *size || start.elapsed() > BATCH_TIME.min(timeout / 4) {
                     *size = (fitting as usize).clamp(1, rows.len() * 8);
@@ -295,14 +296,19 @@ impl Worker {
     }
 
     /// Runs `rows` one at a time, up to the first that is fatal.
-    fn one_by_one(&mut self, id: usize, rows: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+    fn one_by_one(
+        &mut self,
+        callee: Callee,
+        rows: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
         let mut outcomes = Vec::new();
         for row in rows {
             if cancel.is_requested() {
                 return Err(Halt::Cancelled);
             }
             self.careful_calls = self.careful_calls.saturating_sub(1);
-            match self.exchange(id, &[row], cancel)? {
+            match self.exchange(callee, &[row], cancel)? {
                 Ok(one) if one.iter().any(Outcome::is_fatal) => return Ok([outcomes, one].concat()),
                 Ok(one) => outcomes.extend(one),
                 Err(death) => {
@@ -315,20 +321,20 @@ impl Worker {
         Ok(outcomes)
     }
 
-    fn batch(&mut self, id: usize, rows: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
+    fn batch(&mut self, callee: Callee, rows: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
         if rows.len() == 1 || self.careful_calls > 0 {
-            return self.one_by_one(id, rows, cancel);
+            return self.one_by_one(callee, rows, cancel);
         }
-        let death = match self.exchange(id, rows, cancel)? {
+        let death = match self.exchange(callee, rows, cancel)? {
             Ok(outcomes) => return Ok(outcomes),
             Err(death) => death,
         };
-        self.batch_sizes.insert(id, 1);
-        let outcomes = self.one_by_one(id, rows, cancel)?;
+        self.batch_sizes.insert(callee, 1);
+        let outcomes = self.one_by_one(callee, rows, cancel)?;
         // A batch may be slow or large with no call at fault, but a crash or an effect must not go unreported.
-        let was_crash = death.failure().is_some_and(|it| {
-            it.kind == FailureKind::Blocked
-                || (it.kind == FailureKind::Crashed && it.name != "unusable reply")
+        let was_crash = death.failure().is_some_and(|failure| {
+            failure.kind == FailureKind::Blocked
+                || (failure.kind == FailureKind::Crashed && failure.name != "unusable reply")
         });
         Ok(if was_crash && !outcomes.iter().any(Outcome::is_fatal) { vec![death] } else { outcomes })
     }
@@ -336,10 +342,11 @@ impl Worker {
 
 impl Target for Worker {
     fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt> {
+        let callee = Callee::Function(function);
         if let Some(Reset::Call(_)) = self.functions[function].reset {
-            self.ready(self.functions.len() + function.place(), cancel)?;
+            self.ready(Callee::Reset(function), cancel)?;
         }
-        Ok(self.ready(function.place(), cancel)?.loaded[&function.place()].clone())
+        Ok(self.ready(callee, cancel)?.loaded[&callee].clone())
     }
 
     fn call(
@@ -355,11 +362,12 @@ impl Target for Worker {
                 return Err(Halt::Cancelled);
             }
             let rest = &calls[outcomes.len()..];
-            let size = self.batch_sizes.get(&function.place()).map_or(1, |&size| size.min(rest.len()));
+            let size =
+                self.batch_sizes.get(&Callee::Function(function)).map_or(1, |&size| size.min(rest.len()));
             let is_operation = |row: &&[Value]| Recipe::operation(row).is_some();
             let size =
                 rest[..size].iter().take_while(|row| is_operation(row) == is_operation(&rest[0])).count();
-            outcomes.extend(self.batch(function.place(), &rest[..size], cancel)?);
+            outcomes.extend(self.batch(Callee::Function(function), &rest[..size], cancel)?);
         }
         Ok(outcomes)
     }
@@ -371,7 +379,7 @@ impl Target for Worker {
         super::Watching { is_fresh, by_row }: super::Watching,
         cancel: &Cancel,
     ) -> Result<Covered, Halt> {
-        if !(self.launch.code)(Extension::Coverage).is_empty() {
+        if self.launch.has_modules() {
             self.watch = Some(Watch { is_fresh, by_row, ..Watch::default() });
             self.choose_life();
         }
@@ -384,67 +392,58 @@ impl Target for Worker {
         (self.functions, self.launcher) = (functions.clone(), launcher.clone());
         let can_stay = |life: &Life| life.loading.is_none() && self.launch.build.is_none();
         for life in [&mut self.life, &mut self.other_life] {
-            *life = life.take().filter(can_stay).map(|it| Life { loaded: HashMap::new(), ..it });
+            *life = life.take().filter(can_stay).map(|life| Life { loaded: HashMap::new(), ..life });
         }
         true
     }
 
     fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
-        Ok(self.one_by_one(self.functions.len() + function.place(), &[&[]], cancel)?.remove(0))
+        Ok(self.one_by_one(Callee::Reset(function), &[&[]], cancel)?.remove(0))
     }
 
-    fn ask(&mut self, id: FunctionId, question: Question, cancel: &Cancel) -> Result<Answer, Halt> {
-        let (functions, launcher) = (self.functions.clone(), self.launcher.clone());
-        let location @ crate::spec::Location { container, symbol, .. } = &functions[id].location;
-        match (question, self.launch.signatures) {
-            (Question::Hits, _) => {
-                self.request(id.place(), &Request::Hits { container }, cancel).map(Answer::Hits)
-            }
-            (Question::Signatures, Some(read)) => {
-                read(&launcher.folder, location).map(Answer::Signatures).map_err(Halt::CannotLoad)
-            }
-            (Question::Signatures, None) => {
-                let (code, class) = (
-                    (self.launch.code)(Extension::Signatures),
-                    (self.launch.class)(&launcher.folder, location),
-                );
-                self.request(id.place(), &Request::Signatures { code, container, symbol, class }, cancel)
-                    .map(Answer::Signatures)
-            }
+    fn signatures(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Signatures, Halt> {
+        let location = self.functions[function].location.clone();
+        if let Some(read) = self.launch.signatures {
+            return read(&self.launcher.folder, &location).map_err(Halt::CannotLoad);
         }
+        let class = (self.launch.class)(&self.launcher.folder, &location);
+        let request = Request::Signatures { container: &location.container, symbol: &location.symbol, class };
+        self.request(Callee::Function(function), &request, cancel)
+    }
+
+    fn hits(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Hits, Halt> {
+        let container = &self.functions[function].location.container.clone();
+        self.request(Callee::Function(function), &Request::Hits { container }, cancel)
     }
 
     fn vary(&mut self, variant: Option<&Variant>) {
-        let variant = variant.filter(|it| it.runtime == self.runtime).cloned();
+        let variant = variant.filter(|variant| variant.runtime == self.runtime).cloned();
         let can_stay = match (&self.variant, &variant) {
             (None, None) => return,
             (old, Some(new)) => (self.launch.can_switch)(old.as_ref(), new),
             (Some(_), None) => false,
         };
-        self.life = self.life.take().filter(|_| can_stay).map(|it| Life { is_current: false, ..it });
+        self.life = self.life.take().filter(|_| can_stay).map(|life| Life { is_current: false, ..life });
         (self.variant, self.careful_calls, self.other_life) = (variant, 0, None);
     }
 
     fn swap(&mut self, swap: Option<&Swap>, functions: &[FunctionId], cancel: &Cancel) -> Result<bool, Halt> {
         let is_new = self.swap.take().is_none() || self.life.is_none();
-        let code = (self.launch.code)(Extension::Swaps);
-        let Some(&id) = functions.first().filter(|_| !code.is_empty() && (swap.is_some() || !is_new)) else {
+        let Some(&first) = functions.first().filter(|_| self.launch.can_swap && (swap.is_some() || !is_new))
+        else {
             return Ok(false);
         };
-        functions.iter().try_for_each(|&function| self.ready(function.place(), cancel).map(drop))?;
+        functions
+            .iter()
+            .try_for_each(|&function| self.ready(Callee::Function(function), cancel).map(drop))?;
         let (container, path) = (
-            self.functions[id].location.container.clone(),
-            swap.map(|it| it.path.clone()).unwrap_or_default(),
+            self.functions[first].location.container.clone(),
+            swap.map(|swap| swap.path.clone()).unwrap_or_default(),
         );
-        let request = Request::Swap {
-            code: if is_new { code } else { "" },
-            container: &container,
-            path: &path,
-            routine: swap,
-        };
-        let is_made = !self.request::<LoadReply>(id.place(), &request, cancel)?.restart;
+        let request = Request::Swap { container: &container, path: &path, routine: swap };
+        let is_made = !self.request::<LoadReply>(Callee::Function(first), &request, cancel)?.restart;
         (self.swap, self.careful_calls) =
-            (swap.filter(|_| is_made).map(|it| (it.clone(), functions.into())), 0);
+            (swap.filter(|_| is_made).map(|swap| (swap.clone(), functions.into())), 0);
         Ok(is_made)
     }
 

@@ -1,0 +1,53 @@
+//! Starts the Python worker, which is the package in `workers/python`.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::languages::launch::{Encoding, Imports, Launch, Start, modules, setting};
+use crate::languages::reflection;
+
+pub const LAUNCH: Launch = Launch {
+    advice: "install Python 3, or set MUMT_PYTHON to the interpreter",
+    command,
+    encoding: Encoding::Pickled,
+    modules: &[CORE, modules!("python/mumt/", ".py": "equality", "state"), reflection::PYTHON],
+    search_path: Some("PYTHONPATH"),
+    can_swap: true,
+    can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
+    imports: Imports::Names { package_marker: Some("__init__.py"), prefers_one: false },
+    ..Launch::PLAIN
+};
+
+const CORE: &str = modules!("workers/python/", ".py":
+    "batches", "columns", "comparisons", "confinement", "conversion", "coverage", "errors", "foreground", "hints",
+    "loading", "objects", "recipes", "states", "swaps", "targets", "values", "variants", "worker",
+);
+
+/// The one equality as a single text, which needs nothing of mumt's Python package.
+pub static EQUALITY: LazyLock<String> = LazyLock::new(|| {
+    let files =
+        [include_str!("../../../python/mumt/state.py"), include_str!("../../../python/mumt/equality.py")];
+    let is_kept = |line: &&str| !line.starts_with("from mumt.") && !line.starts_with("from __future__");
+    files.map(|file| Vec::from_iter(file.lines().skip(1).filter(is_kept)).join("\n")).join("\n\n")
+});
+
+fn command(start: &Start<'_>) -> Command {
+    let own = &start.function.location.options;
+    let usual = || start.interpreter.map_or_else(interpreter, PathBuf::from);
+    let mut command = Command::new(own.first().map_or_else(usual, PathBuf::from));
+    command.args(own.iter().skip(1));
+    // Otherwise the order of a set of strings differs from one worker to the next.
+    command.env("PYTHONHASHSEED", env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into()));
+    command.args(["-c", include_str!("../../../workers/python/boot.py")]);
+    command
+}
+
+/// The one that `MUMT_PYTHON` names, or the active environment's.
+pub fn interpreter() -> PathBuf {
+    let active = || env::var_os("VIRTUAL_ENV").map(|home| Path::new(&home).join("bin/python"));
+    setting("MUMT_PYTHON")
+        .or_else(|| active().filter(|python| python.exists()))
+        .unwrap_or_else(|| "python3".into())
+}

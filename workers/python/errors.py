@@ -1,0 +1,98 @@
+"""Describes an exception: whether it was meant, and where in the user's code it came from."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from opcode import opmap
+from types import ModuleType
+
+from .values import encode, package_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    Stage = Literal["load", "call"]
+
+RAISE = bytes([opmap["RAISE_VARARGS"]])
+LISTENERS: list[Callable[[BaseException, Stage], None]] = []
+
+
+class Lacks(Exception):
+    """An operation that an object does not have, with the name of Python's error for that, and a message."""
+
+
+class Overdue(BaseException):
+    """Ends a mutant's call that has run too long."""
+
+
+def is_installed(path: str) -> bool:
+    """Whether a file is in a folder where pip or the system puts packages."""
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
+
+
+def is_users(path: str) -> bool:
+    """Whether a file is the user's own, and not part of Python or of an installed package."""
+    return os.path.isfile(path) and not is_installed(path) and not path.startswith(os.path.dirname(os.__file__))
+
+
+@cache  # A mutant may raise on every call, and asking the file system each time would be most of its cost.
+def shown_path(path: str) -> str:
+    """Empty unless the file is the user's own."""
+    return os.path.relpath(path) if is_users(path) else ""
+
+
+def listen_for_errors(listener: Callable[[BaseException, Stage], None]) -> None:
+    """It is told of each error that ends a load, or ends a call and is not rejected."""
+    LISTENERS.append(listener)
+
+
+def tell_listeners(error: BaseException, stage: Stage) -> None:
+    for listener in LISTENERS:
+        listener(error, stage)
+
+
+def package_paths(module: ModuleType, function: Any) -> tuple[str, ...]:
+    """How the paths start of the files in a function's package."""
+    starts = []
+    for name in {module.__name__.partition(".")[0], package_of(function)}:
+        members = getattr(sys.modules.get(name), "__dict__", {})
+        starts += [os.path.join(it, "") for it in members.get("__path__", ())]
+        starts += [members.get("__file__", ""), f"<frozen {name}>", f"<frozen {name}."]
+    return tuple(filter(None, starts))
+
+
+def is_deliberate(error: BaseException, package: tuple[str, ...]) -> bool:
+    """Whether the author's `raise` or `assert` started it. Raising it again leaves the innermost entry as it was."""
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    if not entry:
+        return False
+    code = entry.tb_frame.f_code
+    is_own = code.co_filename.startswith(package) or bool(shown_path(code.co_filename))
+    return is_own and code.co_code.startswith(RAISE, entry.tb_lasti)
+
+
+def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[str, ...] = ()) -> dict[str, Any]:
+    if isinstance(error, Lacks):
+        return {"lacks": True, "name": error.args[0], "message": error.args[1], "place": None, "rejected": False}
+    if isinstance(error, Overdue):
+        return {"timed_out": True, "name": "timed out", "message": "it ran far too long", "rejected": True}
+    kinds = type(error).__mro__
+    names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
+    try:
+        message = f"exit({error.code!r}) was called" if isinstance(error, SystemExit) else str(error)
+    except Exception:
+        message = ""
+    rejected = not names.isdisjoint(rejects)
+    place, frame = None, error.__traceback__
+    while frame and not rejected:
+        if path := shown_path(frame.tb_frame.f_code.co_filename):
+            place = f"{path}:{frame.tb_lineno}"
+        frame = frame.tb_next
+    described = {"name": type(error).__name__, "message": encode(message[:2000]), "place": place, "rejected": rejected}
+    return {**described, "is_deliberate": True} if is_deliberate(error, package) else described
