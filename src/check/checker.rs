@@ -105,7 +105,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             name: relation.name().into(),
             holds: relation.text.holds.one_line(),
             when: relation.text.when.as_ref().map(|when| when.one_line()),
-            lets: relation.text.lets.iter().map(|it| it.one_line()).collect(),
+            lets: relation.text.lets.iter().map(|definition| definition.one_line()).collect(),
             line: self.session.spec.line_of_relation(&relation.text),
             status: Status::Untested,
             groups: 0,

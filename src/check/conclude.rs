@@ -80,7 +80,10 @@ fn name_reason(plan: &Plan<'_>, reason: Reason) -> String {
         Reason::Unread => "state that cannot be read".into(),
         Reason::Exhausted => "the end of the corpus".into(),
         Reason::Guard => {
-            format!("`when = {}`", relation.text.when.as_ref().map(|it| it.one_line()).unwrap_or_default())
+            format!(
+                "`when = {}`",
+                relation.text.when.as_ref().map(|when| when.one_line()).unwrap_or_default()
+            )
         }
         Reason::Rejected(at) => {
             let function = &functions[at];

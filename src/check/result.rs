@@ -76,7 +76,7 @@ impl RelationReport {
 
     /// The suspicious lines that are worth a reader's look.
     pub fn likeliest_lines(&self) -> impl Iterator<Item = &SuspiciousLine> {
-        self.lines.iter().take(3).filter(|it| it.score * 2.0 > self.lines[0].score)
+        self.lines.iter().take(3).filter(|line| line.score * 2.0 > self.lines[0].score)
     }
 
     /// What the clock ended early, where the message does not say so.

@@ -53,7 +53,8 @@ impl<'a> Store<'a> {
 pub fn admitted(relation: &Relation, saved: &Value) -> Option<Vec<Value>> {
     let Value::Record(fields) = saved else { return None };
     let value = |name: &str| fields.get(&Key(name.into())).cloned();
-    let mut vars = relation.variables.iter().map(|it| value(&it.name)).collect::<Option<Vec<_>>>()?;
+    let mut vars =
+        relation.variables.iter().map(|variable| value(&variable.name)).collect::<Option<Vec<_>>>()?;
     relation.admit(&mut vars).then_some(vars)
 }
 

@@ -34,7 +34,7 @@ pub struct Suspect {
 
 impl Suspect {
     pub fn new(function: &str, text: &RelationText, inputs: &[(String, Value)]) -> Self {
-        let contents = |texts: &[Text]| texts.iter().map(|it| it.content.clone()).collect();
+        let contents = |texts: &[Text]| texts.iter().map(|text| text.content.clone()).collect();
         Self {
             name: text.name.clone(),
             function: function.into(),
@@ -69,8 +69,10 @@ pub fn save_suspects(
     let path = stored_path(spec.folder(), &["suspects", &spec.name()]);
     let (old, draft) =
         (read_versioned::<Suspects>(&path)?, (!spec.path.exists()).then(|| spec.source.clone()));
-    let is_kept = |it: &Suspect| {
-        old.draft == draft && !is_explored(&it.function) && found.iter().all(|new| new.name != it.name)
+    let is_kept = |suspect: &Suspect| {
+        old.draft == draft
+            && !is_explored(&suspect.function)
+            && found.iter().all(|new| new.name != suspect.name)
     };
     let mut suspects: Vec<Suspect> = old.suspects.into_iter().filter(is_kept).collect();
     suspects.extend(found);

@@ -20,8 +20,7 @@ pub fn run(mut options: Expr, cancel: &Cancel) -> Result<Exit, Refusal> {
     if output.format == Format::Json {
         say(json::expressions(&run));
     } else {
-        analyses.iter().for_each(|analysis| say(diamond::human(analysis, analyses.len() == 1)));
-        diamond::legend(analyses).into_iter().for_each(say);
+        diamond::listing(analyses).into_iter().for_each(say);
         notes.iter().for_each(|text| note(format!("note: {text}")));
         (analyses.len() > 1).then(|| say(format!("\n{}", diamond::summary(analyses))));
     }

@@ -4,12 +4,14 @@ use super::Exit;
 use super::args::Merge;
 use super::output::Output;
 use crate::commands::{Refusal, shards};
+use crate::report::score::Detail;
 use crate::shard::Content;
 use crate::target::Cancel;
 
 pub fn run(options: Merge, cancel: &Cancel) -> Result<Exit, Refusal> {
     let mut output = Output::new(&options.common, &options.page, cancel).with_junit(options.junit.as_deref());
-    (output.shows_all, output.least_score) = (options.all, options.min);
+    output.detail = if options.all { Detail::Full } else { Detail::Brief };
+    output.least_score = options.min;
     let run = shards::merge(&options.reports, &output.context)?;
     match run.found {
         Content::Check(_) if options.min.is_some() || options.all => {

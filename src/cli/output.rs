@@ -11,6 +11,7 @@ use crate::commands::check::CheckRun;
 use crate::commands::outputs::write_file;
 use crate::commands::{Context, Refusal, Run};
 use crate::explain::Plots;
+use crate::report::score::Detail;
 use crate::report::{self, html, json, junit, terminal};
 use crate::score::{Scoring, shortfall};
 use crate::shard::Content;
@@ -22,8 +23,8 @@ pub struct Output<'a> {
     pub format: Format,
     html: Option<&'a Path>,
     junit: Option<&'a Path>,
-    /// For a score: whether every mutant that was not killed is shown, and the least score that passes.
-    pub shows_all: bool,
+    /// For a score: how much is shown, and the least score that passes.
+    pub detail: Detail,
     pub least_score: Option<f64>,
 }
 
@@ -31,7 +32,7 @@ impl<'a> Output<'a> {
     pub fn new(common: &Common, page: &'a Page, cancel: &Cancel) -> Self {
         let html = page.html.as_deref();
         let context = common.run.context(cancel).writing("--html", html);
-        Self { context, format: common.format, html, junit: None, shows_all: false, least_score: None }
+        Self { context, format: common.format, html, junit: None, detail: Detail::Brief, least_score: None }
     }
 
     pub fn with_junit(self, junit: Option<&'a Path>) -> Self {
@@ -73,7 +74,7 @@ impl<'a> Output<'a> {
         let scoring = &run.found;
         let summary = report::score::summary(run, self.context.start.elapsed());
         say(match self.format {
-            Format::Human => format!("{}\n{summary}", report::score::human(scoring, self.shows_all)),
+            Format::Human => format!("{}\n{summary}", report::score::human(scoring, self.detail)),
             Format::Json => json::score(run),
         });
         self.write_page("score", run.seed, || {

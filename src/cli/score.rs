@@ -5,12 +5,14 @@ use super::args::Score;
 use super::output::Output;
 use crate::commands::score::{self, Request};
 use crate::commands::{Refusal, shards, specs};
+use crate::report::score::Detail;
 use crate::score::Options;
 use crate::target::Cancel;
 
 pub fn run(options: Score, cancel: &Cancel) -> Result<Exit, Refusal> {
     let mut output = Output::new(&options.common, &options.page, cancel);
-    (output.shows_all, output.least_score) = (options.all, options.min);
+    output.detail = if options.all { Detail::Full } else { Detail::Brief };
+    output.least_score = options.min;
     let specs = specs::load(options.path.as_slice(), &output.context)?;
     let scoring = Options {
         groups: options.groups as usize,

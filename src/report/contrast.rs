@@ -26,9 +26,9 @@ impl Change {
     pub fn texts(&self, width: usize) -> [String; 2] {
         match &self.sides {
             [Some(left), Some(right)] => cut_around(left, right, width),
-            sides => {
-                sides.each_ref().map(|side| side.as_ref().map_or("(absent)".into(), |it| it.abridged(width)))
-            }
+            sides => sides
+                .each_ref()
+                .map(|side| side.as_ref().map_or("(absent)".into(), |value| value.abridged(width))),
         }
     }
 }
@@ -52,33 +52,33 @@ pub fn changes(left: &Value, right: &Value, tolerance: Option<Tolerance>) -> Vec
 
 /// Whether a list of changes would say more than the values do.
 pub fn is_worth_listing(left: &Value, right: &Value) -> bool {
-    let has_parts = |it: &Value| {
-        !it.is_number() && it.as_picture().is_none() && !matches!(it, Value::None | Value::Bool(_))
+    let has_parts = |value: &Value| {
+        !value.is_number() && value.as_picture().is_none() && !matches!(value, Value::None | Value::Bool(_))
     };
     has_parts(left)
         && has_parts(right)
         && [left, right]
             .iter()
-            .any(|it| it.abridged(2 * SHORT).chars().count() > SHORT || it.as_object().is_some())
+            .any(|value| value.abridged(2 * SHORT).chars().count() > SHORT || value.as_object().is_some())
 }
 
 /// Both values whole if they fit in `width`, and otherwise their first change.
 pub fn side_by_side(left: &Value, right: &Value, width: usize) -> [String; 2] {
-    let whole = [left, right].map(|it| it.abridged(2 * width));
+    let whole = [left, right].map(|value| value.abridged(2 * width));
     if whole[0] != whole[1] && whole.iter().all(|text| text.chars().count() <= width) {
         return whole;
     }
     match changes(left, right, None).first() {
         Some(change) if change.path.is_empty() => change.texts(width),
         Some(change) => change.texts(width).map(|text| format!("{text} at {}", change.path)),
-        None => [left, right].map(|it| it.abridged(width)),
+        None => [left, right].map(|value| value.abridged(width)),
     }
 }
 
 /// Two long texts lose what they share at their start, and not the place where they part.
 fn cut_around(left: &Value, right: &Value, width: usize) -> [String; 2] {
     let (Value::Text(a), Value::Text(b)) = (left, right) else {
-        return [left, right].map(|it| it.abridged(width));
+        return [left, right].map(|value| value.abridged(width));
     };
     let shared = a.chars().zip(b.chars()).take_while(|(x, y)| x == y).count();
     let start = if a.len().max(b.len()) <= width { 0 } else { shared.saturating_sub(width / 3) };
@@ -97,7 +97,8 @@ struct Walk {
 impl Walk {
     fn are_alike(&self, left: &Value, right: &Value) -> bool {
         alike(left, right, &mut |a, b| {
-            let are_close = |it: Tolerance| a.as_f64().zip(b.as_f64()).is_some_and(|(x, y)| it.close(x, y));
+            let are_close =
+                |limit: Tolerance| a.as_f64().zip(b.as_f64()).is_some_and(|(x, y)| limit.close(x, y));
             equal(a, b) || (a.has_nan() && b.has_nan()) || self.tolerance.is_some_and(are_close)
         })
     }
@@ -189,7 +190,7 @@ fn key_of(left: &[Value], right: &[Value]) -> Option<String> {
     let values = |items: &[Value], key: &str| {
         let all: HashSet<Value> = items
             .iter()
-            .map(|item| item.get(key).filter(|it| !it.is_float() && it.weight() < 80).cloned())
+            .map(|item| item.get(key).filter(|value| !value.is_float() && value.weight() < 80).cloned())
             .collect::<Option<_>>()?;
         (all.len() == items.len()).then_some(all)
     };
@@ -214,7 +215,7 @@ fn aligned<'v>(left: &'v [Value], right: &'v [Value]) -> Vec<(usize, Option<&'v 
         false => {
             let edits = capture_diff_slices(Algorithm::Myers, left, right)
                 .into_iter()
-                .filter(|it| it.tag() != DiffTag::Equal);
+                .filter(|edit| edit.tag() != DiffTag::Equal);
             edits.map(|edit| (edit.old_range(), edit.new_range())).collect()
         }
     };

@@ -1,5 +1,7 @@
 //! A failing group on the terminal: its variables, its calls, and where its sides differ.
 
+use std::fmt::Display;
+
 use super::contrast::{changes, is_worth_listing};
 use super::style::{QUIET, counted, labelled, plain};
 use crate::explain::{CallReport, Counterexample};
@@ -11,36 +13,32 @@ const MOST_CALLS: usize = 12;
 const MOST_CHANGES: usize = 5;
 const CHANGE_WIDTH: usize = 72;
 
-pub(super) fn counterexample(it: &Counterexample) -> Vec<String> {
+pub(super) fn counterexample(example: &Counterexample) -> Vec<String> {
     let assignment = |(name, value): &(String, Value)| format!("{name} = {}", value.abridged(VALUE_WIDTH));
-    let mut lines: Vec<String> = it.vars.iter().map(assignment).collect();
+    let mut lines: Vec<String> = example.vars.iter().map(assignment).collect();
     if (1..100).contains(&lines.iter().map(String::len).sum::<usize>()) {
         lines = vec![lines.join(", ")];
     }
-    lines.extend(it.origins.iter().map(|(name, origin)| format!("{name} is from {origin}")));
-    let calls: Vec<String> = it.telling_calls(MOST_CALLS).into_iter().map(call).collect();
-    let hidden = it.calls.len() - calls.len();
+    lines.extend(example.origins.iter().map(|(name, origin)| format!("{name} is from {origin}")));
+    let calls: Vec<String> = example.telling_calls(MOST_CALLS).into_iter().map(call).collect();
+    let hidden = example.calls.len() - calls.len();
     lines.extend(calls);
     lines.extend((hidden > 0).then(|| format!("… and {}", counted(hidden as u64, "more call"))));
-    lines.extend(it.sides.iter().map(assignment));
-    let commands = it.commands.iter().take(2 * MOST_CALLS).enumerate();
+    lines.extend(example.sides.iter().map(assignment));
+    let mut lines: Vec<String> = lines.into_iter().map(plain).chain(differences(example)).collect();
+    lines.extend(labelled_once("requests", example.commands.iter().take(2 * MOST_CALLS)));
+    lines.extend(labelled_once("as code", example.code.iter()));
     lines
-        .into_iter()
-        .map(plain)
-        .chain(differences(it))
-        .chain(commands.map(|(at, it)| labelled(QUIET, if at == 0 { "requests" } else { "" }, it)))
-        .chain(
-            it.code
-                .iter()
-                .enumerate()
-                .map(|(at, line)| labelled(QUIET, if at == 0 { "as code" } else { "" }, line)),
-        )
-        .collect()
+}
+
+/// Lines of details, of which only the first has the label.
+fn labelled_once(label: &str, texts: impl Iterator<Item = impl Display>) -> impl Iterator<Item = String> {
+    texts.enumerate().map(move |(at, text)| labelled(QUIET, if at == 0 { label } else { "" }, text))
 }
 
 /// Where the two sides of a failed equality differ, if they are too long to compare at a glance.
-fn differences(it: &Counterexample) -> Vec<String> {
-    let Some(([(_, left), (_, right)], tolerance)) = it.unequal_sides() else { return Vec::new() };
+fn differences(example: &Counterexample) -> Vec<String> {
+    let Some(([(_, left), (_, right)], tolerance)) = example.unequal_sides() else { return Vec::new() };
     let changes = if is_worth_listing(left, right) { changes(left, right, tolerance) } else { Vec::new() };
     let mut lines = Vec::new();
     for change in changes.iter().take(MOST_CHANGES) {

@@ -21,40 +21,40 @@ pub(super) fn true_text(node: &NodeReport) -> String {
     }
 }
 
+pub(super) fn digits(node: &NodeReport) -> String {
+    node.digits().map_or("?".into(), |digits| digits.to_string())
+}
+
 fn cut(text: &str, width: usize) -> String {
     style::cut(&text.split_whitespace().collect::<Vec<_>>().join(" "), width)
 }
 
-/// The verdict, and with `drawn` the diamond: the splits going down, then the joins with their values.
-pub fn human(analysis: &Analysis, drawn: bool) -> String {
+/// The verdict on each formula. One that is alone also gets its diamond.
+pub fn listing(analyses: &[Analysis]) -> Vec<String> {
+    let mut lines = match analyses {
+        [alone] => vec![verdict(alone, diamond(alone))],
+        _ => analyses.iter().map(|analysis| verdict(analysis, Vec::new())).collect(),
+    };
+    lines.extend(legend(analyses));
+    lines
+}
+
+fn verdict(analysis: &Analysis, drawing: Vec<String>) -> String {
     let mark = if analysis.is_finding() { paint(BAD, "✗") } else { paint(GOOD, "✓") };
     let at =
         if analysis.at.is_empty() { String::new() } else { paint(QUIET, format!("    {}", point(analysis))) };
-    let mut lines = vec![format!("{mark} {}{at}", paint(NAME, cut(&analysis.text, 200)))];
-    if drawn {
-        lines.extend(diamond(analysis));
-    }
-    let root = analysis.root();
-    let mut below = Vec::new();
-    if drawn || analysis.is_finding() {
-        let error = root.ulps.map(|ulps| {
-            format!(
-                ", {} off",
-                if ulps < 1e6 { counted(ulps as u64, "ulp") } else { format!("{ulps:.1e} ulps") }
-            )
+    let (root, mut below) = (analysis.root(), Vec::new());
+    if !drawing.is_empty() || analysis.is_finding() {
+        let error = root.ulps.map_or(String::new(), |ulps| match ulps < 1e6 {
+            true => format!(", {} off", counted(ulps as u64, "ulp")),
+            false => format!(", {ulps:.1e} ulps off"),
         });
-        let (style, verdict) = if analysis.is_accurate { (GOOD, "accurate") } else { (BAD, "inaccurate") };
-        below.push(labelled(
-            style,
-            verdict,
-            format!(
-                "computed {}, true {}{}",
-                Value::Float(root.value),
-                true_text(root),
-                error.unwrap_or_default()
-            ),
-        ));
+        let (style, word) = if analysis.is_accurate { (GOOD, "accurate") } else { (BAD, "inaccurate") };
+        let values = format!("computed {}, true {}{error}", Value::Float(root.value), true_text(root));
+        below.push(labelled(style, word, values));
     }
+    let mut lines = vec![format!("{mark} {}{at}", paint(NAME, cut(&analysis.text, 200)))];
+    lines.extend(drawing);
     if let Some((at, cause)) = analysis.culprit {
         let (name, meaning) = cause.describe();
         below.push(labelled(BAD, name, format!("in {}: {meaning}", cut(&analysis.nodes[at].text, 120))));
@@ -62,17 +62,15 @@ pub fn human(analysis: &Analysis, drawn: bool) -> String {
     for (node, breach) in analysis.nodes.iter().filter_map(|node| Some((node, node.breaches.first()?))) {
         let inputs: Vec<String> = breach.inputs.iter().map(|(name, x)| format!("{name} = {x}")).collect();
         let place = if breach.is_follow_up { "a follow-up of" } else { "in" };
-        below.push(labelled(
-            BAD,
-            "breaks",
-            format!("{} at {}, {place} {}", breach.relation, inputs.join(", "), cut(&node.text, 60)),
-        ));
+        let text = format!("{} at {}, {place} {}", breach.relation, inputs.join(", "), cut(&node.text, 60));
+        below.push(labelled(BAD, "breaks", text));
     }
     below.extend(analysis.notes.iter().map(|note| labelled(UNSURE, "note", note)));
     lines.extend(below.into_iter().map(|line| format!("    {line}")));
     lines.join("\n")
 }
 
+/// The splits going down, then the joins with their values.
 fn diamond(analysis: &Analysis) -> Vec<String> {
     let calls: Vec<(usize, &NodeReport)> =
         analysis.nodes.iter().enumerate().filter(|(_, node)| !node.children.is_empty()).collect();
@@ -98,7 +96,7 @@ fn diamond(analysis: &Analysis) -> Vec<String> {
     ));
     for &(at, node) in (0..=deepest).rev().flat_map(on) {
         let room = width - node.level.min(12);
-        let digits = node.digits().map_or("?".into(), |digits| digits.to_string());
+        let digits = digits(node);
         let (computed, text) = (Value::Float(node.value).to_string(), cut(&node.text, TEXT_WIDTH));
         let row = format!(
             "    {}╱ L{:<2} {text:room$}  {computed:>24}  {:>24}  {digits:>6}  {:>6}",
@@ -107,7 +105,7 @@ fn diamond(analysis: &Analysis) -> Vec<String> {
             true_text(node),
             node.groups
         );
-        lines.push(match analysis.culprit.filter(|it| it.0 == at) {
+        lines.push(match analysis.culprit.filter(|(culprit, _)| *culprit == at) {
             Some((_, cause)) => paint(BAD, format!("{row}  ◀ {}", cause.describe().0)),
             None => plain(row),
         });
@@ -117,7 +115,7 @@ fn diamond(analysis: &Analysis) -> Vec<String> {
 }
 
 /// What the abbreviations in these verdicts mean.
-pub fn legend(analyses: &[Analysis]) -> Option<String> {
+fn legend(analyses: &[Analysis]) -> Option<String> {
     let ulp = "An ulp is the step from one float to the next.";
     match analyses {
         [_] => Some(format!("L is a part's depth in the formula. `digits` are those of 16 that are right; `groups`, the\nsets of inputs on which its function was tested. {ulp}")),
@@ -127,7 +125,7 @@ pub fn legend(analyses: &[Analysis]) -> Option<String> {
 }
 
 pub fn summary(analyses: &[Analysis]) -> String {
-    let inaccurate = analyses.iter().filter(|it| !it.is_accurate).count();
+    let inaccurate = analyses.iter().filter(|analysis| !analysis.is_accurate).count();
     format!(
         "{}: {} accurate, {inaccurate} inaccurate",
         counted(analyses.len() as u64, "expression"),

@@ -6,6 +6,7 @@ use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, paint, plain};
 use super::terminal::labelled;
 use super::{contrast, exploration};
 use crate::diff::{Compared, DiffRun, Difference, Standing};
+use crate::explain::Zone;
 use crate::lang::Value;
 
 const VALUE_WIDTH: usize = 300;
@@ -22,7 +23,7 @@ pub(super) fn sides(Difference { old, new, .. }: &Difference) -> [String; 2] {
         _ => [old, new].map(|side| {
             side.result
                 .as_ref()
-                .map_or_else(|error| format!("fails with {error}"), |it| it.abridged(VALUE_WIDTH))
+                .map_or_else(|error| format!("fails with {error}"), |value| value.abridged(VALUE_WIDTH))
         }),
     };
     for ((name, before), (_, now)) in old.after.iter().zip(&new.after) {
@@ -37,15 +38,11 @@ pub(super) fn sides(Difference { old, new, .. }: &Difference) -> [String; 2] {
 
 /// What is said of a difference besides its call and sides, each with its label.
 pub(super) fn remarks(difference: &Difference) -> Vec<(&'static str, String)> {
-    let condition = difference
-        .condition
-        .iter()
-        .map(|it| ("differs when", if it == "True" { "always".into() } else { it.clone() }));
-    let lines = difference
-        .lines
-        .iter()
-        .take(MOST_LINES)
-        .map(|it| ("changed line", format!("{}:{}  {}", it.file, it.line, it.text)));
+    let condition =
+        difference.condition.as_deref().map(|text| if text == Zone::EVERYWHERE { "always" } else { text });
+    let condition = condition.map(|text| ("differs when", text.to_string())).into_iter();
+    let lines = difference.lines.iter().take(MOST_LINES);
+    let lines = lines.map(|own| ("changed line", format!("{}:{}  {}", own.file, own.line, own.text)));
     condition.chain(lines).collect()
 }
 

@@ -5,14 +5,17 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::counterexample::counterexample;
-use super::exploration::first_names;
+use super::exploration::{self, first_names};
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, paint, plain, width_of};
 use super::terminal::zone;
 use crate::commands::Run;
 use crate::discover::{Discovery, Found, Suspicion};
+use crate::engine::Depth;
+use crate::explain::Counterexample;
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
-use crate::spec::{Entry, RelationText};
+use crate::spec::{Entry, RelationText, Text};
+use crate::target::Body;
 
 const MOST_QUESTIONS: usize = 10;
 
@@ -35,6 +38,10 @@ pub(super) fn terms(text: &RelationText) -> Vec<(&'static str, String)> {
 
 fn term_lines(text: &RelationText) -> Vec<String> {
     terms(text).into_iter().map(|(label, text)| labelled(QUIET, label, text)).collect()
+}
+
+pub(super) fn status(found: &Found) -> &'static str {
+    found.suspicion.as_ref().map_or("holds", |doubt| if doubt.is_question { "question" } else { "suspect" })
 }
 
 pub(super) fn suspicion_words(suspicion: &Suspicion) -> String {
@@ -64,10 +71,9 @@ pub fn found(found: &Found, name_width: usize) -> String {
     lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
     lines.extend(suspicion.zone.iter().map(zone));
     lines.extend(suspicion.others.iter().map(|other| labelled(QUIET, "also for", inputs(other))));
-    let place = |(file, line): &(std::path::PathBuf, usize)| {
-        super::exploration::lines(&crate::target::Body { file: file.clone(), lines: vec![*line] })
-    };
-    lines.extend(suspicion.place.iter().map(|it| labelled(QUIET, "code at", place(it))));
+    if let Some((file, line)) = suspicion.place.clone() {
+        lines.push(labelled(QUIET, "code at", exploration::lines(&Body { file, lines: vec![line] })));
+    }
     lines.push(labelled(UNSURE, "suspect", suspicion_words(suspicion)));
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
 }
@@ -84,88 +90,75 @@ pub fn notes(discovery: &Discovery) -> Vec<String> {
     shared.into_iter().map(line).collect()
 }
 
-fn inputs(example: &crate::explain::Counterexample) -> String {
-    example
-        .vars
-        .iter()
-        .map(|(name, value)| format!("{name} = {}", value.abridged(60)))
-        .collect::<Vec<_>>()
-        .join(", ")
+fn inputs(example: &Counterexample) -> String {
+    let assignments = example.vars.iter().map(|(name, value)| format!("{name} = {}", value.abridged(60)));
+    Vec::from_iter(assignments).join(", ")
 }
 
 /// Suspects, questions, each function's relations, and then what was left untested.
 pub fn listing(discovery: &Discovery) -> Vec<String> {
-    let width = discovery.relations.iter().map(|it| width_of(&it.text.name)).max().unwrap_or(0);
+    let width = discovery.relations.iter().map(|found| width_of(&found.text.name)).max().unwrap_or(0);
     let (suspects, holding): (Vec<&Found>, Vec<&Found>) =
-        discovery.relations.iter().partition(|it| it.suspicion.is_some());
-    let mut lines: Vec<String> = discovery
-        .fates
-        .iter()
-        .map(|(holds, fate)| format!("{}\n    {}", plain(holds), paint(QUIET, fate)))
-        .collect();
+        discovery.relations.iter().partition(|found| found.suspicion.is_some());
+    let fates =
+        discovery.fates.iter().map(|(holds, fate)| format!("{}\n    {}", plain(holds), paint(QUIET, fate)));
+    let mut lines = Vec::from_iter(fates);
     lines.extend((!suspects.is_empty()).then(|| paint(NAME, "Suspects")));
-    lines.extend(suspects.iter().map(|it| found(it, 0)));
-    let questions = discovery.questions.iter().filter_map(|it| Some((it, it.suspicion.as_ref()?)));
+    lines.extend(suspects.iter().map(|suspect| found(suspect, 0)));
+    let questions =
+        discovery.questions.iter().filter_map(|question| Some((question, question.suspicion.as_ref()?)));
     lines.extend((!discovery.questions.is_empty()).then(|| paint(NAME, "Questions")));
-    lines.extend(questions.take(MOST_QUESTIONS).map(|(it, suspicion)| {
+    lines.extend(questions.take(MOST_QUESTIONS).map(|(question, suspicion)| {
         let what = suspicion.message.as_ref().map(|message| format!(" with {message}")).unwrap_or_default();
         let example = format!("fails{what} for {}; {}", inputs(&suspicion.counterexample), suspicion.reason);
-        headed(" ".into(), &it.text, 0, vec![paint(QUIET, example)])
+        headed(" ".into(), &question.text, 0, vec![paint(QUIET, example)])
     }));
     let more = discovery.questions.len().saturating_sub(MOST_QUESTIONS) + discovery.unshown;
-    lines.extend(
-        (more > 0).then(|| {
-            paint(QUIET, format!("  and {more} more; `--explain FUNCTION` shows all of a function's"))
-        }),
-    );
+    if more > 0 {
+        lines
+            .push(paint(QUIET, format!("  and {more} more; `--explain FUNCTION` shows all of a function's")));
+    }
     lines.extend((!discovery.questions.is_empty()).then(String::new));
     for own in holding.chunk_by(|a, b| a.function == b.function) {
         lines.extend((discovery.functions.len() > 1).then(|| paint(NAME, &own[0].function)));
-        lines.extend(own.iter().map(|it| found(it, width)));
+        lines.extend(own.iter().map(|relation| found(relation, width)));
     }
-    lines
-        .into_iter()
-        .chain(notes(discovery))
-        .chain(super::exploration::listing(&discovery.functions))
-        .collect()
+    [lines, notes(discovery), exploration::listing(&discovery.functions)].concat()
 }
 
 pub fn summary(Run { seed, found: all, .. }: &Run<Vec<Discovery>>, time: Duration) -> String {
-    let count = |suspect: bool| {
-        all.iter().flat_map(|it| &it.relations).filter(|it| it.suspicion.is_some() == suspect).count() as u64
-    };
-    let known = all.iter().map(|it| it.known).sum::<usize>();
-    let mut parts = Vec::from_iter((count(true) > 0).then(|| paint(UNSURE, counted(count(true), "suspect"))));
-    let questions = all.iter().map(|it| (it.questions.len() + it.unshown) as u64).sum();
+    let relations = || all.iter().flat_map(|discovery| &discovery.relations);
+    let suspects = relations().filter(|found| found.suspicion.is_some()).count() as u64;
+    let holding = relations().count() as u64 - suspects;
+    let known: usize = all.iter().map(|discovery| discovery.known).sum();
+    let questions = all.iter().map(|discovery| (discovery.questions.len() + discovery.unshown) as u64).sum();
+    let mut parts = Vec::from_iter((suspects > 0).then(|| paint(UNSURE, counted(suspects, "suspect"))));
     parts.extend((questions > 0).then(|| counted(questions, "question")));
-    parts.push(paint(GOOD, counted(count(false), if known > 0 { "new relation" } else { "relation" })));
+    parts.push(paint(GOOD, counted(holding, if known > 0 { "new relation" } else { "relation" })));
     parts.extend((known > 0).then(|| format!("{known} already in the spec or rejected")));
-    parts.extend(
-        all.iter().filter_map(|it| it.score).map(|score| format!("a score of {:.1}%", 100.0 * score)),
-    );
-    let functions = || all.iter().flat_map(|it| &it.functions);
-    let explored = functions().filter(|it| it.depth == crate::engine::Depth::Explored).count();
+    let scores = all.iter().filter_map(|discovery| discovery.score);
+    parts.extend(scores.map(|score| format!("a score of {:.1}%", 100.0 * score)));
+    let functions = || all.iter().flat_map(|discovery| &discovery.functions);
+    let explored = functions().filter(|function| function.depth == Depth::Explored).count();
     parts.push(format!("{explored} of {} explored", counted(functions().count() as u64, "function")));
-    let calls = counted(all.iter().map(|it| it.calls).sum(), "call");
+    let calls = counted(all.iter().map(|discovery| discovery.calls).sum(), "call");
     let effort = paint(QUIET, format!("({calls} in {:.2} s, seed {seed})", time.as_secs_f64()));
-    let caution = if count(false) > 0 { format!("\n{CAUTION}") } else { String::new() };
+    let caution = if holding > 0 { format!("\n{CAUTION}") } else { String::new() };
     format!("{} {effort}{caution}", parts.join(", "))
 }
 
 /// A line for each entry, or one entry in full.
 pub fn catalog(entries: &[&Entry]) -> String {
     let width = entries.iter().map(|entry| entry.usage().len()).max().unwrap_or(0);
-    let mut lines: Vec<String> = entries
-        .iter()
-        .map(|it| format!("{}   {}", paint(NAME, format!("{:width$}", it.usage())), plain(&it.about)))
-        .collect();
+    let line = |entry: &&Entry| {
+        format!("{}   {}", paint(NAME, format!("{:width$}", entry.usage())), plain(&entry.about))
+    };
+    let mut lines: Vec<String> = entries.iter().map(line).collect();
     if let [entry] = entries {
-        lines.push(plain(format!(
-            "f({})",
-            entry.params.iter().map(|it| it.one_line()).collect::<Vec<_>>().join(", ")
-        )));
-        let width = entry.relations.iter().map(|it| it.name.len()).max().unwrap_or(0);
-        lines.extend(entry.relations.iter().map(|it| headed(" ".into(), it, width, term_lines(it))));
+        let params: Vec<String> = entry.params.iter().map(Text::one_line).collect();
+        lines.push(plain(format!("f({})", params.join(", "))));
+        let width = entry.relations.iter().map(|text| text.name.len()).max().unwrap_or(0);
+        lines.extend(entry.relations.iter().map(|text| headed(" ".into(), text, width, term_lines(text))));
     }
     lines.join("\n")
 }

@@ -11,15 +11,18 @@ const MOST_NAMED: usize = 8;
 pub fn functions(draft: &Draft) -> String {
     let lines = draft.functions.iter().map(|function| {
         let params: Vec<String> = function.params.iter().map(|param| param.declaration()).collect();
-        let requires = function.requires.iter().map(|it| format!(", requires {it}"));
-        let rejects = function.rejects.iter().map(|it| format!(", rejects {it}"));
+        let requires = function.requires.iter().map(|constraint| format!(", requires {constraint}"));
+        let rejects = function.rejects.iter().map(|error| format!(", rejects {error}"));
         format!(
             "{}{}",
             paint(NAME, &function.name),
             plain(format!("({}){}", params.join(", "), requires.chain(rejects).collect::<String>()))
         )
     });
-    let domains = draft.domains.iter().map(|it| format!("{} = {}", paint(NAME, &it.name), plain(it.text())));
+    let domains = draft
+        .domains
+        .iter()
+        .map(|domain| format!("{} = {}", paint(NAME, &domain.name), plain(domain.text())));
     domains.chain(lines).collect::<Vec<_>>().join("\n")
 }
 
@@ -41,7 +44,8 @@ pub fn skipped(draft: &Draft) -> Vec<String> {
 
 pub fn written(draft: &Draft) -> String {
     let path = draft.path.display().to_string();
-    let has_guesses = draft.functions.iter().flat_map(|it| &it.params).any(|it| it.is_guess || it.is_untyped);
+    let mut params = draft.functions.iter().flat_map(|function| &function.params);
+    let has_guesses = params.any(|param| param.is_guess || param.is_untyped);
     let advice = if has_guesses { "Check the domains marked as guesses, then" } else { "Now" };
     format!("{}\n\nWrote {path}. {advice} run: mumt discover {}", functions(draft), shell_word(&path))
 }

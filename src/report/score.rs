@@ -13,23 +13,35 @@ use crate::target::{Body, Outcome};
 /// The missed mutants that are shown without `--all`.
 const MOST_SHOWN: usize = 10;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Brief,
+    /// Every mutant that was not killed, and the scores by number of groups and by operator.
+    Full,
+}
+
+/// The kinds of mutant that there are, each with the title of its score.
+pub(super) fn kinds(scoring: &Scoring) -> impl Iterator<Item = (&'static str, Vec<&Mutant>)> {
+    let both =
+        [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))];
+    both.into_iter().filter(|(_, mutants)| !mutants.is_empty())
+}
+
 pub(super) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
 pub(super) fn outcome_text(outcome: &Outcome) -> String {
-    outcome
-        .value()
-        .map_or_else(|| outcome.failure().map(ToString::to_string).unwrap_or_default(), |it| it.abridged(80))
+    outcome.result().map_or_else(ToString::to_string, |value| value.abridged(80))
 }
 
-pub(super) fn difference(it: &Difference) -> String {
-    let args: Vec<String> = it.args.iter().map(|it| it.abridged(80)).collect();
-    let [original, mutant] = match it.original.value().zip(it.mutant.value()) {
+pub(super) fn difference(found: &Difference) -> String {
+    let args: Vec<String> = found.args.iter().map(|arg| arg.abridged(80)).collect();
+    let [original, mutant] = match found.original.value().zip(found.mutant.value()) {
         Some((original, mutant)) => side_by_side(original, mutant, 80),
-        None => [&it.original, &it.mutant].map(outcome_text),
+        None => [&found.original, &found.mutant].map(outcome_text),
     };
-    format!("{}({}) = {original}, but the mutant gives {mutant}", it.function, args.join(", "))
+    format!("{}({}) = {original}, but the mutant gives {mutant}", found.function, args.join(", "))
 }
 
 /// What a mutation operator does, and its usual abbreviation: `deleted statement (SDL)`.
@@ -59,94 +71,83 @@ pub(super) fn operator_words(operator: &str) -> String {
     format!("{words} ({operator})")
 }
 
-fn mutant(it: &Mutant) -> String {
-    let place = it.place.as_ref().map(|(file, line)| format!("{file}:{line}  ")).unwrap_or_default();
+fn entry(mutant: &Mutant) -> String {
+    let place = mutant.place.as_ref().map(|(file, line)| format!("{file}:{line}  ")).unwrap_or_default();
     let mut lines = vec![format!(
         "{} {}{}",
-        paint(UNSURE, it.status.name()),
+        paint(UNSURE, mutant.status.name()),
         paint(NAME, place),
-        paint(QUIET, format!("{}  {}", operator_words(&it.operator), it.id))
+        paint(QUIET, format!("{}  {}", operator_words(&mutant.operator), mutant.id))
     )];
-    let indent = it.before.len() - it.before.trim_start().len();
-    for (style, sign, code) in
-        [(BAD, '-', &it.before), (GOOD, '+', &it.after)].into_iter().filter(|_| it.place.is_some())
+    let indent = mutant.before.len() - mutant.before.trim_start().len();
+    for (style, sign, code) in [(BAD, '-', &mutant.before), (GOOD, '+', &mutant.after)]
+        .into_iter()
+        .filter(|_| mutant.place.is_some())
     {
         let unindented = code.lines().map(|line| {
-            line.get(..indent).filter(|it| it.trim().is_empty()).map_or(line, |_| &line[indent..])
+            line.get(..indent).filter(|start| start.trim().is_empty()).map_or(line, |_| &line[indent..])
         });
         lines.extend(
             unindented.take(8).map(|line| paint(style, format!("{sign} {}", line.replace('\t', "    ")))),
         );
     }
-    lines.extend(it.difference.iter().map(difference).map(plain));
-    lines.extend(it.message.iter().map(plain));
+    lines.extend(mutant.difference.iter().map(difference).map(plain));
+    lines.extend(mutant.message.iter().map(plain));
     lines.join("\n    ") + "\n"
 }
 
-fn tables(scoring: &Scoring, metrics: &Metrics, in_full: bool) -> Vec<String> {
-    let width = scoring.relations.iter().map(|it| width_of(it)).max().unwrap_or(0).max(20);
-    let shown = if in_full { 0 } else { metrics.sizes.len() - 1 };
+fn tables(scoring: &Scoring, metrics: &Metrics, detail: Detail) -> Vec<String> {
+    let width = scoring.relations.iter().map(|name| width_of(name)).max().unwrap_or(0).max(20);
+    let shown = if detail == Detail::Full { 0 } else { metrics.sizes.len() - 1 };
     let row = |name: &str, cells: Vec<String>, size: usize| {
-        padded(name, width) + &cells.iter().map(|it| format!(" {it:>size$}")).collect::<String>()
+        padded(name, width) + &cells.iter().map(|cell| format!(" {cell:>size$}")).collect::<String>()
     };
     let heads = || metrics.sizes[shown..].iter().map(|size| format!("MS@{size}"));
     let mut lines = vec![paint(
         QUIET,
         row("relation", heads().chain(["kills", "unique", "MDM"].map(String::from)).collect(), 9),
     )];
-    for (name, it) in scoring.relations.iter().zip(&metrics.relations) {
-        let counts = [it.mdp.to_string(), it.unique.to_string(), it.mdm.map_or("-".into(), percent)];
-        lines.push(plain(row(
-            name,
-            it.curve[shown..].iter().copied().map(percent).chain(counts).collect(),
-            9,
-        )));
+    for (name, own) in scoring.relations.iter().zip(&metrics.relations) {
+        let counts = [own.mdp.to_string(), own.unique.to_string(), own.mdm.map_or("-".into(), percent)];
+        let cells = own.curve[shown..].iter().copied().map(percent).chain(counts);
+        lines.push(plain(row(name, cells.collect(), 9)));
     }
-    if in_full {
+    if detail == Detail::Full {
         lines.push(plain(row("all together", metrics.curve.iter().copied().map(percent).collect(), 9)));
         lines.push(format!("\n{}", paint(QUIET, row("operator (mean ± SD)", heads().collect(), 14))));
+        let cell = |(mean, deviation): &(f64, f64)| format!("{:.1} ± {:.1}", 100.0 * mean, 100.0 * deviation);
         for (name, spreads) in &metrics.operators {
-            lines.push(plain(row(
-                name,
-                spreads
-                    .iter()
-                    .map(|(mean, deviation)| format!("{:.1} ± {:.1}", 100.0 * mean, 100.0 * deviation))
-                    .collect(),
-                14,
-            )));
+            lines.push(plain(row(name, spreads.iter().map(cell).collect(), 14)));
         }
     }
     lines.push(String::new());
-    lines.extend(legend(metrics.sizes[metrics.sizes.len() - 1]));
-    lines.extend(in_full.then(|| {
-        term("mean ± SD", "of the relations that change their inputs alike; SD is the standard deviation")
-    }));
+    lines.extend(legend(metrics.sizes[metrics.sizes.len() - 1], detail));
     lines
 }
 
-fn term(name: &str, meaning: &str) -> String {
-    paint(QUIET, format!("{name:9} {meaning}"))
-}
-
 /// What the columns mean.
-fn legend(groups: usize) -> [String; 3] {
+fn legend(groups: usize, detail: Detail) -> Vec<String> {
+    let term = |name: &str, meaning: &str| paint(QUIET, format!("{name:9} {meaning}"));
     let tried = counted(groups as u64, "group");
-    [
-        term(
-            &format!("MS@{groups}"),
-            &format!(
-                "mutation score: the share of mutants (seeded faults) that it catches within {tried} of inputs"
-            ),
-        ),
+    let score = format!(
+        "mutation score: the share of mutants (seeded faults) that it catches within {tried} of inputs"
+    );
+    let spread = "of the relations that change their inputs alike; SD is the standard deviation";
+    let mut terms = vec![
+        term(&format!("MS@{groups}"), &score),
         term("kills", "the mutants that it catches; `unique` counts those that no other relation does"),
         term("MDM", "mutant detection measure: how often it fails when a mutant that it kills is run"),
-    ]
+    ];
+    terms.extend((detail == Detail::Full).then(|| term("mean ± SD", spread)));
+    terms
 }
 
 /// The lines that no group runs.
 pub(super) fn unreached(mutants: &[&Mutant]) -> Option<String> {
     let mut by_file = IndexMap::<&String, std::collections::BTreeSet<usize>>::new();
-    for (file, line) in mutants.iter().filter(|it| it.status == Status::Unreached).flat_map(|it| &it.place) {
+    for (file, line) in
+        mutants.iter().filter(|own| own.status == Status::Unreached).flat_map(|own| &own.place)
+    {
         by_file.entry(file).or_default().insert(*line);
     }
     let places = by_file.into_iter().map(|(file, lines)| {
@@ -158,10 +159,8 @@ pub(super) fn unreached(mutants: &[&Mutant]) -> Option<String> {
 }
 
 pub(super) fn files(scoring: &Scoring) -> Option<String> {
-    let files = scoring
-        .files()
-        .into_iter()
-        .map(|(file, count)| format!("{file} ({})", counted(count as u64, "mutant")));
+    let with_count = |(file, count)| format!("{file} ({})", counted(count as u64, "mutant"));
+    let files = scoring.files().into_iter().map(with_count);
     files.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("Mutated: {all}"))
 }
 
@@ -179,29 +178,23 @@ pub(super) fn sampling(scoring: &Scoring, metrics: &Metrics) -> Option<String> {
     ))
 }
 
-pub fn human(scoring: &Scoring, in_full: bool) -> String {
+pub fn human(scoring: &Scoring, detail: Detail) -> String {
     let mut lines =
         Vec::from_iter(scoring.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))));
-    for (title, mutants) in
-        [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))]
-    {
-        if mutants.is_empty() {
-            continue;
-        }
+    let in_full = detail == Detail::Full;
+    for (title, mutants) in kinds(scoring) {
         let metrics = Metrics::new(scoring, &mutants);
-        let listed: Vec<_> = mutants
-            .iter()
-            .filter(|it| it.status == Status::Missed || (in_full && it.status != Status::Killed))
-            .collect();
+        let is_listed = |status| status == Status::Missed || (in_full && status != Status::Killed);
+        let listed = Vec::from_iter(mutants.iter().copied().filter(|mutant| is_listed(mutant.status)));
         // A spread over the file says more than ten changes to its first line.
         let step = if in_full { 1 } else { listed.len().div_ceil(MOST_SHOWN).max(1) };
-        lines.extend(listed.iter().step_by(step).map(|it| mutant(it)));
+        lines.extend(listed.iter().step_by(step).copied().map(entry));
         lines.extend((step > 1).then(|| format!("`--all` shows all {} missed mutants.\n", listed.len())));
         lines.extend(
             unreached(&mutants).map(|places| format!("{} {}\n", paint(UNSURE, "unreached"), plain(places))),
         );
         if !scoring.stopped_at_first_kill {
-            lines.extend(tables(scoring, &metrics, in_full));
+            lines.extend(tables(scoring, &metrics, detail));
         }
         let minimal: Vec<&str> =
             metrics.minimal_set.iter().map(|&at| scoring.relations[at].as_str()).collect();
@@ -209,15 +202,11 @@ pub fn human(scoring: &Scoring, in_full: bool) -> String {
             format!("\nThe smallest set of relations with the same score: {}", plain(minimal.join(", ")))
         }));
         lines.extend(files(scoring).filter(|_| mutants[0].place.is_some()).map(plain));
-        let counts = Status::ALL.map(|status| {
-            (mutants.iter().filter(|it| it.status == status).count(), status.name().replace('_', " "))
-        });
-        let counts: Vec<String> = counts
-            .iter()
-            .enumerate()
-            .filter(|(at, it)| *at < 2 || it.0 > 0)
-            .map(|(_, (count, name))| format!("{count} {name}"))
-            .collect();
+        let counts = Vec::from_iter(Status::ALL.into_iter().filter_map(|status| {
+            let count = mutants.iter().filter(|mutant| mutant.status == status).count();
+            let is_shown = count > 0 || matches!(status, Status::Killed | Status::Missed);
+            is_shown.then(|| format!("{count} {}", status.name().replace('_', " ")))
+        }));
         let score = metrics.score.map_or("none".into(), percent);
         lines.push(format!("{}: {} ({})", paint(NAME, title), paint(NAME, score), counts.join(", ")));
         lines.extend(of_reached(&metrics));

@@ -79,7 +79,7 @@ pub fn failures(reports: &[RelationReport], layout: &Layout<'_>) -> Vec<String> 
             .then(|| paint(NAME, format!("One likely cause breaks {}:", names.join(", "))));
         // What they have in common is said once.
         let places = |report: &RelationReport| {
-            Vec::from_iter(report.likeliest_lines().map(|it| (it.file.clone(), it.line)))
+            Vec::from_iter(report.likeliest_lines().map(|line| (line.file.clone(), line.line)))
         };
         let first = places(together[0]);
         let blocks = together.into_iter().enumerate().map(move |(at, report)| {
@@ -153,15 +153,15 @@ pub(super) fn details(report: &RelationReport, layout: &Layout<'_>) -> Vec<Strin
     lines.extend(report.zone.iter().map(|found| {
         found.as_ref().map_or_else(|| labelled(QUIET, "fails when", "no simple condition was found"), zone)
     }));
-    lines.extend(report.wrong_call.iter().map(|it| labelled(QUIET, "which call", wrong_call(it))));
+    lines.extend(report.wrong_call.iter().map(|wrong| labelled(QUIET, "which call", wrong_call(wrong))));
     lines.extend(report.remarks_on_time().map(|remark| labelled(QUIET, "note", remark)));
-    for (at, it) in report.likeliest_lines().enumerate() {
-        let remark = if it.is_missing_path { "    (a case is missing where this is false)" } else { "" };
+    for (at, line) in report.likeliest_lines().enumerate() {
+        let remark = if line.is_missing_path { "    (a case is missing where this is false)" } else { "" };
         let (label, text) =
-            (if at == 0 { "look at" } else { "" }, it.text.chars().take(80).collect::<String>());
+            (if at == 0 { "look at" } else { "" }, line.text.chars().take(80).collect::<String>());
         lines.push(format!(
             "{}  {}",
-            labelled(QUIET, label, format!("{}:{}", it.file, it.line)),
+            labelled(QUIET, label, format!("{}:{}", line.file, line.line)),
             paint(QUIET, text + remark)
         ));
     }

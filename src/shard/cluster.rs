@@ -55,27 +55,20 @@ pub fn portable(path: &Path) -> String {
 }
 
 fn bundle(errand: &Errand<'_>) -> Result<BTreeSet<String>, String> {
-    let saved = errand
-        .specs
-        .iter()
-        .flat_map(|spec| super::reports_at(&spec.folder().join(".mumt/failures")))
-        .filter(|it| it.is_file());
-    let files: BTreeSet<PathBuf> = errand
-        .specs
-        .iter()
-        .flat_map(|spec| needed(spec))
-        .chain(saved)
-        .chain(errand.extras.iter().flat_map(|it| below(it)))
-        .collect();
-    let size = |path: &&PathBuf| path.metadata().map_or(0, |it| it.len());
-    match files.iter().max_by_key(size) {
-        Some(largest) if files.iter().map(|it| size(&it)).sum::<u64>() > LARGEST_BUNDLE => Err(format!(
+    let mut files: BTreeSet<PathBuf> = errand.extras.iter().flat_map(|path| below(path)).collect();
+    for spec in errand.specs {
+        let saved = super::reports_at(&spec.folder().join(".mumt/failures"));
+        files.extend(saved.into_iter().filter(|path| path.is_file()).chain(needed(spec)));
+    }
+    let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
+    match files.iter().max_by_key(|path| size(path)) {
+        Some(largest) if files.iter().map(size).sum::<u64>() > LARGEST_BUNDLE => Err(format!(
             "the spec's folder is larger than the limit of {} MB for a cluster; its largest file is {}. \
                 List what is not needed in a `.ignore` file",
             LARGEST_BUNDLE >> 20,
             largest.display()
         )),
-        _ => Ok(files.iter().map(|it| portable(it)).collect()),
+        _ => Ok(files.iter().map(|path| portable(path)).collect()),
     }
 }
 
@@ -93,7 +86,7 @@ pub fn run(
     let order = Order { address, files, arguments, shards: &shards, binary: &binary };
     // The wheel's `cluster` extra is in the environment that mumt itself is in.
     let beside = Some(binary.with_file_name("python"))
-        .filter(|it| it.exists() && binary.with_file_name("dask").exists());
+        .filter(|python| python.exists() && binary.with_file_name("dask").exists());
     let mut command = Command::new(beside.unwrap_or_else(python));
     command.args(["-c", CLIENT]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let cannot = |error: std::io::Error| format!("cannot start Dask's client in Python: {error}");
@@ -101,20 +94,19 @@ pub fn run(
     let mut client = family.spawn(&mut command).map_err(cannot)?;
     // If it has ended already, its answer says why.
     let _ = client.stdin.take().map(|input| serde_json::to_writer(BufWriter::new(input), &order));
-    let ((sender, lines), output) = (mpsc::channel(), client.stdout.take());
-    std::thread::spawn(move || {
-        output
-            .into_iter()
-            .flat_map(|it| BufReader::new(it).lines())
-            .map_while(Result::ok)
-            .try_for_each(|line| sender.send(line))
-    });
+    let (sender, lines) = mpsc::channel();
+    if let Some(output) = client.stdout.take().map(BufReader::new) {
+        std::thread::spawn(move || {
+            output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+    }
     let (mut left, mut outcome) = (shards.len(), Ok(()));
     while outcome.is_ok() && !cancel.is_requested() {
         outcome = match lines.recv_timeout(Duration::from_millis(50)).map(|line| serde_json::from_str(&line))
         {
             Ok(Ok(Answer { error: Some(error), shard, .. })) => {
-                Err(shard.map_or(error.clone(), |it| format!("shard {it} failed on its worker:\n{error}")))
+                Err(shard
+                    .map_or(error.clone(), |shard| format!("shard {shard} failed on its worker:\n{error}")))
             }
             Ok(Ok(Answer { shard: Some(shard), report, .. })) => {
                 finished(&shard, &report).map(|()| left -= 1)

@@ -14,28 +14,29 @@ const NOT_OURS: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
 
 /// What is not hidden, git-ignored or installed.
 pub fn below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_ours = |it: &ignore::DirEntry| {
-        !NOT_OURS.iter().any(|name| it.file_name() == *name) && !it.path().join("pyvenv.cfg").exists()
+    let is_ours = |entry: &ignore::DirEntry| {
+        !NOT_OURS.iter().any(|name| entry.file_name() == *name) && !entry.path().join("pyvenv.cfg").exists()
     };
     let entries = ignore::WalkBuilder::new(folder).parents(false).filter_entry(is_ours).build().flatten();
     entries.map(ignore::DirEntry::into_path).filter(|path| path.is_file())
 }
 
 pub fn is_code(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| CODE.iter().any(|it| extension == *it))
+    path.extension().is_some_and(|extension| CODE.iter().any(|kind| extension == *kind))
 }
 
 /// The files that the spec's strings name, and its seeds.
 pub fn named(spec: &Spec) -> BTreeSet<PathBuf> {
     let strings = spec.strings();
-    let names = strings.iter().flat_map(|it| [it.as_str(), it.rsplit_once(':').map_or("", |it| it.0)]);
+    let names =
+        strings.iter().flat_map(|text| [text.as_str(), text.rsplit_once(':').map_or("", |(file, _)| file)]);
     let classes = spec
         .functions
         .iter()
-        .filter(|it| it.location.runtime == Runtime::Java)
-        .flat_map(|it| &it.location.options);
+        .filter(|function| function.location.runtime == Runtime::Java)
+        .flat_map(|function| &function.location.options);
     let own = |name: &str| spec.folder().join(name);
-    let seeds = spec.functions.iter().flat_map(|it| &it.seeds.files).cloned();
+    let seeds = spec.functions.iter().flat_map(|function| &function.seeds.files).cloned();
     let seeds = seeds.chain(spec.functions.iter().take(1).flat_map(|function| function.domains.files()));
     let in_class_path = classes.map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
     names.map(own).filter(|path| path.is_file()).chain(in_class_path).chain(seeds).collect()
@@ -52,7 +53,8 @@ pub fn needed(spec: &Spec) -> BTreeSet<PathBuf> {
     // A file elsewhere may import its neighbours.
     let elsewhere: BTreeSet<&Path> =
         files.iter().filter(|file| is_code(file)).filter_map(|file| file.parent()).collect();
-    let neighbours: Vec<PathBuf> = elsewhere.into_iter().flat_map(below).filter(|it| is_code(it)).collect();
+    let neighbours: Vec<PathBuf> =
+        elsewhere.into_iter().flat_map(below).filter(|path| is_code(path)).collect();
     files.extend(neighbours.into_iter().chain(below(spec.folder())).chain([spec.path.clone()]));
     files
 }
@@ -60,21 +62,22 @@ pub fn needed(spec: &Spec) -> BTreeSet<PathBuf> {
 /// A short digest of the specs' code, programs, seeds and catalog relations, wherever the checkout is. Other files
 /// are left out, since a run may write them.
 pub fn code_digest<'a>(specs: impl Iterator<Item = &'a Spec>) -> String {
-    let is_program = |path: &PathBuf| path.metadata().is_ok_and(|it| it.permissions().mode() & 0o111 != 0);
+    let is_program =
+        |path: &PathBuf| path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0);
     let mut digests = BTreeSet::new();
     for spec in specs {
         let files = needed(spec)
             .into_iter()
-            .filter(|it| is_code(it))
+            .filter(|path| is_code(path))
             .chain(portable(spec).into_iter().filter(is_program));
         digests.extend(files.map(|path| fingerprint([std::fs::read(path).unwrap_or_default()])));
         digests.insert(fingerprint(
             spec.functions
                 .iter()
-                .flat_map(|it| it.seeds.rows.iter())
+                .flat_map(|function| function.seeds.rows.iter())
                 .map(|seed| format!("{:?}", (&seed.args, &seed.expected))),
         ));
-        digests.insert(fingerprint(spec.relations.iter().map(|it| &it.text.holds.content)));
+        digests.insert(fingerprint(spec.relations.iter().map(|relation| &relation.text.holds.content)));
     }
     digest(digests.iter())
 }

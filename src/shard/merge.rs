@@ -5,10 +5,11 @@ use crate::engine::Status;
 
 /// The report of one run, from those of the shards that had a share of the relation. There is at least one.
 pub fn merge(reports: &[&RelationReport]) -> RelationReport {
-    let Some(parts) = reports.iter().map(|it| it.part.as_ref()).collect::<Option<Vec<&Part>>>() else {
+    let Some(parts) = reports.iter().map(|report| report.part.as_ref()).collect::<Option<Vec<&Part>>>()
+    else {
         return reports[0].clone();
     };
-    let is_cut_short = reports.iter().any(|it| it.cut_short.contains(&Phase::Search));
+    let is_cut_short = reports.iter().any(|report| report.cut_short.contains(&Phase::Search));
     let unhurried = |(report, part): (&&RelationReport, &&Part)| match &part.held_so_far {
         Some(held) => {
             RelationReport { status: Status::Holds, message: held.message.clone(), ..(*report).clone() }
@@ -18,8 +19,10 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     let reports: Vec<RelationReport> = reports.iter().zip(&parts).map(unhurried).collect();
     let reports: Vec<&RelationReport> = reports.iter().collect();
     let sum = |count: &dyn Fn(&Part) -> u64| parts.iter().map(|part| count(part)).sum::<u64>();
-    let (groups, goal) =
-        (reports.iter().map(|it| it.groups).sum::<u64>(), parts.iter().map(|it| it.goal).max().unwrap_or(0));
+    let (groups, goal) = (
+        reports.iter().map(|report| report.groups).sum::<u64>(),
+        parts.iter().map(|part| part.goal).max().unwrap_or(0),
+    );
     let mut wasted: Vec<u64> = parts.iter().flat_map(|part| &part.wasted).copied().collect();
     wasted.sort_unstable();
     // The rank at which one run would have judged its groups.
@@ -37,8 +40,8 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     let first = failures
         .iter()
         .min_by_key(|(report, part)| (report.status == Status::Error, !report.replayed, part.failed_at));
-    let is_refused = sum(&|it| it.refused) > 19 * groups;
-    let is_unjudged = sum(&|it| it.unjudged) > 0;
+    let is_refused = sum(&|part| part.refused) > 19 * groups;
+    let is_unjudged = sum(&|part| part.unjudged) > 0;
     let plain = all().max_by_key(|(report, part)| {
         if is_unjudged {
             (true, part.unjudged)
@@ -56,11 +59,11 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
             .max()
             .unwrap_or(0)
             + wasted.len() as u64,
-        rounding: reports.iter().map(|it| it.rounding).sum(),
-        time: reports.iter().map(|it| it.time).sum(),
+        rounding: reports.iter().map(|report| report.rounding).sum(),
+        time: reports.iter().map(|report| report.time).sum(),
         part: None,
-        cut_short: reports.iter().flat_map(|it| it.cut_short.iter().copied()).collect(),
-        ..first.copied().or(plain).map_or(reports[0], |it| it.0).clone()
+        cut_short: reports.iter().flat_map(|report| report.cut_short.iter().copied()).collect(),
+        ..first.copied().or(plain).map_or(reports[0], |(report, _)| report).clone()
     };
     let without_failure = |merged: &mut RelationReport, status: Status, message: String| {
         (merged.status, merged.message, merged.lines) = (status, Some(message), Vec::new());
@@ -68,11 +71,12 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
             (None, None, None, None, None);
     };
     let in_one_run = |ranks: &[u64]| ranks.partition_point(|&rank| rank < end) as u64;
-    let passed = sum(&|it| in_one_run(&it.passed));
-    let judged = passed + sum(&|it| in_one_run(&it.violated));
+    let passed = sum(&|part| in_one_run(&part.passed));
+    let judged = passed + sum(&|part| in_one_run(&part.violated));
     if let Some(least) = parts[0].min_pass_rate.filter(|_| judged > 0 && !is_unjudged) {
         let (status, rate, message) = pass_rate::verdict(passed, judged, least);
-        let error = failures.iter().filter(|it| it.0.status == Status::Error).min_by_key(|it| it.1.failed_at);
+        let errors = failures.iter().filter(|(report, _)| report.status == Status::Error);
+        let error = errors.min_by_key(|(_, part)| part.failed_at);
         (merged.pass_rate, merged.groups_to_replay) = (Some(rate), Some(goal.min(groups)));
         match error {
             _ if status == Status::Violated => (merged.status, merged.message) = (status, Some(message)),

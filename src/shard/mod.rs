@@ -60,7 +60,7 @@ impl Piece {
             .map_err(|error| format!("is not a shard's JSON report: {error}"))?;
         let Piece { shard, seed, facts, interrupted, content } =
             report.shard.ok_or("is not from a run with `--shard`")?;
-        if let Some(other) = facts.get(VERSION_FACT).filter(|it| *it != env!("CARGO_PKG_VERSION")) {
+        if let Some(other) = facts.get(VERSION_FACT).filter(|version| *version != env!("CARGO_PKG_VERSION")) {
             return Err(format!("is from mumt {other}, and this is {}", env!("CARGO_PKG_VERSION")));
         }
         let content = serde_json::from_str(content.get())
@@ -78,16 +78,14 @@ impl Piece {
     /// How it differs from a shard of the run with this seed, count and facts.
     pub fn difference(&self, (seed, count, facts): (u64, u64, &Facts)) -> Option<String> {
         let numbers = [("seed", self.seed, seed), ("number of shards", self.shard.count, count)];
-        let number = numbers
-            .iter()
-            .find(|it| it.1 != it.2)
-            .map(|(what, own, other)| format!("its {what} is {own}, not {other}"));
-        let fact = || {
-            let (what, other) = facts.iter().find(|(what, other)| self.facts.get(*what) != Some(other))?;
-            let own = self.facts.get(what).map_or("not given", String::as_str);
-            Some(format!("its {what} is {own}, not {other}"))
-        };
-        number.or_else(fact)
+        if let Some((what, own, other)) = numbers.iter().find(|(_, own, other)| own != other) {
+            return Some(format!("its {what} is {own}, not {other}"));
+        }
+        let (what, other) = facts.iter().find(|(what, other)| self.facts.get(*what) != Some(other))?;
+        Some(format!(
+            "its {what} is {}, not {other}",
+            self.facts.get(what).map_or("not given", String::as_str)
+        ))
     }
 }
 
@@ -97,7 +95,7 @@ pub fn reports_at(path: &Path) -> Vec<PathBuf> {
         ignore::WalkBuilder::new(path).standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
     let reports = below
         .map(ignore::DirEntry::into_path)
-        .filter(|it| it.is_file() && it.extension().is_some_and(|it| it == "json"));
+        .filter(|file| file.is_file() && file.extension().is_some_and(|kind| kind == "json"));
     if path.is_dir() { reports.collect() } else { vec![path.into()] }
 }
 
@@ -110,14 +108,14 @@ pub fn merge(mut pieces: Vec<(String, Piece)>) -> Result<(Content, u64), String>
                 "{name} (shard {}) is not of the same run as {first_name}: {difference}",
                 piece.shard
             ));
-        } else if let Some((other, _)) = pieces[..at].iter().find(|it| it.1.shard == piece.shard) {
+        } else if let Some((other, _)) = pieces[..at].iter().find(|(_, other)| other.shard == piece.shard) {
             return Err(format!("shard {} is repeated: in {other} and in {name}", piece.shard));
         } else if piece.interrupted {
             return Err(format!("{name} (shard {}) was interrupted; run it again", piece.shard));
         }
     }
     let (count, seed) = (first.shard.count, first.seed);
-    let missing = (0..count).filter(|&index| pieces.iter().all(|it| it.1.shard.index != index));
+    let missing = (0..count).filter(|&index| pieces.iter().all(|(_, piece)| piece.shard.index != index));
     match &missing.take(20).map(|index| Shard { index, count }.to_string()).collect::<Vec<_>>()[..] {
         [] => {}
         [one] => return Err(format!("shard {one} is missing")),
@@ -129,7 +127,7 @@ pub fn merge(mut pieces: Vec<(String, Piece)>) -> Result<(Content, u64), String>
             ));
         }
     }
-    pieces.sort_by_key(|it| it.1.shard.index);
+    pieces.sort_by_key(|(_, piece)| piece.shard.index);
     let (mut checks, mut scorings) = (Vec::new(), Vec::new());
     for (_, piece) in pieces {
         match piece.content {
@@ -137,14 +135,10 @@ pub fn merge(mut pieces: Vec<(String, Piece)>) -> Result<(Content, u64), String>
             Content::Score(scoring) => scorings.push(scoring),
         }
     }
-    Ok((
-        if scorings.is_empty() {
-            Content::Check(merge_checks(checks))
-        } else {
-            Content::Score(merge_scorings(scorings)?)
-        },
-        seed,
-    ))
+    match scorings.is_empty() {
+        true => Ok((Content::Check(merge_checks(checks)), seed)),
+        false => Ok((Content::Score(merge_scorings(scorings)?), seed)),
+    }
 }
 
 /// The first shard has a share of every relation.
@@ -152,17 +146,16 @@ fn merge_checks(mut shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
     let count = shards.len();
     // Each shard numbered the causes that it saw for itself.
     for (index, specs) in shards.iter_mut().enumerate() {
-        specs
-            .iter_mut()
-            .flat_map(|it| &mut it.relations)
-            .for_each(|it| it.cause = it.cause.map(|cause| cause * count + index));
+        for report in specs.iter_mut().flat_map(|spec| &mut spec.relations) {
+            report.cause = report.cause.map(|cause| cause * count + index);
+        }
     }
     let merged = |(at, spec): (usize, &SpecReport)| {
         let mut causes = IndexSet::new();
         let relation = |own: &RelationReport| {
             let parts: Vec<&RelationReport> = shards
                 .iter()
-                .filter_map(|specs| specs.get(at)?.relations.iter().find(|it| it.name == own.name))
+                .filter_map(|specs| specs.get(at)?.relations.iter().find(|other| other.name == own.name))
                 .collect();
             let merged = merge::merge(&parts);
             RelationReport { cause: merged.cause.map(|cause| causes.insert_full(cause).0), ..merged }
@@ -174,14 +167,14 @@ fn merge_checks(mut shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
 
 /// The mutants were dealt in turn, and are gathered in turn.
 fn merge_scorings(shards: Vec<Scoring>) -> Result<Scoring, String> {
-    if let Some(index) = shards.iter().position(|it| it.relations != shards[0].relations) {
+    if let Some(index) = shards.iter().position(|shard| shard.relations != shards[0].relations) {
         return Err(format!(
             "other relations passed on the unchanged code in shard {} than in shard 1, so the code is flaky",
             index + 1
         ));
     }
     let mutants = (0..shards[0].mutants.len())
-        .flat_map(|turn| shards.iter().filter_map(move |it| it.mutants.get(turn).cloned()));
-    let notes = shards.iter().flat_map(|it| it.notes.clone()).collect::<IndexSet<_>>();
+        .flat_map(|turn| shards.iter().filter_map(move |shard| shard.mutants.get(turn).cloned()));
+    let notes = shards.iter().flat_map(|shard| shard.notes.clone()).collect::<IndexSet<_>>();
     Ok(Scoring { mutants: mutants.collect(), notes: Vec::from_iter(notes), ..shards[0].clone() })
 }

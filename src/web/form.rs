@@ -61,8 +61,8 @@ fn entries(field: &str, known: &[Text]) -> Vec<String> {
     let spelt = |entry: &String| {
         known
             .iter()
-            .find(|it| shown_entry(it) == entry.trim_end())
-            .map_or(entry.trim_end(), |it| &it.content)
+            .find(|text| shown_entry(text) == entry.trim_end())
+            .map_or(entry.trim_end(), |text| &text.content)
             .to_string()
     };
     typed.iter().map(spelt).collect()
@@ -125,7 +125,7 @@ impl Form {
             line: None,
         }));
         let placed = |Diagnostic { message, place, help }: Diagnostic| {
-            let place = place.filter(|it| it.start / ROOM < lines.len()).unwrap_or_default();
+            let place = place.filter(|place| place.start / ROOM < lines.len()).unwrap_or_default();
             let (field, line) = &lines[place.start / ROOM];
             let [start, end] =
                 [place.start, place.end].map(|at| line.floor_char_boundary((at % ROOM).saturating_sub(1)));

@@ -29,15 +29,14 @@ fn verdict(report: &RelationReport) -> (Tone, &'static str) {
 }
 
 pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
-    let all = run
-        .found
-        .iter()
-        .flat_map(|spec| spec.relations.iter().map(move |report| (spec.path.as_path(), report)));
-    let (mut findings, holding): (Vec<_>, Vec<_>) = all.partition(|it| it.1.status != Status::Holds);
-    findings
-        .sort_by_key(|it| (!it.1.is_finding(), Status::ALL.iter().position(|status| *status == it.1.status)));
+    let all =
+        run.found.iter().flat_map(|spec| spec.relations.iter().map(|report| (spec.path.as_path(), report)));
+    let (mut findings, holding): (Vec<_>, Vec<_>) =
+        all.partition(|(_, report)| report.status != Status::Holds);
+    let rank = |report: &RelationReport| Status::ALL.iter().position(|status| *status == report.status);
+    findings.sort_by_key(|(_, report)| (!report.is_finding(), rank(report)));
     let mut counts = IndexMap::<&str, (Tone, usize)>::new();
-    for (tone, word) in findings.iter().chain(&holding).map(|it| verdict(it.1)) {
+    for (tone, word) in findings.iter().chain(&holding).map(|(_, report)| verdict(report)) {
         counts.entry(word).or_insert((tone, 0)).1 += 1;
     }
     let causes = by_cause(&findings);
@@ -58,7 +57,7 @@ pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
     };
     html! {
         (tally(counts.into_iter().map(|(name, (tone, count))| (tone, count, word(name, count)))))
-        (index(findings[..detailed].iter().enumerate().map(|(at, it)| (anchor(at), label(it.1)))))
+        (index(findings[..detailed].iter().enumerate().map(|(at, (_, report))| (anchor(at), label(report)))))
         @if !findings.is_empty() { h2 { "Findings" } }
         (cards)
         @if detailed < findings.len() { h2 { "More findings" } (table(&findings[detailed..])) }
@@ -78,7 +77,7 @@ fn by_cause<'a>(findings: &[Finding<'a>]) -> Vec<Vec<Finding<'a>>> {
 }
 
 fn title(together: &[Finding<'_>]) -> Markup {
-    let names: Vec<&str> = together.iter().map(|it| it.1.name.as_str()).collect();
+    let names: Vec<&str> = together.iter().map(|(_, report)| report.name.as_str()).collect();
     html! { @if names.len() > 1 { p.cause { "One likely cause breaks " (cut(&names.join(", "), 500)) ":" } } }
 }
 
@@ -162,19 +161,19 @@ fn suspicious(report: &RelationReport, spec: &Path, sources: Sources<'_>) -> Mar
     for (rank, line) in (1..).zip(report.likeliest_lines()) {
         files.entry(&line.file).or_default().push((rank, line));
     }
-    let mark = |(rank, it): &(usize, &SuspiciousLine)| {
+    let mark = |(rank, line): &(usize, &SuspiciousLine)| {
         let remark =
-            html! { @if it.is_missing_path { span.remark { "A case is missing where this is false." } } };
-        (it.line, (format!("▶{rank}"), remark))
+            html! { @if line.is_missing_path { span.remark { "A case is missing where this is false." } } };
+        (line.line, (format!("▶{rank}"), remark))
     };
     html! {
         @if !files.is_empty() { h4 { "Look at" } }
         @for (file, ranked) in &files {
             @let marks: Marks = ranked.iter().map(mark).collect();
-            @let is_as_run = |text: &String| ranked.iter().all(|(_, it)| has_line(text, it.line, &it.text));
+            @let is_as_run = |text: &String| ranked.iter().all(|(_, line)| has_line(text, line.line, &line.text));
             @match sources(&spec.with_file_name("").join(file)).filter(is_as_run) {
                 Some(text) => (listing(file, &text, &marks, 3)),
-                None => (outdated(file, ranked.iter().map(|(_, it)| (it.line, it.text.as_str())), &marks)),
+                None => (outdated(file, ranked.iter().map(|(_, line)| (line.line, line.text.as_str())), &marks)),
             }
         }
     }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, index, listed, tally, wide, within};
 use crate::diamond::{Analysis, NodeReport};
 use crate::lang::Value;
-use crate::report::diamond::{point, true_text};
+use crate::report::diamond::{digits, point, true_text};
 
 /// Of one drawing, and of one table.
 const MOST_NODES: usize = 60;
@@ -31,24 +31,25 @@ fn verdict(analysis: &Analysis) -> (Tone, &'static str) {
 
 pub fn run(analyses: &[Analysis], notes: &[String]) -> Markup {
     let mut sorted: Vec<&Analysis> = analyses.iter().collect();
-    sorted.sort_by_key(|it| !it.is_finding());
+    sorted.sort_by_key(|analysis| !analysis.is_finding());
     let count = |(tone, word): (Tone, &str)| {
-        (tone, analyses.iter().filter(|it| verdict(it).1 == word).count(), word.to_string())
+        (tone, analyses.iter().filter(|analysis| verdict(analysis).1 == word).count(), word.to_string())
     };
     let anchor = |at: usize| format!("expression-{}", at + 1);
     let (cards, drawn) = within(
         ROOM_FOR_DETAILS,
-        sorted.iter().enumerate().map(|(at, it)| html! { div id=(anchor(at)) { (card(it)) } }),
+        sorted.iter().enumerate().map(|(at, analysis)| html! { div id=(anchor(at)) { (card(analysis)) } }),
     );
-    let label = |it: &Analysis| html! { (verdict(it).0.mark()) " " code { (cut(&it.text, 40)) } };
-    let [rows, rest] = listed(2 * ROOM_FOR_LIST, &sorted[drawn..], |it| {
+    let label =
+        |analysis: &Analysis| html! { (verdict(analysis).0.mark()) " " code { (cut(&analysis.text, 40)) } };
+    let [rows, rest] = listed(2 * ROOM_FOR_LIST, &sorted[drawn..], |analysis| {
         html! {
             tr {
-                td { (badge(verdict(it).0, verdict(it).1)) }
-                td { code { (cut(&it.text, 160)) } br; span.quiet { (cut(&point(it), 100)) } }
+                td { (badge(verdict(analysis).0, verdict(analysis).1)) }
+                td { code { (cut(&analysis.text, 160)) } br; span.quiet { (cut(&point(analysis), 100)) } }
                 td {
-                    @if let Some((at, cause)) = it.culprit {
-                        (cause.describe().0) " in " code { (cut(&it.nodes[at].text, 80)) }
+                    @if let Some((at, cause)) = analysis.culprit {
+                        (cause.describe().0) " in " code { (cut(&analysis.nodes[at].text, 80)) }
                     }
                 }
             }
@@ -57,15 +58,11 @@ pub fn run(analyses: &[Analysis], notes: &[String]) -> Markup {
     html! {
         (tally([(Tone::Bad, "inaccurate"), (Tone::Bad, "defect"), (Tone::Good, "accurate")].map(count)))
         @for note in notes.iter().take(50) { p.notice { (cut(note, 500)) } }
-        (index(sorted[..drawn].iter().enumerate().map(|(at, it)| (anchor(at), label(it)))))
+        (index(sorted[..drawn].iter().enumerate().map(|(at, analysis)| (anchor(at), label(analysis)))))
         h2 { "Expressions" }
         (cards)
         @if drawn < sorted.len() { (wide("More expressions", html! { table.card { tbody { (rows) } } })) (rest) }
     }
-}
-
-fn digits(node: &NodeReport) -> String {
-    node.digits().map_or("?".into(), |digits| digits.to_string())
 }
 
 fn card(analysis: &Analysis) -> Markup {
@@ -105,7 +102,7 @@ fn card(analysis: &Analysis) -> Markup {
                             tr {
                                 td {
                                     code { (cut(&node.text, 70)) }
-                                    @if analysis.culprit.is_some_and(|it| it.0 == at) {
+                                    @if analysis.culprit.is_some_and(|(culprit, _)| culprit == at) {
                                         " " (badge(Tone::Bad, "culprit"))
                                     }
                                 }
@@ -131,7 +128,7 @@ fn place(
     let (own, first) = (placed.len(), *columns);
     placed.push(Placed { node, column: first, depth, parent });
     let has_culprit =
-        analysis.culprit.is_some_and(|it| analysis.nodes[node].text.contains(&analysis.nodes[it.0].text));
+        analysis.culprit.is_some_and(|(at, _)| analysis.nodes[node].text.contains(&analysis.nodes[at].text));
     let children = &analysis.nodes[node].children;
     if children.is_empty() || placed.len() >= if has_culprit { 2 * MOST_NODES } else { MOST_NODES / 2 } {
         *columns += 1.0;
@@ -165,7 +162,7 @@ fn captions(node: &NodeReport, cause: Option<&str>, (is_join, is_leaf): (bool, b
 fn drawing(analysis: &Analysis) -> Markup {
     let (mut placed, mut columns) = (Vec::new(), 0.0);
     place(analysis, (analysis.nodes.len() - 1, 0, None), &mut placed, &mut columns);
-    let middle = placed.iter().map(|it| it.depth).max().unwrap_or(0);
+    let middle = placed.iter().map(|node| node.depth).max().unwrap_or(0);
     let is_leaf = |at: usize| placed.get(at + 1).is_none_or(|next| next.parent != Some(at));
     // A leaf stands once, on the middle row. Every other node stands above it as a split and below it as a join.
     let centre = |at: usize, is_join: bool| {
@@ -185,7 +182,7 @@ fn drawing(analysis: &Analysis) -> Markup {
     let edges: String = placed
         .iter()
         .enumerate()
-        .filter_map(|(at, it)| Some((at, it.parent?)))
+        .filter_map(|(at, node)| Some((at, node.parent?)))
         .flat_map(|(at, parent)| [false, true].map(|is_join| edge(at, parent, is_join)))
         .collect();
     let boxes = (0..placed.len())
@@ -201,7 +198,7 @@ fn drawing(analysis: &Analysis) -> Markup {
                 path.edge d=(edges) {}
                 @for (at, is_join) in boxes {
                     @let ((x, y), node) = (centre(at, is_join), &analysis.nodes[placed[at].node]);
-                    @let cause = analysis.culprit.filter(|it| it.0 == placed[at].node).map(|it| it.1.describe().0);
+                    @let cause = analysis.culprit.filter(|(node, _)| *node == placed[at].node).map(|(_, cause)| cause.describe().0);
                     @let (main, aside) = captions(node, cause, (is_join, is_leaf(at)));
                     g.node.culprit[cause.is_some()].leaf[is_leaf(at)] transform=(format!("translate({x} {y})")) {
                         title { (cut(&node.text, 80)) }

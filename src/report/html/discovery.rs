@@ -4,17 +4,20 @@ use maud::{Markup, html};
 
 use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, group, index, listed, plot, tally};
 use crate::discover::{Discovery, Found};
-use crate::report::discovery::{CAUTION, suspicion_words, terms};
+use crate::report::discovery::{CAUTION, status, suspicion_words, terms};
 use crate::report::style::counted;
 
 const MOST_NOTES: usize = 100;
 
 /// `footer` gives what stands below the relation at this place among all of them.
 pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
-    let (suspects, holding): (Vec<_>, Vec<_>) =
-        all.iter().flat_map(|it| &it.relations).enumerate().partition(|it| it.1.suspicion.is_some());
+    let (suspects, holding): (Vec<_>, Vec<_>) = all
+        .iter()
+        .flat_map(|discovery| &discovery.relations)
+        .enumerate()
+        .partition(|(_, found)| found.suspicion.is_some());
     let plural = |count: usize, word: &str| format!("{word}{}", if count == 1 { "" } else { "s" });
-    let questions = Vec::from_iter(all.iter().flat_map(|it| &it.questions));
+    let questions = Vec::from_iter(all.iter().flat_map(|discovery| &discovery.questions));
     let parts = [
         ("questions", "Questions", questions.len()),
         ("holding", "Relations that hold", holding.len()),
@@ -25,11 +28,11 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
         .chain(
             parts
                 .into_iter()
-                .filter(|it| it.2 > 0)
+                .filter(|(.., count)| *count > 0)
                 .map(|(anchor, title, _)| (anchor.into(), html! { (title) })),
         );
-    let specs: Vec<String> = all.iter().map(|it| it.path.display().to_string()).collect();
-    let known: usize = all.iter().map(|it| it.known).sum();
+    let specs: Vec<String> = all.iter().map(|discovery| discovery.path.display().to_string()).collect();
+    let known: usize = all.iter().map(|discovery| discovery.known).sum();
     html! {
         (tally([
             (Tone::Unsure, suspects.len(), plural(suspects.len(), "suspect")),
@@ -38,7 +41,7 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
         ]))
         p.quiet { "For " code { (cut(&specs.join(", "), 500)) } }
         (index(links))
-        @for (function, note) in all.iter().flat_map(|it| &it.notes).take(MOST_NOTES) {
+        @for (function, note) in all.iter().flat_map(|discovery| &discovery.notes).take(MOST_NOTES) {
             p.notice { b { (function) } ": " (cut(note, 500)) }
         }
         @if !suspects.is_empty() { h2 { "Suspects" } }
@@ -49,7 +52,7 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
         @for part in listed(2 * ROOM_FOR_LIST, &holding, |(at, found)| card(found, footer(*at))) { (part) }
         h2 #explored { "What was explored" }
         ul {
-            @for function in all.iter().flat_map(|it| &it.functions).take(10 * MOST_NOTES) {
+            @for function in all.iter().flat_map(|discovery| &discovery.functions).take(10 * MOST_NOTES) {
                 li {
                     b { (function.name) } ": " (cut(&function.reason, 300))
                     @if let Some(body) = &function.unreached { "; never ran " code { (crate::report::exploration::lines(body)) } }
@@ -60,15 +63,11 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
 }
 
 fn card(found: &Found, footer: Markup) -> Markup {
-    let (tone, word) = if found.suspicion.is_some() {
-        (Tone::Unsure, if found.suspicion.iter().any(|it| it.is_question) { "question" } else { "suspect" })
-    } else {
-        (Tone::Good, "holds")
-    };
+    let tone = if found.suspicion.is_some() { Tone::Unsure } else { Tone::Good };
     html! {
         article.card.finding.(tone.class()) {
             header {
-                h3 { (badge(tone, word)) " " (found.text.name) }
+                h3 { (badge(tone, status(found))) " " (found.text.name) }
                 span.quiet {
                     (found.operator)
                     @if found.groups > 0 { " · " (counted(found.groups, "group")) }

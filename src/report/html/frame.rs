@@ -34,7 +34,7 @@ impl Side {
     }
 
     fn widest_label(&self) -> f64 {
-        CHARACTER * self.labels.iter().map(|it| width_of(&it.1)).max().unwrap_or(0) as f64
+        CHARACTER * self.labels.iter().map(|(_, label)| width_of(label)).max().unwrap_or(0) as f64
     }
 }
 

@@ -23,23 +23,25 @@ fn answer(result: &Result<Value, String>, width: usize) -> String {
     )
 }
 
-pub fn counterexample(it: &Counterexample) -> Markup {
-    titled("Smallest group", it)
+pub fn counterexample(example: &Counterexample) -> Markup {
+    titled("Smallest group", example)
 }
 
-pub fn titled(title: &str, it: &Counterexample) -> Markup {
+pub fn titled(title: &str, example: &Counterexample) -> Markup {
     let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
     // A claim such as `same_items(f(a), f(b))` has no sides, but its calls' results show what is amiss.
-    let calls =
-        || Some([of_call(it.calls.first()?)?, of_call(it.calls.get(1)?)?]).filter(|_| it.compared.is_none());
-    let shown = it.telling_calls(MOST_LINES);
+    let calls = || {
+        Some([of_call(example.calls.first()?)?, of_call(example.calls.get(1)?)?])
+            .filter(|_| example.compared.is_none())
+    };
+    let shown = example.telling_calls(MOST_LINES);
     html! {
         h4 { (title) }
         ul.values {
-            @for (name, value) in it.vars.iter().take(2 * MOST_LINES) {
+            @for (name, value) in example.vars.iter().take(2 * MOST_LINES) {
                 li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } (picture(value, name)) }
             }
-            @for (name, origin) in &it.origins {
+            @for (name, origin) in &example.origins {
                 li { code { b { (name) } } " is from " (origin) }
             }
         }
@@ -54,23 +56,23 @@ pub fn titled(title: &str, it: &Counterexample) -> Markup {
                 @for arg in &call.args { (picture(arg, "argument")) }
                 @if let Ok(result) = &call.result { (picture(result, "result")) } }
             }
-            @for (text, value) in &it.sides {
+            @for (text, value) in &example.sides {
                 li { code { (cut(text, VALUE_WIDTH)) " " b { "= " (value.abridged(VALUE_WIDTH)) } } }
             }
         }
-        (more(it.calls.len(), shown.len()))
-        @if let Some((sides, tolerance)) = it.unequal_sides() {
+        (more(example.calls.len(), shown.len()))
+        @if let Some((sides, tolerance)) = example.unequal_sides() {
             (diff(sides, tolerance))
         } @else if let Some(sides) = calls() {
             (diff(&sides, Some(Default::default())))
         }
-        @if !it.code.is_empty() {
+        @if !example.code.is_empty() {
             h4 { "As code" }
-            pre.command { (cut(&it.code.join("\n"), 4000)) }
+            pre.command { (cut(&example.code.join("\n"), 4000)) }
         }
-        @if !it.commands.is_empty() {
+        @if !example.commands.is_empty() {
             h4 { "Requests" }
-            @for command in it.commands.iter().take(6) { pre.command { (cut(command, 2000)) } }
+            @for command in example.commands.iter().take(6) { pre.command { (cut(command, 2000)) } }
         }
     }
 }

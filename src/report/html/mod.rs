@@ -89,7 +89,7 @@ fn badge(tone: Tone, word: &str) -> Markup {
 fn tally(counts: impl IntoIterator<Item = (Tone, usize, String)>) -> Markup {
     html! {
         ul.tally {
-            @for (tone, count, word) in counts.into_iter().filter(|it| it.1 > 0) {
+            @for (tone, count, word) in counts.into_iter().filter(|(_, count, _)| *count > 0) {
                 li.(tone.class()) {
                     strong { span aria-hidden="true" { (tone.mark()) " " } (thousands(count as u64)) } " " (word)
                 }

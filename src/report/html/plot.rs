@@ -12,7 +12,7 @@ pub fn scatter(scatter: &Scatter) -> Markup {
     let Some(first) = scatter.axes.first() else { return html! {} };
     // With one input, the verdict itself is the other axis.
     let verdicts = Axis {
-        values: scatter.failed.iter().map(|it| Some(f64::from(*it))).collect(),
+        values: scatter.failed.iter().map(|failed| Some(f64::from(*failed))).collect(),
         categories: vec!["pass".into(), "fail".into()],
         ..Axis::default()
     };

@@ -55,9 +55,9 @@ impl Scale {
             Self { ends: (lo, hi), knee, jitter: if is_coarse { 0.25 } else { 0.0 }, ticks: Vec::new() };
         let least = ((hi - lo) / 5.0).max(if is_coarse { 1.0 } else { 1e-300 });
         let step = [1.0, 2.0, 5.0]
-            .map(|it| it * 10f64.powf(least.log10().floor()))
+            .map(|digit| digit * 10f64.powf(least.log10().floor()))
             .into_iter()
-            .find(|it| *it >= least)
+            .find(|step| *step >= least)
             .unwrap_or(10f64.powf(least.log10().ceil()));
         let candidates: Vec<f64> = match knee {
             Some(knee) => [0.0]
@@ -116,7 +116,7 @@ fn time_ticks(lo: f64, hi: f64) -> Vec<(f64, String)> {
     ];
     let ticks = |(first, step, format): (DateTime, Span, &str)| {
         let placed = first.series(step).map(|time| (time.duration_since(EPOCH).as_secs_f64(), time));
-        let all: Vec<_> = placed.take_while(|it| it.0 <= hi).filter(|it| it.0 >= lo).collect();
+        let all: Vec<_> = placed.take_while(|(x, _)| *x <= hi).filter(|(x, _)| *x >= lo).collect();
         let shown = all.iter().step_by(all.len().div_ceil(MOST_TIME_TICKS).max(1));
         (all.len() >= 3).then(|| shown.map(|(x, time)| (*x, time.strftime(format).to_string())).collect())
     };

@@ -5,7 +5,9 @@ use maud::{Markup, html};
 
 use super::source::{Marks, has_line, listing, outdated};
 use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
-use crate::report::score::{difference, files, of_reached, operator_words, percent, sampling, unreached};
+use crate::report::score::{
+    difference, files, kinds, of_reached, operator_words, percent, sampling, unreached,
+};
 use crate::report::style::thousands;
 use crate::score::{Metrics, Mutant, Scoring, Status};
 
@@ -15,14 +17,12 @@ const WHOLE_FILE: usize = 100;
 const MOST_RELATIONS: usize = 100;
 
 pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
-    let kinds =
-        [("Score", scoring.of_kind(true)), ("Score on faults put into outputs", scoring.of_kind(false))];
     html! {
         p.quiet { "The relations of " code { (scoring.path.display()) } ", tried on mutants: versions of the code with one seeded fault each." }
         @if let Some(files) = files(scoring) { p.quiet { (cut(&files, 2000)) } }
         @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
-        @for (title, mutants) in kinds.iter().filter(|it| !it.1.is_empty()) {
-            (part(title, scoring, mutants, sources))
+        @for (title, mutants) in kinds(scoring) {
+            (part(title, scoring, &mutants, sources))
         }
     }
 }
@@ -36,7 +36,11 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
             Status::Missed => Tone::Bad,
             _ => Tone::Neutral,
         };
-        (tone, mutants.iter().filter(|it| it.status == status).count(), status.name().replace('_', " "))
+        (
+            tone,
+            mutants.iter().filter(|mutant| mutant.status == status).count(),
+            status.name().replace('_', " "),
+        )
     };
     let mut best: Vec<usize> = (0..scoring.relations.len()).collect();
     best.sort_by_key(|&at| std::cmp::Reverse(metrics.relations[at].mdp));
@@ -75,12 +79,12 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
                     }
                     tbody {
                         @for &at in &best {
-                            @let it = &metrics.relations[at];
+                            @let own = &metrics.relations[at];
                             tr {
                                 td { (cut(&scoring.relations[at], 60)) }
-                                td.number { (it.curve.last().copied().map(percent).unwrap_or_default()) }
-                                td.number { (it.mdp) }
-                                td.number { (it.unique) }
+                                td.number { (own.curve.last().copied().map(percent).unwrap_or_default()) }
+                                td.number { (own.mdp) }
+                                td.number { (own.unique) }
                                 td { @if metrics.minimal_set.contains(&at) { "yes" } }
                             }
                         }
@@ -94,7 +98,8 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
 }
 
 fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Markup {
-    let all: Vec<&Mutant> = mutants.iter().copied().filter(|it| it.status == Status::Missed).collect();
+    let all: Vec<&Mutant> =
+        mutants.iter().copied().filter(|mutant| mutant.status == Status::Missed).collect();
     let mut files = IndexMap::<&str, IndexMap<usize, Vec<&Mutant>>>::new();
     for mutant in all.iter().take(MOST_MISSED) {
         let (file, line) = mutant.place.as_ref().map_or(("", 0), |(file, line)| (file.as_str(), *line));
@@ -102,12 +107,12 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
     }
     let changes = |mutants: &[&Mutant]| {
         html! {
-            @for it in mutants {
+            @for mutant in mutants {
                 span.remark {
                     b { "missed" }
-                    " " code { (cut(if it.after.trim().is_empty() { &it.id } else { it.after.trim() }, 200)) }
-                    " " small { (operator_words(&it.operator)) }
-                    @if let Some(it) = &it.difference { br; small { (cut(&difference(it), 300)) } }
+                    " " code { (cut(if mutant.after.trim().is_empty() { &mutant.id } else { mutant.after.trim() }, 200)) }
+                    " " small { (operator_words(&mutant.operator)) }
+                    @if let Some(found) = &mutant.difference { br; small { (cut(&difference(found), 300)) } }
                 }
             }
         }
@@ -116,21 +121,18 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
         @if !all.is_empty() { h2 { "Missed mutants" } }
         @for (file, lines) in &files {
             @let is_as_scored = |text: &String| {
-                lines.iter().all(|(line, mutants)| mutants.iter().all(|it| has_line(text, *line, &it.before)))
+                lines.iter().all(|(line, mutants)| mutants.iter().all(|mutant| has_line(text, *line, &mutant.before)))
             };
+            @let marks = Marks::from_iter(lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants)))));
             @match sources(&scoring.path.with_file_name("").join(file)).filter(is_as_scored) {
                 Some(text) => {
                     @let is_whole = files.len() <= 5 && text.lines().count() <= WHOLE_FILE;
-                    @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
-                    (listing(file, &text, &Marks::from_iter(marks), if is_whole { WHOLE_FILE } else { 2 }))
+                    (listing(file, &text, &marks, if is_whole { WHOLE_FILE } else { 2 }))
                 },
                 None if file.is_empty() => {
                     div.source { div.lines { @for mutants in lines.values() { (changes(mutants)) } } }
                 },
-                None => {
-                    @let marks = lines.iter().map(|(line, mutants)| (*line, ("✗".into(), changes(mutants))));
-                    (outdated(file, lines.iter().map(|(line, mutants)| (*line, mutants[0].before.as_str())), &Marks::from_iter(marks)))
-                },
+                None => (outdated(file, lines.iter().map(|(line, mutants)| (*line, mutants[0].before.as_str())), &marks)),
             }
         }
         (more(all.len(), MOST_MISSED))
@@ -139,7 +141,7 @@ fn missed(scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Marku
 
 fn matrix(scoring: &Scoring, mutants: &[&Mutant], columns: &[usize]) -> Markup {
     let counted: Vec<&&Mutant> =
-        mutants.iter().filter(|it| matches!(it.status, Status::Killed | Status::Missed)).collect();
+        mutants.iter().filter(|mutant| matches!(mutant.status, Status::Killed | Status::Missed)).collect();
     let [rows, rest] = listed(ROOM_FOR_LIST, &counted, |mutant| {
         html! {
             tr {

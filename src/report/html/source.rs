@@ -45,7 +45,7 @@ fn numbered(file: &str, lines: &BTreeMap<usize, &str>, marks: &Marks) -> Markup 
                         }
                         @let mark = marks.get(&number);
                         span.(if mark.is_some() { "marked" } else { "plain" }) {
-                            i { (number) } b { (mark.map_or("", |it| &it.0)) } (cut(line, 200))
+                            i { (number) } b { (mark.map_or("", |(sign, _)| sign)) } (cut(line, 200))
                         }
                         @if let Some((_, below)) = mark { (below) }
                     }

@@ -17,7 +17,7 @@ fn tone(standing: Standing) -> Tone {
 
 pub fn run(run: &DiffRun) -> Markup {
     let (differing, others): (Vec<_>, Vec<_>) =
-        run.functions.iter().partition(|it| it.standing == Standing::Differs);
+        run.functions.iter().partition(|function| function.standing == Standing::Differs);
     let [rows, rest] = listed(ROOM_FOR_LIST, &others, |function| {
         html! { tr {
             td { (badge(tone(function.standing), function.standing.name())) }

@@ -6,6 +6,7 @@ use super::shared::{Example, Lines, example, lines, of_run, versioned};
 use crate::commands::Run;
 use crate::discover::{Discovery, Found};
 use crate::engine::{Depth, Exploration};
+use crate::report::discovery::status;
 use crate::spec::{self, RelationText, Text};
 
 #[derive(Default, Serialize)]
@@ -98,7 +99,7 @@ fn relation<'a>(discovery: &Discovery, found: &'a Found) -> Relation<'a> {
         spec: discovery.path.display().to_string(),
         function: &found.function,
         operator: &found.operator,
-        status: suspicion.map_or("holds", |doubt| if doubt.is_question { "question" } else { "suspect" }),
+        status: status(found),
         counterexample: suspicion.map(|doubt| example(&doubt.counterexample)),
         condition: suspicion.and_then(|doubt| Some(doubt.zone.as_ref()?.condition.as_str())),
         kills: found.kills,
