@@ -27,7 +27,9 @@ pub fn cases(
     let judge = session.judge(relation, Draws { patient: true, ..session.draws(relation.name()) });
     let (mut drawer, mut attempt, mut given) = (Drawer::new(&judge.plan.hints), 0, 0);
     let (mut groups, is_judged) = (Vec::new(), kind == Cases::Judged);
-    while given < count && attempt < 50_000 + 2000 * given {
+    // Constraints may discard nearly every attempt, so each group that is given earns only so many more.
+    let may_go_on = |attempt: u64, given: u64| attempt < 50_000 + 2000 * given;
+    while given < count && may_go_on(attempt, given) {
         let mut group = Group::default();
         if judge.plan.draw(attempt, &mut drawer, &mut group.vars).is_ok()
             && !matches!(group.evaluate(relation, judge.plan.functions), Some(Evaluation::Discarded(_)))
@@ -35,9 +37,8 @@ pub fn cases(
             groups.push(group);
         }
         attempt += 1;
-        if (groups.len() as u64) < (count - given).min(if is_judged { CHUNK as u64 } else { 1 })
-            && attempt < 50_000 + 2000 * given
-        {
+        let batch = (count - given).min(if is_judged { CHUNK as u64 } else { 1 });
+        if (groups.len() as u64) < batch && may_go_on(attempt, given) {
             continue;
         }
         while !groups.is_empty() {

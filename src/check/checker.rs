@@ -15,9 +15,8 @@ use crate::explain::{
 };
 use crate::groups::{CallRecord, Draws};
 use crate::lang::Value;
-use crate::languages::LoadError;
 use crate::shrink::{SHRINKING_TIME, confirm, shrink_and_confirm};
-use crate::spec::{Relation, SpecError};
+use crate::spec::{Relation, SpecError, Text};
 use crate::target::Halt;
 
 /// What work on a failure may take when the time for its search is used up.
@@ -104,30 +103,13 @@ impl<'s, 'a> Checker<'s, 'a> {
         let mut report = RelationReport {
             name: relation.name().into(),
             holds: relation.text.holds.one_line(),
-            when: relation.text.when.as_ref().map(|when| when.one_line()),
-            lets: relation.text.lets.iter().map(|definition| definition.one_line()).collect(),
+            when: relation.text.when.as_ref().map(Text::one_line),
+            lets: relation.text.lets.iter().map(Text::one_line).collect(),
             line: self.session.spec.line_of_relation(&relation.text),
-            status: Status::Untested,
-            groups: 0,
-            discarded: 0,
-            rounding: 0,
-            pass_rate: None,
-            counterexample: None,
-            zone: None,
-            wrong_call: None,
-            scatter: None,
-            part: None,
             // One failure of a noisy relation means nothing.
             is_savable: relation.text.min_pass_rate.is_none() && !relation.text.is_expectation,
             xfail: relation.text.xfail.clone(),
-            lines: Vec::new(),
-            cause: None,
-            message: None,
-            replayed: false,
-            groups_to_replay: None,
-            warnings: Vec::new(),
-            time: Default::default(),
-            cut_short: Default::default(),
+            ..RelationReport::default()
         };
         let blank = report.clone();
         let mut ending = self.fill(&mut report, relation, budget, progress);
@@ -141,22 +123,15 @@ impl<'s, 'a> Checker<'s, 'a> {
             report = if again.status == Status::Untested { report } else { again };
         }
         if report.status == Status::Untested && report.message.is_none() {
-            let is_interrupted = self.session.cancel().is_interrupted();
-            report.cut_short.extend((!is_interrupted).then_some(Phase::Search));
-            report.message = Some(
-                if is_interrupted {
-                    "interrupted"
-                } else {
-                    "time ran out first; raise the limit with `--time`"
-                }
-                .into(),
-            );
-        }
-        match ending {
-            Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => {
-                return Err(self.session.spec.error(vec![diagnostic]));
+            if self.session.cancel().is_interrupted() {
+                report.message = Some("interrupted".into());
+            } else {
+                report.cut_short.insert(Phase::Search);
+                report.message = Some("time ran out first; raise the limit with `--time`".into());
             }
-            Ok(()) | Err(Halt::Cancelled) => {}
+        }
+        if let Err(Halt::CannotLoad(error)) = ending {
+            return Err(self.session.spec.error(vec![error.diagnostic]));
         }
         if self.settings.memory == Memory::ReplayAndSave {
             report.warnings.extend(save_failure(&self.session.spec.path, &report).err());

@@ -2,6 +2,7 @@
 
 use crate::engine::{Ending, FEW_INPUTS, Judge, Status, Tally};
 use crate::groups::{Plan, Reason};
+use crate::spec::Text;
 
 /// The status of a relation that never failed, and what the user should know about it.
 pub fn without_failure(judge: &Judge<'_>, tally: &Tally) -> (Status, Option<String>) {
@@ -80,10 +81,7 @@ fn name_reason(plan: &Plan<'_>, reason: Reason) -> String {
         Reason::Unread => "state that cannot be read".into(),
         Reason::Exhausted => "the end of the corpus".into(),
         Reason::Guard => {
-            format!(
-                "`when = {}`",
-                relation.text.when.as_ref().map(|when| when.one_line()).unwrap_or_default()
-            )
+            format!("`when = {}`", relation.text.when.as_ref().map(Text::one_line).unwrap_or_default())
         }
         Reason::Rejected(at) => {
             let function = &functions[at];
@@ -91,8 +89,7 @@ fn name_reason(plan: &Plan<'_>, reason: Reason) -> String {
         }
         Reason::Constraint(at, number) => {
             let function = &functions[at];
-            let constraint =
-                function.constraint(number as usize).map(|text| text.one_line()).unwrap_or_default();
+            let constraint = function.constraint(number as usize).map(Text::one_line).unwrap_or_default();
             format!("`{constraint}` in a call to `{}`", function.name)
         }
     }

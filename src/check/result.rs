@@ -16,7 +16,7 @@ pub struct SpecReport {
     pub relations: Vec<RelationReport>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RelationReport {
     pub name: String,
     pub holds: String,
@@ -156,12 +156,11 @@ impl Part {
             unjudged: tally.unjudged(),
             passed: tally.passed_at.clone(),
             violated: tally.violated_at.clone(),
-            earlier: None,
-            held_so_far: None,
             reached: shard.rank(tally.groups + tally.wasted),
             wasted: tally.wasted_at.clone(),
             refused: if judge.plan.calls_a_service() { tally.refused } else { 0 },
             min_pass_rate: judge.plan.relation.text.min_pass_rate,
+            ..Self::default()
         }
     }
 }

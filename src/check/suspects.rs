@@ -69,12 +69,10 @@ pub fn save_suspects(
     let path = stored_path(spec.folder(), &["suspects", &spec.name()]);
     let (old, draft) =
         (read_versioned::<Suspects>(&path)?, (!spec.path.exists()).then(|| spec.source.clone()));
-    let is_kept = |suspect: &Suspect| {
-        old.draft == draft
-            && !is_explored(&suspect.function)
-            && found.iter().all(|new| new.name != suspect.name)
-    };
-    let mut suspects: Vec<Suspect> = old.suspects.into_iter().filter(is_kept).collect();
+    let is_replaced =
+        |old: &Suspect| is_explored(&old.function) || found.iter().any(|new| new.name == old.name);
+    let mut suspects = old.suspects;
+    suspects.retain(|suspect| old.draft == draft && !is_replaced(suspect));
     suspects.extend(found);
     let name = spec.path.file_name().unwrap_or_default().to_string_lossy().into();
     let written = match suspects.is_empty() {

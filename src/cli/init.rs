@@ -19,18 +19,14 @@ pub fn run(options: Init, cancel: &Cancel) -> Result<Exit, Refusal> {
         (false, true) => Saving::Overwriting,
     };
     let (classpath, tests) = (&options.classpath, options.tests.as_deref());
+    let is_confined = !options.confinement.no_confine;
     let request = Request {
         targets: &options.targets,
         path: options.output.as_deref().filter(|_| !is_printed),
         saving,
         only: &options.operation,
         is_listing: options.list,
-        loading: Loading {
-            classpath,
-            tests,
-            is_confined: !options.confinement.no_confine,
-            ..Loading::default()
-        },
+        loading: Loading { classpath, tests, is_confined, ..Loading::default() },
         url: options.url.as_deref(),
         headers: &options.header,
         ca: options.ca.as_deref(),

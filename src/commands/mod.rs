@@ -32,6 +32,8 @@ pub mod specs;
 mod suite;
 #[cfg(feature = "cli")]
 mod test_files;
+#[cfg(test)]
+mod tests;
 
 pub use chosen::Chosen;
 pub use context::{Context, Run};

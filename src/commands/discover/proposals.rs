@@ -18,17 +18,13 @@ pub fn settle(
     let settled = [&request.dismiss[..], &request.accept].concat();
     all_known(&settled, "suspect", all.iter().flat_map(doubts).map(|text| text.name.as_str()))?;
     for (spec, discovery) in specs.iter().zip(all) {
-        for text in doubts(discovery) {
-            if request.dismiss.contains(&text.name) {
+        for text @ RelationText { name, .. } in doubts(discovery) {
+            if request.dismiss.contains(name) {
                 dismiss(spec, text)?;
-                context.remark(format!("Dismissed `{}`.", text.name));
-            } else if request.accept.contains(&text.name) {
+                context.remark(format!("Dismissed `{name}`."));
+            } else if request.accept.contains(name) {
                 add_relations(&spec.path, &spec.source, &[as_known_failure(text)])?;
-                context.remark(format!(
-                    "Added `{}` to {} as a known failure.",
-                    text.name,
-                    spec.path.display()
-                ));
+                context.remark(format!("Added `{name}` to {} as a known failure.", spec.path.display()));
             }
         }
         if !context.cancel.is_requested() && request.explain.is_none() {

@@ -15,6 +15,8 @@ mod runners;
 #[cfg(feature = "cli")]
 mod score;
 mod shared;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 pub use check::{END_OF_CASES, case, check, listing, start_of_cases};
 pub use discovery::{catalog, discovery};
