@@ -12,7 +12,7 @@ use crate::explain::{Counterexample, describe};
 use crate::groups::{CallRecord, Group};
 use crate::shrink::Confirmed;
 use crate::spec::{Reset, Spec};
-use crate::target::{Debugger, Foreground};
+use crate::target::{Callee, Debugger, Foreground};
 
 pub enum Replayed {
     Interrupted,
@@ -102,14 +102,14 @@ fn make_calls(spec: &Spec, group: &Group, debugger: Debugger, context: &Context<
             context
                 .note(format!("`{}` is not code that mumt loads, so only its results are shown", own.name));
         } else if matches!(&own.reset, Some(Reset::Call(reset)) if reset.runtime == own.location.runtime) {
-            foreground.call(spec.functions.len() + function.place(), &[])?;
+            foreground.run(Callee::Reset(function), &[])?;
         }
     }
     for record in records {
         let function = &spec.functions[record.function];
         context.tell(Event::Calling(&function.name, &record.args));
         let outcome = match Foreground::can_run(function) {
-            true => foreground.call(record.function.place(), &record.args)?,
+            true => foreground.run(Callee::Function(record.function), &record.args)?,
             false => record.outcome.clone(),
         };
         outcome.iter().for_each(|outcome| context.tell(Event::Returned(outcome)));
