@@ -1,159 +1,155 @@
-//! A relation that may hold: how it ranks, and when another makes it redundant.
+//! A relation that may hold, and where it came from.
 
-use super::form::{Form, Identity};
-use crate::lang::FunctionId;
-use crate::spec::{OperatorClass, RelationText};
+use serde::{Deserialize, Serialize};
 
-/// How much a relation says. The order is the ranking.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tier {
-    Symmetry,
-    #[default]
-    Equality,
-    Identity,
-    Guarded,
-    Independence,
-    Order,
-    Bound,
-    /// Shown only with `--all`.
-    Weak,
-}
+use super::oddity::Oddity;
+use super::rule::{Rule, Tier};
+use crate::lang::{Expr, FunctionId};
+use crate::spec::{Form, Function, Operator, RelationTree};
 
-/// What it would mean if the relation held only in part.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Nature {
-    /// A symmetry or a round trip. Code is seldom meant to keep one in part.
-    Structural,
-    /// As structural, and so unlikely by chance that holding for a tenth of the inputs is telling.
-    Spelling,
-    /// What the operation is for, as that pages join up. Any failure is telling.
-    Contract,
-    /// A law of arithmetic, which piecewise code may keep in one piece only.
-    Law,
-    /// It may well hold mostly, with nothing wrong.
-    #[default]
-    Tendency,
-}
-
-/// A reason to think that the author meant a relation to hold.
 #[derive(Clone, Debug)]
-pub struct Sign {
-    /// The share of groups in which it must hold for the sign to be believed.
-    pub least: f64,
-    pub reason: String,
-}
-
-#[derive(Clone, Debug, Default)]
 pub struct Candidate {
-    pub text: RelationText,
-    /// What reports call its operator or law. Nothing is decided by it.
+    pub tree: RelationTree,
+    pub origin: Origin,
+    /// What reports call it, and its operator or law. Nothing is decided by them.
+    pub name: String,
     pub operator: String,
-    pub identity: Identity,
-    pub sign: Option<Sign>,
-    /// The other function that it calls.
-    pub partner: Option<FunctionId>,
-    pub rule: String,
     pub tier: Tier,
     pub nature: Nature,
-    /// The slots that its operator changes, and the view that it compares. No slots: it is no follow-up.
-    pub slots: Vec<usize>,
-    pub view: usize,
-    /// How often it held in screening, where that was not a matter of course.
-    pub share: f64,
+    pub intent: Option<Intent>,
+    /// The other function that it calls.
+    pub partner: Option<FunctionId>,
+    /// How often it held in screening, where that was not a matter of course. `None` until it is screened.
+    pub share: Option<f64>,
+    /// What must be true of some groups in which it holds, or it held for no good reason.
+    pub telling: Option<Expr>,
     /// Where it failed in screening, another rule for the same follow-up mostly held.
     pub is_piecewise: bool,
     /// The `abs_tol` that it may be given, if what it compares is noisy.
     pub noise: Option<f64>,
     /// How often it would fail by chance, where that is known without a control.
     pub chance: Option<f64>,
-    /// It stands for a call that crashes.
-    pub is_crash: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// An operator made a follow-up, and a rule was fitted to the outputs.
+    Operator(Derivation),
+    /// By its place among the spec's laws and the built-in ones.
+    Law(usize),
+    /// A relation of the catalog's entry that has the function's name, by its place there.
+    Namesake(usize),
+    Fitted(Fitted),
+    /// One of the catalog's relations for a service's lists.
+    Listing,
+    Composition,
+    /// A call gave no answer.
+    Oddity(Oddity),
+}
+
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    pub operator: Operator,
+    /// The slots that the operator changes, and the view that the rule compares.
+    pub slots: Vec<usize>,
+    pub view: usize,
+    pub rule: Rule,
+    pub follow_up: Expr,
+}
+
+/// The relations whose parts are chosen by what calls return.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fitted {
+    Ordered,
+    Diagonal,
+    Triangle,
+    /// It ties the output to the input, where relations between outputs alone would let a multiple of it pass.
+    Anchor,
+    OnlyFields,
+}
+
+/// What it would mean if the relation held only in part.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nature {
+    /// A symmetry or a round trip. Code is seldom meant to keep one in part.
+    Structural,
+    /// A negative number prints as the positive one with a prefix. That hardly ever holds by chance.
+    Spelling,
+    /// What the operation is for, as that pages join up. Any failure is telling.
+    Contract,
+    /// A law of arithmetic, which piecewise code may keep in one piece only.
+    Arithmetic,
+    /// It may well hold mostly, with nothing wrong.
+    Tendency,
+}
+
+/// A reason to think that the author meant a relation to hold.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Intent {
+    /// The share of groups in which it must hold for the reason to be believed.
+    pub least: f64,
+    pub reason: String,
 }
 
 impl Candidate {
-    pub fn new(name: impl Into<String>, holds: String, tier: Tier, nature: Nature) -> Self {
-        let text = RelationText { name: name.into(), holds: holds.into(), ..RelationText::default() };
+    pub fn new(name: &str, origin: Origin, tree: RelationTree, (tier, nature): (Tier, Nature)) -> Self {
         Self {
-            operator: text.name.clone(),
-            identity: Identity::built_in(&text.name),
-            text,
+            tree,
+            origin,
+            name: name.into(),
+            operator: name.into(),
             tier,
             nature,
-            share: 1.0,
-            ..Self::default()
+            intent: None,
+            partner: None,
+            share: None,
+            telling: None,
+            is_piecewise: false,
+            noise: None,
+            chance: None,
         }
+    }
+
+    /// The plainest relation that shows an oddity.
+    pub fn of_oddity(oddity: Oddity, function: &Function) -> Self {
+        let (name, formula) = match oddity {
+            Oddity::Crash | Oddity::Refusal => ("no_error", "result is not None"),
+            Oddity::Nothing => ("has_result", "result is not None"),
+            Oddity::NotANumber => ("no_nan", "not isnan(result)"),
+        };
+        let tree = RelationTree::new(Expr::template(formula, &[("result", &function.source_call())]));
+        Self::new(name, Origin::Oddity(oddity), tree, (Tier::Symmetry, Nature::Structural))
+    }
+
+    pub fn derivation(&self) -> Option<&Derivation> {
+        if let Origin::Operator(derivation) = &self.origin { Some(derivation) } else { None }
+    }
+
+    pub fn form(&self) -> Option<Form> {
+        Some(self.derivation()?.operator.form)
+    }
+
+    pub fn rule(&self) -> Option<Rule> {
+        Some(self.derivation()?.rule)
     }
 
     pub fn is_exact(&self) -> bool {
         self.tier <= Tier::Independence
     }
 
-    fn is_monotone(&self) -> bool {
-        self.identity.is(OperatorClass::Translation) || self.identity.is(OperatorClass::Scaling)
+    pub fn is_crash(&self) -> bool {
+        matches!(self.origin, Origin::Oddity(Oddity::Crash))
     }
 
-    /// Whether `self` speaks of the view of `other`: the same one, or the whole output with the same rule.
-    fn spans_view(&self, other: &Self) -> bool {
-        self.view == other.view || (self.view == 0 && self.is_exact() && self.tier != Tier::Guarded)
-    }
-
-    /// Whether a reader who knows `held` would learn next to nothing from this.
-    pub fn is_implied(&self, held: &[&Candidate]) -> bool {
-        if self.slots.is_empty() {
-            return false;
+    /// Whether both come from one operator or one law.
+    pub fn has_source_of(&self, other: &Self) -> bool {
+        match (&self.origin, &other.origin) {
+            (Origin::Operator(a), Origin::Operator(b)) => a.operator.form == b.operator.form,
+            (Origin::Law(a), Origin::Law(b)) | (Origin::Namesake(a), Origin::Namesake(b)) => a == b,
+            (Origin::Fitted(a), Origin::Fitted(b)) => a == b,
+            (Origin::Oddity(a), Origin::Oddity(b)) => a == b,
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
         }
-        let sure = || held.iter().filter(|it| it.tier != Tier::Guarded && it.spans_view(self));
-        let is_mirrored = sure().any(|swap| match swap.slots[..] {
-            [a, b]
-                if (swap.identity.form, swap.rule.as_str()) == (Form::Swap, "equal")
-                    && self.identity.form != Form::Swap =>
-            {
-                self.slots.contains(&b) && !self.slots.contains(&a)
-            }
-            _ => false,
-        });
-        let has_idle_slot = sure().any(|it| {
-            it.tier == Tier::Independence
-                && it.identity.form == Form::Replace
-                && self.slots.iter().any(|slot| it.slots.contains(slot))
-        });
-        let is_made_of_parts = self.slots.len() > 1
-            && !matches!(self.identity.form, Form::Swap | Form::Replace)
-            && self
-                .slots
-                .iter()
-                .any(|slot| sure().any(|it| it.slots == [*slot] && it.is_akin(self) && it.is_exact()));
-        is_mirrored
-            || has_idle_slot
-            || is_made_of_parts
-            || held.iter().any(|it| it.slots == self.slots && it.spans_view(self) && it.covers(self))
-    }
-
-    pub fn is_akin(&self, other: &Self) -> bool {
-        self.identity.key == other.identity.key || self.identity.implies.contains(&other.identity.key)
-    }
-
-    fn covers(&self, other: &Self) -> bool {
-        let is_akin = self.identity.implies.contains(&other.identity.key);
-        let is_same = self.identity.key == other.identity.key
-            && match self.identity.form {
-                Form::Period => self.rule == other.rule,
-                Form::Switch | Form::Reflect => self.sides_are(other),
-                _ => true,
-            };
-        match (self.tier, other.tier) {
-            (Tier::Guarded, Tier::Guarded) => is_akin || (is_same && self.rule == other.rule),
-            (Tier::Guarded, _) => false,
-            (Tier::Order | Tier::Bound | Tier::Weak, _) if other.is_exact() => false,
-            (_, Tier::Order) => is_same || is_akin || (self.is_monotone() && other.is_monotone()),
-            (Tier::Order, Tier::Bound) => false,
-            _ => is_same || is_akin,
-        }
-    }
-
-    /// Whether both begin with the same call.
-    fn sides_are(&self, other: &Self) -> bool {
-        let lead = |it: &Self| it.text.holds.content.split(')').next().map(String::from);
-        lead(self) == lead(other)
     }
 }

@@ -1,321 +1,197 @@
-//! One function from start to end: screen, refute, weigh what nearly holds, and guard the rest.
+//! One function from start to end: propose, refute, weigh what nearly holds, and guard the rest.
 
-use std::collections::HashSet;
-use std::time::Duration;
-
-use super::baseline::{self, Baseline, Oddity};
+use super::baseline::{self, Baseline};
 use super::bench::Bench;
-use super::candidate::{Candidate, Tier};
-use super::form::Form;
-use super::memory::{Memory, essence};
+use super::candidate::Candidate;
+use super::findings::Findings;
+use super::guards::add_guarded;
+use super::memory::Memory;
+use super::options::Options;
 use super::profile::Profile;
-use super::refute::{Fate, refute};
-use super::result::Suspicion;
-use super::slots::Slot;
-use super::{Options, compose, guards, screen};
+use super::propose::{self, Pool, compositions};
+use super::refute::refute;
+use super::rule::{Rule, Tier};
+use super::schedule::Schedule;
+use super::suspects::{weigh_call_behind, weigh_oddities, weigh_partial};
+use super::weigh::policy::{MOST_SHOWN, NEARLY_ALWAYS};
+use super::weigh::{Evidence, Fate, Reason, Ruling, Standing};
 use crate::engine::{Exploration, Finding, Session};
 use crate::lang::FunctionId;
-use crate::spec::SpecError;
+use crate::spec::{Form, RelationTree, SpecError};
 use crate::target::{Cancel, Halt, Outcome};
 
-pub const MOST_SHOWN: usize = 12;
-/// Guards are the costliest step: this many are tried, and this many kept.
-const GUARDS: (usize, usize) = (10, 4);
-/// For a whole module with guessed domains, where a guard says more of the guess than of the code.
-const FEW_GUARDS: (usize, usize) = (1, 1);
-const ALL_GUARDS: (usize, usize) = (60, 40);
-
-pub struct Explorer<'e, 's, 'a> {
-    pub bench: Bench<'s, 'a>,
-    pub options: &'e Options,
-    pub memory: &'e Memory,
-    pub profile: &'e Profile,
-    /// Questions for which the report has no room.
-    pub unshown: usize,
-    /// What holds, with the groups that it held in.
-    pub held: Vec<(Candidate, u64)>,
-    pub suspects: Vec<(Candidate, Suspicion)>,
-    pub notes: Vec<String>,
-    pub oddities: HashSet<Oddity>,
-    /// The words for each slot and each view, for names.
-    pub labels: (Vec<String>, Vec<String>),
+/// What all functions of a run share.
+pub struct Run<'r> {
+    pub options: &'r Options,
+    pub memory: &'r Memory,
+    pub profile: &'r Profile,
+    pub cancel: &'r Cancel,
 }
 
-/// All that was learnt of one function.
-pub struct Findings {
-    pub function: FunctionId,
-    pub held: Vec<(Candidate, u64)>,
-    pub composed: Vec<(Candidate, u64)>,
-    pub suspects: Vec<(Candidate, Suspicion)>,
-    pub notes: Vec<String>,
-    pub labels: (Vec<String>, Vec<String>),
-    pub exploration: Exploration,
-    pub calls: u64,
-    pub unshown: usize,
-    /// Each candidate, and what became of it.
-    pub fates: Vec<(String, String)>,
-}
-
-pub fn function(
+pub fn explore(
     session: &mut Session<'_>,
     function: FunctionId,
-    (options, memory, profile): (&Options, &Memory, &Profile),
-    (time, calls): (Duration, u64),
-    cancel: &Cancel,
+    run: &Run<'_>,
+    schedule: Schedule,
+    calls: u64,
 ) -> Result<Findings, SpecError> {
-    let (spec, deadline) = (session.spec, std::time::Instant::now() + time);
-    session.limit(&cancel.until(Some(deadline)), calls);
+    let spec = session.spec;
+    session.limit(&run.cancel.within(Some(schedule.time_left())), calls);
     session.labs().iter_mut().for_each(|lab| lab.isolate(function));
     // The start of a process must not count as the function's pace.
     if let Err(Halt::CannotLoad(error)) = session.labs()[0].load(function) {
         return Err(spec.error(vec![error.diagnostic]));
     }
-    let mut bench = Bench::new(session, function, deadline, options.time.is_some());
-    bench.has_guessed_inputs |= options.has_guessed_inputs;
-    let (held, suspects, notes, oddities, labels) = Default::default();
-    let mut explorer =
-        Explorer { bench, options, memory, profile, unshown: 0, held, suspects, notes, oddities, labels };
-    let (mut ending, mut composed) = (explorer.run(), Vec::new());
-    if options.compose && ending.is_ok() {
-        let found = explorer.held.iter().map(|(it, _)| &it.text);
-        let accepted: Vec<_> = spec.relations.iter().map(|it| &it.text).chain(found).cloned().collect();
-        ending = explorer.compose(&accepted).map(|found| composed = found);
+    let mut bench = Bench::new(session, function, run.options, schedule);
+    let mut findings = Findings { function, ..Findings::default() };
+    let mut ending = go_through_stages(&mut bench, &mut findings, run.profile);
+    if run.options.compose && ending.is_ok() {
+        ending = compose(&mut bench, &mut findings, run.memory);
     }
-    let Explorer { bench, held, suspects, mut notes, labels, unshown, .. } = explorer;
-    notes.extend(bench.broken.take());
-    let was_hurried = bench.session.take_haste();
+    findings.notes.extend(bench.broken.take());
+    let was_hurried = bench.session.take_haste() || bench.schedule.is_hurried.get();
     match ending {
         Err(Halt::CannotLoad(error)) => return Err(spec.error(vec![error.diagnostic])),
-        Err(Halt::Cancelled) if !cancel.is_interrupted() => {
-            notes.push("not all was tried: time ran out, or `--calls` did".into())
+        Err(Halt::Cancelled) if !run.cancel.is_interrupted() => {
+            findings.notes.push("not all was tried: time ran out, or `--calls` did".into())
         }
-        _ if bench.is_hurried.get() || was_hurried => {
-            notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into())
+        _ if was_hurried => {
+            findings.notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into())
         }
         _ => {}
     }
-    let name = spec.functions[function].label();
-    let exploration = match bench.reach.calls.is_empty() && bench.session.cancel().is_requested() {
-        true => Exploration::skipped(&name, "time ran out before a call ended"),
-        false => bench.reach.exploration(&name),
-    };
-    let calls = calls - bench.session.calls_left();
-    Ok(Findings {
-        function,
-        held,
-        composed,
-        suspects,
-        notes,
-        labels,
-        exploration,
-        calls,
-        unshown,
-        fates: bench.fates,
-    })
+    let name = bench.function.label();
+    findings.exploration =
+        Some(match bench.reach.calls.is_empty() && bench.session.cancel().is_requested() {
+            true => Exploration::skipped(&name, "time ran out before a call ended"),
+            false => bench.reach.exploration(&name),
+        });
+    Ok(Findings { calls: calls - bench.session.calls_left(), fates: bench.fates, ..findings })
 }
 
-impl Explorer<'_, '_, '_> {
-    fn run(&mut self) -> Result<(), Halt> {
-        let mut groups = baseline::sample(&mut self.bench)?;
-        self.bench.measure_reach(&groups)?;
-        if groups.iter().filter_map(baseline::outcome).any(Outcome::is_effect) {
+fn go_through_stages(
+    bench: &mut Bench<'_, '_>,
+    findings: &mut Findings,
+    profile: &Profile,
+) -> Result<(), Halt> {
+    let mut groups = baseline::sample(bench)?;
+    bench.measure_reach(&groups)?;
+    if groups.iter().filter_map(baseline::outcome).any(Outcome::is_effect) {
+        return Ok(());
+    }
+    groups.retain(|group| baseline::outcome(group).is_some_and(|outcome| !outcome.is_rejection()));
+    if !weigh_oddities(bench, findings, &groups)? {
+        return Ok(());
+    }
+    let baseline = match Baseline::new(bench, groups)? {
+        Ok(baseline) => baseline,
+        Err(reason) => {
+            findings.notes.push(reason);
             return Ok(());
         }
-        groups.retain(|group| baseline::outcome(group).is_some_and(|it| !it.is_rejection()));
-        if !self.report_oddities(&groups)? {
-            return Ok(());
+    };
+    let (Pool { mut candidates }, untried) = propose::candidates(bench, &baseline, profile)?;
+    if !untried.is_empty() {
+        findings.notes.push(format!(
+            "not tried, for lack of `--time` or `--calls`: {}",
+            Vec::from_iter(untried).join(", ")
+        ));
+    }
+    candidates.retain(|candidate| bench.options.all || candidate.tier != Tier::Weak);
+    // A parameter that has no effect makes all other relations on it trivial, so those go first.
+    candidates.sort_by_key(|candidate| (candidate.form() != Some(Form::Replace), candidate.tier));
+    let mut partial = try_all(bench, findings, candidates)?;
+    partial.sort_by_key(|(candidate, _)| {
+        let derivation = candidate.derivation();
+        let is_joint = derivation.is_some_and(|own| own.slots.len() > 1 && own.operator.form != Form::Swap);
+        (candidate.intent.is_none(), candidate.tier, derivation.map_or(0, |own| own.view), is_joint)
+    });
+    let mut unexplained = Vec::new();
+    for (candidate, failure) in partial {
+        if !weigh_partial(bench, findings, &baseline, &candidate, failure)? {
+            unexplained.push(candidate);
         }
-        let groups = baseline::of_main_kinds(self.bench.function, groups);
-        let baseline = match Baseline::new(&mut self.bench, groups)? {
-            Ok(baseline) => baseline,
-            Err(reason) => {
-                self.notes.push(reason);
-                return Ok(());
-            }
+    }
+    // What holds in place of a broken symmetry describes the fault.
+    let place = |candidate: &Candidate| {
+        candidate.derivation().map(|own| (own.operator.form, own.slots.clone(), own.view))
+    };
+    let broken: Vec<_> = findings.suspects().filter_map(place).collect();
+    findings.held.retain(|(held, _)| place(held).is_none_or(|place| !broken.contains(&place)));
+    add_guarded(bench, findings, unexplained, &baseline.slots)?;
+    if findings.held.is_empty() && findings.doubts.is_empty() {
+        let note = "no relation held, so nothing was learnt about it. Wider domains or your own `[operators]` may help";
+        findings.notes.push(note.into());
+    }
+    Ok(())
+}
+
+/// Keeps what survives its trial. Returns what holds only in part, with a failure if one was seen.
+fn try_all(
+    bench: &mut Bench<'_, '_>,
+    findings: &mut Findings,
+    candidates: Vec<Candidate>,
+) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
+    let mut partial: Vec<(Candidate, _)> = Vec::new();
+    let has_unreached_lines = !bench.reach.unreached().is_empty();
+    for mut candidate in candidates {
+        if partial.iter().any(|(other, _)| is_faint_effect_on(other, &candidate)) {
+            candidate.noise = None;
+        }
+        let is_stronger =
+            |held: &&Candidate| held.tier <= candidate.tier && held.form() != Some(Form::Replace);
+        let standing = Standing {
+            share: candidate.share.unwrap_or_default(),
+            has_intent: candidate.intent.is_some(),
+            is_implied: candidate.is_implied(findings.holding()),
+            stronger: findings.holding().filter(is_stronger).count(),
+            keeps_all: bench.options.all,
+            ignores_input: candidate.tier == Tier::Independence && candidate.rule() == Some(Rule::Equal),
+            has_unreached_lines,
+            affordable: bench.affordable(),
         };
-        self.labels = (
-            baseline.slots.iter().map(|it| it.label.clone()).collect(),
-            baseline.views.iter().map(|it| it.label.clone()).collect(),
-        );
-        let (mut candidates, untried) =
-            screen::screen(&mut self.bench, &baseline, (self.options, self.profile))?;
-        self.notes.extend(
-            (!untried.is_empty())
-                .then(|| format!("not tried, for lack of `--time` or `--calls`: {}", untried.join(", "))),
-        );
-        let mut seen = HashSet::new();
-        candidates.retain(|it| {
-            seen.insert(essence(&it.text.holds.content)) && (self.options.all || it.tier != Tier::Weak)
-        });
-        // That a parameter does nothing cannot be told while some lines have not run.
-        let has_unreached = !self.bench.reach.unreached().is_empty();
-        candidates.retain(|it| !(has_unreached && it.tier == Tier::Independence && it.rule == "equal"));
-        // A fitted constant such as `log(2)` must not call the spec's function of that name.
-        candidates.iter_mut().for_each(|it| {
-            it.text.holds =
-                super::constants::unhidden(&it.text.holds.content, &self.bench.spec.functions).into()
-        });
-        // A parameter that has no effect makes all other relations on it trivial, so those go first.
-        candidates.sort_by_key(|it| (it.identity.form != Form::Replace, it.tier));
-        let mut partial = self.refute_all(candidates)?;
-        partial.sort_by_key(|(it, _)| {
-            (it.sign.is_none(), it.tier, it.view, it.slots.len() > 1 && it.identity.form != Form::Swap)
-        });
-        let mut unexplained = Vec::new();
-        for (candidate, finding) in partial {
-            let is_raised = self.raise(&candidate, finding)?;
-            self.raise_without_negatives(&candidate)?;
-            if !is_raised {
-                unexplained.push(candidate);
-            }
-        }
-        // What holds in place of a broken symmetry describes the fault.
-        let broken: Vec<Candidate> =
-            self.suspects.iter().filter(|(_, it)| !it.is_question).map(|(it, _)| it.clone()).collect();
-        self.held.retain(|(it, _)| {
-            !broken.iter().any(|own| {
-                own.identity.key == it.identity.key
-                    && !it.slots.is_empty()
-                    && (&own.slots, own.view) == (&it.slots, it.view)
-            })
-        });
-        self.add_guarded(unexplained, &baseline.slots)?;
-        if self.held.is_empty() && self.suspects.is_empty() {
-            self.notes.push(
-                "no relation held, so nothing was learnt about it. Wider domains or your own \
-                `[operators]` may help"
-                    .into(),
-            );
-        }
-        Ok(())
-    }
-
-    fn is_redundant(&self, candidate: &Candidate) -> bool {
-        !self.options.all && candidate.is_implied(&self.held.iter().map(|(it, _)| it).collect::<Vec<_>>())
-    }
-
-    /// Keeps what survives. Returns what holds only in part, with a failure if one was seen.
-    fn refute_all(&mut self, candidates: Vec<Candidate>) -> Result<Vec<(Candidate, Option<Finding>)>, Halt> {
-        let mut partial: Vec<(Candidate, _)> = Vec::new();
-        for mut candidate in candidates {
-            // Where any other value nearly gives the same result, a wider tolerance would only hide the effect.
-            let is_faint = |(it, _): &(Candidate, _)| {
-                (it.identity.form, it.rule.as_str(), it.view) == (Form::Replace, "equal", candidate.view)
-                    && it.share >= 0.9
-                    && it.slots.iter().any(|slot| candidate.slots.contains(slot))
-            };
-            if partial.iter().any(is_faint) {
-                candidate.noise = None;
-            }
-            let better = self
-                .held
-                .iter()
-                .filter(|(it, _)| it.tier <= candidate.tier && it.identity.form != Form::Replace)
-                .count();
-            if self.is_redundant(&candidate)
-                || (!self.options.all && better >= MOST_SHOWN && candidate.sign.is_none())
-            {
-                self.tell(&candidate, "dropped: stronger relations hold");
-                continue;
-            }
-            if candidate.share < if self.bench.affordable() > 5000 { 0.9 } else { 0.99 } {
-                partial.push((candidate, None));
-                continue;
-            }
-            let (groups, finding) = match refute(&mut self.bench, &mut candidate)? {
-                Fate::Survived(groups, finding) => (Some(groups), finding),
-                Fate::Refuted(finding) => (None, Some(finding)),
-                Fate::Untested => {
-                    self.tell(&candidate, "dropped: too few groups could be judged");
-                    continue;
-                }
-            };
-            let is_own =
-                |function: FunctionId| self.bench.spec.functions[function].name == self.bench.function.name;
-            let oddity = finding.as_ref().and_then(|finding| Oddity::behind(finding, is_own));
-            if let Some((oddity, args)) = oddity.clone().filter(|(oddity, _)| self.oddities.insert(*oddity)) {
-                self.raise_oddity(oddity, args, 0.0)?;
-            }
-            match groups {
-                Some(groups) => {
-                    self.tell(&candidate, &format!("holds in {groups} groups"));
-                    self.held.push((candidate, groups));
-                }
-                None if oddity.is_none() => {
-                    partial.push((candidate, finding.filter(|it| !it.flaw.is_error())))
-                }
-                None => self.tell(&candidate, "dropped: a call gave no result"),
-            }
-        }
-        Ok(partial)
-    }
-
-    /// Notes what became of a candidate, for `--explain`.
-    pub fn tell(&mut self, candidate: &Candidate, fate: &str) {
-        let when =
-            candidate.text.when.as_ref().map(|when| format!(" when {}", when.one_line())).unwrap_or_default();
-        self.bench.fates.push((candidate.text.holds.one_line() + &when, fate.into()));
-    }
-
-    fn add_guarded(&mut self, mut candidates: Vec<Candidate>, slots: &[Slot]) -> Result<(), Halt> {
-        let (mut tries, mut room) = if self.options.all {
-            ALL_GUARDS
-        } else if self.bench.has_guessed_inputs && self.bench.spec.functions.len() > 1 {
-            FEW_GUARDS
-        } else {
-            GUARDS
+        let (ruling, failure) = match bench.weigh(&candidate, Evidence::Standing(standing)) {
+            Ruling::GoesOn => refute(bench, &mut candidate)?,
+            ruling => (ruling, None),
         };
-        let is_readable = |it: &Candidate| match it.identity.form {
-            Form::Increment => it.tier <= Tier::Order,
-            Form::Double | Form::Negate | Form::Swap | Form::Switch | Form::Halve | Form::Decrement => {
-                it.is_exact()
+        let has_oddity =
+            failure.as_ref().map_or(Ok(false), |failure| weigh_call_behind(bench, findings, failure))?;
+        match ruling {
+            Ruling::Ends(Fate::Holds(groups)) => {
+                bench.tell(&candidate, Fate::Holds(groups));
+                findings.held.push((candidate, groups));
             }
-            form => form == Form::Own,
-        };
-        candidates.retain(|it| {
-            is_readable(it) || (self.options.all && !it.slots.is_empty() && it.rule != "unequal")
-        });
-        // A rate says more than "no change", and one parameter reads better than several.
-        candidates.sort_by_key(|it| {
-            (
-                !it.is_exact(),
-                it.rule == "equal",
-                it.slots.len() > 1,
-                it.identity.form == Form::Switch,
-                it.identity.form != Form::Double,
-            )
-        });
-        for candidate in candidates {
-            if tries == 0 || room == 0 || self.bench.affordable() < 1500 {
-                break;
-            }
-            if self.is_redundant(&candidate)
-                || self.is_redundant(&Candidate { tier: Tier::Guarded, ..candidate.clone() })
-            {
-                continue;
-            }
-            tries -= 1;
-            let found = guards::guarded(&mut self.bench, &candidate, slots)?;
-            room -= usize::from(found.is_some());
-            found.iter().for_each(|(guarded, _)| self.tell(guarded, "holds under this guard"));
-            self.held.extend(found);
+            Ruling::Ends(fate) => bench.tell(&candidate, fate),
+            _ if has_oddity => bench.tell(&candidate, Fate::Dropped(Reason::NoResult)),
+            _ => partial.push((candidate, failure.filter(|failure| !failure.flaw.is_error()))),
         }
-        Ok(())
     }
+    Ok(partial)
+}
 
-    /// The compositions of `accepted` that survive.
-    pub fn compose(&mut self, accepted: &[crate::spec::RelationText]) -> Result<Vec<(Candidate, u64)>, Halt> {
-        let mut found = Vec::new();
-        for mut candidate in compose::compositions(self.bench.function, accepted) {
-            if found.len() >= MOST_SHOWN && !self.options.all {
-                break;
-            }
-            if !self.memory.knows(&candidate.text)
-                && let Fate::Survived(groups, _) = refute(&mut self.bench, &mut candidate)?
-            {
-                found.push((candidate, groups));
-            }
+/// Whether `failed` shows that any other value of one of the candidate's inputs gives nearly the same result. A wider
+/// tolerance would then hide that input's effect.
+fn is_faint_effect_on(failed: &Candidate, candidate: &Candidate) -> bool {
+    failed.derivation().zip(candidate.derivation()).is_some_and(|(theirs, own)| {
+        (theirs.operator.form, theirs.view) == (Form::Replace, own.view) && theirs.shares_a_slot(own)
+    }) && failed.share >= Some(NEARLY_ALWAYS)
+}
+
+/// Adds the compositions of the spec's relations and those found that survive their trial.
+fn compose(bench: &mut Bench<'_, '_>, findings: &mut Findings, memory: &Memory) -> Result<(), Halt> {
+    let own =
+        bench.spec.relations.iter().filter_map(|own| Some((own.name(), RelationTree::parse(&own.text)?)));
+    let known: Vec<_> =
+        own.chain(findings.holding().map(|held| (held.name.as_str(), held.tree.clone()))).collect();
+    let mut pool = Pool::default();
+    pool.admit(bench, compositions(bench.function, &known))?;
+    for mut candidate in pool.candidates.into_iter().filter(|candidate| !memory.knows(&candidate.tree)) {
+        if findings.composed.len() >= MOST_SHOWN && !bench.options.all {
+            break;
         }
-        Ok(found)
+        if let (Ruling::Ends(Fate::Holds(groups)), _) = refute(bench, &mut candidate)? {
+            findings.composed.push((candidate, groups));
+        }
     }
+    Ok(())
 }

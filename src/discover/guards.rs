@@ -1,51 +1,109 @@
 //! Guards for piecewise rules: the region in which a relation does hold.
 
 use super::bench::Bench;
-use super::candidate::{Candidate, Tier};
-use super::form::Form;
-use super::refute::{Fate, refute};
+use super::candidate::Candidate;
+use super::findings::Findings;
+use super::refute::refute;
+use super::rule::{Rule, Tier};
 use super::slots::Slot;
-use crate::engine::Label;
+use super::weigh::{Evidence, Fate, GuardFit, Ruling};
+use crate::engine::{Finding, Label};
 use crate::explain::condition::{Aim, Condition, Example, learn, learn_by_experiment};
 use crate::explain::examples;
 use crate::groups::Draws;
 use crate::lang::Formula;
-use crate::lang::rewrite::fill;
+use crate::spec::Form;
 use crate::target::Halt;
 
+/// Guards are the costliest step: this many are tried, and this many kept.
+const GUARDS: (usize, usize) = (10, 4);
+/// For a whole module with guessed domains, where a guard says more of the guess than of the code.
+const FEW_GUARDS: (usize, usize) = (1, 1);
+const ALL_GUARDS: (usize, usize) = (60, 40);
+const LEAST_CALLS: usize = 1500;
 const SURVEYED: usize = 700;
 const ROUNDS: usize = 4;
 const MOST_ATOMS: usize = 8;
-/// A guard must cover this share of all groups, and a tenth as much of the plain ones.
-const LEAST_COVERAGE: f64 = 0.05;
 const SIDES: [Label; 2] = [Label::Pass, Label::Violation];
 
+/// Adds the best of `candidates`, which hold in part, under guards.
+pub fn add_guarded(
+    bench: &mut Bench<'_, '_>,
+    findings: &mut Findings,
+    mut candidates: Vec<Candidate>,
+    slots: &[Slot],
+) -> Result<(), Halt> {
+    let keeps_all = bench.options.all;
+    let is_module = bench.inputs.are_guessed() && bench.spec.functions.len() > 1;
+    let (mut tries, mut room) = if keeps_all {
+        ALL_GUARDS
+    } else if is_module {
+        FEW_GUARDS
+    } else {
+        GUARDS
+    };
+    candidates.retain(|candidate| match candidate.form() {
+        None => false,
+        Some(Form::Own(_)) => true,
+        Some(_) if keeps_all => candidate.rule() != Some(Rule::Unequal),
+        Some(Form::Increment) => candidate.tier <= Tier::Order,
+        Some(Form::Double | Form::Negate | Form::Swap | Form::Switch | Form::Halve | Form::Decrement) => {
+            candidate.is_exact()
+        }
+        Some(_) => false,
+    });
+    // A rate says more than "no change", and one parameter reads better than several.
+    candidates.sort_by_key(|candidate| {
+        let is_joint = candidate.derivation().is_some_and(|own| own.slots.len() > 1);
+        let (form, is_no_change) = (candidate.form(), candidate.rule() == Some(Rule::Equal));
+        (
+            !candidate.is_exact(),
+            is_no_change,
+            is_joint,
+            form == Some(Form::Switch),
+            form != Some(Form::Double),
+        )
+    });
+    for candidate in candidates {
+        if tries == 0 || room == 0 || bench.affordable() < LEAST_CALLS {
+            break;
+        }
+        let as_guarded = Candidate { tier: Tier::Guarded, ..candidate.clone() };
+        if !keeps_all && [&candidate, &as_guarded].iter().any(|own| own.is_implied(findings.holding())) {
+            continue;
+        }
+        tries -= 1;
+        if let Some((guarded, groups)) = guarded(bench, &candidate, slots)? {
+            room -= 1;
+            bench.tell(&guarded, Fate::Guarded);
+            findings.held.push((guarded, groups));
+        }
+    }
+    Ok(())
+}
+
 /// The candidate with a guard under which it survived refutation, and the groups that it held in.
-pub fn guarded(
+fn guarded(
     bench: &mut Bench<'_, '_>,
     candidate: &Candidate,
     slots: &[Slot],
 ) -> Result<Option<(Candidate, u64)>, Halt> {
-    let Some(relation) = bench.compile(&candidate.text) else { return Ok(None) };
-    let names = relation.variable_names();
-    let judge = bench.session.judge(&relation, bench.session.draws("guards"));
+    let Some(relation) = bench.compile(&candidate.tree) else { return Ok(None) };
+    let (names, judge) = (relation.variable_names(), bench.judge(&relation, "guards"));
     let count = SURVEYED.min(bench.affordable() / 30);
-    let mut surveyed = bench.session.survey(&judge, count, bench.deadline)?;
+    let mut surveyed = bench.survey(&judge, count)?;
     // `0 == 2 * 0` is no reason to widen a guard.
     surveyed.retain(|(group, label)| {
         let records = &group.calls.records;
         *label != Label::Pass
-            || candidate.rule == "equal"
-            || records.iter().any(|it| it.outcome != records[0].outcome)
+            || candidate.rule() == Some(Rule::Equal)
+            || records.iter().any(|record| record.outcome != records[0].outcome)
     });
-    // A rule that is only ever approached, as in a limit, has no edge for a guard to stand on.
-    let failing = surveyed.iter().filter(|(_, label)| *label == Label::Violation).count();
-    let near = surveyed
-        .iter_mut()
-        .map(|(group, label)| *label == Label::Violation && judge.plan.is_near_miss(group));
-    if candidate.is_exact() && near.filter(|is_near| *is_near).count() * 25 > failing {
-        return Ok(None);
-    }
+    let failures = surveyed.iter_mut().filter(|(_, label)| *label == Label::Violation);
+    let are_near: Vec<bool> =
+        failures.map(|(group, _)| candidate.is_exact() && judge.plan.is_near_miss(group)).collect();
+    let near_misses =
+        are_near.iter().filter(|is_near| **is_near).count() as f64 / are_near.len().max(1) as f64;
     let mut known = examples(surveyed, SIDES);
     let drawn = known.clone();
     let plain = bench
@@ -56,42 +114,53 @@ pub fn guarded(
     let plain: Vec<Example> =
         plain.into_iter().map(|group| Example { vars: group.vars, inside: true }).collect();
     // A step from one single value is an example, not a rule. A switch is from one value by its nature.
-    let stepped: Vec<Formula> = (candidate.slots.iter())
-        .filter(|_| candidate.identity.form != Form::Switch)
-        .filter_map(|&at| Formula::new(slots[at].read.as_ref()?, &names))
-        .collect();
-    let is_useful = |condition: &Condition| {
+    let stepped = candidate
+        .derivation()
+        .filter(|own| own.operator.form != Form::Switch)
+        .into_iter()
+        .flat_map(|own| &own.slots);
+    let stepped: Vec<Formula> =
+        stepped.filter_map(|&at| Formula::of(slots[at].read.as_ref()?, &names)).collect();
+    let if_useful = |bench: &mut Bench<'_, '_>, learnt: Option<Condition>| {
+        let condition = learnt?.cut_to(MOST_ATOMS);
         let accuracy = condition.accuracy(&names, &drawn);
-        !condition.is_scattered()
+        let is_region = !condition.is_scattered()
             && !condition.skips_a_point()
             && condition.atom_count() <= MOST_ATOMS
-            && accuracy.recall() >= 0.5
-            && !stepped.iter().any(|slot| condition.pins(slot, &names, &drawn))
-            && accuracy.hits as f64 >= (LEAST_COVERAGE * drawn.len() as f64).max(8.0)
-            && condition.accuracy(&names, &plain).recall() >= LEAST_COVERAGE / 10.0
+            && !stepped.iter().any(|slot| condition.pins(slot, &names, &drawn));
+        let (recall, plain_coverage) = (accuracy.recall(), condition.accuracy(&names, &plain).recall());
+        let fit = GuardFit {
+            is_region,
+            groups: drawn.len(),
+            covered: accuracy.hits,
+            recall,
+            plain_coverage,
+            near_misses,
+        };
+        bench.passes(candidate, Evidence::Guard(fit)).then_some(condition)
     };
-    if !learn(&names, &known, Aim::Sound).is_some_and(|first| is_useful(&first.cut_to(MOST_ATOMS))) {
+    if if_useful(bench, learn(&names, &known, Aim::Sound)).is_none() {
         return Ok(None);
     }
     for _ in 0..ROUNDS {
-        let label = |points| bench.session.label_points(&judge, points).map(|it| examples(it, SIDES));
+        let label =
+            |points| bench.session.label_points(&judge, points).map(|labelled| examples(labelled, SIDES));
         let learnt = learn_by_experiment(&names, &mut known, Aim::Sound, label)?;
-        let Some(condition) = learnt.map(|it| it.cut_to(MOST_ATOMS)).filter(is_useful) else { break };
-        let mut guarded = Candidate { tier: Tier::Guarded, ..candidate.clone() };
-        guarded.text.when = Some(match &candidate.text.when {
-            Some(own) => fill("a and b", &[("a", &own.content), ("b", &condition.to_string())]).into(),
-            None => condition.to_string().into(),
-        });
+        let Some(condition) = if_useful(bench, learnt) else { break };
+        let tree = candidate.tree.narrowed(condition.expr());
+        let mut guarded = Candidate { tree, tier: Tier::Guarded, ..candidate.clone() };
         match refute(bench, &mut guarded)? {
-            Fate::Survived(groups, _) => return Ok(Some((guarded, groups))),
-            Fate::Untested => break,
-            Fate::Refuted(finding) => known.push(Example { vars: finding.group.vars, inside: false }),
+            (Ruling::Ends(Fate::Holds(groups)), _) => return Ok(Some((guarded, groups))),
+            (Ruling::Fails, Some(Finding { group, .. })) => {
+                known.push(Example { vars: group.vars, inside: false })
+            }
+            _ => break,
         }
-        let Some(narrower) = bench.compile(&guarded.text) else { break };
-        let within = bench.session.judge(&narrower, bench.session.draws("guards"));
-        let mut more = examples(bench.session.survey(&within, count, bench.deadline)?, SIDES);
-        more.retain(|example| !example.inside);
-        known.extend(more);
+        let Some(narrower) = bench.compile(&guarded.tree) else { break };
+        let within = bench.judge(&narrower, "guards");
+        known.extend(
+            examples(bench.survey(&within, count)?, SIDES).into_iter().filter(|example| !example.inside),
+        );
     }
     Ok(None)
 }

@@ -7,13 +7,13 @@ use crate::spec::Function;
 /// Whether no argument is degenerate, or unlike the examples that its domain is made from.
 pub fn is_ordinary(function: &Function, functions: &[Function], args: &[Value]) -> bool {
     let is_fine = |(param, arg): (&crate::spec::Param, &Value)| {
-        let is_option = param
-            .domain
-            .fixed()
-            .is_some_and(|it| !it.options().is_empty() || (*arg == Value::None && it.contains(arg)));
+        let is_option = param.domain.fixed().is_some_and(|domain| {
+            !domain.options().is_empty() || (*arg == Value::None && domain.contains(arg))
+        });
         // Even in a small range, zero often stands for "no limit".
         (is_option && *arg != Value::Int(0))
-            || (!is_degenerate(arg, functions) && param.domain.fixed().is_none_or(|it| is_in_shape(it, arg)))
+            || (!is_degenerate(arg, functions)
+                && param.domain.fixed().is_none_or(|domain| is_in_shape(domain, arg)))
     };
     // Lists of numbers that go in together usually belong together, item by item.
     let of_numbers =
@@ -25,8 +25,9 @@ pub fn is_ordinary(function: &Function, functions: &[Function], args: &[Value]) 
 /// Nothing says that one of mumt's own callbacks fits the values that it is given.
 pub fn has_callback(args: &[Value]) -> bool {
     let mut found = false;
-    args.iter()
-        .for_each(|arg| arg.for_each_recipe(&mut |it| found |= it.step == crate::lang::Step::Callback));
+    args.iter().for_each(|arg| {
+        arg.for_each_recipe(&mut |recipe| found |= recipe.step == crate::lang::Step::Callback)
+    });
     found
 }
 
@@ -55,11 +56,11 @@ fn is_in_shape(domain: &Domain, value: &Value) -> bool {
         (Domain::Either(kinds), _) => {
             kinds.iter().any(|kind| kind.contains(value) && is_in_shape(kind, value))
         }
-        (Domain::List(item, _), Some(items)) => items.iter().all(|it| is_in_shape(item, it)),
+        (Domain::List(item, _), Some(items)) => items.iter().all(|each| is_in_shape(item, each)),
         // Random text is what a function was meant for only if it is plain words.
-        (Domain::Text(_, None), _) => {
-            value.as_text().is_some_and(|text| text.chars().all(|it| it.is_ascii_alphabetic() || it == ' '))
-        }
+        (Domain::Text(_, None), _) => value
+            .as_text()
+            .is_some_and(|text| text.chars().all(|letter| letter.is_ascii_alphabetic() || letter == ' ')),
         // A guessed bound may be just outside what is valid.
         _ => domain.range().zip(value.as_f64()).is_none_or(|((lo, hi), x)| lo < x && x < hi),
     }

@@ -23,10 +23,10 @@ impl Profile {
         let functions = &session.spec.functions;
         let is_callable = |at: &FunctionId| {
             only.is_none_or(|only| only.contains(&functions[*at].name))
-                && functions[*at].params.as_ref().is_none_or(|it| !it.is_empty())
+                && functions[*at].params.as_ref().is_none_or(|params| !params.is_empty())
         };
         let (callable, mut session) =
-            (FunctionId::all(&functions).filter(is_callable).collect::<Vec<_>>(), session.fork());
+            (FunctionId::all(functions).filter(is_callable).collect::<Vec<_>>(), session.fork());
         let is_limited = calls.is_some_and(|calls| calls < (10 * CALLS * callable.len()) as u64);
         // `None` for a function that would use up the time of those that it is tried with.
         let mut results = |function: FunctionId| -> Option<Vec<Value>> {

@@ -31,8 +31,16 @@ pub struct Discovery {
 }
 
 impl Discovery {
+    /// Tells the user something of a function, once.
+    pub fn note(&mut self, function: &str, message: impl Into<String>) {
+        let note = (function.into(), message.into());
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
     pub fn has_crash_of(&self, function: &str) -> bool {
-        let mut own = self.relations.iter().chain(&self.questions).filter(|it| it.function == function);
+        let mut own = self.relations.iter().chain(&self.questions).filter(|found| found.function == function);
         own.any(Found::is_crash)
     }
 
@@ -52,15 +60,15 @@ impl Discovery {
     pub fn constraints_for(&self, spec: &Spec, relations: &[RelationText]) -> Vec<Constraint> {
         let compiled = relations.iter().flat_map(|text| Relation::compile(text.clone(), &spec.functions));
         let called: Vec<&String> =
-            compiled.flat_map(|it| it.functions).map(|at| &spec.functions[at].name).collect();
-        self.constraints.iter().filter(|it| called.contains(&&it.function)).cloned().collect()
+            compiled.flat_map(|relation| relation.functions).map(|at| &spec.functions[at].name).collect();
+        self.constraints.iter().filter(|constraint| called.contains(&&constraint.function)).cloned().collect()
     }
 
     /// `wanted`, numbered if the spec or a relation found so far has that name.
     pub fn free_name(&self, spec: &Spec, wanted: &str) -> String {
         unused_name(wanted, |name: &str| {
-            spec.relations.iter().any(|it| it.name() == name)
-                || self.relations.iter().chain(&self.questions).any(|it| it.text.name == name)
+            spec.relations.iter().any(|relation| relation.name() == name)
+                || self.relations.iter().chain(&self.questions).any(|found| found.text.name == name)
         })
     }
 }
@@ -69,8 +77,6 @@ impl Discovery {
 pub struct Found {
     pub function: String,
     pub operator: String,
-    /// The other function that it calls.
-    pub partner: Option<String>,
     pub text: RelationText,
     /// The fresh groups that it held in.
     pub groups: u64,
@@ -80,7 +86,7 @@ pub struct Found {
 
 impl Found {
     pub fn is_crash(&self) -> bool {
-        self.suspicion.as_ref().is_some_and(|it| it.is_crash)
+        self.suspicion.as_ref().is_some_and(|suspicion| suspicion.is_crash)
     }
 }
 

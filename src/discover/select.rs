@@ -1,78 +1,66 @@
-//! From each function's findings to the report: one entry for each cause, ranked, cut to a readable number, and named.
+//! From each function's findings to the report: one entry for each cause, cut to a readable number, and named.
 
-use super::Options;
-use super::candidate::{Candidate, Tier};
-use super::explore::{Findings, MOST_SHOWN};
-use super::memory::Memory;
-use super::result::{Discovery, Found};
-use crate::spec::{Bearer, Law, RelationText, Spec};
+use std::collections::HashSet;
 
-pub fn add(
-    discovery: &mut Discovery,
-    findings: Findings,
-    (spec, options, memory): (&Spec, &Options, &Memory),
-) {
-    let Findings {
-        function,
-        mut held,
-        composed,
-        suspects,
-        notes,
-        labels,
-        exploration,
-        calls,
-        unshown,
-        fates,
-    } = findings;
-    let function = &spec.functions[function].name;
-    discovery.calls += calls;
-    discovery.unshown += unshown;
-    discovery.fates.extend(fates.into_iter().filter(|_| options.explains));
-    discovery.functions.push(exploration);
-    discovery.notes.extend(notes.into_iter().map(|note| (function.clone(), note)));
-    held.sort_by_key(|(candidate, _)| candidate.tier);
-    let mut spare = Vec::new();
-    for (candidate, groups) in if options.sets_spares_apart { std::mem::take(&mut held) } else { Vec::new() }
-    {
-        let is_spare = candidate.tier == Tier::Weak
-            || held.len() >= MOST_SHOWN
-            || candidate.is_implied(&held.iter().map(|(it, _)| it).collect::<Vec<_>>());
-        (if is_spare { &mut spare } else { &mut held }).push((candidate, groups));
-    }
-    let shown = suspects.len() + held.len() + composed.len();
-    while held.len() > MOST_SHOWN && !options.all {
-        // Guards are what piecewise code has to show, so the best two keep their places.
-        let spared =
-            held.iter().position(|(it, _)| it.tier == Tier::Guarded).map_or(0..0, |first| first..first + 2);
-        let last = (0..held.len()).rfind(|at| !spared.contains(at)).unwrap_or(0);
-        held.remove(last);
-    }
-    let suspects = suspects.into_iter().map(|(it, suspicion)| (it, 0, Some(suspicion)));
-    let holding = held.into_iter().chain(composed).chain(spare).map(|(it, groups)| (it, groups, None));
-    for (turn, (candidate, groups, suspicion)) in suspects.chain(holding).enumerate() {
-        if memory.knows(&candidate.text) {
-            discovery.known += 1;
-            continue;
+use super::candidate::{Candidate, Origin};
+use super::essence::are_same;
+use super::explore::Run;
+use super::findings::Findings;
+use super::options::Options;
+use super::result::{Discovery, Found, Suspicion};
+use super::rule::Tier;
+use super::weigh::policy::MOST_SHOWN;
+use crate::lang::FunctionId;
+use crate::spec::{Bearer, Partner, Spec};
+
+struct Entry {
+    function: FunctionId,
+    candidate: Candidate,
+    groups: u64,
+    suspicion: Option<Suspicion>,
+    is_spare: bool,
+}
+
+pub fn add(discovery: &mut Discovery, all: Vec<Findings>, spec: &Spec, run: &Run<'_>) {
+    let mut entries = Vec::new();
+    for findings in all {
+        let Findings { function, held, composed, doubts, .. } = findings;
+        discovery.calls += findings.calls;
+        discovery.unshown += findings.unshown;
+        discovery.functions.extend(findings.exploration);
+        findings.notes.into_iter().for_each(|note| discovery.note(&spec.functions[function].name, note));
+        for (tree, fate) in findings.fates {
+            let guard = tree.when.map(|guard| format!(" when {guard}")).unwrap_or_default();
+            discovery.fates.push((format!("{}{guard}", tree.holds), fate.to_string()));
         }
-        let prefix = if spec.functions.len() > 1 && candidate.operator != "compose" {
-            format!("{function}_")
-        } else {
-            String::new()
-        };
-        let name = discovery.free_name(spec, &(prefix + &name_of(&candidate, &labels)));
-        let text = RelationText { name, ..candidate.text };
-        let list = if suspicion.as_ref().is_some_and(|it| it.is_question) {
-            &mut discovery.questions
-        } else if turn >= shown {
-            &mut discovery.spare
-        } else {
-            &mut discovery.relations
+        let entry =
+            |(candidate, groups)| Entry { function, candidate, groups, suspicion: None, is_spare: false };
+        let (shown, spare) = shown_and_spare(held, run.options);
+        entries.extend(
+            doubts
+                .into_iter()
+                .map(|(doubt, suspicion)| Entry { suspicion: Some(suspicion), ..entry((doubt, 0)) }),
+        );
+        entries.extend(shown.into_iter().chain(composed).map(entry));
+        entries.extend(spare.into_iter().map(|spare| Entry { is_spare: true, ..entry(spare) }));
+    }
+    discovery.known += entries.extract_if(.., |entry| run.memory.knows(&entry.candidate.tree)).count();
+    for Entry { function, candidate, groups, suspicion, is_spare } in without_repeats(entries, spec) {
+        let function = spec.functions[function].name.clone();
+        let has_prefix = spec.functions.len() > 1 && !matches!(candidate.origin, Origin::Composition);
+        let name = discovery.free_name(
+            spec,
+            &if has_prefix { format!("{function}_{}", candidate.name) } else { candidate.name },
+        );
+        let list = match &suspicion {
+            Some(suspicion) if suspicion.is_question => &mut discovery.questions,
+            _ if is_spare => &mut discovery.spare,
+            _ => &mut discovery.relations,
         };
         list.push(Found {
-            partner: candidate.partner.map(|at| spec.functions[at].name.clone()),
-            function: function.clone(),
+            function,
             operator: candidate.operator,
-            text,
+            text: candidate.tree.text(&name),
             groups,
             suspicion,
             kills: None,
@@ -80,86 +68,69 @@ pub fn add(
     }
 }
 
-pub fn across_functions(discovery: &mut Discovery, spec: &Spec) {
-    // If decoding undoes encoding, the other way round holds only for canonical inputs.
-    let is_trip = |it: &Found| it.operator == "round_trip";
-    let sound = discovery.relations.iter().filter(|it| {
-        is_trip(it)
-            && it.suspicion.is_none()
-            && it.text.name.ends_with("round_trip")
-            && !it.text.name.ends_with("lossy_round_trip")
-    });
-    let mut undone: Vec<(String, String)> =
-        sound.filter_map(|it| Some((it.partner.clone()?, it.function.clone()))).collect();
-    undone.extend(spec.relations.iter().filter_map(|relation| match relation.functions[..] {
-        [a, b] => Some((spec.functions[a].name.clone(), spec.functions[b].name.clone())),
-        _ => None,
-    }));
-    // Each method that leaves an object in a bad state shows the same fault of its class.
-    let mut broken = std::collections::HashSet::new();
-    let is_protocol =
-        |it: &Found| Law::built_in().iter().any(|law| law.name == it.operator && law.of != Bearer::Functions);
-    let class_of = |it: &Found| {
-        let location = &spec.functions.iter().find(|function| function.name == it.function)?.location;
-        Some((&location.container, location.symbol.split('.').next()))
-    };
-    discovery.relations.retain(|it| {
-        it.suspicion.is_none() || !is_protocol(it) || broken.insert((class_of(it), it.operator.clone()))
-    });
-    // A pair of functions is met from both sides, and one entry is enough.
-    let mut pairs = std::collections::HashSet::new();
-    let likelihood = |it: &Found| it.suspicion.as_ref().map_or(-1.0, |it| it.likelihood);
-    for list in [&mut discovery.relations, &mut discovery.questions] {
-        list.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
-        list.retain(|it| {
-            let Some(partner) =
-                it.partner.clone().filter(|_| it.suspicion.is_some() || it.operator == "two_routes")
-            else {
-                return true;
-            };
-            let is_canonical_only = is_trip(it) && undone.contains(&(it.function.clone(), partner.clone()));
-            let pair = (
-                partner.clone().min(it.function.clone()),
-                partner.max(it.function.clone()),
-                it.suspicion.is_some(),
-            );
-            !is_canonical_only && pairs.insert(pair)
-        });
+type Held = Vec<(Candidate, u64)>;
+
+fn shown_and_spare(mut held: Held, options: &Options) -> (Held, Held) {
+    held.sort_by_key(|(candidate, _)| candidate.tier);
+    let mut spare = Vec::new();
+    for (candidate, groups) in if options.sets_spares_apart { std::mem::take(&mut held) } else { Vec::new() }
+    {
+        let is_implied = candidate.is_implied(held.iter().map(|(shown, _)| shown));
+        let is_spare = candidate.tier == Tier::Weak || held.len() >= MOST_SHOWN || is_implied;
+        (if is_spare { &mut spare } else { &mut held }).push((candidate, groups));
     }
+    while held.len() > MOST_SHOWN && !options.all {
+        // Guards are what piecewise code has to show, so the best two keep their places.
+        let guarded = held.iter().position(|(candidate, _)| candidate.tier == Tier::Guarded);
+        let spared = guarded.map_or(0..0, |first| first..first + 2);
+        held.remove((0..held.len()).rfind(|at| !spared.contains(at)).unwrap_or(0));
+    }
+    (held, spare)
 }
 
-fn name_of(candidate: &Candidate, (slots, views): &(Vec<String>, Vec<String>)) -> String {
-    if candidate.slots.is_empty() {
-        return candidate.text.name.clone();
+/// Without those that an entry of another function accounts for. Of two, the likelier bug stays.
+fn without_repeats(mut entries: Vec<Entry>, spec: &Spec) -> Vec<Entry> {
+    let law_of = |entry: &Entry| {
+        if let Origin::Law(place) = entry.candidate.origin { Some(spec.law(place)) } else { None }
+    };
+    // If decoding undoes encoding, the other way round holds only for canonical inputs.
+    let sound = entries.iter().filter(|entry| {
+        entry.suspicion.is_none() && law_of(entry).is_some_and(|law| law.is_exact_round_trip())
+    });
+    let mut undone: Vec<[FunctionId; 2]> =
+        sound.filter_map(|entry| Some([entry.candidate.partner?, entry.function])).collect();
+    undone.extend(
+        spec.relations
+            .iter()
+            .filter_map(|relation| <[FunctionId; 2]>::try_from(&relation.functions[..]).ok()),
+    );
+    let mut order: Vec<usize> = (0..entries.len()).collect();
+    let rank = |at: usize| {
+        entries[at].suspicion.as_ref().map_or((true, 0.0), |doubt| (doubt.is_question, -doubt.likelihood))
+    };
+    order.sort_by(|&a, &b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
+    let (mut pairs, mut classes, mut is_kept) = (HashSet::new(), HashSet::new(), vec![false; entries.len()]);
+    for at in order {
+        let (entry, law) = (&entries[at], law_of(&entries[at]));
+        is_kept[at] = match (&entry.suspicion, entry.candidate.partner, law) {
+            // A pair of functions is met from both sides, and one entry is enough.
+            (Some(_), Some(partner), _) => {
+                let is_round_trip = law.is_some_and(|law| law.partner == Some(Partner::Undoes));
+                !(is_round_trip && undone.contains(&[entry.function, partner]))
+                    && pairs.insert((partner.min(entry.function), partner.max(entry.function)))
+            }
+            (None, Some(_), _) => !entries[..at]
+                .iter()
+                .any(|other| are_same(&other.candidate.tree.holds, &entry.candidate.tree.holds)),
+            // Each method that leaves an object in a bad state shows the same fault of its class.
+            (Some(doubt), None, Some(law)) if !doubt.is_question && law.of != Bearer::Functions => {
+                let location = &spec.functions[entry.function].location;
+                classes.insert((&location.container, location.symbol.split('.').next(), &law.name))
+            }
+            _ => true,
+        };
     }
-    let verb = match (candidate.operator.as_str(), candidate.rule.as_str(), candidate.slots.len()) {
-        ("negate", "equal", 1) => "even",
-        ("negate", "same", 1) => "odd",
-        ("period", "scaled", _) => "half_period",
-        ("replace", ..) => "ignores",
-        ("increment", "greater" | "at_least", _) => "rises_with",
-        ("increment", "less" | "at_most", _) => "falls_with",
-        (operator, ..) => operator,
-    };
-    let named = if verb == "ignores" { &candidate.slots[..1] } else { &candidate.slots };
-    let labels: Vec<&str> = named.iter().map(|&at| slots[at].as_str()).collect();
-    let subject = match labels.len() {
-        1 if slots.iter().all(|label| *label == slots[0]) && !verb.ends_with("with") => String::new(),
-        count if count > 2 && count == slots.len() => "all".into(),
-        _ => labels.join("_"),
-    };
-    let effect = match candidate.rule.as_str() {
-        _ if verb.ends_with("with") => "",
-        "greater" | "at_least" => "increases",
-        "less" | "at_most" => "decreases",
-        "at_least_scaled" | "at_least_same" => "lower_bound",
-        "at_most_scaled" | "at_most_same" => "upper_bound",
-        "unequal" => "changes",
-        _ => "",
-    };
-    [verb, &subject, effect, &views[candidate.view]]
-        .into_iter()
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
+    let mut is_kept = is_kept.into_iter();
+    entries.retain(|_| is_kept.next() == Some(true));
+    entries
 }

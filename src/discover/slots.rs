@@ -2,13 +2,19 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
+use super::views::word_for;
 use crate::domain::Domain;
-use crate::lang::Value;
-use crate::lang::rewrite::{field_of, unused_name};
+use crate::lang::ast::BinaryOp;
+use crate::lang::rewrite::unused_name;
+use crate::lang::{Expr, Kind, Value, parse};
 use crate::spec::{Function, Subject};
 
 const DEEPEST: usize = 3;
 const MOST_SLOTS: usize = 24;
+/// In a [`Change`], it stands for the slot's value. No variable can have this name.
+pub const VALUE: &str = "<value>";
 
 #[derive(Clone, Debug, PartialEq)]
 enum Step {
@@ -26,40 +32,46 @@ pub struct Slot {
     /// A word for it, for names.
     pub label: String,
     /// The expression for its value; `None` if it has one in each item of a list.
-    pub read: Option<String>,
+    pub read: Option<Expr>,
     /// A dependent domain is here as it was for one input.
     pub domain: Arc<Domain>,
     /// The domain to declare for another value of it.
-    pub declared: String,
+    pub declared: Expr,
     pub is_dependent: bool,
     /// What may be `None`, from the parameter down to it. Its `domain` is that of its other values.
-    pub optional: Vec<String>,
+    pub optional: Vec<Expr>,
     /// Where it may be of several kinds: the tests for the kind of its `domain`.
-    pub kind_tests: Vec<String>,
+    pub kind_tests: Vec<Expr>,
 }
 
-/// What an operator makes of a slot, given the expression for its value.
-pub type Change<'a> = (&'a Slot, &'a dyn Fn(&str) -> String);
+/// A slot, and its new value in terms of [`VALUE`].
+pub type Change<'a> = (&'a Slot, Expr);
+
+/// A domain as a spec would declare it.
+pub fn declaration_of(domain: &Domain) -> Expr {
+    parse(&domain.to_string()).unwrap_or_default()
+}
+
+fn subject_of(domain: &Domain) -> Subject {
+    match domain {
+        Domain::Near(near) if near.examples.iter().all(Value::is_number) => Subject::Number,
+        Domain::Near(near) if near.examples.iter().all(|example| example.as_list().is_some()) => {
+            Subject::List
+        }
+        Domain::Near(near) if near.examples.iter().all(|example| matches!(example, Value::Text(_))) => {
+            Subject::Text
+        }
+        Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } | Domain::Decimal(..) => Subject::Number,
+        Domain::List(..) => Subject::List,
+        Domain::Moment(_) => Subject::Datetime,
+        Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_) => Subject::Text,
+        _ => Subject::Any,
+    }
+}
 
 impl Slot {
     pub fn subject(&self) -> Subject {
-        match *self.domain {
-            Domain::Near(ref near) => {
-                let all = |test: fn(&Value) -> bool| near.examples.iter().all(test);
-                type Test = fn(&Value) -> bool;
-                let tests: [(Test, Subject); 3] = [
-                    (Value::is_number, Subject::Number),
-                    (|it| it.as_list().is_some(), Subject::List),
-                    (|it| matches!(it, Value::Text(_)), Subject::Text),
-                ];
-                tests.into_iter().find(|(test, _)| all(*test)).map_or(Subject::Any, |(_, subject)| subject)
-            }
-            Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } | Domain::Decimal(..) => Subject::Number,
-            Domain::List(..) => Subject::List,
-            Domain::Moment(_) => Subject::Datetime,
-            Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_) => Subject::Text,
-            _ => Subject::Any,
-        }
+        subject_of(&self.domain)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -92,63 +104,51 @@ impl Slot {
         }
     }
 
+    /// Whether its few values are numbers, one of which has its opposite among them.
+    pub fn has_signed_options(&self) -> bool {
+        let numbers: Option<Vec<f64>> = self.options().iter().map(Value::as_f64).collect();
+        numbers.is_some_and(|numbers| numbers.iter().any(|x| *x < 0.0 && numbers.contains(&-x)))
+    }
+
     fn with_parts(mut self, slots: &mut Vec<Slot>) {
         if let (Domain::Optional(inner, _), Some(read)) = (&*self.domain, &self.read) {
             self.optional.push(read.clone());
             self.domain = inner.clone();
         }
         if let (Domain::Either(kinds), Some(read)) = (&*self.domain.clone(), &self.read) {
-            let name_of = |kind: &Arc<Domain>| match (Slot { domain: kind.clone(), ..self.clone() }).subject()
-            {
-                Subject::Number => Some("Number"),
-                Subject::List => Some("list"),
-                Subject::Text if !matches!(**kind, Domain::Bytes(_)) => Some("str"),
+            let test_for = |kind: &Arc<Domain>| match subject_of(kind) {
+                Subject::Number => Some("isinstance(x, Number)"),
+                Subject::List => Some("isinstance(x, list)"),
+                Subject::Text if !matches!(**kind, Domain::Bytes(_)) => Some("isinstance(x, str)"),
                 _ => None,
             };
-            if let Some(name) = name_of(&kinds[0]) {
-                let is_mixed = kinds.iter().any(|kind| name_of(kind) != Some(name));
-                self.kind_tests.extend(is_mixed.then(|| format!("isinstance({read}, {name})")));
+            if let Some(test) = test_for(&kinds[0]) {
+                let is_mixed = kinds.iter().any(|kind| test_for(kind) != Some(test));
+                self.kind_tests.extend(is_mixed.then(|| Expr::template(test, &[("x", read)])));
                 self.domain = kinds[0].clone();
             }
         }
-        let part = |step: Step, word: String, read: Option<String>, domain: &Arc<Domain>| Slot {
-            param: self.param,
+        let part = |step: Step, label: String, key: Option<&Value>, domain: &Arc<Domain>| Slot {
             path: self.path.iter().cloned().chain([step]).collect(),
-            label: word,
-            read,
+            label,
+            read: self.read.as_ref().zip(key).map(|(whole, key)| whole.field(key)),
             domain: domain.clone(),
-            declared: domain.to_string(),
-            is_dependent: self.is_dependent,
-            optional: self.optional.clone(),
-            kind_tests: self.kind_tests.clone(),
+            declared: declaration_of(domain),
+            ..self.clone()
         };
         let parts: Vec<Slot> = match &*self.domain {
             _ if self.path.len() >= DEEPEST => Vec::new(),
             Domain::List(item, _) => {
-                let is_nested = matches!(**item, Domain::List(..));
-                vec![part(
-                    Step::Each,
-                    format!("{}{}", self.label, if is_nested { "_rows" } else { "" }),
-                    None,
-                    item,
-                )]
+                let ending = if matches!(**item, Domain::List(..)) { "_rows" } else { "" };
+                vec![part(Step::Each, format!("{}{ending}", self.label), None, item)]
             }
             Domain::Tuple(items) => (items.iter().enumerate())
                 .map(|(at, item)| {
-                    let read = self.read.as_ref().map(|read| format!("{read}[{at}]"));
-                    part(Step::Item(at, items.len()), format!("{}{at}", self.label), read, item)
+                    part(Step::Item(at, items.len()), format!("{}{at}", self.label), Some(&at.into()), item)
                 })
                 .collect(),
             Domain::Record(fields) => (fields.iter())
-                .map(|(key, field)| {
-                    let word = key.0.to_python_str().replace(|c: char| !c.is_alphanumeric(), "_");
-                    part(
-                        Step::Field(key.0.clone()),
-                        word,
-                        self.read.as_ref().map(|read| field_of(read, &key.0)),
-                        field,
-                    )
-                })
+                .map(|(key, field)| part(Step::Field(key.0.clone()), word_for(&key.0), Some(&key.0), field))
                 .collect(),
             _ => Vec::new(),
         };
@@ -162,15 +162,13 @@ pub fn slots(function: &Function, example: &[Value]) -> Vec<Slot> {
     let mut slots = Vec::new();
     for (at, param) in function.params().iter().enumerate() {
         let Ok(domain) = param.domain.build(&example[..at]) else { continue };
-        let declared = param.written.as_ref().map_or_else(|| domain.to_string(), ToString::to_string);
-        let (label, read) = (param.name.clone(), Some(param.name.clone()));
         Slot {
             param: at,
             path: Vec::new(),
-            label,
-            read,
+            label: param.name.clone(),
+            read: Some(Expr::name(&param.name)),
+            declared: param.written.clone().unwrap_or_else(|| declaration_of(&domain)),
             domain: domain.into_owned(),
-            declared,
             is_dependent: param.domain.fixed().is_none(),
             optional: Vec::new(),
             kind_tests: Vec::new(),
@@ -182,44 +180,42 @@ pub fn slots(function: &Function, example: &[Value]) -> Vec<Slot> {
 }
 
 /// The call to `function` with these changes to its parameters.
-pub fn call(function: &Function, changes: &[Change<'_>]) -> String {
+pub fn call(function: &Function, changes: &[Change<'_>]) -> Expr {
     let names = function.param_names().unwrap_or_default();
-    let args = names.iter().enumerate().map(|(at, name)| {
-        let own: Vec<Change<'_>> = changes.iter().copied().filter(|(slot, _)| slot.param == at).collect();
-        changed(name, &own, 0, &names)
-    });
-    format!("{}({})", function.name, args.collect::<Vec<_>>().join(", "))
+    function.call_with(|at| {
+        let own: Vec<&Change<'_>> = changes.iter().filter(|(slot, _)| slot.param == at).collect();
+        Some(changed(&Expr::name(&names[at]), &own, 0, &names))
+    })
 }
 
-fn changed(subject: &str, changes: &[Change<'_>], depth: usize, taken: &[String]) -> String {
-    let Some((slot, change)) = changes.first() else { return subject.into() };
-    let below = |step: &Step, subject: &str, taken: &[String]| {
+fn changed(subject: &Expr, changes: &[&Change<'_>], depth: usize, taken: &[String]) -> Expr {
+    let Some((slot, change)) = changes.first() else { return subject.clone() };
+    let below = |step: &Step, subject: &Expr, taken: &[String]| {
         let own: Vec<_> =
             changes.iter().copied().filter(|(slot, _)| slot.path.get(depth) == Some(step)).collect();
         changed(subject, &own, depth + 1, taken)
     };
     match slot.path.get(depth) {
-        None => change(subject),
-        Some(Step::Item(_, length)) => {
-            let item = |at| below(&Step::Item(at, *length), &format!("{subject}[{at}]"), taken);
-            format!("[{}]", (0..*length).map(item).collect::<Vec<_>>().join(", "))
-        }
+        None => change.substituted(&[(VALUE, subject)]),
+        Some(&Step::Item(_, length)) => Expr::list(
+            (0..length).map(|at| below(&Step::Item(at, length), &subject.field(&at.into()), taken)),
+        ),
         Some(Step::Each) => {
             let is_row = slot.path.get(depth + 1) == Some(&Step::Each);
             let local =
-                unused_name(if is_row { "row" } else { "x" }, |name| taken.iter().any(|it| it == name));
+                unused_name(if is_row { "row" } else { "x" }, |name| taken.iter().any(|own| own == name));
             let taken = [taken, std::slice::from_ref(&local)].concat();
-            format!("[{} for {local} in {subject}]", below(&Step::Each, &local, &taken))
+            below(&Step::Each, &Expr::name(&local), &taken).for_each(&local, subject)
         }
         Some(Step::Field(_)) => {
-            let fields = changes.iter().filter_map(|(slot, _)| match slot.path.get(depth) {
-                Some(step @ Step::Field(key)) => {
-                    Some(format!("{key}: {}", below(step, &field_of(subject, key), taken)))
+            let fields = changes.iter().filter_map(|(slot, _)| match slot.path.get(depth)? {
+                step @ Step::Field(key) => {
+                    Some([Expr::value(key.clone()), below(step, &subject.field(key), taken)])
                 }
                 _ => None,
             });
-            let fields: Vec<String> = fields.collect::<indexmap::IndexSet<_>>().into_iter().collect();
-            format!("{subject} | {{{}}}", fields.join(", "))
+            let entries = fields.collect::<IndexSet<_>>().into_iter().flatten().collect();
+            subject.binary(BinaryOp::BitOr, &Kind::Record(entries).into())
         }
     }
 }

@@ -20,7 +20,7 @@ impl Bench<'_, '_> {
             .reach
             .calls
             .iter()
-            .filter(|(_, it)| answer(it).is_some())
+            .filter(|(_, outcome)| answer(outcome).is_some())
             .map(|(row, _)| row.clone())
             .take(40)
             .collect();
@@ -62,6 +62,6 @@ impl Bench<'_, '_> {
         if self.function.validate(&mut row).is_err() {
             return Ok(None);
         }
-        Ok(self.session.labs()[0].call(self.place, &[&row])?.first().and_then(answer).cloned())
+        Ok(self.session.labs()[0].call(self.id, &[&row])?.first().and_then(answer).cloned())
     }
 }

@@ -5,15 +5,16 @@ use std::collections::{HashSet, VecDeque};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
+use super::constrain::constraint_for;
 use super::crashes::{self, Culprit};
 use super::result::{Discovery, Found, Suspicion};
+use super::weigh::Reason;
 use crate::check::{Checker, Memory, Phase, RelationReport, Settings};
 use crate::domain::Dice;
-use crate::engine::{Budget, Finding, Progress, Session, Status};
-use crate::explain::{Zone, zone};
+use crate::engine::{Budget, Progress, Session, Status};
 use crate::lang::{FunctionId, Value};
-use crate::spec::{Constraint, ConstraintKind, Relation, RelationText, Spec, SpecError, with_constraints};
-use crate::target::{Cancel, FailureKind, Halt};
+use crate::spec::{Constraint, Relation, RelationText, Spec, SpecError, with_constraints};
+use crate::target::{Cancel, Halt};
 
 /// The usual checks that a relation must pass, each on its own seed: its share of `ALL_CHECKS`, within these bounds.
 const CHECKS: RangeInclusive<usize> = 5..=16;
@@ -27,10 +28,6 @@ const SHORT_CHECK: Budget = Budget { groups: 1000, ..Budget::USUAL };
 const SERVICE_CHECK: Budget = Budget { groups: 100, ..Budget::USUAL };
 /// The groups into which the values of another relation's failure are put.
 const HOSTS: usize = 8;
-const MOST_CONDITIONS: usize = 2;
-const LEARNING_TIME: Duration = Duration::from_secs(2);
-/// Of the inputs that a learnt condition leaves out, this share must crash.
-const LEAST_PRECISION: f64 = 0.95;
 
 pub struct Vetting<'a> {
     pub seed: u64,
@@ -92,9 +89,8 @@ pub fn vet_briefly(spec: &Spec, discovery: &mut Discovery, vetting: &Vetting<'_>
             discovery.relations.push(found);
             continue;
         }
-        let note =
-            (found.function, "some relations need a constraint, which `mumt discover --write` adds".into());
-        discovery.notes.extend((!discovery.notes.contains(&note)).then_some(note));
+        discovery
+            .note(&found.function, "some relations need a constraint, which `mumt discover --write` adds");
     }
     Ok(())
 }
@@ -106,11 +102,13 @@ fn vet_within(
     checks: RangeInclusive<usize>,
 ) -> Result<(), SpecError> {
     let functions_of = |text: &RelationText| {
-        Relation::compile(text.clone(), &spec.functions).map(|it| it.functions).unwrap_or_default()
+        Relation::compile(text.clone(), &spec.functions)
+            .map(|relation| relation.functions)
+            .unwrap_or_default()
     };
-    let own = spec.relations.iter().map(|it| &it.text).chain(vetting.accepted);
+    let own = spec.relations.iter().map(|relation| &relation.text).chain(vetting.accepted);
     let settled = own.flat_map(functions_of).collect();
-    let offers = discovery.relations.extract_if(.., |it| it.suspicion.is_none());
+    let offers = discovery.relations.extract_if(.., |found| found.suspicion.is_none());
     let mut waiting: VecDeque<Turn> = offers.map(|found| Turn { found, is_last: false }).collect();
     let (offered, mut passed, mut calls_left) = (waiting.len(), Vec::new(), vetting.calls);
     let (witnesses, unsafe_functions) = Default::default();
@@ -159,7 +157,7 @@ fn vet_within(
             None => vetter.discovery.relations.push(found),
         }
     }
-    if discovery.relations.iter().filter(|it| it.suspicion.is_none()).count() < offered {
+    if discovery.relations.iter().filter(|found| found.suspicion.is_none()).count() < offered {
         // It was that of more relations.
         discovery.score = None;
     }
@@ -174,20 +172,22 @@ impl Vetter<'_> {
         is_last: bool,
     ) -> Result<Outcome, SpecError> {
         let spec = session.spec;
-        let relation = Relation::compile(found.text.clone(), &spec.functions).map_err(|it| spec.error(it))?;
+        let relation = Relation::compile(found.text.clone(), &spec.functions)
+            .map_err(|mistakes| spec.error(mistakes))?;
         if let Some(why) = self.unsafe_call(&relation.functions) {
             return Ok(Outcome::Withheld(why));
         }
         let Ok(mut input) = self.borrowed_failure(session, &relation) else { return Ok(Outcome::OutOfTime) };
         let (start, mut groups) = (Instant::now(), 0);
-        let (first, further) = match relation.functions.iter().any(|&it| spec.functions[it].is_service()) {
-            true => (SERVICE_CHECK, 0),
-            false => (SHORT_CHECK, if is_last { 0 } else { self.checks_each }),
-        };
+        let (first, further) =
+            match relation.functions.iter().any(|&called| spec.functions[called].is_service()) {
+                true => (SERVICE_CHECK, 0),
+                false => (SHORT_CHECK, if is_last { 0 } else { self.checks_each }),
+            };
         for budget in [first].into_iter().chain(std::iter::repeat_n(Budget::USUAL, further)) {
             self.checks += 1;
             // Each check grows its own corpus, so the relations of a function do not repeat each other's search.
-            session.seed = Dice::stream(self.seed, &format!("check {} of {}", self.checks, found.text.name));
+            session.seed = Dice::stream(self.seed, &format!("check {}", self.checks));
             let settings = Settings { explains: false, memory: Memory::Ignore, ..Settings::default() };
             let mut checker = Checker::new(session, settings).starting_with(input.take());
             let report = checker.check(&relation, budget, &Progress::default())?;
@@ -211,8 +211,9 @@ impl Vetter<'_> {
     }
 
     fn unsafe_call(&self, functions: &[FunctionId]) -> Option<String> {
-        let name =
-            &self.spec.functions[*functions.iter().find(|it| self.unsafe_functions.contains(it))?].name;
+        let name = &self.spec.functions
+            [*functions.iter().find(|called| self.unsafe_functions.contains(called))?]
+        .name;
         Some(format!("`{name}` fails on some inputs. Mend it, or give it `requires` or `rejects`"))
     }
 
@@ -222,8 +223,9 @@ impl Vetter<'_> {
         session: &mut Session<'_>,
         relation: &Relation,
     ) -> Result<Option<Vec<Value>>, Halt> {
-        let is_akin =
-            |it: &&Witness| it.functions.iter().any(|function| relation.functions.contains(function));
+        let is_akin = |witness: &&Witness| {
+            witness.functions.iter().any(|function| relation.functions.contains(function))
+        };
         let witnesses: Vec<&Witness> = self.witnesses.iter().filter(is_akin).collect();
         if witnesses.is_empty() {
             return Ok(None);
@@ -237,7 +239,7 @@ impl Vetter<'_> {
                         .vars
                         .iter()
                         .find(|(name, _)| *name == variable.name)
-                        .map_or(own, |it| &it.1)
+                        .map_or(own, |(_, value)| value)
                         .clone()
                 };
                 let mut point: Vec<Value> = relation.variables.iter().zip(&host.vars).map(value).collect();
@@ -268,50 +270,25 @@ impl Vetter<'_> {
         if let Some(culprit) = finding.as_ref().and_then(Culprit::of) {
             return self.constrain(session, &culprit);
         }
-        let reason = "it held while it was explored, and failed in the longer check before writing";
         let message = report.message.filter(|_| report.status == Status::Error);
-        let suspicion = Some(Suspicion { message, ..Suspicion::question(counterexample, reason) });
+        let suspicion = Some(Suspicion {
+            message,
+            ..Suspicion::question(counterexample, &Reason::FailedLongCheck.to_string())
+        });
         self.discovery.questions.push(Found { suspicion, ..found.clone() });
         Ok(Outcome::Withheld("they fail on rare inputs, as the questions show".into()))
     }
 
     fn constrain(&mut self, session: &mut Session<'_>, culprit: &Culprit<'_>) -> Result<Outcome, Halt> {
-        let Culprit { function, args, failure } = *culprit;
-        let declared = &self.spec.functions[function];
-        let args: Vec<Value> = args.iter().map(Value::to_recipes).collect();
-        if !failure.is_deliberate {
+        let function = culprit.function;
+        if !culprit.failure.is_deliberate {
+            let args: Vec<Value> = culprit.args.iter().map(Value::to_recipes).collect();
             crashes::ask(session, (function, &args), 0.0, self.discovery)?;
         }
-        // A service's errors are never a matter of course.
-        let is_open = !self.settled.contains(&function) && !declared.is_service();
-        let condition = match is_open && !failure.is_deliberate {
-            true => self.crash_condition(session, function, args)?,
-            false => None,
-        };
-        let (name, function_name) = (&failure.name, declared.name.clone());
-        let learnt = match condition {
-            Some(condition) => Some((
-                ConstraintKind::Requires,
-                format!("not ({condition})"),
-                format!(
-                    "Where {condition}, it crashes with {name}. If that is a bug, mend it and remove this."
-                ),
-            )),
-            None if !is_open || failure.kind != FailureKind::Raised => None,
-            None if failure.is_deliberate => Some((
-                ConstraintKind::Rejects,
-                name.clone(),
-                format!("It raises {name} itself on some inputs."),
-            )),
-            None => Some((
-                ConstraintKind::Rejects,
-                name.clone(),
-                format!("It crashes with {name} on some inputs. If that is a bug, mend it and remove this."),
-            )),
-        };
-        let constraint =
-            learnt.map(|(kind, text, reason)| Constraint { function: function_name, kind, text, reason });
         let known = &mut self.discovery.constraints;
+        // A service's errors are never a matter of course.
+        let is_open = !self.settled.contains(&function) && !self.spec.functions[function].is_service();
+        let constraint = if is_open { constraint_for(session, culprit, known)? } else { None };
         // The user's seeds may break it.
         let fits = |new: &Constraint| with_constraints(self.spec, std::slice::from_ref(new)).is_ok();
         if let Some(new) = constraint.filter(|new| !known.contains(new) && fits(new)) {
@@ -322,36 +299,7 @@ impl Vetter<'_> {
         Ok(Outcome::Withheld(self.unsafe_call(&[function]).unwrap_or_default()))
     }
 
-    /// Where the function crashes as it does on `args`. A condition hides less than `rejects`, which would also pass
-    /// over that error once it comes from other inputs.
-    fn crash_condition(
-        &self,
-        session: &mut Session<'_>,
-        function: FunctionId,
-        args: Vec<Value>,
-    ) -> Result<Option<String>, Halt> {
-        let declared = &self.spec.functions[function];
-        let is_own = |it: &&Constraint| it.function == declared.name && it.kind == ConstraintKind::Requires;
-        // A condition on an object would need calls, which `requires` cannot make.
-        let can_have_more = declared.makers().is_empty()
-            && self.discovery.constraints.iter().filter(is_own).count() < MOST_CONDITIONS;
-        let Some(relation) = crashes::no_error(session, function).filter(|_| can_have_more) else {
-            return Ok(None);
-        };
-        let judge = session.judge(&relation, session.draws("crashes"));
-        let is_quick = |finding: &Finding| finding.flaw.is_error() && finding.flaw.fatal_kind().is_none();
-        let Some(finding) = session.first_finding(&judge, vec![args])?.filter(is_quick) else {
-            return Ok(None);
-        };
-        let is_exact =
-            |zone: &Zone| zone.condition != Zone::EVERYWHERE && zone.sought.precision() >= LEAST_PRECISION;
-        Ok(zone(session, &relation, &finding, LEARNING_TIME)?.filter(is_exact).map(|zone| zone.condition))
-    }
-
     fn withhold(&mut self, found: &Found, why: &str) {
-        let note = (found.function.clone(), format!("some relations are not offered: {why}"));
-        if !self.discovery.notes.contains(&note) {
-            self.discovery.notes.push(note);
-        }
+        self.discovery.note(&found.function, format!("some relations are not offered: {why}"));
     }
 }

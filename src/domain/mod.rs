@@ -118,6 +118,11 @@ impl Domain {
         }
     }
 
+    /// Whether it has a few values, which are no range of numbers.
+    pub fn is_enumeration(&self) -> bool {
+        !self.options().is_empty() && self.range().is_none()
+    }
+
     /// The domain without its `None`.
     pub fn required(&self) -> &Self {
         if let Self::Optional(inner, _) = self { inner.required() } else { self }

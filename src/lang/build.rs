@@ -1,11 +1,26 @@
 //! Syntax trees that are made by code, not parsed from a spec.
 
-use super::ast::{BinaryOp, Binding, Call, CompareOp, LogicOp, Stance, UnaryOp};
+use super::ast::{
+    BinaryOp, Binding, Call, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, Stance, UnaryOp,
+};
 use super::{Expr, Kind, Span, Value, is_identifier, parse};
 
 impl From<Kind> for Expr {
     fn from(kind: Kind) -> Self {
         Self { kind, span: Span::default() }
+    }
+}
+
+/// `None`.
+impl Default for Expr {
+    fn default() -> Self {
+        Kind::Literal(Value::None).into()
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Expr {
+    fn deserialize<D: serde::Deserializer<'de>>(text: D) -> Result<Self, D::Error> {
+        parse(&String::deserialize(text)?).map_err(|mistake| serde::de::Error::custom(mistake.message))
     }
 }
 
@@ -34,6 +49,13 @@ impl Expr {
         Kind::List(items.into_iter().collect()).into()
     }
 
+    /// `[self for name in items]`.
+    pub fn for_each(self, name: &str, items: &Self) -> Self {
+        let clauses = vec![Clause::For(Pattern::Name(name.into()), items.clone())];
+        Kind::Comprehension(Box::new(Comprehension { collection: Collection::List, element: self, clauses }))
+            .into()
+    }
+
     /// One of mumt's own formulas, with a tree in place of each of the names in `holes`.
     pub fn template(formula: &'static str, holes: &[(&str, &Self)]) -> Self {
         parse(formula).expect("mumt's own formulas are valid").substituted(holes)
@@ -57,6 +79,11 @@ impl Expr {
 
     pub fn compare(&self, op: CompareOp, right: &Self) -> Self {
         Kind::Compare(Box::new(self.clone()), vec![(op, right.clone())], Stance::Neutral).into()
+    }
+
+    /// `self is not None`.
+    pub fn is_present(&self) -> Self {
+        self.compare(CompareOp::IsNot, &Self::default())
     }
 
     /// `parts` joined by `and` or by `or`, if there are any.

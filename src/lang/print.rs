@@ -1,4 +1,4 @@
-//! A syntax tree as text, with the fewest brackets that parse back to it.
+//! A syntax tree as text, with the brackets that it needs to parse back, and those round an `and` inside an `or`.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -56,7 +56,9 @@ impl Display for Expr {
             }
             Kind::Logic(op, sides) => {
                 let word = if *op == LogicOp::And { "and" } else { "or" };
-                write!(out, "{} {word} {}", sides[0].above(self.level()), sides[1].above(self.level() + 1))
+                let continues = matches!(sides[0].kind, Kind::Logic(own, _) if own == *op);
+                let left = sides[0].above(if continues { self.level() } else { level::NOT });
+                write!(out, "{left} {word} {}", sides[1].above(level::NOT))
             }
             Kind::Compare(first, rest, _) => {
                 let tight = level::COMPARE + 1;

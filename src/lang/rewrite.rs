@@ -2,9 +2,9 @@
 
 use std::borrow::Borrow;
 
-use super::ast::{Clause, Pattern};
+use super::ast::{Clause, CompareOp, Pattern};
 use super::resolve::free_names;
-use super::{Expr, Kind, Value, is_identifier, parse};
+use super::{Expr, Kind, Value, is_identifier};
 
 impl Expr {
     /// A copy in which `change` has replaced parts, outermost first. A replacement is not searched again.
@@ -19,6 +19,16 @@ impl Expr {
             Some(new) => *self = new,
             None => self.children_mut().into_iter().for_each(|child| child.rewrite(change)),
         }
+    }
+
+    /// A copy with `~=` for each `==`.
+    pub fn loosened(&self) -> Expr {
+        let mut copy = self.clone();
+        copy.children_mut().into_iter().for_each(|child| *child = child.loosened());
+        if let Kind::Compare(_, rest, _) = &mut copy.kind {
+            rest.iter_mut().filter(|(op, _)| *op == CompareOp::Eq).for_each(|(op, _)| *op = CompareOp::Close);
+        }
+        copy
     }
 
     /// A copy with all of the `holes` filled at once. A comprehension's own variable is renamed
@@ -74,22 +84,6 @@ fn each_name(pattern: &mut Pattern, visit: &mut impl FnMut(&mut String)) {
         Pattern::Name(name) => visit(name),
         Pattern::Items(items) => items.iter_mut().for_each(|item| each_name(item, visit)),
     }
-}
-
-/// `template` with its holes filled, and the brackets that this needs. Text that does not parse is
-/// left as it is, for whoever compiles the result to refuse.
-pub fn fill(template: &str, holes: &[(&str, &str)]) -> String {
-    let holes: Result<Vec<_>, _> =
-        holes.iter().map(|(hole, text)| parse(text).map(|it| (*hole, it))).collect();
-    match (parse(template), holes) {
-        (Ok(template), Ok(holes)) => template.substituted(&holes).to_string(),
-        _ => template.into(),
-    }
-}
-
-/// All of `parts`, joined by `and`.
-pub fn conjunction(parts: impl Iterator<Item = String>) -> Option<String> {
-    parts.reduce(|a, b| fill("a and b", &[("a", &a), ("b", &b)]))
 }
 
 /// `wanted`, or it with the first number that makes it a new name.

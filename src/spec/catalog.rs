@@ -7,11 +7,10 @@ use super::location::Runtime;
 use super::param::{Clock, Param, read_params};
 use super::reader::Reader;
 use super::relation::{self, RelationText};
-use super::{Diagnostic, Function, Relation, SpecError, Text, read_text};
-use crate::lang::ast::Binding;
-use crate::lang::rewrite::{conjunction, unused_name};
+use super::{Declaration, Diagnostic, Function, Relation, RelationTree, SpecError, Text, read_text};
+use crate::lang::rewrite::unused_name;
 use crate::lang::suggest::did_you_mean;
-use crate::lang::{Expr, Kind, Value, parse};
+use crate::lang::{Expr, Kind, Value};
 
 const BUILT_IN: [&str; 7] = [
     include_str!("../../catalog/elementary.toml"),
@@ -190,8 +189,8 @@ impl Entry {
         }
     }
 
-    pub fn param_names(&self) -> Vec<&str> {
-        self.params.iter().map(|text| declared_name(text, ':')).collect()
+    pub fn param_names(&self) -> Vec<String> {
+        self.params.iter().filter_map(|text| Some(Declaration::parse(text, ':')?.name)).collect()
     }
 
     /// Reports what does not parse where it stands in its file. Names are resolved when the entry is used.
@@ -214,94 +213,83 @@ impl Entry {
         places: &[usize],
         partners: &[String],
     ) -> Vec<RelationText> {
-        let name_of =
-            |name: &str| Expr { kind: Kind::Name(name.into(), Binding::Unbound), span: Default::default() };
-        let matched: Vec<&Param> = places.iter().map(|&at| &function.params()[at]).collect();
-        // An entry that counts with a parameter has nothing to say where it is left out.
-        let is_optional = |it: &Param| it.domain.fixed().is_some_and(|domain| domain.contains(&Value::None));
-        let needed = matched
-            .iter()
-            .zip(&self.params)
-            .filter(|(own, text)| is_optional(own) && text.content.contains(": int("));
-        let present: Vec<String> = needed.map(|(own, _)| format!("{} is not None", own.name)).collect();
-        let instance = |relation: &RelationText| {
-            let own = relation
-                .vars
-                .iter()
-                .map(|it| declared_name(it, ':'))
-                .chain(relation.lets.iter().map(|it| declared_name(it, '=')));
-            let is_param = |name: &str| function.params().iter().any(|param| param.name == name);
-            let mut holes: Vec<_> =
-                self.param_names().into_iter().zip(matched.iter().map(|it| name_of(&it.name))).collect();
-            holes.extend(
-                own.filter(|name| !self.param_names().contains(name))
-                    .map(|name| (name, name_of(&unused_name(name, is_param)))),
-            );
-            let translate = |text: &str| -> String {
-                let Ok(expr) = parse(text) else { return text.into() };
-                self.with_calls(&expr.substituted(&holes), function, places, partners).to_string()
-            };
-            let declarations = |texts: &[Text], separator: char, joint: &str| -> Vec<Text> {
-                let parts = texts.iter().filter_map(|text| text.content.split_once(separator));
-                parts
-                    .map(|(name, rest)| format!("{}{joint}{}", translate(name), translate(rest)).into())
-                    .collect()
-            };
-            RelationText {
-                name: format!("{}_{}", function.name, relation.name),
-                place: None,
-                holds: translate(&relation.holds.content).into(),
-                when: conjunction(
-                    present.iter().cloned().chain(relation.when.iter().map(|when| translate(&when.content))),
-                )
-                .map(Text::from),
-                vars: declarations(&relation.vars, ':', ": "),
-                lets: declarations(&relation.lets, '=', " = "),
-                is_from_catalog: true,
-                ..relation.clone()
-            }
+        let text = |(known, tree): (&RelationText, RelationTree)| RelationText {
+            is_from_catalog: true,
+            min_pass_rate: known.min_pass_rate,
+            xfail: known.xfail.clone(),
+            ..tree.text(&format!("{}_{}", function.name, known.name))
         };
-        self.relations.iter().map(instance).collect()
+        self.trees_for(function, places, partners).into_iter().map(text).collect()
+    }
+
+    /// As [`Self::relations_for`], each with the entry's own relation.
+    pub fn trees_for(
+        &self,
+        function: &Function,
+        places: &[usize],
+        partners: &[String],
+    ) -> Vec<(&RelationText, RelationTree)> {
+        let roles = self.params.iter().filter_map(|text| Declaration::parse(text, ':'));
+        let cast: Vec<(Declaration, &Param)> =
+            roles.zip(places.iter().map(|&at| &function.params()[at])).collect();
+        // An entry that counts with a parameter has nothing to say where it is left out.
+        let is_needed = |(role, param): &&(Declaration, &Param)| {
+            role.expr.as_call().is_some_and(|domain| domain.name == "int")
+                && param.domain.fixed().is_some_and(|domain| domain.contains(&Value::None))
+        };
+        let present = cast.iter().filter(is_needed).map(|(_, param)| Expr::name(&param.name).is_present());
+        let instance = |known: RelationTree| {
+            let renamed = |name: &str| match cast.iter().find(|(role, _)| role.name == name) {
+                Some((_, param)) => param.name.clone(),
+                None => unused_name(name, |name| function.has_param(name)),
+            };
+            let declared = cast.iter().map(|(role, _)| role).chain(&known.vars).chain(&known.lets);
+            let holes: Vec<_> = declared.map(|own| (&own.name, Expr::name(&renamed(&own.name)))).collect();
+            let translate =
+                |expr: &Expr| self.with_calls(&expr.substituted(&holes), function, places, partners);
+            let declare =
+                |own: &Declaration| Declaration { name: renamed(&own.name), expr: translate(&own.expr) };
+            let tree = RelationTree {
+                holds: translate(&known.holds),
+                when: known.when.as_ref().map(translate),
+                vars: known.vars.iter().map(declare).collect(),
+                lets: known.lets.iter().map(declare).collect(),
+                tolerance: known.tolerance,
+            };
+            tree.provided(present.clone())
+        };
+        self.relations.iter().filter_map(|text| Some((text, instance(RelationTree::parse(text)?)))).collect()
     }
 
     /// `expr` calling the user's functions, with `like(x)` as the domain of `x`, and `options(x)` as its values.
     fn with_calls(&self, expr: &Expr, function: &Function, places: &[usize], partners: &[String]) -> Expr {
+        let param = |arg: &Expr| function.params().iter().find(|param| arg.as_name() == Some(&param.name));
         expr.rewritten(&|part| {
-            let Kind::Call(call) = &part.kind else { return None };
-            if let ("like", [arg]) = (call.name.as_str(), &call.args[..]) {
-                return function.params().iter().find(|param| param.name == arg.to_string())?.written.clone();
+            let mut call = part.as_call()?.clone();
+            match (call.name.as_str(), &call.args[..]) {
+                ("like", [arg]) => return param(arg)?.written.clone(),
+                ("options", [arg]) => {
+                    return Some(Expr::value(Value::list(param(arg)?.domain.fixed()?.options())));
+                }
+                _ => call
+                    .args
+                    .iter_mut()
+                    .for_each(|arg| *arg = self.with_calls(arg, function, places, partners)),
             }
-            if let ("options", [arg]) = (call.name.as_str(), &call.args[..]) {
-                let domain =
-                    function.params().iter().find(|param| param.name == arg.to_string())?.domain.fixed()?;
-                return parse(&format!("{:#}", Value::list(domain.options()))).ok();
-            }
-            let mut call = call.clone();
-            call.args =
-                call.args.iter().map(|arg| self.with_calls(arg, function, places, partners)).collect();
             if call.name == "f" {
                 call.name.clone_from(&function.name);
                 let given = std::mem::take(&mut call.args);
                 let argument =
                     |(at, param): (usize, &Param)| match places.iter().position(|&place| place == at) {
                         Some(own) => given.get(own).cloned(),
-                        None => parse(&param.name).ok(),
+                        None => Some(Expr::name(&param.name)),
                     };
-                call.args = function
-                    .params()
-                    .iter()
-                    .enumerate()
-                    .filter_map(argument)
-                    .chain(given.iter().skip(places.len()).cloned())
-                    .collect();
+                call.args.extend(function.params().iter().enumerate().filter_map(argument));
+                call.args.extend(given.iter().skip(places.len()).cloned());
             } else if let Some(at) = self.uses.iter().position(|used| *used == call.name) {
                 call.name.clone_from(&partners[at]);
             }
-            Some(Expr { kind: Kind::Call(call), span: part.span })
+            Some(Kind::Call(Box::new(call)).into())
         })
     }
-}
-
-fn declared_name(text: &Text, separator: char) -> &str {
-    text.content.split(separator).next().unwrap_or_default().trim()
 }

@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
-use super::Text;
 use super::reader::{Reader, Table};
+use super::{Declaration, Text};
+use crate::lang::Expr;
 
 pub const KEYS: &[&str] = &[
     "holds",
@@ -41,11 +42,11 @@ pub struct Law {
     pub params: Vec<Role>,
     pub result: Sort,
     pub partner: Option<Partner>,
-    pub holds: String,
-    pub when: Option<String>,
-    pub vars: Vec<String>,
+    pub holds: Expr,
+    pub when: Option<Expr>,
+    pub vars: Vec<Declaration>,
     /// It must be true of some groups that pass, or the law held for no good reason.
-    pub telling: Option<String>,
+    pub telling: Option<Expr>,
     pub strength: Strength,
     /// Words in a function's name that suggest the law, and words that speak against it.
     pub names: String,
@@ -155,6 +156,12 @@ impl Law {
         });
         &LAWS
     }
+
+    /// Whether it says that `g` gives back exactly what `f` was given.
+    pub fn is_exact_round_trip(&self) -> bool {
+        let ends_in_input = |(_, _, right): (_, _, &Expr)| right.as_name().is_some();
+        self.partner == Some(Partner::Undoes) && self.holds.as_comparison().is_some_and(ends_in_input)
+    }
 }
 
 pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Law> {
@@ -167,12 +174,13 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Law> {
         for text in texts {
             reader.keep(text.parse());
         }
-        let read = entry.item.clone().into_value().ok().map(|it| Law::deserialize(it.into_deserializer()));
+        let read =
+            entry.item.clone().into_value().ok().map(|value| Law::deserialize(value.into_deserializer()));
         match read.filter(|_| reader.diagnostics.is_empty()) {
             None => {}
             Some(Err(error)) => reader.report(entry.place, format!("in {what}: {}", error.message()), None),
             Some(Ok(law))
-                if law.holds.is_empty() || (law.of == Bearer::Functions && law.params.is_empty()) =>
+                if table.get("holds").is_none() || (law.of == Bearer::Functions && law.params.is_empty()) =>
             {
                 reader.report(entry.place, format!("{what} needs `holds` and `params`"), None)
             }

@@ -25,6 +25,7 @@ mod seeds;
 #[cfg(feature = "cli")]
 mod service;
 mod text;
+mod tree;
 
 use std::path::{Path, PathBuf};
 
@@ -38,12 +39,13 @@ pub use function::{Function, Reset, Seed};
 pub use laws::{Bearer, Law, Partner, Sort, Strength};
 pub use location::{Location, Runtime};
 pub use makers::with_makers;
-pub use operators::{OperatorClass, OwnOperator, OwnRule, Subject};
+pub use operators::{Form, Operator, OperatorClass, OwnRule, Subject, variant};
 pub use param::Param;
 pub use python_tests::TestFile;
 pub use relation::{Relation, RelationText, Variable};
 pub use schema::schema;
 pub use text::Text;
+pub use tree::{Declaration, RelationTree};
 
 use crate::domain::Hints;
 use crate::lang::resolve::{Signature, Signatures};
@@ -73,7 +75,7 @@ pub struct Spec {
     pub line_ends: Vec<usize>,
     pub functions: Vec<Function>,
     pub relations: Vec<Relation>,
-    pub operators: Vec<OwnOperator>,
+    pub operators: Vec<Operator>,
     pub rules: Vec<OwnRule>,
     pub laws: Vec<Law>,
     /// Mutants that the user says change nothing: an id, and the reason.
@@ -85,6 +87,15 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Its own laws, and then the built-in ones.
+    pub fn all_laws(&self) -> impl Iterator<Item = &Law> {
+        self.laws.iter().chain(Law::built_in())
+    }
+
+    pub fn law(&self, place: usize) -> &Law {
+        self.laws.get(place).unwrap_or_else(|| &Law::built_in()[place - self.laws.len()])
+    }
+
     pub fn load(path: &Path) -> Result<Self, SpecError> {
         Self::parse(path, read_text(path)?)
     }

@@ -63,11 +63,6 @@ pub struct Variable {
 }
 
 impl RelationText {
-    /// A relation that claims nothing, and only makes these calls, in this order.
-    pub fn of_calls(calls: &[&str]) -> Self {
-        Self { holds: format!("[{}] is not None", calls.join(", ")).into(), ..Self::default() }
-    }
-
     /// Whether it calls a name that is neither one of `functions` nor a built-in.
     pub fn calls_beyond(&self, functions: &[Function]) -> bool {
         has_unknown_call(&[(&self.holds, self.holds.parse().ok())], &signatures(functions))
@@ -140,12 +135,10 @@ impl Relation {
 
     /// The function's call on its own parameters, which are the variables. `None` if it declares none.
     pub fn of_call(function: FunctionId, functions: &[Function]) -> Option<Self> {
-        let names = functions[function].param_names().filter(|names| !names.is_empty())?;
-        let call = format!("{}({})", functions[function].name, names.join(", "));
-        Some(
-            Self::compile(RelationText::of_calls(&[&call]), functions)
-                .expect("a loaded function can be called"),
-        )
+        functions[function].params().first()?;
+        let holds = Expr::list([functions[function].source_call()]).is_present().to_string().into();
+        let text = RelationText { holds, ..RelationText::default() };
+        Some(Self::compile(text, functions).expect("a loaded function can be called"))
     }
 
     pub fn variable_names(&self) -> Vec<String> {

@@ -7,8 +7,8 @@ use regex::Regex;
 
 use crate::support::repository;
 
-/// Values and their operations are recursive by nature, and discovery's files share its candidates.
-const MAY_HAVE_CIRCLES: [&str; 3] = ["src/lang", "src/domain", "src/discover"];
+/// Values and their operations are recursive by nature.
+const MAY_HAVE_CIRCLES: [&str; 2] = ["src/lang", "src/domain"];
 
 fn below(path: &Path) -> Vec<PathBuf> {
     let entries = path.read_dir().into_iter().flatten().flatten();
@@ -80,7 +80,12 @@ fn the_files_of_a_folder_import_each_other_in_no_circle() {
             .filter(|path| !path.ends_with("mod.rs"))
         {
             let file = if path.is_dir() { path.join("mod.rs") } else { path.clone() };
-            let needs = imports(&file, "super").into_iter().map(home).filter(|other| *other != name(&path));
+            let full_path =
+                folder.strip_prefix(repository("src")).unwrap().to_str().unwrap().replace('/', "::");
+            let from_below = below(&path).into_iter().filter(|file| !file.ends_with("tests.rs"));
+            let from_below = from_below.flat_map(|file| imports(&file, &format!("crate::{full_path}")));
+            let needs = imports(&file, "super").into_iter().chain(from_below);
+            let needs = needs.map(home).filter(|other| *other != name(&path));
             left.insert(name(&path), needs.collect());
         }
         while let Some(leaf) =

@@ -1,19 +1,18 @@
 //! What a person can have an operator change: a function's arguments, and those from which its objects are made.
 
-use crate::discover::operators::{FollowUp, chosen, offers};
-use crate::discover::slots::{Slot, slots};
-use crate::domain::{Domain, Template};
-use crate::lang::parse;
-use crate::lang::resolve::Scope;
-use crate::lang::rewrite::conjunction;
-use crate::spec::{Function, Param, Spec};
+use indexmap::IndexMap;
 
-/// The operators on numbers that need no unit, and so also fit a duration.
-const UNITLESS: [&str; 6] = ["swap", "double", "halve", "negate", "scale", "replace"];
+use crate::discover::propose::operators::{FollowUp, PAPER, Slots, with_built_in};
+use crate::discover::slots::{Slot, declaration_of, slots};
+use crate::domain::{Domain, Template};
+use crate::lang::Expr;
+use crate::lang::resolve::Scope;
+use crate::spec::{Form, Function, Operator, Param, Spec};
 
 pub struct Inputs<'a> {
-    spec: &'a Spec,
     function: &'a Function,
+    /// The swap first.
+    operators: Vec<Operator>,
     /// The function's own call first. The inputs are numbered through all of them.
     calls: Vec<Call<'a>>,
 }
@@ -27,14 +26,14 @@ struct Call<'a> {
 
 /// A domain that operators know, and whose values are used as this one's are.
 fn stand_in(domain: &Domain) -> Option<Template> {
-    let text = match domain {
-        Domain::Frame(rows) => rows.to_string(),
-        Domain::Duration(..) => "float(-1e6, 1e6)".into(),
-        Domain::Json => "either(list(json(), 0, 9), bool())".into(),
-        Domain::Corpus(..) if domain.simplest().as_text().is_some() => "text(0, 100)".into(),
+    let declared = match domain {
+        Domain::Frame(rows) => declaration_of(rows),
+        Domain::Duration(..) => Expr::template("float(-1e6, 1e6)", &[]),
+        Domain::Json => Expr::template("either(list(json(), 0, 9), bool())", &[]),
+        Domain::Corpus(..) if domain.simplest().as_text().is_some() => Expr::template("text(0, 100)", &[]),
         _ => return None,
     };
-    Template::compile(&parse(&text).ok()?, Scope::default()).ok()
+    Template::compile(&declared, Scope::default()).ok()
 }
 
 impl<'a> Call<'a> {
@@ -49,8 +48,25 @@ impl<'a> Call<'a> {
         Self { function, makes, slots: slots(&plain, &example) }
     }
 
-    fn has_unit(&self, slot: usize) -> bool {
-        matches!(self.function.params()[self.slots[slot].param].domain.fixed(), Some(Domain::Duration(..)))
+    fn target(&self) -> Slots<'_> {
+        Slots { function: self.function, slots: &self.slots }
+    }
+
+    /// The slots that an operator can change.
+    fn fitting(&self, operator: &Operator) -> Vec<usize> {
+        if operator.form == Form::Swap {
+            return Vec::from_iter(self.target().swappable());
+        }
+        // These need no unit, and so also fit a duration.
+        let is_unitless =
+            matches!(operator.form, Form::Double | Form::Halve | Form::Negate | Form::Scale | Form::Replace);
+        let fits = |&at: &usize| {
+            let domain = self.function.params()[self.slots[at].param].domain.fixed();
+            (is_unitless || !matches!(domain, Some(Domain::Duration(..))))
+                && self.target().fits(operator, &self.slots[at])
+                && self.target().apply(operator, &[at]).is_some()
+        };
+        (0..self.slots.len()).filter(fits).collect()
     }
 }
 
@@ -60,19 +76,24 @@ impl<'a> Inputs<'a> {
             let Some(Domain::ResultOf(maker, _)) = param.domain.fixed() else { return None };
             let maker = spec.functions.get(maker.function.place())?;
             // In the relation, one name would stand for two things.
-            let is_taken = |own: &Param| function.params().iter().any(|it| it.name == own.name);
+            let is_taken = |own: &Param| function.has_param(&own.name);
             (!maker.params().iter().any(is_taken)).then(|| Call::new(maker, Some(&param.name)))
         };
         let calls =
             [Call::new(function, None)].into_iter().chain(function.params().iter().filter_map(making));
-        Self { spec, function, calls: calls.collect() }
+        let mut operators =
+            [vec![Operator::of_form(Form::Swap).clone()], with_built_in(&spec.operators)].concat();
+        operators.sort_by_key(|operator| {
+            PAPER.iter().position(|name| *name == operator.name).unwrap_or(PAPER.len())
+        });
+        Self { function, operators, calls: calls.collect() }
     }
 
     /// Each input's name, and its slot.
     pub fn all(&self) -> Vec<(String, &Slot)> {
         let slots = self.calls.iter().flat_map(|call| call.slots.iter().map(move |slot| (call.makes, slot)));
         let named = slots.map(|(object, slot)| {
-            let name = slot.read.clone().unwrap_or(format!("each of {}", slot.label));
+            let name = slot.read.as_ref().map_or(format!("each of {}", slot.label), Expr::to_string);
             (object.map_or(name.clone(), |object| format!("{name} of {object}")), slot)
         });
         named.collect()
@@ -85,49 +106,56 @@ impl<'a> Inputs<'a> {
             .scan(0, |next, call| Some((std::mem::replace(next, *next + call.slots.len()), call)))
     }
 
-    /// Each operator's name, its formula, and the inputs that it fits.
-    pub fn offers(&self) -> Vec<(String, String, Vec<usize>)> {
-        let (own, mut all) =
-            (&self.spec.operators, indexmap::IndexMap::<String, (String, Vec<usize>)>::new());
-        for (first, call) in self.numbered() {
-            for (name, formula, mut fitting) in offers(call.function, &call.slots, own) {
-                fitting.retain(|&at| {
-                    (name == "swap" || chosen(call.function, &call.slots, own, (&name, &[at])).is_ok())
-                        && (!call.has_unit(at) || UNITLESS.contains(&name.as_str()))
-                });
-                all.entry(name)
-                    .or_insert((formula, Vec::new()))
-                    .1
-                    .extend(fitting.iter().map(|at| first + at));
-            }
+    /// By the name of each operator that fits, the paper's first: its formula, and the inputs that it fits.
+    pub fn offers(&self) -> IndexMap<&str, (String, Vec<usize>)> {
+        let mut all = IndexMap::<&str, (String, Vec<usize>)>::new();
+        for operator in &self.operators {
+            let formula =
+                if operator.form == Form::Swap { "x ↔ y".into() } else { operator.apply.to_string() };
+            let fitting = self
+                .numbered()
+                .flat_map(|(first, call)| call.fitting(operator).into_iter().map(move |at| first + at));
+            all.entry(&operator.name).or_insert((formula, Vec::new())).1.extend(fitting);
         }
-        all.into_iter()
-            .map(|(name, (formula, inputs))| (name, formula, inputs))
-            .filter(|it| !it.2.is_empty())
-            .collect()
+        all.retain(|_, (_, inputs)| !inputs.is_empty());
+        all
     }
 
     /// The error tells the person what to pick.
     pub fn follow_up(&self, operator: &str, inputs: &[usize]) -> Result<FollowUp, &'static str> {
+        const APART: &str = "These inputs cannot be changed together.";
         let has_all = |(first, call): &(usize, &Call<'_>)| {
             inputs.iter().all(|at| (*first..first + call.slots.len()).contains(at))
         };
-        let (first, call) =
-            self.numbered().find(has_all).ok_or("These inputs cannot be changed together.")?;
+        let (first, call) = self.numbered().find(has_all).ok_or(APART)?;
         let set: Vec<usize> = inputs.iter().map(|at| at - first).collect();
-        let mut follow_up = chosen(call.function, &call.slots, &self.spec.operators, (operator, &set))?;
-        let guards = set.iter().map(|&at| &call.slots[at]).flat_map(|slot| {
-            slot.optional.iter().map(|it| format!("{it} is not None")).chain(slot.kind_tests.iter().cloned())
-        });
-        follow_up.when = conjunction(guards.chain(follow_up.when));
+        let mut named = self.operators.iter().filter(|known| known.name == operator).peekable();
+        let mut follow_up = match named.peek().ok_or("Pick an operator.")?.form {
+            Form::Swap => {
+                let is_chosen = |swap: &FollowUp| {
+                    swap.slots.len() == set.len() && set.iter().all(|at| swap.slots.contains(at))
+                };
+                call.target()
+                    .swaps()
+                    .into_iter()
+                    .find(is_chosen)
+                    .ok_or("Pick two inputs of one kind to swap.")?
+            }
+            _ if set.is_empty() => return Err("Pick the inputs that it changes."),
+            _ => named
+                .find(|operator| {
+                    set.iter().all(|at| call.fitting(operator).contains(at)) && call.target().are_apart(&set)
+                })
+                .and_then(|operator| call.target().apply(operator, &set))
+                .ok_or(APART)?,
+        };
+        let tests = |slot: &'_ Slot| {
+            [slot.optional.iter().map(Expr::is_present).collect(), slot.kind_tests.clone()].concat()
+        };
+        follow_up.when = Expr::all(set.iter().flat_map(|&at| tests(&call.slots[at])).chain(follow_up.when));
         if let Some(object) = call.makes {
             for made in [&mut follow_up.new, &mut follow_up.old] {
-                let args = self
-                    .function
-                    .params()
-                    .iter()
-                    .map(|it| if it.name == object { made.as_str() } else { &it.name });
-                *made = format!("{}({})", self.function.name, args.collect::<Vec<_>>().join(", "));
+                *made = self.function.source_call().substituted(&[(object, &*made)]);
             }
         }
         Ok(follow_up)

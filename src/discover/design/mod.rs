@@ -2,20 +2,43 @@
 
 mod inputs;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::baseline;
 use super::bench::Bench;
-use super::rules::{Evidence, templates};
-use super::views::{View, views};
+use super::options::Options;
+use super::propose::fit::Fit;
+use super::propose::naming::joined;
+use super::rule::Rule::{self, *};
+use super::schedule::Schedule;
+use super::views::{Objects, View, views};
 use crate::engine::Session;
 use crate::lang::rewrite::unused_name;
-use crate::lang::{FunctionId, Value};
-use crate::spec::{Function, RelationText, Spec, Text};
+use crate::lang::{Expr, FunctionId, Value, parse};
+use crate::spec::{Form, Function, RelationText, Spec, variant};
 use crate::target::Halt;
 use inputs::Inputs;
 
 const SAMPLING_TIME: Duration = Duration::from_secs(10);
+/// The rules that a person may choose, the paper's first.
+const OFFERED: [Rule; 16] = [
+    Equal,
+    Greater,
+    Less,
+    AtLeastScaled,
+    AtMostScaled,
+    Unequal,
+    AtLeast,
+    AtMost,
+    Scaled,
+    Offset,
+    Complement,
+    SameItems,
+    Subset,
+    Superset,
+    Extends,
+    Reversed,
+];
 
 /// A function's output and its fields, as calling it showed them.
 #[derive(Clone)]
@@ -29,8 +52,8 @@ pub struct Menu {
 }
 
 #[derive(serde::Serialize)]
-struct Item {
-    name: String,
+struct Item<Name = String> {
+    name: Name,
     detail: String,
 }
 
@@ -45,7 +68,7 @@ struct Offer {
 #[derive(serde::Serialize)]
 struct Output {
     name: String,
-    rules: Vec<Item>,
+    rules: Vec<Item<Rule>>,
 }
 
 #[derive(serde::Deserialize)]
@@ -70,10 +93,10 @@ fn views_of(outputs: &[Value]) -> Vec<View> {
             named.filter(|(name, _)| !name.starts_with(['_', '#'])).map(|(name, value)| (name.into(), value)),
         ))
     };
-    let mut all = views(outputs, false);
+    let mut all = views(outputs, Objects::Closed);
     if let Some(plain) = outputs.iter().map(readable).collect::<Option<Vec<Value>>>() {
-        let known: Vec<String> = all.iter().map(|it| it.label.clone()).collect();
-        all.extend(views(&plain, false).into_iter().filter(|it| !known.contains(&it.label)));
+        let known: Vec<Expr> = all.iter().map(|view| view.template.clone()).collect();
+        all.extend(views(&plain, Objects::Closed).into_iter().filter(|view| !known.contains(&view.template)));
     }
     all
 }
@@ -81,11 +104,16 @@ fn views_of(outputs: &[Value]) -> Vec<View> {
 impl Outputs {
     /// The inner error says why there are none.
     pub fn of(session: &mut Session<'_>, function: FunctionId) -> Result<Result<Self, String>, Halt> {
-        let groups =
-            baseline::sample(&mut Bench::new(session, function, Instant::now() + SAMPLING_TIME, false))?;
+        let options = Options::default();
+        let groups = baseline::sample(&mut Bench::new(
+            session,
+            function,
+            &options,
+            Schedule::new(&options.clock, SAMPLING_TIME),
+        ))?;
         let outcomes = || groups.iter().filter_map(baseline::outcome);
-        let values: Vec<Value> = outcomes().filter_map(|it| it.value().cloned()).collect();
-        Ok(match (views_of(&values), values.first(), outcomes().find_map(|it| it.failure())) {
+        let values: Vec<Value> = outcomes().filter_map(|outcome| outcome.value().cloned()).collect();
+        Ok(match (views_of(&values), values.first(), outcomes().find_map(|outcome| outcome.failure())) {
             (views, ..) if !views.is_empty() => Ok(Self(views)),
             (_, Some(only), _) => Err(format!("it returned {} for every input tried", only.abridged(60))),
             (.., Some(failure)) => Err(format!("every call failed: {failure}")),
@@ -95,22 +123,29 @@ impl Outputs {
 
     pub fn menu(&self, spec: &Spec, function: &Function) -> Menu {
         let inputs = Inputs::of(spec, function);
-        let output = |view: &View| Output {
-            name: view.of_call("output"),
-            rules: templates(view.shape)
-                .map(|(name, holds)| Item { name: name.into(), detail: holds.replace("==", view.equals()) })
-                .collect(),
+        let output = |view: &View| {
+            let rule = |name: Rule| {
+                let holds = &name.row().filter(|row| row.shapes.contains(&view.shape))?.holds;
+                Some(Item {
+                    name,
+                    detail: if view.is_exact { holds.to_string() } else { holds.loosened().to_string() },
+                })
+            };
+            Output {
+                name: view.of_call(&Expr::name("output")).to_string(),
+                rules: OFFERED.into_iter().filter_map(rule).collect(),
+            }
         };
         Menu {
             operators: inputs
                 .offers()
                 .into_iter()
-                .map(|(name, detail, inputs)| Offer { name, detail, inputs })
+                .map(|(name, (detail, inputs))| Offer { name: name.into(), detail, inputs })
                 .collect(),
             inputs: inputs
                 .all()
                 .into_iter()
-                .map(|(name, slot)| Item { name, detail: slot.declared.clone() })
+                .map(|(name, slot)| Item { name, detail: slot.declared.to_string() })
                 .collect(),
             outputs: self.0.iter().map(output).collect(),
         }
@@ -129,21 +164,25 @@ impl Outputs {
         }
         let (follow_up, slots) = (inputs.follow_up(&choice.operator, &choice.inputs)?, inputs.all());
         let view = self.0.get(choice.output).ok_or("Pick an output.")?;
-        let mut evidence = Evidence::new(&follow_up, (choice.output, view), &[], &[]);
-        evidence.has_fixed_points =
-            !matches!(choice.operator.as_str(), "increment" | "decrement" | "append" | "prepend" | "pad");
-        let (holds, when) = evidence.written(&choice.rule, &choice.k)?;
-        let words = [choice.operator.as_str()]
-            .into_iter()
-            .chain(choice.inputs.iter().map(|&at| slots[at].1.label.as_str()));
-        let name =
-            words.chain([view.label.as_str()]).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
-        Ok(RelationText {
-            name: unused_name(&name, |name| spec.relations.iter().any(|it| it.name() == name)),
-            holds: holds.into(),
-            when: when.map(Text::from),
-            vars: follow_up.vars.iter().map(Text::from).collect(),
-            ..RelationText::default()
-        })
+        let row = variant(&choice.rule).and_then(Rule::row).filter(|row| row.shapes.contains(&view.shape));
+        let row = row.ok_or("Pick an output relation.")?;
+        let k = if row.fit.is_some() {
+            parse(&choice.k).ok().filter(|k| k.constant().is_some())
+        } else {
+            Some(Expr::default())
+        };
+        let k = k.ok_or("Give k as a number, such as 2 or 1 / 2.")?;
+        let mut fit = Fit::new(&follow_up, (choice.output, view), &[], &[]);
+        fit.has_fixed_points = !matches!(
+            follow_up.operator.form,
+            Form::Increment | Form::Decrement | Form::Append | Form::AppendLetter | Form::Prepend | Form::Pad
+        );
+        let tree = fit
+            .relation(row.rule, &fit.formula_for(row, &k), &k)
+            .ok_or("This relation does not fit the operator.")?;
+        let labels = choice.inputs.iter().map(|&at| slots[at].1.label.as_str());
+        let name = joined([choice.operator.as_str()].into_iter().chain(labels).chain([view.label.as_str()]));
+        Ok(tree
+            .text(&unused_name(&name, |name| spec.relations.iter().any(|relation| relation.name() == name))))
     }
 }

@@ -4,9 +4,9 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 
 use super::{Atom, Edge, Example, Handle};
-use crate::lang::ast::CompareOp::{self, Eq, In, Is, IsNot, Le, Lt, Ne, NotIn};
-use crate::lang::rewrite::field_of;
-use crate::lang::{Formula, Value};
+use crate::lang::ast::BinaryOp;
+use crate::lang::ast::CompareOp::{Eq, In, Is, IsNot, Le, Lt, Ne, NotIn};
+use crate::lang::{Expr, Formula, Kind, Value, parse};
 
 /// Comparisons between parts are tried for this many, since their number grows with the square.
 const MOST_COMPARED: usize = 8;
@@ -15,7 +15,7 @@ const MOST_PARTS: usize = 40;
 const FEW_VALUES: usize = 8;
 
 pub struct Measure {
-    pub text: String,
+    pub expr: Expr,
     pub values: Vec<f64>,
     /// The examples, from the least value to the greatest.
     pub order: Vec<usize>,
@@ -39,12 +39,16 @@ pub struct Vocabulary<'a> {
 
 /// A variable, or a field or item of one that every example has.
 struct Part {
-    text: String,
+    expr: Expr,
     values: Vec<Value>,
     handle: Handle,
 }
 
 impl Part {
+    fn seen_as(&self, formula: &'static str) -> Expr {
+        Expr::template(formula, &[("x", &self.expr)])
+    }
+
     fn all(&self, test: impl Fn(&Value) -> bool) -> bool {
         self.values.iter().all(test)
     }
@@ -55,14 +59,14 @@ impl<'a> Vocabulary<'a> {
         let mut this = Self { names, examples, measures: Vec::new(), facts: Vec::new() };
         let mut parts = Vec::new();
         for (variable, name) in names.iter().enumerate() {
-            this.split(name.clone(), Handle { variable, leaf: 0, is_absolute: false }, &mut parts);
+            this.split(Expr::name(name), Handle { variable, leaf: 0, is_absolute: false }, &mut parts);
         }
         parts.truncate(MOST_PARTS);
         for part in &parts {
             this.single_values(part);
             if part.all(Value::is_number) {
                 this.number(part);
-            } else if part.all(|it| it.length().is_some()) {
+            } else if part.all(|value| value.length().is_some()) {
                 this.sequence(part);
             }
         }
@@ -73,86 +77,81 @@ impl<'a> Vocabulary<'a> {
         this
     }
 
-    fn values(&self, text: &str) -> Option<Vec<Value>> {
-        let formula = Formula::new(text, self.names)?;
+    fn values(&self, expr: &Expr) -> Option<Vec<Value>> {
+        let formula = Formula::of(expr, self.names)?;
         self.examples.iter().map(|example| formula.value(&example.vars)).collect()
     }
 
-    fn split(&self, text: String, mut handle: Handle, parts: &mut Vec<Part>) {
-        let Some(values) = self.values(&text).filter(|_| parts.len() < MOST_PARTS) else { return };
-        let is_tuple =
-            |items: &[Value]| items.len() <= 4 && values.iter().all(|it| it.length() == Some(items.len()));
-        let inner: Vec<(String, &Value)> = match (&values[0], values[0].as_list()) {
-            (Value::Record(fields), _) => {
-                fields.iter().map(|(key, it)| (field_of(&text, &key.0), it)).collect()
-            }
+    fn split(&self, expr: Expr, mut handle: Handle, parts: &mut Vec<Part>) {
+        let Some(values) = self.values(&expr).filter(|_| parts.len() < MOST_PARTS) else { return };
+        let is_tuple = |items: &[Value]| {
+            items.len() <= 4 && values.iter().all(|value| value.length() == Some(items.len()))
+        };
+        // No single number in the variables moves a part of a time, so its edges get no experiments.
+        let unmovable = Handle { leaf: usize::MAX, ..handle };
+        let inner: Vec<(Value, &Value)> = match (&values[0], values[0].as_list()) {
+            (Value::Record(fields), _) => fields.iter().map(|(key, field)| (key.0.clone(), field)).collect(),
             (Value::Recipe(recipe), _) => {
                 let names = recipe.names.iter().flat_map(|names| names.iter());
-                names.zip(&recipe.args).map(|(name, arg)| (format!("{text}.{name}"), arg)).collect()
+                names.map(|name| name.as_str().into()).zip(&recipe.args).collect()
             }
             (Value::Moment(_), _) => {
-                // No single number in the variables moves a field, so its edges get no experiments.
-                let handle = Handle { leaf: usize::MAX, ..handle };
                 return ["month", "day", "hour", "year", "tzinfo", "fold", "microsecond"]
                     .into_iter()
-                    .for_each(|field| self.split(format!("{text}.{field}"), handle, parts));
+                    .for_each(|field| self.split(expr.field(&field.into()), unmovable, parts));
             }
             (Value::Duration(_), _) => {
-                return self.split(
-                    format!("{text}.total_seconds()"),
-                    Handle { leaf: usize::MAX, ..handle },
-                    parts,
-                );
+                return self.split(Expr::template("x.total_seconds()", &[("x", &expr)]), unmovable, parts);
             }
-            (_, Some(items)) if is_tuple(items) => {
-                items.iter().enumerate().map(|(at, it)| (format!("{text}[{at}]"), it)).collect()
-            }
-            _ => return parts.push(Part { text, values, handle }),
+            (_, Some(items)) if is_tuple(items) => (0usize..).map(Value::from).zip(items).collect(),
+            _ => return parts.push(Part { expr, values, handle }),
         };
-        for (text, value) in inner {
-            self.split(text, handle, parts);
+        for (key, value) in inner {
+            self.split(expr.field(&key), handle, parts);
             handle.leaf += Value::leaves(std::slice::from_ref(value)).len();
         }
     }
 
-    fn measure(&mut self, text: String, handle: Option<Handle>, cost: f64) {
-        let numbers =
-            |values: Vec<Value>| values.iter().map(|it| it.as_f64().filter(|x| x.is_finite())).collect();
-        let Some(values): Option<Vec<f64>> = self.values(&text).and_then(numbers) else { return };
+    fn measure(&mut self, expr: Expr, handle: Option<Handle>, cost: f64) {
+        let numbers = |values: Vec<Value>| {
+            values.iter().map(|value| value.as_f64().filter(|x| x.is_finite())).collect()
+        };
+        let Some(values): Option<Vec<f64>> = self.values(&expr).and_then(numbers) else { return };
         let mut order: Vec<usize> = (0..values.len()).collect();
         order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
         let is_whole = values.iter().all(|x| x.fract() == 0.0);
-        self.measures.push(Measure { text, values, order, is_whole, handle, cost });
+        self.measures.push(Measure { expr, values, order, is_whole, handle, cost });
     }
 
-    /// Adds `left op right` and its opposite, unless it cannot always be evaluated or never varies.
-    fn fact(
-        &mut self,
-        (left, op, right): (&str, CompareOp, &str),
-        cost: f64,
-        nature: Nature,
-        edge: Option<Edge>,
-    ) {
+    /// Adds `test` and its opposite, unless it cannot always be evaluated or never varies.
+    fn fact(&mut self, test: Expr, cost: f64, nature: Nature, edge: Option<Edge>) {
+        let truth = Expr::value(Value::Bool(true));
+        let (left, op, right) = test.as_comparison().unwrap_or((&test, Eq, &truth));
         let is_accidental = nature == Nature::Accidental;
-        let atom = Atom { left: left.into(), op, right: right.into(), is_accidental, edge };
-        let Some(values) = self.values(&atom.to_string()) else { return };
+        let atom = Atom { left: left.clone(), op, right: right.clone(), is_accidental, edge };
+        let Some(values) = self.values(&atom.expr()) else { return };
         let mut holds = FixedBitSet::with_capacity(values.len());
         holds.extend((0..values.len()).filter(|&at| values[at].truthy()));
         if holds.is_clear() || holds.is_full() {
             return;
         }
-        let (left, op, right) = match (op, right) {
-            (Eq, "True") => (left, Eq, "False"),
-            (Eq, _) => (left, Ne, right),
-            (Is, _) => (left, IsNot, right),
-            (In, _) => (left, NotIn, right),
-            _ => (right, if op == Lt { Le } else { Lt }, left),
-        };
-        let opposite = Atom { left: left.into(), op, right: right.into(), ..atom.clone() };
+        let mut opposite = atom.clone();
+        match (op, &right.kind) {
+            (Eq, Kind::Literal(Value::Bool(true))) => opposite.right = Expr::value(Value::Bool(false)),
+            (Eq, _) => opposite.op = Ne,
+            (Is, _) => opposite.op = IsNot,
+            (In, _) => opposite.op = NotIn,
+            _ => (opposite.left, opposite.op, opposite.right) = (right.clone(), Le, left.clone()),
+        }
         let mut fails = holds.clone();
         fails.toggle_range(..);
         self.facts
             .extend([Fact { atom, holds, cost }, Fact { atom: opposite, holds: fails, cost: cost + 0.01 }]);
+    }
+
+    /// A fact of the kind that a slip in code tends to single out. `k` is a constant in its formula.
+    fn accident(&mut self, part: &Part, (formula, cost): (&'static str, f64), k: &Expr) {
+        self.fact(Expr::template(formula, &[("x", &part.expr), ("k", k)]), cost, Nature::Accidental, None);
     }
 
     fn single_values(&mut self, part: &Part) {
@@ -162,7 +161,7 @@ impl<'a> Vocabulary<'a> {
                 .values
                 .iter()
                 .zip(self.examples)
-                .filter(|(_, it)| inside.is_none_or(|is| it.inside == is));
+                .filter(|(_, example)| inside.is_none_or(|side| example.inside == side));
             chosen.for_each(|(value, _)| *counts.entry(value).or_default() += 1);
             counts.sort_by(|_, a, _, b| b.cmp(a));
             counts
@@ -176,80 +175,71 @@ impl<'a> Vocabulary<'a> {
             }
         };
         let (cost, nature) = if is_enumeration { (0.9, Nature::Designed) } else { (1.1, Nature::Accidental) };
-        for value in chosen.into_iter().filter(|it| it.to_string().len() <= 24) {
-            match value {
-                Value::None => self.fact((&part.text, Is, "None"), cost, Nature::Designed, None),
-                Value::Bool(false) => {}
-                _ => self.fact((&part.text, Eq, &value.to_string()), cost, nature, None),
+        for value in chosen.into_iter().filter(|value| value.to_string().len() <= 24) {
+            // As reports show it, which is shorter than its exact spelling.
+            match (value, parse(&value.to_string())) {
+                (Value::None, Ok(none)) => {
+                    self.fact(part.expr.compare(Is, &none), cost, Nature::Designed, None)
+                }
+                (Value::Bool(false), _) | (_, Err(_)) => {}
+                (_, Ok(shown)) => self.fact(part.expr.compare(Eq, &shown), cost, nature, None),
             }
         }
     }
 
     fn number(&mut self, part: &Part) {
-        let text = &part.text;
-        self.measure(text.clone(), Some(part.handle), 1.0);
-        if !part.all(|it| it.as_f64() >= Some(0.0)) {
-            self.measure(format!("abs({text})"), Some(Handle { is_absolute: true, ..part.handle }), 1.2);
+        self.measure(part.expr.clone(), Some(part.handle), 1.0);
+        if !part.all(|value| value.as_f64() >= Some(0.0)) {
+            self.measure(part.seen_as("abs(x)"), Some(Handle { is_absolute: true, ..part.handle }), 1.2);
         }
-        let is_whole = part.all(|it| it.as_f64().is_some_and(|x| x.fract() == 0.0));
-        let residues: Vec<(u32, f64)> = match is_whole {
-            true => [
-                (2, 1),
-                (3, 3),
-                (4, 4),
-                (5, 5),
-                (7, 7),
-                (10, 10),
-                (8, 1),
-                (12, 1),
-                (60, 1),
-                (100, 1),
-                (400, 1),
-                (1000, 1),
-            ]
-            .into_iter()
-            .flat_map(|(modulus, tried)| (0..tried).map(move |rest| (modulus, f64::from(rest))))
-            .collect(),
-            false => vec![(1, 0.0), (1, 0.5), (2, 0.5), (2, 1.5)],
+        let residues: Vec<(i32, f64)> = if part.all(|value| value.as_f64().is_some_and(|x| x.fract() == 0.0))
+        {
+            let each_rest = |modulus| (0..modulus).map(move |rest| (modulus, f64::from(rest)));
+            let multiples = [8, 12, 60, 100, 400, 1000].map(|modulus| (modulus, 0.0));
+            [(2, 0.0)]
+                .into_iter()
+                .chain([3, 4, 5, 7, 10].into_iter().flat_map(each_rest))
+                .chain(multiples)
+                .collect()
+        } else {
+            vec![(1, 0.0), (1, 0.5), (2, 0.5), (2, 1.5)]
         };
         for (modulus, rest) in residues {
-            self.fact((&format!("{text} % {modulus}"), Eq, &rest.to_string()), 1.5, Nature::Accidental, None);
+            let residue = part.expr.binary(BinaryOp::Mod, &Expr::number(modulus.into()));
+            self.fact(residue.compare(Eq, &Expr::number(rest)), 1.5, Nature::Accidental, None);
         }
     }
 
     fn sequence(&mut self, part: &Part) {
-        let text = &part.text;
-        let length = format!("len({text})");
-        self.measure(length.clone(), None, 1.05);
-        self.fact((&format!("{length} % 2"), Eq, "0"), 1.3, Nature::Accidental, None);
-        self.fact((&format!("len(set({text}))"), Lt, &length), 1.4, Nature::Accidental, None);
-        if part.all(|it| it.as_list().is_some()) {
-            self.fact((text, Eq, &format!("sorted({text})")), 1.4, Nature::Accidental, None);
-            self.fact(("0", In, text), 1.3, Nature::Accidental, None);
-            self.fact((&format!("len(set({text}))"), Eq, "1"), 1.4, Nature::Accidental, None);
-            let default = if part.all(|it| it.truthy()) { "" } else { ", default=0" };
-            for summary in
-                [format!("min({text}{default})"), format!("max({text}{default})"), format!("sum({text})")]
-            {
-                self.measure(summary, None, 1.5);
+        let zero = Expr::number(0.0);
+        self.measure(part.seen_as("len(x)"), None, 1.05);
+        for test in [("len(x) % 2 == 0", 1.3), ("len(set(x)) < len(x)", 1.4)] {
+            self.accident(part, test, &zero);
+        }
+        if part.all(|value| value.as_list().is_some()) {
+            for test in [("x == sorted(x)", 1.4), ("0 in x", 1.3), ("len(set(x)) == 1", 1.4)] {
+                self.accident(part, test, &zero);
             }
-        } else if part.all(|it| it.as_text().is_some()) {
-            for change in ["lower", "strip"] {
-                self.fact((text, Eq, &format!("{text}.{change}()")), 1.4, Nature::Accidental, None);
+            let summaries = match part.all(Value::truthy) {
+                true => ["min(x)", "max(x)", "sum(x)"],
+                false => ["min(x, default=0)", "max(x, default=0)", "sum(x)"],
+            };
+            summaries.into_iter().for_each(|summary| self.measure(part.seen_as(summary), None, 1.5));
+        } else if part.all(|value| value.as_text().is_some()) {
+            for test in [("x == x.lower()", 1.4), ("x == x.strip()", 1.4), ("x.isascii()", 1.2)] {
+                self.accident(part, test, &zero);
             }
-            self.fact((&format!("{text}.isascii()"), Eq, "True"), 1.2, Nature::Accidental, None);
             for piece in self.telling_pieces(part) {
-                self.fact((&piece, In, text), 1.3, Nature::Accidental, None);
-                for end in ["startswith", "endswith"] {
-                    self.fact((&format!("{text}.{end}({piece})"), Eq, "True"), 1.4, Nature::Accidental, None);
+                for test in [("k in x", 1.3), ("x.startswith(k)", 1.4), ("x.endswith(k)", 1.4)] {
+                    self.accident(part, test, &piece);
                 }
             }
         }
     }
 
     /// The letters and pairs of letters whose presence differs most between the two sides, as literals.
-    fn telling_pieces(&self, part: &Part) -> Vec<String> {
-        let insiders = self.examples.iter().filter(|it| it.inside).count();
+    fn telling_pieces(&self, part: &Part) -> Vec<Expr> {
+        let insiders = self.examples.iter().filter(|example| example.inside).count();
         let mut leaning = IndexMap::<String, f64>::new();
         for (value, example) in part.values.iter().zip(self.examples) {
             let letters: Vec<char> = value.as_text().unwrap_or_default().chars().take(200).collect();
@@ -263,12 +253,12 @@ impl<'a> Vocabulary<'a> {
             pieces.into_iter().for_each(|piece| *leaning.entry(piece).or_default() += weight);
         }
         leaning.sort_by(|_, a, _, b| b.abs().total_cmp(&a.abs()));
-        leaning.into_keys().take(6).map(|piece| Value::from(piece).to_string()).collect()
+        leaning.into_keys().take(6).map(Expr::value).collect()
     }
 
     fn pair(&mut self, first: &Part, second: &Part) {
         let both = |test: fn(&Value) -> bool| first.all(test) && second.all(test);
-        let (mut a, mut b, mut edge, mut cost) = (first.text.clone(), second.text.clone(), None, 0.95);
+        let (mut a, mut b, mut edge, mut cost) = (first.expr.clone(), second.expr.clone(), None, 0.95);
         // A code is no quantity: it is added to nothing, and compared only with another code.
         let is_code = |part: &Part| {
             part.values.len() > 4 * FEW_VALUES
@@ -279,22 +269,22 @@ impl<'a> Vocabulary<'a> {
         }
         if both(Value::is_number) {
             edge = Some(Edge {
-                measure: format!("{a} - {b}"),
+                measure: a.binary(BinaryOp::Sub, &b),
                 handle: first.handle,
                 trials: vec![0.0, -1.0, 1.0],
             });
             if !is_code(first) {
-                for combined in [format!("{a} - {b}"), format!("{a} + {b}")] {
-                    self.measure(combined, Some(first.handle), 1.8);
+                for op in [BinaryOp::Sub, BinaryOp::Add] {
+                    self.measure(a.binary(op, &b), Some(first.handle), 1.8);
                 }
             }
         } else {
-            self.fact((&a, Eq, &b), 1.0, Nature::Accidental, None);
-            (a, b, cost) = (format!("len({a})"), format!("len({b})"), 1.3);
+            self.fact(a.compare(Eq, &b), 1.0, Nature::Accidental, None);
+            (a, b, cost) = (first.seen_as("len(x)"), second.seen_as("len(x)"), 1.3);
         }
-        self.fact((&a, Eq, &b), cost - 0.02, Nature::Accidental, edge.clone());
-        self.fact((&a, Lt, &b), cost, Nature::Designed, edge.clone());
-        self.fact((&b, Lt, &a), cost, Nature::Designed, edge);
+        self.fact(a.compare(Eq, &b), cost - 0.02, Nature::Accidental, edge.clone());
+        self.fact(a.compare(Lt, &b), cost, Nature::Designed, edge.clone());
+        self.fact(b.compare(Lt, &a), cost, Nature::Designed, edge);
     }
 }
 

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::facts::{Measure, Vocabulary};
 use super::{Aim, Atom, Condition, Edge, Example};
-use crate::lang::Value;
+use crate::lang::Expr;
 use crate::lang::ast::CompareOp;
 
 const MOST_ALTERNATIVES: usize = 3;
@@ -66,8 +66,8 @@ pub fn learn(names: &[String], examples: &[Example], aim: Aim) -> Option<Conditi
     for at in (0..drafts.len()).rev() {
         learner.wanted.clone_from(&learner.inside);
         (0..drafts.len())
-            .filter(|&it| it != at)
-            .for_each(|it| learner.wanted.difference_with(&drafts[it].cover));
+            .filter(|&other| other != at)
+            .for_each(|other| learner.wanted.difference_with(&drafts[other].cover));
         if learner.wanted.is_disjoint(&drafts[at].cover) {
             drafts.remove(at);
         }
@@ -126,23 +126,26 @@ impl Learner<'_> {
                 let facts = (0..self.vocabulary.facts.len()).map(|at| vec![Test::Fact(at)]);
                 let windows = (0..self.vocabulary.measures.len()).flat_map(|at| self.windows(draft, at));
                 let longer = facts.chain(windows).map(|tests| self.with(draft, &tests));
-                drafts.extend(longer.filter(|it| it.strays < draft.strays && it.hits > self.price * it.cost));
+                drafts.extend(
+                    longer.filter(|new| new.strays < draft.strays && new.hits > self.price * new.cost),
+                );
             }
             let to_beat = best.as_ref().map_or(0.0, |best| self.worth(best));
             let leader = drafts.iter().max_by(|a, b| self.worth(a).total_cmp(&self.worth(b)));
-            best = leader.filter(|it| self.worth(it) > to_beat).cloned().or(best);
+            best = leader.filter(|leader| self.worth(leader) > to_beat).cloned().or(best);
             let to_beat = best.as_ref().map_or(0.0, |best| self.worth(best));
-            drafts.retain(|it| it.strays > 0.0 && it.hits - self.price * (it.cost + 0.9) > to_beat);
+            drafts
+                .retain(|draft| draft.strays > 0.0 && draft.hits - self.price * (draft.cost + 0.9) > to_beat);
             beam.clear();
             // Half of the beam favours recall, and half precision.
             for strictness in [0.5, 3.0] {
-                let promise = |it: &Draft| {
-                    (it.hits - self.price * it.cost) * (it.hits / (it.hits + it.strays)).powf(strictness)
+                let promise = |Draft { hits, strays, cost, .. }: &Draft| {
+                    (hits - self.price * cost) * (hits / (hits + strays)).powf(strictness)
                 };
                 drafts.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
                 let room = beam.len() + BEAM;
                 for draft in &drafts {
-                    if beam.len() < room && beam.iter().all(|it| it.cover != draft.cover) {
+                    if beam.len() < room && beam.iter().all(|kept| kept.cover != draft.cover) {
                         beam.push(draft.clone());
                     }
                 }
@@ -193,8 +196,9 @@ impl Learner<'_> {
             }
             let (gain, start, end) = best;
             let ends = [(-1.0, start, &steps[..start]), (1.0, end, steps.get(end + 1..).unwrap_or_default())];
-            let needed =
-                ends.into_iter().filter(|(.., beyond)| gain > 0.0 && beyond.iter().any(|it| it.2 > 0.0));
+            let needed = ends
+                .into_iter()
+                .filter(|(.., beyond)| gain > 0.0 && beyond.iter().any(|(.., strays)| *strays > 0.0));
             let tests: Vec<Test> =
                 needed.map(|(side, at, _)| Test::Bound { measure, side, limit: steps[at].0 }).collect();
             for tests in tests.chunks(1).chain(tests.chunks_exact(2)) {
@@ -216,7 +220,7 @@ impl Learner<'_> {
                     // The bound may lie anywhere short of the next stray that the other tests let in.
                     let (measure, others) =
                         (&self.vocabulary.measures[number], self.without(&tests, at).cover);
-                    let along = |set| others.intersection(set).map(|it| side * measure.values[it]);
+                    let along = |set| others.intersection(set).map(|example| side * measure.values[example]);
                     let stray =
                         along(&self.outside).filter(|&x| x > side * limit).fold(f64::INFINITY, f64::min);
                     let last = along(&self.inside).filter(|&x| x < stray).fold(side * limit, f64::max);
@@ -226,15 +230,13 @@ impl Learner<'_> {
                             .with(&self.everything(), &tests)
                             .cover
                             .intersection(&self.inside)
-                            .all(|it| side * measure.values[it] == last);
+                            .all(|example| side * measure.values[example] == last);
                     let atom = if is_single {
                         single(measure, side * last)
                     } else {
                         self.bound(measure, side, (last, stray.min(f64::MAX)))
                     };
-                    if stray.is_finite()
-                        && atoms.iter().all(|known: &Atom| known.to_string() != atom.to_string())
-                    {
+                    if stray.is_finite() && atoms.iter().all(|known: &Atom| known.expr() != atom.expr()) {
                         atoms.push(atom);
                     }
                 }
@@ -262,11 +264,11 @@ impl Learner<'_> {
             .chain([cut - step, cut, cut + step])
             .map(|x| side * if measure.is_whole { x.round() } else { x });
         let edge = measure.handle.map(|handle| Edge {
-            measure: measure.text.clone(),
+            measure: measure.expr.clone(),
             handle,
             trials: trials.collect(),
         });
-        let (subject, number) = (measure.text.clone(), Value::Float(side * cut + 0.0).to_string());
+        let (subject, number) = (measure.expr.clone(), Expr::number(side * cut));
         let (left, right) = if side > 0.0 { (subject, number) } else { (number, subject) };
         Atom { left, op, right, is_accidental: cut == 0.0, edge }
     }
@@ -276,7 +278,7 @@ impl Learner<'_> {
 fn single(measure: &Measure, value: f64) -> Atom {
     let kinds =
         measure.order.windows(2).filter(|pair| measure.values[pair[0]] != measure.values[pair[1]]).count();
-    let (left, right) = (measure.text.clone(), Value::Float(value + 0.0).to_string());
+    let (left, right) = (measure.expr.clone(), Expr::number(value));
     Atom { left, op: CompareOp::Eq, right, is_accidental: kinds >= 8, edge: None }
 }
 

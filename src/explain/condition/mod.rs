@@ -10,8 +10,8 @@ use std::fmt::{self, Display, Formatter};
 
 pub use learn::learn;
 
-use crate::lang::ast::CompareOp;
-use crate::lang::{Formula, Value};
+use crate::lang::ast::{BinaryOp, CompareOp, LogicOp, Stance, UnaryOp};
+use crate::lang::{Expr, Formula, Kind, Value};
 use crate::target::Halt;
 
 const SHARPENING_ROUNDS: usize = 6;
@@ -41,9 +41,9 @@ pub struct Condition {
 /// One comparison. An ordering is kept as `<` or `<=`, so that neighbours can be chained.
 #[derive(Clone, Debug)]
 struct Atom {
-    left: String,
+    left: Expr,
     op: CompareOp,
-    right: String,
+    right: Expr,
     /// A sign, a tie, a residue or one value: what a slip in code tends to single out.
     is_accidental: bool,
     edge: Option<Edge>,
@@ -53,7 +53,7 @@ struct Atom {
 #[derive(Clone, Debug)]
 struct Edge {
     /// What is compared, and the number in the variables that moves it.
-    measure: String,
+    measure: Expr,
     handle: Handle,
     /// Values of the measure that are worth trying.
     trials: Vec<f64>,
@@ -80,8 +80,10 @@ impl Condition {
 
     /// Whether any part of it picks out scattered values rather than a region.
     pub fn is_scattered(&self) -> bool {
-        let is_pointwise =
-            |atom: &Atom| atom.is_accidental && (atom.op == CompareOp::Eq || atom.left.contains('%'));
+        let is_pointwise = |atom: &Atom| {
+            let is_residue = matches!(atom.left.kind, Kind::Binary(BinaryOp::Mod, _));
+            atom.is_accidental && (atom.op == CompareOp::Eq || is_residue)
+        };
         self.alternatives.iter().flatten().any(is_pointwise)
     }
 
@@ -103,23 +105,25 @@ impl Condition {
     }
 
     pub fn covers(&self, names: &[String], vars: &[Value]) -> bool {
-        Formula::new(&self.to_string(), names).is_some_and(|it| it.is_true(vars))
+        Formula::of(&self.expr(), names).is_some_and(|formula| formula.is_true(vars))
     }
 
     /// Whether `part` has one value in all the examples that it covers.
     pub fn pins(&self, part: &Formula, names: &[String], examples: &[Example]) -> bool {
-        let Some(formula) = Formula::new(&self.to_string(), names) else { return false };
-        let mut values =
-            examples.iter().filter(|it| formula.is_true(&it.vars)).map(|it| part.value(&it.vars));
-        values.next().is_some_and(|first| values.all(|it| it == first))
+        let Some(formula) = Formula::of(&self.expr(), names) else { return false };
+        let mut values = examples
+            .iter()
+            .filter(|example| formula.is_true(&example.vars))
+            .map(|example| part.value(&example.vars));
+        values.next().is_some_and(|first| values.all(|value| value == first))
     }
 
     /// Its precision and its recall on `examples`.
     pub fn accuracy(&self, names: &[String], examples: &[Example]) -> Accuracy {
-        let formula = Formula::new(&self.to_string(), names);
+        let formula = Formula::of(&self.expr(), names);
         let mut accuracy = Accuracy::default();
         for example in examples {
-            let is_covered = formula.as_ref().is_some_and(|it| it.is_true(&example.vars));
+            let is_covered = formula.as_ref().is_some_and(|formula| formula.is_true(&example.vars));
             *match (is_covered, example.inside) {
                 (true, true) => &mut accuracy.hits,
                 (true, false) => &mut accuracy.false_hits,
@@ -134,14 +138,18 @@ impl Condition {
     fn edge_points(&self, names: &[String], examples: &[Example], round: usize) -> Vec<Vec<Value>> {
         let mut points = Vec::new();
         for atoms in &self.alternatives {
-            let Some(formula) = Formula::new(&conjunction(atoms.iter().collect()), names) else { continue };
+            let Some(formula) =
+                Expr::all(atoms.iter().map(Atom::expr)).and_then(|all| Formula::of(&all, names))
+            else {
+                continue;
+            };
             let covered: Vec<_> =
-                examples.iter().filter(|it| it.inside && formula.is_true(&it.vars)).collect();
+                examples.iter().filter(|example| example.inside && formula.is_true(&example.vars)).collect();
             let chosen = covered.iter().skip(round.min(covered.len() / 2)).step_by(covered.len() / MOVED + 1);
             for edge in atoms.iter().filter_map(|atom| atom.edge.as_ref()) {
-                let measure = Formula::new(&edge.measure, names);
+                let measure = Formula::of(&edge.measure, names);
                 for example in chosen.clone() {
-                    let now = measure.as_ref().and_then(|it| it.value(&example.vars)?.as_f64());
+                    let now = measure.as_ref().and_then(|measure| measure.value(&example.vars)?.as_f64());
                     points.extend(now.iter().flat_map(|&now| {
                         edge.trials
                             .iter()
@@ -203,36 +211,35 @@ pub fn learn_by_experiment(
             break;
         }
         examples.extend(label(points.into_iter().collect())?);
-        let before = before.to_string();
+        let before = before.expr();
         condition = learn(names, examples, aim);
-        if condition.as_ref().is_some_and(|after| after.to_string() == before) {
+        if condition.as_ref().is_some_and(|after| after.expr() == before) {
             break;
         }
     }
     Ok(condition)
 }
 
-impl Display for Atom {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+impl Atom {
+    fn expr(&self) -> Expr {
         let Self { left, op, right, .. } = self;
-        match (op, right.as_str()) {
-            (CompareOp::Eq, "True") => out.write_str(left),
-            (CompareOp::Eq, "False") => write!(out, "not {left}"),
+        match (op, &right.kind) {
+            (CompareOp::Eq, Kind::Literal(Value::Bool(true))) => left.clone(),
+            (CompareOp::Eq, Kind::Literal(Value::Bool(false))) => left.unary(UnaryOp::Not),
             // A bound reads better after its subject.
-            _ if op.is_ordering() && left.parse::<f64>().is_ok() => {
-                write!(out, "{right} {} {left}", op.symbol().replace('<', ">"))
-            }
-            _ => write!(out, "{left} {} {right}", op.symbol()),
+            (CompareOp::Lt, _) if left.constant().is_some() => right.compare(CompareOp::Gt, left),
+            (CompareOp::Le, _) if left.constant().is_some() => right.compare(CompareOp::Ge, left),
+            _ => left.compare(*op, right),
         }
     }
 }
 
-/// The atoms joined by `and`, with `a < b and b < c` written `a < b < c`.
-fn conjunction(mut atoms: Vec<&Atom>) -> String {
+/// The atoms as comparisons, with `a < b` and `b < c` joined as `a < b < c`.
+fn chained(mut atoms: Vec<&Atom>) -> Vec<Expr> {
     let links = |a: &Atom, b: &Atom| {
         let are_alike =
             (a.op.is_ordering() && b.op.is_ordering()) || (a.op, b.op) == (CompareOp::Eq, CompareOp::Eq);
-        are_alike && a.right == b.left && a.right.parse::<f64>().is_err()
+        are_alike && a.right == b.left && a.right.constant().is_none()
     };
     let mut parts = Vec::new();
     while !atoms.is_empty() {
@@ -241,31 +248,32 @@ fn conjunction(mut atoms: Vec<&Atom>) -> String {
         while let Some(next) = atoms.iter().position(|atom| links(chain[chain.len() - 1], atom)) {
             chain.push(atoms.remove(next));
         }
-        let rest = chain.iter().map(|atom| format!(" {} {}", atom.op.symbol(), atom.right));
-        parts.push(if chain.len() == 1 {
-            chain[0].to_string()
-        } else {
-            chain[0].left.clone() + &rest.collect::<String>()
+        let rest = chain.iter().map(|atom| (atom.op, atom.right.clone())).collect();
+        parts.push(match chain[..] {
+            [only] => only.expr(),
+            _ => Kind::Compare(Box::new(chain[0].left.clone()), rest, Stance::Neutral).into(),
         });
     }
-    parts.join(" and ")
+    parts
+}
+
+impl Condition {
+    /// What all alternatives share is said once, at the end.
+    pub fn expr(&self) -> Expr {
+        let is_shared = |wanted: &&Atom| {
+            self.alternatives.iter().all(|atoms| atoms.iter().any(|atom| atom.expr() == wanted.expr()))
+        };
+        let own =
+            |atoms: &Vec<Atom>| Expr::all(chained(atoms.iter().filter(|atom| !is_shared(atom)).collect()));
+        let alternatives: Option<Vec<Expr>> = self.alternatives.iter().map(own).collect();
+        let either = alternatives.and_then(|alternatives| Expr::joined(LogicOp::Or, alternatives));
+        let shared = chained(self.alternatives[0].iter().filter(is_shared).collect());
+        Expr::all(either.into_iter().chain(shared)).unwrap_or_default()
+    }
 }
 
 impl Display for Condition {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let has =
-            |atoms: &[Atom], wanted: &Atom| atoms.iter().any(|atom| atom.to_string() == wanted.to_string());
-        let is_shared = |atom: &&Atom| self.alternatives.iter().all(|atoms| has(atoms, atom));
-        let shared = conjunction(self.alternatives[0].iter().filter(is_shared).collect());
-        let own: Vec<String> = (self.alternatives.iter())
-            .map(|atoms| conjunction(atoms.iter().filter(|atom| !is_shared(atom)).collect()))
-            .collect();
-        if own.iter().any(String::is_empty) {
-            return out.write_str(&shared);
-        }
-        let bracketed =
-            own.iter().map(|it| if it.contains(" and ") { format!("({it})") } else { it.clone() });
-        let either = bracketed.collect::<Vec<_>>().join(" or ");
-        if shared.is_empty() { out.write_str(&either) } else { write!(out, "({either}) and {shared}") }
+        self.expr().fmt(out)
     }
 }

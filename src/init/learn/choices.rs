@@ -6,7 +6,7 @@ use crate::domain::{Dice, DraftDomain, DraftLengths, Guesser, Pattern, TypeKind,
 use crate::init::draft::{Draft, DraftFunction};
 use crate::init::examples::{Given, distinct, domain_of, is_writable};
 use crate::lang::rewrite::identifier;
-use crate::lang::{Expr, Value, parse};
+use crate::lang::{Value, parse};
 use crate::languages::{Origin, Parameter, Signature};
 use crate::spec::Catalog;
 
@@ -231,7 +231,7 @@ pub fn catalogued(signature: &Signature) -> Vec<(&Parameter, Choice)> {
     let entry = Catalog::namesake(&naming::words(&signature.name)).filter(|_| signature.examples.is_empty());
     let Some(entry) = entry.filter(|it| it.params.len() <= signature.params.len()) else { return Vec::new() };
     let own = signature.params.iter().filter_map(|param| parse(&identifier(&param.name)).ok());
-    let holes: Vec<(&str, Expr)> = entry.param_names().into_iter().zip(own).collect();
+    let holes: Vec<_> = entry.param_names().into_iter().zip(own).collect();
     let choice = |declared: &crate::spec::Text| {
         let written = declared.declaration(':', "").ok()?.1.ok()?;
         Some(Choice { domain: DraftDomain::read(&written.substituted(&holes)), origin: Origin::Catalog })

@@ -247,6 +247,11 @@ pub fn find(name: &str) -> Option<&'static Builtin> {
     all().find(|builtin| builtin.name == name)
 }
 
+/// The names of the real functions of one number.
+pub fn real_functions() -> impl Iterator<Item = &'static str> {
+    all().filter(|builtin| matches!(builtin.body, Body::Real(_))).map(|builtin| builtin.name)
+}
+
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {
     all().map(|builtin| builtin.name)
 }

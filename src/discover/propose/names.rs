@@ -28,7 +28,7 @@ fn split(name: &str) -> Vec<String> {
         letters[at] == '2'
             && at > 0
             && letters[at - 1].is_alphabetic()
-            && letters.get(at + 1).is_some_and(|it| it.is_alphabetic())
+            && letters.get(at + 1).is_some_and(|next| next.is_alphabetic())
     };
     let spelt = (0..letters.len()).map(|at| match letters[at] {
         _ if is_to(at) => "_to_".into(),
@@ -42,7 +42,7 @@ fn split(name: &str) -> Vec<String> {
 }
 
 fn has_any(words: &[String], listed: &str) -> bool {
-    listed.split_whitespace().any(|word| words.iter().any(|it| it == word))
+    listed.split_whitespace().any(|word| words.iter().any(|own| own == word))
 }
 
 pub fn speak_against(law: &Law, own: &[String]) -> bool {
@@ -76,7 +76,10 @@ fn differ_by(own: &[String], theirs: &[String], (first, second): (&str, &str)) -
     // `a_to_b` and `b_to_a`.
     let is_reversal = || {
         let sides = |words: &[String]| {
-            words.iter().position(|it| it == "to").map(|at| (words[..at].to_vec(), words[at + 1..].to_vec()))
+            words
+                .iter()
+                .position(|word| word == "to")
+                .map(|at| (words[..at].to_vec(), words[at + 1..].to_vec()))
         };
         first == "to"
             && sides(own).zip(sides(theirs)).is_some_and(|((a, b), (c, d))| !a.is_empty() && a == d && b == c)
