@@ -160,3 +160,31 @@ pub fn setting(name: &str) -> Option<PathBuf> {
     let program = PathBuf::from(std::env::var_os(name).filter(|value| !value.is_empty())?);
     if program.components().count() > 1 { std::path::absolute(program).ok() } else { Some(program) }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::path::{Path, PathBuf};
+
+    use crate::spec::Runtime;
+
+    fn files_below(path: &Path) -> Vec<PathBuf> {
+        let Ok(entries) = path.read_dir() else { return vec![path.into()] };
+        entries.flat_map(|entry| files_below(&entry.unwrap().path())).collect()
+    }
+
+    #[test]
+    fn a_worker_is_sent_every_module_of_its_package() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        for (runtime, folder) in [(Runtime::Python, "workers/python"), (Runtime::Node, "workers/node")] {
+            let modules = crate::languages::launch(runtime).modules.concat();
+            let sent: BTreeSet<PathBuf> =
+                modules.split('\0').step_by(2).map(|path| root.join(path)).collect();
+            let language = crate::languages::of(runtime).unwrap();
+            for file in files_below(&root.join(folder)).into_iter().filter(|file| language.is_source(file)) {
+                let is_module = !["boot", "__init__"].iter().any(|name| file.file_stem().unwrap() == *name);
+                assert_eq!(sent.contains(&file), is_module, "{file:?}");
+            }
+        }
+    }
+}

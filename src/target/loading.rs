@@ -112,6 +112,7 @@ pub fn cannot_load(location: &Location, cause: LoadCause, message: String, help:
 pub fn silent_load(silence: Silence, function: &Function, location: &Location, process: &Process) -> Halt {
     let kind = if matches!(silence, Silence::TimedOut) { LoadCause::TimedOut } else { LoadCause::Other };
     let (cause, help) = match silence {
+        Silence::Cancelled => return Halt::Cancelled,
         _ if process.effect().is_some() => {
             (format!("it tried to {}", process.effect().unwrap_or_default()), HOW_TO_ALLOW.into())
         }

@@ -147,21 +147,17 @@ impl Worker {
 
     fn start(&mut self, callee: Callee, cancel: &Cancel) -> Result<Life, Halt> {
         self.starts += 1;
-        let command = self
-            .launcher
-            .command(callee.function(), self.variant.as_ref(), self.watch.is_some())
-            .map_err(|mut error| {
-            error.diagnostic.place =
-                error.diagnostic.place.or(callee.identify(&self.functions).1.text.place());
+        let (function, location) = callee.identify(&self.functions);
+        let command = self.launcher.command(callee.function(), self.variant.as_ref(), self.watch.is_some());
+        let command = command.map_err(|mut error| {
+            error.diagnostic.place = error.diagnostic.place.or(location.text.place());
             Halt::CannotLoad(error)
         })?;
         let channel = if self.launch.encoding == Encoding::Lines { Channel::Lines } else { Channel::Frames };
         let program = command.get_program().display().to_string();
-        let (function, location) = callee.identify(&self.functions);
         let confinement = function.location.is_confined().then(Confinement::new).transpose();
-        let mut process = confinement
-            .and_then(|confinement| Process::spawn(command, channel, confinement))
-            .map_err(|error| {
+        let process = confinement.and_then(|confinement| Process::spawn(command, channel, confinement));
+        let mut process = process.map_err(|error| {
             let help = self.launch.advice.to_string();
             cannot_load(location, LoadCause::Other, format!("cannot start `{program}`: {error}"), Some(help))
         })?;
@@ -205,10 +201,7 @@ impl Worker {
     ) -> Result<Result<T, Halt>, Halt> {
         let (function, location) = callee.identify(&self.functions);
         process.send(&Frame::request(self.launch.encoding, request));
-        let reply = match process.receive(function.load_timeout, usize::MAX, cancel) {
-            Err(Silence::Cancelled) => return Err(Halt::Cancelled),
-            reply => reply,
-        };
+        let reply = process.receive(function.load_timeout, usize::MAX, cancel);
         let parse = |frame: Frame| {
             refusal(&frame.parse()?, location).map_or_else(|| frame.parse().map(Ok), |halt| Ok(Err(halt)))
         };

@@ -22,7 +22,7 @@ function closureOf(found) {
   let closure = closures.get(found);
   if (closure) return closure;
   const hidden = new Map(hiddenPartsOf(found).internalProperties?.map(({ name, value }) => [name, value]));
-  const [scopes, target] = [hidden.get("[[Scopes]]"), hidden.get("[[TargetFunction]]") ?? hidden.get("[[Target]]")].map((it) => it && valueOf(it));
+  const [scopes, target] = [hidden.get("[[Scopes]]"), hidden.get("[[TargetFunction]]") ?? hidden.get("[[Target]]")].map((handle) => handle && valueOf(handle));
   const objects = Array.from(scopes ?? [], (/** @type {any} */ scope) => scope).filter((scope) => scope.description !== "Global").map((scope) => scope.object);
   closures.set(found, (closure = { scopes: objects, target, place: hidden.get("[[FunctionLocation]]")?.value }));
   return closure;
@@ -30,7 +30,7 @@ function closureOf(found) {
 
 /** @param {any} owner @param {string} name */
 function fieldOf(owner, name) {
-  for (let it = owner; Object(it) === it && !isProxy(it); it = Object.getPrototypeOf(it)) {
+  for (let holder = owner; Object(holder) === holder && !isProxy(holder); holder = Object.getPrototypeOf(holder)) {
     const field = Object.getOwnPropertyDescriptor(it, name);
     if (field) return field.value;
   }

@@ -60,7 +60,7 @@ function endWith(effect) {
 function confine({ kernel }, isLoading) {
   /** @param {any} owner @param {string[]} names @param {EffectOf} effectOf @param {boolean} [mayLoad] */
   function watch(owner, names, effectOf, mayLoad) {
-    for (const name of names.filter((it) => typeof owner[it] === "function")) {
+    for (const name of names.filter((key) => typeof owner[key] === "function")) {
       const check = (/** @type {any[]} */ args) => {
         const effect = effectOf(...args);
         if (effect === undefined || (isLoading() && mayLoad)) return args;

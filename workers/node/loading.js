@@ -49,10 +49,10 @@ function instanceMember(owner, name) {
 function find(exported, { container, symbol }) {
   const names = symbol.split(".");
   let owner;
-  let found = [exported, exported?.default].find((it) => it?.[names[0]] !== undefined);
+  let found = [exported, exported?.default].find((holder) => holder?.[names[0]] !== undefined);
   if (found === undefined) {
     // `module.exports = f` is the default export, and also answers to its own name.
-    const only = [exported, exported?.default].find((it) => typeof it === "function");
+    const only = [exported, exported?.default].find((value) => typeof value === "function");
     found = only && [only.name, "default"].includes(names[0]) ? { [names[0]]: only } : exported;
   }
   for (const [at, name] of names.entries()) {

@@ -63,9 +63,9 @@ function describeObject(object, depth) {
  */
 function keepLookalikesApart(whole, encoded, depth) {
   const members = [...whole.keys()];
-  if (members.every((it) => Object(it) !== it)) return;
-  const written = encoded.map((it) => (whole instanceof Map ? it[0] : it));
-  if (new Set(written.map((it) => JSON.stringify(it))).size === written.length) return;
+  if (members.every((member) => Object(member) !== member)) return;
+  const written = encoded.map((entry) => (whole instanceof Map ? entry[0] : entry));
+  if (new Set(written.map((form) => JSON.stringify(form))).size === written.length) return;
   for (const [at, member] of members.entries()) {
     if (Object(member) !== member || isObject(member)) continue;
     const object = { $object: { class: className(member), content: written[at], ...stateEntries(member, depth) } };

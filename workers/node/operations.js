@@ -80,7 +80,7 @@ function ordering(name, holds) {
 function arithmetic(name, apply) {
   return (a, b) => {
     const [x, y] = [numberOf(a, name), numberOf(b, name)];
-    const areWhole = [x, y].every((it) => typeof it === "bigint" || Number.isInteger(it));
+    const areWhole = [x, y].every((number) => typeof number === "bigint" || Number.isInteger(number));
     const isExact = name !== "/" && areWhole && (typeof x === "bigint" || typeof y === "bigint" || /[|^&<>]/.test(name));
     if (!isExact) return apply(Number(x), Number(y));
     const result = apply(BigInt(x), BigInt(y));

@@ -48,7 +48,7 @@ function exportsOfTypes(ts, text, file, code) {
   const statementsOf = (/** @type {string} */ source) => ts.createSourceFile(file, source, ts.ScriptTarget.Latest, true).statements;
   /** @type {(node: any) => string[]} */
   const exportedBy = (node) => {
-    if (ts.isExportDeclaration(node)) return node.exportClause?.elements?.map((/** @type {any} */ it) => it.name.text) ?? [];
+    if (ts.isExportDeclaration(node)) return node.exportClause?.elements?.map((/** @type {any} */ element) => element.name.text) ?? [];
     if (ts.isVariableStatement(node)) return node.declarationList.declarations.flatMap(exportedBy);
     const isNamed = (ts.getCombinedModifierFlags(node) & ts.ModifierFlags.ExportDefault) === ts.ModifierFlags.Export;
     return isNamed && node.name?.text ? [node.name.text] : [];
@@ -82,7 +82,7 @@ function withTypeScript(ts) {
       transformers: { before: !isModule && text.includes("import.meta") ? [replaceMeta] : [] },
       reportDiagnostics: true,
     });
-    const fault = diagnostics.find((/** @type {any} */ it) => it.file);
+    const fault = diagnostics.find((/** @type {any} */ diagnostic) => diagnostic.file);
     if (!fault) return { code: outputText + (isModule ? exportsOfTypes(ts, text, file, outputText) : ""), map: sourceMapText };
     const { line } = fault.file.getLineAndCharacterOfPosition(fault.start);
     throw syntaxError(ts.flattenDiagnosticMessageText(fault.messageText, " "), file, line + 1);

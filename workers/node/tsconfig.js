@@ -44,7 +44,7 @@ function makeReader(builtIn, isFile, LoadError) {
   function readOptions(file, children = []) {
     const config = readJson(file);
     const parents = [config.extends ?? []].flat().flatMap((name) => parentConfig(name, file) ?? []);
-    const inherited = parents.filter((it) => !children.includes(it)).map((it) => readOptions(it, [...children, file]));
+    const inherited = parents.filter((parent) => !children.includes(parent)).map((parent) => readOptions(parent, [...children, file]));
     const own = { ...config.compilerOptions };
     if (own.baseUrl !== undefined) own.baseUrl = path.resolve(path.dirname(file), own.baseUrl);
     if (own.paths) own.pathsBase = path.dirname(file);
@@ -84,7 +84,7 @@ function makeReader(builtIn, isFile, LoadError) {
       return fits ? [{ pattern, head, star: name.slice(head.length, name.length - (tail ?? "").length) }] : [];
     });
     const [best] = matches.sort((a, b) => b.head.length - a.head.length);
-    const mapped = best ? paths[best.pattern].map((it) => path.resolve(baseUrl ?? pathsBase, it.replace("*", () => best.star))) : [];
+    const mapped = best ? paths[best.pattern].map((place) => path.resolve(baseUrl ?? pathsBase, place.replace("*", () => best.star))) : [];
     return baseUrl ? [...mapped, path.resolve(baseUrl, name)] : mapped;
   }
 

@@ -190,9 +190,9 @@ async function importTypeScript(file) {
 /** The file that defines `found`, then the one that was named, then what the first imports. @param {string} file @param {Function} found */
 function sourcesOf(file, found) {
   const reached = new Set([file]);
-  for (const importer of reached) units.get(importer)?.imports.forEach((it) => reached.add(it));
+  for (const importer of reached) units.get(importer)?.imports.forEach((other) => reached.add(other));
   const source = sourceOf(found);
-  const home = [...reached].find((it) => units.get(it)?.code.includes(source)) ?? file;
+  const home = [...reached].find((other) => units.get(other)?.code.includes(source)) ?? file;
   return [...new Set([home, file, ...[...(units.get(home)?.imports ?? [])].sort()])];
 }
 

@@ -68,7 +68,7 @@ def polars_dtype(cell_type: ColumnType) -> Any:
         item = polars_dtype(cell_type["item"])
         return polars.Object if item == polars.Object else polars.List(item)
     if kind == "record":
-        fields = {name: polars_dtype(it) for name, it in cell_type["fields"].items()}
+        fields = {name: polars_dtype(field) for name, field in cell_type["fields"].items()}
         return polars.Object if polars.Object in fields.values() else polars.Struct(fields)
     plain = {
         "bool": polars.Boolean,
@@ -86,9 +86,9 @@ def polars_cell(cell: Any, cell_type: ColumnType) -> Any:
     """polars converts neither an int to a float, nor the datetimes of several zones to one."""
     kind = cell_type["kind"] if cell is not None else "missing"
     if kind == "list":
-        return [polars_cell(it, cell_type["item"]) for it in cell]
+        return [polars_cell(item, cell_type["item"]) for item in cell]
     if kind == "record":
-        return {name: polars_cell(cell.get(name), it) for name, it in cell_type["fields"].items()}
+        return {name: polars_cell(cell.get(name), field) for name, field in cell_type["fields"].items()}
     if kind == "datetime" and cell_type["zone"]:
         return cell.astimezone(timezone.utc)
     return float(cell) if kind == "float" else cell
@@ -102,17 +102,17 @@ def fits_column(cell: Any, cell_type: ColumnType) -> bool:
     if kind != "any" and type(cell) not in CELL_CLASSES.get(kind, ()):
         return False
     if kind == "list":
-        return all(fits_column(it, cell_type["item"]) for it in cell)
+        return all(fits_column(item, cell_type["item"]) for item in cell)
     if kind == "record":
         fields = cell_type["fields"]
-        return cell.keys() <= fields.keys() and all(fits_column(cell.get(name), it) for name, it in fields.items())
+        return cell.keys() <= fields.keys() and fit_columns([cell], fields)
     if kind == "decimal":
         return bool(cell == round(cell, cell_type["places"]))
     return kind != "datetime" or (cell.tzinfo is None) == (cell_type["zone"] is None)
 
 
 def fit_columns(rows: list[dict[str, Any]], columns: dict[str, ColumnType]) -> bool:
-    return all(fits_column(row.get(name), it) for name, it in columns.items() for row in rows)
+    return all(fits_column(row.get(name), column) for name, column in columns.items() for row in rows)
 
 
 def are_rows(value: Any) -> bool:
@@ -132,19 +132,19 @@ def as_frame(kind: Any, columns: dict[str, ColumnType] | None, rows: Any) -> Any
         return rows
     cells = {name: [row.get(name) for row in rows] for name in columns or names_in_rows(rows)}
     if library == "pandas":
-        typed = {name: pandas_column(cells[name], it) for name, it in (columns or {}).items()}
+        typed = {name: pandas_column(cells[name], column) for name, column in (columns or {}).items()}
         return kind(typed or cells)
     if not columns:
         return kind(cells, strict=False)
-    typed = {name: [polars_cell(cell, it) for cell in cells[name]] for name, it in columns.items()}
-    return kind(typed, schema={name: polars_dtype(it) for name, it in columns.items()})
+    typed = {name: [polars_cell(cell, column) for cell in cells[name]] for name, column in columns.items()}
+    return kind(typed, schema={name: polars_dtype(column) for name, column in columns.items()})
 
 
 def as_given(function: int, rows: Any, like: Any) -> Any:
     """The frame that a call of this function would get for these rows, or `None` if it takes no such frame."""
     names = set(names_in_rows(rows) if rows else like.columns)
     declared = DECLARED_COLUMNS.get(function, ())
-    columns = next((it for it in declared if it.keys() == names and fit_columns(rows, it)), None)
+    columns = next((known for known in declared if known.keys() == names and fit_columns(rows, known)), None)
     return None if columns is None else as_frame(library_of(like).DataFrame, columns, rows)
 
 
@@ -168,9 +168,9 @@ def library_of(frame: Any) -> Any:
 def usual_frame_class(function: Any) -> Any:
     """That of pandas, unless the function's module imports only polars."""
     module = sys.modules.get(getattr(function, "__module__", ""), sys)
-    used = {it.__name__ if isinstance(it, ModuleType) else package_of(it) for it in vars(module).values()}
+    used = {value.__name__ if isinstance(value, ModuleType) else package_of(value) for value in vars(module).values()}
     for node in imports_in(module).values():  # An import may stand inside a function.
-        names = [getattr(node, "module", None) or it.name for it in getattr(node, "names", ())]
+        names = [getattr(node, "module", None) or alias.name for alias in getattr(node, "names", ())]
         used.update(name.partition(".")[0] for name in names)
     return importlib.import_module("polars" if "polars" in used and "pandas" not in used else "pandas").DataFrame
 
@@ -192,12 +192,12 @@ def frame_builder(layout: dict[str, Any] | None, kind: Any, declared: list[Any])
         parts: dict[Any, Callable[[Any], Any]] = {}
         other = frame_builder(content, kind, declared)
     else:
-        parts, other = {key: frame_builder(it, kind, declared) for key, it in content}, lambda arg: arg
+        parts, other = {key: frame_builder(part, kind, declared) for key, part in content}, lambda arg: arg
 
     def build(arg: Any) -> Any:
         if type(arg) is dict:
-            return {key: parts.get(key, other)(it) for key, it in arg.items()}
-        return [parts.get(at, other)(it) for at, it in enumerate(arg)] if type(arg) is list else arg
+            return {key: parts.get(key, other)(item) for key, item in arg.items()}
+        return [parts.get(at, other)(item) for at, item in enumerate(arg)] if type(arg) is list else arg
 
     return build
 

@@ -17,6 +17,7 @@ from .errors import listen_for_errors
 REPORT = os.environ.get("MUMT_EFFECT", "")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 HARMLESS = ("/dev/null", "/dev/stdout", "/dev/stderr")
+HARMLESS_DATABASES = ("file::memory:", "mode=memory", "mode=ro")
 # For each audit event, its verb and the positions of the paths that it changes.
 CHANGES = {
     "os.remove": ("delete", [0]),
@@ -101,7 +102,7 @@ def effect_of(event: str, args: tuple[Any, ...]) -> str | None:
         return next((f"{verb} `{os.fsdecode(args[at])}`" for at in places if is_outside(args[at])), None)
     if event == "sqlite3.connect":
         name = os.fsdecode(args[0])
-        is_harmless = name in ("", ":memory:") or any(it in name for it in ("file::memory:", "mode=memory", "mode=ro"))
+        is_harmless = name in ("", ":memory:") or any(option in name for option in HARMLESS_DATABASES)
         return f"open the database `{name}`" if not is_harmless and is_outside(name) else None
     if event in PROGRAMS:
         return f"run `{os.fsdecode(args[0]) if isinstance(args[0], (str, bytes)) else args[0]}`"

@@ -77,7 +77,7 @@ class Fields(Shape):
         if hasattr(self.kind, "__total__"):
             return set(self.kind.__required_keys__)
         own = parameters_of(self.kind).values()
-        return {it.name for it in own if it.default is it.empty and it.name in self.parts}
+        return {param.name for param in own if param.default is param.empty and param.name in self.parts}
 
     def inner(self) -> abc.Iterable[Shape]:
         return self.parts.values()
@@ -90,12 +90,12 @@ class Fields(Shape):
             return type(value) is self.kind
         named = self.named(value)
         is_complete = len(named) == len(value) and self.needed <= named.keys() <= self.parts.keys()
-        return is_complete and all(self.parts[name].fits(it) for name, it in named.items())
+        return is_complete and all(self.parts[name].fits(item) for name, item in named.items())
 
     def build(self, value: Any) -> Any:
         if type(value) not in (dict, list):
             return value
-        return self.kind(**{name: self.parts.get(name, ANY).build(it) for name, it in self.named(value).items()})
+        return self.kind(**{name: self.parts.get(name, ANY).build(item) for name, item in self.named(value).items()})
 
 
 class Places(Shape):
@@ -113,10 +113,10 @@ class Places(Shape):
         return type(value) in (list, tuple) and len(value) == len(self.parts)
 
     def fits(self, value: Any) -> bool:
-        return self.has_length(value) and all(part.fits(it) for part, it in zip(self.parts, value))
+        return self.has_length(value) and all(part.fits(item) for part, item in zip(self.parts, value))
 
     def build(self, value: Any) -> Any:
-        return tuple(part.build(it) for part, it in zip(self.parts, value)) if self.has_length(value) else value
+        return tuple(part.build(item) for part, item in zip(self.parts, value)) if self.has_length(value) else value
 
 
 class Items(Shape):
@@ -141,12 +141,12 @@ class Entries(Shape):
         self.key, self.item, self.converts = key, item, key.converts or item.converts or self.kind is not dict
 
     def fits(self, value: Any) -> bool:
-        return type(value) is dict and all(self.key.fits(key) and self.item.fits(it) for key, it in value.items())
+        return type(value) is dict and all(self.key.fits(key) and self.item.fits(item) for key, item in value.items())
 
     def build(self, value: Any) -> Any:
         if type(value) is not dict:
             return value
-        return self.kind({self.key.build(key): self.item.build(it) for key, it in value.items()})
+        return self.kind({self.key.build(key): self.item.build(item) for key, item in value.items()})
 
     def inner(self) -> abc.Iterable[Shape]:
         return [self.key, self.item]
@@ -155,12 +155,12 @@ class Entries(Shape):
 class Literal(Shape):
     def __init__(self, options: tuple[Any, ...]) -> None:
         self.options = options
-        self.members = {it.name: it for it in options if isinstance(it, enum.Enum)}
+        self.members = {option.name: option for option in options if isinstance(option, enum.Enum)}
         self.converts = bool(self.members)
 
     def fits(self, value: Any) -> bool:
         if is_built(value):
-            return any(value is it for it in self.options)
+            return any(value is option for option in self.options)
         return value in self.options or (isinstance(value, str) and value in self.members)
 
     def build(self, value: Any) -> Any:
@@ -173,7 +173,7 @@ class Table(Shape):
     converts = True
 
     def fits(self, value: Any) -> bool:
-        return type(value) is list and all(type(it) is dict for it in value)
+        return type(value) is list and all(type(row) is dict for row in value)
 
     def build(self, value: Any) -> Any:
         from .columns import as_frame
@@ -184,16 +184,16 @@ class Table(Shape):
 class Options(Shape):
     def __init__(self, options: list[Shape]) -> None:
         # A member's name is also text, and a dataclass's record is also a dict. But where a list will do, it stays one.
-        takes_lists = any(isinstance(it, Items) for it in options)
-        options = [it for it in options if not (takes_lists and isinstance(it, Table))]
-        self.options = sorted(options, key=lambda it: not it.converts)
+        takes_lists = any(isinstance(option, Items) for option in options)
+        options = [option for option in options if not (takes_lists and isinstance(option, Table))]
+        self.options = sorted(options, key=lambda option: not option.converts)
         self.converts = self.options[0].converts
 
     def fits(self, value: Any) -> bool:
-        return any(it.fits(value) for it in self.options)
+        return any(option.fits(value) for option in self.options)
 
     def build(self, value: Any) -> Any:
-        return next((it for it in self.options if it.fits(value)), self.options[0]).build(value)
+        return next((option for option in self.options if option.fits(value)), self.options[0]).build(value)
 
     def inner(self) -> abc.Iterable[Shape]:
         return self.options
@@ -208,7 +208,7 @@ def shape_of(hint: Any, owner: Any, depth: int = 0) -> Shape:
         return ANY
     if kind is typing.Annotated:
         return shape_of(args[0], owner, depth)
-    inner = [shape_of(it, owner, depth + 1) for it in args if it is not ...]
+    inner = [shape_of(arg, owner, depth + 1) for arg in args if arg is not ...]
     if is_union(hint):
         return Options(inner)
     if not isinstance(kind, type) or getattr(kind, "_is_protocol", False):
@@ -234,13 +234,13 @@ class Parameters:
 
     def __init__(self, function: Any) -> None:
         self.function, own = function, parameters_of(function)
-        defaults = {name: type(it.default) for name, it in own.items() if isinstance(it.default, enum.Enum)}
+        defaults = {name: type(param.default) for name, param in own.items() if isinstance(param.default, enum.Enum)}
         hints = {**defaults, **parameter_hints(function)} if own else {}
         self.shapes = {name: shape_of(hints.get(name, Any), body_of(function)) for name in own}
-        self.converts = any(it.converts for it in self.shapes.values())
+        self.converts = any(shape.converts for shape in self.shapes.values())
         last = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        self.positional = [self.shapes[name] for name, it in own.items() if it.kind <= last]
-        self.rest = next((self.shapes[name] for name, it in own.items() if it.kind is it.VAR_POSITIONAL), ANY)
+        self.positional = [self.shapes[name] for name, param in own.items() if param.kind <= last]
+        self.rest = next((self.shapes[name] for name, param in own.items() if param.kind is param.VAR_POSITIONAL), ANY)
 
     def shape_at(self, at: int) -> Shape:
         return self.positional[at] if at < len(self.positional) else self.rest
@@ -263,7 +263,7 @@ class Parameters:
         return [self.shape_at(at).build(arg) for at, arg in enumerate(args)]
 
     def build_named(self, named: dict[str, Any]) -> dict[str, Any]:
-        return {name: self.shapes.get(name, ANY).build(it) for name, it in named.items()}
+        return {name: self.shapes.get(name, ANY).build(arg) for name, arg in named.items()}
 
     def adapt(self, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
         """The function as one that takes the spec's arguments by position, and as plain values."""

@@ -53,8 +53,8 @@ def delegate_of(function: FunctionType) -> Any:
     if not (call := only_call_in(function)):
         return None
     own = inspect.signature(function, follow_wrapped=False).parameters
-    passed = [it.value if isinstance(it, (ast.Starred, ast.keyword)) else it for it in (*call.args, *call.keywords)]
-    if not all(isinstance(it, ast.Name) and it.id in own for it in passed):
+    passed = [arg.value if isinstance(arg, (ast.Starred, ast.keyword)) else arg for arg in (*call.args, *call.keywords)]
+    if not all(isinstance(arg, ast.Name) and arg.id in own for arg in passed):
         return None
     first, *path = ast.unparse(call.func).split(".")
     is_on_self = first in own and first in ("self", "cls")
@@ -66,7 +66,7 @@ def delegate_of(function: FunctionType) -> Any:
         found = getattr(found, name, None) if isinstance(found, (type, ModuleType)) else None
     if not inspect.isroutine(found):
         return None
-    takes_all = any(it.kind in (it.VAR_POSITIONAL, it.VAR_KEYWORD) for it in own.values())
+    takes_all = any(param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD) for param in own.values())
     return found if takes_all or len(passed) + is_on_self >= len(inspect.signature(found).parameters) else None
 
 
@@ -74,8 +74,8 @@ def layer_inside(thing: Any) -> Any:
     """What does the work of a class, a decorator, a callable object or a function that only delegates."""
     if isinstance(thing, type):
         members = (vars(base).get(name) for base in thing.__mro__ for name in ("__init__", "__new__", "__post_init__"))
-        functions = (inspect.unwrap(getattr(it, "__func__", it)) for it in members if it)
-        written = (it for it in functions if type(it) is FunctionType and os.path.isfile(inspect.getfile(it)))
+        functions = (inspect.unwrap(getattr(member, "__func__", member)) for member in members if member)
+        written = (body for body in functions if type(body) is FunctionType and os.path.isfile(inspect.getfile(body)))
         return next(written, None)
     if isinstance(thing, MethodType):
         return thing.__func__
@@ -104,7 +104,7 @@ def layers_of(function: Any) -> list[Any]:
 
 def lines_in(code: CodeType) -> set[int]:
     lines = {line for _, line in dis.findlinestarts(code) if line}
-    return lines.union(*(lines_in(it) for it in code.co_consts if isinstance(it, CodeType)))
+    return lines.union(*(lines_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
 
 
 def body_lines(code: CodeType) -> set[int]:

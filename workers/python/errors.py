@@ -60,7 +60,7 @@ def package_paths(module: ModuleType, function: Any) -> tuple[str, ...]:
     starts = []
     for name in {module.__name__.partition(".")[0], package_of(function)}:
         members = getattr(sys.modules.get(name), "__dict__", {})
-        starts += [os.path.join(it, "") for it in members.get("__path__", ())]
+        starts += [os.path.join(folder, "") for folder in members.get("__path__", ())]
         starts += [members.get("__file__", ""), f"<frozen {name}>", f"<frozen {name}."]
     return tuple(filter(None, starts))
 

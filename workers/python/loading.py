@@ -75,7 +75,7 @@ def import_file(relative: str) -> ModuleType:
     if not os.path.isfile(path):
         folder = os.path.dirname(relative)
         siblings = os.listdir(folder or ".") if os.path.isdir(folder or ".") else []
-        raise LoadError(f"there is no file `{relative}`", relative, [os.path.join(folder, it) for it in siblings])
+        raise LoadError(f"there is no file `{relative}`", relative, [os.path.join(folder, name) for name in siblings])
     root, name = os.path.split(path[: -len(".py")])
     package = ""
     while is_package(root) or claim_package(root):
@@ -118,7 +118,7 @@ def import_container(container: str) -> ModuleType:
 def main_module(package: ModuleType) -> ModuleType:
     """`pkg.pkg`, if there is one: it speaks for a package that does not export its functions."""
     name = package.__name__.rpartition(".")[2]
-    has_one = any(os.path.isfile(os.path.join(it, f"{name}.py")) for it in vars(package).get("__path__", ()))
+    has_one = any(os.path.isfile(os.path.join(folder, f"{name}.py")) for folder in vars(package).get("__path__", ()))
     return importlib.import_module(f"{package.__name__}.{name}") if has_one else package
 
 
@@ -141,7 +141,7 @@ def find(container: str, symbol: str) -> tuple[ModuleType, Any]:
     found: Any = module
     for name in symbol.split("."):
         if not hasattr(found, name):
-            known = [it for it in dir(found) if it[0] != "_" and callable(getattr(found, it, None))]
+            known = [own for own in dir(found) if own[0] != "_" and callable(getattr(found, own, None))]
             raise LoadError(f"`{container}` has no `{symbol}`", name, known)
         owner, found = found, getattr(found, name)
         if isinstance(owner, type) and not callable(found) and hasattr(found, "__get__"):
@@ -182,7 +182,7 @@ def by_keyword(function: Any, params: list[str], fixed: dict[str, Any]) -> list[
         except (TypeError, ValueError):
             return []
     own = list(signature.parameters.values())
-    named = [it.name for it in own if it.kind in (it.POSITIONAL_OR_KEYWORD, it.KEYWORD_ONLY)]
+    named = [param.name for param in own if param.kind in (param.POSITIONAL_OR_KEYWORD, param.KEYWORD_ONLY)]
 
     def is_positional(at: int) -> bool:
         if at < len(own) and own[at].kind is not own[at].KEYWORD_ONLY and own[at].name not in fixed:
@@ -203,7 +203,7 @@ def by_keyword(function: Any, params: list[str], fixed: dict[str, Any]) -> list[
 def adapt(function: Any, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
     """`function` as one that takes the spec's arguments by position."""
     keywords = [] if params is None else by_keyword(function, params, fixed)
-    if params is not None and not keywords and not any(isinstance(it, (list, dict)) for it in fixed.values()):
+    if params is not None and not keywords and not any(isinstance(value, (list, dict)) for value in fixed.values()):
         return partial(function, **fixed) if fixed else function
     from copy import deepcopy
 
@@ -228,12 +228,12 @@ def constants(module: ModuleType, function: Any) -> dict[str, Any]:
         return getattr(owner, "__file__", None) or ""
 
     members = [value for name, value in vars(module).items() if name[:2] != "__"]
-    used = {file_of(it) for it in members if type(it) in (ModuleType, FunctionType, type)}
+    used = {file_of(member) for member in members if type(member) in (ModuleType, FunctionType, type)}
     # A package may present a class as its own, but the constructor still tells where it was written.
     constructor = vars(function).get("__init__") if isinstance(function, type) else None
     sources = [file_of(constructor) or file_of(function) or file_of(module), *sorted(filter(is_users, used))]
-    numbers = [it for it in members if type(it) in NUMBER_CODES and abs(it) < 1e300]
-    return {"sources": [it for it in sources if it.endswith(".py")], "constants": encode(numbers)}
+    numbers = [member for member in members if type(member) in NUMBER_CODES and abs(member) < 1e300]
+    return {"sources": [file for file in sources if file.endswith(".py")], "constants": encode(numbers)}
 
 
 def with_array_columns(call: Callable[..., Any]) -> Callable[..., Any]:
@@ -241,7 +241,7 @@ def with_array_columns(call: Callable[..., Any]) -> Callable[..., Any]:
     numpy = sys.modules["numpy"]
 
     def column(values: list[Any]) -> Any:
-        is_numeric = all(isinstance(it, (int, float, numpy.ndarray)) for it in values)
+        is_numeric = all(isinstance(value, (int, float, numpy.ndarray)) for value in values)
         return numpy.array(values) if is_numeric and len(set(map(numpy.shape, values))) == 1 else values
 
     return lambda *columns: call(*map(column, columns))
@@ -256,4 +256,4 @@ def has_plain_hints(function: Any) -> bool:
     except Exception:  # From Python 3.14 they are evaluated only now, and may name what was never imported.
         return False
     defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
-    return all(name == "return" or it in PLAIN_HINTS for name, it in hints.items()) and not any(map(is_enum, defaults))
+    return all(hints[name] in PLAIN_HINTS for name in hints.keys() - {"return"}) and not any(map(is_enum, defaults))

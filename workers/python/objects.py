@@ -128,7 +128,7 @@ def shown_entries(value: Any, depth: int) -> dict[str, Any]:
     try:
         content = bounded_items(value) if is_own_iterator(value) else content_of(value)
         if type(content) is Members:
-            return {"content": {"$set": [it for _, it in described_members(content, depth)]}}
+            return {"content": {"$set": [member for _, member in described_members(content, depth)]}}
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return {"content": encode_view(value, depth, describe_result)}
         if content is not NO_CONTENT:
@@ -141,7 +141,7 @@ def shown_entries(value: Any, depth: int) -> dict[str, Any]:
     if isinstance(value, (date, timedelta)) and type(view) is dict:
         return {"content": view}
     has_fields = type(view) is dict and list(view) == public_fields(value)
-    return {"view": view, "has_fields": has_fields and all(is_all_exact(getattr(value, it, None)) for it in view)}
+    return {"view": view, "has_fields": has_fields and all(is_all_exact(getattr(value, key, None)) for key in view)}
 
 
 def describe_object(value: Any, depth: int) -> dict[str, Any]:
@@ -182,7 +182,7 @@ def describe_result(value: Any, depth: int) -> Any:
     if kind is tuple:
         return [TUPLE_MARK, *encode_items(value, depth, describe_result)]
     if isinstance(value, Set):
-        plain: Any = {"$set": [it for _, it in described_members(value, depth)]}
+        plain: Any = {"$set": [member for _, member in described_members(value, depth)]}
     else:
         whole = finish(drained(value)) if isinstance(value, AsyncIterator) else with_plain_times(value)
         plain = (encode if type(whole) in SCALAR_CLASSES else encode_view)(whole, depth, describe_result)

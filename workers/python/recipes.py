@@ -51,7 +51,7 @@ COMPARISONS = {
     ">": ("__gt__", "__lt__"),
     ">=": ("__ge__", "__le__"),
 }
-MASKS = dict(zip("== != < <= > >=".split(), (getattr(operator, it) for it in "eq ne lt le gt ge".split())))
+MASKS = dict(zip("== != < <= > >=".split(), (getattr(operator, name) for name in "eq ne lt le gt ge".split())))
 # How Python itself says that no method took the operands.
 NO_OPERATOR = re.compile("unsupported operand|can only concatenate|can't concat|can't multiply|.* indices must be")
 CALLBACKS: dict[str, Callable[..., Any]] = {
@@ -85,7 +85,7 @@ BUILTINS: dict[str, tuple[Callable[..., Any], str]] = {
 
 
 def lacking(operation: str, *operands: Any) -> Lacks:
-    return Lacks("TypeError", f"there is no `{operation}` for {' and '.join(type(it).__name__ for it in operands)}")
+    return Lacks("TypeError", f"there is no `{operation}` for {' and '.join(type(arg).__name__ for arg in operands)}")
 
 
 @per_class
@@ -199,7 +199,7 @@ def do_operator(name: str, args: list[Any]) -> Any:
     left, right = args
     try:
         if name in ARITHMETIC:
-            if any(IS_OBJECT[type(it)] or LAYOUTS[type(it)].is_enum for it in args):
+            if any(IS_OBJECT[type(arg)] or LAYOUTS[type(arg)].is_enum for arg in args):
                 return ARITHMETIC[name](left, right)
         elif name == "==" or name in COMPARISONS:
             return compare(name, left, right)
@@ -247,7 +247,7 @@ def do_part(_name: str, args: list[Any]) -> Any:
 
 def do_entry(_name: str, args: list[Any]) -> Any:
     whole, place = args
-    return nth((it for it, _ in described_members(whole, 0)) if isinstance(whole, Set) else whole.items(), place)
+    return nth((item for item, _ in described_members(whole, 0)) if isinstance(whole, Set) else whole.items(), place)
 
 
 STEPS: dict[str, Callable[..., Any]] = {
@@ -273,11 +273,11 @@ def built(value: Any) -> Any:
     """The value with an object in place of each recipe."""
     kind = type(value)
     if kind is not dict and kind is not HashableRecipe:
-        return kind([built(it) if type(it) in HOLDERS else it for it in value]) if kind in HOLDERS else value
+        return kind([built(item) if type(item) in HOLDERS else item for item in value]) if kind in HOLDERS else value
     # A request is read only once. Taking it apart is fastest, and frees each row's objects with the row.
     recipe = value.pop("$do", None)
     if recipe is None:
-        return {built(key): built(it) for key, it in value.items()}
+        return {built(key): built(item) for key, item in value.items()}
     step, name, args = recipe[0], recipe[1], recipe[2]
     if step == "argument":
         operands = args[0]["$do"][2]

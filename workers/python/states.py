@@ -32,8 +32,8 @@ class StateWriter:
     def node(self, value: Any, place: int, visit: Callable[[Any, int], Any]) -> Any:
         """One level. `visit` writes a part that is no scalar."""
 
-        def part(it: Any, where: int = place) -> Any:
-            return encode(it) if type(it) in SCALAR_CLASSES else visit(it, where)
+        def part(item: Any, where: int = place) -> Any:
+            return encode(item) if type(item) in SCALAR_CLASSES else visit(item, where)
 
         layout = LAYOUTS[type(value)]
         if type(value) is Members or layout.is_plain:
@@ -46,10 +46,10 @@ class StateWriter:
         self.holds_equality |= has_inner_equality and place != COMPUTED
         self.is_loose |= has_inner_equality or layout.is_table
         # A property may give the object's own address.
-        computed = {name: it for name, it in parts.computed.items() if not (type(it) is int and it == id(value))}
-        fields = [(name, part(it, COMPUTED)) for name, it in computed.items()]
-        fields += [(str(name), part(it)) for name, it in parts.stored.items()]
-        return self.record([("__class__", encode(parts.name)), *((encode(name), it) for name, it in fields)])
+        computed = {name: item for name, item in parts.computed.items() if type(item) is not int or item != id(value)}
+        fields = [(name, part(item, COMPUTED)) for name, item in computed.items()]
+        fields += [(str(name), part(item)) for name, item in parts.stored.items()]
+        return self.record([("__class__", encode(parts.name)), *((encode(name), item) for name, item in fields)])
 
     def plain_node(self, value: Any, part: Callable[[Any], Any]) -> Any:
         if type(value) is list:
@@ -57,7 +57,7 @@ class StateWriter:
         if type(value) not in (dict, Members):
             is_leaf = LAYOUTS[type(value)].is_plain
             return encode(value, 0, encode_view) if is_leaf else part(value)
-        items = [[part(key), part(it)] for key, it in value.items()] if type(value) is dict else list(map(part, value))
+        items = [list(map(part, pair)) for pair in value.items()] if type(value) is dict else list(map(part, value))
         if all(map(is_plain_key, value)):
             return self.record(items) if type(value) is dict else {"$set": items}
         self.is_loose = True

@@ -80,12 +80,12 @@ class Snapshot:
         self.undoings: list[Callable[[], None]] = []
         self.is_whole = True
         modules = dependent_modules(path).values()
-        self.names = {it.__name__ for it in modules}
-        libraries = [getattr(it, "__dict__", {}) for name, it in list(sys.modules.items()) if name not in self.names]
+        self.names = {module.__name__ for module in modules}
+        libraries = [getattr(sys.modules[name], "__dict__", {}) for name in sys.modules.keys() - self.names]
         # What a library itself holds would outlast a new import too.
-        seen = {id(it) for members in libraries for it in (members, *members.values()) if not self.is_own(it)}
-        seen |= {id(vars(it).get(name)) for it in modules for name in ("__spec__", "__loader__", "__path__")}
-        waiting: list[Any] = [vars(it) for it in modules]
+        seen = {id(held) for members in libraries for held in (members, *members.values()) if not self.is_own(held)}
+        seen |= {id(vars(module).get(name)) for module in modules for name in ("__spec__", "__loader__", "__path__")}
+        waiting: list[Any] = [vars(module) for module in modules]
         while waiting:
             thing = waiting.pop()
             if type(thing) not in SCALAR_TYPES and id(thing) not in seen:
@@ -128,8 +128,8 @@ class Snapshot:
         if isinstance(thing, CONSTANTS) or kind.__module__ in CONSTANT_MAKERS:
             return []
         # Only an instance of the project's plain classes has all of its state in `__dict__`.
-        bases = [it for it in kind.__mro__[:-1] if it.__module__ not in ("abc", "typing")]
-        is_plain = all(self.is_own(it) and not vars(it).get("__slots__") for it in bases)
+        bases = [base for base in kind.__mro__[:-1] if base.__module__ not in ("abc", "typing")]
+        is_plain = all(self.is_own(base) and not vars(base).get("__slots__") for base in bases)
         self.is_whole &= is_plain
         return [getattr(thing, "__dict__", None)] if self.is_whole else []
 
@@ -148,7 +148,7 @@ class Snapshot:
             now = vars(kind)
             for name in now.keys() - members.keys():
                 delattr(kind, name)
-            for name in (name for name, it in members.items() if now.get(name) is not it):
+            for name in (name for name, member in members.items() if now.get(name) is not member):
                 setattr(kind, name, members[name])
 
         self.undoings.append(undo)
@@ -168,11 +168,12 @@ class Swapper:
 
     def __init__(self, path: str) -> None:
         self.snapshot = Snapshot(path)
-        functions = [it for it in gc.get_objects() if type(it) is FunctionType]
-        files = {file for file in {it.__code__.co_filename for it in functions} if os.path.realpath(file) == path}
+        functions = [thing for thing in gc.get_objects() if type(thing) is FunctionType]
+        files = {function.__code__.co_filename for function in functions}
+        files = {file for file in files if os.path.realpath(file) == path}
         self.functions: dict[int, list[tuple[FunctionType, CodeType]]] = {}
-        for it in (it for it in functions if it.__code__.co_filename in files):
-            self.functions.setdefault(it.__code__.co_firstlineno, []).append((it, it.__code__))
+        for function in (function for function in functions if function.__code__.co_filename in files):
+            self.functions.setdefault(function.__code__.co_firstlineno, []).append((function, function.__code__))
         self.swapped: list[tuple[FunctionType, CodeType]] = []
 
     def undo(self) -> None:
@@ -183,8 +184,8 @@ class Swapper:
 
     def swap(self, routine: dict[str, Any]) -> bool:
         first, line = routine["first_line"], routine["line"]
-        own = [it for at in range(first, line + 1) for it in self.functions.get(at, ())]
-        own = [it for it in own if it[1].co_name == routine["name"]]
+        own = [pair for at in range(first, line + 1) for pair in self.functions.get(at, ())]
+        own = [pair for pair in own if pair[1].co_name == routine["name"]]
         if not own or not self.snapshot.is_whole:
             return False
         # In a class, private names are spelt otherwise and `super()` has its cell.
@@ -193,7 +194,7 @@ class Swapper:
         model = own[0][1]
         code = compile(text, model.co_filename, "exec", model.co_flags & LAZY_ANNOTATIONS, dont_inherit=True)
         for name in filter(None, (routine["class"], routine["name"])):
-            inner = [it for it in code.co_consts if isinstance(it, CodeType) and it.co_name == name]
+            inner = [const for const in code.co_consts if isinstance(const, CodeType) and const.co_name == name]
             code = inner[-1] if inner else code
         if (code.co_name, code.co_freevars) != (model.co_name, model.co_freevars):
             return False

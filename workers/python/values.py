@@ -65,7 +65,7 @@ def decode_datetime(pair: list[Any]) -> Any:
         return written
     zone = timezone.utc if pair[1] == "UTC" else importlib.import_module("zoneinfo").ZoneInfo(pair[1])
     folds = [written.replace(tzinfo=zone, fold=fold) for fold in (0, 1)]
-    return next((it for it in folds if it.utcoffset() == written.utcoffset()), folds[0])
+    return next((moment for moment in folds if moment.utcoffset() == written.utcoffset()), folds[0])
 
 
 def unpacked(dtype: str, shape: list[int], digits: str) -> Any:
@@ -134,7 +134,7 @@ def encode_items(items: Any, depth: int, encoder: Encoder = None) -> list[Any]:
 def encode_fields(fields: Mapping[Any, Any], depth: int, encoder: Encoder = None) -> Any:
     if all(type(key) is str and key.isascii() and key[:1] != "$" for key in fields):
         return {key: encode(item, depth + 1, encoder) for key, item in fields.items()}
-    return {"$map": [[encode(it, depth + 2, encoder) for it in pair] for pair in fields.items()]}
+    return {"$map": [[encode(side, depth + 2, encoder) for side in pair] for pair in fields.items()]}
 
 
 def encode_time(value: Any) -> Any:
@@ -174,7 +174,7 @@ def public_fields(value: Any) -> list[str]:
 
 def function_in(member: Any) -> Any:
     """What a property, a cached property, a class method or a static method runs."""
-    return next((it for name in ("fget", "func", "__func__") if callable(it := getattr(member, name, None))), member)
+    return next(filter(callable, (getattr(member, name, None) for name in ("fget", "func", "__func__"))), member)
 
 
 def is_enum(value: Any) -> bool:
@@ -219,7 +219,7 @@ def encode_view(value: Any, depth: int, encoder: Encoder = None) -> Any:
     if hasattr(value, "quantize") and value.is_finite():  # a decimal
         return {"$decimal": str(value)}
     if type(getattr(value, "denominator", None)) is int:
-        return {"$fraction": "/".join(convert_digits(str, it) for it in (value.numerator, value.denominator))}
+        return {"$fraction": "/".join(convert_digits(str, term) for term in (value.numerator, value.denominator))}
     if hasattr(value, "__float__"):
         return encode(float(value))
     if isinstance(value, getattr(sys.modules.get("datetime"), "timedelta", ())):

@@ -60,7 +60,7 @@ def lines_hit(_request: dict[str, Any]) -> dict[str, Any]:
     standard = os.path.dirname(os.__file__)
 
     def shown(lines: frozenset[tuple[str, int]]) -> list[tuple[str, int]]:
-        return [it for it in lines if is_installed(it[0]) or it[0] in OVERRIDES or not it[0].startswith(standard)]
+        return [hit for hit in lines if is_installed(hit[0]) or hit[0] in OVERRIDES or not hit[0].startswith(standard)]
 
     hit, paths = LINES_HIT[:], dict[frozenset[tuple[str, int]], int]()
     LINES_HIT[:] = [set()]

@@ -20,7 +20,7 @@ class Loading(Project):
         self.assertEqual(self.load("def f(:", "f", [])["cause"], "malformed")
 
     def test_parameters_that_the_function_cannot_take_are_refused(self) -> None:
-        self.assertIn("the spec gives 1 parameter, which `f(a, b)`", self.load("def f(a, b): pass", "f", ["a"])["error"])
+        self.assertIn("gives 1 parameter, which `f(a, b)`", self.load("def f(a, b): pass", "f", ["a"])["error"])
 
     def test_a_parameter_goes_by_name_past_a_default(self) -> None:
         self.assertEqual(self.load("def f(a, b=0, c=0): return [a, b, c]", "f", ["a", "c"])["keywords"], 1)

@@ -90,7 +90,8 @@ class Process(Project):
         vary = {"op": "vary", "path": path, "text": "def f(x):\n  if x:\n    return 1\n  return 2", "traces": True}
         *_, called, hits = run_worker(load, vary, load, calls([1], [0], [1]), {"op": "hits"})
         self.assertEqual(called["results"], [1, 2, 1])
-        self.assertEqual([sorted(line for _, line in hits["paths"][at]) for at in hits["calls"]], [[2, 3], [2, 4], [2, 3]])
+        lines = [sorted(line for _, line in hits["paths"][at]) for at in hits["calls"]]
+        self.assertEqual(lines, [[2, 3], [2, 4], [2, 3]])
 
     def test_a_swap_is_taken_back_with_the_state_that_it_left(self) -> None:
         self.write("subject.py", "SEEN = []\ndef f(): return len(SEEN)")
@@ -103,7 +104,8 @@ class Process(Project):
     def test_the_modules_import_each_other_in_no_circle(self) -> None:
         def imports(file: Path) -> set[Path]:
             nodes = (node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom))
-            return {file.parents[node.level - 1] / f"{node.module.replace('.', '/')}.py" for node in nodes if node.level}
+            names = ((node.level, str(node.module).replace(".", "/")) for node in nodes if node.level)
+            return {file.parents[level - 1] / f"{name}.py" for level, name in names}
 
         order = list(graphlib.TopologicalSorter({file: imports(file) for file in MODULES}).static_order())
         self.assertCountEqual(order, MODULES)

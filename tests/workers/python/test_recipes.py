@@ -42,6 +42,5 @@ class Recipes(Project):
         self.assertEqual((errors[1].get("lacks"), errors[1]["place"]), (None, "subject.py:5"))
 
     def test_a_call_may_have_recipes_among_its_arguments(self) -> None:
-        ask({"op": "call", "id": 0, "rows": [[[]]]})
         reply = ask({"op": "call", "id": 0, "recipes": True, "rows": [[[recipe("builtin", "len", stack(5, 6))]]]})
         self.assertEqual(reply["results"][0]["$object"]["state"]["items"], [2])
