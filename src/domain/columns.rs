@@ -1,4 +1,4 @@
-//! Where a domain has data frames, and the types of their columns. `workers/columns.py` builds them from this.
+//! Where a domain has data frames, and the types of their columns. `workers/python/columns.py` builds them from this.
 
 use indexmap::IndexMap;
 use serde::Serialize;

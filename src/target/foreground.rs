@@ -62,12 +62,6 @@ impl Foreground {
         languages::of(function.location.runtime).is_some()
     }
 
-    /// `id` is a function's, or its reset's.
-    pub fn call(&mut self, id: usize, args: &[Value]) -> Result<Option<Outcome>, String> {
-        let reset = id.checked_sub(self.functions.len()).map(FunctionId::at).map(Callee::Reset);
-        self.run(reset.unwrap_or(Callee::Function(FunctionId::at(id))), args)
-    }
-
     /// `None` if the person quit the debugger.
     pub fn run(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Outcome>, String> {
         let functions = self.functions.clone();
