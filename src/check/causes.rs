@@ -30,7 +30,6 @@ pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time:
         #[cfg(feature = "cli")]
         {
             let found = explain::suspicious_lines(session, cause, time / causes.len() as u32);
-            session.labs()[0].vary(None);
             cause
                 .violations
                 .iter()

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::Exit;
-use super::args::{Failures, Format, TestFramework};
+use super::args::{Failures, Format};
 use super::console::{note, say};
 use crate::commands::outputs::write_file;
 use crate::commands::{Context, Refusal, failures};
-use crate::emit::{JUNIT, PYTEST, VITEST};
+use crate::languages::framework::Framework;
 use crate::report::style::counted;
 use crate::report::{self, json};
 use crate::target::Cancel;
@@ -28,16 +28,11 @@ pub fn run(options: Failures, cancel: &Cancel) -> Result<Exit, Refusal> {
     Ok(Exit::Clean)
 }
 
-fn emit(options: &Failures, framework: TestFramework, context: &Context<'_>) -> Result<Exit, Refusal> {
+fn emit(options: &Failures, framework: &'static Framework, context: &Context<'_>) -> Result<Exit, Refusal> {
     let output = options.output.as_deref();
     if let Some(path) = output.filter(|path| path.is_file()) {
         return Err(Refusal::with_help(format!("{} exists already", path.display()), "name another file"));
     }
-    let framework = match framework {
-        TestFramework::Pytest => &PYTEST,
-        TestFramework::Vitest => &VITEST,
-        TestFramework::Junit => &JUNIT,
-    };
     let folder = output.and_then(Path::parent).filter(|folder| !folder.as_os_str().is_empty());
     let file = failures::emit(&options.path, framework, folder.unwrap_or(Path::new(".")), context)?;
     if context.cancel.is_requested() {

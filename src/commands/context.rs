@@ -102,8 +102,7 @@ impl<'a> Context<'a> {
         spec: &'s Spec,
         functions: impl IntoIterator<Item = FunctionId>,
     ) -> Result<Session<'s>, SpecError> {
-        let mut lab = Lab::new(spec, self.cancel.clone());
-        lab.closures = self.closures.clone();
+        let lab = Lab::with_closures(spec, self.cancel.clone(), self.closures.clone());
         Session::with_lab(spec, functions, (self.seed, self.jobs), lab)
     }
 

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
+use super::likeness::{Comparison, Likeness};
 use super::result::{Difference, Side};
 use super::search::Search;
+use super::versions::Version;
 use super::watch::{Line, Watch};
 use crate::engine::{Finding, Status};
 use crate::explain::condition::{Aim, Example, learn};
@@ -14,7 +16,7 @@ use crate::explain::zone;
 use crate::lang::{Formula, FunctionId, Value};
 use crate::shrink::shrink_and_confirm;
 use crate::spec::Relation;
-use crate::target::{Comparison, Halt, Likeness, ONE_SIDED, Version};
+use crate::target::{Failure, Halt};
 
 const MOST_CAUSES: usize = 3;
 /// Of each kind of difference, the simplest inputs are traced.
@@ -22,21 +24,22 @@ const MOST_TRACED: usize = 60;
 const SHRINKING_TIME: Duration = Duration::from_secs(3);
 const EXPLAINING_TIME: Duration = Duration::from_millis(1500);
 
-/// The word for a kind of difference, and the changed lines that ran.
-type Cause = (String, BTreeSet<Line>);
+/// A kind of difference, and the changed lines that ran.
+type Cause = (Likeness, BTreeSet<Line>);
 
 impl Search<'_, '_> {
     /// An input whose difference does not repeat in fresh processes counts as unrepeatable.
     pub fn differences(&mut self, watch: &mut Watch<'_>) -> Result<Vec<Difference>, Halt> {
-        let mut rows: Vec<(Vec<Value>, String)> = self.evidence.differing.clone().into_iter().collect();
+        let mut rows: Vec<(Vec<Value>, Likeness)> = self.evidence.differing.clone().into_iter().collect();
         rows.sort_by_cached_key(|(row, _)| row.iter().map(|arg| format!("{arg:#}").len()).sum::<usize>());
         let (mut causes, mut traced) =
-            (IndexMap::<Cause, Vec<Vec<Value>>>::new(), IndexMap::<String, usize>::new());
+            (IndexMap::<Cause, Vec<Vec<Value>>>::new(), IndexMap::<Likeness, usize>::new());
         for (row, kind) in rows {
             let count = traced.entry(kind.clone()).or_default();
             *count += 1;
             if *count <= MOST_TRACED {
-                let lines = if kind == ONE_SIDED { BTreeSet::new() } else { watch.lines_run(&row)? };
+                let lines =
+                    if kind == Likeness::OneSurvives { BTreeSet::new() } else { watch.lines_run(&row)? };
                 causes.entry((kind, lines)).or_default().push(row);
             }
         }
@@ -48,12 +51,12 @@ impl Search<'_, '_> {
             })
         });
         // Another result says more than another error.
-        causes.sort_by(|a, _, b, _| a.0.starts_with("error").cmp(&b.0.starts_with("error")));
+        causes.sort_by_key(|(kind, _), _| matches!(kind, Likeness::OtherError(..)));
         let mut found: Vec<Difference> = Vec::new();
         for (cause, rows) in causes.iter().take(MOST_CAUSES) {
             let is_alone = causes.keys().filter(|other| other.0 == cause.0).count() == 1;
             match self.example(watch, (cause, rows), is_alone) {
-                Ok(Some(new)) if found.iter().all(|it| it.args != new.args) => found.push(new),
+                Ok(Some(new)) if found.iter().all(|known| known.args != new.args) => found.push(new),
                 Ok(Some(_)) => {}
                 Ok(None) => self.evidence.unrepeatable += rows.len(),
                 Err(Halt::Cancelled) if !found.is_empty() => break,
@@ -73,7 +76,7 @@ impl Search<'_, '_> {
         let admitting = |pair: FunctionId| {
             self.pairs
                 .relation(pair, Some(kind))
-                .filter(|it| rows.iter().any(|row| it.admit(&mut row.clone())))
+                .filter(|relation| rows.iter().any(|row| relation.admit(&mut row.clone())))
         };
         let Some(relation) = self.pairs.of(self.function).into_iter().find_map(admitting) else {
             return Ok(None);
@@ -85,7 +88,7 @@ impl Search<'_, '_> {
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }
-        let is_fatal = kind == ONE_SIDED;
+        let is_fatal = *kind == Likeness::OneSurvives;
         let has_strayed = !is_alone && watch.lines_run(&confirmed.finding.group.vars)? != *lines;
         let finding = if has_strayed { first } else { confirmed.finding };
         let Some([new, old]) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
@@ -96,7 +99,9 @@ impl Search<'_, '_> {
         };
         let (names, args) = (relation.variable_names(), finding.group.vars);
         let condition = condition.or_else(|| self.single_value(&names, rows));
-        let fits = |condition: &String| Formula::new(condition, &names).is_some_and(|it| it.is_true(&args));
+        let fits = |condition: &String| {
+            Formula::new(condition, &names).is_some_and(|formula| formula.is_true(&args))
+        };
         let (condition, run) =
             (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
         let function = self.pairs.spec.functions[self.function].name.clone();
@@ -115,13 +120,13 @@ impl Search<'_, '_> {
         let alike = self.evidence.alike.iter().step_by(self.evidence.alike.len() / 600 + 1);
         let example = |vars: &Vec<Value>, inside| Example { vars: vars.clone(), inside };
         let examples: Vec<Example> =
-            rows.iter().map(|it| example(it, true)).chain(alike.map(|it| example(it, false))).collect();
+            rows.iter().map(|row| example(row, true)).chain(alike.map(|row| example(row, false))).collect();
         if self.evidence.alike.is_empty() && rows.len() >= 20 {
             return Some("True".into());
         }
         let names = relation.variable_names();
-        let condition =
-            learn(&names, &examples, Aim::Fitting).filter(|it| it.is_short() && rows.len() >= 20)?;
+        let condition = learn(&names, &examples, Aim::Fitting)
+            .filter(|condition| condition.is_short() && rows.len() >= 20)?;
         let accuracy = condition.accuracy(&names, &examples);
         (accuracy.precision().min(accuracy.recall()) >= 0.95).then(|| condition.to_string())
     }
@@ -139,30 +144,32 @@ impl Search<'_, '_> {
     }
 
     /// What the new and the old version do.
-    fn sides(&mut self, row: &[Value], kind: &str) -> Result<Option<[Side; 2]>, Halt> {
-        let (function, lab) = (self.function, &mut self.session.labs()[0]);
+    fn sides(&mut self, row: &[Value], kind: &Likeness) -> Result<Option<[Side; 2]>, Halt> {
+        let (function, cancel) = (self.function, &self.session.cancel().clone());
         let mut side = |version| -> Result<Option<Side>, Halt> {
-            lab.reset(&[function])?;
-            Ok(lab.call_in(version, function, &[row])?.pop().map(|outcome| Side {
-                result: outcome
-                    .result()
-                    .cloned()
-                    .map_err(|failure| crate::target::Failure { place: None, ..failure.clone() }.to_string()),
-                after: Vec::new(),
-            }))
+            self.session.labs()[0].reset(&[function])?;
+            let outcome = self.versions().call_in(version, &[row], cancel)?.pop();
+            let shown = |failure: &Failure| Failure { place: None, ..failure.clone() }.to_string();
+            Ok(outcome
+                .map(|outcome| Side { result: outcome.result().cloned().map_err(shown), after: Vec::new() }))
         };
         let Some((mut new, mut old)) = side(Version::New)?.zip(side(Version::Old)?) else { return Ok(None) };
-        if kind == Likeness::OtherState.word() || new.result == old.result {
-            let (compared, places) =
-                lab.in_both(function, |both| (both.comparisons(&[row]), both.watched(row)));
-            let Some(Comparison { new: ours, old: theirs, .. }) = compared?.0.pop() else { return Ok(None) };
-            let state = |side: &Value, turn: usize| side.as_list()?.get(1)?.as_list()?.get(turn).cloned();
-            for (turn, place) in
-                places.into_iter().enumerate().filter(|&(turn, _)| state(&ours, turn) != state(&theirs, turn))
-            {
-                let name = &self.pairs.spec.functions[function].params()[place].name;
-                new.after.extend(state(&ours, turn).map(|it| (name.clone(), it)));
-                old.after.extend(state(&theirs, turn).map(|it| (name.clone(), it)));
+        if *kind == Likeness::OtherState || new.result == old.result {
+            let versions = self.versions();
+            let Some(Comparison { new: ours, old: theirs, .. }) =
+                versions.comparisons(&[row], cancel)?.0.pop()
+            else {
+                return Ok(None);
+            };
+            for (turn, place) in versions.watched(row).into_iter().enumerate() {
+                let name = &versions.declared.params()[place].name;
+                let state = |side: &Value| {
+                    Some((name.clone(), side.as_list()?.get(1)?.as_list()?.get(turn)?.clone()))
+                };
+                if state(&ours) != state(&theirs) {
+                    new.after.extend(state(&ours));
+                    old.after.extend(state(&theirs));
+                }
             }
         }
         Ok(Some([new, old]))

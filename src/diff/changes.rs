@@ -12,7 +12,6 @@ use crate::source::{Definition, Source};
 
 /// Past this many bytes, the files that have not changed are not searched for callers.
 const MOST_TEXT: u64 = 16 << 20;
-pub const CONSTRUCTORS: [&str; 4] = ["__init__", "__new__", "__post_init__", "constructor"];
 
 /// A definition, by the place of its file and its own place there.
 pub type Id = (usize, usize);
@@ -51,7 +50,7 @@ impl Changes {
     /// Each pair is a source file, and its old copy. Either may be missing.
     pub fn between(pairs: &[(PathBuf, PathBuf)]) -> Self {
         let mut changes = Self::default();
-        let size: u64 = pairs.iter().filter_map(|(new, _)| new.metadata().ok()).map(|it| it.len()).sum();
+        let size: u64 = pairs.iter().filter_map(|(new, _)| new.metadata().ok()).map(|file| file.len()).sum();
         let differs = |(new, old): &(PathBuf, PathBuf)| std::fs::read(new).ok() != std::fs::read(old).ok();
         let differing: Vec<bool> = pairs.iter().map(differs).collect();
         for ((new, old), &differs) in pairs.iter().zip(&differing).filter(|_| differing.contains(&true)) {
@@ -67,10 +66,11 @@ impl Changes {
 
     fn add(&mut self, source: Source, old: Option<&PathBuf>) {
         let (place, definitions) = (self.files.len(), source.outline());
-        for (at, it) in definitions.iter().enumerate() {
+        for (at, definition) in definitions.iter().enumerate() {
             // To mention a class may be to call its constructor, or its operators.
-            let is_implicit = it.name.starts_with("__") || it.name == "constructor" || !it.is_routine;
-            for name in [&it.name].into_iter().chain(it.class.iter().filter(|_| is_implicit)) {
+            let is_implicit = definition.is_implicit || definition.is_constructor || !definition.is_routine;
+            for name in [&definition.name].into_iter().chain(definition.class.iter().filter(|_| is_implicit))
+            {
                 self.named.entry(name.clone()).or_default().push((place, at));
             }
         }
@@ -78,11 +78,9 @@ impl Changes {
             let old = Source::read(old).ok();
             let earlier = old.as_ref().map(Source::outline).unwrap_or_default();
             let namesakes = |own: &Definition, all: &'_ [Definition]| -> Vec<usize> {
-                (0..all.len())
-                    .filter(|&at| (&all[at].name, &all[at].class) == (&own.name, &own.class))
-                    .collect()
+                (0..all.len()).filter(|&at| all[at].is_namesake(own)).collect()
             };
-            let old_text = old.as_ref().map_or("", |it| &it.text);
+            let old_text = old.as_ref().map_or("", |old| &old.text);
             for (at, own) in definitions.iter().enumerate() {
                 let theirs = namesakes(own, &earlier);
                 if theirs.iter().all(|&other| earlier[other].fingerprint != own.fingerprint) {
@@ -90,19 +88,23 @@ impl Changes {
                         namesakes(own, &definitions).iter().position(|&other| other == at).unwrap_or(0);
                     let was = theirs.get(turn).or(theirs.last()).map(|&other| &earlier[other]);
                     let mut change = change((&source.text, own), (old_text, was));
-                    for caller in
-                        definitions.iter().filter(|it| own.is_routine && it.run_on_load.contains(&own.name))
+                    for caller in definitions
+                        .iter()
+                        .filter(|other| own.is_routine && other.run_on_load.contains(&own.name))
                     {
                         change.constants.read_source(&lines(&source.text, caller).join("\n"));
                     }
                     self.changed.insert((place, at), change);
                 }
             }
-            let is_gone = |it: &Definition| it.is_routine && namesakes(it, &definitions).is_empty();
+            let is_gone =
+                |routine: &Definition| routine.is_routine && namesakes(routine, &definitions).is_empty();
             self.shrunk.extend(earlier.iter().any(is_gone).then(|| source.path.clone()));
         }
-        let names =
-            definitions.iter().filter(|it| it.is_routine && it.class.is_none()).map(|it| it.name.clone());
+        let names = definitions
+            .iter()
+            .filter(|definition| definition.is_routine && definition.class.is_none())
+            .map(|definition| definition.name.clone());
         self.files.push(File { names: names.collect(), setup: Setup::of(&definitions), source, definitions });
     }
 
@@ -122,9 +124,9 @@ impl Changes {
         let mentioned =
             own.mentions.iter().flat_map(|name| self.named.get(name)).flatten().copied().filter(is_visible);
         // A method works on what its constructor made. A statement with no name may set anything up.
-        let is_setup = move |it: &Definition| {
-            (it.class.is_some() && it.class == own.class && CONSTRUCTORS.contains(&it.name.as_str()))
-                || (it.name.is_empty() && own.is_routine && !it.mentions.is_disjoint(&own.mentions))
+        let is_setup = move |other: &Definition| {
+            (other.class.is_some() && other.class == own.class && other.is_constructor)
+                || (other.name.is_empty() && own.is_routine && !other.mentions.is_disjoint(&own.mentions))
         };
         let is_variable = !own.is_routine && own.class.is_none() && !own.mentions.is_empty();
         let setups = (0..file.definitions.len()).filter(move |&at| is_setup(&file.definitions[at]));
@@ -153,22 +155,27 @@ impl Changes {
     /// The definitions of `Class.member`, `Class` or `function` in a file.
     pub fn find(&self, path: &Path, symbol: &str) -> Vec<Id> {
         let real = path.canonicalize().unwrap_or_default();
-        let Some(place) = self.files.iter().position(|it| it.source.path == real) else { return Vec::new() };
+        let Some(place) = self.files.iter().position(|file| file.source.path == real) else {
+            return Vec::new();
+        };
         let (mut parts, all) = (symbol.rsplit('.'), &self.files[place].definitions);
         let (name, owner) = (parts.next().unwrap_or_default(), parts.next());
         let matching = |test: &dyn Fn(&Definition) -> bool| -> Vec<Id> {
             (0..all.len()).filter(|&at| test(&all[at])).map(|at| (place, at)).collect()
         };
-        let is_constructor = |it: &Definition| {
-            it.class.as_deref() == Some(name) && (CONSTRUCTORS.contains(&it.name.as_str()) || !it.is_routine)
+        let is_constructor = |definition: &Definition| {
+            definition.class.as_deref() == Some(name) && (definition.is_constructor || !definition.is_routine)
         };
         let choices = [
-            matching(&|it| (it.name == name && it.class.as_deref() == owner) || is_constructor(it)),
-            matching(&|it| it.name == name),
+            matching(&|definition| {
+                (definition.name == name && definition.class.as_deref() == owner)
+                    || is_constructor(definition)
+            }),
+            matching(&|definition| definition.name == name),
             // JavaScript exports a value under another name, or wraps all of a file in one function.
-            matching(&|it| {
-                it.class.is_none()
-                    && (name == "default" || ["default", "exports"].contains(&it.name.as_str()))
+            matching(&|definition| {
+                definition.class.is_none()
+                    && (name == "default" || ["default", "exports"].contains(&definition.name.as_str()))
             }),
         ];
         choices.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
@@ -190,22 +197,27 @@ fn lines<'t>(text: &'t str, of: &Definition) -> Vec<&'t str> {
 }
 
 fn change((text, own): (&str, &Definition), (old_text, was): (&str, Option<&Definition>)) -> Change {
-    let (new, old) = (lines(text, own), was.map(|it| lines(old_text, it)).unwrap_or_default());
+    let (new, old) = (lines(text, own), was.map(|was| lines(old_text, was)).unwrap_or_default());
     let mut change = Change::default();
     change.surroundings.read_source(&[new.join("\n"), old.join("\n")].join("\n"));
     for edit in
-        capture_diff_slices(Algorithm::Myers, &old, &new).iter().filter(|it| it.tag() != DiffTag::Equal)
+        capture_diff_slices(Algorithm::Myers, &old, &new).iter().filter(|edit| edit.tag() != DiffTag::Equal)
     {
         change.constants.read_source(&[&new[edit.new_range()], &old[edit.old_range()]].concat().join("\n"));
         let first = own.lines.start() + edit.new_range().start;
         change.first_line =
             if change.first_line == 0 { first.min(*own.lines.end()) } else { change.first_line };
-        let holding =
-            |line: usize| own.statements.iter().rfind(|it| it.contains(&line)).map(|it| *it.start());
+        let holding = |line: usize| {
+            own.statements
+                .iter()
+                .rfind(|statement| statement.contains(&line))
+                .map(|statement| *statement.start())
+        };
         let mut starts: Vec<usize> = (first..first + edit.new_range().len()).filter_map(holding).collect();
         if starts.is_empty() && edit.tag() != DiffTag::Insert {
-            let next = own.statements.iter().find(|it| *it.start() >= first).or(own.statements.last());
-            starts.extend(next.map(|it| *it.start()));
+            let next =
+                own.statements.iter().find(|statement| *statement.start() >= first).or(own.statements.last());
+            starts.extend(next.map(|statement| *statement.start()));
         }
         change.lines.extend(starts);
     }

@@ -10,8 +10,9 @@ use super::search::{Evidence, Search};
 use super::watch::Watch;
 use crate::engine::{Depth, ENOUGH_INPUTS, Progress, Session};
 use crate::lang::{FunctionId, Value};
+use crate::languages;
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
-use crate::target::{Cancel, Halt, Lab, Loaded};
+use crate::target::{Cancel, Halt, Lab, Loaded, Outcome};
 use crate::threads::share_out;
 
 pub const USUAL_GROUPS: usize = 6000;
@@ -52,7 +53,7 @@ impl Loads {
             let needed = crate::spec::with_makers([at].into(), &spec.functions);
             let mut load = |version: usize| {
                 let loads =
-                    needed.iter().map(|&it| labs[version].load(it)).collect::<Result<Vec<Loaded>, Halt>>();
+                    needed.iter().map(|&id| labs[version].load(id)).collect::<Result<Vec<Loaded>, Halt>>();
                 loads.map(|mut loads| loads.swap_remove(0)).map_err(|halt| match halt {
                     Halt::CannotLoad(error) => format!(
                         "{} does not load: {}",
@@ -85,15 +86,13 @@ impl Loads {
 /// Why both versions would be one and the same code, or cannot be called.
 fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere) -> Option<String> {
     let (location, is_url) = (&function.location, matches!(elsewhere, Elsewhere::Url(_)));
-    let starts_service = location.endpoint.as_ref().is_some_and(|it| !it.access.start.is_empty());
+    let starts_service = location.endpoint.as_ref().is_some_and(|endpoint| !endpoint.access.start.is_empty());
     let words: Vec<&str> = match (&location.command, location.runtime) {
         (Some(line), _) => line.args.iter().filter_map(|arg| arg.literal()).collect(),
         (_, Runtime::Worker) => location.options.iter().map(String::as_str).collect(),
-        (_, Runtime::Java | Runtime::C) => {
-            location.options.iter().chain([&location.container]).map(|it| it.trim_end_matches('*')).collect()
-        }
-        _ => Vec::new(),
+        _ => languages::built_with(location).chain([location.container.as_str()]).collect(),
     };
+    let is_interpreted = languages::of(location.runtime).is_some_and(|language| !language.is_compiled());
     let is_moved = |word: &&str| {
         let [new, old] = [spec, old].map(|spec| spec.folder().join(word).canonicalize().ok());
         new.is_some() && new != old
@@ -103,8 +102,7 @@ fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere)
         Runtime::Service if !is_url && !starts_service => "it is a service with no `start`; give `--against` the old one's URL",
         Runtime::Service => return None,
         _ if is_url => "it is no service, so it has no URL",
-        Runtime::Python | Runtime::Node => return None,
-        _ if words.iter().any(is_moved) => return None,
+        _ if is_interpreted || words.iter().any(is_moved) => return None,
         _ => "it names no file that the old version has a copy of; build that in a folder, and name it with `--against`",
     }
     .into())
@@ -119,7 +117,8 @@ pub fn compare(
 ) -> Vec<Compared> {
     let Loads { ready, mut others, labs: [lab, old_lab] } = loads;
     let (pairs, old_spec) = (Pairs::new(spec, wide), spec.moved(settings.elsewhere));
-    let places = crate::spec::with_makers(ready.iter().map(|it| it.0).collect(), &spec.functions);
+    let places =
+        crate::spec::with_makers(ready.iter().map(|(function, _)| *function).collect(), &spec.functions);
     let open = |spec, lab| Session::with_lab(spec, places.iter().copied(), (settings.seed, 1), lab).ok();
     let Some((new, old)) = open(&pairs.spec, lab).zip(open(&old_spec, old_lab)) else {
         let lost = |(at, _): &(FunctionId, _)| {
@@ -129,7 +128,10 @@ pub fn compare(
         return others;
     };
     // State may live outside the process, and a service has its own limit on requests.
-    let must_wait = spec.functions.iter().any(|it| it.is_stateful() || it.is_service() || it.workers == 1);
+    let must_wait = spec
+        .functions
+        .iter()
+        .any(|function| function.is_stateful() || function.is_service() || function.workers == 1);
     let jobs = if must_wait { 1 } else { settings.jobs.min(ready.len()).max(1) };
     let turns = ready.len().div_ceil(jobs).max(1) as u32;
     let time =
@@ -144,7 +146,7 @@ pub fn compare(
     let (settings, is_one_of_many) = (Settings { groups, ..settings }, ready.len() > FEW_FUNCTIONS);
     let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
     others.extend(share_out(&mut blanks, ready.iter(), |(new, old), (function, files)| {
-        let (mut session, file) = (new.fork(), files.as_ref().map(|it| it[0].as_path()));
+        let (mut session, file) = (new.fork(), files.as_ref().map(|files| files[0].as_path()));
         let mut search = Search {
             session: &mut session,
             pairs: &pairs,
@@ -171,7 +173,7 @@ fn one(
     let groups = settings.groups;
     let mut hints = crate::domain::Hints::default();
     if let Some(call) = crate::spec::Relation::of_call(function, &spec.functions) {
-        [search.session.hints(&call), old.hints(&call)].iter().for_each(|it| hints.merge(it));
+        [search.session.hints(&call), old.hints(&call)].iter().for_each(|own| hints.merge(own));
     }
     let ending = watch.start(&search.session.labs()[0], spec).and_then(|()| {
         let corpus = search.grow(old, groups)?;
@@ -182,7 +184,17 @@ fn one(
     let was_hurried = search.session.take_haste();
     let effect = search.session.labs()[0].effect_of(function);
     let effect = effect.or_else(|| {
-        Some(search.evidence.fatal.iter().find(|(_, it)| it.is_effect())?.1.failure()?.message.clone())
+        Some(
+            search
+                .evidence
+                .fatal
+                .iter()
+                .find(|(_, outcome)| outcome.is_effect())?
+                .1
+                .failure()?
+                .message
+                .clone(),
+        )
     });
     let differences = match (ending.as_ref().err(), effect) {
         (Some(Halt::CannotLoad(error)), _) => {
@@ -225,14 +237,17 @@ fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<Str
     }
     let is_stopped_early = !is_complete && (alike as u64) < crate::check::ENOUGH_GROUPS;
     if is_stopped_early || (alike < ENOUGH_INPUTS && (alike == 0 || !evidence.fatal.is_empty())) {
-        let cause = evidence.fatal.first().and_then(|(args, it)| {
-            Some(format!("; {} ended with {}", Value::call_text("", args, 80), it.failure()?))
+        let cause = evidence.fatal.first().and_then(|(args, outcome)| {
+            Some(format!("; {} ended with {}", Value::call_text("", args, 80), outcome.failure()?))
         });
         return Some(format!("only {alike} inputs could be compared{}", cause.unwrap_or_default()));
     }
     if evidence.answered < ENOUGH_INPUTS.min(alike.div_ceil(4)) {
-        let refusal =
-            reach.calls.values().find_map(|it| it.failure()).map(|it| format!("; the first error was {it}"));
+        let refusal = reach
+            .calls
+            .values()
+            .find_map(Outcome::failure)
+            .map(|error| format!("; the first error was {error}"));
         return Some(format!(
             "only {} of {alike} inputs gave a result{}",
             evidence.answered,

@@ -5,12 +5,16 @@ mod changes;
 mod compare;
 mod drafted;
 mod files;
+mod likeness;
 mod pairs;
 mod result;
 mod revision;
 mod scope;
 mod search;
 mod setup;
+#[cfg(test)]
+mod tests;
+mod versions;
 mod watch;
 
 use std::path::PathBuf;
@@ -59,16 +63,20 @@ pub fn of_project(
         (Some(revision), _) => revision
             .files
             .iter()
-            .filter(|it| files::is_product_code(it))
-            .map(|it| revision.root.join(it))
+            .filter(|path| files::is_product_code(path))
+            .map(|path| revision.root.join(path))
             .collect(),
-        (_, Elsewhere::Folder { here, there }) => {
-            files::below(here, true).map(|it| here.join(it)).filter(|it| !it.starts_with(there)).collect()
-        }
+        (_, Elsewhere::Folder { here, there }) => files::below(here, true)
+            .map(|path| here.join(path))
+            .filter(|path| !path.starts_with(there))
+            .collect(),
         _ => Vec::new(),
     };
     let changes = Changes::between(
-        &paths.into_iter().map(|it| (it.clone(), settings.elsewhere.counterpart(&it))).collect::<Vec<_>>(),
+        &paths
+            .into_iter()
+            .map(|path| (path.clone(), settings.elsewhere.counterpart(&path)))
+            .collect::<Vec<_>>(),
     );
     let (mut scope, mut all) = (Scope::of(&changes), Vec::new());
     for spec in specs {
@@ -78,9 +86,9 @@ pub fn of_project(
         }
     }
     let targets = scope.targets();
-    let gone = changes.shrunk.iter().filter(|it| !it.exists());
-    all.extend(gone.map(|it| {
-        Compared::plain(&scope::shown(it), Standing::Removed, "only the old version has this file")
+    let gone = changes.shrunk.iter().filter(|path| !path.exists());
+    all.extend(gone.map(|path| {
+        Compared::plain(&scope::shown(path), Standing::Removed, "only the old version has this file")
     }));
     if !targets.is_empty() {
         let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, ..loading }, settings)?;

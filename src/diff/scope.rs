@@ -23,7 +23,7 @@ pub struct Scope<'a> {
 
 /// As the command line would name it.
 pub fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().and_then(|it| it.canonicalize()).unwrap_or_default();
+    let here = std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
     pathdiff::diff_paths(path, here).unwrap_or(path.into()).display().to_string()
 }
 
@@ -50,13 +50,13 @@ impl<'a> Scope<'a> {
             // A module's functions may be written in any of its files.
             let module = location.container.replace('.', "/");
             let is_its = |file: &&Path| match path.is_file() {
-                true => path.canonicalize().is_ok_and(|it| it == **file),
+                true => path.canonicalize().is_ok_and(|real| real == **file),
                 false => {
                     location.runtime != Runtime::Service
-                        && file.ancestors().any(|it| it.with_extension("").ends_with(&module))
+                        && file.ancestors().any(|outer| outer.with_extension("").ends_with(&module))
                 }
             };
-            let files = self.changes.files.iter().map(|it| it.source.path.as_path()).filter(is_its);
+            let files = self.changes.files.iter().map(|file| file.source.path.as_path()).filter(is_its);
             let mut ids: Vec<Id> = files.flat_map(|file| self.changes.find(file, &location.symbol)).collect();
             ids.retain(|id| self.affected.contains_key(id) && function.params.is_some());
             self.covered.extend(&ids);
@@ -80,9 +80,7 @@ impl<'a> Scope<'a> {
         let file = |id: Id| shown(&self.changes.files[id.0].source.path);
         let operator = |id: Id| {
             let own = self.changes.definition(id);
-            let is_operator = own.name.starts_with("__")
-                && own.name.ends_with("__")
-                && !super::changes::CONSTRUCTORS.contains(&own.name.as_str());
+            let is_operator = own.is_implicit && own.name.ends_with("__") && !own.is_constructor;
             let class = own.class.as_ref().filter(|class| is_operator && !class.starts_with('_'))?;
             Some(format!("{}:{class}.{}", file(id), own.name))
         };
@@ -91,7 +89,7 @@ impl<'a> Scope<'a> {
             .changed
             .keys()
             .filter(|id| self.changes.definition(**id).class.is_some() && !self.covered.contains(*id));
-        let shrunk = self.changes.shrunk.iter().filter(|it| it.exists()).map(|it| shown(it));
+        let shrunk = self.changes.shrunk.iter().filter(|path| path.exists()).map(|path| shown(path));
         let files = self.wanted().chain(values.copied()).map(file).chain(shrunk);
         files.chain(self.wanted().filter_map(operator)).collect::<IndexSet<_>>().into_iter().collect()
     }
@@ -99,7 +97,7 @@ impl<'a> Scope<'a> {
     /// Keeps in the draft only what a change can reach. Gives what there is to say of the rest.
     pub fn narrow(&mut self, draft: &mut Draft) -> Vec<Compared> {
         let mut near: Vec<(usize, Vec<Id>, String, String)> = Vec::new();
-        for function in draft.functions.iter().filter(|it| !it.is_helper) {
+        for function in draft.functions.iter().filter(|function| !function.is_helper) {
             let (container, symbol) = function.place();
             let mut ids = self.changes.find(container.as_ref(), symbol);
             ids.retain(|id| self.affected.contains_key(id) && !self.covered.contains(id));
@@ -109,12 +107,12 @@ impl<'a> Scope<'a> {
             near.extend(steps.map(|steps| (steps, ids, function.name.clone(), function.label())));
         }
         near.sort();
-        let room = near.iter().filter(|it| it.0 == 0).count() + MOST_CALLERS;
+        let room = near.iter().filter(|(steps, ..)| *steps == 0).count() + MOST_CALLERS;
         let far = near.split_off(room.min(near.len()));
         let reason = format!("only the nearest {MOST_CALLERS} callers are compared; name it to compare it");
         let mut rest: Vec<Compared> =
-            far.iter().map(|it| Compared::plain(&it.3, Standing::Skipped, &reason)).collect();
-        self.covered.extend(near.iter().flat_map(|it| &it.1));
+            far.iter().map(|(.., label)| Compared::plain(label, Standing::Skipped, &reason)).collect();
+        self.covered.extend(near.iter().flat_map(|(_, ids, ..)| ids));
         let is_affected = |name: &str| {
             let last = name.rsplit('.').next().unwrap_or_default();
             Path::new(name).exists()
@@ -124,10 +122,10 @@ impl<'a> Scope<'a> {
             draft
                 .skipped
                 .iter()
-                .filter(|it| is_affected(&it.0))
+                .filter(|(name, _)| is_affected(name))
                 .map(|(name, why)| Compared::plain(name, Standing::Skipped, why)),
         );
-        let names: Vec<String> = near.into_iter().map(|it| it.2).collect();
+        let names: Vec<String> = near.into_iter().map(|(_, _, name, _)| name).collect();
         if names.is_empty() {
             draft.functions.clear();
         }
@@ -141,7 +139,9 @@ impl<'a> Scope<'a> {
         let orphan = |&id: &Id| {
             let own = self.changes.definition(id);
             let name = own.class.as_ref().map_or(own.name.clone(), |class| format!("{class}.{}", own.name));
-            let is_told = known.iter().any(|it| it.name == name || Some(&it.name) == own.class.as_ref());
+            let is_told = known
+                .iter()
+                .any(|compared| compared.name == name || Some(&compared.name) == own.class.as_ref());
             let place = shown(&self.changes.files[id.0].source.path);
             (own.is_routine && !reached.contains(&id) && !is_told).then(|| {
                 Compared::plain(

@@ -1,17 +1,20 @@
 //! Looks for inputs on which two versions of one function differ: first where coverage leads, then at the
 //! constants of the changed lines, then anywhere.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::likeness::{Comparison, Likeness};
 use super::pairs::Pairs;
+use super::versions::BothVersions;
 use super::watch::Watch;
 use crate::domain::Hints;
 use crate::engine::{Effort, Judge, Label, Reach, Session};
 use crate::groups::{Draws, Group, Plan};
 use crate::lang::{FunctionId, Value};
-use crate::target::{FailureKind, Halt, ONE_SIDED, Outcome, UNREAD, Watching};
+use crate::target::{Halt, Outcome, Watching};
 
 /// Calls that are traced one by one, in search of the changed lines.
 const MOST_TRACED: usize = 400;
@@ -24,8 +27,8 @@ const MOST_FATAL: usize = 3;
 #[derive(Default)]
 pub struct Evidence {
     pub alike: IndexSet<Vec<Value>>,
-    /// Each with the word for its kind of difference.
-    pub differing: IndexMap<Vec<Value>, String>,
+    /// Each with its kind of difference. `Alike` is a small one, which rounding does not account for.
+    pub differing: IndexMap<Vec<Value>, Likeness>,
     /// Inputs for which the old version does not repeat itself.
     pub unrepeatable: usize,
     /// What could not be compared of some result.
@@ -37,6 +40,26 @@ pub struct Evidence {
     pub is_traced: bool,
     /// Of the new version.
     pub reach: Reach,
+}
+
+impl Evidence {
+    /// `outcome` is that of a pair's call, and `label` the verdict on its relation.
+    pub fn note(&mut self, row: Vec<Value>, outcome: &Outcome, comparison: Option<Comparison>, label: Label) {
+        let Some(Comparison { likeness, new, .. }) = comparison else {
+            return self.fatal.push((row, outcome.clone()));
+        };
+        match likeness {
+            Likeness::Alike if label != Label::Violation => {
+                self.answered += usize::from(self.alike.insert(row) && new != Value::None);
+            }
+            Likeness::Unread(what) => self.unread = Some(what),
+            Likeness::Unknown => self.unrepeatable += 1,
+            kind => {
+                self.fatal.extend(outcome.is_fatal().then(|| (row.clone(), outcome.clone())));
+                self.differing.insert(row, kind);
+            }
+        }
+    }
 }
 
 pub struct Search<'s, 'a> {
@@ -64,17 +87,41 @@ impl<'a> Search<'_, 'a> {
             false => Ok(Reach::default()),
         };
         let reaches = [grow(self.session)?, grow(&mut old)?];
-        let lab = &mut self.session.labs()[0];
-        lab.compare_with(old.into_lab());
-        lab.start_both(function)?;
-        let rare = reaches
-            .iter()
-            .flat_map(|it| it.firsts.iter().filter_map(|(at, _)| Some(it.calls.get_index(*at)?.0.clone())));
+        self.join(old)?;
+        let rare = reaches.iter().flat_map(|reach| {
+            reach.firsts.iter().filter_map(|(at, _)| Some(reach.calls.get_index(*at)?.0.clone()))
+        });
         let rare: IndexSet<Vec<Value>> = rare.collect();
         let all: IndexSet<Vec<Value>> =
-            rare.iter().chain(reaches.iter().flat_map(|it| it.calls.keys())).cloned().collect();
+            rare.iter().chain(reaches.iter().flat_map(|reach| reach.calls.keys())).cloned().collect();
         [self.evidence.reach, _] = reaches;
         Ok([rare, all].map(Vec::from_iter))
+    }
+
+    /// Starts the processes that plain calls need, and makes the session's lab call the pairs in both versions.
+    fn join(&mut self, old: Session<'_>) -> Result<(), Halt> {
+        let (function, spec) = (self.function, &self.pairs.spec);
+        let folders = [old.spec, spec]
+            .map(|spec| spec.folder().canonicalize().unwrap_or_default().display().to_string());
+        let (new, mut old) = (&mut self.session.labs()[0], old.into_lab());
+        for lab in [&mut *new, &mut old] {
+            lab.call(function, &[])?;
+            lab.load(function)?;
+        }
+        let again = old.twin();
+        new.wrap(spec, |new| BothVersions {
+            targets: [new, old.into_target(), again.into_target()],
+            function,
+            declared: spec.functions[function].clone(),
+            pairs: self.pairs.of(function),
+            folders,
+            compared: HashMap::new(),
+        });
+        Ok(())
+    }
+
+    pub fn versions(&mut self) -> &mut BothVersions {
+        self.session.labs()[0].wrapper().expect("a search starts by joining the versions")
     }
 
     pub fn run(
@@ -91,21 +138,18 @@ impl<'a> Search<'_, 'a> {
         for row in rare
             .iter()
             .take(MOST_TRACED / 2)
-            .filter(|row| self.evidence.reach.calls.get(*row).is_none_or(|it| !it.is_fatal()))
+            .filter(|row| self.evidence.reach.calls.get(*row).is_none_or(|outcome| !outcome.is_fatal()))
         {
             leading.extend((!watch.lines_run(row)?.is_empty()).then(|| row.clone()));
         }
         let aimed = Some(watch.constants()).filter(|_| !watch.near.is_empty());
         let rounds =
             aimed.map(|hints| ("aimed", hints, &leading)).into_iter().chain([("anywhere", hints, &rare)]);
-        for ((stream, hints, seeds), &pair) in
-            rounds.flat_map(|round| pairs.iter().map(move |pair| (round.clone(), pair)))
+        for ((stream, hints, seeds), (width, &pair)) in
+            rounds.flat_map(|round| (1..).zip(&pairs).map(move |pair| (round.clone(), pair)))
         {
             let Some(relation) = self.pairs.relation(pair, None) else { continue };
-            let draws = Draws {
-                patient: true,
-                ..self.session.draws(&format!("{stream} {}", pair.place() / self.pairs.count))
-            };
+            let draws = Draws { patient: true, ..self.session.draws(&format!("{stream} {width}")) };
             let mut plan = Plan::new(&relation, &self.pairs.spec.functions, hints, draws);
             plan.add_rare_inputs(pair, seeds);
             let judge = Judge::new(plan);
@@ -115,8 +159,8 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn judge(&mut self, judge: &Judge<'_>, mut groups: Vec<Group>) -> Result<(), Halt> {
-        groups.retain(|it| {
-            !self.evidence.alike.contains(&it.vars) && !self.evidence.differing.contains_key(&it.vars)
+        groups.retain(|Group { vars, .. }| {
+            !self.evidence.alike.contains(vars) && !self.evidence.differing.contains_key(vars)
         });
         let mut done = 0;
         while done < groups.len()
@@ -124,6 +168,7 @@ impl<'a> Search<'_, 'a> {
             && self.evidence.fatal.len() < MOST_FATAL
         {
             let end = groups.len().min(done + (3 * done).clamp(4, 512));
+            self.versions().compared.clear();
             let labels = self.session.label(judge, &mut groups[done..end])?;
             groups[done..end].iter().zip(labels).for_each(|(group, label)| self.note(group, label));
             done = end;
@@ -132,31 +177,21 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn note(&mut self, group: &Group, label: Label) {
-        let evidence = &mut self.evidence;
-        let both = group.calls.records.iter().find(|record| record.function.place() >= self.pairs.count);
-        let Some(outcome) = both.and_then(|record| record.outcome.as_ref()) else { return };
-        let kind = outcome.value().and_then(|it| it.get("kind")?.as_text());
-        match (kind, outcome.failure()) {
-            (Some("alike"), _) if label != Label::Violation => {
-                let is_answer =
-                    outcome.value().and_then(|it| it.get("new")).is_some_and(|it| *it != Value::None);
-                evidence.answered += usize::from(evidence.alike.insert(group.vars.clone()) && is_answer);
-            }
-            (Some(kind), _) => drop(evidence.differing.insert(group.vars.clone(), kind.into())),
-            (_, Some(failure)) if failure.name == UNREAD => evidence.unread = Some(failure.message.clone()),
-            (_, Some(failure)) if failure.kind == FailureKind::Rejected => evidence.unrepeatable += 1,
-            (_, failure) => {
-                evidence.fatal.push((group.vars.clone(), outcome.clone()));
-                let is_one_sided = failure.is_some_and(|it| it.name == ONE_SIDED);
-                evidence.differing.extend(is_one_sided.then(|| (group.vars.clone(), ONE_SIDED.into())));
-            }
+        let BothVersions { pairs, compared, .. } = self.versions();
+        let Some(call) = group.calls.records.iter().find(|record| pairs.contains(&record.function)) else {
+            return;
+        };
+        let comparison = compared.get(&call.args).cloned();
+        if let Some(outcome) = &call.outcome {
+            self.evidence.note(group.vars.clone(), outcome, comparison, label);
         }
     }
 
     /// The inputs are spread over all rounds, so they are traced in even samples.
     fn trace_until_reached(&mut self, watch: &mut Watch<'_>) -> Result<(), Halt> {
         let Evidence { alike, differing, .. } = &self.evidence;
-        let survived = differing.iter().filter(|(_, kind)| *kind != ONE_SIDED).map(|(row, _)| row);
+        let survived =
+            differing.iter().filter(|(_, kind)| **kind != Likeness::OneSurvives).map(|(row, _)| row);
         let rows = survived.chain((0..10).flat_map(|start| alike.iter().skip(start).step_by(10)));
         for row in rows.take(if differing.is_empty() { 10 * MOST_TRACED } else { 2 * MOST_TRACED }) {
             if watch.unreached().is_empty() || self.session.cancel().is_requested() {

@@ -25,7 +25,7 @@ pub struct Watch<'a> {
     own: Vec<Id>,
     /// The changes that the function may lead to, the nearest first.
     pub near: Vec<Id>,
-    tracers: Vec<(Lab, Tracer)>,
+    tracers: Vec<Tracer>,
     known: HashMap<Vec<Value>, BTreeSet<Line>>,
     entered: BTreeSet<Id>,
     reached: BTreeSet<Line>,
@@ -38,7 +38,7 @@ impl<'a> Watch<'a> {
         let mut own = file.map(|file| changes.find(file, symbol)).unwrap_or_default();
         // A package may pass on, from one file, a function that is written in another.
         if own.iter().all(|&id| !changes.definition(id).is_routine) && symbol != "default" {
-            let named = changes.files.iter().flat_map(|it| changes.find(&it.source.path, symbol));
+            let named = changes.files.iter().flat_map(|file| changes.find(&file.source.path, symbol));
             let name = symbol.rsplit('.').next().unwrap_or_default();
             own.extend(
                 named.filter(|&id| changes.definition(id).is_routine && changes.definition(id).name == name),
@@ -61,13 +61,13 @@ impl<'a> Watch<'a> {
     pub fn start(&mut self, lab: &Lab, spec: &Spec) -> Result<(), Halt> {
         let with_lines = self.near.iter().filter(|id| !self.changes.changed[*id].lines.is_empty());
         for file in with_lines.map(|id| id.0).collect::<IndexSet<_>>().into_iter().take(MOST_TRACED_FILES) {
-            let (source, mut lab) = (&self.changes.files[file].source, lab.twin());
-            match Tracer::start(source, &mut lab, spec, [self.function]) {
-                Ok(tracer) => self.tracers.push((lab, tracer)),
+            let source = &self.changes.files[file].source;
+            match Tracer::start(source, lab.twin(), spec, [self.function]) {
+                Ok(tracer) => self.tracers.push(tracer),
                 Err(Halt::CannotLoad(_)) => {}
                 Err(halt) => return Err(halt),
             }
-            if source.language.syntax.marker.is_none() {
+            if source.traces_itself() {
                 break;
             }
         }
@@ -90,8 +90,8 @@ impl<'a> Watch<'a> {
             return Ok(known.clone());
         }
         let mut run = BTreeSet::new();
-        for (lab, tracer) in &mut self.tracers {
-            for site in tracer.trace(lab, self.function, row)? {
+        for tracer in &mut self.tracers {
+            for site in tracer.trace(self.function, &[row])? {
                 let site = &tracer.sites[site];
                 for &id in self.near.iter().filter(|id| self.changes.files[id.0].source.path == site.path) {
                     self.entered.extend(self.changes.definition(id).lines.contains(&site.line).then_some(id));
@@ -140,7 +140,7 @@ impl<'a> Watch<'a> {
         lines.sort_unstable();
         let body = |own: &[(usize, usize)]| Body {
             file: self.changes.files[own[0].0].source.shown_from(".".as_ref()).into(),
-            lines: own.iter().map(|it| it.1).collect(),
+            lines: own.iter().map(|(_, line)| *line).collect(),
         };
         lines.chunk_by(|a, b| a.0 == b.0).map(body).collect()
     }

@@ -1,10 +1,10 @@
 //! The calls in a relation as code: of the code under test, of methods and of built-ins.
 
-use super::framework::{Call as Written, Code, dotted, quoted};
 use super::translate::Translator;
 use crate::lang::ast::{Binding, Call, Callee, Pattern, Site};
 use crate::lang::{Expr, FunctionId, Kind, Value};
-use crate::spec::{Param, Runtime};
+use crate::languages::framework::{Call as Written, Code};
+use crate::spec::Param;
 
 /// Names, and the code of their values.
 type Keywords = Vec<(String, String)>;
@@ -17,26 +17,22 @@ impl Translator<'_> {
             callee => matches!(callee, Callee::Builtin(_)),
         };
         let (mut args, named) = self.arguments(call)?;
-        let is_python = self.framework.runtime == Runtime::Python;
-        if is_builtin && !is_python && !named.is_empty() {
+        let is_native = self.framework.has_same_values;
+        if is_builtin && !is_native && !named.is_empty() {
             return Err(format!("`{}` with keywords has no plain spelling in this language", call.name));
         }
         args.extend((!named.is_empty()).then(|| (self.framework.keywords)(&named)));
         if let (true, Ok(code)) = (call.is_method, self.framework.spell(&format!(".{}", call.name), &args)) {
             return Ok(code);
         }
-        // Python's lists and texts have the language's methods. Elsewhere a known name is taken for the built-in.
-        if is_builtin || (!is_python && matches!(call.callee, Callee::Method(Some(_)))) {
+        // Where lists and texts lack the methods that relations know, such a name is taken for the built-in.
+        if is_builtin || (!is_native && matches!(call.callee, Callee::Method(Some(_)))) {
             match self.framework.spell(&call.name, &args) {
                 Err(_) if !is_builtin => {}
                 code => return code,
             }
         }
-        let name = if self.framework.runtime == Runtime::Java {
-            quoted(&call.name)
-        } else {
-            dotted(&call.name)?.into()
-        };
+        let name = (self.framework.method_name)(&call.name)?;
         self.framework.spell("x.method()", &[args[0].clone(), name, args[1..].join(", ")])
     }
 
@@ -55,7 +51,7 @@ impl Translator<'_> {
         let Some(value) = self.fixed(arg).filter(|_| !arg.may_be_mask()) else { return self.operand(arg) };
         let mut converted = value.clone();
         let is_admitted =
-            param.and_then(|it| it.domain.fixed()).is_some_and(|domain| domain.admit(&mut converted));
+            param.and_then(|param| param.domain.fixed()).is_some_and(|domain| domain.admit(&mut converted));
         Ok(self.values([if is_admitted { &converted } else { &value }].into_iter())?.remove(0))
     }
 

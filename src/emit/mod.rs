@@ -2,11 +2,7 @@
 //! and the rest is translated.
 
 mod calls;
-mod framework;
-mod junit;
-mod pytest;
 mod translate;
-mod vitest;
 
 use std::path::{Path, PathBuf};
 
@@ -17,14 +13,10 @@ use crate::groups::{Evaluation, Group};
 use crate::lang::Value;
 use crate::lang::compare::{Tolerance, alike};
 use crate::lang::rewrite::{identifier, unused_name};
+use crate::languages::framework::{Framework, Imports, Test};
 use crate::spec::Relation;
 use crate::target::Halt;
-pub use framework::Framework;
-use framework::{Imports, Test};
-pub use junit::JUNIT;
-pub use pytest::PYTEST;
 use translate::Translator;
-pub use vitest::VITEST;
 
 /// A plain test has no second look, so it allows this gap where that would not hide the failure.
 const ROUNDING_NEAR_ZERO: f64 = 1e-12;
@@ -67,14 +59,15 @@ impl TestFile {
         );
         let (setup, guard, claim) = translator.translate()?;
         let functions = relation.functions.iter().map(|&function| &session.spec.functions[function]);
-        let rejects: IndexSet<String> = functions.flat_map(|it| it.rejects.iter().cloned()).collect();
+        let rejects: IndexSet<String> =
+            functions.flat_map(|function| function.rejects.iter().cloned()).collect();
         let name =
-            unused_name(&identifier(relation.name()), |name| self.tests.iter().any(|it| it.name == name));
+            unused_name(&identifier(relation.name()), |name| self.tests.iter().any(|test| test.name == name));
         let values = relation
             .variables
             .iter()
             .zip(vars)
-            .map(|(it, value)| format!("{} = {}", it.name, value.abridged(80)));
+            .map(|(variable, value)| format!("{} = {}", variable.name, value.abridged(80)));
         let about = format!("{}, at {}", relation.text.holds.one_line(), Vec::from_iter(values).join(", "));
         self.tests.push(Test { name, about, setup, guard, claim, rejects: Vec::from_iter(rejects) });
         self.imports = imports;

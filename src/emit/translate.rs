@@ -1,13 +1,13 @@
 //! One group of a relation as code.
 
-use super::framework::{Call as Written, Code, Framework, Imports, quoted};
 use crate::lang::ast::{
     Binding, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, UnaryOp,
 };
 use crate::lang::compare::Tolerance;
 use crate::lang::{Evaluator, Expr, FunctionId, Kind, NoCalls, Step, Value};
 use crate::languages::Calling;
-use crate::spec::{Relation, Reset, Runtime, Spec};
+use crate::languages::framework::{Call as Written, Code, Framework, Imports, quoted};
+use crate::spec::{Relation, Reset, Spec};
 
 pub struct Translator<'a> {
     pub(super) framework: &'a Framework,
@@ -160,12 +160,12 @@ impl<'a> Translator<'a> {
             Kind::Name(_, Binding::Variable(at)) => return self.value(&self.vars[*at]),
             Kind::Name(_, Binding::Let(at)) => return Ok(self.lets[*at].clone()),
             Kind::Name(name, _) => {
-                let local = self.locals.iter().rfind(|it| it.0 == *name);
-                return local.map(|it| it.1.clone()).ok_or(format!("`{name}` has no value"));
+                let local = self.locals.iter().rfind(|(own, _)| own == name);
+                return local.map(|(_, code)| code.clone()).ok_or(format!("`{name}` has no value"));
             }
             Kind::Compare(first, rest, _) => return self.comparison(first, rest),
             Kind::Call(call) => return self.any_call(call),
-            Kind::Comprehension(it) => return self.comprehension(it),
+            Kind::Comprehension(comprehension) => return self.comprehension(comprehension),
             Kind::Lambda(names, body) if names.len() == 1 => {
                 return self.function(&Pattern::Name(names[0].clone()), |this| this.expr(body));
             }
@@ -176,9 +176,9 @@ impl<'a> Translator<'a> {
             Kind::Record(parts) => {
                 let entry = |pair: &[Expr]| match &pair[0].kind {
                     Kind::Spread(fields) => {
-                        self.all([&**fields]).and_then(|it| self.framework.spell("**:", &it))
+                        self.all([&**fields]).and_then(|parts| self.framework.spell("**:", &parts))
                     }
-                    _ => self.all(pair).and_then(|it| self.framework.spell(":", &it)),
+                    _ => self.all(pair).and_then(|parts| self.framework.spell(":", &parts)),
                 };
                 let entries: Vec<String> = parts.chunks(2).map(entry).collect::<Result<_, _>>()?;
                 return self.framework.spell("{:}", &entries);
@@ -212,7 +212,7 @@ impl<'a> Translator<'a> {
 
     /// As [`Self::expr`], in a place where a comparison of arrays is a mask.
     pub(super) fn operand(&mut self, expr: &Expr) -> Code {
-        if !expr.may_be_mask() || self.framework.runtime != Runtime::Python {
+        if !expr.may_be_mask() || !self.framework.has_same_values {
             return self.expr(expr);
         }
         let (operation, operands) = match &expr.kind {
@@ -228,7 +228,7 @@ impl<'a> Translator<'a> {
     }
 
     fn comparison(&mut self, first: &Expr, rest: &[(CompareOp, Expr)]) -> Code {
-        let sides = self.all([first].into_iter().chain(rest.iter().map(|it| &it.1)))?;
+        let sides = self.all([first].into_iter().chain(rest.iter().map(|(_, side)| side)))?;
         let mut whole = None;
         for ((op, _), pair) in rest.iter().zip(sides.windows(2)) {
             let Tolerance { relative, absolute, allow_nan } = self.tolerance;
@@ -266,9 +266,9 @@ impl<'a> Translator<'a> {
         self.framework.spell("lambda", &[item, body?])
     }
 
-    fn comprehension(&mut self, it: &Comprehension) -> Code {
-        let items = self.clauses(&it.clauses, &it.element)?;
-        match it.collection {
+    fn comprehension(&mut self, comprehension: &Comprehension) -> Code {
+        let items = self.clauses(&comprehension.clauses, &comprehension.element)?;
+        match comprehension.collection {
             Collection::List | Collection::Generator => Ok(items),
             Collection::Set => self.framework.spell("set", &[items]),
             Collection::Record => self.framework.spell("dict", &[items]),

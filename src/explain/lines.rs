@@ -34,8 +34,7 @@ pub fn suspicious_lines(
     };
     let homes: Vec<PathBuf> =
         functions.iter().filter_map(|&function| session.sources(function).first().cloned()).collect();
-    let lab = &mut session.labs()[0];
-    let mut tracer = Tracer::start(&source, lab, spec, functions)?;
+    let mut tracer = Tracer::start(&source, session.labs()[0].hand_over(), spec, functions)?;
     // The libraries that the code calls are not the place to look, unless the code is itself installed.
     let is_own = |site: &Site| {
         installed_package(&site.path)
@@ -43,14 +42,14 @@ pub fn suspicious_lines(
     };
     // What only a first call runs, such as a late import, belongs to no group.
     for call in cause.failures.iter().flat_map(|own| &own[0]) {
-        tracer.trace(lab, call.0, &call.1)?;
+        tracer.trace(call.0, &[&call.1])?;
     }
     let mut known = HashMap::<Call, Vec<usize>>::new();
     let mut sites_of = |calls: &[Call]| {
         let mut sites = BTreeSet::new();
         for call in calls {
             if !known.contains_key(call) {
-                known.insert(call.clone(), tracer.trace(lab, call.0, &call.1)?);
+                known.insert(call.clone(), tracer.trace(call.0, &[&call.1])?);
             }
             sites.extend(known[call].iter().filter(|&&site| is_own(&tracer.sites[site])));
         }
@@ -73,7 +72,7 @@ pub fn suspicious_lines(
         }
         spectra[turn % 2].push(sites_of(calls)?);
     }
-    lab.was_hurried |= is_late;
+    session.labs()[0].was_hurried |= is_late;
     for (ran, failures) in own.iter_mut().zip(&cause.failures) {
         ran.extend(
             failures

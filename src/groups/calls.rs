@@ -8,7 +8,8 @@ use super::arguments::Destination;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
 use crate::lang::{Fault, FunctionId, Host, Recipe, Stop, Value};
-use crate::spec::{Function, Relation, Runtime};
+use crate::languages;
+use crate::spec::{Function, Relation};
 use crate::target::{FailureKind, Outcome};
 
 /// Up to this many calls are searched one by one; more get an index.
@@ -90,8 +91,9 @@ impl Calls {
 
     #[inline]
     pub fn find(&self, function: FunctionId, args: &[Value]) -> Option<usize> {
-        let is_it =
-            |&at: &usize| self.records.get(at).is_some_and(|it| it.function == function && it.args == args);
+        let is_it = |&at: &usize| {
+            self.records.get(at).is_some_and(|record| record.function == function && record.args == args)
+        };
         let first = (0..self.records.len().min(FEW_CALLS)).find(is_it);
         if first.is_some() || self.records.len() <= FEW_CALLS {
             return first;
@@ -224,15 +226,9 @@ impl Host for Recorder<'_> {
     }
 
     fn homes_for(&self, value: &Value) -> Vec<FunctionId> {
-        // Elsewhere these arrive as values of another kind, with other methods.
-        let has_it = |runtime: Runtime| match value {
-            Value::Fraction(_) | Value::Array(_) => runtime == Runtime::Python,
-            Value::Decimal(_) => matches!(runtime, Runtime::Python | Runtime::Java),
-            _ => runtime.has_objects(),
-        };
         let is_fit = |&function: &FunctionId| {
             let location = &self.functions[function].location;
-            has_it(location.runtime)
+            languages::of(location.runtime).is_some_and(|language| (language.has_methods_of)(value))
                 && value.home().is_none_or(|home| self.functions[home].location.shares_process(location))
         };
         self.called.iter().copied().filter(is_fit).collect()

@@ -3,20 +3,31 @@
 use std::path::Path;
 use std::process::Command;
 
-pub use super::launch::{Encoding, Entry, Imports, Launch, Start, Variant};
+use super::framework::Framework;
+use super::launch::Launch;
 use super::snippet::Dialect;
+use crate::lang::Value;
 use crate::spec::Runtime;
 
 pub struct Language {
     pub runtime: Runtime,
+    pub name: &'static str,
     /// Of its source files.
     pub extensions: &'static [&'static str],
     /// Whether a file that is not source, by this name, is its kind of library.
     pub is_library: fn(&str) -> bool,
     pub launch: Launch,
-    pub syntax: Syntax,
+    #[cfg(feature = "cli")]
+    pub syntax: super::syntax::Syntax,
     /// For a language that has objects.
     pub dialect: Option<Dialect>,
+    /// Whether this value arrives in its worker as one of the same kind, so that its methods can be called there.
+    pub has_methods_of: fn(&Value) -> bool,
+    /// Whether its worker can show a list or a record as a call has left it.
+    pub shows_changed_lists: bool,
+    /// What its failures can be written as tests for.
+    pub framework: Option<&'static Framework>,
+    pub debugger: Option<Debugger>,
     /// The file of `mumt expr`'s operations, and its text.
     pub math: (&'static str, &'static str),
     /// Where an operation is, if it is not in that file.
@@ -29,41 +40,17 @@ pub struct Language {
 
 pub type Recorder = fn(&Path, &mut Command) -> std::io::Result<()>;
 
-/// What tracing and mutation need to read and to write the language.
-pub struct Syntax {
-    #[cfg(feature = "cli")]
-    pub grammar: fn(&Path) -> tree_sitter::Language,
-    /// False, and true.
-    pub truths: [&'static str; 2],
-    pub not: &'static str,
-    pub empty_statement: &'static str,
-    /// A statement that always fails.
-    pub failure: &'static str,
-    pub shifts: &'static [&'static str],
-    /// Whether it has `++` and `--`.
-    pub has_increments: bool,
-    /// Whether `in` has an opposite, `not in`.
-    pub has_not_in: bool,
-    /// Whether each variable is declared with its type.
-    pub is_typed: bool,
-    /// How the names of the methods start that a class's name alone may call.
-    pub implicit_methods: Option<&'static str>,
-    /// What is called before each statement to trace it. `None` if the worker reports lines by itself.
-    pub marker: Option<Hook>,
-    /// The variable that says which mutant is on, if they are compiled together.
-    pub switch: Option<Hook>,
-    /// Whether a function must be declared before it is called.
-    pub needs_prototypes: bool,
-}
-
-/// A name that the worker defines, and the lines that a file needs in order to use it.
-#[derive(Clone, Copy)]
-pub struct Hook {
-    pub name: &'static str,
-    pub prelude: &'static str,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Debugger {
+    Pdb,
+    Inspector,
 }
 
 impl Language {
+    pub fn is_compiled(&self) -> bool {
+        self.launch.build.is_some()
+    }
+
     pub fn is_source(&self, path: impl AsRef<Path>) -> bool {
         path.as_ref().extension().is_some_and(|own| self.extensions.iter().any(|extension| own == *extension))
     }

@@ -2,29 +2,41 @@
 
 pub mod build;
 mod c;
+pub mod framework;
 mod java;
-pub mod javascript;
+mod javascript;
 mod language;
 mod launch;
 mod load_error;
-pub mod python;
+mod python;
 mod reflection;
 mod roots;
 mod signature;
 mod snippet;
+#[cfg(feature = "cli")]
+pub mod syntax;
 
 use std::path::Path;
 
-pub use language::{Hook, Language, Syntax};
+pub use language::{Debugger, Language};
 pub use launch::{Encoding, Entry, Imports, Launch, Start, Swap, Variant};
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
 pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures};
 pub use snippet::{Calling, Snippet};
 
-use crate::spec::{Function, Runtime};
+use crate::spec::{Function, Location, Runtime};
 
 pub static ALL: [&Language; 4] = [&python::PYTHON, &javascript::JAVASCRIPT, &java::JAVA, &c::C];
+
+/// Those whose modules are known by a bare name, so that one name may be in both.
+pub static RIVALS: [&Language; 2] = [&python::PYTHON, &javascript::JAVASCRIPT];
+
+/// All their names, as "A, B or C".
+pub fn names() -> String {
+    let [first @ .., last] = ALL.map(|language| language.name);
+    format!("{} or {last}", first.join(", "))
+}
 
 /// `None` for a command, a service, a closure or the user's own worker.
 pub fn of(runtime: Runtime) -> Option<&'static Language> {
@@ -39,6 +51,12 @@ pub fn launch(runtime: Runtime) -> &'static Launch {
     of(runtime).map_or(&Launch::PLAIN, |language| &language.launch)
 }
 
+/// What compiled code is built with beside its own file: its class path, or its flags and the files that it links.
+pub fn built_with(location: &Location) -> impl Iterator<Item = &str> {
+    let is_compiled = of(location.runtime).is_some_and(Language::is_compiled);
+    location.options.iter().filter(move |_| is_compiled).map(|option| option.trim_end_matches('*'))
+}
+
 /// The languages in which a file, a module or a class of this name may be, the likeliest first.
 pub fn candidates(container: &str, classpath: &[String]) -> Vec<&'static Language> {
     let owner =
@@ -48,7 +66,7 @@ pub fn candidates(container: &str, classpath: &[String]) -> Vec<&'static Languag
         Some(language) => vec![language],
         None if !classpath.is_empty() => vec![&java::JAVA],
         None if is_class => vec![&java::JAVA, &python::PYTHON],
-        None => vec![&python::PYTHON, &javascript::JAVASCRIPT],
+        None => RIVALS.into(),
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::language::{Imports, Language};
+use super::language::Language;
+use super::launch::Imports;
 use crate::spec::Function;
 
 /// Sets the root of each function in this language: the folder that its imports start from, or its own file.

@@ -28,8 +28,8 @@ fn check(expected: Option<Opinion>, cases: &[Case]) {
         );
         let spec = Spec::parse_with(Path::new("a.mumt.toml"), source, vec!["f".into()]).unwrap();
         let closure: Closure = Arc::new(move |args| Ok(Value::Float(code(args[0].as_f64().unwrap()))));
-        let mut lab = Lab::new(&spec, Cancel::default());
-        lab.closures = Arc::new(HashMap::from([("f".into(), closure)]));
+        let closures = Arc::new(HashMap::from([("f".into(), closure)]));
+        let mut lab = Lab::with_closures(&spec, Cancel::default(), closures);
         let (relation, draws) = (&spec.relations[0], Draws { stream: 1, plain: false, patient: false });
         let plan = Plan::new(relation, &spec.functions, spec.hints(relation), draws);
 

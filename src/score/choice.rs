@@ -12,8 +12,8 @@ use super::reach::{Glance, Traces};
 use super::refusal;
 use crate::engine::Session;
 use crate::lang::FunctionId;
-use crate::source::{Routine, Source, line_of, mutations};
-use crate::spec::Runtime;
+use crate::languages;
+use crate::source::{Routine, Source, line_of, lines_of, mutations};
 use crate::target::{Halt, Lab};
 
 const PROJECT_MARKS: [&str; 4] = [".git", "pyproject.toml", "setup.py", "package.json"];
@@ -39,7 +39,8 @@ impl Chosen {
 
     /// Those that are mutated in whole or in part.
     pub fn routines(&self) -> Vec<Routine<'_>> {
-        let has_change = |routine: &Routine<'_>| self.changed_lines.range(lines_of(routine)).next().is_some();
+        let has_change =
+            |routine: &Routine<'_>| self.changed_lines.range(lines_of(routine.node)).next().is_some();
         self.source.routines().into_iter().filter(|it| self.is_whole(it) || has_change(it)).collect()
     }
 
@@ -56,7 +57,7 @@ impl Chosen {
         self.source
             .routines()
             .iter()
-            .find(|it| *lines_of(it).end() >= line)
+            .find(|it| *lines_of(it.node).end() >= line)
             .is_some_and(|it| self.is_whole(it))
     }
 
@@ -77,14 +78,9 @@ impl Chosen {
     }
 
     fn add_routines_with(&mut self, statements: &[Range<usize>]) {
-        let has_run =
-            |it: &Routine<'_>| statements.iter().any(|run| it.body.byte_range().contains(&run.start));
-        self.starts.extend(self.source.routines().into_iter().filter(has_run).map(|it| it.node.start_byte()));
+        let run = self.source.routines().into_iter().filter(|routine| routine.has_any(statements));
+        self.starts.extend(run.map(|routine| routine.node.start_byte()));
     }
-}
-
-fn lines_of(routine: &Routine<'_>) -> RangeInclusive<usize> {
-    line_of(routine.node)..=routine.node.end_position().row + 1
 }
 
 pub fn read(path: &Path) -> Result<Arc<Source>, Halt> {
@@ -172,38 +168,22 @@ pub fn follow_calls(
             Chosen::of(choice, &source).add_routines_with(&statements);
         }
     }
-    // A C function is linked with the source files among its options.
-    let linked = unchanged
-        .functions
-        .iter()
-        .map(|&it| &spec.functions[it].location)
-        .filter(|it| it.runtime == Runtime::C);
-    let linked = linked.flat_map(|it| &it.options).filter_map(|it| folder.join(it).canonicalize().ok());
+    // Compiled code may be linked with further source files.
+    let linked =
+        unchanged.functions.iter().flat_map(|&id| languages::built_with(&spec.functions[id].location));
+    let linked = linked.filter_map(|name| folder.join(name).canonicalize().ok());
     let (mut files, mut done): (IndexSet<PathBuf>, _) = (choice.keys().cloned().chain(linked).collect(), 0);
     while let Some(path) = files.get_index(done).cloned() {
         done += 1;
         let Some(source) = open(choice, &path) else { continue };
-        if source.language.syntax.marker.is_none() {
+        if source.traces_itself() {
             lost.extend(traces.is_none().then_some(source));
             continue;
         }
-        let Some(Glance { statements, mut loaded }) = Glance::take(&source, lab, unchanged, spec)? else {
+        let Some(Glance { statements, loaded }) = Glance::take(&source, lab, unchanged, spec)? else {
             lost.push(source);
             continue;
         };
-        if source.language.runtime == Runtime::Java {
-            let has_run =
-                |it: &Routine<'_>| statements.iter().any(|run| it.body.byte_range().contains(&run.start));
-            let idle: Vec<_> = source
-                .routines()
-                .into_iter()
-                .filter(|it| !has_run(it))
-                .map(|it| it.body.byte_range())
-                .collect();
-            loaded.extend(
-                source.classes_named(|name| !idle.iter().any(|body| body.contains(&name.start_byte()))),
-            );
-        }
         files.extend(loaded.iter().filter_map(|it| it.canonicalize().ok()).filter(|it| is_own(it)));
         if !statements.is_empty() {
             Chosen::of(choice, &source).add_routines_with(&statements);

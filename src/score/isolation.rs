@@ -4,7 +4,7 @@ use super::Options;
 use super::judging::{MOST_TIME_OUTS, Trial, fresh};
 use super::original::Original;
 use super::result::{Mutant, Status};
-use super::seeded::{Change, Labs, Seeded, Way};
+use super::seeded::{Labs, Seeded, Way};
 use crate::groups::Evaluation;
 use crate::target::Halt;
 
@@ -30,9 +30,8 @@ pub fn judge(
     if verdict.way == Way::Swap && verdict.has_timed_out && verdict.mutant.status != Status::Killed {
         verdict = Trial { way: Way::Load, most_time_outs: 1, ..trial }.run(labs)?;
     }
-    let may_be_tainted = seeded.shortcuts.shares_process
-        && !verdict.had_new_process
-        && !matches!(seeded.change, Change::Output(_));
+    let may_be_tainted =
+        seeded.shortcuts.shares_process && !verdict.had_new_process && verdict.way != Way::Distort;
     if may_be_tainted {
         match passes_again(labs, unchanged, seeded, (&verdict.mutant, verdict.way)) {
             Err(Halt::Cancelled) => return None,
@@ -55,12 +54,12 @@ fn passes_again(
     seeded: &Seeded,
     (mutant, way): (&Mutant, Way),
 ) -> Result<bool, Halt> {
-    seeded.change.switch_off(labs, way, &Vec::from_iter(unchanged.functions.iter().copied()))?;
+    seeded.change.switch_off(labs.of(way), way, &Vec::from_iter(unchanged.functions.iter().copied()))?;
     for (passing, cell) in unchanged.relations.iter().zip(&mutant.cells) {
         let probes =
             cell.first.map(|at| &passing.groups[at]).into_iter().chain(passing.groups.iter().take(PROBES));
         let evaluations = passing.judge.plan.evaluate(labs.of(way), &mut fresh(probes))?;
-        if !evaluations.iter().all(|it| matches!(it, Evaluation::True { .. })) {
+        if !evaluations.iter().all(|evaluation| matches!(evaluation, Evaluation::True { .. })) {
             return Ok(false);
         }
     }

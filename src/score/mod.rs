@@ -1,6 +1,7 @@
 //! Measures relations by the seeded faults that they catch. `docs/score.md` explains the method.
 
 mod choice;
+mod distortion;
 mod isolation;
 mod judging;
 mod metrics;
@@ -13,6 +14,8 @@ mod sample;
 mod seeded;
 mod since;
 mod strengthen;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -97,9 +100,10 @@ fn refusal(message: impl Into<String>, help: impl Into<Option<String>>) -> Halt 
 
 /// A mutant is code that nobody has read: it may have lost the very check that made its function harmless.
 fn refuse_unconfined(spec: &Spec, relations: &[&Relation]) -> Result<(), Halt> {
-    let called = relations.iter().flat_map(|it| it.functions.iter().copied()).collect();
-    let is_exposed =
-        |it: &&Function| languages::of(it.location.runtime).is_some() && it.location.confine == Some(false);
+    let called = relations.iter().flat_map(|relation| relation.functions.iter().copied()).collect();
+    let is_exposed = |function: &&Function| {
+        languages::of(function.location.runtime).is_some() && function.location.confine == Some(false)
+    };
     let Some(function) =
         with_makers(called, &spec.functions).iter().map(|&at| &spec.functions[at]).find(is_exposed)
     else {
@@ -126,9 +130,12 @@ fn run(
     }
     let unchanged = Original::new(session, relations, options, &mut scoring.notes)?;
     scoring.relations =
-        unchanged.relations.iter().map(|it| it.judge.plan.relation.name().to_string()).collect();
+        unchanged.relations.iter().map(|passing| passing.judge.plan.relation.name().to_string()).collect();
     let mut hurried = session.spec.clone();
-    hurried.functions.iter_mut().for_each(|it| it.timeout = it.timeout.min(unchanged.patience));
+    hurried
+        .functions
+        .iter_mut()
+        .for_each(|function| function.timeout = function.timeout.min(unchanged.patience));
     let cancel = session.cancel().clone();
     let seeded =
         mutants::seed(session, &unchanged, &mut Lab::new(session.spec, cancel.clone()), options, scoring)?;
@@ -141,7 +148,7 @@ fn run(
         _ => {}
     }
     let (ids, total): (Vec<String>, _) =
-        (seeded.iter().map(|it| it.mutant.id.clone()).collect(), seeded.len());
+        (seeded.iter().map(|seeded| seeded.mutant.id.clone()).collect(), seeded.len());
     // Any first part of a random order is a fair sample.
     let mut order: Vec<usize> = (0..total).collect();
     let has_deadline = cancel.time_left() < Duration::MAX;
@@ -155,8 +162,8 @@ fn run(
     }
     let turns = (0..).zip(order).filter(|(turn, _)| options.shard.is_none_or(|shard| shard.owns(*turn)));
     let order: Vec<usize> = turns.map(|(_, at)| at).collect();
-    let jobs = relations.iter().map(|it| session.jobs_for(it)).min().unwrap_or(1);
-    let mut labs: Vec<Labs> = (0..jobs).map(|_| Labs { swapping: lab.twin(), loading: lab.twin() }).collect();
+    let jobs = relations.iter().map(|relation| session.jobs_for(relation)).min().unwrap_or(1);
+    let mut labs = Labs::for_threads(jobs, &lab, &hurried);
     let turns = order.iter().take_while(|_| !cancel.is_requested());
     let judged = share_out(&mut labs, turns, |labs, &at| {
         Some((at, isolation::judge(labs, &unchanged, &seeded[at], options).inspect(|_| done.advance())?))
@@ -170,19 +177,22 @@ fn run(
     scoring.is_cut_short = judged.len() < order.len() && has_deadline;
     scoring.population = (is_sample || scoring.is_cut_short).then_some(total);
     scoring.mutants = judged.into_iter().map(|(_, mutant)| mutant).collect();
-    let doubts =
-        scoring.mutants.iter().filter(|it| it.status == Status::Undecided).flat_map(|it| &it.message);
+    let doubts = scoring
+        .mutants
+        .iter()
+        .filter(|mutant| mutant.status == Status::Undecided)
+        .flat_map(|mutant| &mutant.message);
     let doubts: BTreeSet<String> =
         doubts.map(|doubt| format!("some mutants are undecided, and count as not caught: {doubt}")).collect();
     scoring.notes.extend(doubts);
     for (id, reason) in &session.spec.equivalent {
-        match scoring.mutants.iter_mut().find(|it| it.id == *id) {
-            Some(it) if it.is_uncaught() || it.status == Status::NoDifference => {
-                (it.status, it.message) = (Status::Equivalent, Some(reason.clone()))
+        match scoring.mutants.iter_mut().find(|mutant| mutant.id == *id) {
+            Some(mutant) if mutant.is_uncaught() || mutant.status == Status::NoDifference => {
+                (mutant.status, mutant.message) = (Status::Equivalent, Some(reason.clone()))
             }
-            Some(it) => scoring
+            Some(mutant) => scoring
                 .notes
-                .push(format!("`{id}` is marked as equivalent, but its status is {}", it.status.name())),
+                .push(format!("`{id}` is marked as equivalent, but its status is {}", mutant.status.name())),
             None if ids.contains(id) || options.changes.is_some() => {}
             None => {
                 scoring.notes.push(format!("`[equivalent]` names `{id}`, which is not among the mutants"))

@@ -11,12 +11,13 @@ use super::result::{Mutant, Scoring, Status};
 use super::seeded::{Change, Seeded, Shortcuts, Swappable};
 use super::{Options, judging, outputs, refusal, since};
 use crate::engine::Session;
-use crate::languages::{Hook, LoadCause, Swap, Variant};
-use crate::source::{CANARY, Mutation, Routine, Source, keeps_state, line_of, mutations, schemata};
+use crate::languages::syntax::Hook;
+use crate::languages::{LoadCause, Swap, Variant};
+use crate::source::{CANARY, Mutation, Routine, Source, line_of, mutations, schemata};
 use crate::target::{Halt, Lab};
 
 const MOST_MUTANTS: usize = 10_000;
-/// A Java or C mutant is a copy of its routine.
+/// A compiled mutant is a copy of its routine.
 const LARGEST_SCHEMATA: usize = 64 << 20;
 const LONGEST_EXCERPT: usize = 60;
 
@@ -37,15 +38,17 @@ pub fn seed(
     };
     let (mut files, sourceless) = choice::of_functions(session, unchanged);
     // One run shows the lines of all files, where the worker traces by itself.
-    let traces_itself = |it: &&Chosen| it.source.language.syntax.marker.is_none();
-    let shared = files.values().find(traces_itself).map(|it| Traces::take(&it.source, lab, unchanged, spec));
+    let shared = files.values().map(|chosen| &chosen.source).find(|source| source.traces_itself());
+    let shared = shared.map(|source| Traces::take(source, lab, unchanged, spec));
     let mut shared = shared.transpose()?.flatten();
     match (options.mutate.is_empty(), options.faulty.is_empty()) {
         (false, _) => files = choice::of_paths(&options.mutate)?,
         (_, true) => {
             // Any changed file may be part of a function whose source is not known.
             if options.changes.as_ref().is_none_or(|changes| !changes.is_empty()) {
-                seeded.extend(sourceless.iter().flat_map(|&it| outputs::distortions(spec, unchanged, it)));
+                seeded.extend(
+                    sourceless.iter().flat_map(|&function| outputs::distortions(spec, unchanged, function)),
+                );
             }
             let lost = choice::follow_calls(&mut files, (session, lab), unchanged, shared.as_ref())?;
             scoring.notes.extend(lost.iter().map(|source| {
@@ -73,16 +76,17 @@ pub fn seed(
             continue;
         }
         // Lines that were seen to run show that the file is loaded.
-        let has_run = shared.as_ref().is_some_and(|it| it.statements_run().contains_key(&source.path));
+        let has_run =
+            shared.as_ref().is_some_and(|traces| traces.statements_run().contains_key(&source.path));
         let prepared = match has_run {
             true => Some(Prepared::default()),
             false if options.changes.is_some() && !is_loaded(source, unchanged, lab)? => None,
             false => prepare(source, &routines, &all, unchanged, lab)?,
         };
-        let needs_own = prepared.is_some() && !traces_itself(&chosen);
+        let needs_own = prepared.is_some() && !source.traces_itself();
         let mut own = if needs_own { Traces::take(source, lab, unchanged, spec)? } else { None };
-        let traces = if traces_itself(&chosen) { shared.as_mut() } else { own.as_mut() };
-        has_memory |= traces.as_ref().is_some_and(|it| it.memory(&source.path) != Memory::None);
+        let traces = if source.traces_itself() { shared.as_mut() } else { own.as_mut() };
+        has_memory |= traces.as_ref().is_some_and(|traces| traces.memory(&source.path) != Memory::None);
         is_any_loaded |= prepared.is_some();
         scoring.notes.extend(prepared.is_none().then(|| unreached(source)));
         seeded.extend(of_source(
@@ -100,11 +104,12 @@ pub fn seed(
     );
     for path in &options.faulty {
         let faulty = read(path)?;
-        let likeness = |it: &&Arc<Source>| faulty.text.lines().filter(|line| it.text.contains(line)).count();
+        let likeness =
+            |source: &&Arc<Source>| faulty.text.lines().filter(|line| source.text.contains(line)).count();
         let original = files
             .values()
-            .map(|it| &it.source)
-            .filter(|it| it.language.runtime == faulty.language.runtime)
+            .map(|chosen| &chosen.source)
+            .filter(|source| source.language.runtime == faulty.language.runtime)
             .max_by_key(likeness);
         let original = original.ok_or_else(|| {
             refusal(
@@ -131,8 +136,8 @@ pub fn seed(
 
 fn mutations_of(chosen: &Chosen, routines: &[Routine<'_>], folder: &Path) -> Result<Vec<Mutation>, Halt> {
     let mut all = mutations(&chosen.source, routines);
-    all.retain(|it| chosen.is_whole(&routines[it.routine]) || chosen.is_changed(it.line));
-    let size: usize = all.iter().map(|it| routines[it.routine].node.byte_range().len()).sum();
+    all.retain(|mutation| chosen.is_whole(&routines[mutation.routine]) || chosen.is_changed(mutation.line));
+    let size: usize = all.iter().map(|mutation| routines[mutation.routine].node.byte_range().len()).sum();
     if all.len() > MOST_MUTANTS || size > LARGEST_SCHEMATA {
         let limits = format!(
             "the limit is {MOST_MUTANTS} for a file, and {} MB for their routines' text",
@@ -156,29 +161,30 @@ fn of_source(
 ) -> Vec<Seeded> {
     let (source, is_loaded) = (&chosen.source, prepared.is_some());
     let (file, (built, unviable)) = (source.shown_from(folder), prepared.unwrap_or_default());
-    let index = traces.as_mut().map(|it| it.index(&source.path)).unwrap_or_default();
+    let index = traces.as_mut().map(|traces| traces.index(&source.path)).unwrap_or_default();
     // What has not been traced may remember anything.
     let memory = traces
         .as_ref()
         .filter(|_| !options.is_exhaustive)
-        .map_or(Memory::UntilRestart, |it| it.memory(&source.path));
+        .map_or(Memory::UntilRestart, |traces| traces.memory(&source.path));
     let shortcuts = Shortcuts {
         trusts_reach: memory == Memory::None && !unchanged.is_stateful(),
         shares_process: memory != Memory::UntilRestart,
     };
     let patience = unchanged.slowest.as_secs_f64().max(LEAST_PATIENCE);
     let swappable = |routine: &Routine<'_>| {
-        let runs_only_in_calls = |it: &&mut Traces| !it.ran_at_load(&source.path, &routine.body.byte_range());
-        let can_swap = source.language.syntax.marker.is_none() && shortcuts.shares_process;
+        let runs_only_in_calls =
+            |traces: &&mut Traces| !traces.ran_at_load(&source.path, &routine.body.byte_range());
+        let can_swap = source.traces_itself() && shortcuts.shares_process;
         (can_swap && traces.as_ref().is_some_and(runs_only_in_calls))
             .then(|| swappable(source, routine, patience))
     };
     let swaps: Vec<Option<Arc<Swappable>>> = routines.iter().map(swappable).collect();
     let seed = |(at, mutation): (usize, Mutation)| {
-        let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |it| it + 1);
+        let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |at| at + 1);
         let end = source.text[mutation.range.end..]
             .find(['\r', '\n'])
-            .map_or(source.text.len(), |it| it + mutation.range.end);
+            .map_or(source.text.len(), |at| at + mutation.range.end);
         let mutant = Mutant {
             id: format!(
                 "{}: {} -> {}",
@@ -198,17 +204,15 @@ fn of_source(
             is_changed_code: chosen.is_changed(mutation.line),
             ..Mutant::default()
         };
-        // These act on their function whether they run or not.
-        let is_declaration = ["yield", "global ", "nonlocal "]
-            .iter()
-            .any(|word| source.text[mutation.range.clone()].contains(word));
-        let reach = traces.as_mut().and_then(|it| it.reach(&index, &[mutation.range.start]));
-        let acts_in_calls = !is_declaration && reach.as_ref().is_some_and(|it| !it.runs_at_load);
+        let changed = &source.text[mutation.range.clone()];
+        let is_declaration = source.syntax().declaring_words.iter().any(|word| changed.contains(word));
+        let reach = traces.as_mut().and_then(|traces| traces.reach(&index, &[mutation.range.start]));
+        let acts_in_calls = !is_declaration && reach.as_ref().is_some_and(|reach| !reach.runs_at_load);
         let shortcuts = Shortcuts { trusts_reach: shortcuts.trusts_reach && acts_in_calls, ..shortcuts };
         let swap = swaps[mutation.routine].clone();
         let change = built.clone().map_or_else(
             || Change::Edit(source.clone(), mutation, swap),
-            |it| Change::Variant(Variant { switch: at + 1, ..it }),
+            |built| Change::Variant(Variant { switch: at + 1, ..built }),
         );
         Seeded { mutant, change, reach, is_untraced: traces.is_none(), shortcuts }
     };
@@ -217,12 +221,11 @@ fn of_source(
 
 fn swappable(source: &Source, routine: &Routine<'_>, patience: f64) -> Arc<Swappable> {
     let (node, start) = (routine.node, routine.node.start_byte() - routine.node.start_position().column);
-    let decorated = node.parent().filter(|it| it.kind() == "decorated_definition");
     let swap = Swap {
         path: source.path.clone(),
         name: routine.name.into(),
         class: source.class_of(node).map(String::from),
-        first_line: line_of(decorated.unwrap_or(node)),
+        first_line: line_of(routine.whole),
         line: line_of(node),
         text: String::new(),
         patience,
@@ -241,13 +244,12 @@ fn prepare(
     unchanged: &Original<'_>,
     lab: &mut Lab,
 ) -> Result<Option<Prepared>, Halt> {
-    let compiled =
-        source.language.syntax.switch.map(|hook| compile(source, hook, routines, all, unchanged, lab));
+    let compiled = source.syntax().switch.map(|hook| compile(source, hook, routines, all, unchanged, lab));
     let (built, unviable) = compiled.transpose()?.unzip();
-    let (unviable, failure) = (unviable.unwrap_or_default(), source.language.syntax.failure);
+    let (unviable, failure) = (unviable.unwrap_or_default(), source.syntax().failure);
     let canary = built.clone().map_or_else(
         || source.variant(format!("{}\n{failure}\n", source.text)),
-        |it| Variant { switch: CANARY, ..it },
+        |built| Variant { switch: CANARY, ..built },
     );
     Ok(judging::fails(lab, unchanged, canary)?.then_some((built, unviable)))
 }
@@ -255,13 +257,17 @@ fn prepare(
 /// Whether the relations' calls run any of this file.
 fn is_loaded(source: &Source, unchanged: &Original<'_>, lab: &mut Lab) -> Result<bool, Halt> {
     let functions = unchanged.relations[0].judge.plan.functions;
-    if unchanged.functions.iter().all(|&it| functions[it].location.runtime != source.language.runtime) {
+    if unchanged
+        .functions
+        .iter()
+        .all(|&function| functions[function].location.runtime != source.language.runtime)
+    {
         return Ok(false);
     }
     match prepare(source, &source.routines(), &[], unchanged, lab) {
         // It does not compile with the functions, so they do not use it.
         Err(Halt::CannotLoad(_)) => Ok(false),
-        prepared => prepared.map(|it| it.is_some()),
+        prepared => prepared.map(|prepared| prepared.is_some()),
     }
 }
 
@@ -281,22 +287,22 @@ fn compile(
 ) -> Result<(Variant, BTreeSet<usize>), Halt> {
     let mut unviable = BTreeSet::new();
     loop {
-        let viable: Vec<(usize, &Mutation)> = (1..).zip(all).filter(|it| !unviable.contains(&it.0)).collect();
+        let viable: Vec<(usize, &Mutation)> =
+            (1..).zip(all).filter(|(switch, _)| !unviable.contains(switch)).collect();
         let joined = schemata(source, hook, routines, &viable);
-        let variant = Variant { needs_restart: keeps_state(source), ..source.variant(joined.text) };
+        let variant = Variant {
+            needs_restart: (source.syntax().keeps_state)(source.root(), &source.text),
+            ..source.variant(joined.text)
+        };
         lab.vary(Some(variant.clone()));
-        let error = match unchanged.functions.iter().try_for_each(|&it| lab.load(it).map(drop)) {
+        let error = match unchanged.functions.iter().try_for_each(|&function| lab.load(function).map(drop)) {
             Err(Halt::CannotLoad(error)) => error,
             other => return other.map(|()| (variant, unviable)),
         };
         let LoadCause::Malformed(lines) = &error.cause else { return Err(Halt::CannotLoad(error)) };
         let known = unviable.len();
-        unviable.extend(
-            lines
-                .iter()
-                .filter_map(|line| joined.copies.iter().find(|it| it.0.contains(line)))
-                .map(|it| it.1),
-        );
+        let blamed = joined.copies.iter().filter(|(copy, _)| lines.iter().any(|line| copy.contains(line)));
+        unviable.extend(blamed.map(|(_, switch)| *switch));
         if unviable.len() == known {
             return Err(Halt::CannotLoad(error));
         }
@@ -314,11 +320,11 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path, traces: Optio
     let changed =
         (head..old.len() - tail).filter(|&at| old.len() != new.len() || !is_same(&(&old[at], &new[at])));
     let start_of =
-        |at: usize| old[..=at].iter().map(|it| it.len()).sum::<usize>() - old[at].trim_start().len();
+        |at: usize| old[..=at].iter().map(|line| line.len()).sum::<usize>() - old[at].trim_start().len();
     let reach = traces.and_then(|traces| {
         let (index, offsets) = (traces.index(&original.path), changed.map(start_of).collect::<Vec<_>>());
         let inside: Vec<usize> =
-            offsets.into_iter().filter(|it| traces.reach(&index, &[*it]).is_some()).collect();
+            offsets.into_iter().filter(|offset| traces.reach(&index, &[*offset]).is_some()).collect();
         // Its lines are matched only roughly, which is enough for the metrics.
         traces.reach(&index, &inside)
     });

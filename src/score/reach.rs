@@ -80,7 +80,7 @@ fn unless_unloadable<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
 /// What all groups together run of one file whose statements must be marked.
 pub struct Glance {
     pub statements: Vec<Range<usize>>,
-    /// The files that the worker loaded, if it can tell.
+    /// The files that the worker loaded, or that the code which ran names.
     pub loaded: Vec<PathBuf>,
 }
 
@@ -92,15 +92,16 @@ impl Glance {
         unchanged: &Original<'_>,
         spec: &Spec,
     ) -> Result<Option<Self>, Halt> {
-        let (lab, calls) = (&mut lab.twin(), calls_of(unchanged));
-        let mut look = || {
+        let calls = calls_of(unchanged);
+        let look = || {
             let (mut tracer, mut sites) =
-                (Tracer::start(source, lab, spec, unchanged.functions.iter().copied())?, Vec::new());
+                (Tracer::start(source, lab.twin(), spec, unchanged.functions.iter().copied())?, Vec::new());
             for (function, (_, rows)) in by_function(&calls) {
-                sites.extend(tracer.trace_together(lab, function, &rows)?);
+                sites.extend(tracer.trace(function, &rows)?);
             }
-            let statements = sites.into_iter().map(|site| tracer.sites[site].range.clone()).collect();
-            Ok(Self { statements, loaded: Vec::from_iter(tracer.files) })
+            let statements = Vec::from_iter(sites.into_iter().map(|site| tracer.sites[site].range.clone()));
+            let loaded = tracer.files.into_iter().chain(source.files_named(&statements)).collect();
+            Ok(Self { statements, loaded })
         };
         unless_unloadable(look())
     }
@@ -114,16 +115,17 @@ impl Traces {
         unchanged: &Original<'_>,
         spec: &Spec,
     ) -> Result<Option<Self>, Halt> {
-        let traces = unless_unloadable(Self::record(source, &mut lab.twin(), unchanged, spec))?;
-        Ok(traces.filter(|it| !it.tracer.has_lost_calls))
+        let traces = unless_unloadable(Self::record(source, lab.twin(), unchanged, spec))?;
+        Ok(traces.filter(|traces| !traces.tracer.has_lost_calls))
     }
 
-    fn record(source: &Source, lab: &mut Lab, unchanged: &Original<'_>, spec: &Spec) -> Result<Self, Halt> {
+    fn record(source: &Source, lab: Lab, unchanged: &Original<'_>, spec: &Spec) -> Result<Self, Halt> {
         let mut tracer = Tracer::start(source, lab, spec, unchanged.functions.iter().copied())?;
         let calls = calls_of(unchanged);
-        let (first, second) = (trace(&mut tracer, lab, &calls)?, trace(&mut tracer, lab, &calls)?);
-        let loaded_again = tracer.load(lab)?;
-        let third = trace(&mut tracer, lab, &calls)?;
+        let (first, second) = (trace(&mut tracer, &calls)?, trace(&mut tracer, &calls)?);
+        let loaded_again = tracer.load()?;
+        let third = trace(&mut tracer, &calls)?;
+        tracer.stop();
         let file_of = |site: &usize| tracer.sites[*site].path.clone();
         let mut remembering = [second, third].map(|later| {
             let differing = first.iter().zip(&later).filter(|(a, b)| a != b);
@@ -152,10 +154,13 @@ impl Traces {
 
     /// The bytes of each statement that a group ran, by file.
     pub fn statements_run(&self) -> IndexMap<PathBuf, Vec<Range<usize>>> {
-        let sites: BTreeSet<usize> = self.passing.iter().flat_map(|it| it.keys().copied()).collect();
+        let sites: BTreeSet<usize> =
+            self.passing.iter().flat_map(|by_site| by_site.keys().copied()).collect();
         let mut all = IndexMap::<PathBuf, Vec<Range<usize>>>::new();
-        for site in
-            sites.into_iter().map(|site| &self.tracer.sites[site]).filter(|it| it.kind != SiteKind::Missing)
+        for site in sites
+            .into_iter()
+            .map(|site| &self.tracer.sites[site])
+            .filter(|site| site.kind != SiteKind::Missing)
         {
             all.entry(site.path.clone()).or_default().push(site.range.clone());
         }
@@ -168,7 +173,7 @@ impl Traces {
             .at_load
             .iter()
             .map(|&site| &self.tracer.sites[site])
-            .any(|it| it.path == path && text.contains(&it.range.start))
+            .any(|site| site.path == path && text.contains(&site.range.start))
     }
 
     /// The statements of a file, by their first bytes.
@@ -178,9 +183,9 @@ impl Traces {
             .tracer
             .sites
             .iter()
-            .enumerate()
-            .filter(|(_, it)| it.kind != SiteKind::Missing && it.path == path);
-        let mut all: Vec<_> = own.map(|(site, it)| (it.range.clone(), site)).collect();
+            .zip(0..)
+            .filter(|(site, _)| site.kind != SiteKind::Missing && site.path == path);
+        let mut all: Vec<_> = own.map(|(site, place)| (site.range.clone(), place)).collect();
         all.sort_by_key(|(range, _)| range.start);
         all
     }
@@ -191,8 +196,11 @@ impl Traces {
             let earlier = &index[..index.partition_point(|(range, _)| range.start <= *offset)];
             earlier.iter().rfind(|(range, _)| range.contains(offset)).map(|(_, site)| *site)
         };
-        let sites: Vec<usize> =
-            offsets.iter().map(innermost).collect::<Option<_>>().filter(|it: &Vec<_>| !it.is_empty())?;
+        let sites: Vec<usize> = offsets
+            .iter()
+            .map(innermost)
+            .collect::<Option<_>>()
+            .filter(|sites: &Vec<_>| !sites.is_empty())?;
         let (passing, at_load) = (&self.passing, &self.tracer.at_load);
         let reach = self.known.entry(sites).or_insert_with_key(|sites| {
             let places = |by_site: &HashMap<usize, Vec<usize>>| {
@@ -207,14 +215,11 @@ impl Traces {
 }
 
 /// The sites that each call passes.
-fn trace(tracer: &mut Tracer, lab: &mut Lab, calls: &[Call<'_>]) -> Result<Vec<Arc<[usize]>>, Halt> {
+fn trace(tracer: &mut Tracer, calls: &[Call<'_>]) -> Result<Vec<Arc<[usize]>>, Halt> {
     let mut paths = vec![Arc::default(); calls.len()];
     for (function, (places, rows)) in by_function(calls) {
         for (places, rows) in places.chunks(TRACED_AT_ONCE).zip(rows.chunks(TRACED_AT_ONCE)) {
-            places
-                .iter()
-                .zip(tracer.trace_all(lab, function, rows)?)
-                .for_each(|(&at, path)| paths[at] = path);
+            places.iter().zip(tracer.trace_each(function, rows)?).for_each(|(&at, path)| paths[at] = path);
         }
     }
     Ok(paths)

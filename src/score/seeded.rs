@@ -3,19 +3,21 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::distortion::{Distorted, Distortion};
 use super::reach::Reach;
 use super::result::Mutant;
 use crate::lang::FunctionId;
 use crate::languages::{Swap, Variant};
 use crate::source::{Mutation, Source};
-use crate::target::{Distortion, Halt, Lab};
+use crate::spec::Spec;
+use crate::target::{Halt, Lab};
 
 pub enum Change {
     /// Applied to the text when its turn comes. Where it can, only this routine's code is swapped.
     Edit(Arc<Source>, Mutation, Option<Arc<Swappable>>),
     /// Compiled in with the others, or a hand-made version.
     Variant(Variant),
-    Output(Distortion),
+    Output(Arc<Distortion>),
 }
 
 /// A routine's bytes, from the start of its first line; and its swap, as yet with no text.
@@ -40,66 +42,78 @@ pub struct Shortcuts {
     pub shares_process: bool,
 }
 
-/// Swaps need the code as it was imported, so they have a lab of their own.
-pub struct Labs {
-    pub swapping: Lab,
-    pub loading: Lab,
-}
-
 /// How a mutant gets into a process.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Way {
     Swap,
     Load,
+    Distort,
 }
 
+/// One for each [`Way`]: swaps need the code as it was imported, and distortions the code as it is.
+pub struct Labs([Lab; 3]);
+
 impl Labs {
+    /// One set for each thread, from a lab for `spec`.
+    pub fn for_threads(count: usize, lab: &Lab, spec: &Spec) -> Vec<Self> {
+        let known = Arc::default();
+        let labs = |_| {
+            let (mut distorting, functions) = (lab.twin(), spec.functions.clone());
+            distorting.wrap(spec, |real| Distorted {
+                real,
+                functions,
+                known: Arc::clone(&known),
+                distortion: None,
+            });
+            Self([lab.twin(), lab.twin(), distorting])
+        };
+        (0..count).map(labs).collect()
+    }
+
     pub fn of(&mut self, way: Way) -> &mut Lab {
-        match way {
-            Way::Swap => &mut self.swapping,
-            Way::Load => &mut self.loading,
-        }
+        &mut self.0[way as usize]
     }
 
     pub fn restart(&mut self) {
-        self.swapping.restart();
-        self.loading.restart();
+        self.0.iter_mut().for_each(Lab::restart);
     }
 
     /// How many processes they have started so far.
     pub fn starts(&self) -> usize {
-        self.swapping.starts() + self.loading.starts()
+        self.0.iter().map(Lab::starts).sum()
     }
 }
 
 impl Change {
-    /// It is loaded if it cannot be swapped in.
+    /// An edit is loaded if it cannot be swapped in.
     pub fn switch_on(&self, labs: &mut Labs, preferred: Way, functions: &[FunctionId]) -> Result<Way, Halt> {
         if let (Self::Edit(source, mutation, Some(routine)), Way::Swap) = (self, preferred) {
             let swap = Swap { text: mutation.applied(source, routine.0.clone()), ..routine.1.clone() };
-            if labs.swapping.swap(Some(&swap), functions)? {
+            if labs.of(Way::Swap).swap(Some(&swap), functions)? {
                 return Ok(Way::Swap);
             }
         }
-        let lab = &mut labs.loading;
-        lab.distortion = if let Self::Output(distortion) = self { Some(distortion.clone()) } else { None };
-        lab.vary(match self {
-            Self::Edit(source, mutation, _) => {
-                Some(source.variant(mutation.applied(source, 0..source.text.len())))
+        let variant = match self {
+            Self::Edit(source, mutation, _) => source.variant(mutation.applied(source, 0..source.text.len())),
+            Self::Variant(variant) => variant.clone(),
+            Self::Output(distortion) => {
+                let distorted: &mut Distorted =
+                    labs.of(Way::Distort).wrapper().expect("it was made with one");
+                distorted.distortion = Some(distortion.clone());
+                return Ok(Way::Distort);
             }
-            Self::Variant(variant) => Some(variant.clone()),
-            Self::Output(_) => None,
-        });
+        };
+        labs.of(Way::Load).vary(Some(variant));
         Ok(Way::Load)
     }
 
     /// Puts the unchanged code into the process that ran the mutant.
-    pub fn switch_off(&self, labs: &mut Labs, way: Way, functions: &[FunctionId]) -> Result<(), Halt> {
+    pub fn switch_off(&self, lab: &mut Lab, way: Way, functions: &[FunctionId]) -> Result<(), Halt> {
         match (way, self) {
-            (Way::Swap, _) => drop(labs.swapping.swap(None, functions)?),
-            (_, Self::Edit(source, ..)) => labs.loading.vary(Some(source.variant(source.text.as_str()))),
-            (_, Self::Variant(variant)) => labs.loading.vary(Some(Variant { switch: 0, ..variant.clone() })),
-            (_, Self::Output(_)) => labs.loading.distortion = None,
+            (Way::Swap, _) => drop(lab.swap(None, functions)?),
+            (_, Self::Edit(source, ..)) => lab.vary(Some(source.variant(source.text.as_str()))),
+            (_, Self::Variant(variant)) => lab.vary(Some(Variant { switch: 0, ..variant.clone() })),
+            (_, Self::Output(_)) => {}
         }
         Ok(())
     }

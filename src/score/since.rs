@@ -8,10 +8,10 @@ use super::choice::{Choice, Chosen, read};
 use super::result::Scoring;
 use crate::languages;
 use crate::source::{Definition, Source, mutations};
-use crate::spec::{Runtime, Spec};
+use crate::spec::Spec;
 use crate::target::Halt;
 
-/// The extensions of code that Python, JavaScript, Java or C can call, and that has no mutants.
+/// The extensions of code that a function may call, and that has no mutants.
 const FOREIGN_CODE: [&str; 17] = [
     "cc", "coffee", "cpp", "cxx", "f", "f90", "groovy", "h", "hpp", "jsx", "kt", "pxi", "pyx", "rs", "scala",
     "svelte", "vue",
@@ -51,17 +51,19 @@ pub fn narrow(
     scoring: &mut Scoring,
 ) -> Result<(), Halt> {
     let (whole, mut changed, mut unexplained) = (std::mem::take(choice), Vec::new(), Vec::new());
-    let has_c = spec.functions.iter().any(|it| it.location.runtime == Runtime::C);
+    let used = spec.functions.iter().filter_map(|function| languages::of(function.location.runtime));
+    let headers: Vec<&str> = used.filter_map(|language| language.syntax.header).collect();
     for file in changes {
         let shown = || pathdiff::diff_paths(&file.path, spec.folder().canonicalize().unwrap_or_default());
         let shown = || shown().unwrap_or_else(|| file.path.clone()).display().to_string();
-        let is_foreign = file.path.extension().is_some_and(|own| FOREIGN_CODE.iter().any(|it| own == *it));
+        let extension = file.path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        let is_foreign = FOREIGN_CODE.contains(&extension);
         let is_code = languages::of_source(&file.path).is_some() || (is_foreign && !scores_outputs);
         match read(&file.path) {
             Ok(source) if !file.is_aside || whole.contains_key(&source.path) || is_loaded(&source)? => {
                 changed.push((impact(&source, file), source));
             }
-            Err(_) if has_c && file.path.extension().is_some_and(|it| it == "h") => unexplained.push(shown()),
+            Err(_) if headers.contains(&extension) => unexplained.push(shown()),
             Err(_) if !file.is_aside && is_code => scoring.unscored.push(shown()),
             _ => {}
         }
@@ -70,7 +72,7 @@ pub fn narrow(
         Chosen::of(choice, source).add_changed_lines(&impact.lines);
     }
     let sources: Vec<&Arc<Source>> =
-        whole.values().map(|it| &it.source).chain(changed.iter().map(|it| &it.1)).collect();
+        whole.values().map(|chosen| &chosen.source).chain(changed.iter().map(|(_, source)| source)).collect();
     let outlines: Vec<_> = sources.into_iter().map(|source| (source, source.outline())).collect();
     for (impact, source) in &changed {
         let file = source.shown_from(spec.folder());
@@ -79,7 +81,7 @@ pub fn narrow(
             has_remainder |= !add_users(choice, &definition.name, &outlines);
         }
         for line in &impact.bare_routines {
-            match whole.get(&source.path).is_some_and(|it| it.has_line(*line)) {
+            match whole.get(&source.path).is_some_and(|chosen| chosen.has_line(*line)) {
                 true => has_remainder = true,
                 false => scoring.unscored.push(format!("{file}:{line}")),
             }
@@ -109,14 +111,15 @@ fn impact(source: &Source, file: &ChangedFile) -> Impact {
         return impact;
     }
     let (before, after) = (old.as_ref().map(Source::outline).unwrap_or_default(), source.outline());
-    let is_namesake = |a: &Definition, b: &Definition| (&a.name, &a.class) == (&b.name, &b.class);
-    impact.has_remainder = before.iter().any(|old| !after.iter().any(|new| is_namesake(old, new)));
+    impact.has_remainder = before.iter().any(|old| !after.iter().any(|new| old.is_namesake(new)));
     let is_new = |new: &Definition| {
-        !before.iter().any(|old| is_namesake(old, new) && old.fingerprint == new.fingerprint)
+        !before.iter().any(|old| old.is_namesake(new) && old.fingerprint == new.fingerprint)
     };
-    let (routines, others): (Vec<_>, Vec<_>) = after.into_iter().filter(is_new).partition(|it| it.is_routine);
+    let (routines, others): (Vec<_>, Vec<_>) =
+        after.into_iter().filter(is_new).partition(|definition| definition.is_routine);
     impact.has_remainder |= old.is_some() && routines.is_empty() && others.is_empty();
-    let mutable: BTreeSet<usize> = mutations(source, &source.routines()).iter().map(|it| it.line).collect();
+    let mutable: BTreeSet<usize> =
+        mutations(source, &source.routines()).iter().map(|mutation| mutation.line).collect();
     for routine in &routines {
         let own = || mutable.range(routine.lines.clone()).copied();
         let mut lines: Vec<usize> = own().filter(|line| file.lines.contains(line)).collect();
@@ -127,12 +130,12 @@ fn impact(source: &Source, file: &ChangedFile) -> Impact {
         impact.lines.extend(lines);
     }
     // `const f = () => ...` is a definition too, but its routine stands for it.
-    let is_in_routine = |line: &usize| routines.iter().any(|it| it.lines.contains(line));
-    let is_covered = |it: &Definition| {
-        let mut changed = file.lines.range(it.lines.clone()).peekable();
+    let is_in_routine = |line: &usize| routines.iter().any(|routine| routine.lines.contains(line));
+    let is_covered = |definition: &Definition| {
+        let mut changed = file.lines.range(definition.lines.clone()).peekable();
         changed.peek().is_some() && changed.all(is_in_routine)
     };
-    impact.definitions = others.into_iter().filter(|it| !is_covered(it)).collect();
+    impact.definitions = others.into_iter().filter(|definition| !is_covered(definition)).collect();
     impact
 }
 
@@ -141,7 +144,7 @@ fn add_users(choice: &mut Choice, name: &str, outlines: &[(&Arc<Source>, Vec<Def
     let (mut names, mut waiting, mut has_mutants) = (HashSet::from([name]), vec![name], false);
     while let Some(name) = waiting.pop() {
         for (source, outline) in outlines {
-            for user in outline.iter().filter(|it| it.mentions.contains(name)) {
+            for user in outline.iter().filter(|definition| definition.mentions.contains(name)) {
                 if user.is_routine {
                     has_mutants |= Chosen::of(choice, source).add_routine_at(&user.lines);
                 } else if names.insert(&user.name) {

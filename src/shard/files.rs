@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::languages::build::fingerprint;
-use crate::spec::{Runtime, Spec};
+use crate::languages::{self, build::fingerprint};
+use crate::spec::Spec;
 
 const CODE: &[&str] =
     &["py", "pyi", "js", "cjs", "mjs", "ts", "cts", "mts", "tsx", "java", "c", "h", "sh", "jar"];
@@ -30,16 +30,12 @@ pub fn named(spec: &Spec) -> BTreeSet<PathBuf> {
     let strings = spec.strings();
     let names =
         strings.iter().flat_map(|text| [text.as_str(), text.rsplit_once(':').map_or("", |(file, _)| file)]);
-    let classes = spec
-        .functions
-        .iter()
-        .filter(|function| function.location.runtime == Runtime::Java)
-        .flat_map(|function| &function.location.options);
+    let libraries = spec.functions.iter().flat_map(|function| languages::built_with(&function.location));
     let own = |name: &str| spec.folder().join(name);
     let seeds = spec.functions.iter().flat_map(|function| &function.seeds.files).cloned();
     let seeds = seeds.chain(spec.functions.iter().take(1).flat_map(|function| function.domains.files()));
-    let in_class_path = classes.map(|entry| own(entry.trim_end_matches('*'))).flat_map(|entry| below(&entry));
-    names.map(own).filter(|path| path.is_file()).chain(in_class_path).chain(seeds).collect()
+    let in_libraries = libraries.flat_map(|entry| below(&own(entry)));
+    names.map(own).filter(|path| path.is_file()).chain(in_libraries).chain(seeds).collect()
 }
 
 /// Those that it names by a relative path. Any other is a part of each machine.

@@ -1,53 +1,30 @@
-//! The source of the code under test, as tree-sitter parses it.
+//! The source of the code under test, as tree-sitter parses it. No grammar is known here: each language says which
+//! [`Part`] its nodes play.
 
 mod mutate;
-mod neighbours;
 mod outline;
 mod schemata;
+mod sites;
 #[cfg(test)]
 mod tests;
 mod tracer;
 
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use tree_sitter::{Node, Parser, Tree};
 
 pub use mutate::{Mutation, mutations};
 pub use outline::Definition;
-pub use schemata::{CANARY, keeps_state, schemata};
-pub use tracer::{Site, SiteKind, Tracer};
+pub use schemata::{CANARY, schemata};
+pub use sites::{Site, SiteKind};
+pub use tracer::Tracer;
 
+use crate::languages::syntax::{Part, Syntax};
+pub use crate::languages::syntax::{children, descendants};
 use crate::languages::{self, Language, Variant};
-use crate::spec::Runtime;
 
 const LARGEST_SOURCE: u64 = 2 << 20;
-const ROUTINES: [&str; 7] = [
-    "function_definition",
-    "method_declaration",
-    "function_declaration",
-    "generator_function_declaration",
-    "function_expression",
-    "arrow_function",
-    "method_definition",
-];
-
-/// What TypeScript erases, or turns into a table of constants.
-const TYPE_SYNTAX: [&str; 14] = [
-    "type_annotation",
-    "type_arguments",
-    "type_parameters",
-    "type_predicate_annotation",
-    "asserts_annotation",
-    "type_alias_declaration",
-    "interface_declaration",
-    "enum_declaration",
-    "ambient_declaration",
-    "implements_clause",
-    "function_signature",
-    "method_signature",
-    "abstract_method_signature",
-    "index_signature",
-];
 
 pub struct Source {
     /// The real path.
@@ -55,6 +32,8 @@ pub struct Source {
     pub text: String,
     pub language: &'static Language,
     tree: Tree,
+    /// For the id of each kind of node, a bit for each part that it plays.
+    parts: Vec<u64>,
 }
 
 /// A function or a method that is inside no other.
@@ -63,62 +42,48 @@ pub struct Routine<'a> {
     pub name: &'a str,
     pub node: Node<'a>,
     pub body: Node<'a>,
+    /// With its decorators.
+    pub whole: Node<'a>,
 }
 
-pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !child.kind().contains("comment")).collect()
-}
-
-/// The node and all below it, parents first.
-pub fn descendants(node: Node<'_>) -> Vec<Node<'_>> {
-    let (mut all, mut waiting) = (Vec::new(), vec![node]);
-    while let Some(next) = waiting.pop() {
-        all.push(next);
-        waiting.extend(children(next).into_iter().rev());
+impl Routine<'_> {
+    /// Whether one of the statements at these bytes is in its body.
+    pub fn has_any(&self, statements: &[Range<usize>]) -> bool {
+        statements.iter().any(|statement| self.body.byte_range().contains(&statement.start))
     }
-    all
 }
 
 pub fn line_of(node: Node<'_>) -> usize {
     node.start_position().row + 1
 }
 
-pub fn is_block(node: Node<'_>) -> bool {
-    matches!(node.kind(), "block" | "compound_statement" | "statement_block" | "constructor_body")
-}
-
-pub fn is_statement(node: Node<'_>) -> bool {
-    let is_declaration = matches!(
-        node.kind(),
-        "declaration" | "local_variable_declaration" | "lexical_declaration" | "variable_declaration"
-    );
-    (node.kind().ends_with("_statement") || is_declaration) && !is_block(node)
-}
-
-/// `super(...);`, which must stay the first statement of a constructor.
-fn is_super_call(statement: Node<'_>) -> bool {
-    let callee = statement.named_child(0).and_then(|call| call.child_by_field_name("function"));
-    statement.kind() == "expression_statement" && callee.is_some_and(|callee| callee.kind() == "super")
+pub fn lines_of(node: Node<'_>) -> RangeInclusive<usize> {
+    line_of(node)..=node.end_position().row + 1
 }
 
 impl Source {
     /// The error says why the file cannot be used.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let language = languages::of_source(path).ok_or("it is not Python, JavaScript, Java or C")?;
+        let language =
+            languages::of_source(path).ok_or_else(|| format!("it is not {}", languages::names()))?;
         if path.metadata().is_ok_and(|file| file.len() > LARGEST_SOURCE) {
             return Err(format!("it is larger than the limit of {} MB", LARGEST_SOURCE >> 20));
         }
-        let text = std::fs::read_to_string(path)
-            .map_err(|error| error.to_string())?
-            .trim_start_matches('\u{feff}')
-            .to_string();
-        let mut parser = Parser::new();
-        let tree = parser
-            .set_language(&(language.syntax.grammar)(path))
-            .ok()
-            .and_then(|()| parser.parse(&text, None))
-            .ok_or("it cannot be parsed")?;
-        Ok(Self { path: path.canonicalize().map_err(|error| error.to_string())?, text, language, tree })
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+        let text = text.trim_start_matches('\u{feff}').to_string();
+        let (mut parser, grammar) = (Parser::new(), (language.syntax.grammar)(path));
+        let tree = parser.set_language(&grammar).ok().and_then(|()| parser.parse(&text, None));
+        let bits = |id: u16| {
+            let kind = grammar.node_kind_for_id(id).filter(|_| grammar.node_kind_is_named(id));
+            language.syntax.parts_of(kind.unwrap_or_default()).fold(0, |bits, part| bits | 1 << part as u8)
+        };
+        Ok(Self {
+            path: path.canonicalize().map_err(|error| error.to_string())?,
+            text,
+            language,
+            tree: tree.ok_or("it cannot be parsed")?,
+            parts: (0..grammar.node_kind_count() as u16).map(bits).collect(),
+        })
     }
 
     pub fn of(&self, node: Node<'_>) -> &str {
@@ -129,15 +94,43 @@ impl Source {
         self.tree.root_node()
     }
 
-    /// Whether the node is a TypeScript type or declares one, so that nothing in it runs.
+    pub fn syntax(&self) -> &'static Syntax {
+        &self.language.syntax
+    }
+
+    /// Whether its worker reports the lines of all files by itself, so that no marker is put in.
+    pub fn traces_itself(&self) -> bool {
+        self.syntax().marker.is_none()
+    }
+
+    fn is(&self, node: Node<'_>, part: Part) -> bool {
+        self.parts.get(usize::from(node.kind_id())).is_some_and(|bits| bits & 1 << part as u8 != 0)
+    }
+
+    fn is_any(&self, node: Node<'_>, parts: &[Part]) -> bool {
+        parts.iter().any(|part| self.is(node, *part))
+    }
+
+    fn is_statement(&self, node: Node<'_>) -> bool {
+        self.is(node, Part::Statement) && !self.is(node, Part::Block)
+    }
+
+    /// `super(...);`, which must stay the first statement of a constructor.
+    fn is_super_call(&self, statement: Node<'_>) -> bool {
+        let callee = statement.named_child(0).and_then(|call| call.child_by_field_name("function"));
+        self.is(statement, Part::ExpressionStatement)
+            && callee.is_some_and(|callee| self.is(callee, Part::Super))
+    }
+
+    /// Whether the node is a type or declares one, so that nothing in it runs.
     fn is_type(&self, node: Node<'_>) -> bool {
-        let is_cast_to = |cast: Node<'_>| {
-            matches!(cast.kind(), "as_expression" | "satisfies_expression")
-                && cast.named_child(0) != Some(node)
-        };
-        // Java has nodes of the same names, with code in them.
-        self.language.runtime == Runtime::Node
-            && (TYPE_SYNTAX.contains(&node.kind()) || node.parent().is_some_and(is_cast_to))
+        let is_cast_to = |cast: Node<'_>| self.is(cast, Part::Cast) && cast.named_child(0) != Some(node);
+        self.is(node, Part::Type) || node.parent().is_some_and(is_cast_to)
+    }
+
+    /// The names in a node, in the order of the text.
+    fn names_in(&self, node: Node<'_>) -> impl Iterator<Item = &str> {
+        descendants(node).into_iter().filter(|inner| self.is(*inner, Part::Name)).map(|name| self.of(name))
     }
 
     pub fn variant(&self, text: impl Into<std::sync::Arc<str>>) -> Variant {
@@ -153,14 +146,12 @@ impl Source {
 
     pub fn routines(&self) -> Vec<Routine<'_>> {
         let mut routines: Vec<Routine<'_>> = Vec::new();
-        for node in descendants(self.root()).into_iter().filter(|node| ROUTINES.contains(&node.kind())) {
+        for node in descendants(self.root()).into_iter().filter(|node| self.is(*node, Part::Routine)) {
             let is_nested = routines.last().is_some_and(|outer| outer.node.end_byte() >= node.end_byte());
             if let Some(body) = node.child_by_field_name("body").filter(|_| !is_nested) {
-                routines.push(Routine {
-                    name: self.name_node(node).map_or("default", |it| self.of(it)),
-                    node,
-                    body,
-                });
+                let name = self.name_node(node).map_or("default", |name| self.of(name));
+                let whole = node.parent().filter(|parent| self.is(*parent, Part::Decorated)).unwrap_or(node);
+                routines.push(Routine { name, node, body, whole });
             }
         }
         routines
@@ -168,51 +159,51 @@ impl Source {
 
     /// The name of the class that a node stands in.
     pub fn class_of(&self, node: Node<'_>) -> Option<&str> {
-        let class = std::iter::successors(node.parent(), Node::parent)
-            .find(|it| outline::CLASSES.contains(&it.kind()))?;
-        class.child_by_field_name("name").map(|it| self.of(it))
+        let mut outer = std::iter::successors(node.parent(), Node::parent);
+        outer
+            .find(|outer| self.is(*outer, Part::Class))?
+            .child_by_field_name("name")
+            .map(|name| self.of(name))
     }
 
     /// Where a routine is named: in its own head, or in what it is assigned to.
     pub fn name_node<'a>(&self, routine: Node<'a>) -> Option<Node<'a>> {
-        let own = std::iter::successors(Some(routine), |it| it.child_by_field_name("declarator"))
-            .last()
-            .filter(|it| *it != routine);
+        let own = heads(routine).skip(1).last();
         let holder = || {
             ["name", "left", "key"].into_iter().find_map(|field| routine.parent()?.child_by_field_name(field))
         };
-        let assigned = || holder().map(|it| it.child_by_field_name("property").unwrap_or(it));
+        let assigned = || holder().map(|holder| holder.child_by_field_name("property").unwrap_or(holder));
         own.or(routine.child_by_field_name("name")).or_else(assigned)
     }
 
     /// The routines with these names and all that they mention in this file; all of them if none is so named.
     pub fn reachable(&self, names: &[&str]) -> Vec<Routine<'_>> {
         let all = self.routines();
-        let mut wanted: indexmap::IndexSet<&str> =
-            all.iter().map(|it| it.name).filter(|name| names.contains(name)).collect();
+        let known = || all.iter().map(|routine| routine.name);
+        let mut wanted: indexmap::IndexSet<&str> = known().filter(|name| names.contains(name)).collect();
         let mut done = 0;
         while let Some(&name) = wanted.get_index(done) {
-            let words = all
-                .iter()
-                .filter(|it| it.name == name)
-                .flat_map(|it| descendants(it.body))
-                .filter(|it| it.kind().ends_with("identifier"));
-            for word in words.map(|it| self.of(it)) {
+            let namesakes = all.iter().filter(|routine| routine.name == name);
+            for word in namesakes.flat_map(|routine| self.names_in(routine.body)) {
                 // To mention a class may be to call its constructor, or its operators.
-                let implicit = self
-                    .language
-                    .syntax
-                    .implicit_methods
-                    .filter(|_| self.text.contains(&format!("class {word}")));
-                wanted.extend(
-                    all.iter().map(|it| it.name).filter(|name| {
-                        *name == word || implicit.is_some_and(|start| name.starts_with(start))
-                    }),
-                );
+                let implicit =
+                    self.syntax().implicit_methods.filter(|_| self.text.contains(&format!("class {word}")));
+                let is_meant =
+                    |name: &&str| *name == word || implicit.is_some_and(|start| name.starts_with(start));
+                wanted.extend(known().filter(is_meant));
             }
             done += 1;
         }
-        all.iter().copied().filter(|it| wanted.is_empty() || wanted.contains(it.name)).collect()
+        all.iter().copied().filter(|routine| wanted.is_empty() || wanted.contains(routine.name)).collect()
+    }
+
+    /// The other files that this one may name, outside of the routines in which none of these statements is.
+    pub fn files_named(&self, statements: &[Range<usize>]) -> Vec<PathBuf> {
+        let Some(files_named) = self.syntax().files_named else { return Vec::new() };
+        let (mut idle, mut nodes) = (self.routines(), descendants(self.root()));
+        idle.retain(|routine| !routine.has_any(statements));
+        nodes.retain(|node| !idle.iter().any(|routine| routine.has_any(&[node.byte_range()])));
+        files_named(&self.path, &self.text, &nodes)
     }
 
     /// The path from `folder`, which holds in any copy of the project. What shares only `/` with it is no part of that.
@@ -223,4 +214,9 @@ impl Source {
         let relative = near.and_then(|folder| pathdiff::diff_paths(&self.path, folder));
         relative.as_ref().unwrap_or(&self.path).display().to_string()
     }
+}
+
+/// A routine, and the declarators that are nested in its head, as C's are.
+fn heads(routine: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(routine), |head| head.child_by_field_name("declarator"))
 }

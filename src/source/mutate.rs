@@ -5,15 +5,13 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{Routine, Source, children, descendants, is_block, is_statement, is_super_call, line_of};
-use crate::languages::Syntax;
+use super::{Part, Routine, Source, children, descendants, line_of};
 
 const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "%"];
 const RELATIONAL: &[&str] = &["<", "<=", ">", ">=", "==", "!="];
 const LOGICAL: [&str; 4] = ["&&", "||", "and", "or"];
 const BITWISE: &[&str] = &["&", "|", "^"];
-const BINARIES: [&str; 4] =
-    ["binary_operator", "comparison_operator", "boolean_operator", "binary_expression"];
+const OPPOSITES: [[&str; 2]; 4] = [["==", "!="], ["===", "!=="], ["in", "not in"], ["is", "is not"]];
 
 /// One change to a routine.
 #[derive(Clone, Debug)]
@@ -54,54 +52,43 @@ struct Mutator<'a> {
 
 /// All mutations of the routines, in the order of the text. No two make the same text.
 pub fn mutations(source: &Source, routines: &[Routine<'_>]) -> Vec<Mutation> {
-    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    let mut mutator = Mutator { source, routine: 0, numbers: HashMap::new(), found: Vec::new() };
     for (number, routine) in routines.iter().enumerate() {
-        let numbers =
-            descendants(routine.node).into_iter().flat_map(|it| declared_numbers(source, it)).collect();
-        let mut mutator = Mutator { source, routine: number, numbers, found: Vec::new() };
-        // What an error says is not a result.
+        mutator.routine = number;
+        mutator.numbers =
+            descendants(routine.node).into_iter().flat_map(|node| declared_numbers(source, node)).collect();
         let mut skipped_until = 0;
         for node in descendants(routine.body) {
-            if node.start_byte() >= skipped_until {
-                if source.is_type(node) {
-                    skipped_until = node.end_byte();
-                    continue;
-                }
+            if node.start_byte() < skipped_until {
+                continue;
+            }
+            let is_type = source.is_type(node);
+            if !is_type {
                 mutator.visit(node, routine);
-                if matches!(
-                    node.kind(),
-                    "raise_statement" | "throw_statement" | "assert_statement" | "type" | "switch_label"
-                ) {
-                    skipped_until = node.end_byte();
-                }
+            }
+            if is_type || source.is(node, Part::Remark) {
+                skipped_until = node.end_byte();
             }
         }
-        mutator.found.retain(|it| {
-            source.text[it.range.clone()] != it.replacement
-                && seen.insert((it.range.clone(), it.replacement.clone()))
-        });
-        all.extend(mutator.found);
     }
-    all
+    let mut seen = HashSet::new();
+    mutator.found.retain(|Mutation { range, replacement, .. }| {
+        source.text[range.clone()] != *replacement && seen.insert((range.clone(), replacement.clone()))
+    });
+    mutator.found
 }
 
 fn declared_numbers<'a>(source: &'a Source, node: Node<'_>) -> Vec<(&'a str, Number)> {
-    let written = node.child_by_field_name("type").map_or("", |it| source.of(it));
-    let kind = match written.rsplit(' ').next().unwrap_or_default() {
-        "double" | "float" => Number::Real,
-        "int" | "long" | "short" | "unsigned" | "size_t" | "int32_t" | "int64_t" | "uint32_t"
-        | "uint64_t" => Number::Whole,
+    let written = node.child_by_field_name("type").filter(|_| source.is(node, Part::Declaration));
+    let kind = match written.and_then(|written| source.of(written).rsplit(' ').next()) {
+        Some(word) if source.syntax().real_types.contains(&word) => Number::Real,
+        Some(word) if source.syntax().whole_types.contains(&word) => Number::Whole,
         _ => return Vec::new(),
     };
-    let is_declaration =
-        ["declaration", "parameter", "for_statement"].iter().any(|end| node.kind().ends_with(end));
-    let declarators =
-        children(node).into_iter().filter(|_| is_declaration && node.kind() != "method_declaration");
-    let names = declarators.filter_map(|it| match it.kind() {
-        "variable_declarator" | "init_declarator" => it.named_child(0),
-        _ => Some(it),
+    let names = children(node).into_iter().filter_map(|child| {
+        if source.is(child, Part::Declarator) { child.named_child(0) } else { Some(child) }
     });
-    names.filter(|it| it.kind() == "identifier").map(|it| (source.of(it), kind)).collect()
+    names.filter(|name| source.is(*name, Part::Variable)).map(|name| (source.of(name), kind)).collect()
 }
 
 impl Mutator<'_> {
@@ -110,134 +97,112 @@ impl Mutator<'_> {
         self.found.push(Mutation { operator, routine, line, range, replacement: replacement.into() });
     }
 
-    fn syntax(&self) -> &'static Syntax {
-        &self.source.language.syntax
-    }
-
-    fn truth(&self, value: bool) -> &'static str {
-        self.syntax().truths[usize::from(value)]
-    }
-
     fn visit(&mut self, node: Node<'_>, routine: &Routine<'_>) {
-        let symbols: Vec<Node<'_>> = node.children(&mut node.walk()).filter(|it| !it.is_named()).collect();
-        match node.kind() {
-            kind if BINARIES.contains(&kind) => symbols.iter().for_each(|symbol| self.binary(node, *symbol)),
-            "unary_operator" | "unary_expression" | "not_operator" | "update_expression" => {
-                symbols.iter().for_each(|symbol| self.unary(node, *symbol));
-            }
-            "augmented_assignment" | "augmented_assignment_expression" | "assignment_expression" => {
-                let shortcut = node
-                    .child_by_field_name("operator")
-                    .and_then(|it| it.kind().strip_suffix('=').zip(Some(it)));
-                if let Some((old, symbol)) = shortcut {
-                    for new in [ARITHMETIC, BITWISE, self.syntax().shifts]
-                        .into_iter()
-                        .filter(|it| it.contains(&old))
-                        .flatten()
-                    {
-                        self.exchange("ASRS", node, symbol, &format!("{new}="));
-                    }
-                }
-            }
-            "identifier" => self.variable(node),
-            _ => self.constant(node),
+        let source = self.source;
+        let symbols: Vec<Node<'_>> =
+            node.children(&mut node.walk()).filter(|child| !child.is_named()).collect();
+        if source.is(node, Part::Binary) {
+            symbols.into_iter().for_each(|symbol| self.binary(node, symbol));
+        } else if source.is_any(node, &[Part::Unary, Part::Not, Part::Increment]) {
+            symbols.into_iter().for_each(|symbol| self.unary(node, symbol));
+        } else if source.is(node, Part::Assignment) {
+            self.assignment(node);
+        } else if source.is(node, Part::Variable) {
+            self.variable(node);
+        } else {
+            self.other_constants(node).into_iter().for_each(|new| self.add("CONST", node, new));
         }
-        let condition = node.child_by_field_name("condition").filter(|it| !is_statement(*it));
-        if let Some(condition) = condition {
-            self.negate(if condition.kind() == "parenthesized_expression" {
-                condition.named_child(0).unwrap_or(condition)
-            } else {
-                condition
-            });
+        if let Some(test) = node.child_by_field_name("condition").filter(|test| !source.is_statement(*test)) {
+            self.negate(test.named_child(0).filter(|_| source.is(test, Part::Brackets)).unwrap_or(test));
         }
-        self.statement(node, routine);
+        self.delete(node, routine);
+        if source.is(node, Part::Block) {
+            self.swap_statements(node);
+        }
     }
 
     /// `node` with another symbol in it.
     fn exchange(&mut self, operator: &'static str, node: Node<'_>, symbol: Node<'_>, new: &str) {
-        let text = &self.source.text;
-        self.add(
-            operator,
-            node,
-            [&text[node.start_byte()..symbol.start_byte()], new, &text[symbol.end_byte()..node.end_byte()]]
-                .concat(),
-        );
+        let before = &self.source.text[node.start_byte()..symbol.start_byte()];
+        let after = &self.source.text[symbol.end_byte()..node.end_byte()];
+        self.add(operator, node, [before, new, after].concat());
     }
 
-    /// `text` in brackets if it is to stand inside another operation.
-    fn in_place(node: Node<'_>, text: String) -> String {
+    /// An operation in the place of `node`, in brackets if that is inside another.
+    fn add_operation(&mut self, operator: &'static str, node: Node<'_>, text: String) {
         let is_operand =
-            node.parent().is_some_and(|it| BINARIES.contains(&it.kind()) || it.kind().starts_with("unary"));
-        if is_operand { format!("({text})") } else { text }
+            node.parent().is_some_and(|parent| self.source.is_any(parent, &[Part::Binary, Part::Unary]));
+        self.add(operator, node, if is_operand { format!("({text})") } else { text });
     }
 
     fn negate(&mut self, node: Node<'_>) {
-        let text = format!("{}({})", self.syntax().not, self.source.of(node));
-        self.add("COI", node, text);
+        self.add("COI", node, format!("{}({})", self.source.syntax().not, self.source.of(node)));
+    }
+
+    /// The mutation operator for a symbol between numbers, and the symbols that may take its place.
+    fn family(&self, symbol: &str) -> Option<(&'static str, &'static [&'static str])> {
+        let shifts = self.source.syntax().shifts;
+        let families = [("AORB", ARITHMETIC), ("ROR", RELATIONAL), ("LOR", BITWISE), ("SOR", shifts)];
+        families.into_iter().find(|(_, family)| family.contains(&symbol))
+    }
+
+    fn assignment(&mut self, node: Node<'_>) {
+        let Some(symbol) = node.child_by_field_name("operator") else { return };
+        let family = symbol.kind().strip_suffix('=').and_then(|old| self.family(old));
+        for new in family.into_iter().flat_map(|(_, family)| family) {
+            self.exchange("ASRS", node, symbol, &format!("{new}="));
+        }
     }
 
     fn binary(&mut self, node: Node<'_>, symbol: Node<'_>) {
-        let (old, operands) = (symbol.kind(), children(node));
-        let is_plain =
-            |it: &Node<'_>| !["string", "null", "none"].iter().any(|word| it.kind().contains(word));
-        let has_numbers = operands.iter().all(is_plain);
-        let pairs = [["==", "!="], ["===", "!=="], ["in", "not in"], ["is", "is not"]];
-        if let Some(pair) =
-            pairs.iter().find(|pair| pair.contains(&old) && (self.syntax().has_not_in || old != "in"))
-        {
+        let (source, old, operands) = (self.source, symbol.kind(), children(node));
+        let has_opposite = source.syntax().has_not_in || old != "in";
+        if let Some(pair) = OPPOSITES.iter().find(|pair| has_opposite && pair.contains(&old)) {
             self.exchange("ROR", node, symbol, pair[usize::from(pair[0] == old)]);
         }
-        let (operator, family): (&str, &[&str]) = match old {
-            "&&" | "||" => ("COR", &LOGICAL[..2]),
-            "and" | "or" => ("COR", &LOGICAL[2..]),
-            _ if !has_numbers => return,
-            "//" | "**" => ("AORB", ARITHMETIC),
-            "===" | "!==" => ("ROR", &RELATIONAL[..4]),
-            _ => match [
-                ("AORB", ARITHMETIC),
-                ("ROR", RELATIONAL),
-                ("LOR", BITWISE),
-                ("SOR", self.syntax().shifts),
-            ]
-            .into_iter()
-            .find(|it| it.1.contains(&old))
-            {
-                Some(found) => found,
-                None => return,
-            },
+        let found = match old {
+            "&&" | "||" => Some(("COR", &LOGICAL[..2])),
+            "and" | "or" => Some(("COR", &LOGICAL[2..])),
+            _ if operands.iter().any(|operand| source.is_any(*operand, &[Part::Text, Part::Null])) => None,
+            "//" | "**" => Some(("AORB", ARITHMETIC)),
+            "===" | "!==" => Some(("ROR", &RELATIONAL[..4])),
+            _ => self.family(old),
+        };
+        let Some((operator, family)) = found else { return };
+        // Brackets keep the tree's shape when the new symbol binds differently.
+        let enclosed = |operand: &Node<'_>| {
+            let is_logical = operand.child(1).is_some_and(|symbol| LOGICAL.contains(&symbol.kind()));
+            match is_logical || (source.is(*operand, Part::Binary) && operator != "COR") {
+                true => format!("({})", source.of(*operand)),
+                false => source.of(*operand).to_string(),
+            }
         };
         for new in family.iter().filter(|new| **new != old) {
-            // Brackets keep the tree's shape when the new symbol binds differently.
             if let ([left, right], "AORB" | "COR" | "LOR") = (&operands[..], operator) {
-                let [left, right] = [left, right].map(|it| {
-                    match BINARIES.contains(&it.kind()) && operator != "COR"
-                        || LOGICAL.iter().any(|word| it.child(1).is_some_and(|it| it.kind() == *word))
-                    {
-                        true => format!("({})", self.source.of(*it)),
-                        false => self.source.of(*it).to_string(),
-                    }
-                });
-                self.add(operator, node, Self::in_place(node, format!("{left} {new} {right}")));
+                self.add_operation(operator, node, format!("{} {new} {}", enclosed(left), enclosed(right)));
             } else {
                 self.exchange(operator, node, symbol, new);
             }
         }
         match operator {
-            "ROR" => [true, false].into_iter().for_each(|value| self.add("ROR", node, self.truth(value))),
+            "ROR" => source.syntax().truths.into_iter().rev().for_each(|truth| self.add("ROR", node, truth)),
             "COR" => operands.into_iter().for_each(|operand| self.negate(operand)),
             _ => {}
         }
     }
 
     fn unary(&mut self, node: Node<'_>, symbol: Node<'_>) {
-        let Some(operand) = node.named_child(0).map(|it| self.source.of(it)) else { return };
+        let source = self.source;
+        let Some(operand) = node.named_child(0).map(|operand| source.of(operand)) else { return };
         match symbol.kind() {
             "-" | "+" => self.add("AODU", node, operand),
             "!" | "not" => self.add("COD", node, operand),
             "~" => self.add("LOD", node, operand),
             step @ ("++" | "--") => {
                 self.exchange("AORS", node, symbol, if step == "++" { "--" } else { "++" });
-                if node.parent().is_some_and(|it| !is_statement(it) || it.kind() == "return_statement") {
+                let uses_value =
+                    |parent: Node<'_>| !source.is_statement(parent) || source.is(parent, Part::Return);
+                if node.parent().is_some_and(uses_value) {
                     self.add("AODS", node, operand);
                 }
             }
@@ -247,111 +212,110 @@ impl Mutator<'_> {
 
     /// Insertions at a number that is read. Without a declared type, what is done with it tells.
     fn variable(&mut self, node: Node<'_>) {
-        let (name, Some(parent)) = (self.source.of(node), node.parent()) else { return };
-        let symbol = parent.child(1).filter(|_| BINARIES.contains(&parent.kind())).map(|it| it.kind());
-        let is_computed =
-            symbol.is_some_and(|it| ["-", "*", "/", "//", "**", "<", "<=", ">", ">="].contains(&it));
-        let is_bits = symbol.is_some_and(|it| self.syntax().shifts.contains(&it));
-        let is_read = symbol.is_some()
-            || ["right", "value"].iter().any(|field| parent.child_by_field_name(field) == Some(node))
-                && !parent.kind().contains("subscript")
-            || matches!(parent.kind(), "return_statement" | "argument_list" | "ternary_expression");
+        let (source, syntax) = (self.source, self.source.syntax());
+        let (name, Some(parent)) = (source.of(node), node.parent()) else { return };
+        let symbol = parent.child(1).filter(|_| source.is(parent, Part::Binary)).map(|symbol| symbol.kind());
+        let guessed = match symbol {
+            Some("-" | "*" | "/" | "//" | "**" | "<" | "<=" | ">" | ">=") => Some(Number::Real),
+            Some(symbol) if syntax.shifts.contains(&symbol) => Some(Number::Whole),
+            _ => None,
+        };
         // A constant of the file is changed where it is used, since only routines are switched at run time.
         if name.len() > 1 && !name.contains(char::is_lowercase) && !self.numbers.contains_key(name) {
-            if is_computed || symbol == Some("+") {
+            if guessed == Some(Number::Real) || symbol == Some("+") {
                 ["+", "-"].iter().for_each(|sign| self.add("CONST", node, format!("({name} {sign} 1)")));
             }
             return;
         }
-        let is_typed = self.syntax().is_typed;
-        let guessed = (!is_typed && (is_computed || is_bits)).then_some(if is_bits {
-            Number::Whole
-        } else {
-            Number::Real
-        });
-        let Some(number) = self.numbers.get(name).copied().or(guessed).filter(|_| is_read) else { return };
-        self.add("AOIU", node, Self::in_place(node, format!("-{name}")));
+        let is_value = ["right", "value"].iter().any(|field| parent.child_by_field_name(field) == Some(node));
+        let is_read = symbol.is_some()
+            || (is_value && !source.is(parent, Part::Subscript))
+            || source.is(parent, Part::Reader);
+        let number = self.numbers.get(name).copied().or(guessed.filter(|_| !syntax.is_typed));
+        let Some(number) = number.filter(|_| is_read) else { return };
+        self.add_operation("AOIU", node, format!("-{name}"));
         if number == Number::Whole {
-            self.add("LOI", node, Self::in_place(node, format!("~{name}")));
+            self.add_operation("LOI", node, format!("~{name}"));
         }
-        if self.syntax().has_increments {
+        if syntax.has_increments {
             for text in [format!("++{name}"), format!("--{name}"), format!("{name}++"), format!("{name}--")] {
-                self.add("AOIS", node, Self::in_place(node, text));
+                self.add_operation("AOIS", node, text);
             }
         }
     }
 
-    fn constant(&mut self, node: Node<'_>) {
-        let (text, kind) = (self.source.of(node), node.kind());
-        let is_number =
-            matches!(kind, "integer" | "float" | "number" | "number_literal") || kind.starts_with("decimal_");
-        let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-        let (suffix, digits) = (&text[digits.len()..], digits.replace('_', ""));
-        let others = match (digits.parse::<i64>(), digits.parse::<f64>()) {
-            _ if matches!(kind, "true" | "false") => vec![self.truth(kind == "false").to_string()],
-            (Ok(n), _) if is_number => [n.saturating_add(1), n.saturating_sub(1), 0]
-                .map(|n| if n < 0 { format!("({n}{suffix})") } else { format!("{n}{suffix}") })
-                .into(),
-            (_, Ok(x)) if is_number => [if x == 0.0 { 1.0 } else { 2.0 * x }, x / 2.0]
-                .iter()
-                .filter(|new| **new != x)
-                .map(|x| format!("{x:?}{suffix}"))
-                .collect(),
-            _ if matches!(kind, "string" | "string_literal")
-                && node.parent().is_some_and(|it| it.kind() != "expression_statement") =>
+    /// What may stand in the place of a constant. Empty for any other node.
+    fn other_constants(&self, node: Node<'_>) -> Vec<String> {
+        let (source, text) = (self.source, self.source.of(node));
+        let is_used = || node.parent().is_some_and(|parent| !source.is(parent, Part::ExpressionStatement));
+        if source.is(node, Part::Truth) {
+            vec![source.syntax().truths[usize::from(text.eq_ignore_ascii_case("false"))].into()]
+        } else if source.is(node, Part::Number) {
+            other_numbers(text)
+        } else if source.is(node, Part::Quoted) && is_used() {
+            let closing_quote = node.child(node.child_count().saturating_sub(1) as _);
+            let end = closing_quote.map_or(text.len(), |quote| quote.start_byte() - node.start_byte());
+            vec![format!("{}X{}", &text[..end], &text[end..])]
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Whether it is an expression that is there for its effect.
+    fn is_action(&self, node: Node<'_>) -> bool {
+        self.source.is(node, Part::ExpressionStatement)
+            && node.named_child(0).is_some_and(|action| !self.source.is(action, Part::Docstring))
+            && !self.source.is_super_call(node)
+    }
+
+    /// Takes out a statement or a branch.
+    fn delete(&mut self, node: Node<'_>, routine: &Routine<'_>) {
+        let (source, nothing) = (self.source, self.source.syntax().empty_statement);
+        let is_clause = |node: Node<'_>| source.is_any(node, &[Part::Elif, Part::Else]);
+        let is_early_return = source.is(node, Part::Return) && node.parent() != Some(routine.body);
+        let alternative = node.child_by_field_name("alternative");
+        if is_early_return || source.is(node, Part::Jump) || self.is_action(node) {
+            self.add("SDL", node, nothing);
+        } else if is_clause(node) {
+            self.add("BDL", node, "");
+        } else if source.is(node, Part::If) && !alternative.is_some_and(is_clause) {
+            self.add("BDL", alternative.unwrap_or(node), nothing);
+        }
+        let is_long = |body: &Node<'_>| source.is(*body, Part::Block) && children(*body).len() > 1;
+        if let Some(body) = alternative.and(node.child_by_field_name("consequence")).filter(is_long) {
+            self.add("BDL", body, nothing);
+        }
+    }
+
+    fn swap_statements(&mut self, block: Node<'_>) {
+        for pair in children(block).windows(2) {
+            if pair.iter().all(|statement| self.is_action(*statement) || self.source.is(*statement, Part::If))
             {
-                let end = node
-                    .child(node.child_count().saturating_sub(1) as _)
-                    .map_or(text.len(), |it| it.start_byte() - node.start_byte());
-                vec![format!("{}X{}", &text[..end], &text[end..])]
+                let between = &self.source.text[pair[0].end_byte()..pair[1].start_byte()];
+                self.found.push(Mutation {
+                    operator: "SWAP",
+                    routine: self.routine,
+                    line: line_of(pair[0]),
+                    range: pair[0].start_byte()..pair[1].end_byte(),
+                    replacement: [self.source.of(pair[1]), between, self.source.of(pair[0])].concat(),
+                });
             }
-            _ => Vec::new(),
-        };
-        others.into_iter().for_each(|new| self.add("CONST", node, new));
+        }
     }
+}
 
-    fn statement(&mut self, node: Node<'_>, routine: &Routine<'_>) {
-        let nothing = self.syntax().empty_statement;
-        let is_action = |it: Node<'_>| {
-            it.kind() == "expression_statement"
-                && it.named_child(0).is_some_and(|it| it.kind() != "string")
-                && !is_super_call(it)
-        };
-        match node.kind() {
-            "return_statement" if node.parent() == Some(routine.body) => {}
-            "return_statement" | "break_statement" | "continue_statement" | "raise_statement"
-            | "throw_statement" => self.add("SDL", node, nothing),
-            "expression_statement" if is_action(node) => self.add("SDL", node, nothing),
-            "elif_clause" | "else_clause" => self.add("BDL", node, ""),
-            "if_statement" => match node.child_by_field_name("alternative") {
-                None => self.add("BDL", node, nothing),
-                Some(other) if !other.kind().ends_with("clause") => self.add("BDL", other, nothing),
-                Some(_) => {}
-            },
-            _ => {}
+/// Numbers near the one that is written, with the same suffix.
+fn other_numbers(text: &str) -> Vec<String> {
+    let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let (suffix, digits) = (&text[digits.len()..], digits.replace('_', ""));
+    match (digits.parse::<i64>(), digits.parse::<f64>()) {
+        (Ok(n), _) => [n.saturating_add(1), n.saturating_sub(1), 0]
+            .map(|n| if n < 0 { format!("({n}{suffix})") } else { format!("{n}{suffix}") })
+            .into(),
+        (_, Ok(x)) => {
+            let others = [if x == 0.0 { 1.0 } else { 2.0 * x }, x / 2.0];
+            others.iter().filter(|new| **new != x).map(|new| format!("{new:?}{suffix}")).collect()
         }
-        let body =
-            node.child_by_field_name("consequence").filter(|it| is_block(*it) && children(*it).len() > 1);
-        body.filter(|_| node.child_by_field_name("alternative").is_some())
-            .into_iter()
-            .for_each(|body| self.add("BDL", body, nothing));
-        let statements = if is_block(node) { children(node) } else { Vec::new() };
-        for pair in statements
-            .windows(2)
-            .filter(|pair| pair.iter().all(|it| is_action(*it) || it.kind() == "if_statement"))
-        {
-            let between = &self.source.text[pair[0].end_byte()..pair[1].start_byte()];
-            let (range, replacement) = (
-                pair[0].start_byte()..pair[1].end_byte(),
-                [self.source.of(pair[1]), between, self.source.of(pair[0])].concat(),
-            );
-            self.found.push(Mutation {
-                operator: "SWAP",
-                routine: self.routine,
-                line: line_of(pair[0]),
-                range,
-                replacement,
-            });
-        }
+        _ => Vec::new(),
     }
 }

@@ -6,10 +6,8 @@ use std::ops::RangeInclusive;
 
 use tree_sitter::Node;
 
-use super::{Source, children, descendants, is_statement, line_of};
-
-pub(super) const CLASSES: [&str; 5] =
-    ["class_definition", "class_declaration", "class", "abstract_class_declaration", "record_declaration"];
+use super::{Part, Source, children, descendants, lines_of};
+use crate::languages::syntax::is_comment;
 
 /// A function, a method, or a statement outside of any.
 pub struct Definition {
@@ -17,6 +15,9 @@ pub struct Definition {
     pub name: String,
     pub class: Option<String>,
     pub is_routine: bool,
+    pub is_constructor: bool,
+    /// It is a method that its class's name alone may call, as an operator is.
+    pub is_implicit: bool,
     pub lines: RangeInclusive<usize>,
     /// Comments, docstrings and layout do not change it.
     pub fingerprint: u64,
@@ -29,40 +30,37 @@ pub struct Definition {
     pub statements: Vec<RangeInclusive<usize>>,
 }
 
-fn lines_of(node: Node<'_>) -> RangeInclusive<usize> {
-    line_of(node)..=node.end_position().row + 1
-}
-
-fn is_docstring(node: Node<'_>) -> bool {
-    node.kind() == "expression_statement" && matches!(children(node)[..], [only] if only.kind() == "string")
+impl Definition {
+    pub fn is_namesake(&self, other: &Self) -> bool {
+        (&self.name, &self.class) == (&other.name, &other.class)
+    }
 }
 
 impl Source {
     pub fn outline(&self) -> Vec<Definition> {
         let routines = self.routines();
+        let runs = |node: &Node<'_>| {
+            (self.is_statement(*node) || self.is(*node, Part::Elif))
+                && !self.is_docstring(*node)
+                && !self.is(*node, Part::Scope)
+        };
         let mut all: Vec<Definition> = Vec::new();
         for routine in &routines {
-            let whole = routine
-                .node
-                .parent()
-                .filter(|it| it.kind() == "decorated_definition")
-                .unwrap_or(routine.node);
-            let runs = |node: &Node<'_>| {
-                (is_statement(*node) || node.kind() == "elif_clause")
-                    && !is_docstring(*node)
-                    && !matches!(node.kind(), "global_statement" | "nonlocal_statement")
-            };
             let statements = descendants(routine.body).into_iter().filter(runs).map(lines_of).collect();
-            all.push(Definition { is_routine: true, statements, ..self.definition(routine.name, whole) });
+            all.push(Definition {
+                is_routine: true,
+                statements,
+                ..self.definition(routine.name, routine.whole)
+            });
         }
         let mut waiting = children(self.root());
         while let Some(node) = waiting.pop() {
             let inner =
                 ["definition", "declaration"].iter().find_map(|field| node.child_by_field_name(field));
             let main = inner.unwrap_or(node);
-            if CLASSES.contains(&main.kind()) {
+            if self.is(main, Part::Class) {
                 waiting.extend(main.child_by_field_name("body").map(children).unwrap_or_default());
-            } else if !is_docstring(node) && routines.iter().all(|routine| routine.node != main) {
+            } else if !self.is_docstring(node) && routines.iter().all(|routine| routine.node != main) {
                 all.extend(self.names_defined(main).into_iter().map(|name| self.definition(name, node)));
             }
         }
@@ -74,65 +72,54 @@ impl Source {
         self.fingerprint(self.root()) == other.fingerprint(other.root())
     }
 
+    fn is_docstring(&self, node: Node<'_>) -> bool {
+        self.is(node, Part::ExpressionStatement)
+            && matches!(children(node)[..], [only] if self.is(only, Part::Docstring))
+    }
+
     fn names_defined(&self, statement: Node<'_>) -> Vec<&str> {
-        let words = |node: Node<'_>| {
-            let names = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));
-            names.map(|it| self.of(it)).collect::<Vec<_>>()
+        let holders = match self.is(statement, Part::Import) {
+            true => vec![statement],
+            false => [statement].into_iter().chain(children(statement)).filter_map(assigned_in).collect(),
         };
-        let assigned = |node: Node<'_>| {
-            ["left", "name", "declarator", "property"]
-                .iter()
-                .find_map(|field| node.child_by_field_name(field))
-                .map(words)
-        };
-        let names = match statement.kind().contains("import") {
-            true => words(statement),
-            false => {
-                [statement].into_iter().chain(children(statement)).filter_map(assigned).flatten().collect()
-            }
-        };
+        let names: Vec<&str> = holders.into_iter().flat_map(|holder| self.names_in(holder)).collect();
         if names.is_empty() { vec![""] } else { names }
     }
 
     /// The variable at the head of `x.a[k] = ...` or of `x.add(...)`.
     fn altered_by(&self, statement: Node<'_>) -> Option<String> {
-        let action = statement.named_child(0).filter(|_| statement.kind() == "expression_statement")?;
+        let action = statement.named_child(0).filter(|_| self.is(statement, Part::ExpressionStatement))?;
         let receiver = || action.child_by_field_name("function")?.child_by_field_name("object");
-        let head = std::iter::successors(action.child_by_field_name("left").or_else(receiver), |it| {
-            it.named_child(0)
-        });
-        head.last().map(|it| self.of(it).into())
+        let subject = action.child_by_field_name("left").or_else(receiver);
+        std::iter::successors(subject, |outer| outer.named_child(0)).last().map(|head| self.of(head).into())
     }
 
     fn run_on_load(&self, name: &str, node: Node<'_>) -> HashSet<String> {
-        let is_loop = ["for_statement", "for_in_statement", "while_statement"].contains(&node.kind());
         // What stands under an `if` is mostly a script's entry, which an import does not run.
-        let running = match is_loop || (name.is_empty() && node.kind() != "if_statement") {
+        let running = match self.is(node, Part::Loop) || (name.is_empty() && !self.is(node, Part::If)) {
             true => vec![node],
-            false => children(node).into_iter().filter(|it| it.kind() == "decorator").collect(),
+            false => children(node).into_iter().filter(|child| self.is(*child, Part::Decorator)).collect(),
         };
-        let words = running.into_iter().flat_map(descendants).filter(|it| it.kind().ends_with("identifier"));
-        words.map(|it| self.of(it).into()).collect()
+        running.into_iter().flat_map(|node| self.names_in(node)).map(String::from).collect()
     }
 
     fn definition(&self, name: &str, node: Node<'_>) -> Definition {
-        let identifiers = descendants(node).into_iter().filter(|it| it.kind().ends_with("identifier"));
+        // An import says the same of each name, whatever others stand beside it.
+        let origin = node.child_by_field_name("module_name").or(node.child_by_field_name("source"));
         Definition {
             name: name.into(),
             class: self.class_of(node).map(String::from),
             is_routine: false,
+            is_constructor: self.syntax().constructors.contains(&name),
+            is_implicit: self.syntax().implicit_methods.is_some_and(|start| name.starts_with(start)),
             lines: lines_of(node),
-            // An import says the same of each name, whatever others stand beside it.
-            fingerprint: self.fingerprint(
-                node.child_by_field_name("module_name")
-                    .or(node.child_by_field_name("source"))
-                    .unwrap_or(node),
-            ),
-            mentions: identifiers
-                .map(|it| self.of(it).into())
-                .filter(|_| !node.kind().contains("import"))
+            fingerprint: self.fingerprint(origin.unwrap_or(node)),
+            mentions: self
+                .names_in(node)
+                .filter(|_| !self.is(node, Part::Import))
+                .map(String::from)
                 .collect(),
-            alters: descendants(node).into_iter().filter_map(|it| self.altered_by(it)).collect(),
+            alters: descendants(node).into_iter().filter_map(|inner| self.altered_by(inner)).collect(),
             run_on_load: self.run_on_load(name, node),
             statements: Vec::new(),
         }
@@ -141,11 +128,11 @@ impl Source {
     fn fingerprint(&self, node: Node<'_>) -> u64 {
         let (mut hasher, mut waiting) = (fnv::FnvHasher::default(), vec![(node, 0)]);
         while let Some((node, depth)) = waiting.pop() {
-            if node.kind().contains("comment") || is_docstring(node) {
+            if is_comment(node) || self.is_docstring(node) {
                 continue;
             }
             (node.kind_id(), depth).hash(&mut hasher);
-            if node.child_count() == 0 || node.kind().contains("string") {
+            if node.child_count() == 0 || self.is(node, Part::Text) {
                 self.of(node).hash(&mut hasher);
             } else {
                 waiting.extend(node.children(&mut node.walk()).map(|child| (child, depth + 1)));
@@ -153,4 +140,9 @@ impl Source {
         }
         hasher.finish()
     }
+}
+
+/// The part of a node that says what it defines.
+fn assigned_in(node: Node<'_>) -> Option<Node<'_>> {
+    ["left", "name", "declarator", "property"].iter().find_map(|field| node.child_by_field_name(field))
 }

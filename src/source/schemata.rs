@@ -1,12 +1,12 @@
-//! All mutants of a Java or C file in one text, so that it is compiled once. Each is a renamed copy of its
+//! All mutants of a compiled language's file in one text, so that it is compiled once. Each is a renamed copy of its
 //! routine, and the original starts with a switch that hands the call to the copy that is on.
 
 use std::ops::RangeInclusive;
 
 use tree_sitter::Node;
 
-use super::{Mutation, Routine, Source, children, descendants};
-use crate::languages::{Hook, Syntax};
+use super::{Mutation, Part, Routine, Source, children, descendants, heads};
+use crate::languages::syntax::{Hook, Syntax};
 
 /// The switch position at which every routine fails, to prove that the switch works.
 pub const CANARY: usize = 1_000_000;
@@ -36,10 +36,11 @@ pub fn schemata(
         if needs_prototypes {
             text += &format!("{};", &source.text[start..body.start]);
         }
-        let is_void = routine.node.child_by_field_name("type").is_some_and(|it| source.of(it) == "void")
-            && !before.contains('*');
+        let is_void =
+            routine.node.child_by_field_name("type").is_some_and(|result| source.of(result) == "void")
+                && !before.contains('*');
         let (arguments, mut cases) = (parameters(source, routine.node).join(", "), String::new());
-        for (switch, mutation) in mutations.iter().filter(|it| it.1.routine == number) {
+        for (switch, mutation) in mutations.iter().filter(|(_, mutation)| mutation.routine == number) {
             let (copy, from) = (format!("{}_mumt{switch}", routine.name), text.len() + 1);
             text += &format!("\n{before}{copy}{after}{}\n", mutation.applied(source, body.clone()));
             spans.push((from, text.len() - 1, *switch));
@@ -56,8 +57,8 @@ pub fn schemata(
         done = body.start + 1;
     }
     text += &source.text[done..];
-    let breaks: Vec<usize> = text.match_indices('\n').map(|it| it.0).collect();
-    let line = |at: usize| 1 + breaks.partition_point(|&it| it < at);
+    let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let line = |at: usize| 1 + breaks.partition_point(|&end| end < at);
     Schemata {
         copies: spans.into_iter().map(|(from, to, switch)| (line(from)..=line(to), switch)).collect(),
         text,
@@ -65,25 +66,14 @@ pub fn schemata(
 }
 
 fn parameters<'a>(source: &'a Source, routine: Node<'_>) -> Vec<&'a str> {
-    let heads = std::iter::successors(Some(routine), |it| it.child_by_field_name("declarator"));
-    let list = heads.filter_map(|it| it.child_by_field_name("parameters")).last();
+    let list = heads(routine).filter_map(|head| head.child_by_field_name("parameters")).last();
     let name = |param: Node<'_>| {
         let holder =
             param.child_by_field_name("name").or(param.child_by_field_name("declarator")).unwrap_or(param);
-        descendants(holder).into_iter().find(|it| it.kind() == "identifier").map(|it| source.of(it))
+        descendants(holder)
+            .into_iter()
+            .find(|node| source.is(*node, Part::Variable))
+            .map(|name| source.of(name))
     };
     list.into_iter().flat_map(children).filter_map(name).collect()
-}
-
-/// Whether a Java class has fields or set-up that one mutant could leave changed for the next.
-pub fn keeps_state(source: &Source) -> bool {
-    descendants(source.root()).into_iter().any(|node| match node.kind() {
-        "static_initializer" => true,
-        "field_declaration" => {
-            !source.of(node).contains("final ")
-                || !source.of(node).contains('=')
-                || source.of(node).contains(['(', '['])
-        }
-        _ => false,
-    })
 }

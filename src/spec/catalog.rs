@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::location::Runtime;
-use super::param::{Clock, Param, read_params};
+use super::param::{Param, read_params};
 use super::reader::Reader;
 use super::relation::{self, RelationText};
+use super::runtime::Clock;
 use super::{Declaration, Diagnostic, Function, Relation, RelationTree, SpecError, Text, read_text};
 use crate::lang::rewrite::unused_name;
 use crate::lang::suggest::did_you_mean;
@@ -55,7 +55,7 @@ impl Catalog {
             if !reader.diagnostics.is_empty() {
                 return Err(SpecError::new(file.as_ref(), source.clone(), reader.diagnostics));
             }
-            entries.retain(|entry| own.iter().all(|it| it.name != entry.name));
+            entries.retain(|entry| own.iter().all(|other| other.name != entry.name));
             entries.extend(own);
         }
         Ok(Self(entries))
@@ -75,7 +75,7 @@ impl Catalog {
     }
 
     pub fn advice(&self, name: &str) -> String {
-        did_you_mean(name, self.0.iter().map(|it| it.name.as_str()))
+        did_you_mean(name, self.0.iter().map(|entry| entry.name.as_str()))
             .unwrap_or("`mumt catalog` lists them".into())
     }
 
@@ -88,12 +88,11 @@ impl Catalog {
                     continue;
                 };
                 let domains = function.domains.clone();
-                let is_node = function.location.runtime == Runtime::Node;
-                let clock = if is_node { Clock::Milliseconds } else { Clock::Microseconds };
+                let clock = function.location.runtime.clock();
                 function.params.get_or_insert_with(|| {
                     read_params(
                         reader,
-                        entry.params.iter().map(|it| it.content.as_str().into()).collect(),
+                        entry.params.iter().map(|param| param.content.as_str().into()).collect(),
                         &domains,
                         clock,
                     )
@@ -110,9 +109,9 @@ impl Catalog {
             let place = text.place.clone();
             match Relation::compile_among(text, functions, &signatures) {
                 Ok(relation) => relations.push(relation),
-                Err(found) => reader
-                    .diagnostics
-                    .extend(found.into_iter().map(|it| Diagnostic { place: place.clone(), ..it })),
+                Err(found) => reader.diagnostics.extend(
+                    found.into_iter().map(|diagnostic| Diagnostic { place: place.clone(), ..diagnostic }),
+                ),
             }
         }
         relations
@@ -197,8 +196,11 @@ impl Entry {
     fn validate(&self, reader: &mut Reader<'_>) {
         read_params(reader, self.params.clone(), &Default::default(), Clock::Microseconds);
         for relation in &self.relations {
-            let declarations =
-                relation.vars.iter().map(|it| (it, ':')).chain(relation.lets.iter().map(|it| (it, '=')));
+            let declarations = relation
+                .vars
+                .iter()
+                .map(|text| (text, ':'))
+                .chain(relation.lets.iter().map(|text| (text, '=')));
             for (text, separator) in declarations {
                 reader.keep(text.declaration(separator, "k: int(1, 9)").and_then(|(_, expr)| expr));
             }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::Text;
 use super::domains::Domains;
-use super::location::{Location, Runtime};
+use super::location::Location;
 use super::param::Param;
+use super::runtime::Runtime;
 use crate::domain::{Domain, FrameLayout, Template};
 use crate::lang::{Evaluator, Expr, Fault, FunctionId, NoCalls, Value};
 
@@ -89,7 +90,7 @@ impl Function {
         let mut layout = |param: &Param| {
             let layouts = examples.each_mut().map(|(end, earlier)| {
                 let domain = param.domain.build(earlier).ok();
-                earlier.push(domain.as_ref().map(|it| it.fit(end.clone())).unwrap_or_default());
+                earlier.push(domain.as_ref().map(|domain| domain.fit(end.clone())).unwrap_or_default());
                 domain?.frame_layout()
             });
             layouts.into_iter().flatten().next()
@@ -112,7 +113,7 @@ impl Function {
     /// A call to a service may leave out the parameters that are optional.
     pub(super) fn omissible(&self) -> Vec<String> {
         let is_optional = |param: &&Param| {
-            self.is_service() && param.domain.fixed().is_none_or(|it| it.contains(&Value::None))
+            self.is_service() && param.domain.fixed().is_none_or(|domain| domain.contains(&Value::None))
         };
         self.params().iter().filter(is_optional).map(|param| param.name.clone()).collect()
     }

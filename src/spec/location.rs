@@ -4,76 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Text;
-use super::command::{self, CommandLine};
+use super::command::CommandLine;
+use super::runtime::Runtime;
 use crate::lang::Value;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Runtime {
-    #[default]
-    Python,
-    Node,
-    Java,
-    C,
-    Command,
-    /// The user's own worker.
-    Worker,
-    Service,
-    /// A closure given to the library.
-    Rust,
-}
-
-/// Each runtime's key, its further keys, and how its key is written.
-pub(super) const RUNTIMES: &[(Runtime, &str, &[&str], &str)] = &[
-    (Runtime::Python, "python", &[], "\"file.py:function\" or \"module:function\""),
-    (
-        Runtime::Node,
-        "node",
-        &["bigint"],
-        "\"file.js:export\" or \"package:export\"; the default export is `default`",
-    ),
-    (Runtime::Java, "java", &["classpath"], "\"File.java:method\" or \"package.Class:method\""),
-    (Runtime::C, "c", &["link", "cflags", "signature"], "\"file.c:function\" or \"libm.so.6:sin\""),
-    (Runtime::Command, "command", command::KEYS, ""),
-    (Runtime::Worker, "worker", &["symbol"], ""),
-    (Runtime::Service, "wsdl", SERVICE_KEYS, ""),
-    (Runtime::Service, "openapi", SERVICE_KEYS, ""),
-    (Runtime::Service, "http", SERVICE_KEYS, ""),
-];
-const SERVICE_KEYS: &[&str] = &[
-    "operation",
-    "port",
-    "select",
-    "pages",
-    "nil",
-    "parse",
-    "url",
-    "headers",
-    "query",
-    "soap_headers",
-    "ca",
-    "rate",
-    "start",
-    "ready",
-    "ignore",
-];
-/// Those that `[service]` may have.
-pub(super) const SHARED_SERVICE_KEYS: &[&str] = SERVICE_KEYS.split_at(6).1;
-
-impl Runtime {
-    /// The key that names such a function in a spec.
-    pub fn key(self) -> &'static str {
-        RUNTIMES.iter().find(|row| row.0 == self).map_or("rust", |row| row.1)
-    }
-
-    pub fn has_objects(self) -> bool {
-        matches!(self, Self::Python | Self::Node | Self::Java)
-    }
-
-    /// Whether a whole result may be a rounded float.
-    pub fn has_only_floats(self) -> bool {
-        matches!(self, Self::Node | Self::Command | Self::Worker | Self::Service)
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Location {
@@ -107,9 +40,9 @@ impl Location {
 
     pub fn is_confined(&self) -> bool {
         match self.runtime {
-            Runtime::Python | Runtime::Node | Runtime::Java | Runtime::C => self.confine != Some(false),
             Runtime::Command | Runtime::Worker => self.confine == Some(true),
-            Runtime::Service | Runtime::Rust => false,
+            Runtime::Service | Runtime::Closure => false,
+            _language => self.confine != Some(false),
         }
     }
 }
@@ -117,14 +50,14 @@ impl Location {
 #[cfg(feature = "cli")]
 impl Location {
     pub fn follows_pages(&self) -> bool {
-        self.endpoint.as_ref().is_some_and(|it| it.reading.pages.is_some())
+        self.endpoint.as_ref().is_some_and(|endpoint| endpoint.reading.pages.is_some())
     }
 
     /// Whether it was called, and its `pages` never led past the first.
     pub fn read_only_first_pages(&self) -> bool {
-        self.endpoint
-            .as_ref()
-            .is_some_and(|it| it.reading.most_pages.load(std::sync::atomic::Ordering::Relaxed) == 1)
+        self.endpoint.as_ref().is_some_and(|endpoint| {
+            endpoint.reading.most_pages.load(std::sync::atomic::Ordering::Relaxed) == 1
+        })
     }
 
     /// Whether it is a service, and this reply has only empty lists.

@@ -3,6 +3,7 @@
 use super::Text;
 use super::domains::Domains;
 use super::reader::Reader;
+use super::runtime::Clock;
 use crate::domain::{Purpose, Template, domain_arguments};
 use crate::lang::resolve::Scope;
 use crate::lang::{Expr, Kind, Value};
@@ -30,21 +31,15 @@ fn in_milliseconds(domain: &mut Expr) {
                 "duration" => 2,
                 _ => return,
             };
-            if call.positional_count() <= before_places && call.keywords.iter().all(|it| it.0 != "places") {
+            if call.positional_count() <= before_places
+                && call.keywords.iter().all(|(name, _)| name != "places")
+            {
                 call.keywords.push(("places".into(), domain.span));
                 call.args.push(Expr { kind: Kind::Literal(Value::Int(3)), span: domain.span });
             }
         }
         _ => {}
     }
-}
-
-/// How finely the code's language tells times apart.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Clock {
-    Microseconds,
-    /// That of a JavaScript `Date`.
-    Milliseconds,
 }
 
 pub(super) fn read_params(

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use super::domains::Domains;
 use super::function::{Function, Reset, Seeds};
-use super::location::{Location, Runtime};
-use super::param::{Clock, read_params};
+use super::location::Location;
+use super::param::read_params;
 use super::read_location::{self, Inputs, Services};
 use super::reader::{Entry, Reader, Table, data};
+use super::runtime::{Clock, Runtime};
 use super::seeds::SeedSource;
 use crate::lang::ast::Stance;
 use crate::lang::resolve::{Scope, resolve};
@@ -51,7 +52,8 @@ pub(super) fn read_all(
     let (mut functions, seeds): (Vec<Function>, _) =
         entries.iter().map(|entry| read(reader, entry, &services, &domains)).unzip();
     // A bare `reset = "clear"` is the spec's function of that name, if there is one.
-    let locations: Vec<_> = functions.iter().map(|it| (it.name.clone(), it.location.clone())).collect();
+    let locations: Vec<_> =
+        functions.iter().map(|function| (function.name.clone(), function.location.clone())).collect();
     for function in &mut functions {
         if let Some(Reset::Call(reset)) = &mut function.reset
             && let Some((_, location)) = locations.iter().find(|(name, _)| *name == reset.text.content)
@@ -78,7 +80,7 @@ fn read(
     }
     let keys: Vec<&str> = read_location::keys().chain(KEYS.iter().copied()).collect();
     let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), &keys);
-    let clock = if table.get("node").is_some() { Clock::Milliseconds } else { Clock::Microseconds };
+    let clock = read_location::keys_in(&table).next().map_or(Clock::Microseconds, |key| key.runtime.clock());
     let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts, domains, clock));
     let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
     let fixed = fixed.unwrap_or_else(|| Value::record([]));
@@ -93,7 +95,7 @@ fn read(
         confine: reader.typed(&table, "confine", "true or false", toml_edit::Item::as_bool),
         ..location
     };
-    if location.is_confined() && matches!(location.runtime, Runtime::Service | Runtime::Rust) {
+    if location.is_confined() && matches!(location.runtime, Runtime::Service | Runtime::Closure) {
         reader.report(
             table.key_place("confine"),
             "only code that mumt starts for each function can be confined",
@@ -135,7 +137,7 @@ fn read(
         params,
         fixed,
         rejects: rejects(reader, &table).unwrap_or_else(|| {
-            USUAL_REFUSALS.iter().filter(|_| is_service).map(|it| it.to_string()).collect()
+            USUAL_REFUSALS.iter().filter(|_| is_service).map(|name| name.to_string()).collect()
         }),
         reset: read_reset(reader, &table, &location),
         timeout: reader.seconds(&table, "timeout").unwrap_or(Duration::from_secs(20)),
@@ -156,7 +158,8 @@ fn read(
 fn rejects(reader: &mut Reader<'_>, table: &Table<'_>) -> Option<Vec<String>> {
     reader.typed(table, "rejects", "a list of strings", |item| {
         let given = data(item);
-        let word = |it: &Value| matches!(it, Value::Text(_) | Value::Int(_)).then(|| it.to_python_str());
+        let word =
+            |item: &Value| matches!(item, Value::Text(_) | Value::Int(_)).then(|| item.to_python_str());
         given.as_list().unwrap_or(std::slice::from_ref(&given)).iter().map(word).collect()
     })
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::Text;
 use super::command;
-use super::location::{Location, RUNTIMES, Runtime};
+use super::location::Location;
 pub use super::param::Inputs;
 use super::reader::{Entry, Reader, Table};
+use super::runtime::{KEYS, Key, Runtime};
 #[cfg(feature = "cli")]
 pub use super::service::Services;
 use crate::lang::suggest::did_you_mean;
@@ -22,8 +23,13 @@ impl Services {
 }
 
 pub(super) fn keys() -> impl Iterator<Item = &'static str> {
-    let further = RUNTIMES.iter().flat_map(|row| row.2).copied();
-    RUNTIMES.iter().map(|row| row.1).chain(further.collect::<indexmap::IndexSet<_>>())
+    let further = KEYS.iter().flat_map(|key| key.further).copied();
+    KEYS.iter().map(|key| key.name).chain(further.collect::<indexmap::IndexSet<_>>())
+}
+
+/// Those of a function's table that say where its code is. It should have one.
+pub(super) fn keys_in(table: &Table<'_>) -> impl Iterator<Item = &'static Key> {
+    KEYS.iter().filter(|key| table.get(key.name).is_some())
 }
 
 pub(super) fn read(
@@ -35,16 +41,16 @@ pub(super) fn read(
 ) -> Location {
     let own = Location { symbol: entry.name.into(), text: reader.key_text(entry), ..Location::default() };
     if reader.bound.iter().any(|name| name == entry.name) {
-        return Location { runtime: Runtime::Rust, ..own };
+        return Location { runtime: Runtime::Closure, ..own };
     }
-    let given: Vec<_> = RUNTIMES.iter().filter(|row| table.get(row.1).is_some()).collect();
-    let is_misspelt = |(key, _): (&str, _)| did_you_mean(key, RUNTIMES.iter().map(|row| row.1)).is_some();
-    let &&(runtime, key, further, _) = match &given[..] {
+    let given: Vec<_> = keys_in(table).collect();
+    let is_misspelt = |(key, _): (&str, _)| did_you_mean(key, KEYS.iter().map(|key| key.name)).is_some();
+    let &Key { runtime, name: key, further, .. } = match given[..] {
         [only] => only,
         [first, second, ..] => {
             reader.report(
-                table.key_place(second.1),
-                format!("a function has `{}` or `{}`, not both", first.1, second.1),
+                table.key_place(second.name),
+                format!("a function has `{}` or `{}`, not both", first.name, second.name),
                 None,
             );
             return own;
@@ -61,8 +67,10 @@ pub(super) fn read(
             return own;
         }
     };
-    for (_, owner, keys, _) in RUNTIMES.iter().filter(|row| !matches!(row.1, "wsdl" | "http")) {
-        for stray in keys.iter().filter(|it| !further.contains(it) && table.get(it).is_some()) {
+    for Key { name: owner, further: keys, .. } in
+        KEYS.iter().filter(|key| !matches!(key.name, "wsdl" | "http"))
+    {
+        for stray in keys.iter().filter(|name| !further.contains(name) && table.get(name).is_some()) {
             reader.report(
                 table.key_place(stray),
                 format!("`{stray}` goes with `{owner}`, not with `{key}`"),
@@ -128,7 +136,7 @@ pub(super) fn split(reader: &mut Reader<'_>, runtime: Runtime, text: &Text) -> O
         .map(|(container, symbol)| (container.trim().to_string(), symbol.trim().to_string()));
     let parts = parts.filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty());
     if parts.is_none() {
-        let help = RUNTIMES.iter().find(|row| row.0 == runtime).map(|row| format!("write {}", row.3));
+        let help = runtime.row().map(|key| format!("write {}", key.form));
         reader.report(text.place(), "expected where the code is, `:`, and its name", help);
     }
     parts

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{ROOT_KEYS, laws, location, operators, read_function, read_location, relation};
+use super::{ROOT_KEYS, laws, operators, read_function, read_location, relation, runtime};
 
 /// Each key with its kind of value and its meaning.
 const MEANINGS: &[(&str, &str, &str)] = &[
@@ -96,7 +96,7 @@ const MEANINGS: &[(&str, &str, &str)] = &[
 ];
 
 fn key(name: &str) -> Json {
-    let Some((_, kinds, meaning)) = MEANINGS.iter().find(|it| it.0 == name) else { return Json::Null };
+    let Some((_, kinds, meaning)) = MEANINGS.iter().find(|(key, ..)| *key == name) else { return Json::Null };
     let types = kinds.split(' ').flat_map(|kind| match kind {
         "text" => &["string"][..],
         "texts" => &["string", "array"],
@@ -145,7 +145,7 @@ pub fn schema() -> Json {
         "equivalent" => {
             named("Mutants that change nothing, each with the reason.", json!({"type": "string"}))
         }
-        "service" => table(location::SHARED_SERVICE_KEYS),
+        "service" => table(runtime::SHARED_SERVICE_KEYS),
         other => key(other),
     };
     json!({
@@ -161,5 +161,5 @@ pub fn schema() -> Json {
 fn every_key_has_a_meaning_and_every_meaning_a_key() {
     let text = schema().to_string();
     assert!(!text.contains(":null"), "{text}");
-    assert_eq!(MEANINGS.iter().find(|it| !text.contains(&format!("\"{}\":{{", it.0))), None);
+    assert_eq!(MEANINGS.iter().find(|(key, ..)| !text.contains(&format!("\"{key}\":{{"))), None);
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use toml_edit::Item;
 
 use super::Text;
-use super::location::{Location, SHARED_SERVICE_KEYS};
+use super::location::Location;
 use super::param::Inputs;
 use super::reader::{Reader, Table, data};
+use super::runtime::SHARED_SERVICE_KEYS;
 use crate::lang::Value;
 use crate::service::{
     Access, Endpoint, Format, Library, OVERRIDE, Pages, Parameters, Reading, Source, path_of,
@@ -61,12 +62,12 @@ impl Services {
         let format = |item: &Item| {
             [("json", Format::Json), ("text", Format::Text)]
                 .into_iter()
-                .find(|it| item.as_str() == Some(it.0))
+                .find(|(name, _)| item.as_str() == Some(*name))
         };
         let reading = Reading {
-            format: reader.typed(table, "parse", "\"json\" or \"text\"", format).map(|it| it.1),
+            format: reader.typed(table, "parse", "\"json\" or \"text\"", format).map(|(_, format)| format),
             select: reader.text(table, "select").map(|text| path_of(&text.content)).unwrap_or_default(),
-            ignore: ignore.iter().map(|it| path_of(it)).filter(|path| !path.is_empty()).collect(),
+            ignore: ignore.iter().map(|field| path_of(field)).filter(|path| !path.is_empty()).collect(),
             pages: pages(reader, table),
             most_pages: Arc::default(),
         };
@@ -189,7 +190,7 @@ pub fn described_params(reader: &mut Reader<'_>, location: &mut Location) -> Opt
         found.map_err(|cause| reader.report(location.text.place(), cause, help)).ok()?;
     endpoint.params = params.iter().map(|param| param.name.clone()).collect();
     Some((
-        params.iter().map(|it| format!("{}: {}", it.name, it.domain).into()).collect(),
+        params.iter().map(|param| format!("{}: {}", param.name, param.domain).into()).collect(),
         requires.into_iter().map(Text::from).collect(),
     ))
 }

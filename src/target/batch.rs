@@ -3,8 +3,25 @@
 use super::{Cancel, FailureKind, Halt, Outcome, Target};
 use crate::lang::{FunctionId, Value};
 
-/// Outcomes as from [`Target::call`]. A batch that fails is halved until the guilty row is alone.
+/// Outcomes as from [`Target::call`], in batches of up to `size` rows.
 pub fn call(
+    target: &mut dyn Target,
+    function: FunctionId,
+    rows: &[&[Value]],
+    size: usize,
+    cancel: &Cancel,
+) -> Result<Vec<Outcome>, Halt> {
+    let mut outcomes: Vec<Outcome> = Vec::new();
+    for batch in rows.chunks(size) {
+        if !outcomes.last().is_some_and(Outcome::is_fatal) {
+            outcomes.extend(call_together(target, function, batch, cancel)?);
+        }
+    }
+    Ok(outcomes)
+}
+
+/// A batch that fails is halved until the guilty row is alone.
+fn call_together(
     target: &mut dyn Target,
     function: FunctionId,
     rows: &[&[Value]],
@@ -30,10 +47,5 @@ pub fn call(
     if rows.len() == 1 {
         return Ok(failure.into_iter().collect());
     }
-    let (first, second) = rows.split_at(rows.len() / 2);
-    let mut outcomes = call(target, function, first, cancel)?;
-    if !outcomes.last().is_some_and(Outcome::is_fatal) {
-        outcomes.extend(call(target, function, second, cancel)?);
-    }
-    Ok(outcomes)
+    call(target, function, rows, rows.len().div_ceil(2), cancel)
 }

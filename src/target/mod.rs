@@ -6,17 +6,20 @@ mod cancel;
 mod closure;
 mod command;
 mod confinement;
+mod coverage;
 #[cfg(feature = "cli")]
 mod foreground;
 mod lab;
 mod launch;
-mod likeness;
 mod loading;
 mod outcome;
 mod packed;
 mod pickle;
 mod process;
 mod recipes;
+mod router;
+#[cfg(test)]
+mod scripted;
 #[cfg(feature = "cli")]
 mod service;
 mod stopwatch;
@@ -24,7 +27,6 @@ mod stopwatch;
 mod strays;
 #[cfg(test)]
 mod tests;
-mod versions;
 mod wire;
 mod worker;
 
@@ -33,19 +35,20 @@ use std::path::PathBuf;
 pub use cache::CallCache;
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
+pub use coverage::{Body, Covered, Feature, Hits, Watching};
 #[cfg(feature = "cli")]
 pub use foreground::{Debugger, Foreground};
-pub use lab::{Distortion, Lab};
-pub use likeness::{Comparison, Likeness};
+pub use lab::Lab;
 #[cfg(feature = "cli")]
 pub use loading::Callee;
 pub use outcome::{Failure, FailureKind, Outcome};
 pub use process::Family;
 pub use recipes::Items;
+#[cfg(test)]
+pub use scripted::Scripted;
 pub use stopwatch::Stopwatch;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
-pub use versions::{ONE_SIDED, UNREAD, Version};
 
 use crate::lang::{FunctionId, Value};
 use crate::languages::{LoadError, Signatures, Swap, Variant};
@@ -68,48 +71,6 @@ impl Halt {
     }
 }
 
-/// The markers passed; or, from a worker that traces by itself, the files and lines.
-#[derive(Default, serde::Deserialize)]
-#[serde(default)]
-pub struct Hits {
-    pub hits: Vec<usize>,
-    pub lines: Vec<(String, usize)>,
-    /// From a worker that can tell: the different sets of lines, and for each call the place of its own.
-    pub paths: Vec<Vec<(String, usize)>>,
-    pub calls: Vec<usize>,
-    /// From a worker whose code is marked file by file: the files that it has loaded.
-    pub files: Vec<PathBuf>,
-}
-
-/// A line of the function's own body, by its number; or, if negative, a branch or a line elsewhere.
-pub type Feature = i64;
-
-#[derive(Clone, Copy, Default)]
-pub struct Watching {
-    /// What earlier calls reached is forgotten.
-    pub is_fresh: bool,
-    /// Otherwise a feature may be credited to any of the calls.
-    pub by_row: bool,
-}
-
-/// What some calls gave, and reached.
-#[derive(Default, serde::Deserialize)]
-#[serde(default)]
-pub struct Covered {
-    #[serde(skip)]
-    pub outcomes: Vec<Outcome>,
-    /// For each call, what no earlier one had reached. Empty where code cannot be watched.
-    pub reached: Vec<Vec<Feature>>,
-    pub own: Option<Body>,
-}
-
-/// The lines of a function that can run.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
-pub struct Body {
-    pub file: PathBuf,
-    pub lines: Vec<usize>,
-}
-
 /// What loading a function tells about it.
 #[derive(Clone, Debug, Default)]
 pub struct Loaded {
@@ -118,8 +79,8 @@ pub struct Loaded {
     pub calling: crate::languages::Calling,
 }
 
-/// Something that runs some of a spec's functions, which it knows by their position in the spec.
-pub trait Target: Send {
+/// Something that runs some of a spec's functions, or that wraps another which does.
+pub trait Target: std::any::Any + Send {
     fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt>;
 
     /// Outcomes in the order of `calls`. A fatal one is the last: the calls after it are not made.
@@ -130,7 +91,7 @@ pub trait Target: Send {
         cancel: &Cancel,
     ) -> Result<Vec<Outcome>, Halt>;
 
-    /// As [`Self::call`], with what the calls reach.
+    /// As [`Self::call`], with what the calls ran.
     fn cover(
         &mut self,
         function: FunctionId,
@@ -169,6 +130,14 @@ pub trait Target: Send {
     /// Puts one function's mutant in its place, or takes the last one back. Returns whether it could.
     fn swap(&mut self, _: Option<&Swap>, _functions: &[FunctionId], _: &Cancel) -> Result<bool, Halt> {
         Ok(false)
+    }
+
+    /// From now on `function` has a fresh process to itself, unless it is meant to share state with others.
+    fn isolate(&mut self, _function: FunctionId) {}
+
+    /// Whether its processes are probably running, so that a call need not wait for one.
+    fn is_warm(&self) -> bool {
+        true
     }
 
     /// How many lasting processes it has started so far.

@@ -28,6 +28,7 @@ mod init_classes;
 mod inputs;
 mod intent;
 mod java;
+mod language_table;
 mod layers;
 mod models;
 mod mutants;

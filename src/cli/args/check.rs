@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
 
 use super::shared::{Common, Page, Run, Sharding, duration};
+use crate::languages::{self, framework::Framework};
 
 #[derive(Args)]
 pub struct Check {
@@ -49,8 +51,8 @@ pub struct Failures {
     #[arg(long)]
     pub clear: bool,
     /// Print them as tests that do not need mumt
-    #[arg(long, value_enum, value_name = "FRAMEWORK", conflicts_with_all = ["clear", "format"])]
-    pub emit: Option<TestFramework>,
+    #[arg(long, value_parser = frameworks(), value_name = "FRAMEWORK", conflicts_with_all = ["clear", "format"])]
+    pub emit: Option<&'static Framework>,
     /// Write those tests to this new file
     #[arg(long, short, value_name = "FILE", requires = "emit")]
     pub output: Option<PathBuf>,
@@ -58,11 +60,11 @@ pub struct Failures {
     pub common: Common,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum TestFramework {
-    Pytest,
-    Vitest,
-    Junit,
+/// The test framework of any language, by its name.
+fn frameworks() -> impl TypedValueParser<Value = &'static Framework> {
+    let all = || languages::ALL.into_iter().filter_map(|language| language.framework);
+    PossibleValuesParser::new(all().map(|framework| framework.name))
+        .try_map(move |name| all().find(|framework| framework.name == name).ok_or("unknown framework"))
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ mod tools;
 
 use clap::{Parser, Subcommand};
 
-pub use check::{Check, Embedded, Failures, Replay, TestFramework};
+pub use check::{Check, Embedded, Failures, Replay};
 pub use finding::{Diff, Discover, Init};
 pub use score::Score;
 pub use shared::{Common, Format, Page};

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::saved::{self, Saved, WHERE_FROM};
 use crate::commands::{Context, Refusal, test_files};
-use crate::emit::{Framework, TestFile};
+use crate::emit::TestFile;
 use crate::engine::Session;
+use crate::languages::framework::Framework;
 use crate::spec::Relation;
 
 /// The tests for what is saved at `path`, for a file that will be in `folder`.

@@ -10,6 +10,7 @@ use crate::commands::{Context, Event, Refusal};
 use crate::engine::{Finding, Flaw, Session, Status};
 use crate::explain::{Counterexample, describe};
 use crate::groups::{CallRecord, Group};
+use crate::languages;
 use crate::shrink::Confirmed;
 use crate::spec::{Reset, Spec};
 use crate::target::{Callee, Debugger, Foreground};
@@ -30,17 +31,14 @@ pub fn replay(
 ) -> Result<Replayed, Refusal> {
     let Saved { spec, relations } = find(name, path, context)?;
     let (relation, groups) = relations.first().ok_or(format!("`{name}` cannot be replayed"))?;
-    let mut runtimes = relation.functions.iter().map(|&function| spec.functions[function].location.runtime);
-    if debugger != Debugger::None
-        && !runtimes.any(|runtime| {
-            runtime
-                == if debugger == Debugger::PdbAtCalls {
-                    crate::spec::Runtime::Python
-                } else {
-                    crate::spec::Runtime::Node
-                }
-        })
-    {
+    let needed = match debugger {
+        Debugger::None => None,
+        Debugger::PdbAtCalls | Debugger::PdbAtError => Some(languages::Debugger::Pdb),
+        Debugger::Inspector { .. } => Some(languages::Debugger::Inspector),
+    };
+    let mut used =
+        relation.functions.iter().filter_map(|&id| languages::of(spec.functions[id].location.runtime));
+    if needed.is_some() && !used.any(|language| language.debugger == needed) {
         let message = format!("`{name}` calls no code that this debugger can follow");
         return Err(Refusal::with_help(message, "`--pdb` is for Python, and `--inspect` for Node"));
     }

@@ -32,8 +32,8 @@ impl Subject {
 
     /// A session with this many threads, and the judge of the spec's first relation.
     pub fn start(&self, jobs: usize) -> (Session<'_>, Judge<'_>) {
-        let mut lab = Lab::new(&self.spec, Cancel::default());
-        lab.closures = Arc::new(HashMap::from([("f".into(), self.code.clone())]));
+        let closures = Arc::new(HashMap::from([("f".into(), self.code.clone())]));
+        let lab = Lab::with_closures(&self.spec, Cancel::default(), closures);
         let relation = &self.spec.relations[0];
         let mut session = Session::with_lab(&self.spec, relation.functions.clone(), (1, jobs), lab).unwrap();
         let judge = session.judge(relation, session.draws("test"));

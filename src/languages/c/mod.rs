@@ -2,15 +2,18 @@
 
 mod glue;
 mod prototype;
+#[cfg(feature = "cli")]
+mod syntax;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::build::{cached, compile, fingerprint, stamp, write};
-use super::language::{Encoding, Entry, Hook, Imports, Language, Launch, Start, Syntax, Variant};
+use super::language::Language;
+use super::launch::{Encoding, Entry, Imports, Launch, Start, Variant};
 use super::load_error::LoadError;
-use super::signature::{Parameter, Signature, Signatures, Type};
-use crate::domain::Domain;
+use super::signature::{Parameter, Signature, Signatures};
+use crate::domain::{Domain, Type, TypeKind};
 use crate::lang::Value;
 use crate::lang::suggest::did_you_mean;
 use crate::spec::{Diagnostic, Location, Runtime};
@@ -18,6 +21,7 @@ use prototype::{Declared, Prototype, Source, prototypes};
 
 pub static C: Language = Language {
     runtime: Runtime::C,
+    name: "C",
     extensions: &["c"],
     is_library: |name| name.ends_with(".so") || name.ends_with(".dylib") || name.contains(".so."),
     launch: Launch {
@@ -29,23 +33,13 @@ pub static C: Language = Language {
         signatures: Some(signatures),
         ..Launch::PLAIN
     },
-    syntax: Syntax {
-        #[cfg(feature = "cli")]
-        grammar: |_| tree_sitter_c::LANGUAGE.into(),
-        truths: ["0", "1"],
-        not: "!",
-        empty_statement: "{}",
-        failure: "__builtin_trap()",
-        shifts: &["<<", ">>"],
-        has_increments: true,
-        has_not_in: false,
-        is_typed: true,
-        implicit_methods: None,
-        marker: Some(Hook { name: "mumt_hit", prelude: "void mumt_hit(int);\n#line 1\n" }),
-        switch: Some(Hook { name: "mumt_mutant", prelude: "extern int mumt_mutant;\n" }),
-        needs_prototypes: true,
-    },
+    #[cfg(feature = "cli")]
+    syntax: syntax::SYNTAX,
     dialect: None,
+    has_methods_of: |_| false,
+    shows_changed_lists: false,
+    framework: None,
+    debugger: None,
     math: ("ops.c", include_str!("../../../workers/math/ops.c")),
     math_location: |_| None,
     has_keywords: false,
@@ -67,7 +61,7 @@ fn command(start: &Start<'_>) -> Command {
 }
 
 fn compiler(folder: &Path) -> Command {
-    let words = std::env::var("CC").ok().filter(|it| !it.trim().is_empty()).unwrap_or("cc".into());
+    let words = std::env::var("CC").ok().filter(|words| !words.trim().is_empty()).unwrap_or("cc".into());
     let mut words = words.split_whitespace();
     let mut command = Command::new(words.next().unwrap_or_default());
     command.args(words).current_dir(folder);
@@ -106,7 +100,7 @@ fn find(all: &[Prototype], location: &Location) -> Result<Prototype, Diagnostic>
         .as_deref()
         .map(|text| prototypes(text).pop().ok_or_else(|| format!("`{text}` is not a prototype")));
     let found = given.unwrap_or_else(|| {
-        let named = all.iter().filter(|it| it.head.name == *symbol);
+        let named = all.iter().filter(|prototype| prototype.head.name == *symbol);
         let missing = || {
             if is_source(location) {
                 format!("`{container}` has no function `{symbol}`")
@@ -114,7 +108,7 @@ fn find(all: &[Prototype], location: &Location) -> Result<Prototype, Diagnostic>
                 format!("the prototype of `{symbol}` is not known")
             }
         };
-        named.max_by_key(|it| it.is_defined_here).cloned().ok_or_else(missing)
+        named.max_by_key(|prototype| prototype.is_defined_here).cloned().ok_or_else(missing)
     });
     let refuse =
         |message: String, help: Option<String>| Diagnostic::new(location.text.place(), message).help(help);
@@ -122,9 +116,12 @@ fn find(all: &[Prototype], location: &Location) -> Result<Prototype, Diagnostic>
         Some(format!("give it as `signature = \"double {symbol}(double x)\"`"))
             .filter(|_| !is_source(location))
     };
-    let known = all.iter().filter(|it| it.is_defined_here).map(|it| it.head.name.as_str());
+    let known = all
+        .iter()
+        .filter(|prototype| prototype.is_defined_here)
+        .map(|prototype| prototype.head.name.as_str());
     let found = found.map_err(|message| refuse(message, advice().or(did_you_mean(symbol, known))))?;
-    match found.params.iter().chain([&found.head]).find(|it| !it.is_supported()) {
+    match found.params.iter().chain([&found.head]).find(|declared| !declared.is_supported()) {
         Some(odd) => Err(refuse(
             format!("`{symbol}` has the type `{}`, which mumt cannot pass", odd.spelt().trim()),
             Some("wrap it in a function of numbers, strings and arrays".into()),
@@ -143,8 +140,9 @@ fn sources(
     let Some(function) = function else {
         return prototype.sources(&[]).ok_or_else(|| refuse("a `reset` takes no arguments".into()));
     };
-    let mut names =
-        function.param_names().unwrap_or_else(|| usual_params(prototype).map(|it| it.name.clone()).collect());
+    let mut names = function
+        .param_names()
+        .unwrap_or_else(|| usual_params(prototype).map(|declared| declared.name.clone()).collect());
     names.extend(function.fixed.items().iter().flat_map(|keys| keys.iter()).map(Value::to_python_str));
     let sources = prototype.sources(&names);
     let sources = sources.ok_or_else(|| {
@@ -174,19 +172,21 @@ fn sources(
 
 /// The parameters that a spec would declare: not the lengths of arrays.
 fn usual_params(prototype: &Prototype) -> impl Iterator<Item = &Declared> {
-    let has_array = prototype.params.iter().any(|it| it.pointers > 0 && !it.is_text());
-    let is_output = |at: usize, it: &Declared| {
+    let has_array = prototype.params.iter().any(|declared| declared.pointers > 0 && !declared.is_text());
+    let is_output = |at: usize, declared: &Declared| {
         at > 0
-            && it.pointers > 0
-            && !it.is_const
-            && ["out", "res", "dst", "buf"].iter().any(|word| it.name.contains(word))
+            && declared.pointers > 0
+            && !declared.is_const
+            && ["out", "res", "dst", "buf"].iter().any(|word| declared.name.contains(word))
     };
     prototype
         .params
         .iter()
         .enumerate()
-        .filter(move |(at, it)| !(is_output(*at, it) || (has_array && it.sounds_like_length())))
-        .map(|(_, it)| it)
+        .filter(move |(at, declared)| {
+            !(is_output(*at, declared) || (has_array && declared.sounds_like_length()))
+        })
+        .map(|(_, declared)| declared)
 }
 
 /// The worker's program. A variant stands in for the source file, or for one that is linked with it.
@@ -219,12 +219,13 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
     );
     let build = |output: &Path| {
         let file = |name: &str| match variant
-            .filter(|it| folder.join(name).canonicalize().is_ok_and(|path| path == it.path))
+            .filter(|variant| folder.join(name).canonicalize().is_ok_and(|path| path == variant.path))
         {
             Some(variant) => write(output, "variant.c", &*variant.text),
             None => Ok(PathBuf::from(name)),
         };
-        let neighbours = variant.iter().flat_map(|it| ["-iquote".into(), it.path.with_file_name("")]);
+        let neighbours =
+            variant.iter().flat_map(|variant| ["-iquote".into(), variant.path.with_file_name("")]);
         let mut command = compiler(folder);
         // Unoptimised, so that undefined behaviour crashes where it is written.
         command
@@ -248,10 +249,10 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
             .args(location.is_confined().then(|| object(CONFINEMENT, folder)).transpose()?);
         let folders = linked
             .iter()
-            .filter_map(|it| it.strip_prefix("-L"))
+            .filter_map(|option| option.strip_prefix("-L"))
             .chain(["."])
-            .map(|it| format!("-Wl,-rpath,{}", folder.join(it).display()));
-        let files = linked.iter().map(|it| file(it)).collect::<Result<Vec<_>, _>>()?;
+            .map(|name| format!("-Wl,-rpath,{}", folder.join(name).display()));
+        let files = linked.iter().map(|option| file(option)).collect::<Result<Vec<_>, _>>()?;
         compile(
             command.args(neighbours).args(files).args(folders).args(["-lm", "-ldl"]),
             &location.container,
@@ -269,7 +270,7 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
             WORKER.into(),
             if location.is_confined() { CONFINEMENT.into() } else { Vec::new() },
             program,
-            variant.map(|it| it.text.as_bytes().to_vec()).unwrap_or_default(),
+            variant.map(|variant| variant.text.as_bytes().to_vec()).unwrap_or_default(),
         ])),
         build,
     )?
@@ -299,29 +300,32 @@ fn literal(text: &str) -> String {
 fn signatures(folder: &Path, location: &Location) -> Result<Signatures, LoadError> {
     let all = prototypes(&preprocessed(folder, location)?);
     let chosen: Vec<Prototype> = match location.symbol.as_str() {
-        "*" => all.into_iter().filter(|it| it.is_defined_here && it.head.name != "main").collect(),
+        "*" => all
+            .into_iter()
+            .filter(|prototype| prototype.is_defined_here && prototype.head.name != "main")
+            .collect(),
         _ => vec![find(&all, location)?],
     };
     let scalar = |declared: &Declared| match declared.base.as_str() {
-        _ if declared.is_real() => Type::of_kind("float"),
-        "_Bool" | "bool" => Type::of_kind("bool"),
+        _ if declared.is_real() => Type::from(TypeKind::Float),
+        "_Bool" | "bool" => Type::from(TypeKind::Bool),
         "char" | "signed char" | "int8_t" | "unsigned char" | "uint8_t" => {
-            Type { ge: Some(0.0), le: Some(127.0), ..Type::of_kind("int") }
+            Type { ge: Some(0.0), le: Some(127.0), ..Type::from(TypeKind::Int) }
         }
         base if base.contains("unsigned") || base.starts_with("uint") || base == "size_t" => {
-            Type { ge: Some(0.0), ..Type::of_kind("int") }
+            Type { ge: Some(0.0), ..Type::from(TypeKind::Int) }
         }
-        _ => Type::of_kind("int"),
+        _ => Type::from(TypeKind::Int),
     };
     let param = |(at, declared): (usize, &Declared)| {
         let kind = match declared.pointers {
             _ if !declared.is_supported() => {
-                Type { name: declared.spelt().trim().into(), ..Type::of_kind("unsupported") }
+                Type { name: declared.spelt().trim().into(), ..Type::from(TypeKind::Unsupported) }
             }
-            _ if declared.is_text() => Type::of_kind("text"),
-            _ if declared.is_bytes() => Type::of_kind("bytes"),
+            _ if declared.is_text() => Type::from(TypeKind::Text),
+            _ if declared.is_bytes() => Type::from(TypeKind::Bytes),
             0 => scalar(declared),
-            _ => Type { of: vec![scalar(declared)], ..Type::of_kind("list") },
+            _ => Type { of: vec![scalar(declared)], ..Type::from(TypeKind::List) },
         };
         let name = Some(declared.name.trim_start_matches('_')).filter(|name| !name.is_empty());
         Parameter { name: name.map_or(format!("arg{at}"), String::from), kind, ..Parameter::default() }

@@ -1,5 +1,9 @@
 //! Java: compiles its sources, and starts the JVM that runs them.
 
+mod junit;
+#[cfg(feature = "cli")]
+mod syntax;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -7,7 +11,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::build::{cached, compile, fingerprint, stamp, write};
-use super::language::{Encoding, Entry, Hook, Imports, Language, Launch, Start, Syntax, Variant};
+use super::language::Language;
+use super::launch::{Encoding, Entry, Imports, Launch, Start, Variant, modules};
 use super::load_error::LoadError;
 use super::snippet::{self, Dialect};
 use crate::domain::Domain;
@@ -16,6 +21,7 @@ use crate::spec::{Diagnostic, Function, Location, Runtime};
 
 pub static JAVA: Language = Language {
     runtime: Runtime::Java,
+    name: "Java",
     extensions: &["java"],
     is_library: |_| false,
     launch: Launch {
@@ -31,24 +37,14 @@ pub static JAVA: Language = Language {
         kinds,
         ..Launch::PLAIN
     },
-    syntax: Syntax {
-        #[cfg(feature = "cli")]
-        grammar: |_| tree_sitter_java::LANGUAGE.into(),
-        truths: ["false", "true"],
-        not: "!",
-        empty_statement: "{}",
-        failure: "throw new Error()",
-        shifts: &["<<", ">>", ">>>"],
-        has_increments: true,
-        has_not_in: false,
-        is_typed: true,
-        implicit_methods: None,
-        marker: Some(Hook { name: "mumt.Probe.hit", prelude: "" }),
-        switch: Some(Hook { name: "mumt.Probe.mutant", prelude: "" }),
-        needs_prototypes: false,
-    },
+    #[cfg(feature = "cli")]
+    syntax: syntax::SYNTAX,
     dialect: Some(DIALECT),
-    math: ("Ops.java", include_str!("../../workers/math/Ops.java")),
+    has_methods_of: |value| !matches!(value, Value::Fraction(_) | Value::Array(_)),
+    shows_changed_lists: false,
+    framework: Some(&junit::JUNIT),
+    debugger: None,
+    math: ("Ops.java", include_str!("../../../workers/math/Ops.java")),
     math_location: |name| match name {
         "add" | "sub" | "mul" | "div" | "neg" | "fmod" => None,
         "copysign" => Some("java.lang.Math:copySign".into()),
@@ -59,31 +55,11 @@ pub static JAVA: Language = Language {
 };
 
 const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";
-const WORKER: &[(&str, &str)] = &[
-    ("Callback.java", include_str!("../../workers/java/Callback.java")),
-    ("Confinement.java", include_str!("../../workers/java/Confinement.java")),
-    ("Containers.java", include_str!("../../workers/java/Containers.java")),
-    ("Instances.java", include_str!("../../workers/java/Instances.java")),
-    ("Kinds.java", include_str!("../../workers/java/Kinds.java")),
-    ("LoadError.java", include_str!("../../workers/java/LoadError.java")),
-    ("Members.java", include_str!("../../workers/java/Members.java")),
-    ("Operations.java", include_str!("../../workers/java/Operations.java")),
-    ("Overload.java", include_str!("../../workers/java/Overload.java")),
-    ("Packed.java", include_str!("../../workers/java/Packed.java")),
-    ("Parameters.java", include_str!("../../workers/java/Parameters.java")),
-    ("Probe.java", include_str!("../../workers/java/Probe.java")),
-    ("Comparison.java", include_str!("../../workers/java/Comparison.java")),
-    ("Comparisons.java", include_str!("../../workers/java/Comparisons.java")),
-    ("Parts.java", include_str!("../../workers/java/Parts.java")),
-    ("Recipes.java", include_str!("../../workers/java/Recipes.java")),
-    ("Signatures.java", include_str!("../../workers/java/Signatures.java")),
-    ("State.java", include_str!("../../workers/java/State.java")),
-    ("Symbol.java", include_str!("../../workers/java/Symbol.java")),
-    ("Target.java", include_str!("../../workers/java/Target.java")),
-    ("Times.java", include_str!("../../workers/java/Times.java")),
-    ("Types.java", include_str!("../../workers/java/Types.java")),
-    ("Worker.java", include_str!("../../workers/java/Worker.java")),
-];
+const WORKER: &str = modules!("workers/java/", ".java":
+    "Callback", "Comparison", "Comparisons", "Confinement", "Containers", "Instances", "Kinds", "LoadError", "Members",
+    "Operations", "Overload", "Packed", "Parameters", "Parts", "Probe", "Recipes", "Signatures", "State", "Symbol",
+    "Target", "Times", "Types", "Worker",
+);
 /// The most neighbouring sources that are watched for changes.
 const MOST_WATCHED: usize = 20_000;
 
@@ -163,12 +139,12 @@ fn stamps(folder: &Path, all: &mut Vec<Vec<u8>>) {
     entries.sort_by_key(|entry| entry.file_name());
     for entry in entries {
         // A package's folder is named like an identifier.
-        let is_package = entry.file_type().is_ok_and(|it| it.is_dir())
+        let is_package = entry.file_type().is_ok_and(|kind| kind.is_dir())
             && crate::lang::is_identifier(&entry.file_name().to_string_lossy());
         if is_package && all.len() < MOST_WATCHED && entry.file_name() != "node_modules" {
             all.push(Vec::new());
             stamps(&entry.path(), all);
-        } else if entry.path().extension().is_some_and(|it| it == "java") {
+        } else if entry.path().extension().is_some_and(|extension| extension == "java") {
             all.push(stamp(&entry.path()));
         }
     }
@@ -178,17 +154,19 @@ fn stamps(folder: &Path, all: &mut Vec<Vec<u8>>) {
 fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Result<Vec<PathBuf>, LoadError> {
     let locations: Vec<&Location> = entries.iter().map(|entry| entry.location).collect();
     let compiler = stamp(&tool("javac"));
-    let worker = cached(
-        &fingerprint(WORKER.iter().map(|(_, text)| text.as_bytes()).chain([&compiler[..]])),
-        |output| {
-            let files =
-                WORKER.iter().map(|(name, text)| write(output, name, text)).collect::<Result<Vec<_>, _>>()?;
-            compile(javac(output).args(files), "mumt's Java worker", ADVICE).map(drop)
-        },
-    )?;
+    let worker = cached(&fingerprint([WORKER.as_bytes(), &compiler]), |output| {
+        let (mut command, mut parts) = (javac(output), WORKER.split('\0'));
+        while let Some((path, text)) = parts.next().zip(parts.next()) {
+            command.arg(write(output, path.trim_start_matches("workers/java/"), text)?);
+        }
+        compile(&mut command, "mumt's Java worker", ADVICE).map(drop)
+    })?;
     let libraries = libraries(folder, locations[0])?;
-    let names: indexmap::IndexSet<&str> =
-        locations.iter().filter(|it| is_source(it)).map(|it| it.container.as_str()).collect();
+    let names: indexmap::IndexSet<&str> = locations
+        .iter()
+        .filter(|location| is_source(location))
+        .map(|location| location.container.as_str())
+        .collect();
     let (mut parts, mut roots) = (vec![compiler], indexmap::IndexSet::new());
     for name in &names {
         let source = folder.join(name);
@@ -200,7 +178,7 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
     }
     roots.iter().for_each(|root| stamps(root, &mut parts));
     parts.retain(|part| !part.is_empty());
-    parts.extend(variant.map(|it| it.text.as_bytes().to_vec()));
+    parts.extend(variant.map(|variant| variant.text.as_bytes().to_vec()));
     parts.extend(libraries.iter().map(|library| stamp(library)));
     let classes = (!names.is_empty() || variant.is_some()).then(|| {
         cached(&fingerprint(parts), |output| {
@@ -213,13 +191,18 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
             // With all errors reported at once, the mutants that do not compile are found in one pass.
             command.args(["-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW"]);
             let is_replaced = |name: &&&str| {
-                variant.is_some_and(|it| folder.join(name).canonicalize().is_ok_and(|path| path == it.path))
+                variant.is_some_and(|variant| {
+                    folder.join(name).canonicalize().is_ok_and(|path| path == variant.path)
+                })
             };
             command
                 .args(names.iter().filter(|name| !is_replaced(name)).map(|name| Path::new(".").join(name)));
-            let name = variant.map(|it| it.path.file_name().unwrap_or_default().to_string_lossy());
+            let name = variant.map(|variant| variant.path.file_name().unwrap_or_default().to_string_lossy());
             command.args(
-                name.as_ref().zip(variant).map(|(name, it)| write(output, name, &*it.text)).transpose()?,
+                name.as_ref()
+                    .zip(variant)
+                    .map(|(name, variant)| write(output, name, &*variant.text))
+                    .transpose()?,
             );
             compile(
                 command.current_dir(folder),

@@ -1,12 +1,13 @@
 //! Tests for pytest.
 
-use super::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
 use crate::lang::Value;
-use crate::languages;
+use crate::languages::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
 use crate::spec::Runtime;
 
 pub static PYTEST: Framework = Framework {
     runtime: Runtime::Python,
+    name: "pytest",
+    has_same_values: true,
     operations: &[
         ("==", "same($0, $1, $2)"),
         ("!=", "(not same($0, $1, $2))"),
@@ -99,7 +100,8 @@ pub static PYTEST: Framework = Framework {
         ),
         ("$0.$n($+)", "total_seconds strftime"),
     ],
-    helpers: include_str!("../../workers/emit/helpers.py"),
+    helpers: include_str!("../../../workers/emit/helpers.py"),
+    method_name: |name| dotted(name).map(String::from),
     scalar,
     call,
     keywords,
@@ -111,7 +113,7 @@ fn scalar(value: &Value, imports: &mut Imports) -> Option<String> {
     if matches!(value, Value::Record(_) | Value::Set(_)) {
         return None;
     }
-    let (import, code) = (languages::of(Runtime::Python)?.dialect.as_ref()?.scalar)(value)?;
+    let (import, code) = (super::DIALECT.scalar)(value)?;
     imports.lines.extend(import.map(String::from));
     Some(code)
 }
@@ -151,7 +153,7 @@ fn test(test: &Test) -> String {
         let handler = ["except Exception as error:".into(), format!("    raise_unless(error, {names})")];
         lines = ["try:".into()]
             .into_iter()
-            .chain(lines.iter().map(|it| format!("    {it}")))
+            .chain(lines.iter().map(|line| format!("    {line}")))
             .chain(handler)
             .collect();
     }
@@ -164,7 +166,7 @@ fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> S
     let head = PYTEST.helpers.split("\n\n").next().unwrap_or_default();
     let head = Vec::from_iter([head].into_iter().chain(standard)).join("\n");
     let parts = [&*head].into_iter().chain(helpers.iter().copied()).map(String::from).chain([own.join("\n")]);
-    let equality = format!("# How mumt compares two values.\n{}", languages::python::EQUALITY.trim_end());
+    let equality = format!("# How mumt compares two values.\n{}", super::launch::EQUALITY.trim_end());
     let equality = helpers.iter().any(|helper| helper.contains("Comparison(")).then_some(equality);
     let tests = tests.iter().map(|test| test.trim_end().into());
     Vec::from_iter(parts.chain(tests).chain(equality)).join("\n\n\n") + "\n"

@@ -1,15 +1,16 @@
 //! Tests for JUnit 5. A relation has no types, so its values are `Object`s and its calls go through reflection.
 
-use super::framework::{Call, Code, Framework, Imports, Test, quoted};
 use crate::lang::Value;
-use crate::languages;
+use crate::languages::framework::{Call, Code, Framework, Imports, Test, quoted};
 use crate::spec::Runtime;
 
 const EQUALITY: [&str; 2] =
-    [include_str!("../../workers/java/Parts.java"), include_str!("../../workers/java/Comparison.java")];
+    [include_str!("../../../workers/java/Parts.java"), include_str!("../../../workers/java/Comparison.java")];
 
 pub static JUNIT: Framework = Framework {
     runtime: Runtime::Java,
+    name: "junit",
+    has_same_values: false,
     operations: &[
         ("==", "same($0, $1, $2)"),
         ("!=", "!same($0, $1, $2)"),
@@ -69,7 +70,8 @@ pub static JUNIT: Framework = Framework {
             "floor ceil sqrt cbrt exp expm1 log log10 log1p sin cos tan asin acos atan sinh cosh tanh",
         ),
     ],
-    helpers: include_str!("../../workers/emit/Helpers.java"),
+    helpers: include_str!("../../../workers/emit/Helpers.java"),
+    method_name: |name| Ok(quoted(name)),
     scalar,
     call,
     keywords: |named| Vec::from_iter(named.iter().map(|(_, code)| code.as_str())).join(", "),
@@ -85,11 +87,11 @@ fn scalar(value: &Value, _: &mut Imports) -> Option<String> {
         Value::Bytes(bytes) => {
             format!(
                 "new byte[] {{{}}}",
-                Vec::from_iter(bytes.iter().map(|&it| (it as i8).to_string())).join(", ")
+                Vec::from_iter(bytes.iter().map(|&byte| (byte as i8).to_string())).join(", ")
             )
         }
         Value::Text(text) => java_text(text),
-        _ => (languages::of(Runtime::Java)?.dialect.as_ref()?.scalar)(value)?.1,
+        _ => (super::DIALECT.scalar)(value)?.1,
     })
 }
 
@@ -103,8 +105,7 @@ fn java_text(text: &str) -> String {
 }
 
 fn call(call: &Call<'_>, _: &mut Imports) -> Code {
-    let class =
-        (languages::launch(Runtime::Java).class)(call.folder, call.location).ok_or("its class is unknown")?;
+    let class = super::class(call.folder, call.location);
     let member = call.location.symbol.rsplit('.').next().unwrap_or_default();
     Ok(match &call.args[..] {
         [receiver] if call.calling.is_property => format!("at({receiver}, {})", java_text(member)),
@@ -128,7 +129,7 @@ fn test(test: &Test) -> String {
             ["} catch (Exception error) {".into(), format!("  throwUnless(error, {names});"), "}".into()];
         lines = ["try {".into()]
             .into_iter()
-            .chain(lines.iter().map(|it| format!("  {it}")))
+            .chain(lines.iter().map(|line| format!("  {line}")))
             .chain(handler)
             .collect();
     }
@@ -146,7 +147,7 @@ fn file(name: &str, _: &Imports, helpers: &[&str], tests: &[String]) -> String {
     // As nested classes they cannot clash with those of another test file.
     let nested = EQUALITY
         .iter()
-        .filter(|_| helpers.iter().any(|it| it.contains("Parts(") || it.contains("Comparison(")));
+        .filter(|_| helpers.iter().any(|helper| helper.contains("Parts(") || helper.contains("Comparison(")));
     let nested: Vec<String> = nested
         .map(|text| {
             text[text.find("/**").unwrap_or(0)..].trim_end().replacen(

@@ -31,16 +31,19 @@ pub enum Likeness {
     OtherState,
     /// The new version's error, and the old one's.
     OtherError(Option<String>, Option<String>),
+    /// The other version hangs or crashes.
+    OneSurvives,
 }
 
 impl Likeness {
-    /// Two differences are of one kind if they have the same word.
+    /// What the relation of a pair calls it.
     pub fn word(&self) -> String {
         match self {
             Self::Alike => "alike".into(),
             Self::Unknown | Self::Unread(_) => "unknown".into(),
             Self::OtherResult => "result".into(),
             Self::OtherState => "state".into(),
+            Self::OneSurvives => "in one version".into(),
             Self::OtherError(new, old) => {
                 format!("error {} {}", new.as_deref().unwrap_or("-"), old.as_deref().unwrap_or("-"))
             }
@@ -56,24 +59,33 @@ pub struct Comparison {
     pub old: Value,
 }
 
+impl Comparison {
+    /// With no values to compare.
+    pub fn plain(likeness: Likeness) -> Self {
+        Self { likeness, new: Value::None, old: Value::None }
+    }
+}
+
 /// `again` is what the old version did in another process.
 pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Value]) -> Comparison {
-    let error = |it: &Behaviour| if let Behaviour::Raised(name) = it { Some(name.clone()) } else { None };
-    let plain = |likeness| Comparison { likeness, new: Value::None, old: Value::None };
+    let error = |side: &Behaviour| if let Behaviour::Raised(name) = side { Some(name.clone()) } else { None };
     let (Behaviour::Returned(result, after), Behaviour::Returned(old_result, old_after)) = (new, old) else {
-        return plain(match (error(new), error(old)) {
+        return Comparison::plain(match (error(new), error(old)) {
             (_, old) if old != error(again) => Likeness::Unknown,
             (new, old) if new == old => Likeness::Alike,
             (new, old) => Likeness::OtherError(new, old),
         });
     };
-    let Behaviour::Returned(result_again, after_again) = again else { return plain(Likeness::Unknown) };
+    let Behaviour::Returned(result_again, after_again) = again else {
+        return Comparison::plain(Likeness::Unknown);
+    };
     let whole = |result: &Value, after: &[Value]| [result.clone(), Value::list(after.iter().cloned())];
     let sides = [whole(result, after), whole(old_result, old_after), whole(result_again, after_again)];
     let objects = sides[..2].iter().flatten().flat_map(Value::objects);
     let mut unread = objects.filter_map(|object| object.unread.as_deref()).map(String::from).next();
-    let texts =
-        sides.each_ref().map(|[result, _]| Vec::from_iter(result.objects().iter().map(|it| it.text.clone())));
+    let texts = sides
+        .each_ref()
+        .map(|[result, _]| Vec::from_iter(result.objects().iter().map(|object| object.text.clone())));
     let sides = sides.map(|side| side.map(|value| value.to_states()));
     // How an object prints itself is behaviour too. With other states the texts may differ by rounding alone.
     let prints_otherwise = sides[0][0] == sides[1][0] && texts[0] != texts[1] && texts[1] == texts[2];
@@ -117,7 +129,7 @@ fn comparable([new, old, again]: [&Value; 3], unread: &mut Option<String>) -> Op
     if let (Value::Record(own), Value::Record(theirs), Value::Record(repeated)) = (new, old, again) {
         let class = old.get(CLASS).filter(|_| new.get(CLASS).is_some());
         if let (Some(class), [Some(a), Some(b), Some(c)]) =
-            (class, [new, old, again].map(|it| it.get(CONTENT)))
+            (class, [new, old, again].map(|state| state.get(CONTENT)))
             && are_equal(a, b)
             && are_equal(b, c)
         {
@@ -137,7 +149,7 @@ fn comparable([new, old, again]: [&Value; 3], unread: &mut Option<String>) -> Op
         let pairs: Vec<_> =
             (0..own.len()).map(|at| comparable([&own[at], &theirs[at], &repeated[at]], unread)).collect();
         let side = |at: usize| {
-            Value::list(pairs.iter().map(|pair| pair.as_ref().map_or(Value::None, |it| it[at].clone())))
+            Value::list(pairs.iter().map(|pair| pair.as_ref().map_or(Value::None, |sides| sides[at].clone())))
         };
         return pairs.iter().any(Option::is_some).then(|| [side(0), side(1)]);
     }
@@ -166,7 +178,9 @@ fn comparable_fields(
             });
         let (into, pair) = match (a, b, c) {
             _ if is_moved => (&mut moved, Some([a.cloned(), b.cloned()]).filter(|_| b == c)),
-            (Some(a), Some(b), Some(c)) => (&mut kept, comparable([a, b, c], unread).map(|it| it.map(Some))),
+            (Some(a), Some(b), Some(c)) => {
+                (&mut kept, comparable([a, b, c], unread).map(|sides| sides.map(Some)))
+            }
             _ => (&mut kept, Some([a.cloned(), b.cloned()]).filter(|_| b.is_some() == c.is_some())),
         };
         lost_public_field |= is_moved && a.is_none() && !is_private(key);
@@ -190,7 +204,7 @@ mod tests {
     /// Of the new result, the old one, and the old one again.
     fn likeness(results: [&str; 3]) -> Likeness {
         let [new, old, again] =
-            results.map(|text| match Formula::new(text, &[]).and_then(|it| it.value(&[])) {
+            results.map(|text| match Formula::new(text, &[]).and_then(|formula| formula.value(&[])) {
                 Some(value) => Behaviour::Returned(value, Vec::new()),
                 None => Behaviour::Raised(text.into()),
             });

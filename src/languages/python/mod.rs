@@ -1,37 +1,31 @@
 //! Python.
 
 mod launch;
+mod pytest;
+#[cfg(feature = "cli")]
+mod syntax;
 
-pub use launch::{EQUALITY, interpreter};
+pub use launch::interpreter;
 
-use super::language::{Language, Syntax};
+use super::language::{Debugger, Language};
 use super::snippet::{Dialect, joined};
 use crate::lang::{Recipe, Step, Value};
 use crate::spec::Runtime;
 
 pub static PYTHON: Language = Language {
     runtime: Runtime::Python,
+    name: "Python",
     extensions: &["py"],
     is_library: |_| false,
     launch: launch::LAUNCH,
-    syntax: Syntax {
-        #[cfg(feature = "cli")]
-        grammar: |_| tree_sitter_python::LANGUAGE.into(),
-        truths: ["False", "True"],
-        not: "not ",
-        empty_statement: "pass",
-        failure: "raise SystemError",
-        shifts: &["<<", ">>"],
-        has_increments: false,
-        has_not_in: true,
-        is_typed: false,
-        implicit_methods: Some("__"),
-        marker: None,
-        switch: None,
-        needs_prototypes: false,
-    },
+    #[cfg(feature = "cli")]
+    syntax: syntax::SYNTAX,
     dialect: Some(DIALECT),
-    math: ("ops.py", include_str!("../../workers/math/ops.py")),
+    has_methods_of: |_| true,
+    shows_changed_lists: true,
+    framework: Some(&pytest::PYTEST),
+    debugger: Some(Debugger::Pdb),
+    math: ("ops.py", include_str!("../../../workers/math/ops.py")),
     math_location: |_| None,
     has_keywords: true,
     recorder: Some(super::reflection::record_python),

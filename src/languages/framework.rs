@@ -1,12 +1,12 @@
-//! What a test framework and its language must say.
+//! What a test framework and its language must say, so that a failure can be written as a test.
 
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::snippet::Calling;
 use crate::lang::Value;
 use crate::lang::rewrite::{identifier, unused_name};
-use crate::languages::Calling;
 use crate::spec::{Location, Runtime};
 
 /// Code, or why it cannot be written.
@@ -14,6 +14,9 @@ pub type Code = Result<String, String>;
 
 pub struct Framework {
     pub runtime: Runtime,
+    pub name: &'static str,
+    /// Its values have the methods, keywords and masks that a relation's have.
+    pub has_same_values: bool,
     /// Each operation's spelling, with `$0`, `$1` and so on for its operands, and `$*` for all of them. A method's
     /// name starts with a dot.
     pub operations: &'static [(&'static str, &'static str)],
@@ -21,6 +24,8 @@ pub struct Framework {
     pub natives: &'static [(&'static str, &'static str)],
     /// Definitions with an empty line between them. The first word before a bracket names each.
     pub helpers: &'static str,
+    /// A method's name, as the operation `x.method()` takes it.
+    pub method_name: fn(&str) -> Code,
     /// A value without parts.
     pub scalar: fn(&Value, &mut Imports) -> Option<String>,
     pub call: fn(&Call<'_>, &mut Imports) -> Code,
@@ -77,19 +82,18 @@ impl Imports {
     pub fn alias(&mut self, source: &str, container: &str) -> String {
         let stem = Path::new(container).file_stem().unwrap_or_default().to_string_lossy();
         let wanted = format!("{}_module", identifier(&stem));
-        let fresh = unused_name(&wanted, |name| self.aliases.values().any(|it| it == name));
+        let fresh = unused_name(&wanted, |name| self.aliases.values().any(|alias| alias == name));
         self.aliases.entry(source.into()).or_insert(fresh).clone()
     }
 }
 
 impl Framework {
     pub fn spell(&self, operation: &str, operands: &[String]) -> Code {
-        let own = self.operations.iter().find(|it| it.0 == operation).map(|it| it.1);
-        let native =
-            || self.natives.iter().find(|it| it.1.split(' ').any(|name| name == operation)).map(|it| it.0);
+        let own = self.operations.iter().find(|(name, _)| *name == operation).map(|(_, template)| *template);
+        let native = || self.natives.iter().find(|(_, names)| names.split(' ').any(|name| name == operation));
         let lacking = || format!("`{operation}` on a result has no plain spelling in this language");
         // Operands may hold users' text, so the template is read once, and they are never searched.
-        let mut pieces = own.or_else(native).ok_or_else(lacking)?.split('$');
+        let mut pieces = own.or_else(|| Some(native()?.0)).ok_or_else(lacking)?.split('$');
         let (mut code, mut used) = (pieces.next().unwrap_or_default().to_string(), 0);
         for piece in pieces {
             let (mark, rest) = piece.split_at(1);
@@ -106,7 +110,8 @@ impl Framework {
 
     /// The helpers that `code` calls, and those that they call.
     pub fn helpers_for(&self, code: &str) -> Vec<&'static str> {
-        let all: Vec<&str> = self.helpers.split("\n\n").map(|it| it.trim_matches('\n')).skip(1).collect();
+        let all: Vec<&str> =
+            self.helpers.split("\n\n").map(|helper| helper.trim_matches('\n')).skip(1).collect();
         let calls = |text: &str, helper: &str| {
             let head = helper
                 .lines()

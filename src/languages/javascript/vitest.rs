@@ -1,12 +1,13 @@
 //! Tests for vitest.
 
-use super::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
 use crate::lang::Value;
-use crate::languages;
+use crate::languages::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
 use crate::spec::Runtime;
 
 pub static VITEST: Framework = Framework {
     runtime: Runtime::Node,
+    name: "vitest",
+    has_same_values: false,
     operations: &[
         ("==", "same($0, $1, $2)"),
         ("!=", "!same($0, $1, $2)"),
@@ -80,7 +81,8 @@ pub static VITEST: Framework = Framework {
         ("Math.$n($*)", "abs sign floor ceil trunc sqrt cbrt exp expm1 log2 log10 log1p hypot atan2"),
         ("Math.$n($0)", "log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"),
     ],
-    helpers: include_str!("../../workers/emit/helpers.mjs"),
+    helpers: include_str!("../../../workers/emit/helpers.mjs"),
+    method_name: |name| dotted(name).map(String::from),
     scalar,
     call,
     keywords,
@@ -91,7 +93,7 @@ pub static VITEST: Framework = Framework {
 fn scalar(value: &Value, _: &mut Imports) -> Option<String> {
     match value {
         Value::Float(x) if x.is_nan() => Some("NaN".into()),
-        _ => Some((languages::of(Runtime::Node)?.dialect.as_ref()?.scalar)(value)?.1),
+        _ => Some((super::DIALECT.scalar)(value)?.1),
     }
 }
 
@@ -145,7 +147,7 @@ fn test(test: &Test) -> String {
         let handler = ["} catch (error) {".into(), format!("  throwUnless(error, [{names}]);"), "}".into()];
         lines = ["try {".into()]
             .into_iter()
-            .chain(lines.iter().map(|it| format!("  {it}")))
+            .chain(lines.iter().map(|line| format!("  {line}")))
             .chain(handler)
             .collect();
     }
@@ -158,7 +160,7 @@ fn file(_name: &str, imports: &Imports, helpers: &[&str], tests: &[String]) -> S
     let modules = Vec::from_iter(imports.lines.iter().map(String::as_str)).join("\n");
     let parts =
         [head, &modules].into_iter().chain(tests.iter().map(String::as_str)).chain(helpers.iter().copied());
-    let equality = crate::languages::javascript::EQUALITY;
+    let equality = super::launch::EQUALITY;
     let equality = format!("// How mumt compares two values.\nconst PARTS = {{\n{equality}}};\n\n{LOADER}");
     let equality = helpers.iter().any(|helper| helper.contains("part(")).then_some(&*equality);
     Vec::from_iter(parts.chain(equality)).join("\n\n") + "\n"

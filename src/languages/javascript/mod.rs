@@ -1,41 +1,29 @@
 //! JavaScript, on Node.
 
 mod launch;
+#[cfg(feature = "cli")]
+mod syntax;
+mod vitest;
 
-pub use launch::EQUALITY;
-
-use super::language::{Hook, Language, Syntax};
+use super::language::{Debugger, Language};
 use super::snippet::{Dialect, joined};
 use crate::lang::{Step, Value};
 use crate::spec::Runtime;
 
 pub static JAVASCRIPT: Language = Language {
     runtime: Runtime::Node,
+    name: "JavaScript",
     extensions: &["js", "cjs", "mjs", "ts", "cts", "mts", "tsx"],
     is_library: |_| false,
     launch: launch::LAUNCH,
-    syntax: Syntax {
-        #[cfg(feature = "cli")]
-        grammar: |path| match path.extension().and_then(|extension| extension.to_str()) {
-            Some("ts" | "cts" | "mts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-            Some("tsx") => tree_sitter_typescript::LANGUAGE_TSX.into(),
-            _ => tree_sitter_javascript::LANGUAGE.into(),
-        },
-        truths: ["false", "true"],
-        not: "!",
-        empty_statement: "{}",
-        failure: "throw new Error()",
-        shifts: &["<<", ">>", ">>>"],
-        has_increments: true,
-        has_not_in: false,
-        is_typed: false,
-        implicit_methods: None,
-        marker: Some(Hook { name: "mumt_hit", prelude: "" }),
-        switch: None,
-        needs_prototypes: false,
-    },
+    #[cfg(feature = "cli")]
+    syntax: syntax::SYNTAX,
     dialect: Some(DIALECT),
-    math: ("ops.js", include_str!("../../workers/math/ops.js")),
+    has_methods_of: |value| !matches!(value, Value::Fraction(_) | Value::Array(_) | Value::Decimal(_)),
+    shows_changed_lists: true,
+    framework: Some(&vitest::VITEST),
+    debugger: Some(Debugger::Inspector),
+    math: ("ops.js", include_str!("../../../workers/math/ops.js")),
     math_location: |_| None,
     has_keywords: false,
     recorder: Some(super::reflection::record_node),

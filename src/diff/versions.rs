@@ -1,0 +1,218 @@
+//! A [`Target`] that makes the same calls in two versions of the code, and gives one outcome for both.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::likeness::{Behaviour, Comparison, Likeness, compare};
+use crate::lang::{FunctionId, Object, Recipe, Value};
+use crate::languages;
+use crate::spec::Function;
+use crate::target::{Cancel, FailureKind, Halt, Loaded, Outcome, Stopwatch, Target};
+
+/// Each costs one more call.
+const MOST_WATCHED_ARGUMENTS: usize = 2;
+
+#[derive(Clone, Copy)]
+pub enum Version {
+    New,
+    Old,
+    /// In a process of its own, to see what the old code does not repeat.
+    OldAgain,
+}
+
+pub struct BothVersions {
+    /// One for each [`Version`].
+    pub targets: [Box<dyn Target>; 3],
+    pub function: FunctionId,
+    pub declared: Function,
+    /// The functions that stand for its call in both versions. Any other is called in the new one.
+    pub pairs: Vec<FunctionId>,
+    /// The old version's folder, and the new one's: a result may name a file.
+    pub folders: [String; 2],
+    /// What came of the first call of a pair with these arguments. A call that is fatal in both versions has none.
+    pub compared: HashMap<Vec<Value>, Comparison>,
+}
+
+impl Target for BothVersions {
+    fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt> {
+        let function = self.original(function);
+        self.of(Version::New).load(function, cancel)
+    }
+
+    fn call(
+        &mut self,
+        function: FunctionId,
+        calls: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
+        if !self.pairs.contains(&function) {
+            return self.of(Version::New).call(function, calls, cancel);
+        }
+        let (mut comparisons, fatal) = self.comparisons(calls, cancel)?;
+        let mut outcomes: Vec<Outcome> = comparisons.iter().map(outcome_of).collect();
+        if let Some((mut fatal, other)) = fatal {
+            if let Some(kind) = fatal.failure().map(|failure| failure.kind).filter(|_| !fatal.is_effect())
+                && self.answers_at_once(other, calls[outcomes.len()], cancel)?
+            {
+                comparisons.push(Comparison::plain(Likeness::OneSurvives));
+                fatal = Outcome::failed(kind, Likeness::OneSurvives.word(), "");
+            }
+            outcomes.push(fatal);
+        }
+        for (row, comparison) in calls.iter().zip(comparisons) {
+            self.compared.entry(row.to_vec()).or_insert(comparison);
+        }
+        Ok(outcomes)
+    }
+
+    fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
+        let function = self.original(function);
+        match self.of(Version::Old).reset(function, cancel)? {
+            failed @ Outcome::Failed(_) => Ok(failed),
+            _ => self.of(Version::New).reset(function, cancel),
+        }
+    }
+
+    fn restart(&mut self) {
+        self.targets.iter_mut().for_each(|target| target.restart());
+    }
+}
+
+/// A record of `kind`, `new` and `old`, for a pair's relation to read. What could not be compared is discarded.
+fn outcome_of(Comparison { likeness, new, old }: &Comparison) -> Outcome {
+    if matches!(likeness, Likeness::Unknown | Likeness::Unread(_)) {
+        return Outcome::failed(FailureKind::Rejected, likeness.word(), "");
+    }
+    let fields = [("kind", likeness.word().into()), ("new", new.clone()), ("old", old.clone())];
+    Outcome::Value(Value::record(fields.map(|(key, field)| (key.into(), field))))
+}
+
+/// The outcome of a fatal call, and the version other than the one that it ended.
+type Fatal = (Outcome, Version);
+
+impl BothVersions {
+    fn of(&mut self, version: Version) -> &mut dyn Target {
+        &mut *self.targets[version as usize]
+    }
+
+    /// With no rows the version is left alone, so that a service is not started for nothing.
+    pub fn call_in(
+        &mut self,
+        version: Version,
+        rows: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Vec<Outcome>, Halt> {
+        let function = self.function;
+        if rows.is_empty() { Ok(Vec::new()) } else { self.of(version).call(function, rows, cancel) }
+    }
+
+    fn original(&self, function: FunctionId) -> FunctionId {
+        if self.pairs.contains(&function) { self.function } else { function }
+    }
+
+    /// Up to the first call that is fatal in either version.
+    pub fn comparisons(
+        &mut self,
+        rows: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<(Vec<Comparison>, Option<Fatal>), Halt> {
+        let (new, new_fatal) = self.behaviours(Version::New, rows, cancel)?;
+        let (old, old_fatal) = self.behaviours(Version::Old, &rows[..new.len()], cancel)?;
+        let mut all: Vec<_> =
+            (0..old.len()).map(|at| compare(&new[at], &old[at], &old[at], rows[at])).collect();
+        let differs = |at: &usize| all[*at].likeness != Likeness::Alike || all[*at].new != all[*at].old;
+        let doubtful: Vec<usize> =
+            (0..all.len()).filter(differs).filter(|_| !self.declared.is_stateful()).collect();
+        // The new version goes again too, so that a clock which ticked between the first two calls is no difference.
+        let repeated: Vec<&[Value]> = doubtful.iter().map(|&at| rows[at]).collect();
+        let (later, _) = self.behaviours(Version::New, &repeated, cancel)?;
+        let (again, _) = self.behaviours(Version::OldAgain, &repeated, cancel)?;
+        for (turn, &at) in doubtful.iter().enumerate() {
+            match later.get(turn).zip(again.get(turn)) {
+                Some((new, again)) => all[at] = compare(new, &old[at], again, rows[at]),
+                None => all[at].likeness = Likeness::Unknown,
+            }
+        }
+        Ok((all, old_fatal.zip(Some(Version::New)).or(new_fatal.zip(Some(Version::Old)))))
+    }
+
+    /// A hang or a crash in one version is a difference only if the other answers with time to spare.
+    fn answers_at_once(&mut self, version: Version, row: &[Value], cancel: &Cancel) -> Result<bool, Halt> {
+        let mut time = Duration::MAX;
+        // The first call may have to start a process.
+        for _ in 0..2 {
+            let outcomes;
+            (outcomes, time) = Stopwatch::measure(|| self.call_in(version, &[row], cancel));
+            if outcomes?.iter().any(Outcome::is_fatal) {
+                return Ok(false);
+            }
+        }
+        Ok(time < self.declared.timeout / 50)
+    }
+
+    fn behaviours(
+        &mut self,
+        version: Version,
+        rows: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<(Vec<Behaviour>, Option<Outcome>), Halt> {
+        let mut outcomes = self.call_in(version, rows, cancel)?;
+        let fatal = outcomes.pop_if(|last| last.is_fatal());
+        let watched: Vec<(usize, usize)> = (0..outcomes.len())
+            .filter(|&at| outcomes[at].value().is_some())
+            .flat_map(|at| self.watched(rows[at]).into_iter().map(move |place| (at, place)))
+            .collect();
+        let asked: Vec<_> = watched
+            .iter()
+            .map(|&(at, place)| Recipe::argument_after(self.function, rows[at], place))
+            .collect();
+        let answers = self.call_in(version, &Vec::from_iter(asked.iter().map(Vec::as_slice)), cancel)?;
+        let mut states = vec![Vec::new(); outcomes.len()];
+        for (turn, &(at, _)) in watched.iter().enumerate() {
+            let state = answers.get(turn).and_then(Outcome::value);
+            states[at].push(state.map(|state| self.plain(state)).unwrap_or_default());
+        }
+        let behaviour = |(outcome, after): (Outcome, _)| match outcome.result() {
+            Ok(result) => Behaviour::Returned(self.plain(result), after),
+            Err(failure) => Behaviour::Raised(failure.name.clone()),
+        };
+        Ok((outcomes.into_iter().zip(states).map(behaviour).collect(), fatal))
+    }
+
+    /// The places of the arguments that a call may change.
+    pub fn watched(&self, row: &[Value]) -> Vec<usize> {
+        let language = languages::of(self.declared.location.runtime);
+        let can_change = |at: &usize| match &row[*at] {
+            Value::Recipe(recipe) => recipe.home.is_some(),
+            Value::List(_) | Value::Record(_) => {
+                language.is_some_and(|language| language.shows_changed_lists)
+            }
+            _ => false,
+        };
+        let most = if self.declared.has_objects() { MOST_WATCHED_ARGUMENTS } else { 0 };
+        (0..row.len()).filter(can_change).take(most).collect()
+    }
+
+    /// The value with the new version's folder in the place of the old one's.
+    fn plain(&self, value: &Value) -> Value {
+        let [old, new] = &self.folders;
+        let mut names_folder = false;
+        value.for_each_leaf(&mut |leaf| {
+            names_folder |= !old.is_empty() && leaf.as_text().is_some_and(|text| text.contains(old))
+        });
+        match names_folder {
+            true => without_texts(value).map_leaves(&mut |leaf| {
+                leaf.as_text().map_or(leaf.clone(), |text| text.replace(old, new).into())
+            }),
+            false => value.clone(),
+        }
+    }
+}
+
+/// An object that holds its version's folder may print that too.
+fn without_texts(value: &Value) -> Value {
+    match value.as_object() {
+        Some(object) => Value::Object(Object { text: None, ..object.clone() }.into()),
+        None => value.map_items(without_texts),
+    }
+}

@@ -1,0 +1,57 @@
+//! How JavaScript and TypeScript are read and mutated.
+
+use crate::languages::syntax::{Hook, Part, Syntax};
+
+pub const SYNTAX: Syntax = Syntax {
+    grammar: |path| match path.extension().and_then(|extension| extension.to_str()) {
+        Some("ts" | "cts" | "mts") => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        Some("tsx") => tree_sitter_typescript::LANGUAGE_TSX.into(),
+        _ => tree_sitter_javascript::LANGUAGE.into(),
+    },
+    nodes: NODES,
+    shifts: &["<<", ">>", ">>>"],
+    is_typed: false,
+    constructors: &["constructor"],
+    marker: Some(Hook { name: "mumt_hit", prelude: "" }),
+    ..Syntax::LIKE_C
+};
+
+const NODES: &[(Part, &str)] = &[
+    (Part::Routine, "*function_declaration function_expression arrow_function method_definition"),
+    (Part::Arrow, "arrow_function"),
+    (Part::Class, "class *class_declaration"),
+    (Part::Import, "import_statement import_alias"),
+    (Part::Decorator, "decorator"),
+    (Part::Type, "type_annotation type_predicate_annotation asserts_annotation"),
+    (Part::Type, "type_arguments type_parameters implements_clause"),
+    (Part::Type, "function_signature *method_signature index_signature"),
+    // An enum becomes a table of constants.
+    (Part::Type, "type_alias_declaration interface_declaration ambient_declaration enum_declaration"),
+    (Part::Cast, "as_expression satisfies_expression"),
+    (Part::Remark, "throw_statement"),
+    (Part::Declaration, "required_parameter optional_parameter"),
+    (Part::Block, "statement_block"),
+    (Part::Statement, "*_statement lexical_declaration variable_declaration"),
+    (Part::ExpressionStatement, "expression_statement"),
+    (Part::Return, "return_statement"),
+    (Part::Jump, "break_statement continue_statement throw_statement"),
+    (Part::If, "if_statement"),
+    (Part::Else, "else_clause"),
+    (Part::Loop, "for_statement for_in_statement while_statement"),
+    (Part::Case, "switch_case switch_default"),
+    (Part::Binary, "binary_expression"),
+    (Part::Unary, "unary_expression"),
+    (Part::Increment, "update_expression"),
+    (Part::Assignment, "augmented_assignment_expression"),
+    (Part::Brackets, "parenthesized_expression"),
+    (Part::Reader, "return_statement ternary_expression"),
+    (Part::Name, "*identifier"),
+    (Part::Variable, "identifier"),
+    (Part::Super, "super"),
+    (Part::Number, "number"),
+    (Part::Truth, "true false"),
+    (Part::Null, "null non_null_expression"),
+    (Part::Text, "string template_string"),
+    (Part::Quoted, "string"),
+    (Part::Docstring, "string"),
+];

@@ -1,0 +1,54 @@
+//! How Python is read and mutated.
+
+use crate::languages::syntax::{Part, Syntax};
+
+pub const SYNTAX: Syntax = Syntax {
+    grammar: |_| tree_sitter_python::LANGUAGE.into(),
+    nodes: NODES,
+    truths: ["False", "True"],
+    not: "not ",
+    empty_statement: "pass",
+    failure: "raise SystemError",
+    has_increments: false,
+    has_not_in: true,
+    is_typed: false,
+    declaring_words: &["yield", "global ", "nonlocal "],
+    constructors: &["__init__", "__new__", "__post_init__"],
+    implicit_methods: Some("__"),
+    ..Syntax::LIKE_C
+};
+
+const NODES: &[(Part, &str)] = &[
+    (Part::Routine, "function_definition"),
+    (Part::Class, "class_definition"),
+    (Part::Import, "import_statement import_from_statement future_import_statement"),
+    (Part::Decorated, "decorated_definition"),
+    (Part::Decorator, "decorator"),
+    (Part::Remark, "raise_statement assert_statement type"),
+    (Part::Declaration, "typed_parameter typed_default_parameter"),
+    (Part::Block, "block"),
+    (Part::Statement, "*_statement"),
+    (Part::ExpressionStatement, "expression_statement"),
+    (Part::Scope, "global_statement nonlocal_statement"),
+    (Part::Return, "return_statement"),
+    (Part::Jump, "break_statement continue_statement raise_statement"),
+    (Part::If, "if_statement"),
+    (Part::Elif, "elif_clause"),
+    (Part::Else, "else_clause"),
+    (Part::Loop, "for_statement while_statement"),
+    (Part::Binary, "binary_operator comparison_operator boolean_operator"),
+    (Part::Unary, "unary_operator"),
+    (Part::Not, "not_operator"),
+    (Part::Assignment, "augmented_assignment"),
+    (Part::Brackets, "parenthesized_expression"),
+    (Part::Subscript, "subscript"),
+    (Part::Reader, "return_statement argument_list"),
+    (Part::Name, "identifier"),
+    (Part::Variable, "identifier"),
+    (Part::Number, "integer float"),
+    (Part::Truth, "true false"),
+    (Part::Null, "none"),
+    (Part::Text, "string concatenated_string"),
+    (Part::Quoted, "string"),
+    (Part::Docstring, "string"),
+];

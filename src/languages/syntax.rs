@@ -1,0 +1,175 @@
+//! What tracing and mutation need in order to read and to write a language.
+
+use std::path::{Path, PathBuf};
+
+use tree_sitter::Node;
+
+pub struct Syntax {
+    pub grammar: fn(&Path) -> tree_sitter::Language,
+    /// The kinds of the grammar's nodes that play each part, between spaces. A `*` stands for any start of a name.
+    pub nodes: &'static [(Part, &'static str)],
+    /// False, and true.
+    pub truths: [&'static str; 2],
+    pub not: &'static str,
+    pub empty_statement: &'static str,
+    /// A statement that always fails.
+    pub failure: &'static str,
+    pub shifts: &'static [&'static str],
+    /// Whether it has `++` and `--`.
+    pub has_increments: bool,
+    /// Whether `in` has an opposite, `not in`.
+    pub has_not_in: bool,
+    /// Whether each variable is declared with its type.
+    pub is_typed: bool,
+    /// The last words of the types of integers, and of floats.
+    pub whole_types: &'static [&'static str],
+    pub real_types: &'static [&'static str],
+    /// Words that change their function by being in it, whether or not they run.
+    pub declaring_words: &'static [&'static str],
+    /// The names of the methods that set an object up.
+    pub constructors: &'static [&'static str],
+    /// How the names of the methods start that a class's name alone may call.
+    pub implicit_methods: Option<&'static str>,
+    /// The extension of the files that its sources include, which have no mutants.
+    pub header: Option<&'static str>,
+    /// What is called before each statement to trace it. `None` if the worker reports lines by itself.
+    pub marker: Option<Hook>,
+    /// The variable that says which mutant is on, if they are compiled together.
+    pub switch: Option<Hook>,
+    /// Whether a function must be declared before it is called.
+    pub needs_prototypes: bool,
+    /// Whether a file, from its root and its text, has state that one compiled mutant could leave for the next.
+    pub keeps_state: fn(Node<'_>, &str) -> bool,
+    /// For a worker that cannot say which files it loaded: those that these nodes of a file refer to.
+    pub files_named: Option<FilesNamed>,
+}
+
+/// From the file's path, its text, and the nodes that count. The files need not exist.
+pub type FilesNamed = fn(&Path, &str, &[Node<'_>]) -> Vec<PathBuf>;
+
+/// A name that the worker defines, and the lines that a file needs in order to use it.
+#[derive(Clone, Copy)]
+pub struct Hook {
+    pub name: &'static str,
+    pub prelude: &'static str,
+}
+
+/// What a node is, to code that knows no grammar. One node may play several parts.
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    /// A function or a method.
+    Routine,
+    /// A routine whose body may be a bare expression.
+    Arrow,
+    Class,
+    Import,
+    /// A definition together with its decorators.
+    Decorated,
+    Decorator,
+    /// A type, or its declaration: nothing in it runs.
+    Type,
+    /// An expression, and then a type.
+    Cast,
+    /// Its inside is no part of a result: an error's message, a hint or a label.
+    Remark,
+    /// It gives the variables among its children a type.
+    Declaration,
+    /// A variable, and then its first value.
+    Declarator,
+    Block,
+    Statement,
+    ExpressionStatement,
+    /// A statement that only says where a variable lives.
+    Scope,
+    Return,
+    /// Any other statement that leaves its block.
+    Jump,
+    If,
+    Elif,
+    Else,
+    Loop,
+    /// One case of a switch, whose statements stand in no block.
+    Case,
+    Binary,
+    /// An operation that binds its one operand tightly.
+    Unary,
+    /// A `not` that binds more loosely than a comparison.
+    Not,
+    Increment,
+    /// An assignment that may have an operator, as `+=` has.
+    Assignment,
+    Brackets,
+    Subscript,
+    /// Each variable among its children is read.
+    Reader,
+    /// Of a variable, a member, a type or a label.
+    Name,
+    Variable,
+    /// The callee of a call that must stay first in its constructor.
+    Super,
+    Number,
+    Truth,
+    /// An operand that is neither a number nor a text.
+    Null,
+    /// Any text that is written out, also in pieces or with holes.
+    Text,
+    /// A text in one pair of quotes.
+    Quoted,
+    /// A text that is only documentation where it is a whole statement.
+    Docstring,
+}
+
+impl Syntax {
+    /// What C and its descendants share. A language starts from this, and says how it differs.
+    pub const LIKE_C: Self = Self {
+        grammar: |_| tree_sitter_c::LANGUAGE.into(),
+        nodes: &[],
+        truths: ["false", "true"],
+        not: "!",
+        empty_statement: "{}",
+        failure: "throw new Error()",
+        shifts: &["<<", ">>"],
+        has_increments: true,
+        has_not_in: false,
+        is_typed: true,
+        whole_types: &[
+            "int", "long", "short", "unsigned", "size_t", "int32_t", "int64_t", "uint32_t", "uint64_t",
+        ],
+        real_types: &["double", "float"],
+        declaring_words: &[],
+        constructors: &[],
+        implicit_methods: None,
+        header: None,
+        marker: None,
+        switch: None,
+        needs_prototypes: false,
+        keeps_state: |_, _| false,
+        files_named: None,
+    };
+
+    /// The parts that a named node of this kind plays.
+    pub fn parts_of(&self, kind: &str) -> impl Iterator<Item = Part> {
+        let fits =
+            move |pattern: &str| pattern.strip_prefix('*').map_or(kind == pattern, |end| kind.ends_with(end));
+        self.nodes.iter().filter(move |(_, kinds)| kinds.split_whitespace().any(fits)).map(|(part, _)| *part)
+    }
+}
+
+/// Every grammar ends the names of its comments so.
+pub fn is_comment(node: Node<'_>) -> bool {
+    node.kind().ends_with("comment")
+}
+
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !is_comment(*child)).collect()
+}
+
+/// The node and all below it, parents first.
+pub fn descendants(node: Node<'_>) -> Vec<Node<'_>> {
+    let (mut all, mut waiting) = (Vec::new(), vec![node]);
+    while let Some(next) = waiting.pop() {
+        all.push(next);
+        waiting.extend(children(next).into_iter().rev());
+    }
+    all
+}
