@@ -51,7 +51,7 @@ class Definition:
         drawn, parameters = self.variables(supplied), self.signature.parameters.values()
         return self.signature.replace(parameters=[it for it in parameters if it.name not in drawn])
 
-    def declarations(self, supplied: Collection[str] = ()) -> tuple[dict[str, str], dict[str, Factory]]:
+    def declarations(self, supplied: Collection[str] = ()) -> tuple[dict[str, Any], dict[str, Factory]]:
         """Each variable's domain, and the factories that these call."""
         domains = Domains(self.scope)
         # Saved failures name factories, so a factory's name must not depend on which of the module's tests run.

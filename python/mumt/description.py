@@ -8,7 +8,7 @@ import re
 from typing import Any, NamedTuple
 
 from mumt.definition import PASSED, Definition, answers_name
-from mumt.domains import Factory
+from mumt.domains import Factory, written
 from mumt.second_look import FORGIVEN
 
 REJECTS = ["FailedAssumption"]
@@ -17,38 +17,39 @@ REJECTS = ["FailedAssumption"]
 class Listed(NamedTuple):
     name: str
     definition: Definition
-    params: dict[str, str]
+    params: dict[str, Any]
     factories: dict[str, Factory]
     xfail: str | None = None
 
 
-def written(value: Any) -> str:
+def in_toml(value: Any) -> str:
     """Text, or a list of texts, in TOML."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def table(heading: str, name: str, **keys: Any) -> str:
-    lines = (f"{key} = {written(value)}\n" for key, value in keys.items() if value is not None)
-    return f"[{heading}.{written(name)}]\n{''.join(lines)}\n"
+    lines = (f"{key} = {in_toml(value)}\n" for key, value in keys.items() if value is not None)
+    return f"[{heading}.{in_toml(name)}]\n{''.join(lines)}\n"
 
 
 def describe(relations: list[Listed], entry: str = "judge") -> dict[str, Any]:
-    tables, shown = {}, {}
+    tables, types, shown = {}, {}, {}
     for name, definition, params, factories, xfail in relations:
         function = re.sub(r"\W", "_", definition.name)
         home = f"{os.path.basename(definition.file)}:{definition.name}.mumt.alone"
-        declared = [f"{variable}: {domain}" for variable, domain in params.items()]
         test, answers = (f"{function}{suffix}({', '.join(params)})" for suffix in ("", "_answers"))
         sides = f"{function}_sides({', '.join(params)}, {answers})"
         for own, member, taken in (
-            (function, entry, declared),
-            (f"{function}_answers", "answers", declared),
-            (f"{function}_sides", "sides", [*declared, f"{answers_name(params)}: near('{FORGIVEN}')"]),
+            (function, entry, params),
+            (f"{function}_answers", "answers", params),
+            (f"{function}_sides", "sides", {**params, answers_name(params): written(f"near('{FORGIVEN}')")}),
         ):
-            tables[own] = table("functions", own, python=f"{home}.{member}", params=taken, rejects=REJECTS)
+            tables[own] = table("functions", own, python=f"{home}.{member}", rejects=REJECTS)
+            types[own] = taken
         for own, factory in factories.items():
             place = f"{home}.makers.{own}"
-            tables.setdefault(own, table("functions", own, python=place, params=factory.params, rejects=REJECTS))
+            tables.setdefault(own, table("functions", own, python=place, rejects=REJECTS))
+            types.setdefault(own, factory.params)
         # The test runs again only after `close` failed. Its sides then meet `~=`, and so the second look.
         holds = (
             f"{test} == {PASSED} or ('not_close' in {test} and {answers} is not None and {sides} is not None "
@@ -57,4 +58,4 @@ def describe(relations: list[Listed], entry: str = "judge") -> dict[str, Any]:
         )
         tables[f"relation {name}"] = table("relations", name, holds=holds, rel_tol=0, xfail=xfail)
         shown[name] = {"line": definition.body.__code__.co_firstlineno, "holds": test}
-    return {"spec": "".join(tables.values()), "relations": shown}
+    return {"spec": "".join(tables.values()), "params": types, "relations": shown}

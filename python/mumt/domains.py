@@ -1,31 +1,20 @@
-"""From type hints, and from text that calls a module's factories, to a spec's domains."""
+"""A relation's domains as types, which mumt turns into a spec's. Text and factories are types of the kind `written`."""
 
 from __future__ import annotations
 
 import ast
-import datetime
-import decimal
-import enum
 import inspect
 import sys
 import typing
-from collections import abc
 from typing import Any, NamedTuple
 
-DATES = '"1990-01-01", "2040-12-31"'
-SCALARS: dict[Any, str] = {
-    bool: "bool()",
-    int: "int(-1000, 1000)",
-    float: "float(-1000, 1000)",
-    str: "text(0, 12)",
-    bytes: "bytes(0, 12)",
-    decimal.Decimal: "decimal(-10000, 10000, 2)",
-    datetime.date: f"date({DATES})",
-    datetime.datetime: f"datetime({DATES})",
-    datetime.timedelta: "duration(0, 31536000)",
-    type(None): "one_of(None)",
-}
-LISTS = (list, set, frozenset, abc.Sequence, abc.Iterable, abc.Collection, abc.Set, abc.MutableSequence)
+from mumt.hints import resolved
+from mumt.kinds import TypeReader, within
+
+# The classes of these modules are plain data. Any other is made by calling it.
+DATA_MODULES = ("builtins", "collections.abc", "datetime", "decimal")
+# A hint with one of these says too little to be a test's contract, and is left to a fixture.
+NOT_DRAWN = ("unknown", "unsupported", "json", "callback", "frame", "array")
 # Each domain that holds others, and how many of its positional arguments they are. `None` is all of them.
 HOLDERS = {"list": 1, "optional": 1, "frame": 1, "array": 1, "dict": 2, "tuple": None, "either": None}
 RECORDS = ("record", "options")
@@ -38,7 +27,11 @@ class NoDomain(TypeError):
 
 class Factory(NamedTuple):
     function: Any
-    params: tuple[str, ...]
+    params: dict[str, Any]
+
+
+def written(domain: str) -> dict[str, Any]:
+    return {"kind": "written", "name": domain}
 
 
 def hints_of(function: Any) -> dict[str, Any]:
@@ -67,8 +60,8 @@ def signature_of(function: Any) -> inspect.Signature:
     return inspect.signature(function)
 
 
-class Domains:
-    """Writes the domains of one module's relations, and names the factories that they call."""
+class Domains(TypeReader):
+    """Describes the domains of one module's relations, and names the factories that they call."""
 
     def __init__(self, scope: dict[str, Any]) -> None:
         self.scope = scope
@@ -76,8 +69,8 @@ class Domains:
         self.used: set[str] = set()
         self.unfinished: list[Any] = []
 
-    def of(self, given: Any) -> str:
-        return self.of_text(given) if isinstance(given, str) else self.of_hint(given)
+    def of(self, given: Any) -> dict[str, Any]:
+        return written(self.of_text(given)) if isinstance(given, str) else self.of_hint(given)
 
     def can_draw(self, hint: Any) -> bool:
         trial = Domains(self.scope)
@@ -88,35 +81,26 @@ class Domains:
             return False
         return True
 
-    def of_hint(self, hint: Any) -> str:
-        kind, args = typing.get_origin(hint) or hint, typing.get_args(hint)
-        if kind is typing.Annotated:
-            texts = [it for it in args[1:] if isinstance(it, str)]
-            return self.of_text(texts[-1]) if texts else self.of_hint(args[0])
-        if hasattr(hint, "__supertype__") or type(hint).__name__ == "TypeAliasType":
-            return self.of_hint(getattr(hint, "__supertype__", None) or hint.__value__)
-        if kind is typing.Literal:
-            return f"one_of({', '.join(repr(it.name if isinstance(it, enum.Enum) else it) for it in args)})"
-        if kind is typing.Union or getattr(kind, "__name__", "") == "UnionType":
-            options = [self.of_hint(it) for it in args if it is not type(None)]
-            present = options[0] if len(options) == 1 else f"either({', '.join(options)})"
-            return present if len(options) == len(args) else f"optional({present})"
-        if not isinstance(kind, type):
+    def of_hint(self, hint: Any) -> dict[str, Any]:
+        described = self.read(hint, None)
+        if any(part["kind"] in NOT_DRAWN for part in within(described)):
             raise NoDomain(f"mumt has no domain for {hint!r}")
-        if kind in SCALARS:
-            return SCALARS[kind]
-        if args and (kind in LISTS or (kind is tuple and args[-1] is ...)):
-            return f"list({self.of_hint(args[0])}, 0, 8)"
-        if args and kind is tuple:
-            return f"tuple({', '.join(map(self.of_hint, args))})"
-        if args and kind in (dict, abc.Mapping, abc.MutableMapping):
-            return f"dict({self.of_hint(args[0])}, {self.of_hint(args[1])}, 0, 8)"
-        if issubclass(kind, enum.Enum):
-            return f"one_of({', '.join(map(repr, kind.__members__))})"
-        if hasattr(kind, "__required_keys__"):
-            fields = typing.get_type_hints(kind, include_extras=True).items()
-            return f"record({{{', '.join(f'{key!r}: {self.of_hint(it)}' for key, it in fields)}}})"
-        return self.result_of(kind, kind.__name__)
+        return described
+
+    def read(self, hint: Any, owner: Any, depth: int = 0) -> dict[str, Any]:
+        hint = resolved(hint, owner)
+        if texts := [note for note in getattr(hint, "__metadata__", ()) if isinstance(note, str)]:
+            return self.of(texts[-1])
+        described = super().read(hint, owner, depth)
+        # Every key of a `TypedDict` is drawn.
+        return {**described, "kind": "record"} if described["kind"] == "options" else described
+
+    def object_type(self, kind: Any) -> dict[str, Any] | None:
+        is_data = not isinstance(kind, type) or kind.__module__ in DATA_MODULES or hasattr(kind, "__required_keys__")
+        return None if is_data else written(self.result_of(kind, kind.__name__))
+
+    def union_type(self, members: list[dict[str, Any]]) -> dict[str, Any]:
+        return {"kind": "either", "of": members}
 
     def of_text(self, text: str) -> str:
         try:
@@ -154,52 +138,53 @@ class Domains:
             found = getattr(found, name, None)
         return found if callable(found) else None
 
-    def argument(self, node: ast.expr) -> str:
+    def argument(self, node: ast.expr) -> dict[str, Any]:
         """A factory's argument is a domain, or a value that it always gets."""
         is_domain = isinstance(node, (ast.Call, ast.IfExp))
-        return ast.unparse(self.expanded(node)) if is_domain else f"one_of({ast.unparse(node)})"
+        return written(ast.unparse(self.expanded(node)) if is_domain else f"one_of({ast.unparse(node)})")
 
     def result_of(self, function: Any, name: str, call: ast.Call | None = None) -> str:
         if function in self.unfinished and not call:
             raise NoDomain(f"`{name}` needs its own result as an input")
         self.unfinished.append(function)
         try:
-            factory = Factory(function, tuple(self.params(function, name, call)))
+            factory = Factory(function, self.params(function, name, call))
         finally:
             self.unfinished.pop()
         base = name.replace(".", "_")
         names = (base if number == 1 else f"{base}_{number}" for number in range(1, len(self.factories) + 2))
-        own = next(it for it in names if self.factories.setdefault(it, factory) == factory)
+        own = next(free for free in names if self.factories.setdefault(free, factory) == factory)
         self.used.add(own)
         return f"result_of({own})"
 
-    def params(self, function: Any, name: str, call: ast.Call | None) -> list[str]:
+    def params(self, function: Any, name: str, call: ast.Call | None) -> dict[str, Any]:
         """Those that the call gives; then, by their hints, those that are needed, or all if it gives none."""
-        positional = [self.argument(it) for it in call.args] if call else []
-        named = {str(it.arg): self.argument(it.value) for it in call.keywords} if call else {}
+        positional = list(map(self.argument, call.args)) if call else []
+        named = {str(keyword.arg): self.argument(keyword.value) for keyword in call.keywords} if call else {}
         try:
             signature = signature_of(function)
         except (TypeError, ValueError):
             if not positional:
                 raise NoDomain(f"`{name}` has no signature; give its arguments, as in `{name}(int(0, 9))`") from None
-            return [f"arg{at}: {domain}" for at, domain in enumerate(positional)]
+            return {f"arg{at}": domain for at, domain in enumerate(positional)}
         try:
             given = signature.bind_partial(*positional, **named).arguments
         except TypeError as error:
             raise NoDomain(f"`{name}` cannot take these arguments: {error}") from None
-        params, hints = [], hints_of(function)
+        params: dict[str, Any] = {}
+        hints = hints_of(function)
         for key, parameter in signature.parameters.items():
             is_needed = parameter.default is parameter.empty
             if parameter.kind is parameter.VAR_POSITIONAL:
-                params += [f"{key}{at}: {domain}" for at, domain in enumerate(given.get(key, ()))]
+                params.update((f"{key}{at}", domain) for at, domain in enumerate(given.get(key, ())))
             elif parameter.kind is parameter.VAR_KEYWORD:
-                params += [f"{keyword}: {domain}" for keyword, domain in given.get(key, {}).items()]
+                params.update(given.get(key, {}))
             elif key in given:
-                params.append(f"{key}: {given[key]}")
+                params[key] = given[key]
             elif is_needed and key not in hints:
                 raise NoDomain(f"`{key}` of `{name}` has no hint; give it a domain, as in `{name}({key}=int(0, 9))`")
             elif is_needed or (not given and key in hints and self.can_draw(hints[key])):
-                params.append(f"{key}: {self.of_hint(hints[key])}")
+                params[key] = self.of_hint(hints[key])
         if not params and not call and isinstance(function, type):
             raise NoDomain(f"`{name}` has no parameter that mumt can draw")
         return params

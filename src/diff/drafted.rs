@@ -1,7 +1,7 @@
 //! Compares functions that have no spec: drafts their inputs, and tells which are new or gone.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::changes::Changes;
 use super::compare::{Loads, Settings, compare};
@@ -43,8 +43,8 @@ impl Drafted {
 
     fn old_signature(&self, function: &DraftFunction) -> Option<&Signature> {
         let (container, symbol) = function.place();
-        let modules = self.old.iter().filter(|it| are_one(&it.container, container));
-        modules.flat_map(|it| &it.listing.functions).find(|it| it.name == symbol)
+        let modules = self.old.iter().filter(|module| are_one(&module.container, container));
+        modules.flat_map(|module| &module.listing.functions).find(|signature| signature.name == symbol)
     }
 
     /// The public functions that only the old code has.
@@ -53,14 +53,21 @@ impl Drafted {
             self.draft
                 .functions
                 .iter()
-                .any(|it| it.place().1 == name && are_one(it.place().0, &module.container))
-                || self.draft.skipped.iter().any(|it| it.0 == name || it.0 == module.container)
+                .any(|function| function.place().1 == name && are_one(function.place().0, &module.container))
+                || self.draft.skipped.iter().any(|skipped| skipped.0 == name || skipped.0 == module.container)
         };
-        let all =
-            self.old.iter().flat_map(|module| module.listing.functions.iter().map(move |it| (module, it)));
-        let gone = all.filter(|(module, it)| !it.is_helper && !is_kept(module, &it.name));
-        gone.map(|(module, it)| {
-            Compared::plain(&it.name, Standing::Removed, format!("only the old {} has it", module.container))
+        let all = self
+            .old
+            .iter()
+            .flat_map(|module| module.listing.functions.iter().map(move |signature| (module, signature)));
+        let gone =
+            all.filter(|(module, signature)| !signature.is_helper && !is_kept(module, &signature.name));
+        gone.map(|(module, signature)| {
+            Compared::plain(
+                &signature.name,
+                Standing::Removed,
+                format!("only the old {} has it", module.container),
+            )
         })
         .collect()
     }
@@ -71,6 +78,7 @@ impl Drafted {
         changes: Option<&Changes>,
         settings: Settings<'_>,
     ) -> Result<Vec<Compared>, SpecError> {
+        let start = Instant::now();
         let mut all = self.set_aside_new_functions(settings);
         let unlearnt = self.draft.clone();
         all.extend(learn_and_compare(unlearnt.clone(), changes, settings)?);
@@ -80,25 +88,27 @@ impl Drafted {
                 &mut all,
                 draft,
                 changes,
-                Settings { time: settings.time.map(|it| it / 6), ..settings },
+                Settings { time: settings.time.map(|time| time / 6), ..settings },
             )?;
         }
         // New code that refuses nearly everything says little of what the old code took.
-        let is_shallow =
-            |it: &&DraftFunction| all.iter().any(|own| own.name == it.label() && own.needs_other_inputs);
+        let is_shallow = |function: &&DraftFunction| {
+            all.iter().any(|own| own.name == function.label() && own.needs_other_inputs)
+        };
         let shallow: Vec<String> = unlearnt
             .functions
             .iter()
             .filter(is_shallow)
             .take(MOST_RELEARNT)
-            .map(|it| it.name.clone())
+            .map(|function| function.name.clone())
             .collect();
-        let has_changes =
-            changes.is_some_and(|it| !it.changed.is_empty()) || all.iter().any(|it| !it.unreached.is_empty());
-        if !shallow.is_empty() && has_changes && settings.time.is_none() {
+        let has_changes = changes.is_some_and(|changes| !changes.changed.is_empty())
+            || all.iter().any(|compared| !compared.unreached.is_empty());
+        if !shallow.is_empty() && has_changes {
             let mut draft = Draft { elsewhere: Some(settings.elsewhere.clone()), ..unlearnt };
             draft.keep_only(&shallow);
-            compare_again(&mut all, draft, changes, settings)?;
+            let time = settings.time.map(|time| time.saturating_sub(start.elapsed()));
+            compare_again(&mut all, draft, changes, Settings { time, ..settings })?;
         }
         Ok(all)
     }
@@ -106,21 +116,23 @@ impl Drafted {
     /// The functions with no difference yet, without the arguments whose defaults may have changed.
     fn with_defaults(&self, all: &[Compared]) -> Option<Draft> {
         let is_open = |function: &DraftFunction| {
-            all.iter().any(|it| {
-                it.name == function.label() && matches!(it.standing, Standing::Same | Standing::Shallow)
+            all.iter().any(|compared| {
+                compared.name == function.label()
+                    && matches!(compared.standing, Standing::Same | Standing::Shallow)
             })
         };
         let (mut draft, mut names) = (self.draft.clone(), Vec::new());
-        for function in draft.functions.iter_mut().filter(|it| is_open(it)) {
+        for function in draft.functions.iter_mut().filter(|function| is_open(function)) {
             let Some(old) = self.old_signature(function) else { continue };
             let is_unchanged = |new: &Parameter| {
-                let is_twin =
-                    |it: &Parameter| it.name == new.name && it.has_default && it.default == new.default;
+                let is_twin = |known: &Parameter| {
+                    known.name == new.name && known.has_default && known.default == new.default
+                };
                 new.has_default && old.params.iter().any(is_twin)
             };
             let (has_keywords, mut follows_a_gap) = (function.has_keywords, false);
-            let is_shorter = leave_out(function, |it| {
-                follows_a_gap = it.optional && (!is_unchanged(it) || (follows_a_gap && !has_keywords));
+            let is_shorter = leave_out(function, |param| {
+                follows_a_gap = param.optional && (!is_unchanged(param) || (follows_a_gap && !has_keywords));
                 follows_a_gap
             });
             names.extend(is_shorter.then(|| function.name.clone()));
@@ -135,13 +147,16 @@ impl Drafted {
         for at in 0..self.draft.functions.len() {
             let function = &self.draft.functions[at];
             let (container, old) = (function.place().0, self.old_signature(function).cloned());
-            let module = self.old.iter().find(|it| are_one(&it.container, container));
-            let failure =
-                module.and_then(|it| it.listing.skipped.iter().find(|(name, _)| *name == it.container));
+            let module = self.old.iter().find(|module| are_one(&module.container, container));
+            let failure = module
+                .and_then(|module| module.listing.skipped.iter().find(|(name, _)| *name == module.container));
             let is_new_file = Path::new(container).is_file()
                 && !settings.elsewhere.counterpart(container.as_ref()).exists();
             let is_symbol_only = failure.is_some()
-                && self.old.iter().any(|it| it.container == container && !it.listing.functions.is_empty());
+                && self
+                    .old
+                    .iter()
+                    .any(|module| module.container == container && !module.listing.functions.is_empty());
             match (old, failure.filter(|_| !is_new_file && !is_symbol_only)) {
                 (Some(old), _) => keep_shared_parameters(&mut self.draft.functions[at], &old),
                 _ if module.is_none() => {}
@@ -175,23 +190,28 @@ impl Drafted {
 }
 
 fn are_one(container: &str, other: &str) -> bool {
-    let real = |it: &str| Path::new(it).canonicalize().ok();
+    let real = |path: &str| Path::new(path).canonicalize().ok();
     container == other || real(container).is_some_and(|own| Some(own) == real(other))
 }
 
 /// A parameter that is new and optional keeps its default, as it does for today's callers.
 fn keep_shared_parameters(function: &mut DraftFunction, old: &Signature) {
-    if function.signature.as_ref().is_some_and(|it| it.params.len() > old.params.len()) {
-        leave_out(function, |it| it.optional && old.params.iter().all(|known| known.name != it.name));
+    if function.signature.as_ref().is_some_and(|signature| signature.params.len() > old.params.len()) {
+        leave_out(function, |param| {
+            param.optional && old.params.iter().all(|known| known.name != param.name)
+        });
     }
 }
 
 /// Whether the function had such a parameter.
 fn leave_out(function: &mut DraftFunction, mut is_left_out: impl FnMut(&Parameter) -> bool) -> bool {
     let Some(mut signature) = function.signature.as_deref().cloned() else { return false };
-    let names: Vec<String> =
-        signature.params.extract_if(.., |it| is_left_out(it)).map(|it| identifier(&it.name)).collect();
-    function.params.retain(|it| !names.contains(&it.name));
+    let names: Vec<String> = signature
+        .params
+        .extract_if(.., |param| is_left_out(param))
+        .map(|param| identifier(&param.name))
+        .collect();
+    function.params.retain(|param| !names.contains(&param.name));
     function.signature = Some(signature.into());
     !names.is_empty()
 }
@@ -205,8 +225,10 @@ fn compare_again(
 ) -> Result<(), SpecError> {
     let settings = Settings { progress: &Progress::default(), ..settings };
     for again in learn_and_compare(draft, changes, settings)? {
-        let own = all.iter_mut().filter(|it| it.name == again.name && again.standing == Standing::Differs);
-        own.for_each(|it| *it = again.clone());
+        let own = all
+            .iter_mut()
+            .filter(|compared| compared.name == again.name && again.standing == Standing::Differs);
+        own.for_each(|compared| *compared = again.clone());
     }
     Ok(())
 }
@@ -223,12 +245,13 @@ fn learn_and_compare(
         Learning { seed, jobs, calls: u64::MAX, cancel, progress: &Progress::default() },
     );
     let skipped = |(name, effect): &(String, String)| {
-        let function = draft.functions.iter().find(|it| it.name == *name && !it.is_helper)?;
+        let function =
+            draft.functions.iter().find(|function| function.name == *name && !function.is_helper)?;
         Some(Compared::plain(&function.label(), Standing::Skipped, effect))
     };
     let mut all: Vec<Compared> = learnt.effects.iter().filter_map(skipped).collect();
     draft.skipped.clear();
-    draft.remove(&learnt.effects.into_iter().map(|it| it.0).collect::<Vec<_>>());
+    draft.remove(&learnt.effects.into_iter().map(|effect| effect.0).collect::<Vec<_>>());
     all.extend(draft.skipped.iter().map(|(name, why)| Compared::plain(name, Standing::Skipped, why)));
     let chosen: Vec<FunctionId> =
         FunctionId::all(&draft.functions).filter(|&at| !draft.functions[at].is_helper).collect();
@@ -237,11 +260,15 @@ fn learn_and_compare(
     }
     let parse = |draft: &Draft| {
         let mut spec = Spec::parse(&draft.path, draft.to_toml())?;
-        spec.functions.iter_mut().for_each(|it| it.timeout = TIMEOUT);
+        spec.functions.iter_mut().for_each(|function| function.timeout = TIMEOUT);
         Ok::<_, SpecError>(spec)
     };
-    let hurried: Vec<String> =
-        draft.functions.iter().filter(|it| learnt.hurried.contains(&it.name)).map(|it| it.label()).collect();
+    let hurried: Vec<String> = draft
+        .functions
+        .iter()
+        .filter(|function| learnt.hurried.contains(&function.name))
+        .map(|function| function.label())
+        .collect();
     let spec = parse(&draft)?;
     let loads = Loads::of(&spec, &chosen, settings);
     let found;
@@ -270,7 +297,7 @@ fn learn_and_compare(
         changes,
         Settings { time: time.map(|time| time / 2), ..settings },
     ));
-    for compared in all.iter_mut().filter(|it| hurried.contains(&it.name)) {
+    for compared in all.iter_mut().filter(|compared| hurried.contains(&compared.name)) {
         compared.reason += "; time ran out while its inputs were learnt";
     }
     Ok(all)

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::display::written_fields;
-use crate::lang::{Expr, Formula, Kind, Value};
+use crate::lang::{Expr, Kind, Value};
 
 const DATES: &str = r#""1990-01-01", "2040-12-31""#;
 
@@ -74,10 +74,10 @@ impl DraftDomain {
 
     /// A written domain, with its ranges and lists open to change.
     pub fn read(expr: &Expr) -> Self {
-        let constant = |bound: &Expr| Formula::new(&bound.to_string(), &[])?.value(&[])?.as_f64();
+        let constant = |bound: &Expr| bound.constant()?.as_f64();
         let lengths = |least: &Expr, most: &Expr| match &least.kind {
             Kind::Call(call) if call.name == "len" => {
-                Some(DraftLengths::Like(call.args.first()?.to_string()))
+                Some(DraftLengths::Like(call.args.first()?.as_name()?.into()))
             }
             _ => Some(DraftLengths::Between(constant(least)? as usize, constant(most)? as usize)),
         };

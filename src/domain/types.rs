@@ -86,16 +86,32 @@ impl Type {
         Self { values: values.into_iter().map(Into::into).collect(), ..kind.into() }
     }
 
-    pub fn of_kind(kind: &str) -> Self {
-        serde_json::from_value::<TypeKind>(kind.into()).unwrap_or_default().into()
-    }
-
     /// The type of the value that is there, or of a union's first member.
     pub fn main(&self) -> &Self {
         match (self.kind, self.of.first()) {
             (TypeKind::Optional | TypeKind::FirstOf, Some(first)) => first.main(),
             _ => self,
         }
+    }
+
+    /// The type of the value that is there.
+    pub fn present(&mut self) -> &mut Self {
+        if self.kind == TypeKind::Optional && !self.of.is_empty() { &mut self.of[0] } else { self }
+    }
+
+    /// It and its parts, at any depth.
+    pub fn within(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.of.iter().flat_map(Self::within)).collect()
+    }
+
+    /// The classes whose objects it needs.
+    pub fn classes(&self) -> impl Iterator<Item = &String> {
+        self.within().into_iter().filter(|part| part.kind == TypeKind::Object).map(|part| &part.name)
+    }
+
+    /// Whether it says nothing from which values could be drawn.
+    pub fn is_vague(&self) -> bool {
+        matches!(self.kind, TypeKind::Unknown | TypeKind::Unsupported | TypeKind::Json)
     }
 
     /// Its kinds, through unions.

@@ -105,7 +105,8 @@ pub fn draft(modules: &[Module], path: &Path) -> Draft {
             Err(reason) => draft.skipped.push((symbol.clone(), reason)),
             Ok(function) => {
                 let wanted = function::usual_name(entry.signature, &entry.container);
-                let name = unused_name(&wanted, |name| draft.functions.iter().any(|it| it.name == name));
+                let name =
+                    unused_name(&wanted, |name| draft.functions.iter().any(|other| other.name == name));
                 let is_idle = function.params.is_empty();
                 if is_idle && !entry.is_helper {
                     idle.push((symbol, maker.map(|_| name.clone()), function.left_out.is_empty()));
@@ -129,7 +130,7 @@ pub fn draft(modules: &[Module], path: &Path) -> Draft {
         .collect();
     draft.drop_unused_helpers();
     for (symbol, name, has_none) in idle {
-        if !draft.functions.iter().any(|it| Some(&it.name) == name.as_ref()) {
+        if !draft.functions.iter().any(|kept| Some(&kept.name) == name.as_ref()) {
             let reason =
                 if has_none { "it has no parameters" } else { "all its parameters keep their defaults" };
             draft.skipped.push((symbol.clone(), reason.into()));
@@ -147,9 +148,12 @@ fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
 
     let (mut entries, mut known) = (Vec::<Entry<'a>>::new(), HashMap::new());
     for Module { language, container, listing, .. } in modules {
-        let home = |it: &Signature| relative_to_spec(it.container.as_ref().unwrap_or(container), path);
+        let home =
+            |signature: &Signature| relative_to_spec(signature.container.as_ref().unwrap_or(container), path);
         let mut domains = HashMap::new();
-        for (maker, class) in listing.functions.iter().filter_map(|it| Some((it, it.made_class()?))) {
+        for (maker, class) in
+            listing.functions.iter().filter_map(|signature| Some((signature, signature.made_class()?)))
+        {
             // Two modules may each have a class of this name.
             let domain = || {
                 let place = (language.runtime, home(maker), class);

@@ -76,9 +76,10 @@ impl DraftFunction {
 
     /// `Span.union`, as its language knows it.
     pub fn label(&self) -> String {
-        let has_symbol =
-            |it: &&std::sync::Arc<Signature>| it.class.is_some() && !it.name.starts_with("default");
-        self.signature.as_ref().filter(has_symbol).map_or(&self.name, |it| &it.name).clone()
+        let has_symbol = |signature: &&std::sync::Arc<Signature>| {
+            signature.class.is_some() && !signature.name.starts_with("default")
+        };
+        self.signature.as_ref().filter(has_symbol).map_or(&self.name, |signature| &signature.name).clone()
     }
 }
 
@@ -191,16 +192,17 @@ impl Draft {
     /// The keys that would send the credentials.
     pub fn credential_keys(&self) -> Vec<(&'static str, String)> {
         let key = |(key, is_in_query): (&'static str, bool)| {
-            let own = self.credentials.iter().filter(|it| it.is_in_query == is_in_query);
-            let table =
-                toml_edit::InlineTable::from_iter(own.map(|it| (it.name.as_str(), it.value.as_str())));
+            let own = self.credentials.iter().filter(|credential| credential.is_in_query == is_in_query);
+            let table = toml_edit::InlineTable::from_iter(
+                own.map(|credential| (credential.name.as_str(), credential.value.as_str())),
+            );
             (!table.is_empty()).then(|| (key, table.to_string()))
         };
         [("headers", false), ("query", true)].into_iter().filter_map(key).collect()
     }
 
     fn service_hints(&self, keys: &[(String, toml_edit::Value)]) -> impl Iterator<Item = String> {
-        let lacks = |key: &str| keys.iter().all(|it| it.0 != key);
+        let lacks = |key: &str| keys.iter().all(|own| own.0 != key);
         let mut hints = self.credential_keys();
         if hints.is_empty() && lacks("headers") {
             hints.push(("headers", "{ Authorization = \"Bearer ${TOKEN}\" }".into()));

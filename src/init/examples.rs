@@ -35,8 +35,9 @@ impl Given {
             values = distinct(values);
         }
         values.truncate(MOST_EXAMPLES);
-        let origin = origins.iter().copied().find(|it| *it == Origin::Tests).or(origins.first().copied())?;
-        Some(Self { values, origin }).filter(|given| given.values.iter().any(|it| *it != Value::None))
+        let origin =
+            origins.iter().copied().find(|origin| *origin == Origin::Tests).or(origins.first().copied())?;
+        Some(Self { values, origin }).filter(|given| given.values.iter().any(|value| *value != Value::None))
     }
 
     /// Its values by kind, the most frequent first. `None` is not among them.
@@ -84,7 +85,7 @@ pub fn as_long_as_its_partner(domain: DraftDomain, at: usize, signature: &Signat
         let both = signature
             .examples
             .iter()
-            .filter_map(|it| Some((length(it, &signature.params[at])?, length(it, other))));
+            .filter_map(|example| Some((length(example, &signature.params[at])?, length(example, other))));
         let both: Vec<_> = both.collect();
         !other.optional
             && both.iter().all(|(own, theirs)| Some(*own) == *theirs)
@@ -104,7 +105,9 @@ pub fn is_writable(value: &Value) -> bool {
     !value.holds_objects()
         && !value.holds_recipes()
         && value.weight() <= HEAVIEST
-        && crate::lang::Formula::new(&format!("{value:#}"), &[]).and_then(|it| it.value(&[])).is_some()
+        && crate::lang::Formula::new(&format!("{value:#}"), &[])
+            .and_then(|formula| formula.value(&[]))
+            .is_some()
 }
 
 pub fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
@@ -173,18 +176,19 @@ fn number_range(values: &[Value], of: &Type) -> Option<DraftDomain> {
 /// example of the function, or of another with a parameter of that name, does without.
 pub fn mark_optional(functions: &mut [Signature]) {
     let omitted = |signature: &Signature| {
-        let given =
-            |example: &Example| signature.params.iter().rposition(|it| example.args.get(&it.name).is_some());
+        let given = |example: &Example| {
+            signature.params.iter().rposition(|param| example.args.get(&param.name).is_some())
+        };
         let fewest = signature.examples.iter().filter_map(given).min();
         fewest.map_or(Vec::new(), |last| {
-            signature.params[last + 1..].iter().map(|it| it.name.clone()).collect()
+            signature.params[last + 1..].iter().map(|param| param.name.clone()).collect()
         })
     };
     let names: IndexSet<String> = functions.iter().flat_map(omitted).collect();
     for signature in functions {
         let own = omitted(signature);
-        let may_lack = |it: &Parameter| {
-            own.contains(&it.name) || (signature.examples.is_empty() && names.contains(&it.name))
+        let may_lack = |param: &Parameter| {
+            own.contains(&param.name) || (signature.examples.is_empty() && names.contains(&param.name))
         };
         let first = 1 + usize::from(signature.has_receiver());
         let start = signature
@@ -192,8 +196,8 @@ pub fn mark_optional(functions: &mut [Signature]) {
             .iter()
             .enumerate()
             .skip(first)
-            .find(|(_, it)| it.kind.kind == TypeKind::Unknown && may_lack(it))
+            .find(|(_, param)| param.kind.kind == TypeKind::Unknown && may_lack(param))
             .map(|(at, _)| at);
-        signature.params.iter_mut().skip(start.unwrap_or(usize::MAX)).for_each(|it| it.optional = true);
+        signature.params.iter_mut().skip(start.unwrap_or(usize::MAX)).for_each(|param| param.optional = true);
     }
 }

@@ -7,7 +7,6 @@ use super::examples::{Given, as_long_as_its_partner};
 use crate::domain::{Classes, DraftDomain, Guesser, Lack, TypeKind};
 use crate::lang::rewrite::identifier;
 use crate::languages::{Language, Parameter, Role, Signature};
-use crate::spec::Runtime;
 
 /// `Span` for `spans.Span`.
 pub fn last_part(name: &str) -> &str {
@@ -49,7 +48,7 @@ pub fn draft(
     };
     for (at, param @ Parameter { name, kind, optional, default, .. }) in signature.params.iter().enumerate() {
         let mut guesser = Guesser::new(classes);
-        let domain = guesser.domain(name, kind, default).map(|domain| in_utc(domain, language));
+        let domain = guesser.domain(name, kind, default).map(|domain| in_own_zones(domain, language));
         let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, .. } = guesser;
         let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();
         // With all its parameters at their defaults, a function would have nothing to vary.
@@ -62,7 +61,7 @@ pub fn draft(
                     (as_long_as_its_partner(given.domain(param), at, signature), given.origin);
                 function.params.push(DraftParam {
                     name: identifier(name),
-                    domain,
+                    domain: in_own_zones(domain, language),
                     origin,
                     ..DraftParam::default()
                 });
@@ -93,9 +92,10 @@ pub fn draft(
     Ok(function)
 }
 
-/// A JavaScript date is an instant, and comes back in UTC. It must go in so too, to be fed back.
-fn in_utc(domain: DraftDomain, language: &Language) -> DraftDomain {
-    let is_instant =
-        |part: &DraftDomain| language.runtime == Runtime::Node && *part == DraftDomain::Datetime(&[]);
-    domain.rewritten(&mut |part| is_instant(part).then_some(DraftDomain::Datetime(&["UTC"])))
+fn in_own_zones(domain: DraftDomain, language: &Language) -> DraftDomain {
+    let zones = language.reading.map_or(&[][..], |reading| reading.zones);
+    domain.rewritten(&mut |part| {
+        (matches!(part, DraftDomain::Datetime(_)) && !zones.is_empty())
+            .then_some(DraftDomain::Datetime(zones))
+    })
 }

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
+use super::debug_log;
+use super::harvest::harvest;
 use super::target::Target;
-use super::typescript;
 use crate::domain::TypeKind;
 use crate::lang::FunctionId;
-use crate::languages::{self, Language, LoadError, Signature, Signatures};
-use crate::spec::{Diagnostic, Elsewhere, Runtime, SUFFIX, Spec};
+use crate::languages::{self, Language, LoadError, RIVALS, Signature, Signatures};
+use crate::spec::{Diagnostic, Elsewhere, SUFFIX, Spec};
 use crate::target::{Cancel, Halt, Lab};
 
 /// Each costs the start of a worker.
@@ -43,6 +44,7 @@ pub fn modules(
     loading: Loading<'_>,
     cancel: &Cancel,
 ) -> Result<(Vec<Module>, Vec<String>), Diagnostic> {
+    debug_log::start();
     let loader = Loader { loading, cancel };
     let find = |target: &Target<'_>| {
         loader.find(*target).or_else(|error| {
@@ -57,32 +59,33 @@ pub fn modules(
         })
     };
     let found = targets.iter().map(find).collect::<Result<Vec<_>, _>>()?;
-    let runtimes: IndexSet<Runtime> = found.iter().flatten().map(|it| it.language.runtime).collect();
-    let rivals = [Runtime::Python, Runtime::Node];
-    let settled = match rivals.map(|runtime| runtimes.contains(&runtime)) {
-        [true, false] => languages::of(Runtime::Python),
-        [false, true] => languages::of(Runtime::Node),
-        _ => None,
-    };
+    let is_used =
+        |rival: &&Language| found.iter().flatten().any(|module| module.language.runtime == rival.runtime);
+    let used: Vec<&Language> = RIVALS.into_iter().filter(is_used).collect();
+    let settled = if let [only] = used[..] { Some(only) } else { None };
+    let nouns = RIVALS.map(|rival| rival.reading.map_or("", |reading| reading.module_noun)).join(" and ");
     let (mut modules, mut notes) = (Vec::new(), Vec::new());
     for (target, module) in targets.iter().zip(found) {
-        let doubt = format!("`{}` is both a Python module and an npm package", target.container);
+        let doubt = format!("`{}` is both {nouns}", target.container);
         let mut module = match (module, settled) {
             (Some(module), _) => module,
             (None, Some(language)) => {
-                let chosen = target.with_prefix(language.runtime);
+                let chosen = target.with_prefix(language);
                 notes.push(format!("{doubt}; to match the other targets, it is taken as `{chosen}`"));
                 loader.load(language, *target)?
             }
             (None, None) => {
-                let [python, node] = rivals.map(|runtime| target.with_prefix(runtime));
-                return Err(Diagnostic::new(None, doubt).help(format!("say which: `{python}` or `{node}`")));
+                let [one, other] = RIVALS.map(|rival| target.with_prefix(rival));
+                return Err(Diagnostic::new(None, doubt).help(format!("say which: `{one}` or `{other}`")));
             }
         };
-        loader.add_types(&mut module);
-        let lacks_examples = |it: &Signature| {
-            it.examples.is_empty()
-                && it.params.iter().any(|it| it.kind.kind == TypeKind::Unknown || it.kind.is_free_text())
+        loader.add_makers(&mut module);
+        let lacks_examples = |signature: &Signature| {
+            signature.examples.is_empty()
+                && signature
+                    .params
+                    .iter()
+                    .any(|param| param.kind.kind == TypeKind::Unknown || param.kind.is_free_text())
         };
         if target.symbol != "*"
             && loading.elsewhere.is_none()
@@ -90,7 +93,8 @@ pub fn modules(
             && module.listing.functions.iter().all(lacks_examples)
         {
             let whole = loader.load(module.language, Target { symbol: "*", ..*target });
-            module.lenders = whole.map(|it| it.listing.functions).unwrap_or_default();
+            module.lenders =
+                whole.inspect_err(log_failure).map(|whole| whole.listing.functions).unwrap_or_default();
         }
         let inner = loader.inner_modules(&mut module, &mut notes);
         modules.push(module);
@@ -111,20 +115,19 @@ impl Loader<'_> {
             Some(language) => vec![language],
             None => languages::candidates(target.container, self.loading.classpath),
         };
-        if let [python, node] = candidates[..]
-            && node.runtime == Runtime::Node
-            && target.is_npm_package()
+        if let [rival, installed] = candidates[..]
+            && installed.reading.is_some_and(|reading| (reading.is_installed)(target.container))
         {
-            let is_rival = match self.load(python, Target { symbol: "*", ..target }) {
+            let is_rival = match self.load(rival, Target { symbol: "*", ..target }) {
                 // Python takes any folder for a package, even one that has only JavaScript.
                 Ok(Module { listing, .. }) => {
                     !(listing.functions.is_empty()
                         && listing.skipped.is_empty()
-                        && is_plain_folder(target.container))
+                        && is_plain_folder(target.container, rival))
                 }
-                Err(error) => !is_absence(&error, python, target.container),
+                Err(error) => !is_absence(&error, rival, target.container),
             };
-            return if is_rival { Ok(None) } else { self.load(node, target).map(Some) };
+            return if is_rival { Ok(None) } else { self.load(installed, target).map(Some) };
         }
         let mut errors = Vec::new();
         for language in candidates {
@@ -150,12 +153,10 @@ impl Loader<'_> {
         let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
         let spec = self.loading.elsewhere.map_or(spec.clone(), |elsewhere| spec.moved(elsewhere));
         match Lab::new(&spec, self.cancel.clone()).signatures(FunctionId::at(0)) {
-            Ok(found) => Ok(Module {
-                language,
-                container: target.container.into(),
-                listing: found,
-                lenders: Vec::new(),
-            }),
+            Ok(mut listing) => {
+                language.reading.inspect(|reading| harvest(&mut listing, reading));
+                Ok(Module { language, container: target.container.into(), listing, lenders: Vec::new() })
+            }
             Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
             Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
         }
@@ -188,22 +189,24 @@ impl Loader<'_> {
         found
     }
 
-    /// The worker sees no TypeScript types, so it cannot know which helpers are needed. They are fetched here.
-    fn add_types(&self, module: &mut Module) {
-        let mut containers = IndexSet::new();
-        let home = |file: &Path| match typescript::is_declaration_file(file) {
-            true => module.container.clone(),
-            false => file.display().to_string(),
-        };
-        containers.extend(typescript::fill_in(&mut module.listing).iter().map(|file| home(file)));
+    /// A declared type may name a class that the module does not export. Its makers are fetched from its own file.
+    fn add_makers(&self, module: &mut Module) {
+        let mut containers = files_of_missing_classes(&module.listing);
         for at in 0..MOST_HELPER_MODULES {
             let Some(container) = containers.get_index(at).cloned() else { break };
             let target = Target { language: None, container: &container, symbol: "*" };
             // If it does not load, the functions that need its classes are skipped for lack of them.
-            let Ok(Module { mut listing, .. }) = self.load(module.language, target) else { continue };
-            containers.extend(typescript::fill_in(&mut listing).iter().map(|file| home(file)));
-            for maker in listing.functions.into_iter().filter(|it| it.made_class().is_some()) {
-                if !module.listing.functions.iter().any(|it| it.name == maker.name && it.class == maker.class)
+            let Ok(Module { listing, .. }) = self.load(module.language, target).inspect_err(log_failure)
+            else {
+                continue;
+            };
+            containers.extend(files_of_missing_classes(&listing));
+            for maker in listing.functions.into_iter().filter(|function| function.made_class().is_some()) {
+                if !module
+                    .listing
+                    .functions
+                    .iter()
+                    .any(|known| known.name == maker.name && known.class == maker.class)
                 {
                     let container = maker.container.clone().or_else(|| Some(container.clone()));
                     module.listing.functions.push(Signature { is_helper: true, container, ..maker });
@@ -213,9 +216,27 @@ impl Loader<'_> {
     }
 }
 
-fn is_plain_folder(container: &str) -> bool {
+fn files_of_missing_classes(listing: &Signatures) -> IndexSet<String> {
+    let params = || listing.functions.iter().flat_map(|function| &function.params);
+    let is_missing = |class: &String| {
+        params().any(|param| param.kind.classes().any(|needed| needed == class))
+            && listing.functions.iter().all(|function| function.made_class() != Some(class))
+    };
+    listing
+        .class_files
+        .iter()
+        .filter(|(class, _)| is_missing(class))
+        .map(|(_, file)| file.display().to_string())
+        .collect()
+}
+
+fn log_failure(error: &Diagnostic) {
+    log::debug!("{}", error.message);
+}
+
+fn is_plain_folder(container: &str, language: &Language) -> bool {
     let folder = Path::new(container);
-    folder.is_dir() && !folder.join("__init__.py").exists()
+    folder.is_dir() && language.reading.and_then(|reading| (reading.entry)(folder)).is_none()
 }
 
 /// Whether the error says that the language has no such module, rather than that the module is broken.

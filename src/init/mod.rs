@@ -1,10 +1,12 @@
 //! Drafts a spec from signatures. Only `learn` calls the functions.
 
 mod classes;
+mod debug_log;
 mod draft;
 mod examples;
 mod function;
 
+mod harvest;
 mod learn;
 mod loading;
 mod prune;
@@ -13,7 +15,6 @@ pub mod service;
 mod target;
 #[cfg(test)]
 mod tests;
-mod typescript;
 
 use std::path::{Path, PathBuf};
 
@@ -48,18 +49,22 @@ pub fn draft(
     let refuse = |diagnostic: Diagnostic| {
         SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
     };
-    let entries: Vec<String> = targets.iter().map(|it| entry_of(it).unwrap_or_else(|| it.clone())).collect();
+    let entries: Vec<String> =
+        targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
     let parsed: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
     let (mut modules, mut notes) = loading::modules(&parsed, loading, cancel).map_err(refuse)?;
     if let Some(command) = tests {
         notes.extend(
-            recording::record(command, &mut modules).map_err(|cause| refuse(Diagnostic::new(None, cause)))?,
+            recording::record(command, &mut modules, cancel)
+                .map_err(|cause| refuse(Diagnostic::new(None, cause)))?,
         );
     }
-    for module in modules.iter_mut().filter(|it| it.language.runtime == crate::spec::Runtime::Node) {
+    for module in
+        modules.iter_mut().filter(|module| module.language.reading.is_some_and(|own| own.may_omit_arguments))
+    {
         examples::mark_optional(&mut module.listing.functions);
     }
-    let lenders = modules.iter().flat_map(|it| it.lenders.clone()).collect();
+    let lenders = modules.iter().flat_map(|module| module.lenders.clone()).collect();
     let mut draft = Draft { notes, lenders, ..classes::draft(&modules, path) };
     let entries = classpath
         .iter()
@@ -83,7 +88,8 @@ pub fn draft(
 
 /// The public functions that `targets` name, each with its file or module. No draft is made.
 pub fn list(targets: &[String], loading: Loading<'_>, cancel: &Cancel) -> Result<Vec<Listed>, Diagnostic> {
-    let entries: Vec<String> = targets.iter().map(|it| entry_of(it).unwrap_or_else(|| it.clone())).collect();
+    let entries: Vec<String> =
+        targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
     let parsed: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
     let listed = |loading::Module { container, listing, .. }| Listed { container, listing };
     Ok(loading::modules(&parsed, loading, cancel)?.0.into_iter().map(listed).collect())

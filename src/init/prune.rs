@@ -8,18 +8,21 @@ impl Draft {
     /// Keeps these functions, and as helpers those that make their objects. No names means all.
     pub fn keep_only(&mut self, names: &[String]) {
         if !names.is_empty() {
-            self.functions.iter_mut().for_each(|it| it.is_helper = !names.contains(&it.name));
+            self.functions
+                .iter_mut()
+                .for_each(|function| function.is_helper = !names.contains(&function.name));
             self.drop_unused_helpers();
         }
     }
 
     /// A draft of just `function`, and the functions that make its arguments.
     pub fn around(&self, function: &DraftFunction) -> Self {
-        let is_maker = |it: &&DraftFunction| {
-            it.name != function.name && self.domains.iter().any(|domain| domain.makers.contains(&it.name))
+        let is_maker = |other: &&DraftFunction| {
+            other.name != function.name
+                && self.domains.iter().any(|domain| domain.makers.contains(&other.name))
         };
         let makers = self.functions.iter().filter(|_| !function.needs().is_empty()).filter(is_maker);
-        let helpers = makers.map(|it| DraftFunction { is_helper: true, ..it.clone() });
+        let helpers = makers.map(|maker| DraftFunction { is_helper: true, ..maker.clone() });
         let own = DraftFunction { is_helper: false, ..function.clone() };
         let mut draft = Self {
             path: self.path.clone(),
@@ -33,7 +36,7 @@ impl Draft {
 
     /// Removes these functions. Those whose objects only they could make go to `skipped`.
     pub fn remove(&mut self, names: &[String]) {
-        self.functions.retain(|it| !names.contains(&it.name));
+        self.functions.retain(|function| !names.contains(&function.name));
         self.drop_absent_makers();
         while let Some((at, domain)) = self.first_with_no_domain() {
             let function = self.functions.remove(at);
@@ -46,21 +49,21 @@ impl Draft {
     }
 
     pub(super) fn drop_unused_helpers(&mut self) {
-        let mut waiting: Vec<_> = self.functions.iter().filter(|it| !it.is_helper).collect();
-        let mut used: BTreeSet<String> = waiting.iter().map(|it| it.name.clone()).collect();
+        let mut waiting: Vec<_> = self.functions.iter().filter(|function| !function.is_helper).collect();
+        let mut used: BTreeSet<String> = waiting.iter().map(|function| function.name.clone()).collect();
         while let Some(function) = waiting.pop() {
-            for domain in self.domains.iter().filter(|it| function.needs().contains(&it.name)) {
-                let makers = self.functions.iter().filter(|it| domain.makers.contains(&it.name));
-                waiting.extend(makers.filter(|it| used.insert(it.name.clone())));
+            for domain in self.domains.iter().filter(|domain| function.needs().contains(&domain.name)) {
+                let makers = self.functions.iter().filter(|maker| domain.makers.contains(&maker.name));
+                waiting.extend(makers.filter(|maker| used.insert(maker.name.clone())));
             }
         }
-        self.functions.retain(|it| used.contains(&it.name));
+        self.functions.retain(|function| used.contains(&function.name));
         self.drop_absent_makers();
     }
 
     fn drop_absent_makers(&mut self) {
         for domain in &mut self.domains {
-            domain.makers.retain(|maker| self.functions.iter().any(|it| it.name == *maker));
+            domain.makers.retain(|maker| self.functions.iter().any(|function| function.name == *maker));
         }
         self.domains.retain(|domain| !domain.makers.is_empty());
     }
@@ -71,6 +74,6 @@ impl Draft {
         self.functions
             .iter()
             .enumerate()
-            .find_map(|(at, it)| Some((at, it.needs().into_iter().find(is_gone)?)))
+            .find_map(|(at, function)| Some((at, function.needs().into_iter().find(is_gone)?)))
     }
 }

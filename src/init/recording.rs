@@ -1,5 +1,6 @@
 //! `--tests`: runs the project's own tests once, and keeps the arguments that they give its functions.
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -10,15 +11,17 @@ use super::loading::Module;
 use crate::lang::Value;
 use crate::languages::{Example, Origin};
 use crate::scratch::Scratch;
+use crate::target::Cancel;
 
 #[derive(Deserialize)]
 struct Call {
-    name: String,
+    /// The place of its module, and its own place there.
+    name: (usize, usize),
     args: Value,
 }
 
 /// Adds the calls to the modules' examples. Returns what to tell the user.
-pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, String> {
+pub fn record(command: &str, modules: &mut [Module], cancel: &Cancel) -> Result<Vec<String>, String> {
     let cannot = |error: std::io::Error| format!("cannot record `{command}`: {error}");
     let folder = Scratch::new().map_err(cannot)?;
     let (mut targets, mut shell) = (Vec::new(), Command::new("sh"));
@@ -32,7 +35,7 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
                 .ok()
                 .filter(|path| path.is_file() || home.contains('/') || home == ".");
             targets.push(json!({
-                "name": format!("{at} {place}"),
+                "name": (at, place),
                 "container": file.map_or(home.clone(), |file| file.display().to_string()),
                 "symbol": signature.name,
                 "params": signature.params.iter().map(|param| &param.name).collect::<Vec<_>>(),
@@ -47,6 +50,10 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
         .stdin(Stdio::null())
         .stdout(std::io::stderr());
     let status = shell.status().map_err(cannot)?;
+    // Ctrl-C ends the tests too, which may be seen here before mumt's own handler has run.
+    if status.signal() == Some(rustix::process::Signal::INT.as_raw()) {
+        cancel.request();
+    }
     let mut lines = Vec::new();
     for file in std::fs::read_dir(folder.path()).map_err(cannot)?.flatten().map(|entry| entry.path()) {
         if file.extension().is_some_and(|extension| extension == "jsonl") {
@@ -60,11 +67,8 @@ pub fn record(command: &str, modules: &mut [Module]) -> Result<Vec<String>, Stri
     lines.dedup();
     let mut called = std::collections::BTreeSet::new();
     for Call { name, args } in lines.iter().filter_map(|line| serde_json::from_str(line).ok()) {
-        let places = name
-            .split_once(' ')
-            .and_then(|(at, place)| Some((at.parse::<usize>().ok()?, place.parse::<usize>().ok()?)));
         if let Some(signature) =
-            places.and_then(|(at, place)| modules.get_mut(at)?.listing.functions.get_mut(place))
+            modules.get_mut(name.0).and_then(|module| module.listing.functions.get_mut(name.1))
         {
             signature.examples.push(Example { args, source: Origin::Tests });
             called.insert(name);

@@ -66,7 +66,7 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
     let mut draft = Draft { path: path.into(), skipped: description.unread.clone(), ..Draft::default() };
     let (wanted, unnamed): (Vec<_>, Vec<_>) = chosen(&description, wishes)?
         .into_iter()
-        .partition(|it| it.method == "GET" || !wishes.operations.is_empty());
+        .partition(|operation| operation.method == "GET" || !wishes.operations.is_empty());
     let (mut first, mut headers) = (None, indexmap::IndexSet::new());
     for operation in wanted {
         let Some(Parameters { params, requires, .. }) = parameters(&mut draft, operation, &wishes.access)
@@ -80,17 +80,17 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
         keys.extend(wishes.port.map(|port| ("port".into(), port.into())));
         draft.functions.push(DraftFunction {
             name: unused_name(&operation.function_name(), |name| {
-                draft.functions.iter().any(|it| it.name == name)
+                draft.functions.iter().any(|other| other.name == name)
             }),
             about: operation.about.clone(),
             keys,
             params: params
                 .into_iter()
-                .map(|it| DraftParam {
+                .map(|param| DraftParam {
                     origin: Default::default(),
-                    name: it.name,
-                    domain: DraftDomain::Written(it.domain),
-                    is_guess: it.is_guess,
+                    name: param.name,
+                    domain: DraftDomain::Written(param.domain),
+                    is_guess: param.is_guess,
                     is_untyped: false,
                 })
                 .collect(),
@@ -100,8 +100,12 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
         });
         headers.extend(operation.soap_headers());
         if draft.credentials.is_empty() {
-            draft.credentials =
-                operation.credentials().iter().filter(|it| !is_given(it, &wishes.access)).cloned().collect();
+            draft.credentials = operation
+                .credentials()
+                .iter()
+                .filter(|credential| !is_given(credential, &wishes.access))
+                .cloned()
+                .collect();
         }
         first = first.or(Some(operation));
     }
@@ -114,7 +118,7 @@ pub fn draft(wishes: &Wishes<'_>, path: &Path) -> Result<Draft, String> {
         (!settings.is_empty())
             .then(|| format!("the service asks for credentials: add {}", settings.join(" and "))),
     );
-    let names: Vec<&str> = unnamed.iter().map(|it| it.name.as_str()).collect();
+    let names: Vec<&str> = unnamed.iter().map(|operation| operation.name.as_str()).collect();
     draft.notes.extend((!names.is_empty()).then(|| {
         let more = if names.len() > 12 { ", and more that `--list` shows" } else { "" };
         format!(
@@ -144,8 +148,8 @@ fn add_access(draft: &mut Draft, wishes: &Wishes<'_>, operation: &Operation) {
     match access.base_for(wishes.location, operation) {
         Some(url) => {
             let path_of = |url: &str| {
-                let rest = url.split_once("//").map_or(url, |it| it.1);
-                rest.split_once('/').map(|it| it.1).filter(|path| !path.is_empty()).map(String::from)
+                let rest = url.split_once("//").map_or(url, |halves| halves.1);
+                rest.split_once('/').map(|halves| halves.1).filter(|path| !path.is_empty()).map(String::from)
             };
             if let Some(path) = operation
                 .address

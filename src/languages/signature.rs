@@ -1,10 +1,11 @@
 //! What a language says of its functions, from which a spec is drafted.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
-pub use crate::domain::Type;
+use crate::domain::Type;
 use crate::lang::Value;
 
 /// A worker that cannot load the code answers with an error, and none of these.
@@ -18,6 +19,60 @@ pub struct Signatures {
     pub modules: Vec<String>,
     /// The TypeScript files that have the types, which are gone when the code runs.
     pub declarations: Vec<PathBuf>,
+    /// The classes that those types mention, each with its file.
+    #[serde(skip)]
+    pub class_files: Vec<(String, PathBuf)>,
+    /// The name by which examples import the code, and the file that runs.
+    pub package: String,
+    pub file: String,
+    /// The folder of the sources from which that file was built.
+    pub source_folder: Option<PathBuf>,
+    pub readme: String,
+    /// The documentation of what is around the functions: their modules, and the rest of their classes.
+    pub docs: Vec<String>,
+    /// What the names in all that documentation stand for.
+    pub names: Names,
+    pub bodies: Vec<Body>,
+    /// What reflection failed to read, for the debug log.
+    pub failures: Vec<String>,
+}
+
+/// By a name, or by a path such as `a.b.c`.
+pub type Names = HashMap<String, Meaning>;
+
+/// The source of one of the package's functions, and what its names stand for.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Body {
+    pub source: String,
+    pub names: Names,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Meaning {
+    Value(Value),
+    /// A regular expression, with the flags that change its syntax written in it.
+    Pattern(String),
+    /// A collection's first keys, each with what it holds. The items of a set hold themselves.
+    Table(Vec<(Value, Meaning)>),
+    /// A function, by its place among the bodies.
+    Body(usize),
+    /// The listed function or constructor of this name.
+    Listed(String),
+    /// A class of errors.
+    Error,
+    /// Anything else of the package's own.
+    Own,
+    /// Anything else.
+    Foreign,
+}
+
+impl Signatures {
+    /// That of a function, by its own name or by another that the package has for it.
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        let name = if let Some(Meaning::Listed(own)) = self.names.get(name) { own } else { name };
+        self.functions.iter().position(|function| function.name == name)
+    }
 }
 
 impl FromIterator<Signature> for Signatures {
@@ -40,31 +95,33 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Signature {
     pub name: String,
-    #[serde(default)]
     pub about: String,
     /// Those of a method or a property start with `self`.
     pub params: Vec<Parameter>,
-    #[serde(default)]
     pub role: Role,
     /// The class that it makes or belongs to.
     pub class: Option<String>,
-    /// It was not asked for, but makes an object that another function needs.
-    #[serde(default)]
+    /// The class of its results.
+    pub returns: Option<String>,
+    /// It was not asked for. It stays only if it makes an object that another function needs.
     pub is_helper: bool,
     /// Where it is, if not in the file or module that was asked for.
     pub container: Option<String>,
-    #[serde(default)]
+    pub docs: Vec<String>,
+    pub source: String,
+    /// How many arguments it takes, where reflection knows no more of them.
+    pub arity: usize,
+    /// Its own place among the bodies, and then that of each function which it wraps.
+    pub bodies: Vec<usize>,
     pub examples: Vec<Example>,
     /// The errors that its documentation names.
-    #[serde(default)]
     pub raises: Vec<String>,
     /// The texts that its code compares with or looks up.
-    #[serde(default)]
     pub words: Vec<String>,
     /// The regular expressions that its code matches with.
-    #[serde(default)]
     pub patterns: Vec<String>,
 }
 
@@ -108,18 +165,25 @@ impl Signature {
     pub fn has_receiver(&self) -> bool {
         matches!(self.role, Role::Method | Role::Property)
     }
+
+    /// Its parameters other than `self`.
+    pub fn arguments(&mut self) -> &mut [Parameter] {
+        let receivers = usize::from(self.has_receiver()).min(self.params.len());
+        &mut self.params[receivers..]
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
 pub struct Parameter {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Type,
-    #[serde(default)]
     pub optional: bool,
-    #[serde(default)]
+    pub is_keyword_only: bool,
     pub default: Value,
     /// Passing `default` is the same as leaving the parameter out.
-    #[serde(default)]
     pub has_default: bool,
+    /// What the documentation says of it.
+    pub description: String,
 }

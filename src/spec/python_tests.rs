@@ -3,14 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 use serde::Deserialize;
+use toml_edit::{Array, DocumentMut};
 
-use super::{Relation, Spec, SpecError, confine_by_default, read_source};
+use super::{Diagnostic, Relation, Spec, SpecError, confine_by_default, read_source};
+use crate::domain::{Guesser, Type, Usual};
+use crate::lang::Value;
 
 #[derive(Deserialize)]
 pub struct TestFile {
     /// TOML, with a function and a relation for each test.
     spec: String,
+    /// The parameters of each function, which the TOML lacks, with their types.
+    params: HashMap<String, IndexMap<String, Type>>,
     relations: HashMap<String, Shown>,
     /// The command that stands for Python when a worker starts.
     interpreter: Vec<String>,
@@ -33,11 +39,27 @@ struct Shown {
 }
 
 impl TestFile {
+    fn spec_with_params(&self) -> Result<String, String> {
+        let mut spec: DocumentMut = self.spec.parse().map_err(|error| format!("{error}"))?;
+        for (function, params) in &self.params {
+            let declaration = |(name, kind): (&String, &Type)| {
+                let domain = Guesser::new(&|_| None).with(Usual::IN_TESTS).domain(name, kind, &Value::None);
+                domain
+                    .map(|domain| format!("{name}: {domain}"))
+                    .map_err(|_| format!("mumt has no domain for `{name}`"))
+            };
+            spec["functions"][function]["params"] =
+                params.iter().map(declaration).collect::<Result<Array, _>>()?.into();
+        }
+        Ok(spec.to_string())
+    }
+
     pub fn into_spec(self, path: &Path) -> Result<Spec, SpecError> {
-        let mut spec = Spec::parse(path, self.spec).map_err(|mut error| {
+        let refuse = |cause| SpecError::new(path, String::new(), vec![Diagnostic::new(None, cause)]);
+        let mut spec = Spec::parse(path, self.spec_with_params().map_err(refuse)?).map_err(|mut error| {
             // A test's domains are declared twice.
             let mut seen = HashSet::new();
-            error.diagnostics.retain(|it| seen.insert(it.message.clone()));
+            error.diagnostics.retain(|diagnostic| seen.insert(diagnostic.message.clone()));
             SpecError { path: format!("{}, as a spec", path.display()).into(), ..error }
         })?;
         spec.source = read_source(path).unwrap_or_default();

@@ -95,3 +95,16 @@ fn discovery_with_no_spec_corrects_its_guesses() {
     assert_has(&project.read("log.mumt.toml"), "requires = [\"x > 0\"]");
     project.expect_all_hold("--groups 2000");
 }
+
+#[test]
+fn a_documented_range_is_a_bound_in_every_language_unless_it_is_only_typical() {
+    let python = "def f(a: int, b: int):\n    \"\"\"\n    :param a: between 1 and 5\n    :param b: typically between 1 and 5\n    \"\"\"";
+    let javascript = "/**\n * @param {integer} a between 1 and 5\n * @param {integer} b typically between 1 and 5\n */\nexport function f(a, b) {}";
+    let project = Project::new(&[("code.py", python), ("code.mjs", javascript)]);
+    for file in ["code.py", "code.mjs"] {
+        assert_has(
+            &project.run(&format!("init {file} --list")).stdout,
+            "f(a: int(1, 5), b: int(-1000, 1000))",
+        );
+    }
+}

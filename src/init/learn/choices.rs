@@ -6,7 +6,8 @@ use crate::domain::{Dice, DraftDomain, DraftLengths, Guesser, Pattern, TypeKind,
 use crate::init::draft::{Draft, DraftFunction};
 use crate::init::examples::{Given, distinct, domain_of, is_writable};
 use crate::lang::rewrite::identifier;
-use crate::lang::{Value, parse};
+use crate::lang::{Expr, Value};
+use crate::languages::reading::regex;
 use crate::languages::{Origin, Parameter, Signature};
 use crate::spec::Catalog;
 
@@ -15,8 +16,6 @@ fn usual_kinds() -> Vec<(DraftDomain, &'static [TypeKind])> {
     use DraftDomain::{Float, Int, Tuple};
     use TypeKind::{List, Number, Text};
     let (list, text) = (DraftDomain::list, DraftDomain::text);
-    // Code often has a formula for each small size, and a general method beyond.
-    let square_matrices = [3, 2, 4].map(|size| list(list(Int(-9.0, 9.0), size, size), size, size));
     let phrases = ["the quick brown Fox.", "twoWords", "snake_case 12", "One, two\nthree"];
     vec![
         (Float(-1000.0, 1000.0), &[Number, TypeKind::Float]),
@@ -29,7 +28,6 @@ fn usual_kinds() -> Vec<(DraftDomain, &'static [TypeKind])> {
         (Int(1.0, 6.0), &[Number, TypeKind::Int]),
         (list(Float(0.1, 100.0), 1, 6), &[List]),
         (list(Int(0.0, 5.0), 1, 8), &[List]),
-        (DraftDomain::Either(square_matrices.into()), &[List]),
         (list(Tuple(vec![Float(-100.0, 100.0); 2]), 1, 8), &[List]),
         (list(text(1, 6), 1, 8), &[List]),
         (DraftDomain::point(), &[List]),
@@ -83,18 +81,22 @@ impl Neighbours {
     pub fn of(draft: &Draft) -> Self {
         let mut examples = IndexMap::<String, Vec<Value>>::new();
         for signature in
-            draft.functions.iter().filter_map(|it| it.signature.as_deref()).chain(&*draft.lenders)
+            draft.functions.iter().filter_map(|function| function.signature.as_deref()).chain(&*draft.lenders)
         {
             for (param, given) in
-                signature.params.iter().filter_map(|it| Some((it, Given::to(it, signature)?)))
+                signature.params.iter().filter_map(|param| Some((param, Given::to(param, signature)?)))
             {
                 examples.entry(param.name.clone()).or_default().extend(given.kinds().swap_remove(0));
             }
         }
         // The order in which functions are written must not matter.
         examples.sort_by(|a, theirs, b, others| others.len().cmp(&theirs.len()).then(a.cmp(b)));
-        let patterns: IndexSet<&String> =
-            draft.functions.iter().flat_map(|it| &it.signature).flat_map(|it| &it.patterns).collect();
+        let patterns: IndexSet<&String> = draft
+            .functions
+            .iter()
+            .flat_map(|function| &function.signature)
+            .flat_map(|signature| &signature.patterns)
+            .collect();
         let matches = patterns.into_iter().map(|pattern| (pattern.clone(), matching(pattern))).collect();
         Self { examples, matches, ..Self::default() }
     }
@@ -109,8 +111,8 @@ impl Neighbours {
         let ready = draft
             .domains
             .iter()
-            .filter(|it| it.is_class && it.makers.iter().all(|maker| done.contains(maker)));
-        self.classes = ready.map(|it| (it.name.clone(), it.makers.clone())).collect();
+            .filter(|domain| domain.is_class && domain.makers.iter().all(|maker| done.contains(maker)));
+        self.classes = ready.map(|domain| (domain.name.clone(), domain.makers.clone())).collect();
     }
 
     fn borrowed(&self, param: &Parameter) -> Vec<Choice> {
@@ -118,7 +120,7 @@ impl Neighbours {
         let others = self.examples.values().filter(|_| !param.optional).take(MOST_BORROWED);
         let domains =
             own.into_iter().chain(others).filter(|values| param.kind.may_take(&values[0])).map(|values| {
-                let values = distinct(values.iter().filter(|it| are_kin(it, &values[0])).cloned());
+                let values = distinct(values.iter().filter(|value| are_kin(value, &values[0])).cloned());
                 let spread = values.iter().step_by(values.len().div_ceil(12)).cloned().collect();
                 Given { values: spread, origin: Origin::Namesake }.domain(param)
             });
@@ -129,23 +131,27 @@ impl Neighbours {
     pub fn fed(&self, function: &DraftFunction, param: &Parameter) -> Vec<Choice> {
         let words = naming::words(&format!("{}_{}", function.name, param.name));
         let mut producers: Vec<&Producer> =
-            self.producers.iter().filter(|it| param.kind.may_take(&it.results[0])).collect();
-        producers.sort_by_key(|it| {
+            self.producers.iter().filter(|producer| param.kind.may_take(&producer.results[0])).collect();
+        producers.sort_by_key(|producer| {
             (
-                std::cmp::Reverse(naming::words(&it.name).iter().filter(|word| words.contains(word)).count()),
-                &it.name,
+                std::cmp::Reverse(
+                    naming::words(&producer.name).iter().filter(|word| words.contains(word)).count(),
+                ),
+                &producer.name,
             )
         });
         producers.truncate(MOST_PRODUCERS);
         let shaped = producers
             .iter()
-            .filter(|it| it.results.iter().all(is_writable))
-            .map(|it| DraftDomain::Near(it.results.clone()));
-        let exact =
-            producers.iter().filter(|_| function.has_objects).map(|it| DraftDomain::Named(it.domain.clone()));
+            .filter(|producer| producer.results.iter().all(is_writable))
+            .map(|producer| DraftDomain::Near(producer.results.clone()));
+        let exact = producers
+            .iter()
+            .filter(|_| function.has_objects)
+            .map(|producer| DraftDomain::Named(producer.domain.clone()));
         // A maker that took objects might come to need its own.
         let is_maker = self.classes.iter().any(|(_, makers)| makers.contains(&function.name))
-            || function.signature.as_ref().is_some_and(|it| it.made_class().is_some());
+            || function.signature.as_ref().is_some_and(|signature| signature.made_class().is_some());
         let objects = self
             .classes
             .iter()
@@ -157,22 +163,21 @@ impl Neighbours {
 
 fn matching(pattern: &str) -> Vec<Value> {
     // A large count only guards against slow matching, and is slow to compile.
-    static LARGE_COUNT: std::sync::LazyLock<regex::Regex> =
-        std::sync::LazyLock::new(|| regex::Regex::new(r"\{([01]),\d{2,}\}").expect("the pattern is valid"));
-    let Ok(pattern) = Pattern::new(&LARGE_COUNT.replace_all(pattern, "{$1,3}"), None) else {
+    let Ok(pattern) = Pattern::new(&regex!(r"\{([01]),\d{2,}\}").replace_all(pattern, "{$1,3}"), None) else {
         return Vec::new();
     };
     let mut dice = Dice::new(0, 0);
     // Small numbers meet each other, as those of real inputs do.
-    static NUMBER: std::sync::LazyLock<regex::Regex> =
-        std::sync::LazyLock::new(|| regex::Regex::new(r"([0-9])[0-9]+").expect("the pattern is valid"));
     let shortened = |text: String| {
-        Some(NUMBER.replace_all(&text, "$1").to_string()).filter(|it| pattern.matches(it)).unwrap_or(text)
+        Some(regex!("([0-9])[0-9]+").replace_all(&text, "$1").to_string())
+            .filter(|short| pattern.matches(short))
+            .unwrap_or(text)
     };
     let mut texts: Vec<String> =
         (0..200).filter_map(|_| pattern.draw(&mut dice, false)).map(shortened).collect();
     texts.retain(|text| {
-        (1..=40).contains(&text.len()) && text.chars().all(|it| it.is_ascii_graphic() || it == ' ')
+        (1..=40).contains(&text.len())
+            && text.chars().all(|letter| letter.is_ascii_graphic() || letter == ' ')
     });
     texts.sort_by_key(String::len);
     let texts = distinct(texts.into_iter().map(Value::from));
@@ -229,9 +234,11 @@ pub fn grounded(param: &Parameter, signature: &Signature, neighbours: &Neighbour
 /// For a function with no examples, and the name of an entry of the catalog: that entry's domains.
 pub fn catalogued(signature: &Signature) -> Vec<(&Parameter, Choice)> {
     let entry = Catalog::namesake(&naming::words(&signature.name)).filter(|_| signature.examples.is_empty());
-    let Some(entry) = entry.filter(|it| it.params.len() <= signature.params.len()) else { return Vec::new() };
-    let own = signature.params.iter().filter_map(|param| parse(&identifier(&param.name)).ok());
-    let holes: Vec<_> = entry.param_names().into_iter().zip(own).collect();
+    let Some(entry) = entry.filter(|entry| entry.params.len() <= signature.params.len()) else {
+        return Vec::new();
+    };
+    let own = signature.params.iter().map(|param| Expr::name(&identifier(&param.name)));
+    let holes: Vec<(&str, Expr)> = entry.param_names().into_iter().zip(own).collect();
     let choice = |declared: &crate::spec::Text| {
         let written = declared.declaration(':', "").ok()?.1.ok()?;
         Some(Choice { domain: DraftDomain::read(&written.substituted(&holes)), origin: Origin::Catalog })

@@ -22,21 +22,27 @@ fn is_refusal(outcome: &Outcome) -> bool {
 }
 
 pub fn rejects(reach: &Reach, documented: &[String]) -> Vec<String> {
-    let seen =
-        reach.calls.values().filter(|it| is_refusal(it)).filter_map(Outcome::failure).map(|it| &it.name);
+    let seen = reach
+        .calls
+        .values()
+        .filter(|outcome| is_refusal(outcome))
+        .filter_map(Outcome::failure)
+        .map(|failure| &failure.name);
     seen.chain(documented).cloned().collect::<IndexSet<_>>().into_iter().collect()
 }
 
 pub fn crash(reach: &Reach, documented: &[String]) -> Option<String> {
     let mut failures = reach.calls.values().filter_map(Outcome::failure);
-    let is_crash =
-        |it: &&Failure| it.kind == FailureKind::Raised && !it.is_deliberate && !documented.contains(&it.name);
-    failures.find(is_crash).map(|it| it.name.clone())
+    let is_crash = |failure: &&Failure| {
+        failure.kind == FailureKind::Raised && !failure.is_deliberate && !documented.contains(&failure.name)
+    };
+    failures.find(is_crash).map(|failure| failure.name.clone())
 }
 
 pub fn requires(names: &[String], reach: &Reach) -> Vec<Expr> {
     let has_no_answer = |outcome: &Outcome| outcome.value().is_none_or(Value::has_nan);
-    let crashes = reach.calls.values().filter(|it| has_no_answer(it) && !is_refusal(it)).count();
+    let crashes =
+        reach.calls.values().filter(|outcome| has_no_answer(outcome) && !is_refusal(outcome)).count();
     let are_invalid = crashes as f64 >= OFTEN * reach.calls.len() as f64;
     let rows = |test: &dyn Fn(&Outcome) -> bool| {
         reach.calls.iter().filter(|(_, outcome)| test(outcome)).map(|(row, _)| row).collect::<Vec<_>>()
@@ -46,7 +52,7 @@ pub fn requires(names: &[String], reach: &Reach) -> Vec<Expr> {
     let Some(model) = accepted.first().filter(|_| accepted.len() >= 5) else { return Vec::new() };
     let formulas = templates(names, model)
         .into_iter()
-        .filter_map(|constraint| Some((Formula::new(&constraint.to_string(), names)?, constraint)));
+        .filter_map(|constraint| Some((Formula::of(&constraint, names)?, constraint)));
     let sound: Vec<_> =
         formulas.filter(|(formula, _)| accepted.iter().all(|row| formula.is_true(row))).collect();
     let mut found = Vec::new();
@@ -65,8 +71,10 @@ pub fn requires(names: &[String], reach: &Reach) -> Vec<Expr> {
         let example = |inside: bool| move |row: &&Vec<Value>| Example { vars: row.to_vec(), inside };
         let examples: Vec<Example> =
             accepted.iter().map(example(true)).chain(refused.iter().map(example(false))).collect();
-        let is_simple = |it: &Condition| {
-            it.is_accidental() && !it.is_scattered() && it.accuracy(names, &examples).recall() > 0.9
+        let is_simple = |condition: &Condition| {
+            condition.is_accidental()
+                && !condition.is_scattered()
+                && condition.accuracy(names, &examples).recall() > 0.9
         };
         let are_numbers = model.iter().all(Value::is_number);
         found.extend(
@@ -87,10 +95,10 @@ fn templates(names: &[String], model: &[Value]) -> Vec<Expr> {
     };
     let (numbers, sized) = (|| those(Value::is_number), || those(|value| value.length().is_some()));
     let mut all = Vec::new();
-    let mut add = |templates: &[&str], own: &[&String]| {
-        let holes: Vec<_> =
-            ["a", "b"].into_iter().zip(own.iter().filter_map(|name| parse(name).ok())).collect();
-        all.extend(templates.iter().map(|text| parse(text).expect("a template parses").substituted(&holes)));
+    let mut add = |templates: &[&'static str], own: &[&String]| {
+        let own: Vec<Expr> = own.iter().map(|name| Expr::name(name)).collect();
+        let holes: Vec<_> = ["a", "b"].into_iter().zip(&own).collect();
+        all.extend(templates.iter().map(|template| Expr::template(template, &holes)));
     };
     for x in numbers() {
         add(

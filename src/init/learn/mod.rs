@@ -40,9 +40,11 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
         let is_ready = |domain: &NamedDomain| domain.makers.iter().all(|maker| done.contains(maker));
         let waits =
             |need: &String| !draft.domains.iter().any(|domain| domain.name == *need && is_ready(domain));
-        let wave =
-            draft.functions.iter().filter(|it| !done.contains(&it.name) && !it.needs().iter().any(waits));
-        let mut wave: Vec<String> = wave.map(|it| it.name.clone()).collect();
+        let wave = draft
+            .functions
+            .iter()
+            .filter(|function| !done.contains(&function.name) && !function.needs().iter().any(waits));
+        let mut wave: Vec<String> = wave.map(|function| function.name.clone()).collect();
         if wave.is_empty() {
             break;
         }
@@ -71,8 +73,8 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
                 if is_settled && function.needs().is_empty() {
                     let wanted = format!("{}_result", function.name);
                     let is_taken = |name: &str| {
-                        draft.domains.iter().any(|it| it.name == name)
-                            || draft.functions.iter().any(|it| it.name == name)
+                        draft.domains.iter().any(|domain| domain.name == name)
+                            || draft.functions.iter().any(|function| function.name == name)
                     };
                     let domain = NamedDomain {
                         name: unused_name(&wanted, is_taken),
@@ -82,13 +84,15 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
                     neighbours.add_producer(&function, &domain.name, results);
                     draft.domains.push(domain);
                 }
-                let own = draft.functions.iter_mut().find(|it| it.name == function.name);
+                let own = draft.functions.iter_mut().find(|own| own.name == function.name);
                 own.into_iter().for_each(|own| *own = function.clone());
             }
             neighbours.note_classes(draft, &done);
         }
-        for domain in
-            draft.domains.iter_mut().filter(|it| it.makers.iter().any(|maker| !useless.contains(maker)))
+        for domain in draft
+            .domains
+            .iter_mut()
+            .filter(|domain| domain.makers.iter().any(|maker| !useless.contains(maker)))
         {
             domain.makers.retain(|maker| !useless.contains(maker));
         }
@@ -98,9 +102,9 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
     };
     draft.notes.extend(learnt.hurried.iter().map(remark));
     let functions = &draft.functions;
-    draft
-        .domains
-        .retain(|domain| domain.is_class || functions.iter().any(|it| it.needs().contains(&domain.name)));
+    draft.domains.retain(|domain| {
+        domain.is_class || functions.iter().any(|function| function.needs().contains(&domain.name))
+    });
     learnt.calls = learning.calls - calls_left.load(Relaxed);
     learnt
 }

@@ -39,7 +39,7 @@ pub fn study(
     (neighbours, is_fed): (&Neighbours, bool),
     (learning, calls_left): (Learning<'_>, &Arc<AtomicU64>),
 ) -> Lesson {
-    let known = draft.functions.iter().find(|it| it.name == name).cloned().unwrap_or_default();
+    let known = draft.functions.iter().find(|function| function.name == name).cloned().unwrap_or_default();
     let signature = known.signature.clone().unwrap_or_default();
     let mut trials = Trials::new(draft, learning.seed, learning.cancel.clone(), calls_left);
     let function = DraftFunction { requires: Vec::new(), rejects: Vec::new(), ..known.clone() };
@@ -51,32 +51,32 @@ pub fn study(
             is_settled: true,
         };
     };
-    let mut search = Search { trials, signature: &signature, neighbours, function, best };
+    let mut study = Study { trials, signature: &signature, neighbours, function, best };
     if is_fed {
-        search.feed();
-        let domains = search.function.params.iter().map(|param| &param.domain);
+        study.feed();
+        let domains = study.function.params.iter().map(|param| &param.domain);
         if domains.eq(known.params.iter().map(|param| &param.domain)) {
             return Lesson {
                 function: known,
-                results: distinct(search.best.answers().take(1).cloned()),
-                effect: search.trials.effect,
+                results: distinct(study.best.answers().take(1).cloned()),
+                effect: study.trials.effect,
                 is_settled: false,
             };
         }
     } else {
-        search.settle_kinds();
+        study.settle_kinds();
     }
-    search.keep_accepted();
-    search.make_counts_whole();
-    search.add_options();
-    search.widen();
-    let Search { mut trials, mut function, best, .. } = search;
+    study.keep_accepted();
+    study.make_counts_whole();
+    study.add_options();
+    study.widen();
+    let Study { mut trials, mut function, best, .. } = study;
     let last = trials.run(&function, LONG_LOOK).unwrap_or(best);
     let names: Vec<String> = function.params.iter().map(|param| param.name.clone()).collect();
     (function.requires, function.rejects) =
         (constraints::requires(&names, &last), constraints::rejects(&last, &signature.raises));
     function.crash = constraints::crash(&last, &signature.raises);
-    let answers = distinct(last.answers().filter(|it| !it.is_nothing()).cloned());
+    let answers = distinct(last.answers().filter(|value| !value.is_nothing()).cloned());
     let results = answers.iter().step_by(answers.len().div_ceil(MOST_RESULTS).max(1)).cloned().collect();
     let has_many_inputs =
         last.acceptance() >= 0.4 || (!function.requires.is_empty() && last.has_enough_inputs());
@@ -85,7 +85,7 @@ pub fn study(
     Lesson { function, results, effect: trials.effect, is_settled }
 }
 
-struct Search<'a> {
+struct Study<'a> {
     trials: Trials<'a>,
 
     signature: &'a Signature,
@@ -95,14 +95,18 @@ struct Search<'a> {
     best: Reach,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Study<'a> {
     fn drafted(&self, param: &Parameter) -> Option<&DraftParam> {
-        self.function.params.iter().find(|it| it.name == identifier(&param.name))
+        self.function.params.iter().find(|drafted| drafted.name == identifier(&param.name))
     }
 
     /// The drafted parameters whose domains may be wrong.
     fn open(&self) -> Vec<&'a Parameter> {
-        self.signature.params.iter().filter(|it| self.drafted(it).is_some() && !it.kind.is_exact()).collect()
+        self.signature
+            .params
+            .iter()
+            .filter(|param| self.drafted(param).is_some() && !param.kind.is_exact())
+            .collect()
     }
 
     fn is_complete(&self) -> bool {
@@ -140,7 +144,7 @@ impl<'a> Search<'a> {
             }
             function.params.push(own);
         }
-        function.left_out = gap.iter().map(|it| it.name.clone()).collect();
+        function.left_out = gap.iter().map(|skipped| skipped.name.clone()).collect();
         Some(function)
     }
 
@@ -152,7 +156,7 @@ impl<'a> Search<'a> {
     ) -> bool {
         let is_new = changes
             .iter()
-            .any(|(param, choice)| self.drafted(param).is_none_or(|it| it.domain != choice.domain));
+            .any(|(param, choice)| self.drafted(param).is_none_or(|own| own.domain != choice.domain));
         let tried = self
             .with(changes)
             .filter(|_| is_new)
@@ -162,8 +166,11 @@ impl<'a> Search<'a> {
     }
 
     fn settle_kinds(&mut self) {
-        let required: Vec<&Parameter> =
-            self.open().into_iter().filter(|it| !it.optional || self.function.params.len() == 1).collect();
+        let required: Vec<&Parameter> = self
+            .open()
+            .into_iter()
+            .filter(|param| !param.optional || self.function.params.len() == 1)
+            .collect();
         // Examples may be valid only together.
         let shaped = |param: &&'a Parameter| {
             let given = Given::to(param, self.signature)?;
@@ -189,7 +196,7 @@ impl<'a> Search<'a> {
 
     fn feed(&mut self) {
         let (function, neighbours) = (self.function.clone(), self.neighbours);
-        let required: Vec<&Parameter> = self.open().into_iter().filter(|it| !it.optional).collect();
+        let required: Vec<&Parameter> = self.open().into_iter().filter(|param| !param.optional).collect();
         self.climb(&required, |param| neighbours.fed(&function, param));
     }
 
@@ -233,7 +240,8 @@ impl<'a> Search<'a> {
     /// Examples that were only guessed give way to inputs that the function took, those that led somewhere first.
     fn keep_accepted(&mut self) {
         for param in self.open() {
-            let Some(at) = self.function.params.iter().position(|it| it.name == identifier(&param.name))
+            let Some(at) =
+                self.function.params.iter().position(|drafted| drafted.name == identifier(&param.name))
             else {
                 continue;
             };
@@ -259,11 +267,11 @@ impl<'a> Search<'a> {
 
     /// A number whose fraction the function drops is a count, as where a language has one type for both.
     fn make_counts_whole(&mut self) {
-        for param in self.open().into_iter().filter(|it| it.kind.kind != TypeKind::Float) {
-            let is_guessed_float = |it: &DraftParam| {
-                it.name == identifier(&param.name)
-                    && it.is_guess
-                    && matches!(it.domain, DraftDomain::Float(..))
+        for param in self.open().into_iter().filter(|param| param.kind.kind != TypeKind::Float) {
+            let is_guessed_float = |drafted: &DraftParam| {
+                drafted.name == identifier(&param.name)
+                    && drafted.is_guess
+                    && matches!(drafted.domain, DraftDomain::Float(..))
             };
             let Some(at) = self.function.params.iter().position(is_guessed_float).filter(|&at| at > 0) else {
                 continue;
@@ -278,7 +286,7 @@ impl<'a> Search<'a> {
                 reach.calls.iter().filter_map(truncated).collect();
             if outcomes.len() >= 4
                 && self.trials.call(&below).as_ref() == Some(&outcomes)
-                && self.trials.call(&above).is_some_and(|it| it != outcomes)
+                && self.trials.call(&above).is_some_and(|others| others != outcomes)
             {
                 let choice = Choice { domain: DraftDomain::Int(-100.0, 100.0), origin: Origin::Trial };
                 self.attempt(&[(param, &choice)], |reach, _| is_good(reach));
@@ -327,7 +335,7 @@ impl<'a> Search<'a> {
 
     /// Gives an option those of the code's words that take it somewhere new.
     fn add_words(&mut self, param: &Parameter) {
-        let given = Given::to(param, self.signature).map(|it| it.values).unwrap_or_default();
+        let given = Given::to(param, self.signature).map(|given| given.values).unwrap_or_default();
         let known = distinct(param.has_default.then(|| param.default.clone()).into_iter().chain(given));
         let words = Vec::from_iter(choices::words(param, self.signature));
         let is_listed = |part: &DraftDomain| {
@@ -345,7 +353,7 @@ impl<'a> Search<'a> {
         let nonsense: Vec<Value> = (0..words.len()).map(|at| format!("zq{at}").into()).collect();
         let count = GLANCE + 6 * words.len();
         let Some(control) =
-            self.with(&[(param, &choice(&nonsense))]).and_then(|it| self.trials.run(&it, count))
+            self.with(&[(param, &choice(&nonsense))]).and_then(|control| self.trials.run(&control, count))
         else {
             return;
         };
@@ -355,7 +363,8 @@ impl<'a> Search<'a> {
         else {
             return;
         };
-        let Some(at) = function.params.iter().position(|it| it.name == identifier(&param.name)) else {
+        let Some(at) = function.params.iter().position(|drafted| drafted.name == identifier(&param.name))
+        else {
             return;
         };
         let is_answered = |word: &&Value| {
@@ -374,8 +383,9 @@ impl<'a> Search<'a> {
             useful.retain(|word| leading.contains(&word));
         }
         useful.retain(|word| {
-            word.as_text()
-                .is_some_and(|text| text.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
+            word.as_text().is_some_and(|text| {
+                text.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter))
+            })
         });
         if !useful.is_empty() {
             self.attempt(&[(param, &choice(&distinct(known.into_iter().chain(useful))))], |reach, best| {
@@ -401,7 +411,7 @@ impl<'a> Search<'a> {
                         && reach.acceptance() >= 0.25 * best.acceptance()
                         && (has_new_lines(reach, best) || loses_nothing)
                 };
-                let current = self.drafted(param).map(|it| it.domain.clone()).unwrap_or_default();
+                let current = self.drafted(param).map(|own| own.domain.clone()).unwrap_or_default();
                 let (before, choice) =
                     (self.best.features.clone(), Choice { domain: widening.of(&current), origin });
                 if (is_likely || !self.best.unreached().is_empty())
@@ -420,16 +430,16 @@ impl<'a> Search<'a> {
             let mut others =
                 [choices::grounded(param, self.signature, self.neighbours), fed, choices::usual(param)]
                     .concat();
-            others.retain(|it| it.domain != DraftDomain::Bool || param.optional);
+            others.retain(|choice| choice.domain != DraftDomain::Bool || param.optional);
             // Much code takes one value, or a list of them.
             let single = self
                 .drafted(param)
-                .filter(|it| matches!(it.domain, DraftDomain::Int(..) | DraftDomain::Float(..)));
+                .filter(|own| matches!(own.domain, DraftDomain::Int(..) | DraftDomain::Float(..)));
             others.splice(
                 ..0,
-                single.map(|it| Choice {
-                    domain: DraftDomain::list(it.domain.clone(), 1, 5),
-                    origin: it.origin,
+                single.map(|own| Choice {
+                    domain: DraftDomain::list(own.domain.clone(), 1, 5),
+                    origin: own.origin,
                 }),
             );
             for other in others {
@@ -438,7 +448,8 @@ impl<'a> Search<'a> {
                 else {
                     return;
                 };
-                let Some(reach) = self.with(&[(param, &other)]).and_then(|it| self.trials.run(&it, GLANCE))
+                let Some(reach) =
+                    self.with(&[(param, &other)]).and_then(|trial| self.trials.run(&trial, GLANCE))
                 else {
                     continue;
                 };

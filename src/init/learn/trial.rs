@@ -63,9 +63,9 @@ impl<'a> Trials<'a> {
         }
         let own = self.draft.around(function);
         let mut spec = Spec::parse(&own.path, own.to_toml()).ok()?;
-        spec.functions.iter_mut().for_each(|it| it.timeout = TIMEOUT);
+        spec.functions.iter_mut().for_each(|declared| declared.timeout = TIMEOUT);
         let spec = self.draft.elsewhere.iter().fold(spec, |spec, elsewhere| spec.moved(elsewhere));
-        let at = FunctionId::find(&spec.functions, |it| it.name == function.name)?;
+        let at = FunctionId::find(&spec.functions, |declared| declared.name == function.name)?;
         let lab = self.lab.get_or_insert_with(|| Lab::new(&spec, self.cancel.clone()));
         lab.calls_left = self.calls_left.clone();
         lab.adopt(&spec);
@@ -79,7 +79,7 @@ impl<'a> Trials<'a> {
                 Some(call) => Plan::new(&call, &spec.functions, hints, draws)
                     .sample(count)
                     .into_iter()
-                    .map(|it| it.vars)
+                    .map(|group| group.vars)
                     .collect(),
                 None => vec![Vec::new()],
             };
@@ -89,7 +89,7 @@ impl<'a> Trials<'a> {
         };
         let reach = calls().ok();
         self.effect = lab.effect_of(at);
-        self.fatal_trials += usize::from(reach.as_ref().is_some_and(|it| it.fatal().is_some()));
+        self.fatal_trials += usize::from(reach.as_ref().is_some_and(|reach| reach.fatal().is_some()));
         reach
     }
 }

@@ -1,30 +1,9 @@
 //! Reads prototypes from preprocessed C, and matches their parameters to a spec's.
 
-use std::sync::LazyLock;
+use tree_sitter::{Node, Parser};
 
-use regex::Regex;
-
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^#.*$|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\w+|\S"#).expect("the pattern is valid")
-});
-const NOISE: &[&str] = &[
-    "static",
-    "extern",
-    "inline",
-    "__inline",
-    "__inline__",
-    "__extension__",
-    "register",
-    "restrict",
-    "__restrict",
-    "__restrict__",
-    "_Noreturn",
-    "volatile",
-    "_Nonnull",
-    "_Nullable",
-];
-const TYPE_WORDS: &[&str] =
-    &["void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool", "bool"];
+/// The grammar lacks `_Complex`, so this stands in its place: one of its own modifiers, which no such number has.
+const COMPLEX: &str = "signed short long";
 
 #[derive(Clone, Debug, Default)]
 pub struct Declared {
@@ -55,19 +34,25 @@ pub enum Source {
 }
 
 impl Declared {
-    fn read(tokens: &[&str]) -> Self {
-        let end = tokens.iter().position(|token| *token == "[").unwrap_or(tokens.len());
-        let pointers = tokens.iter().filter(|token| ["*", "["].contains(token)).count();
-        let mut words: Vec<&str> = tokens[..end]
-            .iter()
-            .copied()
-            .filter(|it| !NOISE.contains(it) && !["*", "const"].contains(it))
-            .collect();
-        let is_named = words.len() > 1
-            && !TYPE_WORDS.contains(&words[words.len() - 1])
-            && !["struct", "enum", "union"].contains(&words[words.len() - 2]);
-        let name = words.pop_if(|_| is_named).unwrap_or_default().into();
-        Self { base: words.join(" "), pointers, is_const: tokens.contains(&"const"), name }
+    /// Of a parameter; or of a function's result, where `declarator` is one of those of `declaration`.
+    fn read<'a>(declaration: Node<'a>, declarator: Option<Node<'a>>, text: &str) -> Self {
+        let written = &text[declaration.child_by_field_name("type").unwrap_or(declaration).byte_range()];
+        let words = written.split_whitespace().filter(|word| !["const", "volatile"].contains(word));
+        let mut qualifiers = children(declaration).into_iter().map(|part| &text[part.byte_range()]);
+        let is_const =
+            qualifiers.any(|word| word == "const") || written.split_whitespace().any(|word| word == "const");
+        let mut declared = Self { base: words.collect::<Vec<_>>().join(" "), is_const, ..Self::default() };
+        for layer in layers(declarator) {
+            match layer.kind().trim_start_matches("abstract_") {
+                "pointer_declarator" | "array_declarator" => declared.pointers += 1,
+                "function_declarator" if declaration.kind() == "parameter_declaration" => {
+                    declared.base += " ()"
+                }
+                "identifier" => declared.name = text[layer.byte_range()].into(),
+                _ => {}
+            }
+        }
+        declared
     }
 
     pub fn is_real(&self) -> bool {
@@ -88,11 +73,16 @@ impl Declared {
 
     pub fn is_supported(&self) -> bool {
         self.pointers <= 1
-            && !["struct", "union", "(", ".", "_Complex"].iter().any(|mark| self.base.contains(mark))
+            && !["struct", "union", "(", ".", COMPLEX].iter().any(|mark| self.base.contains(mark))
     }
 
     pub fn spelt(&self) -> String {
-        format!("{}{} {}", if self.is_const { "const " } else { "" }, self.base, "*".repeat(self.pointers))
+        format!(
+            "{}{} {}",
+            if self.is_const { "const " } else { "" },
+            self.base.replace(COMPLEX, "_Complex"),
+            "*".repeat(self.pointers)
+        )
     }
 
     fn is_length(&self) -> bool {
@@ -110,62 +100,69 @@ impl Declared {
     }
 }
 
-/// The functions that `text` declares or defines, in order.
-pub fn prototypes(text: &str) -> Vec<Prototype> {
-    let (mut found, mut statement, mut depth) = (Vec::new(), Vec::new(), 0usize);
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+/// `*f(int)`, `f(int)` and `f`.
+fn layers(declarator: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(declarator, |outer| match outer.kind() {
+        "parenthesized_declarator" | "attributed_declarator" => outer.named_child(0),
+        _ => outer.child_by_field_name("declarator"),
+    })
+}
+
+/// The functions that `preprocessed` declares or defines, in order.
+pub fn prototypes(preprocessed: &str) -> Vec<Prototype> {
+    let (mut text, mut rows_here) = (String::new(), Vec::new());
     let (mut main_file, mut is_here) = (None, true);
-    for token in TOKEN.find_iter(text).map(|it| it.as_str()).chain([";"]) {
-        match token {
-            _ if token.starts_with('#') => {
-                if let Some(file) = token.split('"').nth(1) {
-                    is_here = *main_file.get_or_insert(file) == file;
-                }
+    for line in preprocessed.lines() {
+        // A line such as `# 12 "util.h"` says which file follows.
+        if !line.starts_with('#') {
+            text += &line.replace("_Complex", COMPLEX).replace("_Nullable", "");
+        } else if let Some(file) = line.split('"').nth(1) {
+            is_here = *main_file.get_or_insert(file) == file;
+        }
+        text.push('\n');
+        rows_here.push(is_here);
+    }
+    text.push(';');
+    let mut parser = Parser::new();
+    parser
+        .set_language(&tree_sitter_c::LANGUAGE.into())
+        .expect("the grammar was built for this version of tree-sitter");
+    let tree = parser.parse(&text, None).expect("a parser with a grammar and no time limit gives a tree");
+    let (mut found, mut waiting) = (Vec::new(), vec![tree.root_node()]);
+    while let Some(node) = waiting.pop() {
+        if matches!(node.kind(), "translation_unit" | "ERROR") {
+            waiting.extend(children(node).into_iter().rev());
+        } else if matches!(node.kind(), "declaration" | "function_definition") {
+            let is_defined_here =
+                node.kind() == "function_definition" && rows_here.get(node.end_position().row) == Some(&true);
+            for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+                let Some(list) =
+                    layers(Some(declarator)).find_map(|layer| layer.child_by_field_name("parameters"))
+                else {
+                    continue;
+                };
+                let params = children(list).into_iter().filter(|param| param.kind() != "comment");
+                let params =
+                    params.map(|param| Declared::read(param, param.child_by_field_name("declarator"), &text));
+                let head = Declared::read(node, Some(declarator), &text);
+                found.push(Prototype {
+                    head,
+                    params: params.filter(|param| !param.is_void()).collect(),
+                    is_defined_here,
+                });
             }
-            "}" => depth = depth.saturating_sub(1),
-            "{" | ";" => {
-                if depth == 0 {
-                    found.extend(prototype(&statement, is_here && token == "{"));
-                    statement.clear();
-                }
-                depth += usize::from(token == "{");
-            }
-            _ => statement.extend((depth == 0).then_some(token)),
         }
     }
     found
 }
 
-fn prototype(statement: &[&str], is_defined_here: bool) -> Option<Prototype> {
-    let (mut tokens, mut rest) = (Vec::new(), statement);
-    while let [first, after @ ..] = rest {
-        let is_attribute = ["__attribute__", "__asm__", "__asm", "asm"].contains(first);
-        rest = if is_attribute { after.get(closing(after)? + 1..)? } else { after };
-        tokens.extend((!is_attribute).then_some(*first));
-    }
-    let open = tokens
-        .iter()
-        .position(|token| *token == "(")
-        .filter(|&at| !tokens[..at].iter().any(|it| ["typedef", "="].contains(it)))?;
-    let inside = &tokens[open + 1..open + closing(&tokens[open..])?];
-    let params = inside
-        .split(|token| *token == ",")
-        .map(Declared::read)
-        .filter(|it| !it.is_void() && !it.base.is_empty());
-    Some(Prototype { head: Declared::read(&tokens[..open]), params: params.collect(), is_defined_here })
-}
-
-/// The position of the bracket that closes the first one.
-fn closing(tokens: &[&str]) -> Option<usize> {
-    let mut depth = 0;
-    tokens.iter().position(|token| {
-        depth += i32::from(*token == "(") - i32::from(*token == ")");
-        depth == 0
-    })
-}
-
 impl Prototype {
     pub fn spelt(&self) -> String {
-        let params: Vec<String> = self.params.iter().map(|it| it.spelt() + &it.name).collect();
+        let params: Vec<String> = self.params.iter().map(|param| param.spelt() + &param.name).collect();
         format!("{}{}({})", self.head.spelt(), self.head.name, params.join(", "))
     }
 
@@ -174,7 +171,7 @@ impl Prototype {
     pub fn sources(&self, names: &[String]) -> Option<Vec<Source>> {
         let params = &self.params;
         let extra = params.len().checked_sub(names.len())?;
-        let is_pointer = |at: usize| params.get(at).is_some_and(|it| it.pointers > 0);
+        let is_pointer = |at: usize| params.get(at).is_some_and(|param| param.pointers > 0);
         let by_name: Vec<Option<usize>> =
             params.iter().map(|param| names.iter().position(|name| *name == param.name)).collect();
         let given: Vec<Option<usize>> = if extra > 0 && by_name.iter().flatten().count() == names.len() {
@@ -190,8 +187,8 @@ impl Prototype {
             let implied = implied.get_range(..extra)?;
             all()
                 .map(|at| {
-                    (!implied.iter().any(|it| *it == at))
-                        .then(|| at - implied.iter().filter(|it| **it < at).count())
+                    (!implied.iter().any(|place| *place == at))
+                        .then(|| at - implied.iter().filter(|place| **place < at).count())
                 })
                 .collect()
         };
@@ -201,10 +198,50 @@ impl Prototype {
             None => (0..at)
                 .rev()
                 .chain(at..params.len())
-                .find(|&it| is_pointer(it))
+                .find(|&place| is_pointer(place))
                 .filter(|_| params[at].is_length())
                 .map(Source::Length),
         };
         (0..params.len()).map(source).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::prototypes;
+
+    #[test]
+    fn prototypes_are_read_through_the_extensions_of_system_headers() {
+        for (text, spelt, is_supported) in [
+            ("float f(float)", "float f(float )", true),
+            ("static inline unsigned long f(void) { return 1; }", "unsigned long f()", true),
+            (
+                "extern char *f(const char *__restrict s) __attribute__ ((__nonnull__ (1)));",
+                "char *f(const char *s)",
+                true,
+            ),
+            (
+                "__extension__ extern long long f(int xs[], size_t n) __asm__ (\"\" \"g\");",
+                "long long f(int *xs, size_t n)",
+                true,
+            ),
+            ("typedef int (*g)(int); int x = 1; void f(int (*g)(int, int));", "void f(int () *g)", false),
+            ("int f(const char *s, ...);", "int f(const char *s, ... )", false),
+            ("int f(struct point p);", "int f(struct point p)", false),
+            ("int f(_Complex double z);", "int f(_Complex double z)", false),
+            ("int f(double _Complex z);", "int f(double _Complex z)", false),
+        ] {
+            let [prototype] = &prototypes(text)[..] else { panic!("{text}") };
+            assert_eq!(prototype.spelt(), spelt);
+            assert_eq!(prototype.params.iter().all(|param| param.is_supported()), is_supported, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_body_in_the_main_file_is_defined_here() {
+        let text = "# 1 \"a.c\"\n# 1 \"b.h\"\nint b(void) { return 1; }\n# 2 \"a.c\"\nint c(void);\nint a(void) { return 2; }";
+        let own: Vec<_> =
+            prototypes(text).into_iter().map(|found| (found.head.name, found.is_defined_here)).collect();
+        assert_eq!(own, [("b".into(), false), ("c".into(), false), ("a".into(), true)]);
     }
 }

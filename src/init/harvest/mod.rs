@@ -1,0 +1,45 @@
+//! Adds to signatures what their author says of inputs, in documentation, examples and code. It is the same for every
+//! language, and runs nothing. What cannot be read only says less, and goes to the debug log.
+
+mod callbacks;
+mod calls;
+mod examples;
+mod prose;
+mod snippets;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+use indexmap::IndexSet;
+
+use crate::languages::Signatures;
+use crate::languages::reading::Reading;
+
+pub fn harvest(listing: &mut Signatures, reading: &Reading) {
+    listing.failures.iter().for_each(|failure| log::debug!("{failure}"));
+    (reading.complete)(listing);
+    listing.functions.iter_mut().for_each(|signature| {
+        callbacks::find(signature, reading);
+        signature.params.iter_mut().for_each(prose::narrow);
+        let named = signature.docs.iter().flat_map(|doc| prose::errors(doc));
+        signature.raises =
+            signature.raises.iter().cloned().chain(named).collect::<IndexSet<_>>().into_iter().collect();
+    });
+    examples::add(listing, reading);
+    drop_idle_helpers(listing);
+    vocabulary::add(listing, reading);
+}
+
+/// Keeps, after the functions that were asked for, the helpers that make the objects which they take.
+fn drop_idle_helpers(listing: &mut Signatures) {
+    let mut helpers: Vec<_> = listing.functions.extract_if(.., |function| function.is_helper).collect();
+    let mut done = 0;
+    while let Some(function) = listing.functions.get(done) {
+        let needed: Vec<String> =
+            function.params.iter().flat_map(|param| param.kind.classes()).cloned().collect();
+        listing.functions.extend(
+            helpers.extract_if(.., |helper| needed.iter().any(|class| helper.made_class() == Some(class))),
+        );
+        done += 1;
+    }
+}
