@@ -36,6 +36,9 @@ pub struct Language {
     pub has_keywords: bool,
     /// Writes into a folder the script that records the calls of a test run, and makes a command run it.
     pub recorder: Option<Recorder>,
+    /// For a language whose documentation and source say more of inputs than its types do.
+    #[cfg(feature = "cli")]
+    pub reading: Option<&'static super::reading::Reading>,
 }
 
 pub type Recorder = fn(&Path, &mut Command) -> std::io::Result<()>;

@@ -9,6 +9,8 @@ mod language;
 mod launch;
 mod load_error;
 mod python;
+#[cfg(feature = "cli")]
+pub mod reading;
 mod reflection;
 mod roots;
 mod signature;
@@ -22,7 +24,7 @@ pub use language::{Debugger, Language};
 pub use launch::{Encoding, Entry, Imports, Launch, Start, Swap, Variant};
 pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
-pub use signature::{Example, Origin, Parameter, Role, Signature, Signatures};
+pub use signature::{Body, Example, Meaning, Names, Origin, Parameter, Role, Signature, Signatures};
 pub use snippet::{Calling, Snippet};
 
 use crate::spec::{Function, Location, Runtime};

@@ -1,4 +1,4 @@
-// Splits JavaScript into tokens. It takes any text, since examples are often not valid code.
+// Splits JavaScript into tokens, for coverage and for seeing through wrappers.
 "use strict";
 
 /** @typedef {{kind: string, text: string, at: number}} Token The kind is `name`, `number`, `string`, `regex` or `mark`. */
@@ -49,30 +49,4 @@ function closerOf(tokens, start) {
   return tokens.length;
 }
 
-/** What stands between the commas, inside the bracket at `start`. @param {Token[]} tokens @param {number} start */
-function itemsIn(tokens, start) {
-  /** @type {Token[][]} */
-  const items = [[]];
-  let depth = 0;
-  for (const token of tokens.slice(start + 1, closerOf(tokens, start))) {
-    depth += depthChange(token);
-    if (depth === 0 && token.text === ",") items.push([]);
-    else items[items.length - 1].push(token);
-  }
-  return items.filter((item) => item.length > 0);
-}
-
-/** The names of `a.b.c`, if one starts at `start`. @param {Token[]} tokens @param {number} start */
-function pathAt(tokens, start) {
-  const isMember = (/** @type {number} */ at) => [".", "?."].includes(tokens[at - 1]?.text);
-  const names = [];
-  for (let at = start; tokens[at]?.kind === "name" && isMember(at) === at > start; at += 2) names.push(tokens[at].text);
-  return names;
-}
-
-/** @param {Token[]} tokens */
-function textOf(tokens) {
-  return tokens.map((token) => token.text).join(" ");
-}
-
-module.exports = { closerOf, depthChange, endsOperand, itemsIn, pathAt, textOf, tokensOf };
+module.exports = { closerOf, tokensOf };

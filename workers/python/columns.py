@@ -12,9 +12,9 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from mumt.hints import body_of, frame_class, imports_in, parameter_hints
 from mumt.state import table_parts
 
-from .hints import body_of, frame_class, imports_in, parameter_hints
 from .loading import parameters_of
 from .values import package_of
 

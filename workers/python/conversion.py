@@ -11,7 +11,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from .hints import body_of, field_hints, frame_class, has_fields, is_union, parameter_hints, resolved
+from mumt.hints import body_of, field_hints, frame_class, has_fields, is_union, parameter_hints, resolved
+
 from .loading import adapt, parameters_of
 from .values import package_of
 

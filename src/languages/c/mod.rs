@@ -44,6 +44,8 @@ pub static C: Language = Language {
     math_location: |_| None,
     has_keywords: false,
     recorder: None,
+    #[cfg(feature = "cli")]
+    reading: None,
 };
 
 const ADVICE: &str = "install a C compiler, or set CC";

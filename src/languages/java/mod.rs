@@ -52,6 +52,8 @@ pub static JAVA: Language = Language {
     },
     has_keywords: false,
     recorder: None,
+    #[cfg(feature = "cli")]
+    reading: None,
 };
 
 const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";

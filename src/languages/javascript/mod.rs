@@ -27,6 +27,8 @@ pub static JAVASCRIPT: Language = Language {
     math_location: |_| None,
     has_keywords: false,
     recorder: Some(super::reflection::record_node),
+    #[cfg(feature = "cli")]
+    reading: Some(&super::reading::JAVASCRIPT),
 };
 
 const DIALECT: Dialect = Dialect {

@@ -12,7 +12,11 @@ pub const LAUNCH: Launch = Launch {
     advice: "install Python 3, or set MUMT_PYTHON to the interpreter",
     command,
     encoding: Encoding::Pickled,
-    modules: &[CORE, modules!("python/mumt/", ".py": "equality", "state"), reflection::PYTHON],
+    modules: &[
+        CORE,
+        modules!("python/mumt/", ".py": "equality", "hints", "kinds", "state"),
+        reflection::PYTHON,
+    ],
     search_path: Some("PYTHONPATH"),
     can_swap: true,
     can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
@@ -21,7 +25,7 @@ pub const LAUNCH: Launch = Launch {
 };
 
 const CORE: &str = modules!("workers/python/", ".py":
-    "batches", "columns", "comparisons", "confinement", "conversion", "coverage", "errors", "foreground", "hints",
+    "batches", "columns", "comparisons", "confinement", "conversion", "coverage", "errors", "foreground",
     "loading", "objects", "recipes", "states", "swaps", "targets", "values", "variants", "worker",
 );
 

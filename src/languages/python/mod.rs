@@ -29,6 +29,8 @@ pub static PYTHON: Language = Language {
     math_location: |_| None,
     has_keywords: true,
     recorder: Some(super::reflection::record_python),
+    #[cfg(feature = "cli")]
+    reading: Some(&super::reading::PYTHON),
 };
 
 const DIALECT: Dialect = Dialect {

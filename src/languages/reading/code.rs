@@ -129,11 +129,22 @@ impl Code {
     pub fn parts(&self) -> Vec<&Self> {
         match self {
             Self::Literal(_) | Self::Name(_) | Self::Import(_) => Vec::new(),
-            Self::Member(one, _) | Self::Spread(one) | Self::Negated(one) | Self::Function(_, one) | Self::Failing(one) => vec![one],
-            Self::Index(two) | Self::Pair(two) | Self::Binary(_, two) | Self::Assign(two) => two.iter().collect(),
+            Self::Member(one, _)
+            | Self::Spread(one)
+            | Self::Negated(one)
+            | Self::Function(_, one)
+            | Self::Failing(one) => vec![one],
+            Self::Index(two) | Self::Pair(two) | Self::Binary(_, two) | Self::Assign(two) => {
+                two.iter().collect()
+            }
             Self::Loop(three) => three.iter().collect(),
             Self::Call(callee, args) => [&**callee].into_iter().chain(args).collect(),
-            Self::Pattern(many) | Self::List(many) | Self::Set(many) | Self::Record(many) | Self::Comparison(many) | Self::Other(many) => many.iter().collect(),
+            Self::Pattern(many)
+            | Self::List(many)
+            | Self::Set(many)
+            | Self::Record(many)
+            | Self::Comparison(many)
+            | Self::Other(many) => many.iter().collect(),
         }
     }
 

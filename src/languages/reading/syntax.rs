@@ -62,8 +62,8 @@ impl<'a> Syntax<'a> {
 
     pub fn children(self) -> Vec<Self> {
         let mut cursor = self.node.walk();
-let named = self.node.named_children(&mut cursor).filter(|node| node.kind() != "comment");
-named.map(|node| Self { node, ..self }).collect()
+        let named = self.node.named_children(&mut cursor).filter(|node| node.kind() != "comment");
+        named.map(|node| Self { node, ..self }).collect()
     }
 
     /// The children of one of its fields.
@@ -88,6 +88,8 @@ named.map(|node| Self { node, ..self }).collect()
     /// It and all below it, parents first.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         let mut waiting = vec![self];
-        std::iter::from_fn(move || waiting.pop().inspect(|next| waiting.extend(next.children().into_iter().rev())))
+        std::iter::from_fn(move || {
+            waiting.pop().inspect(|next| waiting.extend(next.children().into_iter().rev()))
+        })
     }
 }

@@ -47,18 +47,22 @@ pub fn number(x: f64) -> Value {
 fn rule(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
     let text = syntax.text();
     Some(match syntax.kind() {
-        "number" => Code::Literal(match (text.strip_suffix('n'), crate::lang::parse(text).map(|expr| expr.kind)) {
-            (Some(digits), _) => digits.parse::<BigInt>().ok()?.into(),
-            (None, Ok(Kind::Literal(value))) => number(value.as_f64()?),
-            _ => return None,
-        }),
+        "number" => {
+            Code::Literal(match (text.strip_suffix('n'), crate::lang::parse(text).map(|expr| expr.kind)) {
+                (Some(digits), _) => digits.parse::<BigInt>().ok()?.into(),
+                (None, Ok(Kind::Literal(value))) => number(value.as_f64()?),
+                _ => return None,
+            })
+        }
         "string" | "template_string" => Code::text(&unescaped(syntax)?),
         "true" | "false" => Code::Literal(Value::Bool(text == "true")),
         "null" => Code::Literal(Value::None),
         "regex" => Code::Pattern(vec![Code::text(syntax.field("pattern")?.text())]),
         "identifier" | "this" => Code::Name(text.into()),
         "property_identifier" => Code::text(text),
-        "member_expression" => Code::Member(lower.field(syntax, "object")?.into(), syntax.field("property")?.text().into()),
+        "member_expression" => {
+            Code::Member(lower.field(syntax, "object")?.into(), syntax.field("property")?.text().into())
+        }
         "subscript_expression" => Code::Index(lower.fields(syntax, ["object", "index"])?),
         "array" | "array_pattern" => Code::List(lower.children(syntax)),
         "object" | "object_pattern" => Code::Record(lower.children(syntax)),
@@ -71,7 +75,12 @@ fn rule(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
             Code::Pair([Code::text(text), Code::Name(text.into())].into())
         }
         "spread_element" => Code::Spread(lower.first(syntax)?.into()),
-        "parenthesized_expression" | "await_expression" | "as_expression" | "satisfies_expression" | "non_null_expression" | "expression_statement" => lower.first(syntax)?,
+        "parenthesized_expression"
+        | "await_expression"
+        | "as_expression"
+        | "satisfies_expression"
+        | "non_null_expression"
+        | "expression_statement" => lower.first(syntax)?,
         "program" if syntax.children().len() == 1 => lower.first(syntax)?,
         // Compilers write a call of an import as `(0, a.b)(x)`.
         "sequence_expression" if text.starts_with("0,") => lower.children(syntax).pop()?,
@@ -82,15 +91,21 @@ fn rule(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
         },
         "switch_case" => {
             let statements = lower.children(syntax).into_iter().skip(1);
-            Code::Other([comparison(lower, vec![syntax.field("value")?])].into_iter().chain(statements).collect())
+            Code::Other(
+                [comparison(lower, vec![syntax.field("value")?])].into_iter().chain(statements).collect(),
+            )
         }
         "call_expression" | "new_expression" => call(lower, syntax)?,
-        "arrow_function" | "function_expression" | "generator_function" | "method_definition" => function(lower, syntax)?,
+        "arrow_function" | "function_expression" | "generator_function" | "method_definition" => {
+            function(lower, syntax)?
+        }
         "function_declaration" => Code::assign(syntax.name()?, function(lower, syntax)?),
         "variable_declarator" => Code::Assign(lower.fields(syntax, ["name", "value"])?),
         "assignment_expression" => Code::Assign(lower.fields(syntax, ["left", "right"])?),
         "import_statement" => imports(syntax)?,
-        "for_in_statement" if syntax.has("of") => Code::Loop(lower.fields(syntax, ["left", "right", "body"])?),
+        "for_in_statement" if syntax.has("of") => {
+            Code::Loop(lower.fields(syntax, ["left", "right", "body"])?)
+        }
         _ => return None,
     })
 }
@@ -129,8 +144,15 @@ fn unescaped(string: Syntax<'_>) -> Option<String> {
 
 /// The name of a type is no word that an input has.
 fn comparison(lower: Lowering, sides: Vec<Syntax<'_>>) -> Code {
-    let type_name = regex!(r#"^["'](string|number|object|function|undefined|boolean|symbol|bigint|\[object \w+\])["']$"#);
-    Code::Comparison(sides.into_iter().filter(|side| !type_name.is_match(side.text())).map(|side| lower.of(side)).collect())
+    let type_name =
+        regex!(r#"^["'](string|number|object|function|undefined|boolean|symbol|bigint|\[object \w+\])["']$"#);
+    Code::Comparison(
+        sides
+            .into_iter()
+            .filter(|side| !type_name.is_match(side.text()))
+            .map(|side| lower.of(side))
+            .collect(),
+    )
 }
 
 fn function(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
@@ -145,7 +167,9 @@ fn call(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
     Some(match (written.text(), lower.of(written), &args[..]) {
         ("require" | "import", _, [Code::Literal(module)]) => Code::Import(module.as_text()?.into()),
         ("RegExp", _, [source, ..]) => Code::Pattern(vec![source.clone()]),
-        (text, callee, _) if expects_failure.is_match(text) => Code::Failing(Code::Call(callee.into(), args).into()),
+        (text, callee, _) if expects_failure.is_match(text) => {
+            Code::Failing(Code::Call(callee.into(), args).into())
+        }
         (_, Code::Member(callee, method), [_, rest @ ..]) if method == "call" || method == "apply" => {
             Code::call(syntax, *callee, rest.to_vec())
         }
@@ -160,7 +184,9 @@ fn imports(statement: Syntax<'_>) -> Option<Code> {
             let member = Code::Member(module.clone().into(), part.name()?.into());
             Some(Code::assign(part.field("alias").map(Syntax::text).or(part.name())?, member))
         }
-        "import_clause" | "namespace_import" => Some(Code::assign(part.child("identifier")?.text(), module.clone())),
+        "import_clause" | "namespace_import" => {
+            Some(Code::assign(part.child("identifier")?.text(), module.clone()))
+        }
         _ => None,
     };
     Some(Code::Other(statement.descendants().filter_map(binding).collect()))

@@ -37,9 +37,17 @@ pub struct DocumentedParam {
 impl Doc {
     pub fn read(comment: &str) -> Self {
         let text = regex!(r"(?m)\A/\*\*|\*/\z|^[ \t]*\*").replace_all(comment, "");
-        let starts: Vec<usize> = regex!(r"(?:^|\s)@\w").find_iter(&text).map(|tag| tag.start()).chain([text.len()]).collect();
+        let starts: Vec<usize> =
+            regex!(r"(?:^|\s)@\w").find_iter(&text).map(|tag| tag.start()).chain([text.len()]).collect();
         let mut doc = Self { text: text[..starts[0]].into(), ..Self::default() };
-        doc.about = doc.text.trim_start_matches(|c: char| c.is_whitespace() || c == '*').lines().next().unwrap_or_default().trim().into();
+        doc.about = doc
+            .text
+            .trim_start_matches(|c: char| c.is_whitespace() || c == '*')
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .into();
         for whole in starts.windows(2).map(|range| &text[range[0]..range[1]]) {
             let (tag, content) = whole.trim().split_once(char::is_whitespace).unwrap_or((whole.trim(), ""));
             let (written_type, rest) = enclosed(content, '{', '}');
@@ -47,13 +55,20 @@ impl Doc {
                 "@param" => doc.params.push(DocumentedParam::read(written_type, rest)),
                 "@return" | "@returns" if !written_type.is_empty() => doc.returns = Some(written_type.into()),
                 "@throws" | "@exception" => {
-                    doc.raises.extend(regex!(r"\b[A-Z]\w*").find_iter(written_type).map(|name| name.as_str().into()));
+                    doc.raises.extend(
+                        regex!(r"\b[A-Z]\w*").find_iter(written_type).map(|name| name.as_str().into()),
+                    );
                 }
-                "@template" => doc.variables.extend(rest.lines().take(1).flat_map(|names| names.split([',', ' '])).map(String::from)),
+                "@template" => doc
+                    .variables
+                    .extend(rest.lines().take(1).flat_map(|names| names.split([',', ' '])).map(String::from)),
                 "@private" | "@protected" | "@internal" => doc.is_private = true,
                 "@access" => doc.is_private |= content.starts_with("private"),
                 "@example" if !content.contains("```") => {
-                    doc.text += &format!("\n```js\n{}\n```\n", regex!("(?s)<caption>.*?</caption>").replace(content, ""));
+                    doc.text += &format!(
+                        "\n```js\n{}\n```\n",
+                        regex!("(?s)<caption>.*?</caption>").replace(content, "")
+                    );
                     continue;
                 }
                 _ => {}
@@ -71,7 +86,8 @@ fn enclosed(text: &str, open: char, close: char) -> (&str, &str) {
         depth += i32::from(c == open) - i32::from(c == close);
         depth == 0
     });
-    end.filter(|_| text.starts_with(open)).map_or(("", text), |end| (text[1..end].trim(), text[end + 1..].trim_start()))
+    end.filter(|_| text.starts_with(open))
+        .map_or(("", text), |end| (text[1..end].trim(), text[end + 1..].trim_start()))
 }
 
 impl DocumentedParam {
@@ -87,8 +103,13 @@ impl DocumentedParam {
             name: name.trim().into(),
             written_type: written_type.into(),
             is_optional: !bracketed.is_empty() || written_type.ends_with('='),
-            default: (!default.is_empty()).then(|| LOWERING.of(parse(&format!("({default})")).root()).constant()).flatten(),
-            description: regex!(r"\s+").replace_all(paragraph, " ").trim_start_matches([' ', ':', '-']).into(),
+            default: (!default.is_empty())
+                .then(|| LOWERING.of(parse(&format!("({default})")).root()).constant())
+                .flatten(),
+            description: regex!(r"\s+")
+                .replace_all(paragraph, " ")
+                .trim_start_matches([' ', ':', '-'])
+                .into(),
         }
     }
 
@@ -101,11 +122,20 @@ impl DocumentedParam {
             return TypeKind::Callback.into();
         }
         // JSDoc's own marks and names, as TypeScript would have them.
-        let written = regex!(r"^[?!]|^\.\.\.|=$").replace_all(&self.written_type, "").replace(".<", "<").replace('*', "any");
+        let written = regex!(r"^[?!]|^\.\.\.|=$")
+            .replace_all(&self.written_type, "")
+            .replace(".<", "<")
+            .replace('*', "any");
         let written = regex!(r"\b[Oo]bject<").replace_all(&written, "Record<");
         let list = Type::holding(TypeKind::List, [Type::default()]);
         let mut given = HashMap::from([("array".into(), list.clone()), ("Array".into(), list)]);
-        for (names, kind) in [("int Int integer Integer", TypeKind::Int), ("BigInt", TypeKind::Bigint), ("date", TypeKind::Datetime), ("Any", TypeKind::Json), ("Map", TypeKind::Map)] {
+        for (names, kind) in [
+            ("int Int integer Integer", TypeKind::Int),
+            ("BigInt", TypeKind::Bigint),
+            ("date", TypeKind::Datetime),
+            ("Any", TypeKind::Json),
+            ("Map", TypeKind::Map),
+        ] {
             given.extend(names.split(' ').map(|name| (name.into(), kind.into())));
         }
         given.extend(own.clone());
@@ -115,8 +145,11 @@ impl DocumentedParam {
 
 /// The comment before a declaration, or before the statement that has it.
 pub fn comment_on(declaration: Syntax<'_>) -> Option<&str> {
-    let mut holders = declaration.ancestors().take_while(|holder| !regex!("^program$|_body$|^statement_block$|^object").is_match(holder.kind()));
-    let node = holders.find_map(|holder| holder.node.prev_sibling().filter(|before| before.kind() == "comment"))?;
+    let mut holders = declaration
+        .ancestors()
+        .take_while(|holder| !regex!("^program$|_body$|^statement_block$|^object").is_match(holder.kind()));
+    let node =
+        holders.find_map(|holder| holder.node.prev_sibling().filter(|before| before.kind() == "comment"))?;
     Some(Syntax { node, ..declaration }.text()).filter(|comment| comment.starts_with("/**"))
 }
 
@@ -124,13 +157,23 @@ pub fn comment_on(declaration: Syntax<'_>) -> Option<&str> {
 pub fn comments_in(folder: &Path) -> HashMap<String, Vec<String>> {
     let is_aside = regex!(r"^(node_modules|tests?|__\w+__)$|\.(test|spec)\.");
     let mut walk = ignore::WalkBuilder::new(folder);
-    walk.standard_filters(false).sort_by_file_name(Ord::cmp).filter_entry(|entry| !is_aside.is_match(&entry.file_name().to_string_lossy()));
-    let sources = walk.build().flatten().filter(|entry| regex!(r"\.[cm]?[jt]s$").is_match(&entry.file_name().to_string_lossy()));
+    walk.standard_filters(false)
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(|entry| !is_aside.is_match(&entry.file_name().to_string_lossy()));
+    let sources = walk
+        .build()
+        .flatten()
+        .filter(|entry| regex!(r"\.[cm]?[jt]s$").is_match(&entry.file_name().to_string_lossy()));
     let mut comments = HashMap::<String, Vec<String>>::new();
-    for text in sources.take(MOST_FILES).filter_map(|entry| read_text(entry.path())).filter(|text| text.contains("/**")) {
+    for text in sources
+        .take(MOST_FILES)
+        .filter_map(|entry| read_text(entry.path()))
+        .filter(|text| text.contains("/**"))
+    {
         let (file, mut own) = (parse(&text), HashMap::new());
         for part in file.root().descendants() {
-            if let Some((name, comment)) = defined_name(part).and_then(|name| Some((name, comment_on(part)?))) {
+            if let Some((name, comment)) = defined_name(part).and_then(|name| Some((name, comment_on(part)?)))
+            {
                 own.entry(name).or_insert(comment);
             }
         }
@@ -141,7 +184,10 @@ pub fn comments_in(folder: &Path) -> HashMap<String, Vec<String>> {
 
 fn defined_name(definition: Syntax<'_>) -> Option<String> {
     Some(match definition.kind() {
-        "function_declaration" | "generator_function_declaration" | "class_declaration" | "variable_declarator" => definition.name()?.into(),
+        "function_declaration"
+        | "generator_function_declaration"
+        | "class_declaration"
+        | "variable_declarator" => definition.name()?.into(),
         "method_definition" => {
             let class = definition.ancestors().find(|outer| outer.is_class())?.name()?;
             format!("{class}.{}", definition.name()?)

@@ -36,7 +36,8 @@ pub static JAVASCRIPT: Reading = Reading {
 };
 
 fn entry(folder: &Path) -> Option<PathBuf> {
-    let package: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
+    let package: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("package.json")).ok()?).ok()?;
     let exported = &package["exports"];
     let root = exported.get(".").unwrap_or(exported);
     let named = [root, &root["import"], &root["require"], &root["default"], &package["main"]];
@@ -84,10 +85,13 @@ fn computed(path: &[String], args: &Arguments) -> Option<Value> {
         ("Math.exp", _, Some([x])) => number(x.exp()),
         ("Math.pow", _, Some([x, y])) => number(x.powf(*y)),
         ("Date", [Value::Text(text)], _) => {
-            let spelt = || text.parse().ok().or_else(|| Some(Date::strptime("%B %d, %Y", &**text).ok()?.into()));
+            let spelt =
+                || text.parse().ok().or_else(|| Some(Date::strptime("%B %d, %Y", &**text).ok()?.into()));
             Moment::parse_instant(text).or_else(|| in_utc(spelt()?))?.into()
         }
-        ("Date", _, Some([milliseconds])) => Moment::at_instant(1000 * (*milliseconds as i64 as i128), &"UTC".into()).ok()?.into(),
+        ("Date", _, Some([milliseconds])) => {
+            Moment::at_instant(1000 * (*milliseconds as i64 as i128), &"UTC".into()).ok()?.into()
+        }
         ("Date", _, Some(fields)) => in_utc(wall(fields)?)?.into(),
         ("Date.UTC", _, Some(fields)) => number((in_utc(wall(fields)?)?.instant() / 1000) as f64),
         _ => return None,
@@ -97,7 +101,9 @@ fn computed(path: &[String], args: &Arguments) -> Option<Value> {
 /// From a year, a month that counts from zero, and so on. Each may overflow into the one before.
 fn wall(fields: &[f64]) -> Option<DateTime> {
     let field = |at: usize, usual: f64| *fields.get(at).unwrap_or(&usual) as i64;
-    let month = Date::new(*fields.first()? as i16, 1, 1).ok()?.checked_add(Span::new().try_months(field(1, 0.0)).ok()?);
+    let month = Date::new(*fields.first()? as i16, 1, 1)
+        .ok()?
+        .checked_add(Span::new().try_months(field(1, 0.0)).ok()?);
     let day = month.ok()?.checked_add(Span::new().try_days(field(2, 1.0).saturating_sub(1)).ok()?).ok()?;
     let units = [(3, 3_600_000.0), (4, 60_000.0), (5, 1000.0), (6, 1.0)];
     let milliseconds: f64 = units.into_iter().map(|(at, unit)| field(at, 0.0) as f64 * unit).sum();

@@ -63,8 +63,10 @@ impl Definition<'_> {
             let namesake = documented.iter().find(|own| own.name == written.name);
             // The comment may have other names than the code, as it has for minified code.
             let is_renamed = documented.len() >= all.len()
-                && (self.is_minified || (namesake.is_none() && all.iter().all(|other| other.name != documented[at].name)));
-            let own = if written.name.is_empty() || is_renamed { documented.get(at) } else { namesake }.copied();
+                && (self.is_minified
+                    || (namesake.is_none() && all.iter().all(|other| other.name != documented[at].name)));
+            let own =
+                if written.name.is_empty() || is_renamed { documented.get(at) } else { namesake }.copied();
             let is_rest = written.pattern.is_some_and(|pattern| pattern.kind() == "rest_pattern");
             let keeps_name = !(written.name.is_empty() || (is_renamed && self.is_minified));
             let name = match own {
@@ -77,9 +79,14 @@ impl Definition<'_> {
             if !is_rest {
                 params.push(param);
             } else if at == 0 {
-                let is_whole = param.kind.kind == TypeKind::List && own.is_some_and(|own| !own.written_type.starts_with("..."));
+                let is_whole = param.kind.kind == TypeKind::List
+                    && own.is_some_and(|own| !own.written_type.starts_with("..."));
                 let item = param.kind.of.first().filter(|_| is_whole).unwrap_or(&param.kind);
-                params.extend(["a", "b"].map(|name| Parameter { name: name.into(), kind: item.clone(), ..Parameter::default() }));
+                params.extend(["a", "b"].map(|name| Parameter {
+                    name: name.into(),
+                    kind: item.clone(),
+                    ..Parameter::default()
+                }));
             }
         }
         params
@@ -94,9 +101,16 @@ impl Definition<'_> {
         let is_bare_object = regex!("^[Oo]bject=?$").is_match(&documented.written_type);
         if !fields.is_empty() {
             kind = record(fields);
-        } else if let Some(pattern) = written.pattern.filter(|_| written.name.is_empty() && (is_bare_object || kind.kind == TypeKind::Unknown)) {
+        } else if let Some(pattern) = written
+            .pattern
+            .filter(|_| written.name.is_empty() && (is_bare_object || kind.kind == TypeKind::Unknown))
+        {
             kind = match pattern.kind() {
-                "object_pattern" => record(destructured(pattern).map(|field| Parameter { optional: field.optional || optional, ..field }).collect()),
+                "object_pattern" => record(
+                    destructured(pattern)
+                        .map(|field| Parameter { optional: field.optional || optional, ..field })
+                        .collect(),
+                ),
                 _ if optional => Type::default(),
                 _ => pattern_type(pattern),
             };
@@ -104,7 +118,10 @@ impl Definition<'_> {
             // Random keys are no options.
             kind = Type::named(TypeKind::Unsupported, "options");
         }
-        if let Some(function) = self.function.filter(|function| kind.is_vague() && LOWERING.of(*function).call_of(written.name).is_some()) {
+        if let Some(function) = self
+            .function
+            .filter(|function| kind.is_vague() && LOWERING.of(*function).call_of(written.name).is_some())
+        {
             kind = TypeKind::Callback.into();
             optional |= own.is_none() && is_tested(function, written.name);
         }
@@ -124,13 +141,16 @@ impl Definition<'_> {
     fn documented_fields(&self, owner: &str, written: &Written<'_>) -> Vec<Parameter> {
         let twins: Vec<Parameter> = written.pattern.into_iter().flat_map(destructured).collect();
         let field = |documented: &DocumentedParam| {
-            let name = documented.name.strip_prefix(owner)?.strip_prefix('.').filter(|name| !name.contains('.'))?;
+            let name =
+                documented.name.strip_prefix(owner)?.strip_prefix('.').filter(|name| !name.contains('.'))?;
             let twin = twins.iter().find(|twin| twin.name == name);
             let default = twin.map(|twin| twin.default.clone()).filter(|default| *default != Value::None);
             Some(Parameter {
                 name: name.into(),
                 kind: documented.kind(&self.types),
-                optional: documented.is_optional || written.is_optional || twin.is_some_and(|twin| twin.optional),
+                optional: documented.is_optional
+                    || written.is_optional
+                    || twin.is_some_and(|twin| twin.optional),
                 default: default.or(documented.default.clone()).unwrap_or_default(),
                 ..Parameter::default()
             })
@@ -141,17 +161,24 @@ impl Definition<'_> {
 
 /// Whether the function asks if it was given this parameter. A test that leads to an error shows that it is required.
 fn is_tested(function: Syntax<'_>, name: &str) -> bool {
-    let throws = |statement: Syntax<'_>| statement.field("consequence").is_some_and(|then| regex!(r"^\{?\s*throw\b").is_match(then.text()));
+    let throws = |statement: Syntax<'_>| {
+        statement.field("consequence").is_some_and(|then| regex!(r"^\{?\s*throw\b").is_match(then.text()))
+    };
     let is_test = |parent: Syntax<'_>| {
-        matches!(parent.kind(), "unary_expression" | "binary_expression" | "ternary_expression" | "parenthesized_expression")
-            && !parent.ancestors().any(throws)
+        matches!(
+            parent.kind(),
+            "unary_expression" | "binary_expression" | "ternary_expression" | "parenthesized_expression"
+        ) && !parent.ancestors().any(throws)
     };
     function.descendants().any(|part| part.text() == name && part.parent().is_some_and(is_test))
 }
 
 /// The fields of `{ a, b = 1, c: { d } }`.
 fn destructured(pattern: Syntax<'_>) -> impl Iterator<Item = Parameter> {
-    let fields = pattern.children().into_iter().filter(move |field| pattern.kind() == "object_pattern" && field.kind() != "rest_pattern");
+    let fields = pattern
+        .children()
+        .into_iter()
+        .filter(move |field| pattern.kind() == "object_pattern" && field.kind() != "rest_pattern");
     fields.map(|field| {
         let target = field.field("value").unwrap_or(field);
         let (inner, default) = (target.field("left").unwrap_or(target), target.field("right"));
@@ -178,7 +205,8 @@ fn record(mut fields: Vec<Parameter>) -> Type {
         if field.optional {
             field.kind = option_type(field);
         }
-        !field.optional || !(field.kind.is_vague() || matches!(field.kind.kind, TypeKind::Callback | TypeKind::Map))
+        !field.optional
+            || !(field.kind.is_vague() || matches!(field.kind.kind, TypeKind::Callback | TypeKind::Map))
     });
     if fields.is_empty() {
         return Type::named(TypeKind::Unsupported, "options");

@@ -22,9 +22,13 @@ fn rule(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
             parts.reduce(|left, right| Code::Binary(crate::lang::ast::BinaryOp::Add, [left, right].into()))?
         }
         "identifier" => Code::Name(syntax.text().into()),
-        "attribute" => Code::Member(lower.field(syntax, "object")?.into(), syntax.field("attribute")?.text().into()),
+        "attribute" => {
+            Code::Member(lower.field(syntax, "object")?.into(), syntax.field("attribute")?.text().into())
+        }
         "subscript" => Code::Index(lower.fields(syntax, ["value", "subscript"])?),
-        "list" | "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => Code::List(lower.children(syntax)),
+        "list" | "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
+            Code::List(lower.children(syntax))
+        }
         "set" => Code::Set(lower.children(syntax)),
         "dictionary" => Code::Record(lower.children(syntax)),
         "pair" => Code::Pair(lower.fields(syntax, ["key", "value"])?),
@@ -42,7 +46,9 @@ fn rule(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
         // A decorator's words say nothing of the function's inputs.
         "decorated_definition" => lower.field(syntax, "definition")?,
         "assignment" => Code::Assign(lower.fields(syntax, ["left", "right"])?),
-        "augmented_assignment" => Code::Assign([lower.field(syntax, "left")?, lower.arithmetic(syntax)?].into()),
+        "augmented_assignment" => {
+            Code::Assign([lower.field(syntax, "left")?, lower.arithmetic(syntax)?].into())
+        }
         "import_statement" | "import_from_statement" => imports(syntax),
         "for_statement" => Code::Loop(lower.fields(syntax, ["left", "right", "body"])?),
         "list_comprehension" | "generator_expression" => {
@@ -50,7 +56,9 @@ fn rule(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
             Code::Loop([lower.field(clause, "left")?, lower.field(clause, "right")?, lower.of(body)].into())
         }
         "try_statement" if syntax.child("except_clause").is_some() => failing(lower, syntax),
-        "with_statement" if regex!("[Rr]aises").is_match(syntax.child("with_clause")?.text()) => failing(lower, syntax),
+        "with_statement" if regex!("[Rr]aises").is_match(syntax.child("with_clause")?.text()) => {
+            failing(lower, syntax)
+        }
         _ => return None,
     })
 }
@@ -60,7 +68,9 @@ fn failing(lower: Lowering, block: Syntax<'_>) -> Code {
 }
 
 fn function(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
-    let name = |param: Syntax<'_>| param.descendants().find(|part| part.kind() == "identifier").map(|name| name.text().into());
+    let name = |param: Syntax<'_>| {
+        param.descendants().find(|part| part.kind() == "identifier").map(|name| name.text().into())
+    };
     let params = syntax.children_of("parameters").into_iter().filter_map(name).collect();
     Some(Code::Function(params, lower.field(syntax, "body")?.into()))
 }
@@ -71,7 +81,8 @@ fn call(lower: Lowering, syntax: Syntax<'_>) -> Option<Code> {
     let first = args.first().cloned();
     if regex!(r"^re\.(compile|(full)?match|search|subn?|split|find(all|iter))$").is_match(callee.text()) {
         let flags = if regex!(r"\bre\.(X|VERBOSE)\b").is_match(list.text()) { "(?x)" } else { "" };
-        args[..first.iter().len()].fill(Code::Pattern([Code::text(flags)].into_iter().chain(first).collect()));
+        args[..first.iter().len()]
+            .fill(Code::Pattern([Code::text(flags)].into_iter().chain(first).collect()));
         return Some(Code::Other(args));
     }
     // These call their first argument, with so many values.
@@ -90,7 +101,10 @@ fn imports(statement: Syntax<'_>) -> Code {
         let name = imported.name().unwrap_or(imported.text());
         let alias = imported.field("alias").map(Syntax::text);
         match from {
-            Some(module) => Code::assign(alias.unwrap_or(name), Code::Member(Code::Import(module.text().into()).into(), name.into())),
+            Some(module) => Code::assign(
+                alias.unwrap_or(name),
+                Code::Member(Code::Import(module.text().into()).into(), name.into()),
+            ),
             None => {
                 let module = if alias.is_some() { name } else { name.split('.').next().unwrap_or(name) };
                 Code::assign(alias.unwrap_or(module), Code::Import(module.into()))

@@ -15,14 +15,20 @@ pub fn complete(listing: &mut Signatures) {
             let (written, text) = entry(&doc, &param.name);
             let is_unknown = param.kind.kind == TypeKind::Unknown;
             let documented = documented_type(&written, &listing.names);
-let unread = if documented.is_some() { "" } else { &written };
-if let Some(documented) = documented.filter(|_| is_unknown) {
+            let unread = if documented.is_some() { "" } else { &written };
+            if let Some(documented) = documented.filter(|_| is_unknown) {
                 param.kind = documented;
             }
             // Choices and ranges often stand in place of the type.
             param.description = match choices(&written) {
-                Some(values) if matches!(param.kind.present().kind, TypeKind::Unknown | TypeKind::Text | TypeKind::Int) => {
-                    let default = Some(param.default.clone()).filter(|own| *own != Value::None && !values.contains(own));
+                Some(values)
+                    if matches!(
+                        param.kind.present().kind,
+                        TypeKind::Unknown | TypeKind::Text | TypeKind::Int
+                    ) =>
+                {
+                    let default = Some(param.default.clone())
+                        .filter(|own| *own != Value::None && !values.contains(own));
                     *param.kind.present() = Type::listing(TypeKind::OneOf, values.into_iter().chain(default));
                     text
                 }
@@ -40,7 +46,9 @@ fn entry(doc: &str, name: &str) -> (String, String) {
     let (lines, mut written, mut text) = (Vec::from_iter(doc.lines()), "", String::new());
     let indent = |line: &str| line.len() - line.trim_start().len();
     for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.contains(name)) {
-        if let Some(found) = regex!(r"^\s*[:@]type (\w+):(.*)").captures(line).filter(|found| found[1] == *name) {
+        if let Some(found) =
+            regex!(r"^\s*[:@]type (\w+):(.*)").captures(line).filter(|found| found[1] == *name)
+        {
             written = &line[found.get_match().end() - found[2].len()..];
         }
         // A field overrules what only looks like an entry.
@@ -49,7 +57,8 @@ fn entry(doc: &str, name: &str) -> (String, String) {
         if let Some(found) = matches.find(|found| found["names"].split(", ").any(|own| own == name)) {
             let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
             let below = lines[at + 1..].iter().take_while(|next| indent(next) > indent(line));
-            let paragraph: Vec<&str> = [part("text")].into_iter().chain(below.copied()).map(str::trim).collect();
+            let paragraph: Vec<&str> =
+                [part("text")].into_iter().chain(below.copied()).map(str::trim).collect();
             text = paragraph.join(" ").trim().into();
             written = if written.is_empty() { part("type") } else { written };
         }
@@ -90,9 +99,13 @@ fn hinted(hint: &Expr, names: &Names) -> Type {
         Kind::Pick(parts) => (&parts[0], &parts[1..]),
         _ => (hint, &[][..]),
     };
-    let (Kind::Name(name, _) | Kind::Field(_, name)) = &head.kind else { return TypeKind::Unsupported.into() };
+    let (Kind::Name(name, _) | Kind::Field(_, name)) = &head.kind else {
+        return TypeKind::Unsupported.into();
+    };
     let parts = args.iter().map(|arg| hinted(arg, names));
-    if let Some(Meaning::Listed(class)) = names.get(&head.to_string()).filter(|_| name.starts_with(char::is_uppercase)) {
+    if let Some(Meaning::Listed(class)) =
+        names.get(&head.to_string()).filter(|_| name.starts_with(char::is_uppercase))
+    {
         return Type::named(TypeKind::Object, class);
     }
     let word = name.to_lowercase();
@@ -106,7 +119,10 @@ fn hinted(hint: &Expr, names: &Names) -> Type {
             return Type::holding(TypeKind::List, parts.chain([Type::default()]).take(1));
         }
         "dict" | "dictionary" | "mapping" => {
-            return Type::holding(TypeKind::Map, parts.chain([TypeKind::Text.into()]).take(args.len().clamp(1, 2)));
+            return Type::holding(
+                TypeKind::Map,
+                parts.chain([TypeKind::Text.into()]).take(args.len().clamp(1, 2)),
+            );
         }
         "str" | "string" | "text" | "unicode" => TypeKind::Text,
         "int" | "integer" => TypeKind::Int,
@@ -127,16 +143,19 @@ fn hinted(hint: &Expr, names: &Names) -> Type {
 
 /// As for a hint, a float stands for the union, or else the first member that is supported. `None` is an empty `Optional`.
 fn union(members: impl Iterator<Item = Type>) -> Type {
-    let (optional, others): (Vec<Type>, Vec<Type>) = members.partition(|member| member.kind == TypeKind::Optional);
+    let (optional, others): (Vec<Type>, Vec<Type>) =
+        members.partition(|member| member.kind == TypeKind::Optional);
     let present = optional.iter().flat_map(|member| member.of.clone()).chain(others);
-    let first = present.min_by_key(|member| (member.kind == TypeKind::Unsupported, member.kind != TypeKind::Float));
+    let first =
+        present.min_by_key(|member| (member.kind == TypeKind::Unsupported, member.kind != TypeKind::Float));
     if optional.is_empty() { first.unwrap_or_default() } else { Type::holding(TypeKind::Optional, first) }
 }
 
 /// Those of `:raises:` fields and of a section `Raises`.
 fn listed_errors(doc: &str, names: &Names) -> Vec<String> {
     let fields = regex!(r"[:@](?:raises?|except|exception) ([^:\n]+):").captures_iter(doc);
-    let mut written: Vec<String> = fields.flat_map(|field| field[1].split(',').map(String::from).collect::<Vec<_>>()).collect();
+    let mut written: Vec<String> =
+        fields.flat_map(|field| field[1].split(',').map(String::from).collect::<Vec<_>>()).collect();
     for below in regex!(r"(?m)^\s*Raises:?\s*$").split(doc).skip(1) {
         let section = regex!(r"\n\s*\n\S.*(?::\n|\n-{3})").split(below).next().unwrap_or_default();
         let entries = regex!(r"(?m)^\s*(?:[-*] )?([\w.]*[A-Z]\w*[a-z]\w*)(?::|$)").captures_iter(section);
@@ -144,7 +163,10 @@ fn listed_errors(doc: &str, names: &Names) -> Vec<String> {
     }
     let error = |path: &String| {
         let path = path.trim_matches([' ', '`', '~']);
-        let is_error = names.get(path).map_or(regex!(r"^[\w.]+(Error|Exception)$").is_match(path), |meaning| *meaning == Meaning::Error);
+        let is_error =
+            names.get(path).map_or(regex!(r"^[\w.]+(Error|Exception)$").is_match(path), |meaning| {
+                *meaning == Meaning::Error
+            });
         path.rsplit('.').next().filter(|_| is_error).map(String::from)
     };
     written.iter().filter_map(error).collect()

@@ -36,7 +36,8 @@ pub fn commented_type(written: &str, given: &HashMap<String, Type>) -> Type {
     reader.given.clone_from(given);
     let mut members = reader.read(value).members();
     let is_absent = |member: &Shape| matches!(member, Shape::Null | Shape::Nothing);
-    let may_lack = members.extract_if(.., |member| is_absent(member)).count() > 0 || written.contains("undefined");
+    let may_lack =
+        members.extract_if(.., |member| is_absent(member)).count() > 0 || written.contains("undefined");
     let is_supported = |member: &&Shape| (*member).clone().into_type().kind != TypeKind::Unsupported;
     let present = match members.iter().find(is_supported).or(members.first()) {
         None => return Type::default(),
@@ -108,9 +109,11 @@ impl<'a> Module<'a> {
         let inner = match declaration.kind() {
             "type_annotation" | "type_query" | "parenthesized_type" => declaration.children(),
             "interface_declaration" => declaration.field("body").into_iter().collect(),
-            "interface_body" | "object_type" => {
-                declaration.children().into_iter().filter(|member| member.kind() == "call_signature").collect()
-            }
+            "interface_body" | "object_type" => declaration
+                .children()
+                .into_iter()
+                .filter(|member| member.kind() == "call_signature")
+                .collect(),
             "identifier" | "type_identifier" | "nested_type_identifier" | "member_expression" => {
                 let found = if aliases < MOST_ALIASES { named(declaration) } else { Vec::new() };
                 return found.into_iter().flat_map(|meant| self.overloads(meant, aliases + 1)).collect();
@@ -125,12 +128,14 @@ impl<'a> Module<'a> {
             return;
         }
         let public = declarations.iter().filter(|declaration| !declaration.is_private());
-        let mut overloads: Vec<Syntax<'a>> = public.flat_map(|declaration| self.overloads(*declaration, 0)).collect();
+        let mut overloads: Vec<Syntax<'a>> =
+            public.flat_map(|declaration| self.overloads(*declaration, 0)).collect();
         // The head of an overloaded function's body is not one of its signatures.
         if overloads.iter().any(|overload| overload.field("body").is_none()) {
             overloads.retain(|overload| overload.field("body").is_none());
         }
-        let mut typed: Vec<Signature> = overloads.into_iter().map(|overload| self.typed(signature, overload)).collect();
+        let mut typed: Vec<Signature> =
+            overloads.into_iter().map(|overload| self.typed(signature, overload)).collect();
         if !typed.is_empty() {
             *signature = typed.swap_remove(typed.iter().position(can_be_drafted).unwrap_or(0));
         }
@@ -146,7 +151,7 @@ impl<'a> Module<'a> {
         for (at, (param, pattern)) in declared.filter(|(_, pattern)| pattern.kind() != "this").enumerate() {
             let mut own = others.get(at).cloned().unwrap_or_else(|| Parameter {
                 name: format!("arg{}", at + 1),
-                
+
                 ..Parameter::default()
             });
             if let Some(written) = param.field("type") {
@@ -185,6 +190,7 @@ impl<'a> Module<'a> {
 /// Supposing that every class can be made, other than the one that this is to make.
 fn can_be_drafted(signature: &Signature) -> bool {
     let classes = |class: &str| (signature.made_class() != Some(class)).then(String::new);
-    let has_domain = |param: &Parameter| Guesser::new(&classes).domain(&param.name, &param.kind, &param.default).is_ok();
+    let has_domain =
+        |param: &Parameter| Guesser::new(&classes).domain(&param.name, &param.kind, &param.default).is_ok();
     signature.params.iter().all(|param| param.optional || has_domain(param))
 }

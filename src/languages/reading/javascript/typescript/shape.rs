@@ -38,7 +38,8 @@ impl Shape {
     }
 
     pub fn union(members: impl IntoIterator<Item = Self>) -> Self {
-        let members = members.into_iter().flat_map(Self::members).filter(|member| !matches!(member, Self::Nothing));
+        let members =
+            members.into_iter().flat_map(Self::members).filter(|member| !matches!(member, Self::Nothing));
         let mut members: Vec<Self> = members.collect();
         if members.len() == 1 { members.remove(0) } else { Self::Union(members) }
     }
@@ -70,7 +71,8 @@ impl Shape {
     /// The class, if all its values are objects of one.
     pub fn class(self) -> Option<String> {
         let class = |member| match member {
-            Self::Known(Type { kind, name, .. }) if kind == TypeKind::Object => Some(name), _ => None,
+            Self::Known(Type { kind, name, .. }) if kind == TypeKind::Object => Some(name),
+            _ => None,
         };
         let mut classes = self.members().into_iter().map(class).collect::<Option<Vec<_>>>()?;
         classes.dedup();
@@ -138,12 +140,18 @@ pub fn standard(name: &str, arguments: &[Shape]) -> Option<Shape> {
         ("Pick" | "Omit", [Shape::Fields(fields), keys]) => {
             let keys = keys.keys()?;
             Shape::Fields(
-                fields.iter().filter(|field| keys.contains(&field.name) == (name == "Pick")).cloned().collect(),
+                fields
+                    .iter()
+                    .filter(|field| keys.contains(&field.name) == (name == "Pick"))
+                    .cloned()
+                    .collect(),
             )
         }
         ("Exclude", [all, some]) => {
             let (all, some) = (all.keys()?, some.keys()?);
-            Shape::union(all.into_iter().filter(|key| !some.contains(key)).map(|key| Shape::Literal(key.into())))
+            Shape::union(
+                all.into_iter().filter(|key| !some.contains(key)).map(|key| Shape::Literal(key.into())),
+            )
         }
         ("NonNullable", [inner]) => {
             Shape::union(inner.clone().members().into_iter().filter(|member| !matches!(member, Shape::Null)))

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 
 use super::files::Files;
-use crate::languages::reading::Syntax;
 use super::names;
 use super::shape::{self, Field, Shape};
 use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
+use crate::languages::reading::Syntax;
 use crate::languages::reading::javascript::code::literal;
 
 /// Types can be recursive, and aliases can double a type's size at each step.
@@ -24,8 +24,8 @@ pub struct Reader<'a> {
     /// The classes that were met, each with its file.
     pub met: IndexSet<(String, PathBuf)>,
     /// What names stand for that no file declares.
-pub given: HashMap<String, Type>,
-/// What the type parameters of the aliases and interfaces that are being read stand for.
+    pub given: HashMap<String, Type>,
+    /// What the type parameters of the aliases and interfaces that are being read stand for.
     bindings: Vec<(usize, Syntax<'a>)>,
     /// Those declarations.
     open: Vec<usize>,
@@ -64,9 +64,8 @@ impl<'a> Reader<'a> {
             // A named item of a tuple.
             "required_parameter" | "optional_parameter" => self.shape(written.field("type")?),
             "predefined_type" => shape::standard(written.text(), &[])?,
-            "literal_type" => {
-                shape::standard(written.text(), &[]).or_else(|| literal(*parts.first()?).map(Shape::Literal))?
-            }
+            "literal_type" => shape::standard(written.text(), &[])
+                .or_else(|| literal(*parts.first()?).map(Shape::Literal))?,
             "template_literal_type" => Shape::of_kind(TypeKind::Text),
             "array_type" => Shape::holding(TypeKind::List, self.shapes(parts)),
             "tuple_type" => {
@@ -87,11 +86,11 @@ impl<'a> Reader<'a> {
             "lookup_type" => {
                 let [Shape::Fields(fields), keys] = &self.shapes(parts)[..] else { return None };
                 let keys = keys.keys()?;
-                Shape::union(fields.iter().filter(|field| keys.contains(&field.name)).map(|field| field.shape.clone()))
+                Shape::union(
+                    fields.iter().filter(|field| keys.contains(&field.name)).map(|field| field.shape.clone()),
+                )
             }
-            "this_type" => {
-                self.object(written.ancestors().find(|outer| outer.is_class())?)?
-            }
+            "this_type" => self.object(written.ancestors().find(|outer| outer.is_class())?)?,
             "type_identifier" | "nested_type_identifier" => self.named(written, Vec::new())?,
             "generic_type" => self.named(written.field("name")?, written.children_of("type_arguments"))?,
             _ => return None,
@@ -108,7 +107,7 @@ impl<'a> Reader<'a> {
             found.into_iter().filter(|declaration| kinds.contains(&declaration.kind())).collect();
         if declarations.is_empty() {
             let given = self.given.get(name.text()).filter(|_| arguments.is_empty()).cloned();
-return given.map(Shape::Known).or_else(|| shape::standard(name.text(), &self.shapes(arguments)));
+            return given.map(Shape::Known).or_else(|| shape::standard(name.text(), &self.shapes(arguments)));
         }
         let parts = declarations.into_iter().map(|declaration| self.declared(declaration, &arguments));
         parts.collect::<Option<Vec<_>>>()?.into_iter().reduce(Shape::intersection)
@@ -171,8 +170,9 @@ return given.map(Shape::Known).or_else(|| shape::standard(name.text(), &self.sha
             let is_optional = member.has("?");
             match member.kind() {
                 "property_signature" => {
-                    let shape =
-                        member.field("type").map_or(Shape::of_kind(TypeKind::Json), |annotation| self.shape(annotation));
+                    let shape = member
+                        .field("type")
+                        .map_or(Shape::of_kind(TypeKind::Json), |annotation| self.shape(annotation));
                     fields.push(Field { name: member.name()?.into(), shape, is_optional });
                 }
                 "index_signature" => index = Some(member),
@@ -217,11 +217,15 @@ fn enum_values(declaration: Syntax<'_>) -> Shape {
 
 /// The simple functions that fit a function's type.
 fn callback(function: Syntax<'_>) -> Option<Shape> {
-    let result = function.field("return_type").map_or("", |annotation| annotation.text().trim_start_matches([':', ' ']));
+    let result = function
+        .field("return_type")
+        .map_or("", |annotation| annotation.text().trim_start_matches([':', ' ']));
     let types: Vec<&str> = function
         .children_of("parameters")
         .into_iter()
-        .map(|param| param.field("type").map_or("", |annotation| annotation.text().trim_start_matches([':', ' '])))
+        .map(|param| {
+            param.field("type").map_or("", |annotation| annotation.text().trim_start_matches([':', ' ']))
+        })
         .collect();
     let names: &[&str] = match (&types[..], result) {
         ([], _) => return None,
