@@ -65,7 +65,11 @@ fn power_of_two(power: f64) -> Real {
 impl Ball {
     fn exactly(x: f64) -> Result<Self, Truth> {
         let value = Real::try_from(x).ok().filter(|_| x.is_finite()).ok_or(Truth::Undefined)?;
-        Ok(Self { value, error: f64::NEG_INFINITY })
+        Ok(Self::exact(value))
+    }
+
+    fn exact(value: Real) -> Self {
+        Self { value, error: f64::NEG_INFINITY }
     }
 
     fn truth(&self) -> Truth {
@@ -150,7 +154,7 @@ impl Calculator {
         let moved = |at: usize, sign: Sign| {
             let step = power_of_two(args[at].error.max(size(&values[at]) - bits as f64 + 1.0)) * sign;
             let mut moved = values.clone();
-            moved[at] = context.add(values[at].repr(), step.repr()).map_or(step, |it| it.value());
+            moved[at] = context.add(values[at].repr(), step.repr()).map_or(step, |sum| sum.value());
             moved
         };
         let mut result = self.apply(name, &values, bits).map_err(|truth| {
@@ -220,14 +224,10 @@ impl Calculator {
                 let is_whole = size(&args[1]) < 1e5 && args[1] == args[1].trunc();
                 let log =
                     self.apply("log", &[args[0].clone().abs()], bits + 64).map_err(|_| Truth::Undefined)?;
-                let power = self.call(
-                    "mul",
-                    &[log, Ball { value: args[1].clone(), error: f64::NEG_INFINITY }],
-                    bits + 64,
-                )?;
-                let ball = self
-                    .call("exp", &[power], bits)
-                    .and_then(|it| if is_negative && !is_whole { Err(Truth::Undefined) } else { Ok(it) })?;
+                let power = self.call("mul", &[log, Ball::exact(args[1].clone())], bits + 64)?;
+                let ball = self.call("exp", &[power], bits).and_then(|ball| {
+                    if is_negative && !is_whole { Err(Truth::Undefined) } else { Ok(ball) }
+                })?;
                 return Ok(Ball {
                     value: if is_negative && y.exponent() == 0 { -ball.value } else { ball.value },
                     ..ball
@@ -243,11 +243,7 @@ impl Calculator {
             }
             "fma" => {
                 let product = self.apply("mul", args, 2 * bits + 16)?;
-                return self.call(
-                    "add",
-                    &[product, Ball { value: args[2].clone(), error: f64::NEG_INFINITY }],
-                    bits,
-                );
+                return self.call("add", &[product, Ball::exact(args[2].clone())], bits);
             }
             "fmod" => {
                 let whole = Context::<HalfEven>::new(bits + 2200)
@@ -297,7 +293,7 @@ impl Calculator {
         };
         result
             .ok()
-            .map(|it| rounded(it, bits))
+            .map(|value| rounded(value, bits))
             .filter(|ball| !ball.value.repr().is_infinite())
             .ok_or(Truth::Undefined)
     }
@@ -305,13 +301,13 @@ impl Calculator {
 
 fn rounded<E>(result: Approximation<Real, E>, bits: usize) -> Ball {
     match result {
-        Approximation::Exact(value) => Ball { value, error: f64::NEG_INFINITY },
+        Approximation::Exact(value) => Ball::exact(value),
         Approximation::Inexact(value, _) => Ball { error: size(&value) - bits as f64, value },
     }
 }
 
 fn literal(text: &str, bits: usize) -> Result<Ball, Truth> {
-    let plain = crate::lang::decimal::parse(text).map(|it| it.to_scientific_notation());
-    let decimal: DBig = plain.and_then(|it| it.parse().ok()).ok_or(Truth::Unsettled)?;
+    let plain = crate::lang::decimal::parse(text).map(|number| number.to_scientific_notation());
+    let decimal: DBig = plain.and_then(|digits| digits.parse().ok()).ok_or(Truth::Unsettled)?;
     Ok(rounded(decimal.with_rounding::<HalfEven>().with_base_and_precision::<2>(bits), bits))
 }

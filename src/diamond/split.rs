@@ -1,8 +1,6 @@
 //! Reads an expression as people paste it, and splits it into the nodes of its diamond.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::operations::{self, OPERATIONS};
 use crate::lang::ast::{BinaryOp, UnaryOp};
@@ -12,12 +10,6 @@ use crate::lang::{Expr, Kind, Mistake, Span, parse};
 use crate::spec::Function;
 
 const MOST_NODES: usize = 10_000;
-
-/// A module's prefix, a power, a bracket of another shape, a typographic sign, or a final semicolon.
-static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\b(?:(?:java\.lang\.)?(?:Strict)?Math\.|math\.|np\.|numpy\.|std::|M_)|[\^\[\]{}−×·÷π]|;\s*$")
-        .expect("the pattern is valid")
-});
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
@@ -64,7 +56,11 @@ pub fn split(text: &str, variables: &[String], own: &[Function]) -> Result<Vec<N
             _ => {}
         }
     }
-    for found in FOREIGN.find_iter(text) {
+    // A module's prefix, a power, a bracket of another shape, a typographic sign, or a final semicolon.
+    let foreign = regex!(
+        r"\b(?:(?:java\.lang\.)?(?:Strict)?Math\.|math\.|np\.|numpy\.|std::|M_)|[\^\[\]{}−×·÷π]|;\s*$"
+    );
+    for found in foreign.find_iter(text) {
         let ours = match found.as_str() {
             "^" => "**",
             "[" | "{" => "(",
@@ -98,7 +94,6 @@ impl Splitter<'_> {
     }
 
     fn add(&mut self, expr: &Expr, plain: &str, level: usize) -> Result<usize, Mistake> {
-        let refuse = |span: Span, message: String| Mistake::new(span, message);
         let call = |name: &str| Part::Call(name.into());
         let part = match &expr.kind {
             Kind::Literal(value) if value.is_float() => {
@@ -111,7 +106,7 @@ impl Splitter<'_> {
             Kind::Name(name, _) => {
                 let help = did_you_mean(name, self.variables.iter().map(String::as_str))
                     .unwrap_or(format!("give it one, as in `--at {name}=1`"));
-                return Err(refuse(expr.span, format!("`{name}` has no value")).help(help));
+                return Err(Mistake::new(expr.span, format!("`{name}` has no value")).help(help));
             }
             Kind::Unary(UnaryOp::Plus, operand) => return self.add(operand, plain, level),
             Kind::Unary(UnaryOp::Minus, _) => call("neg"),
@@ -120,30 +115,30 @@ impl Splitter<'_> {
             Kind::Binary(BinaryOp::Mul, _) => call("mul"),
             Kind::Binary(BinaryOp::Div, _) => call("div"),
             Kind::Binary(BinaryOp::Pow, _) => call("pow"),
-            Kind::Call(it) if it.keywords.is_empty() && !it.is_method => {
-                let own = self
-                    .own
-                    .iter()
-                    .find(|function| function.name == it.name)
-                    .map(|own| (own.name.as_str(), own.params.as_ref().map_or(it.args.len(), Vec::len)));
+            Kind::Call(written) if written.keywords.is_empty() && !written.is_method => {
+                let own =
+                    self.own.iter().find(|function| function.name == written.name).map(|own| {
+                        (own.name.as_str(), own.params.as_ref().map_or(written.args.len(), Vec::len))
+                    });
                 let Some((name, arity)) =
-                    own.or(operations::find(&it.name).map(|known| (known.name, known.arity)))
+                    own.or(operations::find(&written.name).map(|known| (known.name, known.arity)))
                 else {
-                    let known =
-                        self.own.iter().map(|it| it.name.as_str()).chain(OPERATIONS.iter().map(|it| it.name));
-                    return Err(refuse(it.name_span, format!("unknown function `{}`", it.name))
-                        .help(did_you_mean(&it.name, known)));
+                    let own = self.own.iter().map(|function| function.name.as_str());
+                    let help =
+                        did_you_mean(&written.name, own.chain(OPERATIONS.iter().map(|known| known.name)));
+                    let message = format!("unknown function `{}`", written.name);
+                    return Err(Mistake::new(written.name_span, message).help(help));
                 };
-                if arity != it.args.len() {
-                    return Err(refuse(
-                        it.name_span,
-                        wrong_count(&it.name, &arity.to_string(), it.args.len()),
+                if arity != written.args.len() {
+                    return Err(Mistake::new(
+                        written.name_span,
+                        wrong_count(&written.name, &arity.to_string(), written.args.len()),
                     ));
                 }
                 call(name)
             }
             _ => {
-                return Err(refuse(expr.span, "this is not a formula over floats".into()).help(
+                return Err(Mistake::new(expr.span, "this is not a formula over floats").help(
                     "use `+ - * / ^`, numbers, variables and functions; `fmod` for a remainder".to_string(),
                 ));
             }
@@ -154,7 +149,7 @@ impl Splitter<'_> {
             .map(|child| self.add(child, plain, level + 1))
             .collect::<Result<_, _>>()?;
         if self.nodes.len() >= MOST_NODES {
-            return Err(refuse(
+            return Err(Mistake::new(
                 expr.span,
                 format!("the expression is too large: the limit is {MOST_NODES} nodes"),
             ));

@@ -11,24 +11,24 @@ impl Display for Lengths {
     }
 }
 
-/// The record of these names and domains, with keywords if every name can be one.
-pub fn written_record(fields: &[(impl AsRef<str>, impl Display)]) -> String {
-    format!("record({})", written_fields(fields))
-}
-
+/// These names and domains as the arguments of a record, with keywords if every name can be one.
 pub(super) fn written_fields(fields: &[(impl AsRef<str>, impl Display)]) -> String {
     let are_names = fields.iter().all(|(name, _)| is_identifier(name.as_ref()));
     let parts = fields.iter().map(|(name, domain)| match are_names {
         true => format!("{}={domain}", name.as_ref()),
         false => format!("{:#}: {domain}", Value::from(name.as_ref())),
     });
-    let parts = parts.collect::<Vec<_>>().join(", ");
+    let parts = joined(parts);
     if are_names { parts } else { format!("{{{parts}}}") }
+}
+
+/// Values are written so that they parse back as they were.
+pub(super) fn joined(parts: impl IntoIterator<Item = impl Display>) -> String {
+    parts.into_iter().map(|part| format!("{part:#}")).collect::<Vec<_>>().join(", ")
 }
 
 impl Display for Domain {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let joined = |parts: Vec<String>| parts.join(", ");
         match self {
             Self::Int(lo, hi) => write!(out, "int({lo}, {hi})"),
             Self::Big(lo, hi) => write!(out, "int({lo}, {hi})"),
@@ -72,11 +72,11 @@ impl Display for Domain {
                 Value::Float(*hi as f64 / 1e6),
                 places(*step)
             ),
-            Self::Frame(rows) => write!(out, "frame{}", rows.to_string().trim_start_matches("list")),
-            Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
-            Self::Options(parts) => {
-                write!(out, "options{}", Self::Record(parts.clone()).to_string().trim_start_matches("record"))
+            Self::Frame(rows) if let Self::List(row, lengths) = &**rows => {
+                write!(out, "frame({row}, {lengths})")
             }
+            Self::Frame(rows) => rows.fmt(out),
+            Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
             Self::Json => out.write_str("json()"),
             Self::ResultOf(maker, _) => write!(out, "result_of({})", maker.name),
             Self::Corpus(corpus, _) => {
@@ -91,12 +91,12 @@ impl Display for Domain {
                     ),
                 };
                 let quoted = texts.into_iter().flatten().map(|text| Value::from(text).to_string());
-                write!(out, "{name}({})", joined(quoted.collect()))
+                write!(out, "{name}({})", joined(quoted))
             }
             Self::Bool => out.write_str("bool()"),
             Self::OneOf(values) | Self::Near(super::Near { examples: values }) => {
                 let name = if let Self::Near(_) = self { "near" } else { "one_of" };
-                write!(out, "{name}({})", joined(values.iter().map(|it| format!("{it:#}")).collect()))
+                write!(out, "{name}({})", joined(values))
             }
             Self::Text(lengths, None) => write!(out, "text({lengths})"),
             Self::Text(lengths, Some(letters)) => {
@@ -109,18 +109,19 @@ impl Display for Domain {
             }
             Self::List(item, lengths) => write!(out, "list({item}, {lengths})"),
             Self::Tuple(parts) => {
-                write!(out, "tuple({})", joined(parts.iter().map(|it| it.to_string()).collect()))
+                write!(out, "tuple({})", joined(parts))
             }
-            Self::Record(parts) => {
+            Self::Record(parts) | Self::Options(parts) => {
+                let name = if let Self::Options(_) = self { "options" } else { "record" };
                 let fields = parts.iter().map(|(name, part)| (name.0.to_python_str(), part));
-                out.write_str(&written_record(&fields.collect::<Vec<_>>()))
+                write!(out, "{name}({})", written_fields(&fields.collect::<Vec<_>>()))
             }
             Self::Optional(inner, USUALLY_ABSENT) => write!(out, "optional({inner})"),
             Self::Optional(inner, absent) => {
                 write!(out, "optional({inner}, absent={})", f64::from(*absent) / 100.0)
             }
             Self::Either(kinds) => {
-                write!(out, "either({})", joined(kinds.iter().map(|it| it.to_string()).collect()))
+                write!(out, "either({})", joined(kinds))
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::display::written_fields;
+use super::display::{joined, written_fields};
 use crate::lang::{Expr, Kind, Value};
 
 const DATES: &str = r#""1990-01-01", "2040-12-31""#;
@@ -136,11 +136,6 @@ impl Display for DraftLengths {
             Self::Like(name) => write!(out, "len({name}), len({name})"),
         }
     }
-}
-
-/// Values are written so that they parse back as they were.
-fn joined(parts: impl IntoIterator<Item = impl Display>) -> String {
-    parts.into_iter().map(|part| format!("{part:#}")).collect::<Vec<_>>().join(", ")
 }
 
 impl Display for DraftDomain {

@@ -1,8 +1,8 @@
 //! Constants from the spec and from the target's source. Bugs gather at the values that code names.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::lang::{Kind, Value, parse};
 
@@ -17,17 +17,15 @@ pub struct Hints {
     texts: Vec<Arc<str>>,
 }
 
-/// Comments come first so that an apostrophe in one opens no string.
-static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?-u)(?m:^[ \t]*(?:#[ \t]|//|/?\*[ *]))(?u:.*)|"{3}(?su:.*?)"{3}|(?u:"(?:[^"\\\n]|\\.)*")|(?u:'(?:[^'\\\n]|\\.)*')|[A-Za-z_]\w*|0[xX][0-9a-fA-F_]+|(?:\d[\d_]*\.?[\d_]*|\.\d+)(?:[eE][+-]?\d+)?"#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
-
 impl Hints {
     /// Takes the number and string literals of source code in any C-like or Python-like language.
     pub fn read_source(&mut self, source: &str) {
+        // Comments come first so that an apostrophe in one opens no string.
+        let tokens = regex!(
+            r#"(?-u)(?m:^[ \t]*(?:#[ \t]|//|/?\*[ *]))(?u:.*)|"{3}(?su:.*?)"{3}|(?u:"(?:[^"\\\n]|\\.)*")|(?u:'(?:[^'\\\n]|\\.)*')|[A-Za-z_]\w*|0[xX][0-9a-fA-F_]+|(?:\d[\d_]*\.?[\d_]*|\.\d+)(?:[eE][+-]?\d+)?"#
+        );
         let is_literal = |token: &&str| token.starts_with(|c: char| c.is_ascii_digit() || ".\"'".contains(c));
-        for token in TOKENS.find_iter(source).map(|found| found.as_str()).filter(is_literal) {
+        for token in tokens.find_iter(source).map(|found| found.as_str()).filter(is_literal) {
             if let Ok(Kind::Literal(value)) = parse(token).map(|expr| expr.kind) {
                 self.add(&value);
             }

@@ -34,7 +34,6 @@ use num_bigint::BigInt;
 
 pub use columns::FrameLayout;
 pub use dice::Dice;
-pub use display::written_record;
 pub use drafted::{DraftDomain, DraftLengths};
 pub use draw::Drawer;
 pub use guess::{Classes, Guesser, Lack, Usual, ZONES};
@@ -111,7 +110,7 @@ impl Domain {
     pub fn options(&self) -> Vec<Value> {
         match self {
             Self::Bool => vec![Value::Bool(false), Value::Bool(true)],
-            Self::OneOf(options) => options.iter().filter(|it| **it != Value::None).cloned().collect(),
+            Self::OneOf(options) => options.iter().filter(|own| **own != Value::None).cloned().collect(),
             Self::Int(lo, hi) if hi.abs_diff(*lo) < 12 => (*lo..=*hi).map(Value::Int).collect(),
             Self::Optional(inner, _) => inner.options(),
             _ => Vec::new(),

@@ -3,7 +3,7 @@
 use std::iter::empty;
 
 use super::runs::{self, Run};
-use super::simplify::{Candidates, cuts, replaced, simpler_numbers, simplicity, without};
+use super::simplify::{Candidates, simpler_numbers, simpler_sequences, simplicity};
 use super::{Drawer, round_to};
 use crate::lang::Value;
 use crate::lang::time::{Duration, SECOND};
@@ -65,34 +65,27 @@ impl Near {
 }
 
 fn simpler_in_shape(value: &Value) -> Candidates<'static> {
-    fn parts<T: Clone + 'static>(
-        items: Vec<T>,
-        simpler: fn(&T) -> Candidates<'static, T>,
-    ) -> impl Iterator<Item = Vec<T>> {
-        let whole = items.clone();
-        let shorter = cuts(items.len(), 0).map(move |cut| without(&whole, cut));
-        shorter.chain((0..items.len()).flat_map(move |at| {
-            let items = items.clone();
-            simpler(&items[at]).map(move |item| replaced(&items, at, item))
-        }))
-    }
     match (value, value.as_list()) {
         (Value::Text(text), _) => {
-            let simpler = parts(runs::split(text), |run| Box::new(run.simpler().into_iter()));
+            let simpler =
+                simpler_sequences(runs::split(text), 0, |_, run| Box::new(run.simpler().into_iter()));
             Box::new(simpler.map(|runs| runs::joined(&runs).into()))
         }
         (Value::Bytes(bytes), _) => {
-            Box::new(parts(bytes.to_vec(), |_| Box::new(empty())).map(|bytes| Value::Bytes(bytes.into())))
+            let shorter = simpler_sequences(bytes.to_vec(), 0, |_, _| Box::new(empty()));
+            Box::new(shorter.map(|bytes| Value::Bytes(bytes.into())))
         }
         (Value::Record(fields), _) => {
             let pairs = fields.iter().map(|(key, field)| (key.0.clone(), field.clone())).collect();
-            let simpler = parts(pairs, |(key, field): &(Value, Value)| {
+            let simpler = simpler_sequences(pairs, 0, |_, (key, field): &(Value, Value)| {
                 let key = key.clone();
                 Box::new(simpler_in_shape(field).map(move |field| (key.clone(), field)))
             });
             Box::new(simpler.map(Value::record))
         }
-        (_, Some(items)) => Box::new(parts(items.to_vec(), simpler_in_shape).map(Value::list)),
+        (_, Some(items)) => {
+            Box::new(simpler_sequences(items.to_vec(), 0, |_, item| simpler_in_shape(item)).map(Value::list))
+        }
         (Value::Duration(_), _) => Box::new(super::times::simpler_durations(value, 1000).into_iter()),
         _ if value.is_number() => Box::new(simpler_numbers(value, &Value::Int(0)).into_iter()),
         _ => Box::new(empty()),
@@ -165,7 +158,8 @@ impl Drawer<'_> {
         let known =
             || kin.iter().copied().chain([number]).filter_map(Value::as_f64).filter(|x| x.is_finite());
         let (x, largest) = (number.as_f64()?, known().fold(1.0, |most, x| x.abs().max(most)));
-        let widest = 10.0 * kin.iter().filter_map(|it| it.as_f64()).fold(1.0, |most, x| x.abs().max(most));
+        let widest =
+            10.0 * kin.iter().filter_map(|peer| peer.as_f64()).fold(1.0, |most, x| x.abs().max(most));
         let least = if known().any(|x| x < 0.0) { -widest } else { 0.0 };
         let new = match self.dice.below(10) {
             0..2 => x + self.dice.sign(),

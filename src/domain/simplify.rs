@@ -11,7 +11,7 @@ use num_traits::Zero;
 
 use super::{Domain, Lengths, round_to};
 use crate::lang::Value;
-use crate::lang::time::SECOND;
+use crate::lang::time::{Duration, Moment, SECOND};
 
 /// Shrinking moves a date toward this one.
 pub(super) const SIMPLEST_DATE: Date = date(2000, 1, 1);
@@ -85,14 +85,14 @@ fn leaf_order(a: &Value, b: &Value) -> Ordering {
         (Value::Text(x), Value::Text(y), _) => x.chars().map(letter_rank).cmp(y.chars().map(letter_rank)),
         (Value::Bytes(x), Value::Bytes(y), _) => x.cmp(y),
         (Value::Duration(x), Value::Duration(y), _) => {
-            let [x, y] = [x, y].map(|it| (it.nanoseconds.abs(), it.nanoseconds < 0));
+            let [x, y] = [x, y].map(|span| (span.nanoseconds.abs(), span.nanoseconds < 0));
             x.cmp(&y)
         }
         (Value::Moment(x), Value::Moment(y), _) => {
-            let rank = |it: &crate::lang::time::Moment| {
-                (it.zone.as_deref() != Some("UTC"), remoteness(it.wall.date()), it.wall.time(), it.instant())
+            let rank = |Moment { zone, wall, .. }: &Moment| {
+                (zone.as_deref() != Some("UTC"), remoteness(wall.date()), wall.time())
             };
-            rank(x).cmp(&rank(y))
+            rank(x).cmp(&rank(y)).then(x.instant().cmp(&y.instant()))
         }
         (Value::Date(x), Value::Date(y), _) => remoteness(*x).cmp(&remoteness(*y)),
         _ => Ordering::Equal,
@@ -169,7 +169,7 @@ pub fn replaced<T: Clone>(items: &[T], at: usize, item: T) -> Vec<T> {
 }
 
 /// Shorter sequences, then those with one item made simpler.
-fn simpler_sequences<'a, T: Clone + 'a>(
+pub(super) fn simpler_sequences<'a, T: Clone + 'a>(
     items: Vec<T>,
     min: usize,
     simpler: impl Fn(usize, &T) -> Candidates<'a, T> + 'a,
@@ -224,7 +224,7 @@ impl Domain {
             }
             Self::Optional(..) | Self::Json => Value::None,
             Self::Moment(moments) => moments.simplest(),
-            Self::Duration(lo, hi, _) => crate::lang::time::Duration::new(0.clamp(*lo, *hi)).into(),
+            Self::Duration(lo, hi, _) => Duration::new(0.clamp(*lo, *hi)).into(),
             Self::Frame(rows) => rows.simplest(),
             Self::Options(_) => Value::record([]),
             Self::Dict(keys, values, lengths) => {
@@ -255,12 +255,13 @@ impl Domain {
             }
             (.., Some(((lo, hi), x))) => Value::Float(x.clamp(lo, hi)),
             (Self::List(item, Lengths { min, max }), Some(items), _) => {
-                let mut items: Vec<Value> = items.iter().take(*max).map(|it| item.fit(it.clone())).collect();
+                let mut items: Vec<Value> =
+                    items.iter().take(*max).map(|own| item.fit(own.clone())).collect();
                 items.resize(items.len().max(*min), item.simplest());
                 Value::list(items)
             }
             (Self::Tuple(parts), Some(items), _) => {
-                Value::list(parts.iter().zip(items).map(|(part, it)| part.fit(it.clone())))
+                Value::list(parts.iter().zip(items).map(|(part, own)| part.fit(own.clone())))
             }
             (Self::Text(lengths, _), ..) => {
                 value.to_python_str().chars().take(lengths.max).collect::<String>().into()
@@ -293,7 +294,9 @@ impl Domain {
         };
         let candidates: Candidates<'a> = match (self, value, value.as_list()) {
             (Self::Date(_), ..) => Box::new(self.simpler_dates(value).into_iter()),
-            (Self::Array(lists, dtype), ..) => Box::new(lists.simpler(value).map(|it| it.to_array(dtype))),
+            (Self::Array(lists, dtype), ..) => {
+                Box::new(lists.simpler(value).map(|list| list.to_array(dtype)))
+            }
             (Self::Int(..) | Self::Big(..) | Self::Float { .. } | Self::Decimal(..), ..) => {
                 Box::new(simpler_numbers(value, &self.simplest()).into_iter())
             }
@@ -334,12 +337,12 @@ impl Domain {
             }
             (Self::List(item, lengths), _, Some(items)) => {
                 let mut sorted = items.to_vec();
-                sorted.sort_by_cached_key(|it| (it.weight(), it.as_f64().map(|x| x.abs().to_bits())));
-                let simpler = simpler_sequences(items.to_vec(), lengths.min, |_, it| item.simpler(it));
+                sorted.sort_by_cached_key(|own| (own.weight(), own.as_f64().map(|x| x.abs().to_bits())));
+                let simpler = simpler_sequences(items.to_vec(), lengths.min, |_, own| item.simpler(own));
                 Box::new(simpler.chain(once(sorted)).map(Value::list))
             }
             (Self::Tuple(parts), _, Some(items)) => Box::new(
-                simpler_sequences(items.to_vec(), items.len(), |at, it| parts[at].simpler(it))
+                simpler_sequences(items.to_vec(), items.len(), |at, own| parts[at].simpler(own))
                     .map(Value::list),
             ),
             (Self::Record(parts), Value::Record(fields), _) => {
@@ -348,7 +351,8 @@ impl Domain {
                 let record = |items: Vec<Value>| {
                     Value::record(parts.iter().map(|(name, _)| name.0.clone()).zip(items))
                 };
-                Box::new(simpler_sequences(items, parts.len(), |at, it| parts[at].1.simpler(it)).map(record))
+                let simpler = simpler_sequences(items, parts.len(), |at, own| parts[at].1.simpler(own));
+                Box::new(simpler.map(record))
             }
             (Self::Optional(inner, _), ..) if *value != Value::None => inner.simpler(value),
             (Self::Either(kinds), ..) => match kinds.iter().find(|kind| kind.contains(value)) {
@@ -358,9 +362,8 @@ impl Domain {
             _ => Box::new(empty()),
         };
         let original = value.clone();
-        Box::new(
-            once(self.simplest()).chain(candidates).filter(move |it| *it != original && self.contains(it)),
-        )
+        let is_other_member = move |other: &Value| *other != original && self.contains(other);
+        Box::new(once(self.simplest()).chain(candidates).filter(is_other_member))
     }
 }
 

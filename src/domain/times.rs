@@ -26,11 +26,7 @@ pub struct Moments {
 }
 
 fn as_moment(value: &Value) -> Option<Moment> {
-    match value {
-        Value::Moment(moment) => Some(Moment::clone(moment)),
-        Value::Date(date) => Some(Moment::naive((*date).into())),
-        _ => Moment::parse(value.as_text()?, None),
-    }
+    value.as_moment().or_else(|| Moment::parse(value.as_text()?, None))
 }
 
 impl Moments {

@@ -2,19 +2,14 @@
 
 use std::sync::Arc;
 
-use jiff::civil::{Date, date};
+use jiff::civil::Date;
 
 use super::simplify::SIMPLEST_DATE;
 use super::{Domain, Drawer, power_of_ten};
 use crate::lang::ast::BinaryOp;
 use crate::lang::decimal::{self, BigDecimal, RoundingMode};
+use crate::lang::time::{EPOCH, day_number};
 use crate::lang::{Fallible, Fault, Value, arith};
-
-const EPOCH: Date = date(1970, 1, 1);
-
-fn days_between(from: Date, to: Date) -> Value {
-    Value::Int(to.duration_since(from).as_hours() / 24)
-}
 
 fn ten_to(power: i64) -> BigDecimal {
     BigDecimal::new(1.into(), -power)
@@ -52,8 +47,8 @@ impl Domain {
             (Self::Decimal(_, places), _) => {
                 super::whole(&(value.as_decimal()? * ten_to((*places).into())).into())
             }
-            (_, Value::Date(date)) => Some(days_between(EPOCH, *date)),
-            (_, Value::Moment(moment)) => Some(days_between(EPOCH, moment.as_date()?)),
+            (_, Value::Date(date)) => Some(Value::Int(day_number(*date))),
+            (_, Value::Moment(moment)) => Some(Value::Int(day_number(moment.as_date()?))),
             _ => self.to_units(&Value::Date(value.as_text()?.parse().ok()?)),
         }
     }
@@ -64,7 +59,7 @@ impl Domain {
                 let places = i64::from(*places);
                 (count.as_decimal().unwrap_or_default() * ten_to(-places)).with_scale(places).into()
             }
-            _ => arith::binary(BinaryOp::Add, &Value::Date(EPOCH), count).unwrap_or_default(),
+            _ => arith::binary(BinaryOp::Add, &Value::Date(EPOCH.date()), count).unwrap_or_default(),
         }
     }
 
@@ -89,7 +84,7 @@ impl Domain {
         let (Value::Date(own), origin @ Value::Date(start)) = (value, &self.simplest()) else {
             return Vec::new();
         };
-        let distance = days_between(*start, *own);
+        let distance = Value::Int(day_number(*own) - day_number(*start));
         let nearer = super::simplify::simpler_numbers(&distance, &Value::Int(0));
         // A fault at the end of a month survives only a move by whole years or months.
         let years = (2000..2005)
@@ -128,6 +123,6 @@ impl Drawer<'_> {
             32..38 => any.with().day(28 + self.dice.below(3) as i8).build().ok(),
             _ => None,
         };
-        Some(special.map(Value::Date).filter(|it| domain.contains(it)).unwrap_or(Value::Date(any)))
+        Some(special.map(Value::Date).filter(|date| domain.contains(date)).unwrap_or(Value::Date(any)))
     }
 }

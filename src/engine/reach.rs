@@ -92,9 +92,7 @@ fn answer_with_changes(
 
 /// Whether a function that makes one of these arguments fails. A call with them then never starts.
 fn lacks_an_argument(lab: &mut Lab, row: &[Value]) -> Result<bool, Halt> {
-    let mut recipes = Vec::new();
-    row.iter().for_each(|arg| arg.for_each_recipe(&mut |recipe| recipes.push(recipe.clone())));
-    for recipe in recipes {
+    for recipe in Value::recipes(row) {
         let Some(maker) = recipe.home.filter(|_| recipe.step == Step::Call) else { continue };
         if lab.call(maker, &[&recipe.args])?.iter().any(|outcome| outcome.failure().is_some()) {
             return Ok(true);
@@ -113,13 +111,14 @@ impl Reach {
             lab.cover(function, &new, Watching { is_fresh: self.calls.is_empty(), by_row: !self.is_coarse })?;
         self.body = self.body.take().or(covered.own).filter(|body| !body.lines.is_empty());
         let (mut reached, mut outcomes) = (covered.reached.into_iter(), covered.outcomes);
-        if lab.can_cover(function) && outcomes.iter().filter_map(Outcome::value).all(|it| *it == Value::None)
+        if lab.can_cover(function)
+            && outcomes.iter().filter_map(Outcome::value).all(|value| *value == Value::None)
         {
             answer_with_changes(lab, function, &new, &mut outcomes)?;
         }
         for (row, outcome) in new.into_iter().zip(outcomes) {
             let mut features = reached.next().unwrap_or_default();
-            if outcome.failure().is_some_and(|it| it.kind == FailureKind::Raised)
+            if outcome.failure().is_some_and(|failure| failure.kind == FailureKind::Raised)
                 && lacks_an_argument(lab, row)?
             {
                 continue;
@@ -177,7 +176,7 @@ impl Reach {
             .map(|failure| format!("; the first error was {failure}"));
         let lack = if all == 0 {
             Some("no valid input was found".into())
-        } else if answered == 0 && self.calls.values().all(|it| it.value() == Some(&Value::None)) {
+        } else if answered == 0 && self.calls.values().all(|outcome| outcome.value() == Some(&Value::None)) {
             Some("it always returned None".into())
         } else if !self.has_enough_inputs() {
             Some(format!("it gave a result for {answered} of {all} inputs{}", refusal.unwrap_or_default()))
@@ -193,7 +192,7 @@ impl Reach {
             reason: lack.unwrap_or_else(|| {
                 format!(
                     "it accepted {answered} inputs{}",
-                    lines.map(|it| format!(", and {it}")).unwrap_or_default()
+                    lines.map(|lines| format!(", and {lines}")).unwrap_or_default()
                 )
             }),
             unreached: unreached.filter(|body| !body.lines.is_empty()),

@@ -91,7 +91,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             let other = other_run.as_ref().and_then(|other| other.calls.records.get(at));
             let result = answer(record)?;
             let repeated =
-                other.filter(|other| other.args == record.args).and_then(answer).filter(|it| *it != result);
+                other.filter(|other| other.args == record.args).and_then(answer).filter(|own| *own != result);
             Some(CallReport {
                 function: functions[record.function].name.clone(),
                 args: record.args.clone(),
@@ -129,7 +129,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
         (_, Flaw::Inexact) => Some(
             "rounding alone explains the difference, and `==` is exact: write `~=` to allow for it".into(),
         ),
-        _ if failed.is_some_and(|it| it.values.iter().any(has_unequal_nan))
+        _ if failed.is_some_and(|sides| sides.values.iter().any(has_unequal_nan))
             && !relation.text.tolerance.allow_nan =>
         {
             Some("a NaN fails every comparison; `allow_nan = true` lets it equal another NaN".into())
@@ -236,16 +236,13 @@ pub fn as_code(session: &Session<'_>, group: &Group) -> Vec<String> {
     };
     let recipes: Vec<Recipe> = records.iter().map(recipe).collect();
     // A step that only leads to a later one is written out there.
-    let is_inner = |own: &Recipe| {
-        let mut is_used = false;
-        recipes
-            .iter()
-            .filter(|later| &*later.name != "==")
-            .flat_map(|later| &later.args)
-            .for_each(|arg| arg.for_each_recipe(&mut |inner| is_used |= inner == own));
-        is_used
-    };
+    let inner =
+        Value::recipes(recipes.iter().filter(|later| &*later.name != "==").flat_map(|later| &later.args));
     let mut snippet = Snippet::new(dialect, session.spec, &calling);
-    recipes.iter().filter(|own| !is_inner(own)).take(MOST_PRINTED).for_each(|recipe| snippet.print(recipe));
+    recipes
+        .iter()
+        .filter(|own| !inner.contains(own))
+        .take(MOST_PRINTED)
+        .for_each(|recipe| snippet.print(recipe));
     snippet.lines()
 }

@@ -1,7 +1,8 @@
 //! Fields, indexes and slices.
 
 use super::pick::{Axis, pick};
-use super::suggest::closest_or_all;
+use super::suggest::unknown;
+use super::time::FIELDS;
 use super::{Fallible, Fault, Key, Value, array};
 
 pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
@@ -28,10 +29,7 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
             recipe.argument(name).cloned(),
             recipe.names.iter().flat_map(|names| names.iter()).map(String::as_str).collect(),
         ),
-        Value::Moment(moment) => (
-            moment.field(name),
-            vec!["year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo", "fold"],
-        ),
+        Value::Moment(moment) => (moment.field(name), [&FIELDS[..], &["tzinfo", "fold"]].concat()),
         Value::Duration(duration) => (duration.field(name), vec!["days", "seconds", "microseconds"]),
         Value::Date(date) => {
             let parts = [("year", date.year()), ("month", date.month().into()), ("day", date.day().into())];
@@ -46,10 +44,7 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
         }
         _ => return Err(Fault::new(format!("{} has no field `{name}`", subject.type_name()))),
     };
-    found.ok_or_else(|| {
-        let help = closest_or_all(name, "fields", known).map(|help| format!("; {help}"));
-        Fault::new(format!("there is no field `{name}`{}", help.unwrap_or_default()))
-    })
+    found.ok_or_else(|| Fault::new(unknown("field", name, known)))
 }
 
 pub fn index(subject: &Value, key: &Value) -> Fallible<Value> {

@@ -98,7 +98,9 @@ pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Fallible<Value> {
 pub fn on_arrays(op: BinaryOp, left: &Value, right: &Value, apply: array::Apply) -> Option<Fallible<Value>> {
     match op {
         BinaryOp::MatMul => Some(array::product(left, right, apply)),
-        _ => (left.is_array() || right.is_array()).then(|| array::elementwise(op, left, right, apply)),
+        _ => {
+            (left.is_array() || right.is_array()).then(|| array::paired(left, right, &|a, b| apply(op, a, b)))
+        }
     }
 }
 

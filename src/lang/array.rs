@@ -24,7 +24,7 @@ impl Value {
     pub fn to_array(&self, dtype: &Arc<str>) -> Value {
         self.as_list().map_or_else(
             || self.clone(),
-            |items| array(dtype, items.iter().map(|it| it.to_array(dtype)).collect()),
+            |items| array(dtype, items.iter().map(|item| item.to_array(dtype)).collect()),
         )
     }
 
@@ -86,11 +86,7 @@ pub fn map(subject: &Value, change: &impl Fn(&Value) -> Fallible<Value>) -> Fall
         .map_or_else(|| change(subject), |items| computed(items.iter().map(|item| map(item, change))))
 }
 
-/// `apply` on each pair of numbers, with numpy's broadcasting.
-pub fn elementwise(op: BinaryOp, left: &Value, right: &Value, apply: Apply) -> Fallible<Value> {
-    paired(left, right, &|a, b| apply(op, a, b))
-}
-
+/// `combine` on each pair of numbers, with numpy's broadcasting.
 pub fn paired(
     left: &Value,
     right: &Value,

@@ -38,14 +38,12 @@ impl Display for Value {
             }
             Self::Object(object) => object.fmt(out),
             Self::Recipe(recipe) => recipe.fmt(out),
-            Self::Array(array) => enclose(out, "[", array.items.iter(), "]", |out, item| item.fmt(out)),
             // Rust's own test for characters that a reader could not see, which counts combining marks too.
             Self::Text(text) => quote(text, '"', |c| c.escape_debug().len() == 1, out),
             Self::Bytes(bytes) => write!(out, "b\"{}\"", bytes.escape_ascii()),
-            Self::List(items) | Self::View(items) => {
-                enclose(out, "[", items.iter(), "]", |out, item| item.fmt(out))
+            Self::List(_) | Self::View(_) | Self::Row(_) | Self::Array(_) => {
+                enclose(out, "[", self.as_list().into_iter().flatten(), "]", |out, item| item.fmt(out))
             }
-            Self::Row(row) => enclose(out, "[", row.items.iter(), "]", |out, item| item.fmt(out)),
             Self::Set(items) if items.is_empty() => out.write_str("set()"),
             Self::Set(items) => enclose(out, "{", items.iter(), "}", |out, item| item.0.fmt(out)),
             Self::Record(fields) => enclose(out, "{", fields.iter(), "}", |out, (key, value)| {
@@ -69,16 +67,7 @@ impl Value {
             Self::Moment(moment) => moment.iso_text().replacen('T', " ", 1),
             Self::Duration(duration) => duration.to_string(),
             Self::Decimal(number) => number.to_plain_string(),
-            number @ Self::Float(_) => {
-                let text = format!("{number:#}");
-                match text
-                    .split_once('e')
-                    .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
-                {
-                    Some((digits, power)) => format!("{digits}e{power:+03}"),
-                    None => text,
-                }
-            }
+            number @ Self::Float(_) => with_python_exponent(format!("{number:#}")),
             Self::Fraction(number) => number.to_string(),
             _ => self.to_python_repr(),
         }
@@ -111,7 +100,7 @@ impl Value {
                 format!("b{mark}{}{mark}", bytes.iter().map(spelt).collect::<String>())
             }
             (Self::Set(items), _) if !items.is_empty() => {
-                format!("{{{}}}", joined(items.iter().map(|it| it.0.to_python_repr()).collect()))
+                format!("{{{}}}", joined(items.iter().map(|item| item.0.to_python_repr()).collect()))
             }
             (Self::Record(fields), _) => {
                 let field = |(key, value): (&Key, &Value)| {
@@ -151,6 +140,12 @@ impl Value {
             None => text,
         }
     }
+}
+
+/// Python writes a float's exponent with a sign and at least two digits.
+pub(super) fn with_python_exponent(float: String) -> String {
+    let Some((digits, power)) = float.split_once('e') else { return float };
+    format!("{digits}e{:+03}", power.parse::<i32>().unwrap_or(0))
 }
 
 pub(super) fn enclose<T>(

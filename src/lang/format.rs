@@ -1,29 +1,16 @@
 //! Python's ways to put values into text: `format`, templates with `{}`, and `%`.
 
-use std::sync::LazyLock;
-
 use num_bigint::BigInt;
 use num_traits::Signed;
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
 use super::decimal::RoundingMode;
+use super::display::with_python_exponent;
 use super::limits::check_items;
 use super::{Fallible, Fault, Value, access, arith, fraction};
 
 /// The most digits after the point: a float has no more.
 const MOST_PLACES: usize = 1100;
-
-static STYLE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?s)^(?:(.)?([<>=^]))?([-+ ])?(#)?(0)?([0-9]*)([,_])?(?:\.([0-9]+))?([bcdeEfFgGosxX%])?$";
-    Regex::new(pattern).expect("the pattern is valid")
-});
-static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"\{\{|\}\}|\{([^{}!:]*)(?:!([rs]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}|[{}]";
-    Regex::new(pattern).expect("the pattern is valid")
-});
-static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?s)%(?:\(([^)]*)\))?([-+ #0]*)([0-9]*)(\.[0-9]+)?(.?)").expect("the pattern is valid")
-});
 
 /// What follows the colon in `{x:>+10,.2f}`.
 struct Style {
@@ -40,8 +27,11 @@ struct Style {
 
 impl Style {
     fn parse(text: &str) -> Option<Self> {
-        let parts = STYLE.captures(text)?;
-        let letter = |at: usize| parts.get(at).and_then(|it| it.as_str().chars().next());
+        let style = regex!(
+            r"(?s)^(?:(.)?([<>=^]))?([-+ ])?(#)?(0)?([0-9]*)([,_])?(?:\.([0-9]+))?([bcdeEfFgGosxX%])?$"
+        );
+        let parts = style.captures(text)?;
+        let letter = |at: usize| parts.get(at).and_then(|part| part.as_str().chars().next());
         let number = |at: usize| letter(at).map(|_| parts[at].parse().unwrap_or(usize::MAX));
         Some(Self {
             fill: letter(1),
@@ -75,8 +65,10 @@ impl Style {
     fn number(&self, is_negative: bool, prefix: &str, body: &str) -> String {
         let head: String =
             (if is_negative { Some('-') } else { self.sign }).into_iter().chain(prefix.chars()).collect();
-        let (usual, is_decimal) =
-            (if self.pads_with_zeros { '=' } else { '>' }, !self.kind.is_some_and(|it| "boxX".contains(it)));
+        let (usual, is_decimal) = (
+            if self.pads_with_zeros { '=' } else { '>' },
+            !self.kind.is_some_and(|kind| "boxX".contains(kind)),
+        );
         let (whole, rest) =
             body.split_at(body.find(|c: char| !c.is_ascii_digit() && is_decimal).unwrap_or(body.len()));
         let Some(mark) = self.grouping.filter(|_| !whole.is_empty()) else {
@@ -127,7 +119,7 @@ impl Style {
 
     fn float(&self, x: f64) -> Option<String> {
         let (size, places) = (x.abs(), self.precision.unwrap_or(6));
-        let mut body = match self.kind.map(|it| it.to_ascii_lowercase()) {
+        let mut body = match self.kind.map(|kind| kind.to_ascii_lowercase()) {
             Some('b' | 'c' | 'd' | 'o' | 's' | 'x') => return None,
             _ if !x.is_finite() => Value::Float(size).to_python_str(),
             Some('f') => format!("{size:.places$}"),
@@ -139,7 +131,7 @@ impl Style {
         if self.shows_form && x.is_finite() && !body.contains('.') {
             body.insert(body.find('e').unwrap_or(body.len()), '.');
         }
-        body.extend(self.kind.filter(|&it| it == '%'));
+        body.extend(self.kind.filter(|&kind| kind == '%'));
         let is_upper = self.kind.is_some_and(char::is_uppercase);
         Some(self.number(
             x.is_sign_negative() && !x.is_nan(),
@@ -169,9 +161,7 @@ impl Style {
 }
 
 fn scientific(size: f64, places: usize) -> String {
-    let text = format!("{size:.places$e}");
-    let (digits, power) = text.split_once('e').unwrap_or((&text, "0"));
-    format!("{digits}e{:+03}", power.parse::<i32>().unwrap_or(0))
+    with_python_exponent(format!("{size:.places$e}"))
 }
 
 /// `format(value, style)`.
@@ -188,7 +178,8 @@ pub fn styled(value: &Value, written: &str) -> Fallible<String> {
         }
         _ => {}
     }
-    let style = Style::parse(written).filter(|it| it.precision.is_none_or(|places| places <= MOST_PLACES));
+    let style =
+        Style::parse(written).filter(|style| style.precision.is_none_or(|places| places <= MOST_PLACES));
     let style = style.ok_or_else(refuse)?;
     check_items(style.width)?;
     let is_exact = value.is_decimal() || value.is_fraction();
@@ -240,9 +231,10 @@ pub fn filled(template: &str, values: &[Value], named: &[(&str, Value)]) -> Fall
         next: &mut usize,
         (values, named): (&[Value], &[(&str, Value)]),
     ) -> Fallible<String> {
-        replaced(template, &FIELD, |found| {
-            let Some(name) = found.get(1).map(|it| it.as_str()) else {
-                let single = found[0].get(1..).filter(|it| !it.is_empty()).map(String::from);
+        let field = regex!(r"\{\{|\}\}|\{([^{}!:]*)(?:!([rs]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}|[{}]");
+        replaced(template, field, |found| {
+            let Some(name) = found.get(1).map(|part| part.as_str()) else {
+                let single = found[0].get(1..).filter(|brace| !brace.is_empty()).map(String::from);
                 return single.ok_or_else(|| Fault::new("a brace in a template is written twice"));
             };
             let value = match name.parse::<usize>() {
@@ -251,8 +243,8 @@ pub fn filled(template: &str, values: &[Value], named: &[(&str, Value)]) -> Fall
                 _ => named.iter().find(|(known, _)| *known == name).map(|(_, value)| value),
             };
             let value = value.ok_or_else(too_few)?;
-            let style = fill(found.get(3).map_or("", |it| it.as_str()), next, (values, named))?;
-            match found.get(2).map(|it| it.as_str()) {
+            let style = fill(found.get(3).map_or("", |part| part.as_str()), next, (values, named))?;
+            match found.get(2).map(|part| part.as_str()) {
                 Some("r") => styled(&value.to_python_repr().into(), &style),
                 Some(_) => styled(&value.to_python_str().into(), &style),
                 None => styled(value, &style),
@@ -264,19 +256,21 @@ pub fn filled(template: &str, values: &[Value], named: &[(&str, Value)]) -> Fall
 
 /// `template % given`. A list is the values, unless the template has one field and the list has another length.
 pub fn percent(template: &str, given: &Value) -> Fallible<String> {
-    let fields = CONVERSION.captures_iter(template).filter(|it| &it[5] != "%" && it.get(1).is_none()).count();
+    let conversion = regex!(r"(?s)%(?:\(([^)]*)\))?([-+ #0]*)([0-9]*)(\.[0-9]+)?(.?)");
+    let fields =
+        conversion.captures_iter(template).filter(|found| &found[5] != "%" && found.get(1).is_none()).count();
     let listed = given.as_list().filter(|items| items.len() == fields || fields != 1);
     let mut values = listed.unwrap_or(std::slice::from_ref(given)).iter();
-    let text = replaced(template, &CONVERSION, |found| {
+    let text = replaced(template, conversion, |found| {
         let (flags, width, precision, kind) =
-            (&found[2], &found[3], found.get(4).map_or("", |it| it.as_str()), &found[5]);
+            (&found[2], &found[3], found.get(4).map_or("", |part| part.as_str()), &found[5]);
         let value = match found.get(1) {
             _ if kind == "%" => return Ok("%".into()),
             Some(name) => access::field(given, name.as_str())?,
             None => values.next().ok_or_else(too_few)?.clone(),
         };
         let flag =
-            |any: &str| any.chars().find(|&it| flags.contains(it)).map(String::from).unwrap_or_default();
+            |any: &str| any.chars().find(|&flag| flags.contains(flag)).map(String::from).unwrap_or_default();
         let (align, zeros) = if flags.contains('-') { ("<", String::new()) } else { ("", flag("0")) };
         let numeric = format!("{align}{}{}{zeros}{width}{precision}", flag("+ "), flag("#"));
         let textual = format!("{}{width}{precision}", if align.is_empty() { ">" } else { align });

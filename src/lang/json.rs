@@ -53,7 +53,7 @@ impl Serialize for Plain<'_> {
             (Value::Date(_), _) => out.serialize_str(&self.0.to_python_str()),
             _ if let Some(plain) = self.0.time_as_plain() => plain.serialize(out),
             (Value::Record(fields), _) => {
-                out.collect_map(fields.iter().map(|(key, it)| (key.0.to_plain_text(), Plain(it))))
+                out.collect_map(fields.iter().map(|(key, field)| (key.0.to_plain_text(), Plain(field))))
             }
             (_, Some(items)) => out.collect_seq(items.iter().map(Plain)),
             _ => Readable(self.0).serialize(out),
@@ -66,7 +66,7 @@ pub fn from_plain(json: &serde_json::Value) -> Value {
     match json {
         serde_json::Value::Array(items) => Value::list(items.iter().map(from_plain)),
         serde_json::Value::Object(fields) => {
-            Value::record(fields.iter().map(|(key, it)| (key.as_str().into(), from_plain(it))))
+            Value::record(fields.iter().map(|(key, field)| (key.as_str().into(), from_plain(field))))
         }
         scalar => Value::deserialize(scalar).unwrap_or_default(),
     }
@@ -74,31 +74,20 @@ pub fn from_plain(json: &serde_json::Value) -> Value {
 
 /// As [`from_plain`], from text, in which an integer may have any length.
 pub fn parse_plain(text: &str) -> serde_json::Result<Value> {
-    fn exact(json: &serde_json::Value, text: &str) -> serde_json::Result<Value> {
-        use serde_json::Value as Json;
-        Ok(match json {
-            _ if !has_long_number(text) => from_plain(json),
-            Json::Array(items) => {
-                let texts: Vec<&RawValue> = serde_json::from_str(text)?;
-                Value::List(
-                    items
-                        .iter()
-                        .zip(texts)
-                        .map(|(item, text)| exact(item, text.get()))
-                        .collect::<Result<_, _>>()?,
-                )
-            }
-            Json::Object(fields) => {
-                let texts: indexmap::IndexMap<String, &RawValue> = serde_json::from_str(text)?;
-                let field = |((key, it), text): ((&String, &Json), &&RawValue)| {
-                    Ok((key.as_str().into(), exact(it, text.get())?))
-                };
-                Value::record(fields.iter().zip(texts.values()).map(field).collect::<Result<Vec<_>, _>>()?)
-            }
-            _ => text.trim().parse::<BigInt>().map_or_else(|_| from_plain(json), Value::from),
-        })
-    }
-    exact(&serde_json::from_str(text)?, text)
+    let json = serde_json::from_str(text)?;
+    Ok(match json {
+        _ if !has_long_number(text) => from_plain(&json),
+        serde_json::Value::Array(_) => {
+            let items: Vec<&RawValue> = serde_json::from_str(text)?;
+            Value::List(items.iter().map(|item| parse_plain(item.get())).collect::<Result<_, _>>()?)
+        }
+        serde_json::Value::Object(_) => {
+            let fields: indexmap::IndexMap<String, &RawValue> = serde_json::from_str(text)?;
+            let field = |(key, text): (String, &RawValue)| Ok((key.into(), parse_plain(text.get())?));
+            Value::record(fields.into_iter().map(field).collect::<Result<Vec<_>, _>>()?)
+        }
+        _ => text.trim().parse::<BigInt>().map_or_else(|_| from_plain(&json), Value::from),
+    })
 }
 
 /// Whether the text may have an integer that the JSON library would round to a float.

@@ -152,7 +152,12 @@ impl Value {
 
     /// Whether it is an enum's member that acts as its name, which says nothing of its order.
     pub fn is_named_member(&self) -> bool {
-        matches!(self, Self::Typed(typed) if typed.class.is_some() && matches!(typed.value, Self::Text(_)))
+        self.enum_of_named_member().is_some()
+    }
+
+    pub(super) fn enum_of_named_member(&self) -> Option<&str> {
+        let Self::Typed(typed) = self else { return None };
+        typed.class.as_deref().filter(|_| matches!(typed.value, Self::Text(_)))
     }
 
     /// The function whose worker gave this object or typed value.
@@ -232,9 +237,9 @@ impl Value {
             false => item.clone(),
         };
         match self {
-            Self::Set(items) => {
-                Self::set(items.iter().enumerate().map(|(at, it)| part(&it.0, Step::Entry, whole, at.into())))
-            }
+            Self::Set(items) => Self::set(
+                items.iter().enumerate().map(|(at, item)| part(&item.0, Step::Entry, whole, at.into())),
+            ),
             Self::Record(fields) => Self::record(fields.iter().enumerate().map(|(at, (key, field))| {
                 if matches!(key.0, Self::Text(_)) {
                     return (key.0.clone(), part(field, Step::Part, whole, key.0.clone()));

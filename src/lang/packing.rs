@@ -21,8 +21,7 @@ pub fn packed(value: &Value) -> Option<(&str, Vec<usize>, String)> {
         Some(())
     }
     let Value::Array(array) = value else { return None };
-    let levels = std::iter::successors(value.as_list(), |items| items.first()?.as_list());
-    let shape: Vec<usize> = levels.map(<[Value]>::len).collect();
+    let shape = value.shape();
     let mut bytes =
         Vec::with_capacity(8 * Some(shape.iter().product::<usize>()).filter(|count| *count >= LEAST_PACKED)?);
     fill(value, &shape, &mut bytes)?;
@@ -40,11 +39,11 @@ pub fn unpacked(content: &Value) -> Option<Value> {
         Value::Array(Arc::new(Array { dtype: dtype.clone(), items }))
     }
     let [Value::Text(dtype), shape, Value::Text(digits)] = content.as_list()? else { return None };
-    let shape: Vec<usize> =
-        shape.as_list()?.iter().map(|it| usize::try_from(it.as_i64()?).ok()).collect::<Option<_>>()?;
+    let length = |length: &Value| usize::try_from(length.as_i64()?).ok();
+    let shape: Vec<usize> = shape.as_list()?.iter().map(length).collect::<Option<_>>()?;
     let (bytes, count) = (
         const_hex::decode(&**digits).ok()?,
-        shape.iter().try_fold(8usize, |size, it| size.checked_mul(*it))?,
+        shape.iter().try_fold(8usize, |size, length| size.checked_mul(*length))?,
     );
     (count > 0 && count == bytes.len() && shape.len() <= 64)
         .then(|| nested(bytes.as_chunks().0, &shape, dtype))

@@ -75,8 +75,7 @@ impl Recipe {
         let is_lost = |part: &Value| part.as_object().is_some_and(|object| object.recipe.is_none());
         let can_be_built = !args.iter().any(|arg| arg.holds(&is_lost));
         let args: Vec<Value> = args.iter().map(Value::to_recipes).collect();
-        let mut home = None;
-        args.iter().for_each(|arg| arg.for_each_recipe(&mut |recipe| home = home.or(recipe.home)));
+        let home = Value::recipes(&args).iter().find_map(|recipe| recipe.home);
         Self { step, name: name.into(), args, names: None, home: home.filter(|_| can_be_built) }
     }
 
@@ -171,9 +170,7 @@ impl Display for Recipe {
             })
         };
         match (self.step, &*self.name) {
-            (Step::Builtin, _) if self.sign().is_some() => {
-                write!(out, "{}{}", self.sign().unwrap_or_default(), operand(0))
-            }
+            (Step::Builtin, _) if let Some(sign) = self.sign() => write!(out, "{sign}{}", operand(0)),
             (Step::Call | Step::Builtin, _) => self.write_call(0, out),
             (Step::Method | Step::PlainMethod, _) => {
                 write!(out, "{}.", operand(0)).and_then(|()| self.write_call(1, out))

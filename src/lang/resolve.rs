@@ -56,16 +56,16 @@ pub fn free_names(expr: &Expr) -> Vec<String> {
                 locals.extend(own.iter().cloned());
                 gather(body, locals, names);
             }
-            Kind::Comprehension(it) => {
+            Kind::Comprehension(loops) => {
                 let mut in_clauses = indexmap::IndexSet::new();
-                for clause in &it.clauses {
+                for clause in &loops.clauses {
                     let (Clause::For(_, part) | Clause::If(part)) = clause;
                     gather(part, locals, &mut in_clauses);
                     if let Clause::For(pattern, _) = clause {
                         pattern.push_names(locals);
                     }
                 }
-                gather(&it.element, locals, names);
+                gather(&loops.element, locals, names);
                 names.extend(in_clauses);
             }
             _ => expr.children().into_iter().for_each(|child| gather(child, locals, names)),
@@ -80,9 +80,7 @@ pub fn free_names(expr: &Expr) -> Vec<String> {
 /// The names that `call` may call: those that it passes as functions, then its own.
 pub fn called_names(call: &Call) -> impl Iterator<Item = &str> {
     let passed = call.args.iter().enumerate().filter(|(at, _)| desugar::takes_function(call, *at));
-    let passed =
-        passed.filter_map(|(_, arg)| if let Kind::Name(name, _) = &arg.kind { Some(name) } else { None });
-    passed.chain((!call.is_method).then_some(&call.name)).map(String::as_str)
+    passed.filter_map(|(_, arg)| arg.as_name()).chain((!call.is_method).then_some(call.name.as_str()))
 }
 
 struct Resolver<'a> {
@@ -122,16 +120,16 @@ impl Resolver<'_> {
             Kind::List(items) | Kind::Set(items) => items.iter_mut().for_each(|item| self.item(item, stance)),
             Kind::Record(parts) => parts.iter_mut().for_each(|part| self.field(part)),
             Kind::Call(call) => self.call(call, stance),
-            Kind::Comprehension(it) => {
+            Kind::Comprehension(loops) => {
                 let outer = self.locals.len();
-                for clause in &mut it.clauses {
+                for clause in &mut loops.clauses {
                     let (Clause::For(_, part) | Clause::If(part)) = clause;
                     self.visit(part, Stance::Neutral);
                     if let Clause::For(pattern, _) = clause {
                         pattern.push_names(&mut self.locals);
                     }
                 }
-                self.visit(&mut it.element, stance);
+                self.visit(&mut loops.element, stance);
                 self.locals.truncate(outer);
             }
             Kind::Lambda(..) => {
@@ -201,16 +199,13 @@ impl Resolver<'_> {
 
     /// Only running the code can tell what a call gives, or what a `let` or a loop is given.
     fn may_be_object(&self, expr: &Expr) -> bool {
-        let mut may_be = false;
-        expr.walk(&mut |part| {
-            may_be |= match &part.kind {
-                Kind::Name(name, _) => {
-                    self.scope.objects.contains(name)
-                        || matches!(self.lookup(name), Some(Binding::Let(_) | Binding::Local(_)))
-                }
-                Kind::Call(call) => called_names(call).any(|name| self.function(name).is_some()),
-                _ => false,
+        let may_be = expr.has_part(&|part| match &part.kind {
+            Kind::Name(name, _) => {
+                self.scope.objects.contains(name)
+                    || matches!(self.lookup(name), Some(Binding::Let(_) | Binding::Local(_)))
             }
+            Kind::Call(call) => called_names(call).any(|name| self.function(name).is_some()),
+            _ => false,
         });
         may_be && self.scope.functions.is_some_and(|all| all.values().any(|function| function.has_objects))
     }
@@ -317,7 +312,8 @@ impl Resolver<'_> {
             return Vec::new();
         };
         params.iter().for_each(|params| desugar::spread_keywords(call, params));
-        for name in params.iter().flatten().skip(call.positional_count()).filter(|it| omissible.contains(it))
+        for name in
+            params.iter().flatten().skip(call.positional_count()).filter(|name| omissible.contains(name))
         {
             if !has_star(call) && call.keywords.iter().all(|(keyword, _)| keyword != name) {
                 call.keywords.push((name.clone(), call.name_span));

@@ -25,3 +25,9 @@ pub fn closest_or_all<'a>(
     did_you_mean(name, known.iter().copied())
         .or_else(|| (!known.is_empty()).then(|| format!("the {what} are {}", known.join(", "))))
 }
+
+/// Says that there is no `what` of this name, and which there are.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let help = closest_or_all(name, &format!("{what}s"), known).map(|help| format!("; {help}"));
+    format!("there is no {what} `{name}`{}", help.unwrap_or_default())
+}

@@ -17,7 +17,9 @@ pub use super::duration::{DAY, Duration, SECOND, scaled};
 use super::fraction::{self, Fraction};
 use super::{Fallible, Fault, Value, arith, duration};
 
-const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+pub const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+/// In the order of Python's parameters.
+pub(super) const FIELDS: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
@@ -37,6 +39,11 @@ pub fn zone(name: &str) -> Fallible<TimeZone> {
     TimeZone::get(name).map_err(|_| {
         Fault::new(format!("there is no zone `{name}`; write it as \"Europe/Paris\" or \"UTC\""))
     })
+}
+
+/// The days from 1970 to `date`.
+pub fn day_number(date: jiff::civil::Date) -> i64 {
+    date.duration_since(EPOCH.date()).as_hours() / 24
 }
 
 fn out_of_range() -> Fault {
@@ -61,8 +68,7 @@ impl Moment {
 
     /// Python's `repr`. It names the time on the wall, which a conversion would move if a clock change skips it.
     pub fn python_repr(&self) -> String {
-        let fields = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
-        let mut counts: Vec<Value> = fields.iter().filter_map(|name| self.field(name)).collect();
+        let mut counts: Vec<Value> = FIELDS.iter().filter_map(|name| self.field(name)).collect();
         while counts.len() > 5 && counts.pop_if(|last| !last.truthy()).is_some() {}
         let mut parts: Vec<String> = counts.iter().map(Value::to_string).collect();
         parts.extend(self.field("fold").filter(Value::truthy).map(|_| "fold=1".into()));
@@ -108,7 +114,7 @@ impl Moment {
 
     /// From ISO 8601 text in UTC.
     pub fn parse_instant(text: &str) -> Option<Self> {
-        let given = Self::parse(text, Some("UTC")).filter(|it| it.offset == Some(Offset::UTC))?;
+        let given = Self::parse(text, Some("UTC")).filter(|moment| moment.offset == Some(Offset::UTC))?;
         Some(Self { is_instant: true, ..given })
     }
 
@@ -195,6 +201,15 @@ impl Value {
     #[inline]
     pub fn is_time(&self) -> bool {
         matches!(self, Self::Moment(_) | Self::Duration(_))
+    }
+
+    /// A datetime, or a date's midnight.
+    pub fn as_moment(&self) -> Option<Moment> {
+        match self {
+            Self::Moment(moment) => Some(Moment::clone(moment)),
+            Self::Date(date) => Some(Moment::naive((*date).into())),
+            _ => None,
+        }
     }
 
     pub fn as_microseconds(&self) -> Option<i128> {

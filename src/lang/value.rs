@@ -268,12 +268,8 @@ impl Value {
     pub fn map_leaves(&self, change: &mut impl FnMut(&Value) -> Value) -> Value {
         match self {
             Self::List(items) => Self::list(items.iter().map(|item| item.map_leaves(change))),
-            Self::View(items) => Self::View(items.iter().map(|item| item.map_leaves(change)).collect()),
+            Self::View(_) | Self::Row(_) | Self::Typed(_) => self.map_items(|item| item.map_leaves(change)),
             Self::Array(array) => self.like(array.items.iter().map(|item| item.map_leaves(change))),
-            Self::Row(row) => Self::Row(Arc::new(Row {
-                names: row.names.clone(),
-                items: row.items.iter().map(|item| item.map_leaves(change)).collect(),
-            })),
             Self::Record(fields) => {
                 Self::record(fields.iter().map(|(key, item)| (key.0.clone(), item.map_leaves(change))))
             }
@@ -281,7 +277,6 @@ impl Value {
                 recipe.with_args(recipe.args.iter().map(|arg| arg.map_leaves(change)).collect())
             }
             Self::Object(object) => Self::Object(Arc::new(object.map_parts(|part| part.map_leaves(change)))),
-            Self::Typed(typed) => typed.with_value(typed.value.map_leaves(change)),
             _ => change(self),
         }
     }
@@ -334,6 +329,11 @@ impl Value {
         if let Self::Record(fields) = self { fields.get(&Key(name.into())) } else { None }
     }
 
+    /// The names of a record's fields.
+    pub fn field_names(&self) -> Vec<String> {
+        self.items().unwrap_or_default().iter().map(Self::to_python_str).collect()
+    }
+
     /// The value with every rounding bound removed.
     pub fn without_bounds(&self) -> Value {
         self.map_leaves(&mut |leaf| if let Self::Bounded(number, _) = leaf { number } else { leaf }.clone())
@@ -372,7 +372,9 @@ impl PartialEq for Value {
             (Self::Record(a), Self::Record(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(x, y)| x.0.0 == y.0.0 && x.1 == y.1)
             }
-            (Self::Set(a), Self::Set(b)) => a == b || a.iter().map(|it| &it.0).eq(b.iter().map(|it| &it.0)),
+            (Self::Set(a), Self::Set(b)) => {
+                a == b || a.iter().map(|key| &key.0).eq(b.iter().map(|key| &key.0))
+            }
             (Self::Bounded(a, x), Self::Bounded(b, y)) => a == b && x.to_bits() == y.to_bits(),
             _ => false,
         }

@@ -55,7 +55,7 @@ impl Value {
     }
 
     /// Visits the recipes in it, and those in their arguments, outer ones first.
-    pub fn for_each_recipe(&self, visit: &mut impl FnMut(&Recipe)) {
+    pub fn for_each_recipe<'a>(&'a self, visit: &mut impl FnMut(&'a Recipe)) {
         match self {
             Self::Recipe(recipe) => {
                 visit(recipe);
@@ -65,29 +65,30 @@ impl Value {
         }
     }
 
+    /// The recipes in these values, in the order of [`Self::for_each_recipe`].
+    pub fn recipes<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<&'a Recipe> {
+        let mut found = Vec::new();
+        values.into_iter().for_each(|value| value.for_each_recipe(&mut |recipe| found.push(recipe)));
+        found
+    }
+
+    /// What `pick` finds in it and in its items, in order. What it picks is not searched further.
+    fn find_all<'a, T>(&'a self, pick: &impl Fn(&'a Value) -> Option<T>) -> Vec<T> {
+        let mut found = Vec::from_iter(pick(self));
+        if found.is_empty() {
+            self.for_each_item(|item| found.extend(item.find_all(pick)));
+        }
+        found
+    }
+
     /// The objects in it, in order.
     pub fn objects(&self) -> Vec<&Arc<Object>> {
-        fn collect<'a>(value: &'a Value, found: &mut Vec<&'a Arc<Object>>) {
-            match value {
-                Value::Object(object) => found.push(object),
-                _ => value.for_each_item(|item| collect(item, found)),
-            }
-        }
-        let mut found = Vec::new();
-        collect(self, &mut found);
-        found
+        self.find_all(&|part| if let Self::Object(object) = part { Some(object) } else { None })
     }
 
     /// The enum of each of its members that act as their names, sorted.
     pub fn enums(&self) -> Vec<&str> {
-        fn collect<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
-            match value {
-                Value::Typed(typed) if value.is_named_member() => found.extend(typed.class.as_deref()),
-                _ => value.for_each_item(|item| collect(item, found)),
-            }
-        }
-        let mut found = Vec::new();
-        collect(self, &mut found);
+        let mut found = self.find_all(&Self::enum_of_named_member);
         found.sort_unstable();
         found
     }

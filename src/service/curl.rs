@@ -1,12 +1,9 @@
 //! A request as a shell command. It names the environment's secrets, and has none of their values.
 
-use std::sync::LazyLock;
-
 use base64::Engine;
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
-use super::http::Request;
-use super::http::encoded;
+use super::http::{Request, encoded};
 use super::secrets::VARIABLE;
 use crate::quoting::shell_word;
 
@@ -14,18 +11,14 @@ const FOR_URL: &str = r"od -An -vtx1 | tr -d ' \n' | sed 's/../%&/g'";
 const FOR_JSON: &str = r#"sed 's/["\\]/\\&/g'"#;
 const FOR_XML: &str = r#"sed 's/&/\&amp;/g; s/</\&lt;/g; s/"/\&quot;/g'"#;
 
-static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"MUMTVARIABLE([0-9a-f]+)(|"|\\"|&quot;|%22|%5C%22)X"#).expect("the pattern is valid")
-});
-
 /// `text` with a stand-in for each variable. If the value needs escapes, the stand-in has a quote, whose
 /// spelling in the request then shows which.
 pub fn with_stand_ins(text: &str) -> String {
-    let stand_in = |it: &regex::Captures<'_>| {
-        let value = std::env::var(&it[1]).unwrap_or_default();
+    let stand_in = |variable: &regex::Captures<'_>| {
+        let value = std::env::var(&variable[1]).unwrap_or_default();
         format!(
             "MUMTVARIABLE{}{}X",
-            const_hex::encode(&it[1]),
+            const_hex::encode(&variable[1]),
             if encoded(&value) == value { "" } else { "\"" }
         )
     };
@@ -34,11 +27,12 @@ pub fn with_stand_ins(text: &str) -> String {
 
 /// Each stretch of `bytes`, and the shell's word for the variable after it. That is empty after the last.
 fn pieces(bytes: &[u8]) -> Vec<(&[u8], String)> {
+    let stand_in = regex!(r#"MUMTVARIABLE([0-9a-f]+)(|"|\\"|&quot;|%22|%5C%22)X"#);
     let (mut pieces, mut done) = (Vec::new(), 0);
-    for found in STAND_IN.captures_iter(bytes) {
+    for found in stand_in.captures_iter(bytes) {
         let variable =
             format!("${{{}}}", String::from_utf8_lossy(&const_hex::decode(&found[1]).unwrap_or_default()));
-        if VARIABLE.find(&variable).is_none_or(|it| it.len() != variable.len()) {
+        if VARIABLE.find(&variable).is_none_or(|name| name.len() != variable.len()) {
             continue;
         }
         let through = |filter: &str| format!("\"$(printf %s \"{variable}\" | {filter})\"");

@@ -5,7 +5,7 @@ use super::formats::date;
 use super::operation::Operation;
 use super::shape::{Field, Kind, List, Place, Scalar, Shape, ShapeId};
 use crate::domain::naming::{self, Role};
-use crate::domain::{Lengths, Pattern, TypeKind, written_record};
+use crate::domain::{DraftDomain, DraftLengths, Lengths, Pattern, TypeKind};
 use crate::lang::Value;
 use crate::lang::json::SAFE_INTEGER;
 
@@ -41,6 +41,8 @@ enum Obstacle {
     Construct(String),
 }
 
+type Drafted = Result<DraftDomain, Obstacle>;
+
 struct Writer<'a> {
     shapes: &'a [Shape],
     /// The shapes around the one that is being written.
@@ -51,17 +53,18 @@ struct Writer<'a> {
     left_out: Vec<(String, String)>,
 }
 
-fn optional(domain: String) -> String {
-    if domain.starts_with("optional(") { domain } else { format!("optional({domain})") }
+/// The domain without its `None`.
+fn present(domain: DraftDomain) -> DraftDomain {
+    if let DraftDomain::Optional(present) = domain { *present } else { domain }
 }
 
-fn either(mut kinds: Vec<String>) -> String {
+fn optional(domain: DraftDomain) -> DraftDomain {
+    DraftDomain::Optional(present(domain).into())
+}
+
+fn either(mut kinds: Vec<DraftDomain>) -> DraftDomain {
     kinds.dedup();
-    if kinds.len() == 1 { kinds.remove(0) } else { format!("either({})", kinds.join(", ")) }
-}
-
-fn one_of(values: impl Iterator<Item = Value>) -> String {
-    format!("one_of({})", values.map(|it| format!("{it:#}")).collect::<Vec<_>>().join(", "))
+    if kinds.len() == 1 { kinds.remove(0) } else { DraftDomain::Either(kinds) }
 }
 
 impl Parameters {
@@ -78,7 +81,7 @@ impl Parameters {
         let is_filter = |input: &Field| {
             input.is_optional && matches!(input.place, Place::Query(_)) && naming::role(&input.name).is_none()
         };
-        let filters = inputs.iter().filter(|it| is_filter(it.0)).count();
+        let filters = inputs.iter().filter(|(input, _)| is_filter(input)).count();
         // For each choice and branch so far, the parameter that says whether it is taken.
         let mut leads: Vec<(usize, usize, &str)> = Vec::new();
         for (input, name) in &inputs {
@@ -94,13 +97,13 @@ impl Parameters {
             };
             let guard = if input.may_be_absent() { format!("{name} is None or ") } else { String::new() };
             let written = match &shapes[input.shape] {
-                Shape::Scalar(it @ Scalar { kind: Kind::Int, step: Some(step), .. })
-                    if it.options.is_empty() && step.fract() == 0.0 && *step <= 100.0 =>
+                Shape::Scalar(scalar @ Scalar { kind: Kind::Int, step: Some(step), .. })
+                    if scalar.options.is_empty() && step.fract() == 0.0 && *step <= 100.0 =>
                 {
                     all.requires.push(format!("{guard}{name} % {step} == 0"));
                     writer
-                        .scalar(&input.name, &Scalar { step: None, ..it.clone() })
-                        .map(|it| if input.is_optional { optional(it) } else { it })
+                        .scalar(&input.name, &Scalar { step: None, ..scalar.clone() })
+                        .map(|domain| if input.is_optional { optional(domain) } else { domain })
                 }
                 _ => writer.field(input),
             };
@@ -117,43 +120,41 @@ impl Parameters {
             }
             // With every filter set at once, a search would seldom find anything.
             if is_filter(input) && filters > 1 {
-                domain =
-                    format!("{}, absent={:.2})", &domain[..domain.len() - 1], 1.0 - 1.0 / filters as f64);
+                let absent = 1.0 - 1.0 / filters as f64;
+                domain = DraftDomain::Written(format!("optional({}, absent={absent:.2})", present(domain)));
             }
             if let Some(branch) = input.branch {
                 let rivals: Vec<String> = leads
                     .iter()
-                    .filter(|it| it.0 == branch.choice)
-                    .map(|it| format!("{} is None", it.2))
+                    .filter(|(choice, ..)| *choice == branch.choice)
+                    .map(|(.., lead)| format!("{lead} is None"))
                     .collect();
                 let is_last = inputs
                     .iter()
-                    .filter_map(|it| it.0.branch)
-                    .all(|it| it.choice != branch.choice || it.number <= branch.number);
-                let condition = match leads.iter().find(|it| (it.0, it.1) == (branch.choice, branch.number)) {
-                    Some(lead) => format!("{} is not None", lead.2),
-                    None => {
-                        let present = domain
-                            .strip_prefix("optional(")
-                            .and_then(|it| it.strip_suffix(')'))
-                            .unwrap_or(&domain);
-                        domain = if is_last && !branch.is_optional {
-                            present.into()
-                        } else {
-                            format!("optional({present}, absent=0.5)")
-                        };
-                        leads.push((branch.choice, branch.number, name));
-                        rivals.join(" and ")
-                    }
-                };
-                domain = if condition.is_empty() {
-                    domain
-                } else {
-                    format!("{domain} if {condition} else one_of(None)")
-                };
+                    .filter_map(|(input, _)| input.branch)
+                    .all(|other| other.choice != branch.choice || other.number <= branch.number);
+                let condition =
+                    match leads.iter().find(|lead| (lead.0, lead.1) == (branch.choice, branch.number)) {
+                        Some(lead) => format!("{} is not None", lead.2),
+                        None => {
+                            domain = present(domain);
+                            if !is_last || branch.is_optional {
+                                domain = DraftDomain::Written(format!("optional({domain}, absent=0.5)"));
+                            }
+                            leads.push((branch.choice, branch.number, name));
+                            rivals.join(" and ")
+                        }
+                    };
+                if !condition.is_empty() {
+                    domain = DraftDomain::Written(format!("{domain} if {condition} else one_of(None)"));
+                }
             }
             all.left_out.append(&mut writer.left_out);
-            all.params.push(Parameter { name: name.clone(), domain, is_guess: writer.has_guessed });
+            all.params.push(Parameter {
+                name: name.clone(),
+                domain: domain.to_string(),
+                is_guess: writer.has_guessed,
+            });
         }
         all.left_out = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(all.left_out));
         Ok(all)
@@ -170,7 +171,7 @@ impl Obstacle {
 }
 
 impl Writer<'_> {
-    fn field(&mut self, field: &Field) -> Result<String, Obstacle> {
+    fn field(&mut self, field: &Field) -> Drafted {
         let domain = self.shape(&field.name, field.shape)?;
         let is_repeated = matches!(self.shapes[field.shape], Shape::List(_));
         Ok(match field.place {
@@ -185,7 +186,7 @@ impl Writer<'_> {
         self.around.len() < DEEPEST_OPTIONAL && self.parts < MOST_OPTIONAL_PARTS
     }
 
-    fn shape(&mut self, name: &str, id: ShapeId) -> Result<String, Obstacle> {
+    fn shape(&mut self, name: &str, id: ShapeId) -> Drafted {
         self.parts += 1;
         // A type that contains itself is unfolded twice.
         if self.around.iter().filter(|&&outer| outer == id).count() >= 2
@@ -197,7 +198,7 @@ impl Writer<'_> {
         self.around.push(id);
         let domain = match &self.shapes[id] {
             Shape::Any => self.scalar(name, &Scalar::default()),
-            Shape::Null => Ok("one_of(None)".into()),
+            Shape::Null => Ok(DraftDomain::OneOf(vec![Value::None])),
             Shape::Scalar(scalar) => self.scalar(name, scalar),
             Shape::List(list) => self.list(name, list),
             Shape::Words(list) => {
@@ -209,8 +210,8 @@ impl Writer<'_> {
             Shape::Tuple(parts) => parts
                 .iter()
                 .map(|&part| self.shape(name, part))
-                .collect::<Result<Vec<_>, _>>()
-                .map(|parts| format!("tuple({})", parts.join(", "))),
+                .collect::<Result<_, _>>()
+                .map(DraftDomain::Tuple),
             Shape::Object(fields) => self.object(fields),
             Shape::Either(kinds) => self.either(name, kinds),
             Shape::Unsupported(construct) => Err(Obstacle::Construct(construct.clone())),
@@ -220,7 +221,7 @@ impl Writer<'_> {
     }
 
     /// `None` if a part that may be left out has no domain.
-    fn spare(&mut self, name: &str, domain: Result<String, Obstacle>) -> Option<String> {
+    fn spare(&mut self, name: &str, domain: Drafted) -> Option<DraftDomain> {
         domain
             .map_err(|obstacle| {
                 if let Obstacle::Construct(construct) = obstacle {
@@ -230,14 +231,14 @@ impl Writer<'_> {
             .ok()
     }
 
-    fn list(&mut self, name: &str, list: &List) -> Result<String, Obstacle> {
+    fn list(&mut self, name: &str, list: &List) -> Drafted {
         let item = if list.min == 0 && !self.has_room() {
             Err(Obstacle::TooDeep)
         } else {
             self.shape(name, list.item)
         };
         let Some(item) = (if list.min == 0 { self.spare(name, item) } else { Some(item?) }) else {
-            return Ok("one_of([])".into());
+            return Ok(DraftDomain::OneOf(vec![Value::list([])]));
         };
         let is_nested =
             self.around.iter().filter(|&&outer| matches!(self.shapes[outer], Shape::List(_))).count() > 1;
@@ -250,20 +251,23 @@ impl Writer<'_> {
                 list.min
             )));
         }
-        Ok(format!("list({item}, {}, {max})", list.min))
+        Ok(DraftDomain::list(item, list.min, max))
     }
 
-    fn either(&mut self, name: &str, kinds: &[ShapeId]) -> Result<String, Obstacle> {
+    fn either(&mut self, name: &str, kinds: &[ShapeId]) -> Drafted {
         let (nulls, mut others): (Vec<ShapeId>, Vec<ShapeId>) =
             kinds.iter().partition(|&&kind| matches!(self.shapes[kind], Shape::Null));
-        let scalar = |kind: ShapeId| if let Shape::Scalar(it) = &self.shapes[kind] { Some(it) } else { None };
-        if others.iter().any(|&kind| scalar(kind).is_some_and(|it| it.kind == Kind::Float)) {
+        let scalar =
+            |kind: ShapeId| if let Shape::Scalar(scalar) = &self.shapes[kind] { Some(scalar) } else { None };
+        if others.iter().any(|&kind| scalar(kind).is_some_and(|own| own.kind == Kind::Float)) {
             others.retain(|&kind| !scalar(kind).is_some_and(Scalar::may_spell_a_number));
         }
         let (mut written, mut obstacle) = (Vec::new(), Obstacle::TooDeep);
         for kind in others.into_iter().take(MOST_BRANCHES) {
             if written.is_empty() || self.parts < MOST_OPTIONAL_PARTS {
-                self.shape(name, kind).map(|it| written.push(it)).unwrap_or_else(|it| obstacle = it);
+                self.shape(name, kind)
+                    .map(|domain| written.push(domain))
+                    .unwrap_or_else(|met| obstacle = met);
             }
         }
         if written.is_empty() && nulls.is_empty() {
@@ -271,20 +275,22 @@ impl Writer<'_> {
         }
         self.spare(name, Err(obstacle));
         Ok(match (written.is_empty(), nulls.is_empty()) {
-            (true, _) => "one_of(None)".into(),
+            (true, _) => DraftDomain::OneOf(vec![Value::None]),
             (_, true) => either(written),
             _ => optional(either(written)),
         })
     }
 
     /// A record for each way to take the branches of its choices.
-    fn object(&mut self, fields: &[Field]) -> Result<String, Obstacle> {
-        let mut written: Vec<(&Field, String)> = Vec::new();
+    fn object(&mut self, fields: &[Field]) -> Drafted {
+        let mut written: Vec<(&Field, DraftDomain)> = Vec::new();
         let (mut branches, mut broken) =
             (indexmap::IndexMap::<usize, indexmap::IndexSet<Option<usize>>>::new(), Vec::new());
         let shapes = self.shapes;
-        for field in fields.iter().filter(|it| !(it.is_optional && matches!(shapes[it.shape], Shape::Null))) {
-            let is_spare = field.is_optional || field.branch.is_some_and(|it| it.is_optional);
+        for field in
+            fields.iter().filter(|field| !(field.is_optional && matches!(shapes[field.shape], Shape::Null)))
+        {
+            let is_spare = field.is_optional || field.branch.is_some_and(|branch| branch.is_optional);
             let is_nillable = matches!(field.place, Place::Element { is_nillable: true, .. });
             let domain =
                 if is_spare && !self.has_room() { Err(Obstacle::TooDeep) } else { self.field(field) };
@@ -311,57 +317,59 @@ impl Writer<'_> {
         let ways = branches.values().map(|open| open.len()).max().unwrap_or(1).min(MOST_BRANCHES);
         let record = |way: usize| {
             let is_taken = |field: &Field| {
-                field.branch.is_none_or(|it| {
-                    branches[&it.choice][way % branches[&it.choice].len()] == Some(it.number)
+                field.branch.is_none_or(|branch| {
+                    branches[&branch.choice][way % branches[&branch.choice].len()] == Some(branch.number)
                 })
             };
-            let taken = written.iter().filter(|it| is_taken(it.0));
-            written_record(&taken.map(|(field, domain)| (&field.name, domain)).collect::<Vec<_>>())
+            let taken = written.iter().filter(|(field, _)| is_taken(field));
+            DraftDomain::Record(taken.map(|(field, domain)| (field.name.clone(), domain.clone())).collect())
         };
         Ok(either((0..ways).map(record).collect()))
     }
 
-    fn scalar(&mut self, name: &str, it: &Scalar) -> Result<String, Obstacle> {
-        if !it.options.is_empty() {
-            return Ok(one_of(it.options.iter().cloned()));
+    fn scalar(&mut self, name: &str, scalar: &Scalar) -> Drafted {
+        if !scalar.options.is_empty() {
+            return Ok(DraftDomain::OneOf(scalar.options.clone()));
         }
-        let it = &it.as_drawn().map_err(Obstacle::Construct)?;
-        let min = it.min_length.unwrap_or(usize::from(self.needs_safe_letters));
-        let max = it.max_length.map_or(min.max(4) + 8, |max| max.min(min + LONGEST_TEXT));
+        let scalar = &scalar.as_drawn().map_err(Obstacle::Construct)?;
+        let min = scalar.min_length.unwrap_or(usize::from(self.needs_safe_letters));
+        let max = scalar.max_length.map_or(min.max(4) + 8, |max| max.min(min + LONGEST_TEXT));
         if max < min || min > 100_000 {
             return Err(Obstacle::Construct(format!("a length of at least {min} and at most {max}")));
         }
-        self.has_guessed |=
-            matches!(it.kind, Kind::Text | Kind::Bytes) && it.pattern.is_none() && it.max_length != Some(max);
-        Ok(match (it.kind, &it.pattern) {
-            (Kind::Bool, _) => "bool()".into(),
-            (Kind::Int | Kind::Float | Kind::Decimal, _) => self.number(name, it)?,
+        self.has_guessed |= matches!(scalar.kind, Kind::Text | Kind::Bytes)
+            && scalar.pattern.is_none()
+            && scalar.max_length != Some(max);
+        Ok(match (scalar.kind, &scalar.pattern) {
+            (Kind::Bool, _) => DraftDomain::Bool,
+            (Kind::Int | Kind::Float | Kind::Decimal, _) => self.number(name, scalar)?,
             (Kind::Date, _) => {
-                self.has_guessed |= it.lo.is_none() || it.hi.is_none();
-                let (lo, hi) = ends(it, (10_957.0, 22_279.0), 1.0);
-                format!("date(\"{}\", \"{}\")", date(lo), date(hi))
+                self.has_guessed |= scalar.lo.is_none() || scalar.hi.is_none();
+                let (lo, hi) = ends(scalar, (10_957.0, 22_279.0), 1.0);
+                DraftDomain::Written(format!("date(\"{}\", \"{}\")", date(lo), date(hi)))
             }
-            (Kind::Bytes, _) => format!("bytes({min}, {max})"),
+            (Kind::Bytes, _) => DraftDomain::Bytes(DraftLengths::Between(min, max)),
             (Kind::Text, Some(pattern)) => {
-                let lengths = it.min_length.or(it.max_length).map(|_| Lengths {
+                let lengths = scalar.min_length.or(scalar.max_length).map(|_| Lengths {
                     min,
-                    max: it.max_length.unwrap_or(min + LONGEST_TEXT).min(1_000_000),
+                    max: scalar.max_length.unwrap_or(min + LONGEST_TEXT).min(1_000_000),
                 });
                 let shown = Value::from(pattern.as_str());
                 Pattern::new(pattern, lengths).map_err(|fault| {
                     Obstacle::Construct(format!("the pattern {}: {}", shown.abridged(60), fault.message()))
                 })?;
-                format!("regex({shown:#}{})", lengths.map(|it| format!(", {it}")).unwrap_or_default())
+                let lengths = lengths.map(|lengths| format!(", {lengths}")).unwrap_or_default();
+                DraftDomain::Written(format!("regex({shown:#}{lengths})"))
             }
             (Kind::Text, None) if self.needs_safe_letters => {
-                format!("text({min}, {max}, alphabet=\"{SAFE_LETTERS}\")")
+                DraftDomain::Written(format!("text({min}, {max}, alphabet=\"{SAFE_LETTERS}\")"))
             }
-            (Kind::Text, None) => format!("text({min}, {max})"),
+            (Kind::Text, None) => DraftDomain::text(min, max),
         })
     }
 
-    fn number(&mut self, name: &str, it: &Scalar) -> Result<String, Obstacle> {
-        self.has_guessed |= it.lo.is_none() || it.hi.is_none();
+    fn number(&mut self, name: &str, scalar: &Scalar) -> Drafted {
+        self.has_guessed |= scalar.lo.is_none() || scalar.hi.is_none();
         let usual = match naming::role(name) {
             Some(Role::PageSize) => (1.0, 20.0),
             Some(Role::PageNumber) => (1.0, 10.0),
@@ -372,17 +380,18 @@ impl Writer<'_> {
                 .map_or((-1000.0, 1000.0), |(_, range)| range),
         };
         let decimal_step =
-            it.step.and_then(|step| (1..=9).find(|&places| step == 1.0 / 10f64.powi(places as i32)));
-        let places = match it.kind {
+            scalar.step.and_then(|step| (1..=9).find(|&places| step == 1.0 / 10f64.powi(places as i32)));
+        let places = match scalar.kind {
             Kind::Int => Some(0),
-            Kind::Decimal => Some(it.places.unwrap_or(2).min(9)),
+            Kind::Decimal => Some(scalar.places.unwrap_or(2).min(9)),
             _ => decimal_step,
         };
-        let (lo, hi) = ends(it, usual, places.map_or(0.0, |places| 1.0 / 10f64.powi(places as i32)));
+        let (lo, hi) = ends(scalar, usual, places.map_or(0.0, |places| 1.0 / 10f64.powi(places as i32)));
         let [low, high] = [lo, hi].map(Value::Float);
         match (
-            it.step
-                .filter(|step| *step > 0.0 && *step != 1.0 || it.kind != Kind::Int)
+            scalar
+                .step
+                .filter(|step| *step > 0.0 && *step != 1.0 || scalar.kind != Kind::Int)
                 .filter(|_| decimal_step.is_none()),
             places,
         ) {
@@ -400,19 +409,18 @@ impl Writer<'_> {
                         .as_f64()
                         .unwrap_or_default()
                 });
-                Ok(one_of(
-                    multiples.map(|x| if x.fract() == 0.0 { Value::Int(x as i64) } else { Value::Float(x) }),
-                ))
+                let number = |x: f64| if x.fract() == 0.0 { Value::Int(x as i64) } else { Value::Float(x) };
+                Ok(DraftDomain::OneOf(multiples.map(number).collect()))
             }
-            (_, Some(0)) => Ok(format!("int({}, {})", lo as i64, hi as i64)),
-            (_, Some(places)) => Ok(format!("decimal({low}, {high}, {places})")),
-            (_, None) => Ok(format!("float({low}, {high})")),
+            (_, Some(0)) => Ok(DraftDomain::Written(format!("int({}, {})", lo as i64, hi as i64))),
+            (_, Some(places)) => Ok(DraftDomain::Written(format!("decimal({low}, {high}, {places})"))),
+            (_, None) => Ok(DraftDomain::Written(format!("float({low}, {high})"))),
         }
     }
 }
 
 /// Inclusive bounds on a grid of `unit`, if that is not zero. `usual` stands in for a bound that is missing.
-fn ends(it: &Scalar, usual: (f64, f64), unit: f64) -> (f64, f64) {
+fn ends(scalar: &Scalar, usual: (f64, f64), unit: f64) -> (f64, f64) {
     let inward = |bound: super::shape::Bound, sign: f64| {
         if unit == 0.0 {
             return bound.at + if bound.is_exclusive { sign * 1e-6 * bound.at.abs().max(1.0) } else { 0.0 };
@@ -423,9 +431,9 @@ fn ends(it: &Scalar, usual: (f64, f64), unit: f64) -> (f64, f64) {
         let count = if bound.is_exclusive { count.floor() + 1.0 } else { count.ceil() };
         sign * count.clamp(-SAFE_INTEGER as f64, SAFE_INTEGER as f64) / scale + 0.0
     };
-    let (lo, hi) = (it.lo.map(|it| inward(it, 1.0)), it.hi.map(|it| inward(it, -1.0)));
+    let (lo, hi) = (scalar.lo.map(|lo| inward(lo, 1.0)), scalar.hi.map(|hi| inward(hi, -1.0)));
     let usual = if unit == 1.0 { (usual.0.ceil(), usual.1.floor()) } else { usual };
     let lo = lo.unwrap_or(hi.filter(|hi| *hi <= usual.0).map_or(usual.0, |hi| hi - 1000.0));
     let hi = hi.unwrap_or(if usual.1 > lo { usual.1 } else { lo + 1000.0 });
-    it.capacity.map_or((lo, hi), |(least, most)| (lo.max(least), hi.min(most)))
+    scalar.capacity.map_or((lo, hi), |(least, most)| (lo.max(least), hi.min(most)))
 }

@@ -79,7 +79,7 @@ impl Access {
             let root = Documents::new(location, self).ok().filter(Documents::is_remote)?.root;
             let described = operation.address.as_ref().and_then(|address| root.join(address).ok());
             let usual = if operation.port().is_some() { root.path() } else { "" };
-            Some(root.origin().ascii_serialization() + described.as_ref().map_or(usual, |it| it.path()))
+            Some(root.origin().ascii_serialization() + described.as_ref().map_or(usual, |url| url.path()))
         })
     }
 
@@ -96,10 +96,10 @@ impl Access {
                     "transfer-encoding",
                 ]
                 .into_iter();
-                own.chain(self.headers.iter().map(|it| it.0.as_str()))
+                own.chain(self.headers.iter().map(|(name, _)| name.as_str()))
                     .any(|name| name.eq_ignore_ascii_case(&input.name))
             }
-            Place::Query(_) => self.query.iter().any(|it| it.0 == input.name),
+            Place::Query(_) => self.query.iter().any(|(name, _)| *name == input.name),
             _ => false,
         }
     }
@@ -111,12 +111,10 @@ impl Endpoint {
             Source::Described { location, operation, port } => {
                 self.library.read(location, &self.access)?.find(operation, port.as_deref())?.clone()
             }
-            Source::Plain(template) => {
-                let fixed = self.fixed.items().unwrap_or_default();
-                let names: Vec<String> =
-                    self.params.iter().cloned().chain(fixed.iter().map(Value::to_python_str)).collect();
-                Arc::new(plain::operation(template, &names)?)
-            }
+            Source::Plain(template) => Arc::new(plain::operation(
+                template,
+                &[self.params.clone(), self.fixed.field_names()].concat(),
+            )?),
         };
         match &operation.unsupported {
             Some(construct) => Err(format!("`{}` cannot be called: {construct}", operation.name)),
@@ -146,10 +144,10 @@ impl Endpoint {
             Source::Plain(template) => plain::fillers(template, inputs),
             Source::Described { .. } => operation.param_names(),
         };
-        let fixed = self.fixed.items().unwrap_or_default();
-        let fixed = fixed
-            .iter()
-            .map(Value::to_python_str)
+        let fixed = self
+            .fixed
+            .field_names()
+            .into_iter()
             .map(|name| (Origin::Fixed(self.fixed.get(&name).cloned().unwrap_or_default()), name));
         for (origin, name) in
             self.params.iter().enumerate().map(|(at, name)| (Origin::Param(at), name.clone())).chain(fixed)
@@ -175,15 +173,12 @@ impl Endpoint {
         {
             return Err(format!("`{}` needs `{}`: add it to `params` or `fixed`", operation.name, names[at]));
         }
+        let expand: Expand<'_> = &|text| self.access.expand(text);
         if let Binding::Soap(binding) = &operation.binding {
-            soap::header(
-                &operation,
-                binding,
-                &expanded(&self.soap_headers, &|text| self.access.expand(text))?,
-            )?;
+            soap::header(&operation, binding, &expanded(&self.soap_headers, expand)?)?;
         }
-        expanded(&self.fixed, &|text| self.access.expand(text))?;
-        self.access.authorize(&mut Request::new("GET", String::new()), &|text| self.access.expand(text))?;
+        expanded(&self.fixed, expand)?;
+        self.access.authorize(&mut Request::new("GET", String::new()), expand)?;
         Ok(self.prepared.get_or_init(|| Prepared { operation, origins }))
     }
 

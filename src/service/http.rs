@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::fmt;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
@@ -52,13 +52,10 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// Text in the encoding that its byte-order mark, `charset` or its XML declaration gives; else UTF-8.
 pub fn decoded(bytes: &[u8], charset: Option<&str>) -> String {
-    static DECLARATION: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
-        regex::bytes::Regex::new(
-            r#"(?i-u)\A<\?xml[^>]*encoding=["']((?:iso|windows|shift|euc|gb|koi|big)[\w-]*)"#,
-        )
-        .expect("the pattern is valid")
-    });
-    let label = charset.map(str::as_bytes).or_else(|| Some(DECLARATION.captures(bytes)?.get(1)?.as_bytes()));
+    let declaration = regex::bytes::regex!(
+        r#"(?i-u)\A<\?xml[^>]*encoding=["']((?:iso|windows|shift|euc|gb|koi|big)[\w-]*)"#
+    );
+    let label = charset.map(str::as_bytes).or_else(|| Some(declaration.captures(bytes)?.get(1)?.as_bytes()));
     label
         .and_then(encoding_rs::Encoding::for_label)
         .unwrap_or(encoding_rs::UTF_8)
@@ -79,8 +76,8 @@ impl Request {
 
     /// Adds to the cookies that it has. One of the same name is replaced.
     pub fn add_cookies(&mut self, cookies: &str) {
-        let old =
-            self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("cookie")).map_or("", |it| &it.1);
+        let header = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("cookie"));
+        let old = header.map_or("", |(_, value)| value);
         let name = |pair: &str| pair.split('=').next().unwrap_or_default().trim().to_string();
         let is_kept = |pair: &&str| !pair.is_empty() && cookies.split(';').all(|new| name(new) != name(pair));
         let all: Vec<&str> = old.split(';').map(str::trim).filter(is_kept).chain([cookies]).collect();
@@ -142,17 +139,17 @@ impl Reply {
     /// In lower case, without its parameters.
     pub fn media_type(&self) -> String {
         self.header("content-type")
-            .and_then(|it| it.split(';').next())
+            .and_then(|header| header.split(';').next())
             .unwrap_or_default()
             .trim()
             .to_lowercase()
     }
 
     pub fn text(&self) -> String {
-        let parameters = self.header("content-type").into_iter().flat_map(|it| it.split(';'));
+        let parameters = self.header("content-type").into_iter().flat_map(|header| header.split(';'));
         let charset = parameters
-            .filter_map(|it| it.split_once('='))
-            .find(|it| it.0.trim().eq_ignore_ascii_case("charset"));
+            .filter_map(|pair| pair.split_once('='))
+            .find(|(key, _)| key.trim().eq_ignore_ascii_case("charset"));
         decoded(&self.body, charset.map(|(_, name)| name.trim_matches(['"', ' '])))
     }
 
@@ -166,12 +163,10 @@ impl Reply {
 
     /// The target of the `Link` header's `rel="next"`.
     pub fn next_link(&self) -> Option<&str> {
-        static NEXT: LazyLock<regex::Regex> = LazyLock::new(|| {
-            regex::Regex::new(r#"(?i)<([^>]*)>[^<]*;\s*rel\s*=\s*(?:"(?:[^"]* )?next[ "]|next\s*(?:[;,]|$))"#)
-                .expect("the pattern is valid")
-        });
+        let next =
+            regex::regex!(r#"(?i)<([^>]*)>[^<]*;\s*rel\s*=\s*(?:"(?:[^"]* )?next[ "]|next\s*(?:[;,]|$))"#);
         let mut links = self.headers.get_all("link").iter().filter_map(|value| value.to_str().ok());
-        links.find_map(|links| Some(NEXT.captures(links)?.get(1)?.as_str()))
+        links.find_map(|links| Some(next.captures(links)?.get(1)?.as_str()))
     }
 }
 
@@ -209,8 +204,8 @@ impl Client {
         let head = request.headers.iter().fold(bare, |head, (name, value)| head.header(name, value));
         let wants_body = matches!(request.method.as_str(), "POST" | "PUT" | "PATCH");
         let sent = match request.body.as_deref().or(wants_body.then_some(&[])) {
-            Some(body) => head.body(body).map(|it| self.agent.run(it)),
-            None => head.body(()).map(|it| self.agent.run(it)),
+            Some(body) => head.body(body).map(|whole| self.agent.run(whole)),
+            None => head.body(()).map(|whole| self.agent.run(whole)),
         };
         let (head, mut content) = sent.map_err(ureq::Error::from)??.into_parts();
         let mut body = Vec::new();
@@ -230,7 +225,7 @@ impl Client {
 fn roots(path: &Path) -> Result<RootCerts, String> {
     let pem = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
     let certificates: Vec<_> = parse_pem(&pem)
-        .filter_map(|item| if let Ok(PemItem::Certificate(it)) = item { Some(it) } else { None })
+        .filter_map(|item| if let Ok(PemItem::Certificate(own)) = item { Some(own) } else { None })
         .collect();
     if certificates.is_empty() {
         return Err(format!("{} has no certificate in PEM form", path.display()));
@@ -244,7 +239,7 @@ impl From<ureq::Error> for Trouble {
         match error {
             Timeout(ureq::Timeout::Connect) => Self::Unreachable("no connection was made in time".into()),
             Timeout(_) => Self::Late,
-            Io(error) if error.get_ref().is_some_and(|it| it.is::<rustls::Error>()) => {
+            Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
                 Self::Unreachable(format!("{error}; `ca` names a private authority's certificate"))
             }
             Io(error) => match error.kind() {

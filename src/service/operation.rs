@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::shape::{Field, Shape, ShapeId, Style};
 use crate::lang::Value;
 use crate::lang::rewrite::{identifier, unused_name};
-use crate::lang::suggest::closest_or_all;
+pub(super) use crate::lang::suggest::unknown;
 
 /// The paths or ports whose operations are not known, each with the cause.
 pub type Unread = Vec<(String, String)>;
@@ -85,12 +85,6 @@ pub struct Soap {
     pub is_rpc: bool,
 }
 
-pub fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let help =
-        closest_or_all(name, &format!("{what}s"), known.collect::<Vec<_>>()).map(|help| format!("; {help}"));
-    format!("there is no {what} `{name}`{}", help.unwrap_or_default())
-}
-
 impl Schemas {
     pub fn add(&mut self, shape: Shape) -> ShapeId {
         self.shapes.push(shape);
@@ -105,13 +99,13 @@ impl Operation {
 
     /// Why it cannot be called without a `url`.
     pub fn why_url_is_needed(&self) -> String {
-        let described = self.address.as_ref().map(|it| format!(" (the description has {it})"));
+        let described = self.address.as_ref().map(|address| format!(" (the description has {address})"));
         format!("mumt contacts only an address that you give{}", described.unwrap_or_default())
     }
 
     pub fn soap_headers(&self) -> Vec<&str> {
         let Binding::Soap(soap) = &self.binding else { return Vec::new() };
-        soap.headers.iter().map(|it| it.0.as_str()).collect()
+        soap.headers.iter().map(|(part, _)| part.as_str()).collect()
     }
 
     pub fn credentials(&self) -> &[Credential] {
@@ -129,8 +123,9 @@ impl Operation {
         let mut order: Vec<usize> = (0..names.len()).collect();
         order.sort_by_key(|&at| simple_name(&self.inputs[at].name) != self.inputs[at].name);
         for at in order {
-            names[at] =
-                unused_name(&simple_name(&self.inputs[at].name), |name| names.iter().any(|it| it == name));
+            names[at] = unused_name(&simple_name(&self.inputs[at].name), |name| {
+                names.iter().any(|taken| taken == name)
+            });
         }
         names
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::engine::{Finding, Flaw, Status};
 use crate::groups::{CallRecord, Calls, Group, Plan};
-use crate::lang::{FunctionId, Step};
+use crate::lang::{FunctionId, Step, Value};
 use crate::target::{Halt, Lab, Stopwatch};
 
 /// A coin toss repeats once by chance, so a quick group is run this often.
@@ -64,16 +64,13 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
 }
 
 fn maker_that_differs(first: &Calls, again: &Calls) -> Option<FunctionId> {
+    let built = Value::recipes(
+        first.records.iter().filter(|record| record.is_telling()).flat_map(|record| &record.args),
+    );
     let is_built_again = |made: &CallRecord| {
-        let mut is_used = false;
-        for arg in first.records.iter().filter(|it| it.is_telling()).flat_map(|it| &it.args) {
-            arg.for_each_recipe(&mut |recipe| {
-                is_used |= recipe.step == Step::Call
-                    && recipe.home == Some(made.function)
-                    && recipe.args == made.args
-            });
-        }
-        is_used
+        built.iter().any(|recipe| {
+            recipe.step == Step::Call && recipe.home == Some(made.function) && recipe.args == made.args
+        })
     };
     let differs = |made: &&CallRecord| {
         again.find(made.function, &made.args).is_some_and(|at| again.records[at].value() != made.value())

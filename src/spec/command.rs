@@ -1,23 +1,16 @@
 //! `command = [...]`: how a program gets its input, and how its output is read.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::Text;
 use super::param::{Inputs, Param};
 use super::reader::{Reader, Table};
 use crate::lang::resolve::free_names;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
-use crate::lang::{Formula, Value, parse};
+use crate::lang::{Formula, parse};
 
 pub const KEYS: &[&str] = &["stdin", "files", "output", "parse", "pattern", "exit_codes", "cache", "env"];
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ksh"];
-
-/// `{x}`, `{point.x}` or `{xs[0]:json}`; with doubled braces it stands for itself.
-static HOLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\{)?\{([^\W\d]\w*(?:\.\w+|\[-?\d+\])*)(?::([^{}]+))?\}(\})?").expect("the pattern is valid")
-});
 
 #[derive(Debug)]
 pub struct CommandLine {
@@ -94,9 +87,11 @@ impl Compiler {
     /// Braces that name no parameter, as in an awk program, stay as they are.
     fn template(&mut self, reader: &mut Reader<'_>, text: &Text) -> Template {
         let (mut pieces, mut literal, mut done) = (Vec::new(), String::new(), 0);
-        for found in HOLE.captures_iter(&text.content) {
-            let (whole, root) =
-                (found.get_match(), parse(&found[2]).map(|it| free_names(&it).join("")).unwrap_or_default());
+        // `{x}`, `{point.x}` or `{xs[0]:json}`; with doubled braces it stands for itself.
+        let hole = regex!(r"(\{)?\{([^\W\d]\w*(?:\.\w+|\[-?\d+\])*)(?::([^{}]+))?\}(\})?");
+        for found in hole.captures_iter(&text.content) {
+            let whole = found.get_match();
+            let root = parse(&found[2]).map(|expr| free_names(&expr).join("")).unwrap_or_default();
             let Some(formula) = Formula::new(&found[2], &self.names).filter(|_| self.names.contains(&root))
             else {
                 if let Some(help) =
@@ -106,8 +101,7 @@ impl Compiler {
                 }
                 continue;
             };
-            let (opens, closes) =
-                (found.get(1).map_or("", |it| it.as_str()), found.get(4).map_or("", |it| it.as_str()));
+            let [opens, closes] = [1, 4].map(|group| found.get(group).map_or("", |brace| brace.as_str()));
             literal += &text.content[done..whole.start()];
             done = whole.end();
             if !opens.is_empty() && !closes.is_empty() {
@@ -132,15 +126,13 @@ pub(super) fn read(
     Inputs { params, fixed }: Inputs<'_>,
 ) -> Option<CommandLine> {
     let params = params.unwrap_or_default();
-    let fixed = fixed
-        .items()
-        .map(|keys| keys.iter().map(Value::to_python_str).collect::<Vec<_>>())
-        .unwrap_or_default();
-    let mut compiler =
-        Compiler { names: params.iter().map(|it| it.name.clone()).chain(fixed).collect(), used: Vec::new() };
+    let mut compiler = Compiler {
+        names: params.iter().map(|param| param.name.clone()).chain(fixed.field_names()).collect(),
+        used: Vec::new(),
+    };
     let words = reader.texts(table, "command")?;
     if words.is_empty()
-        || table.get("command").is_some_and(|it| it.as_str().is_some_and(|text| text.contains(' ')))
+        || table.get("command").is_some_and(|item| item.as_str().is_some_and(|text| text.contains(' ')))
     {
         let help = "write the program and each argument apart: [\"sort\", \"-n\"]".to_string();
         reader.report(
@@ -154,17 +146,21 @@ pub(super) fn read(
     for (at, word) in words.iter().enumerate() {
         let before = compiler.used.len();
         args.push(compiler.template(reader, word));
-        let is_shell =
-            words[..at].iter().any(|it| SHELLS.contains(&it.content.rsplit('/').next().unwrap_or_default()));
+        let is_shell = words[..at]
+            .iter()
+            .any(|word| SHELLS.contains(&word.content.rsplit('/').next().unwrap_or_default()));
         let is_script =
             is_shell && words[at - 1].content.starts_with('-') && words[at - 1].content.ends_with('c');
         let is_text = |param: &&Param| {
-            param.written.as_ref().is_some_and(|it| {
-                ["text(", "regex(", "bytes("].iter().any(|kind| it.to_string().contains(kind))
-            })
+            param
+                .written
+                .as_ref()
+                .is_some_and(|domain| ["text", "regex", "bytes"].iter().any(|kind| domain.calls(kind)))
         };
-        if let Some(param) =
-            params.iter().filter(is_text).find(|it| is_script && compiler.used[before..].contains(&it.name))
+        if let Some(param) = params
+            .iter()
+            .filter(is_text)
+            .find(|param| is_script && compiler.used[before..].contains(&param.name))
         {
             let help = format!(
                 "pass it as an argument: [\"sh\", \"-c\", 'prog \"$1\"', \"sh\", \"{{{}}}\"]",
@@ -193,7 +189,8 @@ pub(super) fn read(
         refuse_escape(reader, entry.name, entry.place.clone());
         files.extend(text.map(|text| (entry.name.to_string(), compiler.template(reader, &text))));
     }
-    for param in params.iter().filter(|it| !matches!(stdin, Stdin::Json) && !compiler.used.contains(&it.name))
+    for param in
+        params.iter().filter(|param| !matches!(stdin, Stdin::Json) && !compiler.used.contains(&param.name))
     {
         let help =
             format!("write `{{{}}}` in `command`, `stdin` or `files`, or set `stdin = \"json\"`", param.name);
@@ -226,7 +223,10 @@ pub(super) fn read(
         .map(|text| text.content);
     let codes = |item: &toml_edit::Item| item.as_array()?.iter().map(|code| code.as_integer()).collect();
     let env = |item: &toml_edit::Item| {
-        item.as_table_like()?.iter().map(|(name, it)| Some((name.into(), it.as_str()?.into()))).collect()
+        item.as_table_like()?
+            .iter()
+            .map(|(name, value)| Some((name.into(), value.as_str()?.into())))
+            .collect()
     };
     Some(CommandLine {
         args,

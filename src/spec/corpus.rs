@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use super::grid::numerals::{Ambiguous, Marks, have_decimal_comma, is_missing};
-use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, text_of};
+use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, files_matching, text_of};
 use crate::domain::{Cells, Content, Corpus, CorpusRequest};
 use crate::lang::decimal::{self, RoundingMode};
 use crate::lang::{Value, limits};
@@ -27,16 +27,8 @@ pub fn read(folder: &Path, request: &CorpusRequest) -> Result<Corpus, String> {
 }
 
 fn files(folder: &Path, pattern: &str, content: Content) -> Result<Vec<(Value, String)>, String> {
-    let start = glob::Pattern::escape(&folder.to_string_lossy());
-    let paths = glob::glob(&Path::new(&start).join(pattern).to_string_lossy());
-    let paths = paths.map_err(|error| format!("`{pattern}` is not a valid pattern: {error}"))?;
     let (mut items, mut total) = (Vec::new(), 0);
-    for path in paths {
-        let path = path.map_err(|error| error.to_string())?;
-        if !path.is_file() {
-            continue;
-        }
-        let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+    for (path, name) in files_matching(folder, pattern)? {
         let item = match content {
             Content::Path => Ok(name.as_str().into()),
             Content::Bytes => bytes_of(&path).map(|bytes| Value::Bytes(bytes.into())),

@@ -112,7 +112,8 @@ impl Domains {
             if let Kind::Call(call) = &part.kind
                 && let ("result_of", [only]) = (call.name.as_str(), &call.args[..])
             {
-                found.extend(self.makers.get(only.to_string().trim_matches('"')).map(|maker| maker.function));
+                let name = if let Kind::Literal(name) = &only.kind { name.as_text() } else { only.as_name() };
+                found.extend(name.and_then(|name| self.makers.get(name)).map(|maker| maker.function));
             }
         });
         found
@@ -163,10 +164,8 @@ impl Sources for Domains {
     fn maker(&self, function: &str) -> Fallible<Arc<Maker>> {
         self.makers.get(function).cloned().ok_or_else(|| {
             let help = closest_or_all(function, "spec's functions", self.makers.keys().map(String::as_str));
-            Fault::new(format!(
-                "unknown function `{function}`{}",
-                help.map(|help| format!("; {help}")).unwrap_or_default()
-            ))
+            let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+            Fault::new(format!("unknown function `{function}`{help}"))
         })
     }
 

@@ -24,11 +24,7 @@ pub const TABLE: &[Builtin] = &[
 ];
 
 fn date(value: &Value) -> Fallible<Date> {
-    match value {
-        Value::Date(date) => Ok(*date),
-        Value::Moment(moment) => Ok(moment.wall.date()),
-        _ => Err(Fault::expected("a date", value)),
-    }
+    value.as_moment().map(|moment| moment.wall.date()).ok_or_else(|| Fault::expected("a date", value))
 }
 
 fn make(args: &Arguments<'_>) -> Fallible<Value> {

@@ -68,9 +68,9 @@ enum Body {
     /// A real function of one float. As in Python, leaving its domain or range is an error.
     Real(fn(f64) -> f64),
     /// Numbers to a number; its rounding bound is found by trying it around its arguments.
-    Numeric(fn(&Arguments<'_>) -> Fallible<Value>),
+    Numeric(Code),
     /// Anything else; it passes rounding bounds through by itself.
-    General(fn(&Arguments<'_>) -> Fallible<Value>),
+    General(Code),
 }
 
 #[derive(Clone, Copy)]
@@ -112,50 +112,25 @@ impl std::ops::Index<usize> for Arguments<'_> {
     }
 }
 
+type Code = fn(&Arguments<'_>) -> Fallible<Value>;
+
 const fn real(name: &'static str, body: fn(f64) -> f64) -> Builtin {
-    Builtin {
-        name,
-        counts: (1, 1),
-        keywords: &[],
-        body: Body::Real(body),
-        emptiness: |_| false,
-        on_object: OnObject::Content,
-    }
+    Builtin::new(name, (1, 1), Body::Real(body))
 }
 
-const fn numeric(
-    name: &'static str,
-    min: usize,
-    max: usize,
-    body: fn(&Arguments<'_>) -> Fallible<Value>,
-) -> Builtin {
-    Builtin {
-        name,
-        counts: (min, max),
-        keywords: &[],
-        body: Body::Numeric(body),
-        emptiness: |_| false,
-        on_object: OnObject::Content,
-    }
+const fn numeric(name: &'static str, min: usize, max: usize, body: Code) -> Builtin {
+    Builtin::new(name, (min, max), Body::Numeric(body))
 }
 
-const fn general(
-    name: &'static str,
-    min: usize,
-    max: usize,
-    body: fn(&Arguments<'_>) -> Fallible<Value>,
-) -> Builtin {
-    Builtin {
-        name,
-        counts: (min, max),
-        keywords: &[],
-        body: Body::General(body),
-        emptiness: |_| false,
-        on_object: OnObject::Content,
-    }
+const fn general(name: &'static str, min: usize, max: usize, body: Code) -> Builtin {
+    Builtin::new(name, (min, max), Body::General(body))
 }
 
 impl Builtin {
+    const fn new(name: &'static str, counts: (usize, usize), body: Body) -> Self {
+        Self { name, counts, keywords: &[], body, emptiness: |_| false, on_object: OnObject::Content }
+    }
+
     const fn with(self, keywords: &'static [&'static str]) -> Self {
         Self { keywords, ..self }
     }

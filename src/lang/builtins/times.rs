@@ -5,32 +5,16 @@ use std::sync::Arc;
 use jiff::civil::DateTime;
 
 use super::{Arguments, Builtin, general};
-use crate::lang::time::{DAY, Duration, Moment, SECOND, scaled};
+use crate::lang::time::{DAY, Duration, FIELDS, Moment, SECOND, scaled};
 use crate::lang::{Fallible, Fault, Value};
 
-const FIELDS: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
 /// In the order of Python's parameters.
-const UNITS: [(&str, i128); 7] = [
-    ("days", DAY),
-    ("seconds", SECOND),
-    ("microseconds", 1),
-    ("milliseconds", 1000),
-    ("minutes", 60 * SECOND),
-    ("hours", 3600 * SECOND),
-    ("weeks", 7 * DAY),
-];
+const UNITS: [&str; 7] = ["days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"];
+const UNIT_SIZES: [i128; 7] = [DAY, SECOND, 1, 1000, 60 * SECOND, 3600 * SECOND, 7 * DAY];
 
 pub const TABLE: &[Builtin] = &[
     general("datetime", 1, 7, make).with(&["zone"]),
-    general("timedelta", 0, 3, timedelta).with(&[
-        "days",
-        "seconds",
-        "microseconds",
-        "milliseconds",
-        "minutes",
-        "hours",
-        "weeks",
-    ]),
+    general("timedelta", 0, 3, timedelta).with(&UNITS),
     general("timestamp", 1, 1, |a| Ok(Value::Float(moment(&a[0])?.instant() as f64 / SECOND as f64))),
     general("astimezone", 2, 2, |a| {
         Moment::at_instant(moment(&a[0])?.instant(), &a[1].text()?.into()).map(Value::from)
@@ -48,11 +32,7 @@ pub const TABLE: &[Builtin] = &[
 ];
 
 fn moment(value: &Value) -> Fallible<Moment> {
-    match value {
-        Value::Moment(moment) => Ok(Moment::clone(moment)),
-        Value::Date(date) => Ok(Moment::naive((*date).into())),
-        _ => Err(Fault::expected("a datetime", value)),
-    }
+    value.as_moment().ok_or_else(|| Fault::expected("a datetime", value))
 }
 
 /// `field` gives each of [`FIELDS`] by its place.
@@ -85,8 +65,7 @@ fn make(args: &Arguments<'_>) -> Fallible<Value> {
 }
 
 fn timedelta(args: &Arguments<'_>) -> Fallible<Value> {
-    let given =
-        UNITS.iter().enumerate().filter_map(|(at, (name, unit))| Some((args.optional(at, name)?, *unit)));
+    let given = (0..UNITS.len()).filter_map(|at| Some((args.optional(at, UNITS[at])?, UNIT_SIZES[at])));
     let total: i128 = given.map(|(count, unit)| scaled(count, unit)).sum::<Fallible<_>>()?;
     Duration::checked(1000 * total).map(Value::from)
 }

@@ -28,10 +28,11 @@ impl Evaluator<'_> {
 
     /// `receiver` is the first argument, if that has been evaluated. In a chain of methods it must not be again.
     fn builtin(&mut self, builtin: &Builtin, call: &Call, receiver: Option<Outcome>, span: Span) -> Outcome {
-        if let ("all" | "any", [Expr { kind: Kind::Comprehension(it), .. }]) = (builtin.name, &call.args[..])
-            && it.collection == Collection::Generator
+        if let ("all" | "any", [Expr { kind: Kind::Comprehension(loops), .. }]) =
+            (builtin.name, &call.args[..])
+            && loops.collection == Collection::Generator
         {
-            return self.quantify(it, builtin.name == "any").map(Value::Bool);
+            return self.quantify(loops, builtin.name == "any").map(Value::Bool);
         }
         let (positional, named) = call.args.split_at(call.positional_count());
         let mut siblings = Siblings::default();
@@ -110,10 +111,11 @@ impl Evaluator<'_> {
     /// The receiver's own method, or else the built-in of that name.
     fn method(&mut self, call: &Call, builtin: Option<&Builtin>, span: Span) -> Outcome {
         let receiver = self.operand(&call.args[0]);
-        let has_builtin =
-            builtin.is_some_and(|it| call.keywords.iter().all(|(keyword, _)| it.takes_keyword(keyword)));
+        let has_builtin = builtin
+            .is_some_and(|known| call.keywords.iter().all(|(keyword, _)| known.takes_keyword(keyword)));
+        let has_lambda = call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..)));
         let own = match &receiver {
-            _ if call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..))) => None,
+            _ if has_lambda => None,
             Ok(Value::Object(_)) => self.own_method(Step::Method, call)?,
             Ok(plain)
                 if !has_builtin || (prefers_own_methods(plain) && self.may_be_result(&call.args[0])) =>
@@ -141,8 +143,8 @@ impl Evaluator<'_> {
             receiver?;
             return Err(at(span)(Fault::new(format!("`{}` has no keyword `{keyword}`", call.name))));
         }
-        let has_lambda = call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..)));
-        let plain = receiver.as_ref().ok().filter(|it| it.as_object().is_none() && !has_lambda).cloned();
+        let plain =
+            receiver.as_ref().ok().filter(|value| value.as_object().is_none() && !has_lambda).cloned();
         match (self.builtin(builtin, call, Some(receiver), span), plain) {
             // The built-in of that name may be for other kinds of values, as `get` is not for Java's lists.
             (Err(Stop::Fault(fault)), Some(plain))
@@ -150,7 +152,7 @@ impl Evaluator<'_> {
             {
                 let own = self
                     .step_of_method(Step::PlainMethod, call)
-                    .and_then(|it| self.operate_on_plain(&plain, it));
+                    .and_then(|step| self.operate_on_plain(&plain, step));
                 match own {
                     Ok(Some(result)) => Ok(result),
                     Err(Stop::Pending) => Err(Stop::Pending),
@@ -162,14 +164,11 @@ impl Evaluator<'_> {
     }
 
     fn may_be_result(&self, expr: &Expr) -> bool {
-        let mut may_be = self.builds_variables;
-        expr.walk(&mut |part| {
-            may_be |= match &part.kind {
+        self.builds_variables
+            || expr.has_part(&|part| match &part.kind {
                 Kind::Name(_, binding) => matches!(binding, Binding::Let(_) | Binding::Local(_)),
                 kind => matches!(kind, Kind::Call(call) if matches!(call.callee, Callee::Function(_))),
-            }
-        });
-        may_be
+            })
     }
 
     fn after(&mut self, call: &Call, span: Span) -> Outcome {

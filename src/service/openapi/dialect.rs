@@ -1,19 +1,7 @@
 //! JSON Schema's patterns are JavaScript's, which takes as plain letters much that Rust's syntax reserves.
 //! Descriptions made from Java or Python code have those languages' escapes too.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
-
-/// An escape, a class, a repetition count, or a brace that is none.
-static PARTS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\\[pPu]\{[^}]*\}|\\0[0-7]{0,2}|\\.|\[((?:\\.|[^\]\\])*)\]|\{\d+(?:,\d*)?\}|[{}]")
-        .expect("the pattern is valid")
-});
-/// In a class: a dash beside a shorthand, an escape, or a letter that Rust reads as an operator.
-static MEMBERS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\\[wdsWDS]-|-\\[wdsWDS]|\\p\{\w*\}|\\0[0-7]{0,2}|\\.|[\[&~]").expect("the pattern is valid")
-});
+use regex::{Captures, regex};
 
 const JAVA_CLASSES: [&str; 10] =
     ["Alnum", "Alpha", "Blank", "Digit", "Graph", "Lower", "Print", "Punct", "Upper", "XDigit"];
@@ -22,8 +10,8 @@ fn escape(text: &str) -> String {
     let class = JAVA_CLASSES.iter().find(|name| text == format!(r"\p{{{name}}}"));
     let octal = text
         .strip_prefix('\\')
-        .filter(|it| it.starts_with('0'))
-        .and_then(|it| u8::from_str_radix(it, 8).ok());
+        .filter(|digits| digits.starts_with('0'))
+        .and_then(|digits| u8::from_str_radix(digits, 8).ok());
     match (text, class, octal) {
         (_, Some(name), _) => format!("[[:{}:]]", name.to_lowercase()),
         (.., Some(code)) => format!(r"\x{code:02x}"),
@@ -36,21 +24,26 @@ fn escape(text: &str) -> String {
 /// A pattern need match only a part of a text, so one that is too short for `minLength` is given more letters.
 pub fn lengthened(pattern: String, min_length: usize) -> String {
     let longest = regex_syntax::parse(&pattern).ok().and_then(|tree| tree.properties().maximum_len());
-    if longest.is_some_and(|it| it < min_length) { format!("(?:{pattern})[a-z0-9]*") } else { pattern }
+    let is_short = longest.is_some_and(|longest| longest < min_length);
+    if is_short { format!("(?:{pattern})[a-z0-9]*") } else { pattern }
 }
 
 pub fn translated(pattern: &str) -> String {
+    // An escape, a class, a repetition count, or a brace that is none.
+    let parts = regex!(r"\\[pPu]\{[^}]*\}|\\0[0-7]{0,2}|\\.|\[((?:\\.|[^\]\\])*)\]|\{\d+(?:,\d*)?\}|[{}]");
+    // In a class: a dash beside a shorthand, an escape, or a letter that Rust reads as an operator.
+    let in_class = regex!(r"\\[wdsWDS]-|-\\[wdsWDS]|\\p\{\w*\}|\\0[0-7]{0,2}|\\.|[\[&~]");
     let member = |found: &Captures<'_>| match &found[0] {
         reserved @ ("[" | "&" | "~") => format!("\\{reserved}"),
         dashed if dashed.len() == 3 && dashed.is_ascii() => dashed.replace('-', "\\-"),
         other => escape(other),
     };
     let part = |found: &Captures<'_>| match (found.get(1), &found[0]) {
-        (Some(members), _) => format!("[{}]", MEMBERS.replace_all(members.as_str(), member)),
+        (Some(members), _) => format!("[{}]", in_class.replace_all(members.as_str(), member)),
         (_, brace @ ("{" | "}")) => format!("\\{brace}"),
         (_, other) => escape(other),
     };
-    PARTS.replace_all(pattern, part).into()
+    parts.replace_all(pattern, part).into()
 }
 
 #[test]
@@ -63,6 +56,6 @@ fn letters_and_escapes_mean_what_their_authors_meant() {
         (r"\A\p{Print}[\p{Alnum}_]+\Z", "~a_1"),
         (r"^[^\000-\037]\040$", "a "),
     ] {
-        assert!(Regex::new(&translated(pattern)).unwrap().is_match(text), "{pattern}");
+        assert!(regex::Regex::new(&translated(pattern)).unwrap().is_match(text), "{pattern}");
     }
 }

@@ -3,6 +3,7 @@
 use roxmltree::Node;
 
 use crate::lang::Value;
+use crate::lang::time::day_number;
 use crate::service::shape::{Bound, Kind, List, Scalar, Shape};
 use crate::service::xml::elements;
 
@@ -22,18 +23,9 @@ pub fn restricted(base: &Shape, restriction: Node<'_, '_>) -> Shape {
     let (mut scalar, mut unread_bound) = (base.clone(), None);
     let (mut options, mut patterns, mut digits) = (Vec::new(), Vec::new(), None);
     for (facet, text) in
-        elements(restriction).filter_map(|it| Some((it.tag_name().name(), it.attribute("value")?)))
+        elements(restriction).filter_map(|facet| Some((facet.tag_name().name(), facet.attribute("value")?)))
     {
-        let days = || {
-            Some(
-                text.get(..10)?
-                    .parse::<jiff::civil::Date>()
-                    .ok()?
-                    .duration_since(jiff::civil::date(1970, 1, 1))
-                    .as_hours() as f64
-                    / 24.0,
-            )
-        };
+        let days = || Some(day_number(text.get(..10)?.parse().ok()?) as f64);
         let bound = text
             .trim()
             .parse()
@@ -51,8 +43,8 @@ pub fn restricted(base: &Shape, restriction: Node<'_, '_>) -> Shape {
             {
                 unread_bound = Some(facet)
             }
-            "minInclusive" | "minExclusive" => bound.into_iter().for_each(|it| scalar.raise(it)),
-            "maxInclusive" | "maxExclusive" => bound.into_iter().for_each(|it| scalar.lower(it)),
+            "minInclusive" | "minExclusive" => bound.into_iter().for_each(|bound| scalar.raise(bound)),
+            "maxInclusive" | "maxExclusive" => bound.into_iter().for_each(|bound| scalar.lower(bound)),
             "length" => (scalar.min_length, scalar.max_length) = (count, count),
             "minLength" => scalar.min_length = count,
             "maxLength" => scalar.max_length = count,
@@ -101,8 +93,8 @@ fn translated(pattern: &str) -> String {
     // Both are letters in this dialect, but whoever writes them around a pattern means anchors.
     let pattern = pattern
         .strip_prefix('^')
-        .and_then(|it| it.strip_suffix('$'))
-        .filter(|it| !it.ends_with('\\'))
+        .and_then(|rest| rest.strip_suffix('$'))
+        .filter(|rest| !rest.ends_with('\\'))
         .unwrap_or(pattern);
     let pattern = pattern.replace(r"\p{IsBasicLatin}", "[ -~]");
     let (mut letters, mut text, mut depth) = (pattern.chars().peekable(), String::new(), 0);

@@ -2,7 +2,7 @@
 
 pub mod numerals;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::lang::Value;
 
@@ -26,6 +26,19 @@ pub struct Grid {
     /// Each row's number in the file; its cell for each parameter, and then for `expected`.
     pub rows: Rows,
     pub separator: Option<u8>,
+}
+
+/// Why the rows cannot be read.
+struct Problem {
+    message: String,
+    /// No row is a header, as when the separator is another.
+    lacks_header: bool,
+}
+
+impl From<String> for Problem {
+    fn from(message: String) -> Self {
+        Self { message, lacks_header: false }
+    }
 }
 
 impl Cell {
@@ -88,7 +101,7 @@ fn column_of<'a>(
 
 /// The column of each parameter and of `expected`, where there is one.
 fn columns(headings: &[&str], names: &[String]) -> Result<Vec<Option<usize>>, String> {
-    let expected = if names.iter().any(|it| it == "expected") { "expected_2" } else { "expected" };
+    let expected = if names.iter().any(|name| name == "expected") { "expected_2" } else { "expected" };
     names
         .iter()
         .map(String::as_str)
@@ -98,7 +111,7 @@ fn columns(headings: &[&str], names: &[String]) -> Result<Vec<Option<usize>>, St
 }
 
 /// The rows below the header, and the header's width.
-fn below_header(all: &Rows, names: &[String]) -> Result<(Rows, usize), String> {
+fn below_header(all: &Rows, names: &[String]) -> Result<(Rows, usize), Problem> {
     fn headings(cells: &[Cell]) -> Vec<&str> {
         cells.iter().map(|cell| if let Cell::Typed(text) = cell { text.as_str() } else { "" }).collect()
     }
@@ -120,12 +133,10 @@ fn below_header(all: &Rows, names: &[String]) -> Result<(Rows, usize), String> {
             true => Err(format!("row {number} has more cells than the header; is a decimal comma or a separator in text not quoted?")),
             false => Ok((*number, found.iter().map(|column| pick(cells, column)).collect())),
         });
-        return Ok((rows.collect::<Result<_, _>>()?, header.len()));
+        return Ok((rows.collect::<Result<_, String>>()?, header.len()));
     }
-    Err(format!(
-        "it has no column headed {}",
-        closest.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(" or ")
-    ))
+    let missing: Vec<String> = closest.iter().map(|name| format!("`{name}`")).collect();
+    Err(Problem { message: format!("it has no column headed {}", missing.join(" or ")), lacks_header: true })
 }
 
 /// The separator is the one that gives the widest header with all of the parameters in it.
@@ -133,7 +144,7 @@ fn separated(text: &str, names: &[String]) -> Result<Grid, String> {
     let attempt = |separator: u8| {
         let is_padded = text.lines().take(TITLE_ROWS).any(|line| {
             let headings: Vec<&str> = line.split(char::from(separator)).collect();
-            headings.iter().any(|it| it.trim() != *it)
+            headings.iter().any(|heading| heading.trim() != *heading)
                 && columns(&headings, names)
                     .is_ok_and(|found| found[..names.len()].iter().all(Option::is_some))
         });
@@ -155,7 +166,7 @@ fn separated(text: &str, names: &[String]) -> Result<Grid, String> {
         });
         below_header(&rows.collect::<Result<Rows, String>>()?, names)
     };
-    let (mut best, mut problem) = (None::<(Grid, usize)>, None::<String>);
+    let (mut best, mut problem) = (None::<(Grid, usize)>, None::<Problem>);
     for separator in SEPARATORS {
         match attempt(separator) {
             Ok((rows, width)) if best.as_ref().is_none_or(|best| width > best.1) => {
@@ -167,11 +178,11 @@ fn separated(text: &str, names: &[String]) -> Result<Grid, String> {
                 problem = problem
                     .into_iter()
                     .chain([cause])
-                    .min_by_key(|it| (it.starts_with("it has no column"), it.len()))
+                    .min_by_key(|problem| (problem.lacks_header, problem.message.len()))
             }
         }
     }
-    best.map(|(grid, _)| grid).ok_or(problem.unwrap_or_default())
+    best.map(|(grid, _)| grid).ok_or(problem.map(|problem| problem.message).unwrap_or_default())
 }
 
 /// A list of objects or of argument lists; alone, under one key, or one to a line.
@@ -184,7 +195,7 @@ fn json(text: &str, names: &[String]) -> Result<Rows, String> {
         value.items().is_ok_and(|keys| {
             keys.iter().any(|key| {
                 key.as_text()
-                    .is_some_and(|key| column_of(&names[0], [key].into_iter()).is_ok_and(|it| it.is_some()))
+                    .is_some_and(|key| column_of(&names[0], [key].into_iter()).is_ok_and(|at| at.is_some()))
             })
         })
     };
@@ -256,7 +267,7 @@ fn workbook(bytes: Vec<u8>, sheet: Option<&str>, names: &[String]) -> Result<Row
         .worksheets()
         .into_iter()
         .rev()
-        .filter(|(name, _)| sheet.is_none_or(|it| it.eq_ignore_ascii_case(name)))
+        .filter(|(name, _)| sheet.is_none_or(|sheet| sheet.eq_ignore_ascii_case(name)))
     {
         let first = range.start().map_or(1, |(row, _)| row as usize + 1);
         match below_header(
@@ -264,7 +275,7 @@ fn workbook(bytes: Vec<u8>, sheet: Option<&str>, names: &[String]) -> Result<Row
             names,
         ) {
             Ok((rows, _)) => found.push((name, rows)),
-            Err(cause) => problem = cause,
+            Err(cause) => problem = cause.message,
         }
     }
     if found.len() > 1 {
@@ -280,6 +291,16 @@ fn workbook(bytes: Vec<u8>, sheet: Option<&str>, names: &[String]) -> Result<Row
 #[cfg(not(feature = "cli"))]
 fn workbook(_: Vec<u8>, _: Option<&str>, _: &[String]) -> Result<Rows, String> {
     Err("reading a workbook needs mumt's `cli` feature; save it as CSV".into())
+}
+
+/// The files that `pattern` names, each with its path from `folder`.
+pub fn files_matching(folder: &Path, pattern: &str) -> Result<Vec<(PathBuf, String)>, String> {
+    let start = glob::Pattern::escape(&folder.to_string_lossy());
+    let paths = glob::glob(&Path::new(&start).join(pattern).to_string_lossy());
+    let paths = paths.map_err(|error| format!("`{pattern}` is not a valid pattern: {error}"))?;
+    let paths: Vec<PathBuf> = paths.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+    let name = |path: &Path| path.strip_prefix(folder).unwrap_or(path).display().to_string();
+    Ok(paths.iter().filter(|path| path.is_file()).map(|path| (path.clone(), name(path))).collect())
 }
 
 pub fn bytes_of(path: &Path) -> Result<Vec<u8>, String> {

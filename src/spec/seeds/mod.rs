@@ -4,7 +4,7 @@ mod cells;
 
 use std::path::Path;
 
-use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, text_of};
+use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, files_matching, text_of};
 use super::reader::{Reader, Table};
 use super::{Diagnostic, Function, RelationText, Seed, Text};
 use crate::domain::Domain;
@@ -36,7 +36,7 @@ impl SeedSource {
         }
         let either = |options: [&'static str; 2]| {
             move |item: &toml_edit::Item| {
-                options.iter().position(|it| Some(*it) == item.as_str()).map(|at| at == 0)
+                options.iter().position(|option| Some(*option) == item.as_str()).map(|at| at == 0)
             }
         };
         let default = Tolerance::default();
@@ -86,7 +86,7 @@ pub(super) fn load(
         Vec::new()
     });
     let names = function.param_names().unwrap_or_default();
-    let expected = unused_name("expected", |name| names.iter().any(|it| it == name));
+    let expected = unused_name("expected", |name| names.iter().any(|taken| taken == name));
     let relation = rows.iter().any(|seed| !seed.expected.is_empty()).then(|| RelationText {
         name: format!("{}_expected", function.name),
         place,
@@ -108,11 +108,8 @@ fn from_files(folder: &Path, pattern: &str, function: &Function) -> Result<Vec<S
     else {
         return Err(vec![format!("`{pattern}` names files, but `{}` has no text parameter", function.name)]);
     };
-    let paths = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy())));
-    let paths = paths.map_err(|error| vec![format!("`{pattern}` is not a valid pattern: {error}")])?;
-    let paths: Vec<_> = paths.collect::<Result<_, _>>().map_err(|error| vec![error.to_string()])?;
-    all_or_problems(paths.into_iter().filter(|path| path.is_file()).map(|path| {
-        let origin = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+    let files = files_matching(folder, pattern).map_err(|cause| vec![cause])?;
+    all_or_problems(files.into_iter().map(|(path, origin)| {
         let value = |at: usize, domain: &Domain| match domain {
             _ if at != chosen => Ok(domain.simplest()),
             Domain::Bytes(_) => bytes_of(&path).map(|bytes| Value::Bytes(bytes.into())),
