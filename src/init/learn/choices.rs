@@ -238,7 +238,8 @@ pub fn catalogued(signature: &Signature) -> Vec<(&Parameter, Choice)> {
         return Vec::new();
     };
     let own = signature.params.iter().map(|param| Expr::name(&identifier(&param.name)));
-    let holes: Vec<(&str, Expr)> = entry.param_names().into_iter().zip(own).collect();
+    let names = entry.param_names();
+    let holes: Vec<(&str, Expr)> = names.iter().map(String::as_str).zip(own).collect();
     let choice = |declared: &crate::spec::Text| {
         let written = declared.declaration(':', "").ok()?.1.ok()?;
         Some(Choice { domain: DraftDomain::read(&written.substituted(&holes)), origin: Origin::Catalog })
