@@ -31,7 +31,7 @@ function closureOf(found) {
 /** @param {any} owner @param {string} name */
 function fieldOf(owner, name) {
   for (let holder = owner; Object(holder) === holder && !isProxy(holder); holder = Object.getPrototypeOf(holder)) {
-    const field = Object.getOwnPropertyDescriptor(it, name);
+    const field = Object.getOwnPropertyDescriptor(holder, name);
     if (field) return field.value;
   }
   return undefined;
