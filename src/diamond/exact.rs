@@ -204,12 +204,9 @@ impl Calculator {
         let result = match name {
             "exp" | "expm1" | "sinh" | "cosh" | "tanh" if is_huge => {
                 let cut = self.apply(name, &[power_of_two(LARGEST_POWER - 1.0) * args[0].sign()], bits)?;
+                let is_out_of_range = size(&cut.value).abs() > OUT_OF_RANGE;
                 return Ok(Ball {
-                    error: if size(&cut.value).abs() > OUT_OF_RANGE {
-                        size(&cut.value) - 2.0
-                    } else {
-                        cut.error
-                    },
+                    error: if is_out_of_range { size(&cut.value) - 2.0 } else { cut.error },
                     ..cut
                 });
             }

@@ -83,7 +83,7 @@ pub fn assemble(
         }
     }
     spec.functions.extend(supplied.functions.into_iter().filter(|it| !lacking.contains(&it.name)));
-    let catalog = Catalog::load([] as [&str; 0])?;
+    let catalog = Catalog::built_in();
     let mut texts = Vec::new();
     for function in spec.functions.iter().filter(|it| names.contains(it.name.as_str()) && it.like.is_empty())
     {
@@ -92,12 +92,9 @@ pub fn assemble(
         else {
             continue;
         };
-        texts.extend(
-            catalog
-                .find(operation.like)
-                .map(|entry| entry.relations_for(function, &Vec::from_iter(0..entry.params.len()), &[]))
-                .unwrap_or_default(),
-        );
+        if let Some(entry) = catalog.find(operation.like) {
+            texts.extend(entry.relations_for(function, &Vec::from_iter(0..entry.params.len()), &[]));
+        }
         let joins = join_relations(operation.name).iter();
         texts.extend(joins.map(|(name, holds)| RelationText {
             name: format!("{}_{name}", operation.name),

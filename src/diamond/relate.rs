@@ -7,9 +7,9 @@ use super::exact::{Calculator, has_reference};
 use super::machine::Problem;
 use super::result::Breach;
 use super::split::Part;
-use super::{DEFECT_ULPS, ulps};
+use super::{DEFECT_ULPS, operations, ulps};
 use crate::engine::{Label, Session};
-use crate::groups::Group;
+use crate::groups::{CallRecord, Group};
 use crate::lang::{FunctionId, Value};
 use crate::target::Halt;
 
@@ -104,25 +104,15 @@ pub fn test(
 /// Where true values can be had, a relation is broken only if some call in it is wrong. Otherwise
 /// it failed by the overflow or the cancellation in its own arithmetic.
 fn is_confirmed(group: &Group, session: &Session<'_>, calculator: &mut Calculator) -> bool {
+    let result = |record: &CallRecord| record.value().and_then(Value::as_f64);
     group.calls.records.iter().any(|record| {
         let name = &session.spec.functions[record.function].name;
         let args: Vec<f64> = record.args.iter().filter_map(Value::as_f64).collect();
-        let result = record.value().and_then(Value::as_f64);
-        match has_reference(name) {
-            true => calculator
-                .at(name, &args)
-                .value()
-                .zip(result)
-                .is_some_and(|(truth, x)| ulps(x, truth) > DEFECT_ULPS),
-            false => group.calls.records.iter().all(|it| {
-                it.value()
-                    .and_then(Value::as_f64)
-                    .is_some_and(|x| x.is_normal() || x == 0.0 && !has_catalog(name))
-            }),
+        if has_reference(name) {
+            let truth = calculator.at(name, &args).value();
+            return truth.zip(result(record)).is_some_and(|(truth, x)| ulps(x, truth) > DEFECT_ULPS);
         }
+        let is_in_range = |x: f64| x.is_normal() || x == 0.0 && operations::find(name).is_none();
+        group.calls.records.iter().all(|other| result(other).is_some_and(is_in_range))
     })
-}
-
-fn has_catalog(name: &str) -> bool {
-    super::operations::find(name).is_some()
 }

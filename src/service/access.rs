@@ -65,10 +65,6 @@ impl Access {
         (self.folder.clone(), self.start.clone())
     }
 
-    pub fn base(&self) -> Result<String, String> {
-        self.expand(self.url.as_deref().ok_or("it has no `url`")?)
-    }
-
     pub fn ca(&self) -> Option<PathBuf> {
         self.ca.as_ref().map(|file| self.folder.join(self.expand(file).unwrap_or_else(|_| file.clone())))
     }

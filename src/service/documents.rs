@@ -65,13 +65,8 @@ impl<'a> Documents<'a> {
     fn fetch(&self, url: &Url) -> Result<String, String> {
         let mut request = Request::new("GET", url.to_string());
         // Credentials are for the service, and a description may be kept elsewhere.
-        if self
-            .access
-            .base()
-            .ok()
-            .and_then(|base| Url::parse(&base).ok())
-            .is_none_or(|base| base.origin() == url.origin())
-        {
+        let base = self.access.url.as_ref().and_then(|url| Url::parse(&self.access.expand(url).ok()?).ok());
+        if base.is_none_or(|base| base.origin() == url.origin()) {
             self.access.authorize(&mut request, &|text| self.access.expand(text))?;
         }
         let client = Client::new(url, self.access.ca().as_deref(), PATIENCE)?;

@@ -43,6 +43,7 @@ enum Obstacle {
 
 type Drafted = Result<DraftDomain, Obstacle>;
 
+#[derive(Default)]
 struct Writer<'a> {
     shapes: &'a [Shape],
     /// The shapes around the one that is being written.
@@ -87,14 +88,7 @@ impl Parameters {
         for (input, name) in &inputs {
             let needs_safe_letters =
                 matches!(input.place, Place::Path(_) | Place::Header(_) | Place::Cookie(_));
-            let mut writer = Writer {
-                shapes,
-                around: Vec::new(),
-                parts: 0,
-                has_guessed: false,
-                needs_safe_letters,
-                left_out: Vec::new(),
-            };
+            let mut writer = Writer { shapes, needs_safe_letters, ..Writer::default() };
             let guard = if input.may_be_absent() { format!("{name} is None or ") } else { String::new() };
             let written = match &shapes[input.shape] {
                 Shape::Scalar(scalar @ Scalar { kind: Kind::Int, step: Some(step), .. })
@@ -222,13 +216,10 @@ impl Writer<'_> {
 
     /// `None` if a part that may be left out has no domain.
     fn spare(&mut self, name: &str, domain: Drafted) -> Option<DraftDomain> {
-        domain
-            .map_err(|obstacle| {
-                if let Obstacle::Construct(construct) = obstacle {
-                    self.left_out.push((name.into(), construct))
-                }
-            })
-            .ok()
+        if let Err(Obstacle::Construct(construct)) = &domain {
+            self.left_out.push((name.into(), construct.clone()));
+        }
+        domain.ok()
     }
 
     fn list(&mut self, name: &str, list: &List) -> Drafted {
@@ -388,13 +379,8 @@ impl Writer<'_> {
         };
         let (lo, hi) = ends(scalar, usual, places.map_or(0.0, |places| 1.0 / 10f64.powi(places as i32)));
         let [low, high] = [lo, hi].map(Value::Float);
-        match (
-            scalar
-                .step
-                .filter(|step| *step > 0.0 && *step != 1.0 || scalar.kind != Kind::Int)
-                .filter(|_| decimal_step.is_none()),
-            places,
-        ) {
+        let step = scalar.step.filter(|step| *step > 0.0 && *step != 1.0 || scalar.kind != Kind::Int);
+        match (step.filter(|_| decimal_step.is_none()), places) {
             _ if lo > hi => Err(Obstacle::Construct("bounds that no number is within".into())),
             (Some(step), _) => {
                 let (first, last) = ((lo / step).ceil(), (hi / step).floor());

@@ -12,6 +12,9 @@ use super::shape::{Field, Place};
 use super::{Access, Description, Operation, Reading, curl, plain, rest, soap};
 use crate::lang::Value;
 
+const HEADERS_OF_HTTP: [&str; 6] =
+    ["authorization", "accept", "content-type", "content-length", "host", "transfer-encoding"];
+
 /// The descriptions that a spec has read, by their location.
 #[derive(Debug, Default)]
 pub struct Library(Mutex<HashMap<String, Arc<Description>>>);
@@ -87,17 +90,8 @@ impl Access {
     pub fn supplies(&self, input: &Field) -> bool {
         match input.place {
             Place::Header(_) => {
-                let own = [
-                    "authorization",
-                    "accept",
-                    "content-type",
-                    "content-length",
-                    "host",
-                    "transfer-encoding",
-                ]
-                .into_iter();
-                own.chain(self.headers.iter().map(|(name, _)| name.as_str()))
-                    .any(|name| name.eq_ignore_ascii_case(&input.name))
+                let given = self.headers.iter().map(|(name, _)| name.as_str());
+                given.chain(HEADERS_OF_HTTP).any(|name| name.eq_ignore_ascii_case(&input.name))
             }
             Place::Query(_) => self.query.iter().any(|(name, _)| *name == input.name),
             _ => false,
@@ -144,14 +138,9 @@ impl Endpoint {
             Source::Plain(template) => plain::fillers(template, inputs),
             Source::Described { .. } => operation.param_names(),
         };
-        let fixed = self
-            .fixed
-            .field_names()
-            .into_iter()
-            .map(|name| (Origin::Fixed(self.fixed.get(&name).cloned().unwrap_or_default()), name));
-        for (origin, name) in
-            self.params.iter().enumerate().map(|(at, name)| (Origin::Param(at), name.clone())).chain(fixed)
-        {
+        let params = self.params.iter().enumerate().map(|(at, name)| (Origin::Param(at), name.clone()));
+        let fixed = |name: String| (Origin::Fixed(self.fixed.get(&name).cloned().unwrap_or_default()), name);
+        for (origin, name) in params.chain(self.fixed.field_names().into_iter().map(fixed)) {
             let mut places: Vec<usize> = (0..inputs.len()).filter(|&at| names[at] == name).collect();
             places.extend(inputs.iter().position(|input| input.name == name).filter(|_| places.is_empty()));
             if places.is_empty() {

@@ -29,5 +29,5 @@ pub use domains::Parameters;
 pub use endpoint::{Endpoint, Library, Source};
 pub use envelope::found_nothing;
 pub use operation::{Credential, Operation};
-pub use reply::{Format, Pages, Reading, path_of};
+pub use reply::{Pages, Reading, path_of};
 pub use secrets::Secrets;

@@ -20,7 +20,7 @@ pub struct Schemas {
     pub substitutes: HashMap<(String, String), ShapeId>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Operation {
     pub name: String,
     pub about: String,
@@ -85,7 +85,17 @@ pub struct Soap {
     pub is_rpc: bool,
 }
 
+impl Default for Binding {
+    fn default() -> Self {
+        Self::Rest(Rest::default())
+    }
+}
+
 impl Schemas {
+    pub fn without_null(&self, kinds: &[ShapeId]) -> Vec<ShapeId> {
+        kinds.iter().copied().filter(|&kind| !matches!(self.shapes[kind], Shape::Null)).collect()
+    }
+
     pub fn add(&mut self, shape: Shape) -> ShapeId {
         self.shapes.push(shape);
         self.shapes.len() - 1

@@ -86,15 +86,12 @@ pub fn operation(template: &str, names: &[String]) -> Result<Operation, String> 
         .then(|| "application/json".into());
     Ok(Operation {
         name: template.into(),
-        about: String::new(),
         method,
         address: (!server.is_empty()).then(|| server.into()),
         inputs,
-        listed: Vec::new(),
         binding: Binding::Rest(Rest { path: path.into(), query, media, ..Rest::default() }),
         schemas: Arc::new(schemas),
-        examples: Vec::new(),
-        unsupported: None,
+        ..Operation::default()
     })
 }
 

@@ -25,7 +25,8 @@ pub struct Reading {
     pub most_pages: Arc<AtomicUsize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Format {
     Json,
     Text,

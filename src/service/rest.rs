@@ -193,14 +193,9 @@ fn body(media: &str, content: &Value, styles: &[(String, Style)]) -> (String, Ve
     }
     let Some(fields) = fields(content) else { return (media.into(), bytes(content)) };
     if !media.starts_with("multipart/") {
-        return (
-            media.into(),
-            fields
-                .flat_map(|(name, it)| pairs(&name, it, style(&name), &encoded))
-                .collect::<Vec<_>>()
-                .join("&")
-                .into(),
-        );
+        let form: Vec<_> =
+            fields.flat_map(|(name, value)| pairs(&name, value, style(&name), &encoded)).collect();
+        return (media.into(), form.join("&").into());
     }
     // No value can contain a digest of all of them.
     let boundary = const_hex::encode(&<sha2::Sha256 as sha2::Digest>::digest(format!("{content:#}"))[..16]);

@@ -71,10 +71,7 @@ impl Secrets {
         match value {
             _ if self.0.is_empty() => value.clone(),
             Value::Text(text) => self.hide(text).into(),
-            Value::List(items) => Value::list(items.iter().map(|item| self.hide_in(item))),
-            Value::Record(fields) => {
-                Value::record(fields.iter().map(|(key, it)| (self.hide_in(&key.0), self.hide_in(it))))
-            }
+            Value::List(_) | Value::Record(_) => value.map_items(|item| self.hide_in(item)),
             number if number.is_number() => {
                 let digits = number.to_python_str();
                 let echoed = self.0.iter().find(|it| it.value.len() >= SHORTEST_NUMBER && it.value == digits);

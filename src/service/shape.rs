@@ -1,6 +1,7 @@
 //! What JSON Schema and XML Schema both say of a value. Shapes refer to each other by number, so they can recurse.
 
 use crate::lang::Value;
+use crate::lang::json::Plain;
 
 pub type ShapeId = usize;
 
@@ -22,7 +23,7 @@ pub enum Shape {
     Unsupported(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct List {
     pub item: ShapeId,
     pub min: usize,
@@ -163,18 +164,12 @@ impl Scalar {
     }
 }
 
-/// The range of an integer of this many bits.
-pub fn capacity(bits: i32, lowest: Signedness) -> (f64, f64) {
-    match lowest {
-        Signedness::Signed => (-(2f64.powi(bits - 1)), 2f64.powi(bits - 1) - 1.0),
-        Signedness::Unsigned => (0.0, 2f64.powi(bits) - 1.0),
-    }
+pub fn signed_range(bits: i32) -> (f64, f64) {
+    (-(2f64.powi(bits - 1)), 2f64.powi(bits - 1) - 1.0)
 }
 
-#[derive(Clone, Copy)]
-pub enum Signedness {
-    Signed,
-    Unsigned,
+pub fn unsigned_range(bits: i32) -> (f64, f64) {
+    (0.0, 2f64.powi(bits) - 1.0)
 }
 
 /// A scalar as it stands in a URL or in XML. A number never has an exponent.
@@ -185,9 +180,7 @@ pub fn spelt(value: &Value) -> String {
         Value::Float(x) => x.to_string(),
         Value::Decimal(number) => number.to_plain_string(),
         Value::Bytes(bytes) => String::from_utf8_lossy(bytes).into(),
-        Value::Record(_) | Value::List(_) => {
-            serde_json::to_string(&crate::lang::json::Plain(value)).unwrap_or_default()
-        }
+        Value::Record(_) | Value::List(_) => serde_json::to_string(&Plain(value)).unwrap_or_default(),
         other => other.to_plain_text(),
     }
 }

@@ -64,7 +64,7 @@ pub fn request(
 /// The content of the `Header` element for `given`, a record of parts or of XML.
 pub fn header(operation: &Operation, soap: &Soap, given: &Value) -> Result<String, String> {
     let mut writer = Writer { shapes: &operation.schemas.shapes, nil: &[], xml: String::new() };
-    for name in given.items().unwrap_or_default().iter().map(Value::to_python_str) {
+    for name in given.field_names() {
         let value = given.get(&name).unwrap_or(&Value::None);
         match (soap.headers.iter().find(|(part, field)| *part == name || field.name == name), value.as_text())
         {
@@ -158,16 +158,12 @@ impl<'a> Writer<'a> {
         name: &str,
         value: &'v Value,
     ) -> Result<Vec<(&'a Field, &'v Value)>, String> {
-        let (Shape::Object(fields), Value::Record(given)) = (&self.shapes[shape], value) else {
+        let (Shape::Object(fields), Value::Record(_)) = (&self.shapes[shape], value) else {
             return Err(format!("`{name}` must be a record, not {}", value.abridged(40)));
         };
-        if let Some(stray) =
-            given.keys().map(|key| key.0.to_python_str()).find(|key| fields.iter().all(|it| it.name != *key))
-        {
-            return Err(format!(
-                "in `{name}`, {}",
-                unknown("field", &stray, fields.iter().map(|it| it.name.as_str()))
-            ));
+        let known: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
+        if let Some(stray) = value.field_names().into_iter().find(|key| !known.contains(&key.as_str())) {
+            return Err(format!("in `{name}`, {}", unknown("field", &stray, known)));
         }
         Ok(fields.iter().map(|field| (field, value.get(&field.name).unwrap_or(&Value::None))).collect())
     }
@@ -326,8 +322,8 @@ fn record(schemas: &Schemas, node: Node<'_, '_>, fields: &[Field]) -> Result<Val
             .map_or_else(|| Ok(xml::untyped(node)), |&shape| element(schemas, node, shape))
     };
     for (name, nodes) in found {
-        let mut all = nodes.into_iter().map(undeclared).collect::<Result<Vec<_>, _>>()?;
-        values.push((name.into(), if all.len() == 1 { all.remove(0) } else { Value::list(all) }));
+        let all = nodes.into_iter().map(undeclared).collect::<Result<Vec<_>, _>>()?;
+        values.push((name.into(), xml::one_or_list(all)));
     }
     Ok(Value::record(values))
 }
@@ -352,11 +348,9 @@ fn default_of(shape: &Shape) -> Option<&str> {
 }
 
 fn scalar(schemas: &Schemas, shape: &Shape, name: &str, text: &str) -> Result<Value, String> {
-    if let Shape::Words(list) = shape {
-        let item = |word| atom(&schemas.shapes[list.item], name, word);
-        return text.split_ascii_whitespace().map(item).collect::<Result<Vec<_>, _>>().map(Value::list);
-    }
-    atom(shape, name, text)
+    let Shape::Words(list) = shape else { return atom(shape, name, text) };
+    let item = |word| atom(&schemas.shapes[list.item], name, word);
+    text.split_ascii_whitespace().map(item).collect::<Result<Vec<_>, _>>().map(Value::list)
 }
 
 fn atom(shape: &Shape, name: &str, text: &str) -> Result<Value, String> {

@@ -53,6 +53,11 @@ pub fn child<'a, 'i>(node: Node<'a, 'i>, name: &'a str) -> Option<Node<'a, 'i>> 
     children(node, name).next()
 }
 
+/// Empty if the element lacks it.
+pub fn attribute<'a>(node: Node<'a, '_>, key: &str) -> &'a str {
+    node.attribute(key).unwrap_or_default()
+}
+
 /// `prefix:name`, as it reads at `node`.
 pub fn qualified(node: Node<'_, '_>, text: &str) -> Name {
     let (prefix, name) =
@@ -81,9 +86,10 @@ pub fn untyped(node: Node<'_, '_>) -> Value {
         true => return text.into(),
         false => fields.extend((!text.trim().is_empty()).then(|| ("_value_1", vec![text.into()]))),
     }
-    Value::record(
-        fields.into_iter().map(|(name, mut all)| {
-            (name.into(), if all.len() == 1 { all.remove(0) } else { Value::list(all) })
-        }),
-    )
+    Value::record(fields.into_iter().map(|(name, all)| (name.into(), one_or_list(all))))
+}
+
+/// The value of the elements that have one name, where no schema says whether it repeats.
+pub fn one_or_list(mut all: Vec<Value>) -> Value {
+    if all.len() == 1 { all.remove(0) } else { Value::list(all) }
 }

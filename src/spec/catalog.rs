@@ -87,16 +87,11 @@ impl Catalog {
                 let Some((entry, places, partners)) = reader.keep(self.choose(&like, function)) else {
                     continue;
                 };
-                let domains = function.domains.clone();
-                let clock = function.location.runtime.clock();
-                function.params.get_or_insert_with(|| {
-                    read_params(
-                        reader,
-                        entry.params.iter().map(|param| param.content.as_str().into()).collect(),
-                        &domains,
-                        clock,
-                    )
-                });
+                if function.params.is_none() {
+                    let texts = entry.params.iter().map(|param| param.content.as_str().into()).collect();
+                    let clock = function.location.runtime.clock();
+                    function.params = Some(read_params(reader, texts, &function.domains, clock));
+                }
                 for text in entry.relations_for(function, &places, &partners) {
                     let name = unused_name(&text.name, |name| names.contains(name));
                     names.insert(name.clone());
@@ -145,13 +140,11 @@ impl Catalog {
             let at = at.ok_or_else(|| {
                 refuse(format!("`{name}` has no `{keyword}`"), format!("it takes {}", names.join(", ")))
             })?;
-            let place = own.iter().position(|name| *name == param);
-            places[at] = Some(place.ok_or_else(|| {
-                refuse(
-                    format!("`{}` has no parameter `{param}`", function.name),
-                    format!("it has {}", own.join(", ")),
-                )
-            })?);
+            let Some(place) = own.iter().position(|name| *name == param) else {
+                let message = format!("`{}` has no parameter `{param}`", function.name);
+                return Err(refuse(message, format!("it has {}", own.join(", "))));
+            };
+            places[at] = Some(place);
         }
         let mut free = (0..).filter(|place| !places.contains(&Some(*place)));
         Ok((entry, places.iter().filter_map(|place| place.or_else(|| free.next())).collect(), partners))
@@ -164,14 +157,14 @@ fn read(reader: &mut Reader<'_>) -> Vec<Entry> {
         let table = reader.table(item, &format!("`[{name}]`"), &["about", "params", "uses", "relations"]);
         let entry = Entry {
             name: name.into(),
-            about: reader.text(&table, "about").unwrap_or_default().content,
+            about: reader.string(&table, "about").unwrap_or_default(),
             params: reader.texts(&table, "params").unwrap_or_default(),
-            uses: reader.texts(&table, "uses").into_iter().flatten().map(|text| text.content).collect(),
+            uses: reader.strings(&table, "uses").unwrap_or_default(),
             relations: relation::read_all(reader, &table),
         };
         if entry.params.is_empty() || entry.relations.is_empty() {
             let place = document.key(name).and_then(|key| key.span());
-            reader.report(place, format!("the entry `{name}` needs `params` and `relations`"), None);
+            reader.report(place, format!("the entry `{name}` needs `params` and `relations`"));
         }
         entry
     });
@@ -196,13 +189,10 @@ impl Entry {
     fn validate(&self, reader: &mut Reader<'_>) {
         read_params(reader, self.params.clone(), &Default::default(), Clock::Microseconds);
         for relation in &self.relations {
-            let declarations = relation
-                .vars
-                .iter()
-                .map(|text| (text, ':'))
-                .chain(relation.lets.iter().map(|text| (text, '=')));
-            for (text, separator) in declarations {
-                reader.keep(text.declaration(separator, "k: int(1, 9)").and_then(|(_, expr)| expr));
+            for (texts, separator) in [(&relation.vars, ':'), (&relation.lets, '=')] {
+                for text in texts {
+                    reader.keep(text.declaration(separator, "k: int(1, 9)").and_then(|(_, expr)| expr));
+                }
             }
             relation.when.iter().chain([&relation.holds]).for_each(|text| drop(reader.keep(text.parse())));
         }

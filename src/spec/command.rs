@@ -3,8 +3,9 @@
 use regex::{Regex, regex};
 
 use super::Text;
+use super::diagnostic::Place;
 use super::param::{Inputs, Param};
-use super::reader::{Reader, Table};
+use super::reader::{Reader, Table, variant};
 use crate::lang::resolve::free_names;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
 use crate::lang::{Formula, parse};
@@ -34,7 +35,8 @@ pub enum Stdin {
     Filled(Template),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Reading {
     /// A number or JSON if it is one, and otherwise text.
     Auto,
@@ -50,17 +52,7 @@ pub enum Reading {
     Bytes,
 }
 
-const READINGS: [(&str, Reading); 9] = [
-    ("auto", Reading::Auto),
-    ("number", Reading::Number),
-    ("numbers", Reading::Numbers),
-    ("json", Reading::Json),
-    ("csv", Reading::Csv),
-    ("lines", Reading::Lines),
-    ("text", Reading::Text),
-    ("raw", Reading::Raw),
-    ("bytes", Reading::Bytes),
-];
+const READINGS: [&str; 9] = ["auto", "number", "numbers", "json", "csv", "lines", "text", "raw", "bytes"];
 
 #[derive(Debug, Default)]
 pub struct Template(pub Vec<Piece>);
@@ -97,7 +89,7 @@ impl Compiler {
                 if let Some(help) =
                     did_you_mean(&root, self.names.iter().map(String::as_str)).filter(|_| root.len() > 3)
                 {
-                    reader.report(text.place(), format!("`{root}` is not a parameter"), Some(help));
+                    reader.advise(text.place(), format!("`{root}` is not a parameter"), help);
                 }
                 continue;
             };
@@ -135,11 +127,7 @@ pub(super) fn read(
         || table.get("command").is_some_and(|item| item.as_str().is_some_and(|text| text.contains(' ')))
     {
         let help = "write the program and each argument apart: [\"sort\", \"-n\"]".to_string();
-        reader.report(
-            table.key_place("command"),
-            "`command` is a list, since no shell splits it",
-            Some(help),
-        );
+        reader.advise(table.key_place("command"), "`command` is a list, since no shell splits it", help);
         return None;
     }
     let mut args = Vec::new();
@@ -151,25 +139,17 @@ pub(super) fn read(
             .any(|word| SHELLS.contains(&word.content.rsplit('/').next().unwrap_or_default()));
         let is_script =
             is_shell && words[at - 1].content.starts_with('-') && words[at - 1].content.ends_with('c');
-        let is_text = |param: &&Param| {
-            param
-                .written
-                .as_ref()
-                .is_some_and(|domain| ["text", "regex", "bytes"].iter().any(|kind| domain.calls(kind)))
-        };
-        if let Some(param) = params
-            .iter()
-            .filter(is_text)
-            .find(|param| is_script && compiler.used[before..].contains(&param.name))
-        {
+        let is_text = |param: &&Param| ["text", "regex", "bytes"].iter().any(|kind| param.uses_domain(kind));
+        let is_used = |param: &&Param| is_script && compiler.used[before..].contains(&param.name);
+        if let Some(param) = params.iter().filter(is_text).find(is_used) {
             let help = format!(
                 "pass it as an argument: [\"sh\", \"-c\", 'prog \"$1\"', \"sh\", \"{{{}}}\"]",
                 param.name
             );
-            reader.report(
+            reader.advise(
                 word.place(),
                 format!("the shell would run the text in `{}` as code", param.name),
-                Some(help),
+                help,
             );
         }
     }
@@ -179,13 +159,10 @@ pub(super) fn read(
     };
     let mut files = Vec::new();
     for entry in reader.entries(table, "files") {
-        let text = match entry.item.as_value().and_then(|value| reader.text_of(value)) {
-            Some(text) => Some(text),
-            None => {
-                let own = reader.table(entry.item, &format!("the file `{}`", entry.name), &["template"]);
-                reader.text(&own, "template").and_then(|path| reader.file(&path)).map(Text::from)
-            }
-        };
+        let text = reader.entry_text(&entry).or_else(|| {
+            let own = reader.table(entry.item, &format!("the file `{}`", entry.name), &["template"]);
+            reader.text(&own, "template").and_then(|path| reader.file(&path)).map(Text::from)
+        });
         refuse_escape(reader, entry.name, entry.place.clone());
         files.extend(text.map(|text| (entry.name.to_string(), compiler.template(reader, &text))));
     }
@@ -194,28 +171,21 @@ pub(super) fn read(
     {
         let help =
             format!("write `{{{}}}` in `command`, `stdin` or `files`, or set `stdin = \"json\"`", param.name);
-        reader.report(param.text.place(), format!("the command never gets `{}`", param.name), Some(help));
+        reader.advise(param.text.place(), format!("the command never gets `{}`", param.name), help);
     }
     let reading = reader.text(table, "parse").and_then(|text| {
-        let found = READINGS.iter().find(|(name, _)| *name == text.content).map(|(_, reading)| *reading);
-        let help = closest_or_all(&text.content, "ways", READINGS.map(|(name, _)| name));
-        reader.keep(found.ok_or_else(|| {
-            super::Diagnostic::new(text.place(), format!("unknown way to parse `{}`", text.content))
-                .help(help)
-        }))
+        variant(&text.content).or_else(|| {
+            let help = closest_or_all(&text.content, "ways", READINGS);
+            reader.advise(text.place(), format!("unknown way to parse `{}`", text.content), help);
+            None
+        })
     });
     let pattern = reader.text(table, "pattern").and_then(|text| {
         let built = regex::RegexBuilder::new(&text.content).multi_line(true).crlf(true).build();
-        reader.keep(built.map_err(|error| {
-            super::Diagnostic::new(text.place(), "the pattern is not valid").help(error.to_string())
-        }))
+        built.map_err(|error| reader.advise(text.place(), "the pattern is not valid", error.to_string())).ok()
     });
     if reading == Some(Reading::Bytes) && pattern.is_some() {
-        reader.report(
-            table.key_place("pattern"),
-            "`pattern` searches text, and `parse` asks for bytes",
-            None,
-        );
+        reader.report(table.key_place("pattern"), "`pattern` searches text, and `parse` asks for bytes");
     }
     let output = reader
         .text(table, "output")
@@ -241,8 +211,8 @@ pub(super) fn read(
     })
 }
 
-fn refuse_escape(reader: &mut Reader<'_>, name: &str, place: Option<std::ops::Range<usize>>) {
+fn refuse_escape(reader: &mut Reader<'_>, name: &str, place: Place) {
     if std::path::Path::new(name).components().any(|part| !matches!(part, std::path::Component::Normal(_))) {
-        reader.report(place, format!("`{name}` must be a path inside the call's own folder"), None);
+        reader.report(place, format!("`{name}` must be a path inside the call's own folder"));
     }
 }

@@ -63,11 +63,7 @@ fn column(folder: &Path, file: &str, heading: &str, stated: Cells) -> Result<Vec
         .map(|(row, cells)| (*row, &cells[0]))
         .filter(|(_, cell)| !cell.is_blank() && **cell != Cell::Value(Value::None))
         .collect();
-    let typed = || {
-        cells
-            .iter()
-            .filter_map(|(_, cell)| if let Cell::Typed(text) = cell { Some(text.as_str()) } else { None })
-    };
+    let typed = || cells.iter().filter_map(|(_, cell)| cell.as_typed());
     let mut marks = Marks {
         has_decimal_comma: have_decimal_comma(typed()),
         has_semicolons: grid.separator == Some(b';'),

@@ -3,16 +3,18 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+/// Byte offsets in a file, if they are known.
+pub type Place = Option<Range<usize>>;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub message: String,
-    /// Byte offsets in the file.
-    pub place: Option<Range<usize>>,
+    pub place: Place,
     pub help: Option<String>,
 }
 
 impl Diagnostic {
-    pub fn new(place: Option<Range<usize>>, message: impl Into<String>) -> Self {
+    pub fn new(place: Place, message: impl Into<String>) -> Self {
         Self { message: message.into(), place, help: None }
     }
 
@@ -35,5 +37,10 @@ impl SpecError {
         diagnostics.sort_by_key(|diagnostic| diagnostic.place.as_ref().map(|place| place.start));
         diagnostics.dedup();
         Self { path: path.into(), source, diagnostics }
+    }
+
+    /// A problem with the file as a whole.
+    pub fn of_file(path: &Path, message: String) -> Self {
+        Self::new(path, String::new(), vec![Diagnostic::new(None, message)])
     }
 }

@@ -44,19 +44,12 @@ impl Domains {
         };
         let mut waiting = Vec::new();
         for entry in reader.entries(root, "domains") {
-            let text = entry.item.as_value().and_then(|value| reader.text_of(value));
-            match text {
+            match reader.entry_text(&entry) {
                 _ if !is_identifier(entry.name) || is_constructor(entry.name) => {
                     let help = "use letters, digits and `_`, and no built-in domain's name".to_string();
-                    reader.report(
-                        entry.place,
-                        format!("`{}` cannot be a domain's name", entry.name),
-                        Some(help),
-                    );
+                    reader.advise(entry.place, format!("`{}` cannot be a domain's name", entry.name), help);
                 }
-                None => {
-                    reader.report(entry.place, "expected a domain in quotes, such as \"int(0, 9)\"", None)
-                }
+                None => reader.report(entry.place, "expected a domain in quotes, such as \"int(0, 9)\""),
                 Some(text) => waiting.extend(reader.keep(text.parse()).map(|expr| (entry.name, expr, text))),
             }
         }
@@ -82,7 +75,7 @@ impl Domains {
             domains.texts.push(text.content);
         }
         waiting.iter().take(1).for_each(|(name, _, text)| {
-            reader.report(text.place(), format!("`{name}` needs a domain that is defined by itself"), None)
+            reader.report(text.place(), format!("`{name}` needs a domain that is defined by itself"))
         });
         domains
     }
@@ -95,9 +88,7 @@ impl Domains {
         }
         let mut expr = expr.clone();
         for_each_domain_name(&mut expr, &mut |part| {
-            if let Kind::Name(name, _) = &part.kind
-                && let Some(mut own) = self.named.get(name).cloned()
-            {
+            if let Some(mut own) = part.as_name().and_then(|name| self.named.get(name)).cloned() {
                 place_at(&mut own, part.span);
                 *part = own;
             }
@@ -109,7 +100,7 @@ impl Domains {
     pub fn makers_in(&self, expr: &Expr) -> IndexSet<FunctionId> {
         let mut found = IndexSet::new();
         expr.walk(&mut |part| {
-            if let Kind::Call(call) = &part.kind
+            if let Some(call) = part.as_call()
                 && let ("result_of", [only]) = (call.name.as_str(), &call.args[..])
             {
                 let name = if let Kind::Literal(name) = &only.kind { name.as_text() } else { only.as_name() };
@@ -150,9 +141,7 @@ fn for_each_domain_name(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
 
 fn names(expr: &Expr, domain: &str) -> bool {
     let mut is_named = false;
-    for_each_domain_name(&mut expr.clone(), &mut |part| {
-        is_named |= matches!(&part.kind, Kind::Name(name, _) if name == domain)
-    });
+    for_each_domain_name(&mut expr.clone(), &mut |part| is_named |= part.as_name() == Some(domain));
     is_named
 }
 

@@ -69,15 +69,8 @@ impl Function {
         self.params.as_ref().map(|params| params.iter().map(|param| param.name.clone()).collect())
     }
 
-    /// Whether some parameter's domain has this constructor in it, such as `array`.
     pub fn uses_domain(&self, constructor: &str) -> bool {
-        let mut found = false;
-        for written in self.params().iter().filter_map(|param| param.written.as_ref()) {
-            written.walk(&mut |expr| {
-                found |= matches!(&expr.kind, crate::lang::Kind::Call(call) if call.name == constructor)
-            });
-        }
-        found
+        self.params().iter().any(|param| param.uses_domain(constructor))
     }
 
     /// For each parameter, where it has frames. Empty if none has any.

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
+use super::Declaration;
 use super::reader::{Reader, Table};
-use super::{Declaration, Text};
 use crate::lang::Expr;
 
 pub const KEYS: &[&str] = &[
@@ -145,14 +145,11 @@ pub enum Strength {
 
 impl Law {
     pub fn built_in() -> &'static [Self] {
-        #[derive(Deserialize)]
-        struct File {
-            laws: IndexMap<String, Law>,
-        }
         static LAWS: LazyLock<Vec<Law>> = LazyLock::new(|| {
-            let file: File = toml_edit::de::from_str(include_str!("../../catalog/discovery/laws.toml"))
-                .expect("the built-in laws are valid");
-            file.laws.into_iter().map(|(name, law)| Law { name, ..law }).collect()
+            let mut file: IndexMap<String, IndexMap<String, Law>> =
+                toml_edit::de::from_str(include_str!("../../catalog/discovery/laws.toml"))
+                    .expect("the built-in laws are valid");
+            file["laws"].drain(..).map(|(name, law)| Law { name, ..law }).collect()
         });
         &LAWS
     }
@@ -169,20 +166,18 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Law> {
     for entry in reader.entries(root, "laws") {
         let what = format!("`[laws.{}]`", entry.name);
         let table = reader.table(entry.item, &what, KEYS);
-        let texts: Vec<Text> =
-            ["holds", "when", "telling"].iter().filter_map(|key| reader.text(&table, key)).collect();
-        for text in texts {
-            reader.keep(text.parse());
+        for key in ["holds", "when", "telling"] {
+            reader.text(&table, key).and_then(|text| reader.keep(text.parse()));
         }
         let read =
             entry.item.clone().into_value().ok().map(|value| Law::deserialize(value.into_deserializer()));
         match read.filter(|_| reader.diagnostics.is_empty()) {
             None => {}
-            Some(Err(error)) => reader.report(entry.place, format!("in {what}: {}", error.message()), None),
+            Some(Err(error)) => reader.report(entry.place, format!("in {what}: {}", error.message())),
             Some(Ok(law))
                 if table.get("holds").is_none() || (law.of == Bearer::Functions && law.params.is_empty()) =>
             {
-                reader.report(entry.place, format!("{what} needs `holds` and `params`"), None)
+                reader.report(entry.place, format!("{what} needs `holds` and `params`"))
             }
             Some(Ok(mut law)) => {
                 law.least = table.get("least").map_or(USUAL_LEAST, |_| law.least);

@@ -25,10 +25,10 @@ pub(super) fn complete(reader: &mut Reader<'_>, functions: &[Function]) {
             let help =
                 "declare its code once more under another name, and give one of the two plain parameters"
                     .to_string();
-            reader.report(
+            reader.advise(
                 function.location.text.place(),
                 format!("`{}` needs its own result as an input", function.name),
-                Some(help),
+                help,
             );
             continue;
         }

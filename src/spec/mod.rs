@@ -40,9 +40,10 @@ pub use function::{Function, Reset, Seed};
 pub use laws::{Bearer, Law, Partner, Sort, Strength};
 pub use location::Location;
 pub use makers::with_makers;
-pub use operators::{Form, Operator, OperatorClass, OwnRule, Subject, variant};
+pub use operators::{Form, Operator, OperatorClass, OwnRule, Subject};
 pub use param::Param;
 pub use python_tests::TestFile;
+pub use reader::variant;
 pub use relation::{Relation, RelationText, Variable};
 pub use runtime::Runtime;
 pub use schema::schema;
@@ -50,6 +51,7 @@ pub use text::Text;
 pub use tree::{Declaration, RelationTree};
 
 use crate::domain::Hints;
+use crate::lang::Value;
 use crate::lang::resolve::{Signature, Signatures};
 use reader::Reader;
 
@@ -125,11 +127,8 @@ impl Spec {
             for entry in reader.entries(&root, "equivalent") {
                 match entry.item.as_str().filter(|reason| !reason.trim().is_empty()) {
                     Some(reason) => spec.equivalent.push((entry.name.into(), reason.into())),
-                    None => reader.report(
-                        entry.place,
-                        "expected the reason why this mutant is equivalent, as text",
-                        None,
-                    ),
+                    None => reader
+                        .report(entry.place, "expected the reason why this mutant is equivalent, as text"),
                 }
             }
             let (own, files) = (relation::read_all(&mut reader, &root), reader.texts(&root, "catalogs"));
@@ -143,12 +142,9 @@ impl Spec {
             makers::complete(&mut reader, &spec.functions);
             let mut texts = Vec::new();
             if reader.diagnostics.is_empty() {
-                let seeded = spec.functions.iter_mut().zip(&seed_sources);
-                texts.extend(
-                    seeded.filter_map(|(function, source)| {
-                        seeds::load(&mut reader, source.as_ref()?, function)
-                    }),
-                );
+                for (function, source) in spec.functions.iter_mut().zip(seed_sources) {
+                    texts.extend(source.and_then(|source| seeds::load(&mut reader, &source, function)));
+                }
             }
             let signatures = signatures(&spec.functions);
             for text in texts.into_iter().chain(own) {
@@ -189,38 +185,27 @@ impl Spec {
 
     /// Every string value in the file.
     pub fn strings(&self) -> Vec<String> {
-        let data = Reader::new(&self.source)
-            .document()
-            .map(|document| reader::data(document.as_item()))
-            .unwrap_or_default();
-        crate::lang::Value::leaves(&[data])
-            .into_iter()
-            .filter_map(|leaf| leaf.as_text().map(String::from))
-            .collect()
+        let document = Reader::new(&self.source).document();
+        let data = Vec::from_iter(document.map(|document| reader::data(document.as_item())));
+        Value::leaves(&data).into_iter().filter_map(Value::as_text).map(String::from).collect()
     }
 
     pub fn line_of_relation(&self, relation: &RelationText) -> usize {
-        relation.place.as_ref().map_or(0, |place| self.line_of(place.start))
-    }
-
-    fn line_of(&self, offset: usize) -> usize {
-        1 + self.line_ends.partition_point(|&end| end < offset)
+        let line_at = |offset: usize| 1 + self.line_ends.partition_point(|&end| end < offset);
+        relation.place.as_ref().map_or(0, |place| line_at(place.start))
     }
 
     /// The constants that `relation` and its functions name in the spec.
     pub fn hints(&self, relation: &Relation) -> Hints {
         let mut hints = Hints::default();
         let functions = relation.functions.iter().map(|&function| &self.functions[function]);
-        for text in relation.text.expressions().chain(functions.flat_map(Function::expressions)) {
+        for text in relation.text.expressions().chain(functions.clone().flat_map(Function::expressions)) {
             hints.read_source(&text.content);
         }
-        self.functions
-            .iter()
-            .take(1)
-            .flat_map(|function| &function.domains.texts)
-            .for_each(|text| hints.read_source(text));
-        let seeds =
-            relation.functions.iter().flat_map(|&function| self.functions[function].seeds.rows.iter());
+        if let Some(function) = self.functions.first() {
+            function.domains.texts.iter().for_each(|text| hints.read_source(text));
+        }
+        let seeds = functions.flat_map(|function| function.seeds.rows.iter());
         seeds.flat_map(|seed| &seed.args).take(300).for_each(|value| hints.add(value));
         hints
     }
@@ -228,13 +213,7 @@ impl Spec {
 
 /// A file's text without its byte-order mark.
 pub fn read_text(path: &Path) -> Result<String, SpecError> {
-    let refuse = |cause: String| {
-        SpecError::new(
-            path,
-            String::new(),
-            vec![Diagnostic::new(None, format!("cannot read {}: {cause}", path.display()))],
-        )
-    };
+    let refuse = |cause: String| SpecError::of_file(path, format!("cannot read {}: {cause}", path.display()));
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_SPEC) {
         return Err(refuse(format!("it is larger than the limit of {} MB", LARGEST_SPEC >> 20)));
     }
@@ -261,15 +240,10 @@ fn confine_by_default(functions: &mut [Function], confine: Option<bool>) {
 }
 
 fn signatures(functions: &[Function]) -> Signatures {
-    let entry = |function: &Function| {
-        (
-            function.name.clone(),
-            Signature {
-                params: function.param_names(),
-                omissible: function.omissible(),
-                has_objects: function.has_objects(),
-            },
-        )
+    let signature = |function: &Function| Signature {
+        params: function.param_names(),
+        omissible: function.omissible(),
+        has_objects: function.has_objects(),
     };
-    functions.iter().map(entry).collect()
+    functions.iter().map(|function| (function.name.clone(), signature(function))).collect()
 }

@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
-use super::reader::{Entry, Reader, Table};
+use super::reader::{Entry, Reader, Table, variant};
 use super::{Declaration, Text};
 use crate::domain::Template;
 use crate::lang::Expr;
@@ -142,11 +141,6 @@ static BUILT_IN: LazyLock<[Vec<Operator>; 2]> = LazyLock::new(|| {
     ["operators", "completed"].map(|table| file[table].iter().flat_map(for_each_subject).collect())
 });
 
-/// The variant of an enum that a file spells so.
-pub fn variant<'de, T: Deserialize<'de>>(word: &'de str) -> Option<T> {
-    T::deserialize(IntoDeserializer::<serde::de::value::Error>::into_deserializer(word)).ok()
-}
-
 impl Operator {
     /// One for each kind of value that an operator of the catalog changes.
     pub fn built_in() -> &'static [Self] {
@@ -183,7 +177,7 @@ fn read_operator(reader: &mut Reader<'_>, entry: &Entry<'_>, place: usize) -> Op
     let on = reader.text(&table, "on").map_or(Subject::Any, |text| {
         variant(&text.content).unwrap_or_else(|| {
             let help = closest_or_all(&text.content, "kinds", ["number", "list", "text", "datetime", "any"]);
-            reader.report(text.place(), format!("unknown kind `{}`", text.content), help);
+            reader.advise(text.place(), format!("unknown kind `{}`", text.content), help);
             Subject::Any
         })
     });
@@ -239,12 +233,12 @@ fn main_text<'d>(
     section: &str,
     keys: &[&str],
 ) -> (Table<'d>, Option<Text>) {
-    if let Some(text) = entry.item.as_value().and_then(|value| reader.text_of(value)) {
+    if let Some(text) = reader.entry_text(entry) {
         return (Table::default(), Some(text));
     }
     let table = reader.table(entry.item, &format!("`[{section}.{}]`", entry.name), keys);
     if table.get(keys[0]).is_none() {
-        reader.report(entry.place.clone(), format!("`{}` has no `{}`", entry.name, keys[0]), None);
+        reader.report(entry.place.clone(), format!("`{}` has no `{}`", entry.name, keys[0]));
     }
     let text = reader.text(&table, keys[0]);
     (table, text)

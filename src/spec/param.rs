@@ -17,6 +17,13 @@ pub struct Param {
     pub domain: Template,
 }
 
+impl Param {
+    /// Whether its domain has this constructor in it, such as `array`.
+    pub fn uses_domain(&self, constructor: &str) -> bool {
+        self.written.as_ref().is_some_and(|written| written.calls(constructor))
+    }
+}
+
 /// The domain with its datetimes and durations in whole milliseconds, unless it gives their `places`.
 fn in_milliseconds(domain: &mut Expr) {
     match &mut domain.kind {
@@ -57,7 +64,7 @@ pub(super) fn read_params(
         };
         written.iter_mut().filter(|_| clock == Clock::Milliseconds).for_each(in_milliseconds);
         if names.contains(&name) {
-            reader.report(text.place(), format!("there is already a parameter `{name}`"), None);
+            reader.report(text.place(), format!("there is already a parameter `{name}`"));
         }
         let scope = Scope {
             variables: &names,

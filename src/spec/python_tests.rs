@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml_edit::{Array, DocumentMut};
 
-use super::{Diagnostic, Relation, Spec, SpecError, confine_by_default, read_source};
+use super::{Relation, Spec, SpecError, confine_by_default, read_source};
 use crate::domain::{Guesser, Type, Usual};
 use crate::lang::Value;
 
@@ -55,7 +55,7 @@ impl TestFile {
     }
 
     pub fn into_spec(self, path: &Path) -> Result<Spec, SpecError> {
-        let refuse = |cause| SpecError::new(path, String::new(), vec![Diagnostic::new(None, cause)]);
+        let refuse = |cause| SpecError::of_file(path, cause);
         let mut spec = Spec::parse(path, self.spec_with_params().map_err(refuse)?).map_err(|mut error| {
             // A test's domains are declared twice.
             let mut seen = HashSet::new();

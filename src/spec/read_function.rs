@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::domains::Domains;
 use super::function::{Function, Reset, Seeds};
 use super::location::Location;
-use super::param::read_params;
-use super::read_location::{self, Inputs, Services};
+use super::param::{Inputs, read_params};
+use super::read_location::{self, Services};
 use super::reader::{Entry, Reader, Table, data};
 use super::runtime::{Clock, Runtime};
 use super::seeds::SeedSource;
@@ -72,11 +72,7 @@ fn read(
 ) -> (Function, Option<SeedSource>) {
     if !is_identifier(entry.name) {
         let help = "use letters, digits and `_`, so that a relation can call it".to_string();
-        reader.report(
-            entry.place.clone(),
-            format!("`{}` cannot be a function's name", entry.name),
-            Some(help),
-        );
+        reader.advise(entry.place.clone(), format!("`{}` cannot be a function's name", entry.name), help);
     }
     let keys: Vec<&str> = read_location::keys().chain(KEYS.iter().copied()).collect();
     let table = reader.table(entry.item, &format!("`[functions.{}]`", entry.name), &keys);
@@ -84,35 +80,24 @@ fn read(
     let params = reader.texts(&table, "params").map(|texts| read_params(reader, texts, domains, clock));
     let fixed = reader.typed(&table, "fixed", "a table", |item| item.is_table_like().then(|| data(item)));
     let fixed = fixed.unwrap_or_else(|| Value::record([]));
-    let location = read_location::read(
-        reader,
-        entry,
-        &table,
-        services,
-        Inputs { params: params.as_deref(), fixed: &fixed },
-    );
-    let location = Location {
-        confine: reader.typed(&table, "confine", "true or false", toml_edit::Item::as_bool),
-        ..location
-    };
+    let inputs = Inputs { params: params.as_deref(), fixed: &fixed };
+    let mut location = read_location::read(reader, entry, &table, services, inputs);
+    location.confine = reader.typed(&table, "confine", "true or false", toml_edit::Item::as_bool);
     if location.is_confined() && matches!(location.runtime, Runtime::Service | Runtime::Closure) {
         reader.report(
             table.key_place("confine"),
             "only code that mumt starts for each function can be confined",
-            None,
         );
     }
     let requires = reader.texts(&table, "requires").unwrap_or_default();
     #[cfg(feature = "cli")]
-    let (location, params, requires) = {
-        let mut location = location;
+    let (params, requires) =
         match params.is_none().then(|| super::service::described_params(reader, &mut location)).flatten() {
             Some((texts, described)) => {
-                (location, Some(read_params(reader, texts, domains, clock)), [described, requires].concat())
+                (Some(read_params(reader, texts, domains, clock)), [described, requires].concat())
             }
-            None => (location, params, requires),
-        }
-    };
+            None => (params, requires),
+        };
     let is_service = location.runtime == Runtime::Service;
     let names: Vec<String> = params.iter().flatten().map(|param| param.name.clone()).collect();
     let scope =
@@ -127,6 +112,7 @@ fn read(
         (Some(flag), _) => Some(flag.then_some(USUAL_BATCH)),
         (_, size) => usize::try_from(size?).ok().filter(|&size| size > 0).map(Some),
     };
+    let usual_workers = if is_service { USUAL_CONNECTIONS } else { usize::MAX };
     let function = Function {
         name: entry.name.into(),
         requires,
@@ -143,12 +129,7 @@ fn read(
         timeout: reader.seconds(&table, "timeout").unwrap_or(Duration::from_secs(20)),
         load_timeout: reader.seconds(&table, "load_timeout").unwrap_or(Duration::from_secs(60)),
         memory: reader.count(&table, "memory").unwrap_or(2048),
-        workers: reader.count(&table, "workers").unwrap_or(if is_service {
-            USUAL_CONNECTIONS
-        } else {
-            usize::MAX
-        }),
-
+        workers: reader.count(&table, "workers").unwrap_or(usual_workers),
         location,
     };
     (function, SeedSource::read(reader, &table))
@@ -170,7 +151,7 @@ fn read_reset(reader: &mut Reader<'_>, table: &Table<'_>, own: &Location) -> Opt
         None => stateful.then_some(Reset::Restart),
         Some(_) if !stateful => {
             let help = "add `stateful = true`".to_string();
-            reader.report(table.key_place("reset"), "only a stateful function has a `reset`", Some(help));
+            reader.advise(table.key_place("reset"), "only a stateful function has a `reset`", help);
             None
         }
         #[cfg(feature = "cli")]

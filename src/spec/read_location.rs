@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Text;
 use super::command;
 use super::location::Location;
-pub use super::param::Inputs;
+use super::param::Inputs;
 use super::reader::{Entry, Reader, Table};
 use super::runtime::{KEYS, Key, Runtime};
 #[cfg(feature = "cli")]
@@ -51,17 +51,16 @@ pub(super) fn read(
             reader.report(
                 table.key_place(second.name),
                 format!("a function has `{}` or `{}`, not both", first.name, second.name),
-                None,
             );
             return own;
         }
         [] => {
             if entry.item.as_table_like().is_some_and(|table| !table.iter().any(is_misspelt)) {
                 let help = format!("add a line such as `python = \"file.py:{}\"`", entry.name);
-                reader.report(
+                reader.advise(
                     entry.place.clone(),
                     format!("`{}` does not say where its code is", entry.name),
-                    Some(help),
+                    help,
                 );
             }
             return own;
@@ -71,16 +70,9 @@ pub(super) fn read(
         KEYS.iter().filter(|key| !matches!(key.name, "wsdl" | "http"))
     {
         for stray in keys.iter().filter(|name| !further.contains(name) && table.get(name).is_some()) {
-            reader.report(
-                table.key_place(stray),
-                format!("`{stray}` goes with `{owner}`, not with `{key}`"),
-                None,
-            );
+            reader.report(table.key_place(stray), format!("`{stray}` goes with `{owner}`, not with `{key}`"));
         }
     }
-    let words = |reader: &mut Reader<'_>, key: &str| -> Vec<String> {
-        reader.texts(table, key).into_iter().flatten().map(|text| text.content).collect()
-    };
     let own = Location { runtime, ..own };
     match runtime {
         Runtime::Command => Location {
@@ -92,15 +84,15 @@ pub(super) fn read(
         Runtime::Service => services.location(reader, table, key, own, inputs),
         #[cfg(not(feature = "cli"))]
         Runtime::Service => {
-            reader.report(table.key_place(key), "a service needs mumt's `cli` feature", None);
+            reader.report(table.key_place(key), "a service needs mumt's `cli` feature");
             own
         }
         Runtime::Worker => {
-            let options = words(reader, key);
+            let options = reader.strings(table, key).unwrap_or_default();
             if options.is_empty() {
-                reader.report(table.key_place(key), "`worker` needs a program", None);
+                reader.report(table.key_place(key), "`worker` needs a program");
             }
-            let symbol = reader.text(table, "symbol").map_or(own.symbol.clone(), |text| text.content);
+            let symbol = reader.string(table, "symbol").unwrap_or(own.symbol);
             Location { container: options.join(" "), symbol, options, ..own }
         }
         _ => {
@@ -109,21 +101,14 @@ pub(super) fn read(
             let is_file = |name: &str| {
                 name.contains('/') || [".c", ".o", ".a", ".so"].iter().any(|end| name.ends_with(end))
             };
-            let linked = words(reader, "link")
+            let [classpath, cflags, link] =
+                ["classpath", "cflags", "link"].map(|key| reader.strings(table, key).unwrap_or_default());
+            let linked = link
                 .into_iter()
                 .map(|name| if is_file(&name) || name.starts_with('-') { name } else { format!("-l{name}") });
-            let options =
-                words(reader, "classpath").into_iter().chain(words(reader, "cflags")).chain(linked).collect();
-            let signature = reader.text(table, "signature").map(|text| text.content);
-            Location {
-                container,
-                symbol,
-                text,
-                options,
-                bigint: reader.flag(table, "bigint"),
-                signature,
-                ..own
-            }
+            let options = classpath.into_iter().chain(cflags).chain(linked).collect();
+            let (signature, bigint) = (reader.string(table, "signature"), reader.flag(table, "bigint"));
+            Location { container, symbol, text, options, bigint, signature, ..own }
         }
     }
 }
@@ -137,7 +122,7 @@ pub(super) fn split(reader: &mut Reader<'_>, runtime: Runtime, text: &Text) -> O
     let parts = parts.filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty());
     if parts.is_none() {
         let help = runtime.row().map(|key| format!("write {}", key.form));
-        reader.report(text.place(), "expected where the code is, `:`, and its name", help);
+        reader.advise(text.place(), "expected where the code is, `:`, and its name", help);
     }
     parts
 }

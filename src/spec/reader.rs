@@ -1,12 +1,15 @@
 //! Typed access to a TOML document that records each mistake and carries on.
 
-use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
 use toml_edit::{Document, Item, TableLike};
 
-use super::{Diagnostic, Text};
+use super::Text;
+use super::diagnostic::{Diagnostic, Place};
+use crate::lang::compare::Tolerance;
 use crate::lang::suggest::closest_or_all;
 use crate::lang::{Mistake, Value};
 
@@ -27,7 +30,7 @@ pub struct Table<'d>(Option<&'d dyn TableLike>);
 /// One entry of a table whose keys the user chooses.
 pub struct Entry<'d> {
     pub name: &'d str,
-    pub place: Option<Range<usize>>,
+    pub place: Place,
     pub item: &'d Item,
 }
 
@@ -36,7 +39,7 @@ impl<'d> Table<'d> {
         self.0?.get(key)
     }
 
-    pub fn key_place(&self, key: &str) -> Option<Range<usize>> {
+    pub fn key_place(&self, key: &str) -> Place {
         self.0?.key(key)?.span()
     }
 
@@ -53,12 +56,14 @@ impl<'a> Reader<'a> {
 
     pub fn document(&mut self) -> Option<Document<&'a str>> {
         let parsed = Document::parse(self.source);
-        parsed
-            .map_err(|error| self.report(error.span(), format!("invalid TOML: {}", error.message()), None))
-            .ok()
+        parsed.map_err(|error| self.report(error.span(), format!("invalid TOML: {}", error.message()))).ok()
     }
 
-    pub fn report(&mut self, place: Option<Range<usize>>, message: impl Into<String>, help: Option<String>) {
+    pub fn report(&mut self, place: Place, message: impl Into<String>) {
+        self.advise(place, message, None);
+    }
+
+    pub fn advise(&mut self, place: Place, message: impl Into<String>, help: impl Into<Option<String>>) {
         self.diagnostics.push(Diagnostic::new(place, message).help(help));
     }
 
@@ -81,11 +86,7 @@ impl<'a> Reader<'a> {
         let item = table.get(key)?;
         let value = read(item);
         if value.is_none() {
-            self.report(
-                item.span().or_else(|| table.key_place(key)),
-                format!("`{key}` must be {what}"),
-                None,
-            );
+            self.report(item.span().or_else(|| table.key_place(key)), format!("`{key}` must be {what}"));
         }
         value
     }
@@ -93,12 +94,12 @@ impl<'a> Reader<'a> {
     pub fn table<'d>(&mut self, item: &'d Item, what: &str, keys: &[&str]) -> Table<'d> {
         let table = Table(item.as_table_like());
         if table.0.is_none() {
-            self.report(item.span(), format!("{what} must be a table"), None);
+            self.report(item.span(), format!("{what} must be a table"));
         }
         for Entry { name, place, .. } in
             table.entries().into_iter().filter(|entry| !keys.contains(&entry.name))
         {
-            self.report(
+            self.advise(
                 place,
                 format!("unknown key `{name}` in {what}"),
                 closest_or_all(name, "keys", keys.iter().copied()),
@@ -112,8 +113,13 @@ impl<'a> Reader<'a> {
             .entries()
     }
 
-    pub fn text_of(&self, value: &toml_edit::Value) -> Option<Text> {
+    fn text_of(&self, value: &toml_edit::Value) -> Option<Text> {
         Some(Text::in_file(value.as_str()?, self.source, value.span()))
+    }
+
+    /// An entry's value, if that is a string.
+    pub fn entry_text(&self, entry: &Entry<'_>) -> Option<Text> {
+        self.text_of(entry.item.as_value()?)
     }
 
     /// An entry's name, where it stands.
@@ -135,6 +141,14 @@ impl<'a> Reader<'a> {
         self.text_of(value)
     }
 
+    pub fn string(&mut self, table: &Table<'_>, key: &str) -> Option<String> {
+        self.text(table, key).map(|text| text.content)
+    }
+
+    pub fn strings(&mut self, table: &Table<'_>, key: &str) -> Option<Vec<String>> {
+        Some(self.texts(table, key)?.into_iter().map(|text| text.content).collect())
+    }
+
     /// A list of strings. One string stands for a list of one.
     pub fn texts(&mut self, table: &Table<'_>, key: &str) -> Option<Vec<Text>> {
         let values = self.typed(table, key, "a list of strings", |item| {
@@ -149,8 +163,16 @@ impl<'a> Reader<'a> {
         self.typed(table, key, "true or false", Item::as_bool).unwrap_or(false)
     }
 
-    pub fn non_negative(&mut self, table: &Table<'_>, key: &str) -> Option<f64> {
-        self.typed(table, key, "a number of at least 0", |item| number(item).filter(|x| *x >= 0.0))
+    /// `rel_tol` and `abs_tol`.
+    pub fn tolerance(&mut self, table: &Table<'_>) -> Tolerance {
+        let non_negative = |item: &Item| number(item).filter(|x| *x >= 0.0);
+        let mut read = |key| self.typed(table, key, "a number of at least 0", non_negative);
+        let usual = Tolerance::default();
+        Tolerance {
+            relative: read("rel_tol").unwrap_or(usual.relative),
+            absolute: read("abs_tol").unwrap_or(usual.absolute),
+            ..usual
+        }
     }
 
     pub fn count(&mut self, table: &Table<'_>, key: &str) -> Option<usize> {
@@ -162,6 +184,11 @@ impl<'a> Reader<'a> {
         let read = |item: &Item| number(item).filter(|x| *x > 0.0 && *x <= 1e7).map(Duration::from_secs_f64);
         self.typed(table, key, "a number of seconds, above 0 and at most 1e7", read)
     }
+}
+
+/// The variant of an enum that a file spells so.
+pub fn variant<'de, T: Deserialize<'de>>(word: &'de str) -> Option<T> {
+    T::deserialize(IntoDeserializer::<serde::de::value::Error>::into_deserializer(word)).ok()
 }
 
 fn number(item: &Item) -> Option<f64> {

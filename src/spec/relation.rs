@@ -1,9 +1,8 @@
 //! `[relations]`: expressions that must hold, and the variables that they range over.
 
-use std::ops::Range;
-
 use indexmap::{IndexMap, IndexSet};
 
+use super::diagnostic::Place;
 use super::domains::Domains;
 use super::makers::with_makers;
 use super::reader::{Reader, Table};
@@ -22,7 +21,7 @@ pub(super) const KEYS: &[&str] =
 pub struct RelationText {
     pub name: String,
     /// Where the name stands in the file.
-    pub place: Option<Range<usize>>,
+    pub place: Place,
     pub holds: Text,
     pub when: Option<Text>,
     pub vars: Vec<Text>,
@@ -78,31 +77,26 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Relatio
     let relations = entries.into_iter().filter_map(|entry| {
         let named =
             RelationText { name: entry.name.into(), place: entry.place.clone(), ..RelationText::default() };
-        if let Some(holds) = entry.item.as_value().and_then(|value| reader.text_of(value)) {
+        if let Some(holds) = reader.entry_text(&entry) {
             if KEYS.contains(&entry.name) {
                 let help = "give the relation a table of its own, `[relations.NAME]`".to_string();
-                reader.report(
+                reader.advise(
                     entry.place,
                     format!("`{}` is a key of a relation, not its name", entry.name),
-                    Some(help),
+                    help,
                 );
                 return None;
             }
             return Some(RelationText { holds, ..named });
         }
         let Some(keys) = entry.item.as_table_like() else {
-            reader.report(
-                entry.place,
-                format!("the relation `{}` must be a string or a table", entry.name),
-                None,
-            );
+            reader.report(entry.place, format!("the relation `{}` must be a string or a table", entry.name));
             return None;
         };
         let table = reader.table(entry.item, &format!("`[relations.{}]`", entry.name), KEYS);
         if table.get("holds").is_none() && keys.iter().all(|(key, _)| KEYS.contains(&key)) {
-            reader.report(entry.place, format!("the relation `{}` has no `holds`", entry.name), None);
+            reader.report(entry.place, format!("the relation `{}` has no `holds`", entry.name));
         }
-        let default = Tolerance::default();
         Some(RelationText {
             when: reader.text(&table, "when"),
             min_pass_rate: reader.typed(&table, "min_pass_rate", "a number above 0 and below 1", |it| {
@@ -113,11 +107,7 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Relatio
             }),
             vars: reader.texts(&table, "vars").unwrap_or_default(),
             lets: reader.texts(&table, "let").unwrap_or_default(),
-            tolerance: Tolerance {
-                relative: reader.non_negative(&table, "rel_tol").unwrap_or(default.relative),
-                absolute: reader.non_negative(&table, "abs_tol").unwrap_or(default.absolute),
-                allow_nan: reader.flag(&table, "allow_nan"),
-            },
+            tolerance: Tolerance { allow_nan: reader.flag(&table, "allow_nan"), ..reader.tolerance(&table) },
             holds: reader.text(&table, "holds")?,
             ..named
         })
@@ -167,7 +157,9 @@ impl Relation {
         let mut parts: Vec<(&Text, Option<Expr>)> = lets.into_values().collect();
         parts.extend(text.when.iter().chain([&text.holds]).map(|text| (text, reader.keep(text.parse()))));
 
-        let called = called_functions(parts.iter().filter_map(|(_, expr)| expr.as_ref()), signatures);
+        let called = call_names(parts.iter().filter_map(|(_, expr)| expr.as_ref()));
+        let called: Vec<FunctionId> =
+            called.into_iter().filter_map(|name| signatures.get_index_of(name)).map(FunctionId::at).collect();
         let mut used = IndexSet::new();
         for (at, expr) in parts.iter().enumerate().filter_map(|(at, (_, expr))| Some((at, expr.as_ref()?))) {
             let visible = &let_names[..at.min(let_names.len())];
@@ -257,7 +249,7 @@ fn declarations<'a>(
     for text in texts {
         let Some((name, expr)) = reader.keep(text.declaration(separator, example)) else { continue };
         if declared.insert(name.clone(), (text, reader.keep(expr))).is_some() {
-            reader.report(text.place(), format!("`{name}` is declared twice"), None);
+            reader.report(text.place(), format!("`{name}` is declared twice"));
         }
     }
     declared
@@ -273,14 +265,6 @@ fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
         }
     }
     names
-}
-
-fn called_functions<'a>(exprs: impl Iterator<Item = &'a Expr>, functions: &Signatures) -> Vec<FunctionId> {
-    call_names(exprs)
-        .into_iter()
-        .filter_map(|name| functions.get_index_of(name))
-        .map(FunctionId::at)
-        .collect()
 }
 
 fn has_unknown_call(parts: &[(&Text, Option<Expr>)], functions: &Signatures) -> bool {

@@ -7,12 +7,10 @@ use toml_edit::Item;
 use super::Text;
 use super::location::Location;
 use super::param::Inputs;
-use super::reader::{Reader, Table, data};
+use super::reader::{Reader, Table, data, variant};
 use super::runtime::SHARED_SERVICE_KEYS;
 use crate::lang::Value;
-use crate::service::{
-    Access, Endpoint, Format, Library, OVERRIDE, Pages, Parameters, Reading, Source, path_of,
-};
+use crate::service::{Access, Endpoint, Library, OVERRIDE, Pages, Parameters, Reading, Source, path_of};
 
 /// What `[service]` says, and the descriptions read so far.
 #[derive(Clone, Default)]
@@ -21,10 +19,6 @@ pub struct Services {
     ignore: Vec<String>,
     soap_headers: Option<Value>,
     library: Arc<Library>,
-}
-
-fn words(reader: &mut Reader<'_>, table: &Table<'_>, key: &str) -> Option<Vec<String>> {
-    Some(reader.texts(table, key)?.into_iter().map(|text| text.content).collect())
 }
 
 impl Services {
@@ -50,22 +44,14 @@ impl Services {
         if access.expand(OVERRIDE).is_ok_and(|url| !url.is_empty()) {
             (access.url, access.start, access.is_redirected) = (Some(OVERRIDE.into()), Vec::new(), true);
         }
-        let symbol = reader.text(table, "operation").map_or(own.symbol.clone(), |text| text.content);
-        let port = reader.text(table, "port").map(|text| text.content);
-        let (source, symbol) = match key {
-            "http" => (Source::Plain(text.content.clone()), text.content.clone()),
-            _ => (
-                Source::Described { location: text.content.clone(), operation: symbol.clone(), port },
-                symbol,
-            ),
-        };
-        let format = |item: &Item| {
-            [("json", Format::Json), ("text", Format::Text)]
-                .into_iter()
-                .find(|(name, _)| item.as_str() == Some(*name))
+        let operation = reader.string(table, "operation").unwrap_or(own.symbol);
+        let (written, port) = (text.content.clone(), reader.string(table, "port"));
+        let (symbol, source) = match key {
+            "http" => (written.clone(), Source::Plain(written)),
+            _ => (operation.clone(), Source::Described { location: written, operation, port }),
         };
         let reading = Reading {
-            format: reader.typed(table, "parse", "\"json\" or \"text\"", format).map(|(_, format)| format),
+            format: reader.typed(table, "parse", "\"json\" or \"text\"", |item| variant(item.as_str()?)),
             select: reader.text(table, "select").map(|text| path_of(&text.content)).unwrap_or_default(),
             ignore: ignore.iter().map(|field| path_of(field)).filter(|path| !path.is_empty()).collect(),
             pages: pages(reader, table),
@@ -77,7 +63,7 @@ impl Services {
             params: params.into_iter().flatten().map(|param| param.name.clone()).collect(),
             fixed: fixed.clone(),
             soap_headers: soap_headers.unwrap_or_else(|| Value::record([])),
-            nil: words(reader, table, "nil").unwrap_or_default(),
+            nil: reader.strings(table, "nil").unwrap_or_default(),
             library,
             prepared: Default::default(),
             access,
@@ -97,12 +83,12 @@ fn with_own(reader: &mut Reader<'_>, shared: &Services, table: &Table<'_>) -> Se
     let mut own = shared.clone();
     let access = &mut own.access;
     for (key, setting) in [("url", &mut access.url), ("ca", &mut access.ca), ("ready", &mut access.ready)] {
-        *setting = reader.text(table, key).map(|text| text.content).or(setting.take());
+        *setting = reader.string(table, key).or(setting.take());
     }
     let is_address =
         |url: &str| ["http://", "https://", "${"].iter().any(|start| url.to_lowercase().starts_with(start));
     if table.get("url").and_then(Item::as_str).is_some_and(|url| !is_address(url)) {
-        reader.report(table.key_place("url"), "`url` must start with http:// or https://", None);
+        reader.report(table.key_place("url"), "`url` must start with http:// or https://");
     }
     for (key, pairs) in [("headers", &mut access.headers), ("query", &mut access.query)] {
         let read = |item: &Item| {
@@ -115,31 +101,22 @@ fn with_own(reader: &mut Reader<'_>, shared: &Services, table: &Table<'_>) -> Se
                 .map(|(name, value)| Some((name.to_string(), text(data(value))?)))
                 .collect::<Option<Vec<_>>>()
         };
-        pairs.extend(
-            reader
-                .typed(
-                    table,
-                    key,
-                    "a table of strings, such as { Authorization = \"Bearer ${TOKEN}\" }",
-                    read,
-                )
-                .into_iter()
-                .flatten(),
-        );
+        let what = "a table of strings, such as { Authorization = \"Bearer ${TOKEN}\" }";
+        pairs.extend(reader.typed(table, key, what, read).unwrap_or_default());
     }
     let rate = |item: &Item| data(item).as_f64().filter(|rate| *rate >= 0.001);
     access.rate = reader.typed(table, "rate", "a number of requests a second, above 0", rate).or(access.rate);
     if table.get("start").and_then(Item::as_str).is_some_and(|text| text.contains(' ')) {
         let help =
             "write the program and each argument apart: [\"uvicorn\", \"app:app\", \"--port\", \"{port}\"]";
-        reader.report(
+        reader.advise(
             table.key_place("start"),
             "`start` is a list, since no shell splits it",
-            Some(help.into()),
+            help.to_string(),
         );
     }
-    access.start = words(reader, table, "start").unwrap_or(access.start.clone());
-    own.ignore.extend(words(reader, table, "ignore").into_iter().flatten());
+    access.start = reader.strings(table, "start").unwrap_or(access.start.clone());
+    own.ignore.extend(reader.strings(table, "ignore").into_iter().flatten());
     own.soap_headers = reader
         .typed(table, "soap_headers", "a table", |item| item.is_table_like().then(|| data(item)))
         .or(own.soap_headers);
@@ -157,7 +134,7 @@ fn pages(reader: &mut Reader<'_>, table: &Table<'_>) -> Option<Pages> {
         Table::default()
     };
     let first = reader.typed(&own, "first", "a whole number", Item::as_integer).unwrap_or(1);
-    match ["next", "cursor", "number", "offset"].map(|key| reader.text(&own, key).map(|text| text.content)) {
+    match ["next", "cursor", "number", "offset"].map(|key| reader.string(&own, key)) {
         [Some(field), None, None, None] => Some(Pages::Next(path_of(&field))),
         [Some(field), Some(name), None, None] => Some(Pages::Cursor(path_of(&field), name)),
         [None, None, Some(name), None] => Some(Pages::Number(name, first)),
@@ -165,10 +142,10 @@ fn pages(reader: &mut Reader<'_>, table: &Table<'_>) -> Option<Pages> {
         _ => {
             let help = "write \"link\", { next = \"FIELD\" }, { next = \"FIELD\", cursor = \"PARAMETER\" }, \
                 { number = \"PARAMETER\" } or { offset = \"PARAMETER\" }";
-            reader.report(
+            reader.advise(
                 table.key_place("pages"),
                 "`pages` does not say how to find the next page",
-                Some(help.into()),
+                help.to_string(),
             );
             None
         }
@@ -187,7 +164,7 @@ pub fn described_params(reader: &mut Reader<'_>, location: &mut Location) -> Opt
     let help = (!endpoint.access.start.is_empty())
         .then(|| "`start` runs only after the spec is read, so write `params`, as `mumt init` does".into());
     let Parameters { params, requires, .. } =
-        found.map_err(|cause| reader.report(location.text.place(), cause, help)).ok()?;
+        found.map_err(|cause| reader.advise(location.text.place(), cause, help)).ok()?;
     endpoint.params = params.iter().map(|param| param.name.clone()).collect();
     Some((
         params.iter().map(|param| format!("{}: {}", param.name, param.domain).into()).collect(),

@@ -1,8 +1,6 @@
 //! A string from a spec that knows where each of its characters stands in the file.
 
-use std::ops::Range;
-
-use super::Diagnostic;
+use super::diagnostic::{Diagnostic, Place};
 use crate::lang::{Expr, Mistake, Span, is_identifier, parse};
 
 #[derive(Clone, Debug, Default)]
@@ -19,7 +17,7 @@ impl<T: Into<String>> From<T> for Text {
 }
 
 impl Text {
-    pub(super) fn in_file(content: &str, source: &str, place: Option<Range<usize>>) -> Self {
+    pub(super) fn in_file(content: &str, source: &str, place: Place) -> Self {
         Self {
             content: content.into(),
             spelling: place.map(|place| (source[place.clone()].into(), place.start)),
@@ -32,7 +30,7 @@ impl Text {
     }
 
     /// Where the whole string stands in the file.
-    pub fn place(&self) -> Option<Range<usize>> {
+    pub fn place(&self) -> Place {
         self.spelling.as_ref().map(|(spelling, start)| *start..start + spelling.len())
     }
 

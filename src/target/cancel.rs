@@ -63,8 +63,6 @@ impl Cancel {
     }
 
     pub fn is_requested(&self) -> bool {
-        self.0.raised.load(Ordering::Relaxed)
-            || self.0.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            || self.0.parent.as_ref().is_some_and(Self::is_requested)
+        self.is_interrupted() || self.is_late()
     }
 }

@@ -2,15 +2,12 @@
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::process::Child;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
-
-use command_fds::{CommandFdExt, FdMapping};
 
 use super::confinement::{Confinement, Stage};
 use super::launch::Launcher;
 use super::loading::{Callee, load_request};
-use super::process::ending;
+use super::process::{ending, open_frames};
 use super::wire::{self, Frame, LoadReply};
 use super::{FailureKind, Outcome, recipes};
 use crate::lang::{FunctionId, Value};
@@ -34,7 +31,6 @@ pub enum Debugger {
 }
 
 pub struct Foreground {
-    functions: Arc<[Function]>,
     launcher: Launcher,
     debugger: Debugger,
     workers: Vec<Attended>,
@@ -52,10 +48,7 @@ struct Attended {
 
 impl Foreground {
     pub fn new(spec: &Spec, debugger: Debugger) -> Self {
-        let mut functions = spec.functions.clone();
-        languages::assign_roots(spec.folder(), &mut functions);
-        let functions: Arc<[Function]> = functions.into();
-        Self { launcher: Launcher::new(spec, functions.clone()), functions, debugger, workers: Vec::new() }
+        Self { launcher: Launcher::new(spec), debugger, workers: Vec::new() }
     }
 
     pub fn can_run(function: &Function) -> bool {
@@ -64,7 +57,7 @@ impl Foreground {
 
     /// `None` if the person quit the debugger.
     pub fn run(&mut self, callee: Callee, args: &[Value]) -> Result<Option<Outcome>, String> {
-        let functions = self.functions.clone();
+        let functions = self.launcher.functions.clone();
         let (function, id) = (callee.function(), callee.wire_id(&functions));
         let own = &functions[function];
         let is_mate = |worker: &Attended| functions[worker.first].location.shares_process(&own.location);
@@ -105,16 +98,11 @@ impl Foreground {
     fn start(&self, first: FunctionId) -> Result<Attended, String> {
         let mut command =
             self.launcher.command(first, None, false).map_err(|error| error.diagnostic.message)?;
-        let location = &self.functions[first].location;
+        let location = &self.launcher.functions[first].location;
         // A debugger opens a port, or writes its history.
         let is_confined = location.is_confined() && self.debugger == Debugger::None;
         let mut spawn = || {
-            let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
-            let mappings = vec![
-                FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
-                FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
-            ];
-            command.fd_mappings(mappings).map_err(io::Error::other)?;
+            let (requests, replies) = open_frames(&mut command)?;
             command.env("PYTHONUNBUFFERED", "1").env("MUMT_FOREGROUND", "1");
             let confinement = is_confined.then(Confinement::new).transpose()?;
             let child = match &confinement {
@@ -178,7 +166,6 @@ impl Drop for Attended {
         while matches!(self.child.try_wait(), Ok(None)) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(5));
         }
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::launch::Launcher;
 use super::router::Router;
 use super::{Cancel, Closures, Covered, Halt, Loaded, Outcome, Target, Watching, coverage};
 use crate::lang::{FunctionId, Value};
@@ -15,8 +16,9 @@ pub struct Lab {
     /// A router, or a wrapper of one; and the functions that it serves.
     target: Box<dyn Target>,
     functions: Arc<[Function]>,
-    /// It starts no process: twins are made from it.
-    model: Router,
+    /// What twins are made from.
+    launcher: Arc<Launcher>,
+    closures: Closures,
     pub cancel: Cancel,
     /// The clock has cut some of its work short, which a report must say.
     pub was_hurried: bool,
@@ -32,14 +34,15 @@ impl Lab {
     }
 
     pub fn with_closures(spec: &Spec, cancel: Cancel, closures: Closures) -> Self {
-        Self::like(Router::new(spec, closures), cancel)
+        Self::like(Arc::new(Launcher::new(spec)), closures, cancel)
     }
 
-    fn like(model: Router, cancel: Cancel) -> Self {
+    fn like(launcher: Arc<Launcher>, closures: Closures, cancel: Cancel) -> Self {
         Self {
-            target: Box::new(model.twin()),
-            functions: model.functions.clone(),
-            model,
+            target: Box::new(Router::new(launcher.clone(), closures.clone())),
+            functions: launcher.functions.clone(),
+            launcher,
+            closures,
             cancel,
             was_hurried: false,
             calls_left: Arc::new(AtomicU64::new(u64::MAX)),
@@ -49,8 +52,8 @@ impl Lab {
 
     /// Another lab for the same spec, with processes of its own and no wrapper.
     pub fn twin(&self) -> Self {
-        let (calls_left, effects) = (self.calls_left.clone(), self.effects.clone());
-        Self { calls_left, effects, ..Self::like(self.model.twin(), self.cancel.clone()) }
+        let fresh = Self::like(self.launcher.clone(), self.closures.clone(), self.cancel.clone());
+        Self { calls_left: self.calls_left.clone(), effects: self.effects.clone(), ..fresh }
     }
 
     /// A twin that has this lab's running processes. This one starts others when it needs them.
@@ -63,7 +66,7 @@ impl Lab {
     /// Goes on with `spec`, which declares the same code in another way. It keeps the processes that it can.
     pub fn adopt(&mut self, spec: &Spec) {
         let mut new = Self { calls_left: self.calls_left.clone(), ..Self::new(spec, self.cancel.clone()) };
-        if self.target.adopt(&new.functions, &new.model.launcher) {
+        if self.target.adopt(&new.launcher) {
             std::mem::swap(&mut new.target, &mut self.target);
         }
         *self = new;

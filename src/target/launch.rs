@@ -22,7 +22,8 @@ type Build = Result<Vec<PathBuf>, LoadError>;
 pub struct Launcher {
     pub folder: PathBuf,
     import_roots: Vec<PathBuf>,
-    functions: Arc<[Function]>,
+    /// The spec's, each with its root.
+    pub functions: Arc<[Function]>,
     /// Each runtime's interpreter, as its first worker reported it.
     pub interpreters: Mutex<HashMap<Runtime, PathBuf>>,
     builds: Mutex<HashMap<BuildKey, Build>>,
@@ -31,11 +32,13 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn new(spec: &Spec, functions: Arc<[Function]>) -> Self {
+    pub fn new(spec: &Spec) -> Self {
+        let mut functions = spec.functions.clone();
+        languages::assign_roots(spec.folder(), &mut functions);
         let folder = path::absolute(spec.folder()).unwrap_or_else(|_| spec.folder().into());
         let import_roots = spec.import_roots.clone();
         let (interpreters, builds, scripts) = Default::default();
-        Self { folder, import_roots, functions, interpreters, builds, scripts }
+        Self { folder, import_roots, functions: functions.into(), interpreters, builds, scripts }
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.

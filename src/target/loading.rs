@@ -9,7 +9,7 @@ use super::wire::{Frame, Load, LoadReply, ReportedCause, Request};
 use crate::lang::suggest::{closest_or_all, did_you_mean};
 use crate::lang::{FunctionId, Value};
 use crate::languages::{self, LoadCause, LoadError};
-use crate::spec::{Diagnostic, Function, Location, Reset};
+use crate::spec::{Diagnostic, Function, Location, Param, Reset};
 
 /// What a worker loads and calls.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,40 +54,33 @@ pub fn load_request(functions: &[Function], callee: Callee, folder: &Path) -> Fr
     let (function, location @ Location { runtime, container, symbol, bigint, .. }) =
         callee.identify(functions);
     let launch = languages::launch(*runtime);
-    let reset = Load {
+    let mut load = Load {
         id: callee.wire_id(functions),
         container,
         symbol,
         params: Some(Vec::new()),
         fixed: Value::record([]),
-        rejects: &[],
-        bigint: Vec::new(),
-        batch: false,
         arrays: function.uses_domain("array"),
         class: (launch.class)(folder, location),
-        kinds: Vec::new(),
-        objects: false,
-        frames: Vec::new(),
+        ..Load::default()
     };
-    if let Callee::Reset(_) = callee {
-        return Frame::request(launch.encoding, &Request::Load(reset));
+    if let Callee::Function(_) = callee {
+        let limit = if *bigint { 0 } else { 1 << 53 };
+        let is_big =
+            |param: &Param| param.domain.fixed().map_or(*bigint, |own| own.has_integers_beyond(limit));
+        load = Load {
+            params: function.param_names(),
+            fixed: function.fixed.clone(),
+            rejects: &function.rejects,
+            bigint: function.params.as_ref().map_or(vec![*bigint], |own| own.iter().map(is_big).collect()),
+            batch: function.batch.is_some(),
+            kinds: (launch.kinds)(function),
+            objects: runtime.has_objects(),
+            frames: function.frame_layouts(),
+            ..load
+        };
     }
-    let bigint = match &function.params {
-        None => vec![*bigint],
-        Some(params) => (params.iter().map(|param| param.domain.fixed()))
-            .map(|domain| {
-                domain.map_or(*bigint, |domain| domain.has_integers_beyond(if *bigint { 0 } else { 1 << 53 }))
-            })
-            .collect(),
-    };
-    let (params, fixed, rejects) = (function.param_names(), function.fixed.clone(), &function.rejects);
-    let frames = function.frame_layouts();
-    let objects = function.location.runtime.has_objects();
-    let (batch, kinds) = (function.batch.is_some(), (launch.kinds)(function));
-    Frame::request(
-        launch.encoding,
-        &Request::Load(Load { params, fixed, rejects, bigint, batch, kinds, frames, objects, ..reset }),
-    )
+    Frame::request(launch.encoding, &Request::Load(load))
 }
 
 pub fn refusal(reply: &LoadReply, location: &Location) -> Option<Halt> {

@@ -31,6 +31,7 @@ mod wire;
 mod worker;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use cache::CallCache;
 pub use cancel::Cancel;
@@ -103,11 +104,7 @@ pub trait Target: std::any::Any + Send {
     }
 
     /// Goes on with other declarations of its functions. Returns whether it can.
-    fn adopt(
-        &mut self,
-        _: &std::sync::Arc<[crate::spec::Function]>,
-        _: &std::sync::Arc<launch::Launcher>,
-    ) -> bool {
+    fn adopt(&mut self, _: &Arc<launch::Launcher>) -> bool {
         false
     }
 
@@ -147,6 +144,18 @@ pub trait Target: std::any::Any + Send {
 
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);
+}
+
+/// The outcomes of `rows`, up to the first that is fatal. `call` is given the rows that are left, and makes one or more.
+fn until_fatal(
+    rows: &[&[Value]],
+    mut call: impl FnMut(&[&[Value]]) -> Result<Vec<Outcome>, Halt>,
+) -> Result<Vec<Outcome>, Halt> {
+    let mut outcomes: Vec<Outcome> = Vec::with_capacity(rows.len());
+    while outcomes.len() < rows.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
+        outcomes.extend(call(&rows[outcomes.len()..])?);
+    }
+    Ok(outcomes)
 }
 
 /// The line of a dying process's output that most likely gives the cause.

@@ -74,13 +74,11 @@ impl Outcome {
     }
 
     pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
-        Self::Failed(Box::new(Failure {
-            kind,
-            name: name.into(),
-            message: message.into(),
-            place: None,
-            is_deliberate: false,
-        }))
+        Failure { kind, name: name.into(), message: message.into(), place: None, is_deliberate: false }.into()
+    }
+
+    pub fn raised(name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::failed(FailureKind::Raised, name, message)
     }
 
     pub fn timed_out(timeout: std::time::Duration) -> Self {
@@ -125,6 +123,12 @@ impl Outcome {
     }
 }
 
+impl From<Failure> for Outcome {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(Box::new(failure))
+    }
+}
+
 impl fmt::Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.name)?;
@@ -135,39 +139,27 @@ impl fmt::Display for Failure {
     }
 }
 
-#[derive(Deserialize)]
+/// A failure as a worker reports it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Raised {
-    #[serde(default)]
     name: String,
-    #[serde(default)]
     message: String,
     place: Option<String>,
-    #[serde(default)]
     rejected: bool,
-    #[serde(default)]
     lacks: bool,
-    #[serde(default)]
     timed_out: bool,
-    #[serde(default)]
     is_deliberate: bool,
 }
 
-impl From<Raised> for Failure {
+impl From<Raised> for Outcome {
     fn from(Raised { name, message, place, rejected, lacks, timed_out, is_deliberate }: Raised) -> Self {
-        Self {
-            kind: if timed_out {
-                FailureKind::TimedOut
-            } else if lacks {
-                FailureKind::Lacks
-            } else if rejected {
-                FailureKind::Rejected
-            } else {
-                FailureKind::Raised
-            },
-            name,
-            message,
-            place,
-            is_deliberate,
-        }
+        let kind = match (timed_out, lacks, rejected) {
+            (true, ..) => FailureKind::TimedOut,
+            (_, true, _) => FailureKind::Lacks,
+            (.., true) => FailureKind::Rejected,
+            _ => FailureKind::Raised,
+        };
+        Failure { kind, name, message, place, is_deliberate }.into()
     }
 }

@@ -1,6 +1,6 @@
 //! Values as tagged bytes, for the workers whose languages have no JSON built in.
 
-use super::outcome::{Failure, FailureKind, Outcome, Raised};
+use super::outcome::{Outcome, Raised};
 use crate::lang::time::SECOND;
 use crate::lang::{Step, Value, decimal, json, limits};
 
@@ -34,14 +34,10 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         Value::Object(object) => write(&object.state, out),
         Value::Recipe(recipe) if recipe.step == Step::Evaluate => write(&recipe.args[0], out),
         Value::Recipe(recipe) => tagged("$do", &super::recipes::as_list(recipe), out),
-        Value::Moment(moment) => tagged(
-            "$datetime",
-            &Value::list([
-                moment.iso_text().into(),
-                moment.zone.clone().map(Value::Text).unwrap_or_default(),
-            ]),
-            out,
-        ),
+        Value::Moment(moment) => {
+            let zone = moment.zone.clone().map(Value::Text).unwrap_or_default();
+            tagged("$datetime", &Value::list([moment.iso_text().into(), zone]), out)
+        }
         Value::Duration(duration) => tagged("$duration", &json::duration_parts(duration), out),
         Value::Record(fields) => {
             head(b'm', fields.len(), out);
@@ -109,10 +105,8 @@ pub fn outcomes(mut input: &[u8]) -> Option<Vec<Outcome>> {
         let Some(rest) = input.strip_prefix(b"e") else { return read(&mut input, 0).map(Outcome::Value) };
         input = rest;
         Some(match read(&mut input, 0)? {
-            Value::Text(message) => Outcome::failed(FailureKind::Raised, "bad argument", &*message),
-            record => Outcome::Failed(Box::new(Failure::from(
-                serde_json::from_value::<Raised>(serde_json::to_value(record).ok()?).ok()?,
-            ))),
+            Value::Text(message) => Outcome::raised("bad argument", &*message),
+            record => serde_json::from_value::<Raised>(serde_json::to_value(record).ok()?).ok()?.into(),
         })
     };
     (0..rows).map(outcome).collect()
@@ -158,17 +152,11 @@ pub fn call(op: &str, id: usize, rows: &[&[Value]]) -> Vec<u8> {
     let mut payload = Vec::with_capacity(64 + 40 * rows.len());
     let has_recipes = rows.iter().copied().flatten().any(Value::holds_recipes);
     head(b'm', 4, &mut payload);
-    [
-        "op".into(),
-        op.into(),
-        "recipes".into(),
-        Value::Bool(has_recipes),
-        "id".into(),
-        id.into(),
-        "rows".into(),
-    ]
-    .iter()
-    .for_each(|it| write(it, &mut payload));
+    for (key, value) in [("op", op.into()), ("recipes", Value::Bool(has_recipes)), ("id", id.into())] {
+        write(&key.into(), &mut payload);
+        write(&value, &mut payload);
+    }
+    write(&"rows".into(), &mut payload);
     head(b'l', rows.len(), &mut payload);
     for row in rows {
         head(b'l', row.len(), &mut payload);

@@ -14,6 +14,7 @@ use super::Cancel;
 use super::confinement::{Confinement, Stage};
 use super::outcome::HOW_TO_ALLOW;
 use super::wire::{Frame, HEADER};
+use crate::languages::Encoding;
 
 /// How often a wait looks at the clock, the memory and the cancel flag.
 const TICK: Duration = Duration::from_millis(20);
@@ -55,6 +56,27 @@ impl Drop for Family {
     }
 }
 
+/// A process with a family of its own. Both end when it is dropped.
+pub struct Member {
+    pub child: Child,
+    family: Family,
+}
+
+impl Member {
+    pub fn spawn(command: &mut Command, confinement: Option<&Confinement>) -> io::Result<Self> {
+        let family = Family::new()?;
+        Ok(Self { child: family.spawn_in(confinement, command)?, family })
+    }
+}
+
+impl Drop for Member {
+    fn drop(&mut self) {
+        self.family.kill();
+        // The child may have left its group.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
 /// Why no reply came.
 #[derive(Debug)]
 pub enum Silence {
@@ -66,8 +88,7 @@ pub enum Silence {
 }
 
 pub struct Process {
-    child: Child,
-    family: Family,
+    member: Member,
     requests: PipeWriter,
     replies: PipeReader,
     /// `None` once the process has closed it.
@@ -79,50 +100,45 @@ pub struct Process {
     /// Resident bytes after loading, from which growth is measured.
     baseline: u64,
     inspected: Instant,
-    channel: Channel,
+    encoding: Encoding,
     confinement: Option<Confinement>,
     stage: Stage,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Channel {
-    /// Frames on descriptors 3 and 4, so that the target keeps its own streams.
-    Frames,
-    /// Lines on stdin and stdout, which any language can do.
-    Lines,
+/// Gives `command` pipes on descriptors 3 and 4, so that the target keeps its own streams. Returns mumt's ends.
+pub fn open_frames(command: &mut Command) -> io::Result<(PipeWriter, PipeReader)> {
+    let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
+    let mappings = vec![
+        FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
+        FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
+    ];
+    command.fd_mappings(mappings).map_err(io::Error::other)?;
+    Ok((requests, replies))
 }
 
 impl Process {
     pub fn spawn(
         mut command: Command,
-        channel: Channel,
+        encoding: Encoding,
         confinement: Option<Confinement>,
     ) -> io::Result<Self> {
-        let ((their_requests, requests), (replies, their_replies)) = (io::pipe()?, io::pipe()?);
+        let (requests, replies) = if encoding == Encoding::Lines {
+            // Any language can use its stdin and stdout.
+            let ((stdin, requests), (replies, stdout)) = (io::pipe()?, io::pipe()?);
+            command.stdin(stdin).stdout(stdout);
+            (requests, replies)
+        } else {
+            open_frames(command.stdin(Stdio::null()).stdout(Stdio::null()))?
+        };
         let (stderr, their_stderr) = io::pipe()?;
         rustix::io::ioctl_fionbio(&requests, true)?;
         rustix::io::ioctl_fionbio(&replies, true)?;
         rustix::io::ioctl_fionbio(&stderr, true)?;
-        if channel == Channel::Lines {
-            command.stdin(their_requests).stdout(their_replies);
-        } else {
-            let mappings = vec![
-                FdMapping { parent_fd: their_requests.into(), child_fd: 3 },
-                FdMapping { parent_fd: their_replies.into(), child_fd: 4 },
-            ];
-            command
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .fd_mappings(mappings)
-                .map_err(io::Error::other)?;
-        }
-        let family = Family::new()?;
-        let child = family.spawn_in(confinement.as_ref(), command.stderr(their_stderr))?;
+        let member = Member::spawn(command.stderr(their_stderr), confinement.as_ref())?;
         let (unsent, received, last_output) = Default::default();
         let (stderr, inspected) = (Some(stderr), Instant::now());
         Ok(Self {
-            child,
-            family,
+            member,
             requests,
             replies,
             stderr,
@@ -130,7 +146,7 @@ impl Process {
             received,
             last_output,
             baseline: 0,
-            channel,
+            encoding,
             inspected,
             confinement,
             stage: Stage::Loading,
@@ -163,27 +179,27 @@ impl Process {
         megabytes: usize,
         cancel: &Cancel,
     ) -> Result<Frame, Silence> {
-        let (start, mut stopwatch) = (Instant::now(), super::Stopwatch::new(self.child.id()));
+        let (start, mut stopwatch) = (Instant::now(), super::Stopwatch::new(self.member.child.id()));
         loop {
             let is_open = self.pump().map_err(|error| Silence::Garbled(error.to_string()))?;
             if self.confinement.as_ref().is_some_and(Confinement::has_seen_effect) {
-                let status = self.child.kill().and_then(|()| self.child.wait());
+                let status = self.member.child.kill().and_then(|()| self.member.child.wait());
                 return Err(status.map_or_else(|error| Silence::Garbled(error.to_string()), Silence::Exited));
             }
             // Before the reply, so that a leak is noticed however quick the calls are.
             if self.inspected.elapsed() >= TICK {
                 self.inspected = Instant::now();
-                if self.resident().saturating_sub(self.baseline) >> 20 > megabytes as u64 {
+                if resident(&self.member.child).saturating_sub(self.baseline) >> 20 > megabytes as u64 {
                     return Err(Silence::OutOfMemory);
                 }
             }
-            let take = if self.channel == Channel::Lines { Frame::take_line } else { Frame::take_from };
+            let take = if self.encoding == Encoding::Lines { Frame::take_line } else { Frame::take_from };
             if let Some(frame) = take(&mut self.received).map_err(Silence::Garbled)? {
                 return Ok(self.with_refusal(frame));
             }
             let waited = start.elapsed();
             if (!is_open || waited >= TICK)
-                && let Ok(Some(status)) = self.child.try_wait()
+                && let Ok(Some(status)) = self.member.child.try_wait()
             {
                 self.drain_stderr();
                 return Err(Silence::Exited(status));
@@ -252,11 +268,7 @@ impl Process {
 
     /// Takes the memory in use now as the process's normal size.
     pub fn settle(&mut self) {
-        self.baseline = self.resident();
-    }
-
-    fn resident(&self) -> u64 {
-        resident(&self.child)
+        self.baseline = resident(&self.member.child);
     }
 }
 
@@ -265,15 +277,6 @@ pub fn resident(child: &Child) -> u64 {
     let pages = std::fs::read_to_string(format!("/proc/{}/statm", child.id()));
     let resident = pages.ok().and_then(|pages| pages.split(' ').nth(1)?.parse::<u64>().ok());
     resident.unwrap_or(0) * rustix::param::page_size() as u64
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.family.kill();
-        // The child may have left its group.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
 }
 
 /// How a process ended: "segmentation fault", "exit code 3".

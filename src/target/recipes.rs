@@ -57,10 +57,7 @@ impl Serialize for Sent<'_> {
 
 /// The content of `$do`, for the packed form.
 pub fn as_list(recipe: &Recipe) -> Value {
-    let step = serde_json::to_value(recipe.step)
-        .ok()
-        .and_then(|step| step.as_str().map(Value::from))
-        .unwrap_or_default();
+    let step: Value = serde_json::to_value(recipe.step).and_then(serde_json::from_value).unwrap_or_default();
     let name = recipe
         .home
         .filter(|_| recipe.step.is_of_function())

@@ -10,12 +10,12 @@ use super::{
     Cancel, Closures, Covered, FailureKind, Halt, Loaded, Outcome, Target, Watching, batch, recipes,
 };
 use crate::lang::{FunctionId, Recipe, Value};
-use crate::languages::{self, Signatures, Swap, Variant};
-use crate::spec::{Function, Reset, Runtime, Spec};
+use crate::languages::{Signatures, Swap, Variant};
+use crate::spec::{Function, Reset, Runtime};
 
 pub struct Router {
-    pub functions: Arc<[Function]>,
-    pub launcher: Arc<Launcher>,
+    functions: Arc<[Function]>,
+    launcher: Arc<Launcher>,
     closures: Closures,
     /// Each with the first function that it was started for. They start when they are first needed.
     targets: Vec<(FunctionId, Box<dyn Target>)>,
@@ -25,18 +25,8 @@ pub struct Router {
 }
 
 impl Router {
-    pub fn new(spec: &Spec, closures: Closures) -> Self {
-        let mut functions = spec.functions.clone();
-        languages::assign_roots(spec.folder(), &mut functions);
-        let functions: Arc<[Function]> = functions.into();
-        let launcher = Arc::new(Launcher::new(spec, functions.clone()));
-        Self { functions, launcher, closures, targets: Vec::new(), variant: None, alone: None }
-    }
-
-    /// Another for the same functions, with processes of its own.
-    pub fn twin(&self) -> Self {
-        let (functions, launcher, closures) =
-            (self.functions.clone(), self.launcher.clone(), self.closures.clone());
+    pub fn new(launcher: Arc<Launcher>, closures: Closures) -> Self {
+        let functions = launcher.functions.clone();
         Self { functions, launcher, closures, targets: Vec::new(), variant: None, alone: None }
     }
 
@@ -56,7 +46,7 @@ impl Router {
                 Runtime::Closure => Box::new(Runner::new(functions, self.closures.clone())),
                 #[cfg(feature = "cli")]
                 Runtime::Service => Box::new(super::service::Services::new(functions)),
-                runtime => Box::new(Worker::new(runtime, functions, self.launcher.clone())),
+                runtime => Box::new(Worker::new(runtime, self.launcher.clone())),
             };
             target.vary(self.variant.as_ref());
             self.targets.push((function, target));
@@ -119,12 +109,13 @@ impl Target for Router {
         Ok(covered)
     }
 
-    fn adopt(&mut self, functions: &Arc<[Function]>, launcher: &Arc<Launcher>) -> bool {
+    fn adopt(&mut self, launcher: &Arc<Launcher>) -> bool {
+        let functions = &launcher.functions;
         self.targets.retain_mut(|(first, target)| {
             let location = &self.functions[*first].location;
             let heir = FunctionId::find(functions, |function| function.location.shares_process(location));
             *first = heir.unwrap_or(*first);
-            heir.is_some() && target.adopt(functions, launcher)
+            heir.is_some() && target.adopt(launcher)
         });
         (self.functions, self.launcher, self.alone) = (functions.clone(), launcher.clone(), None);
         true

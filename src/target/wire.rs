@@ -158,7 +158,7 @@ pub enum Request<'a> {
     },
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Load<'a> {
     pub id: usize,
     pub container: &'a str,
@@ -289,7 +289,7 @@ pub fn outcomes(reply: &Frame, count: usize) -> Result<Vec<Outcome>, String> {
             for (at, raised) in errors {
                 let outcome =
                     outcomes.get_mut(at).ok_or("the worker reported an error for a call it was not given")?;
-                *outcome = Outcome::Failed(Box::new(raised.into()));
+                *outcome = raised.into();
             }
             outcomes
         }

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
 use super::loading::{Callee, cannot_load, load_request, refusal, silent_load};
-use super::process::{Channel, Process, Silence, ending};
-use super::recipes;
+use super::process::{Process, Silence, ending};
 use super::wire::{self, Frame, LoadReply, Request};
-use super::{Cancel, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, telling_line};
+use super::{Cancel, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, Watching};
+use super::{recipes, telling_line, until_fatal};
 use crate::lang::{FunctionId, Recipe, Value};
-use crate::languages::{self, Encoding, Launch, LoadCause, Signatures, Swap, Variant};
+use crate::languages::{self, Launch, LoadCause, Signatures, Swap, Variant};
 use crate::spec::{Function, Reset, Runtime};
 
 /// How long one batch should take.
@@ -38,14 +38,7 @@ pub struct Worker {
     /// It is made again in each new process, once these functions have been loaded.
     swap: Option<(Swap, Vec<FunctionId>)>,
     /// Present while it is asked what calls reach.
-    watch: Option<Watch>,
-}
-
-#[derive(Default)]
-struct Watch {
-    is_fresh: bool,
-    by_row: bool,
-    covered: Covered,
+    watch: Option<(Watching, Covered)>,
 }
 
 /// One life of the process.
@@ -61,11 +54,11 @@ struct Life {
 }
 
 impl Worker {
-    pub fn new(runtime: Runtime, functions: Arc<[Function]>, launcher: Arc<Launcher>) -> Self {
+    pub fn new(runtime: Runtime, launcher: Arc<Launcher>) -> Self {
         Self {
             runtime,
             launch: languages::launch(runtime),
-            functions,
+            functions: launcher.functions.clone(),
             launcher,
             life: None,
             other_life: None,
@@ -153,10 +146,9 @@ impl Worker {
             error.diagnostic.place = error.diagnostic.place.or(location.text.place());
             Halt::CannotLoad(error)
         })?;
-        let channel = if self.launch.encoding == Encoding::Lines { Channel::Lines } else { Channel::Frames };
-        let program = command.get_program().display().to_string();
+        let (program, encoding) = (command.get_program().display().to_string(), self.launch.encoding);
         let confinement = function.location.is_confined().then(Confinement::new).transpose();
-        let process = confinement.and_then(|confinement| Process::spawn(command, channel, confinement));
+        let process = confinement.and_then(|confinement| Process::spawn(command, encoding, confinement));
         let mut process = process.map_err(|error| {
             let help = self.launch.advice.to_string();
             cannot_load(location, LoadCause::Other, format!("cannot start `{program}`: {error}"), Some(help))
@@ -227,7 +219,7 @@ impl Worker {
         let (id, fixed) = (callee.wire_id(&self.functions), callee.fixed(&self.functions));
         let (encoding, needed) =
             (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
-        let request = if let Some(Watch { is_fresh, by_row, .. }) = self.watch {
+        let request = if let Some((Watching { is_fresh, by_row }, _)) = self.watch {
             let rows = rows.iter().copied().map(recipes::Items).collect();
             Frame::request(
                 encoding,
@@ -245,21 +237,18 @@ impl Worker {
         let process = &mut self.ready(callee, cancel)?.process;
         let start = Instant::now();
         process.send_calls(&request);
-        let reply = process.receive(
-            if rows.len() > 1 { timeout.min(BATCH_PATIENCE) } else { timeout },
-            memory,
-            cancel,
-        );
+        let patience = if rows.len() > 1 { timeout.min(BATCH_PATIENCE) } else { timeout };
+        let reply = process.receive(patience, memory, cancel);
         let read = |frame: Frame| {
             let covered: Covered = if is_watched { frame.parse()? } else { Covered::default() };
             Ok((wire::outcomes(&frame, rows.len())?, covered))
         };
         let silence = match reply.and_then(|frame| read(frame).map_err(Silence::Garbled)) {
             Ok((mut outcomes, Covered { mut reached, own, .. })) => {
-                if let Some(Watch { is_fresh, covered, .. }) = &mut self.watch {
+                if let Some((watching, covered)) = &mut self.watch {
                     reached.resize(rows.len(), Vec::new());
                     covered.reached.extend(reached);
-                    (*is_fresh, covered.own) = (false, own.or(covered.own.take()));
+                    (watching.is_fresh, covered.own) = (false, own.or(covered.own.take()));
                 }
                 recipes::attach((callee.function(), &self.functions[callee.function()]), rows, &mut outcomes);
                 let fitting =
@@ -275,7 +264,7 @@ impl Worker {
         };
         let (output, effect) = (process.last_output(), process.effect());
         self.life = None;
-        self.watch.iter_mut().for_each(|watch| watch.is_fresh = true);
+        self.watch.iter_mut().for_each(|(watching, _)| watching.is_fresh = true);
         Ok(Err(match silence {
             Silence::Cancelled => return Err(Halt::Cancelled),
             _ if effect.is_some() => Outcome::blocked(&effect.unwrap_or_default()),
@@ -295,23 +284,16 @@ impl Worker {
         rows: &[&[Value]],
         cancel: &Cancel,
     ) -> Result<Vec<Outcome>, Halt> {
-        let mut outcomes = Vec::new();
-        for row in rows {
+        until_fatal(rows, |rest| {
             if cancel.is_requested() {
                 return Err(Halt::Cancelled);
             }
             self.careful_calls = self.careful_calls.saturating_sub(1);
-            match self.exchange(callee, &[row], cancel)? {
-                Ok(one) if one.iter().any(Outcome::is_fatal) => return Ok([outcomes, one].concat()),
-                Ok(one) => outcomes.extend(one),
-                Err(death) => {
-                    self.careful_calls = CAREFUL_CALLS;
-                    outcomes.push(death);
-                    break;
-                }
-            }
-        }
-        Ok(outcomes)
+            Ok(self.exchange(callee, &rest[..1], cancel)?.unwrap_or_else(|death| {
+                self.careful_calls = CAREFUL_CALLS;
+                vec![death]
+            }))
+        })
     }
 
     fn batch(&mut self, callee: Callee, rows: &[&[Value]], cancel: &Cancel) -> Result<Vec<Outcome>, Halt> {
@@ -349,40 +331,37 @@ impl Target for Worker {
         cancel: &Cancel,
     ) -> Result<Vec<Outcome>, Halt> {
         self.choose_life();
-        let mut outcomes: Vec<Outcome> = Vec::with_capacity(calls.len());
-        while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
+        let callee = Callee::Function(function);
+        until_fatal(calls, |rest| {
             if cancel.is_requested() {
                 return Err(Halt::Cancelled);
             }
-            let rest = &calls[outcomes.len()..];
-            let size =
-                self.batch_sizes.get(&Callee::Function(function)).map_or(1, |&size| size.min(rest.len()));
+            let size = self.batch_sizes.get(&callee).map_or(1, |&size| size.min(rest.len()));
             let is_operation = |row: &&[Value]| Recipe::operation(row).is_some();
             let size =
                 rest[..size].iter().take_while(|row| is_operation(row) == is_operation(&rest[0])).count();
-            outcomes.extend(self.batch(Callee::Function(function), &rest[..size], cancel)?);
-        }
-        Ok(outcomes)
+            self.batch(callee, &rest[..size], cancel)
+        })
     }
 
     fn cover(
         &mut self,
         function: FunctionId,
         calls: &[&[Value]],
-        super::Watching { is_fresh, by_row }: super::Watching,
+        watching: Watching,
         cancel: &Cancel,
     ) -> Result<Covered, Halt> {
         if self.launch.has_modules() {
-            self.watch = Some(Watch { is_fresh, by_row, ..Watch::default() });
+            self.watch = Some((watching, Covered::default()));
             self.choose_life();
         }
         let outcomes = self.load(function, cancel).and_then(|_| self.call(function, calls, cancel));
-        let covered = self.watch.take().unwrap_or_default().covered;
+        let (_, covered) = self.watch.take().unwrap_or_default();
         Ok(Covered { outcomes: outcomes?, ..covered })
     }
 
-    fn adopt(&mut self, functions: &Arc<[Function]>, launcher: &Arc<Launcher>) -> bool {
-        (self.functions, self.launcher) = (functions.clone(), launcher.clone());
+    fn adopt(&mut self, launcher: &Arc<Launcher>) -> bool {
+        (self.functions, self.launcher) = (launcher.functions.clone(), launcher.clone());
         let can_stay = |life: &Life| life.loading.is_none() && self.launch.build.is_none();
         for life in [&mut self.life, &mut self.other_life] {
             *life = life.take().filter(can_stay).map(|life| Life { loaded: HashMap::new(), ..life });
@@ -426,13 +405,11 @@ impl Target for Worker {
         else {
             return Ok(false);
         };
-        functions
-            .iter()
-            .try_for_each(|&function| self.ready(Callee::Function(function), cancel).map(drop))?;
-        let (container, path) = (
-            self.functions[first].location.container.clone(),
-            swap.map(|swap| swap.path.clone()).unwrap_or_default(),
-        );
+        for &function in functions {
+            self.ready(Callee::Function(function), cancel)?;
+        }
+        let container = self.functions[first].location.container.clone();
+        let path = swap.map(|swap| swap.path.clone()).unwrap_or_default();
         let request = Request::Swap { container: &container, path: &path, routine: swap };
         let is_made = !self.request::<LoadReply>(Callee::Function(first), &request, cancel)?.restart;
         (self.swap, self.careful_calls) =

@@ -4,7 +4,10 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 use url::Url;
 
+use super::yaml::{self, parts_of};
+use crate::lang::json::from_plain;
 use crate::service::documents::{Documents, MOST_DOCUMENTS};
+use crate::service::shape::spelt;
 
 const LONGEST_CHAIN: usize = 100;
 
@@ -22,16 +25,17 @@ fn parse(text: &str) -> Result<Json, String> {
     if text.trim_start().starts_with('{') {
         return serde_json::from_str(text).map_err(|error| format!("invalid JSON: {error}"));
     }
-    super::yaml::parse(text).map_err(|error| format!("invalid YAML: {error}"))
+    yaml::parse(text).map_err(|error| format!("invalid YAML: {error}"))
 }
 
 fn references<'a>(json: &'a Json, found: &mut Vec<&'a str>) {
     found.extend(json.get("$ref").and_then(Json::as_str).filter(|it| !it.starts_with('#')));
-    json.as_array()
-        .into_iter()
-        .flatten()
-        .chain(json.as_object().into_iter().flat_map(|it| it.values()))
-        .for_each(|it| references(it, found));
+    parts_of(json).for_each(|part| references(part, found));
+}
+
+/// A name that YAML may have read as a number or a flag.
+pub fn spelling(json: &Json) -> String {
+    spelt(&from_plain(json))
 }
 
 fn file_of(base: &Url, reference: &str) -> Option<Url> {
@@ -108,12 +112,13 @@ impl<'a> Node<'a> {
         self.json[key].as_array().into_iter().flatten().map(move |json| Self { json, ..self })
     }
 
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
+        let fields = self.json.as_object().into_iter().flatten();
+        fields.map(move |(name, json)| (name.as_str(), Self { json, ..self }))
+    }
+
     pub fn entries(self, key: &str) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
-        self.json[key]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(move |(name, json)| (name.as_str(), Self { json, ..self }))
+        self.get(key).into_iter().flat_map(Self::fields)
     }
 
     /// The same for the same part of the same file.

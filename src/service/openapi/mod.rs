@@ -15,7 +15,7 @@ use super::operation::{Binding, Operation, Rest, Schemas, Unread};
 use super::plain::HOLE;
 use super::shape::{Field, Form, Kind, List, Place, Scalar, Shape, Style};
 use crate::lang::json::from_plain;
-use files::{Files, Node};
+use files::{Files, Node, spelling};
 use schema::Reader;
 
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
@@ -37,16 +37,9 @@ pub fn read(documents: &Documents, text: &str, unread: &mut Unread) -> Result<Ve
         let item =
             files.resolved(item).map_err(|cause| unread.push((path.into(), format!("it has {cause}"))));
         let Ok(item) = item else { continue };
-        for method in item
-            .json
-            .as_object()
-            .into_iter()
-            .flat_map(|it| it.keys())
-            .filter(|key| METHODS.contains(&key.as_str()))
-        {
-            let Some(node) = item.get(method) else { continue };
+        for (method, node) in item.fields().filter(|(key, _)| METHODS.contains(key)) {
             let method = method.to_uppercase();
-            let own_name = node.get("operationId").map(|id| super::shape::spelt(&from_plain(id.json)));
+            let own_name = node.get("operationId").map(|id| spelling(id.json));
             let is_free =
                 |name: &String| !name.is_empty() && operations.iter().all(|it: &Operation| it.name != *name);
             let mut operation = Operation {
@@ -54,12 +47,7 @@ pub fn read(documents: &Documents, text: &str, unread: &mut Unread) -> Result<Ve
                 about: node.text("summary").unwrap_or_default().into(),
                 method,
                 address: address([node, item, root]),
-                inputs: Vec::new(),
-                listed: Vec::new(),
-                binding: Binding::Rest(Rest::default()),
-                schemas: Arc::default(),
-                examples: Vec::new(),
-                unsupported: None,
+                ..Operation::default()
             };
             match inputs(&files, &mut reader, (path, item, node), &mut operation) {
                 Ok(rest) => operation.binding = Binding::Rest(rest),
@@ -82,9 +70,7 @@ fn address(levels: [Node<'_>; 3]) -> Option<String> {
             .map(|host| format!("{scheme}://{host}{}", path.unwrap_or_default()))
             .or(path.map(String::from));
     };
-    let default = |hole: &regex::Captures<'_>| {
-        super::shape::spelt(&from_plain(&server.json["variables"][&hole[2]]["default"]))
-    };
+    let default = |hole: &regex::Captures<'_>| spelling(&server.json["variables"][&hole[2]]["default"]);
     Some(HOLE.replace_all(server.text("url")?, default).into())
 }
 
@@ -142,13 +128,8 @@ fn inputs<'a>(
     let mut parameters = IndexMap::new();
     for parameter in item.items("parameters").chain(node.items("parameters")) {
         let parameter = files.resolved(parameter)?;
-        parameters.insert(
-            (
-                super::shape::spelt(&from_plain(&parameter.json["name"])),
-                parameter.text("in").unwrap_or("query"),
-            ),
-            parameter,
-        );
+        let place = parameter.text("in").unwrap_or("query");
+        parameters.insert((spelling(&parameter.json["name"]), place), parameter);
     }
     let media_types = |key: &str| {
         node.get(key)
@@ -184,10 +165,9 @@ fn inputs<'a>(
             "formData" => {
                 let is_multipart =
                     parameter.text("type") == Some("file") || media_types("consumes") == [MULTIPART];
-                rest.media = rest
-                    .media
-                    .filter(|_| !is_multipart)
-                    .or(Some(if is_multipart { MULTIPART } else { FORM }.into()));
+                if is_multipart || rest.media.is_none() {
+                    rest.media = Some(if is_multipart { MULTIPART } else { FORM }.into());
+                }
                 rest.styles.push((name.clone(), style));
                 Place::Property
             }
@@ -208,11 +188,7 @@ fn inputs<'a>(
         let mut shape = reader.shape(&[schema]);
         // Outside a body, null has no spelling.
         if let Shape::Either(kinds) = &reader.schemas.shapes[shape] {
-            let kinds: Vec<_> = kinds
-                .iter()
-                .copied()
-                .filter(|&kind| !matches!(reader.schemas.shapes[kind], Shape::Null))
-                .collect();
+            let kinds = reader.schemas.without_null(kinds);
             shape = if let [only] = kinds[..] { only } else { reader.schemas.add(Shape::Either(kinds)) };
         }
         operation.inputs.push(Field {
@@ -222,11 +198,8 @@ fn inputs<'a>(
     }
     operation.listed = operation.inputs.iter().map(|input| input.name.clone()).collect();
     for hole in HOLE.captures_iter(path) {
-        if !operation
-            .inputs
-            .iter()
-            .any(|input| input.name == hole[2] && matches!(input.place, Place::Path(_)))
-        {
+        let fills_it = |input: &Field| input.name == hole[2] && matches!(input.place, Place::Path(_));
+        if !operation.inputs.iter().any(fills_it) {
             operation.inputs.push(Field::new(&hole[2], reader.shape(&[]), Place::Path(Style::SIMPLE)));
         }
     }
@@ -252,7 +225,7 @@ fn inputs<'a>(
         let shapes = &reader.schemas.shapes;
         let kinds = if let Shape::Either(kinds) = &shapes[shape] { kinds.clone() } else { vec![shape] };
         let kinds: Vec<&Shape> =
-            kinds.into_iter().map(|kind| &shapes[kind]).filter(|it| !matches!(it, Shape::Null)).collect();
+            reader.schemas.without_null(&kinds).iter().map(|&kind| &shapes[kind]).collect();
         let properties =
             kinds.iter().flat_map(|kind| if let Shape::Object(fields) = kind { &fields[..] } else { &[] });
         let names: IndexSet<_> =

@@ -6,12 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value as Json;
 
 use super::dialect;
-use super::files::{Files, Node};
+use super::files::{Files, Node, spelling};
 use crate::lang::Value;
 use crate::lang::json::from_plain;
 use crate::service::operation::Schemas;
 use crate::service::shape::{
-    Bound, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, Signedness, capacity, spelt,
+    Bound, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, signed_range, unsigned_range,
 };
 
 const MOST_SHAPES: usize = 1_000_000;
@@ -86,14 +86,13 @@ impl<'a> Reader<'a> {
 
     fn joined(&mut self, parts: Vec<Part<'a>>, nodes: &[Node<'a>]) -> ShapeId {
         let parts = match self.flattened(parts, nodes) {
-            Ok(_) if self.depth > DEEPEST_SCHEMA || self.schemas.shapes.len() > MOST_SHAPES => {
-                Err("schemas past the limits of depth and number".into())
-            }
-            parts => parts,
-        };
-        let parts = match parts {
-            Ok(parts) => parts,
             Err(construct) => return self.schemas.add(Shape::Unsupported(construct)),
+            Ok(_) if self.depth > DEEPEST_SCHEMA || self.schemas.shapes.len() > MOST_SHAPES => {
+                return self
+                    .schemas
+                    .add(Shape::Unsupported("schemas past the limits of depth and number".into()));
+            }
+            Ok(parts) => parts,
         };
         let key: Vec<_> = parts.iter().map(|part| (part.node.identity(), part.is_settled)).collect();
         if let Some(&known) = self.known.get(&key) {
@@ -213,12 +212,8 @@ impl<'a> Reader<'a> {
             "number" => Shape::Scalar(number(Kind::Float, parts, text("format"))),
             "string" => {
                 let is_file = text("contentMediaType") == Some("application/octet-stream");
-                let mut scalar = Scalar::formatted(
-                    text("format")
-                        .or(text("contentEncoding"))
-                        .or(is_file.then_some("binary"))
-                        .unwrap_or_default(),
-                );
+                let format = text("format").or(text("contentEncoding")).or(is_file.then_some("binary"));
+                let mut scalar = Scalar::formatted(format.unwrap_or_default());
                 (scalar.min_length, scalar.max_length) = counts(parts, ["minLength", "maxLength"]);
                 if let Some(pattern) = text("pattern").map(dialect::translated) {
                     scalar.narrow(dialect::lengthened(pattern, scalar.min_length.unwrap_or(0)));
@@ -255,7 +250,7 @@ impl<'a> Reader<'a> {
         let required: IndexSet<String> = parts
             .iter()
             .flat_map(|part| part.node.items("required"))
-            .map(|name| spelt(&from_plain(name.json)))
+            .map(|name| spelling(name.json))
             .collect();
         required.iter().for_each(|name| _ = all.entry(name).or_default());
         all.retain(|_, nodes| {
@@ -299,13 +294,8 @@ fn types<'a>(parts: &[Part<'a>]) -> Result<Vec<&'a str>, String> {
         let allows = |names: &[&str], name: &str| {
             names.contains(&name) || (name == "integer" && names.contains(&"number"))
         };
-        Vec::from_iter(
-            a.iter()
-                .chain(&b)
-                .copied()
-                .filter(|name| allows(&a, name) && allows(&b, name))
-                .collect::<IndexSet<_>>(),
-        )
+        let common = a.iter().chain(&b).copied().filter(|name| allows(&a, name) && allows(&b, name));
+        Vec::from_iter(common.collect::<IndexSet<_>>())
     };
     let implied = [
         ("properties", "object"),
@@ -317,16 +307,12 @@ fn types<'a>(parts: &[Part<'a>]) -> Result<Vec<&'a str>, String> {
         ("maxLength", "string"),
         ("format", "string"),
     ];
+    let has = |key: &str| parts.iter().any(|part| part.node.get(key).is_some());
     match parts.iter().filter_map(named).reduce(shared) {
         _ if parts.iter().any(|part| *part.node.json == false) => Err("a schema that allows nothing".into()),
         Some(types) if types.is_empty() => Err("an `allOf` whose types contradict each other".into()),
         Some(types) => Ok(types),
-        None => Ok(vec![
-            implied
-                .iter()
-                .find(|(key, _)| parts.iter().any(|part| part.node.get(key).is_some()))
-                .map_or("any", |it| it.1),
-        ]),
+        None => Ok(vec![implied.iter().find(|(key, _)| has(key)).map_or("any", |(_, name)| name)]),
     }
 }
 
@@ -365,9 +351,7 @@ fn number(kind: Kind, parts: &[Part<'_>], format: Option<&str>) -> Scalar {
     let bits = |prefix: &str| {
         format?.strip_prefix(prefix)?.parse::<i32>().ok().filter(|bits| (1..=64).contains(bits))
     };
-    scalar.capacity = bits("int")
-        .map(|bits| capacity(bits, Signedness::Signed))
-        .or(bits("uint").map(|bits| capacity(bits, Signedness::Unsigned)));
+    scalar.capacity = bits("int").map(signed_range).or(bits("uint").map(unsigned_range));
     for node in parts.iter().map(|part| part.node) {
         // The exclusive keyword is a flag on the other until 3.0, and a bound of its own from 3.1.
         let bounds = |plain: &str, exclusive: &str| {

@@ -15,11 +15,14 @@ pub fn parse(text: &str) -> Result<Json, yaml_serde::Error> {
     Ok(json)
 }
 
+/// The items of an array, or the values of an object.
+pub fn parts_of(json: &Json) -> impl Iterator<Item = &Json> {
+    json.as_array().into_iter().flatten().chain(json.as_object().into_iter().flat_map(Map::values))
+}
+
 fn has_fractional_option(json: &Json) -> bool {
-    let parts =
-        json.as_array().into_iter().flatten().chain(json.as_object().into_iter().flat_map(Map::values));
     json["enum"].as_array().into_iter().flatten().chain([&json["const"]]).any(Json::is_f64)
-        || parts.into_iter().any(has_fractional_option)
+        || parts_of(json).any(has_fractional_option)
 }
 
 /// Gives each map the keys of those under its `<<`, unless it has them.

@@ -2,7 +2,7 @@
 
 use roxmltree::Node;
 
-use crate::service::xml::{child, elements};
+use crate::service::xml::{attribute, child, elements};
 
 const NAMESPACES: [&str; 2] =
     ["http://www.w3.org/2007/05/addressing/metadata", "http://www.w3.org/2006/05/addressing/wsdl"];
@@ -44,7 +44,7 @@ fn asks(node: Node<'_, '_>) -> bool {
 
 /// By the default pattern of WS-Addressing Metadata, section 4.4.4.
 fn usual_action(operation: Node<'_, '_>, input: Node<'_, '_>) -> String {
-    let name = |node: Node<'_, '_>| node.attribute("name").unwrap_or_default().to_string();
+    let name = |node: Node<'_, '_>| attribute(node, "name").to_string();
     let namespace = operation.ancestors().find_map(|it| it.attribute("targetNamespace")).unwrap_or_default();
     let suffix = if child(operation, "output").is_some() { "Request" } else { "" };
     let message = input.attribute("name").map_or(name(operation) + suffix, String::from);

@@ -14,7 +14,7 @@ use url::Url;
 use super::documents::{Documents, MOST_DOCUMENTS};
 use super::operation::{Binding, Operation, Soap, Unread};
 use super::shape::{Field, Place, Shape};
-use super::xml::{self, child, children, qualified};
+use super::xml::{self, attribute, child, children, qualified};
 use schema::{Reader, XSD};
 
 const WSDL: &str = "http://schemas.xmlsoap.org/wsdl/";
@@ -44,7 +44,7 @@ fn imports(documents: &Documents, text: String) -> Result<Imports, String> {
             };
             let own = node.parent().and_then(|it| it.attribute("targetNamespace")).unwrap_or(&inherited);
             let is_import = node.tag_name().name() == "import";
-            let namespace = if is_import { node.attribute("namespace").unwrap_or_default() } else { own };
+            let namespace = if is_import { attribute(node, "namespace") } else { own };
             let Some(url) =
                 base.join(&location.replace('\\', "/")).ok().filter(|url| !texts.contains_key(url))
             else {
@@ -88,9 +88,7 @@ pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<
     };
     all.types.missing = missing;
     let mut ports = Vec::new();
-    let fault = |port: Node<'_, '_>, cause| {
-        (port.attribute("name").unwrap_or_default().into(), format!("it has {cause}"))
-    };
+    let fault = |port: Node<'_, '_>, cause| (attribute(port, "name").into(), format!("it has {cause}"));
     for port in all.every("service").flat_map(|service| children(service, "port")) {
         let address = child(port, "address").and_then(|it| it.attribute("location"));
         match all.find("binding", port, "binding") {
@@ -121,7 +119,7 @@ pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<
             };
             let details = child(bound, "operation");
             let mut soap = Soap {
-                port: port.attribute("name").unwrap_or_default().into(),
+                port: attribute(port, "name").into(),
                 is_version_12: protocol.tag_name().namespace() == Some(SOAP_12),
                 action: details.and_then(|it| it.attribute("soapAction")).unwrap_or_default().into(),
                 is_rpc: details.and_then(|it| it.attribute("style")).or(protocol.attribute("style"))
@@ -141,7 +139,7 @@ pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<
                 .or(is_encoded.then_some("SOAP encoding (`use=\"encoded\"`)"))
                 .or(has_attachments.then_some("MIME attachments"));
             operations.push(Operation {
-                name: declared.attribute("name").unwrap_or_default().into(),
+                name: attribute(declared, "name").into(),
                 about: child(declared, "documentation").map(xml::text_of).unwrap_or_default().trim().into(),
                 method: "POST".into(),
                 address: address.map(String::from),
@@ -149,8 +147,7 @@ pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<
                 listed: inputs.iter().flatten().map(|input| input.name.clone()).collect(),
                 inputs: inputs.unwrap_or_default(),
                 binding: Binding::Soap(soap),
-                schemas: Arc::default(),
-                examples: Vec::new(),
+                ..Operation::default()
             });
         }
     }
@@ -166,7 +163,7 @@ impl<'a> Definitions<'a> {
     /// What the attribute `key` of `node` names. Hand-written files often get the prefix wrong, so a name alone
     /// will do.
     fn find(&self, kind: &'a str, node: Node<'a, 'a>, key: &str) -> Result<Node<'a, 'a>, String> {
-        let (namespace, name) = qualified(node, node.attribute(key).unwrap_or_default());
+        let (namespace, name) = qualified(node, attribute(node, key));
         let named = self.every(kind).filter(|it| it.attribute("name") == Some(&name));
         named
             .min_by_key(|it| it.parent().and_then(|it| it.attribute("targetNamespace")) != Some(&namespace))
@@ -178,7 +175,7 @@ impl<'a> Definitions<'a> {
     }
 
     fn part(&mut self, part: Node<'a, 'a>) -> Result<(String, Field), String> {
-        let name = part.attribute("name").unwrap_or_default();
+        let name = attribute(part, "name");
         let field = match (part.attribute("element"), part.attribute("type")) {
             (Some(element), _) => self.types.global(part, element)?,
             (_, kind) => Field::new(
@@ -239,10 +236,7 @@ impl<'a> Definitions<'a> {
         }
         if soap.is_rpc {
             let namespace = child(bound, "input").and_then(|it| child(it, "body")?.attribute("namespace"));
-            soap.wrapper = Some((
-                namespace.unwrap_or_default().into(),
-                declared.attribute("name").unwrap_or_default().into(),
-            ));
+            soap.wrapper = Some((namespace.unwrap_or_default().into(), attribute(declared, "name").into()));
         } else if let [Field { name, shape, place: Place::Element { namespace, .. }, .. }] = &inputs[..]
             && let Shape::Object(fields) = &self.types.schemas.shapes[*shape]
         {

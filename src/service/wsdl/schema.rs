@@ -7,14 +7,15 @@ use roxmltree::{Document, Node};
 use super::facets::{option, restricted};
 use crate::service::operation::Schemas;
 use crate::service::shape::{
-    Branch, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, Signedness, capacity,
+    Branch, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, signed_range, unsigned_range,
 };
-use crate::service::xml::{Name, child, children, elements, qualified};
+use crate::service::xml::{Name, attribute, child, children, elements, qualified};
 
 pub const XSD: &str = "http://www.w3.org/2001/XMLSchema";
 /// Groups that name each other can multiply.
 const MOST_FIELDS: usize = 10_000;
 
+#[derive(Default)]
 pub struct Reader<'a> {
     /// By the kind of definition, where both kinds of type are `type`.
     definitions: HashMap<(&'a str, Name), Node<'a, 'a>>,
@@ -42,24 +43,22 @@ fn is_true(node: Node<'_, '_>, key: &str) -> bool {
 }
 
 fn built_in(name: &str) -> Shape {
-    let sized =
-        |bits, signedness| Scalar { capacity: Some(capacity(bits, signedness)), ..Scalar::of(Kind::Int) };
-    let within = |least, most| Scalar { capacity: Some((least, most)), ..Scalar::of(Kind::Int) };
+    let within = |range| Scalar { capacity: Some(range), ..Scalar::of(Kind::Int) };
     let bits = |name: &str| {
         ["byte", "short", "int", "long"].iter().position(|it| name.eq_ignore_ascii_case(it)).map(|at| 8 << at)
     };
     Shape::Scalar(match (name, bits(name), name.strip_prefix("unsigned").and_then(bits)) {
-        (_, Some(bits), _) => sized(bits, Signedness::Signed),
-        (.., Some(bits)) => sized(bits, Signedness::Unsigned),
+        (_, Some(bits), _) => within(signed_range(bits)),
+        (.., Some(bits)) => within(unsigned_range(bits)),
         ("anyType", ..) => return Shape::Any,
         ("boolean", ..) => Scalar::of(Kind::Bool),
         ("float" | "double", ..) => Scalar::of(Kind::Float),
         ("decimal", ..) => Scalar::of(Kind::Decimal),
         ("integer", ..) => Scalar::of(Kind::Int),
-        ("positiveInteger", ..) => within(1.0, f64::MAX),
-        ("nonNegativeInteger", ..) => within(0.0, f64::MAX),
-        ("negativeInteger", ..) => within(f64::MIN, -1.0),
-        ("nonPositiveInteger", ..) => within(f64::MIN, 0.0),
+        ("positiveInteger", ..) => within((1.0, f64::MAX)),
+        ("nonNegativeInteger", ..) => within((0.0, f64::MAX)),
+        ("negativeInteger", ..) => within((f64::MIN, -1.0)),
+        ("nonPositiveInteger", ..) => within((f64::MIN, 0.0)),
         _ => Scalar::formatted(name),
     })
 }
@@ -67,8 +66,7 @@ fn built_in(name: &str) -> Shape {
 impl<'a> Reader<'a> {
     /// Each document comes with the namespace of the schema that included it.
     pub fn new(documents: &'a [(Document<'a>, String)]) -> Self {
-        let (definitions, adopted, missing, schemas, known) = Default::default();
-        let mut reader = Self { definitions, adopted, missing, schemas, known, depth: 0, choices: 0 };
+        let mut reader = Self::default();
         for (document, includer) in documents {
             for schema in document.descendants().filter(|it| it.has_tag_name((XSD, "schema"))) {
                 reader
@@ -86,21 +84,12 @@ impl<'a> Reader<'a> {
 
     /// The shapes, with every named type among them, since a reply may name any.
     pub fn finish(mut self) -> Schemas {
-        let types: Vec<_> = self
-            .definitions
-            .iter()
-            .filter(|it| it.0.0 == "type")
-            .map(|(key, node)| (key.1.clone(), *node))
-            .collect();
-        for (name, node) in types {
+        for (name, node) in self.every("type") {
             let id = self.defined(node);
             self.schemas.named.insert(name, id);
         }
-        let elements = self
-            .definitions
-            .iter()
-            .filter(|it| it.0.0 == "element" && it.1.has_attribute("substitutionGroup"));
-        for (name, node) in elements.map(|(key, node)| (key.1.clone(), *node)).collect::<Vec<_>>() {
+        let elements = self.every("element").into_iter();
+        for (name, node) in elements.filter(|(_, node)| node.has_attribute("substitutionGroup")) {
             // One that names no type has that of the element that it stands in for.
             let head = |it: &Node<'a, 'a>| self.find("element", *it, it.attribute("substitutionGroup")?).ok();
             let has_type = |it: &Node<'a, 'a>| {
@@ -115,6 +104,11 @@ impl<'a> Reader<'a> {
             self.schemas.named.insert((XSD.into(), name.into()), id);
         }
         self.schemas
+    }
+
+    fn every(&self, kind: &str) -> Vec<(Name, Node<'a, 'a>)> {
+        let chosen = self.definitions.iter().filter(|((own, _), _)| *own == kind);
+        chosen.map(|((_, name), node)| (name.clone(), *node)).collect()
     }
 
     fn namespace(&self, node: Node<'a, 'a>) -> String {
@@ -158,9 +152,7 @@ impl<'a> Reader<'a> {
         self.known.insert(node, id);
         let shape = self.deeper(|this| match node.tag_name().name() {
             "simpleType" => this.simple(node),
-            _ if is_true(node, "abstract") => {
-                Err(format!("the abstract type `{}`", node.attribute("name").unwrap_or_default()))
-            }
+            _ if is_true(node, "abstract") => Err(format!("the abstract type `{}`", attribute(node, "name"))),
             _ => this.object(|this, fields| this.content(node, fields)),
         });
         self.schemas.shapes[id] = shape.unwrap_or_else(Shape::Unsupported);
@@ -202,22 +194,15 @@ impl<'a> Reader<'a> {
 
     fn simple(&mut self, node: Node<'a, 'a>) -> Result<Shape, String> {
         if let Some(union) = child(node, "union") {
-            let mut members: Vec<ShapeId> = union
-                .attribute("memberTypes")
-                .unwrap_or_default()
+            let mut members: Vec<ShapeId> = attribute(union, "memberTypes")
                 .split_whitespace()
-                .map(|it| self.named(union, it))
+                .map(|name| self.named(union, name))
                 .collect();
             members.extend(children(union, "simpleType").map(|it| self.defined(it)));
             return Ok(Shape::Either(members));
         }
         if let Some(list) = child(node, "list") {
-            return Ok(Shape::Words(List {
-                item: self.type_of(list, "itemType"),
-                min: 0,
-                max: None,
-                is_unique: false,
-            }));
+            return Ok(Shape::Words(List { item: self.type_of(list, "itemType"), ..List::default() }));
         }
         let restriction = child(node, "restriction").ok_or("a simple type with no definition")?;
         let base = self.type_of(restriction, "base");
@@ -238,16 +223,10 @@ impl<'a> Reader<'a> {
     /// An element or an attribute, from its own declaration.
     fn declared(&mut self, node: Node<'a, 'a>) -> Field {
         let (schema, is_element) = (schema_of(node), node.tag_name().name() == "element");
-        let form = node.attribute("form").or(schema.attribute(if is_element {
-            "elementFormDefault"
-        } else {
-            "attributeFormDefault"
-        }));
-        let namespace = if node.parent() == Some(schema) || form == Some("qualified") {
-            self.namespace(node)
-        } else {
-            String::new()
-        };
+        let usual_form = if is_element { "elementFormDefault" } else { "attributeFormDefault" };
+        let form = node.attribute("form").or(schema.attribute(usual_form));
+        let is_qualified = node.parent() == Some(schema) || form == Some("qualified");
+        let namespace = if is_qualified { self.namespace(node) } else { String::new() };
         let mut shape = self.type_of(node, "type");
         if let (Some(default), Shape::Scalar(scalar)) =
             (node.attribute("fixed").or(node.attribute("default")), &self.schemas.shapes[shape])
@@ -267,10 +246,7 @@ impl<'a> Reader<'a> {
             Place::Attribute { namespace }
         };
         // A name is written into XML as it is, so it must be one.
-        let name = node
-            .attribute("name")
-            .unwrap_or_default()
-            .replace(|c: char| !c.is_alphanumeric() && !"_-.".contains(c), "");
+        let name = attribute(node, "name").replace(|c: char| !c.is_alphanumeric() && !"_-.".contains(c), "");
         Field::new(&name, shape, place)
     }
 
@@ -383,8 +359,7 @@ impl<'a> Reader<'a> {
     }
 
     fn derived(&mut self, node: Node<'a, 'a>, fields: &mut Vec<Field>) -> Result<(), String> {
-        let (base, is_extension) =
-            (node.attribute("base").unwrap_or_default(), node.tag_name().name() == "extension");
+        let (base, is_extension) = (attribute(node, "base"), node.tag_name().name() == "extension");
         let is_simple = node.parent().is_some_and(|it| it.tag_name().name() == "simpleContent");
         match self.find("type", node, base) {
             Ok(complex) if complex.tag_name().name() == "complexType" => self.content(complex, fields)?,

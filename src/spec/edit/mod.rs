@@ -8,7 +8,7 @@ use std::path::Path;
 use toml_edit::{Array, DocumentMut, Item, Key, Table, TableLike, value};
 
 use super::reader::data;
-use super::{Diagnostic, RelationText, Spec, SpecError, read_text, write_atomically};
+use super::{RelationText, Spec, SpecError, read_text, write_atomically};
 use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::unused_name;
 pub use constraints::{Constraint, ConstraintKind, add_constraints, with_constraints};
@@ -151,9 +151,9 @@ fn update(entry: &mut Item, old: &Table, new: Table) {
             (Some(item), None) => {
                 // The space before an inline table's closing bracket would come before the new comma.
                 let last = table.iter_mut().last().and_then(|(_, last)| last.as_value_mut());
-                last.filter(|it| spelling(it.decor().suffix()) == " ")
-                    .into_iter()
-                    .for_each(|it| it.decor_mut().set_suffix(""));
+                if let Some(last) = last.filter(|last| spelling(last.decor().suffix()) == " ") {
+                    last.decor_mut().set_suffix("");
+                }
                 table.insert(key, item.clone());
             }
             (None, _) => remove_key(table, key),
@@ -187,11 +187,7 @@ fn assign(old: &mut Item, mut new: Item) {
 }
 
 fn refusal(path: &Path, cause: String) -> SpecError {
-    SpecError::new(
-        path,
-        String::new(),
-        vec![Diagnostic::new(None, format!("cannot write {}: {cause}", path.display()))],
-    )
+    SpecError::of_file(path, format!("cannot write {}: {cause}", path.display()))
 }
 
 /// Writes `text` if it is a valid spec, and the file is still as `before` has it.

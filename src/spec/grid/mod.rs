@@ -46,6 +46,10 @@ impl Cell {
         if text.is_empty() { Self::Empty } else { Self::Typed(text.into()) }
     }
 
+    pub fn as_typed(&self) -> Option<&str> {
+        if let Self::Typed(text) = self { Some(text) } else { None }
+    }
+
     pub fn is_blank(&self) -> bool {
         matches!(self, Self::Empty) || matches!(self, Self::Typed(text) if text.trim().is_empty())
     }
@@ -73,10 +77,7 @@ impl Grid {
 }
 
 /// `Unit Price (EUR)` and `unit_price` are the same heading.
-fn column_of<'a>(
-    name: &str,
-    headings: impl Iterator<Item = &'a str> + Clone,
-) -> Result<Option<usize>, String> {
+fn column_of(name: &str, headings: &[&str]) -> Result<Option<usize>, String> {
     let letters =
         |text: &str| text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let tests: [&dyn Fn(&str) -> bool; 3] =
@@ -84,13 +85,8 @@ fn column_of<'a>(
             heading.split_once(['(', '[']).is_some_and(|(start, _)| letters(start) == letters(name))
         }];
     for test in tests {
-        match headings
-            .clone()
-            .enumerate()
-            .filter(|(_, heading)| test(heading))
-            .map(|(at, _)| at)
-            .collect::<Vec<_>>()[..]
-        {
+        let matching: Vec<usize> = (0..headings.len()).filter(|&at| test(headings[at])).collect();
+        match matching[..] {
             [] => {}
             [only] => return Ok(Some(only)),
             _ => return Err(format!("more than one column is headed `{name}`")),
@@ -102,22 +98,15 @@ fn column_of<'a>(
 /// The column of each parameter and of `expected`, where there is one.
 fn columns(headings: &[&str], names: &[String]) -> Result<Vec<Option<usize>>, String> {
     let expected = if names.iter().any(|name| name == "expected") { "expected_2" } else { "expected" };
-    names
-        .iter()
-        .map(String::as_str)
-        .chain([expected])
-        .map(|name| column_of(name, headings.iter().copied()))
-        .collect()
+    names.iter().map(String::as_str).chain([expected]).map(|name| column_of(name, headings)).collect()
 }
 
 /// The rows below the header, and the header's width.
 fn below_header(all: &Rows, names: &[String]) -> Result<(Rows, usize), Problem> {
-    fn headings(cells: &[Cell]) -> Vec<&str> {
-        cells.iter().map(|cell| if let Cell::Typed(text) = cell { text.as_str() } else { "" }).collect()
-    }
     let mut closest: Vec<&String> = names.iter().collect();
     for (at, (_, header)) in all.iter().enumerate().take(TITLE_ROWS) {
-        let found = columns(&headings(header), names)?;
+        let headings: Vec<&str> = header.iter().map(|cell| cell.as_typed().unwrap_or_default()).collect();
+        let found = columns(&headings, names)?;
         let missing: Vec<&String> =
             names.iter().zip(&found).filter(|(_, column)| column.is_none()).map(|(name, _)| name).collect();
         if !missing.is_empty() {
@@ -148,12 +137,9 @@ fn separated(text: &str, names: &[String]) -> Result<Grid, String> {
                 && columns(&headings, names)
                     .is_ok_and(|found| found[..names.len()].iter().all(Option::is_some))
         });
+        let trim = if is_padded { csv::Trim::All } else { csv::Trim::None };
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(separator).has_headers(false).flexible(true).trim(if is_padded {
-            csv::Trim::All
-        } else {
-            csv::Trim::None
-        });
+        builder.delimiter(separator).has_headers(false).flexible(true).trim(trim);
         let (mut line, mut counted) = (1, 0);
         let rows = builder.from_reader(text.as_bytes()).into_records().map(|record| {
             let record = record.map_err(|error| error.to_string())?;
@@ -191,13 +177,9 @@ fn json(text: &str, names: &[String]) -> Result<Rows, String> {
         .into_iter()
         .collect::<Result<_, _>>()
         .map_err(|error| format!("invalid JSON: {error}"))?;
+    let heads_first = |key: &str| column_of(&names[0], &[key]).is_ok_and(|at| at.is_some());
     let is_row = |value: &Value| {
-        value.items().is_ok_and(|keys| {
-            keys.iter().any(|key| {
-                key.as_text()
-                    .is_some_and(|key| column_of(&names[0], [key].into_iter()).is_ok_and(|at| at.is_some()))
-            })
-        })
+        value.items().is_ok_and(|keys| keys.iter().filter_map(Value::as_text).any(heads_first))
     };
     let items: &[Value] = match &values[..] {
         [Value::List(items)] => items,
@@ -210,12 +192,9 @@ fn json(text: &str, names: &[String]) -> Result<Rows, String> {
         _ => &values,
     };
     // A missing parameter is `None`, which only an optional one allows.
-    let cell = |(at, value): (usize, Option<&Value>)| {
-        if at < names.len() || value.is_some() {
-            Cell::Value(value.cloned().unwrap_or_default())
-        } else {
-            Cell::Empty
-        }
+    let cell = |(at, value): (usize, Option<&Value>)| match value {
+        None if at >= names.len() => Cell::Empty,
+        _ => Cell::Value(value.cloned().unwrap_or_default()),
     };
     let row = |(number, item): (usize, &Value)| {
         let cells: Vec<Option<&Value>> = match (item, item.as_list()) {

@@ -1,6 +1,5 @@
 //! Numbers as people and spreadsheets write them.
 
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -15,7 +14,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// What a file shows of how it marks decimals.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
     pub has_decimal_comma: Option<bool>,
     /// Commas do not separate its cells, so one in a number is likely a decimal comma.
@@ -32,9 +31,11 @@ pub fn is_missing(text: &str) -> bool {
 
 /// Whether the numbers among these have a decimal comma, if all that can be read in only one way agree.
 pub fn have_decimal_comma<'a>(texts: impl Iterator<Item = &'a str>) -> Option<bool> {
-    let votes: BTreeSet<bool> =
-        texts.filter_map(|text| shows_comma(&NUMBER.captures(&compact(text))?[3])).collect();
-    votes.first().copied().filter(|_| votes.len() == 1)
+    unanimous(texts.filter_map(|text| shows_comma(&NUMBER.captures(&compact(text))?[3])))
+}
+
+pub fn unanimous(mut votes: impl Iterator<Item = bool>) -> Option<bool> {
+    votes.next().filter(|&first| votes.all(|vote| vote == first))
 }
 
 /// A number's text without grouping spaces, and with a plain minus.

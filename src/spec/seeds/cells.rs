@@ -1,16 +1,14 @@
 //! What a cell means, as people type numbers, dates and flags.
 
-use std::sync::LazyLock;
-
 use jiff::civil::{Date, Time};
-use regex::Regex;
+use regex::regex;
 
 use crate::domain::Domain;
 use crate::lang::compare::equal;
 use crate::lang::time::{Duration, Moment};
 use crate::lang::{Formula, Value, decimal};
 use crate::spec::Function;
-use crate::spec::grid::numerals::{Ambiguous, Marks, have_decimal_comma, is_missing};
+use crate::spec::grid::numerals::{Ambiguous, Marks, have_decimal_comma, is_missing, unanimous};
 use crate::spec::grid::{Cell, Grid};
 
 const MONTHS: [&str; 12] =
@@ -18,26 +16,17 @@ const MONTHS: [&str; 12] =
 const TRUE: [&str; 6] = ["true", "yes", "y", "t", "1", "on"];
 const FALSE: [&str; 6] = ["false", "no", "n", "f", "0", "off"];
 
-static MIDNIGHT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[T ](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$").expect("the pattern is valid")
-});
-static TIME_OF_DAY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^(.*?),?[T ]+(\d?\d)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)?$")
-        .expect("the pattern is valid")
-});
-
 /// How a file writes numbers and dates. `None` where it does not show.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Conventions {
-    pub has_decimal_comma: Option<bool>,
+    pub marks: Marks,
     pub has_day_first: Option<bool>,
-    /// Commas do not separate its cells, so one in a number is likely a decimal comma.
-    pub has_semicolons: bool,
 }
 
 /// The three numbers of a date, and whether its month was a word or its year came first.
 fn date_parts(text: &str) -> Option<([i16; 3], bool)> {
-    let text = MIDNIGHT.replace(text.trim(), "").to_lowercase();
+    let midnight = regex!(r"[T ](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$");
+    let text = midnight.replace(text.trim(), "").to_lowercase();
     let text = if text.len() == 8 && text.bytes().all(|b| b.is_ascii_digit()) {
         format!("{}-{}-{}", &text[..4], &text[4..6], &text[6..])
     } else {
@@ -69,16 +58,8 @@ impl Conventions {
     pub fn completed(self, grid: &Grid, function: &Function) -> Self {
         let is_text = |at: usize| {
             let domain = function.params().get(at).and_then(|param| param.domain.fixed());
-            matches!(
-                domain,
-                Some(
-                    Domain::Text(..)
-                        | Domain::Regex(_)
-                        | Domain::List(..)
-                        | Domain::Tuple(_)
-                        | Domain::Array(..)
-                )
-            )
+            use Domain::{Array, List, Regex, Text, Tuple};
+            matches!(domain, Some(Text(..) | Regex(_) | List(..) | Tuple(_) | Array(..)))
         };
         let cells =
             grid.rows.iter().flat_map(|(_, cells)| cells.iter().enumerate()).filter(|(at, _)| !is_text(*at));
@@ -87,18 +68,16 @@ impl Conventions {
             Cell::Value(value) => value.as_text(),
             Cell::Empty => None,
         });
-        let agreed =
-            |votes: std::collections::BTreeSet<bool>| votes.first().copied().filter(|_| votes.len() == 1);
         let numbers = typed.clone().filter(|text| date_parts(text).is_none());
         let dates =
             typed.filter_map(|text| date_parts(without_time(text).0)).filter(|(_, is_settled)| !is_settled);
         let orders = dates
             .filter(|([_, second, first], _)| first.max(second) > &12)
             .map(|([_, _, first], _)| first > 12);
+        let has_decimal_comma = self.marks.has_decimal_comma.or_else(|| have_decimal_comma(numbers));
         Self {
-            has_decimal_comma: self.has_decimal_comma.or_else(|| have_decimal_comma(numbers)),
-            has_day_first: self.has_day_first.or_else(|| agreed(orders.collect())),
-            has_semicolons: grid.separator == Some(b';'),
+            marks: Marks { has_decimal_comma, has_semicolons: grid.separator == Some(b';') },
+            has_day_first: self.has_day_first.or_else(|| unanimous(orders)),
         }
     }
 
@@ -157,48 +136,31 @@ impl Conventions {
 
     /// All that an `expected` cell may mean, the likeliest first.
     pub fn readings(&self, cell: &Cell) -> Result<Vec<Value>, String> {
-        Ok(match cell {
-            Cell::Empty => Vec::new(),
-            Cell::Value(Value::Text(text)) => [
+        let readings = match cell {
+            Cell::Value(Value::Text(text)) => vec![
                 Some(Value::Text(text.clone())),
                 text.parse().ok().map(Value::Date),
                 Moment::parse(text, None).map(Value::from),
                 duration(text),
                 decimal::parse(text).map(Value::from),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
-            Cell::Value(value) => vec![value.clone(), value.to_string().into()],
-            Cell::Typed(text) if text.trim().is_empty() => Vec::new(),
-            Cell::Typed(text) => {
+            ],
+            Cell::Value(value) => return Ok(vec![value.clone(), value.to_string().into()]),
+            Cell::Typed(text) if !cell.is_blank() => {
                 let date = self.date(text)?;
-                let number = if date.is_some() && text.contains(['.', '/']) {
-                    None
-                } else {
-                    self.number(text, false)?
-                };
+                let is_date = date.is_some() && text.contains(['.', '/']);
+                let number = if is_date { None } else { self.number(text, false)? };
                 let structure = literal(text).filter(|_| number.is_none() && date.is_none());
-                [
-                    number,
-                    date,
-                    self.moment(text)?,
-                    duration(text),
-                    flag(&text.trim().to_lowercase()),
-                    structure,
-                    Some(unguarded(text).into()),
-                ]
-                .into_iter()
-                .flatten()
-                .collect()
+                let (moment, flag) = (self.moment(text)?, flag(&text.trim().to_lowercase()));
+                vec![number, date, moment, duration(text), flag, structure, Some(unguarded(text).into())]
             }
-        })
+            _ => Vec::new(),
+        };
+        Ok(readings.into_iter().flatten().collect())
     }
 
     /// An exact number, which its domain then converts. `None` if the text is no number.
     fn number(&self, text: &str, is_whole: bool) -> Result<Option<Value>, String> {
-        let marks = Marks { has_decimal_comma: self.has_decimal_comma, has_semicolons: self.has_semicolons };
-        marks.number(text, is_whole).map_err(|Ambiguous| {
+        self.marks.number(text, is_whole).map_err(|Ambiguous| {
             format!(
                 "`{text}` may have a decimal mark or a thousands mark; say which with `seeds = {{ \
                     file = ..., decimal = \",\" }}`"
@@ -239,7 +201,8 @@ impl Conventions {
 
 /// What stands before the time of day, and that time: midnight if there is none, and `None` if it is impossible.
 fn without_time(text: &str) -> (&str, Option<Time>) {
-    let Some(parts) = TIME_OF_DAY.captures(text.trim()) else { return (text, Some(Time::midnight())) };
+    let time_of_day = regex!(r"(?i)^(.*?),?[T ]+(\d?\d)(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)?$");
+    let Some(parts) = time_of_day.captures(text.trim()) else { return (text, Some(Time::midnight())) };
     let hour = parts[2].parse::<u8>().ok().and_then(|hour| match parts.get(4) {
         Some(half) => (1..=12)
             .contains(&hour)

@@ -4,9 +4,10 @@ mod cells;
 
 use std::path::Path;
 
+use super::grid::numerals::Marks;
 use super::grid::{Cell, Grid, MOST_ROWS, bytes_of, files_matching, text_of};
 use super::reader::{Reader, Table};
-use super::{Diagnostic, Function, RelationText, Seed, Text};
+use super::{Function, RelationText, Seed, Text};
 use crate::domain::Domain;
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
@@ -32,26 +33,22 @@ impl SeedSource {
         let table =
             reader.table(item, "`seeds`", &["file", "sheet", "decimal", "dates", "rel_tol", "abs_tol"]);
         if table.get("file").is_none() {
-            reader.report(function.key_place("seeds"), "`seeds` has no `file`", None);
+            reader.report(function.key_place("seeds"), "`seeds` has no `file`");
         }
         let either = |options: [&'static str; 2]| {
             move |item: &toml_edit::Item| {
                 options.iter().position(|option| Some(*option) == item.as_str()).map(|at| at == 0)
             }
         };
-        let default = Tolerance::default();
+        let has_decimal_comma = reader.typed(&table, "decimal", "\",\" or \".\"", either([",", "."]));
+        let has_day_first = reader.typed(&table, "dates", "\"dmy\" or \"mdy\"", either(["dmy", "mdy"]));
         Some(Self {
-            sheet: reader.text(&table, "sheet").map(|text| text.content),
+            sheet: reader.string(&table, "sheet"),
             conventions: Conventions {
-                has_decimal_comma: reader.typed(&table, "decimal", "\",\" or \".\"", either([",", "."])),
-                has_day_first: reader.typed(&table, "dates", "\"dmy\" or \"mdy\"", either(["dmy", "mdy"])),
-                ..Conventions::default()
+                marks: Marks { has_decimal_comma, ..Marks::default() },
+                has_day_first,
             },
-            tolerance: Tolerance {
-                relative: reader.non_negative(&table, "rel_tol").unwrap_or(default.relative),
-                absolute: reader.non_negative(&table, "abs_tol").unwrap_or(default.absolute),
-                allow_nan: true,
-            },
+            tolerance: Tolerance { allow_nan: true, ..reader.tolerance(&table) },
             file: reader.text(&table, "file")?,
         })
     }
@@ -72,21 +69,20 @@ pub(super) fn load(
         }),
         _ => from_table(&reader.folder.join(&name), seeds, function),
     };
-    let rows =
-        rows.and_then(
-            |rows| if rows.is_empty() { Err(vec![format!("`{name}` has no inputs")]) } else { Ok(rows) },
-        );
-    let rows = rows.unwrap_or_else(|problems| {
-        let hidden = problems
-            .len()
-            .checked_sub(MOST_REPORTED + 1)
-            .map(|more| format!("{name}: and {} more rows", more + 1));
-        let shown = problems.into_iter().take(MOST_REPORTED).chain(hidden);
-        reader.diagnostics.extend(shown.map(|problem| Diagnostic::new(place.clone(), problem)));
+    let rows = rows.and_then(|rows| match rows.is_empty() {
+        true => Err(vec![format!("`{name}` has no inputs")]),
+        false => Ok(rows),
+    });
+    let rows = rows.unwrap_or_else(|mut problems| {
+        if problems.len() > MOST_REPORTED {
+            let hidden = problems.drain(MOST_REPORTED..).count();
+            problems.push(format!("{name}: and {hidden} more rows"));
+        }
+        problems.into_iter().for_each(|problem| reader.report(place.clone(), problem));
         Vec::new()
     });
     let names = function.param_names().unwrap_or_default();
-    let expected = unused_name("expected", |name| names.iter().any(|taken| taken == name));
+    let expected = unused_name("expected", |name| function.has_param(name));
     let relation = rows.iter().any(|seed| !seed.expected.is_empty()).then(|| RelationText {
         name: format!("{}_expected", function.name),
         place,

@@ -26,11 +26,8 @@ fn spelt(value: &Value, style: Option<&str>) -> String {
         }
         (_, Some(items), _) => {
             let is_nested = items.iter().any(|item| item.as_list().is_some());
-            items.iter().map(|item| spelt(item, style)).collect::<Vec<_>>().join(if is_nested {
-                "\n"
-            } else {
-                style.unwrap_or(" ")
-            })
+            let between = if is_nested { "\n" } else { style.unwrap_or(" ") };
+            items.iter().map(|item| spelt(item, style)).collect::<Vec<_>>().join(between)
         }
         (Value::Float(x), ..) => x.to_string(),
         (Value::Bool(flag), ..) => flag.to_string(),

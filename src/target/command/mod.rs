@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use super::confinement::Confinement;
 use super::process::{Family, ending, resident};
-use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line};
+use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line, until_fatal};
 use crate::lang::json::Plain;
 use crate::lang::{FunctionId, Value};
 use crate::languages::build::fingerprint;
@@ -45,7 +45,7 @@ enum Stop {
 
 impl From<io::Error> for Stop {
     fn from(error: io::Error) -> Self {
-        Self::Failed(Outcome::failed(FailureKind::Raised, "cannot run", error.to_string()))
+        Self::Failed(Outcome::raised("cannot run", error.to_string()))
     }
 }
 
@@ -90,10 +90,7 @@ impl Commands {
             let _ = write_atomically(&path, &output);
         }
         let parsed = format::read(&output, line.reading, line.pattern.as_ref());
-        Ok(parsed.map_or_else(
-            |cause| Outcome::failed(FailureKind::Raised, "unreadable output", cause),
-            Outcome::Value,
-        ))
+        Ok(parsed.map_or_else(|cause| Outcome::raised("unreadable output", cause), Outcome::Value))
     }
 
     fn run(
@@ -144,20 +141,12 @@ impl Commands {
                 .iter()
                 .any(|it| *it == name || status.code().is_some_and(|code| *it == code.to_string()));
             let kind = if is_rejected { FailureKind::Rejected } else { FailureKind::Raised };
-            return Err(Stop::Failed(Outcome::failed(
-                kind,
-                name,
-                telling_line(&String::from_utf8_lossy(&content(stderr)?)),
-            )));
+            let cause = telling_line(&String::from_utf8_lossy(&content(stderr)?));
+            return Err(Stop::Failed(Outcome::failed(kind, name, cause)));
         }
         let Some(name) = &line.output else { return content(stdout) };
-        let missing = |error| {
-            Stop::Failed(Outcome::failed(
-                FailureKind::Raised,
-                "no output",
-                format!("cannot read `{name}`: {error}"),
-            ))
-        };
+        let missing =
+            |error| Stop::Failed(Outcome::raised("no output", format!("cannot read `{name}`: {error}")));
         content(File::open(folder.join(name)).map_err(missing)?)
     }
 
@@ -232,15 +221,8 @@ fn input(function: &Function, line: &CommandLine, row: &[Value]) -> Input {
             format::filled(template, &values)
         }
     };
-    Input {
-        args,
-        stdin,
-        files: line
-            .files
-            .iter()
-            .map(|(name, template)| (name.clone(), format::filled(template, &values)))
-            .collect(),
-    }
+    let files = line.files.iter().map(|(name, template)| (name.clone(), format::filled(template, &values)));
+    Input { args, stdin, files: files.collect() }
 }
 
 impl Target for Commands {
@@ -249,24 +231,15 @@ impl Target for Commands {
         let Some(line) = location.command.as_deref() else { return Ok(Loaded::default()) };
         let name = line.args[0].literal();
         let program = name.map(|name| self.program(name).ok_or(name)).transpose().map_err(|name| {
-            let help = self
-                .folder
-                .join(name)
-                .is_file()
-                .then(|| format!("write `./{}`, and make it executable", name.trim_start_matches("./")));
-            Halt::cannot_load(
-                Diagnostic::new(location.text.place(), format!("there is no program `{name}`")).help(help),
-            )
+            let help = format!("write `./{}`, and make it executable", name.trim_start_matches("./"));
+            let missing = Diagnostic::new(location.text.place(), format!("there is no program `{name}`"));
+            Halt::cannot_load(missing.help(self.folder.join(name).is_file().then_some(help)))
         })?;
         let sources = self.named_files(line);
         if line.cache && !self.versions.contains_key(&function) {
             let contents = program.iter().chain(&sources).map(|path| std::fs::read(path).unwrap_or_default());
-            self.versions.insert(
-                function,
-                fingerprint(
-                    contents.chain([format!("{:?}", (&line.env, &line.output, &line.exit_codes)).into()]),
-                ),
-            );
+            let settings = format!("{:?}", (&line.env, &line.output, &line.exit_codes));
+            self.versions.insert(function, fingerprint(contents.chain([settings.into()])));
         }
         Ok(Loaded { sources, ..Loaded::default() })
     }
@@ -278,11 +251,7 @@ impl Target for Commands {
         cancel: &Cancel,
     ) -> Result<Vec<Outcome>, Halt> {
         self.load(function, cancel)?;
-        let mut outcomes: Vec<Outcome> = Vec::new();
-        while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
-            outcomes.push(self.one(function, calls[outcomes.len()], cancel)?);
-        }
-        Ok(outcomes)
+        until_fatal(calls, |rest| Ok(vec![self.one(function, rest[0], cancel)?]))
     }
 
     fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {

@@ -25,13 +25,13 @@ pub enum Stage {
 pub struct Effects(Arc<Mutex<Seen>>);
 
 #[derive(Default)]
-struct Seen {
-    stage: Stage,
+pub struct Seen {
+    pub stage: Stage,
     first_of_calls: Option<String>,
-    last_of_loading: Option<String>,
+    pub last_of_loading: Option<String>,
     copies: Vec<WatchedCopy>,
     /// The files that the process made in shared memory.
-    shared: HashSet<PathBuf>,
+    pub shared: HashSet<PathBuf>,
 }
 
 /// A copy that the process has open in place of a user's file.
@@ -47,16 +47,8 @@ fn stamp(file: Metadata) -> io::Result<(u64, SystemTime)> {
 }
 
 impl Effects {
-    fn seen(&self) -> MutexGuard<'_, Seen> {
+    pub fn seen(&self) -> MutexGuard<'_, Seen> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn enter(&self, stage: Stage) {
-        self.seen().stage = stage;
-    }
-
-    pub fn stage(&self) -> Stage {
-        self.seen().stage
     }
 
     /// `effect` completes "it tried to".
@@ -79,27 +71,5 @@ impl Effects {
         let seen = self.seen();
         let is_changed = |it: &&WatchedCopy| it.path.metadata().and_then(stamp).ok() != Some(it.stamp);
         seen.first_of_calls.as_ref().or_else(|| Some(&seen.copies.iter().find(is_changed)?.effect)).cloned()
-    }
-
-    pub fn of_loading(&self) -> Option<String> {
-        self.seen().last_of_loading.clone()
-    }
-
-    pub fn own_shared(&self, path: &Path) {
-        self.seen().shared.insert(path.into());
-    }
-
-    pub fn disown_shared(&self, path: &Path) {
-        self.seen().shared.remove(path);
-    }
-
-    pub fn owns_shared(&self, path: &Path) -> bool {
-        self.seen().shared.contains(path)
-    }
-
-    pub fn remove_leftovers(&self) {
-        for path in self.seen().shared.drain() {
-            let _ = std::fs::remove_file(path);
-        }
     }
 }

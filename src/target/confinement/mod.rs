@@ -117,7 +117,7 @@ impl Confinement {
 
     /// Says what the process does from now on.
     pub fn enter(&self, stage: Stage) {
-        self.effects.enter(stage);
+        self.effects.seen().stage = stage;
     }
 
     /// Whether the supervisor has seen a call try for an effect. The process may still be running.
@@ -132,7 +132,7 @@ impl Confinement {
 
     /// The last effect that was refused while code loaded. The code got an error, which it may have caught.
     pub fn refused_to_load(&self) -> Option<String> {
-        self.reported(REFUSED_FILE).or_else(|| self.effects.of_loading()).map(with_advice)
+        self.reported(REFUSED_FILE).or_else(|| self.effects.seen().last_of_loading.clone()).map(with_advice)
     }
 
     fn reported(&self, file: &str) -> Option<String> {
@@ -143,7 +143,9 @@ impl Confinement {
 
 impl Drop for Confinement {
     fn drop(&mut self) {
-        self.effects.remove_leftovers();
+        for leftover in self.effects.seen().shared.drain() {
+            let _ = std::fs::remove_file(leftover);
+        }
     }
 }
 
@@ -168,7 +170,7 @@ pub fn kernel_confines() -> bool {
         shell.args(["-c", "true >tmp/allowed && ! true 2>/dev/null >refused"]);
         shell.current_dir(confinement.private.path());
         let output = kernel::restricted(private, effects, true, || shell.output())?;
-        io::Result::Ok(output.status.success() && effects.of_loading().is_some())
+        io::Result::Ok(output.status.success() && effects.seen().last_of_loading.is_some())
     };
     *ANSWER.get_or_init(|| trial().unwrap_or(false))
 }

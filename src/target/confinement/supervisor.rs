@@ -60,7 +60,7 @@ pub fn supervise(listener: &Listener, private: &Path, effects: Effects) {
 
 impl Supervisor {
     fn stage(&self) -> Stage {
-        if self.private.join(IMPORTING_FILE).exists() { Stage::Loading } else { self.effects.stage() }
+        if self.private.join(IMPORTING_FILE).exists() { Stage::Loading } else { self.effects.seen().stage }
     }
 
     fn judge(&mut self, attempt: Attempt, caller: &Caller) -> Judgement {
@@ -69,7 +69,7 @@ impl Supervisor {
             file.real.components().any(|it| it == Component::ParentDir)
                 || file.real.starts_with(&self.private)
                 || file.real.starts_with(caller.home())
-                || self.effects.owns_shared(&file.real)
+                || self.effects.seen().shared.contains(&file.real)
         };
         let is_sink = |file: &Named| SINKS.iter().any(|it| file.real == Path::new(it));
         match attempt {
@@ -81,7 +81,7 @@ impl Supervisor {
                 Ok(Answer::Proceed)
             }
             Attempt::Delete(file) if is_own(&file) => {
-                self.effects.disown_shared(&file.real);
+                self.effects.seen().shared.remove(&file.real);
                 Ok(Answer::Proceed)
             }
             Attempt::Make(file) | Attempt::Change(file) if is_own(&file) => Ok(Answer::Proceed),
@@ -149,7 +149,7 @@ impl Supervisor {
         if file.real.parent() != Some(Path::new(SHARED_MEMORY)) {
             return unless_homeless(verb, file);
         }
-        self.effects.own_shared(&file.real);
+        self.effects.seen().shared.insert(file.real.clone());
         Ok(Answer::Proceed)
     }
 }
@@ -180,9 +180,6 @@ fn opened(stand_in: io::Result<File>, file: &Named, flags: i32) -> Judgement {
 
 fn effect(verb: &str, file: &Named) -> String {
     let is_cache = dirs::cache_dir().is_some_and(|caches| file.real.starts_with(caches));
-    format!(
-        "{verb} `{}`{}",
-        file.shown,
-        if is_cache { format!(" ({DOWNLOAD_FIRST})") } else { String::new() }
-    )
+    let advice = if is_cache { format!(" ({DOWNLOAD_FIRST})") } else { String::new() };
+    format!("{verb} `{}`{advice}", file.shown)
 }

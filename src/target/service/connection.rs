@@ -9,11 +9,12 @@ use std::time::Duration;
 use url::{Origin, Url};
 
 use super::pace::Pace;
-use super::start::{self, Started};
+use super::start;
 use crate::lang::Value;
 use crate::service::http::{Client, MOST_REDIRECTS, Reply, Request, Trouble};
 use crate::service::{Complaint, Endpoint, Operation, Secrets, Source};
 use crate::spec::{Diagnostic, Function, Location};
+use crate::target::process::Member;
 use crate::target::{Cancel, FailureKind, Halt, Outcome};
 
 /// Bytes in a reply, or in all of its pages.
@@ -33,7 +34,7 @@ pub struct Connection {
     client: Arc<Client>,
     pace: Pace,
     secrets: Secrets,
-    _service: Option<Arc<Started>>,
+    _service: Option<Arc<Member>>,
 }
 
 enum Stop {
@@ -73,11 +74,10 @@ impl Connection {
                 .filter(|url| matches!(url.scheme(), "http" | "https"));
             let url = url.ok_or_else(|| format!("{written} is not a valid http or https address"))?;
             let key = (url.origin(), access.ca(), function.timeout);
-            let client = clients
-                .get(&key)
-                .cloned()
-                .map_or_else(|| Client::new(&url, key.1.as_deref(), key.2).map(Arc::new), Ok)?;
-            Ok::<_, String>((url, clients.entry(key).or_insert(client).clone()))
+            if !clients.contains_key(&key) {
+                clients.insert(key.clone(), Arc::new(Client::new(&url, key.1.as_deref(), key.2)?));
+            }
+            Ok::<_, String>((url, clients[&key].clone()))
         };
         let mut run_start = || {
             let (url, client) =
@@ -156,23 +156,17 @@ impl Connection {
             let result =
                 reading.result(&self.secrets.hide_in(&answer)).map_err(|complaint| self.judged(complaint))?;
             let Some(pages) = &reading.pages else { return Ok(result) };
-            let not_a_list = || {
-                error(
-                    "not a list",
-                    format!("`pages` joins lists, so `select` one in {}", result.abridged(200)),
-                )
+            let Some(page) = result.as_list() else {
+                let message = format!("`pages` joins lists, so `select` one in {}", result.abridged(200));
+                return Err(error("not a list", message));
             };
-            let page = result.as_list().ok_or_else(not_a_list)?;
             items.extend_from_slice(page);
             asked.insert(request.url.clone());
             size += reply.body.len() as u64;
             reading.most_pages.fetch_max(asked.len(), Ordering::Relaxed);
             // A link is relative to where its page was found.
-            request = match pages.next(
-                moved.as_ref().unwrap_or(&request),
-                (&reply, &answer),
-                (asked.len(), items.len()),
-            ) {
+            let last = moved.as_ref().unwrap_or(&request);
+            request = match pages.next(last, (&reply, &answer), (asked.len(), items.len())) {
                 Some(next) if !(ends_when_empty && page.is_empty()) => next,
                 _ => return Ok(Value::list(items)),
             };

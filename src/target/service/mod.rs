@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target};
+use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, until_fatal};
 use crate::lang::{FunctionId, Value};
 use crate::spec::{Function, Location, Reset};
 use connection::{Clients, Connection};
@@ -32,14 +32,12 @@ impl Services {
         cancel: &Cancel,
     ) -> Result<&Connection, Halt> {
         let function = &self.functions[id];
+        let location = reset.unwrap_or(&function.location);
         Ok(match self.connections.entry((id, reset.is_some())) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(free) => free.insert(Connection::open(
-                function,
-                reset.unwrap_or(&function.location),
-                &mut self.clients,
-                cancel,
-            )?),
+            Entry::Vacant(free) => {
+                free.insert(Connection::open(function, location, &mut self.clients, cancel)?)
+            }
         })
     }
 }
@@ -61,11 +59,8 @@ impl Target for Services {
         calls: &[&[Value]],
         cancel: &Cancel,
     ) -> Result<Vec<Outcome>, Halt> {
-        let (connection, mut outcomes) = (self.connection(function, None, cancel)?, Vec::<Outcome>::new());
-        while outcomes.len() < calls.len() && !outcomes.last().is_some_and(Outcome::is_fatal) {
-            outcomes.push(connection.call(calls[outcomes.len()], cancel)?);
-        }
-        Ok(outcomes)
+        let connection = self.connection(function, None, cancel)?;
+        until_fatal(calls, |rest| Ok(vec![connection.call(rest[0], cancel)?]))
     }
 
     fn reset(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Outcome, Halt> {
@@ -74,8 +69,8 @@ impl Target for Services {
         };
         Ok(match self.connection(function, Some(&reset), cancel)?.call(&[], cancel)? {
             // A reset has no input that could be at fault.
-            Outcome::Failed(it) if it.kind == FailureKind::Rejected => {
-                Outcome::failed(FailureKind::Raised, it.name, it.message)
+            Outcome::Failed(failure) if failure.kind == FailureKind::Rejected => {
+                Outcome::raised(failure.name, failure.message)
             }
             outcome => outcome,
         })

@@ -3,26 +3,14 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use crate::service::http::{Client, Request};
 use crate::service::{Access, Launch};
-use crate::target::process::{Family, ending};
+use crate::target::process::{Member, ending};
 use crate::target::{Cancel, telling_line};
-
-pub struct Started {
-    child: Child,
-    family: Family,
-}
-
-impl Drop for Started {
-    fn drop(&mut self) {
-        self.family.kill();
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
 
 /// Runs `access.start`, unless that has been done, and waits until `probe` is answered.
 pub fn ensure(
@@ -30,8 +18,8 @@ pub fn ensure(
     (client, probe): (&Client, &Request),
     patience: Duration,
     cancel: &Cancel,
-) -> Result<Arc<Started>, String> {
-    static RUNNING: LazyLock<Mutex<HashMap<Launch, Weak<Started>>>> = LazyLock::new(Mutex::default);
+) -> Result<Arc<Member>, String> {
+    static RUNNING: LazyLock<Mutex<HashMap<Launch, Weak<Member>>>> = LazyLock::new(Mutex::default);
     let mut running = RUNNING.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     let known = running.entry(access.launch()).or_default();
     if let Some(started) = known.upgrade() {
@@ -71,18 +59,18 @@ pub fn ensure(
     Ok(started)
 }
 
-fn spawn(words: &[String], access: &Access) -> std::io::Result<(Started, File)> {
+fn spawn(words: &[String], access: &Access) -> std::io::Result<(Member, File)> {
     let folder = std::path::absolute(&access.folder)?;
     let program =
         which::which_in(&words[0], std::env::var_os("PATH"), &folder).map_err(std::io::Error::other)?;
-    let (mut command, family, log) = (Command::new(program), Family::new()?, tempfile::tempfile()?);
+    let (mut command, log) = (Command::new(program), tempfile::tempfile()?);
     command
         .args(&words[1..])
         .current_dir(folder)
         .stdin(Stdio::null())
         .stdout(log.try_clone()?)
         .stderr(log.try_clone()?);
-    Ok((Started { child: family.spawn(&mut command)?, family }, log))
+    Ok((Member::spawn(&mut command, None)?, log))
 }
 
 fn last_words(mut log: File) -> String {
