@@ -1,27 +1,33 @@
 //! Makes a domain from a constructor and its arguments.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::template::{Template, value};
 use super::times::Moments;
 use super::{Domain, Lengths, Pattern, USUALLY_ABSENT};
 use crate::lang::time::{SECOND, scaled};
-use crate::lang::{Fallible, Fault, Key, Span, Value, limits};
+use crate::lang::{Expr, Fallible, Fault, Key, Span, Value, limits};
 
-/// A constructor with the values of its arguments, in declared order.
-pub struct Arguments<'a> {
-    pub constructor: &'a str,
-    pub domains: Vec<Arc<Domain>>,
-    /// `None` for an optional one that was not given.
-    pub values: Vec<Value>,
-    pub field_names: &'a [String],
-    /// Where each of `values` is written.
-    pub spans: &'a dyn Fn(usize) -> Span,
+/// A constructor with its arguments in declared order.
+#[derive(Clone, Debug, Default)]
+pub struct Construction {
+    pub(super) constructor: &'static str,
+    pub(super) domains: Vec<Template>,
+    /// An optional argument that was not given is `None`.
+    pub(super) values: Vec<Option<Expr>>,
+    pub(super) field_names: Vec<String>,
+    pub(super) span: Span,
 }
 
-pub fn make(
-    Arguments { constructor, mut domains, values, field_names, spans }: Arguments<'_>,
-) -> Fallible<Domain> {
-    let at = |place: usize| move |fault: Fault| fault.at(spans(place));
+/// The domain, given the earlier variables.
+pub fn make(written: &Construction, earlier: &[Value]) -> Fallible<Domain> {
+    let given = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::None), |expr| value(expr, earlier));
+    let values: Vec<Value> = written.values.iter().map(given).collect::<Fallible<_>>()?;
+    let built = written.domains.iter().map(|domain| domain.build(earlier).map(Cow::into_owned));
+    let mut domains: Vec<Arc<Domain>> = built.collect::<Fallible<_>>()?;
+    let span = |place: usize| written.values[place].as_ref().map_or(written.span, |expr| expr.span);
+    let at = |place: usize| move |fault: Fault| fault.at(span(place));
     let integer = |place: usize| {
         let whole = super::whole(&values[place]).and_then(|n| n.as_big());
         whole
@@ -41,12 +47,12 @@ pub fn make(
         let (min, max) = (count(0, limits::ITEMS)?, count(1, limits::ITEMS)?);
         ordered(min <= max).map(|()| Lengths { min, max })
     };
+    let optional_count =
+        |place: usize, most: usize| (values[place] != Value::None).then(|| count(place, most)).transpose();
     // In microseconds, from the decimal places of a second.
-    let step = |place: usize| match values[place] {
-        Value::None => Ok(1),
-        _ => count(place, 6).map(|places| 10_i128.pow(6 - places as u32)),
-    };
-    let domain = match constructor {
+    let step =
+        |place: usize| optional_count(place, 6).map(|places| 10_i128.pow(6 - places.unwrap_or(6) as u32));
+    let domain = match written.constructor {
         "int" => {
             let (lo, hi) = (integer(0)?, integer(1)?);
             ordered(lo <= hi)?;
@@ -73,8 +79,7 @@ pub fn make(
         "float" => {
             let (lo, hi) = (values[0].number().map_err(at(0))?, values[1].number().map_err(at(1))?);
             ordered(lo <= hi && lo < f64::INFINITY && hi > f64::NEG_INFINITY)?;
-            let places = (values[2] != Value::None).then(|| count(2, 15)).transpose()?;
-            Domain::Float { lo, hi, places: places.map(|places| places as u32) }
+            Domain::Float { lo, hi, places: optional_count(2, 15)?.map(|places| places as u32) }
         }
         "bool" => Domain::Bool,
         "near" => Domain::Near(super::Near { examples: values.clone() }),
@@ -86,10 +91,7 @@ pub fn make(
         },
         "bytes" => Domain::Bytes(lengths()?),
         "regex" => {
-            let end = |place: usize| {
-                (values[place] != Value::None).then(|| count(place, limits::ITEMS)).transpose()
-            };
-            let (min, max) = (end(1)?, end(2)?);
+            let (min, max) = (optional_count(1, limits::ITEMS)?, optional_count(2, limits::ITEMS)?);
             let lengths =
                 min.or(max).map(|_| Lengths { min: min.unwrap_or(0), max: max.unwrap_or(limits::ITEMS) });
             // In quotes `\b` is a backspace, which in a pattern can only be meant as a word's edge.
@@ -101,8 +103,9 @@ pub fn make(
         "list" => Domain::List(domains.remove(0), lengths()?),
         "tuple" => Domain::Tuple(domains),
         "record" | "options" => {
-            let fields = field_names.iter().map(|name| Key(name.as_str().into())).zip(domains).collect();
-            if constructor == "record" { Domain::Record(fields) } else { Domain::Options(fields) }
+            let fields =
+                written.field_names.iter().map(|name| Key(name.as_str().into())).zip(domains).collect();
+            if written.constructor == "record" { Domain::Record(fields) } else { Domain::Options(fields) }
         }
         "datetime" => {
             let moments = Moments::new([&values[0], &values[1]], &values[2], step(3)?)?;

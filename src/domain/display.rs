@@ -105,12 +105,10 @@ impl Display for Domain {
             Self::Bytes(lengths) => write!(out, "bytes({lengths})"),
             Self::Regex(pattern) => {
                 let lengths = pattern.lengths.map(|lengths| format!(", {lengths}")).unwrap_or_default();
-                write!(out, "regex({}{lengths})", Value::from(pattern.source()))
+                write!(out, "regex({}{lengths})", Value::from(pattern.source.as_str()))
             }
             Self::List(item, lengths) => write!(out, "list({item}, {lengths})"),
-            Self::Tuple(parts) => {
-                write!(out, "tuple({})", joined(parts))
-            }
+            Self::Tuple(parts) => write!(out, "tuple({})", joined(parts)),
             Self::Record(parts) | Self::Options(parts) => {
                 let name = if let Self::Options(_) = self { "options" } else { "record" };
                 let fields = parts.iter().map(|(name, part)| (name.0.to_python_str(), part));
@@ -120,9 +118,7 @@ impl Display for Domain {
             Self::Optional(inner, absent) => {
                 write!(out, "optional({inner}, absent={})", f64::from(*absent) / 100.0)
             }
-            Self::Either(kinds) => {
-                write!(out, "either({})", joined(kinds))
-            }
+            Self::Either(kinds) => write!(out, "either({})", joined(kinds)),
         }
     }
 }

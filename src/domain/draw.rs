@@ -3,8 +3,10 @@
 //! Many bugs need two things to coincide: equal sides, a repeated item, a near miss. So a
 //! [`Drawer`] remembers what it drew for the attempt and often goes back to it.
 
+use std::sync::Arc;
+
 use super::{Dice, Domain, Hints, Lengths};
-use crate::lang::{Value, compare};
+use crate::lang::{Key, Record, Value, compare};
 
 /// What holds for a whole attempt. Some bugs need every number to be plain, or every one small.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,19 +86,14 @@ impl<'a> Drawer<'a> {
             }
             (4..9, _, Domain::Near(near)) => self.reshaped(near, value),
             (4..9, ..) => {
-                let own = std::slice::from_ref(&value);
-                let place = self.dice.below(Value::leaves(own).len());
+                let place = self.dice.below(value.own_leaves().len());
                 let change = self.dice.sign() * self.dice.magnitude(1e-3, 1.0);
-                let moved = |x: f64, is_float: bool| {
-                    if is_float { x * (1.0 + change) } else { x + (x * change).round() + change.signum() }
+                let moved = |at: usize, leaf: &Value| {
+                    let x = leaf.as_f64().filter(|_| at == place && leaf.is_number())?;
+                    let whole = x + (x * change).round() + change.signum();
+                    Some(Value::Float(if leaf.is_float() { x * (1.0 + change) } else { whole }))
                 };
-                Value::with_leaves(own, |at, leaf| {
-                    Some(Value::Float(moved(
-                        leaf.as_f64().filter(|_| at == place && leaf.is_number())?,
-                        leaf.is_float(),
-                    )))
-                })
-                .remove(0)
+                Value::with_leaves(&[value], moved).remove(0)
             }
             _ => return self.draw(domain),
         };
@@ -122,10 +119,7 @@ impl<'a> Drawer<'a> {
             Domain::Tuple(parts) => {
                 Value::List(parts.iter().map(|part| self.draw(part)).collect::<Option<_>>()?)
             }
-            Domain::Record(parts) => {
-                let fields = parts.iter().map(|(name, part)| Some((name.0.clone(), self.draw(part)?)));
-                Value::record(fields.collect::<Option<Vec<_>>>()?)
-            }
+            Domain::Record(parts) => self.record(parts)?,
             Domain::Either(kinds) => {
                 let kind = self.dice.pick(kinds)?;
                 self.draw(kind)?
@@ -138,27 +132,27 @@ impl<'a> Drawer<'a> {
             Domain::ResultOf(maker, _) => self.result_of(domain, maker)?,
             Domain::Corpus(corpus, _) => corpus.in_turn(self.dice.below(corpus.items.len()) as u64),
             Domain::Dict(keys, values, lengths) => {
-                let (wanted, mut fields) = (self.length(*lengths, None), crate::lang::Record::default());
+                let (wanted, mut fields) = (self.length(*lengths, None), Record::default());
                 // Keys repeat, so more are tried.
                 for _ in 0..4 * wanted {
                     if fields.len() < wanted {
-                        fields.insert(crate::lang::Key(self.draw(keys)?), self.draw(values)?);
+                        fields.insert(Key(self.draw(keys)?), self.draw(values)?);
                     }
                 }
                 lengths.allow(fields.len()).then(|| Value::Record(fields.into()))?
             }
             Domain::Options(parts) => {
                 let given: Vec<_> = parts.iter().filter(|_| self.dice.percent(40)).collect();
-                Value::record(
-                    given
-                        .into_iter()
-                        .map(|(name, part)| Some((name.0.clone(), self.draw(part)?)))
-                        .collect::<Option<Vec<_>>>()?,
-                )
+                self.record(given)?
             }
             Domain::Optional(_, absent) if self.dice.percent((*absent).into()) => Value::None,
             Domain::Optional(inner, _) => self.draw(inner)?,
         })
+    }
+
+    fn record<'p>(&mut self, parts: impl IntoIterator<Item = &'p (Key, Arc<Domain>)>) -> Option<Value> {
+        let fields = parts.into_iter().map(|(name, part)| Some((name.clone(), self.draw(part)?)));
+        Some(Value::Record(Arc::new(fields.collect::<Option<_>>()?)))
     }
 
     /// Laws of equality need two objects that are alike.

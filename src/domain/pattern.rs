@@ -14,9 +14,10 @@ const LONGEST: usize = 1_000_000;
 pub struct Pattern {
     tree: Node,
     whole: Matcher,
-    source: String,
+    pub source: String,
     pub lengths: Option<Lengths>,
-    simplest: String,
+    /// The shortest text, in the lowest characters.
+    pub simplest: String,
 }
 
 #[derive(Debug)]
@@ -48,10 +49,6 @@ impl Pattern {
         Ok(pattern)
     }
 
-    pub fn source(&self) -> &str {
-        &self.source
-    }
-
     pub fn matches(&self, text: &str) -> bool {
         self.lengths.is_none_or(|lengths| lengths.allow(text.chars().count())) && self.whole.matches(text)
     }
@@ -68,11 +65,6 @@ impl Pattern {
             Some(lengths) => tries.find(|text| lengths.allow(text.chars().count())),
             None => tries.next(),
         }
-    }
-
-    /// The shortest text, in the lowest characters.
-    pub fn simplest(&self) -> String {
-        self.simplest.clone()
     }
 }
 

@@ -216,7 +216,7 @@ impl Domain {
                 first.unwrap_or('a').to_string().repeat(lengths.min).into()
             }
             Self::Bytes(lengths) => Value::Bytes(vec![0; lengths.min].into()),
-            Self::Regex(pattern) => pattern.simplest().into(),
+            Self::Regex(pattern) => pattern.simplest.as_str().into(),
             Self::List(item, lengths) => Value::list(std::iter::repeat_n(item.simplest(), lengths.min)),
             Self::Tuple(parts) => Value::list(parts.iter().map(|part| part.simplest())),
             Self::Record(parts) => {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::construction::{self, Arguments};
+use super::construction::{Construction, make};
 use super::{Cells, Content, CorpusRequest, Domain, NoSources, Purpose, Sources};
 use crate::lang::ast::{Call, Stance};
 use crate::lang::resolve::{Scope, resolve};
@@ -15,17 +15,6 @@ pub enum Template {
     Fixed(Arc<Domain>),
     If(Expr, Box<[Template; 2]>),
     Made(Box<Construction>),
-}
-
-/// A constructor with its arguments in declared order.
-#[derive(Clone, Debug)]
-pub struct Construction {
-    constructor: &'static Constructor,
-    domains: Vec<Template>,
-    /// An optional argument that was not given is `None`.
-    values: Vec<Option<Expr>>,
-    field_names: Vec<String>,
-    span: Span,
 }
 
 #[derive(Debug)]
@@ -82,16 +71,20 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("column", &["file", "heading", "?content"], "column(\"reviews.csv\", \"text\")"),
 ];
 
+fn find(name: &str) -> Option<&'static Constructor> {
+    CONSTRUCTORS.iter().find(|constructor| constructor.name == name)
+}
+
 /// How many of this constructor's first arguments are domains.
 pub fn domain_arguments(name: &str) -> usize {
-    match CONSTRUCTORS.iter().find(|constructor| constructor.name == name).map_or(&[][..], |it| it.params) {
+    match find(name).map_or(&[][..], |constructor| constructor.params) {
         ["*D"] => usize::MAX,
         params => params.iter().filter(|param| **param == "D").count(),
     }
 }
 
 pub fn is_constructor(name: &str) -> bool {
-    CONSTRUCTORS.iter().any(|constructor| constructor.name == name)
+    find(name).is_some()
 }
 
 impl Template {
@@ -123,12 +116,12 @@ impl Template {
             Self::If(condition, branches) => {
                 branches[usize::from(!value(condition, earlier)?.truthy())].build(earlier)
             }
-            Self::Made(made) => made.make(earlier).map(|domain| Cow::Owned(Arc::new(domain))),
+            Self::Made(made) => make(made, earlier).map(|domain| Cow::Owned(Arc::new(domain))),
         }
     }
 }
 
-fn value(expr: &Expr, earlier: &[Value]) -> Fallible<Value> {
+pub(super) fn value(expr: &Expr, earlier: &[Value]) -> Fallible<Value> {
     Evaluator::new(earlier, &mut NoCalls).eval(expr).map_err(|stop| match stop {
         Stop::Fault(fault) => fault,
         _ => Fault::new("a domain cannot call the spec's functions"),
@@ -171,7 +164,6 @@ impl Compiler<'_> {
 
     fn template(&mut self, expr: &Expr) -> Option<Template> {
         let names = || CONSTRUCTORS.iter().map(|constructor| constructor.name);
-        let find = |name: &str| CONSTRUCTORS.iter().find(|constructor| constructor.name == name);
         let named = self.sources.names();
         let unknown = |name: &str| match name {
             "str" | "string" => Some("did you mean `text`?".to_string()),
@@ -189,13 +181,8 @@ impl Compiler<'_> {
             }
             Kind::Call(call) => match find(&call.name) {
                 Some(constructor) if ["result_of", "files", "column"].contains(&constructor.name) => {
-                    let arranged = self.arrange(constructor, call)?;
-                    let domain = self
-                        .sourced(constructor.name, arranged.into_iter().filter_map(|(_, arg)| arg).collect());
-                    domain
-                        .map(|domain| Template::Fixed(Arc::new(domain)))
-                        .map_err(|fault| self.mistakes.push(fault.into_mistake(expr.span)))
-                        .ok()
+                    let args = self.arrange(constructor, call)?.into_iter().filter_map(|(_, arg)| arg);
+                    self.fixed(self.sourced(constructor.name, args.collect()), expr.span)
                 }
                 Some(constructor) if constructor.has_fields() => {
                     self.construction(constructor, &as_keywords(call), expr.span)
@@ -216,20 +203,9 @@ impl Compiler<'_> {
         }
     }
 
-    fn construction(
-        &mut self,
-        constructor: &'static Constructor,
-        call: &Call,
-        span: Span,
-    ) -> Option<Template> {
+    fn construction(&mut self, constructor: &Constructor, call: &Call, span: Span) -> Option<Template> {
         let known = self.mistakes.len();
-        let mut made = Construction {
-            constructor,
-            domains: Vec::new(),
-            values: Vec::new(),
-            field_names: Vec::new(),
-            span,
-        };
+        let mut made = Construction { constructor: constructor.name, span, ..Construction::default() };
         for (param, arg) in self.arrange(constructor, call)? {
             match arg {
                 Some(arg) if param.ends_with('D') => made.domains.extend(self.template(arg)),
@@ -247,10 +223,11 @@ impl Compiler<'_> {
         }
         let is_fixed = made.domains.iter().all(|domain| domain.fixed().is_some())
             && made.values.iter().flatten().all(Expr::is_constant);
-        if !is_fixed {
-            return Some(Template::Made(Box::new(made)));
-        }
-        let domain = made.make(&[]).map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
+        if is_fixed { self.fixed(make(&made, &[]), span) } else { Some(Template::Made(Box::new(made))) }
+    }
+
+    fn fixed(&mut self, domain: Fallible<Domain>, span: Span) -> Option<Template> {
+        let domain = domain.map_err(|fault| self.mistakes.push(fault.into_mistake(span))).ok()?;
         Some(Template::Fixed(Arc::new(domain)))
     }
 
@@ -335,20 +312,6 @@ impl Compiler<'_> {
             }
             None => Some(arranged),
         }
-    }
-}
-
-impl Construction {
-    fn make(&self, earlier: &[Value]) -> Fallible<Domain> {
-        let given = |expr: &Option<Expr>| expr.as_ref().map_or(Ok(Value::None), |expr| value(expr, earlier));
-        let built = self.domains.iter().map(|domain| domain.build(earlier).map(Cow::into_owned));
-        construction::make(Arguments {
-            constructor: self.constructor.name,
-            values: self.values.iter().map(given).collect::<Fallible<_>>()?,
-            domains: built.collect::<Fallible<_>>()?,
-            field_names: &self.field_names,
-            spans: &|place| self.values[place].as_ref().map_or(self.span, |expr| expr.span),
-        })
     }
 }
 

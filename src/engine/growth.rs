@@ -115,9 +115,8 @@ impl Session<'_> {
             return Ok(());
         }
         let Some(call) = Relation::of_call(function, &functions) else { return Ok(()) };
-        let groups =
-            Plan::new(&call, &functions, self.hints(&call), self.draws("refusals")).sample(4 * FIRST_CALLS);
-        let mut rows: Vec<Vec<Value>> = groups.into_iter().map(|group| group.vars).collect();
+        let plan = Plan::new(&call, &functions, self.hints(&call), self.draws("refusals"));
+        let mut rows = plan.sample_rows(4 * FIRST_CALLS);
         rows.retain_mut(|row| self.spec.functions[function].validate(row).is_err());
         let mut probed = Reach { is_coarse: true, ..Reach::default() };
         probed.call(&mut self.labs[0], function, &rows)?;
@@ -158,8 +157,7 @@ struct Grower<'p> {
 
 impl Grower<'_> {
     fn grow(&mut self, lab: &mut Lab, reach: &mut Reach, effort: Effort) -> Result<(), Halt> {
-        let mut first: Vec<Vec<Value>> =
-            self.plan.sample(FIRST_CALLS).into_iter().map(|group| group.vars).collect();
+        let mut first = self.plan.sample_rows(FIRST_CALLS);
         reach.is_exhausted = first.len() < FIRST_CALLS && self.plan.acceptance > 0.2;
         first.retain(|row| (self.gate)(row));
         // A slow function should have made some calls when time runs out.

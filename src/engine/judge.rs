@@ -81,8 +81,8 @@ fn first_look(evaluation: &Evaluation, group: &Group) -> Verdict {
         Evaluation::Fault(fault) => Flaw::Unevaluable(fault.span()).into(),
         Evaluation::CallFailed(at) => {
             let record = &group.calls.records[*at];
-            let failure = record.outcome.as_ref().and_then(|outcome| outcome.failure());
-            let (kind, name) = failure.map_or((FailureKind::Raised, ""), |it| (it.kind, &it.name));
+            let (kind, name) =
+                record.failure().map_or((FailureKind::Raised, ""), |own| (own.kind, &own.name));
             Flaw::CallFailed { function: record.function, kind, name: name.into() }.into()
         }
     }

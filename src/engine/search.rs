@@ -11,7 +11,7 @@ use super::ledger::{Ending, FEW_INPUTS, Ledger, Piece, Tally};
 use super::shard::Shard;
 use super::verdict::{Finding, Verdict};
 use crate::domain::Drawer;
-use crate::groups::{Group, Reason};
+use crate::groups::{CallRecord, Group, Reason};
 use crate::target::{Cancel, Halt, Lab};
 use crate::threads::share_out;
 
@@ -76,13 +76,13 @@ pub fn search(
 ) -> Result<Tally, Halt> {
     progress.0.store(0, Ordering::Relaxed);
     let outer = labs[0].cancel.clone();
+    let expects_waste = judge.plan.called().any(|function| !function.rejects.is_empty());
     let ledger = Ledger {
         tally: Tally::default(),
-        goal: shard
-            .map_or(budget.groups, |shard| shard.goal(budget.groups, u64::from(judge.expects_waste()))),
+        goal: shard.map_or(budget.groups, |shard| shard.goal(budget.groups, u64::from(expects_waste))),
         whole: budget.groups,
         shard,
-        expects_waste: judge.expects_waste(),
+        expects_waste,
         allowance: judge.plan.allowance(1.0),
         is_noisy: judge.is_noisy(),
         calls_a_service: judge.plan.calls_a_service(),
@@ -121,12 +121,6 @@ impl Drop for StopOnPanic<'_> {
     }
 }
 
-impl Judge<'_> {
-    fn expects_waste(&self) -> bool {
-        self.plan.relation.functions.iter().any(|&function| !self.plan.functions[function].rejects.is_empty())
-    }
-}
-
 impl Search<'_> {
     fn board(&self) -> MutexGuard<'_, Board> {
         self.board.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
@@ -151,10 +145,7 @@ impl Search<'_> {
         let mut drawer = Drawer::new(&self.judge.plan.hints);
         let mut groups = Vec::new();
         // A function that takes batches is slow for one row, and hardly slower for all.
-        let plan = &self.judge.plan;
-        let least =
-            plan.relation.functions.iter().filter_map(|&it| plan.functions[it].batch).max().unwrap_or(1)
-                as f64;
+        let least = self.judge.plan.called().filter_map(|function| function.batch).max().unwrap_or(1) as f64;
         let mut wanted = least;
         while let Some((mut attempts, mut dealt)) = self.claim(wanted) {
             let (start, mut called) = (Instant::now(), 0);
@@ -233,8 +224,7 @@ impl Search<'_> {
         groups: &mut Vec<Group>,
     ) -> Result<(Piece, usize), Halt> {
         let plan = &self.judge.plan;
-        let is_hasty = plan.relation.has_recipes
-            && plan.relation.functions.iter().all(|&function| plan.functions[function].has_objects());
+        let is_hasty = plan.relation.has_recipes && plan.called().all(|function| function.has_objects());
         let (mut piece, mut places) = (Piece::default(), Vec::new());
         for attempt in attempts {
             if let Some(Some(verdict)) = dealt.get(piece.verdicts.len()) {
@@ -245,12 +235,8 @@ impl Search<'_> {
                 groups.push(Group::default());
             }
             let group = &mut groups[places.len()];
-            group.calls.clear();
             group.is_hasty = is_hasty;
-            let early = plan
-                .draw(attempt, drawer, &mut group.vars)
-                .err()
-                .or_else(|| group.screen(plan.relation, plan.functions));
+            let early = plan.begin(attempt, drawer, group);
             places.extend(early.is_none().then_some(piece.verdicts.len()));
             piece
                 .verdicts
@@ -268,15 +254,8 @@ impl Search<'_> {
                 }
                 Verdict::Discard(_) => {
                     piece.costly.push(place);
-                    let refusal = || {
-                        group
-                            .calls
-                            .records
-                            .iter()
-                            .filter(|it| !it.is_lacking())
-                            .find_map(|it| it.outcome.as_ref()?.failure())
-                            .map(ToString::to_string)
-                    };
+                    let mut made = group.calls.records.iter().filter(|record| !record.is_lacking());
+                    let refusal = || made.find_map(CallRecord::failure).map(ToString::to_string);
                     piece.refusal = piece.refusal.take().or_else(refusal);
                 }
                 Verdict::Pass { .. }

@@ -113,8 +113,7 @@ impl<'a> Session<'a> {
     /// The arguments of up to `count` different valid calls, from the stream of this name. No call is made.
     pub fn sample_calls(&mut self, function: FunctionId, stream: &str, count: usize) -> Vec<Vec<Value>> {
         let Some(call) = Relation::of_call(function, &self.spec.functions) else { return Vec::new() };
-        let groups = self.judge(&call, self.draws(stream)).plan.sample(count);
-        groups.into_iter().map(|group| group.vars).collect()
+        self.judge(&call, self.draws(stream)).plan.sample_rows(count)
     }
 
     /// With a `shard`, only its attempts are run.

@@ -41,11 +41,7 @@ impl Shard {
     ) -> Vec<Option<Verdict>> {
         let (mut drawer, mut group) = (Drawer::new(&plan.hints), Group::default());
         let verdict = |attempt: u64| {
-            group.calls.clear();
-            let early = plan
-                .draw(attempt, &mut drawer, &mut group.vars)
-                .err()
-                .or_else(|| group.screen(plan.relation, plan.functions));
+            let early = plan.begin(attempt, &mut drawer, &mut group);
             *rank += u64::from(early.is_none());
             early.map(Verdict::Discard).or_else(|| (!self.owns(*rank - 1)).then_some(Verdict::Elsewhere))
         };

@@ -42,7 +42,7 @@ impl Session<'_> {
         }
         let is_long = self.pace * groups.len() as f64 > SHARED_SECONDS;
         let jobs = if is_long { self.jobs_for(judge.plan.relation) } else { 1 };
-        let (start, count) = (Instant::now(), groups.len().max(1));
+        let (start, count) = (Instant::now(), groups.len());
         let shares = groups.chunks_mut(count.div_ceil(jobs));
         let parts = share_out(&mut self.labs[..jobs], shares, |lab, groups| {
             judge.plan.evaluate_within(lab, groups, &mut judge.plan.allowance(FATAL_SHARE))

@@ -10,7 +10,7 @@ use crate::lang::resolve::wrong_count;
 use crate::lang::{Fault, FunctionId, Host, Recipe, Stop, Value};
 use crate::languages;
 use crate::spec::{Function, Relation};
-use crate::target::{FailureKind, Outcome};
+use crate::target::{Failure, FailureKind, Outcome};
 
 /// Up to this many calls are searched one by one; more get an index.
 const FEW_CALLS: usize = 16;
@@ -58,10 +58,7 @@ impl CallRecord {
 
     /// Whether it only asked an object for an operation that it lacks.
     pub fn is_lacking(&self) -> bool {
-        self.outcome
-            .as_ref()
-            .and_then(Outcome::failure)
-            .is_some_and(|failure| failure.kind == FailureKind::Lacks)
+        self.failure().is_some_and(|failure| failure.kind == FailureKind::Lacks)
     }
 
     /// Whether it is worth showing: it stands for something that the relation writes, and was made.
@@ -81,6 +78,10 @@ impl CallRecord {
 
     pub fn value(&self) -> Option<&Value> {
         self.outcome.as_ref()?.value()
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        self.outcome.as_ref()?.failure()
     }
 }
 

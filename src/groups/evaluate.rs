@@ -1,6 +1,7 @@
 //! Plain evaluations of a plan's groups, with no second look.
 
 use super::allowance::Allowance;
+use super::calls::CallRecord;
 use super::group::{Evaluation, Group};
 use super::plan::Plan;
 use super::stages;
@@ -14,15 +15,6 @@ impl Plan<'_> {
         stages::run_afresh(lab, (relation, functions), groups, |group| group.evaluate(relation, functions))
     }
 
-    /// Plain evaluations of all the groups, whatever their calls do.
-    pub fn evaluate_all(&self, lab: &mut Lab, groups: &mut [Group]) -> Result<Vec<Evaluation>, Halt> {
-        let mut evaluations = Vec::new();
-        while evaluations.len() < groups.len() {
-            evaluations.extend(self.evaluate(lab, &mut groups[evaluations.len()..])?);
-        }
-        Ok(evaluations)
-    }
-
     /// Whether two runs of a group compared the same values. Parts of a result that the relation
     /// never reads, such as a timestamp, may differ.
     pub fn fail_alike(&self, first: &mut Group, second: &mut Group) -> bool {
@@ -32,7 +24,7 @@ impl Plan<'_> {
     }
 
     pub fn calls_a_service(&self) -> bool {
-        self.relation.functions.iter().any(|&function| self.functions[function].is_service())
+        self.called().any(|function| function.is_service())
     }
 
     /// Whether the sides of a failed group's last comparison agree to five digits, or are both tiny.
@@ -59,11 +51,8 @@ impl Plan<'_> {
         let mut evaluations = Vec::new();
         while evaluations.len() < groups.len() && !allowance.is_spent() {
             evaluations.extend(self.evaluate(lab, &mut groups[evaluations.len()..])?.into_iter().map(Some));
-            let outcomes =
-                groups[evaluations.len() - 1].calls.records.iter().flat_map(|record| &record.outcome);
-            outcomes
-                .filter_map(|outcome| outcome.failure())
-                .for_each(|failure| allowance.charge(failure.kind));
+            let records = groups[evaluations.len() - 1].calls.records.iter();
+            records.filter_map(CallRecord::failure).for_each(|failure| allowance.charge(failure.kind));
         }
         evaluations.resize(groups.len(), None);
         Ok(evaluations)
@@ -71,7 +60,7 @@ impl Plan<'_> {
 
     /// This share of a search's allowance, which has room for about ten seconds of time-outs.
     pub fn allowance(&self, share: f64) -> Allowance {
-        let timeouts = self.relation.functions.iter().map(|&function| self.functions[function].timeout);
+        let timeouts = self.called().map(|function| function.timeout);
         Allowance::new(share, (timeouts.max().unwrap_or_default().as_secs_f64() / 10.0).max(0.2))
     }
 }

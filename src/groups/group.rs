@@ -64,15 +64,14 @@ impl Group {
         let mut recorder = Recorder::new(functions, relation, &mut self.calls);
         let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
         evaluator.fuses_steps = self.is_hasty;
-        let result =
-            run_relation(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
+        let (result, support) = (run_relation(relation, &mut evaluator), evaluator.support);
         let reason = recorder.refused.map(|(reason, _)| reason);
-        if self.is_hasty && !matches!(result, Err(Stop::Pending) | Ok(None | Some((true, _)))) {
+        if self.is_hasty && !matches!(result, Err(Stop::Pending) | Ok(None | Some(true))) {
             self.is_hasty = false;
             self.calls.clear();
             return self.evaluate(relation, functions);
         }
-        self.evaluation(result, reason, (relation, functions))
+        self.evaluation((result, support), reason, (relation, functions))
     }
 
     /// Evaluates a new group up to its first calls. Gives the reason if it is discarded before any.
@@ -88,12 +87,11 @@ impl Group {
         let mut recorder = Recorder::new(functions, relation, &mut self.calls);
         let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
         evaluator.comparisons = Some(Vec::new());
-        let result =
-            run_relation(relation, &mut evaluator).map(|held| held.map(|held| (held, evaluator.support)));
+        let (result, support) = (run_relation(relation, &mut evaluator), evaluator.support);
         let comparisons = evaluator.comparisons.take().unwrap_or_default();
         let (reason, refused) = recorder.refused.unzip();
         Trace {
-            evaluation: self.evaluation(result, reason, (relation, functions)),
+            evaluation: self.evaluation((result, support), reason, (relation, functions)),
             comparisons,
             refused: refused.unwrap_or_default(),
         }
@@ -102,17 +100,17 @@ impl Group {
     #[inline]
     fn evaluation(
         &self,
-        result: Result<Option<(bool, Support)>, Stop>,
+        (result, support): (Result<Option<bool>, Stop>, Support),
         reason: Option<Reason>,
         (relation, functions): (&Relation, &[Function]),
     ) -> Option<Evaluation> {
         Some(match result {
             Err(Stop::Pending) => return None,
-            Ok(Some((true, support))) => Evaluation::True {
+            Ok(Some(true)) => Evaluation::True {
                 trivial: self.is_trivial(relation) || self.found_nothing(functions),
                 empty: support == Support::Empty || (support == Support::Relative && self.got_nothing()),
             },
-            Ok(Some((false, _))) => Evaluation::False,
+            Ok(Some(false)) => Evaluation::False,
             Ok(None) => Evaluation::Discarded(Reason::Guard),
             Err(Stop::Discard | Stop::Lacks) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
             Err(Stop::CallFailed(at)) => Evaluation::CallFailed(at),

@@ -120,10 +120,10 @@ impl<'a> Plan<'a> {
         let (mut drawer, steps_before) = (Drawer::new(&self.hints), limits::steps_taken());
         for attempt in 0..attempts {
             let mut group = Group::default();
-            let is_drawn = self.draw(u64::MAX - attempt, &mut drawer, &mut group.vars).is_ok();
+            let is_valid = self.begin(u64::MAX - attempt, &mut drawer, &mut group).is_none();
             items += group.vars.iter().map(Value::weight).sum::<usize>();
             pilot.attempts += 1;
-            if is_drawn && group.screen(self.relation, self.functions).is_none() {
+            if is_valid {
                 pilot.valid.push(group.vars);
             }
             if items > PILOT_ITEMS || limits::steps_taken() - steps_before > PILOT_STEPS {
@@ -131,6 +131,20 @@ impl<'a> Plan<'a> {
             }
         }
         pilot
+    }
+
+    /// Makes `group` that of one attempt, evaluated up to its first calls. Gives the reason if it is discarded by then.
+    #[inline]
+    pub fn begin(&self, attempt: u64, drawer: &mut Drawer<'_>, group: &mut Group) -> Option<Reason> {
+        group.calls.clear();
+        self.draw(attempt, drawer, &mut group.vars)
+            .err()
+            .or_else(|| group.screen(self.relation, self.functions))
+    }
+
+    /// The functions that the relation calls.
+    pub fn called(&self) -> impl Iterator<Item = &Function> {
+        self.relation.functions.iter().map(|&function| &self.functions[function])
     }
 
     /// Fills `vars` with the values of one attempt.
@@ -202,6 +216,11 @@ impl<'a> Plan<'a> {
             before <= SAMPLE_ITEMS
         };
         drawn.take_while(has_room).take(count).collect()
+    }
+
+    /// The variables of each group of a sample.
+    pub fn sample_rows(&self, count: usize) -> Vec<Vec<Value>> {
+        self.sample(count).into_iter().map(|group| group.vars).collect()
     }
 }
 

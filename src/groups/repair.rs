@@ -111,9 +111,7 @@ fn solve(
     screen: impl Fn(&[Value]) -> Screening,
 ) -> Option<Vec<Value>> {
     let gap = |obstacle: &Obstacle| Some(obstacle.left.as_f64()? - obstacle.right.as_f64()?);
-    let numbers: Vec<_> =
-        Value::leaves(vars).into_iter().enumerate().filter(|(_, leaf)| leaf.is_number()).collect();
-    let &(place, leaf) = dice.pick(&numbers)?;
+    let &(place, leaf) = dice.pick(&Value::placed_numbers(vars))?;
     let x = leaf.as_f64()?;
     let at =
         |x: f64| Value::with_leaf(vars, place, &Value::Float(if leaf.is_float() { x } else { x.round() }));

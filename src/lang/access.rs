@@ -2,7 +2,7 @@
 
 use super::pick::{Axis, pick};
 use super::suggest::unknown;
-use super::time::FIELDS;
+use super::time::{FIELDS, Moment};
 use super::{Fallible, Fault, Key, Value, array};
 
 pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
@@ -32,11 +32,8 @@ pub fn field(subject: &Value, name: &str) -> Fallible<Value> {
         Value::Moment(moment) => (moment.field(name), [&FIELDS[..], &["tzinfo", "fold"]].concat()),
         Value::Duration(duration) => (duration.field(name), vec!["days", "seconds", "microseconds"]),
         Value::Date(date) => {
-            let parts = [("year", date.year()), ("month", date.month().into()), ("day", date.day().into())];
-            (
-                parts.iter().find(|part| part.0 == name).map(|part| Value::Int(part.1.into())),
-                parts.map(|part| part.0).into(),
-            )
+            let known = &FIELDS[..3];
+            (Moment::naive((*date).into()).field(name).filter(|_| known.contains(&name)), known.into())
         }
         Value::Row(row) => {
             let place = row.names.iter().position(|known| known == name);

@@ -9,7 +9,7 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use super::ast::{BinaryOp, UnaryOp};
 use super::builtins::dates;
 use super::limits::{check_bits, check_items};
-use super::{Fallible, Fault, Key, Set, Value, array, decimal, fraction, time};
+use super::{Fallible, Fault, Set, Value, array, decimal, fraction, time};
 
 pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
     match (op, operand) {
@@ -227,8 +227,7 @@ fn collections(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Val
         }
         (_, Value::Set(a), Value::Set(b)) => Value::Set(Arc::new(sets(op, a, b)?)),
         (_, Value::View(_), _) | (.., Value::View(_)) => {
-            let members = |side: &Value| Some(side.items().ok()?.iter().cloned().map(Key).collect::<Set>());
-            Value::Set(Arc::new(sets(op, &members(left)?, &members(right)?)?))
+            Value::Set(Arc::new(sets(op, &left.members().ok()?, &right.members().ok()?)?))
         }
         _ => return None,
     };

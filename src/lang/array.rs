@@ -28,6 +28,11 @@ impl Value {
         )
     }
 
+    /// An array as nested lists.
+    pub(super) fn to_lists(&self) -> Value {
+        self.as_list().map_or_else(|| self.clone(), |items| Self::list(items.iter().map(Self::to_lists)))
+    }
+
     /// A list of `items`, or an array if `self` is one.
     pub fn like(&self, items: impl IntoIterator<Item = Value>) -> Value {
         match self {

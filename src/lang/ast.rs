@@ -370,12 +370,10 @@ impl Expr {
 
     /// Whether the value is the same in every group. Meaningful once names are bound.
     pub fn is_constant(&self) -> bool {
-        let mut constant = true;
-        self.walk(&mut |expr| match &expr.kind {
-            Kind::Name(_, binding) => constant &= matches!(binding, Binding::Constant(_) | Binding::Local(_)),
-            Kind::Call(call) => constant &= matches!(call.callee, Callee::Builtin(_)),
-            _ => {}
-        });
-        constant
+        !self.has_part(&|part| match &part.kind {
+            Kind::Name(_, binding) => !matches!(binding, Binding::Constant(_) | Binding::Local(_)),
+            Kind::Call(call) => !matches!(call.callee, Callee::Builtin(_)),
+            _ => false,
+        })
     }
 }

@@ -15,13 +15,8 @@ pub fn ulp(x: f64) -> f64 {
 
 /// The size of the largest finite number in `values`, at any depth.
 pub fn largest<'v>(values: impl IntoIterator<Item = &'v Value>) -> f64 {
-    let mut size = 0.0f64;
-    for value in values {
-        value.for_each_leaf(&mut |leaf| {
-            size = size.max(leaf.as_f64().filter(|x| x.is_finite()).map_or(0.0, f64::abs))
-        });
-    }
-    size
+    let numbers = values.into_iter().flat_map(Value::own_leaves).filter_map(Value::as_f64);
+    numbers.filter(|x| x.is_finite()).map(f64::abs).fold(0.0, f64::max)
 }
 
 pub fn error_of(number: &Value) -> f64 {

@@ -191,13 +191,13 @@ pub fn alike(left: &Value, right: &Value, numbers: &mut impl FnMut(&Value, &Valu
         _ if left.is_time() || right.is_time() => return time::alike(left, right, numbers),
         _ => {}
     }
-    if let (Value::View(_), Value::View(_) | Value::Set(_)) | (Value::Set(_), Value::View(_)) = (left, right)
+    // Beside another view or a set, a view is a set. Items that differ by rounding are found only in order, below.
+    if matches!(
+        (left, right),
+        (Value::View(_), Value::View(_) | Value::Set(_)) | (Value::Set(_), Value::View(_))
+    ) && left.as_set() == right.as_set()
     {
-        // Items that differ by rounding are found only in order.
-        let in_order = |(a, b): (&[Value], &[Value])| {
-            a.len() == b.len() && a.iter().zip(b).all(|(x, y)| alike(x, y, numbers))
-        };
-        return left.as_set() == right.as_set() || left.as_list().zip(right.as_list()).is_some_and(in_order);
+        return true;
     }
     if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) {
         return a.len() == b.len() && a.iter().zip(b).all(|(x, y)| alike(x, y, numbers));
@@ -228,7 +228,7 @@ pub fn by_numbers<'v>(items: impl Iterator<Item = &'v Value>) -> Vec<&'v Value> 
     // The bits of a float32, turned so that they sort as it does.
     let rank = |x: f64| ((x as f32).to_bits() as i32) ^ (((x as f32).to_bits() as i32 >> 31) & i32::MAX);
     items.sort_by_cached_key(|item| {
-        let leaves = Value::leaves(std::slice::from_ref(item));
+        let leaves = item.own_leaves();
         let numbers: Vec<i32> = leaves.iter().filter_map(|leaf| leaf.as_f64()).map(rank).collect();
         (leaves.iter().filter_map(|leaf| leaf.as_text()).collect::<Vec<_>>(), numbers)
     });
@@ -320,7 +320,7 @@ pub fn contains(container: &Value, item: &Value) -> Fallible<bool> {
         (Value::Record(fields), _) => fields.contains_key(&Key(item.clone())),
         (Value::Set(items), _) => items.contains(&Key(item.clone())),
         (Value::Array(_), _) if item.is_number() => {
-            Value::leaves(std::slice::from_ref(container)).into_iter().any(|other| same_number(other, item))
+            container.own_leaves().into_iter().any(|other| same_number(other, item))
         }
         _ => container.items()?.iter().any(|other| alike(other, item, &mut same_number)),
     })

@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
+use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
-use serde::ser::{Error as _, SerializeMap};
+use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -95,18 +96,6 @@ pub fn has_long_number(text: &str) -> bool {
     text.as_bytes().split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() >= 19)
 }
 
-/// An array's numbers as plain nested lists.
-struct Nested<'a>(&'a Value);
-
-impl Serialize for Nested<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self.0.as_list() {
-            Some(items) => out.collect_seq(items.iter().map(Nested)),
-            None => self.0.serialize(out),
-        }
-    }
-}
-
 pub fn has_plain_keys(fields: &super::Record) -> bool {
     fields
         .keys()
@@ -114,9 +103,7 @@ pub fn has_plain_keys(fields: &super::Record) -> bool {
 }
 
 pub fn tagged<S: Serializer>(out: S, tag: &str, content: &impl Serialize) -> Result<S::Ok, S::Error> {
-    let mut map = out.serialize_map(Some(1))?;
-    map.serialize_entry(tag, content)?;
-    map.end()
+    out.collect_map([(tag, content)])
 }
 
 impl Serialize for Value {
@@ -137,7 +124,7 @@ impl Serialize for Value {
                 tagged(out, "$recipe", &(recipe.step, &*recipe.name, &recipe.args, recipe.names.as_deref()))
             }
             Self::Object(object) => tagged(out, "$object", &described(object)),
-            Self::Array(array) => tagged(out, "$array", &(&*array.dtype, Nested(self))),
+            Self::Array(array) => tagged(out, "$array", &(&*array.dtype, self.to_lists())),
             Self::Text(text) => out.serialize_str(text),
             Self::Bytes(bytes) => tagged(out, "$bytes", &const_hex::encode(bytes)),
             Self::List(items) | Self::View(items) => out.collect_seq(items.iter()),
@@ -196,11 +183,8 @@ impl<'de> Visitor<'de> for ValueVisitor {
         Ok(text.into())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = input.next_element()? {
-            items.push(item);
-        }
+    fn visit_seq<A: SeqAccess<'de>>(self, input: A) -> Result<Value, A::Error> {
+        let items = Vec::<Value>::deserialize(SeqAccessDeserializer::new(input))?;
         Ok(match items.split_first() {
             Some((Value::Typed(mark), items))
                 if mark.maker.as_deref() == Some("tuple") && mark.value == Value::None =>

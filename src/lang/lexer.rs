@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 use num_traits::Num;
 
-use super::quoted::{self, Prefix, Quoted};
+use super::quoted::{self, Prefix};
 use super::{Mistake, Span, Value, limits};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,11 +77,7 @@ fn next_token(text: &str) -> Result<(Token<'_>, usize), Mistake> {
     }
     let word = &text[..word_length(text)];
     if let Some(prefix) = Prefix::of(word).filter(|_| text[word.len()..].starts_with(['"', '\''])) {
-        let (content, length) = quoted::read(text, prefix)?;
-        return Ok(match content {
-            Quoted::Plain(value) => (Token::Literal(value), length),
-            Quoted::Template(template, fields) => (Token::Template(template, fields), length),
-        });
+        return quoted::read(text, prefix);
     }
     let token = match word {
         "" => return symbol(text).map(|symbol| (Token::Symbol(symbol), symbol.len())),

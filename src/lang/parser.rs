@@ -292,12 +292,17 @@ impl<'a> Parser<'a> {
     }
 
     fn item(&mut self) -> Parsed {
+        self.starred("*", Kind::Star)?.map_or_else(|| self.expression(), Ok)
+    }
+
+    /// `*items` or `**fields`, if `stars` come next.
+    fn starred(&mut self, stars: &str, kind: fn(Box<Expr>) -> Kind) -> Parsed<Option<Expr>> {
         let start = self.span();
-        if !self.eat("*") {
-            return self.expression();
+        if !self.eat(stars) {
+            return Ok(None);
         }
-        let items = self.above(level::COMPARE + 1)?;
-        self.node(start, Kind::Star(Box::new(items)))
+        let operand = self.above(level::COMPARE + 1)?;
+        self.node(start, kind(Box::new(operand))).map(Some)
     }
 
     /// Runs `each` for what follows every comma, up to `close`.
@@ -358,22 +363,13 @@ impl<'a> Parser<'a> {
     }
 
     fn field(&mut self) -> Parsed<[Expr; 2]> {
-        if let Some(spread) = self.spread()? {
+        if let Some(spread) = self.starred("**", Kind::Spread)? {
             let span = spread.span;
             return Ok([spread, Expr { kind: Kind::Literal(Value::None), span }]);
         }
         let key = self.expression()?;
         self.expect(":")?;
         Ok([key, self.expression()?])
-    }
-
-    fn spread(&mut self) -> Parsed<Option<Expr>> {
-        let start = self.span();
-        if !self.eat("**") {
-            return Ok(None);
-        }
-        let fields = self.above(level::COMPARE + 1)?;
-        self.node(start, Kind::Spread(Box::new(fields))).map(Some)
     }
 
     fn comprehension(&mut self, element: Expr, collection: Collection) -> Parsed<Kind> {
@@ -437,7 +433,7 @@ impl<'a> Parser<'a> {
             call.args.push(self.expression()?);
             return Ok(());
         }
-        if let Some(spread) = self.spread()? {
+        if let Some(spread) = self.starred("**", Kind::Spread)? {
             call.keywords.push((String::new(), spread.span));
             call.args.push(spread);
             return Ok(());

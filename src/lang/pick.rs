@@ -24,7 +24,7 @@ enum Choice {
 }
 
 fn is_mask(key: &Value) -> bool {
-    key.as_list().is_some() && matches!(Value::leaves(std::slice::from_ref(key))[..], [Value::Bool(_), ..])
+    key.as_list().is_some() && matches!(key.own_leaves()[..], [Value::Bool(_), ..])
 }
 
 pub fn pick(subject: &Value, axes: &[Axis]) -> Fallible<Value> {
@@ -110,7 +110,7 @@ fn choices(shape: &[usize], axes: &[Axis]) -> Fallible<Vec<Choice>> {
                         mask.shape()
                     )));
                 }
-                let flags = Value::leaves(std::slice::from_ref(mask));
+                let flags = mask.own_leaves();
                 for (at, size) in own.iter().enumerate() {
                     let stride: usize = own[at + 1..].iter().product();
                     let set = (0..flags.len()).filter(|&flat| flags[flat].truthy());

@@ -26,12 +26,15 @@ impl Value {
             [height, width, channels @ (1 | 3 | 4)] => (height, width, channels, LEAST_SIDE),
             _ => return None,
         };
-        let mut are_pixels = width.min(height) >= least;
-        self.for_each_leaf(&mut |leaf| {
-            are_pixels &=
-                leaf.as_f64().is_some_and(|x| (0.0..=if leaf.is_float() { 1.0 } else { 255.0 }).contains(&x));
-        });
+        let are_pixels = width.min(height) >= least && self.has_only_shades();
         are_pixels.then_some(Picture { width, height, channels, array: self })
+    }
+
+    /// Whether each leaf is a float from 0 to 1, or another number from 0 to 255.
+    pub(super) fn has_only_shades(&self) -> bool {
+        self.own_leaves().iter().all(|leaf| {
+            leaf.as_f64().is_some_and(|x| (0.0..=if leaf.is_float() { 1.0 } else { 255.0 }).contains(&x))
+        })
     }
 }
 
@@ -41,6 +44,6 @@ impl Picture<'_> {
         let byte = |leaf: &Value| {
             (leaf.as_f64().unwrap_or_default() * if leaf.is_float() { 255.0 } else { 1.0 }).round() as u8
         };
-        Value::leaves(std::slice::from_ref(self.array)).into_iter().map(byte).collect()
+        self.array.own_leaves().into_iter().map(byte).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Text in quotes: prefixes, escapes, and the fields of f-strings.
 
+use super::lexer::Token;
 use super::{Mistake, Span, Value};
 
 /// What the letters before the quote say.
@@ -9,12 +10,6 @@ pub struct Prefix {
     is_raw: bool,
     is_bytes: bool,
     is_template: bool,
-}
-
-pub enum Quoted {
-    Plain(Value),
-    /// A template for `format`, and where the expression of each of its fields stands.
-    Template(String, Vec<Span>),
 }
 
 impl Prefix {
@@ -39,7 +34,7 @@ struct Reader<'a> {
 }
 
 /// The literal that `text` starts with, and its length.
-pub fn read(text: &str, prefix: Prefix) -> Result<(Quoted, usize), Mistake> {
+pub fn read(text: &str, prefix: Prefix) -> Result<(Token<'static>, usize), Mistake> {
     let opening = &text[prefix.length..];
     let mark =
         ["\"\"\"", "\'\'\'"].into_iter().find(|long| opening.starts_with(long)).unwrap_or(&opening[..1]);
@@ -62,12 +57,12 @@ pub fn read(text: &str, prefix: Prefix) -> Result<(Quoted, usize), Mistake> {
         }
     }
     let quoted = if prefix.is_template {
-        Quoted::Template(reader.content, reader.fields)
+        Token::Template(reader.content, reader.fields)
     } else if prefix.is_bytes {
         let bytes: Result<Vec<u8>, _> = reader.content.chars().map(u8::try_from).collect();
-        Quoted::Plain(Value::Bytes(bytes.map_err(|_| reader.mistake(0, "bytes go up to \\xff"))?.into()))
+        Token::Literal(Value::Bytes(bytes.map_err(|_| reader.mistake(0, "bytes go up to \\xff"))?.into()))
     } else {
-        Quoted::Plain(reader.content.into())
+        Token::Literal(reader.content.into())
     };
     Ok((quoted, reader.at))
 }

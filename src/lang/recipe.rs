@@ -128,6 +128,16 @@ impl Recipe {
             .into()
     }
 
+    /// The symbol of a unary operator.
+    pub fn sign(&self) -> Option<&'static str> {
+        match (self.step, &*self.name) {
+            (Step::Builtin, "neg") => Some("-"),
+            (Step::Builtin, "pos") => Some("+"),
+            (Step::Builtin, "invert") => Some("~"),
+            _ => None,
+        }
+    }
+
     fn write_call(&self, skipped: usize, out: &mut Formatter<'_>) -> fmt::Result {
         let (positional, named) = self.split_args();
         let all = positional
@@ -198,16 +208,5 @@ impl Display for Recipe {
             (Step::Callback, name) => write!(out, "callback(\"{name}\")"),
             (Step::Evaluate | Step::Given | Step::Classes, _) => write!(out, "{}", arg(0)),
         }
-    }
-}
-
-impl Recipe {
-    /// The symbol of a unary operator.
-    pub fn sign(&self) -> Option<&'static str> {
-        let signs = [("neg", "-"), ("pos", "+"), ("invert", "~")];
-        signs
-            .into_iter()
-            .find(|(name, _)| self.step == Step::Builtin && *name == &*self.name)
-            .map(|(_, sign)| sign)
     }
 }

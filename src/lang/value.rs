@@ -1,7 +1,7 @@
 //! The values that relations and targets exchange.
 
 use std::borrow::Cow;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -238,6 +238,11 @@ impl Value {
         })
     }
 
+    /// Its [`Self::items`] as a set.
+    pub(super) fn members(&self) -> Fallible<Set> {
+        Ok(self.items()?.iter().cloned().map(Key).collect())
+    }
+
     /// Items at every depth, for the size limit.
     pub fn weight(&self) -> usize {
         1 + match self {
@@ -286,6 +291,15 @@ impl Value {
         let mut leaves = Vec::new();
         values.iter().for_each(|value| value.for_each_leaf(&mut |leaf| leaves.push(leaf)));
         leaves
+    }
+
+    pub fn own_leaves(&self) -> Vec<&Value> {
+        Self::leaves(std::slice::from_ref(self))
+    }
+
+    /// The numbers among the leaves, each with its place in [`Self::leaves`].
+    pub fn placed_numbers(values: &[Value]) -> Vec<(usize, &Value)> {
+        Self::leaves(values).into_iter().enumerate().filter(|(_, leaf)| leaf.is_number()).collect()
     }
 
     /// `values` with leaves replaced; `change` gets each leaf's place in [`Self::leaves`].
@@ -405,11 +419,7 @@ impl Hash for Value {
 }
 
 fn unordered_hash(items: impl Iterator<Item = impl Hash>) -> u64 {
-    items.fold(0, |sum, item| {
-        let mut hasher = fnv::FnvHasher::default();
-        item.hash(&mut hasher);
-        sum.wrapping_add(hasher.finish())
-    })
+    items.map(|item| fnv::FnvBuildHasher::default().hash_one(item)).fold(0, u64::wrapping_add)
 }
 
 /// A record's key or a set's item: equal as the language's `==` has it, but an object equals only itself.

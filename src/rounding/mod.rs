@@ -75,7 +75,7 @@ impl SecondLook<'_> {
     pub fn opinions(&self, lab: &mut Lab, mut groups: Vec<Group>) -> Result<Vec<Option<Opinion>>, Halt> {
         // Noise would read as sensitivity, and excuse `random()`.
         let mut repeats: Vec<Group> = groups.iter().map(|group| Group::new(group.vars.clone())).collect();
-        self.plan.evaluate_all(lab, &mut repeats)?;
+        self.plan.evaluate_within(lab, &mut repeats, &mut self.plan.allowance(f64::INFINITY))?;
         let pairs = groups.iter_mut().zip(&mut repeats);
         let mut opinions: Vec<_> =
             pairs.map(|(a, b)| (!self.plan.fail_alike(a, b)).then_some(Opinion::Flaky)).collect();
@@ -163,7 +163,7 @@ impl SecondLook<'_> {
             Ok(Some(true)) => {
                 Some(Excuse { informative: !doubt.is_coarse, tied: doubt.tied, single: prober.met_single })
             }
-            Ok(Some(false)) if prober.is_unstable() => {
+            Ok(Some(false)) if prober.is_unstable => {
                 says_nothing.filter(|_| comparisons.iter().flatten().all(|sides| is_forgivable(sides, scope)))
             }
             Err(Stop::Fault(fault)) if fault.is_rounding() => says_nothing,

@@ -30,7 +30,8 @@ pub struct Prober<'a> {
     profile: &'a Profile,
     /// How many of a call's directions are probed. Fewer give a narrower bound, at less cost.
     probed_directions: usize,
-    unstable: bool,
+    /// Whether the rounding of an argument could have changed a result's text or shape.
+    pub is_unstable: bool,
     /// Whether some result was taken for a float32.
     pub met_single: bool,
 }
@@ -90,9 +91,7 @@ fn ranges(values: &[Value]) -> Vec<Range> {
 }
 
 fn numbers(value: &Value) -> Vec<Option<f64>> {
-    let mut numbers = Vec::new();
-    value.for_each_leaf(&mut |leaf| numbers.push(leaf.as_f64().filter(|x| !x.is_nan())));
-    numbers
+    value.own_leaves().iter().map(|leaf| leaf.as_f64().filter(|x| !x.is_nan())).collect()
 }
 
 /// Whether `x` is what is left where terms cancel to zero, as in `1 - cosine` of parallel vectors: a bit or two, at
@@ -150,16 +149,11 @@ impl Centre<'_> {
 impl<'a> Prober<'a> {
     pub fn new(recorder: Recorder<'a>, profile: &'a Profile) -> Self {
         let probed_directions = if let Profile::Glance(count) = profile { *count } else { MOST_DIRECTIONS };
-        Self { recorder, profile, probed_directions, unstable: false, met_single: false }
-    }
-
-    /// Whether the rounding of an argument could have changed a result's text or shape.
-    pub fn is_unstable(&self) -> bool {
-        self.unstable
+        Self { recorder, profile, probed_directions, is_unstable: false, met_single: false }
     }
 
     pub fn largest_result(&self) -> f64 {
-        largest(self.recorder.calls.records.iter().filter_map(|record| record.outcome.as_ref()?.value()))
+        largest(self.recorder.calls.records.iter().filter_map(|record| record.value()))
     }
 
     /// The result for each of these arguments; `None` where that is no valid call.
@@ -193,7 +187,7 @@ impl<'a> Prober<'a> {
         });
         let results = self.probe(centre, points)?;
         let mut inner = results.chunks(6).flat_map(|side| side[..2].iter().flatten());
-        self.unstable |= is_rounded && inner.any(|near| !centre.has_shape_of(near));
+        self.is_unstable |= is_rounded && inner.any(|near| !centre.has_shape_of(near));
         let results: Vec<Option<Vec<Option<f64>>>> =
             results.iter().map(|it| it.as_ref().filter(|it| centre.has_shape_of(it)).map(numbers)).collect();
         let of_leaf = |(leaf, middle): (usize, Option<f64>)| {
@@ -365,11 +359,9 @@ impl Host for Prober<'_> {
             }
         }
         let is_habit = self.profile.habits(site.function).single_precision;
-        let mut is_single = false;
-        result.for_each_leaf(&mut |leaf| {
-            is_single |= leaf.is_number()
-                && leaf.as_f64().is_some_and(|x| is_full_single(x) || (is_habit && fits_single(x)));
-        });
+        let mut floats =
+            result.own_leaves().into_iter().filter(|leaf| leaf.is_number()).flat_map(Value::as_f64);
+        let is_single = floats.any(|x| is_full_single(x) || (is_habit && fits_single(x)));
         self.met_single |= is_single;
         let grain = if is_single { SINGLE } else { 1.0 };
         if is_single {

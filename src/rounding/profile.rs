@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::groups::Group;
-use crate::lang::FunctionId;
+use crate::groups::{CallRecord, Group};
 use crate::lang::bounds::significant_bits;
+use crate::lang::{FunctionId, Value};
 
 /// What is known of each function's results in general.
 #[derive(Clone)]
@@ -28,14 +28,10 @@ pub struct Habits {
 impl Profile {
     pub fn of(sample: &[Group], function_count: usize) -> Self {
         let habits = |function: FunctionId| {
-            let records =
-                sample.iter().flat_map(|group| &group.calls.records).filter(|it| it.function == function);
-            let mut sizes = Vec::new();
-            for result in records.filter_map(|record| record.outcome.as_ref()?.value()) {
-                result.for_each_leaf(&mut |leaf| {
-                    sizes.extend(leaf.as_f64().filter(|x| x.is_finite()).map(f64::abs))
-                });
-            }
+            let records = sample.iter().flat_map(|group| &group.calls.records);
+            let results = records.filter(|record| record.function == function).filter_map(CallRecord::value);
+            let numbers = results.flat_map(Value::own_leaves).filter_map(Value::as_f64);
+            let mut sizes: Vec<f64> = numbers.filter(|x| x.is_finite()).map(f64::abs).collect();
             sizes.sort_by(f64::total_cmp);
             let typical_size = [sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(0.0); 2];
             let count = |test: fn(f64) -> bool| sizes.iter().filter(|&&x| test(x)).count();

@@ -6,10 +6,6 @@ use crate::lang::{Value, arith, ast::BinaryOp};
 
 pub type Proposals<'a> = Candidates<'a, Vec<Value>>;
 
-fn numbers(vars: &[Value]) -> Vec<(usize, &Value)> {
-    Value::leaves(vars).into_iter().enumerate().filter(|(_, leaf)| leaf.is_number()).collect()
-}
-
 /// Cuts the same places out of all lists of one length, such as values and their weights.
 pub fn cut_together(vars: &[Value]) -> Proposals<'_> {
     let length =
@@ -40,8 +36,10 @@ pub fn cut_together(vars: &[Value]) -> Proposals<'_> {
 
 /// Scales and rounds all numbers alike, which keeps their order and their ties.
 pub fn rescale(vars: &[Value]) -> Proposals<'_> {
-    let size =
-        numbers(vars).iter().filter_map(|(_, leaf)| leaf.as_f64()).fold(0.0, |size, x| x.abs().max(size));
+    let size = Value::placed_numbers(vars)
+        .iter()
+        .filter_map(|(_, leaf)| leaf.as_f64())
+        .fold(0.0, |size, x| x.abs().max(size));
     let factors =
         [1.0, 2.0, 3.0, 5.0, 10.0, 100.0].map(|to| to / size).into_iter().chain([0.1, 0.5, 1.0, 10.0]);
     Box::new((0..3).flat_map(move |places| {
@@ -97,7 +95,7 @@ fn steps(lead: &Value) -> impl Iterator<Item = Value> + '_ {
 
 /// Moves all numbers by the same amount, which keeps their differences.
 pub fn shift(vars: &[Value]) -> Proposals<'_> {
-    let all = numbers(vars);
+    let all = Value::placed_numbers(vars);
     let lead = all.first().filter(|_| all.len() > 1).map(|(_, leaf)| *leaf);
     Box::new(lead.into_iter().flat_map(steps).map(move |step| {
         Value::with_leaves(vars, |_, leaf| {
@@ -108,7 +106,7 @@ pub fn shift(vars: &[Value]) -> Proposals<'_> {
 
 /// Moves two numbers together, keeping their difference or their sum.
 pub fn move_pairs(vars: &[Value]) -> Proposals<'_> {
-    let all = numbers(vars);
+    let all = Value::placed_numbers(vars);
     let pairs: Vec<_> = (0..all.len().min(6))
         .flat_map(|a| (a + 1..all.len().min(6)).map(move |b| (a, b)))
         .map(|(a, b)| (all[a], all[b]))

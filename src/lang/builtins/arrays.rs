@@ -8,7 +8,7 @@ use crate::lang::{Fallible, Fault, Value, array};
 
 pub const TABLE: &[Builtin] = &[
     general("array", 1, 1, |a| Ok(Value::list(a[0].items()?.iter().cloned()).to_array(&"".into()))),
-    general("tolist", 1, 1, |a| Ok(to_lists(&a[0]))),
+    general("tolist", 1, 1, |a| Ok(a[0].to_lists())),
     general("transpose", 1, MANY, transpose),
     general("flatten", 1, 1, |a| Ok(a[0].like(numbers(&a[0])))),
     general("ravel", 1, 1, |a| Ok(a[0].like(numbers(&a[0])))),
@@ -54,11 +54,7 @@ fn total(args: &Arguments<'_>, items: &[Value]) -> Fallible<Value> {
 }
 
 fn numbers(subject: &Value) -> Vec<Value> {
-    Value::leaves(std::slice::from_ref(subject)).into_iter().cloned().collect()
-}
-
-fn to_lists(value: &Value) -> Value {
-    value.as_list().map_or_else(|| value.clone(), |items| Value::list(items.iter().map(to_lists)))
+    subject.own_leaves().into_iter().cloned().collect()
 }
 
 fn diagonal(matrix: &Value) -> Fallible<Vec<Value>> {

@@ -231,7 +231,7 @@ fn count(args: &Arguments<'_>) -> Fallible<Value> {
 
 fn index(args: &Arguments<'_>) -> Fallible<Value> {
     let found = match &args[0] {
-        Value::Text(_) | Value::Bytes(_) => text::first_position(args)?,
+        Value::Text(_) | Value::Bytes(_) => text::position(args, text::End::Left)?,
         list => {
             let (items, end) = (list.items()?, |at: usize| args.positional.get(at).unwrap_or(&Value::None));
             slice_positions(items.len(), end(2), end(3), &Value::None)?
@@ -241,17 +241,13 @@ fn index(args: &Arguments<'_>) -> Fallible<Value> {
     found.map(Value::from).ok_or_else(|| text::absent(args))
 }
 
-fn members(value: &Value) -> Fallible<Set> {
-    Ok(value.items()?.iter().cloned().map(Key).collect())
-}
-
 fn combined(args: &Arguments<'_>, combine: fn(&Set, &Set) -> Set) -> Fallible<Value> {
-    let step = |so_far: Set, other: &Value| Ok(combine(&so_far, &members(other)?));
-    Ok(Value::Set(args.positional[1..].iter().try_fold(members(&args[0])?, step)?.into()))
+    let step = |so_far: Set, other: &Value| Ok(combine(&so_far, &other.members()?));
+    Ok(Value::Set(args.positional[1..].iter().try_fold(args[0].members()?, step)?.into()))
 }
 
 fn on_sets(args: &Arguments<'_>, test: fn(&Set, &Set) -> bool) -> Fallible<Value> {
-    Ok(Value::Bool(test(&members(&args[0])?, &members(&args[1])?)))
+    Ok(Value::Bool(test(&args[0].members()?, &args[1].members()?)))
 }
 
 fn tally(list: &Value) -> Fallible<indexmap::IndexMap<Key, usize>> {

@@ -41,7 +41,7 @@ pub const TABLE: &[Builtin] = &[
         .empty_if(|a| a[1].is_nothing()),
     general("endswith", 2, 4, |a| has_end(a, |text, part| text.ends_with(part)))
         .empty_if(|a| a[1].is_nothing()),
-    general("find", 2, 4, |a| Ok(first_position(a)?.map_or(Value::Int(-1), Value::from))),
+    general("find", 2, 4, |a| Ok(position(a, End::Left)?.map_or(Value::Int(-1), Value::from))),
     general("rfind", 2, 4, |a| Ok(position(a, End::Right)?.map_or(Value::Int(-1), Value::from))),
     general("rindex", 2, 4, |a| position(a, End::Right)?.map(Value::from).ok_or_else(|| absent(a))),
     general("ljust", 2, 3, |a| padded(a, |_, _| 0)),
@@ -55,7 +55,7 @@ pub const TABLE: &[Builtin] = &[
 
 /// Where a search starts.
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+pub enum End {
     Left,
     Right,
 }
@@ -74,11 +74,7 @@ fn window<'t>(text: &'t str, args: &Arguments<'_>) -> Fallible<Option<(&'t str, 
     Ok((start <= end).then(|| (&text[offset(start)..offset(end)], start as usize)))
 }
 
-pub fn first_position(args: &Arguments<'_>) -> Fallible<Option<usize>> {
-    position(args, End::Left)
-}
-
-fn position(args: &Arguments<'_>, from: End) -> Fallible<Option<usize>> {
+pub fn position(args: &Arguments<'_>, from: End) -> Fallible<Option<usize>> {
     let letters = Letters::of(&args[0])?;
     let part = letters.alike(&args[1])?;
     Ok(window(&letters.text, args)?.and_then(|(text, start)| {

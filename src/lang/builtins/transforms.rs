@@ -81,10 +81,7 @@ fn flipped(subject: &Value, axis: usize) -> Value {
 
 /// Each number moves by `amount`, and stays from 0 to 255 if it is whole, or else from 0 to 1.
 fn shifted(picture: &Value, mut amount: impl FnMut() -> f64) -> Fallible<Value> {
-    let fits = |leaf: &&Value| {
-        leaf.as_f64().is_some_and(|x| (0.0..=if leaf.is_float() { 1.0 } else { 255.0 }).contains(&x))
-    };
-    if !Value::leaves(std::slice::from_ref(picture)).iter().all(fits) {
+    if !picture.has_only_shades() {
         return Err(Fault::new("a picture holds whole numbers from 0 to 255, or floats from 0 to 1"));
     }
     Ok(picture.map_leaves(&mut |leaf| {

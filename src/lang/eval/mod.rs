@@ -230,12 +230,10 @@ impl<'a> Evaluator<'a> {
                     Kind::Literal(Value::Int(n)) => (*n as f64, self.float(&sides[1])?),
                     _ => (self.float(&sides[0])?, self.float_or_literal(&sides[1])?),
                 };
-                Some(if *op == BinaryOp::Add {
-                    a + b
-                } else if *op == BinaryOp::Sub {
-                    a - b
-                } else {
-                    a * b
+                Some(match op {
+                    BinaryOp::Add => a + b,
+                    BinaryOp::Sub => a - b,
+                    _ => a * b,
                 })
             }
             _ => None,

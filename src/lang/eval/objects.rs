@@ -130,10 +130,13 @@ impl Evaluator<'_> {
 
     /// What a loop over `value` runs through.
     pub(super) fn iterated(&mut self, value: Value, span: Span) -> Outcome {
-        let mut args = [value];
-        let own = self.own_or_plain(Step::Builtin, "list", &mut args, span)?;
-        let [plain] = args;
-        Ok(own.unwrap_or(plain))
+        self.converted("list", value, span)
+    }
+
+    /// What the built-in of this name makes of an object that has it, or else the plain value.
+    fn converted(&mut self, name: &str, mut value: Value, span: Span) -> Outcome {
+        let own = self.own_or_plain(Step::Builtin, name, std::slice::from_mut(&mut value), span)?;
+        Ok(own.unwrap_or(value))
     }
 
     /// The built-in's result, if an object gives it. Otherwise `args` become what the built-in takes.
@@ -201,12 +204,7 @@ impl Evaluator<'_> {
             OnObject::Pairs | OnObject::Sought if is_record => content(&arg),
             OnObject::Sought if arg.as_text().is_some() => content(&arg),
             OnObject::Added => self.iterated(arg, span).map(|items| items.untyped()),
-            OnObject::Text if is_object(&arg) && !arg.is_number() => {
-                let mut args = [arg];
-                let own = self.own_or_plain(Step::Builtin, "str", &mut args, span)?;
-                let [plain] = args;
-                Ok(own.unwrap_or(plain))
-            }
+            OnObject::Text if is_object(&arg) && !arg.is_number() => self.converted("str", arg, span),
             OnObject::Text => content(&arg).map(|it| it.untyped()),
             _ => self.iterated(arg, span),
         }
