@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::domain::DraftDomain;
 use crate::lang::Expr;
-use crate::languages::{Origin, Signature};
+use crate::lang::rewrite::identifier;
+use crate::languages::{Origin, Parameter, Signature};
 use crate::service::Credential;
 
 #[derive(Clone, Debug, Default)]
@@ -43,7 +44,6 @@ pub struct DraftFunction {
     /// An error that some trial calls ended with, and that the code neither raises itself nor documents.
     pub crash: Option<String>,
     pub is_service: bool,
-
     /// It is there only to make objects for other functions.
     pub is_helper: bool,
     /// What its language said of it.
@@ -67,6 +67,11 @@ impl DraftFunction {
     /// Its file or module, and its name there.
     pub fn place(&self) -> (&str, &str) {
         (&self.container, self.signature.as_ref().map_or("", |signature| &signature.name))
+    }
+
+    /// Where a declared parameter is among those that are drafted.
+    pub fn position(&self, param: &Parameter) -> Option<usize> {
+        self.params.iter().position(|drafted| drafted.name == identifier(&param.name))
     }
 
     /// The named domains that its parameters use.
@@ -100,6 +105,11 @@ pub struct DraftParam {
 }
 
 impl DraftParam {
+    /// `name` is as its language has it.
+    pub fn new(name: &str, domain: DraftDomain, origin: Origin) -> Self {
+        Self { name: identifier(name), domain, origin, ..Self::default() }
+    }
+
     /// Where its domain is from, unless a type gave all of it.
     fn remark(&self) -> Option<&'static str> {
         Some(match self.origin {

@@ -110,7 +110,7 @@ pub fn is_writable(value: &Value) -> bool {
             .is_some()
 }
 
-pub fn distinct(values: impl IntoIterator<Item = Value>) -> Vec<Value> {
+pub fn distinct<T: std::hash::Hash + Eq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
     values.into_iter().collect::<IndexSet<_>>().into_iter().collect()
 }
 

@@ -6,7 +6,7 @@ use super::draft::{DraftFunction, DraftParam};
 use super::examples::{Given, as_long_as_its_partner};
 use crate::domain::{Classes, DraftDomain, Guesser, Lack, TypeKind};
 use crate::lang::rewrite::identifier;
-use crate::languages::{Language, Parameter, Role, Signature};
+use crate::languages::{Language, Origin, Parameter, Role, Signature};
 
 /// `Span` for `spans.Span`.
 pub fn last_part(name: &str) -> &str {
@@ -57,14 +57,8 @@ pub fn draft(
             Given::to(param, signature).filter(|_| domain.is_err() || is_makeshift || !kind.is_exact());
         match domain {
             _ if let Some(given) = given.filter(|_| !(*optional && follows_a_gap)) => {
-                let (domain, origin) =
-                    (as_long_as_its_partner(given.domain(param), at, signature), given.origin);
-                function.params.push(DraftParam {
-                    name: identifier(name),
-                    domain: in_own_zones(domain, language),
-                    origin,
-                    ..DraftParam::default()
-                });
+                let domain = as_long_as_its_partner(given.domain(param), at, signature);
+                function.params.push(DraftParam::new(name, in_own_zones(domain, language), given.origin));
             }
             _ if *optional && (follows_a_gap || is_poor) => function.left_out.push(name.clone()),
             Err(_) if *optional => function.left_out.push(name.clone()),
@@ -78,13 +72,10 @@ pub fn draft(
                 if kind.kind == TypeKind::Bigint && function.keys.len() == 1 {
                     function.keys.push(("bigint".into(), true.into()));
                 }
-
                 function.params.push(DraftParam {
-                    name: identifier(name),
-                    domain,
                     is_guess,
                     is_untyped,
-                    ..DraftParam::default()
+                    ..DraftParam::new(name, domain, Origin::Type)
                 });
             }
         }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::debug_log;
 use super::harvest::harvest;
-use super::target::Target;
+use super::target::{Target, entry_of};
 use crate::domain::TypeKind;
 use crate::lang::FunctionId;
 use crate::languages::{self, Language, LoadError, RIVALS, Signature, Signatures};
@@ -40,11 +40,14 @@ pub struct Module {
 
 /// The module of each target, and a note for each name whose language the other targets settled.
 pub fn modules(
-    targets: &[Target<'_>],
+    targets: &[String],
     loading: Loading<'_>,
     cancel: &Cancel,
 ) -> Result<(Vec<Module>, Vec<String>), Diagnostic> {
     debug_log::start();
+    let entries: Vec<String> =
+        targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
+    let targets: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
     let loader = Loader { loading, cancel };
     let find = |target: &Target<'_>| {
         loader.find(*target).or_else(|error| {
@@ -89,7 +92,7 @@ pub fn modules(
         };
         if target.symbol != "*"
             && loading.elsewhere.is_none()
-            && module.language.launch.build.is_none()
+            && !module.language.is_compiled()
             && module.listing.functions.iter().all(lacks_examples)
         {
             let whole = loader.load(module.language, Target { symbol: "*", ..*target });

@@ -5,7 +5,6 @@ mod debug_log;
 mod draft;
 mod examples;
 mod function;
-
 mod harvest;
 mod learn;
 mod loading;
@@ -20,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, DraftFunction};
 pub use learn::{Learning, learn, widen};
-pub use loading::Loading;
+pub use loading::{Loading, Module as Listed};
 use target::relative_to_spec;
 pub use target::{Target, entry_of};
 
@@ -49,10 +48,7 @@ pub fn draft(
     let refuse = |diagnostic: Diagnostic| {
         SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
     };
-    let entries: Vec<String> =
-        targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
-    let parsed: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
-    let (mut modules, mut notes) = loading::modules(&parsed, loading, cancel).map_err(refuse)?;
+    let (mut modules, mut notes) = loading::modules(targets, loading, cancel).map_err(refuse)?;
     if let Some(command) = tests {
         notes.extend(
             recording::record(command, &mut modules, cancel)
@@ -88,14 +84,5 @@ pub fn draft(
 
 /// The public functions that `targets` name, each with its file or module. No draft is made.
 pub fn list(targets: &[String], loading: Loading<'_>, cancel: &Cancel) -> Result<Vec<Listed>, Diagnostic> {
-    let entries: Vec<String> =
-        targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
-    let parsed: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
-    let listed = |loading::Module { container, listing, .. }| Listed { container, listing };
-    Ok(loading::modules(&parsed, loading, cancel)?.0.into_iter().map(listed).collect())
-}
-
-pub struct Listed {
-    pub container: String,
-    pub listing: crate::languages::Signatures,
+    Ok(loading::modules(targets, loading, cancel)?.0)
 }

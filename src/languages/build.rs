@@ -5,8 +5,29 @@ use std::process::{Command, Stdio};
 
 use sha2::{Digest, Sha256};
 
-use super::load_error::{LoadCause, LoadError};
 use crate::spec::Diagnostic;
+
+/// Why code could not be built or loaded.
+#[derive(Clone, Debug)]
+pub struct LoadError {
+    pub cause: LoadCause,
+    pub diagnostic: Diagnostic,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum LoadCause {
+    /// It is not valid in its language. With the lines that a compiler blames.
+    Malformed(Vec<usize>),
+    TimedOut,
+    #[default]
+    Other,
+}
+
+impl From<Diagnostic> for LoadError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { cause: LoadCause::Other, diagnostic }
+    }
+}
 
 pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut hasher = Sha256::new();

@@ -139,14 +139,20 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// A block's lines between those that open and close it.
+pub fn enclosed(head: &str, lines: &[String], indent: &str, tail: &[&str]) -> Vec<String> {
+    let inner = lines.iter().map(|line| format!("{indent}{line}"));
+    [head.into()].into_iter().chain(inner).chain(tail.iter().map(|line| line.to_string())).collect()
+}
+
 /// A dotted name that can stand in code as it is.
-pub fn dotted(name: &str) -> Result<&str, String> {
+pub fn dotted(name: &str) -> Code {
     let is_word = |word: &str| {
         word.starts_with(|c: char| !c.is_numeric())
             && word.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
     };
     if name.split('.').all(is_word) {
-        Ok(name)
+        Ok(name.into())
     } else {
         Err(format!("`{name}` is not a name in this language"))
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use super::load_error::LoadError;
+use super::build::LoadError;
 use super::signature::Signatures;
 use crate::spec::{Function, Location, Runtime};
 

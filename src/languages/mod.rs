@@ -7,22 +7,21 @@ mod java;
 mod javascript;
 mod language;
 mod launch;
-mod load_error;
 mod python;
 #[cfg(feature = "cli")]
 pub mod reading;
-mod reflection;
 mod roots;
 mod signature;
 mod snippet;
 #[cfg(feature = "cli")]
 pub mod syntax;
+pub mod tree;
 
 use std::path::Path;
 
+pub use build::{LoadCause, LoadError};
 pub use language::{Debugger, Language};
 pub use launch::{Encoding, Entry, Imports, Launch, Start, Swap, Variant};
-pub use load_error::{LoadCause, LoadError};
 pub use python::interpreter as python;
 pub use signature::{Body, Example, Meaning, Names, Origin, Parameter, Role, Signature, Signatures};
 pub use snippet::{Calling, Snippet};

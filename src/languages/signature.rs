@@ -75,12 +75,6 @@ impl Signatures {
     }
 }
 
-impl FromIterator<Signature> for Signatures {
-    fn from_iter<I: IntoIterator<Item = Signature>>(functions: I) -> Self {
-        Self { functions: functions.into_iter().collect(), ..Self::default() }
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -186,4 +180,10 @@ pub struct Parameter {
     pub has_default: bool,
     /// What the documentation says of it.
     pub description: String,
+}
+
+impl Parameter {
+    pub fn new(name: impl Into<String>, kind: Type) -> Self {
+        Self { name: name.into(), kind, ..Self::default() }
+    }
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
+use super::tree::children;
+
 pub struct Syntax {
     pub grammar: fn(&Path) -> tree_sitter::Language,
     /// The kinds of the grammar's nodes that play each part, between spaces. A `*` stands for any start of a name.
@@ -119,6 +121,25 @@ pub enum Part {
     Docstring,
 }
 
+/// These play the same part in every grammar that has them, so no language lists them.
+const COMMON_NODES: &[(Part, &str)] = &[
+    (Part::Decorator, "decorator"),
+    (Part::Statement, "*_statement"),
+    (Part::ExpressionStatement, "expression_statement"),
+    (Part::Return, "return_statement"),
+    (Part::Jump, "break_statement continue_statement throw_statement"),
+    (Part::If, "if_statement"),
+    (Part::Else, "else_clause"),
+    (Part::Loop, "for_statement while_statement"),
+    (Part::Binary, "binary_expression"),
+    (Part::Unary, "unary_expression"),
+    (Part::Increment, "update_expression"),
+    (Part::Brackets, "parenthesized_expression"),
+    (Part::Name, "*identifier"),
+    (Part::Variable, "identifier"),
+    (Part::Truth, "true false"),
+];
+
 impl Syntax {
     /// What C and its descendants share. A language starts from this, and says how it differs.
     pub const LIKE_C: Self = Self {
@@ -151,17 +172,9 @@ impl Syntax {
     pub fn parts_of(&self, kind: &str) -> impl Iterator<Item = Part> {
         let fits =
             move |pattern: &str| pattern.strip_prefix('*').map_or(kind == pattern, |end| kind.ends_with(end));
-        self.nodes.iter().filter(move |(_, kinds)| kinds.split_whitespace().any(fits)).map(|(part, _)| *part)
+        let nodes = COMMON_NODES.iter().chain(self.nodes);
+        nodes.filter(move |(_, kinds)| kinds.split_whitespace().any(fits)).map(|(part, _)| *part)
     }
-}
-
-/// Every grammar ends the names of its comments so.
-pub fn is_comment(node: Node<'_>) -> bool {
-    node.kind().ends_with("comment")
-}
-
-pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).filter(|child| !is_comment(*child)).collect()
 }
 
 /// The node and all below it, parents first.

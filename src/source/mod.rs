@@ -12,7 +12,7 @@ mod tracer;
 use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Tree};
 
 pub use mutate::{Mutation, mutations};
 pub use outline::Definition;
@@ -21,8 +21,8 @@ pub use sites::{Site, SiteKind};
 pub use tracer::Tracer;
 
 use crate::languages::syntax::{Part, Syntax};
-pub use crate::languages::syntax::{children, descendants};
-use crate::languages::{self, Language, Variant};
+use crate::languages::{self, Language, Variant, tree};
+pub use crate::languages::{syntax::descendants, tree::children};
 
 const LARGEST_SOURCE: u64 = 2 << 20;
 
@@ -71,17 +71,16 @@ impl Source {
         }
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
         let text = text.trim_start_matches('\u{feff}').to_string();
-        let (mut parser, grammar) = (Parser::new(), (language.syntax.grammar)(path));
-        let tree = parser.set_language(&grammar).ok().and_then(|()| parser.parse(&text, None));
+        let grammar = (language.syntax.grammar)(path);
         let bits = |id: u16| {
             let kind = grammar.node_kind_for_id(id).filter(|_| grammar.node_kind_is_named(id));
             language.syntax.parts_of(kind.unwrap_or_default()).fold(0, |bits, part| bits | 1 << part as u8)
         };
         Ok(Self {
             path: path.canonicalize().map_err(|error| error.to_string())?,
+            tree: tree::parse(&text, &grammar),
             text,
             language,
-            tree: tree.ok_or("it cannot be parsed")?,
             parts: (0..grammar.node_kind_count() as u16).map(bits).collect(),
         })
     }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use tree_sitter::Node;
 
 use super::{Part, Source, children, descendants, lines_of};
-use crate::languages::syntax::is_comment;
+use crate::languages::tree::is_comment;
 
 /// A function, a method, or a statement outside of any.
 pub struct Definition {

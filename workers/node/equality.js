@@ -164,4 +164,4 @@ class Comparison {
   }
 }
 
-module.exports = { Comparison };
+module.exports = { Comparison, isNumber };

@@ -90,4 +90,4 @@ function checkCount(found, given, symbol) {
   throw new LoadError(message);
 }
 
-module.exports = { checkCount, find, importModule, isOptional };
+module.exports = { checkCount, find, importModule };

@@ -2,6 +2,7 @@
 "use strict";
 
 const { className, equalityOf, isObject, methodOf } = require("./classes.js");
+const { isNumber } = require("./equality.js");
 const { Lacking } = require("./errors.js");
 const { listOf } = require("./values.js");
 
@@ -18,11 +19,6 @@ function objectFor(value, operation) {
 /** @param {any} result @param {(value: any) => any} next */
 function whenSettled(result, next) {
   return typeof result?.then === "function" ? Promise.resolve(result).then(next) : next(result);
-}
-
-/** @param {any} value */
-function isNumber(value) {
-  return typeof value === "number" || typeof value === "bigint";
 }
 
 /** @param {any} value */

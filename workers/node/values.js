@@ -89,7 +89,7 @@ function encodeParts(value, depth, encodePart) {
   if (Buffer.isBuffer(value)) return { $bytes: value.toString("hex") };
   if (value instanceof ArrayBuffer) return { $bytes: Buffer.from(value).toString("hex") };
   if (value instanceof Set) return { $set: encodeItems(value, depth, encodePart) };
-  if (value instanceof Map) return encodePairs(value, depth, encodePart);
+  if (value instanceof Map) return { $map: encodeItems(value, depth + 1, ([key, item]) => [encodePart(key, depth + 1), encodePart(item, depth + 1)]) };
   if (value instanceof DataView) return { $bytes: Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("hex") };
   if (value instanceof String) return encode(String(value));
   if (Symbol.iterator in value && (ArrayBuffer.isView(value) || typeof value.toJSON !== "function")) {
@@ -111,11 +111,6 @@ function encodeParts(value, depth, encodePart) {
 function encodeFields(fields, depth, encodePart) {
   if (fields.some(([key]) => key.startsWith("$"))) return { $map: fields.map(([key, item]) => [encode(key), encodePart(item, depth + 2)]) };
   return Object.fromEntries(fields.map(([key, item]) => [encode(key), encodePart(item, depth)]));
-}
-
-/** @param {Iterable<any>} pairs @param {number} depth @param {Encoder} encodePart */
-function encodePairs(pairs, depth, encodePart) {
-  return { $map: encodeItems(pairs, depth + 1, ([key, item]) => [encodePart(key, depth + 1), encodePart(item, depth + 1)]) };
 }
 
 /** @param {Iterable<any>} items @param {number} depth @param {Encoder} encodePart */

@@ -16,22 +16,12 @@ from typing import Any
 from .batches import Target
 from .errors import shown_path
 from .targets import TARGETS
-from .values import encode
+from .values import closure_of, encode
 
 # Tracing makes a line many times slower, so a long call is followed only in its own body, and then not at all.
 MOST_STEPS_ELSEWHERE = 20_000
 MOST_STEPS = 200_000
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
-
-
-def closure_of(function: FunctionType) -> dict[str, Any]:
-    values = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        try:
-            values[name] = cell.cell_contents
-        except ValueError:  # It has not been assigned yet.
-            continue
-    return values
 
 
 def only_call_in(function: FunctionType) -> ast.Call | None:

@@ -177,6 +177,12 @@ def function_in(member: Any) -> Any:
     return next(filter(callable, (getattr(member, name, None) for name in ("fget", "func", "__func__"))), member)
 
 
+def closure_of(function: Any) -> dict[str, Any]:
+    cells = zip(function.__code__.co_freevars, function.__closure__ or ())
+    # An empty cell equals a new one, and raises if it is read.
+    return {name: cell.cell_contents for name, cell in cells if cell != type(cell)()}
+
+
 def is_enum(value: Any) -> bool:
     return hasattr(type(value), "__members__")
 

@@ -10,8 +10,7 @@ mod snippets;
 mod tests;
 mod vocabulary;
 
-use indexmap::IndexSet;
-
+use super::examples::distinct;
 use crate::languages::Signatures;
 use crate::languages::reading::Reading;
 
@@ -22,8 +21,7 @@ pub fn harvest(listing: &mut Signatures, reading: &Reading) {
         callbacks::find(signature, reading);
         signature.params.iter_mut().for_each(prose::narrow);
         let named = signature.docs.iter().flat_map(|doc| prose::errors(doc));
-        signature.raises =
-            signature.raises.iter().cloned().chain(named).collect::<IndexSet<_>>().into_iter().collect();
+        signature.raises = distinct(signature.raises.iter().cloned().chain(named));
     });
     examples::add(listing, reading);
     drop_idle_helpers(listing);

@@ -30,14 +30,9 @@ pub fn snippets(text: &str, fences: &[&str]) -> Vec<Snippet> {
             if let Event::Text(line) = event { Some(line.into_string()) } else { None }
         });
         let code: String = lines.collect();
-        if code.lines().any(|line| prompted(line).is_some()) {
-            found.extend(
-                among_prose(&code)
-                    .into_iter()
-                    .filter(|_| language.is_empty() || fences.contains(&&*language)),
-            );
-        } else if language.is_empty() || fences.contains(&&*language) {
-            found.push(Snippet::Plain(code));
+        if language.is_empty() || fences.contains(&&*language) {
+            let has_prompts = code.lines().any(|line| prompted(line).is_some());
+            found.extend(if has_prompts { among_prose(&code) } else { vec![Snippet::Plain(code)] });
         }
     }
     found.extend(among_prose(&text[done..]));

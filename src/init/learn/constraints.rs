@@ -1,9 +1,8 @@
 //! What a function's refusals say: conditions for `requires`, and errors for `rejects`.
 
-use indexmap::IndexSet;
-
 use crate::engine::{Reach, answer};
 use crate::explain::condition::{Aim, Condition, Example, learn};
+use crate::init::examples::distinct;
 use crate::lang::{Expr, Formula, Value, parse};
 use crate::target::{Failure, FailureKind, Outcome};
 
@@ -28,7 +27,7 @@ pub fn rejects(reach: &Reach, documented: &[String]) -> Vec<String> {
         .filter(|outcome| is_refusal(outcome))
         .filter_map(Outcome::failure)
         .map(|failure| &failure.name);
-    seen.chain(documented).cloned().collect::<IndexSet<_>>().into_iter().collect()
+    distinct(seen.chain(documented).cloned())
 }
 
 pub fn crash(reach: &Reach, documented: &[String]) -> Option<String> {

@@ -12,7 +12,6 @@ use crate::engine::{ENOUGH_LINES, Reach, answer};
 use crate::init::draft::{Draft, DraftFunction, DraftParam};
 use crate::init::examples::{Given, distinct};
 use crate::lang::Value;
-use crate::lang::rewrite::identifier;
 use crate::languages::{Origin, Parameter, Signature};
 use crate::target::{Feature, Outcome};
 
@@ -87,7 +86,6 @@ pub fn study(
 
 struct Study<'a> {
     trials: Trials<'a>,
-
     signature: &'a Signature,
     neighbours: &'a Neighbours,
     function: DraftFunction,
@@ -97,7 +95,7 @@ struct Study<'a> {
 
 impl<'a> Study<'a> {
     fn drafted(&self, param: &Parameter) -> Option<&DraftParam> {
-        self.function.params.iter().find(|drafted| drafted.name == identifier(&param.name))
+        self.function.position(param).map(|at| &self.function.params[at])
     }
 
     /// The drafted parameters whose domains may be wrong.
@@ -114,33 +112,23 @@ impl<'a> Study<'a> {
     }
 
     /// The function with these changes. `None` if that would leave a gap among arguments that go by position.
-    fn with(&self, changes: &[(&Parameter, &Choice)]) -> Option<DraftFunction> {
+    fn with(&self, changes: &[(&Parameter, Choice)]) -> Option<DraftFunction> {
         let mut function =
             DraftFunction { params: Vec::new(), left_out: Vec::new(), ..self.function.clone() };
         let mut gap: Vec<&Parameter> = Vec::new();
         for param in &self.signature.params {
-            let name = identifier(&param.name);
-            let changed = changes.iter().find(|(own, _)| own.name == param.name).map(
-                |(_, Choice { domain, origin })| DraftParam {
-                    name,
-                    domain: domain.clone(),
+            let changed =
+                changes.iter().find(|(own, _)| own.name == param.name).map(|(_, choice)| DraftParam {
                     is_guess: true,
-                    origin: *origin,
-                    ..DraftParam::default()
-                },
-            );
+                    ..DraftParam::new(&param.name, choice.domain.clone(), choice.origin)
+                });
             let Some(own) = changed.or_else(|| self.drafted(param).cloned()) else {
                 gap.push(param);
                 continue;
             };
             for skipped in gap.drain(..gap.len() * usize::from(!function.has_keywords)) {
                 let domain = DraftDomain::OneOf(vec![skipped.has_default.then(|| skipped.default.clone())?]);
-                function.params.push(DraftParam {
-                    name: identifier(&skipped.name),
-                    domain,
-                    origin: Origin::Default,
-                    ..DraftParam::default()
-                });
+                function.params.push(DraftParam::new(&skipped.name, domain, Origin::Default));
             }
             function.params.push(own);
         }
@@ -151,7 +139,7 @@ impl<'a> Study<'a> {
     /// Tries the changes, and keeps them if `is_better` than the best so far.
     fn attempt(
         &mut self,
-        changes: &[(&Parameter, &Choice)],
+        changes: &[(&Parameter, Choice)],
         is_better: impl Fn(&Reach, &Reach) -> bool,
     ) -> bool {
         let is_new = changes
@@ -166,26 +154,19 @@ impl<'a> Study<'a> {
     }
 
     fn settle_kinds(&mut self) {
-        let required: Vec<&Parameter> = self
-            .open()
-            .into_iter()
-            .filter(|param| !param.optional || self.function.params.len() == 1)
-            .collect();
+        let required =
+            self.open().into_iter().filter(|param| !param.optional || self.function.params.len() == 1);
         // Examples may be valid only together.
-        let shaped = |param: &&'a Parameter| {
+        let shaped = |param: &'a Parameter| {
             let given = Given::to(param, self.signature)?;
-            Some((*param, Choice { domain: DraftDomain::Near(given.values), origin: given.origin }))
+            Some((param, Choice { domain: DraftDomain::Near(given.values), origin: given.origin }))
         };
-        let together: Vec<_> = required.iter().filter_map(shaped).collect();
+        let together: Vec<_> = required.filter_map(shaped).collect();
         if !is_good(&self.best) {
-            self.attempt(
-                &together.iter().map(|(param, choice)| (*param, choice)).collect::<Vec<_>>(),
-                outdoes,
-            );
+            self.attempt(&together, outdoes);
         }
         let known = choices::catalogued(self.signature);
-        let changes: Vec<_> = known.iter().map(|(param, choice)| (*param, choice)).collect();
-        if self.attempt(&changes, |reach, _| is_good(reach) && reach.acceptance() > 0.9) {
+        if self.attempt(&known, |reach, _| is_good(reach) && reach.acceptance() > 0.9) {
             return;
         }
         let (signature, neighbours) = (self.signature, self.neighbours);
@@ -209,8 +190,10 @@ impl<'a> Study<'a> {
             .filter(|(param, _)| !param.optional && Given::to(param, self.signature).is_none())
             .collect();
         for choice in unknown.first().filter(|_| unknown.len() > 1).map_or(&[][..], |first| &first.1) {
-            let takers =
-                unknown.iter().filter(|(_, own)| own.contains(choice)).map(|(param, _)| (*param, choice));
+            let takers = unknown
+                .iter()
+                .filter(|(_, own)| own.contains(choice))
+                .map(|(param, _)| (*param, choice.clone()));
             let changes: Vec<_> = takers.collect();
             if changes.len() > 1 && !self.is_complete() {
                 self.attempt(&changes, outdoes);
@@ -228,7 +211,7 @@ impl<'a> Study<'a> {
                     if self.is_complete() || (is_good(&self.best) && (is_given || !is_guess)) {
                         continue;
                     }
-                    has_moved |= self.attempt(&[(param, choice)], outdoes);
+                    has_moved |= self.attempt(&[(param, choice.clone())], outdoes);
                 }
             }
             if !has_moved || is_good(&self.best) {
@@ -240,9 +223,7 @@ impl<'a> Study<'a> {
     /// Examples that were only guessed give way to inputs that the function took, those that led somewhere first.
     fn keep_accepted(&mut self) {
         for param in self.open() {
-            let Some(at) =
-                self.function.params.iter().position(|drafted| drafted.name == identifier(&param.name))
-            else {
+            let Some(at) = self.function.position(param) else {
                 continue;
             };
             let DraftParam { domain, origin, .. } = self.function.params[at].clone();
@@ -259,7 +240,7 @@ impl<'a> Study<'a> {
             let accepted = leading.chain(&reach.calls).filter(|(_, outcome)| answer(outcome).is_some());
             let kept: Vec<Value> =
                 distinct(accepted.map(|(row, _)| row[at].clone())).into_iter().take(12).collect();
-            self.attempt(&[(param, &Choice { domain: DraftDomain::Near(kept), origin })], |reach, best| {
+            self.attempt(&[(param, Choice { domain: DraftDomain::Near(kept), origin })], |reach, best| {
                 reach.acceptance() > best.acceptance()
             });
         }
@@ -268,14 +249,10 @@ impl<'a> Study<'a> {
     /// A number whose fraction the function drops is a count, as where a language has one type for both.
     fn make_counts_whole(&mut self) {
         for param in self.open().into_iter().filter(|param| param.kind.kind != TypeKind::Float) {
-            let is_guessed_float = |drafted: &DraftParam| {
-                drafted.name == identifier(&param.name)
-                    && drafted.is_guess
-                    && matches!(drafted.domain, DraftDomain::Float(..))
-            };
-            let Some(at) = self.function.params.iter().position(is_guessed_float).filter(|&at| at > 0) else {
-                continue;
-            };
+            let is_guessed_float =
+                |own: &DraftParam| own.is_guess && matches!(own.domain, DraftDomain::Float(..));
+            let place = self.function.position(param).filter(|&at| at > 0);
+            let Some(at) = place.filter(|&at| is_guessed_float(&self.function.params[at])) else { continue };
             let Some(reach) = self.trials.run(&self.function, GLANCE).filter(is_good) else { continue };
             let truncated = |(row, outcome): (&Vec<Value>, &Outcome)| {
                 let number = row[at].as_f64().filter(|x| x.fract() != 0.0 && answer(outcome).is_some())?;
@@ -289,7 +266,7 @@ impl<'a> Study<'a> {
                 && self.trials.call(&above).is_some_and(|others| others != outcomes)
             {
                 let choice = Choice { domain: DraftDomain::Int(-100.0, 100.0), origin: Origin::Trial };
-                self.attempt(&[(param, &choice)], |reach, _| is_good(reach));
+                self.attempt(&[(param, choice)], |reach, _| is_good(reach));
             }
         }
     }
@@ -317,10 +294,10 @@ impl<'a> Study<'a> {
                                 || (is_good(reach) && has_new_lines(reach, best)))
                     };
                     let before = self.best.features.clone();
-                    if self.attempt(&[(param, &Choice { domain: domain.clone(), origin })], is_taken) {
+                    if self.attempt(&[(param, Choice { domain: domain.clone(), origin })], is_taken) {
                         if is_nullable {
                             self.attempt(
-                                &[(param, &Choice { domain: DraftDomain::Optional(domain.into()), origin })],
+                                &[(param, Choice { domain: DraftDomain::Optional(domain.into()), origin })],
                                 |_, _| true,
                             );
                         }
@@ -345,7 +322,7 @@ impl<'a> Study<'a> {
         let choice =
             |values: &[Value]| Choice { domain: DraftDomain::OneOf(values.to_vec()), origin: Origin::Code };
         let Some(function) =
-            self.with(&[(param, &choice(&words))]).filter(|_| !words.is_empty() && !has_other_kind)
+            self.with(&[(param, choice(&words))]).filter(|_| !words.is_empty() && !has_other_kind)
         else {
             return;
         };
@@ -353,7 +330,7 @@ impl<'a> Study<'a> {
         let nonsense: Vec<Value> = (0..words.len()).map(|at| format!("zq{at}").into()).collect();
         let count = GLANCE + 6 * words.len();
         let Some(control) =
-            self.with(&[(param, &choice(&nonsense))]).and_then(|control| self.trials.run(&control, count))
+            self.with(&[(param, choice(&nonsense))]).and_then(|control| self.trials.run(&control, count))
         else {
             return;
         };
@@ -363,8 +340,7 @@ impl<'a> Study<'a> {
         else {
             return;
         };
-        let Some(at) = function.params.iter().position(|drafted| drafted.name == identifier(&param.name))
-        else {
+        let Some(at) = function.position(param) else {
             return;
         };
         let is_answered = |word: &&Value| {
@@ -388,7 +364,7 @@ impl<'a> Study<'a> {
             })
         });
         if !useful.is_empty() {
-            self.attempt(&[(param, &choice(&distinct(known.into_iter().chain(useful))))], |reach, best| {
+            self.attempt(&[(param, choice(&distinct(known.into_iter().chain(useful))))], |reach, best| {
                 reach.acceptance() >= 0.5 * best.acceptance()
             });
         }
@@ -415,7 +391,7 @@ impl<'a> Study<'a> {
                 let (before, choice) =
                     (self.best.features.clone(), Choice { domain: widening.of(&current), origin });
                 if (is_likely || !self.best.unreached().is_empty())
-                    && self.attempt(&[(param, &choice)], is_better)
+                    && self.attempt(&[(param, choice)], is_better)
                 {
                     self.best.features.extend(before);
                 }
@@ -449,13 +425,13 @@ impl<'a> Study<'a> {
                     return;
                 };
                 let Some(reach) =
-                    self.with(&[(param, &other)]).and_then(|trial| self.trials.run(&trial, GLANCE))
+                    self.with(&[(param, other.clone())]).and_then(|trial| self.trials.run(&trial, GLANCE))
                 else {
                     continue;
                 };
                 if reach.acceptance() >= 0.2 && reach.fatal().is_none() && has_new_lines(&reach, &self.best) {
                     let both = Choice { domain: united(own.domain, other.domain), origin: own.origin };
-                    self.function = self.with(&[(param, &both)]).unwrap_or_else(|| self.function.clone());
+                    self.function = self.with(&[(param, both)]).unwrap_or_else(|| self.function.clone());
                     self.best.features.extend(reach.features);
                 }
             }

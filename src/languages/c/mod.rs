@@ -8,10 +8,9 @@ mod syntax;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::build::{cached, compile, fingerprint, stamp, write};
+use super::build::{LoadError, cached, compile, fingerprint, stamp, write};
 use super::language::Language;
 use super::launch::{Encoding, Entry, Imports, Launch, Start, Variant};
-use super::load_error::LoadError;
 use super::signature::{Parameter, Signature, Signatures};
 use crate::domain::{Domain, Type, TypeKind};
 use crate::lang::Value;
@@ -26,7 +25,7 @@ pub static C: Language = Language {
     is_library: |name| name.ends_with(".so") || name.ends_with(".dylib") || name.contains(".so."),
     launch: Launch {
         advice: ADVICE,
-        build: Some(|folder, entries, variant| build(folder, entries, variant).map(|program| vec![program])),
+        build: Some(build),
         command,
         encoding: Encoding::Flat,
         imports: Imports::OneFile,
@@ -192,7 +191,7 @@ fn usual_params(prototype: &Prototype) -> impl Iterator<Item = &Declared> {
 }
 
 /// The worker's program. A variant stands in for the source file, or for one that is linked with it.
-fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Result<PathBuf, LoadError> {
+fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Result<Vec<PathBuf>, LoadError> {
     let location = entries[0].location;
     let text = preprocessed(folder, location)?;
     let all = prototypes(&text);
@@ -264,19 +263,11 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
     };
     let options =
         location.options.iter().flat_map(|option| [option.clone().into_bytes(), stamp(&folder.join(option))]);
-    let program = format!("{:?}", compiler(folder)).into_bytes();
-    Ok(cached(
-        &fingerprint(options.chain([
-            text.into_bytes(),
-            glue.clone().into_bytes(),
-            WORKER.into(),
-            if location.is_confined() { CONFINEMENT.into() } else { Vec::new() },
-            program,
-            variant.map(|variant| variant.text.as_bytes().to_vec()).unwrap_or_default(),
-        ])),
-        build,
-    )?
-    .join("worker"))
+    let program = format!("{:?}", compiler(folder));
+    let confinement = if location.is_confined() { CONFINEMENT } else { "" };
+    let texts: [&str; 6] =
+        [&text, &glue, WORKER, confinement, &program, variant.map_or("", |variant| &variant.text)];
+    Ok(vec![cached(&fingerprint(options.chain(texts.map(Vec::from))), build)?.join("worker")])
 }
 
 /// One of the worker's own files, optimised and compiled once.
@@ -321,21 +312,19 @@ fn signatures(folder: &Path, location: &Location) -> Result<Signatures, LoadErro
     };
     let param = |(at, declared): (usize, &Declared)| {
         let kind = match declared.pointers {
-            _ if !declared.is_supported() => {
-                Type { name: declared.spelt().trim().into(), ..Type::from(TypeKind::Unsupported) }
-            }
+            _ if !declared.is_supported() => Type::named(TypeKind::Unsupported, declared.spelt().trim()),
             _ if declared.is_text() => Type::from(TypeKind::Text),
             _ if declared.is_bytes() => Type::from(TypeKind::Bytes),
             0 => scalar(declared),
-            _ => Type { of: vec![scalar(declared)], ..Type::from(TypeKind::List) },
+            _ => Type::holding(TypeKind::List, [scalar(declared)]),
         };
         let name = Some(declared.name.trim_start_matches('_')).filter(|name| !name.is_empty());
-        Parameter { name: name.map_or(format!("arg{at}"), String::from), kind, ..Parameter::default() }
+        Parameter::new(name.map_or(format!("arg{at}"), String::from), kind)
     };
     let function = |prototype: &Prototype| Signature {
         name: prototype.head.name.clone(),
         params: usual_params(prototype).enumerate().map(param).collect(),
         ..Signature::default()
     };
-    Ok(chosen.iter().map(function).collect())
+    Ok(Signatures { functions: chosen.iter().map(function).collect(), ..Signatures::default() })
 }

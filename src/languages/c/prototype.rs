@@ -1,6 +1,8 @@
 //! Reads prototypes from preprocessed C, and matches their parameters to a spec's.
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
+
+use crate::languages::tree::{children, parse};
 
 /// The grammar lacks `_Complex`, so this stands in its place: one of its own modifiers, which no such number has.
 const COMPLEX: &str = "signed short long";
@@ -100,10 +102,6 @@ impl Declared {
     }
 }
 
-fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.named_children(&mut node.walk()).collect()
-}
-
 /// `*f(int)`, `f(int)` and `f`.
 fn layers(declarator: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(declarator, |outer| match outer.kind() {
@@ -127,11 +125,7 @@ pub fn prototypes(preprocessed: &str) -> Vec<Prototype> {
         rows_here.push(is_here);
     }
     text.push(';');
-    let mut parser = Parser::new();
-    parser
-        .set_language(&tree_sitter_c::LANGUAGE.into())
-        .expect("the grammar was built for this version of tree-sitter");
-    let tree = parser.parse(&text, None).expect("a parser with a grammar and no time limit gives a tree");
+    let tree = parse(&text, &tree_sitter_c::LANGUAGE.into());
     let (mut found, mut waiting) = (Vec::new(), vec![tree.root_node()]);
     while let Some(node) = waiting.pop() {
         if matches!(node.kind(), "translation_unit" | "ERROR") {
@@ -145,7 +139,7 @@ pub fn prototypes(preprocessed: &str) -> Vec<Prototype> {
                 else {
                     continue;
                 };
-                let params = children(list).into_iter().filter(|param| param.kind() != "comment");
+                let params = children(list).into_iter();
                 let params =
                     params.map(|param| Declared::read(param, param.child_by_field_name("declarator"), &text));
                 let head = Declared::read(node, Some(declarator), &text);

@@ -1,7 +1,7 @@
 //! Tests for JUnit 5. A relation has no types, so its values are `Object`s and its calls go through reflection.
 
 use crate::lang::Value;
-use crate::languages::framework::{Call, Code, Framework, Imports, Test, quoted};
+use crate::languages::framework::{Call, Code, Framework, Imports, Test, enclosed, quoted};
 use crate::spec::Runtime;
 
 const EQUALITY: [&str; 2] =
@@ -74,7 +74,7 @@ pub static JUNIT: Framework = Framework {
     method_name: |name| Ok(quoted(name)),
     scalar,
     call,
-    keywords: |named| Vec::from_iter(named.iter().map(|(_, code)| code.as_str())).join(", "),
+    keywords: super::DIALECT.keywords,
     test,
     file,
 };
@@ -125,13 +125,8 @@ fn test(test: &Test) -> String {
     lines.push(format!("assertTrue({}, {});", test.claim, java_text(&test.about)));
     if !test.rejects.is_empty() {
         let names = Vec::from_iter(test.rejects.iter().map(|name| java_text(name))).join(", ");
-        let handler =
-            ["} catch (Exception error) {".into(), format!("  throwUnless(error, {names});"), "}".into()];
-        lines = ["try {".into()]
-            .into_iter()
-            .chain(lines.iter().map(|line| format!("  {line}")))
-            .chain(handler)
-            .collect();
+        let rethrow = format!("  throwUnless(error, {names});");
+        lines = enclosed("try {", &lines, "  ", &["} catch (Exception error) {", &rethrow, "}"]);
     }
     format!("  @Test\n  void test_{}() throws Exception {{\n    {}\n  }}", test.name, lines.join("\n    "))
 }

@@ -10,10 +10,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::build::{cached, compile, fingerprint, stamp, write};
+use super::build::{LoadError, cached, compile, fingerprint, stamp, write};
 use super::language::Language;
 use super::launch::{Encoding, Entry, Imports, Launch, Start, Variant, modules};
-use super::load_error::LoadError;
 use super::snippet::{self, Dialect};
 use crate::domain::Domain;
 use crate::lang::{Expr, Kind, Step, Value};
@@ -91,10 +90,6 @@ fn javac(output: &Path) -> Command {
     command
 }
 
-fn is_source(location: &Location) -> bool {
-    JAVA.is_source(&location.container)
-}
-
 fn package(source: &Path) -> Option<String> {
     Some(PACKAGE.captures(&String::from_utf8_lossy(&std::fs::read(source).ok()?))?[1].into())
 }
@@ -102,7 +97,7 @@ fn package(source: &Path) -> Option<String> {
 /// The class's full name.
 fn class(folder: &Path, location: &Location) -> String {
     let source = folder.join(&location.container);
-    match source.file_stem().filter(|_| is_source(location)).map(|stem| stem.to_string_lossy()) {
+    match source.file_stem().filter(|_| JAVA.is_source(&source)).map(|stem| stem.to_string_lossy()) {
         Some(stem) => package(&source).map_or(stem.to_string(), |package| format!("{package}.{stem}")),
         None => location.container.clone(),
     }
@@ -146,7 +141,7 @@ fn stamps(folder: &Path, all: &mut Vec<Vec<u8>>) {
         if is_package && all.len() < MOST_WATCHED && entry.file_name() != "node_modules" {
             all.push(Vec::new());
             stamps(&entry.path(), all);
-        } else if entry.path().extension().is_some_and(|extension| extension == "java") {
+        } else if JAVA.is_source(entry.path()) {
             all.push(stamp(&entry.path()));
         }
     }
@@ -154,7 +149,6 @@ fn stamps(folder: &Path, all: &mut Vec<Vec<u8>>) {
 
 /// The class path for `entries`, which share one: the worker, their compiled sources, and their libraries.
 fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Result<Vec<PathBuf>, LoadError> {
-    let locations: Vec<&Location> = entries.iter().map(|entry| entry.location).collect();
     let compiler = stamp(&tool("javac"));
     let worker = cached(&fingerprint([WORKER.as_bytes(), &compiler]), |output| {
         let (mut command, mut parts) = (javac(output), WORKER.split('\0'));
@@ -163,12 +157,9 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
         }
         compile(&mut command, "mumt's Java worker", ADVICE).map(drop)
     })?;
-    let libraries = libraries(folder, locations[0])?;
-    let names: indexmap::IndexSet<&str> = locations
-        .iter()
-        .filter(|location| is_source(location))
-        .map(|location| location.container.as_str())
-        .collect();
+    let libraries = libraries(folder, entries[0].location)?;
+    let containers = entries.iter().map(|entry| entry.location.container.as_str());
+    let names: indexmap::IndexSet<&str> = containers.filter(|name| JAVA.is_source(name)).collect();
     let (mut parts, mut roots) = (vec![compiler], indexmap::IndexSet::new());
     for name in &names {
         let source = folder.join(name);
@@ -199,19 +190,12 @@ fn build(folder: &Path, entries: &[Entry<'_>], variant: Option<&Variant>) -> Res
             };
             command
                 .args(names.iter().filter(|name| !is_replaced(name)).map(|name| Path::new(".").join(name)));
-            let name = variant.map(|variant| variant.path.file_name().unwrap_or_default().to_string_lossy());
-            command.args(
-                name.as_ref()
-                    .zip(variant)
-                    .map(|(name, variant)| write(output, name, &*variant.text))
-                    .transpose()?,
-            );
-            compile(
-                command.current_dir(folder),
-                name.as_deref().or(names.first().copied()).unwrap_or_default(),
-                ADVICE,
-            )
-            .map(drop)
+            let mut what = names.first().copied().unwrap_or_default().to_string();
+            if let Some(variant) = variant {
+                what = variant.path.file_name().unwrap_or_default().to_string_lossy().into();
+                command.arg(write(output, &what, &*variant.text)?);
+            }
+            compile(command.current_dir(folder), &what, ADVICE).map(drop)
         })
     });
     Ok([worker].into_iter().chain(classes.transpose()?).chain(libraries).chain([folder.into()]).collect())

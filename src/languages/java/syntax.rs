@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use tree_sitter::Node;
 
-use crate::languages::syntax::{Hook, Part, Syntax, children, descendants};
+use crate::languages::syntax::{Hook, Part, Syntax, descendants};
+use crate::languages::tree::children;
 
 pub const SYNTAX: Syntax = Syntax {
     grammar: |_| tree_sitter_java::LANGUAGE.into(),
@@ -27,23 +28,11 @@ const NODES: &[(Part, &str)] = &[
     (Part::Declaration, "formal_parameter enhanced_for_statement"),
     (Part::Declarator, "variable_declarator"),
     (Part::Block, "block constructor_body"),
-    (Part::Statement, "*_statement local_variable_declaration"),
-    (Part::ExpressionStatement, "expression_statement"),
-    (Part::Return, "return_statement"),
-    (Part::Jump, "break_statement continue_statement throw_statement"),
-    (Part::If, "if_statement"),
-    (Part::Loop, "for_statement while_statement"),
+    (Part::Statement, "local_variable_declaration"),
     (Part::Case, "switch_block_statement_group"),
-    (Part::Binary, "binary_expression"),
-    (Part::Unary, "unary_expression"),
-    (Part::Increment, "update_expression"),
     (Part::Assignment, "assignment_expression"),
-    (Part::Brackets, "parenthesized_expression"),
     (Part::Reader, "return_statement argument_list ternary_expression"),
-    (Part::Name, "*identifier"),
-    (Part::Variable, "identifier"),
     (Part::Number, "decimal_integer_literal decimal_floating_point_literal"),
-    (Part::Truth, "true false"),
     (Part::Null, "null_literal"),
     (Part::Text, "string_literal"),
     (Part::Quoted, "string_literal"),

@@ -26,7 +26,7 @@ pub static JAVASCRIPT: Language = Language {
     math: ("ops.js", include_str!("../../../workers/math/ops.js")),
     math_location: |_| None,
     has_keywords: false,
-    recorder: Some(super::reflection::record_node),
+    recorder: Some(launch::record),
     #[cfg(feature = "cli")]
     reading: Some(&super::reading::JAVASCRIPT),
 };

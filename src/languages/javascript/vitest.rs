@@ -1,7 +1,6 @@
 //! Tests for vitest.
 
-use crate::lang::Value;
-use crate::languages::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
+use crate::languages::framework::{Call, Code, Framework, Imports, Test, dotted, enclosed, quoted};
 use crate::spec::Runtime;
 
 pub static VITEST: Framework = Framework {
@@ -82,20 +81,13 @@ pub static VITEST: Framework = Framework {
         ("Math.$n($0)", "log sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"),
     ],
     helpers: include_str!("../../../workers/emit/helpers.mjs"),
-    method_name: |name| dotted(name).map(String::from),
-    scalar,
+    method_name: dotted,
+    scalar: |value, _| Some((super::DIALECT.scalar)(value)?.1),
     call,
     keywords,
     test,
     file,
 };
-
-fn scalar(value: &Value, _: &mut Imports) -> Option<String> {
-    match value {
-        Value::Float(x) if x.is_nan() => Some("NaN".into()),
-        _ => Some((super::DIALECT.scalar)(value)?.1),
-    }
-}
 
 fn keywords(named: &[(String, String)]) -> String {
     let fields = named.iter().map(|(name, code)| format!("[{}]: {code}", quoted(name)));
@@ -144,12 +136,8 @@ fn test(test: &Test) -> String {
     lines.push(format!("expect({}, {}).toBe(true);", test.claim, quoted(&test.about)));
     if !test.rejects.is_empty() {
         let names = Vec::from_iter(test.rejects.iter().map(|name| quoted(name))).join(", ");
-        let handler = ["} catch (error) {".into(), format!("  throwUnless(error, [{names}]);"), "}".into()];
-        lines = ["try {".into()]
-            .into_iter()
-            .chain(lines.iter().map(|line| format!("  {line}")))
-            .chain(handler)
-            .collect();
+        let rethrow = format!("  throwUnless(error, [{names}]);");
+        lines = enclosed("try {", &lines, "  ", &["} catch (error) {", &rethrow, "}"]);
     }
     format!("test({}, async () => {{\n  {}\n}});", quoted(&test.name), lines.join("\n  "))
 }

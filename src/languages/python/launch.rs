@@ -6,7 +6,6 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::languages::launch::{Encoding, Imports, Launch, Start, modules, setting};
-use crate::languages::reflection;
 
 pub const LAUNCH: Launch = Launch {
     advice: "install Python 3, or set MUMT_PYTHON to the interpreter",
@@ -15,7 +14,7 @@ pub const LAUNCH: Launch = Launch {
     modules: &[
         CORE,
         modules!("python/mumt/", ".py": "equality", "hints", "kinds", "state"),
-        reflection::PYTHON,
+        modules!("workers/python/reflection/", ".py": "exports", "meanings", "project", "readme", "signatures", "stubs"),
     ],
     search_path: Some("PYTHONPATH"),
     can_swap: true,
@@ -46,6 +45,13 @@ fn command(start: &Start<'_>) -> Command {
     command.env("PYTHONHASHSEED", env::var_os("PYTHONHASHSEED").unwrap_or_else(|| "0".into()));
     command.args(["-c", include_str!("../../../workers/python/boot.py")]);
     command
+}
+
+pub fn record(folder: &Path, command: &mut Command) -> std::io::Result<()> {
+    let known = env::var_os("PYTHONPATH").unwrap_or_default();
+    let paths = [folder.into()].into_iter().chain(env::split_paths(&known).filter(|_| !known.is_empty()));
+    command.env("PYTHONPATH", env::join_paths(paths).map_err(std::io::Error::other)?);
+    std::fs::write(folder.join("sitecustomize.py"), include_str!("../../../workers/record/record.py"))
 }
 
 /// The one that `MUMT_PYTHON` names, or the active environment's.

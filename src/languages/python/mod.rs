@@ -28,7 +28,7 @@ pub static PYTHON: Language = Language {
     math: ("ops.py", include_str!("../../../workers/math/ops.py")),
     math_location: |_| None,
     has_keywords: true,
-    recorder: Some(super::reflection::record_python),
+    recorder: Some(launch::record),
     #[cfg(feature = "cli")]
     reading: Some(&super::reading::PYTHON),
 };

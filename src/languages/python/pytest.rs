@@ -1,7 +1,7 @@
 //! Tests for pytest.
 
 use crate::lang::Value;
-use crate::languages::framework::{Call, Code, Framework, Imports, Test, dotted, quoted};
+use crate::languages::framework::{Call, Code, Framework, Imports, Test, dotted, enclosed, quoted};
 use crate::spec::Runtime;
 
 pub static PYTEST: Framework = Framework {
@@ -67,41 +67,32 @@ pub static PYTEST: Framework = Framework {
     ],
     natives: &[
         ("($0 $n $1)", "** | ^ & << >> @ is and or"),
-        ("$n($*)", "abs round int float bool divmod pow min max sum all any sorted list dict"),
-        ("$n($*)", "repr format ord chr bin oct hex hash bytes after same_items sign count index fields"),
+        (
+            "$n($*)",
+            "abs round int float bool divmod pow min max sum all any sorted list dict repr format ord chr \
+             bin oct hex hash bytes after same_items sign count index fields",
+        ),
         ("$n(*[plain(it) for it in [$*]])", "str"),
         ("list($n($*))", "range zip enumerate"),
         ("list($0.$n())", "keys values items"),
         (
             "math.$n($*)",
-            "floor ceil trunc fmod fabs copysign isnan isinf isfinite isclose sqrt exp expm1 log log2 log10",
-        ),
-        (
-            "math.$n($*)",
-            "log1p hypot erf erfc gamma lgamma degrees radians sin cos tan asin acos atan atan2 sinh cosh",
-        ),
-        ("math.$n($*)", "tanh asinh acosh atanh gcd lcm isqrt factorial perm comb prod"),
-        ("$0.$n($+)", "get union intersection difference symmetric_difference issubset issuperset"),
-        (
-            "$0.$n($+)",
-            "isdisjoint join replace ljust rjust center zfill strip lstrip rstrip removeprefix removesuffix",
+            "floor ceil trunc fmod fabs copysign isnan isinf isfinite isclose sqrt exp expm1 log log2 log10 \
+             log1p hypot erf erfc gamma lgamma degrees radians sin cos tan asin acos atan atan2 sinh cosh \
+             tanh asinh acosh atanh gcd lcm isqrt factorial perm comb prod",
         ),
         (
             "$0.$n($+)",
-            "split rsplit splitlines partition rpartition startswith endswith find rfind rindex lower upper",
+            "get union intersection difference symmetric_difference issubset issuperset isdisjoint join \
+             replace ljust rjust center zfill strip lstrip rstrip removeprefix removesuffix split rsplit \
+             splitlines partition rpartition startswith endswith find rfind rindex lower upper swapcase \
+             capitalize title casefold isdigit isalpha isalnum isspace isascii islower isupper encode \
+             decode tolist transpose reshape flatten ravel dot weekday isoweekday isoformat timestamp \
+             total_seconds strftime",
         ),
-        (
-            "$0.$n($+)",
-            "swapcase capitalize title casefold isdigit isalpha isalnum isspace isascii islower isupper",
-        ),
-        (
-            "$0.$n($+)",
-            "encode decode tolist transpose reshape flatten ravel dot weekday isoweekday isoformat timestamp",
-        ),
-        ("$0.$n($+)", "total_seconds strftime"),
     ],
     helpers: include_str!("../../../workers/emit/helpers.py"),
-    method_name: |name| dotted(name).map(String::from),
+    method_name: dotted,
     scalar,
     call,
     keywords,
@@ -150,12 +141,8 @@ fn test(test: &Test) -> String {
     lines.push(format!("assert {}", test.claim));
     if !test.rejects.is_empty() {
         let names = Vec::from_iter(test.rejects.iter().map(|name| quoted(name))).join(", ");
-        let handler = ["except Exception as error:".into(), format!("    raise_unless(error, {names})")];
-        lines = ["try:".into()]
-            .into_iter()
-            .chain(lines.iter().map(|line| format!("    {line}")))
-            .chain(handler)
-            .collect();
+        let reraise = format!("    raise_unless(error, {names})");
+        lines = enclosed("try:", &lines, "    ", &["except Exception as error:", &reraise]);
     }
     format!("def test_{}():\n    {}\n    {}\n", test.name, quoted(&test.about), lines.join("\n    "))
 }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::{Node, Tree};
+
+use crate::languages::tree;
 
 pub struct File {
     /// Empty for text that is in no file.
@@ -13,10 +15,8 @@ pub struct File {
 
 impl File {
     pub fn parse(text: impl Into<String>, grammar: tree_sitter::Language) -> Self {
-        let (text, mut parser) = (text.into(), Parser::new());
-        parser.set_language(&grammar).expect("the grammar was built for this version of tree-sitter");
-        let tree = parser.parse(&text, None).expect("a parser with a grammar and no time limit gives a tree");
-        Self { path: PathBuf::new(), text, tree }
+        let text = text.into();
+        Self { path: PathBuf::new(), tree: tree::parse(&text, &grammar), text }
     }
 
     pub fn at(self, path: &Path) -> Self {
@@ -61,9 +61,7 @@ impl<'a> Syntax<'a> {
     }
 
     pub fn children(self) -> Vec<Self> {
-        let mut cursor = self.node.walk();
-        let named = self.node.named_children(&mut cursor).filter(|node| node.kind() != "comment");
-        named.map(|node| Self { node, ..self }).collect()
+        tree::children(self.node).into_iter().map(|node| Self { node, ..self }).collect()
     }
 
     /// The children of one of its fields.

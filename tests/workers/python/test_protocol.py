@@ -18,7 +18,8 @@ from workers.python.boot import frames_in
 from workers.python.worker import answer_frame
 
 ROOT = Path(__file__).resolve().parents[3]
-MODULES = [*(ROOT / "workers/python").rglob("*.py"), ROOT / "python/mumt/state.py", ROOT / "python/mumt/equality.py"]
+SHARED = [ROOT / f"python/mumt/{name}.py" for name in ("equality", "hints", "kinds", "state")]
+MODULES = [*(ROOT / "workers/python").rglob("*.py"), *SHARED]
 
 
 def frame(kind: bytes, payload: bytes) -> bytes:

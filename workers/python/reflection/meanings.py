@@ -16,7 +16,7 @@ from typing import Any
 
 from mumt.hints import body_of
 
-from ..values import encode, function_in
+from ..values import closure_of, encode, function_in
 from .project import Project
 
 PATH = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
@@ -85,10 +85,7 @@ def source_of(function: Any) -> str:
 def scope_of(function: FunctionType) -> Mapping[str, Any]:
     owner = function.__globals__.get(function.__qualname__.partition(".")[0])
     receivers = {"self": owner, "cls": owner} if isinstance(owner, type) else {}
-    cells = zip(function.__code__.co_freevars, function.__closure__ or ())
-    # An empty cell equals a new one, and raises if it is read.
-    enclosed = {name: cell.cell_contents for name, cell in cells if cell != type(cell)()}
-    return ChainMap(receivers, enclosed, dict.fromkeys(function.__code__.co_varnames), function.__globals__)
+    return ChainMap(receivers, closure_of(function), dict.fromkeys(function.__code__.co_varnames), function.__globals__)
 
 
 class Bodies:

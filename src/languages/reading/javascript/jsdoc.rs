@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::code::{LOWERING, parse};
+use super::code::{literal, parse};
 use super::typescript::{commented_type, read_text};
 use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
@@ -103,9 +103,7 @@ impl DocumentedParam {
             name: name.trim().into(),
             written_type: written_type.into(),
             is_optional: !bracketed.is_empty() || written_type.ends_with('='),
-            default: (!default.is_empty())
-                .then(|| LOWERING.of(parse(&format!("({default})")).root()).constant())
-                .flatten(),
+            default: (!default.is_empty()).then(|| literal(parse(&format!("({default})")).root())).flatten(),
             description: regex!(r"\s+")
                 .replace_all(paragraph, " ")
                 .trim_start_matches([' ', ':', '-'])

@@ -82,11 +82,7 @@ impl Definition<'_> {
                 let is_whole = param.kind.kind == TypeKind::List
                     && own.is_some_and(|own| !own.written_type.starts_with("..."));
                 let item = param.kind.of.first().filter(|_| is_whole).unwrap_or(&param.kind);
-                params.extend(["a", "b"].map(|name| Parameter {
-                    name: name.into(),
-                    kind: item.clone(),
-                    ..Parameter::default()
-                }));
+                params.extend(["a", "b"].map(|name| Parameter::new(name, item.clone())));
             }
         }
         params
@@ -127,13 +123,11 @@ impl Definition<'_> {
         }
         let exact = written.default.and_then(literal);
         Parameter {
-            name,
-            kind,
             optional,
             has_default: exact.is_some(),
             default: exact.or(documented.default.clone()).unwrap_or_default(),
             description: documented.description.clone(),
-            ..Parameter::default()
+            ..Parameter::new(name, kind)
         }
     }
 
@@ -146,13 +140,11 @@ impl Definition<'_> {
             let twin = twins.iter().find(|twin| twin.name == name);
             let default = twin.map(|twin| twin.default.clone()).filter(|default| *default != Value::None);
             Some(Parameter {
-                name: name.into(),
-                kind: documented.kind(&self.types),
                 optional: documented.is_optional
                     || written.is_optional
                     || twin.is_some_and(|twin| twin.optional),
                 default: default.or(documented.default.clone()).unwrap_or_default(),
-                ..Parameter::default()
+                ..Parameter::new(name, documented.kind(&self.types))
             })
         };
         self.doc.params.iter().filter_map(field).collect()
@@ -183,11 +175,9 @@ fn destructured(pattern: Syntax<'_>) -> impl Iterator<Item = Parameter> {
         let target = field.field("value").unwrap_or(field);
         let (inner, default) = (target.field("left").unwrap_or(target), target.field("right"));
         Parameter {
-            name: field.field("key").unwrap_or(inner).unquoted().into(),
-            kind: pattern_type(inner),
             optional: default.is_some(),
             default: default.and_then(literal).unwrap_or_default(),
-            ..Parameter::default()
+            ..Parameter::new(field.field("key").unwrap_or(inner).unquoted(), pattern_type(inner))
         }
     })
 }

@@ -102,7 +102,7 @@ fn read(signature: &mut Signature, elsewhere: &[String], classes: &HashMap<Strin
             param.kind.kind == TypeKind::Unknown && ["other", "that", "rhs"].contains(&param.name.as_str())
         };
         signature.params.iter_mut().filter(is_peer).for_each(|param| param.kind = object.clone());
-        signature.params.insert(0, Parameter { name: "self".into(), kind: object, ..Parameter::default() });
+        signature.params.insert(0, Parameter::new("self", object));
     }
     // A class's own comment says more than its constructor's.
     let abouts =

@@ -35,9 +35,8 @@ pub fn commented_type(written: &str, given: &HashMap<String, Type>) -> Type {
     let mut reader = Reader::new(&files);
     reader.given.clone_from(given);
     let mut members = reader.read(value).members();
-    let is_absent = |member: &Shape| matches!(member, Shape::Null | Shape::Nothing);
-    let may_lack =
-        members.extract_if(.., |member| is_absent(member)).count() > 0 || written.contains("undefined");
+    let is_absent = |member: &mut Shape| matches!(member, Shape::Null | Shape::Nothing);
+    let may_lack = members.extract_if(.., is_absent).count() > 0 || written.contains("undefined");
     let is_supported = |member: &&Shape| (*member).clone().into_type().kind != TypeKind::Unsupported;
     let present = match members.iter().find(is_supported).or(members.first()) {
         None => return Type::default(),
@@ -149,11 +148,8 @@ impl<'a> Module<'a> {
         let declared = overload.children_of("parameters").into_iter();
         let declared = declared.filter_map(|param| Some((param, param.field("pattern")?)));
         for (at, (param, pattern)) in declared.filter(|(_, pattern)| pattern.kind() != "this").enumerate() {
-            let mut own = others.get(at).cloned().unwrap_or_else(|| Parameter {
-                name: format!("arg{}", at + 1),
-
-                ..Parameter::default()
-            });
+            let unreported = || Parameter::new(format!("arg{}", at + 1), Type::default());
+            let mut own = others.get(at).cloned().unwrap_or_else(unreported);
             if let Some(written) = param.field("type") {
                 own.kind = self.reader.read(written).into_type();
             }
@@ -161,12 +157,7 @@ impl<'a> Module<'a> {
                 let item =
                     own.kind.of.first().filter(|_| own.kind.kind == TypeKind::List).unwrap_or(&own.kind);
                 let names = ["a", "b"].into_iter().filter(|_| at == 0);
-                let items = names.map(|name| Parameter {
-                    name: name.into(),
-                    kind: item.clone(),
-                    ..Parameter::default()
-                });
-                signature.params.extend(items);
+                signature.params.extend(names.map(|name| Parameter::new(name, item.clone())));
                 break;
             }
             if pattern.kind() == "identifier" {

@@ -29,7 +29,7 @@ impl Shape {
     }
 
     pub fn holding(kind: TypeKind, parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::Known(Type { of: parts.into_iter().map(Self::into_type).collect(), ..Type::from(kind) })
+        Self::Known(Type::holding(kind, parts.into_iter().map(Self::into_type)))
     }
 
     pub fn unsupported(written: &str) -> Self {
@@ -94,12 +94,9 @@ impl Shape {
         // Where text is allowed beside one of these, it must spell one, and random text seldom does.
         let best = [TypeKind::Object, TypeKind::Datetime, TypeKind::OneOf, TypeKind::Number];
         types.sort_by_key(|member| best.iter().position(|kind| *kind == member.kind).unwrap_or(best.len()));
-        let present = if types.len() == 1 {
-            types.remove(0)
-        } else {
-            Type { of: types, ..Type::from(TypeKind::FirstOf) }
-        };
-        if is_nullable { Type { of: vec![present], ..Type::from(TypeKind::Optional) } } else { present }
+        let present =
+            if types.len() == 1 { types.remove(0) } else { Type::holding(TypeKind::FirstOf, types) };
+        if is_nullable { Type::holding(TypeKind::Optional, [present]) } else { present }
     }
 }
 

@@ -216,17 +216,12 @@ fn enum_values(declaration: Syntax<'_>) -> Shape {
 }
 
 /// The simple functions that fit a function's type.
-fn callback(function: Syntax<'_>) -> Option<Shape> {
-    let result = function
-        .field("return_type")
-        .map_or("", |annotation| annotation.text().trim_start_matches([':', ' ']));
-    let types: Vec<&str> = function
-        .children_of("parameters")
-        .into_iter()
-        .map(|param| {
-            param.field("type").map_or("", |annotation| annotation.text().trim_start_matches([':', ' ']))
-        })
-        .collect();
+fn callback<'a>(function: Syntax<'a>) -> Option<Shape> {
+    let written =
+        |annotation: Option<Syntax<'a>>| annotation.map_or("", Syntax::text).trim_start_matches([':', ' ']);
+    let result = written(function.field("return_type"));
+    let params = function.children_of("parameters");
+    let types: Vec<&str> = params.iter().map(|param| written(param.field("type"))).collect();
     let names: &[&str] = match (&types[..], result) {
         ([], _) => return None,
         (_, "boolean") => &["is_positive"],
