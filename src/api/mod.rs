@@ -2,6 +2,7 @@
 
 mod convert;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::commands::discover::Drafting;
-use crate::commands::{Context, Effort, Notices, Refusal, check, discover};
+use crate::commands::{Context, Effort, Event, Refusal, check, discover};
 use crate::lang::resolve::wrong_count;
 use crate::report::diagnostics::explained;
 use crate::report::style::unstyled;
@@ -220,8 +221,9 @@ impl Test {
     ) -> Result<Report, Error> {
         let specs = [self.spec().map_err(explained).map_err(Error)?];
         let run = || {
-            let notices = Notices::default();
-            let mut context = Context::new(self.seed, None, &Cancel::default(), &notices);
+            let notices = RefCell::new(Vec::new());
+            let sink = |event: Event<'_>| notices.borrow_mut().extend(event.notice());
+            let mut context = Context::new(self.seed, None, &Cancel::default(), &sink);
             context.closures = Arc::new(self.closures.clone());
             let report = command(&specs, &context).map_err(explained).map_err(Error)?;
             Ok(Report { text: unstyled(&[vec![report.text], notices.take()].concat().join("\n")), ..report })

@@ -1,9 +1,10 @@
 //! The groups that a check would use, for export.
 
+use super::checker::patient_judge;
 use super::result::Case;
 use crate::domain::Drawer;
 use crate::engine::{Session, Verdict};
-use crate::groups::{Draws, Evaluation, Group};
+use crate::groups::{Evaluation, Group};
 use crate::spec::Relation;
 use crate::target::{Halt, Outcome};
 
@@ -24,7 +25,7 @@ pub fn cases(
     kind: Cases,
     mut each: impl FnMut(Case),
 ) -> Result<(), Halt> {
-    let judge = session.judge(relation, Draws { patient: true, ..session.draws(relation.name()) });
+    let judge = patient_judge(session, relation);
     let (mut drawer, mut attempt, mut given) = (Drawer::new(&judge.plan.hints), 0, 0);
     let (mut groups, is_judged) = (Vec::new(), kind == Cases::Judged);
     // Constraints may discard nearly every attempt, so each group that is given earns only so many more.

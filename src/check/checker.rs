@@ -8,7 +8,7 @@ use super::conclude::without_failure;
 use super::expectation::expect;
 use super::record::{LEAST_GROUPS_TO_GROW, count, groups_to_replay, is_settled_by_pass_rate, record};
 use super::result::{HeldSoFar, Part, Phase, RelationReport};
-use super::store::{Store, save_failure};
+use super::store::{save_failure, saved_groups};
 use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
 use crate::explain::{
     PLOTTING_TIME, Plots, Scatter, as_code, explaining_time, is_too_large_to_explain, scatter, zone,
@@ -56,7 +56,8 @@ pub struct Checker<'s, 'a> {
     is_used: bool,
     /// A group's variables, to try before the saved failures.
     input: Option<Vec<Value>>,
-    on_verdict: &'s dyn Fn(&RelationReport),
+    /// It gets each report before the time is taken to explain or plot it.
+    pub on_verdict: &'s dyn Fn(&RelationReport),
 }
 
 impl<'s, 'a> Checker<'s, 'a> {
@@ -73,11 +74,6 @@ impl<'s, 'a> Checker<'s, 'a> {
 
     pub fn starting_with(self, input: Option<Vec<Value>>) -> Self {
         Self { input, ..self }
-    }
-
-    /// `on_verdict` gets each report before the time is taken to explain or plot it.
-    pub fn telling(self, on_verdict: &'s dyn Fn(&RelationReport)) -> Self {
-        Self { on_verdict, ..self }
     }
 
     /// Runs only this shard's groups, and none past a violation that is in `earlier`. It saves no failure, since
@@ -157,13 +153,14 @@ impl<'s, 'a> Checker<'s, 'a> {
         if relation.text.is_expectation {
             return expect(self.session, &judge, report);
         }
-        let open =
-            || Store::open(self.session.spec, relation).map_err(|warning| report.warnings.push(warning)).ok();
+        let open = || {
+            saved_groups(self.session.spec, relation).map_err(|warning| report.warnings.push(warning)).ok()
+        };
         let replays = self.settings.memory != Memory::Ignore;
         let store = (replays && report.is_savable).then(open).flatten();
         // A file that cannot be read is never overwritten.
         report.is_savable &= store.is_some() || !replays;
-        let known = self.input.iter().cloned().chain(store.iter().flat_map(Store::groups));
+        let known = self.input.iter().cloned().chain(store.into_iter().flatten());
         let saved = self.session.first_finding(&judge, known.collect())?;
         let (mut tally, shard) =
             (Tally::default(), self.assignment.splitting(relation, &self.session.spec.functions));
@@ -245,7 +242,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             self.session.grow_for(relation, time)?;
         }
         report.cut_short.extend(self.session.take_haste().then_some(Phase::RareInputs));
-        Ok(self.session.judge(relation, Draws { patient: true, ..self.session.draws(relation.name()) }))
+        Ok(patient_judge(self.session, relation))
     }
 
     fn conclude_without_failure(
@@ -296,6 +293,11 @@ impl<'s, 'a> Checker<'s, 'a> {
         let time = PLOTTING_TIME.min(self.session.cancel().time_left() / 2);
         unless_cancelled(self.session.within(2 * time, |session| scatter(session, relation, finding, time)))
     }
+}
+
+/// A judge with the draws that a check of the relation has.
+pub fn patient_judge<'r, 'a: 'r>(session: &mut Session<'a>, relation: &'r Relation) -> Judge<'r> {
+    session.judge(relation, Draws { patient: true, ..session.draws(relation.name()) })
 }
 
 fn heed_clock(report: &mut RelationReport, judge: &Judge<'_>, tally: &Tally, budget: Budget) {

@@ -15,12 +15,12 @@ mod suspects;
 
 pub use cases::{Cases, cases};
 pub use causes::diagnose;
-pub use checker::{Checker, GRACE, Memory, Settings};
+pub use checker::{Checker, GRACE, Memory, Settings, patient_judge};
 pub use clock::ENOUGH_GROUPS;
 pub use expectation::special_groups;
 pub use pass_rate::wilson;
 pub use result::{Case, Part, PassRate, Phase, RelationReport, SpecReport};
 pub use store::{
-    Listed, Store, admitted, failures_path, read_versioned, save_failure, saved_failures, stored_path,
+    Failure, admitted, failures_path, read_versioned, save_failure, saved_failures, saved_groups, stored_path,
 };
 pub use suspects::{Suspect, Suspects, save_suspects, saved_suspects};

@@ -52,15 +52,14 @@ pub fn is_settled_by_pass_rate(report: &mut RelationReport, judge: &Judge<'_>, t
     };
     let (status, rate, message) = pass_rate::verdict(judged - tally.violations, judged, least);
     (report.status, report.pass_rate, report.message) = (status, Some(rate), Some(message));
+    let described = |finding| describe(&judge.plan, Confirmed::as_seen(finding)).0;
     if report.part.is_some() && status != Status::Violated && tally.violations > 0 {
-        let counterexample =
-            tally.finding.clone().map(|finding| describe(&judge.plan, Confirmed::as_seen(finding)).0);
+        let counterexample = tally.finding.clone().map(described);
         let earlier = RelationReport { status: Status::Violated, counterexample, ..report.clone() };
         report.part.iter_mut().for_each(|part| part.earlier = Some(earlier.clone().into()));
     }
     if status == Status::Violated || tally.errors == 0 {
-        let violation = tally.finding.take().filter(|_| status == Status::Violated);
-        report.counterexample = violation.map(|finding| describe(&judge.plan, Confirmed::as_seen(finding)).0);
+        report.counterexample = tally.finding.take().filter(|_| status == Status::Violated).map(described);
         return true;
     }
     tally.finding = tally.error.take().or(tally.finding.take());

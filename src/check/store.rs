@@ -17,36 +17,26 @@ pub(super) const VERSION: u32 = 1;
 const KEPT: usize = 20;
 
 #[derive(Default, Serialize, Deserialize)]
-struct File {
+pub struct Failures {
     version: u32,
-    relation: String,
+    pub relation: String,
     /// The newest first.
-    failures: Vec<Saved>,
+    pub failures: Vec<Failure>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
-    holds: String,
-    status: String,
+pub struct Failure {
+    pub holds: String,
+    pub status: String,
     /// A record of the variables.
-    vars: Value,
+    pub vars: Value,
 }
 
-pub struct Store<'a> {
-    relation: &'a Relation,
-    file: File,
-}
-
-impl<'a> Store<'a> {
-    /// A file that cannot be read is an error, so that it is never overwritten.
-    pub fn open(spec: &Spec, relation: &'a Relation) -> Result<Self, String> {
-        Ok(Self { relation, file: read_versioned(&failures_path(&spec.path, relation.name()))? })
-    }
-
-    /// The saved groups that are still in the relation's domains.
-    pub fn groups(&self) -> impl Iterator<Item = Vec<Value>> {
-        self.file.failures.iter().filter_map(|saved| admitted(self.relation, &saved.vars))
-    }
+/// The saved groups that are still in the relation's domains. A file that cannot be read is an error, so that it is
+/// never overwritten.
+pub fn saved_groups(spec: &Spec, relation: &Relation) -> Result<Vec<Vec<Value>>, String> {
+    let file: Failures = read_versioned(&failures_path(&spec.path, relation.name()))?;
+    Ok(file.failures.iter().filter_map(|saved| admitted(relation, &saved.vars)).collect())
 }
 
 /// The group that a saved record of variables stands for, if it is in the relation's domains.
@@ -70,10 +60,11 @@ pub fn save_failure(spec: &Path, report: &RelationReport) -> Result<(), String> 
         return Ok(());
     };
     let path = failures_path(spec, &report.name);
-    let mut file = File { version: VERSION, relation: report.name.clone(), ..read_versioned(&path)? };
+    let mut file = Failures { version: VERSION, relation: report.name.clone(), ..read_versioned(&path)? };
     let vars = Value::record(example.vars.iter().map(|(name, value)| (name.as_str().into(), value.clone())));
     file.failures.retain(|saved| saved.vars != vars);
-    file.failures.insert(0, Saved { holds: report.holds.clone(), status: report.status.name().into(), vars });
+    let status = report.status.name().into();
+    file.failures.insert(0, Failure { holds: report.holds.clone(), status, vars });
     file.failures.truncate(KEPT);
     write_json(&path, &file)
         .map_err(|error| format!("cannot save the failure in {}: {error}", path.display()))
@@ -83,22 +74,9 @@ pub(super) fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()
     write_atomically(path, (serde_json::to_string_pretty(content)? + "\n").as_bytes())
 }
 
-pub struct Listed {
-    pub relation: String,
-    pub holds: String,
-    pub status: String,
-    pub vars: Value,
-}
-
-/// All that is saved for the specs in `folder`, each with its file. `warn` is told of files that cannot be read.
-pub fn saved_failures(folder: &Path, warn: impl Fn(String)) -> Vec<(PathBuf, Listed)> {
-    let mut all = Vec::new();
-    for (path, File { relation, failures, .. }) in read_all(folder, "failures/*/*.json", warn) {
-        for Saved { holds, status, vars } in failures {
-            all.push((path.clone(), Listed { relation: relation.clone(), holds, status, vars }));
-        }
-    }
-    all
+/// Each file of failures for the specs in `folder`. `warn` is told of those that cannot be read.
+pub fn saved_failures(folder: &Path, warn: impl Fn(String)) -> Vec<(PathBuf, Failures)> {
+    read_all(folder, "failures/*/*.json", warn)
 }
 
 /// The files in the `.mumt` of `folder` that match `pattern`, and can be read.

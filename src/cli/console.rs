@@ -58,7 +58,8 @@ pub fn tell(event: Event<'_>) {
             }
         }
         Event::Log(text) if !has_terminal() => note(text),
-        other => other.notice().into_iter().for_each(note),
+        Event::Notice(text) => note(text),
+        _ => {}
     }
 }
 

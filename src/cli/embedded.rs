@@ -1,12 +1,13 @@
 //! The commands through which a test runner uses mumt: `serve` for a spec, and `host` for a relation in Python.
 
+use std::cell::RefCell;
 use std::io::BufRead;
 
 use super::Exit;
 use super::args::Embedded;
 use super::console::say;
 use crate::commands::check::Request;
-use crate::commands::{Context, Effort, Notices, Refusal, hosted, specs};
+use crate::commands::{Context, Effort, Event, Refusal, hosted, specs};
 use crate::report::json;
 use crate::spec::TestFile;
 use crate::target::{Cancel, Items};
@@ -17,14 +18,15 @@ fn bad_request(error: impl std::fmt::Display) -> Refusal {
 
 /// Each line of stdin is a list of relations to check, or an empty one for all. Each gets a line of JSON.
 pub fn serve(options: Embedded, cancel: &Cancel) -> Result<Exit, Refusal> {
-    let (context, notices) = (options.run.context(cancel), Notices::default());
+    let (context, notices) = (options.run.context(cancel), RefCell::new(Vec::new()));
+    let sink = |event: Event<'_>| notices.borrow_mut().extend(event.notice());
     let specs = specs::load(&[options.path], &context)?;
     let effort = Effort { groups: options.groups, time: options.time };
     let request = Request { only: options.only, effort, ..Request::default() };
     let lines = std::io::stdin().lock().lines();
     let asked = lines.map(|line| serde_json::from_str(&line.map_err(bad_request)?).map_err(bad_request));
     let answer = |result, time| say(json::served(result, time, notices.take()));
-    hosted::serve(&specs, &request, asked, answer, &Context { sink: &notices, ..context })?;
+    hosted::serve(&specs, &request, asked, answer, &Context { sink: &sink, ..context })?;
     Ok(Exit::after(false, cancel))
 }
 

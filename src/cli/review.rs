@@ -4,9 +4,9 @@ use dialoguer::Input;
 use dialoguer::console::{Key, Term};
 
 use super::console::{note, say};
-use crate::commands::discover::{Review, as_known_failure, dismiss};
+use crate::commands::discover::{Review, as_known_failure};
 use crate::commands::{Context, Refusal};
-use crate::discover::Discovery;
+use crate::discover::{Discovery, reject};
 use crate::report::discovery;
 use crate::spec::{Relation, RelationText, Spec, Text};
 
@@ -31,7 +31,7 @@ pub fn run(
                 Ok(Key::Char('k')) if found.suspicion.is_some() => break Some(as_known_failure(&found.text)),
                 Ok(Key::Char('e')) => break edited(spec, &found.text),
                 Ok(Key::Char('r' | 'n')) => {
-                    dismiss(spec, &found.text)?;
+                    reject(spec, &found.text)?;
                     say("rejected");
                     break None;
                 }

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::{Chosen, Event, Refusal, Sink};
+use super::refusal::all_known;
+use super::{Chosen, Event, Refusal};
 use crate::engine::{Progress, Session, random_seed};
 use crate::lang::FunctionId;
 #[cfg(feature = "cli")]
 use crate::shard::Piece;
-use crate::spec::{Spec, SpecError};
+use crate::spec::{Relation, Spec, SpecError};
 use crate::target::{Cancel, Closures, Lab};
 
 /// The library runs no shards.
@@ -24,7 +25,7 @@ pub struct Context<'a> {
     pub given_jobs: Option<usize>,
     pub start: Instant,
     pub cancel: Cancel,
-    pub sink: &'a dyn Sink,
+    pub sink: &'a dyn Fn(Event<'_>),
     /// The code of the functions that the library has bound.
     pub closures: Closures,
     /// The files that the front will write, each with the user's name for it. None may be an input.
@@ -42,7 +43,7 @@ pub struct Run<T> {
 
 impl<'a> Context<'a> {
     /// By default the seed is random, and there is a job for each core.
-    pub fn new(seed: Option<u64>, jobs: Option<usize>, cancel: &Cancel, sink: &'a dyn Sink) -> Self {
+    pub fn new(seed: Option<u64>, jobs: Option<usize>, cancel: &Cancel, sink: &'a dyn Fn(Event<'_>)) -> Self {
         Self {
             seed: seed.unwrap_or_else(random_seed),
             jobs: jobs.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)),
@@ -67,19 +68,21 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn tell(&self, event: Event<'_>) {
-        self.sink.tell(event);
+        (self.sink)(event);
     }
 
+    /// Trouble that does not stop the command.
     pub(super) fn warn(&self, text: String) {
-        self.tell(Event::Warning(text));
+        self.remark(format!("warning: {text}"));
     }
 
+    /// Something that was left out.
     pub(super) fn note(&self, text: String) {
-        self.tell(Event::Note(text));
+        self.remark(format!("note: {text}"));
     }
 
     pub(super) fn remark(&self, text: String) {
-        self.tell(Event::Remark(text));
+        self.tell(Event::Notice(text));
     }
 
     /// Runs `work` as a step, whose progress it counts.
@@ -91,9 +94,24 @@ impl<'a> Context<'a> {
         result
     }
 
-    /// The relations named in `only`, or with no names all, by spec.
+    /// The relations named in `only`, or with no names all, by spec. To check nothing would look like a pass, so it is
+    /// refused.
     pub(super) fn choose<'s>(&self, specs: &'s [Spec], only: &[String]) -> Result<Vec<Chosen<'s>>, Refusal> {
-        Chosen::among(specs, only, |warning| self.warn(warning))
+        let known: Vec<&str> = specs.iter().flat_map(|spec| &spec.relations).map(Relation::name).collect();
+        let split = |given: &String| match known.contains(&given.as_str()) {
+            true => vec![given.clone()],
+            false => given.split(',').map(|name| name.trim().into()).collect(),
+        };
+        let only: Vec<String> = only.iter().flat_map(split).collect();
+        all_known(&only, "relation", known.iter().copied())?;
+        let lack = |spec: &Spec| format!("{} has no relations to check", spec.path.display());
+        if known.is_empty() {
+            let help = "`mumt discover --write` finds some, or add your own under `[relations]`";
+            return Err(Refusal::with_help(lack(&specs[0]), help));
+        }
+        specs.iter().filter(|spec| spec.relations.is_empty()).for_each(|spec| self.warn(lack(spec)));
+        let all = specs.iter().map(|spec| Chosen::all_of(spec).only(&only));
+        Ok(all.filter(|chosen| !chosen.relations.is_empty()).collect())
     }
 
     /// Starts the workers, and loads `functions` in them.

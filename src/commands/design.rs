@@ -51,7 +51,8 @@ pub fn trial(
     session.limit(&context.cancel.within(Some(LONGEST_TRIAL)), u64::MAX);
     let settings = Settings { plots: Plots::All, memory: Memory::Ignore, ..Settings::default() };
     let on_verdict = |report: &RelationReport| context.tell(Event::Judged(report));
-    let mut checker = Checker::new(&mut session, settings).telling(&on_verdict);
+    let mut checker = Checker::new(&mut session, settings);
+    checker.on_verdict = &on_verdict;
     let report = suite::check(&mut checker, &chosen, TRIAL, context)?.remove(0);
     Ok(context.report(report))
 }

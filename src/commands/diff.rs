@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Context, Refusal, outputs, specs};
-use crate::diff::{self, DiffRun, Revision, Settings, Standing};
+use super::{Context, Refusal, Run, outputs, specs};
+use crate::diff::{self, Comparisons, Revision, Settings, Standing};
 use crate::init::Loading;
 use crate::spec::{Elsewhere, Spec, SpecError};
 
@@ -25,6 +25,8 @@ impl Request {
         self.targets.is_empty() && !is_url(&self.against)
     }
 }
+
+pub type DiffRun = Run<Comparisons>;
 
 pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal> {
     let (revision, elsewhere) = old_version(&request.against)?;
@@ -59,20 +61,14 @@ pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal>
         )
     })?;
     functions.sort_by_key(|function| function.standing);
-    Ok(DiffRun {
-        against: request.against.clone(),
-        seed,
-        interrupted: cancel.is_requested(),
-        functions,
-        notes,
-    })
+    Ok(context.report(Comparisons { against: request.against.clone(), functions, notes }))
 }
 
 /// Whether some function differs. A run that should have compared something, and did not, is refused.
 pub fn has_finding(request: &Request, run: &DiffRun) -> Result<bool, Refusal> {
-    let has = |standing: Standing| run.functions.iter().any(|function| function.standing == standing);
+    let has = |standing: Standing| run.found.functions.iter().any(|function| function.standing == standing);
     let has_called = [Standing::Differs, Standing::Same, Standing::Shallow].into_iter().any(has);
-    let had_work = has(Standing::Skipped) || (!request.is_of_project() && run.functions.is_empty());
+    let had_work = has(Standing::Skipped) || (!request.is_of_project() && run.found.functions.is_empty());
     if had_work && !has_called && !run.interrupted {
         return Err(Refusal::new("no function could be compared, so nothing was tested"));
     }

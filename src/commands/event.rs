@@ -1,7 +1,5 @@
 //! What a command tells its front while it runs.
 
-use std::cell::RefCell;
-
 use super::chosen::Chosen;
 use crate::check::{RelationReport, SpecReport};
 use crate::discover::Discovery;
@@ -18,12 +16,8 @@ pub enum Event<'a> {
         progress: &'a Progress,
     },
     StepEnded,
-    /// Trouble that does not stop the command.
-    Warning(String),
-    /// Something that was left out.
-    Note(String),
-    /// Something that was done, in a sentence.
-    Remark(String),
+    /// A line for the user: a warning, a note, or something that was done.
+    Notice(String),
     /// Progress in words, for a front that cannot show a step's count as it rises.
     Log(String),
     /// The check of one of `count` specs begins.
@@ -53,39 +47,7 @@ pub enum Event<'a> {
 }
 
 impl Event<'_> {
-    /// The line for a warning, a note or a remark.
     pub fn notice(self) -> Option<String> {
-        match self {
-            Self::Warning(text) => Some(format!("warning: {text}")),
-            Self::Note(text) => Some(format!("note: {text}")),
-            Self::Remark(text) => Some(text),
-            _ => None,
-        }
-    }
-}
-
-pub trait Sink {
-    fn tell(&self, event: Event<'_>);
-}
-
-impl<F: Fn(Event<'_>)> Sink for F {
-    fn tell(&self, event: Event<'_>) {
-        self(event);
-    }
-}
-
-/// Keeps the notices, for a front that shows nothing until the end.
-#[derive(Default)]
-pub struct Notices(RefCell<Vec<String>>);
-
-impl Notices {
-    pub fn take(&self) -> Vec<String> {
-        self.0.take()
-    }
-}
-
-impl Sink for Notices {
-    fn tell(&self, event: Event<'_>) {
-        self.0.borrow_mut().extend(event.notice());
+        if let Self::Notice(text) = self { Some(text) } else { None }
     }
 }

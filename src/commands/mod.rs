@@ -1,5 +1,5 @@
 //! One entry for each thing that mumt does. A request goes in, a report comes out, and progress goes to a
-//! [`Sink`]. The terminal, the designer, the library and the test runners are fronts on it.
+//! sink of [`Event`]s. The terminal, the designer, the library and the test runners are fronts on it.
 
 #[cfg(feature = "cli")]
 pub mod cases;
@@ -37,6 +37,6 @@ mod tests;
 
 pub use chosen::Chosen;
 pub use context::{Context, Run};
-pub use event::{Event, Notices, Sink};
+pub use event::Event;
 pub use refusal::Refusal;
 pub use suite::Effort;

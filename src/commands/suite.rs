@@ -3,10 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::{Chosen, Context, Event};
-use crate::check::{Checker, GRACE, Phase, RelationReport, diagnose};
+use crate::check::{Checker, GRACE, Phase, RelationReport, diagnose, patient_judge};
 use crate::engine::{Budget, Session, Status};
 use crate::explain::explaining_time;
-use crate::groups::Draws;
 use crate::spec::{Relation, SpecError};
 use crate::target::Cancel;
 
@@ -50,10 +49,11 @@ pub fn fitting<'r>(
 }
 
 fn can_draw(session: &mut Session<'_>, relation: &Relation) -> bool {
-    let (cancel, draws) =
-        (session.cancel().clone(), Draws { patient: true, ..session.draws(relation.name()) });
+    let cancel = session.cancel().clone();
     // If there is no time to tell, it stays, and is reported as untested.
-    let Ok(sample) = cancel.supervise(|| session.judge(relation, draws).plan.sample(20)) else { return true };
+    let Ok(sample) = cancel.supervise(|| patient_judge(session, relation).plan.sample(20)) else {
+        return true;
+    };
     // A relation that is valid only where it compares a call with itself has nothing to test.
     sample.iter().any(|group| !group.compares_a_call_with_itself())
 }

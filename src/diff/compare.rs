@@ -76,7 +76,7 @@ impl Loads {
                 });
             match files {
                 Ok(files) => ready.push((at, files)),
-                Err(reason) => others.push(Compared::plain(&function.label(), Standing::Skipped, reason)),
+                Err(reason) => others.push(Compared::skipped(&function.label(), reason)),
             }
         }
         Self { ready, others, labs }
@@ -122,7 +122,7 @@ pub fn compare(
     let open = |spec, lab| Session::with_lab(spec, places.iter().copied(), (settings.seed, 1), lab).ok();
     let Some((new, old)) = open(&pairs.spec, lab).zip(open(&old_spec, old_lab)) else {
         let lost = |(at, _): &(FunctionId, _)| {
-            Compared::plain(&spec.functions[*at].label(), Standing::Skipped, "it loaded only once")
+            Compared::skipped(&spec.functions[*at].label(), "it loaded only once")
         };
         others.extend(ready.iter().map(lost));
         return others;
@@ -183,24 +183,13 @@ fn one(
     search.session.limit(settings.cancel, u64::MAX);
     let was_hurried = search.session.take_haste();
     let effect = search.session.labs()[0].effect_of(function);
-    let effect = effect.or_else(|| {
-        Some(
-            search
-                .evidence
-                .fatal
-                .iter()
-                .find(|(_, outcome)| outcome.is_effect())?
-                .1
-                .failure()?
-                .message
-                .clone(),
-        )
-    });
+    let blocked = search.evidence.fatal.iter().find(|(_, outcome)| outcome.is_effect());
+    let effect = effect.or_else(|| Some(blocked?.1.failure()?.message.clone()));
     let differences = match (ending.as_ref().err(), effect) {
         (Some(Halt::CannotLoad(error)), _) => {
-            return Compared::plain(&name, Standing::Skipped, &error.diagnostic.message);
+            return Compared::skipped(&name, &error.diagnostic.message);
         }
-        (_, Some(effect)) => return Compared::plain(&name, Standing::Skipped, effect),
+        (_, Some(effect)) => return Compared::skipped(&name, effect),
         _ => search.differences(&mut watch).unwrap_or_default(),
     };
     let (evidence, unreached) = (&search.evidence, watch.unreached_by_file());

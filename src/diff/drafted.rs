@@ -163,9 +163,8 @@ impl Drafted {
                 (None, failure) => {
                     names.push(function.name.clone());
                     aside.extend((!function.is_helper).then(|| match failure {
-                        Some((_, cause)) => Compared::plain(
+                        Some((_, cause)) => Compared::skipped(
                             &function.label(),
-                            Standing::Skipped,
                             format!("its old version does not load: {cause}"),
                         ),
                         None => Compared::plain(
@@ -179,14 +178,13 @@ impl Drafted {
         }
         let known = self.draft.skipped.len();
         self.draft.remove(&names);
-        aside.extend(
-            self.draft
-                .skipped
-                .drain(known..)
-                .map(|(name, why)| Compared::plain(&name, Standing::Skipped, why)),
-        );
+        aside.extend(skipped_in(&self.draft.skipped.split_off(known)));
         aside
     }
+}
+
+pub fn skipped_in(notes: &[(String, String)]) -> impl Iterator<Item = Compared> {
+    notes.iter().map(|(name, why)| Compared::skipped(name, why))
 }
 
 fn are_one(container: &str, other: &str) -> bool {
@@ -247,12 +245,12 @@ fn learn_and_compare(
     let skipped = |(name, effect): &(String, String)| {
         let function =
             draft.functions.iter().find(|function| function.name == *name && !function.is_helper)?;
-        Some(Compared::plain(&function.label(), Standing::Skipped, effect))
+        Some(Compared::skipped(&function.label(), effect))
     };
     let mut all: Vec<Compared> = learnt.effects.iter().filter_map(skipped).collect();
     draft.skipped.clear();
     draft.remove(&learnt.effects.into_iter().map(|effect| effect.0).collect::<Vec<_>>());
-    all.extend(draft.skipped.iter().map(|(name, why)| Compared::plain(name, Standing::Skipped, why)));
+    all.extend(skipped_in(&draft.skipped));
     let chosen: Vec<FunctionId> =
         FunctionId::all(&draft.functions).filter(|&at| !draft.functions[at].is_helper).collect();
     if chosen.is_empty() {
@@ -263,12 +261,8 @@ fn learn_and_compare(
         spec.functions.iter_mut().for_each(|function| function.timeout = TIMEOUT);
         Ok::<_, SpecError>(spec)
     };
-    let hurried: Vec<String> = draft
-        .functions
-        .iter()
-        .filter(|function| learnt.hurried.contains(&function.name))
-        .map(|function| function.label())
-        .collect();
+    let hurried = draft.functions.iter().filter(|function| learnt.hurried.contains(&function.name));
+    let hurried: Vec<String> = hurried.map(DraftFunction::label).collect();
     let spec = parse(&draft)?;
     let loads = Loads::of(&spec, &chosen, settings);
     let found;

@@ -20,7 +20,7 @@ mod watch;
 use std::path::PathBuf;
 
 pub use compare::{Settings, USUAL_GROUPS};
-pub use result::{Compared, DiffRun, Difference, Side, Standing};
+pub use result::{ChangedLine, Compared, Comparisons, Difference, Side, Standing};
 pub use revision::Revision;
 
 use crate::init::Loading;
@@ -28,7 +28,7 @@ use crate::lang::FunctionId;
 use crate::spec::{Elsewhere, Spec, SpecError};
 use changes::Changes;
 use compare::{Loads, compare};
-use drafted::Drafted;
+use drafted::{Drafted, skipped_in};
 use scope::Scope;
 
 /// All of a spec's functions that have `params`.
@@ -47,9 +47,7 @@ pub fn of_targets(
     settings: Settings<'_>,
 ) -> Result<Vec<Compared>, SpecError> {
     let drafted = Drafted::of(targets, loading, settings)?;
-    let skipped =
-        drafted.draft.skipped.iter().map(|(name, why)| Compared::plain(name, Standing::Skipped, why));
-    let others: Vec<Compared> = skipped.chain(drafted.removed()).collect();
+    let others: Vec<Compared> = skipped_in(&drafted.draft.skipped).chain(drafted.removed()).collect();
     Ok([drafted.compare(None, settings)?, others].concat())
 }
 
@@ -72,12 +70,8 @@ pub fn of_project(
             .collect(),
         _ => Vec::new(),
     };
-    let changes = Changes::between(
-        &paths
-            .into_iter()
-            .map(|path| (path.clone(), settings.elsewhere.counterpart(&path)))
-            .collect::<Vec<_>>(),
-    );
+    let with_old_copy = |path: &PathBuf| (path.clone(), settings.elsewhere.counterpart(path));
+    let changes = Changes::between(&Vec::from_iter(paths.iter().map(with_old_copy)));
     let (mut scope, mut all) = (Scope::of(&changes), Vec::new());
     for spec in specs {
         let chosen = scope.choose_from(spec, settings.elsewhere);

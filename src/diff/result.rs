@@ -3,13 +3,13 @@
 use crate::lang::Value;
 use crate::target::Body;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Differs,
     Removed,
     /// It was called, but too little to say that it is the same.
     Shallow,
+    #[default]
     Skipped,
     Added,
     Same,
@@ -21,7 +21,7 @@ impl Standing {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Compared {
     pub name: String,
     pub standing: Standing,
@@ -37,16 +37,12 @@ pub struct Compared {
 }
 
 impl Compared {
+    pub fn skipped(name: &str, reason: impl Into<String>) -> Self {
+        Self::plain(name, Standing::Skipped, reason)
+    }
+
     pub fn plain(name: &str, standing: Standing, reason: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            standing,
-            reason: reason.into(),
-            inputs: 0,
-            unreached: Vec::new(),
-            needs_other_inputs: false,
-            differences: Vec::new(),
-        }
+        Self { name: name.into(), standing, reason: reason.into(), ..Self::default() }
     }
 }
 
@@ -78,11 +74,9 @@ pub struct ChangedLine {
     pub text: String,
 }
 
-pub struct DiffRun {
+pub struct Comparisons {
     /// The old version, as the user named it.
     pub against: String,
-    pub seed: u64,
-    pub interrupted: bool,
     pub functions: Vec<Compared>,
     pub notes: Vec<String>,
 }

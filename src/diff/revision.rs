@@ -27,15 +27,10 @@ pub struct Revision {
 fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<Vec<u8>, String> {
     let mut command = Command::new("git");
     // A split index or a file monitor would keep its state in the repository.
-    command.args([
-        "-c",
-        "core.splitIndex=false",
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "core.sparseCheckout=false",
-    ]);
-    command.args(["-c", "core.hooksPath=/dev/null"]).args(arguments).current_dir(folder).stdin(Stdio::null());
+    for setting in ["splitIndex=false", "fsmonitor=false", "sparseCheckout=false", "hooksPath=/dev/null"] {
+        command.args(["-c", &format!("core.{setting}")]);
+    }
+    command.args(arguments).current_dir(folder).stdin(Stdio::null());
     command
         .env("GIT_OPTIONAL_LOCKS", "0")
         .env("GIT_LFS_SKIP_SMUDGE", "1")
@@ -83,14 +78,11 @@ impl Revision {
         std::fs::create_dir(&copy).map_err(|it| it.to_string())?;
         git(&root, &["read-tree", String::from_utf8_lossy(&tree).trim()], Some(&index))?;
         git(&root, &["checkout-index", "--all", &format!("--prefix={}/", copy.display())], Some(&index))?;
-        let old = git(&root, &["ls-files", "-z"], Some(&index))?;
-        let new = git(&root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"], None)?;
+        let list = |flags: &[&str], index| git(&root, &[&["ls-files", "-z"][..], flags].concat(), index);
+        let old = list(&[], Some(index.as_path()))?;
+        let new = list(&["--cached", "--others", "--exclude-standard"], None)?;
         let files: BTreeSet<PathBuf> = paths(&old).chain(paths(&new)).collect();
-        let ignored = git(
-            &root,
-            &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"],
-            None,
-        )?;
+        let ignored = list(&["--others", "--ignored", "--exclude-standard", "--directory"], None)?;
         // Installed packages, generated files and submodules are in no commit, so the old code borrows today's.
         let submodules =
             files.iter().filter(|it| root.join(it).is_dir() && std::fs::remove_dir(copy.join(it)).is_ok());

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use super::changes::{Changes, Id};
-use super::result::{Compared, Standing};
+use super::drafted::skipped_in;
+use super::result::Compared;
 use crate::init::Draft;
 use crate::lang::FunctionId;
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
@@ -111,20 +112,14 @@ impl<'a> Scope<'a> {
         let far = near.split_off(room.min(near.len()));
         let reason = format!("only the nearest {MOST_CALLERS} callers are compared; name it to compare it");
         let mut rest: Vec<Compared> =
-            far.iter().map(|(.., label)| Compared::plain(label, Standing::Skipped, &reason)).collect();
+            far.iter().map(|(.., label)| Compared::skipped(label, &reason)).collect();
         self.covered.extend(near.iter().flat_map(|(_, ids, ..)| ids));
         let is_affected = |name: &str| {
             let last = name.rsplit('.').next().unwrap_or_default();
             Path::new(name).exists()
                 || self.affected.keys().any(|&id| self.changes.definition(id).name == last)
         };
-        rest.extend(
-            draft
-                .skipped
-                .iter()
-                .filter(|(name, _)| is_affected(name))
-                .map(|(name, why)| Compared::plain(name, Standing::Skipped, why)),
-        );
+        rest.extend(skipped_in(&draft.skipped).filter(|compared| is_affected(&compared.name)));
         let names: Vec<String> = near.into_iter().map(|(_, _, name, _)| name).collect();
         if names.is_empty() {
             draft.functions.clear();
@@ -144,18 +139,13 @@ impl<'a> Scope<'a> {
                 .any(|compared| compared.name == name || Some(&compared.name) == own.class.as_ref());
             let place = shown(&self.changes.files[id.0].source.path);
             (own.is_routine && !reached.contains(&id) && !is_told).then(|| {
-                Compared::plain(
+                Compared::skipped(
                     &name,
-                    Standing::Skipped,
                     format!("it changed in {place}, and no public function that can be called leads to it"),
                 )
             })
         };
-        let unread = self
-            .changes
-            .unread
-            .iter()
-            .map(|(path, cause)| Compared::plain(&shown(path), Standing::Skipped, cause));
+        let unread = self.changes.unread.iter().map(|(path, cause)| Compared::skipped(&shown(path), cause));
         self.changes.changed.keys().filter_map(orphan).chain(unread).collect()
     }
 }

@@ -48,15 +48,17 @@ impl TestFile {
     ) -> Result<(), String> {
         let tolerance = tolerance_for(session, relation, vars).map_err(|_| "its calls could not be made")?;
         let mut imports = self.imports.clone();
-        let calling = |function| session.calling(function);
-        let translator = Translator::new(
-            self.framework,
-            session.spec,
-            &calling,
-            &mut imports,
-            (relation, vars),
+        let translator = Translator {
+            framework: self.framework,
+            spec: session.spec,
+            calling: &|function| session.calling(function),
+            imports: &mut imports,
+            relation,
+            vars,
             tolerance,
-        );
+            lets: Vec::new(),
+            locals: Vec::new(),
+        };
         let (setup, guard, claim) = translator.translate()?;
         let functions = relation.functions.iter().map(|&function| &session.spec.functions[function]);
         let rejects: IndexSet<String> =

@@ -14,37 +14,16 @@ pub struct Translator<'a> {
     pub(super) spec: &'a Spec,
     pub(super) calling: &'a dyn Fn(FunctionId) -> Calling,
     pub(super) imports: &'a mut Imports,
-    relation: &'a Relation,
-    vars: &'a [Value],
-    tolerance: Tolerance,
+    pub(super) relation: &'a Relation,
+    pub(super) vars: &'a [Value],
+    pub(super) tolerance: Tolerance,
     /// The code of each `let` so far.
-    lets: Vec<String>,
+    pub(super) lets: Vec<String>,
     /// The code of each name that a comprehension or a lambda has bound.
     pub(super) locals: Vec<(String, String)>,
 }
 
-impl<'a> Translator<'a> {
-    pub fn new(
-        framework: &'a Framework,
-        spec: &'a Spec,
-        calling: &'a dyn Fn(FunctionId) -> Calling,
-        imports: &'a mut Imports,
-        (relation, vars): (&'a Relation, &'a [Value]),
-        tolerance: Tolerance,
-    ) -> Self {
-        Self {
-            framework,
-            spec,
-            calling,
-            imports,
-            relation,
-            vars,
-            tolerance,
-            lets: Vec::new(),
-            locals: Vec::new(),
-        }
-    }
-
+impl Translator<'_> {
     /// The statements that come first, the guard, and the claim.
     pub fn translate(mut self) -> Result<(Vec<String>, Option<String>, String), String> {
         let (relation, mut setup, mut is_stateful) = (self.relation, Vec::new(), false);

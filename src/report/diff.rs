@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, paint, plain};
-use super::terminal::labelled;
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, labelled, paint, plain};
 use super::{contrast, exploration};
-use crate::diff::{Compared, DiffRun, Difference, Standing};
+use crate::commands::diff::DiffRun;
+use crate::diff::{Compared, Difference, Standing};
 use crate::explain::Zone;
 use crate::lang::Value;
 
@@ -65,7 +65,11 @@ pub(super) fn details(function: &Compared) -> Vec<String> {
 
 /// `1 differs, 2 same`.
 pub(super) fn counts(run: &DiffRun) -> Vec<(Standing, usize)> {
-    run.functions.chunk_by(|a, b| a.standing == b.standing).map(|own| (own[0].standing, own.len())).collect()
+    run.found
+        .functions
+        .chunk_by(|a, b| a.standing == b.standing)
+        .map(|own| (own[0].standing, own.len()))
+        .collect()
 }
 
 pub(super) fn tally(run: &DiffRun) -> String {
@@ -80,8 +84,8 @@ pub(super) fn tally(run: &DiffRun) -> String {
 
 pub fn listing(run: &DiffRun, time: Duration) -> String {
     let mut lines: Vec<String> =
-        run.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))).collect();
-    for function in &run.functions {
+        run.found.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))).collect();
+    for function in &run.found.functions {
         let style = match function.standing {
             Standing::Differs => BAD,
             Standing::Same => GOOD,
@@ -94,7 +98,8 @@ pub fn listing(run: &DiffRun, time: Duration) -> String {
         lines.extend((!function.differences.is_empty()).then(String::new));
     }
     lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(String::new));
-    let effort = format!("(against {}, in {:.2} s, seed {})", run.against, time.as_secs_f64(), run.seed);
+    let effort =
+        format!("(against {}, in {:.2} s, seed {})", run.found.against, time.as_secs_f64(), run.seed);
     lines.push(format!("{} {}", tally(run), paint(QUIET, effort)));
     lines.join("\n")
 }

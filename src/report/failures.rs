@@ -1,7 +1,7 @@
 //! `mumt failures`, for a person.
 
 use super::style::{counted, plain};
-use crate::check::Listed;
+use crate::check::{Failure, Suspect};
 use crate::commands::failures::{Entry, Listing};
 use crate::diamond::store::Saved;
 
@@ -20,20 +20,15 @@ pub fn listing(Listing { entries, is_cleared }: &Listing) -> String {
 
 fn words(entry: &Entry) -> String {
     match entry {
-        Entry::Failure(Listed { relation, holds, status, vars }) => {
+        Entry::Failure(relation, Failure { holds, status, vars }) => {
             format!("{relation}: {status}  {holds}  at {}", vars.abridged(VALUE_WIDTH))
         }
         Entry::Expression(Saved { expression, at, node, level, cause, relation, inputs }) => {
             let breach = relation.as_ref().map(|holds| format!("; breaks {holds} at {inputs}"));
             format!("{expression} at {at}: {cause} in {node} (level {level}){}", breach.unwrap_or_default())
         }
-        Entry::Suspect(suspect) => {
-            format!(
-                "{}: suspect  {}  at {}",
-                suspect.name,
-                suspect.holds,
-                suspect.inputs.abridged(VALUE_WIDTH)
-            )
+        Entry::Suspect(Suspect { name, holds, inputs, .. }) => {
+            format!("{name}: suspect  {holds}  at {}", inputs.abridged(VALUE_WIDTH))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A relation in Python, for the reader of a test runner's output. The runner shows the test and its traceback.
 
-use super::style::{QUIET, plain};
-use super::terminal::{counts, labelled, zone};
+use super::style::{QUIET, labelled, plain};
+use super::terminal::{counts, zone};
 use crate::check::RelationReport;
 use crate::engine::Status;
 

@@ -5,7 +5,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::style::unstyled;
 use super::terminal::{Layout, details};
 use crate::commands::check::CheckRun;
-use crate::diff::{DiffRun, Standing};
+use crate::commands::diff::DiffRun;
+use crate::diff::Standing;
 use crate::engine::Status;
 
 pub fn check(run: &CheckRun) -> Result<String, String> {
@@ -43,7 +44,7 @@ pub fn check(run: &CheckRun) -> Result<String, String> {
 pub fn diff(run: &DiffRun) -> Result<String, String> {
     let (mut report, mut suite) = (Report::new("mumt"), TestSuite::new("mumt diff"));
     suite.add_property(("seed", run.seed.to_string().as_str()));
-    for function in &run.functions {
+    for function in &run.found.functions {
         let mut status = match function.standing {
             Standing::Differs => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Standing::Same => TestCaseStatus::success(),

@@ -2,7 +2,8 @@
 
 use super::diff::{call, remarks, sides, tally, unreached};
 use super::style::cut;
-use crate::diff::{DiffRun, Standing};
+use crate::commands::diff::DiffRun;
+use crate::diff::Standing;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_LETTERS: usize = 60_000;
@@ -15,9 +16,13 @@ fn code(text: &str) -> String {
 }
 
 pub fn diff(run: &DiffRun) -> String {
-    let mut text =
-        format!("### mumt diff: {}\n\nAgainst {}, with seed {}.\n", tally(run), code(&run.against), run.seed);
-    for (at, function) in run.functions.iter().enumerate() {
+    let mut text = format!(
+        "### mumt diff: {}\n\nAgainst {}, with seed {}.\n",
+        tally(run),
+        code(&run.found.against),
+        run.seed
+    );
+    for (at, function) in run.found.functions.iter().enumerate() {
         let reason = if function.standing == Standing::Same || function.standing == Standing::Differs {
             function.reason.clone()
         } else {
@@ -33,7 +38,7 @@ pub fn diff(run: &DiffRun) -> String {
         }
         entry.extend(unreached(function).map(|places| format!("\n  - never ran: {}", code(&places))));
         if text.len() + entry.len() > MOST_LETTERS {
-            text += &format!("\n- and {} more, in the JSON report", run.functions.len() - at);
+            text += &format!("\n- and {} more, in the JSON report", run.found.functions.len() - at);
             break;
         }
         text += &entry;

@@ -202,8 +202,7 @@ pub fn human(scoring: &Scoring, detail: Detail) -> String {
             format!("\nThe smallest set of relations with the same score: {}", plain(minimal.join(", ")))
         }));
         lines.extend(files(scoring).filter(|_| mutants[0].place.is_some()).map(plain));
-        let counts = Vec::from_iter(Status::ALL.into_iter().filter_map(|status| {
-            let count = mutants.iter().filter(|mutant| mutant.status == status).count();
+        let counts = Vec::from_iter(metrics.counts.into_iter().filter_map(|(status, count)| {
             let is_shown = count > 0 || matches!(status, Status::Killed | Status::Missed);
             is_shown.then(|| format!("{count} {}", status.name().replace('_', " ")))
         }));

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::counterexample::{VALUE_WIDTH, counterexample};
-pub(super) use super::style::labelled;
 use super::style::{
-    BAD, GOOD, NAME, QUIET, UNSURE, counted, named, padded, paint, plain, shell_word, thousands, width_of,
+    BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, padded, paint, plain, shell_word, thousands,
+    width_of,
 };
 use crate::check::{Phase, RelationReport, SpecReport};
 use crate::commands::Chosen;
@@ -140,12 +140,11 @@ pub(super) fn details(report: &RelationReport, layout: &Layout<'_>) -> Vec<Strin
             .filter(|_| report.is_known_failure())
             .map(|reason| labelled(UNSURE, "known", reason)),
     );
-    let lets = report.lets.iter().filter(|_| report.counterexample.is_some());
-    lines.extend(lets.map(|text| labelled(QUIET, "let", text)));
-    if let Some(when) = report.when.as_ref().filter(|_| report.counterexample.is_some()) {
-        lines.push(labelled(QUIET, "when", when));
+    if let Some(example) = &report.counterexample {
+        lines.extend(report.lets.iter().map(|text| labelled(QUIET, "let", text)));
+        lines.extend(report.when.iter().map(|when| labelled(QUIET, "when", when)));
+        lines.extend(counterexample(example));
     }
-    lines.extend(report.counterexample.iter().flat_map(counterexample));
     lines.extend(report.message.iter().map(|message| match report.status {
         Status::Holds | Status::Violated => labelled(QUIET, "note", message),
         status => labelled(if status == Status::Error { BAD } else { UNSURE }, status.name(), message),

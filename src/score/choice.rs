@@ -23,9 +23,9 @@ const INSTALLED: [&str; 3] = ["node_modules", "site-packages", "dist-packages"];
 /// A file, and where its chosen routines start.
 pub struct Chosen {
     pub source: Arc<Source>,
-    starts: BTreeSet<usize>,
+    pub starts: BTreeSet<usize>,
     /// With `--since`: the changed lines. They are mutated whether or not their routines are chosen.
-    changed_lines: BTreeSet<usize>,
+    pub changed_lines: BTreeSet<usize>,
 }
 
 pub type Choice = IndexMap<PathBuf, Chosen>;
@@ -61,14 +61,6 @@ impl Chosen {
             .is_some_and(|it| self.is_whole(it))
     }
 
-    pub fn add_changed_lines(&mut self, lines: &BTreeSet<usize>) {
-        self.changed_lines.extend(lines);
-    }
-
-    pub fn add_routines_of(&mut self, other: &Self) {
-        self.starts.extend(&other.starts);
-    }
-
     /// Adds the routine on these lines, and says whether it has mutants.
     pub fn add_routine_at(&mut self, lines: &RangeInclusive<usize>) -> bool {
         let mut routines = self.source.routines();
@@ -89,6 +81,11 @@ pub fn read(path: &Path) -> Result<Arc<Source>, Halt> {
         .map_err(|cause| refusal(format!("cannot mutate {}: {cause}", path.display()), None))
 }
 
+/// A file that has been chosen is not read again.
+fn open(choice: &Choice, path: &Path) -> Option<Arc<Source>> {
+    choice.get(path).map(|chosen| chosen.source.clone()).or_else(|| read(path).ok())
+}
+
 /// Adds the routines with these names, and all that they mention in the file. With no such name, all are added.
 fn add(choice: &mut Choice, source: Arc<Source>, names: &[&str]) {
     let starts: Vec<usize> = source.reachable(names).iter().map(|it| it.node.start_byte()).collect();
@@ -101,8 +98,7 @@ pub fn of_functions(session: &Session<'_>, unchanged: &Original<'_>) -> (Choice,
     for &function in &unchanged.functions {
         let symbol = &session.spec.functions[function].location.symbol;
         let path = session.sources(function).first().and_then(|path| path.canonicalize().ok());
-        let known = path.as_ref().and_then(|path| choice.get(path)).map(|it| it.source.clone());
-        match known.or_else(|| read(path.as_ref()?).ok()) {
+        match path.and_then(|path| open(&choice, &path)) {
             Some(source) => add(&mut choice, source, &[symbol.rsplit('.').next().unwrap_or_default()]),
             None => sourceless.push(function),
         }
@@ -150,19 +146,16 @@ fn home_of(file: &Path) -> Option<&Path> {
 /// Gives the files that could not be followed.
 pub fn follow_calls(
     choice: &mut Choice,
-    (session, lab): (&Session<'_>, &Lab),
+    lab: &Lab,
     unchanged: &Original<'_>,
     traces: Option<&Traces>,
 ) -> Result<Vec<Arc<Source>>, Halt> {
-    let (spec, mut lost) = (session.spec, Vec::new());
+    let (spec, mut lost) = (unchanged.spec, Vec::new());
     let folder = spec.folder().canonicalize().unwrap_or_default();
     let homes = choice.keys().filter_map(|file| home_of(file)).chain([project_of(&folder)]);
     let homes: Vec<PathBuf> = homes.map(PathBuf::from).collect();
     let is_own =
         |file: &Path| homes.iter().any(|home| file.strip_prefix(home).is_ok_and(|rest| !is_installed(rest)));
-    let open = |choice: &Choice, path: &Path| {
-        choice.get(path).map(|it| it.source.clone()).or_else(|| read(path).ok())
-    };
     for (path, statements) in traces.map(Traces::statements_run).into_iter().flatten() {
         if let Some(source) = is_own(&path).then(|| open(choice, &path)).flatten() {
             Chosen::of(choice, &source).add_routines_with(&statements);
@@ -180,7 +173,7 @@ pub fn follow_calls(
             lost.extend(traces.is_none().then_some(source));
             continue;
         }
-        let Some(Glance { statements, loaded }) = Glance::take(&source, lab, unchanged, spec)? else {
+        let Some(Glance { statements, loaded }) = Glance::take(&source, lab, unchanged)? else {
             lost.push(source);
             continue;
         };

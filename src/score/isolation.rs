@@ -1,11 +1,10 @@
 //! Keeps a shortcut from deciding a mutant's status: where one may have, the mutant is judged again without it.
 
 use super::Options;
-use super::judging::{MOST_TIME_OUTS, Trial, fresh};
+use super::judging::{MOST_TIME_OUTS, Trial, Verdict};
 use super::original::Original;
 use super::result::{Mutant, Status};
 use super::seeded::{Labs, Seeded, Way};
-use crate::groups::Evaluation;
 use crate::target::Halt;
 
 /// Of each relation, the groups that the unchanged code must pass after a mutant has had its process.
@@ -33,7 +32,7 @@ pub fn judge(
     let may_be_tainted =
         seeded.shortcuts.shares_process && !verdict.had_new_process && verdict.way != Way::Distort;
     if may_be_tainted {
-        match passes_again(labs, unchanged, seeded, (&verdict.mutant, verdict.way)) {
+        match passes_again(labs, trial, &verdict) {
             Err(Halt::Cancelled) => return None,
             Ok(true) => {}
             Ok(false) | Err(Halt::CannotLoad(_)) => {
@@ -48,18 +47,13 @@ pub fn judge(
 
 /// Whether the unchanged code holds in the mutant's process. If not, this mutant or an earlier one has left something
 /// behind that cannot be put back, such as a library's setting.
-fn passes_again(
-    labs: &mut Labs,
-    unchanged: &Original<'_>,
-    seeded: &Seeded,
-    (mutant, way): (&Mutant, Way),
-) -> Result<bool, Halt> {
-    seeded.change.switch_off(labs.of(way), way, &Vec::from_iter(unchanged.functions.iter().copied()))?;
-    for (passing, cell) in unchanged.relations.iter().zip(&mutant.cells) {
+fn passes_again(labs: &mut Labs, trial: Trial<'_>, verdict: &Verdict) -> Result<bool, Halt> {
+    let (Trial { unchanged, seeded, .. }, way) = (trial, verdict.way);
+    seeded.change.switch_off(labs.of(way), way, &unchanged.functions)?;
+    for (passing, cell) in unchanged.relations.iter().zip(&verdict.mutant.cells) {
         let probes =
             cell.first.map(|at| &passing.groups[at]).into_iter().chain(passing.groups.iter().take(PROBES));
-        let evaluations = passing.judge.plan.evaluate(labs.of(way), &mut fresh(probes))?;
-        if !evaluations.iter().all(|evaluation| matches!(evaluation, Evaluation::True { .. })) {
+        if !passing.holds(labs.of(way), probes)? {
             return Ok(false);
         }
     }

@@ -1,12 +1,12 @@
 //! One mutant against all relations, and then against the original's answers.
 
 use super::Options;
-use super::original::{Original, Passing};
+use super::original::{Original, Passing, fresh};
 use super::result::{Cell, Difference, Mutant, Status};
 use super::sample::agree;
 use super::seeded::{Labs, Seeded, Way};
 use crate::engine::{Judge, Label};
-use crate::groups::{Allowance, Evaluation, Group, Reason};
+use crate::groups::{Allowance, Evaluation, Reason};
 use crate::lang::Value;
 use crate::languages::{LoadCause, Variant};
 use crate::target::{FailureKind, Halt, Lab, Outcome};
@@ -72,8 +72,8 @@ impl Trial<'_> {
 
     /// `None` if the run was interrupted, or time ran out.
     pub fn run(self, labs: &mut Labs) -> Option<Verdict> {
-        let (functions, starts) = (Vec::from_iter(self.unchanged.functions.iter().copied()), labs.starts());
-        let switched = self.seeded.change.switch_on(labs, self.way, &functions);
+        let (functions, starts) = (&self.unchanged.functions, labs.starts());
+        let switched = self.seeded.change.switch_on(labs, self.way, functions);
         let way = *switched.as_ref().unwrap_or(&self.way);
         let loaded =
             switched.and_then(|way| functions.iter().try_for_each(|&it| labs.of(way).load(it).map(drop)));
@@ -116,17 +116,13 @@ fn status_of(cause: &LoadCause) -> Status {
 pub fn fails(lab: &mut Lab, unchanged: &Original<'_>, variant: Variant) -> Result<bool, Halt> {
     lab.vary(Some(variant));
     for passing in &unchanged.relations {
-        match passing.judge.plan.evaluate(lab, &mut fresh(passing.groups.iter())) {
-            Ok(evaluations) if evaluations.iter().all(|it| matches!(it, Evaluation::True { .. })) => {}
+        match passing.holds(lab, passing.groups.iter()) {
+            Ok(true) => {}
             Err(Halt::Cancelled) => return Err(Halt::Cancelled),
             _ => return Ok(true),
         }
     }
     Ok(false)
-}
-
-pub fn fresh<'g>(groups: impl Iterator<Item = &'g Group>) -> Vec<Group> {
-    groups.map(|it| Group::new(it.vars.clone())).collect()
 }
 
 impl MutantRun<'_> {
@@ -180,13 +176,13 @@ impl MutantRun<'_> {
         let (rounds, mut start) = (if options.stops_at_first_kill { &ROUNDS[..] } else { &ROUNDS[2..] }, 0);
         let time_outs = (most_time_outs / unchanged.relations.len()).max(1);
         let mut given_up = vec![false; unchanged.relations.len()];
+        let is_spare =
+            |passing: &Passing<'_>| options.first_spare.is_some_and(|first| passing.place >= first);
         for &end in rounds {
             for (at, passing) in unchanged.relations.iter().enumerate() {
-                let is_spare = options.is_spare(passing.judge.plan.relation);
                 let is_settled = self.mutant.cells.iter().zip(&unchanged.relations).any(|(cell, other)| {
                     cell.first.is_some()
-                        && (options.stops_at_first_kill
-                            || (is_spare && !options.is_spare(other.judge.plan.relation)))
+                        && (options.stops_at_first_kill || (is_spare(passing) && !is_spare(other)))
                 });
                 if is_settled || given_up[at] || self.time_outs >= most_time_outs {
                     continue;
@@ -205,9 +201,9 @@ impl MutantRun<'_> {
 
     fn compare_samples(&mut self) -> Result<(), Halt> {
         let unchanged = self.trial.unchanged;
-        let functions = unchanged.relations[0].judge.plan.functions;
         for sample in &unchanged.samples {
-            let (name, mut rest, mut size) = (&functions[sample.function].name, &sample.calls[..], 16);
+            let (name, mut rest, mut size) =
+                (&unchanged.spec.functions[sample.function].name, &sample.calls[..], 16);
             while let Some(chunk) = rest
                 .split_off(..size.min(rest.len()))
                 .filter(|it| !it.is_empty() && self.mutant.status == Status::NoDifference)
@@ -247,21 +243,15 @@ impl MutantRun<'_> {
         {
             match evaluation {
                 Evaluation::CallFailed(at) => {
-                    let is_first = matches!(self.mutant.status, Status::NoDifference | Status::Missed);
-                    if let Some(failure) = group.calls.records[*at]
-                        .outcome
-                        .as_ref()
-                        .and_then(Outcome::failure)
-                        .filter(|_| is_first)
-                    {
-                        match failure.kind {
-                            FailureKind::TimedOut => self.note(Status::TimedOut, failure.to_string()),
-                            FailureKind::Blocked => self.note(
-                                Status::Crashed,
-                                "it was stopped as it tried to act outside its process".into(),
-                            ),
-                            _ => self.note(Status::Crashed, failure.to_string()),
-                        }
+                    let outcome = group.calls.records[*at].outcome.as_ref();
+                    let Some(failure) = outcome.and_then(Outcome::failure) else { continue };
+                    match failure.kind {
+                        FailureKind::TimedOut => self.note(Status::TimedOut, failure.to_string()),
+                        FailureKind::Blocked => self.note(
+                            Status::Crashed,
+                            "it was stopped as it tried to act outside its process".into(),
+                        ),
+                        _ => self.note(Status::Crashed, failure.to_string()),
                     }
                 }
                 Evaluation::Discarded(Reason::Rejected(_)) if self.mutant.status != Status::Refused => {

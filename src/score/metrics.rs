@@ -27,6 +27,7 @@ pub struct Metrics {
     /// For each data mutation operator and each size: the mean and the deviation of its relations' scores.
     pub operators: IndexMap<String, Vec<(f64, f64)>>,
     pub minimal_set: Vec<usize>,
+    pub counts: [(Status, usize); Status::ALL.len()],
 }
 
 pub struct RelationMetrics {
@@ -41,7 +42,10 @@ pub struct RelationMetrics {
 
 impl Metrics {
     pub fn new(scoring: &Scoring, mutants: &[&Mutant]) -> Self {
-        let counted = mutants.iter().filter(|it| it.is_caught() || it.is_uncaught()).count();
+        let counted = count(mutants, |mutant| mutant.is_caught() || mutant.is_uncaught());
+        let of_status = |status: Status| count(mutants, |mutant| mutant.status == status);
+        let of_counted = |part: usize| part as f64 / counted.max(1) as f64;
+        let share = |part: usize, all: usize| (all > 0).then(|| part as f64 / all as f64);
         let sizes: Vec<usize> =
             SIZES.into_iter().filter(|&size| size < scoring.groups).chain([scoring.groups]).collect();
         let curve = |relations: &[usize]| -> Vec<f64> {
@@ -50,12 +54,7 @@ impl Metrics {
                     .iter()
                     .any(|&at| mutant.cells.get(at).and_then(|it| it.first).is_some_and(|first| first < size))
             };
-            sizes
-                .iter()
-                .map(|&size| {
-                    mutants.iter().filter(|it| is_killed(it, size)).count() as f64 / counted.max(1) as f64
-                })
-                .collect()
+            sizes.iter().map(|&size| of_counted(count(mutants, |mutant| is_killed(mutant, size)))).collect()
         };
         let all: Vec<usize> = (0..scoring.relations.len()).collect();
         let measure = |&at: &usize| {
@@ -65,10 +64,8 @@ impl Metrics {
             RelationMetrics {
                 curve: curve(&[at]),
                 mdp: kills().count(),
-                unique: kills()
-                    .filter(|it| all.iter().all(|&other| other == at || !it.is_killed_by(other)))
-                    .count(),
-                mdm: (reached > 0).then(|| violated as f64 / reached as f64),
+                unique: gain(mutants, at, &all),
+                mdm: share(violated, reached),
             }
         };
         let relations: Vec<RelationMetrics> = all.iter().map(measure).collect();
@@ -82,16 +79,15 @@ impl Metrics {
             (0..sizes.len()).map(|size| spread(family.iter().map(|it| it.curve[size]).collect())).collect()
         };
         let operators = families.iter().map(|(name, family)| (name.clone(), spreads(family))).collect();
-        let refused =
-            mutants.iter().filter(|it| it.status == Status::Refused).count() as f64 / counted.max(1) as f64;
+        let refused = of_counted(of_status(Status::Refused));
         let curve: Vec<f64> = curve(&all).into_iter().map(|killed| (killed + refused).min(1.0)).collect();
-        let share = |part: usize, all: usize| (all > 0).then(|| part as f64 / all as f64);
-        let caught = mutants.iter().filter(|it| it.is_caught()).count();
-        let reached = counted - mutants.iter().filter(|it| it.status == Status::Unreached).count();
+        let caught = count(mutants, Mutant::is_caught);
+        let reached = counted - of_status(Status::Unreached);
         let score = share(caught, counted);
         let interval = |score| [-CONFIDENCE, CONFIDENCE].map(|z| wilson(score, counted as f64, z));
         Self {
             score,
+            counts: Status::ALL.map(|status| (status, of_status(status))),
             reached: share(reached, counted),
             score_of_reached: share(caught, reached),
             interval: score.filter(|_| scoring.population.is_some()).map(interval),
@@ -128,30 +124,30 @@ pub fn shortfall(scoring: &Scoring, least: f64) -> Option<&'static str> {
     }
 }
 
+fn count(mutants: &[&Mutant], is_counted: impl Fn(&Mutant) -> bool) -> usize {
+    mutants.iter().filter(|mutant| is_counted(mutant)).count()
+}
+
+/// The mutants that `relation` kills, and none of the `others` does.
+fn gain(mutants: &[&Mutant], relation: usize, others: &[usize]) -> usize {
+    let is_left =
+        |mutant: &Mutant| others.iter().all(|&other| other == relation || !mutant.is_killed_by(other));
+    count(mutants, |mutant| mutant.is_killed_by(relation) && is_left(mutant))
+}
+
 /// `chosen` and then the best of `candidates`, until all that they can kill is killed. None that is added is needless.
 pub fn cover(mutants: &[&Mutant], candidates: &[usize], mut chosen: Vec<usize>) -> Vec<usize> {
     let given = chosen.len();
-    let gain = |relation: usize, others: &[usize]| {
-        mutants
-            .iter()
-            .filter(|it| {
-                it.is_killed_by(relation)
-                    && others.iter().all(|&other| other == relation || !it.is_killed_by(other))
-            })
-            .count()
+    let best = |chosen: &[usize]| {
+        let left = candidates.iter().rev().filter(|relation| !chosen.contains(relation));
+        let gains = left.map(|&relation| (gain(mutants, relation, chosen), relation));
+        gains.filter(|(gain, _)| *gain > 0).max_by_key(|(gain, _)| *gain)
     };
-    while let Some((_, best)) = candidates
-        .iter()
-        .rev()
-        .filter(|it| !chosen.contains(it))
-        .map(|&it| (gain(it, &chosen), it))
-        .filter(|it| it.0 > 0)
-        .max_by_key(|it| it.0)
-    {
+    while let Some((_, best)) = best(&chosen) {
         chosen.push(best);
     }
     for at in (given..chosen.len()).rev() {
-        if gain(chosen[at], &chosen) == 0 {
+        if gain(mutants, chosen[at], &chosen) == 0 {
             chosen.remove(at);
         }
     }

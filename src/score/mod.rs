@@ -57,14 +57,8 @@ pub struct Options {
     pub is_exhaustive: bool,
     /// The mutants of a function with `confine = false` may run.
     pub allows_unconfined: bool,
-    /// The relations of these names meet only the mutants that no other kills. They come last.
-    pub spare: BTreeSet<String>,
-}
-
-impl Options {
-    fn is_spare(&self, relation: &Relation) -> bool {
-        !self.spare.is_empty() && self.spare.contains(relation.name())
-    }
+    /// The relations from this place on meet only the mutants that no earlier one kills.
+    pub first_spare: Option<usize>,
 }
 
 /// Scores `relations`, in a session that has loaded their functions. `done` counts the mutants judged.
@@ -131,6 +125,7 @@ fn run(
     let unchanged = Original::new(session, relations, options, &mut scoring.notes)?;
     scoring.relations =
         unchanged.relations.iter().map(|passing| passing.judge.plan.relation.name().to_string()).collect();
+    scoring.places = unchanged.relations.iter().map(|passing| passing.place).collect();
     let mut hurried = session.spec.clone();
     hurried
         .functions

@@ -39,7 +39,7 @@ pub fn seed(
     let (mut files, sourceless) = choice::of_functions(session, unchanged);
     // One run shows the lines of all files, where the worker traces by itself.
     let shared = files.values().map(|chosen| &chosen.source).find(|source| source.traces_itself());
-    let shared = shared.map(|source| Traces::take(source, lab, unchanged, spec));
+    let shared = shared.map(|source| Traces::take(source, lab, unchanged));
     let mut shared = shared.transpose()?.flatten();
     match (options.mutate.is_empty(), options.faulty.is_empty()) {
         (false, _) => files = choice::of_paths(&options.mutate)?,
@@ -47,10 +47,10 @@ pub fn seed(
             // Any changed file may be part of a function whose source is not known.
             if options.changes.as_ref().is_none_or(|changes| !changes.is_empty()) {
                 seeded.extend(
-                    sourceless.iter().flat_map(|&function| outputs::distortions(spec, unchanged, function)),
+                    sourceless.iter().flat_map(|&function| outputs::distortions(unchanged, function)),
                 );
             }
-            let lost = choice::follow_calls(&mut files, (session, lab), unchanged, shared.as_ref())?;
+            let lost = choice::follow_calls(&mut files, lab, unchanged, shared.as_ref())?;
             scoring.notes.extend(lost.iter().map(|source| {
                 let file = source.shown_from(spec.folder());
                 format!("{file} could not be traced, so some code that runs may not be mutated; `--mutate` adds files")
@@ -84,18 +84,12 @@ pub fn seed(
             false => prepare(source, &routines, &all, unchanged, lab)?,
         };
         let needs_own = prepared.is_some() && !source.traces_itself();
-        let mut own = if needs_own { Traces::take(source, lab, unchanged, spec)? } else { None };
+        let mut own = if needs_own { Traces::take(source, lab, unchanged)? } else { None };
         let traces = if source.traces_itself() { shared.as_mut() } else { own.as_mut() };
         has_memory |= traces.as_ref().is_some_and(|traces| traces.memory(&source.path) != Memory::None);
         is_any_loaded |= prepared.is_some();
         scoring.notes.extend(prepared.is_none().then(|| unreached(source)));
-        seeded.extend(of_source(
-            (chosen, &routines, all),
-            prepared,
-            traces,
-            unchanged,
-            (options, spec.folder()),
-        ));
+        seeded.extend(of_source((chosen, &routines, all), prepared, traces, unchanged, options));
     }
     scoring.notes.extend(
         has_memory.then(|| {
@@ -120,7 +114,7 @@ pub fn seed(
         if prepare(original, &original.routines(), &[], unchanged, lab)?.is_none() {
             return Err(refusal(unreached(original), None));
         }
-        let mut own = Traces::take(original, lab, unchanged, spec)?;
+        let mut own = Traces::take(original, lab, unchanged)?;
         seeded.push(hand_made(original, &faulty, path, own.as_mut()));
     }
     if !is_any_loaded && !seeded.is_empty() && options.changes.is_none() {
@@ -157,10 +151,11 @@ fn of_source(
     prepared: Option<Prepared>,
     mut traces: Option<&mut Traces>,
     unchanged: &Original<'_>,
-    (options, folder): (&Options, &Path),
+    options: &Options,
 ) -> Vec<Seeded> {
     let (source, is_loaded) = (&chosen.source, prepared.is_some());
-    let (file, (built, unviable)) = (source.shown_from(folder), prepared.unwrap_or_default());
+    let (file, (built, unviable)) =
+        (source.shown_from(unchanged.spec.folder()), prepared.unwrap_or_default());
     let index = traces.as_mut().map(|traces| traces.index(&source.path)).unwrap_or_default();
     // What has not been traced may remember anything.
     let memory = traces
@@ -185,13 +180,9 @@ fn of_source(
         let end = source.text[mutation.range.end..]
             .find(['\r', '\n'])
             .map_or(source.text.len(), |at| at + mutation.range.end);
+        let (routine, changed) = (routines[mutation.routine].name, &source.text[mutation.range.clone()]);
         let mutant = Mutant {
-            id: format!(
-                "{}: {} -> {}",
-                routines[mutation.routine].name,
-                excerpt(&source.text[mutation.range.clone()]),
-                excerpt(&mutation.replacement)
-            ),
+            id: format!("{routine}: {} -> {}", excerpt(changed), excerpt(&mutation.replacement)),
             operator: mutation.operator.into(),
             place: Some((file.clone(), mutation.line)),
             before: source.text[start..end].into(),
@@ -204,7 +195,6 @@ fn of_source(
             is_changed_code: chosen.is_changed(mutation.line),
             ..Mutant::default()
         };
-        let changed = &source.text[mutation.range.clone()];
         let is_declaration = source.syntax().declaring_words.iter().any(|word| changed.contains(word));
         let reach = traces.as_mut().and_then(|traces| traces.reach(&index, &[mutation.range.start]));
         let acts_in_calls = !is_declaration && reach.as_ref().is_some_and(|reach| !reach.runs_at_load);
@@ -256,12 +246,8 @@ fn prepare(
 
 /// Whether the relations' calls run any of this file.
 fn is_loaded(source: &Source, unchanged: &Original<'_>, lab: &mut Lab) -> Result<bool, Halt> {
-    let functions = unchanged.relations[0].judge.plan.functions;
-    if unchanged
-        .functions
-        .iter()
-        .all(|&function| functions[function].location.runtime != source.language.runtime)
-    {
+    let mut functions = unchanged.functions.iter().map(|&function| &unchanged.spec.functions[function]);
+    if functions.all(|function| function.location.runtime != source.language.runtime) {
         return Ok(false);
     }
     match prepare(source, &source.routines(), &[], unchanged, lab) {

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::sample::{Sample, take_sample};
 use super::{Options, refusal};
+use crate::check::{patient_judge, special_groups};
 use crate::engine::{Judge, Label, Session};
-use crate::groups::{Draws, Evaluation, Group};
+use crate::groups::{Evaluation, Group};
 use crate::lang::FunctionId;
-use crate::spec::Relation;
-use crate::target::{Halt, Stopwatch};
+use crate::spec::{Relation, Spec};
+use crate::target::{Halt, Lab, Stopwatch};
 
 /// A mutant may take this many times as long as a whole relation took, and at least the time below.
 const SLOWDOWN: u32 = 5;
@@ -19,14 +20,29 @@ const SAMPLING_TIME: Duration = Duration::from_secs(3);
 
 /// A relation's groups that plainly hold, with the original's answers.
 pub struct Passing<'a> {
+    /// Among the relations that were given.
+    pub place: usize,
     pub judge: Judge<'a>,
     pub groups: Vec<Group>,
 }
 
+impl Passing<'_> {
+    /// Whether these of its groups hold for the code that is in `lab` now.
+    pub fn holds<'g>(&self, lab: &mut Lab, groups: impl Iterator<Item = &'g Group>) -> Result<bool, Halt> {
+        let evaluations = self.judge.plan.evaluate(lab, &mut fresh(groups))?;
+        Ok(evaluations.iter().all(|evaluation| matches!(evaluation, Evaluation::True { .. })))
+    }
+}
+
+pub fn fresh<'g>(groups: impl Iterator<Item = &'g Group>) -> Vec<Group> {
+    groups.map(|group| Group::new(group.vars.clone())).collect()
+}
+
 pub struct Original<'a> {
+    pub spec: &'a Spec,
     pub relations: Vec<Passing<'a>>,
     pub samples: Vec<Sample>,
-    pub functions: BTreeSet<FunctionId>,
+    pub functions: Vec<FunctionId>,
     pub patience: Duration,
     /// What the groups of one relation took, at most.
     pub slowest: Duration,
@@ -40,15 +56,14 @@ impl<'a> Original<'a> {
         notes: &mut Vec<String>,
     ) -> Result<Self, Halt> {
         let (mut passing, mut slowest) = (Vec::new(), Duration::ZERO);
-        for relation in relations {
-            let (cancel, draws) =
-                (session.cancel().clone(), Draws { patient: true, ..session.draws(relation.name()) });
-            let judge = cancel.supervise(|| session.judge(relation, draws))?;
+        for (place, relation) in relations.iter().enumerate() {
+            let cancel = session.cancel().clone();
+            let judge = cancel.supervise(|| patient_judge(session, relation))?;
             let (groups, time) =
                 Stopwatch::measure(|| cancel.supervise(|| passing_groups(session, &judge, options.groups)));
             match groups?? {
                 Ok(groups) => {
-                    passing.push(Passing { judge, groups });
+                    passing.push(Passing { place, judge, groups });
                     slowest = slowest.max(time);
                 }
                 Err(cause) => notes.push(format!("`{}` is left out: {cause}", relation.name())),
@@ -69,17 +84,12 @@ impl<'a> Original<'a> {
             .iter()
             .map(|&function| take_sample(session, function, groups(), time))
             .collect::<Result<_, _>>()?;
-        Ok(Self {
-            relations: passing,
-            samples,
-            functions,
-            slowest,
-            patience: LEAST_PATIENCE.max(SLOWDOWN * slowest),
-        })
+        let (functions, patience) = (Vec::from_iter(functions), LEAST_PATIENCE.max(SLOWDOWN * slowest));
+        Ok(Self { spec: session.spec, relations: passing, samples, functions, slowest, patience })
     }
 
     pub fn is_stateful(&self) -> bool {
-        self.functions.iter().any(|&it| self.relations[0].judge.plan.functions[it].is_stateful())
+        self.functions.iter().any(|&function| self.spec.functions[function].is_stateful())
     }
 }
 
@@ -93,11 +103,8 @@ fn passing_groups(
     }
     // Some turn out to be trivial or invalid, so more are drawn.
     let is_special = judge.plan.relation.text.is_expectation;
-    let mut groups = if is_special {
-        crate::check::special_groups(session, judge)?
-    } else {
-        judge.plan.sample(count + count / 2 + 10)
-    };
+    let mut groups =
+        if is_special { special_groups(session, judge)? } else { judge.plan.sample(count + count / 2 + 10) };
     let labels = session.label(judge, &mut groups)?;
     if labels.iter().any(|it| matches!(it, Label::Violation | Label::Error)) {
         return Ok(Err("it fails on the unchanged code; `mumt check` shows how"));

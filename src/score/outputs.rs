@@ -8,13 +8,12 @@ use super::result::Mutant;
 use super::seeded::{Change, Seeded, Shortcuts};
 use crate::lang::compare::order;
 use crate::lang::{FunctionId, Value};
-use crate::spec::Spec;
 
-pub fn distortions(spec: &Spec, unchanged: &Original<'_>, function: FunctionId) -> Vec<Seeded> {
+pub fn distortions(unchanged: &Original<'_>, function: FunctionId) -> Vec<Seeded> {
     let groups = unchanged.relations.iter().flat_map(|passing| &passing.groups);
     let records = groups.flat_map(|group| &group.calls.records);
     let records: Vec<_> = records.filter(|record| record.function == function && record.is_call()).collect();
-    let declared = &spec.functions[function];
+    let declared = &unchanged.spec.functions[function];
     let names: Vec<String> = declared.params().iter().map(|param| param.name.clone()).collect();
     let mut regions = indexmap::IndexSet::from(["True".to_string()]);
     for (at, name) in names.iter().enumerate() {

@@ -11,7 +11,6 @@ use super::original::Original;
 use crate::groups::CallRecord;
 use crate::lang::{FunctionId, Value};
 use crate::source::{SiteKind, Source, Tracer};
-use crate::spec::Spec;
 use crate::target::{Halt, Lab};
 
 /// Calls that are traced in one request.
@@ -73,6 +72,10 @@ fn by_function<'a>(calls: &[Call<'a>]) -> IndexMap<FunctionId, (Vec<usize>, Vec<
     all
 }
 
+fn start(source: &Source, lab: &Lab, unchanged: &Original<'_>) -> Result<Tracer, Halt> {
+    Tracer::start(source, lab.twin(), unchanged.spec, unchanged.functions.iter().copied())
+}
+
 fn unless_unloadable<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
     if let Err(Halt::CannotLoad(_)) = result { Ok(None) } else { result.map(Some) }
 }
@@ -86,16 +89,10 @@ pub struct Glance {
 
 impl Glance {
     /// `None` if the marked file does not load.
-    pub fn take(
-        source: &Source,
-        lab: &Lab,
-        unchanged: &Original<'_>,
-        spec: &Spec,
-    ) -> Result<Option<Self>, Halt> {
+    pub fn take(source: &Source, lab: &Lab, unchanged: &Original<'_>) -> Result<Option<Self>, Halt> {
         let calls = calls_of(unchanged);
         let look = || {
-            let (mut tracer, mut sites) =
-                (Tracer::start(source, lab.twin(), spec, unchanged.functions.iter().copied())?, Vec::new());
+            let (mut tracer, mut sites) = (start(source, lab, unchanged)?, Vec::new());
             for (function, (_, rows)) in by_function(&calls) {
                 sites.extend(tracer.trace(function, &rows)?);
             }
@@ -109,18 +106,14 @@ impl Glance {
 
 impl Traces {
     /// `None` if the code cannot be traced.
-    pub fn take(
-        source: &Source,
-        lab: &Lab,
-        unchanged: &Original<'_>,
-        spec: &Spec,
-    ) -> Result<Option<Self>, Halt> {
-        let traces = unless_unloadable(Self::record(source, lab.twin(), unchanged, spec))?;
+    pub fn take(source: &Source, lab: &Lab, unchanged: &Original<'_>) -> Result<Option<Self>, Halt> {
+        let traces = unless_unloadable(
+            start(source, lab, unchanged).and_then(|tracer| Self::record(tracer, unchanged)),
+        )?;
         Ok(traces.filter(|traces| !traces.tracer.has_lost_calls))
     }
 
-    fn record(source: &Source, lab: Lab, unchanged: &Original<'_>, spec: &Spec) -> Result<Self, Halt> {
-        let mut tracer = Tracer::start(source, lab, spec, unchanged.functions.iter().copied())?;
+    fn record(mut tracer: Tracer, unchanged: &Original<'_>) -> Result<Self, Halt> {
         let calls = calls_of(unchanged);
         let (first, second) = (trace(&mut tracer, &calls)?, trace(&mut tracer, &calls)?);
         let loaded_again = tracer.load()?;

@@ -12,6 +12,9 @@ pub struct Scoring {
     pub groups: usize,
     /// Those that passed on the unchanged code.
     pub relations: Vec<String>,
+    /// The place of each among those that were given.
+    #[serde(skip)]
+    pub places: Vec<usize>,
     pub mutants: Vec<Mutant>,
     pub notes: Vec<String>,
     /// Each mutant was given up at its first kill, so nothing is known of single relations.

@@ -69,7 +69,7 @@ pub fn narrow(
         }
     }
     for (impact, source) in changed.iter().filter(|(impact, _)| !impact.lines.is_empty()) {
-        Chosen::of(choice, source).add_changed_lines(&impact.lines);
+        Chosen::of(choice, source).changed_lines.extend(&impact.lines);
     }
     let sources: Vec<&Arc<Source>> =
         whole.values().map(|chosen| &chosen.source).chain(changed.iter().map(|(_, source)| source)).collect();
@@ -92,7 +92,7 @@ pub fn narrow(
         }
     }
     if !unexplained.is_empty() {
-        whole.values().for_each(|all| Chosen::of(choice, &all.source).add_routines_of(all));
+        whole.values().for_each(|all| Chosen::of(choice, &all.source).starts.extend(&all.starts));
         let files = unexplained.join(", ");
         scoring
             .notes

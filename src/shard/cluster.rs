@@ -18,15 +18,6 @@ use crate::target::{Cancel, Family};
 const CLIENT: &str = include_str!("../../python/mumt/cluster.py");
 const LARGEST_BUNDLE: u64 = 200 << 20;
 
-/// A command to run as shards.
-pub struct Errand<'a> {
-    pub specs: &'a [&'a Spec],
-    /// Its paths are from the current folder.
-    pub arguments: Vec<String>,
-    /// Further files and folders to ship.
-    pub extras: &'a [PathBuf],
-}
-
 /// What the client is sent.
 #[derive(Serialize)]
 struct Order<'a> {
@@ -54,9 +45,10 @@ pub fn portable(path: &Path) -> String {
     Path::new(".").join(from_here.as_deref().unwrap_or(path)).display().to_string().replacen("././", "./", 1)
 }
 
-fn bundle(errand: &Errand<'_>) -> Result<BTreeSet<String>, String> {
-    let mut files: BTreeSet<PathBuf> = errand.extras.iter().flat_map(|path| below(path)).collect();
-    for spec in errand.specs {
+/// The files that a worker needs for these specs, with further files and folders.
+pub fn bundle(specs: &[&Spec], extras: &[PathBuf]) -> Result<BTreeSet<String>, String> {
+    let mut files: BTreeSet<PathBuf> = extras.iter().flat_map(|path| below(path)).collect();
+    for spec in specs {
         let saved = super::reports_at(&spec.folder().join(".mumt/failures"));
         files.extend(saved.into_iter().filter(|path| path.is_file()).chain(needed(spec)));
     }
@@ -72,17 +64,16 @@ fn bundle(errand: &Errand<'_>) -> Result<BTreeSet<String>, String> {
     }
 }
 
-/// Gives `finished` each shard's JSON report as it arrives.
+/// Gives `finished` each shard's JSON report as it arrives. The paths in `arguments` are from the current folder.
 pub fn run(
     address: &str,
-    errand: &Errand<'_>,
+    (files, arguments): (BTreeSet<String>, &[String]),
     shards: &[Shard],
     cancel: &Cancel,
     mut finished: impl FnMut(&str, &str) -> Result<(), String>,
 ) -> Result<(), String> {
     let binary = std::env::current_exe().unwrap_or_default();
     let shards: Vec<String> = shards.iter().map(Shard::to_string).collect();
-    let (files, arguments) = (bundle(errand)?, &errand.arguments);
     let order = Order { address, files, arguments, shards: &shards, binary: &binary };
     // The wheel's `cluster` extra is in the environment that mumt itself is in.
     let beside = Some(binary.with_file_name("python"))

@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::form::Form;
 use super::jobs::{Jobs, Kind, lock};
 use crate::commands::Context;
-use crate::commands::discover::dismiss;
 use crate::discover::design::{Choice, Outputs};
+use crate::discover::reject;
 use crate::report::diagnostics::explained;
 use crate::spec::{
     Relation, RelationText, Spec, add_relations, is_read_only, remove_relation, replace_relation,
 };
 use crate::target::Cancel;
 
+#[derive(Default)]
 pub struct Designer {
     pub path: PathBuf,
     /// Without one, each run has its own.
@@ -108,15 +109,8 @@ impl Request {
 
 impl Designer {
     pub fn new(path: PathBuf, context: &Context<'_>) -> Self {
-        Self {
-            path,
-            seed: context.given_seed,
-            workers: context.jobs,
-            cancel: context.cancel.clone(),
-            jobs: Jobs::default(),
-            outputs: Mutex::default(),
-            writing: Mutex::default(),
-        }
+        let cancel = context.cancel.clone();
+        Self { path, seed: context.given_seed, workers: context.jobs, cancel, ..Self::default() }
     }
 
     pub(super) fn spec(&self) -> Result<Spec, String> {
@@ -138,7 +132,7 @@ impl Designer {
             "save" => reply(self.save(&request)?),
             "reject" => {
                 let spec = self.spec()?;
-                dismiss(&spec, &request.relation(&spec)?.text).and_then(reply)
+                reject(&spec, &request.relation(&spec)?.text).and_then(reply)
             }
             "remove" => {
                 let spec = self.spec()?;
@@ -197,7 +191,7 @@ impl Designer {
         };
         // The user has put another in its place, so the proposal is settled.
         if let Some(proposed) = request.proposed.as_ref().filter(|form| form.holds != request.form.holds) {
-            dismiss(
+            reject(
                 &spec,
                 &RelationText { holds: proposed.holds.as_str().into(), ..RelationText::default() },
             )?;

@@ -93,15 +93,12 @@ impl Form {
             lines.push((field, content.into()));
             Text::at(content, (lines.len() - 1) * ROOM)
         };
+        let unplaced = |field, message: &str| Mistake { field, message: message.into(), line: None };
         let mut number = |field: &'static str, given: &str, usual: f64| match given.trim().parse::<f64>() {
             _ if given.trim().is_empty() => usual,
             Ok(x) if x >= 0.0 && x.is_finite() => x,
             _ => {
-                mistakes.push(Mistake {
-                    field,
-                    message: "expected a number of at least 0, such as 1e-9".into(),
-                    line: None,
-                });
+                mistakes.push(unplaced(field, "expected a number of at least 0, such as 1e-9"));
                 usual
             }
         };
@@ -119,11 +116,7 @@ impl Form {
             },
             ..base
         };
-        mistakes.extend(written.name.is_empty().then(|| Mistake {
-            field: "name",
-            message: "a relation needs a name".into(),
-            line: None,
-        }));
+        mistakes.extend(written.name.is_empty().then(|| unplaced("name", "a relation needs a name")));
         let placed = |Diagnostic { message, place, help }: Diagnostic| {
             let place = place.filter(|place| place.start / ROOM < lines.len()).unwrap_or_default();
             let (field, line) = &lines[place.start / ROOM];

@@ -31,9 +31,8 @@ impl Designer {
                 *lock(&job.verdict) = Some(card(report).into_string());
                 job.begin("explaining", None, &Progress::default());
             }
-            other => {
-                other.notice().iter().for_each(|text| eprintln!("{}", crate::report::style::plain(text)))
-            }
+            Event::Notice(text) => eprintln!("{}", crate::report::style::plain(text)),
+            _ => {}
         };
         let context = &Context::new(self.seed, Some(self.workers), &job.cancel, &sink);
         match kind {

@@ -10,4 +10,4 @@ mod proposals;
 pub use drafting::load;
 pub use explore::{Drafting, Purpose, Request, run};
 #[cfg(feature = "cli")]
-pub use proposals::{Review, as_known_failure, dismiss, settle};
+pub use proposals::{Review, as_known_failure, settle};

@@ -4,7 +4,7 @@ use super::explore::{Purpose, Request, holding, vet};
 use crate::check::{Suspect, save_suspects};
 use crate::commands::refusal::all_known;
 use crate::commands::{Context, Refusal};
-use crate::discover::{Discovery, Found};
+use crate::discover::{Discovery, Found, reject};
 use crate::engine::Depth;
 use crate::spec::{Constraint, RelationText, Spec, add_constraints, add_relations};
 
@@ -20,7 +20,7 @@ pub fn settle(
     for (spec, discovery) in specs.iter().zip(all) {
         for text @ RelationText { name, .. } in doubts(discovery) {
             if request.dismiss.contains(name) {
-                dismiss(spec, text)?;
+                reject(spec, text)?;
                 context.remark(format!("Dismissed `{name}`."));
             } else if request.accept.contains(name) {
                 add_relations(&spec.path, &spec.source, &[as_known_failure(text)])?;
@@ -69,11 +69,6 @@ fn keep_suspects(spec: &Spec, discovery: &Discovery, request: &Request) -> Resul
     let is_explored =
         |function: &str| request.only.is_empty() || request.only.iter().any(|name| name == function);
     save_suspects(spec, is_explored, suspects.collect())
-}
-
-/// Discovery never proposes this relation for the spec again.
-pub fn dismiss(spec: &Spec, text: &RelationText) -> Result<(), String> {
-    crate::discover::reject(spec, text)
 }
 
 pub fn as_known_failure(text: &RelationText) -> RelationText {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::check::{
-    Listed, Store, Suspect, Suspects, admitted, failures_path, saved_failures, saved_suspects, stored_path,
+    Failure, Suspect, Suspects, admitted, failures_path, saved_failures, saved_groups, saved_suspects,
+    stored_path,
 };
 use crate::commands::specs::without_leading_dot;
 use crate::commands::test_files::{self, Assertions};
@@ -17,7 +18,8 @@ use crate::spec::{Relation, SUFFIX, Spec};
 pub const WHERE_FROM: &str = "`mumt check` saves failures, and `mumt discover` suspects";
 
 pub enum Entry {
-    Failure(Listed),
+    /// With the name of its relation.
+    Failure(String, Failure),
     Expression(store::Saved),
     Suspect(Suspect),
 }
@@ -33,9 +35,10 @@ pub fn list(path: &Path, context: &Context<'_>) -> Result<Listing, Refusal> {
     let (mut all, warn) = (Vec::new(), |warning| context.warn(warning));
     for folder in folders(path)? {
         let expressions = store::saved(&folder).map_err(warn).unwrap_or_default();
-        all.extend(
-            saved_failures(&folder, warn).into_iter().map(|(file, saved)| (file, Entry::Failure(saved))),
-        );
+        for (file, saved) in saved_failures(&folder, warn) {
+            let entry = |failure| (file.clone(), Entry::Failure(saved.relation.clone(), failure));
+            all.extend(saved.failures.into_iter().map(entry));
+        }
         let file = stored_path(&folder, &["expressions"]);
         all.extend(expressions.into_iter().map(|saved| (file.clone(), Entry::Expression(saved))));
         for (file, saved) in saved_suspects(&folder, warn) {
@@ -91,10 +94,10 @@ pub fn stored(path: &Path, context: &Context<'_>) -> Result<IndexMap<PathBuf, St
         let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let can_own = |file: &PathBuf| file.extension().is_some_and(|kind| kind == "toml" || kind == "py");
         let owners: Vec<PathBuf> = files.filter(can_own).map(|file| without_leading_dot(&file)).collect();
-        for (file, Listed { relation, .. }) in saved_failures(&folder, warn) {
-            let file = without_leading_dot(&file);
+        for (file, saved) in saved_failures(&folder, warn) {
+            let (file, relation) = (without_leading_dot(&file), saved.relation);
             let is_owner = |owner: &&PathBuf| without_leading_dot(&failures_path(owner, &relation)) == file;
-            if let Some(owner) = owners.iter().find(is_owner) {
+            if let Some(owner) = owners.iter().find(is_owner).filter(|_| !saved.failures.is_empty()) {
                 all.entry(owner.clone()).or_default().failed.insert(relation);
             }
         }
@@ -130,7 +133,7 @@ pub fn load(
     };
     let of_failure = |name: &str| {
         let relation = spec.relations.iter().find(|relation| relation.name() == name)?;
-        Some((relation.clone(), Vec::from_iter(Store::open(&spec, relation).ok()?.groups())))
+        Some((relation.clone(), saved_groups(&spec, relation).ok()?))
     };
     let of_suspect = |name: &str| {
         let suspect = stored.suspects.suspects.iter().find(|suspect| suspect.name == name)?;

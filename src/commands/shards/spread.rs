@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::check::{save_failure, stored_path};
 use crate::commands::{Context, Event, Refusal, Run};
 use crate::engine::Shard;
-use crate::shard::cluster::{self, Errand, portable};
+use crate::shard::cluster::{self, portable};
 use crate::shard::{self, Content, Facts, Piece, VERSION_FACT, files};
 use crate::spec::{Spec, write_atomically};
 
@@ -52,13 +52,13 @@ impl Division<'_> {
         own.iter().chain(&self.facts).map(|(what, value)| (what.to_string(), given(value))).collect()
     }
 
-    fn errand(&self, context: &Context<'_>) -> Errand<'_> {
+    fn arguments(&self, context: &Context<'_>) -> Vec<String> {
         let mut arguments = vec![self.command.to_string()];
         arguments.extend(self.specs.iter().map(|spec| portable(&spec.path)).chain(self.flags.clone()));
         // A Dask thread stands for one core.
         let jobs = context.given_jobs.unwrap_or(1);
         arguments.extend([format!("--seed={}", context.seed), format!("--jobs={jobs}")]);
-        Errand { specs: &self.specs, arguments, extras: &self.extras }
+        arguments
     }
 }
 
@@ -107,16 +107,25 @@ pub fn spread(
     if let Some(address) = sharding.cluster.as_ref().filter(|_| !left.is_empty()) {
         context.during("shards", Some(count), |progress| {
             pieces.iter().for_each(|_| progress.advance());
-            cluster::run(address, &division.errand(context), &left, &context.cancel, |shard, report| {
-                let piece =
-                    Piece::parse(report.as_bytes()).map_err(|cause| format!("shard {shard} {cause}"))?;
-                // The worker's copy is of these very files.
-                finish(Piece { facts: facts.clone(), ..piece }, &mut pieces);
-                progress.advance();
-                context
-                    .tell(Event::Log(format!("shard {shard} finished, {} to go", count - progress.done())));
-                Ok(())
-            })
+            let files = cluster::bundle(&division.specs, &division.extras)?;
+            cluster::run(
+                address,
+                (files, &division.arguments(context)),
+                &left,
+                &context.cancel,
+                |shard, report| {
+                    let piece =
+                        Piece::parse(report.as_bytes()).map_err(|cause| format!("shard {shard} {cause}"))?;
+                    // The worker's copy is of these very files.
+                    finish(Piece { facts: facts.clone(), ..piece }, &mut pieces);
+                    progress.advance();
+                    context.tell(Event::Log(format!(
+                        "shard {shard} finished, {} to go",
+                        count - progress.done()
+                    )));
+                    Ok(())
+                },
+            )
         })?;
     }
     for shard in left.into_iter().filter(|_| sharding.cluster.is_none() && !context.cancel.is_requested()) {

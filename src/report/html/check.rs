@@ -136,7 +136,7 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
             @for remark in report.remarks_on_time() { p.notice { (remark) } }
             div.columns {
                 div {
-                    @if let Some(example) = &report.counterexample { (group::counterexample(example)) }
+                    @if let Some(example) = &report.counterexample { (group::titled("Smallest group", example)) }
                     @if let Some(zone) = &report.zone { (group::condition(zone.as_ref())) }
                     @if let Some(wrong) = &report.wrong_call {
                         h4 { "Which call" } p { code { (cut(&wrong_call(wrong), 1000)) } }

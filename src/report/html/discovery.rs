@@ -81,7 +81,7 @@ fn card(found: &Found, footer: Markup) -> Markup {
                 @if let Some(message) = &suspicion.message { p.notice { (cut(message, 1000)) } }
                 div.columns {
                     div {
-                        (group::counterexample(&suspicion.counterexample))
+                        (group::titled("Smallest group", &suspicion.counterexample))
                         @for other in &suspicion.others { (group::titled("Also fails for", other)) }
                         @if suspicion.zone.is_some() { (group::condition(suspicion.zone.as_ref())) }
                     }

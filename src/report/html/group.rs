@@ -23,10 +23,6 @@ fn answer(result: &Result<Value, String>, width: usize) -> String {
     )
 }
 
-pub fn counterexample(example: &Counterexample) -> Markup {
-    titled("Smallest group", example)
-}
-
 pub fn titled(title: &str, example: &Counterexample) -> Markup {
     let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
     // A claim such as `same_items(f(a), f(b))` has no sides, but its calls' results show what is amiss.

@@ -29,18 +29,14 @@ pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
 
 fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_>) -> Markup {
     let metrics = Metrics::new(scoring, mutants);
-    let count = |status: Status| {
+    let counted = |(status, count): (Status, usize)| {
         let tone = match status {
             Status::Killed | Status::Refused => Tone::Good,
             Status::Unreached | Status::Undecided => Tone::Unsure,
             Status::Missed => Tone::Bad,
             _ => Tone::Neutral,
         };
-        (
-            tone,
-            mutants.iter().filter(|mutant| mutant.status == status).count(),
-            status.name().replace('_', " "),
-        )
+        (tone, count, status.name().replace('_', " "))
     };
     let mut best: Vec<usize> = (0..scoring.relations.len()).collect();
     best.sort_by_key(|&at| std::cmp::Reverse(metrics.relations[at].mdp));
@@ -52,7 +48,7 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
     let series: Vec<_> = [("all together", &metrics.curve[..])].into_iter().chain(own).collect();
     let head = html! {
         p.score { (title) " " strong { (metrics.score.map_or("none".into(), percent)) } }
-        (tally(Status::ALL.map(count)))
+        (tally(metrics.counts.map(counted)))
         @for remark in of_reached(&metrics).into_iter().chain(sampling(scoring, &metrics)).chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
         (missed(scoring, mutants, sources))
     };

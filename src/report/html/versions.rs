@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, diff, listed, tally, wide};
-use crate::diff::{Compared, DiffRun, Standing};
+use crate::commands::diff::DiffRun;
+use crate::diff::{Compared, Standing};
 use crate::report::diff::{call, counts, remarks, sides, unreached};
 
 fn tone(standing: Standing) -> Tone {
@@ -17,7 +18,7 @@ fn tone(standing: Standing) -> Tone {
 
 pub fn run(run: &DiffRun) -> Markup {
     let (differing, others): (Vec<_>, Vec<_>) =
-        run.functions.iter().partition(|function| function.standing == Standing::Differs);
+        run.found.functions.iter().partition(|function| function.standing == Standing::Differs);
     let [rows, rest] = listed(ROOM_FOR_LIST, &others, |function| {
         html! { tr {
             td { (badge(tone(function.standing), function.standing.name())) }
@@ -27,9 +28,9 @@ pub fn run(run: &DiffRun) -> Markup {
     });
     html! {
         (tally(counts(run).into_iter().map(|(standing, count)| (tone(standing), count, standing.name().into()))))
-        p.quiet { "Compared with " code { (run.against) } "." @if run.functions.is_empty() { " No function changed." } }
+        p.quiet { "Compared with " code { (run.found.against) } "." @if run.found.functions.is_empty() { " No function changed." } }
         @if run.interrupted { p.notice { "The run was interrupted, so this is not all." } }
-        @for note in &run.notes { p.notice { (note) } }
+        @for note in &run.found.notes { p.notice { (note) } }
         @if !differing.is_empty() { h2 { "Differences" } }
         @for part in listed(ROOM_FOR_DETAILS, &differing, |function| card(function)) { (part) }
         @if !others.is_empty() {

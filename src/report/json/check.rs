@@ -4,16 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::shared::{Call, Example, VERSION, Vars, call, example, of_run, one_line, vars, versioned};
+use super::shared::{Call, Example, VERSION, Vars, call, example, of_run, one_line, under, vars, versioned};
 use crate::check::{Case, PassRate, Phase, RelationReport, SpecReport};
 use crate::commands::Chosen;
 use crate::commands::check::CheckRun;
 use crate::explain::SuspiciousLine;
-
-#[derive(Serialize)]
-struct Relations<T> {
-    relations: Vec<T>,
-}
 
 #[derive(Serialize)]
 struct Relation<'a> {
@@ -49,7 +44,7 @@ struct Wrong<'a> {
 
 pub fn check(run: &CheckRun) -> String {
     let all = run.found.iter().flat_map(|spec| spec.relations.iter().map(|report| relation(spec, report)));
-    of_run(run, Relations { relations: all.collect() })
+    of_run(run, under("relations", Vec::from_iter(all)))
 }
 
 fn relation<'a>(spec: &SpecReport, report: &'a RelationReport) -> Relation<'a> {
@@ -102,7 +97,7 @@ pub fn listing(all: &[Chosen<'_>]) -> String {
         holds: text.holds.one_line(),
         xfail: text.xfail.as_deref(),
     });
-    versioned(Relations { relations: relations.collect() })
+    versioned(under("relations", Vec::from_iter(relations)))
 }
 
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::shared::{Lines, Vars, lines, of_run, vars};
 use crate::commands::Run;
-use crate::diff::{self, Compared, DiffRun, Standing};
+use crate::diff::{self, ChangedLine, Compared, Comparisons};
 use crate::lang::json::Readable;
 use crate::report::diff::sides;
 
@@ -19,7 +19,7 @@ struct Report<'a> {
 #[derive(Serialize)]
 struct Function<'a> {
     name: &'a str,
-    status: Standing,
+    status: &'static str,
     reason: &'a str,
     inputs: usize,
     unreached: Vec<Lines<'a>>,
@@ -33,7 +33,7 @@ struct Difference<'a> {
     old: Side<'a>,
     new: Side<'a>,
     condition: Option<&'a str>,
-    lines: Vec<Line<'a>>,
+    lines: &'a [ChangedLine],
 }
 
 #[derive(Serialize)]
@@ -51,25 +51,18 @@ enum Side<'a> {
     Text(String),
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    file: &'a str,
-    line: usize,
-    text: &'a str,
-}
-
-pub fn diff(DiffRun { against, seed, interrupted, functions, notes }: &DiffRun) -> String {
+pub fn diff(run: &Run<Comparisons>) -> String {
+    let Comparisons { against, functions, notes } = &run.found;
     let own = functions.iter().map(|function| Function {
         name: &function.name,
-        status: function.standing,
+        status: function.standing.name(),
         reason: &function.reason,
         inputs: function.inputs,
         unreached: function.unreached.iter().map(lines).collect(),
         differences: differences(function).collect(),
     });
     let differences = functions.iter().flat_map(differences).collect();
-    let run = Run { seed: *seed, interrupted: *interrupted, piece: None, found: () };
-    of_run(&run, Report { against, functions: own.collect(), differences, notes })
+    of_run(run, Report { against, functions: own.collect(), differences, notes })
 }
 
 fn differences(function: &Compared) -> impl Iterator<Item = Difference<'_>> {
@@ -78,11 +71,9 @@ fn differences(function: &Compared) -> impl Iterator<Item = Difference<'_>> {
         if serde_json::to_value(&old).ok() == serde_json::to_value(&new).ok() {
             [old, new] = sides(difference).map(Side::Text);
         }
-        let lines =
-            difference.lines.iter().map(|own| Line { file: &own.file, line: own.line, text: &own.text });
         let (args, condition) =
             (difference.args.iter().map(Readable).collect(), difference.condition.as_deref());
-        Difference { function: &function.name, args, old, new, condition, lines: lines.collect() }
+        Difference { function: &function.name, args, old, new, condition, lines: &difference.lines }
     })
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::shared::{Example, Lines, example, lines, of_run, versioned};
+use super::shared::{Example, Lines, example, lines, of_run, under, versioned};
 use crate::commands::Run;
 use crate::discover::{Discovery, Found};
 use crate::engine::{Depth, Exploration};
@@ -109,11 +109,6 @@ fn relation<'a>(discovery: &Discovery, found: &'a Found) -> Relation<'a> {
 }
 
 #[derive(Serialize)]
-struct Catalog<'a> {
-    entries: Vec<Entry<'a>>,
-}
-
-#[derive(Serialize)]
 struct Entry<'a> {
     name: &'a str,
     about: &'a str,
@@ -127,5 +122,5 @@ pub fn catalog(entries: &[&spec::Entry]) -> String {
         let params = params.iter().map(Text::one_line).collect();
         Entry { name, about, params, uses, relations: relations.iter().map(written).collect() }
     });
-    versioned(Catalog { entries: entries.collect() })
+    versioned(under("entries", Vec::from_iter(entries)))
 }

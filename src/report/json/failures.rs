@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::shared::versioned;
-use crate::check::Listed;
+use crate::check;
 use crate::commands::failures::{Entry, Listing};
 use crate::diamond::store::Saved;
 use crate::lang::Value;
@@ -51,7 +51,7 @@ pub fn failures(listing: &Listing) -> String {
     for (file, entry) in &listing.entries {
         let file = file.display().to_string();
         match entry {
-            Entry::Failure(Listed { relation: name, holds, status, vars }) => {
+            Entry::Failure(name, check::Failure { holds, status, vars }) => {
                 failures.push(Failure::Check { file, name, status, relation: holds, inputs: Readable(vars) });
             }
             Entry::Expression(Saved { expression: expr, at, node, level, cause, relation, inputs }) => {

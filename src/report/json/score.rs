@@ -7,7 +7,7 @@ use super::shared::{Answer, of_run};
 use crate::commands::Run;
 use crate::lang::json::Readable;
 use crate::report::score::outcome_text;
-use crate::score::{self, Metrics, Scoring, Status};
+use crate::score::{self, Metrics, Scoring};
 use crate::target::Outcome;
 
 /// By the number of groups.
@@ -125,14 +125,13 @@ fn part<'a>(scoring: &'a Scoring, mutants: &[&'a score::Mutant]) -> Part<'a> {
         let spreads = spreads.iter().map(|&(mean, deviation)| Spread { mean, deviation });
         Operator { name: name.clone(), ms_by_groups: sizes().zip(spreads).collect() }
     });
-    let count = |status: Status| (status.name(), mutants.iter().filter(|own| own.status == status).count());
     Part {
         score: metrics.score,
         reached: metrics.reached,
         score_of_reached: metrics.score_of_reached,
         interval: metrics.interval,
         score_by_groups: sizes().zip(metrics.curve.clone()).collect(),
-        counts: Status::ALL.map(count).into(),
+        counts: metrics.counts.map(|(status, count)| (status.name(), count)).into(),
         minimal_set: metrics.minimal_set.iter().map(|&at| &names[at]).collect(),
         relations: relations.filter(|_| !scoring.stopped_at_first_kill).collect(),
         operators: operators.filter(|_| !scoring.stopped_at_first_kill).collect(),

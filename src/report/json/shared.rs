@@ -44,13 +44,14 @@ pub fn of_run<T>(run: &Run<T>, report: impl Serialize) -> String {
     versioned(OfRun { seed: run.seed, interrupted: run.interrupted, report, shard: run.piece.as_ref() })
 }
 
+/// A record with one key.
+pub fn under(key: &'static str, value: impl Serialize) -> impl Serialize {
+    IndexMap::from([(key, value)])
+}
+
 /// `mumt design`.
 pub fn address(url: &str) -> String {
-    #[derive(Serialize)]
-    struct Address<'a> {
-        url: &'a str,
-    }
-    one_line(&Versioned { version: VERSION, report: Address { url } })
+    one_line(&Versioned { version: VERSION, report: under("url", url) })
 }
 
 pub type Vars<'a> = IndexMap<&'a str, Readable<'a>>;

@@ -1,5 +1,5 @@
 use crate::commands::Run;
-use crate::diff::{self, Compared, DiffRun, Side, Standing};
+use crate::diff::{self, Compared, Comparisons, Side, Standing};
 use crate::lang::Value;
 use crate::score::{Mutant, Scoring, Status};
 
@@ -11,14 +11,8 @@ fn difference(args: Vec<Value>, [old, new]: [Side; 2]) -> String {
     let mut function = Compared::plain("f", Standing::Differs, "");
     let (condition, lines) = (None, Vec::new());
     function.differences.push(diff::Difference { function: "f".into(), args, old, new, condition, lines });
-    let (functions, notes) = (vec![function], Vec::new());
-    without_spaces(super::diff(&DiffRun {
-        against: "HEAD".into(),
-        seed: 1,
-        interrupted: false,
-        functions,
-        notes,
-    }))
+    let found = Comparisons { against: "HEAD".into(), functions: vec![function], notes: Vec::new() };
+    without_spaces(super::diff(&Run { seed: 1, interrupted: false, piece: None, found }))
 }
 
 #[test]
