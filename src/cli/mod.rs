@@ -5,6 +5,7 @@ mod cases;
 mod catalog;
 mod check;
 mod console;
+mod debug_log;
 mod design;
 mod diff;
 mod discover;
@@ -54,6 +55,7 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
+    debug_log::start();
     let exit = Arguments::try_parse().map_or_else(show_usage, run);
     let unwritten = UNWRITTEN.get().inspect(|error| note(format!("error: cannot write to stdout: {error}")));
     ExitCode::from(unwritten.map_or(exit, |_| Exit::Refused) as u8)

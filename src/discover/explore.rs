@@ -108,7 +108,7 @@ fn go_through_stages(
     });
     let mut unexplained = Vec::new();
     for (candidate, failure) in partial {
-        if !weigh_partial(bench, findings, &baseline, &candidate, failure)? {
+        if !weigh_partial(bench, findings, &candidate, failure)? {
             unexplained.push(candidate);
         }
     }

@@ -73,14 +73,7 @@ pub fn survey(
     };
     surveys.widest_gap = failures.iter().try_fold(0, |widest, failure| Some(gap(failure)?.max(widest)));
     if bench.inputs.are_guessed() {
-        let is_ordinary = |Finding { group, .. }: &Finding| {
-            // Which of equal items comes first is seldom promised, and a division by zero has no sign to keep.
-            let has_ties = |items: &[Value]| Value::set(items.iter().cloned()).length() < Some(items.len());
-            let mut results = group.calls.records.iter().filter_map(|record| record.value()?.as_f64());
-            bench.is_ordinary_group(group)
-                && !(candidate.intent.is_none() && group.vars.iter().filter_map(Value::as_list).any(has_ties))
-                && results.all(f64::is_finite)
-        };
+        let is_ordinary = |failure: &Finding| bench.is_ordinary_group(&failure.group);
         failures.sort_by_cached_key(|failure| !is_ordinary(failure));
         surveys.has_ordinary_failure = failures.first().is_some_and(is_ordinary);
     }

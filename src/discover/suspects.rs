@@ -1,7 +1,7 @@
 //! Brings the judge the evidence on relations that nearly hold, and on calls that give no answer. Records its suspects
 //! and questions.
 
-use super::baseline::{self, Baseline};
+use super::baseline;
 use super::bench::Bench;
 use super::candidate::{Candidate, Nature};
 use super::crashes::Culprit;
@@ -82,7 +82,7 @@ pub fn weigh_call_behind(
 }
 
 fn one_call(bench: &Bench<'_, '_>, oddity: Oddity, args: &[Value], outcome: &Outcome) -> OddCalls {
-    // With no examples, nothing says what a valid input looks like.
+    // With no examples nothing says what a valid input looks like, and a callback is only mumt's guess.
     let is_ordinary = bench.is_ordinary(args)
         && !bench.options.without_examples.contains(&bench.function.name)
         && !Value::leaves(args).iter().any(|leaf| leaf.as_f64().is_some_and(|x| x < 0.0))
@@ -129,7 +129,6 @@ fn weigh_odd_calls(
 pub fn weigh_partial(
     bench: &mut Bench<'_, '_>,
     findings: &mut Findings,
-    baseline: &Baseline,
     candidate: &Candidate,
     known: Option<Finding>,
 ) -> Result<bool, Halt> {
@@ -141,8 +140,7 @@ pub fn weigh_partial(
         inputs: bench.inputs,
         nature: candidate.nature,
         intent: candidate.intent.clone(),
-        derivation: candidate.form().zip(candidate.rule()),
-        compares_lengths: candidate.derivation().is_some_and(|own| baseline.views[own.view].is_length()),
+        rule: candidate.rule(),
         is_piecewise: candidate.is_piecewise,
         is_ruled_out: findings.holding().any(|held| candidate.is_ruled_out_by(held)),
         has_known_cause: findings.suspects().any(has_same_cause),

@@ -18,12 +18,13 @@ impl Unconstrained {
     pub fn of(declared: Draft, learnt: &Draft) -> Result<Self, SpecError> {
         let mut widened = learnt.clone();
         let is_typed = |function: &DraftFunction| {
-            let params = function.signature.iter().flat_map(|it| &it.params);
-            params.filter(|it| !it.optional).all(|it| it.kind.kind != TypeKind::Unknown)
+            let params = function.signature.iter().flat_map(|signature| &signature.params);
+            params.filter(|param| !param.optional).all(|param| param.kind.kind != TypeKind::Unknown)
         };
-        for function in widened.functions.iter_mut().filter(|it| is_typed(it)) {
+        for function in widened.functions.iter_mut().filter(|function| is_typed(function)) {
             function.requires.clear();
-            function.rejects = function.signature.iter().flat_map(|it| it.raises.clone()).collect();
+            function.rejects =
+                function.signature.iter().flat_map(|signature| signature.raises.clone()).collect();
         }
         let inputs = |it: &DraftFunction| {
             (
@@ -37,7 +38,7 @@ impl Unconstrained {
                 && learnt
                     .functions
                     .iter()
-                    .any(|it| it.name == function.name && inputs(it) != inputs(function))
+                    .any(|other| other.name == function.name && inputs(other) != inputs(function))
         };
         let mut specs = Vec::new();
         for draft in [declared, widened] {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::debug_log;
 use super::harvest::harvest;
 use super::target::{Target, entry_of};
 use crate::domain::TypeKind;
@@ -44,7 +43,6 @@ pub fn modules(
     loading: Loading<'_>,
     cancel: &Cancel,
 ) -> Result<(Vec<Module>, Vec<String>), Diagnostic> {
-    debug_log::start();
     let entries: Vec<String> =
         targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
     let targets: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();

@@ -1,7 +1,6 @@
 //! Drafts a spec from signatures. Only `learn` calls the functions.
 
 mod classes;
-mod debug_log;
 mod draft;
 mod examples;
 mod function;

@@ -83,7 +83,7 @@ fn read(
     let inputs = Inputs { params: params.as_deref(), fixed: &fixed };
     let mut location = read_location::read(reader, entry, &table, services, inputs);
     location.confine = reader.typed(&table, "confine", "true or false", toml_edit::Item::as_bool);
-    if location.is_confined() && matches!(location.runtime, Runtime::Service | Runtime::Closure) {
+    if location.confine == Some(true) && matches!(location.runtime, Runtime::Service | Runtime::Closure) {
         reader.report(
             table.key_place("confine"),
             "only code that mumt starts for each function can be confined",

@@ -80,3 +80,10 @@ fn checking_nothing_is_refused() {
     assert_has(&Project::example("triangle").refusal("check --only doubel"), "did you mean `double`?");
     assert_has(&Project::example("triangle").refusal("check --groups 0"), "--groups");
 }
+
+#[test]
+fn a_service_cannot_be_confined() {
+    let spec =
+        "[functions.f]\nhttp = 'GET http://127.0.0.1:9/posts'\nconfine = true\n[relations]\nr = 'f() == 1'";
+    assert_has(&Project::new(&[("a.mumt.toml", spec)]).refusal("check"), "can be confined");
+}

@@ -202,3 +202,50 @@ fn calls_are_bounded_and_the_rest_is_named() {
     assert_has(&run.stdout, "f(b, a) ~= f(a, b)");
     assert_has(&run.stdout, "not tried");
 }
+
+/// What discovery writes for `right` must hold for it, and not for `wrong`.
+#[track_caller]
+fn tells_apart(right: &str, wrong: &str, params: &str) {
+    let project = Project::python(right, &format!("params = {params}"));
+    project.discover_no_suspect("--write");
+    project.expect_all_hold("--groups 300");
+    project.write("code.py", wrong);
+    let relations = project.check("--groups 300 --no-explain");
+    assert!(relations.iter().any(|relation| relation["status"] == "violated"), "{relations:?}");
+}
+
+#[test]
+fn a_result_that_is_twice_too_large_does_not_pass() {
+    let source = |factor: i32| format!("import math\ndef f(x): return {factor} * math.asinh(x)");
+    tells_apart(&source(1), &source(2), "['x: float(-100, 100)']");
+}
+
+#[test]
+fn a_result_that_is_always_empty_does_not_pass() {
+    tells_apart(
+        "def f(xs): return list(dict.fromkeys(xs))",
+        "def f(xs): return []",
+        "['xs: list(int(0, 9), 0, 8)']",
+    );
+}
+
+#[test]
+fn a_few_integers_of_both_signs_are_negated() {
+    let project =
+        Project::python("def f(n, x): return n * n * n * x", "params = ['n: int(-1, 1)', 'x: float(1, 9)']");
+    finds(&project, "", &["f(-n, x) ~= -f(n, x)"]);
+}
+
+#[test]
+fn a_guard_has_a_row_for_each_case_of_a_table() {
+    let source = "def f(plan, minutes):\n    free = {'a': 50, 'b': 240, 'c': 900, 'd': 1180}[plan]\n    \
+        return max(minutes - free, 0) * 0.25";
+    let project = Project::python(
+        source,
+        "params = ['plan: one_of(\"a\", \"b\", \"c\", \"d\")', 'minutes: int(0, 3000)']",
+    );
+    let relations = project.discover_no_suspect("--operators increment");
+    let guard =
+        found(&relations, "holds", "f(plan, minutes + 1) ~= f(plan, minutes) + 0.25")["when"].to_string();
+    ["50", "240", "900", "1180"].iter().for_each(|edge| assert_has(&guard, edge));
+}

@@ -136,3 +136,12 @@ fn an_option_of_bytes_is_never_random_and_a_function_of_no_result_says_so() {
     assert!(spec.contains("data: bytes(") && !spec.contains("table: bytes("), "{spec}");
     assert_has(&project.run("discover tables.py --seed 1").stdout, "log: it always returned None");
 }
+
+#[test]
+fn a_parameter_with_documented_bounds_is_also_tried_as_a_list() {
+    let source = "def f(share):\n    \"\"\":param share: a number between 0 and 1\"\"\"\n    \
+        if isinstance(share, list):\n        total = sum(share)\n        count = len(share)\n        \
+        return total / count\n    return share";
+    let run = Project::new(&[("code.py", source)]).run("discover code.py --seed 1 --operators double");
+    assert_has(&run.stderr, "either(float(0, 1), list(float(0, 1), 1, 5))");
+}

@@ -57,7 +57,8 @@ fn a_suspect_can_be_dismissed_or_accepted_as_a_known_failure() {
     let dismissed = project();
     assert_has(&dismissed.run("discover --seed 1 --explain f").stdout, "f(-x) == -f(x)\n    suspect: ");
     dismissed.run("discover --seed 1 --dismiss odd");
-    assert!(!has(&dismissed.discover(""), "f(-x) == -f(x)"));
+    let left = dismissed.discover("");
+    assert!(!left.is_empty() && !has(&left, "f(-x) == -f(x)"), "{left:?}");
     let accepted = project();
     accepted.run("discover --seed 1 --accept odd");
     let check = accepted.run("check --seed 1");
@@ -82,10 +83,14 @@ fn what_holds_only_where_nothing_happens_is_not_shown() {
         "def f(s): return s if len(s) <= 5 else s[:4] + '…'",
         "['s: text(0, 20, alphabet=\"abcdef\")']",
     );
-    assert!(!has(&cut.discover(""), "f(f(s)) == s"));
+    let shown = cut.discover("");
+    assert!(!shown.is_empty() && !has(&shown, "f(f(s)) == s"), "{shown:?}");
     let step = with_params("def f(t): return t // 10_000_000", "['t: int(946684800, 1893456000)']");
-    assert!(step.discover("").iter().all(|it| !it["holds"].as_str().unwrap().ends_with(") == f(t)")
-        || !it["holds"].as_str().unwrap().starts_with("f(t + ")));
+    let shown = step.discover("");
+    let is_period = |holds: &str| holds.starts_with("f(t + ") && holds.ends_with(") == f(t)");
+    assert!(
+        !shown.is_empty() && !shown.iter().any(|relation| is_period(relation["holds"].as_str().unwrap()))
+    );
 }
 
 #[test]
@@ -132,11 +137,10 @@ fn a_folder_stands_for_all_modules_of_its_package() {
 }
 
 #[test]
-fn a_slip_of_one_is_a_suspect_and_never_a_law() {
-    let slip = with_params("def f(n): return 3 * n - (n < 0)", "['n: int(-9999, 9999)']").discover("");
-    found(&slip, "suspect", "f(-n) == -f(n)");
+fn the_rounding_of_a_division_is_no_law() {
     let floor = with_params("def f(n): return n // 4", "['n: int(-9999, 9999)']").discover("");
-    assert!(floor.iter().all(|it| it["status"] == "holds") && !has(&floor, "f(-n) == -1 - f(n)"));
+    assert!(!floor.is_empty() && floor.iter().all(|relation| relation["status"] == "holds"), "{floor:?}");
+    assert!(!has(&floor, "f(-n) == -1 - f(n)"));
 }
 
 #[test]
@@ -159,14 +163,6 @@ fn a_test_of_a_range_is_not_said_to_ignore_a_step() {
             .iter()
             .any(|it| it["holds"] == "f(x + 1) == f(x)" && it["status"] == "holds" && it["when"].is_null())
     );
-}
-
-#[test]
-fn a_rare_failure_is_not_drowned_by_negative_numbers() {
-    let source = "def packvalue(x: int):\n    return [abs(x) // 50, abs(x) % 50]\n\n\
-        def unpackvalue(pair: tuple[int, int]):\n    return 50 * pair[0] + min(pair[1], 48)";
-    let relations = Project::new(&[("code.py", source)]).discover("code.py");
-    assert_eq!(found(&relations, "suspect", "unpackvalue(packvalue(x)) == x")["when"], "x > 0");
 }
 
 #[test]

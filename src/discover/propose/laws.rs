@@ -151,16 +151,9 @@ impl Proposer<'_> {
                 .outputs()
                 .iter()
                 .all(|output| output.is_number() || matches!(output, Value::Bool(_))),
-            has_other_numbers: (0..params.len())
-                .any(|at| !places.contains(&at) && is_of(Sort::Number, &self.arguments(at))),
         };
-        // Text has many spellings, so only an encoding can be expected to give each one back.
-        let is_conversion_of_text = is_named
-            && law.is_exact_round_trip()
-            && is_of(Sort::Text, &self.arguments(places[0]))
-            && words.iter().any(|word| word == "to" || word == "from");
         let intent = match law.of {
-            Bearer::Functions if !is_named || is_conversion_of_text => None,
+            Bearer::Functions if !is_named => None,
             Bearer::Functions => Some(Intent { least: law.least, reason: law.because.clone() }),
             _ => Some(Intent {
                 least: LEAST_FOR_PROTOCOL,

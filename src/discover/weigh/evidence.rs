@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::discover::candidate::{Intent, Nature};
 use crate::discover::oddity::Oddity;
 use crate::discover::rule::Rule;
-use crate::spec::Form;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -91,8 +90,7 @@ pub struct Partial {
     pub nature: Nature,
     pub intent: Option<Intent>,
     /// If an operator made it.
-    pub derivation: Option<(Form, Rule)>,
-    pub compares_lengths: bool,
+    pub rule: Option<Rule>,
     /// Where it fails, another rule mostly holds.
     pub is_piecewise: bool,
     /// A relation that holds leaves it no way to.

@@ -6,6 +6,8 @@ mod partial;
 pub mod policy;
 pub mod prior;
 mod ruling;
+#[cfg(test)]
+mod tests;
 
 pub use evidence::*;
 pub use ruling::{Fate, Measure, Reason, Ruling};

@@ -5,7 +5,6 @@ use super::policy::*;
 use super::ruling::{Fate, Measure, Reason, Ruling};
 use crate::discover::candidate::Nature;
 use crate::discover::rule::Rule;
-use crate::spec::Form;
 
 pub fn weigh(evidence: &Partial) -> Ruling {
     let Partial { nature, intent, .. } = evidence;
@@ -19,10 +18,7 @@ pub fn weigh(evidence: &Partial) -> Ruling {
     let is_hopeless = intent.is_none()
         && (*nature == Nature::Tendency
             || evidence.is_ruled_out
-            || (is_bare_arithmetic && evidence.is_piecewise)
-            // Results that differ often have the same length.
-            || evidence.compares_lengths
-            || evidence.inputs.are_guessed() && evidence.derivation == Some((Form::SwapItems, Rule::Equal)));
+            || (is_bare_arithmetic && evidence.is_piecewise));
     let fate = match &evidence.surveys {
         _ if evidence.has_known_cause => Fate::Dropped(Reason::KnownCause),
         _ if is_hopeless || evidence.suspects >= room => Fate::Partial(Reason::NotMeant),
@@ -36,11 +32,7 @@ pub fn weigh(evidence: &Partial) -> Ruling {
                 Fate::Suspect(..) if is_bare_arithmetic && mixed.failing > RARE / 2.0 => {
                     match evidence.boundary {
                         None => return Ruling::Needs(Measure::Boundary),
-                        Some(boundary)
-                            if is_slip(boundary, mixed.failing)
-                                && !(mixed.failing > RARE
-                                    && matches!(evidence.derivation, Some((Form::Period, _)))) =>
-                        {
+                        Some(boundary) if is_slip(boundary, mixed.failing) => {
                             surveyed(evidence, surveys, mixed)
                         }
                         Some(_) => question_if_rare(Reason::Threshold, mixed),
@@ -85,8 +77,7 @@ fn surveyed(evidence: &Partial, surveys: &Surveys, mixed: &Survey) -> Fate {
     let in_any = |test: &dyn Fn(&Survey) -> bool| both.iter().flatten().any(test);
     // A rare failure stands out against a control that seldom fails, too.
     let least_control = (10.0 * mixed.failing).clamp(0.05, 0.25);
-    let has_operator =
-        evidence.derivation.is_some_and(|(_, rule)| !matches!(rule, Rule::Polynomial | Rule::SameItems));
+    let has_operator = evidence.rule.is_some_and(|rule| !matches!(rule, Rule::Polynomial | Rule::SameItems));
     let plain_failing = surveys.plain.map_or(mixed.failing, |plain| plain.failing);
     let is_lost_in_scan = evidence.inputs == Inputs::GuessedInScan
         && (plain_failing.max(mixed.failing) > IN_A_SCAN.0 || mixed.control < IN_A_SCAN.1);

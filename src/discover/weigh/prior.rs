@@ -60,8 +60,6 @@ pub struct Casting {
     pub params: usize,
     /// Its results are numbers or truth values.
     pub gives_scalars: bool,
-    /// It has numeric parameters that play no role.
-    pub has_other_numbers: bool,
 }
 
 pub fn of_law(law: &Law, casting: &Casting) -> (Tier, Nature) {
@@ -73,10 +71,6 @@ pub fn of_law(law: &Law, casting: &Casting) -> (Tier, Nature) {
             (Tier::Identity, Nature::Tendency)
         }
         Strength::Structure if casting.gives_scalars => (Tier::Identity, Nature::Arithmetic),
-        // The law knows nothing of what further numbers mean.
-        Strength::Structure if law.params.len() > 1 && casting.has_other_numbers => {
-            (Tier::Identity, Nature::Arithmetic)
-        }
         Strength::Structure => (Tier::Identity, Nature::Structural),
         Strength::Arithmetic => (Tier::Identity, Nature::Arithmetic),
         Strength::Detail if !casting.is_named => (Tier::Bound, Nature::Tendency),

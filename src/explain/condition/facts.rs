@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 
-use super::{Atom, Edge, Example, Handle};
+use super::{Aim, Atom, Edge, Example, Handle};
 use crate::lang::ast::BinaryOp;
 use crate::lang::ast::CompareOp::{Eq, In, Is, IsNot, Le, Lt, Ne, NotIn};
 use crate::lang::{Expr, Formula, Kind, Value, parse};
@@ -33,6 +33,8 @@ pub struct Fact {
 pub struct Vocabulary<'a> {
     names: &'a [String],
     examples: &'a [Example],
+    /// A table's rows have no accidental fact, and no sum or difference.
+    is_for_table: bool,
     pub measures: Vec<Measure>,
     pub facts: Vec<Fact>,
 }
@@ -55,8 +57,9 @@ impl Part {
 }
 
 impl<'a> Vocabulary<'a> {
-    pub fn new(names: &'a [String], examples: &'a [Example]) -> Self {
-        let mut this = Self { names, examples, measures: Vec::new(), facts: Vec::new() };
+    pub fn new(names: &'a [String], examples: &'a [Example], aim: Aim) -> Self {
+        let is_for_table = matches!(aim, Aim::Table { .. });
+        let mut this = Self { names, examples, is_for_table, measures: Vec::new(), facts: Vec::new() };
         let mut parts = Vec::new();
         for (variable, name) in names.iter().enumerate() {
             this.split(Expr::name(name), Handle { variable, leaf: 0, is_absolute: false }, &mut parts);
@@ -128,6 +131,9 @@ impl<'a> Vocabulary<'a> {
         let truth = Expr::value(Value::Bool(true));
         let (left, op, right) = test.as_comparison().unwrap_or((&test, Eq, &truth));
         let is_accidental = nature == Nature::Accidental;
+        if is_accidental && self.is_for_table {
+            return;
+        }
         let atom = Atom { left: left.clone(), op, right: right.clone(), is_accidental, edge };
         let Some(values) = self.values(&atom.expr()) else { return };
         let mut holds = FixedBitSet::with_capacity(values.len());
@@ -273,7 +279,7 @@ impl<'a> Vocabulary<'a> {
                 handle: first.handle,
                 trials: vec![0.0, -1.0, 1.0],
             });
-            if !is_code(first) {
+            if !is_code(first) && !self.is_for_table {
                 for op in [BinaryOp::Sub, BinaryOp::Add] {
                     self.measure(a.binary(op, &b), Some(first.handle), 1.8);
                 }

@@ -7,7 +7,6 @@ use super::{Aim, Atom, Condition, Edge, Example};
 use crate::lang::Expr;
 use crate::lang::ast::CompareOp;
 
-const MOST_ALTERNATIVES: usize = 3;
 const MOST_STEPS: usize = 4;
 const BEAM: usize = 4;
 
@@ -52,11 +51,19 @@ pub fn learn(names: &[String], examples: &[Example], aim: Aim) -> Option<Conditi
     if inside.is_clear() || outside.is_clear() {
         return None;
     }
-    let price = (inside.count_ones(..) as f64 * 0.012).max(1.5);
-    let vocabulary = Vocabulary::new(names, examples);
-    let mut learner = Learner { vocabulary, aim, wanted: inside.clone(), inside, outside, price };
+    let (vocabulary, mut drawn) = (Vocabulary::new(names, examples, aim), inside.clone());
+    let (most_alternatives, share) = match aim {
+        Aim::Table { drawn: count } => {
+            drawn.remove_range(count..);
+            // A row that was learnt by heart is refuted later, so its atoms can be cheaper.
+            (6, 0.002)
+        }
+        Aim::Sound | Aim::Fitting => (3, 0.012),
+    };
+    let price = (drawn.count_ones(..) as f64 * share).max(1.5);
+    let mut learner = Learner { vocabulary, aim, wanted: drawn.clone(), inside, outside, price };
     let mut drafts: Vec<Draft> = Vec::new();
-    while drafts.len() < MOST_ALTERNATIVES
+    while drafts.len() < most_alternatives
         && let Some(draft) = learner.best_conjunction()
     {
         learner.wanted.difference_with(&draft.cover);
@@ -64,7 +71,7 @@ pub fn learn(names: &[String], examples: &[Example], aim: Aim) -> Option<Conditi
     }
     // Later alternatives may between them cover an earlier one.
     for at in (0..drafts.len()).rev() {
-        learner.wanted.clone_from(&learner.inside);
+        learner.wanted.clone_from(&drawn);
         (0..drafts.len())
             .filter(|&other| other != at)
             .for_each(|other| learner.wanted.difference_with(&drafts[other].cover));
@@ -79,7 +86,7 @@ pub fn learn(names: &[String], examples: &[Example], aim: Aim) -> Option<Conditi
 
 impl Learner<'_> {
     fn stray_cost(&self) -> f64 {
-        if self.aim == Aim::Sound { 1e9 } else { 4.0 }
+        if self.aim == Aim::Fitting { 4.0 } else { 1e9 }
     }
 
     fn worth(&self, draft: &Draft) -> f64 {
@@ -106,10 +113,12 @@ impl Learner<'_> {
                     draft.cost += self.vocabulary.facts[at].cost;
                 }
                 Test::Bound { measure, side, limit } => {
-                    let Measure { values, cost, .. } = &self.vocabulary.measures[measure];
-                    (0..values.len())
-                        .filter(|&at| side * values[at] > side * limit)
-                        .for_each(|at| draft.cover.remove(at));
+                    let Measure { values, order, cost, .. } = &self.vocabulary.measures[measure];
+                    let edge = order.partition_point(|&at| {
+                        if side > 0.0 { values[at] <= limit } else { values[at] < limit }
+                    });
+                    let beyond = if side > 0.0 { &order[edge..] } else { &order[..edge] };
+                    beyond.iter().for_each(|&at| draft.cover.remove(at));
                     draft.cost += cost;
                 }
             }
@@ -251,7 +260,7 @@ impl Learner<'_> {
         // A tolerance blurs an edge, so a bound may give up a sliver to be a round number.
         let sliver = match self.aim {
             _ if measure.is_whole => 0.0,
-            Aim::Sound => (5e-3 * last.abs()).max(blur),
+            Aim::Sound | Aim::Table { .. } => (5e-3 * last.abs()).max(blur),
             Aim::Fitting => (1e-6 * last.abs()).max(blur),
         };
         let reach =

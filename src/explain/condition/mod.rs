@@ -28,6 +28,9 @@ pub struct Example {
 pub enum Aim {
     /// Cover no example that is outside.
     Sound,
+    /// As `Sound`, for a table of rules: many rows, each of choices and of bounds on single values. Only the first
+    /// `drawn` examples can be the reason for a row, since the others crowd round edges.
+    Table { drawn: usize },
     /// Get as many examples right as possible.
     Fitting,
 }
@@ -80,11 +83,7 @@ impl Condition {
 
     /// Whether any part of it picks out scattered values rather than a region.
     pub fn is_scattered(&self) -> bool {
-        let is_pointwise = |atom: &Atom| {
-            let is_residue = matches!(atom.left.kind, Kind::Binary(BinaryOp::Mod, _));
-            atom.is_accidental && (atom.op == CompareOp::Eq || is_residue)
-        };
-        self.alternatives.iter().flatten().any(is_pointwise)
+        self.alternatives.iter().flatten().any(Atom::is_pointwise)
     }
 
     /// Whether it only steps round a tie or one value.
@@ -100,8 +99,14 @@ impl Condition {
         self
     }
 
+    /// The comparisons that a reader sees.
     pub fn atom_count(&self) -> usize {
-        self.alternatives.iter().map(Vec::len).sum()
+        let own = self.alternatives.iter().flatten().filter(|atom| !self.is_shared(atom));
+        own.chain(self.alternatives[0].iter().filter(|atom| self.is_shared(atom))).count()
+    }
+
+    fn is_shared(&self, wanted: &Atom) -> bool {
+        self.alternatives.iter().all(|atoms| atoms.iter().any(|atom| atom.expr() == wanted.expr()))
     }
 
     pub fn covers(&self, names: &[String], vars: &[Value]) -> bool {
@@ -221,6 +226,11 @@ pub fn learn_by_experiment(
 }
 
 impl Atom {
+    fn is_pointwise(&self) -> bool {
+        self.is_accidental
+            && (self.op == CompareOp::Eq || matches!(self.left.kind, Kind::Binary(BinaryOp::Mod, _)))
+    }
+
     fn expr(&self) -> Expr {
         let Self { left, op, right, .. } = self;
         match (op, &right.kind) {
@@ -260,9 +270,7 @@ fn chained(mut atoms: Vec<&Atom>) -> Vec<Expr> {
 impl Condition {
     /// What all alternatives share is said once, at the end.
     pub fn expr(&self) -> Expr {
-        let is_shared = |wanted: &&Atom| {
-            self.alternatives.iter().all(|atoms| atoms.iter().any(|atom| atom.expr() == wanted.expr()))
-        };
+        let is_shared = |atom: &&Atom| self.is_shared(atom);
         let own =
             |atoms: &Vec<Atom>| Expr::all(chained(atoms.iter().filter(|atom| !is_shared(atom)).collect()));
         let alternatives: Option<Vec<Expr>> = self.alternatives.iter().map(own).collect();

@@ -401,13 +401,14 @@ impl<'a> Study<'a> {
             let longer = self.trials.run(&self.function, LONG_LOOK);
             self.best.features.extend(longer.into_iter().flat_map(|reach| reach.features));
         }
-        for param in self.open() {
+        for param in &self.signature.params {
             let fed = if param.optional { Vec::new() } else { self.neighbours.fed(&self.function, param) };
             let mut others =
                 [choices::grounded(param, self.signature, self.neighbours), fed, choices::usual(param)]
                     .concat();
-            others.retain(|choice| choice.domain != DraftDomain::Bool || param.optional);
-            // Much code takes one value, or a list of them.
+            let is_open = self.open().iter().any(|open| open.name == param.name);
+            others.retain(|choice| is_open && (choice.domain != DraftDomain::Bool || param.optional));
+            // Much code takes one value or a list of them, whatever bounds each has.
             let single = self
                 .drafted(param)
                 .filter(|own| matches!(own.domain, DraftDomain::Int(..) | DraftDomain::Float(..)));

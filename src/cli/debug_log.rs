@@ -1,4 +1,4 @@
-//! With `MUMT_LOG=debug`, what drafting could not read goes to standard error.
+//! With `MUMT_LOG=debug`, what drafting could not read, and discovery's rulings, go to standard error.
 
 use log::{LevelFilter, Log, Metadata, Record};
 
