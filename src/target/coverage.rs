@@ -1,4 +1,4 @@
-//! What calls ran, as [`super::Lab::cover`] reports it.
+//! What calls ran, as a lab reports it.
 //!
 //! Code that runs as it is gives *features*, from its runtime's own coverage: they steer the growth of a corpus, so they
 //! include branches, and reach through a whole installed package. A traced variant gives *hits*, which name statements

@@ -246,6 +246,6 @@ fn a_guard_has_a_row_for_each_case_of_a_table() {
     );
     let relations = project.discover_no_suspect("--operators increment");
     let guard =
-        found(&relations, "holds", "f(plan, minutes + 1) ~= f(plan, minutes) + 0.25")["when"].to_string();
+        found(&relations, "holds", "f(plan, minutes + 1) ~= f(plan, minutes) + 1 / 4")["when"].to_string();
     ["50", "240", "900", "1180"].iter().for_each(|edge| assert_has(&guard, edge));
 }

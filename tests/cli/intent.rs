@@ -86,11 +86,10 @@ fn what_holds_only_where_nothing_happens_is_not_shown() {
     let shown = cut.discover("");
     assert!(!shown.is_empty() && !has(&shown, "f(f(s)) == s"), "{shown:?}");
     let step = with_params("def f(t): return t // 10_000_000", "['t: int(946684800, 1893456000)']");
+    assert_has(&step.run("discover --seed 1 --explain f").stdout, "f(t + 1) == f(t)\n    holds in part");
     let shown = step.discover("");
     let is_period = |holds: &str| holds.starts_with("f(t + ") && holds.ends_with(") == f(t)");
-    assert!(
-        !shown.is_empty() && !shown.iter().any(|relation| is_period(relation["holds"].as_str().unwrap()))
-    );
+    assert!(!shown.iter().any(|relation| is_period(relation["holds"].as_str().unwrap())));
 }
 
 #[test]

@@ -16,7 +16,12 @@ fn lines_with(pattern: &str, folder: &str, allowed: &[&str]) -> Vec<String> {
     let (pattern, mut found) = (Regex::new(pattern).unwrap(), Vec::new());
     let mut files = below(&repository(folder));
     files.retain(|file| {
-        file.extension().is_some_and(|extension| extension == "rs") && !file.ends_with("tests.rs")
+        file.extension().is_some_and(|extension| extension == "rs")
+            && !file
+                .strip_prefix(repository(folder))
+                .unwrap()
+                .iter()
+                .any(|part| part == "tests.rs" || part == "tests")
     });
     files.retain(|file| !allowed.iter().any(|path| file.starts_with(repository(path))));
     assert!(!files.is_empty());

@@ -30,7 +30,7 @@ fn a_refusal_is_written_as_rejects_and_a_crash_at_a_condition_as_requires() {
     let source = "def f(n):\n    if n == 400: raise ValueError(n)\n    return 3 * n + 0 // (n < 950)";
     let project = Project::python(source, "params = ['n: int(0, 999)']  # mine\n");
     assert_eq!(blamed(&report(&project, "--write --operators increment"))[0], "f");
-    for part in ["# mine", "rejects = [\"ValueError\"]", "requires = [\"not (n >"] {
+    for part in ["# mine", "rejects = [\"ValueError\"]", "requires = [\"not n >"] {
         assert_has(&project.read("a.mumt.toml"), part);
     }
     assert!(!project.expect_all_hold("--seed 2").is_empty());

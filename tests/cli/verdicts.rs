@@ -125,3 +125,12 @@ fn each_relation_gets_the_verdict_that_its_name_gives() {
         Project::copy_of(&format!("tests/verdicts/{folder}")).expect_named_verdicts(3, "--groups 200");
     }
 }
+
+#[test]
+fn a_keyword_only_parameter_is_passed_by_name_through_a_decorator() {
+    let source = "import functools\ndef quiet(f):\n    @functools.wraps(f)\n    def call(*args, **named):\n        \
+        try: return f(*args, **named)\n        except TypeError: return -1\n    return call\n\
+        @quiet\ndef f(x, *, y): return x - y";
+    Project::python(source, &spec(&["x: int(0, 9)", "y: int(0, 9)"], "f(x, y) == f(y, x)"))
+        .expect("violated", "");
+}

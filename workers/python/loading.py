@@ -181,6 +181,16 @@ def by_keyword(function: Any, params: list[str], fixed: dict[str, Any]) -> list[
             signature = read_signature(function)
         except (TypeError, ValueError):
             return []
+    if all(param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD) for param in signature.parameters.values()):
+        # Such a wrapper passes on what it gets, so what is wrapped tells which arguments need their names.
+        try:
+            return keywords_for(function, read_signature(function), params, fixed)
+        except (LoadError, TypeError, ValueError):
+            pass
+    return keywords_for(function, signature, params, fixed)
+
+
+def keywords_for(function: Any, signature: Any, params: list[str], fixed: dict[str, Any]) -> list[str]:
     own = list(signature.parameters.values())
     named = [param.name for param in own if param.kind in (param.POSITIONAL_OR_KEYWORD, param.KEYWORD_ONLY)]
 

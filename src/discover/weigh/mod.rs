@@ -98,7 +98,9 @@ fn guarded(guard: &GuardFit) -> Ruling {
         && guard.recall >= LEAST_GUARD_RECALL
         && guard.covered as f64
             >= (LEAST_GUARD_COVERAGE * guard.groups as f64).max(LEAST_GROUPS as f64 / 2.0)
-        && guard.plain_coverage >= LEAST_GUARD_COVERAGE / 10.0;
+        && guard.plain_coverage >= LEAST_GUARD_COVERAGE / 10.0
+        // One that leaves out no ordinary input only steps round the failures that were met, and there are others.
+        && guard.plain_coverage < 1.0;
     match is_useful {
         // A rule that is only ever approached, as in a limit, has no edge for a guard to stand on.
         true if guard.near_misses <= MOST_NEAR_MISSES => Ruling::GoesOn,

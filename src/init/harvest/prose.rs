@@ -50,11 +50,22 @@ pub fn narrow(param: &mut Parameter) {
     }
 }
 
-/// The text without what holds only usually, on a condition, or by way of example.
+/// The text without what holds only usually, on a condition, or by way of example, and without what it rules out.
 fn binding_part(text: &str) -> String {
+    let denied = regex!(
+        r"(?i)(?:\b(?:not|never|cannot|no)|n't)(?: be)? (?:(less)|greater|more) than\b(?: or equal to)?"
+    );
+    let text = denied.replace_all(text, |found: &regex::Captures<'_>| {
+        match (found.get(1).is_some(), found[0].ends_with(" to")) {
+            (true, false) => " be at least",
+            (true, true) => " be greater than",
+            (false, false) => " be at most",
+            (false, true) => " be less than",
+        }
+    });
     let hedged = regex!(concat!(
         r"(?i)[^.]*\b(?:typically|usually|often|normally|generally|commonly)\W*(?:\. |$)",
-        r"|\b(?:if|when|unless|typical(?:ly)?|usually|often|normally|generally|commonly|recommended|e\.g\.?|such as|example|not be)\b.*?(?:\w\. |$)",
+        r"|\b(?:if|when|unless|typical(?:ly)?|usually|often|normally|generally|commonly|recommended|e\.g\.?|such as|example|not|never|cannot|\w+n't|outside|except|excluding|other than)\b.*?(?:\w\. |$)",
     ));
     hedged.replace_all(&text.replace("e.g. ", "e.g., ").replace('`', ""), ". ").into()
 }
@@ -68,7 +79,7 @@ fn add_bounds(own: &mut Type, text: &str, name: &str) {
         let rest = &text[found.get_match().end()..];
         // The number goes on, as in `2*pi` and `50%`; or the sign is one of several.
         let goes_on = found[0].ends_with(|c: char| c.is_ascii_digit())
-            && regex!(r"^([\w/^*%]|[.,]\d| ?\*| pi)").is_match(rest);
+            && regex!(r"^([\w/^*%]|[.,]\d| ?\*| (?:pi|hundred|thousand|\w+illion)\b)").is_match(rest);
         let bound = |name: &str| found.name(name).map(|number| number.as_str().parse().unwrap_or(0.0));
         let [ge, gt, le, lt] = ["ge", "gt", "le", "lt"].map(bound);
         let is_one_sign = found.name("gt").is_some_and(|number| number.is_empty())
@@ -96,13 +107,16 @@ fn choices(text: &str) -> Option<Vec<Value>> {
             .find(text)?;
     let sentence = regex!(r"\.\s+[A-Z]").split(&text[cue.end()..]).next()?;
     let is_open =
-        regex!(r"(?i)e\.g\.|such as|example|etc\b|\.\.\.|\blike\b|\bor an?\b|\bany\b").is_match(sentence);
+        regex!(r"(?i)e\.g\.|such as|example|except|other than|etc\b|\.\.\.|\blike\b|\bor an?\b|\bany\b")
+            .is_match(sentence);
     Some(quoted(sentence)).filter(|values| values.len() > 1 && !is_open)
 }
 
 /// The values that a parameter's description shows, of a kind that it may take.
 pub fn values(param: &Parameter, reading: &Reading) -> Vec<Value> {
-    let text = regex!(r"(?i)\b(not|invalid|raises?|throws?)\b.*?(\. |$)").replace_all(&param.description, "");
+    let text =
+        regex!(r"(?i)\b(not|never|cannot|except|excluding|other than|invalid|raises?|throws?)\b.*?(\. |$)")
+            .replace_all(&param.description, "");
     let mut values = quoted(&text);
     for shown in regex!(r"(?i)(?:e\.g\.|such as|example|\blike\b).*?(?:\. |$)").find_iter(&text) {
         for code in regex!(r#"`+([^`'"]*[^`'"()])`+\B"#).captures_iter(shown.as_str()) {
