@@ -10,7 +10,6 @@ use crate::lang::resolve::free_names;
 use crate::lang::suggest::{closest_or_all, did_you_mean};
 use crate::lang::{Formula, parse};
 
-pub const KEYS: &[&str] = &["stdin", "files", "output", "parse", "pattern", "exit_codes", "cache", "env"];
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "zsh", "ksh"];
 
 #[derive(Debug)]

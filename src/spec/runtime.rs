@@ -1,7 +1,5 @@
 //! What runs a function: the key that says so in a spec, and what follows from it for the function's values.
 
-use super::command;
-
 /// Code outside `src/languages` never asks which language it is: it asks for what it needs to know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Runtime {
@@ -17,6 +15,8 @@ pub enum Runtime {
     /// One that was given to the library.
     Closure,
 }
+
+const COMMAND_KEYS: &[&str] = &["stdin", "files", "output", "parse", "pattern", "exit_codes", "cache", "env"];
 
 /// A key that says where a function's code is.
 pub(super) struct Key {
@@ -61,7 +61,7 @@ pub(super) const KEYS: &[Key] = &[
         form: "\"file.c:function\" or \"libm.so.6:sin\"",
         ..Key::new("c", Runtime::C, &["link", "cflags", "signature"])
     },
-    Key { has_only_floats: true, ..Key::new("command", Runtime::Command, command::KEYS) },
+    Key { has_only_floats: true, ..Key::new("command", Runtime::Command, COMMAND_KEYS) },
     Key { has_only_floats: true, ..Key::new("worker", Runtime::Worker, &["symbol"]) },
     Key { has_only_floats: true, ..Key::new("wsdl", Runtime::Service, SERVICE_KEYS) },
     Key { has_only_floats: true, ..Key::new("openapi", Runtime::Service, SERVICE_KEYS) },
