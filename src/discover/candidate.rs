@@ -32,6 +32,7 @@ pub struct Candidate {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "most candidates come from an operator")]
 pub enum Origin {
     /// An operator made a follow-up, and a rule was fitted to the outputs.
     Operator(Derivation),

@@ -76,7 +76,8 @@ const ALL: &[Shape] = &[Number, Bool, Text, Numbers, List, Other];
 /// The strongest first.
 pub static TABLE: LazyLock<Vec<RuleRow>> = LazyLock::new(|| {
     use {Rule::*, Tier::*};
-    let rows: [(Rule, &[Shape], Tier, &str, Option<&str>); 28] = [
+    type Written = (Rule, &'static [Shape], Tier, &'static str, Option<&'static str>);
+    let rows: [Written; 28] = [
         (Equal, ALL, Equality, "new == old", None),
         (Same, ALL, Equality, "new == same", None),
         (Scaled, &[Number], Equality, "new == k * old", Some("new / old")),

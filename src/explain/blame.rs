@@ -154,7 +154,8 @@ pub fn blame<'a>(
             .find_map(|&at| violations[at].wrong_call.as_ref())
             .filter(|it| crate::lang::Recipe::operation(&it.args).is_none())
             .map(|it| it.function.clone());
-        if let Some(function) = FunctionId::find(&spec.functions, |it| Some(&it.name) == named.as_ref()) {
+        if let Some(function) = FunctionId::find(&spec.functions, |known| Some(&known.name) == named.as_ref())
+        {
             let learnt = zone_of_calls(session, &mut graph, function, &kin)?;
             let names = spec.functions[function].param_names().unwrap_or_default();
             let zone_around = |args: &[Value]| {

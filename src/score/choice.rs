@@ -57,7 +57,7 @@ impl Chosen {
         self.source
             .routines()
             .iter()
-            .find(|it| *lines_of(it.node).end() >= line)
+            .find(|found| *lines_of(found.node).end() >= line)
             .is_some_and(|it| self.is_whole(it))
     }
 

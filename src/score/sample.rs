@@ -107,7 +107,7 @@ fn steady_calls(
     });
     for place in 0..MOST_NUDGED {
         let nudge = |(at, row): (usize, &&[Value])| {
-            let leaves = Value::leaves(*row);
+            let leaves = Value::leaves(row);
             let (leaf, x) = leaves.iter().enumerate().filter(|it| it.1.is_float()).nth(place)?;
             let mut args =
                 Value::with_leaf(row, leaf, &Value::Float(x.as_f64()? * (1.0 - 4.0 * f64::EPSILON)));

@@ -36,7 +36,7 @@ impl Description {
         let offered: Vec<_> = all.filter(|it| seen.insert(&it.name)).collect();
         if offered.is_empty() {
             let ports: indexmap::IndexSet<&str> = self.operations.iter().filter_map(|it| it.port()).collect();
-            return Err(unknown("port", port.unwrap_or_default(), ports.into_iter()));
+            return Err(unknown("port", port.unwrap_or_default(), ports));
         }
         Ok(offered)
     }

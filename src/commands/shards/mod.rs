@@ -22,7 +22,7 @@ fn flags<T: Display>(name: &str, values: impl IntoIterator<Item = T>) -> Vec<Str
 
 /// Those that are on.
 fn switches<const N: usize>(all: [(&str, bool); N]) -> Vec<String> {
-    all.into_iter().filter_map(|(flag, is_on)| is_on.then(|| flag.into())).collect()
+    all.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()).collect()
 }
 
 /// `None` if it was interrupted with shards still to run.

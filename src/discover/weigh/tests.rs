@@ -32,7 +32,8 @@ fn recorded_evidence_gets_its_recorded_ruling() {
 
 #[test]
 fn no_suspect_is_left_once_its_evidence_is_taken_away() {
-    let weakenings: [(&str, fn(&mut Partial)); 4] = [
+    type Weakening = fn(&mut Partial);
+    let weakenings: [(&str, Weakening); 4] = [
         ("another suspect has the same cause", |evidence| evidence.has_known_cause = true),
         ("no failure was seen", |evidence| evidence.surveys.as_mut().unwrap().failures = 0),
         ("too few groups were judged", |evidence| evidence.surveys.as_mut().unwrap().mixed = None),

@@ -174,7 +174,7 @@ fn javascript_examples_are_followed_without_being_run() {
 fn a_readme_gives_only_the_code_of_its_own_language() {
     let readme = "```sh\nf(0)\n```\n\n- item\n\n  ```js\n  f(1)\n  ```\n\n```\n> f(2)\nf(3)\n```";
     assert_eq!(
-        snippets(&readme, &["js"]),
+        snippets(readme, &["js"]),
         [Snippet::Plain("f(1)\n".into()), Snippet::Prompted("f(2)".into())]
     );
     let restructured = "Usage\n~~~~~\n\n.. code:: python\n\n   f(4)\n";

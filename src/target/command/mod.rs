@@ -258,7 +258,9 @@ impl Target for Commands {
         let Some(Reset::Call(reset)) = &self.functions[function].reset else {
             return Ok(Outcome::Value(Value::None));
         };
-        match FunctionId::find(&self.functions, |it| it.name == reset.symbol && it.params().is_empty()) {
+        match FunctionId::find(&self.functions, |other| {
+            other.name == reset.symbol && other.params().is_empty()
+        }) {
             Some(own) => self.one(own, &[], cancel),
             None => Err(Halt::cannot_load(Diagnostic::new(
                 reset.text.place(),

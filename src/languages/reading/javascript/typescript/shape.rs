@@ -4,7 +4,6 @@ use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
 
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "most shapes are the large one")]
 pub enum Shape {
     Known(Type),
     Literal(Value),
@@ -71,7 +70,7 @@ impl Shape {
     /// The class, if all its values are objects of one.
     pub fn class(self) -> Option<String> {
         let class = |member| match member {
-            Self::Known(Type { kind, name, .. }) if kind == TypeKind::Object => Some(name),
+            Self::Known(Type { kind: TypeKind::Object, name, .. }) => Some(name),
             _ => None,
         };
         let mut classes = self.members().into_iter().map(class).collect::<Option<Vec<_>>>()?;
