@@ -23,6 +23,10 @@ impl Assignment {
         Self { shard: Some(shard), settled }
     }
 
+    pub fn is_shard(&self) -> bool {
+        self.shard.is_some()
+    }
+
     /// Its shard, if the relation is split. A stateful one is not, since its state may be shared.
     pub fn splitting(&self, relation: &Relation, functions: &[Function]) -> Option<Shard> {
         let is_stateful = relation.functions.iter().any(|&function| functions[function].is_stateful());

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::result::RelationReport;
 use crate::engine::{Session, Status};
 use crate::explain::{self, Cause, Violation};
+use crate::lang::Value;
 
 /// Fills in the wrong call of each violated report. The causes number the reports.
 fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) -> Vec<Cause> {
@@ -37,9 +38,29 @@ pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time:
                 .for_each(|(&at, lines)| reports[at].lines = lines);
         }
     }
-    // One exception at one place is one cause.
+    fold_errors(reports, causes.len());
+}
+
+/// Fills in the causes with no further call: relations that fail on the same call of a function have one.
+pub fn fold(reports: &mut [RelationReport]) {
+    let mut causes: Vec<Vec<(String, Vec<Value>)>> = Vec::new();
+    for report in reports.iter_mut().filter(|report| report.status == Status::Violated) {
+        let calls = report.counterexample.iter().flat_map(|example| &example.calls);
+        let calls = Vec::from_iter(calls.map(|call| (call.function.clone(), call.args.clone())));
+        let known = causes.iter().position(|cause| cause.iter().any(|call| calls.contains(call)));
+        report.cause = Some(known.unwrap_or(causes.len()));
+        match known {
+            Some(at) => causes[at].retain(|call| calls.contains(call)),
+            None => causes.push(calls),
+        }
+    }
+    fold_errors(reports, causes.len());
+}
+
+/// One exception at one place is one cause. They are numbered from `first`.
+fn fold_errors(reports: &mut [RelationReport], first: usize) {
     let mut errors = indexmap::IndexSet::new();
     for report in reports.iter_mut().filter(|report| report.status == Status::Error) {
-        report.cause = Some(causes.len() + errors.insert_full(report.message.clone()).0);
+        report.cause = Some(first + errors.insert_full(report.message.clone()).0);
     }
 }

@@ -6,16 +6,18 @@ use super::assignment::Assignment;
 use super::clock::{ENOUGH_GROUPS, has_met_all_inputs};
 use super::conclude::without_failure;
 use super::expectation::expect;
+use super::others::with_others;
 use super::record::{LEAST_GROUPS_TO_GROW, count, groups_to_replay, is_settled_by_pass_rate, record};
-use super::result::{HeldSoFar, Part, Phase, RelationReport};
+use super::result::{HeldSoFar, OtherFailure, Part, Phase, RelationReport};
 use super::store::{save_failure, saved_groups};
+use super::unreached::{Unreached, Watch};
 use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
 use crate::explain::{
-    PLOTTING_TIME, Plots, Scatter, as_code, explaining_time, is_too_large_to_explain, scatter, zone,
+    PLOTTING_TIME, Plots, Scatter, as_code, describe, explaining_time, is_too_large_to_explain, scatter, zone,
 };
 use crate::groups::{CallRecord, Draws};
 use crate::lang::Value;
-use crate::shrink::{SHRINKING_TIME, confirm, shrink_and_confirm};
+use crate::shrink::{Confirmed, SHRINKING_TIME, confirm, shrink_and_confirm};
 use crate::spec::{Relation, SpecError, Text};
 use crate::target::Halt;
 
@@ -29,13 +31,15 @@ const GROWING_TIME: Duration = Duration::from_secs(2);
 pub struct Settings {
     /// Whether it works out when, and where, a relation fails.
     pub explains: bool,
+    /// Whether it looks for failures with other causes, and for lines that never ran.
+    pub looks_further: bool,
     pub plots: Plots,
     pub memory: Memory,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { explains: true, plots: Plots::None, memory: Memory::ReplayAndSave }
+        Self { explains: true, looks_further: false, plots: Plots::None, memory: Memory::ReplayAndSave }
     }
 }
 
@@ -56,6 +60,7 @@ pub struct Checker<'s, 'a> {
     is_used: bool,
     /// A group's variables, to try before the saved failures.
     input: Option<Vec<Value>>,
+    watch: Watch,
     /// It gets each report before the time is taken to explain or plot it.
     pub on_verdict: &'s dyn Fn(&RelationReport),
 }
@@ -68,6 +73,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             assignment: Assignment::default(),
             is_used: false,
             input: None,
+            watch: Watch::default(),
             on_verdict: &|_| (),
         }
     }
@@ -81,6 +87,11 @@ impl<'s, 'a> Checker<'s, 'a> {
     pub fn for_shard<'r>(self, shard: Shard, earlier: impl Iterator<Item = &'r RelationReport>) -> Self {
         let settings = Settings { memory: Memory::Replay, ..self.settings };
         Self { settings, assignment: Assignment::new(shard, earlier), ..self }
+    }
+
+    /// The lines that the relations which have held did not run.
+    pub fn unreached(&self) -> Vec<Unreached> {
+        self.watch.unreached()
     }
 
     /// Whether some of the relation's groups fall to this check.
@@ -105,6 +116,7 @@ impl<'s, 'a> Checker<'s, 'a> {
             // One failure of a noisy relation means nothing.
             is_savable: relation.text.min_pass_rate.is_none() && !relation.text.is_expectation,
             xfail: relation.text.xfail.clone(),
+            why: relation.text.why.clone(),
             ..RelationReport::default()
         };
         let blank = report.clone();
@@ -200,6 +212,16 @@ impl<'s, 'a> Checker<'s, 'a> {
             }
             _ => return self.conclude_without_failure(report, &judge, &tally, budget),
         };
+        let mut failures = match self.settings.looks_further && relation.text.xfail.is_none() {
+            true => with_others(self.session, &judge, confirmed, (budget.groups, report.replayed))?,
+            false => vec![confirmed],
+        };
+        let other = |confirmed: Confirmed| {
+            let (status, (counterexample, message)) = (confirmed.status(), describe(&judge.plan, confirmed));
+            OtherFailure { status, counterexample, message }
+        };
+        report.others = failures.drain(1..).map(other).collect();
+        let confirmed = failures.remove(0);
         let finding = confirmed.finding.clone();
         record(report, &judge, confirmed);
         let has_objects = |record: &CallRecord| {
@@ -259,6 +281,9 @@ impl<'s, 'a> Checker<'s, 'a> {
         }
         heed_clock(report, judge, tally, budget);
         (self.on_verdict)(report);
+        if self.settings.looks_further && report.status == Status::Holds && !self.assignment.is_shard() {
+            self.watch.add(self.session, judge, tally.groups);
+        }
         if self.settings.plots == Plots::All && report.status == Status::Holds {
             report.scatter = self.plot(judge.plan.relation, None)?;
         }

@@ -7,14 +7,16 @@ mod checker;
 mod clock;
 mod conclude;
 mod expectation;
+mod others;
 pub mod pass_rate;
 mod record;
 mod result;
 mod store;
 mod suspects;
+mod unreached;
 
 pub use cases::{Cases, cases};
-pub use causes::diagnose;
+pub use causes::{diagnose, fold};
 pub use checker::{Checker, GRACE, Memory, Settings, patient_judge};
 pub use clock::ENOUGH_GROUPS;
 pub use expectation::special_groups;
@@ -24,3 +26,4 @@ pub use store::{
     Failure, admitted, failures_path, read_versioned, save_failure, saved_failures, saved_groups, stored_path,
 };
 pub use suspects::{Suspect, Suspects, save_suspects, saved_suspects};
+pub use unreached::Unreached;

@@ -14,6 +14,17 @@ use crate::lang::Value;
 pub struct SpecReport {
     pub path: PathBuf,
     pub relations: Vec<RelationReport>,
+    /// If all of its relations hold.
+    #[serde(default)]
+    pub unreached: Vec<super::unreached::Unreached>,
+}
+
+/// A further failure of a relation, which has another cause than its first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OtherFailure {
+    pub status: Status,
+    pub counterexample: Counterexample,
+    pub message: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,6 +41,11 @@ pub struct RelationReport {
     pub rounding: u64,
     pub pass_rate: Option<PassRate>,
     pub counterexample: Option<Counterexample>,
+    #[serde(default)]
+    pub others: Vec<OtherFailure>,
+    /// The evidence for the relation.
+    #[serde(default)]
+    pub why: Option<String>,
     /// The inner `None`: it was looked for, and there is no simple one.
     pub zone: Option<Option<Zone>>,
     pub wrong_call: Option<WrongCall>,

@@ -20,7 +20,7 @@ pub fn run(options: Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         let all = check::list(&specs, context)?;
         match output.format {
             Format::Json => say(json::listing(&all)),
-            Format::Human => terminal::listing(&all).into_iter().for_each(say),
+            Format::Human | Format::Brief => terminal::listing(&all).into_iter().for_each(say),
         }
         return Ok(Exit::Clean);
     }
@@ -28,14 +28,19 @@ pub fn run(options: Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         only: options.only,
         effort: Effort { groups: options.groups, time: options.time },
         input: options.input,
-        settings: Settings { explains: !options.no_explain, plots: output.plots(), ..Settings::default() },
+        settings: Settings {
+            explains: !options.no_explain,
+            looks_further: true,
+            plots: output.plots(),
+            ..Settings::default()
+        },
     };
     if let Some(sharding) = options.sharding.request() {
         return output.of_shards(shards::check(&specs, &request, &sharding, context)?);
     }
     let sink = |event: Event<'_>| match output.format {
         Format::Human => print_as_it_goes(event, context.seed),
-        Format::Json => tell(event),
+        Format::Brief | Format::Json => tell(event),
     };
     output.check(&check::run(&specs, &request, &Context { sink: &sink, ..context.clone() })?)
 }

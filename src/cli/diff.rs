@@ -22,7 +22,7 @@ pub fn run(options: Diff, cancel: &Cancel) -> Result<Exit, Refusal> {
     };
     let run = diff::run(&request, &context)?;
     say(match output.format {
-        Format::Human => report::diff::listing(&run, context.start.elapsed()),
+        Format::Human | Format::Brief => report::diff::listing(&run, context.start.elapsed()),
         Format::Json => json::diff(&run),
     });
     output.write_junit(|| junit::diff(&run))?;

@@ -13,7 +13,7 @@ use crate::target::Cancel;
 
 pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let output = Output::new(&options.common, &options.page, cancel);
-    let is_human = output.format == Format::Human;
+    let is_human = output.format != Format::Json;
     let sink = |event: Event<'_>| match event {
         Event::Drafted(draft) => drafts::guesses(draft).into_iter().for_each(note),
         Event::Explored { discovery: found, count } if is_human => {
@@ -41,7 +41,7 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (specs, drafting) = discover::load(&options.paths, &request, context)?;
     let run = discover::run(&specs, drafting, &request, context)?;
     say(match output.format {
-        Format::Human => format!("\n{}", discovery::summary(&run, context.start.elapsed())),
+        Format::Human | Format::Brief => format!("\n{}", discovery::summary(&run, context.start.elapsed())),
         Format::Json => json::discovery(&run),
     });
     let view = || html::with_extent(&run, html::discovery::run(&run.found, &|_| maud::html! {}));

@@ -62,7 +62,11 @@ impl<'a> Output<'a> {
     pub fn check(&self, run: &CheckRun) -> Result<Exit, Refusal> {
         let summary = terminal::summary(run, self.context.start.elapsed());
         say(match self.format {
-            Format::Human => format!("{}{summary}", terminal::gap(&run.found)),
+            Format::Human => {
+                let lines = Vec::from_iter(terminal::unreached(run).into_iter().chain([summary]));
+                format!("{}{}", terminal::gap(&run.found), lines.join("\n"))
+            }
+            Format::Brief => report::brief::check(run, self.context.start.elapsed()),
             Format::Json => json::check(run),
         });
         self.write_junit(|| junit::check(run))?;
@@ -74,7 +78,9 @@ impl<'a> Output<'a> {
         let scoring = &run.found;
         let summary = report::score::summary(run, self.context.start.elapsed());
         say(match self.format {
-            Format::Human => format!("{}\n{summary}", report::score::human(scoring, self.detail)),
+            Format::Human | Format::Brief => {
+                format!("{}\n{summary}", report::score::human(scoring, self.detail))
+            }
             Format::Json => json::score(run),
         });
         self.write_page("score", run.seed, || {

@@ -74,7 +74,9 @@ pub(super) fn check_all(
         relations_left -= chosen.relations.len();
         let time = request.effort.time.map(|time| time.saturating_sub(start.elapsed()).mul_f64(share));
         let relations = suite::check(&mut checker, chosen, Effort { time, ..request.effort }, context)?;
-        done.push(SpecReport { path: chosen.spec.path.clone(), relations });
+        let all_hold = relations.iter().all(|report| report.status == Status::Holds);
+        let unreached = if all_hold { checker.unreached() } else { Vec::new() };
+        done.push(SpecReport { path: chosen.spec.path.clone(), relations, unreached });
     }
     Ok(done)
 }

@@ -41,7 +41,9 @@ pub fn serve(
         if context.cancel.is_requested() {
             break;
         }
-        let report = |relations| context.report(vec![SpecReport { path: spec.path.clone(), relations }]);
+        let report = |relations| {
+            context.report(vec![SpecReport { unreached: Vec::new(), path: spec.path.clone(), relations }])
+        };
         answer(reports.map(report), start.elapsed());
     }
     Ok(())

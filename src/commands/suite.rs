@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Chosen, Context, Event};
-use crate::check::{Checker, GRACE, Phase, RelationReport, diagnose, patient_judge};
+use crate::check::{Checker, GRACE, Phase, RelationReport, diagnose, fold, patient_judge};
 use crate::engine::{Budget, Session, Status};
 use crate::explain::explaining_time;
 use crate::spec::{Relation, SpecError};
@@ -99,6 +99,8 @@ pub fn check(
     }
     if checker.settings.explains && reports.iter().any(|report| report.status != Status::Holds) {
         context.during("explaining", None, |_| explain(checker.session, &mut reports, effort));
+    } else {
+        fold(&mut reports);
     }
     context.tell(Event::SpecChecked(chosen, &reports));
     Ok(reports)

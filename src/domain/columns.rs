@@ -115,11 +115,15 @@ impl CellType {
             Domain::Moment(moments) if moments.zones.len() > 1 => {
                 CellKind::Datetime { zone: Some("UTC".into()) }.into()
             }
+            Domain::Unique(list) => Self::of(list),
             Domain::List(item, _) => Self::list([Self::of(item)].into_iter()),
             Domain::Record(_) => CellKind::Record { fields: field_types(domain) }.into(),
-            Domain::Big(..) | Domain::Json | Domain::ResultOf(..) | Domain::Tuple(_) | Domain::Frame(_) => {
-                CellKind::Any.into()
-            }
+            Domain::Big(..)
+            | Domain::Json
+            | Domain::Recursive(_)
+            | Domain::ResultOf(..)
+            | Domain::Tuple(_)
+            | Domain::Frame(_) => CellKind::Any.into(),
             _ => Self::of_value(&domain.simplest()),
         }
     }
@@ -134,10 +138,10 @@ impl Domain {
     /// `None` if it has no frame.
     pub fn frame_layout(&self) -> Option<FrameLayout> {
         let parts: Vec<(Value, &Domain)> = match self {
-            Self::Frame(rows) if let Self::List(row, _) = &**rows => {
+            Self::Frame(rows) if let Self::List(row, _) = rows.with_repeats() => {
                 return Some(FrameLayout::Columns(field_types(row)));
             }
-            Self::Optional(inner, _) => return inner.frame_layout(),
+            Self::Optional(inner, _) | Self::Unique(inner) => return inner.frame_layout(),
             Self::List(item, _) | Self::Dict(_, item, _) => {
                 return item.frame_layout().map(|layout| FrameLayout::Each(Box::new(layout)));
             }

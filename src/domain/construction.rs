@@ -3,11 +3,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::sequence::Sequence;
 use super::template::{Template, value};
 use super::times::Moments;
 use super::{Domain, Lengths, Pattern, USUALLY_ABSENT};
 use crate::lang::time::{SECOND, scaled};
 use crate::lang::{Expr, Fallible, Fault, Key, Span, Value, limits};
+
+const USUAL_CALLS: usize = 20;
+const MOST_CALLS: usize = 10_000;
 
 /// A constructor with its arguments in declared order.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +56,11 @@ pub fn make(written: &Construction, earlier: &[Value]) -> Fallible<Domain> {
     // In microseconds, from the decimal places of a second.
     let step =
         |place: usize| optional_count(place, 6).map(|places| 10_i128.pow(6 - places.unwrap_or(6) as u32));
+    let list = |item: Arc<Domain>| match (Domain::List(item, lengths()?), &values[2]) {
+        (list, Value::Bool(true)) => Ok(Domain::Unique(Arc::new(list))),
+        (list, Value::Bool(false) | Value::None) => Ok(list),
+        (_, other) => Err(at(2)(Fault::expected("`True` or `False`", other))),
+    };
     let domain = match written.constructor {
         "int" => {
             let (lo, hi) = (integer(0)?, integer(1)?);
@@ -100,7 +109,14 @@ pub fn make(written: &Construction, earlier: &[Value]) -> Fallible<Domain> {
             Domain::Regex(Arc::new(pattern.map_err(at(0))?))
         }
         "either" => Domain::Either(domains),
-        "list" => Domain::List(domains.remove(0), lengths()?),
+        "list" => list(domains.remove(0))?,
+        "edit_of" => Domain::EditOf(values[0].clone()),
+        "calls" => {
+            let min = optional_count(0, MOST_CALLS)?.unwrap_or(0);
+            let max = optional_count(1, MOST_CALLS)?.unwrap_or(USUAL_CALLS.max(min));
+            ordered(min <= max)?;
+            Domain::Calls(Arc::new(Sequence::new(&written.field_names, &domains, Lengths { min, max })))
+        }
         "tuple" => Domain::Tuple(domains),
         "record" | "options" => {
             let fields =
@@ -121,7 +137,7 @@ pub fn make(written: &Construction, earlier: &[Value]) -> Fallible<Domain> {
             Domain::Duration(size(0)?, size(1)?, step(2)?)
         }
         "frame" if matches!(*domains[0], Domain::Record(_)) => {
-            Domain::Frame(Arc::new(Domain::List(domains.remove(0), lengths()?)))
+            Domain::Frame(Arc::new(list(domains.remove(0))?))
         }
         "frame" => return Err(Fault::new("the rows of a frame are a `record(...)`")),
         "dict" => Domain::Dict(domains.remove(0), domains.remove(0), lengths()?),

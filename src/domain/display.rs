@@ -5,6 +5,8 @@ use std::fmt::{self, Display, Formatter};
 use super::{CorpusRequest, Domain, Lengths, USUALLY_ABSENT};
 use crate::lang::{Value, is_identifier};
 
+const UNIQUE: &str = ", unique=True";
+
 impl Display for Lengths {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "{}, {}", self.min, self.max)
@@ -72,10 +74,32 @@ impl Display for Domain {
                 Value::Float(*hi as f64 / 1e6),
                 places(*step)
             ),
-            Self::Frame(rows) if let Self::List(row, lengths) = &**rows => {
-                write!(out, "frame({row}, {lengths})")
+            Self::Frame(rows) if let Self::List(row, lengths) = rows.with_repeats() => {
+                write!(
+                    out,
+                    "frame({row}, {lengths}{})",
+                    if let Self::Unique(_) = **rows { UNIQUE } else { "" }
+                )
             }
-            Self::Frame(rows) => rows.fmt(out),
+            Self::Unique(list) if let Self::List(item, lengths) = &**list => {
+                write!(out, "list({item}, {lengths}{UNIQUE})")
+            }
+            Self::Frame(rows) | Self::Unique(rows) => rows.fmt(out),
+            Self::EditOf(original) => write!(out, "edit_of({original:#})"),
+            Self::Recursive(recursion) => out.write_str(&recursion.name),
+            Self::Calls(sequence) => {
+                let methods = sequence.methods.iter().map(|method| {
+                    let params = joined(method.params.iter().map(|(domain, _)| domain));
+                    format!("{:#}: [{params}]", Value::Text(method.name.clone()))
+                });
+                write!(
+                    out,
+                    "calls({{{}}}, min={}, max={})",
+                    joined(methods),
+                    sequence.lengths.min,
+                    sequence.lengths.max
+                )
+            }
             Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
             Self::Json => out.write_str("json()"),
             Self::ResultOf(maker, _) => write!(out, "result_of({})", maker.name),

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{Dice, Domain, Hints, Lengths};
-use crate::lang::{Key, Record, Value, compare};
+use crate::lang::{Key, Record, Set, Value, compare};
 
 /// What holds for a whole attempt. Some bugs need every number to be plain, or every one small.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +27,9 @@ pub struct Drawer<'a> {
     recipes: Vec<Value>,
     /// The place of the example that the last `near` started from.
     pub(super) example: Option<usize>,
+    /// Inside a recursive domain: how deep the draw is, and how many more nodes it may have.
+    pub(super) depth: usize,
+    pub(super) nodes_left: usize,
 }
 
 impl<'a> Drawer<'a> {
@@ -42,6 +45,8 @@ impl<'a> Drawer<'a> {
             lists,
             recipes,
             example,
+            depth: 0,
+            nodes_left: 0,
         }
     }
 
@@ -104,6 +109,11 @@ impl<'a> Drawer<'a> {
     }
 
     fn other(&mut self, domain: &Domain) -> Option<Value> {
+        if self.must_end()
+            && let Some(ending) = self.ending(domain)
+        {
+            return ending;
+        }
         Some(match domain {
             Domain::Float { .. } | Domain::Int(..) => self.draw(domain)?,
             Domain::Big(lo, hi) => self.big(lo, hi).into(),
@@ -127,6 +137,10 @@ impl<'a> Drawer<'a> {
             Domain::Moment(moments) => self.moment(moments)?,
             Domain::Duration(lo, hi, step) => self.duration(*lo, *hi, *step),
             Domain::Frame(rows) => self.draw(rows)?,
+            Domain::Unique(list) => self.unique(list)?,
+            Domain::EditOf(original) => self.edit_of(original)?,
+            Domain::Calls(sequence) => self.sequence(sequence)?,
+            Domain::Recursive(recursion) => self.recursive(recursion)?,
             Domain::Near(near) => self.near(near),
             Domain::Json => self.draw(&super::json::USUAL)?,
             Domain::ResultOf(maker, _) => self.result_of(domain, maker)?,
@@ -153,6 +167,30 @@ impl<'a> Drawer<'a> {
     fn record<'p>(&mut self, parts: impl IntoIterator<Item = &'p (Key, Arc<Domain>)>) -> Option<Value> {
         let fields = parts.into_iter().map(|(name, part)| Some((name.clone(), self.draw(part)?)));
         Some(Value::Record(Arc::new(fields.collect::<Option<_>>()?)))
+    }
+
+    /// A list as any other, with fresh items for those that repeat.
+    fn unique(&mut self, list: &Domain) -> Option<Value> {
+        let (Domain::List(item, lengths), drawn) = (list, self.draw(list)?) else { return None };
+        let drawn = drawn.as_list()?;
+        let mut items: Set = drawn.iter().cloned().map(Key).collect();
+        // Special values repeat, so the later tries are plain.
+        let (mood, tries) = (self.mood, if items.len() < lengths.min { 30 } else { 2 } * drawn.len());
+        for turn in 0..tries {
+            if items.len() < drawn.len() {
+                self.mood = if turn > drawn.len() { Mood::Uniform } else { mood };
+                items.extend(self.draw(item).map(Key));
+            }
+        }
+        self.mood = mood;
+        lengths.allow(items.len()).then(|| Value::list(items.into_iter().map(|item| item.0)))
+    }
+
+    /// An item of a list that this attempt has drawn, if it is a member.
+    pub(super) fn earlier_item(&mut self, domain: &Domain) -> Option<Value> {
+        let items = self.dice.pick(&self.lists)?.as_list()?;
+        let mut item = self.dice.pick(items)?.clone();
+        domain.admit(&mut item).then_some(item)
     }
 
     /// Laws of equality need two objects that are alike.

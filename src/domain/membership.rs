@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Domain, Purpose, json, whole};
+use super::{Domain, Purpose, edits, json, whole};
 use crate::lang::{Value, compare};
 
 /// Ordered from best to worst, so a collection's is the greatest of its items'.
@@ -59,6 +59,16 @@ impl Domain {
                 rate(value.as_microseconds().is_some_and(|size| (*lo..=*hi).contains(&size)), true)
             }
             (Self::Frame(rows), ..) => rows.membership(value),
+            (Self::Unique(list), _, Some(items))
+                if Value::set(items.iter().cloned()).length() == Some(items.len()) =>
+            {
+                list.membership(value)
+            }
+            (Self::EditOf(original), ..) => rate(edits::is_edit_of(original, value), !value.holds_recipes()),
+            (Self::Calls(sequence), ..) => rate(sequence.admitted(value).is_some(), false),
+            (Self::Recursive(recursion), ..) => {
+                recursion.inner().map_or(Membership::Outside, |inner| inner.membership(value))
+            }
             (Self::Json, ..) => rate(json::is_json(value), true),
             (Self::Near(near), ..) => rate(near.has_kind_of(value), true),
             (Self::Dict(keys, values, lengths), Value::Record(fields), _) if lengths.allow(fields.len()) => {
@@ -141,7 +151,14 @@ impl Domain {
             }
             (Self::ResultOf(maker, _), ..) => maker.admitted(value).unwrap_or_default(),
             (Self::Moment(moments), ..) => moments.admitted(value).unwrap_or_default(),
-            (Self::Frame(rows), ..) => rows.converted(value),
+            (Self::Frame(rows) | Self::Unique(rows), ..) => rows.converted(value),
+            (Self::Recursive(recursion), ..) => {
+                recursion.inner().map(|inner| inner.converted(value)).unwrap_or_default()
+            }
+            (Self::Calls(sequence), ..) => sequence.admitted(value).unwrap_or_default(),
+            (Self::EditOf(Value::Recipe(original)), Value::Recipe(own), _) => {
+                original.with_args(own.args.clone())
+            }
             (Self::Dict(keys, values, _), Value::Record(fields), _) => Value::record(
                 fields.iter().map(|(key, field)| (keys.converted(&key.0), values.converted(field))),
             ),
@@ -175,7 +192,7 @@ impl Domain {
     /// Whether it takes an object as it is. The other domains take its view.
     fn takes_as_it_is(&self, value: &Value) -> bool {
         match (self, value) {
-            (Self::ResultOf(..) | Self::Optional(..) | Self::Either(_), _) => true,
+            (Self::ResultOf(..) | Self::Optional(..) | Self::Either(_) | Self::Recursive(_), _) => true,
             (Self::Frame(_), Value::Object(object)) => object.is_table,
             (_, Value::Object(object)) => object.shown().is_none(),
             _ => true,

@@ -8,6 +8,7 @@ mod drafted;
 mod draw;
 mod draw_numbers;
 mod draw_text;
+mod edits;
 mod guess;
 mod hints;
 mod json;
@@ -18,7 +19,9 @@ pub mod naming;
 mod narrow;
 mod near;
 mod pattern;
+mod recursion;
 mod runs;
+mod sequence;
 pub mod simplify;
 mod sources;
 mod template;
@@ -40,6 +43,7 @@ pub use guess::{Classes, Guesser, Lack, Usual, ZONES};
 pub use hints::Hints;
 pub use near::{Near, are_kin};
 pub use pattern::Pattern;
+pub use recursion::Recursion;
 pub use sources::{Cells, Content, Corpus, CorpusRequest, Maker, MakerInputs, NoSources, Purpose, Sources};
 pub use template::{Template, domain_arguments, is_constructor};
 pub use types::{Type, TypeKind};
@@ -88,6 +92,12 @@ pub enum Domain {
     Near(Near),
     ResultOf(Arc<Maker>, Purpose),
     Corpus(Arc<Corpus>, Purpose),
+    /// A `List` in which no two items are equal.
+    Unique(Arc<Domain>),
+    EditOf(Value),
+    Calls(Arc<sequence::Sequence>),
+    /// A named domain that uses itself.
+    Recursive(Arc<Recursion>),
 }
 
 /// How often an optional value is `None`, in percent, unless its domain says otherwise.
@@ -127,6 +137,11 @@ impl Domain {
         if let Self::Optional(inner, _) = self { inner.required() } else { self }
     }
 
+    /// The domain with repeats allowed, if it is of unique items.
+    pub fn with_repeats(&self) -> &Self {
+        if let Self::Unique(list) = self { list } else { self }
+    }
+
     pub fn as_corpus(&self) -> Option<&Corpus> {
         if let Self::Corpus(corpus, _) = self { Some(corpus) } else { None }
     }
@@ -149,9 +164,10 @@ impl Domain {
         match self {
             Self::Int(lo, hi) => lo.unsigned_abs().max(hi.unsigned_abs()) > size,
             Self::Big(..) => true,
-            Self::List(inner, _) | Self::Optional(inner, _) | Self::Dict(_, inner, _) => {
-                inner.has_integers_beyond(size)
-            }
+            Self::List(inner, _)
+            | Self::Optional(inner, _)
+            | Self::Dict(_, inner, _)
+            | Self::Unique(inner) => inner.has_integers_beyond(size),
             Self::Tuple(parts) | Self::Either(parts) => {
                 parts.iter().any(|part| part.has_integers_beyond(size))
             }
@@ -170,7 +186,9 @@ impl Domain {
             Self::Tuple(parts) => parts.iter().map(|part| part.greatest_weight()).sum(),
             Self::Record(parts) => parts.iter().map(|(_, part)| part.greatest_weight()).sum(),
             Self::Either(kinds) => kinds.iter().map(|kind| kind.greatest_weight()).max().unwrap_or(1),
-            Self::Optional(inner, _) | Self::Array(inner, _) | Self::Frame(inner) => inner.greatest_weight(),
+            Self::Optional(inner, _) | Self::Array(inner, _) | Self::Frame(inner) | Self::Unique(inner) => {
+                inner.greatest_weight()
+            }
             _ => 1,
         }
     }

@@ -8,6 +8,8 @@ impl Drawer<'_> {
     /// A member that differs from `value` in one part.
     pub fn mutate(&mut self, domain: &Domain, value: &Value) -> Option<Value> {
         let mut mutated = match (domain, value, value.as_list()) {
+            (Domain::Unique(list), ..) => self.mutate(list, value)?,
+            (Domain::Recursive(recursion), ..) => self.mutate(recursion.inner()?, value)?,
             (Domain::Near(near), ..) => self.reshaped(near, value.clone()),
             (Domain::Optional(inner, _), ..) if *value != Value::None => self.mutate(inner, value)?,
             (Domain::Either(kinds), ..) => {

@@ -232,9 +232,27 @@ impl Domain {
             }
             Self::ResultOf(maker, _) => maker.simplest(),
             Self::Corpus(corpus, _) => corpus.shortest(1).pop().unwrap_or_default(),
-            Self::Either(kinds) => kinds[0].simplest(),
+            Self::Either(kinds) => kinds
+                .iter()
+                .min_by_key(|kind| kind.height().unwrap_or(usize::MAX))
+                .map(|kind| kind.simplest())
+                .unwrap_or_default(),
+            Self::Unique(list) => self.simplest_unique(list),
+            Self::EditOf(original) => super::edits::simplest(original).unwrap_or_default(),
+            Self::Calls(sequence) => sequence.simplest(),
+            Self::Recursive(recursion) => recursion.inner().map(Self::simplest).unwrap_or_default(),
             Self::Near(near) => near.simplest(),
         }
+    }
+
+    /// With two items or more, it is the first that a fixed stream draws.
+    fn simplest_unique(&self, list: &Self) -> Value {
+        let (simplest, hints) = (list.simplest(), super::Hints::default());
+        if self.contains(&simplest) {
+            return simplest;
+        }
+        let mut drawer = super::Drawer::new(&hints);
+        (0..20).filter_map(|_| drawer.draw(self)).min_by_key(Value::weight).unwrap_or(simplest)
     }
 
     /// The member most like `value`: for when the domain has moved, because it depends on a variable that did.
@@ -245,6 +263,11 @@ impl Domain {
         let mut fitted = match (self, value.as_list(), self.range().zip(value.as_f64())) {
             (Self::Decimal(units, _) | Self::Date(units), ..) => self.nearest(units, &value),
             (Self::Array(lists, _) | Self::Frame(lists), ..) => lists.fit(value),
+            (Self::Unique(list), ..) => {
+                let fitted = Value::set(list.fit(value).as_list().unwrap_or_default().iter().cloned());
+                Value::list(fitted.items().unwrap_or_default().iter().cloned())
+            }
+            (Self::Calls(sequence), ..) => sequence.fit(&value).unwrap_or_default(),
             (Self::ResultOf(maker, _), ..) => maker.fit(&value).unwrap_or_default(),
             (Self::Either(kinds), ..)
                 if let Some(fitted) = kinds.iter().find_map(|kind| {
@@ -304,7 +327,10 @@ impl Domain {
             (Self::Duration(.., step), ..) => {
                 Box::new(super::times::simpler_durations(value, *step).into_iter())
             }
-            (Self::Frame(rows), ..) => rows.simpler(value),
+            (Self::Frame(rows) | Self::Unique(rows), ..) => rows.simpler(value),
+            (Self::EditOf(original), ..) => super::edits::simpler(original, value),
+            (Self::Calls(sequence), ..) => sequence.simpler(value),
+            (Self::Recursive(recursion), ..) => recursion.simpler(value),
             (Self::ResultOf(maker, _), ..) => maker.simpler(value),
             (Self::Near(near), ..) => near.simpler(value),
             (Self::Corpus(corpus, _), ..) => Box::new(corpus.shortest(200).into_iter()),

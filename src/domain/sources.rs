@@ -16,6 +16,11 @@ pub trait Sources {
     fn maker(&self, function: &str) -> Fallible<Arc<Maker>>;
     fn corpus(&self, request: &CorpusRequest) -> Fallible<Arc<Corpus>>;
 
+    /// The named domain that uses itself, if this is one.
+    fn recursion(&self, _name: &str) -> Option<Arc<super::Recursion>> {
+        None
+    }
+
     /// The domains that have a name of their own.
     fn names(&self) -> Vec<&str> {
         Vec::new()

@@ -50,7 +50,7 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("text", &["min", "max", "?alphabet"], "text(0, 20)"),
     constructor("bytes", &["min", "max"], "bytes(0, 20)"),
     constructor("regex", &["pattern", "?min", "?max"], "regex(\"[a-z]+\")"),
-    constructor("list", &["D", "min", "max"], "list(int(0, 9), 0, 10)"),
+    constructor("list", &["D", "min", "max", "?unique"], "list(int(0, 9), 0, 10)"),
     constructor("tuple", &["*D"], "tuple(int(0, 9), bool())"),
     constructor("record", &["*D"], "record(id=int(0, 9), name=text(1, 9))"),
     constructor("optional", &["D", "?absent"], "optional(int(0, 9))"),
@@ -61,9 +61,11 @@ const CONSTRUCTORS: &[Constructor] = &[
         "datetime(\"2000-01-01\", \"2030-12-31\", zones=[\"UTC\"])",
     ),
     constructor("duration", &["lo", "hi", "?places"], "duration(0, 86400)"),
-    constructor("frame", &["D", "min", "max"], "frame(record(amount=int(0, 9)), 0, 10)"),
+    constructor("frame", &["D", "min", "max", "?unique"], "frame(record(amount=int(0, 9)), 0, 10)"),
     constructor("dict", &["D", "D", "min", "max"], "dict(text(1, 9), int(0, 9), 0, 5)"),
     constructor("options", &["*D"], "options(width=int(1, 9), strict=bool())"),
+    constructor("edit_of", &["value"], "edit_of(a)"),
+    constructor("calls", &["*D"], "calls(put=[int(0, 9), bool()], get=[int(0, 9)], max=20)"),
     constructor("json", &[], "json()"),
     constructor("near", &["*values"], "near(\"1.2.3\", \"2.0.0-rc.1\")"),
     constructor("result_of", &["function"], "result_of(parse)"),
@@ -184,6 +186,7 @@ impl Compiler<'_> {
                     let args = self.arrange(constructor, call)?.into_iter().filter_map(|(_, arg)| arg);
                     self.fixed(self.sourced(constructor.name, args.collect()), expr.span)
                 }
+                Some(constructor) if constructor.name == "calls" => self.calls(constructor, call, expr.span),
                 Some(constructor) if constructor.has_fields() => {
                     self.construction(constructor, &as_keywords(call), expr.span)
                 }
@@ -194,6 +197,9 @@ impl Compiler<'_> {
                     unknown(&call.name),
                 ),
             },
+            Kind::Name(name, _) if let Some(recursion) = self.sources.recursion(name) => {
+                Some(Template::Fixed(Arc::new(Domain::Recursive(recursion))))
+            }
             Kind::Name(name, _) => {
                 let example =
                     find(name).map(|known| format!("write it in full, such as `{}`", known.example));
@@ -221,6 +227,42 @@ impl Compiler<'_> {
         if constructor.has_fields() {
             made.field_names = call.keywords.iter().map(|(name, _)| name.clone()).collect();
         }
+        self.finished(made)
+    }
+
+    /// A keyword with a list is a method, so one may also be called `min` or `max`.
+    fn calls(&mut self, constructor: &Constructor, call: &Call, span: Span) -> Option<Template> {
+        let (call, known) = (as_keywords(call), self.mistakes.len());
+        let usage = || Some(format!("for example, `{}`", constructor.example));
+        let mut made = Construction {
+            constructor: constructor.name,
+            span,
+            values: vec![None, None],
+            ..Construction::default()
+        };
+        for ((name, _), arg) in call.keywords.iter().zip(&call.args[call.positional_count()..]) {
+            match (&arg.kind, ["min", "max"].iter().position(|bound| bound == name)) {
+                (Kind::List(params), _) => {
+                    let tuple = Expr { span: arg.span, ..Expr::call("tuple", params.clone()) };
+                    made.domains.extend(self.template(&tuple));
+                    made.field_names.push(name.clone());
+                }
+                (_, Some(bound)) => made.values[bound] = Some(self.value(arg)),
+                _ => self.refuse(
+                    arg.span,
+                    format!("`{name}` needs a list of its arguments' domains"),
+                    usage(),
+                )?,
+            }
+        }
+        if made.field_names.is_empty() || call.positional_count() > 0 {
+            return self.refuse(call.name_span, "`calls` takes methods, each by its name".into(), usage());
+        }
+        if self.mistakes.len() > known { None } else { self.finished(made) }
+    }
+
+    fn finished(&mut self, made: Construction) -> Option<Template> {
+        let span = made.span;
         let is_fixed = made.domains.iter().all(|domain| domain.fixed().is_some())
             && made.values.iter().flatten().all(Expr::is_constant);
         if is_fixed { self.fixed(make(&made, &[]), span) } else { Some(Template::Made(Box::new(made))) }

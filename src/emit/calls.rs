@@ -4,6 +4,7 @@ use super::translate::Translator;
 use crate::lang::ast::{Binding, Call, Callee, Pattern, Site};
 use crate::lang::{Expr, FunctionId, Kind, Value};
 use crate::languages::framework::{Call as Written, Code};
+use crate::languages::split_keywords;
 use crate::spec::Param;
 
 /// Names, and the code of their values.
@@ -14,6 +15,16 @@ impl Translator<'_> {
         let is_builtin = match &call.callee {
             Callee::After => return self.after(&call.args),
             Callee::Function(site) => return self.declared_call(call, site),
+            Callee::Raises(_) => {
+                let step = self.with_params(&[], |this| this.expr(&call.args[0]))?;
+                let names = call.args[1..].iter().map(|name| self.expr(name));
+                let operands = [Ok(step)].into_iter().chain(names).collect::<Result<Vec<_>, _>>()?;
+                return self.framework.spell("raises", &operands);
+            }
+            Callee::Sequence(_) => {
+                let operands = [self.expr(&call.args[0])?, self.expr(&call.args[1])?];
+                return self.framework.spell(&format!("{} calls", call.name), &operands);
+            }
             callee => matches!(callee, Callee::Builtin(_)),
         };
         let (mut args, named) = self.arguments(call)?;
@@ -32,17 +43,20 @@ impl Translator<'_> {
                 code => return code,
             }
         }
+        if call.name == crate::lang::lambda::INVOKE {
+            return self.framework.spell("x()", &[args[0].clone(), args[1..].join(", ")]);
+        }
         let name = (self.framework.method_name)(&call.name)?;
         self.framework.spell("x.method()", &[args[0].clone(), name, args[1..].join(", ")])
     }
 
     fn after(&mut self, args: &[Expr]) -> Code {
-        let at = args.get(1).map_or(Some(0), |part| args[0].place_of(part)).ok_or("`after` has no object")?;
+        let root = args.get(1).or(args[0].children().first().copied()).ok_or("`after` has no object")?;
         // No variable can have this name.
-        let (mut change, name) = (args[0].clone(), "the changed object".to_string());
-        let stand_in = Expr { kind: Kind::Name(name.clone(), Binding::Local(0)), span: change.span };
-        let object = std::mem::replace(change.children_mut().swap_remove(at), stand_in);
-        let operands = [self.expr(&object)?, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
+        let name = "the changed object".to_string();
+        let stand_in = Expr { kind: Kind::Name(name.clone(), Binding::Local(0)), span: root.span };
+        let change = args[0].with_root(root, &stand_in).ok_or("`after` has no object")?;
+        let operands = [self.expr(root)?, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
         self.framework.spell("after", &operands)
     }
 
@@ -74,9 +88,16 @@ impl Translator<'_> {
         let places = (0..call.positional_count()).chain(site.keyword_positions.iter().copied());
         let mut placed: Vec<(usize, &Expr)> = places.zip(&call.args).collect();
         placed.sort_by_key(|(place, _)| *place);
+        let is_omitted = |(_, arg): &(usize, &Expr)| self.fixed(arg).is_some_and(|value| value.is_omitted());
+        let omitted: Vec<bool> = placed.iter().map(is_omitted).collect();
         let args = placed.into_iter().map(|(place, arg)| self.argument(arg, params.get(place)));
-        let args = args.collect::<Result<_, _>>()?;
-        self.call(site.function, args, Vec::new())
+        let mut args = args.collect::<Result<_, _>>()?;
+        if !omitted.contains(&true) {
+            return self.call(site.function, args, Vec::new());
+        }
+        let (declared, count) = (&self.spec.functions[site.function], (self.calling)(site.function).keywords);
+        let named = split_keywords(declared, &mut args, |at| omitted[at], count);
+        self.call(site.function, args, named)
     }
 
     /// As a worker makes it: with the spec's `fixed`, and by name where a parameter is skipped.
@@ -85,9 +106,9 @@ impl Translator<'_> {
         if declared.batch.is_some() || declared.uses_domain("frame") {
             return Err(format!("`{}` takes a batch or a frame", declared.name));
         }
-        let kept = args.len().saturating_sub(calling.keywords);
-        let by_keyword = declared.params().iter().skip(kept).map(|param| param.name.clone());
-        named.extend(by_keyword.zip(args.split_off(kept)));
+        if args.len() == declared.params().len() {
+            named.extend(split_keywords(declared, &mut args, |_| false, calling.keywords));
+        }
         if let Value::Record(fields) = &declared.fixed {
             for (key, value) in fields.iter() {
                 named.push((key.0.to_python_str(), self.values([value].into_iter())?.remove(0)));

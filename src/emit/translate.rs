@@ -1,9 +1,10 @@
 //! One group of a relation as code.
 
 use crate::lang::ast::{
-    Binding, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, UnaryOp,
+    Binding, Callee, Clause, Collection, CompareOp, Comprehension, LogicOp, Pattern, Stance, UnaryOp,
 };
 use crate::lang::compare::Tolerance;
+use crate::lang::resolve::{Scope, resolve};
 use crate::lang::{Evaluator, Expr, FunctionId, Kind, NoCalls, Step, Value};
 use crate::languages::Calling;
 use crate::languages::framework::{Call as Written, Code, Framework, Imports, quoted};
@@ -96,6 +97,26 @@ impl Translator<'_> {
             let args = self.values(recipe.args.iter())?;
             return self.call(recipe.home.ok_or("a saved object names no function")?, args, Vec::new());
         }
+        match value.as_recipe() {
+            Some(call) if call.step == Step::Planned => {
+                let name = Value::Text(call.name.clone());
+                let parts = self.values([&name].into_iter().chain(&call.args))?;
+                return self.framework.spell("[]", &parts);
+            }
+            Some(function) if function.step == Step::Lambda => return self.drawn_function(&function.name),
+            Some(function) if function.step == Step::Function => {
+                let id = function.home.ok_or("a function has no code")?;
+                let params = self.spec.functions[id]
+                    .param_names()
+                    .ok_or("a function that is passed needs `params`")?;
+                return self.with_params(&params, |this| {
+                    let args =
+                        this.locals[this.locals.len() - params.len()..].iter().map(|(_, code)| code.clone());
+                    this.call(id, args.collect(), Vec::new())
+                });
+            }
+            _ => {}
+        }
         if let Some(code) = (self.framework.scalar)(value, self.imports) {
             let is_big = matches!(value, Value::Int(_))
                 && self.relation.functions.iter().any(|&at| self.spec.functions[at].location.bigint);
@@ -145,9 +166,7 @@ impl Translator<'_> {
             Kind::Compare(first, rest, _) => return self.comparison(first, rest),
             Kind::Call(call) => return self.any_call(call),
             Kind::Comprehension(comprehension) => return self.comprehension(comprehension),
-            Kind::Lambda(names, body) if names.len() == 1 => {
-                return self.function(&Pattern::Name(names[0].clone()), |this| this.expr(body));
-            }
+            Kind::Lambda(names, body) => return self.with_params(names, |this| this.expr(body)),
             Kind::Field(subject, name) => {
                 let operands = [self.expr(subject)?, quoted(name)];
                 return self.framework.spell("field", &operands);
@@ -181,7 +200,7 @@ impl Translator<'_> {
             Kind::Range(_) => "i:j",
             Kind::Ellipsis => "...",
             Kind::Star(_) => "*x",
-            Kind::Literal(_) | Kind::Lambda(..) | Kind::Spread(_) => {
+            Kind::Literal(_) | Kind::Spread(_) => {
                 return Err(format!("`{expr}` cannot be written"));
             }
         };
@@ -224,6 +243,26 @@ impl Translator<'_> {
             );
         }
         Ok(whole.unwrap_or_default())
+    }
+
+    /// A `lambda` from a domain, whose text has no free names.
+    fn drawn_function(&mut self, text: &str) -> Code {
+        let mut expr = crate::lang::parse(text).map_err(|mistake| mistake.message)?;
+        match resolve(&mut expr, Scope::default(), Stance::Neutral).pop() {
+            Some(mistake) => Err(mistake.message),
+            None => self.expr(&expr),
+        }
+    }
+
+    pub(super) fn with_params(&mut self, names: &[String], body: impl FnOnce(&mut Self) -> Code) -> Code {
+        let outer = self.locals.len();
+        let codes = Vec::from_iter((1..=names.len()).map(|number| format!("item{}", outer + number)));
+        // With none, the body is still inside a function.
+        self.locals.extend(names.is_empty().then(Default::default));
+        self.locals.extend(names.iter().cloned().zip(codes.clone()));
+        let body = body(self);
+        self.locals.truncate(outer);
+        self.framework.spell("lambda", &[codes.join(", "), body?])
     }
 
     /// A function of one item, whose parts the pattern names.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::written::{as_written, bound_items, named_objects};
 use crate::engine::{Finding, Flaw, Session, Status};
 use crate::groups::{CallRecord, Evaluation, Group, Plan};
 use crate::lang::ast::{Binding, Callee, CompareOp, Stance};
@@ -23,6 +24,9 @@ pub struct Counterexample {
     pub calls: Vec<CallReport>,
     /// The sides of the failed comparison that are more than a call or a variable: text and value.
     pub sides: Vec<(String, Value)>,
+    /// What the comprehensions round the failed comparison had bound: the item that broke an `all`.
+    #[serde(default)]
+    pub items: Vec<(String, Value)>,
     /// The shell commands that repeat its calls to services, any `reset` first.
     pub commands: Vec<String>,
     /// Both sides of the failed comparison: text and value.
@@ -68,6 +72,15 @@ pub struct CallReport {
     pub result: Result<Value, String>,
     /// The other answer, if the call gave another when it was repeated.
     pub repeated: Option<Result<Value, String>>,
+    /// The arguments as the relation wrote them, where `let` names or keywords make them differ from `args`.
+    #[serde(default)]
+    pub written: Option<Vec<Value>>,
+}
+
+impl CallReport {
+    pub fn text(&self, width: usize) -> String {
+        Value::call_text(&self.function, self.written.as_ref().unwrap_or(&self.args), width)
+    }
 }
 
 /// The counterexample, and a sentence on what went wrong if its calls do not show it.
@@ -77,6 +90,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
     let Confirmed { finding: Finding { flaw, mut group }, other_run, unsteady_maker, is_cut_short } =
         confirmed;
     let trace = group.trace(relation, functions);
+    let named = named_objects(relation, &trace.lets);
     let answer =
         |record: &CallRecord| Some(record.outcome.as_ref()?.result().cloned().map_err(ToString::to_string));
     // A variable's recipe is shown as its value, so building it is worth a line only if that gave no object.
@@ -95,6 +109,8 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             Some(CallReport {
                 function: functions[record.function].name.clone(),
                 args: record.args.clone(),
+                written: Some(as_written(&functions[record.function], &record.args, &named))
+                    .filter(|written| *written != record.args),
                 result,
                 repeated,
             })
@@ -150,6 +166,7 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             vars: names.zip(group.vars.clone()).collect(),
             calls: calls.collect(),
             sides,
+            items: failed.map(|sides| bound_items(relation, sides)).unwrap_or_default(),
             origins,
             code: Vec::new(),
             commands: commands(plan, &group),
@@ -193,7 +210,9 @@ fn commands(plan: &Plan<'_>, group: &Group) -> Vec<String> {
 /// The sides whose values the variables and the calls do not already show.
 fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
     let is_shown = |expr: &Expr| match &expr.kind {
-        Kind::Call(call) => matches!(call.callee, Callee::Function(_) | Callee::Method(None)),
+        Kind::Call(call) => {
+            matches!(call.callee, Callee::Function(_) | Callee::Method(None) | Callee::Sequence(_))
+        }
         kind => {
             matches!(kind, Kind::Name(_, Binding::Variable(_)))
                 || expr.is_constant() && !matches!(kind, Kind::Name(..))
@@ -207,7 +226,10 @@ fn telling_sides(plan: &Plan<'_>, sides: &Sides) -> Vec<(String, Value)> {
             .position(|span| *span == expr.span)
             .filter(|&at| !is_shown(expr) && sides.values[at].as_object().is_none())
         {
-            telling.push((expr.to_string(), sides.values[at].clone()));
+            let written = plan.relation.text.holds.content.get(expr.span.start..expr.span.end);
+            let text =
+                written.map_or_else(|| expr.to_string(), |text| crate::spec::Text::from(text).one_line());
+            telling.push((text, sides.values[at].clone()));
         }
     });
     telling

@@ -7,6 +7,7 @@ mod counterexample;
 #[cfg(feature = "cli")]
 mod lines;
 mod scatter;
+mod written;
 mod zone;
 
 use std::time::Duration;

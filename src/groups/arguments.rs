@@ -34,10 +34,14 @@ impl Destination<'_> {
                 ))),
             },
             _ if let Some(array @ Value::Array(_)) = admitted => Ok(array.clone()),
-            Value::Typed(typed) if self.is_near(given) => match typed.recipe {
-                Some(_) => Ok(given.to_recipes()),
-                None => Ok(typed.made_of(self.sent(&typed.value, admitted)?)),
-            },
+            Value::Typed(typed)
+                if self.is_near(given) || (given.is_undefined() && self.function.has_objects()) =>
+            {
+                match typed.recipe {
+                    Some(_) => Ok(given.to_recipes()),
+                    None => Ok(typed.made_of(self.sent(&typed.value, admitted)?)),
+                }
+            }
             Value::Typed(typed) => self.sent(&typed.value, admitted),
             Value::Record(fields) => {
                 let own = if let Some(Value::Record(own)) = admitted { Some(own) } else { None };

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::arguments::Destination;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
-use crate::lang::{Fault, FunctionId, Host, Recipe, Stop, Value};
+use crate::lang::{Catching, Fault, FunctionId, Host, Recipe, Stop, Value};
 use crate::languages;
 use crate::spec::{Function, Relation};
 use crate::target::{Failure, FailureKind, Outcome};
@@ -33,6 +33,8 @@ pub struct CallRecord {
     /// The first compared site that asked for it, and whether another did too.
     pub(super) site: Option<usize>,
     pub(super) shared: bool,
+    /// It is outside its function's `params` or `requires`.
+    is_unchecked: bool,
 }
 
 /// Why a group is not a valid test.
@@ -125,7 +127,14 @@ impl Calls {
         if self.records.len() >= FEW_CALLS {
             self.index.entry(Self::hash(function, &args)).or_default().push(self.records.len());
         }
-        self.records.push(CallRecord { function, args, outcome: None, site: None, shared: false });
+        self.records.push(CallRecord {
+            function,
+            args,
+            outcome: None,
+            site: None,
+            shared: false,
+            is_unchecked: false,
+        });
         self.records.len() - 1
     }
 }
@@ -140,6 +149,7 @@ pub struct Recorder<'a> {
     pub next_in_order: Option<usize>,
     /// The latest invalid call, and why.
     pub refused: Option<(Reason, Vec<Value>)>,
+    catching: Option<Catching>,
 }
 
 impl<'a> Recorder<'a> {
@@ -152,6 +162,7 @@ impl<'a> Recorder<'a> {
             calls,
             next_in_order: is_stateful.then_some(0),
             refused: None,
+            catching: None,
         }
     }
 
@@ -164,10 +175,14 @@ impl<'a> Recorder<'a> {
             }
             None => self.calls.find(function, &args),
         };
-        if let Some(at) = known {
-            return Ok(at);
-        }
         let declared = &self.functions[function];
+        if let Some(at) = known {
+            // What `raises` has asked for need not be valid.
+            let may_be_invalid = self.calls.records[at].is_unchecked && self.catching != Some(Catching::Any);
+            if !may_be_invalid {
+                return Ok(at);
+            }
+        }
         if Recipe::operation(&args).is_some() {
             return Ok(self.calls.add(function, args));
         }
@@ -182,7 +197,8 @@ impl<'a> Recorder<'a> {
         if given.is_some() {
             args.iter_mut().for_each(|arg| *arg = arg.untyped());
         }
-        if let Err(constraint) = declared.validate(&mut args) {
+        let broken = declared.validate(&mut args).err();
+        if let Some(constraint) = broken.filter(|_| self.catching != Some(Catching::Any)) {
             if let Some(fault) = declared.misfit_time(constraint, &args) {
                 return Err(Stop::Fault(fault));
             }
@@ -195,7 +211,9 @@ impl<'a> Recorder<'a> {
         }
         // Validation may have converted `2.0` to `2`, which makes it a known call after all.
         let known = self.next_in_order.map_or_else(|| self.calls.find(function, &args), |_| None);
-        Ok(known.unwrap_or_else(|| self.calls.add(function, args)))
+        let at = known.unwrap_or_else(|| self.calls.add(function, args));
+        self.calls.records[at].is_unchecked = broken.is_some();
+        Ok(at)
     }
 
     #[inline]
@@ -205,6 +223,9 @@ impl<'a> Recorder<'a> {
             None => Err(Stop::Pending),
             Some(Outcome::Value(value)) => Ok(value.clone()),
             Some(Outcome::Typed(result)) => Ok(result.typed.clone()),
+            Some(Outcome::Failed(failure)) if self.catching.is_some() && !failure.classes.is_empty() => {
+                Err(Stop::Raised(failure.classes.as_slice().into()))
+            }
             Some(Outcome::Failed(failure)) if failure.kind == FailureKind::Rejected => {
                 self.refused = Some((Reason::Rejected(record.function), Vec::new()));
                 Err(Stop::Discard)
@@ -233,6 +254,24 @@ impl Host for Recorder<'_> {
                 && value.home().is_none_or(|home| self.functions[home].location.shares_process(location))
         };
         self.called.iter().copied().filter(is_fit).collect()
+    }
+
+    fn catch(&mut self, catching: Option<Catching>) {
+        self.catching = catching;
+    }
+
+    fn as_sent(&mut self, function: FunctionId, args: Vec<Value>) -> Result<Vec<Value>, Stop> {
+        self.locate(function, args).map(|at| self.calls.records[at].args.clone())
+    }
+
+    fn shows_changes(&self, home: FunctionId, value: &Value) -> bool {
+        let function = &self.functions[home];
+        let language = languages::of(function.location.runtime);
+        function.has_objects()
+            && match value.home().filter(|_| value.as_object().is_some()) {
+                Some(maker) => self.functions[maker].location.shares_process(&function.location),
+                None => language.is_some_and(|language| language.shows_changed_lists),
+            }
     }
 
     fn cannot_judge(&mut self, unread: Arc<str>) -> Stop {

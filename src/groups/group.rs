@@ -1,8 +1,11 @@
 //! A group: one evaluation of a relation, with the calls that it has led to so far.
 
 use super::calls::{CallRecord, Calls, Reason, Recorder};
-use crate::lang::{Evaluator, Fault, Sides, Stop, Support, Value};
+use crate::lang::{Evaluator, Fault, Recipe, Sides, Step, Stop, Support, Value};
 use crate::spec::{Function, Relation};
+
+/// In a trace, the key of the result of a call that returned its own object.
+const RETURNS_ITSELF: &str = "self";
 
 #[derive(Clone, Debug, Default)]
 pub struct Group {
@@ -49,6 +52,7 @@ pub fn run_relation(relation: &Relation, evaluator: &mut Evaluator<'_>) -> Resul
 pub struct Trace {
     pub evaluation: Option<Evaluation>,
     pub comparisons: Vec<Sides>,
+    pub lets: Vec<Option<Value>>,
     /// The arguments of the call that discarded the group.
     pub refused: Vec<Value>,
 }
@@ -88,11 +92,12 @@ impl Group {
         let mut evaluator = Evaluator::new(&self.vars, &mut recorder);
         evaluator.comparisons = Some(Vec::new());
         let (result, support) = (run_relation(relation, &mut evaluator), evaluator.support);
-        let comparisons = evaluator.comparisons.take().unwrap_or_default();
+        let (comparisons, lets) = (evaluator.comparisons.take().unwrap_or_default(), evaluator.bound());
         let (reason, refused) = recorder.refused.unzip();
         Trace {
             evaluation: self.evaluation((result, support), reason, (relation, functions)),
             comparisons,
+            lets,
             refused: refused.unwrap_or_default(),
         }
     }
@@ -108,11 +113,14 @@ impl Group {
             Err(Stop::Pending) => return None,
             Ok(Some(true)) => Evaluation::True {
                 trivial: self.is_trivial(relation) || self.found_nothing(functions),
-                empty: support == Support::Empty || (support == Support::Relative && self.got_nothing()),
+                empty: support == Support::Empty
+                    || (support == Support::Relative && (self.got_nothing() || self.traced_nothing())),
             },
             Ok(Some(false)) => Evaluation::False,
             Ok(None) => Evaluation::Discarded(Reason::Guard),
-            Err(Stop::Discard | Stop::Lacks) => Evaluation::Discarded(reason.unwrap_or(Reason::Guard)),
+            Err(Stop::Discard | Stop::Lacks | Stop::Raised(_)) => {
+                Evaluation::Discarded(reason.unwrap_or(Reason::Guard))
+            }
             Err(Stop::CallFailed(at)) => Evaluation::CallFailed(at),
             Err(Stop::Fault(fault)) => Evaluation::Fault(fault),
         })
@@ -126,6 +134,19 @@ impl Group {
     fn got_nothing(&self) -> bool {
         self.calls.records.len() > 1
             && self.calls.records.iter().all(|it| it.value().is_some_and(Value::is_nothing))
+    }
+
+    /// Whether it made objects and traced calls on them, of which none gave anything.
+    fn traced_nothing(&self) -> bool {
+        let is_trace = |record: &CallRecord| {
+            Recipe::operation(&record.args).is_some_and(|recipe| recipe.step == Step::Trace)
+        };
+        let is_idle = |result: &Value| *result == Value::None || result.get(RETURNS_ITSELF).is_some();
+        let says_nothing = |record: &CallRecord| match record.value() {
+            Some(results) if is_trace(record) => results.as_list().unwrap_or_default().iter().all(is_idle),
+            made => record.is_call() && made.is_some_and(|made| made.as_object().is_some()),
+        };
+        self.calls.records.iter().all(says_nothing) && self.calls.records.iter().any(is_trace)
     }
 
     /// Whether it compared only a service's empty lists, among which every relation of lists holds.

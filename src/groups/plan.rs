@@ -37,6 +37,8 @@ pub struct Plan<'a> {
     draws: Draws,
     /// For each variable, the part of its domain where the pilot found valid groups.
     narrowed: Vec<Option<Domain>>,
+    /// For each variable, the earlier ones with the same domain of texts or collections.
+    twins: Vec<Vec<usize>>,
     /// The user's own inputs, and then rare ones: for each, the value of each variable that it has one for.
     seeds: Vec<Vec<Option<Value>>>,
     /// How many of them are the user's.
@@ -82,6 +84,7 @@ impl<'a> Plan<'a> {
             hints,
             draws,
             narrowed,
+            twins: twins(relation),
             own_seeds: seeds.len(),
             seeds,
             corpus_size,
@@ -187,6 +190,12 @@ impl<'a> Plan<'a> {
                         None => drawer.vary(&domain, value),
                     })
                 }
+                (_, Template::Fixed(domain))
+                    if let Some(near) =
+                        drawer.near_one_of(domain, self.twins[vars.len()].iter().map(|&at| &vars[at])) =>
+                {
+                    Some(near)
+                }
                 (Some(domain), _) if !is_wide => drawer.draw(domain),
                 (_, Template::Fixed(domain)) => drawer.draw(domain),
                 (_, dependent) => dependent.build(vars).ok().and_then(|domain| drawer.draw(&domain)),
@@ -222,6 +231,20 @@ impl<'a> Plan<'a> {
     pub fn sample_rows(&self, count: usize) -> Vec<Vec<Value>> {
         self.sample(count).into_iter().map(|group| group.vars).collect()
     }
+}
+
+/// Numbers and objects have their own ways to be drawn near each other.
+fn twins(relation: &Relation) -> Vec<Vec<usize>> {
+    let has_parts = |domain: &&Domain| {
+        let is_drawn = domain.as_corpus().is_none() && domain.options().is_empty();
+        is_drawn && relation.variables.len() > 1 && domain.simplest().length().is_some()
+    };
+    let written =
+        |variable: &crate::spec::Variable| variable.domain.fixed().filter(has_parts).map(Domain::to_string);
+    let written = Vec::from_iter(relation.variables.iter().map(written));
+    let earlier =
+        |at: usize| (0..at).filter(|&other| written[at].is_some() && written[other] == written[at]).collect();
+    (0..written.len()).map(earlier).collect()
 }
 
 /// A variable gets the argument of the parameter that it is named after.

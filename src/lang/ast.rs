@@ -1,7 +1,7 @@
 //! The syntax tree. Parsing leaves names unbound; [`super::resolve`] binds them in place.
 
 use super::builtins::Builtin;
-use super::{FunctionId, Value};
+use super::{FunctionId, Step, Value};
 
 /// Byte offsets in an expression's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub enum Kind {
     Ellipsis,
     Call(Box<Call>),
     Comprehension(Box<Comprehension>),
-    /// Only as the function of `map`, `filter` or `key=`.
+    /// As the function of `map`, `filter` or `key=` it is evaluated here, and anywhere else in the worker.
     Lambda(Vec<String>, Box<Expr>),
     /// `**fields`, in a record or among arguments.
     Spread(Box<Expr>),
@@ -103,6 +103,10 @@ pub enum Callee {
     Method(Option<&'static Builtin>),
     /// `after(a.method(...))`.
     After,
+    /// `raises(f(x))`, with what its truth does for the relation.
+    Raises(Stance),
+    /// `trace(object, calls)` or `apply(object, calls)`.
+    Sequence(Step),
 }
 
 /// A place that calls one of the spec's functions.
@@ -299,16 +303,6 @@ impl Expr {
             Kind::Unary(UnaryOp::Invert, inner) => inner.may_be_mask(),
             _ => false,
         }
-    }
-
-    /// Where `part` stands among the operands of an operator, or the arguments of a call without keywords or spreads.
-    pub fn place_of(&self, part: &Expr) -> Option<usize> {
-        let operands = match &self.kind {
-            Kind::Binary(_, sides) => &sides[..],
-            Kind::Call(call) if call.keywords.is_empty() && !super::resolve::has_star(call) => &call.args[..],
-            _ => return None,
-        };
-        operands.iter().position(|operand| operand == part)
     }
 
     /// The direct sub-expressions, from left to right.

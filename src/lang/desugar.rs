@@ -102,7 +102,7 @@ fn type_names(types: &Expr) -> Result<Vec<Value>, Mistake> {
 }
 
 /// In `f(a, **r)` the record gives the parameters that the call does not.
-pub fn spread_keywords(call: &mut Call, params: &[String]) {
+pub fn spread_keywords(call: &mut Call, params: &[String], omissible: &[(String, Value)]) {
     let Some(Expr { kind: Kind::Spread(fields), span }) =
         call.args.pop_if(|last| matches!(last.kind, Kind::Spread(_)))
     else {
@@ -112,7 +112,16 @@ pub fn spread_keywords(call: &mut Call, params: &[String]) {
     for name in params.iter().skip(call.positional_count()) {
         if call.keywords.iter().all(|(keyword, _)| keyword != name) {
             call.keywords.push((name.clone(), span));
-            call.args.push(Expr { kind: Kind::Field(fields.clone(), name.clone()), span });
+            let kind = match omissible.iter().find(|(own, _)| own == name) {
+                Some((_, absent)) => {
+                    let rest = [name.as_str().into(), absent.clone()]
+                        .map(|value| Expr { kind: Kind::Literal(value), span });
+                    let args = [Expr::clone(&fields)].into_iter().chain(rest).collect();
+                    Kind::Call(Box::new(Call { is_method: true, ..Call::new("get", span, args) }))
+                }
+                None => Kind::Field(fields.clone(), name.clone()),
+            };
+            call.args.push(Expr { kind, span });
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Key, Value, unicode};
+use super::{KEYWORDS, Key, Value, unicode};
 
 /// `{}` drops the `.0` of whole floats, for reports. `{:#}` keeps it, so the text parses back as it was.
 impl Display for Value {
@@ -41,6 +41,11 @@ impl Display for Value {
             // Rust's own test for characters that a reader could not see, which counts combining marks too.
             Self::Text(text) => quote(text, '"', |c| c.escape_debug().len() == 1, out),
             Self::Bytes(bytes) => write!(out, "b\"{}\"", bytes.escape_ascii()),
+            Self::Row(row) if !out.alternate() => {
+                enclose(out, "(", row.names.iter().zip(&row.items), ")", |out, (name, item)| {
+                    write!(out, "{name}={item}")
+                })
+            }
             Self::List(_) | Self::View(_) | Self::Row(_) | Self::Array(_) => {
                 enclose(out, "[", self.as_list().into_iter().flatten(), "]", |out, item| item.fmt(out))
             }
@@ -53,6 +58,7 @@ impl Display for Value {
             }),
             Self::Member(member) => Self::Text(member.0.clone()).fmt(out),
             Self::Bounded(number, _) => number.fmt(out),
+            _ if self.is_undefined() => out.write_str(super::recipe::UNDEFINED),
             Self::Typed(typed) => typed.value.fmt(out),
         }
     }
@@ -125,7 +131,17 @@ impl Value {
         if super::Recipe::operation(args).is_some() {
             return args[0].abridged(3 * width);
         }
-        format!("{function}({})", args.iter().map(|arg| arg.abridged(width)).collect::<Vec<_>>().join(", "))
+        let given = args.iter().rposition(|arg| !arg.is_omitted()).map_or(0, |last| last + 1);
+        let written = |arg: &Value| match arg.get(KEYWORDS) {
+            Some(Value::Record(named)) if arg.length() == Some(1) => {
+                let pairs = named
+                    .iter()
+                    .map(|(name, value)| format!("{}={}", name.0.to_python_str(), value.abridged(width)));
+                Vec::from_iter(pairs).join(", ")
+            }
+            _ => arg.abridged(width),
+        };
+        format!("{function}({})", Vec::from_iter(args[..given].iter().map(written)).join(", "))
     }
 
     /// The value cut to about `width` characters.

@@ -20,6 +20,7 @@ pub mod fraction;
 mod function_id;
 mod inspect;
 pub mod json;
+pub mod lambda;
 mod lexer;
 pub mod limits;
 mod object;
@@ -41,7 +42,7 @@ mod value;
 mod walk;
 
 pub use ast::{Expr, Kind, Span};
-pub use eval::{Evaluator, Host, NoCalls, Sides, Stop, Support};
+pub use eval::{Catching, Evaluator, Host, NoCalls, Sides, Stop, Support};
 pub use fault::{Fallible, Fault, Mistake};
 pub use formula::Formula;
 pub use function_id::FunctionId;
@@ -50,3 +51,6 @@ pub use object::{CLASS, Object, Typed};
 pub use parser::parse;
 pub use recipe::{Recipe, Step};
 pub use value::{Key, Record, Row, Set, Value};
+
+/// The one key of a last argument that stands for a call's keywords.
+pub const KEYWORDS: &str = "**";

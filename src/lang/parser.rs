@@ -172,6 +172,8 @@ impl<'a> Parser<'a> {
                 }
             } else if self.sees("[") {
                 self.bracketed("]", |parser| parser.subscript(subject))?
+            } else if self.sees("(") && !matches!(subject.kind, Kind::Literal(_) | Kind::Binary(..)) {
+                self.call(super::lambda::INVOKE.into(), self.span(), Some(subject))?
             } else {
                 return Ok(subject);
             };
@@ -281,8 +283,11 @@ impl<'a> Parser<'a> {
             Token::Symbol("{") => self.bracketed("}", Self::braces)?,
             Token::Symbol("lambda") => {
                 self.at += 1;
-                let mut names = vec![self.name()?.0];
-                self.after_commas(":", |parser| parser.name().map(|(name, _)| names.push(name)))?;
+                let mut names = Vec::new();
+                if !self.sees(":") {
+                    names.push(self.name()?.0);
+                    self.after_commas(":", |parser| parser.name().map(|(name, _)| names.push(name)))?;
+                }
                 self.expect(":")?;
                 Kind::Lambda(names, Box::new(self.expression()?))
             }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::ast::{BinaryOp, Call, Clause, Collection, Comprehension, LogicOp, Pattern, UnaryOp, level};
 use super::display::enclose;
+use super::lambda::INVOKE;
 use super::{Expr, Kind, Value};
 
 impl Expr {
@@ -101,7 +102,9 @@ impl Display for Expr {
                 Collection::Generator => write!(out, "({it})"),
                 Collection::Set | Collection::Record => write!(out, "{{{it}}}"),
             },
-            Kind::Lambda(names, body) => write!(out, "lambda {}: {body}", names.join(", ")),
+            Kind::Lambda(names, body) => {
+                write!(out, "lambda{}{}: {body}", if names.is_empty() { "" } else { " " }, names.join(", "))
+            }
             Kind::Spread(fields) => write!(out, "**{}", fields.above(level::COMPARE + 1)),
             Kind::Star(items) => write!(out, "*{}", items.above(level::COMPARE + 1)),
         }
@@ -119,11 +122,16 @@ fn range(parts: &[Expr]) -> String {
 impl Display for Call {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let receivers = usize::from(self.is_method);
-        if self.is_method {
-            write!(out, "{}.", self.args[0].receiver())?;
+        match self.args.first().filter(|_| self.is_method) {
+            Some(callee) if self.name == INVOKE && matches!(callee.kind, Kind::Call(_) | Kind::Index(_)) => {
+                callee.fmt(out)?
+            }
+            Some(receiver) => write!(out, "{}.{}", receiver.receiver(), self.name)?,
+            None => out.write_str(&self.name)?,
         }
-        out.write_str(&self.name)?;
-        let args = self.args.iter().enumerate().skip(receivers);
+        let is_given =
+            |(_, arg): &(usize, &Expr)| !matches!(&arg.kind, Kind::Literal(value) if value.is_omitted());
+        let args = self.args.iter().enumerate().skip(receivers).filter(is_given);
         enclose(out, "(", args, ")", |out, (at, arg)| {
             match (at.checked_sub(self.positional_count()), &arg.kind) {
                 (_, Kind::Spread(_)) => arg.fmt(out),

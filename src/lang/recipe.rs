@@ -50,6 +50,23 @@ pub enum Step {
     Classes,
     /// One of [`CALLBACKS`].
     Callback,
+    /// A function that a relation writes: the names of its parameters, and the tree of its body.
+    Lambda,
+    /// One of the spec's functions, as a value.
+    Function,
+    /// A regular expression of the code's language, from a pattern and its flags.
+    Pattern,
+    /// A value, once the function that comes second has run on it.
+    Change,
+    /// A call of a method that has no receiver yet, as an item of a sequence.
+    Planned,
+    /// What each of a sequence's calls gave; and the object after all of them.
+    Trace,
+    Apply,
+    /// In the place of an argument that the call leaves out.
+    Omitted,
+    /// In a report, an object that a `let` has named.
+    Named,
     /// As the only argument of a call: what is wanted is the value of the recipe inside, and not the function's.
     Evaluate,
 }
@@ -57,7 +74,7 @@ pub enum Step {
 impl Step {
     /// Whether a worker knows it by its function, and not by its name.
     pub fn is_of_function(self) -> bool {
-        matches!(self, Self::Call | Self::Given)
+        matches!(self, Self::Call | Self::Given | Self::Function)
     }
 
     /// Whether it serves a comparison, and stands for nothing that a relation writes.
@@ -68,6 +85,35 @@ impl Step {
 
 /// The simple functions that every worker has, for code that needs one.
 pub const CALLBACKS: [&str; 6] = ["identity", "negate", "double", "is_positive", "add", "compare"];
+
+/// JavaScript's other way to say `None`, by the built-in that makes it in a worker.
+pub const UNDEFINED: &str = "undefined";
+
+impl Value {
+    pub fn omitted() -> Self {
+        Recipe::new(Step::Omitted, "", &[]).into()
+    }
+
+    #[inline]
+    pub fn is_omitted(&self) -> bool {
+        matches!(self, Self::Recipe(recipe) if recipe.step == Step::Omitted)
+    }
+
+    /// Whether it is a function that a worker will make.
+    pub fn is_function(&self) -> bool {
+        matches!(self, Self::Recipe(recipe) if matches!(recipe.step, Step::Callback | Step::Lambda | Step::Function))
+    }
+
+    /// It is `None` in a relation.
+    pub fn undefined() -> Self {
+        let (value, maker) = (Self::None, Some(UNDEFINED.into()));
+        Self::Typed(Arc::new(super::Typed { value, maker, class: None, home: None, recipe: None }))
+    }
+
+    pub fn is_undefined(&self) -> bool {
+        matches!(self, Self::Typed(typed) if typed.maker.as_deref() == Some(UNDEFINED))
+    }
+}
 
 impl Recipe {
     /// Objects among `args` become their recipes. If one has none, the step has no `home`.
@@ -81,6 +127,15 @@ impl Recipe {
 
     pub fn call(function: FunctionId, name: Arc<str>, args: Vec<Value>) -> Self {
         Self { step: Step::Call, name, args, names: None, home: Some(function) }
+    }
+
+    pub fn of_function(function: FunctionId, name: &str) -> Self {
+        Self { step: Step::Function, ..Self::call(function, name.into(), Vec::new()) }
+    }
+
+    /// It has no `home`, so that it is never built alone.
+    pub fn planned(method: &str, args: Vec<Value>) -> Value {
+        Self { step: Step::Planned, name: method.into(), args, names: None, home: None }.into()
     }
 
     /// The arguments that stand for the evaluation of this recipe, in a call of its `home`.
@@ -145,6 +200,9 @@ impl Recipe {
             .skip(skipped)
             .map(|arg| (None, arg))
             .chain(named.map(|(name, arg)| (Some(name), arg)));
+        let mut all = Vec::from_iter(all);
+        while all.pop_if(|(_, arg)| arg.is_omitted()).is_some() {}
+        let all = all.into_iter();
         out.write_str(&self.name)?;
         enclose(out, "(", all, ")", |out, (name, arg)| {
             name.map_or(Ok(()), |name| write!(out, "{name}="))?;
@@ -181,7 +239,18 @@ impl Display for Recipe {
         };
         match (self.step, &*self.name) {
             (Step::Builtin, _) if let Some(sign) = self.sign() => write!(out, "{sign}{}", operand(0)),
-            (Step::Call | Step::Builtin, _) => self.write_call(0, out),
+            (Step::Builtin, UNDEFINED) => out.write_str(UNDEFINED),
+            (Step::Call | Step::Builtin | Step::Pattern | Step::Planned | Step::Trace | Step::Apply, _) => {
+                self.write_call(0, out)
+            }
+            (Step::Lambda | Step::Function | Step::Named, text) => out.write_str(text),
+            (Step::Omitted, _) => out.write_str("..."),
+            (Step::Change, _) => write!(out, "after({}, {})", arg(1), arg(0)),
+            (Step::Method | Step::PlainMethod, super::lambda::INVOKE) => {
+                enclose(out, &format!("{}(", operand(0)), self.args.iter().skip(1), ")", |out, arg| {
+                    write!(out, "{arg:#}")
+                })
+            }
             (Step::Method | Step::PlainMethod, _) => {
                 write!(out, "{}.", operand(0)).and_then(|()| self.write_call(1, out))
             }

@@ -5,21 +5,24 @@ use std::f64::consts;
 use super::ast::{BinaryOp, Binding, Call, Callee, Clause, LogicOp, Site, Stance, UnaryOp};
 use super::builtins::{self, Builtin};
 use super::suggest::{closest_or_all, did_you_mean};
-use super::{Evaluator, Expr, FunctionId, Kind, Mistake, NoCalls, Span, Stop, desugar};
+use super::{
+    Evaluator, Expr, FunctionId, Kind, Mistake, NoCalls, Recipe, Span, Step, Stop, Value, desugar, lambda,
+};
 
 const CONSTANTS: [(&str, f64); 5] =
     [("pi", consts::PI), ("e", consts::E), ("tau", consts::TAU), ("inf", f64::INFINITY), ("nan", f64::NAN)];
 
 /// What Python writes before a built-in's name, as in `math.sqrt(x)` and `str.lower(s)`.
-const MODULES: [&str; 8] = ["math", "unicodedata", "decimal", "fractions", "str", "bytes", "dict", "set"];
+const MODULES: [&str; 9] =
+    ["re", "math", "unicodedata", "decimal", "fractions", "str", "bytes", "dict", "set"];
 
 /// One of the spec's functions, as far as the language knows it.
 #[derive(Clone, Debug)]
 pub struct Signature {
     /// `None` takes any arguments.
     pub params: Option<Vec<String>>,
-    /// The parameters that a call may leave out, and that are then `None`.
-    pub omissible: Vec<String>,
+    /// The parameters that a call may leave out, each with what then stands in its place.
+    pub omissible: Vec<(String, Value)>,
     /// Its results may be objects.
     pub has_objects: bool,
 }
@@ -41,7 +44,7 @@ pub struct Scope<'a> {
 
 /// Binds every name in `expr`. `stance` says what the truth of the whole does for its relation.
 pub fn resolve(expr: &mut Expr, scope: Scope<'_>, stance: Stance) -> Vec<Mistake> {
-    let mut resolver = Resolver { scope, locals: Vec::new(), mistakes: Vec::new() };
+    let mut resolver = Resolver { scope, locals: Vec::new(), mistakes: Vec::new(), is_in_worker: false };
     resolver.visit(expr, stance);
     resolver.mistakes
 }
@@ -87,6 +90,8 @@ struct Resolver<'a> {
     scope: Scope<'a>,
     locals: Vec<String>,
     mistakes: Vec<Mistake>,
+    /// Inside a `lambda` that the worker runs, whose parameters may be anything.
+    is_in_worker: bool,
 }
 
 impl Resolver<'_> {
@@ -95,6 +100,16 @@ impl Resolver<'_> {
         match &expr.kind {
             Kind::Field(subject, name) if self.is_module(subject) => {
                 expr.kind = Kind::Name(name.clone(), Binding::Unbound);
+            }
+            Kind::Name(name, _) if name == super::recipe::UNDEFINED && self.lookup(name).is_none() => {
+                expr.kind = Kind::Literal(Value::undefined());
+            }
+            Kind::Call(call) if self.calls_a_value(call) => {
+                let mut call = call.clone();
+                let callee =
+                    Kind::Name(std::mem::replace(&mut call.name, lambda::INVOKE.into()), Binding::Unbound);
+                call.args.insert(0, Expr { kind: callee, span: call.name_span });
+                expr.kind = Kind::Call(Box::new(Call { is_method: true, ..*call }));
             }
             Kind::Call(call) if !call.is_method && self.function(&call.name).is_none() => {
                 match desugar::call(call, span) {
@@ -132,8 +147,16 @@ impl Resolver<'_> {
                 self.visit(&mut loops.element, stance);
                 self.locals.truncate(outer);
             }
-            Kind::Lambda(..) => {
-                self.report(span, "`lambda` is only for `map`, `filter` and `key=`", None)
+            Kind::Lambda(params, body) => {
+                let (outer, known) = (self.locals.len(), self.mistakes.len());
+                self.locals.extend(params.iter().cloned());
+                let was_in_worker = std::mem::replace(&mut self.is_in_worker, true);
+                self.visit(body, Stance::Neutral);
+                self.is_in_worker = was_in_worker;
+                self.locals.truncate(outer);
+                if self.mistakes.len() == known {
+                    self.mistakes.extend(lambda::mistake_in(body, params));
+                }
             }
             Kind::Spread(_) => self.report(span, "`**` spreads a record only inside a record or `dict`, or as the last argument of a function with `params`", None),
             Kind::Star(_) => self.report(span, "`*` spreads a list only inside a list or a call", None),
@@ -197,6 +220,15 @@ impl Resolver<'_> {
         self.scope.functions?.get_index_of(name).map(FunctionId::at)
     }
 
+    /// Whether it is `g(x)`, for a name that stands for a value which only the code can have made.
+    fn calls_a_value(&self, call: &Call) -> bool {
+        let is_other = self.function(&call.name).is_some() || builtins::find(&call.name).is_some();
+        !call.is_method
+            && !is_other
+            && self.lookup(&call.name).is_some()
+            && self.may_be_object(&Expr::name(&call.name))
+    }
+
     /// Only running the code can tell what a call gives, or what a `let` or a loop is given.
     fn may_be_object(&self, expr: &Expr) -> bool {
         let may_be = expr.has_part(&|part| match &part.kind {
@@ -207,7 +239,9 @@ impl Resolver<'_> {
             Kind::Call(call) => called_names(call).any(|name| self.function(name).is_some()),
             _ => false,
         });
-        may_be && self.scope.functions.is_some_and(|all| all.values().any(|function| function.has_objects))
+        let has_objects =
+            self.scope.functions.is_some_and(|all| all.values().any(|function| function.has_objects));
+        may_be && (has_objects || self.is_in_worker)
     }
 
     fn unknown_name(&mut self, name: &str, span: Span) {
@@ -217,7 +251,7 @@ impl Resolver<'_> {
             "np" | "numpy" => {
                 Some("arrays have built-ins and methods: `sqrt(a)`, `a.sum(axis=0)`".to_string())
             }
-            "null" | "undefined" | "nil" => Some("write `None`".to_string()),
+            "null" | "nil" => Some("write `None`".to_string()),
             _ if self.function(name).is_some() => {
                 Some(format!("`{name}` is a function: call it, `{name}(...)`"))
             }
@@ -232,15 +266,24 @@ impl Resolver<'_> {
         let is_prefixed = call.is_method && self.is_module(&call.args[0]);
         let function = self.function(&call.name).filter(|_| !call.is_method);
         if is_prefixed {
-            call.args.remove(0);
+            // Texts in the code have methods with these names, which take the pattern second.
+            if call.args.remove(0).as_name() == Some("re") {
+                call.name.insert_str(0, "re.");
+            }
             call.is_method = false;
         }
         if let Some(function) = function {
             let keyword_positions = self.match_parameters(call, function);
             call.callee = Callee::Function(Site { function, keyword_positions, compared: None });
         } else if call.name == "after" && !call.is_method {
-            self.check_after(call);
             call.callee = Callee::After;
+        } else if call.name == "raises" && !call.is_method {
+            self.check_raises(call);
+            call.callee = Callee::Raises(stance);
+        } else if let (false, Some(step), [_, _], []) =
+            (call.is_method, sequence_step(&call.name), &call.args[..], &call.keywords[..])
+        {
+            call.callee = Callee::Sequence(step);
         } else if call.is_method && self.may_be_object(&call.args[0]) {
             call.callee = Callee::Method(builtins::find(&call.name));
         } else if let Some(builtin) = builtins::find(&call.name) {
@@ -256,28 +299,70 @@ impl Resolver<'_> {
         let is_builtin = function.is_none();
         let passes_stance = is_builtin && matches!(call.name.as_str(), "all" | "any");
         for at in 0..call.args.len() {
-            if is_builtin && desugar::takes_function(call, at) {
-                self.key(&mut call.args[at]);
+            let runs_in_worker = match call.callee {
+                Callee::Method(builtin) => builtin.is_none_or(|builtin| !builtin.takes_keyword("key")),
+                Callee::Function(_) => true,
+                _ => false,
+            };
+            let passed = call.args[at].as_name().filter(|name| runs_in_worker && self.lookup(name).is_none());
+            if let Some((function, name)) = passed.and_then(|name| Some((self.function(name)?, name))) {
+                call.args[at].kind = Kind::Literal(Recipe::of_function(function, name).into());
+            } else if is_builtin
+                && desugar::takes_function(call, at)
+                && (!runs_in_worker
+                    || call.args[at].as_name().is_some_and(|name| self.lookup(name).is_none()))
+            {
+                let is_evaluated_here = !runs_in_worker;
+                self.key(&mut call.args[at], is_evaluated_here);
             } else {
                 self.item(&mut call.args[at], if passes_stance { stance } else { Stance::Neutral });
             }
         }
+        if matches!(call.callee, Callee::After) {
+            self.check_after(call);
+        }
     }
 
-    fn check_after(&mut self, call: &Call) {
+    fn check_raises(&mut self, call: &Call) {
+        let is_step = |step: &Expr| {
+            matches!(
+                step.kind,
+                Kind::Call(_)
+                    | Kind::Index(_)
+                    | Kind::Slice(_)
+                    | Kind::Field(..)
+                    | Kind::Binary(..)
+                    | Kind::Unary(..)
+                    | Kind::Compare(..)
+            ) && (self.may_be_object(step)
+                || step.as_call().is_some_and(|inner| self.function(&inner.name).is_some()))
+        };
+        if !call.keywords.is_empty() || call.args.len() > 2 || !call.args.first().is_some_and(is_step) {
+            let help =
+                "write `raises(f(x))`, or with an error's name in quotes, `raises(f(x), \"ValueError\")`";
+            self.report(call.name_span, "`raises` takes a call of the code under test", Some(help.into()));
+        }
+    }
+
+    fn check_after(&mut self, call: &mut Call) {
+        if let [Expr { kind: Kind::Call(inner), .. }] = &call.args[..]
+            && matches!(inner.callee, Callee::Builtin(builtin) if builtin.changes_its_subject())
+        {
+            call.args.extend(inner.args.first().cloned());
+        }
         let is_sound = match &call.args[..] {
             [Expr { kind: Kind::Call(inner), .. }] => inner.is_method && self.may_be_object(&inner.args[0]),
-            [change, watched] => change.place_of(watched).is_some() && self.may_be_object(watched),
+            [change, root] => change.with_root(root, root).is_some(),
             _ => false,
         };
         if !is_sound {
             let message = "`after` takes a call of an object's method, or a call and one of its arguments";
-            let help = "it gives the object as the call left it: `after(stack.push(1))`, `after(a + b, b)`";
+            let help = "it gives that as the call left it: `after(stack.push(1))`, `after(pull(xs, i), xs)`";
             self.report(call.name_span, message, Some(help.into()));
         }
     }
 
-    fn key(&mut self, key: &mut Expr) {
+    fn key(&mut self, key: &mut Expr, is_evaluated_here: bool) {
         let Some((names, mut body)) = desugar::as_lambda(key, 1) else {
             return self.report(
                 key.span,
@@ -285,6 +370,10 @@ impl Resolver<'_> {
                 None,
             );
         };
+        if !is_evaluated_here {
+            key.kind = Kind::Lambda(names, Box::new(body));
+            return self.visit(key, Stance::Neutral);
+        }
         self.locals.push(names[0].clone());
         self.visit(&mut body, Stance::Neutral);
         self.locals.pop();
@@ -311,13 +400,12 @@ impl Resolver<'_> {
         else {
             return Vec::new();
         };
-        params.iter().for_each(|params| desugar::spread_keywords(call, params));
-        for name in
-            params.iter().flatten().skip(call.positional_count()).filter(|name| omissible.contains(name))
-        {
+        params.iter().for_each(|params| desugar::spread_keywords(call, params, omissible));
+        let left_out = params.iter().flatten().skip(call.positional_count());
+        for (name, absent) in left_out.filter_map(|name| omissible.iter().find(|(own, _)| own == name)) {
             if !has_star(call) && call.keywords.iter().all(|(keyword, _)| keyword != name) {
                 call.keywords.push((name.clone(), call.name_span));
-                call.args.push(Expr { kind: Kind::Literal(super::Value::None), span: call.name_span });
+                call.args.push(Expr { kind: Kind::Literal(absent.clone()), span: call.name_span });
             }
         }
         let Some(params) = params else { return Vec::new() };
@@ -344,6 +432,14 @@ impl Resolver<'_> {
         }
         positions
     }
+}
+
+/// `trace` with one argument is that of a matrix.
+fn sequence_step(name: &str) -> Option<Step> {
+    [("trace", Step::Trace), ("apply", Step::Apply)]
+        .into_iter()
+        .find(|(own, _)| *own == name)
+        .map(|(_, step)| step)
 }
 
 pub fn wrong_count(name: &str, expected: &str, given: usize) -> String {

@@ -261,7 +261,9 @@ impl Value {
     pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Value)) {
         match (self, self.as_list()) {
             (Self::Object(object), _) => object.parts().for_each(|part| part.for_each_leaf(visit)),
-            (Self::Recipe(recipe), _) => recipe.args.iter().for_each(|arg| arg.for_each_leaf(visit)),
+            (Self::Recipe(recipe), _) if !self.is_function() => {
+                recipe.args.iter().for_each(|arg| arg.for_each_leaf(visit))
+            }
             (Self::Typed(typed), _) => typed.value.for_each_leaf(visit),
             (_, Some(items)) => items.iter().for_each(|item| item.for_each_leaf(visit)),
             (Self::Record(fields), _) => fields.values().for_each(|item| item.for_each_leaf(visit)),
@@ -278,7 +280,7 @@ impl Value {
             Self::Record(fields) => {
                 Self::record(fields.iter().map(|(key, item)| (key.0.clone(), item.map_leaves(change))))
             }
-            Self::Recipe(recipe) => {
+            Self::Recipe(recipe) if !self.is_function() => {
                 recipe.with_args(recipe.args.iter().map(|arg| arg.map_leaves(change)).collect())
             }
             Self::Object(object) => Self::Object(Arc::new(object.map_parts(|part| part.map_leaves(change)))),

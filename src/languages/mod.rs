@@ -24,7 +24,7 @@ pub use language::{Debugger, Language};
 pub use launch::{Encoding, Entry, Imports, Launch, Start, Swap, Variant};
 pub use python::interpreter as python;
 pub use signature::{Body, Example, Meaning, Names, Origin, Parameter, Role, Signature, Signatures};
-pub use snippet::{Calling, Snippet};
+pub use snippet::{Calling, Snippet, split_keywords};
 
 use crate::spec::{Function, Location, Runtime};
 

@@ -60,6 +60,9 @@ impl<'a> Snippet<'a> {
     /// Adds a statement that prints the recipe's value. If the language cannot write a step, it prints its objects.
     pub fn print(&mut self, recipe: &Recipe) {
         let before = (self.statements.len(), self.variables);
+        if recipe.step == Step::Trace && self.script(recipe).is_some() {
+            return;
+        }
         if let Some(text) = self.recipe(recipe) {
             let is_bracketed =
                 recipe.step == Step::Operator && &*recipe.name != "[]" || recipe.sign().is_some();
@@ -82,7 +85,9 @@ impl<'a> Snippet<'a> {
     }
 
     fn value(&mut self, value: &Value) -> Option<String> {
-        if let Some(recipe) = value.as_recipe().filter(|recipe| recipe.step != Step::Callback) {
+        if let Some(recipe) = value.as_recipe().filter(|recipe| {
+            !matches!(recipe.step, Step::Callback | Step::Lambda | Step::Pattern | Step::Omitted)
+        }) {
             return self.recipe(recipe);
         }
         if let Value::Record(fields) = value {
@@ -111,18 +116,50 @@ impl<'a> Snippet<'a> {
         Some(positional.iter().cloned().chain(keywords).collect::<Vec<_>>().join(", "))
     }
 
+    /// A statement for each call of a sequence, which for a trace prints the result. Gives the object's name.
+    fn script(&mut self, sequence: &Recipe) -> Option<String> {
+        let subject = self.value(&sequence.args[0])?;
+        let name = self.declare("subject", &subject);
+        for call in sequence.args[1].as_list()?.iter().filter_map(Value::as_recipe) {
+            let text = format!("{name}.{}({})", call.name, self.values(&call.args)?.join(", "));
+            let statement = if sequence.step == Step::Trace { (self.dialect.print)(&text) } else { text };
+            self.statements.push(statement + self.dialect.end);
+        }
+        Some(name)
+    }
+
+    fn declare(&mut self, stem: &str, value: &str) -> String {
+        self.variables += 1;
+        let (name, Dialect { declare, end, .. }) = (format!("{stem}{}", self.variables), self.dialect);
+        self.statements.push(format!("{declare}{name} = {value}{end}"));
+        name
+    }
+
     fn recipe(&mut self, recipe: &Recipe) -> Option<String> {
         let (inner, watched) = match recipe.step {
+            Step::Apply => return self.script(recipe),
+            Step::Trace | Step::Planned => return None,
+            Step::Function => {
+                let (import, name) =
+                    (self.dialect.import)(&self.spec.functions[recipe.home?].location, self.spec.folder());
+                self.imports.extend(import);
+                return Some(name);
+            }
+            Step::Change => {
+                let (root, change) = (self.value(&recipe.args[0])?, self.value(&recipe.args[1])?);
+                let name = self.declare("changed", &root);
+                self.statements.push(format!("({change})({name}){}", self.dialect.end));
+                return Some(name);
+            }
             Step::After => (&Recipe { step: Step::Method, ..recipe.clone() }, 0),
             Step::Argument => recipe.watched()?,
             _ => return self.values(recipe.split_args().0).and_then(|args| self.step(recipe, args)),
         };
         let mut args = self.values(inner.split_args().0)?;
-        self.variables += 1;
-        let (name, Dialect { declare, end, .. }) = (format!("changed{}", self.variables), self.dialect);
-        let made = std::mem::replace(&mut args[watched], name.clone());
+        let name = self.declare("changed", &args[watched]);
+        args[watched].clone_from(&name);
         let change = self.step(inner, args)?;
-        self.statements.extend([format!("{declare}{name} = {made}{end}"), change + end]);
+        self.statements.push(change + self.dialect.end);
         Some(name)
     }
 
@@ -133,6 +170,9 @@ impl<'a> Snippet<'a> {
         match recipe.step {
             Step::Call => self.call(recipe.home?, positional, args),
             Step::Given | Step::Compare | Step::Classes | Step::Entry => None,
+            Step::Method | Step::PlainMethod if &*recipe.name == crate::lang::lambda::INVOKE => {
+                Some(format!("{}({})", args[0], self.arguments(&args[1..], named)?))
+            }
             Step::Method | Step::PlainMethod => {
                 Some(format!("{}.{}({})", args[0], recipe.name, self.arguments(&args[1..], named)?))
             }
@@ -155,9 +195,7 @@ impl<'a> Snippet<'a> {
             .into_iter()
             .flat_map(|fields| fields.iter())
             .map(|(key, value)| (key.0.to_python_str(), value));
-        let kept = args.len().saturating_sub(calling.keywords);
-        let names = declared.params().iter().skip(kept).map(|param| param.name.clone());
-        let named: Vec<(String, String)> = names.zip(args.split_off(kept)).collect();
+        let named = split_keywords(declared, &mut args, |at| given[at].is_omitted(), calling.keywords);
         args.extend((!named.is_empty()).then(|| (self.dialect.keywords)(&named)));
         let has_receiver = declared.params().first().is_some_and(|param| param.name == "self")
             && given[0].as_recipe().is_some();
@@ -178,4 +216,23 @@ impl<'a> Snippet<'a> {
 /// `a: 1, b: 2`, with this between a key and its value.
 pub fn joined(pairs: &[(String, String)], between: &str) -> String {
     pairs.iter().map(|(key, value)| format!("{key}{between}{value}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Takes from `args` those that go by name: the last `count`, and in a language with keywords all after one that is
+/// left out. Those that are left out go too, where no later one needs their place.
+pub fn split_keywords(
+    function: &crate::spec::Function,
+    args: &mut Vec<String>,
+    is_omitted: impl Fn(usize) -> bool,
+    count: usize,
+) -> Vec<(String, String)> {
+    let has_keywords = super::of(function.location.runtime).is_some_and(|language| language.has_keywords);
+    let given = (0..args.len()).rfind(|&at| !is_omitted(at)).map_or(0, |last| last + 1);
+    let gap = (0..args.len()).find(|&at| has_keywords && is_omitted(at)).unwrap_or(given);
+    let kept = args.len().saturating_sub(count).min(gap);
+    let later = function.params().iter().enumerate().skip(kept).zip(args.split_off(kept));
+    later
+        .filter(|((at, _), _)| !is_omitted(*at))
+        .map(|((_, param), code)| (param.name.clone(), code))
+        .collect()
 }

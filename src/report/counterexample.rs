@@ -24,6 +24,7 @@ pub(super) fn counterexample(example: &Counterexample) -> Vec<String> {
     let hidden = example.calls.len() - calls.len();
     lines.extend(calls);
     lines.extend((hidden > 0).then(|| format!("… and {}", counted(hidden as u64, "more call"))));
+    lines.extend(example.items.iter().map(|item| format!("at {}", assignment(item))));
     lines.extend(example.sides.iter().map(assignment));
     let mut lines: Vec<String> = lines.into_iter().map(plain).chain(differences(example)).collect();
     lines.extend(labelled_once("requests", example.commands.iter().take(2 * MOST_CALLS)));
@@ -59,16 +60,11 @@ fn differences(example: &Counterexample) -> Vec<String> {
     lines
 }
 
-fn call(call: &CallReport) -> String {
+pub(super) fn call(call: &CallReport) -> String {
     let answer = |result: &Result<Value, String>| match result {
         Ok(value) => format!("= {}", value.abridged(VALUE_WIDTH)),
         Err(cause) => format!("failed: {}", cause.split([':', '\n']).next().unwrap_or_default()),
     };
     let repeated = call.repeated.as_ref().map(|other| format!(", but when repeated {}", answer(other)));
-    format!(
-        "{} {}{}",
-        Value::call_text(&call.function, &call.args, VALUE_WIDTH),
-        answer(&call.result),
-        repeated.unwrap_or_default()
-    )
+    format!("{} {}{}", call.text(VALUE_WIDTH), answer(&call.result), repeated.unwrap_or_default())
 }

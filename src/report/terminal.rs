@@ -8,7 +8,7 @@ use super::style::{
     BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, padded, paint, plain, shell_word, thousands,
     width_of,
 };
-use crate::check::{Phase, RelationReport, SpecReport};
+use crate::check::{Phase, RelationReport, SpecReport, Unreached};
 use crate::commands::Chosen;
 use crate::commands::check::CheckRun;
 use crate::engine::Status;
@@ -45,7 +45,8 @@ pub fn relation(report: &RelationReport, layout: &Layout<'_>) -> String {
     let (mark, style) = match report.status {
         _ if report.is_known_failure() => ("x", UNSURE),
         Status::Holds => ("✓", GOOD),
-        Status::Violated | Status::Error => ("✗", BAD),
+        Status::Violated => ("✗", BAD),
+        Status::Error => ("!", BAD),
         Status::Flaky | Status::Untested => ("?", UNSURE),
     };
     let aside = match report.status {
@@ -96,7 +97,7 @@ pub fn failures(reports: &[RelationReport], layout: &Layout<'_>) -> Vec<String> 
 /// All relations of a finished run, by spec: those that hold, and then the others.
 pub fn specs(run: &CheckRun) -> Vec<String> {
     let mut lines = Vec::new();
-    for (at, SpecReport { path, relations }) in run.found.iter().enumerate() {
+    for (at, SpecReport { path, relations, .. }) in run.found.iter().enumerate() {
         let layout = Layout::of(path, run.seed, relations.iter().map(|report| report.name.as_str()));
         let holding = relations.iter().filter(|report| report.status == Status::Holds);
         lines.extend((run.found.len() > 1).then(|| title(path, &run.found[..at])));
@@ -141,6 +142,7 @@ pub(super) fn details(report: &RelationReport, layout: &Layout<'_>) -> Vec<Strin
             .map(|reason| labelled(UNSURE, "known", reason)),
     );
     if let Some(example) = &report.counterexample {
+        lines.extend(report.why.iter().map(|why| labelled(QUIET, "why", why)));
         lines.extend(report.lets.iter().map(|text| labelled(QUIET, "let", text)));
         lines.extend(report.when.iter().map(|when| labelled(QUIET, "when", when)));
         lines.extend(counterexample(example));
@@ -163,6 +165,14 @@ pub(super) fn details(report: &RelationReport, layout: &Layout<'_>) -> Vec<Strin
             labelled(QUIET, label, format!("{}:{}", line.file, line.line)),
             paint(QUIET, text + remark)
         ));
+    }
+    for other in &report.others {
+        let kind = if other.status == Status::Error { "an error" } else { "a violation" };
+        lines.push(labelled(QUIET, "also", format!("{kind} that seems to have another cause")));
+        let message = other.message.iter().map(plain);
+        lines.extend(
+            counterexample(&other.counterexample).into_iter().chain(message).map(|line| format!("  {line}")),
+        );
     }
     if report.counterexample.is_some() {
         lines.push(labelled(
@@ -230,6 +240,18 @@ pub(super) fn zone_words(zone: &Zone) -> (&str, String) {
             format!("({inside} such groups; {} others)", portion(zone.accuracy.misses, zone.accuracy.others)),
         ),
     }
+}
+
+/// A line for each function with lines that the relations, which all hold, did not run.
+pub fn unreached(run: &CheckRun) -> Vec<String> {
+    let line = |left: &Unreached| {
+        let extent = left
+            .first_groups
+            .map(|count| format!(" in each relation's first {}", counted(count as u64, "group")));
+        let place = super::exploration::lines(&left.body);
+        paint(QUIET, format!("no call of `{}` ran {place}{}", left.function, extent.unwrap_or_default()))
+    };
+    run.found.iter().flat_map(|spec| &spec.unreached).map(line).collect()
 }
 
 pub fn summary(run: &CheckRun, time: Duration) -> String {

@@ -6,7 +6,7 @@ use crate::groups::Recorder;
 use crate::lang::ast::Site;
 use crate::lang::bounds::{error_of, largest, significant_bits, ulp, within};
 use crate::lang::compare::alike;
-use crate::lang::{FunctionId, Host, Stop, Value};
+use crate::lang::{Catching, FunctionId, Host, Stop, Value};
 use crate::spec::Function;
 
 /// Past this many numbers in the arguments, several are moved at once.
@@ -69,7 +69,9 @@ fn add_ranges(value: &Value, ranges: &mut Vec<Range>) {
             && value.as_list().map_or(value.is_number(), |items| items.iter().all(is_numeric))
     }
     match (value, value.as_list()) {
-        (Value::Recipe(recipe), _) => recipe.args.iter().for_each(|arg| add_ranges(arg, ranges)),
+        (Value::Recipe(recipe), _) if !value.is_function() => {
+            recipe.args.iter().for_each(|arg| add_ranges(arg, ranges))
+        }
         (Value::Object(object), _) => object.parts().for_each(|part| add_ranges(part, ranges)),
         (Value::Typed(typed), _) => add_ranges(&typed.value, ranges),
         (Value::Record(fields), _) => fields.values().for_each(|field| add_ranges(field, ranges)),
@@ -387,6 +389,18 @@ impl Host for Prober<'_> {
 
     fn homes_for(&self, value: &Value) -> Vec<FunctionId> {
         self.recorder.homes_for(value)
+    }
+
+    fn catch(&mut self, catching: Option<Catching>) {
+        self.recorder.catch(catching);
+    }
+
+    fn as_sent(&mut self, function: FunctionId, args: Vec<Value>) -> Result<Vec<Value>, Stop> {
+        self.recorder.as_sent(function, args.iter().map(Value::without_bounds).collect())
+    }
+
+    fn shows_changes(&self, home: FunctionId, value: &Value) -> bool {
+        self.recorder.shows_changes(home, value)
     }
 
     fn is_sequential(&self) -> bool {

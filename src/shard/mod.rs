@@ -160,7 +160,11 @@ fn merge_checks(mut shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
             let merged = merge::merge(&parts);
             RelationReport { cause: merged.cause.map(|cause| causes.insert_full(cause).0), ..merged }
         };
-        SpecReport { path: spec.path.clone(), relations: spec.relations.iter().map(relation).collect() }
+        SpecReport {
+            path: spec.path.clone(),
+            relations: spec.relations.iter().map(relation).collect(),
+            unreached: Vec::new(),
+        }
     };
     shards[0].iter().enumerate().map(merged).collect()
 }

@@ -20,7 +20,8 @@ use crate::groups::{Allowance, Group};
 use crate::lang::{Value, arith, ast::BinaryOp};
 use crate::target::{Halt, Lab};
 use passes::{
-    Proposals, change_equal_values, cut_together, move_pairs, rename_letters, rescale, shift, swap,
+    Proposals, change_equal_values, cut_at_ends, cut_together, move_pairs, rename_letters, rescale, shift,
+    shorten_sequences, swap,
 };
 
 /// Only a slow target or a huge input takes this long.
@@ -28,10 +29,14 @@ pub const SHRINKING_TIME: Duration = Duration::from_secs(15);
 const MOST_GROUPS: usize = 10_000;
 const MOST_COMBINATIONS: usize = 700;
 
+/// Whether a simpler group that has the same flaw also fails for the same cause.
+pub type Keeps<'a> = &'a dyn Fn(&mut Group) -> bool;
+
 struct Shrinker<'a> {
     judge: &'a Judge<'a>,
     lab: &'a mut Lab,
     best: Finding,
+    keeps: Keeps<'a>,
     tried: HashSet<u64>,
     groups: usize,
     allowance: Allowance,
@@ -44,11 +49,21 @@ pub fn shrink_and_confirm(
     found: Finding,
     time: Duration,
 ) -> Result<Confirmed, Halt> {
+    shrink_keeping(session, judge, found, time, &|_| true)
+}
+
+pub fn shrink_keeping(
+    session: &mut Session<'_>,
+    judge: &Judge<'_>,
+    found: Finding,
+    time: Duration,
+    keeps: Keeps<'_>,
+) -> Result<Confirmed, Halt> {
     let time = time.min(session.cancel().time_left() / 2);
     let (shrunk, is_cut_short) = if found.flaw == Flaw::Flaky || found.flaw.is_effect() {
         (found.clone(), false)
     } else {
-        session.within(time, |session| shrink(judge, &mut session.labs()[0], found.clone()))?
+        session.within(time, |session| shrink(judge, &mut session.labs()[0], found.clone(), keeps))?
     };
     let lab = &mut session.labs()[0];
     let has_moved = shrunk.group.vars != found.group.vars;
@@ -60,11 +75,17 @@ pub fn shrink_and_confirm(
 }
 
 /// The simplest failure found, and whether the lab was cancelled before the end.
-fn shrink(judge: &Judge<'_>, lab: &mut Lab, finding: Finding) -> Result<(Finding, bool), Halt> {
+fn shrink(
+    judge: &Judge<'_>,
+    lab: &mut Lab,
+    finding: Finding,
+    keeps: Keeps<'_>,
+) -> Result<(Finding, bool), Halt> {
     let mut shrinker = Shrinker {
         judge,
         lab,
         best: finding,
+        keeps,
         tried: HashSet::new(),
         groups: 0,
         allowance: judge.plan.allowance(1.0),
@@ -81,13 +102,13 @@ impl Shrinker<'_> {
         self.take_first(self.small_combinations())?;
         loop {
             let before = self.best.group.vars.clone();
-            for pass in [cut_together, rescale, change_equal_values, rename_letters] {
+            for pass in [cut_together, cut_at_ends, rescale, change_equal_values, rename_letters] {
                 self.exhaust(pass)?;
             }
             for at in 0..before.len() {
                 while self.simplify_variable(at)? {}
             }
-            for pass in [shift, move_pairs, swap] {
+            for pass in [shift, move_pairs, swap, shorten_sequences] {
                 self.exhaust(pass)?;
             }
             if self.best.group.vars == before {
@@ -170,12 +191,12 @@ impl Shrinker<'_> {
             }
             let start = Instant::now();
             let verdicts = self.judge.judge(self.lab, &mut groups, |flaw| *flaw == self.best.flaw)?;
-            for (verdict, group) in verdicts.iter().zip(groups.drain(..verdicts.len())) {
+            for (verdict, mut group) in verdicts.iter().zip(groups.drain(..verdicts.len())) {
                 self.groups += 1;
                 self.tried.insert(fingerprint(&group.vars));
                 let fatal = verdict.flaw().and_then(|flaw| flaw.fatal_kind());
                 fatal.into_iter().for_each(|kind| self.allowance.charge(kind));
-                if verdict.flaw() == Some(&self.best.flaw) {
+                if verdict.flaw() == Some(&self.best.flaw) && (self.keeps)(&mut group) {
                     self.best.group = group;
                     return Ok(true);
                 }

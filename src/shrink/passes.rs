@@ -2,7 +2,7 @@
 
 use crate::domain::round_to;
 use crate::domain::simplify::{Candidates, cuts, replaced, simpler_letters, simpler_numbers, without};
-use crate::lang::{Value, arith, ast::BinaryOp};
+use crate::lang::{Step, Value, arith, ast::BinaryOp};
 
 pub type Proposals<'a> = Candidates<'a, Vec<Value>>;
 
@@ -30,6 +30,69 @@ pub fn cut_together(vars: &[Value]) -> Proposals<'_> {
                 _ => value.clone(),
             };
             [false, true].map(|counts| vars.iter().map(|value| shorten(value, counts)).collect())
+        })
+    }))
+}
+
+/// Cuts the same piece out of all texts and lists that have it equally far from one of their ends. That keeps the
+/// edits by which they differ.
+pub fn cut_at_ends(vars: &[Value]) -> Proposals<'_> {
+    let pieces = |value: &Value| {
+        matches!(value, Value::Text(_) | Value::List(_))
+            .then(|| value.items().unwrap_or_default().into_owned())
+    };
+    let all: Vec<Option<Vec<Value>>> = vars.iter().map(pieces).collect();
+    let lead =
+        all.iter().flatten().next().filter(|_| all.iter().flatten().count() > 1).cloned().unwrap_or_default();
+    Box::new(cuts(lead.len(), 0).filter_map(move |cut| {
+        let shorten = |(value, items): (&Value, &Option<Vec<Value>>)| {
+            let items = items.as_ref()?;
+            let from_end = (cut.start + items.len()).checked_sub(lead.len());
+            let has_it = |start: &usize| items.get(*start..start + cut.len()) == Some(&lead[cut.clone()]);
+            let start = [Some(cut.start), from_end].into_iter().flatten().find(has_it)?;
+            let left = without(items, start..start + cut.len());
+            Some(match value {
+                Value::Text(_) => left.iter().filter_map(Value::as_text).collect::<String>().into(),
+                _ => Value::list(left),
+            })
+        };
+        let shortened: Vec<Option<Value>> = vars.iter().zip(&all).map(shorten).collect();
+        let is_shared = shortened.iter().flatten().count() > 1;
+        is_shared
+            .then(|| shortened.into_iter().zip(vars).map(|(new, old)| new.unwrap_or(old.clone())).collect())
+    }))
+}
+
+/// Takes calls out of a sequence that can only go together: two of them, or one while a size or a place is lowered,
+/// or while an argument becomes that of another call.
+pub fn shorten_sequences(vars: &[Value]) -> Proposals<'_> {
+    const LONGEST: usize = 24;
+    let is_call = |item: &Value| item.as_recipe().is_some_and(|recipe| recipe.step == Step::Planned);
+    let sequences = vars.iter().enumerate().filter_map(move |(at, value)| {
+        Some((at, value.as_list().filter(|calls| calls.len() <= LONGEST && calls.iter().all(is_call))?))
+    });
+    Box::new(sequences.flat_map(move |(at, calls)| {
+        (0..calls.len()).flat_map(move |gone| {
+            let left = without(calls, gone..gone + 1);
+            let with = |calls: Vec<Value>| replaced(vars, at, Value::list(calls));
+            let mut all: Vec<Vec<Value>> =
+                (gone..left.len()).map(|other| with(without(&left, other..other + 1))).collect();
+            let shorter = with(left);
+            let known: indexmap::IndexSet<&Value> =
+                Value::leaves(vars).into_iter().take(2 * LONGEST).collect();
+            for (place, leaf) in Value::leaves(&shorter).into_iter().enumerate().take(2 * LONGEST) {
+                let steps = leaf
+                    .as_i64()
+                    .into_iter()
+                    .flat_map(|n| [-1, 1].map(|step| Value::Int(n.saturating_add(step))));
+                let others = known
+                    .iter()
+                    .filter(|other| other.type_name() == leaf.type_name())
+                    .take(6)
+                    .map(|&other| other.clone());
+                all.extend(steps.chain(others).map(|new| Value::with_leaf(&shorter, place, &new)));
+            }
+            all
         })
     }))
 }

@@ -209,6 +209,7 @@ impl Entry {
             is_from_catalog: true,
             min_pass_rate: known.min_pass_rate,
             xfail: known.xfail.clone(),
+            why: known.why.clone(),
             ..tree.text(&format!("{}_{}", function.name, known.name))
         };
         self.trees_for(function, places, partners).into_iter().map(text).collect()

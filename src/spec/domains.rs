@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::corpus;
 use super::reader::{Reader, Table};
-use crate::domain::{Corpus, CorpusRequest, Maker, Purpose, Sources, Template, is_constructor};
+use super::{Text, corpus};
+use crate::domain::{Corpus, CorpusRequest, Maker, Purpose, Recursion, Sources, Template, is_constructor};
 use crate::lang::resolve::Scope;
 use crate::lang::suggest::closest_or_all;
 use crate::lang::{Expr, Fallible, Fault, FunctionId, Kind, Mistake, Span, is_identifier};
@@ -20,6 +20,10 @@ const LARGEST: usize = 10_000;
 pub struct Domains {
     /// Each with the names in it written out.
     named: IndexMap<String, Expr>,
+    /// Those that use themselves. Their names stay as they are.
+    recursive: IndexMap<String, (Expr, Arc<Recursion>)>,
+    /// Those of `[vars]`. A domain is `None` if it has mistakes.
+    pub(super) variables: IndexMap<String, (Text, Option<Expr>)>,
     /// Their texts, for the constants in them.
     pub texts: Vec<String>,
     pub(super) makers: IndexMap<String, Arc<Maker>>,
@@ -53,6 +57,27 @@ impl Domains {
                 Some(text) => waiting.extend(reader.keep(text.parse()).map(|expr| (entry.name, expr, text))),
             }
         }
+        let is_recursive = |name: &str| {
+            let mut reached = IndexSet::from([name]);
+            let mut done = 0;
+            while let Some(&next) = reached.get_index(done) {
+                let own = waiting.iter().filter(|(own, ..)| *own == next);
+                let named =
+                    own.flat_map(|(_, expr, _)| waiting.iter().filter(|(other, ..)| names(expr, other)));
+                let named = Vec::from_iter(named.map(|(other, ..)| *other));
+                if named.contains(&name) {
+                    return true;
+                }
+                reached.extend(named);
+                done += 1;
+            }
+            false
+        };
+        let (recursive, mut waiting): (Vec<_>, Vec<_>) =
+            waiting.iter().cloned().partition(|(name, ..)| is_recursive(name));
+        for (name, expr, _) in &recursive {
+            domains.recursive.insert(name.to_string(), (expr.clone(), Arc::new(Recursion::new(name))));
+        }
         // One may use any other, so each waits for those that it names.
         while let Some(ready) =
             waiting.iter().position(|(_, expr, _)| waiting.iter().all(|(other, ..)| !names(expr, other)))
@@ -74,10 +99,52 @@ impl Domains {
             domains.named.insert(name.into(), expr);
             domains.texts.push(text.content);
         }
-        waiting.iter().take(1).for_each(|(name, _, text)| {
-            reader.report(text.place(), format!("`{name}` needs a domain that is defined by itself"))
-        });
+        domains.close_recursions(reader, &recursive);
+        for entry in reader.entries(root, "vars") {
+            match reader.entry_text(&entry).filter(|_| is_identifier(entry.name)) {
+                None => reader.report(
+                    entry.place,
+                    "expected a variable's name and its domain in quotes, as in `n = \"int(0, 9)\"`",
+                ),
+                Some(text) => {
+                    let written = reader.keep(text.parse()).map(|expr| domains.expanded(&expr));
+                    domains.texts.push(text.content.clone());
+                    domains.variables.insert(entry.name.into(), (text, written));
+                }
+            }
+        }
         domains
+    }
+
+    fn close_recursions(&mut self, reader: &mut Reader<'_>, recursive: &[(&str, Expr, Text)]) {
+        for (name, expr, text) in recursive {
+            let expr = self.expanded(expr);
+            match Template::compile_from(&expr, Scope::default(), self, Purpose::Variable)
+                .map(|template| template.build(&[]).map(|domain| domain.into_owned()))
+            {
+                Ok(Ok(domain)) => drop(self.recursive[*name].1.domain.set(domain)),
+                Ok(Err(fault)) => reader.report_in(text, vec![fault.into_mistake(expr.span)]),
+                Err(mistakes) => reader.report_in(text, mistakes),
+            }
+            self.recursive[*name].0 = expr;
+            self.texts.push(text.content.clone());
+        }
+        let all = Vec::from_iter(self.recursive.values().map(|(_, recursion)| recursion.clone()));
+        for (name, reason) in Recursion::settle(&all) {
+            let text = recursive.iter().find(|(own, ..)| *own == name).map(|(.., text)| text);
+            reader.report(text.and_then(Text::place), format!("`{name}` {reason}"));
+        }
+    }
+
+    /// Reports the mistakes in `[vars]`, whose domains may use each other and these parameters.
+    pub(super) fn check_variables(&self, reader: &mut Reader<'_>, params: impl Iterator<Item = String>) {
+        let names = Vec::from_iter(self.variables.keys().cloned().chain(params));
+        for (text, written) in self.variables.values() {
+            let scope = Scope { variables: &names, ..Scope::default() };
+            let compiled =
+                written.as_ref().map(|expr| Template::compile_from(expr, scope, self, Purpose::Variable));
+            reader.report_in(text, compiled.and_then(Result::err).unwrap_or_default());
+        }
     }
 
     /// `expr` with the named domains in it written out.
@@ -98,14 +165,24 @@ impl Domains {
 
     /// The functions whose results a written-out domain has.
     pub fn makers_in(&self, expr: &Expr) -> IndexSet<FunctionId> {
-        let mut found = IndexSet::new();
-        expr.walk(&mut |part| {
-            if let Some(call) = part.as_call()
-                && let ("result_of", [only]) = (call.name.as_str(), &call.args[..])
-            {
-                let name = if let Kind::Literal(name) = &only.kind { name.as_text() } else { only.as_name() };
-                found.extend(name.and_then(|name| self.makers.get(name)).map(|maker| maker.function));
-            }
+        let (mut found, mut reached) = (IndexSet::new(), IndexSet::from([expr]));
+        let mut done = 0;
+        while let Some(&next) = reached.get_index(done) {
+            next.walk(&mut |part| {
+                reached.extend(part.as_name().and_then(|name| Some(&self.recursive.get(name)?.0)))
+            });
+            done += 1;
+        }
+        reached.into_iter().for_each(|expr| {
+            expr.walk(&mut |part| {
+                if let Some(call) = part.as_call()
+                    && let ("result_of", [only]) = (call.name.as_str(), &call.args[..])
+                {
+                    let name =
+                        if let Kind::Literal(name) = &only.kind { name.as_text() } else { only.as_name() };
+                    found.extend(name.and_then(|name| self.makers.get(name)).map(|maker| maker.function));
+                }
+            })
         });
         found
     }
@@ -131,6 +208,7 @@ fn for_each_domain_name(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
         Kind::Record(parts) => {
             parts.iter_mut().skip(1).step_by(2).for_each(|part| for_each_domain_name(part, visit))
         }
+        Kind::List(params) => params.iter_mut().for_each(|param| for_each_domain_name(param, visit)),
         Kind::Call(call) => {
             let count = crate::domain::domain_arguments(&call.name);
             call.args.iter_mut().take(count).for_each(|arg| for_each_domain_name(arg, visit));
@@ -147,7 +225,11 @@ fn names(expr: &Expr, domain: &str) -> bool {
 
 impl Sources for Domains {
     fn names(&self) -> Vec<&str> {
-        self.named.keys().map(String::as_str).collect()
+        self.named.keys().chain(self.recursive.keys()).map(String::as_str).collect()
+    }
+
+    fn recursion(&self, name: &str) -> Option<Arc<Recursion>> {
+        self.recursive.get(name).map(|(_, recursion)| recursion.clone())
     }
 
     fn maker(&self, function: &str) -> Fallible<Arc<Maker>> {

@@ -17,6 +17,8 @@ pub struct Function {
     /// `None` takes any arguments.
     pub params: Option<Vec<Param>>,
     pub requires: Vec<(Text, Expr)>,
+    /// Otherwise the domains of `params` only guide the draws.
+    pub validates: bool,
     /// Entries of the catalog.
     pub like: Vec<Text>,
     /// A record of keyword arguments for every call.
@@ -103,12 +105,15 @@ impl Function {
         self.location.runtime == Runtime::Service
     }
 
-    /// A call to a service may leave out the parameters that are optional.
-    pub(super) fn omissible(&self) -> Vec<String> {
-        let is_optional = |param: &&Param| {
-            self.is_service() && param.domain.fixed().is_none_or(|domain| domain.contains(&Value::None))
+    /// The parameters that a call may leave out, each with what then stands in its place. For a service that is
+    /// `None`, and those that may be `None` need no mark.
+    pub(super) fn omissible(&self) -> Vec<(String, Value)> {
+        let is_omissible = |param: &&Param| {
+            let may_be_none = || param.domain.fixed().is_none_or(|domain| domain.contains(&Value::None));
+            param.is_optional || (self.is_service() && may_be_none())
         };
-        self.params().iter().filter(is_optional).map(|param| param.name.clone()).collect()
+        let absent = if self.is_service() { Value::None } else { Value::omitted() };
+        self.params().iter().filter(is_omissible).map(|param| (param.name.clone(), absent.clone())).collect()
     }
 
     /// Whether its results may be objects. One that keeps state or takes batches cannot be run again for each use.
@@ -169,7 +174,7 @@ impl Function {
                 Template::Fixed(domain) => domain.admit(&mut rest[0]),
                 dependent => dependent.build(earlier).is_ok_and(|domain| domain.admit(&mut rest[0])),
             };
-            if !admitted {
+            if !admitted && !self.takes_outside_domain(at, args) {
                 return Err(at);
             }
         }
@@ -178,7 +183,26 @@ impl Function {
         }
         let mut host = NoCalls;
         let mut evaluator = Evaluator::new(args, &mut host);
-        let broken = self.requires.iter().position(|(_, expr)| !matches!(evaluator.test(expr), Ok(true)));
-        broken.map_or(Ok(()), |at| Err(params.len() + at))
+        let is_broken = |(_, expr): &(Text, Expr)| {
+            !matches!(evaluator.test(expr), Ok(true)) && !self.needs_omitted(expr, args)
+        };
+        self.requires.iter().position(is_broken).map_or(Ok(()), |at| Err(params.len() + at))
+    }
+
+    /// No domain can list all functions, and none speaks of an argument that is left out.
+    #[cold]
+    fn takes_outside_domain(&self, at: usize, args: &[Value]) -> bool {
+        let (param, arg) = (&self.params()[at], &args[at]);
+        let is_for_functions =
+            matches!(param.domain.fixed(), Some(Domain::OneOf(own)) if own.iter().all(Value::is_function));
+        !self.validates
+            || arg.is_omitted()
+            || (param.is_optional && self.is_service() && *arg == Value::None)
+            || (is_for_functions && (arg.is_function() || arg.as_object().is_some()))
+            || param.written.as_ref().is_some_and(|written| self.needs_omitted(written, args))
+    }
+
+    fn needs_omitted(&self, expr: &Expr, args: &[Value]) -> bool {
+        self.params().iter().zip(args).any(|(param, arg)| arg.is_omitted() && expr.uses(&param.name))
     }
 }

@@ -59,6 +59,7 @@ pub const SUFFIX: &str = ".mumt.toml";
 const ROOT_KEYS: &[&str] = &[
     "functions",
     "domains",
+    "vars",
     "relations",
     "operators",
     "rules",
@@ -139,6 +140,10 @@ impl Spec {
                 // The user's own relation of the same name replaces the catalog's.
                 spec.relations.retain(|known| own.iter().all(|text| text.name != known.name()));
             }
+            if let Some(function) = spec.functions.first() {
+                let params = spec.functions.iter().filter_map(Function::param_names).flatten();
+                function.domains.check_variables(&mut reader, params);
+            }
             makers::complete(&mut reader, &spec.functions);
             let mut texts = Vec::new();
             if reader.diagnostics.is_empty() {
@@ -154,6 +159,11 @@ impl Spec {
                 }
             }
         }
+        // A variable of `[vars]` is compiled for each relation that uses it.
+        let mut seen = std::collections::HashSet::new();
+        reader
+            .diagnostics
+            .retain(|own| own.place.is_none() || seen.insert((own.place.clone(), own.message.clone())));
         match reader.diagnostics {
             diagnostics if diagnostics.is_empty() => Ok(spec),
             diagnostics => Err(spec.error(diagnostics)),

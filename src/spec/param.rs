@@ -15,6 +15,8 @@ pub struct Param {
     /// The domain with its names unbound, for relations to inherit. `None` only in a spec with mistakes.
     pub written: Option<Expr>,
     pub domain: Template,
+    /// A call may leave it out.
+    pub is_optional: bool,
 }
 
 impl Param {
@@ -28,7 +30,7 @@ impl Param {
 fn in_milliseconds(domain: &mut Expr) {
     match &mut domain.kind {
         Kind::If(parts) => parts.iter_mut().step_by(2).for_each(in_milliseconds),
-        Kind::Record(parts) => parts.iter_mut().for_each(in_milliseconds),
+        Kind::Record(parts) | Kind::List(parts) => parts.iter_mut().for_each(in_milliseconds),
         Kind::Call(call) if domain_arguments(&call.name) > 0 => {
             call.args.iter_mut().take(domain_arguments(&call.name)).for_each(in_milliseconds)
         }
@@ -77,7 +79,13 @@ pub(super) fn read_params(
             compiled.and_then(|result| result.map_err(|mistakes| reader.report_in(&text, mistakes)).ok());
         names.push(name.clone());
         let written = written.filter(|_| domain.is_some());
-        params.push(Param { name, text, written, domain: domain.unwrap_or_default() });
+        params.push(Param {
+            name,
+            is_optional: text.declares_optional(),
+            text,
+            written,
+            domain: domain.unwrap_or_default(),
+        });
     }
     params
 }

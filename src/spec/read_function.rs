@@ -18,6 +18,7 @@ use crate::lang::{Value, is_identifier};
 pub(super) const KEYS: &[&str] = &[
     "params",
     "requires",
+    "validate",
     "like",
     "seeds",
     "fixed",
@@ -116,6 +117,9 @@ fn read(
     let function = Function {
         name: entry.name.into(),
         requires,
+        validates: reader
+            .typed(&table, "validate", "true or false", toml_edit::Item::as_bool)
+            .unwrap_or(true),
         batch: reader.typed(&table, "batch", "true, or the size of a batch", batch).flatten(),
         seeds: Seeds::default(),
         domains: domains.clone(),
@@ -132,6 +136,13 @@ fn read(
         workers: reader.count(&table, "workers").unwrap_or(usual_workers),
         location,
     };
+    let can_omit = is_service || (function.location.runtime.can_omit_arguments() && function.batch.is_none());
+    for param in function.params().iter().filter(|param| param.is_optional && !can_omit) {
+        let help =
+            "only a service, and Python or JavaScript with no `batch`, can be called without a parameter"
+                .to_string();
+        reader.advise(param.text.place(), format!("`{}` cannot be left out", param.name), help);
+    }
     (function, SeedSource::read(reader, &table))
 }
 

@@ -14,7 +14,7 @@ use crate::lang::resolve::{Scope, Signatures, called_names, free_names, resolve}
 use crate::lang::{Expr, FunctionId, Kind, Mistake, Value};
 
 pub(super) const KEYS: &[&str] =
-    &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "min_pass_rate", "xfail"];
+    &["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "min_pass_rate", "xfail", "why"];
 
 /// A relation as written.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,8 @@ pub struct RelationText {
     pub min_pass_rate: Option<f64>,
     /// Why it is known to fail.
     pub xfail: Option<String>,
+    /// The evidence for it.
+    pub why: Option<String>,
     pub is_from_catalog: bool,
     /// It compares its one function with the `expected` column of its seeds, and draws nothing.
     pub is_expectation: bool,
@@ -105,6 +107,7 @@ pub(super) fn read_all(reader: &mut Reader<'_>, root: &Table<'_>) -> Vec<Relatio
             xfail: reader.typed(&table, "xfail", "the reason why it fails, as text", |it| {
                 it.as_str().filter(|it| !it.trim().is_empty()).map(String::from)
             }),
+            why: reader.string(&table, "why"),
             vars: reader.texts(&table, "vars").unwrap_or_default(),
             lets: reader.texts(&table, "let").unwrap_or_default(),
             tolerance: Tolerance { allow_nan: reader.flag(&table, "allow_nan"), ..reader.tolerance(&table) },
@@ -168,13 +171,20 @@ impl Relation {
         // With a misspelt function the parameters are unknown; any function's will do to avoid more noise.
         let others = 0..if has_unknown_call(&parts, signatures) { functions.len() } else { 0 };
         let donors = called.iter().copied().chain(others.map(FunctionId::at));
-        let declared = with_inherited(own, donors.map(|function| &functions[function]));
+        let declared =
+            with_inherited(with_shared(own, &used, domains), donors.map(|function| &functions[function]));
         let variables = order_variables(&mut reader, &declared, &used, domains);
         let makers_of = |variable: &Variable| {
             declared[&variable.name].1.as_ref().map(|written| domains.makers_in(written)).unwrap_or_default()
         };
-        let objects: Vec<String> =
-            variables.iter().filter(|it| !makers_of(it).is_empty()).map(|it| it.name.clone()).collect();
+        let mut objects = Vec::<String>::new();
+        for variable in &variables {
+            let is_edit =
+                |written: &Expr| written.calls("edit_of") && objects.iter().any(|name| written.uses(name));
+            if !makers_of(variable).is_empty() || declared[&variable.name].1.as_ref().is_some_and(is_edit) {
+                objects.push(variable.name.clone());
+            }
+        }
         let makers = with_makers(variables.iter().flat_map(makers_of).collect(), functions);
         let called = Vec::from_iter(called.into_iter().chain(makers).collect::<IndexSet<_>>());
 
@@ -270,6 +280,22 @@ fn call_names<'a>(exprs: impl Iterator<Item = &'a Expr>) -> IndexSet<&'a str> {
 fn has_unknown_call(parts: &[(&Text, Option<Expr>)], functions: &Signatures) -> bool {
     let is_known = |name: &str| crate::lang::builtins::find(name).is_some() || functions.contains_key(name);
     parts.iter().any(|(_, expr)| expr.is_none() || !call_names(expr.iter()).into_iter().all(is_known))
+}
+
+/// The relation's `own` variables, after those of the spec's `[vars]` that it needs.
+fn with_shared<'a>(own: Declared<'a>, used: &IndexSet<String>, domains: &'a Domains) -> Declared<'a> {
+    let (mut needed, mut done) = (used.clone(), 0);
+    while let Some(name) = needed.get_index(done) {
+        let written = own
+            .get(name)
+            .map(|(_, written)| written)
+            .or(domains.variables.get(name).map(|(_, written)| written));
+        let names = written.into_iter().flatten().flat_map(free_names).collect::<Vec<_>>();
+        needed.extend(names);
+        done += 1;
+    }
+    let shared = domains.variables.iter().filter(|(name, _)| needed.contains(*name));
+    shared.map(|(name, (text, written))| (name.clone(), (text, written.clone()))).chain(own).collect()
 }
 
 /// The donors' parameters in their order, with the relation's own `vars` in their place or after them.

@@ -96,6 +96,10 @@ impl Key {
 }
 
 impl Runtime {
+    pub(super) fn can_omit_arguments(self) -> bool {
+        matches!(self, Self::Python | Self::Node)
+    }
+
     /// A closure has none: a spec only names it.
     pub(super) fn row(self) -> Option<&'static Key> {
         KEYS.iter().find(|key| key.runtime == self)

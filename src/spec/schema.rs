@@ -49,6 +49,7 @@ const MEANINGS: &[(&str, &str, &str)] = &[
     ("ignore", "texts", "Fields to drop from replies."),
     ("params", "texts", "Ordered \"name: domain\" strings."),
     ("requires", "texts", "Constraints over the parameters."),
+    ("validate", "flag", "With false, the domains of `params` only guide the draws, and discard no call."),
     ("like", "texts", "Entries of the catalog whose relations it must keep."),
     ("seeds", "text list table", "Your own inputs, which run first."),
     ("fixed", "table", "Arguments for every call."),
@@ -74,6 +75,7 @@ const MEANINGS: &[(&str, &str, &str)] = &[
     ("allow_nan", "flag", "Lets a NaN equal another NaN."),
     ("min_pass_rate", "number", "The share of groups that must hold."),
     ("xfail", "text", "Why it is known to fail. Its failure is then no finding."),
+    ("why", "text", "The evidence for it, which a failure shows."),
     ("apply", "text", "The new value of x."),
     ("on", "text", "What it changes: number, list, text, datetime or any."),
     ("class", "text", "What kind of change it is: symmetry, translation, scaling, growth or respelling."),
@@ -136,6 +138,7 @@ pub fn schema() -> Json {
     let section = |name: &str| match name {
         "functions" => named("The code under test.", table(&function_keys)),
         "domains" => named("Domains with names, for parameters and variables.", json!({"type": "string"})),
+        "vars" => named("Variables for all relations, each with its domain.", json!({"type": "string"})),
         "relations" => entries("What must hold between runs.", relation::KEYS),
         "operators" => entries("Your own ways to make follow-ups, for discovery.", operators::OPERATOR_KEYS),
         "rules" => entries("Your own claims about outputs, for discovery.", operators::RULE_KEYS),

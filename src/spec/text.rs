@@ -53,7 +53,7 @@ impl Text {
         separator: char,
         example: &str,
     ) -> Result<(String, Result<Expr, Diagnostic>), Diagnostic> {
-        let split = self.content.split_once(separator).filter(|(name, _)| is_identifier(name.trim()));
+        let split = self.content.split_once(separator).filter(|(name, _)| is_identifier(bare_name(name)));
         let Some((name, rest)) = split else {
             let message = format!("expected a name, then `{separator}`");
             let mistake = Mistake::new(Span::new(0, self.content.len()), message);
@@ -61,7 +61,12 @@ impl Text {
         };
         // Blanks in place of the name keep the expression's offsets.
         let expr = parse(&format!("{}{rest}", " ".repeat(name.len() + 1)));
-        Ok((name.trim().to_string(), expr.map_err(|mistake| self.diagnostic(mistake))))
+        Ok((bare_name(name).to_string(), expr.map_err(|mistake| self.diagnostic(mistake))))
+    }
+
+    /// Whether it declares `name?: domain`.
+    pub fn declares_optional(&self) -> bool {
+        self.content.split_once(':').is_some_and(|(name, _)| name.trim_end().ends_with('?'))
     }
 
     /// The content on one line, without its comments, which would seem to swallow what follows them.
@@ -73,6 +78,11 @@ impl Text {
             .collect::<Vec<_>>()
             .join(" ")
     }
+}
+
+fn bare_name(written: &str) -> &str {
+    let name = written.trim();
+    name.strip_suffix('?').unwrap_or(name).trim_end()
 }
 
 fn before_comment(line: &str) -> &str {

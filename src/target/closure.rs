@@ -119,11 +119,19 @@ fn start() -> Result<(Sender<Arc<Job>>, Receiver<()>), Halt> {
                 let row = &job.values[at.checked_sub(1).map_or(0, |before| job.ends[before])..end];
                 let outcome = match panic::catch_unwind(AssertUnwindSafe(|| (job.closure)(row))) {
                     Ok(Ok(value)) => Outcome::Value(value),
-                    Ok(Err((name, message))) => Outcome::raised(name, message),
+                    Ok(Err((name, message))) => Outcome::raised(name, message).of_classes([name.into()]),
                     Err(_) => {
                         let (message, place) = LAST_PANIC.take();
                         let (kind, name) = (FailureKind::Raised, "panic".into());
-                        Failure { kind, name, message, place, is_deliberate: false }.into()
+                        Failure {
+                            kind,
+                            name,
+                            message,
+                            place,
+                            is_deliberate: false,
+                            classes: vec!["panic".into()],
+                        }
+                        .into()
                     }
                 };
                 job.outcomes.lock().unwrap_or_else(|it| it.into_inner()).push(outcome);

@@ -37,7 +37,7 @@ pub struct Covered {
 }
 
 /// The lines of a function that can run.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Body {
     pub file: PathBuf,
     pub lines: Vec<usize>,

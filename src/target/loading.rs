@@ -74,6 +74,7 @@ pub fn load_request(functions: &[Function], callee: Callee, folder: &Path) -> Fr
             rejects: &function.rejects,
             bigint: function.params.as_ref().map_or(vec![*bigint], |own| own.iter().map(is_big).collect()),
             batch: function.batch.is_some(),
+            optional: function.params().iter().any(|param| param.is_optional),
             kinds: (launch.kinds)(function),
             objects: runtime.has_objects(),
             frames: function.frame_layouts(),

@@ -34,6 +34,9 @@ pub struct Failure {
     /// The code under test raised it with a statement of its own.
     #[serde(default)]
     pub is_deliberate: bool,
+    /// The names by which `raises` knows it. Empty unless it is the code's own error.
+    #[serde(default)]
+    pub classes: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -74,7 +77,16 @@ impl Outcome {
     }
 
     pub fn failed(kind: FailureKind, name: impl Into<String>, message: impl Into<String>) -> Self {
-        Failure { kind, name: name.into(), message: message.into(), place: None, is_deliberate: false }.into()
+        let (name, message) = (name.into(), message.into());
+        Failure { kind, name, message, place: None, is_deliberate: false, classes: Vec::new() }.into()
+    }
+
+    /// A failure as the code's own error, of these classes.
+    pub fn of_classes(self, classes: impl IntoIterator<Item = String>) -> Self {
+        match self {
+            Self::Failed(failure) => Failure { classes: classes.into_iter().collect(), ..*failure }.into(),
+            other => other,
+        }
     }
 
     pub fn raised(name: impl Into<String>, message: impl Into<String>) -> Self {
@@ -150,16 +162,21 @@ pub struct Raised {
     lacks: bool,
     timed_out: bool,
     is_deliberate: bool,
+    classes: Option<Vec<String>>,
 }
 
 impl From<Raised> for Outcome {
-    fn from(Raised { name, message, place, rejected, lacks, timed_out, is_deliberate }: Raised) -> Self {
+    fn from(
+        Raised { name, message, place, rejected, lacks, timed_out, is_deliberate, classes }: Raised,
+    ) -> Self {
         let kind = match (timed_out, lacks, rejected) {
             (true, ..) => FailureKind::TimedOut,
             (_, true, _) => FailureKind::Lacks,
             (.., true) => FailureKind::Rejected,
             _ => FailureKind::Raised,
         };
-        Failure { kind, name, message, place, is_deliberate }.into()
+        let classes =
+            if timed_out || lacks { Vec::new() } else { classes.unwrap_or_else(|| vec![name.clone()]) };
+        Failure { kind, name, message, place, is_deliberate, classes }.into()
     }
 }

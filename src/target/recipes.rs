@@ -24,6 +24,10 @@ impl Serialize for Sent<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Value::Recipe(recipe) if recipe.step == Step::Evaluate => Sent(&recipe.args[0]).serialize(out),
+            Value::Recipe(recipe) if recipe.step == Step::Planned => {
+                let name = Value::Text(recipe.name.clone());
+                out.collect_seq([&name].into_iter().chain(&recipe.args).map(Sent))
+            }
             Value::Recipe(recipe) if recipe.step.is_of_function() => {
                 tagged(out, "$do", &(recipe.step, recipe.home, Items(&recipe.args)))
             }

@@ -168,6 +168,8 @@ pub struct Load<'a> {
     pub rejects: &'a [String],
     pub bigint: Vec<bool>,
     pub batch: bool,
+    /// A call may leave out some parameter.
+    pub optional: bool,
     /// Some parameter is an `array`.
     pub arrays: bool,
     /// For the Java worker: the class, and the kind of each parameter, by which it chooses an overload.

@@ -6,6 +6,7 @@ mod c;
 mod catalog;
 mod commands;
 mod confinement;
+mod contracts;
 mod corpora;
 mod debugging;
 mod descriptions;

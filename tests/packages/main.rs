@@ -2,6 +2,7 @@
 
 mod cluster;
 mod columns;
+mod contracts;
 mod equality;
 mod examples;
 mod guides;

@@ -133,6 +133,40 @@ function after(thing, change) {
   return thing;
 }
 
+/** @param {() => unknown} call @param {any[]} names @returns {Promise<boolean>} */
+async function raises(call, ...names) {
+  try {
+    await call();
+    return false;
+  } catch (/** @type {any} */ error) {
+    const own = [error?.name, error?.code];
+    for (let kind = Object(error); (kind = Object.getPrototypeOf(kind)); ) own.push(kind.constructor?.name);
+    return names.length === 0 || names.flat().some((name) => own.includes(name));
+  }
+}
+
+/** Each call's result, or its error's class. @param {any} subject @param {any[][]} calls @returns {Promise<any[]>} */
+async function trace(subject, calls) {
+  const results = [];
+  for (const [name, ...args] of calls) {
+    try {
+      const result = await (typeof subject[name] === "function" ? subject[name](...args) : subject[name]);
+      // The next call may change a list or a record.
+      const isPlain = Array.isArray(result) || result?.constructor === Object;
+      results.push(result === subject ? { self: true } : result?.next ? [...result] : isPlain ? structuredClone(result) : result);
+    } catch (/** @type {any} */ error) {
+      results.push({ error: error?.name === "Error" ? error.constructor.name : (error?.name ?? "thrown") });
+    }
+  }
+  return results;
+}
+
+/** @param {any} subject @param {any[][]} calls @returns {Promise<any>} */
+async function applied(subject, calls) {
+  await trace(subject, calls);
+  return subject;
+}
+
 /** The code may refuse the input with one of these errors. @param {any} error @param {string[]} refusals */
 function throwUnless(error, refusals) {
   const names = [error?.name, error?.code];

@@ -11,6 +11,7 @@ import fractions
 import inspect
 import math
 import operator
+import re
 import sys
 import typing
 from collections import abc
@@ -222,6 +223,39 @@ def each(items: Any, results_of: Any) -> list[Any]:
 def after(thing: Any, change: Any) -> Any:
     change(thing)
     return thing
+
+
+def raises(call: Any, *names: Any) -> bool:
+    wanted = {name for given in names for name in (given if type(given) is list else [given])}
+    try:
+        call()
+    except Exception as error:
+        own = {name for kind in type(error).__mro__ for name in (kind.__name__, f"{kind.__module__}.{kind.__name__}")}
+        return not names or bool(own & wanted)
+    return False
+
+
+def trace(subject: Any, calls: Any) -> list[Any]:
+    """Each call's result as it was at the time, or its error's class."""
+    results: list[Any] = []
+    for name, *args in calls:
+        try:
+            member = getattr(subject, name)
+            result = member(*args) if callable(member) else member
+            result = list(result) if isinstance(result, (abc.Iterator, abc.MappingView)) else result
+            results.append({"self": True} if result is subject else importlib.import_module("copy").deepcopy(result))
+        except Exception as error:
+            results.append({"error": type(error).__name__})
+    return results
+
+
+def applied(subject: Any, calls: Any) -> Any:
+    trace(subject, calls)
+    return subject
+
+
+def groups_of(match: Any) -> Any:
+    return match and [match[0], *match.groups()]
 
 
 def sign(number: Any) -> int:

@@ -11,8 +11,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
-/** One of mumt's simple functions, which can stand for any functional interface. */
-record Callback(String name) {
+/** A function that can stand for any functional interface: a lambda, one of the spec's, or else the simple one of this name. */
+record Callback(String name, Lambda lambda, Target function) {
   /** The one abstract method of a functional interface; otherwise null. */
   static Method method(Class<?> type) {
     // The likes of Comparable and Closeable have one too, but nobody passes a lambda for them.
@@ -43,7 +43,7 @@ record Callback(String name) {
   }
 
   String kind() {
-    return "callback " + name;
+    return lambda == null && function == null ? "callback " + name : "callback";
   }
 
   static int misfit(Object kind, Class<?> type) {
@@ -71,6 +71,11 @@ record Callback(String name) {
 
   private Object answer(Object[] args, Type type) throws ReflectiveOperationException {
     Class<?> raw = Types.raw(type);
+    if (lambda != null || function != null) {
+      List<Object> given = Arrays.stream(args == null ? new Object[0] : args).map(Recipes::plain).toList();
+      Object result = lambda != null ? lambda.apply(given) : Recipes.plain(function.call(given));
+      return raw == void.class ? null : converted(result, args, type);
+    }
     if (raw == void.class) return null;
     if (name.equals("identity") && raw.isInstance(args[0])) return args[0];
     Object first = Recipes.plain(args[0]);
@@ -82,8 +87,13 @@ record Callback(String name) {
       case "is_positive" -> first instanceof Double x ? x > 0 : exact(first).signum() > 0;
       default -> (long) Integer.signum(compare(args[0], args[1]));
     };
+    return converted(result, args, type);
+  }
+
+  private Object converted(Object result, Object[] args, Type type) throws ReflectiveOperationException {
+    Class<?> raw = Types.raw(type);
     // Where erasure hides the type, the caller most likely expects the one that it passed.
-    boolean isErased = !raw.isPrimitive() && raw.isInstance(args[0]) && result instanceof Number && !name.equals("compare");
+    boolean isErased = !raw.isPrimitive() && args != null && args[0] instanceof Number && raw.isInstance(args[0]) && result instanceof Number && !name.equals("compare");
     return Types.convert(result, isErased ? args[0].getClass() : type);
   }
 
@@ -103,7 +113,7 @@ record Callback(String name) {
   }
 
   @SuppressWarnings("unchecked")
-  private static int compare(Object a, Object b) {
+  static int compare(Object a, Object b) {
     if (a instanceof Number x && b instanceof Number y && a.getClass() != b.getClass()) return Double.compare(x.doubleValue(), y.doubleValue());
     return ((Comparable<Object>) a).compareTo(b);
   }

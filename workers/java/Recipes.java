@@ -9,10 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Builds the values that recipes stand for. */
 final class Recipes {
   record Recipe(String step, Object name, List<?> args, Map<?, ?> keywords) {}
+
+  private static final Set<String> MADE_AS_WANTED = Set.of("callback", "lambda", "function", "planned");
 
   private final Map<Object, Target> targets;
 
@@ -39,7 +43,16 @@ final class Recipes {
     }
     return switch (recipe.step()) {
       case "call" -> targets.get(recipe.name()).call(args);
-      case "callback" -> new Callback(name);
+      case "callback" -> new Callback(name, null, null);
+      case "lambda" -> new Callback(name, new Lambda((List<?>) args.get(0), (List<?>) args.get(1)), null);
+      case "function" -> new Callback(name, null, targets.get(recipe.name()));
+      case "pattern" -> Pattern.compile((args.get(1).equals("") ? "" : "(?" + args.get(1) + ")") + args.get(0));
+      case "planned" -> Stream.concat(Stream.of(name), args.stream()).toList();
+      case "trace" -> Sequences.trace(args.get(0), (List<?>) args.get(1));
+      case "apply" -> {
+        Sequences.trace(args.get(0), (List<?>) args.get(1));
+        yield args.get(0);
+      }
       case "part" -> part(args.get(0), args.get(1));
       case "entry" -> Packed.members(args.get(0), Packed.Form.OBJECTS).get(((Long) args.get(1)).intValue());
       case "compare" -> Comparisons.differences(args.get(0), args.get(1), (Boolean) args.get(2));
@@ -53,7 +66,7 @@ final class Recipes {
       }
       case "attribute" -> Operations.attribute(name, args.get(0));
       case "operator" -> Operations.operator(name, args.get(0), args.get(1));
-      case "builtin" -> Operations.builtin(name, args.get(0));
+      case "builtin" -> name.equals("undefined") ? null : Operations.builtin(name, args.get(0));
       default -> throw new Operations.Lacking(args.get(0), recipe.step());
     };
   }
@@ -65,7 +78,7 @@ final class Recipes {
   }
 
   private Object argument(Object value) throws ReflectiveOperationException {
-    if (value instanceof Recipe recipe) return recipe.step().equals("callback") ? result(recipe) : plain(result(recipe));
+    if (value instanceof Recipe recipe) return MADE_AS_WANTED.contains(recipe.step()) ? result(recipe) : plain(result(recipe));
     if (value instanceof Collection<?> items) return value instanceof Set ? new LinkedHashSet<>(arguments(items)) : arguments(items);
     if (!(value instanceof Map<?, ?> fields)) return value;
     Map<Object, Object> built = new LinkedHashMap<>();

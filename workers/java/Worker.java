@@ -88,22 +88,27 @@ final class Worker {
       } catch (ReflectiveOperationException | RuntimeException | Error error) {
         reply.cut(before);
         reply.head('e', 0, 0);
-        reply.value(describe(error instanceof InvocationTargetException ? error.getCause() : error, target.rejects), 0);
+        reply.value(describe(error, target.rejects), 0);
       }
     }
   }
 
   private static final boolean IS_IN_FOREGROUND = System.getenv("MUMT_FOREGROUND") != null;
 
-  private static Map<String, Object> describe(Throwable error, List<?> rejects) {
+  private static Map<String, Object> describe(Throwable caught, List<?> rejects) {
+    boolean isCodes = caught instanceof InvocationTargetException;
+    Throwable error = isCodes ? caught.getCause() : caught;
+    List<String> classes = new java.util.ArrayList<>();
     if (error instanceof Operations.Lacking) return Map.of("lacks", true, "name", "UnsupportedOperationException", "message", error.getMessage());
     boolean rejected = error instanceof Types.DoesNotFit;
     for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) {
       rejected |= rejects.contains(kind.getSimpleName()) || rejects.contains(kind.getName());
+      if (isCodes) classes.addAll(List.of(kind.getSimpleName(), kind.getName()));
     }
     if (!rejected && IS_IN_FOREGROUND) error.printStackTrace();
     String message = error.getMessage() == null ? "" : error.getMessage();
     Map<String, Object> reply = new HashMap<>(Map.of("name", error.getClass().getSimpleName(), "rejected", rejected));
+    reply.put("classes", classes);
     reply.put("message", message.substring(0, Math.min(2000, message.length())));
     for (StackTraceElement frame : rejected ? new StackTraceElement[0] : error.getStackTrace()) {
       if (frame.getModuleName() == null && !frame.getClassName().matches("(mumt|jdk)\\..*")) {

@@ -4,7 +4,7 @@
 const path = require("node:path");
 
 const { homeOf, originalLine, runningText } = require("./files.js");
-const { encode } = require("./values.js");
+const { UnsupportedResult, encode } = require("./values.js");
 
 /** The kinds of error that the engine throws as well as code. */
 const ENGINE_ERRORS = [TypeError, RangeError, ReferenceError, SyntaxError, URIError];
@@ -58,6 +58,11 @@ function isDeliberate(error, home) {
   return !mayBeEngines || errorMakers.get(frame);
 }
 
+/** @param {any} error */
+function errorName(error) {
+  return typeof error?.message === "string" ? String(error.name === "Error" ? error.constructor.name : (error.name ?? "Error")) : "thrown";
+}
+
 /** @param {any} error @param {{rejects: string[], home: string}} target */
 function describe(error, { rejects, home } = { rejects: [], home: "" }) {
   const names = [error?.name, error?.code];
@@ -67,7 +72,8 @@ function describe(error, { rejects, home } = { rejects: [], home: "" }) {
   const frames = rejected ? [] : String(error?.stack).matchAll(/(?:^|\(|at )(file:\/\/)?(\/.*?):(\d+)(?::(\d+)\)?)?$/gm);
   const frame = [...frames].find(([, , file]) => !file.includes("node_modules"));
   return {
-    name: isError ? String(error.name === "Error" ? error.constructor.name : (error.name ?? "Error")) : "thrown",
+    name: errorName(error),
+    classes: error instanceof UnsupportedResult ? [] : [errorName(error), ...names.filter((name) => typeof name === "string")],
     message: encode((isError ? error.message : require("node:util").inspect(error)).slice(0, 2000)),
     place: frame && placeOf(frame),
     rejected,
@@ -89,4 +95,4 @@ function failure(error, target) {
   return described;
 }
 
-module.exports = { COVERS, Lacking, LoadError, describe, failure, listenForErrors };
+module.exports = { COVERS, Lacking, LoadError, describe, errorName, failure, listenForErrors };

@@ -11,6 +11,14 @@ const { encode, encodeParts } = require("./values.js");
 const LONGEST_TEXT = 200;
 const MOST_ITERATED = 1000;
 
+/** A part of a result that has been encoded already. */
+class Snapshot {
+  /** @param {any} encoded */
+  constructor(encoded) {
+    this.encoded = encoded;
+  }
+}
+
 /** @param {() => any} read */
 function unlessThrown(read) {
   try {
@@ -78,7 +86,9 @@ function keepLookalikesApart(whole, encoded, depth) {
 function encodeResult(value, depth = 0) {
   if (value === undefined) return { $as: ["undefined", null] };
   if (typeof value === "bigint") return { $as: ["BigInt", encode(value)] };
+  if (typeof value === "function") return { $object: { class: "function", ...stateEntries(value, depth) } };
   if (typeof value !== "object" || value === null) return encode(value);
+  if (value instanceof Snapshot) return value.encoded;
   if (isObject(value) || Symbol.asyncIterator in value) return { $object: describeObject(value, depth) };
   if (types.isTypedArray(value) && !Buffer.isBuffer(value)) return { $as: [className(value), encodeParts(value, depth + 1, encode)] };
   const plain = encodeParts(value, depth + 1, encodeResult);
@@ -86,4 +96,4 @@ function encodeResult(value, depth = 0) {
   return isExact(value) ? plain : { $typed: plain };
 }
 
-module.exports = { encodeResult };
+module.exports = { Snapshot, encodeResult };

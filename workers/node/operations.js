@@ -187,4 +187,4 @@ function applyBuiltin(name, value) {
   return Object.hasOwn(BUILTINS, name) ? BUILTINS[name](objectFor(value, name)) : lack(value, name);
 }
 
-module.exports = { applyBuiltin, applyOperator, lack, objectFor, slice, whenSettled };
+module.exports = { applyBuiltin, applyOperator, lack, modulo, objectFor, slice, whenSettled };

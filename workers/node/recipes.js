@@ -4,7 +4,7 @@
 const { isLiteral, isObject } = require("./classes.js");
 const { Comparison } = require("./equality.js");
 const { applyBuiltin, applyOperator, lack, objectFor, slice, whenSettled } = require("./operations.js");
-const { targetOf } = require("./targets.js");
+const { OMITTED, targetOf } = require("./targets.js");
 const { decodeRecord, listOf } = require("./values.js");
 
 /** @type {Record<string, (a: any, b: any) => any>} */
@@ -19,6 +19,7 @@ const CALLBACKS = {
 
 /** @param {string} name @param {any[]} args @param {object} [keywords] */
 function callMethod(name, [object, ...args], keywords) {
+  if (name === "__call__" && typeof object === "function") return object(...args, ...(keywords ? [keywords] : []));
   const method = object?.[name];
   if (typeof method !== "function") return lack(object, `${name}()`);
   return method.apply(object, keywords ? [...args, keywords] : args);
@@ -57,12 +58,12 @@ function classesOf(items) {
 /** @type {Record<string, (name: any, args: any[], keywords?: object) => any>} */
 const STEPS = {
   call: (id, args, keywords) => (keywords ? targetOf(Number(id)).call(...args, { "**": keywords }) : targetOf(Number(id)).call(...args)),
-  method: (name, args, keywords) => objectFor(args[0], name) && callMethod(name, args, keywords),
+  method: (name, args, keywords) => (typeof args[0] === "function" || objectFor(args[0], name)) && callMethod(name, args, keywords),
   plainmethod: callMethod,
   after: (name, args, keywords) => whenSettled(STEPS.method(name, args, keywords), () => args[0]),
   attribute: (name, [object]) => (name in Object(object) && (isObject(object) || typeof object[name] !== "function") ? object[name] : lack(object, name)),
   operator: (name, [a, b]) => applyOperator(name, a, b),
-  builtin: (name, [value]) => applyBuiltin(name, value),
+  builtin: (name, [value, key, field]) => (name === "setattr" ? void (objectFor(value, name)[key] = field) : applyBuiltin(name, value)),
   slice: (_, [object, start, stop, step]) => slice(object, start, stop, step),
   part: (_, [whole, key]) => partOf(whole, key),
   entry: (_, [whole, place]) => (isLiteral(whole) ? Object.entries(whole) : listOf(whole))[place],
@@ -70,6 +71,13 @@ const STEPS = {
   classes: (_, [items]) => classesOf(items),
   given: (_, [plain]) => lack(plain, "class"),
   callback: (name) => CALLBACKS[name],
+  lambda: (_, [params, tree]) => require("./lambdas.js").makeLambda(params, tree),
+  function: (id) => targetOf(Number(id)).call,
+  pattern: (_, [source, flags]) => new RegExp(source, flags),
+  change: (_, [root, change]) => whenSettled(change(root), () => root),
+  trace: (_, [subject, calls]) => require("./sequences.js").run(subject, calls, true),
+  apply: (_, [subject, calls]) => require("./sequences.js").run(subject, calls, false),
+  omitted: () => OMITTED,
 };
 
 /** @param {any[]} recipe with its arguments built */

@@ -11,7 +11,7 @@ const { checkCount, find, importModule } = require("./loading.js");
 
 /** @typedef {{call: (...args: any[]) => any, found: Function, home: string, rejects: string[], hasObjects: boolean}} Target */
 /** @typedef {{id: number, container: string, symbol: string, params: string[] | null, fixed: object,
- *   rejects: string[], bigint: boolean[], objects?: boolean}} LoadRequest */
+ *   rejects: string[], bigint: boolean[], objects?: boolean, optional?: boolean}} LoadRequest */
 
 /** @type {Map<number, Target>} */
 const targets = new Map();
@@ -23,20 +23,25 @@ function targetOf(id) {
   return target;
 }
 
-/** @param {any} value @returns {any} */
+/** In the place of an argument that a call leaves out. */
+const OMITTED = Symbol("omitted");
+
+/** Works in place, so that `after` sees what the code does to a list. @param {any} value @returns {any} */
 function withBigInts(value) {
-  if (Array.isArray(value)) return value.map(withBigInts);
-  if (value?.constructor === Object && !isObject(value)) return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, withBigInts(v)]));
+  if (Array.isArray(value) || (value?.constructor === Object && !isObject(value))) {
+    for (const key of Object.keys(value)) Reflect.set(value, key, withBigInts(value[key]));
+  }
   return Number.isInteger(value) ? BigInt(value) : value;
 }
 
 /** @param {Function} found @param {any} owner @param {LoadRequest} request @returns {Target["call"]} */
-function adapt(found, owner, { params, fixed, bigint }) {
+function adapt(found, owner, { params, fixed, bigint, optional }) {
   const hasFixed = Object.keys(fixed).length > 0;
-  if (params && !hasFixed && !bigint.includes(true)) return found.bind(owner);
+  if (params && !hasFixed && !bigint.includes(true) && !optional) return found.bind(owner);
   return (...args) => {
     const named = !params && args.at(-1)?.["**"] ? args.pop()["**"] : undefined;
-    args = args.map((arg, at) => ((bigint[at] ?? bigint[0]) ? withBigInts(arg) : arg));
+    while (!hasFixed && args.at(-1) === OMITTED) args.pop();
+    args = args.map((arg, at) => (arg === OMITTED ? undefined : (bigint[at] ?? bigint[0]) ? withBigInts(arg) : arg));
     // Keyword arguments are a last options object.
     if (hasFixed || named) args.push({ ...structuredClone(fixed), ...named });
     return found.apply(owner, args);
@@ -76,4 +81,4 @@ async function load(request, wrap = (call) => call) {
   return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined, ...calling };
 }
 
-module.exports = { load, targetOf };
+module.exports = { OMITTED, load, targetOf };

@@ -30,6 +30,9 @@ class Target:
         self, call: Callable[..., Any], function: Any, package: tuple[str, ...], rejects: list[str], encoder: Encoder
     ) -> None:
         self.call = call
+        # `call` in two steps: the arguments as the function gets them, and the call with those.
+        self.convert: Callable[..., tuple[Any, ...]] = lambda *args: args
+        self.call_converted = call
         self.function = function
         self.package = package
         self.rejects = rejects

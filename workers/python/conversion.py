@@ -266,18 +266,20 @@ class Parameters:
     def build_named(self, named: dict[str, Any]) -> dict[str, Any]:
         return {name: self.shapes.get(name, ANY).build(arg) for name, arg in named.items()}
 
-    def adapt(self, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
-        """The function as one that takes the spec's arguments by position, and as plain values."""
-        call = adapt(self.function, params, self.build_named(fixed))
-        if not self.converts:
-            return call
+    def adapt(self, params: list[str], fixed: dict[str, Any]) -> Callable[..., Any]:
+        """The function as one that takes these parameters by position, and as plain values."""
+        call, convert = adapt(self.function, params, self.build_named(fixed)), self.converter(params)
+        return lambda *args: call(*convert(*args))
+
+    def converter(self, params: list[str] | None) -> Callable[..., tuple[Any, ...]]:
+        """What makes the function's own arguments of the spec's, which come by position and as plain values."""
         if params is not None:
             builders = [self.shapes.get(name, self.shape_at(at)).build for at, name in enumerate(params)]
-            return lambda *args: call(*[build(arg) for build, arg in zip(builders, args)])
+            return lambda *args: tuple([build(arg) for build, arg in zip(builders, args)])
 
-        def call_with_any(*args: Any) -> Any:
+        def convert_any(*args: Any) -> tuple[Any, ...]:
             if args and type(args[-1]) is dict and list(args[-1]) == ["**"]:
-                return call(*self.build_positional(args[:-1]), {"**": self.build_named(args[-1]["**"])})
-            return call(*self.build_positional(args))
+                return (*self.build_positional(args[:-1]), {"**": self.build_named(args[-1]["**"])})
+            return tuple(self.build_positional(args))
 
-        return call_with_any
+        return convert_any

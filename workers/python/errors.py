@@ -9,7 +9,7 @@ from functools import cache
 from opcode import opmap
 from types import ModuleType
 
-from .values import encode, package_of
+from .values import UnsupportedResult, encode, package_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,5 +94,7 @@ def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[s
         if path := shown_path(frame.tb_frame.f_code.co_filename):
             place = f"{path}:{frame.tb_lineno}"
         frame = frame.tb_next
-    described = {"name": type(error).__name__, "message": encode(message[:2000]), "place": place, "rejected": rejected}
+    described: dict[str, Any] = {"name": type(error).__name__, "message": encode(message[:2000]), "place": place}
+    described["rejected"] = rejected
+    described["classes"] = [] if isinstance(error, UnsupportedResult) else list(names)
     return {**described, "is_deliberate": True} if is_deliberate(error, package) else described

@@ -210,6 +210,28 @@ def keywords_for(function: Any, signature: Any, params: list[str], fixed: dict[s
     return params[count:]
 
 
+class Omitted:
+    """In the place of an argument that a call leaves out."""
+
+
+OMITTED = Omitted()
+
+
+def with_omissions(call: Callable[..., Any], function: Any, params: list[str], fixed: dict[str, Any]) -> Callable[..., Any]:
+    """`call`, for arguments that may be left out. Those after the first such go by name."""
+    positional = len(params) - len(by_keyword(function, params, fixed))
+
+    def call_with_some(*args: Any) -> Any:
+        gap = next((at for at, arg in enumerate(args) if arg is OMITTED), None)
+        if gap is None:
+            return call(*args)
+        count = min(gap, positional)
+        named = {name: arg for name, arg in zip(params[count:], args[count:]) if arg is not OMITTED}
+        return adapt(function, None, fixed)(*args[:count], {"**": named})
+
+    return call_with_some
+
+
 def adapt(function: Any, params: list[str] | None, fixed: dict[str, Any]) -> Callable[..., Any]:
     """`function` as one that takes the spec's arguments by position."""
     keywords = [] if params is None else by_keyword(function, params, fixed)

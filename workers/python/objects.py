@@ -7,6 +7,7 @@ import re
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
 from datetime import date, timedelta, timezone
 from itertools import islice
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from mumt.state import CODE_CLASSES, LAYOUTS, NO_CONTENT, Members, content_of, plain_form
@@ -28,6 +29,7 @@ from .values import (
 
 # These are made again from their content, with no need to repeat the call that gave them.
 MAKERS = {kind.__name__: kind for kind in (tuple, frozenset, bytearray)}
+FUNCTION_CLASSES = (FunctionType, MethodType, BuiltinFunctionType)
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 LONGEST_TEXT = 200
 MOST_ITERATED = 1000
@@ -177,7 +179,7 @@ def describe_result(value: Any, depth: int) -> Any:
     if hasattr(kind, "__await__"):
         return encode(finish(value), depth + 1, describe_result)
     value = collected(value)
-    if IS_OBJECT[type(value)]:
+    if IS_OBJECT[type(value)] or isinstance(value, FUNCTION_CLASSES):
         return {"$object": describe_object(value, depth)}
     if kind is tuple:
         return [TUPLE_MARK, *encode_items(value, depth, describe_result)]

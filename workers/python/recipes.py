@@ -16,8 +16,10 @@ from mumt.state import LAYOUTS
 from .batches import Target
 from .comparisons import do_classes, do_compare, do_given
 from .errors import Lacks
-from .loading import has_plain_hints
+from .lambdas import ARITHMETIC, do_lambda
+from .loading import OMITTED, has_plain_hints
 from .objects import IS_OBJECT, MAKERS, defines, described_members, drained
+from .sequences import apply, trace
 from .targets import TARGETS
 from .values import HashableRecipe, collected, finish, hashable, listed, package_of, public_fields
 
@@ -29,21 +31,6 @@ def per_class(question: Question) -> Question:
     return cast(Question, cache(question))
 
 
-ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": operator.pow,
-    "|": operator.or_,
-    "^": operator.xor,
-    "&": operator.and_,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "@": operator.matmul,
-}
 # Each comparison's method, and the one that the right side answers with.
 COMPARISONS = {
     "<": ("__lt__", "__gt__"),
@@ -75,6 +62,7 @@ BUILTINS: dict[str, tuple[Callable[..., Any], str]] = {
     "str": (str, "__str__ __repr__"),
     "repr": (repr, "__repr__"),
     "hash": (hash, "__hash__"),
+    "setattr": (setattr, ""),
     "int": (int, "__int__ __index__"),
     "float": (float, "__float__ __index__"),
     "round": (round, "__round__"),
@@ -131,7 +119,7 @@ def converting_parameters(kind: type, name: str, method: Any) -> Any:
 
 
 def do_method(name: str, args: list[Any], keywords: dict[str, Any] | None = None) -> Any:
-    if not IS_OBJECT[type(args[0])]:
+    if not IS_OBJECT[type(args[0])] and name != "__call__":
         raise lacking(name, args[0])
     return do_any_method(name, args, keywords)
 
@@ -146,6 +134,7 @@ def do_any_method(name: str, args: list[Any], keywords: dict[str, Any] | None = 
             METHOD_PARAMETERS[key] = converting_parameters(*key, method)
         if parameters := METHOD_PARAMETERS[key]:
             rest, keywords = parameters.build_positional(rest), parameters.build_named(keywords or {})
+            args[1:] = rest  # For `after`, which wants what the method got.
     result = method(*rest, **keywords) if keywords else method(*rest)
     return settled(result) if needs_settling(type(result)) else result
 
@@ -216,6 +205,8 @@ def do_operator(name: str, args: list[Any]) -> Any:
 
 
 def do_builtin(name: str, args: list[Any]) -> Any:
+    if name == "undefined":
+        return None
     if name in MAKERS or name == "slice":
         return slice(*args[0]) if name == "slice" else MAKERS[name](args[0])
     function, methods = BUILTINS[name]
@@ -250,6 +241,41 @@ def do_entry(_name: str, args: list[Any]) -> Any:
     return nth((item for item, _ in described_members(whole, 0)) if isinstance(whole, Set) else whole.items(), place)
 
 
+def do_function(number: int, args: list[Any]) -> Callable[..., Any]:
+    """One of the spec's functions. Where the caller watches its arguments change, it must not be given copies."""
+    target = TARGETS[number]
+
+    def call(*given: Any) -> Any:
+        converted = target.convert(*given)
+        if any(args) and any(new is not old and type(old) in (list, dict) for old, new in zip(given, converted)):
+            raise Lacks("TypeError", "its hints make a copy of the argument")
+        result = target.call_converted(*converted)
+        return settled(result) if needs_settling(type(result)) else result
+
+    return call
+
+
+def do_change(_name: str, args: list[Any]) -> Any:
+    root, change = args
+    result = change(root)
+    if needs_settling(type(result)):
+        settled(result)
+    return root
+
+
+def argument_after(inner: dict[str, Any], place: int) -> Any:
+    step, number, operands = inner["$do"][:3]
+    if step != "call":
+        built(inner)  # That builds them in their places.
+        return operands[place]
+    target = TARGETS[number]
+    operands = target.convert(*built(operands))
+    result = target.call_converted(*operands)
+    if needs_settling(type(result)):
+        settled(result)
+    return operands[place]
+
+
 STEPS: dict[str, Callable[..., Any]] = {
     "method": do_method,
     "plainmethod": do_any_method,
@@ -265,6 +291,13 @@ STEPS: dict[str, Callable[..., Any]] = {
     "classes": do_classes,
     "given": do_given,
     "callback": lambda name, _args: CALLBACKS[name],
+    "lambda": do_lambda,
+    "function": do_function,
+    "pattern": lambda _name, args: re.compile(f"(?{args[1]}){args[0]}" if args[1] else args[0]),
+    "change": do_change,
+    "trace": lambda _name, args: trace(do_any_method, *args),
+    "apply": lambda _name, args: apply(do_any_method, *args),
+    "omitted": lambda _name, _args: OMITTED,
 }
 HOLDERS = {list, tuple, set, dict, HashableRecipe}
 
@@ -280,9 +313,7 @@ def built(value: Any) -> Any:
         return {built(key): built(item) for key, item in value.items()}
     step, name, args = recipe[0], recipe[1], recipe[2]
     if step == "argument":
-        operands = args[0]["$do"][2]
-        built(args[0])  # That builds them in their places.
-        return operands[args[1]]
+        return argument_after(*args)
     at = 0
     for arg in args:
         if type(arg) in HOLDERS:

@@ -10,7 +10,7 @@ from types import FunctionType, ModuleType
 
 from .batches import Target
 from .errors import package_paths
-from .loading import adapt, by_keyword, constants, find, has_plain_hints, with_array_columns
+from .loading import adapt, by_keyword, constants, find, has_plain_hints, with_array_columns, with_omissions
 from .values import SCALAR_CLASSES, TUPLE_MARK, encode_items, encode_view
 
 TYPE_CHECKING = False
@@ -35,23 +35,35 @@ def encode_result(value: Any, depth: int) -> Any:
 def load(request: dict[str, Any], find: Callable[[str, str], tuple[ModuleType, Any]] = find) -> dict[str, Any]:
     module, function = find(request["container"], request["symbol"])
     params, fixed = request["params"], request["fixed"]
-    if has_plain_hints(function):
-        call, converts = adapt(function, params, fixed), False
-    else:
+    converters: list[Callable[..., tuple[Any, ...]]] = []
+    converts = False
+    if not has_plain_hints(function):
         from .conversion import Parameters
 
         parameters = Parameters(function)
-        call, converts = parameters.adapt(params, fixed), parameters.converts
+        fixed, converts = parameters.build_named(fixed), parameters.converts
+        converters += [parameters.converter(params)] if converts else []
+    call = adapt(function, params, fixed)
+    if request.get("optional"):
+        call = with_omissions(call, function, params, fixed)
     if request["arrays"]:
         importlib.import_module("numpy")
     if request["batch"] and "numpy" in sys.modules:
-        call = with_array_columns(call)
+        converters.insert(0, with_array_columns(lambda *args: args))
     if request.get("frames"):
         from .columns import with_frames
 
-        call = with_frames(call, function, request)
+        converters.insert(0, with_frames(lambda *args: args, function, request))
+
+    def convert(*args: Any) -> tuple[Any, ...]:
+        for converter in converters:
+            args = converter(*args)
+        return args
+
     encoder = encode_result if request.get("objects") else None
-    TARGETS[request["id"]] = Target(call, function, package_paths(module, function), request["rejects"], encoder)
+    whole = (lambda *args: call(*convert(*args))) if converters else call
+    target = TARGETS[request["id"]] = Target(whole, function, package_paths(module, function), request["rejects"], encoder)
+    target.convert, target.call_converted = convert, call
     return {
         **constants(module, function),
         "executable": sys.executable,

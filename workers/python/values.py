@@ -31,6 +31,13 @@ class UnsupportedResult(Exception):
     """A result that the protocol cannot carry."""
 
 
+class Snapshot:
+    """A part of a result that has been encoded already."""
+
+    def __init__(self, encoded: Any) -> None:
+        self.encoded = encoded
+
+
 class HashableRecipe(dict):  # type: ignore[type-arg]
     """A recipe that waits in a set or a key until it is built."""
 
@@ -116,7 +123,7 @@ def encode(value: Any, depth: int = 0, encoder: Encoder = None) -> Any:
         return encode_items(value, depth, encoder)
     if kind is dict:
         return value if value is TUPLE_MARK else encode_fields(value, depth, encoder)
-    return (encoder or encode_view)(value, depth)
+    return value.encoded if kind is Snapshot else (encoder or encode_view)(value, depth)
 
 
 def listed(items: Any) -> list[Any]:

@@ -63,6 +63,8 @@ pub struct Run {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Human,
+    /// For `check`: a few lines for each failure, and one for all that passed
+    Brief,
     Json,
 }
 

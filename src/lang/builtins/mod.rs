@@ -8,6 +8,7 @@ mod encodings;
 pub mod kinds;
 mod letters;
 mod numbers;
+mod patterns;
 mod text;
 mod times;
 mod transforms;
@@ -41,6 +42,8 @@ pub enum OnObject {
     Whole,
     /// The object does it, as `len`.
     Own,
+    /// As `Own`, and that changes the object.
+    Changed,
     /// It gives the object's public fields.
     Fields,
     /// It gives the object's own truth value.
@@ -152,6 +155,10 @@ impl Builtin {
         self.keywords.contains(&"axis")
     }
 
+    pub fn changes_its_subject(&self) -> bool {
+        self.on_object == OnObject::Changed
+    }
+
     pub fn takes_keyword(&self, keyword: &str) -> bool {
         self.keywords.iter().any(|known| *known == keyword || *known == ANY_KEYWORD)
     }
@@ -213,6 +220,7 @@ fn all() -> impl Iterator<Item = &'static Builtin> {
         times::TABLE,
         transforms::TABLE,
         kinds::TABLE,
+        patterns::TABLE,
     ]
     .into_iter()
     .flatten()

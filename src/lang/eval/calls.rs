@@ -4,16 +4,13 @@ use super::{Evaluator, Outcome, Siblings, Stop, Support, at};
 use crate::lang::ast::{Binding, Call, Callee, Collection, Site};
 use crate::lang::builtins::{self, Arguments, Builtin, OnObject};
 use crate::lang::suggest::did_you_mean;
-use crate::lang::{Expr, Fault, Kind, Recipe, Span, Step, Value};
+use crate::lang::{Expr, Fault, KEYWORDS, Kind, Recipe, Span, Step, Value};
 
 impl Evaluator<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Outcome {
         match &call.callee {
             Callee::Function(site) => {
-                let mut args = self.arguments(&call.args)?;
-                if !call.keywords.is_empty() {
-                    place_keywords(&mut args, call, site);
-                }
+                let args = self.placed_arguments(call, site)?;
                 self.host.call(site, args).map_err(|stop| match stop {
                     Stop::Fault(fault) => Stop::Fault(fault.at(span)),
                     other => other,
@@ -22,8 +19,20 @@ impl Evaluator<'_> {
             Callee::Builtin(builtin) => self.builtin(builtin, call, None, span),
             Callee::Method(builtin) => self.method(call, *builtin, span),
             Callee::After => self.after(call, span),
+            Callee::Raises(stance) => self.raises(call, *stance),
+            Callee::Sequence(step) => self.sequence(*step, call, span),
             Callee::Unbound => Err(at(span)(Fault::new(format!("unknown function `{}`", call.name)))),
         }
+    }
+
+    /// Those of a call of one of the spec's functions, in the order of its parameters.
+    #[inline]
+    pub(super) fn placed_arguments(&mut self, call: &Call, site: &Site) -> Outcome<Vec<Value>> {
+        let mut args = self.arguments(&call.args)?;
+        if !call.keywords.is_empty() {
+            place_keywords(&mut args, call, site);
+        }
+        Ok(args)
     }
 
     /// `receiver` is the first argument, if that has been evaluated. In a chain of methods it must not be again.
@@ -113,7 +122,11 @@ impl Evaluator<'_> {
         let receiver = self.operand(&call.args[0]);
         let has_builtin = builtin
             .is_some_and(|known| call.keywords.iter().all(|(keyword, _)| known.takes_keyword(keyword)));
-        let has_lambda = call.args.iter().any(|arg| matches!(arg.kind, Kind::Lambda(..)));
+        // A built-in's `key` is evaluated here, so an object's method of that name cannot be given it.
+        let has_lambda = builtin.is_some()
+            && call.args[call.positional_count()..].iter().zip(&call.keywords).any(|(arg, (keyword, _))| {
+                keyword == "key" && matches!(arg.kind, Kind::Lambda(..)) && has_builtin
+            });
         let own = match &receiver {
             _ if has_lambda => None,
             Ok(Value::Object(_)) => self.own_method(Step::Method, call)?,
@@ -131,6 +144,9 @@ impl Evaluator<'_> {
         }
         let Some(builtin) = builtin else {
             let receiver = receiver?;
+            if call.name == crate::lang::lambda::INVOKE {
+                return Err(at(span)(Fault::new(format!("`{}` cannot be called", call.args[0]))));
+            }
             let owner = receiver
                 .as_object()
                 .map_or(receiver.type_name().into(), |object| format!("`{}`", object.class));
@@ -171,50 +187,13 @@ impl Evaluator<'_> {
             })
     }
 
-    fn after(&mut self, call: &Call, span: Span) -> Outcome {
-        if let [change, watched] = &call.args[..] {
-            return self.argument_after(change, watched, span);
-        }
-        let Kind::Call(inner) = &call.args[0].kind else {
-            return Err(at(span)(Fault::new("`after` takes a call")));
-        };
-        let lacking =
-            || at(span)(Fault::new(format!("`after` needs an object that has a method `{}`", inner.name)));
-        self.own_method(Step::After, inner)?.ok_or_else(lacking)
-    }
-
-    /// `after(a + b, b)`: an operand or an argument, as the operation left it.
-    fn argument_after(&mut self, change: &Expr, watched: &Expr, span: Span) -> Outcome {
-        let refuse = || {
-            at(span)(Fault::new(format!(
-                "`after` needs `{watched}` to be an object, and `{change}` to be its code"
-            )))
-        };
-        let place = change.place_of(watched).ok_or_else(refuse)?;
-        // Running it as written validates a function's arguments.
-        self.eval(change)?;
-        let inner = match &change.kind {
-            Kind::Binary(op, sides) => Recipe::new(Step::Operator, op.symbol(), &self.all(&sides[..])?),
-            Kind::Call(call) => {
-                let method = self.step_of_method(Step::Method, call)?;
-                match &call.callee {
-                    Callee::Function(site) => Recipe::call(site.function, method.name, method.args),
-                    _ => method,
-                }
-            }
-            _ => return Err(refuse()),
-        };
-        inner.args.get(place).and_then(Value::as_recipe).ok_or_else(refuse)?;
-        self.operate(Recipe::new(Step::Argument, "after", &[inner.into(), place.into()]))?.ok_or_else(refuse)
-    }
-
     /// `None` if the receiver lacks the method.
-    fn own_method(&mut self, step: Step, call: &Call) -> Outcome<Option<Value>> {
+    pub(super) fn own_method(&mut self, step: Step, call: &Call) -> Outcome<Option<Value>> {
         let recipe = self.step_of_method(step, call)?;
         self.operate(recipe)
     }
 
-    fn step_of_method(&mut self, step: Step, call: &Call) -> Outcome<Recipe> {
+    pub(super) fn step_of_method(&mut self, step: Step, call: &Call) -> Outcome<Recipe> {
         let names =
             (!call.keywords.is_empty()).then(|| call.keywords.iter().map(|(name, _)| name.clone()).collect());
         let args = self.arguments(&call.args)?;
@@ -237,7 +216,7 @@ fn place_keywords(args: &mut Vec<Value>, call: &Call, site: &Site) {
     let named = args.split_off(args.len() - call.keywords.len());
     if site.keyword_positions.is_empty() {
         let names = call.keywords.iter().map(|(name, _)| Value::from(name.as_str()));
-        args.push(Value::record([("**".into(), Value::record(names.zip(named)))]));
+        args.push(Value::record([(KEYWORDS.into(), Value::record(names.zip(named)))]));
         return;
     }
     let mut placed: Vec<_> = site.keyword_positions.iter().zip(named).collect();

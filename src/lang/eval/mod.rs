@@ -5,12 +5,16 @@
 //! with [`Stop::Pending`]. The caller evaluates again once the results are in.
 
 mod calls;
+mod changes;
 mod equality;
+mod errors;
 mod fusion;
+mod lambdas;
 mod loops;
 mod masks;
 mod members;
 mod objects;
+mod sequences;
 
 use super::ast::{BinaryOp, Binding, Callee, CompareOp, LogicOp, Site, Stance, UnaryOp};
 use super::compare::{Doubt, Tolerance, compare};
@@ -29,7 +33,17 @@ pub enum Stop {
     CallFailed(usize),
     /// The object has no such operation. Only a host says this.
     Lacks,
+    /// The code raised an error of these classes, while the host was catching.
+    Raised(std::sync::Arc<[String]>),
     Fault(Fault),
+}
+
+/// The calls that are made while errors are being caught.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Catching {
+    Valid,
+    /// Also those outside a function's `params` and `requires`.
+    Any,
 }
 
 type Outcome<T = Value> = Result<T, Stop>;
@@ -51,6 +65,19 @@ pub trait Host {
     /// Ends an evaluation in which a comparison met state that cannot be read.
     fn cannot_judge(&mut self, _unread: std::sync::Arc<str>) -> Stop {
         Stop::Discard
+    }
+
+    /// From now on the code's errors are [`Stop::Raised`], whatever `rejects` says; or, with `None`, no longer.
+    fn catch(&mut self, _catching: Option<Catching>) {}
+
+    /// The arguments of a call that has been made, as its worker got them.
+    fn as_sent(&mut self, _function: FunctionId, args: Vec<Value>) -> Outcome<Vec<Value>> {
+        Ok(args)
+    }
+
+    /// Whether this function's worker can tell what became of the value in a call.
+    fn shows_changes(&self, _home: FunctionId, _value: &Value) -> bool {
+        false
     }
 
     /// Whether each call must be answered before the next is asked for.
@@ -80,6 +107,8 @@ pub struct Sides {
     pub op: CompareOp,
     pub stance: Stance,
     pub held: bool,
+    /// What the comprehensions round it had bound, the outermost first.
+    pub locals: Vec<Value>,
 }
 
 /// What the outcome of a test rests on, from least to most.
@@ -173,6 +202,11 @@ impl<'a> Evaluator<'a> {
         Siblings::default().take(value.clone(), self.host)?;
         self.lets.push(value);
         Ok(())
+    }
+
+    /// The value of each `let` so far, if it has one.
+    pub fn bound(&self) -> Vec<Option<Value>> {
+        self.lets.iter().map(|value| value.clone().ok()).collect()
     }
 
     /// Tests `expr` as what follows the `let`s: if one of them has no value, neither has this.
@@ -343,7 +377,8 @@ impl<'a> Evaluator<'a> {
                 access::slice(&parts[0], &parts[1], &parts[2], &parts[3]).and_then(|part| self.built(part))
             }
             Kind::Spread(fields) => self.eval(fields)?.to_content("`**`"),
-            Kind::Comprehension(it) => return self.collect(it),
+            Kind::Comprehension(loops) => return self.collect(loops),
+            Kind::Lambda(params, body) => return self.lambda(params, body),
             _ => Err(Fault::new(format!("`{expr}` has no value here"))),
         };
         result.map_err(at(expr.span))
@@ -470,7 +505,8 @@ impl<'a> Evaluator<'a> {
             };
             if let Some(comparisons) = &mut self.comparisons {
                 let (values, spans) = ([left.untyped(), right.untyped()], [left_side.span, side.span]);
-                comparisons.push(Sides { values, spans, op: *op, stance, held });
+                let locals = self.locals.iter().map(Value::untyped).collect();
+                comparisons.push(Sides { values, spans, op: *op, stance, held, locals });
             }
             support = support.max(support_of([(left_side, &left), (side, &right)], *op));
             self.support = support;

@@ -156,7 +156,7 @@ impl Evaluator<'_> {
             (OnObject::Fields, [Value::Object(object)]) if let Some(fields) = object.fields() => {
                 return Ok(Some(fields.clone()));
             }
-            (OnObject::Own | OnObject::Fields, [Value::Object(_), ..]) => {
+            (OnObject::Own | OnObject::Changed | OnObject::Fields, [Value::Object(_), ..]) => {
                 return self.own_or_plain(Step::Builtin, builtin.name, args, span);
             }
             _ => {}
@@ -200,7 +200,7 @@ impl Evaluator<'_> {
         let is_record = matches!(arg.bare(), Value::Record(_));
         match builtin.on_object {
             OnObject::Content | OnObject::Whole | OnObject::Truth => content(&arg).map(|it| it.untyped()),
-            OnObject::Own | OnObject::Fields | OnObject::Entries => content(&arg),
+            OnObject::Own | OnObject::Changed | OnObject::Fields | OnObject::Entries => content(&arg),
             OnObject::Pairs | OnObject::Sought if is_record => content(&arg),
             OnObject::Sought if arg.as_text().is_some() => content(&arg),
             OnObject::Added => self.iterated(arg, span).map(|items| items.untyped()),

@@ -57,8 +57,8 @@ pub static JAVA: Language = Language {
 
 const ADVICE: &str = "install a JDK, version 17 or later, or set JAVA_HOME";
 const WORKER: &str = modules!("workers/java/", ".java":
-    "Callback", "Comparison", "Comparisons", "Confinement", "Containers", "Instances", "Kinds", "LoadError", "Members",
-    "Operations", "Overload", "Packed", "Parameters", "Parts", "Probe", "Recipes", "Signatures", "State", "Symbol",
+    "Callback", "Comparison", "Comparisons", "Confinement", "Containers", "Instances", "Kinds", "Lambda", "LoadError", "Members",
+    "Operations", "Overload", "Packed", "Parameters", "Parts", "Probe", "Recipes", "Sequences", "Signatures", "State", "Symbol",
     "Target", "Times", "Types", "Worker",
 );
 /// The most neighbouring sources that are watched for changes.
@@ -255,7 +255,7 @@ fn of_domain(domain: &Domain) -> String {
         Domain::Int(lo, hi) if i32::try_from(*lo).and(i32::try_from(*hi)).is_err() => "long".into(),
         Domain::Big(..) => "big".into(),
         Domain::List(item, _) => format!("list:{}", of_domain(item)),
-        Domain::Optional(inner, _) | Domain::Array(inner, _) => of_domain(inner),
+        Domain::Optional(inner, _) | Domain::Array(inner, _) | Domain::Unique(inner) => of_domain(inner),
         _ => crate::lang::parse(&domain.to_string()).map_or("any".into(), |written| of_written(&written)),
     }
 }

@@ -48,6 +48,11 @@ const DIALECT: Dialect = Dialect {
     scalar: |value| {
         let text = match value {
             Value::Float(x) if !x.is_finite() => x.to_string().replace("inf", "Infinity"),
+            _ if value.is_omitted() || value.is_undefined() => "undefined".into(),
+            Value::Recipe(recipe) if recipe.step == Step::Pattern => {
+                let parts = serde_json::to_string(&recipe.args).ok()?;
+                format!("new RegExp(...{parts})")
+            }
             Value::Big(number) => format!("{number}n"),
             Value::Bytes(bytes) => format!("Buffer.from(\"{}\", \"hex\")", const_hex::encode(bytes)),
             Value::Date(date) => format!("new Date(\"{date}\")"),
@@ -68,6 +73,8 @@ const DIALECT: Dialect = Dialect {
         (Step::Attribute, name, [subject]) => Some(format!("{subject}.{name}")),
         (Step::Operator, "==", [left, right]) => Some(format!("{left}.equals({right})")),
         (Step::Part, _, [subject, key]) => Some(format!("{subject}[{key}]")),
+        (Step::Builtin, crate::lang::recipe::UNDEFINED, _) => Some("undefined".into()),
+        (Step::Builtin, "setattr", [subject, name, value]) => Some(format!("{subject}[{name}] = {value}")),
         (Step::Builtin, "str", [subject]) => Some(format!("String({subject})")),
         (Step::Builtin, "list", [subject]) => Some(format!("[...{subject}]")),
         _ => None,

@@ -73,6 +73,13 @@ fn scalar(value: &Value) -> Option<(Option<&'static str>, String)> {
                 if array.dtype.is_empty() { "float64" } else { &array.dtype }
             ),
         ),
+        Value::Recipe(recipe) if recipe.step == Step::Lambda => (None, recipe.name.to_string()),
+        Value::Recipe(recipe) if recipe.step == Step::Omitted => (None, "...".into()),
+        Value::Recipe(recipe) if recipe.step == Step::Pattern => {
+            let (pattern, flags) = (recipe.args[0].as_text()?, recipe.args[1].as_text()?);
+            let flagged = if flags.is_empty() { pattern.into() } else { format!("(?{flags}){pattern}") };
+            (Some("import re"), format!("re.compile({})", Value::from(flagged).to_python_repr()))
+        }
         Value::Recipe(callback) => {
             let bodies = [
                 "x, *_: x",
@@ -111,6 +118,7 @@ fn operation(recipe: &Recipe, operands: &[String]) -> Option<String> {
         }
         (Step::Operator | Step::Mask, symbol, [left, right]) => format!("({left} {symbol} {right})"),
         (Step::Builtin, _, [subject]) if let Some(sign) = recipe.sign() => format!("({sign}{subject})"),
+        (Step::Builtin, crate::lang::recipe::UNDEFINED, _) => "None".into(),
         (Step::Builtin, "slice", [bounds]) => format!("slice(*{bounds})"),
         (_, name, _) => format!("{name}({})", operands.join(", ")),
     })

@@ -60,6 +60,14 @@ pub static PYTEST: Framework = Framework {
         ("...", "..."),
         ("field", "field($0, $1)"),
         ("x.method()", "method($0, \"$1\")($2)"),
+        ("x()", "$0($1)"),
+        ("raises", "raises($*)"),
+        ("trace calls", "trace($0, $1)"),
+        ("apply calls", "applied($0, $1)"),
+        ("re.search", "groups_of(re.search($0, $1))"),
+        ("re.match", "groups_of(re.match($0, $1))"),
+        ("re.fullmatch", "groups_of(re.fullmatch($0, $1))"),
+        ("re.findall", "re.findall($0, $1)"),
         ("statement", "$0"),
         ("declare", "$0 = $1"),
         ("tuple", "list($*)"),
@@ -70,7 +78,7 @@ pub static PYTEST: Framework = Framework {
         (
             "$n($*)",
             "abs round int float bool divmod pow min max sum all any sorted list dict repr format ord chr \
-             bin oct hex hash bytes after same_items sign count index fields",
+             bin oct hex hash bytes after setattr same_items sign count index fields",
         ),
         ("$n(*[plain(it) for it in [$*]])", "str"),
         ("list($n($*))", "range zip enumerate"),

@@ -62,6 +62,7 @@ pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
         (cards)
         @if detailed < findings.len() { h2 { "More findings" } (table(&findings[detailed..])) }
         @if !holding.is_empty() { h2 { "Relations that hold" } (table(&holding)) }
+        @for line in crate::report::terminal::unreached(run) { p.quiet { (crate::report::style::unstyled(&line)) } }
     }
 }
 
@@ -131,6 +132,7 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
             pre.equation { (cut(&report.holds, 2000)) }
             @for text in report.lets.iter().take(MOST_LETS) { p { span.quiet { "let " } code { (cut(text, 1000)) } } }
             @if let Some(when) = &report.when { p { span.quiet { "when " } code { (cut(when, 1000)) } } }
+            @if let Some(why) = &report.why { p { span.quiet { "why " } (cut(why, 1000)) } }
             @if let Some(reason) = &report.xfail { p.notice { "Known: " (cut(reason, 1000)) } }
             @if let Some(message) = &report.message { p.notice { (cut(message, 1000)) } }
             @for remark in report.remarks_on_time() { p.notice { (remark) } }
@@ -142,6 +144,10 @@ pub fn card(report: &RelationReport, spec: &Path, seed: Option<u64>, sources: So
                         h4 { "Which call" } p { code { (cut(&wrong_call(wrong), 1000)) } }
                     }
                     (suspicious(report, spec, sources))
+                    @for other in &report.others {
+                        (group::titled("Another failure, which seems to have another cause", &other.counterexample))
+                        @if let Some(message) = &other.message { p.notice { (cut(message, 1000)) } }
+                    }
                     @if let Some(scatter) = report.scatter.as_ref().filter(|_| seed.is_none()) {
                         (group::samples(&scatter.samples))
                     }

@@ -13,7 +13,7 @@ const VALUE_WIDTH: usize = 300;
 const MOST_LINES: usize = 12;
 
 fn called(call: &CallReport, width: usize) -> String {
-    cut(&Value::call_text(&call.function, &call.args, width), 3 * width)
+    cut(&call.text(width), 3 * width)
 }
 
 fn answer(result: &Result<Value, String>, width: usize) -> String {

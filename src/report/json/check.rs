@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::shared::{Call, Example, VERSION, Vars, call, example, of_run, one_line, under, vars, versioned};
-use crate::check::{Case, PassRate, Phase, RelationReport, SpecReport};
+use crate::check::{Case, PassRate, Phase, RelationReport, SpecReport, Unreached};
 use crate::commands::Chosen;
 use crate::commands::check::CheckRun;
 use crate::explain::SuspiciousLine;
@@ -25,6 +25,10 @@ struct Relation<'a> {
     pass_rate: Option<PassRate>,
     replayed: bool,
     counterexample: Option<Example<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_counterexamples: Vec<Other<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a str>,
     condition: Option<&'a str>,
     precision: Option<f64>,
     recall: Option<f64>,
@@ -36,6 +40,21 @@ struct Relation<'a> {
 }
 
 #[derive(Serialize)]
+struct Other<'a> {
+    status: &'static str,
+    message: Option<&'a str>,
+    #[serde(flatten)]
+    example: Example<'a>,
+}
+
+#[derive(Serialize)]
+struct Checked<'a> {
+    relations: Vec<Relation<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unreached: Vec<&'a Unreached>,
+}
+
+#[derive(Serialize)]
 struct Wrong<'a> {
     #[serde(flatten)]
     call: Call<'a>,
@@ -44,7 +63,13 @@ struct Wrong<'a> {
 
 pub fn check(run: &CheckRun) -> String {
     let all = run.found.iter().flat_map(|spec| spec.relations.iter().map(|report| relation(spec, report)));
-    of_run(run, under("relations", Vec::from_iter(all)))
+    of_run(
+        run,
+        Checked {
+            relations: all.collect(),
+            unreached: run.found.iter().flat_map(|spec| &spec.unreached).collect(),
+        },
+    )
 }
 
 fn relation<'a>(spec: &SpecReport, report: &'a RelationReport) -> Relation<'a> {
@@ -63,6 +88,12 @@ fn relation<'a>(spec: &SpecReport, report: &'a RelationReport) -> Relation<'a> {
         pass_rate: report.pass_rate,
         replayed: report.replayed,
         counterexample: report.counterexample.as_ref().map(example),
+        other_counterexamples: Vec::from_iter(report.others.iter().map(|other| Other {
+            status: other.status.name(),
+            message: other.message.as_deref(),
+            example: example(&other.counterexample),
+        })),
+        why: report.why.as_deref(),
         condition: zone.map(|zone| zone.condition.as_str()),
         precision: zone.map(|zone| zone.sought.precision()),
         recall: zone

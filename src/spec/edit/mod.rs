@@ -217,6 +217,9 @@ fn table_of(relation: &RelationText) -> Table {
             table[key] = value(Array::from_iter(texts.iter().map(|text| &text.content)));
         }
     }
+    if let Some(evidence) = &relation.why {
+        table["why"] = value(evidence);
+    }
     if let Some(reason) = &relation.xfail {
         table["xfail"] = value(reason);
     }

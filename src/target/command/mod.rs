@@ -142,7 +142,8 @@ impl Commands {
                 .any(|it| *it == name || status.code().is_some_and(|code| *it == code.to_string()));
             let kind = if is_rejected { FailureKind::Rejected } else { FailureKind::Raised };
             let cause = telling_line(&String::from_utf8_lossy(&content(stderr)?));
-            return Err(Stop::Failed(Outcome::failed(kind, name, cause)));
+            let classes = status.code().into_iter().flat_map(|code| [name.clone(), code.to_string()]);
+            return Err(Stop::Failed(Outcome::failed(kind, &name, cause).of_classes(classes)));
         }
         let Some(name) = &line.output else { return content(stdout) };
         let missing =

@@ -110,7 +110,7 @@ impl Connection {
             Ok(value) => Ok(Outcome::Value(value)),
             Err(Stop::Halt(halt)) => Err(halt),
             Err(Stop::Failed(FailureKind::TimedOut, _)) => Ok(Outcome::timed_out(self.function.timeout)),
-            Err(Stop::Failed(kind, Complaint { title, message, .. })) => {
+            Err(Stop::Failed(kind, Complaint { title, message, names })) => {
                 let message = self.secrets.hide(&message);
                 let letters =
                     message.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
@@ -118,7 +118,8 @@ impl Connection {
                     kind,
                     self.secrets.hide(&title),
                     letters.take(LONGEST_MESSAGE).collect::<String>(),
-                ))
+                )
+                .of_classes(names))
             }
         }
     }
