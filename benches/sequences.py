@@ -10,7 +10,8 @@ from harness import ENVIRONMENT, HOME, PYTHON, ROOT, mumt, prepare, timed
 # Both tools may try this many sequences, of up to 20 calls, for each fault.
 SEQUENCES = 2000
 TIMED_SEQUENCES = 20_000
-LISTING = "import containers, json; print(json.dumps([[k.__name__, k.__base__.__name__, *rest] for k, *rest in containers.CASES]))"
+LISTING = """import containers, json
+print(json.dumps([[kind.__name__, kind.__base__.__name__, *rest] for kind, *rest in containers.CASES]))"""
 
 
 def spec_for(folder: Path, faulty: str, right: str, given: list[Any], methods: dict[str, int]) -> Path:
@@ -44,14 +45,16 @@ def main() -> None:
         spec = spec_for(folder, *case)
         report, took = mumt("check", spec, "--only=faulty", "--seed=1", f"--groups={SEQUENCES}", "--no-explain")
         example = report["relations"][0]["counterexample"]
-        print(f"| {case[0]} | {example and len(example['vars']['ops'])} | {took:.1f} | {peer['calls']} | {peer['seconds']:.1f} |")
+        calls = example and len(example["vars"]["ops"])
+        print(f"| {case[0]} | {calls} | {took:.1f} | {peer['calls']} | {peer['seconds']:.1f} |")
         report, took = mumt("check", spec, "--only=right", "--seed=1", f"--groups={TIMED_SEQUENCES}")
         assert report["relations"][0]["status"] == "holds", report
-        drawn = mumt("cases", spec, "--only=right", "--seed=1", "--count=1000")[0]["cases"]
+        drawn = mumt("cases", spec, "--only=right", "--seed=1", "--groups=1000")[0]["cases"]
         steps += report["relations"][0]["groups"] * sum(len(group["vars"]["ops"]) for group in drawn) / len(drawn)
         seconds += took
     their_rate = sum(run["steps"] for run in their_right) / sum(run["seconds"] for run in their_right)
-    print(f"steps a second: mumt {steps / seconds:,.0f}, Hypothesis {their_rate:,.0f}, ratio {steps / seconds / their_rate:.0f}")
+    rate = steps / seconds
+    print(f"steps a second: mumt {rate:,.0f}, Hypothesis {their_rate:,.0f}, ratio {rate / their_rate:.0f}")
 
 
 if __name__ == "__main__":

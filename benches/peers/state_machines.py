@@ -29,11 +29,14 @@ def run(kinds: list[type], given: list[Any], methods: dict[str, int], examples: 
     def rule_for(name: str, count: int) -> Any:
         def step(machine: Any, **args: int) -> None:
             lengths[-1] += 1
-            first, second = (outcome(subject, name, [args[key] for key in sorted(args)]) for subject in machine.subjects)
+            first, second = (
+                outcome(subject, name, [args[key] for key in sorted(args)]) for subject in machine.subjects
+            )
             assert first == second
 
         step.__name__ = f"call_{name}"
-        return rule(**{f"arg{at}": st.integers(0, 9) for at in range(count)})(step)
+        digits: dict[str, Any] = {f"arg{at}": st.integers(0, 9) for at in range(count)}
+        return rule(**digits)(step)
 
     rules = {f"call_{name}": rule_for(name, count) for name, count in methods.items()}
     machine = seed(1)(type("Machine", (RuleBasedStateMachine,), {"__init__": start, **rules}))

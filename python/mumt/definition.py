@@ -7,14 +7,15 @@ import copy
 import inspect
 import os
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
 
-from mumt.claims import Observed
+from mumt.claims import FailedAssumption, Observed
 from mumt.domains import Domains, Factory, NoDomain, hints_of, signature_of
 from mumt.second_look import forgiven_sides, passing_answers
+from mumt.validation import validator_of
 
 # The name under which a module lists its definitions, in order.
 LISTED = "__mumt_relations__"
@@ -88,10 +89,23 @@ class Entries:
         self.params, self.factories = definition.declarations(fixtures)
         self.makers = SimpleNamespace(**{name: it.function for name, it in self.factories.items()})
         names = list(self.params)
+        given_hints = {name: given for name, given in definition.given.items() if not isinstance(given, str)}
+        hints = {**hints_of(definition.test), **given_hints}
+        drawn_by_hint = (name for name in names if name in hints and not isinstance(definition.given.get(name), str))
+        validators = {name: validator for name in drawn_by_hint if (validator := validator_of(hints[name]))}
+
+        def named(args: Iterable[Any]) -> dict[str, Any]:
+            drawn = dict(zip(names, args))
+            for name, validator in validators.items():
+                try:
+                    drawn[name] = validator(drawn[name])
+                except ValueError:
+                    raise FailedAssumption from None
+            return drawn
 
         def passes(args: tuple[Any, ...]) -> bool:
             try:
-                call(**dict(zip(names, map(unshared, args))))
+                call(**named(map(unshared, args)))
             except failures() as error:
                 if is_no_verdict(error):
                     raise
@@ -101,7 +115,7 @@ class Entries:
         def judge(*args: Any) -> Any:
             Observed.was_apart = False
             try:
-                call(**dict(zip(names, args)))
+                call(**named(args))
             except failures() as error:
                 if is_no_verdict(error):
                     raise
@@ -115,14 +129,13 @@ class Entries:
             return forgiven_sides(passes, args[:-1], definition.body, args[-1])
 
         def run(*args: Any) -> Any:
-            call(**dict(zip(names, args)))
+            call(**named(args))
             return PASSED
 
         def arguments(*args: Any) -> Any:
-            return dict(zip(names, args))
+            return named(args)
 
         # By the hints a worker turns a name into an enum's member, or a list into a set.
-        hints = {**hints_of(definition.test), **{k: v for k, v in definition.given.items() if not isinstance(v, str)}}
         for entry in (judge, answers, sides, run, arguments):
             taken = [*names, answers_name(names)] if entry is sides else names
             parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in taken]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from mumt.definition import PASSED, Definition, answers_name
 from mumt.domains import Factory, written
 from mumt.second_look import FORGIVEN
+from mumt.validation import is_validated
 
 REJECTS = ["FailedAssumption"]
 
@@ -48,7 +49,8 @@ def describe(relations: list[Listed], entry: str = "judge") -> dict[str, Any]:
             types[own] = taken
         for own, factory in factories.items():
             place = f"{home}.makers.{own}"
-            tables.setdefault(own, table("functions", own, python=place, rejects=REJECTS))
+            rejects = [*REJECTS, "ValidationError"] if is_validated(factory.function) else REJECTS
+            tables.setdefault(own, table("functions", own, python=place, rejects=rejects))
             types.setdefault(own, factory.params)
         # The test runs again only after `close` failed. Its sides then meet `~=`, and so the second look.
         holds = (

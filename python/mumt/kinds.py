@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from mumt.hints import UNKNOWN, field_hints, frame_class, has_fields, is_union, resolved
+from mumt.validation import field_of
 
 TIME_KINDS = {"datetime": "datetime", "NaiveDatetime": "datetime", "AwareDatetime": "datetime", "timedelta": "duration"}
 SCALAR_KINDS = {
@@ -30,7 +31,7 @@ SCALAR_KINDS = {
     "ndarray": "array",
 }
 NO_CALLBACK = {"kind": "unsupported", "name": "Callable"}
-LIMIT_NAMES = ("ge", "gt", "le", "lt", "min_length", "max_length", "pattern")
+LIMIT_NAMES = "ge gt le lt multiple_of decimal_places max_digits min_length max_length pattern".split()
 
 
 def limits_in(notes: Any) -> dict[str, Any]:
@@ -38,7 +39,7 @@ def limits_in(notes: Any) -> dict[str, Any]:
     limits: dict[str, Any] = {}
     for note in [notes, *notes]:
         if isinstance(note, range):
-            limits.update(ge=note.start, lt=note.stop)
+            limits.update(ge=note.start, lt=note.stop, multiple_of=note.step, remainder=note.start % note.step)
         elif isinstance(note, (tuple, list)) and [type(it) in (int, float) for it in note] == [True, True]:
             limits.update(ge=note[0], le=note[1])
         else:
@@ -63,8 +64,7 @@ def limits_of_default(default: Any) -> dict[str, Any]:
 
 def limits_of_field(kind: Any, name: str) -> dict[str, Any]:
     """The bounds that a pydantic model or dataclass gives a field outside its hint."""
-    fields = getattr(kind, "__pydantic_fields__", None) or getattr(kind, "model_fields", None)
-    return limits_of_default(fields.get(name)) if isinstance(fields, dict) else {}
+    return limits_of_default(field_of(kind, name))
 
 
 def limited(described: dict[str, Any], limits: dict[str, Any]) -> dict[str, Any]:

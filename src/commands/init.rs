@@ -74,7 +74,8 @@ fn of_code(request: &Request<'_>, path: &Path, context: &Context<'_>) -> Result<
     if request.loading.is_confined && !request.is_listing {
         let (seed, jobs) = (context.given_seed.unwrap_or(0), context.jobs);
         let learnt = context.during("learning inputs", Some(draft.functions.len() as u64), |progress| {
-            init::learn(&mut draft, Learning { seed, jobs, calls: u64::MAX, cancel, progress })
+            let learning = Learning { seed, jobs, calls: u64::MAX, cancel, progress };
+            init::learn(&mut draft, learning).with_sequences(&mut draft, learning)
         });
         for (name, effect) in learnt.effects {
             draft.notes.push(format!("`{name}` could not be tried: {effect}"));

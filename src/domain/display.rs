@@ -15,13 +15,15 @@ impl Display for Lengths {
 
 /// These names and domains as the arguments of a record, with keywords if every name can be one.
 pub(super) fn written_fields(fields: &[(impl AsRef<str>, impl Display)]) -> String {
-    let are_names = fields.iter().all(|(name, _)| is_identifier(name.as_ref()));
-    let parts = fields.iter().map(|(name, domain)| match are_names {
-        true => format!("{}={domain}", name.as_ref()),
-        false => format!("{:#}: {domain}", Value::from(name.as_ref())),
-    });
-    let parts = joined(parts);
-    if are_names { parts } else { format!("{{{parts}}}") }
+    match fields.iter().all(|(name, _)| is_identifier(name.as_ref())) {
+        true => joined(fields.iter().map(|(name, domain)| format!("{}={domain}", name.as_ref()))),
+        false => quoted_fields(fields),
+    }
+}
+
+pub(super) fn quoted_fields(fields: &[(impl AsRef<str>, impl Display)]) -> String {
+    let parts = fields.iter().map(|(name, domain)| format!("{:#}: {domain}", Value::from(name.as_ref())));
+    format!("{{{}}}", joined(parts))
 }
 
 /// Values are written so that they parse back as they were.
@@ -89,16 +91,10 @@ impl Display for Domain {
             Self::Recursive(recursion) => out.write_str(&recursion.name),
             Self::Calls(sequence) => {
                 let methods = sequence.methods.iter().map(|method| {
-                    let params = joined(method.params.iter().map(|(domain, _)| domain));
-                    format!("{:#}: [{params}]", Value::Text(method.name.clone()))
+                    (&method.name, format!("[{}]", joined(method.params.iter().map(|(domain, _)| domain))))
                 });
-                write!(
-                    out,
-                    "calls({{{}}}, min={}, max={})",
-                    joined(methods),
-                    sequence.lengths.min,
-                    sequence.lengths.max
-                )
+                let Lengths { min, max } = sequence.lengths;
+                write!(out, "calls({}, min={min}, max={max})", quoted_fields(&Vec::from_iter(methods)))
             }
             Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
             Self::Json => out.write_str("json()"),

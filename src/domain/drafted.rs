@@ -2,21 +2,22 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::display::{joined, written_fields};
+use super::display::{joined, quoted_fields, written_fields};
 use crate::lang::{Expr, Kind, Value};
 
 const DATES: &str = r#""1990-01-01", "2040-12-31""#;
+const MOST_CALLS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum DraftDomain {
     Bool,
     Int(f64, f64),
     Float(f64, f64),
-    /// With two places.
-    Decimal(f64, f64),
+    /// With that many places.
+    Decimal(f64, f64, u8),
     Text(DraftLengths),
     Bytes(DraftLengths),
-    Regex(String),
+    Regex(String, Option<DraftLengths>),
     Date,
     /// In these zones, or in none.
     Datetime(&'static [&'static str]),
@@ -35,6 +36,8 @@ pub enum DraftDomain {
     Dict(Box<[Self; 2]>, DraftLengths),
     Record(Vec<(String, Self)>),
     Options(Vec<(String, Self)>),
+    /// Each method, with the domains of its arguments.
+    Calls(Vec<(String, Vec<Self>)>),
     /// One of the spec's `[domains]`.
     Named(String),
     /// As a user, a catalog or a service's description has it. It is passed on unread.
@@ -123,6 +126,15 @@ impl DraftDomain {
         found
     }
 
+    /// Whether a size in it is that of another parameter.
+    pub fn uses_a_length(&self) -> bool {
+        let borrowed = |part: &Self| {
+            use DraftLengths::Like;
+            matches!(part, Self::Text(Like(_)) | Self::Bytes(Like(_)) | Self::List(_, Like(_))).then_some(())
+        };
+        !self.find(borrowed).is_empty()
+    }
+
     /// The named domains that it uses.
     pub fn names(&self) -> Vec<String> {
         self.find(|part| if let Self::Named(name) = part { Some(name.clone()) } else { None })
@@ -145,10 +157,13 @@ impl Display for DraftDomain {
             Self::Bool => out.write_str("bool()"),
             Self::Int(lo, hi) => write!(out, "int({})", range(lo, hi)),
             Self::Float(lo, hi) => write!(out, "float({})", range(lo, hi)),
-            Self::Decimal(lo, hi) => write!(out, "decimal({}, 2)", range(lo, hi)),
+            Self::Decimal(lo, hi, places) => write!(out, "decimal({}, {places})", range(lo, hi)),
             Self::Text(lengths) => write!(out, "text({lengths})"),
             Self::Bytes(lengths) => write!(out, "bytes({lengths})"),
-            Self::Regex(pattern) => write!(out, "regex({})", Value::from(pattern.as_str())),
+            Self::Regex(pattern, None) => write!(out, "regex({})", Value::from(pattern.as_str())),
+            Self::Regex(pattern, Some(lengths)) => {
+                write!(out, "regex({}, {lengths})", Value::from(pattern.as_str()))
+            }
             Self::Date => write!(out, "date({DATES})"),
             Self::Datetime([]) => write!(out, "datetime({DATES})"),
             Self::Datetime(zones) => write!(out, "datetime({DATES}, zones={zones:?})"),
@@ -168,6 +183,12 @@ impl Display for DraftDomain {
             Self::Dict(parts, lengths) => write!(out, "dict({}, {}, {lengths})", parts[0], parts[1]),
             Self::Record(fields) => write!(out, "record({})", written_fields(fields)),
             Self::Options(fields) => write!(out, "options({})", written_fields(fields)),
+            Self::Calls(methods) => {
+                let listed = methods.iter().map(|(name, args)| (name.clone(), format!("[{}]", joined(args))));
+                let is_reserved = methods.iter().any(|(name, _)| name == "min" || name == "max");
+                let write = if is_reserved { quoted_fields } else { written_fields };
+                write!(out, "calls({}, max={MOST_CALLS})", write(&Vec::from_iter(listed)))
+            }
             Self::Named(text) | Self::Written(text) => out.write_str(text),
         }
     }

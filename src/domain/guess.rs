@@ -101,10 +101,17 @@ impl<'a> Guesser<'a> {
             }
             TypeKind::Decimal => {
                 let (lo, hi) = self.bounds(of, range.unwrap_or(self.usual.decimals), default, small_step);
-                DraftDomain::Decimal(lo, hi)
+                let places = of.decimal_places.unwrap_or(2).min(15);
+                let scale = 10f64.powi(places.into());
+                let most =
+                    of.max_digits.map_or(f64::INFINITY, |digits| (10f64.powi(digits.into()) - 1.0) / scale);
+                DraftDomain::Decimal(lo.max(-most), hi.min(most), places)
             }
             TypeKind::Text => match &of.pattern {
-                Some(pattern) => DraftDomain::Regex(pattern.clone()),
+                Some(pattern) => {
+                    let has_limits = of.min_length.or(of.max_length).is_some();
+                    DraftDomain::Regex(pattern.clone(), has_limits.then(|| self.lengths(of, (0, 40))))
+                }
                 None => DraftDomain::Text(self.lengths(of, TEXT_LENGTHS)),
             },
             TypeKind::Bytes => DraftDomain::Bytes(self.lengths(of, TEXT_LENGTHS)),

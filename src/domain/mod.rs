@@ -142,6 +142,16 @@ impl Domain {
         if let Self::Unique(list) = self { list } else { self }
     }
 
+    /// Whether it is a float, or lists of floats at any depth.
+    pub fn is_of_floats(&self) -> bool {
+        match self {
+            Self::Float { .. } => true,
+            Self::List(item, _) | Self::Array(item, _) | Self::Unique(item) => item.is_of_floats(),
+            Self::Tuple(parts) => parts.iter().all(|part| part.is_of_floats()),
+            _ => false,
+        }
+    }
+
     pub fn as_corpus(&self) -> Option<&Corpus> {
         if let Self::Corpus(corpus, _) = self { Some(corpus) } else { None }
     }

@@ -33,7 +33,16 @@ pub fn simplicity(a: &[Value], b: &[Value]) -> Ordering {
         if a == b { Ordering::Equal } else { simplicity(&a, &b) }
     };
     let by_size = (weight(a), nesting(a), fractions(a)).cmp(&(weight(b), nesting(b), fractions(b)));
-    by_size.then_with(by_leaf).then_with(by_key)
+    by_size.then_with(by_leaf).then_with(by_key).then_with(|| items_in(a).cmp(&items_in(b)))
+}
+
+/// How many values there are at any depth, empty lists and records too.
+fn items_in<'v>(values: impl IntoIterator<Item = &'v Value>) -> usize {
+    let within = |value: &Value| match value {
+        Value::Record(fields) => 1 + items_in(fields.values()),
+        other => 1 + items_in(other.as_list().unwrap_or_default()),
+    };
+    values.into_iter().map(within).sum()
 }
 
 /// The keys of the records among `values`, at any depth.

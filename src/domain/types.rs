@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::lang::Value;
+use crate::lang::{Expr, Kind, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,6 +60,11 @@ pub struct Type {
     pub gt: Option<f64>,
     pub le: Option<f64>,
     pub lt: Option<f64>,
+    /// Its numbers leave `remainder` when they are divided by this.
+    pub multiple_of: Option<f64>,
+    pub remainder: f64,
+    pub decimal_places: Option<u8>,
+    pub max_digits: Option<u8>,
     pub min_length: Option<usize>,
     pub max_length: Option<usize>,
     pub pattern: Option<String>,
@@ -133,6 +138,17 @@ impl Type {
             || self.min_length.or(self.max_length).is_some()
             || self.pattern.is_some()
             || self.of.iter().any(Self::is_bounded)
+    }
+
+    /// What its numbers must meet that no domain can say, for a parameter of this name.
+    pub fn constraint(&self, name: &str) -> Option<Expr> {
+        let step = self.multiple_of.filter(|step| self.kind == TypeKind::Int && step.abs() > 1.0)?;
+        let [step, rest] =
+            [step, self.remainder].map(|number| Expr::from(Kind::Literal(Value::Int(number as i64))));
+        Some(Expr::template(
+            "n % step == rest",
+            &[("n", &Expr::name(name)), ("step", &step), ("rest", &rest)],
+        ))
     }
 
     /// Whether it says more than examples could.

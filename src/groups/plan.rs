@@ -233,11 +233,15 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Numbers and objects have their own ways to be drawn near each other.
+/// Numbers and objects have their own ways to be drawn near each other. Vectors of floats are kept apart, since
+/// nearly equal ones mostly show the digits that any subtraction loses.
 fn twins(relation: &Relation) -> Vec<Vec<usize>> {
     let has_parts = |domain: &&Domain| {
         let is_drawn = domain.as_corpus().is_none() && domain.options().is_empty();
-        is_drawn && relation.variables.len() > 1 && domain.simplest().length().is_some()
+        is_drawn
+            && !domain.is_of_floats()
+            && relation.variables.len() > 1
+            && domain.simplest().length().is_some()
     };
     let written =
         |variable: &crate::spec::Variable| variable.domain.fixed().filter(has_parts).map(Domain::to_string);

@@ -14,6 +14,7 @@ pub struct Draft {
     pub path: PathBuf,
     /// One for each class.
     pub domains: Vec<NamedDomain>,
+    pub sequences: Vec<Sequence>,
     pub functions: Vec<DraftFunction>,
     /// Functions that were not asked for, and whose examples may serve those that have none.
     pub lenders: std::sync::Arc<[Signature]>,
@@ -39,6 +40,8 @@ pub struct DraftFunction {
     pub params: Vec<DraftParam>,
     /// Parameters that keep their defaults.
     pub left_out: Vec<String>,
+    /// The constraints that its types declare, and those that were learnt.
+    pub declared: Vec<Expr>,
     pub requires: Vec<Expr>,
     pub rejects: Vec<String>,
     /// An error that some trial calls ended with, and that the code neither raises itself nor documents.
@@ -61,6 +64,15 @@ pub struct NamedDomain {
     /// The functions whose results it has.
     pub makers: Vec<String>,
     pub is_class: bool,
+}
+
+/// Calls of the methods of a class whose objects change.
+#[derive(Clone, Debug)]
+pub struct Sequence {
+    pub name: String,
+    /// The domain of its class.
+    pub of: String,
+    pub calls: DraftDomain,
 }
 
 impl DraftFunction {
@@ -152,6 +164,16 @@ impl Draft {
                 toml_edit::Key::new(&domain.name),
                 toml_edit::Value::from(domain.text())
             ));
+            for Sequence { name, of, calls } in self.sequences.iter().filter(|own| own.of == domain.name) {
+                lines.push(comment(&format!(
+                    "With `a: {of}` and `ops: {name}`, use `trace(a, ops)` or `apply(a, ops)`."
+                )));
+                lines.push(format!(
+                    "{} = {}",
+                    toml_edit::Key::new(name),
+                    toml_edit::Value::from(calls.to_string())
+                ));
+            }
         }
         for function in &self.functions {
             lines.push(String::new());
@@ -171,7 +193,8 @@ impl Draft {
                 (!function.left_out.is_empty())
                     .then(|| comment(&format!("At their defaults: {}", function.left_out.join(", ")))),
             );
-            let requires: Vec<String> = function.requires.iter().map(Expr::to_string).collect();
+            let requires: Vec<String> =
+                function.declared.iter().chain(&function.requires).map(Expr::to_string).collect();
             if function.is_service {
                 lines.extend(
                     (!requires.is_empty())

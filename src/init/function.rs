@@ -72,6 +72,7 @@ pub fn draft(
                 if kind.kind == TypeKind::Bigint && function.keys.len() == 1 {
                     function.keys.push(("bigint".into(), true.into()));
                 }
+                function.declared.extend(kind.constraint(&identifier(name)));
                 function.params.push(DraftParam {
                     is_guess,
                     is_untyped,

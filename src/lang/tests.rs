@@ -142,10 +142,10 @@ fn bad_expressions_name_their_cause() {
 
 /// Fully bracketed text, so that its tree is known without trusting precedence.
 fn any_expression() -> impl Strategy<Value = String> {
-    let leaf = prop_oneof!["[0-9]", "[1-9]\\.[0-9]", "'[a\"]{0,2}'", "None|True|pi"];
+    let leaf = prop_oneof!["[0-9]", "[1-9]\\.[0-9]", "'[a\"]{0,2}'", "None|True|pi|undefined"];
     leaf.prop_recursive(4, 30, 3, |inner| {
         let operator = "\\+|-|\\*|/|//|%|\\*\\*|&|\\||<<|<|==|~=|in|not in|is not|and|or";
-        (0..12, operator, [inner.clone(), inner.clone(), inner]).prop_map(
+        (0..14, operator, [inner.clone(), inner.clone(), inner]).prop_map(
             |(form, op, [a, b, c])| match form {
                 0 => format!("(-{a})"),
                 1 => format!("(not {a})"),
@@ -154,6 +154,8 @@ fn any_expression() -> impl Strategy<Value = String> {
                 4 => format!("{{{a}: {b}}}[{c}]"),
                 5 => format!("max(({a} for x, (y, z) in {b} if {c}), default=({a}).k)"),
                 6 => format!("({a} < {b} <= {c})"),
+                7 => format!("raises(f({a}, lambda p, q: {b}, strict={c}), 'E')"),
+                8 => format!("after(g({a})({b}).put({c}), d)"),
                 _ => format!("({a} {op} {b})"),
             },
         )

@@ -413,7 +413,8 @@ impl Hash for Value {
             Self::Record(fields) => unordered_hash(fields.iter()).hash(state),
             Self::Set(items) => unordered_hash(items.iter()).hash(state),
             _ => match self.as_list() {
-                Some(items) => items.hash(state),
+                // Without the bracket, `[[]]` would have the very bytes of 0.
+                Some(items) => ('[', items).hash(state),
                 None => self.as_f64().filter(|x| !x.is_nan()).map(|x| (x + 0.0).to_bits()).hash(state),
             },
         }

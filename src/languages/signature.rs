@@ -111,6 +111,8 @@ pub struct Signature {
     /// Its own place among the bodies, and then that of each function which it wraps.
     pub bodies: Vec<usize>,
     pub examples: Vec<Example>,
+    /// For a constructor: the methods behind its class's `a[k] = v` and the like, with how many arguments each takes.
+    pub operators: Vec<(String, usize)>,
     /// The errors that its documentation names.
     pub raises: Vec<String>,
     /// The texts that its code compares with or looks up.

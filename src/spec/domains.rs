@@ -147,6 +147,12 @@ impl Domains {
         }
     }
 
+    /// The names of those that are sequences of calls.
+    pub fn sequences(&self) -> impl Iterator<Item = &str> {
+        let is_sequence = |expr: &Expr| expr.as_call().is_some_and(|call| call.name == "calls");
+        self.named.iter().filter(move |(_, expr)| is_sequence(expr)).map(|(name, _)| name.as_str())
+    }
+
     /// `expr` with the named domains in it written out.
     pub fn expanded(&self, expr: &Expr) -> Expr {
         fn place_at(expr: &mut Expr, span: Span) {

@@ -50,6 +50,9 @@ impl TestFile {
             };
             spec["functions"][function]["params"] =
                 params.iter().map(declaration).collect::<Result<Array, _>>()?.into();
+            let constraints =
+                params.iter().filter_map(|(name, kind)| Some(kind.constraint(name)?.to_string()));
+            spec["functions"][function]["requires"] = Array::from_iter(constraints).into();
         }
         Ok(spec.to_string())
     }

@@ -18,8 +18,10 @@ fn each_form_gives_its_verdict_and_its_saved_failure_fails_again() {
     for language in ["python", "node", "java"] {
         let project = contracts(language);
         project.expect_named_verdicts(1, "--groups 900 --no-explain");
-        let again = project.check("--groups 900 --no-explain --seed 2");
-        let violated = Vec::from_iter(again.iter().filter(|relation| relation["status"] == "violated"));
+        let again = project.run("check --groups 900 --no-explain --seed 2 --format json").json();
+        let violated = Vec::from_iter(
+            again["relations"].as_array().unwrap().iter().filter(|relation| relation["status"] == "violated"),
+        );
         assert!(
             !violated.is_empty() && violated.iter().all(|relation| relation["replayed"] == true),
             "{violated:#?}"
@@ -40,7 +42,9 @@ fn a_sequence_shrinks_to_the_calls_that_matter_and_prints_as_a_script() {
 
 #[test]
 fn a_recursive_value_shrinks_toward_its_leaves() {
-    assert_eq!(smallest(&contracts("python"), "false_recursive", 1)["vars"]["tree"], json!([[[]]]));
+    for seed in 1..=3 {
+        assert_eq!(smallest(&contracts("python"), "false_recursive", seed)["vars"]["tree"], json!([[[]]]));
+    }
 }
 
 #[test]
@@ -64,6 +68,31 @@ fn each_emitted_test_fails_as_its_relation_does() {
         .output()
         .unwrap();
     assert_eq!(String::from_utf8_lossy(&run.stdout), "fails\n".repeat(6), "{run:?}");
+}
+
+#[test]
+fn the_new_forms_are_written_for_junit() {
+    let project = contracts("java");
+    let more = "wrong_order = 'ordered(xs, lambda a, b: b - a) == sorted(xs)'\nrefuses = 'raises(apply(Stack(False), ops).pop())'";
+    project.write("a.mumt.toml", project.read("a.mumt.toml") + more);
+    project.check("--groups 900 --only false_like_model,wrong_order,refuses");
+    assert_has(&project.run("failures --emit junit --output FoundTest.java").stderr, "Wrote 3 tests");
+    let source = project.read("FoundTest.java");
+    let bare = source
+        .lines()
+        .filter(|line| !line.contains("import ") || !line.contains("junit"))
+        .filter(|line| line.trim() != "@Test");
+    let main = "static void assertTrue(boolean claim, String about) { System.out.println(claim); }\n\
+        public static void main(String[] args) throws Exception { for (var test : FoundTest.class.getDeclaredMethods()) \
+        if (test.getName().startsWith(\"test_\")) test.invoke(new FoundTest()); }";
+    project.write(
+        "FoundTest.java",
+        Vec::from_iter(bare).join("\n").replace("class FoundTest {", &format!("class FoundTest {{ {main}")),
+    );
+    let script = "javac -d classes *.java && java -cp classes FoundTest";
+    let run =
+        std::process::Command::new("sh").args(["-c", script]).current_dir(project.path("")).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&run.stdout), "false\n".repeat(3), "{run:?}");
 }
 
 #[test]
@@ -142,4 +171,46 @@ fn a_report_has_the_names_and_the_keywords_of_the_relation() {
             + "own = { let = ['full = after(Model(n).put(1, 2))'], holds = 'full.get(1) == 3' }",
     );
     assert_has(&project.run("check --only own --no-explain").stdout, "full.get(1) = 2");
+}
+
+#[test]
+fn a_lambda_means_in_each_worker_what_it_means_in_the_relation() {
+    let bodies = [
+        "(x - 7) // 2",
+        "(x - 7) % 3",
+        "-x if 2 < x <= 4 else abs(x - 9)",
+        "max(x, 3) * (x or 5)",
+        "len(str(x * 7))",
+    ];
+    for language in ["python", "node", "java"] {
+        let (project, mut spec) = (contracts(language), String::new());
+        for (number, body) in bodies.iter().enumerate() {
+            let here = format!("[{body} for x in [{body} for x in [n]]][0]");
+            spec += &format!("same_{number} = 'twice(lambda x: {body}, n) == {here}'\n");
+        }
+        project.write("a.mumt.toml", project.read("a.mumt.toml") + &spec);
+        project.expect_all_hold("--only same_0,same_1,same_2,same_3,same_4");
+    }
+}
+
+#[test]
+fn a_class_that_changes_gets_a_sequence_and_its_laws_are_tried_after_it() {
+    let source = "class Bag:\n  def __init__(self): self.items, self.size, self.gone = [], 0, 0\n  \
+        def add(self, item: int): self.items.append(item); self.size += 1\n  \
+        def drop(self): self.items.pop(); self.gone += 1; self.size -= self.gone < 3\n  \
+        def __len__(self): return self.size\n  def __iter__(self): return iter(self.items)\n\
+        class Point:\n  def __init__(self, x: int): self.x = x\n  def moved(self, by: int): return Point(self.x + by)";
+    let project = Project::new(&[("code.py", source)]);
+    let draft = project.run("init code.py --output -").stdout;
+    assert_has(&draft, "bag_calls = \"calls(add=[int(-1000, 1000)], drop=[], max=12)\"");
+    assert!(!draft.contains("point_calls"), "{draft}");
+    let report = project.run("discover code.py:Bag --seed 1 --format json").json();
+    let mut suspects =
+        report["relations"].as_array().unwrap().iter().filter(|found| found["status"] == "suspect");
+    assert!(
+        suspects.any(|found| found["counterexample"]["vars"]["ops"]
+            .as_array()
+            .is_some_and(|calls| calls.len() == 6)),
+        "{report:#}"
+    );
 }

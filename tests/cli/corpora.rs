@@ -131,7 +131,7 @@ fn named_domains_use_each_other_in_any_order() {
 #[test]
 fn mistakes_in_domains_are_reported_together() {
     let mistakes = [
-        ("list(d0, 0, 1)", "`d0` needs a domain that is defined by itself"),
+        ("list(d0, 1, 1)", "`d0` has only endless values"),
         ("result_of(g)", "unknown function `g`"),
         ("files('none/*.py')", "no file matches `none/*.py`"),
         ("files('*.py', 'lines')", "expected \"text\", \"bytes\" or \"path\""),

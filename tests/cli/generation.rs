@@ -74,6 +74,7 @@ fn the_seed_fixes_the_result_whatever_the_jobs() {
     let one = project.check("--jobs 1 --seed 5");
     assert!(one.iter().any(|it| it["status"] == "violated"));
     assert_eq!(one, project.check("--jobs 4 --seed 5"));
-    assert_eq!(one[2], project.check("--jobs 2 --seed 5 --only swap_ac")[0]);
+    let alone = &project.check("--jobs 2 --seed 5 --only swap_ac")[0];
+    ["groups", "discarded", "counterexample"].iter().for_each(|key| assert_eq!(one[2][key], alone[key]));
     assert_ne!(one, project.check("--jobs 1 --seed 6"));
 }

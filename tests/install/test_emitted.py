@@ -13,6 +13,7 @@ doubles = "total(2 * n, price) ~= 2 * total(n, price)"
 adds = { holds = "sum([total(k, 2) for k in ks]) == total(sum(ks), 2)", vars = ["ks: list(int(0, 300), 2, 3)"] }
 keeps = { holds = "label(s + s, n) == s + s", vars = ["s: one_of('\"\\'`${x}*/\\\\u000a\\n é')"] }
 grows = { holds = "after(c.add(n)).size() == c.size() + n", vars = ["c: result_of(Cart)", "n: int(0, 1000)"] }
+traced = { holds = "not raises(total(n, 2)) and trace(Cart(0), [['add', n], ['size']])[1] == n" }
 [relations.splits]
 holds = "after(Cart(1).add(n + 1)) ~= after(after(Cart(1).add(n)).add(1))"
 vars = ["n: int(0, 1000)"]
@@ -29,8 +30,8 @@ def emit(venv, folder, runtime, file, code, flags):
     functions = {**PARAMS, "Cart": ["start: int(0, 9)"]}.items()
     tables = [f"[functions.{f}]\n{runtime} = '{file}:{f}'\nparams = {own}\n" for f, own in functions]
     (folder / "a.mumt.toml").write_text("".join(tables) + RELATIONS)
-    assert "6 violated" in run(venv / "mumt", "check", "--seed=1", "--no-explain", cwd=folder, code=1)
-    assert "Wrote 6 tests" in run(venv / "mumt", "failures", "--emit", *flags, cwd=folder)
+    assert "7 violated" in run(venv / "mumt", "check", "--seed=1", "--no-explain", cwd=folder, code=1)
+    assert "Wrote 7 tests" in run(venv / "mumt", "failures", "--emit", *flags, cwd=folder)
     shutil.rmtree(folder / ".mumt")
     return lambda: (folder / file).write_text(code.replace("LIMIT", MENDED))
 
@@ -47,9 +48,9 @@ class Cart:
     mend = emit(venv, tmp_path, "python", "code.py", code, ["pytest", "--output=tests/test_found.py"])
     pytest = [venv / "pytest", "-p", "no:mumt", "--tb=line", "tests"]
     output = run(*pytest, cwd=tmp_path, code=1)
-    assert "6 failed" in output and "import mumt" not in (tmp_path / "tests/test_found.py").read_text()
+    assert "7 failed" in output and "import mumt" not in (tmp_path / "tests/test_found.py").read_text()
     mend()
-    assert "6 passed" in run(*pytest, cwd=tmp_path)
+    assert "7 passed" in run(*pytest, cwd=tmp_path)
 
 
 def test_vitest(venv, node_project):
@@ -64,9 +65,9 @@ export class Cart {
 }
 """
     mend = emit(venv, node_project, "node", "code.mjs", code, ["vitest", "--output=tests/found.test.mjs"])
-    assert "6 failed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project, code=1)
+    assert "7 failed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project, code=1)
     mend()
-    assert "6 passed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project)
+    assert "7 passed" in run("node_modules/.bin/vitest", "run", "--no-color", cwd=node_project)
 
 
 def test_junit(venv, tmp_path):
@@ -89,6 +90,6 @@ public class Cart {
         launcher = ["org.junit.platform.console.ConsoleLauncher", "--select-class=FoundTest"]
         return run("java", "-cp", path, *launcher, cwd=tmp_path, code=code)
 
-    assert "6 tests failed" in junit(1)
+    assert "7 tests failed" in junit(1)
     mend()
-    assert "6 tests successful" in junit(0)
+    assert "7 tests successful" in junit(0)

@@ -15,6 +15,14 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 fn follow(guide: &str) {
     let page = std::fs::read_to_string(repository(&format!("docs/guides/{guide}.md"))).unwrap();
+    // A section that names an example of its own starts afresh there.
+    let starts = page.match_indices("\n## ").map(|(at, _)| at);
+    let own_start = starts.filter(|&at| page[at + 1..].split("\n## ").next().unwrap().contains("`examples/"));
+    let cuts = Vec::from_iter([0].into_iter().chain(own_start).chain([page.len()]));
+    cuts.windows(2).for_each(|ends| follow_part(guide, &page[ends[0]..ends[1]]));
+}
+
+fn follow_part(guide: &str, page: &str) {
     let project = Project::copy_of(page.split('`').find(|part| part.starts_with("examples/")).unwrap());
     for step in ["init -q", "add -A", "commit -qm example"] {
         git(&project, step);
@@ -27,11 +35,11 @@ fn follow(guide: &str) {
             [SCIENCE, SERVERS].into_iter().find(|set| wanted.split(' ').all(|package| set.contains(package)));
         shell.env("PYTHONPATH", pip(known.unwrap_or(&wanted)));
     }
-    assert!(blocks(&page, "sh").iter().any(|block| block.contains("mumt ")), "{guide} has no command");
+    assert!(blocks(page, "sh").iter().any(|block| block.contains("mumt ")), "{guide} has no command");
     // The packages are there already, and exit code 1 is a finding.
     let script = format!(
         "set -e\npip() {{ :; }}\nmumt() {{ \"$MUMT\" \"$@\" || test $? = 1; }}\n{}",
-        blocks(&page, "sh").join("\n")
+        blocks(page, "sh").join("\n")
     );
     shell
         .args(["-c", &script])
@@ -39,10 +47,8 @@ fn follow(guide: &str) {
         .env("HF_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/models"));
     let output = shell.current_dir(project.path("")).output().unwrap();
     assert!(output.status.success(), "{guide}: {}", String::from_utf8_lossy(&output.stderr));
-    blocks(&page, "text")
-        .iter()
-        .for_each(|shown| assert_has(&String::from_utf8_lossy(&output.stdout), shown));
-    for spec in blocks(&page, "toml") {
+    blocks(page, "text").iter().for_each(|shown| assert_has(&String::from_utf8_lossy(&output.stdout), shown));
+    for spec in blocks(page, "toml") {
         project.write("shown.mumt.toml", spec);
         assert_eq!(project.run("check shown.mumt.toml --list").code, 0, "{guide}");
     }

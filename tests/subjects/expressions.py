@@ -16,6 +16,12 @@ NAMES = {**{it: getattr(math, it) for it in "floor ceil trunc gcd lcm isqrt comb
 NAMES.update(array=np.array, eye=np.eye, Decimal=Decimal, Fraction=Fraction, unicodedata=unicodedata)
 LETTERS = "aAbB zZ01_-+.,'\"\\{}%\t\n\r\x0b\x0c\x1c\x85\xa0éÉßǅΣσςİıﬁ²٣½五\u0301\u2028😀"
 
+def applied(function, value):
+    return function(value)
+
+
+NAMES.update(re=re, applied=applied)
+
 # For each kind of value, its forms. `<kind>` stands for another expression.
 FORMS = {
     "int": """<int> + <int>|<int> - <int>|<int> * <int>|<int> // <int>|<int> % <int>|<int> ** <count>|-<int>|~<int>
@@ -26,7 +32,9 @@ FORMS = {
         |<text>.index(<part>, <index>)|<text>.rindex(<part>)|<list>.index(<index>, <index>)|<bytes>.count(<bytes>)
         |<bytes>.find(<count>)|<bytes>[<index>]|<list>[<index>]|max(<list>, key=abs)|min(<list>, default=<int>)
         |<int>.bit_length()|<fraction>.denominator|<array>.sum()|<array>.max()|<array>.ndim|<array>.size
-        |<array>[<index>, <index>, <index>]|<record>.get(<key>, <int>)|divmod(<int>, <int>)[1]|<square>.trace()""",
+        |<array>[<index>, <index>, <index>]|<record>.get(<key>, <int>)|divmod(<int>, <int>)[1]|<square>.trace()
+        |applied(lambda x: x // <int> - x % 3, <int>)|applied(lambda x: len(x) if x else <count>, <list>)
+        |applied(lambda x: max(x[<count>:] or [0]), <list>)|applied(lambda x: x[<key>], <record>)""",
     "float": """<float> + <float>|<float> * <int>|<float> / <float>|<int> / <int>|<float> // <float>|<float> % <float>
         |round(<float>, <index>)|float(<digits>)|float(<fraction>)|float(<decimal>)|fmod(<float>, <float>)
         |<fraction> * <float>|copysign(<float>, <int>)|<int> ** -1|<array>.mean()""",
@@ -42,7 +50,9 @@ FORMS = {
         |<part>.islower()|<part>.isupper()|<text>.istitle()|<part>.isprintable()|<part>.isidentifier()|<text>.isascii()
         |<bytes>.isalpha()|<bytes>.isspace()|<bytes>.isupper()|<text>.startswith(<part>, <index>)|<float>.is_integer()
         |<text>.endswith((<part>, <part>))|<bytes>.startswith(<bytes>)|isinstance(<any>, (int, str))
-        |isinstance(<any>, float)|isinstance(<any>, dict)|any(<list>)|all(x > 0 for x in <list>)|<count> in <array>""",
+        |isinstance(<any>, float)|isinstance(<any>, dict)|any(<list>)|all(x > 0 for x in <list>)|<count> in <array>
+        |bool(re.search(<pattern>, <text>))|re.fullmatch(<pattern>, <part>) is None|not re.match(<pattern>, <text>)
+        |applied(lambda x: <index> < x <= <width> and not x % 2, <int>)""",
     "text": """<text> + <text>|<text> * <index>|<text>[<index>:<index>]|<text>[::<step>]|<text>.lower()|<text>.upper()
         |<text>.title()|<text>.capitalize()|<text>.swapcase()|<text>.casefold()|<text>.strip()|<text>.lstrip(<part>)
         |<text>.rstrip()|<text>.removeprefix(<part>)|<text>.removesuffix(<part>)|<text>.replace(<part>, <part>)
@@ -60,7 +70,8 @@ FORMS = {
         |<text>.rsplit(<part>, <count>)|<text>.splitlines()|<text>.splitlines(True)|list(<text>.partition(<part>))
         |list(<text>.rpartition(<part>))|sorted(<words>, key=str.lower)|sorted(<words>, key=len, reverse=True)
         |list(map(str.strip, <words>))|list(filter(None, <words>))|list(filter(str.isalpha, <text>))|list(<record>)
-        |list(map(str, <list>))|[it.decode('latin-1') for it in <bytes>.splitlines()]""",
+        |list(map(str, <list>))|re.findall(<pattern>, <text>)|applied(lambda x: [x.upper(), x.strip()], <text>)
+        |[it.decode('latin-1') for it in <bytes>.splitlines()]""",
     "list": """<list> + <list>|<list> * <index>|<list>[<index>:<index>:<step>]|sorted(<list>)|sorted(<set>)|[*<list>, 1]
         |list(reversed(<list>))|list(range(<index>, <index>, <step>))|[x * y for x in <list> for y in (1, 2) if x]
         |list(map(lambda a, b: a - b, <list>, <list>))|list(filter(lambda x: x % 2, <list>))|list(map(abs, <list>))
@@ -117,6 +128,7 @@ def leaf(kind, dice):
         "square": lambda: numbers(3, 3),
         "array": lambda: numbers(*dice.choices([1, 2, 2], k=number(1, 3))),
         "axis": lambda: pick([":", "::-1", "1:", ":2", number(-2, 1), number(-2, 1), [1, 0], [0, 0], [-1]]),
+        "pattern": lambda: ascii(pick(["[a-z]+", "[aA]b?", "[0-9]", "^.", "(?i)B", "[^ ]{2}", "([,.])"])),
         "form": lambda: ascii(pick(["NFC", "NFD", "NFKC", "NFKD"])),
         "encoding": lambda: ascii(pick(["utf-8", "ascii", "latin-1", "UTF-16-LE"])),
         "errors": lambda: ascii(pick(["strict", "ignore", "replace"])),
@@ -124,6 +136,14 @@ def leaf(kind, dice):
         "float_style": lambda: ascii(some(["<", "*>"], "+ ", "#", "0", ["9"], ",", [".0", ".2", ".5"], "fFeEgG%")),
         "text_style": lambda: ascii(some(["<", "é^", ">"], ["7"], [".2"], "s")),
     }[kind]()
+
+
+def is_scalar(text):
+    """One of numpy's numbers is a plain number in a relation, and has none of an array's members."""
+    try:
+        return np.ndim(eval(text, NAMES)) == 0
+    except Exception:
+        return False
 
 
 def expression(kind, dice, depth):
@@ -134,6 +154,8 @@ def expression(kind, dice, depth):
 
     def part(found):
         inner = expression(found[1], dice, depth - dice.randint(1, 2))
+        if found[1] == "array" and is_scalar(inner):
+            inner = expression("array", dice, 0)
         return inner if found[1] in ("axis", "count", "width", "real") else f"({inner})"
 
     return re.sub(r"<(\w+)>", part, dice.choice(FORMS[kind]))
@@ -172,6 +194,7 @@ def cases(count, seed):
 
 if __name__ == "__main__":
     warnings.simplefilter("error", RuntimeWarning)
-    print('[functions.same]\npython = "expressions.py:same"\n[relations]')
+    print('[functions.same]\npython = "expressions.py:same"')
+    print('[functions.applied]\npython = "expressions.py:applied"\n[relations]')
     for number, text in enumerate(cases(6000, seed=int(sys.argv[1]) if sys.argv[1:] else 1)):
         print(f"true_{number} = {json.dumps(f'same({text!a}, {text})')}")

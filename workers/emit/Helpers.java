@@ -64,6 +64,11 @@ class Helpers {
       if (kind == BigInteger.class) return new BigInteger(number.toString());
       if (kind == BigDecimal.class) return new BigDecimal(number.toString());
     }
+    if (value instanceof Function && kind.isInterface()) {
+      InvocationHandler handler = (proxy, method, args) -> method.isDefault() ? InvocationHandler.invokeDefault(proxy, method, args)
+          : convert(Function.class.getMethod("apply", Object.class).invoke(value, args != null && args.length == 1 ? args[0] : args), method.getReturnType());
+      return Proxy.newProxyInstance(kind.getClassLoader(), new Class<?>[] {kind}, handler);
+    }
     if (value instanceof String text && kind.isEnum()) return kind.getField(text).get(null);
     if (value instanceof String text && text.length() == 1 && (kind == char.class || kind == Character.class)) return text.charAt(0);
     if (value instanceof Collection<?> items && kind.isArray()) {
@@ -239,6 +244,40 @@ class Helpers {
   static Object after(Object thing, Function<Object, Object> change) {
     change.apply(thing);
     return thing;
+  }
+
+  /** A function of no argument, or of two, gets them in an array. */
+  static Function<Object, Object> lambda(Function<Object, Object> body) { return body; }
+  static Function<Object, Object> lambda(Supplier<Object> body) { return none -> body.get(); }
+  static Function<Object, Object> lambda(BinaryOperator<Object> body) { return two -> body.apply(Array.get(two, 0), Array.get(two, 1)); }
+
+  static boolean raises(Function<Object, Object> call, Object... names) {
+    try {
+      call.apply(null);
+      return false;
+    } catch (Exception error) {
+      List<Object> wanted = each(names, name -> name instanceof String ? List.of(name) : name);
+      for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) {
+        if (wanted.contains(kind.getSimpleName()) || wanted.contains(kind.getName())) return true;
+      }
+      return wanted.isEmpty();
+    }
+  }
+
+  /** Each call's result, or its error's class. The next call may change a collection, so it is copied. */
+  static List<Object> trace(Object subject, Object calls) {
+    List<Object> results = new ArrayList<>();
+    for (Object call : list(calls)) {
+      List<Object> args = list(call);
+      String name = (String) args.remove(0);
+      try {
+        Object result = invoke(subject, name, args.toArray());
+        results.add(result == subject ? mapOf("self", true) : result instanceof List ? list(result) : result);
+      } catch (Exception error) {
+        results.add(mapOf("error", error.getClass().getSimpleName()));
+      }
+    }
+    return results;
   }
 
   /** The code may refuse the input with one of these exceptions. */

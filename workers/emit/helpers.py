@@ -242,7 +242,8 @@ def trace(subject: Any, calls: Any) -> list[Any]:
         try:
             member = getattr(subject, name)
             result = member(*args) if callable(member) else member
-            result = list(result) if isinstance(result, (abc.Iterator, abc.MappingView)) else result
+            is_lazy = isinstance(result, (abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView))
+            result = list(result) if is_lazy else result
             results.append({"self": True} if result is subject else importlib.import_module("copy").deepcopy(result))
         except Exception as error:
             results.append({"error": type(error).__name__})

@@ -12,7 +12,9 @@ from functools import cached_property
 from typing import Any
 
 from mumt.hints import body_of, field_hints, frame_class, has_fields, is_union, parameter_hints, resolved
+from mumt.validation import alias_of, is_validated
 
+from .errors import mark_invalid_input
 from .loading import adapt, parameters_of
 from .values import package_of
 
@@ -96,7 +98,14 @@ class Fields(Shape):
     def build(self, value: Any) -> Any:
         if type(value) not in (dict, list):
             return value
-        return self.kind(**{name: self.parts.get(name, ANY).build(item) for name, item in self.named(value).items()})
+        fields = {name: self.parts.get(name, ANY).build(item) for name, item in self.named(value).items()}
+        if not is_validated(self.kind):
+            return self.kind(**fields)
+        try:
+            return self.kind(**{alias_of(self.kind, name): item for name, item in fields.items()})
+        except ValueError as error:
+            mark_invalid_input(error)
+            raise
 
 
 class Places(Shape):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Stage = Literal["load", "call"]
 
 RAISE = bytes([opmap["RAISE_VARARGS"]])
+INVALID_INPUT = "__mumt_invalid_input__"
 LISTENERS: list[Callable[[BaseException, Stage], None]] = []
 
 
@@ -77,18 +78,27 @@ def is_deliberate(error: BaseException, package: tuple[str, ...]) -> bool:
     return is_own and code.co_code.startswith(RAISE, entry.tb_lasti)
 
 
+def class_names(error: BaseException) -> set[str]:
+    kinds = type(error).__mro__
+    return {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
+
+
+def mark_invalid_input(error: BaseException) -> None:
+    """It was raised while an argument was made, so it says nothing of the call that was to get that argument."""
+    vars(error)[INVALID_INPUT] = True
+
+
 def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[str, ...] = ()) -> dict[str, Any]:
     if isinstance(error, Lacks):
         return {"lacks": True, "name": error.args[0], "message": error.args[1], "place": None, "rejected": False}
     if isinstance(error, Overdue):
         return {"timed_out": True, "name": "timed out", "message": "it ran far too long", "rejected": True}
-    kinds = type(error).__mro__
-    names = {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
+    names = class_names(error)
     try:
         message = f"exit({error.code!r}) was called" if isinstance(error, SystemExit) else str(error)
     except Exception:
         message = ""
-    rejected = not names.isdisjoint(rejects)
+    rejected = not names.isdisjoint(rejects) or INVALID_INPUT in vars(error)
     place, frame = None, error.__traceback__
     while frame and not rejected:
         if path := shown_path(frame.tb_frame.f_code.co_filename):
@@ -96,5 +106,6 @@ def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[s
         frame = frame.tb_next
     described: dict[str, Any] = {"name": type(error).__name__, "message": encode(message[:2000]), "place": place}
     described["rejected"] = rejected
-    described["classes"] = [] if isinstance(error, UnsupportedResult) else list(names)
+    is_the_calls_own = not isinstance(error, UnsupportedResult) and INVALID_INPUT not in vars(error)
+    described["classes"] = list(names) if is_the_calls_own else []
     return {**described, "is_deliberate": True} if is_deliberate(error, package) else described

@@ -41,7 +41,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "[]": lambda whole, key: whole[hashable(key) if isinstance(whole, Mapping) else key],
 }
 BUILTINS: dict[str, Callable[..., Any]] = {
-    **{own.__name__: own for own in (abs, int, float, bool, str, len, min, max, sum, setattr)},  # type: ignore[misc]
+    **{own.__name__: own for own in (abs, int, float, bool, str, len, min, max, sum, setattr)},
     **{name: getattr(math, name) for name in ("floor", "ceil", "sqrt")},
     **{name: getattr(str, name) for name in ("lower", "upper", "strip", "startswith", "endswith")},
     "neg": operator.neg,

@@ -217,7 +217,9 @@ class Omitted:
 OMITTED = Omitted()
 
 
-def with_omissions(call: Callable[..., Any], function: Any, params: list[str], fixed: dict[str, Any]) -> Callable[..., Any]:
+def with_omissions(
+    call: Callable[..., Any], function: Any, params: list[str], fixed: dict[str, Any]
+) -> Callable[..., Any]:
     """`call`, for arguments that may be left out. Those after the first such go by name."""
     positional = len(params) - len(by_keyword(function, params, fixed))
 

@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import AsyncIterator, Callable, Mapping, Set
 from functools import cache
-from itertools import islice
+from itertools import islice, repeat
 from types import BuiltinMethodType, MethodType
 from typing import Any, TypeVar, cast
 
@@ -15,7 +15,7 @@ from mumt.state import LAYOUTS
 
 from .batches import Target
 from .comparisons import do_classes, do_compare, do_given
-from .errors import Lacks
+from .errors import Lacks, class_names, mark_invalid_input
 from .lambdas import ARITHMETIC, do_lambda
 from .loading import OMITTED, has_plain_hints
 from .objects import IS_OBJECT, MAKERS, defines, described_members, drained
@@ -302,7 +302,7 @@ STEPS: dict[str, Callable[..., Any]] = {
 HOLDERS = {list, tuple, set, dict, HashableRecipe}
 
 
-def built(value: Any) -> Any:
+def built(value: Any, is_argument: bool = True) -> Any:
     """The value with an object in place of each recipe."""
     kind = type(value)
     if kind is not dict and kind is not HashableRecipe:
@@ -323,7 +323,12 @@ def built(value: Any) -> Any:
         return STEPS[step](name, args) if len(recipe) == 3 else STEPS[step](name, args, built(recipe[3]))
     if len(recipe) > 3 and recipe[3]:
         args.append({"**": built(recipe[3])})
-    result = TARGETS[name].call(*args)
+    try:
+        result = TARGETS[name].call(*args)
+    except Exception as error:
+        if is_argument and not class_names(error).isdisjoint(TARGETS[name].rejects):
+            mark_invalid_input(error)
+        raise
     return settled(result) if needs_settling(type(result)) else result
 
 
@@ -333,4 +338,4 @@ def answer_recipes(request: dict[str, Any]) -> tuple[str, bytes]:
         return target.answer(map(lambda row: target.call(*built(row)), rows), len(rows))
     # What the function returned before says nothing of these results.
     builder = Target(built, target.function, target.package, target.rejects, target.encoder)
-    return builder.answer(map(built, [row[0] for row in rows]), len(rows))
+    return builder.answer(map(built, [row[0] for row in rows], repeat(False)), len(rows))

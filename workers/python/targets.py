@@ -62,7 +62,9 @@ def load(request: dict[str, Any], find: Callable[[str, str], tuple[ModuleType, A
 
     encoder = encode_result if request.get("objects") else None
     whole = (lambda *args: call(*convert(*args))) if converters else call
-    target = TARGETS[request["id"]] = Target(whole, function, package_paths(module, function), request["rejects"], encoder)
+    target = TARGETS[request["id"]] = Target(
+        whole, function, package_paths(module, function), request["rejects"], encoder
+    )
     target.convert, target.call_converted = convert, call
     return {
         **constants(module, function),

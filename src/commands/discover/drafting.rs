@@ -71,7 +71,8 @@ fn learn(draft: &mut Draft, request: &Request, context: &Context<'_>) -> Result<
     let cancel = &part_of(&context.cancel_after(request.time), 3);
     let (calls, mut declared) = (request.calls.map_or(u64::MAX, |calls| calls / 4), draft.clone());
     let learnt = context.during("learning inputs", Some(draft.functions.len() as u64), |progress| {
-        init::learn(draft, Learning { seed: context.seed, jobs: context.jobs, calls, cancel, progress })
+        let learning = Learning { seed: context.seed, jobs: context.jobs, calls, cancel, progress };
+        init::learn(draft, learning).with_sequences(draft, learning)
     });
     let (mut left_out, mut notes, mut with_effects) = (Vec::new(), Vec::new(), Vec::new());
     for (name, effect) in learnt.effects {

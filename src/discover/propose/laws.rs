@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use super::names;
+use super::sequence::History;
 use crate::discover::baseline::Baseline;
 use crate::discover::candidate::{Candidate, Intent, Origin};
 use crate::discover::profile::Profile;
-use crate::discover::weigh::policy::LEAST_FOR_PROTOCOL;
+use crate::discover::weigh::policy::{LEAST_AFTER_CALLS, LEAST_FOR_PROTOCOL};
 use crate::discover::weigh::prior::{self, Casting};
 use crate::domain::are_kin;
 use crate::lang::ast::BinaryOp;
@@ -21,6 +22,7 @@ pub struct Proposer<'a> {
     pub calling: Calling,
     pub baseline: &'a Baseline,
     pub profile: &'a Profile,
+    pub history: Option<History>,
 }
 
 /// What a law's names stand for, and the variables that this needs.
@@ -156,12 +158,13 @@ impl Proposer<'_> {
             Bearer::Functions if !is_named => None,
             Bearer::Functions => Some(Intent { least: law.least, reason: law.because.clone() }),
             _ => Some(Intent {
-                least: LEAST_FOR_PROTOCOL,
+                least: if self.history.is_some() { LEAST_AFTER_CALLS } else { LEAST_FOR_PROTOCOL },
                 reason: "its class defines these operations, and they disagree".into(),
             }),
         };
         // A method that changes nothing would only repeat what is said of its class.
-        let change = (law.of == Bearer::ChangedObjects && !self.calling.is_constructor).then(|| {
+        let is_of_class = self.calling.is_constructor || self.history.is_some();
+        let change = (law.of == Bearer::ChangedObjects && !is_of_class).then(|| {
             Expr::template("list(a) != list(receiver)", &[("receiver", &Expr::name(&params[0].name))])
         });
         let written = |formula: &Expr| self.written(formula, &meanings, places, theirs);
@@ -212,13 +215,22 @@ impl Proposer<'_> {
         match (law.of, made) {
             (Bearer::Functions, _) if law.holds.uses("changed") => changed("changed"),
             (Bearer::Functions, _) => Some(Meanings::default()),
-            (Bearer::ChangedObjects, None) => changed("a"),
+            (Bearer::ChangedObjects, None) if self.history.is_none() => changed("a"),
             (Bearer::ComparableObjects, Some(object)) if !object.has_equality => None,
-            (_, made) => {
-                let (mut meanings, domain) =
-                    (Meanings::default(), Expr::call("result_of", [Expr::name(&function.name)]));
-                ["a", "b", "c"].iter().for_each(|name| meanings.declare(name, domain.clone(), function));
-                made.map(|_| meanings)
+            (Bearer::ComparableObjects, None) => None,
+            // Its parameters would be the constructor's.
+            (_, None) if self.history.is_none() || !law.params.is_empty() => None,
+            _ => {
+                let own = Expr::call("result_of", [Expr::name(&function.name)]);
+                let objects = self.history.as_ref().map_or(own, |history| history.objects.clone());
+                let mut meanings = Meanings::default();
+                ["a", "b", "c"].iter().for_each(|name| meanings.declare(name, objects.clone(), function));
+                if let Some(history) = &self.history {
+                    meanings.declare("ops", history.calls.clone(), function);
+                    let [(_, first), .., (_, calls)] = &mut meanings.holes[..] else { return None };
+                    *first = Expr::call("apply", [first.clone(), calls.clone()]);
+                }
+                Some(meanings)
             }
         }
     }

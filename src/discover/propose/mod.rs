@@ -15,6 +15,7 @@ mod pairs;
 mod polynomial;
 mod pool;
 mod screen;
+mod sequence;
 #[cfg(test)]
 mod tests;
 
@@ -51,8 +52,10 @@ pub fn candidates(
         untried.insert("round trips".into());
     } else {
         let calling = bench.session.calling(bench.id);
+        let history = sequence::history(bench, calling.is_constructor)?;
         let mut ideas =
-            laws::Proposer { spec: bench.spec, id: bench.id, calling, baseline, profile }.candidates();
+            laws::Proposer { spec: bench.spec, id: bench.id, calling, baseline, profile, history }
+                .candidates();
         ideas.extend(namesake::candidates(bench.function));
         ideas.extend(fitted::candidates(bench, baseline, profile)?);
         ideas.iter_mut().for_each(|idea| idea.noise = baseline.views.first().and_then(|whole| whole.noise()));

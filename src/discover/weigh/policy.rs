@@ -40,6 +40,8 @@ pub const MOST_NEAR_MISSES: f64 = 0.04;
 /// The share of groups in which the author's reason must be borne out: for a protocol that a class defines, and for a
 /// catalog's relation, which hardly ever holds by chance.
 pub const LEAST_FOR_PROTOCOL: f64 = 0.8;
+/// After a sequence of calls, each of which may have met the fault.
+pub const LEAST_AFTER_CALLS: f64 = 0.5;
 pub const LEAST_FOR_NAMESAKE: f64 = 0.3;
 
 /// How often a fitted rule must hold to be a candidate. What is less than an equality gets no guard.

@@ -3,6 +3,7 @@
 mod choices;
 mod constraints;
 mod search;
+mod sequences;
 mod trial;
 mod widening;
 
@@ -29,6 +30,16 @@ pub struct Learnt {
     pub effects: Vec<(String, String)>,
     /// The functions whose trials the clock ended.
     pub hurried: BTreeSet<String>,
+}
+
+impl Learnt {
+    /// Goes on to draft sequences of calls, with the calls that are left.
+    pub fn with_sequences(mut self, draft: &mut Draft, learning: Learning<'_>) -> Self {
+        let with_effects = Vec::from_iter(self.effects.iter().map(|(name, _)| name.clone()));
+        let learning = Learning { calls: learning.calls - self.calls, ..learning };
+        self.calls += sequences::add_sequences(draft, &with_effects, learning);
+        self
+    }
 }
 
 pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {

@@ -13,7 +13,7 @@ use crate::spec::{Relation, Spec};
 use crate::target::{Cancel, Halt, Lab, Outcome, Watching};
 
 /// A guess that makes a call take this long is a bad one.
-const TIMEOUT: Duration = Duration::from_millis(500);
+pub const TIMEOUT: Duration = Duration::from_millis(500);
 /// Each costs a timeout or a new process.
 const MOST_FATAL_TRIALS: usize = 3;
 

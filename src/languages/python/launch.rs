@@ -13,7 +13,7 @@ pub const LAUNCH: Launch = Launch {
     encoding: Encoding::Pickled,
     modules: &[
         CORE,
-        modules!("python/mumt/", ".py": "equality", "hints", "kinds", "state"),
+        modules!("python/mumt/", ".py": "equality", "hints", "kinds", "state", "validation"),
         modules!("workers/python/reflection/", ".py": "exports", "meanings", "project", "readme", "signatures", "stubs"),
     ],
     search_path: Some("PYTHONPATH"),

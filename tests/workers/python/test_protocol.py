@@ -18,7 +18,7 @@ from workers.python.boot import frames_in
 from workers.python.worker import answer_frame
 
 ROOT = Path(__file__).resolve().parents[3]
-SHARED = [ROOT / f"python/mumt/{name}.py" for name in ("equality", "hints", "kinds", "state")]
+SHARED = [ROOT / f"python/mumt/{name}.py" for name in ("equality", "hints", "kinds", "state", "validation")]
 MODULES = [*(ROOT / "workers/python").rglob("*.py"), *SHARED]
 
 

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from mumt.hints import imports_in
+from mumt.validation import hooks_of
 
 from ..errors import is_installed
 from ..values import package_of
@@ -85,11 +86,11 @@ def members_of(kind: type, project: Project) -> dict[str, Any]:
         is_own = base is kind or project.owns(base)
         for name, member in vars(base).items():
             members.setdefault(name, member if is_own else None)
-    fields = getattr(kind, "_fields", ())
+    hidden = {*getattr(kind, "_fields", ()), *hooks_of(kind)}
     return {
         name: it
         for name, it in members.items()
-        if name[0] != "_" and hasattr(type(it), "__get__") and not inspect.ismemberdescriptor(it) and name not in fields
+        if name[0] != "_" and hasattr(type(it), "__get__") and not inspect.ismemberdescriptor(it) and name not in hidden
     }
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from mumt.hints import UNKNOWN, body_of, evaluated, parameter_hints, written_hints
 from mumt.kinds import SCALAR_KINDS, limited, limits_of_default, limits_of_field, within
+from mumt.validation import is_validated
 
 from ..loading import find, import_container, main_module, read_signature
 from ..values import encode, function_in
@@ -24,6 +25,8 @@ from .project import Project, ProjectTypes, is_record, why_not_made
 from .readme import readme_of
 from .stubs import stub_hints
 
+# The methods behind `a[k] = v`, `a[k]` and `del a[k]`, with how many arguments each takes.
+ITEM_METHODS = (("__setitem__", 2), ("__getitem__", 1), ("__delitem__", 1))
 FACTORY_NAME = re.compile(r"from|(parse|of|create|make|new|build)(_|$)")
 
 
@@ -45,6 +48,8 @@ def declared_parameters(function: Any) -> list[inspect.Parameter]:
 def docs_of(subject: Any) -> list[str]:
     """A class may describe its parameters in either of two places."""
     holders = [subject, body_of(subject)] if isinstance(subject, type) else [subject]
+    if isinstance(subject, type) and is_validated(subject):  # What it inherits is pydantic's manual.
+        holders = [subject] if vars(subject).get("__doc__") else []
     return list(map(encode, dict.fromkeys(filter(None, map(inspect.getdoc, holders)))))
 
 
@@ -119,8 +124,11 @@ class Listing:
         except Exception as error:
             self.skipped.append((name, f"its signature cannot be read: {type(error).__name__}: {error}"))
             return
-        about = encode((inspect.getdoc(function) or "").partition("\n")[0])
+        about = next(iter(docs_of(function)), "").partition("\n")[0]
         entry = {"name": name, "about": about, "role": role, "params": params}
+        entry["raises"] = ["ValidationError"] if is_validated(function) else []
+        if role == "constructor":
+            entry["operators"] = [(method, count) for method, count in ITEM_METHODS if hasattr(function, method)]
         if kind:
             entry["class"] = self.project.name_of(kind)
         if role in ("method", "property"):

@@ -2,11 +2,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-public final class Pile {
+public final class Stack {
   private final List<Integer> items = new ArrayList<>();
   private final boolean isFaulty;
 
-  public Pile(boolean isFaulty) {
+  public Stack(boolean isFaulty) {
     this.isFaulty = isFaulty;
   }
 
@@ -21,6 +21,10 @@ public final class Pile {
 
   public static List<Integer> ordered(List<Integer> items, Comparator<Integer> order) {
     return items.stream().sorted(order).toList();
+  }
+
+  public static int twice(java.util.function.IntUnaryOperator step, int start) {
+    return step.applyAsInt(step.applyAsInt(start));
   }
 
   public static void clear(int[] items) {

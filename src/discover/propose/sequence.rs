@@ -1,0 +1,53 @@
+//! Finds the sequence of calls after which a class's laws are tried.
+
+use crate::discover::bench::Bench;
+use crate::groups::Evaluation;
+use crate::lang::Expr;
+use crate::spec::{Declaration, Function, Relation, RelationTree};
+use crate::target::Halt;
+
+const GROUPS: usize = 12;
+
+/// The domains of a class's objects, and of the calls that change them.
+pub struct History {
+    pub objects: Expr,
+    pub calls: Expr,
+}
+
+/// With the first of the spec's named sequences that changes the objects whose laws are tried with this function.
+pub fn history(bench: &mut Bench<'_, '_>, is_constructor: bool) -> Result<Option<History>, Halt> {
+    let function = bench.function;
+    let objects = match is_constructor {
+        true => Expr::call("result_of", [Expr::name(&function.name)]),
+        false if let Some(objects) = in_place_of_constructor(function, &bench.spec.functions) => objects,
+        false => return Ok(None),
+    };
+    for calls in function.domains.sequences().map(Expr::name) {
+        let domains = [("a", objects.clone()), ("ops", calls.clone())];
+        let tree = RelationTree {
+            vars: domains.map(|(name, expr)| Declaration { name: name.into(), expr }).into(),
+            ..RelationTree::new(Expr::template("apply(a, ops) == a", &[]))
+        };
+        let Ok(relation) = Relation::compile(tree.text(""), &bench.spec.functions) else { continue };
+        let judge = bench.judge(&relation, "sources");
+        let evaluations = bench.run(&judge, &mut judge.plan.sample(GROUPS))?;
+        let cannot_run = evaluations.iter().any(|own| matches!(own, Some(Evaluation::Fault(_))));
+        if !cannot_run && evaluations.iter().any(|own| matches!(own, Some(Evaluation::False))) {
+            return Ok(Some(History { objects, calls }));
+        }
+    }
+    Ok(None)
+}
+
+/// A constructor with no parameters is not explored, so its laws go to the first function that takes its objects.
+fn in_place_of_constructor(function: &Function, functions: &[Function]) -> Option<Expr> {
+    let receiver = |function: &Function| function.params().first()?.written.clone();
+    let objects = receiver(function)
+        .filter(|objects| objects.as_call().is_some_and(|call| call.name == "result_of"))?;
+    let is_bare =
+        function.domains.makers_in(&objects).iter().all(|&maker| functions[maker].params().is_empty());
+    let first = functions
+        .iter()
+        .find(|other| receiver(other).is_some_and(|own| own.to_string() == objects.to_string()))?;
+    (is_bare && first.name == function.name).then_some(objects)
+}
