@@ -9,7 +9,7 @@ from harness import ENVIRONMENT, HOME, PYTHON, ROOT, mumt, prepare, timed
 
 # Both tools may try this many sequences, of up to 20 calls, for each fault.
 SEQUENCES = 2000
-TIMED_SEQUENCES = 20_000
+TIMED_SEQUENCES = 50_000
 LISTING = """import containers, json
 print(json.dumps([[kind.__name__, kind.__base__.__name__, *rest] for kind, *rest in containers.CASES]))"""
 

@@ -36,7 +36,8 @@ def run(kinds: list[type], given: list[Any], methods: dict[str, int], examples: 
 
         step.__name__ = f"call_{name}"
         digits: dict[str, Any] = {f"arg{at}": st.integers(0, 9) for at in range(count)}
-        return rule(**digits)(step)
+        decorate: Any = rule(**digits)
+        return decorate(step)
 
     rules = {f"call_{name}": rule_for(name, count) for name, count in methods.items()}
     machine = seed(1)(type("Machine", (RuleBasedStateMachine,), {"__init__": start, **rules}))

@@ -84,10 +84,19 @@ class NoSiftAfterGet(PriorityQueue):
         self.was_read = False
 
 
-class IndexCountsTheDead(IndexedSet):
-    def index(self, item):
-        super().index(item)
-        return self.item_index_map[item]
+class ReturnsToTheFront(IndexedSet):
+    discarded = ()
+
+    def discard(self, item):
+        self.discarded += (item,) if item in self else ()
+        super().discard(item)
+
+    def add(self, item):
+        others = list(self) if item in self.discarded and item not in self else None
+        if others:
+            self.clear()
+        for each in [item, *(others or ())]:
+            super().add(each)
 
 
 CACHE = {"__setitem__": 2, "get": 1, "__contains__": 1, "__len__": 0, "clear": 0}
@@ -103,5 +112,5 @@ CASES = [
     (FullDropsNewest, [[], 3], {"append": 1, "popleft": 0, "pop": 0, "rotate": 1, "__len__": 0}),
     (MiddleDoesNotMove, [], {"__setitem__": 2, "move_to_end": 1, "popitem": 0, "get": 1, "clear": 0}),
     (NoSiftAfterGet, [], {"put": 1, "get_nowait": 0, "qsize": 0}),
-    (IndexCountsTheDead, [], {"add": 1, "discard": 1, "index": 1, "__len__": 0}),
+    (ReturnsToTheFront, [], {"add": 1, "discard": 1, "index": 1, "__len__": 0}),
 ]

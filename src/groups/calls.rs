@@ -175,7 +175,6 @@ impl<'a> Recorder<'a> {
             }
             None => self.calls.find(function, &args),
         };
-        let declared = &self.functions[function];
         if let Some(at) = known {
             // What `raises` has asked for need not be valid.
             let may_be_invalid = self.calls.records[at].is_unchecked && self.catching != Some(Catching::Any);
@@ -186,6 +185,18 @@ impl<'a> Recorder<'a> {
         if Recipe::operation(&args).is_some() {
             return Ok(self.calls.add(function, args));
         }
+        let is_valid = self.prepare(function, &mut args)?;
+        // Validation may have converted `2.0` to `2`, which makes it a known call after all.
+        let known = self.next_in_order.map_or_else(|| self.calls.find(function, &args), |_| None);
+        let at = known.unwrap_or_else(|| self.calls.add(function, args));
+        self.calls.records[at].is_unchecked = !is_valid;
+        Ok(at)
+    }
+
+    /// Makes `args` what the worker gets. An invalid call is refused, unless `raises` asks for it: then this is false.
+    #[inline]
+    fn prepare(&mut self, function: FunctionId, args: &mut Vec<Value>) -> Result<bool, Stop> {
+        let declared = &self.functions[function];
         if let Some(params) = declared.params.as_ref().filter(|params| params.len() != args.len()) {
             return Err(Stop::Fault(Fault::new(wrong_count(
                 &declared.name,
@@ -197,23 +208,19 @@ impl<'a> Recorder<'a> {
         if given.is_some() {
             args.iter_mut().for_each(|arg| *arg = arg.untyped());
         }
-        let broken = declared.validate(&mut args).err();
+        let broken = declared.validate(args).err();
         if let Some(constraint) = broken.filter(|_| self.catching != Some(Catching::Any)) {
-            if let Some(fault) = declared.misfit_time(constraint, &args) {
+            if let Some(fault) = declared.misfit_time(constraint, args) {
                 return Err(Stop::Fault(fault));
             }
-            self.refused = Some((Reason::Constraint(function, constraint as u32), args));
+            self.refused = Some((Reason::Constraint(function, constraint as u32), std::mem::take(args)));
             return Err(Stop::Discard);
         }
         let destination = Destination { functions: self.functions, function: declared };
         for (arg, given) in args.iter_mut().zip(given.iter().flatten()) {
             *arg = destination.sent(given, Some(arg)).map_err(Stop::Fault)?;
         }
-        // Validation may have converted `2.0` to `2`, which makes it a known call after all.
-        let known = self.next_in_order.map_or_else(|| self.calls.find(function, &args), |_| None);
-        let at = known.unwrap_or_else(|| self.calls.add(function, args));
-        self.calls.records[at].is_unchecked = broken.is_some();
-        Ok(at)
+        Ok(broken.is_none())
     }
 
     #[inline]
@@ -262,6 +269,12 @@ impl Host for Recorder<'_> {
 
     fn as_sent(&mut self, function: FunctionId, args: Vec<Value>) -> Result<Vec<Value>, Stop> {
         self.locate(function, args).map(|at| self.calls.records[at].args.clone())
+    }
+
+    fn for_recipe(&mut self, function: FunctionId, mut args: Vec<Value>) -> Result<Option<Vec<Value>>, Stop> {
+        let can_wait =
+            self.functions[function].has_objects() && !self.is_sequential() && self.catching.is_none();
+        Ok((can_wait && self.prepare(function, &mut args)?).then_some(args))
     }
 
     fn shows_changes(&self, home: FunctionId, value: &Value) -> bool {

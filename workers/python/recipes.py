@@ -6,7 +6,7 @@ import operator
 import re
 from collections.abc import AsyncIterator, Callable, Mapping, Set
 from functools import cache
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from types import BuiltinMethodType, MethodType
 from typing import Any, TypeVar, cast
 
@@ -137,6 +137,23 @@ def do_any_method(name: str, args: list[Any], keywords: dict[str, Any] | None = 
             args[1:] = rest  # For `after`, which wants what the method got.
     result = method(*rest, **keywords) if keywords else method(*rest)
     return settled(result) if needs_settling(type(result)) else result
+
+
+def stand_in(receiver: Any, name: str) -> Callable[..., Any] | None:
+    """What a sequence calls in the place of a method whose arguments are converted, or of an attribute."""
+    kind = type(receiver)
+    if not callable(getattr(kind, name, None)):
+        return lambda *args: call_or_read(receiver, name, args)
+    if (kind, name) not in METHOD_PARAMETERS:
+        METHOD_PARAMETERS[kind, name] = converting_parameters(kind, name, getattr(receiver, name))
+    return (lambda *args: do_any_method(name, [receiver, *args])) if METHOD_PARAMETERS[kind, name] else None
+
+
+def call_or_read(receiver: Any, name: str, args: tuple[Any, ...]) -> Any:
+    if args:
+        return do_any_method(name, [receiver, *args])
+    member = member_of(receiver, name)
+    return member() if callable(member) else member
 
 
 def do_after(name: str, args: list[Any], keywords: dict[str, Any] | None = None) -> Any:
@@ -295,8 +312,8 @@ STEPS: dict[str, Callable[..., Any]] = {
     "function": do_function,
     "pattern": lambda _name, args: re.compile(f"(?{args[1]}){args[0]}" if args[1] else args[0]),
     "change": do_change,
-    "trace": lambda _name, args: trace(do_any_method, *args),
-    "apply": lambda _name, args: apply(do_any_method, *args),
+    "trace": lambda _name, args: trace(stand_in, *args),
+    "apply": lambda _name, args: apply(stand_in, *args),
     "omitted": lambda _name, _args: OMITTED,
 }
 HOLDERS = {list, tuple, set, dict, HashableRecipe}
@@ -314,6 +331,8 @@ def built(value: Any, is_argument: bool = True) -> Any:
     step, name, args = recipe[0], recipe[1], recipe[2]
     if step == "argument":
         return argument_after(*args)
+    if step in ("trace", "apply") and HOLDERS.isdisjoint(map(type, chain.from_iterable(args[1]))):
+        return STEPS[step](name, [built(args[0]), args[1]])
     at = 0
     for arg in args:
         if type(arg) in HOLDERS:

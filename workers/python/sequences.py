@@ -7,10 +7,10 @@ from typing import Any
 
 from .errors import Lacks
 from .targets import encode_result
-from .values import SCALAR_CLASSES, Snapshot, encode, listed
+from .values import SCALAR_CLASSES, Snapshot, encode, finish, listed
 
-# It takes a method's name, and the receiver with the arguments.
-Caller = Callable[[str, list[Any]], Any]
+# For an object and a method's name, it gives what to call if the method itself will not do.
+Binder = Callable[[Any, str], "Callable[..., Any] | None"]
 
 
 def is_miscalled(error: Exception) -> bool:
@@ -19,45 +19,39 @@ def is_miscalled(error: Exception) -> bool:
     while entry and entry.tb_next:
         entry = entry.tb_next
     is_ours = entry is not None and entry.tb_frame.f_globals.get("__package__") == __package__
-    return type(error) is TypeError and is_ours and " argument" in str(error)
+    return is_ours and " argument" in str(error)
 
 
-def outcomes(call: Caller, subject: Any, calls: list[list[Any]]) -> Iterator[tuple[Any, bool]]:
-    """Each call's result or its error, and whether it is an error."""
+def run(bind: Binder, subject: Any, calls: list[list[Any]], keep: Callable[[Any], Any]) -> list[Any]:
+    """Each call's result, as `keep` makes it unless it is a scalar, or its error's class."""
+    results: list[Any] = []
+    special = {name: bind(subject, name) for name in {call[0] for call in calls}}
     for name, *args in calls:
         try:
-            if args or callable(getattr(type(subject), name, None)) or not hasattr(subject, name):
-                result = call(name, [subject, *args])
-            else:
-                member = getattr(subject, name)
-                result = member() if callable(member) else member
+            result = (special[name] or getattr(subject, name))(*args)
+            if type(result) in SCALAR_CLASSES:
+                results.append(result)
+                continue
             # What is lazy must run before the next call does.
-            is_lazy = type(result) not in SCALAR_CLASSES and isinstance(result, (Iterator, MappingView))
-            outcome = (listed(result) if is_lazy and result is not subject else result), False
+            result = finish(result) if hasattr(type(result), "__await__") else result
+            if result is not subject and isinstance(result, (Iterator, MappingView)):
+                result = listed(result)
         except Lacks:
             raise
         except Exception as error:
-            if is_miscalled(error):
+            if type(error) is TypeError and is_miscalled(error):
                 raise Lacks("TypeError", str(error)) from None
-            outcome = error, True
-        yield outcome
-
-
-def trace(call: Caller, subject: Any, calls: list[list[Any]]) -> list[Any]:
-    results = []
-    for result, is_error in outcomes(call, subject, calls):
-        if type(result) in SCALAR_CLASSES:
-            results.append(result)
-        elif is_error:
-            results.append({"error": type(result).__name__})
-        elif result is subject:
-            results.append({"self": True})
-        else:  # The next call may change it.
-            results.append(Snapshot(encode(result, 1, encode_result)))
+            results.append({"error": type(error).__name__})
+        else:
+            results.append({"self": True} if result is subject else keep(result))
     return results
 
 
-def apply(call: Caller, subject: Any, calls: list[list[Any]]) -> Any:
-    for _ in outcomes(call, subject, calls):
-        pass
+def trace(bind: Binder, subject: Any, calls: list[list[Any]]) -> list[Any]:
+    # The next call may change a result, so it is encoded at once.
+    return run(bind, subject, calls, lambda result: Snapshot(encode(result, 1, encode_result)))
+
+
+def apply(bind: Binder, subject: Any, calls: list[list[Any]]) -> Any:
+    run(bind, subject, calls, lambda _result: None)
     return subject

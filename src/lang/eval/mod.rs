@@ -75,6 +75,11 @@ pub trait Host {
         Ok(args)
     }
 
+    /// The arguments of a valid call as its worker would get them, if that can make it as part of a recipe.
+    fn for_recipe(&mut self, _function: FunctionId, _args: Vec<Value>) -> Outcome<Option<Vec<Value>>> {
+        Ok(None)
+    }
+
     /// Whether this function's worker can tell what became of the value in a call.
     fn shows_changes(&self, _home: FunctionId, _value: &Value) -> bool {
         false

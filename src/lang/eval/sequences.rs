@@ -2,34 +2,37 @@
 
 use std::sync::Arc;
 
-use super::{Evaluator, Outcome, at};
-use crate::lang::ast::Call;
-use crate::lang::{Fallible, Fault, Recipe, Span, Step, Value};
+use super::{Evaluator, Outcome, Stop, at};
+use crate::lang::ast::{Call, Callee, Site};
+use crate::lang::{Expr, Fallible, Fault, Recipe, Span, Step, Value};
 
 impl Evaluator<'_> {
     pub(super) fn sequence(&mut self, step: Step, call: &Call, span: Span) -> Outcome {
-        let (subject, calls) = self.pair(&call.args[0], &call.args[1])?;
+        let unmade = self.unmade(&call.args[0])?;
+        let (subject, calls) = match &unmade {
+            Some((subject, _)) => (subject.clone(), self.eval(&call.args[1])?),
+            None => self.pair(&call.args[0], &call.args[1])?,
+        };
         let calls = planned(&calls).map_err(at(call.args[1].span))?;
         let recipe = |step, calls: &[Value]| {
-            Recipe::new(
-                step,
-                if step == Step::Trace { "trace" } else { "apply" },
-                &[subject.clone(), Value::List(calls.into())],
-            )
+            let name = if step == Step::Trace { "trace" } else { "apply" };
+            Recipe::new(step, name, &[subject.clone(), Value::List(calls.into())])
         };
         let whole = recipe(step, &calls);
-        let result = match subject.as_object() {
-            Some(_) => self.operate(whole)?,
-            None => self.operate_on_plain(&subject, whole)?,
+        let result = match (unmade, subject.as_object()) {
+            (Some((_, site)), _) => match self.host.call(site, whole.into_operation()) {
+                Err(Stop::Lacks) => None,
+                result => Some(result?),
+            },
+            (None, Some(_)) => self.operate(whole)?,
+            (None, None) => self.operate_on_plain(&subject, whole)?,
         };
         let result = result.ok_or_else(|| {
             let names: indexmap::IndexSet<_> =
                 calls.iter().filter_map(Value::as_recipe).map(|call| &*call.name).collect();
-            let owner = subject
-                .as_object()
-                .map_or(subject.type_name().into(), |object| format!("`{}`", object.class));
+            let owner = &call.args[0];
             let names = Vec::from_iter(names).join("`, `");
-            at(span)(Fault::new(format!("{owner} lacks `{names}`, or does not take those arguments")))
+            at(span)(Fault::new(format!("`{owner}` lacks `{names}`, or does not take those arguments")))
         })?;
         if step == Step::Apply || !result.holds_made() {
             return Ok(result);
@@ -37,7 +40,7 @@ impl Evaluator<'_> {
         // Later calls may change what an earlier one gave, so each result is made again by the calls up to its own.
         let with_own_recipe = |(place, item): (usize, &Value)| {
             let (before, call) = (recipe(Step::Apply, &calls[..place]), calls[place].as_recipe()?);
-            let home = subject.home().or(before.home).or(item.home())?;
+            let home = before.home.or(subject.home()).or(item.home())?;
             let args = [Value::from(Recipe { home: Some(home), ..before })]
                 .into_iter()
                 .chain(call.args.iter().cloned());
@@ -46,6 +49,16 @@ impl Evaluator<'_> {
         };
         let items = result.as_list().unwrap_or_default().iter().enumerate();
         Ok(Value::list(items.map(|entry| with_own_recipe(entry).unwrap_or_else(|| entry.1.clone()))))
+    }
+
+    /// The recipe of a call of one of the spec's functions. To describe its object would cost more than a sequence does.
+    fn unmade<'e>(&mut self, expr: &'e Expr) -> Outcome<Option<(Value, &'e Site)>> {
+        let Some(call @ Call { callee: Callee::Function(site), .. }) = expr.as_call() else {
+            return Ok(None);
+        };
+        let given = self.placed_arguments(call, site)?;
+        let sent = self.host.for_recipe(site.function, given)?;
+        Ok(sent.map(|args| (Recipe::call(site.function, call.name.as_str().into(), args).into(), site)))
     }
 }
 
