@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from mumt.hints import resolved
 from mumt.kinds import TypeReader, within
+from mumt.validation import by_field_names
 
 # The classes of these modules are plain data. Any other is made by calling it.
 DATA_MODULES = ("builtins", "collections.abc", "datetime", "decimal")
@@ -19,6 +20,9 @@ NOT_DRAWN = ("unknown", "unsupported", "json", "callback", "frame", "array")
 HOLDERS = {"list": 1, "optional": 1, "frame": 1, "array": 1, "dict": 2, "tuple": None, "either": None}
 RECORDS = ("record", "options")
 LEAVES = "int float decimal date datetime duration bool one_of text regex bytes json near files column".split()
+
+# How often a class may be inside itself, through parameters that have defaults.
+DEEPEST_NESTING = 3
 
 
 class NoDomain(TypeError):
@@ -144,11 +148,12 @@ class Domains(TypeReader):
         return written(ast.unparse(self.expanded(node)) if is_domain else f"one_of({ast.unparse(node)})")
 
     def result_of(self, function: Any, name: str, call: ast.Call | None = None) -> str:
-        if function in self.unfinished and not call:
+        if self.unfinished.count(function) >= DEEPEST_NESTING and not call:
             raise NoDomain(f"`{name}` needs its own result as an input")
         self.unfinished.append(function)
         try:
-            factory = Factory(function, self.params(function, name, call))
+            maker = by_field_names(function) if isinstance(function, type) else function
+            factory = Factory(maker, self.params(maker, name, call))
         finally:
             self.unfinished.pop()
         base = name.replace(".", "_")

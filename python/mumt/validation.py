@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import sys
 import typing
 from collections.abc import Callable
@@ -34,6 +36,33 @@ def field_of(kind: Any, name: str) -> Any:
 def alias_of(kind: Any, name: str) -> str:
     """The keyword by which a model's constructor takes a field."""
     return getattr(field_of(kind, name), "alias", None) or name
+
+
+@functools.cache
+def by_field_names(kind: Any) -> Any:
+    """A maker of the model that takes every field by its own name, if an alias keeps some out of its signature."""
+    fields = getattr(kind, "__pydantic_fields__", {}) if isinstance(kind, type) else {}
+    aliases = {name: field.validation_alias for name, field in fields.items() if field.validation_alias}
+    if all(alias in inspect.signature(kind).parameters for alias in map(str, aliases.values())):
+        return kind
+
+    def make(**given: Any) -> Any:
+        data: dict[Any, Any] = {}
+        for name, value in given.items():
+            alias = getattr(aliases.get(name), "choices", [aliases.get(name, name)])[0]
+            *outer, last = getattr(alias, "path", [alias])
+            functools.reduce(lambda holder, key: holder.setdefault(key, {}), outer, data)[last] = value
+        return kind(**data)
+
+    def parameter(name: str, field: Any) -> inspect.Parameter:
+        default = inspect.Parameter.empty if field.is_required() else field.default
+        hint = field.rebuild_annotation()
+        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=hint)
+
+    signature = inspect.Signature([parameter(name, field) for name, field in fields.items()])
+    vars(make).update(__signature__=signature, __pydantic_validator__=kind.__pydantic_validator__)
+    make.__annotations__ = {name: own.annotation for name, own in signature.parameters.items()}
+    return make
 
 
 def hooks_of(kind: type) -> set[str]:

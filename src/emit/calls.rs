@@ -56,7 +56,12 @@ impl Translator<'_> {
         let name = "the changed object".to_string();
         let stand_in = Expr { kind: Kind::Name(name.clone(), Binding::Local(0)), span: root.span };
         let change = args[0].with_root(root, &stand_in).ok_or("`after` has no object")?;
-        let operands = [self.expr(root)?, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
+        let mut own = self.expr(root)?;
+        // Any other name is written out as its value, and so makes a new one each time.
+        if root.has_part(&|part| matches!(part.kind, Kind::Name(_, Binding::Local(_)))) {
+            own = self.framework.spell("deep copy", &[own])?;
+        }
+        let operands = [own, self.function(&Pattern::Name(name), |this| this.expr(&change))?];
         self.framework.spell("after", &operands)
     }
 

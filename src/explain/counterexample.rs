@@ -263,8 +263,9 @@ pub fn as_code(session: &Session<'_>, group: &Group) -> Vec<String> {
     let mut snippet = Snippet::new(dialect, session.spec, &calling);
     recipes
         .iter()
-        .filter(|own| !inner.contains(own))
+        .zip(&records)
+        .filter(|(own, _)| !inner.contains(own))
         .take(MOST_PRINTED)
-        .for_each(|recipe| snippet.print(recipe));
+        .for_each(|(recipe, record)| snippet.print(recipe, record.value()));
     snippet.lines()
 }

@@ -81,6 +81,7 @@ pub(super) fn position(key: &Value, length: usize) -> Fallible<usize> {
 
 fn sequence_length(subject: &Value) -> Fallible<usize> {
     match (subject, subject.length()) {
+        (Value::Recipe(call), _) if call.step == super::Step::Planned => Ok(1 + call.args.len()),
         (Value::Set(_) | Value::Record(_), _) | (_, None) => {
             Err(Fault::new(format!("cannot index {}{}", subject.type_name(), subject.time_advice())))
         }

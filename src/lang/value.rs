@@ -234,6 +234,9 @@ impl Value {
             Self::Bytes(bytes) => bytes.iter().map(|&byte| Value::Int(byte.into())).collect(),
             Self::Record(fields) => fields.keys().map(|key| key.0.clone()).collect(),
             Self::Set(items) => items.iter().map(|key| key.0.clone()).collect(),
+            Self::Recipe(call) if call.step == super::Step::Planned => {
+                [Self::Text(call.name.clone())].into_iter().chain(call.args.iter().cloned()).collect()
+            }
             _ => Cow::Borrowed(self.as_list().ok_or_else(|| Fault::expected("a list", self))?),
         })
     }

@@ -23,6 +23,8 @@ pub struct Dialect {
     /// An operator or a built-in, of these operands.
     pub operation: fn(&Recipe, &[String]) -> Option<String>,
     pub print: fn(&str) -> String,
+    /// The lines that run a statement, and print the error that it raises.
+    pub attempt: fn(&str) -> Vec<String>,
     /// What stands before a constructor, before a new variable, and after a statement.
     pub new: &'static str,
     pub declare: &'static str,
@@ -58,9 +60,9 @@ impl<'a> Snippet<'a> {
     }
 
     /// Adds a statement that prints the recipe's value. If the language cannot write a step, it prints its objects.
-    pub fn print(&mut self, recipe: &Recipe) {
+    pub fn print(&mut self, recipe: &Recipe, result: Option<&Value>) {
         let before = (self.statements.len(), self.variables);
-        if recipe.step == Step::Trace && self.script(recipe).is_some() {
+        if recipe.step == Step::Trace && self.script(recipe, result).is_some() {
             return;
         }
         if let Some(text) = self.recipe(recipe) {
@@ -76,7 +78,7 @@ impl<'a> Snippet<'a> {
         }
         self.statements.truncate(before.0);
         self.variables = before.1;
-        recipe.args.iter().filter_map(Value::as_recipe).for_each(|inner| self.print(inner));
+        recipe.args.iter().filter_map(Value::as_recipe).for_each(|inner| self.print(inner, None));
     }
 
     pub fn lines(self) -> Vec<String> {
@@ -117,13 +119,18 @@ impl<'a> Snippet<'a> {
     }
 
     /// A statement for each call of a sequence, which for a trace prints the result. Gives the object's name.
-    fn script(&mut self, sequence: &Recipe) -> Option<String> {
+    fn script(&mut self, sequence: &Recipe, results: Option<&Value>) -> Option<String> {
         let subject = self.value(&sequence.args[0])?;
         let name = self.declare("subject", &subject);
+        let mut results = results.and_then(Value::as_list).unwrap_or_default().iter();
         for call in sequence.args[1].as_list()?.iter().filter_map(Value::as_recipe) {
             let text = format!("{name}.{}({})", call.name, self.values(&call.args)?.join(", "));
             let statement = if sequence.step == Step::Trace { (self.dialect.print)(&text) } else { text };
-            self.statements.push(statement + self.dialect.end);
+            let statement = statement + self.dialect.end;
+            match results.next().is_some_and(|result| result.get("error").is_some()) {
+                true => self.statements.extend((self.dialect.attempt)(&statement)),
+                false => self.statements.push(statement),
+            }
         }
         Some(name)
     }
@@ -137,7 +144,7 @@ impl<'a> Snippet<'a> {
 
     fn recipe(&mut self, recipe: &Recipe) -> Option<String> {
         let (inner, watched) = match recipe.step {
-            Step::Apply => return self.script(recipe),
+            Step::Apply => return self.script(recipe, None),
             Step::Trace | Step::Planned => return None,
             Step::Function => {
                 let (import, name) =

@@ -59,7 +59,8 @@ fn example(example: &Counterexample) -> Vec<String> {
         |(name, value): &(String, crate::lang::Value)| format!("{name} = {}", value.abridged(VALUE_WIDTH));
     let inputs = Vec::from_iter(example.vars.iter().chain(&example.items).map(assignment)).join(", ");
     let mut lines = Vec::from_iter(Some(inputs).filter(|inputs| !inputs.is_empty()));
-    match &example.compared {
+    // A test in Python has no sides that its author wrote.
+    match example.compared.as_ref().filter(|sides| sides.iter().all(|(text, _)| !text.is_empty())) {
         Some(sides) => {
             lines.extend(sides.iter().filter(|(text, value)| *text != value.to_string()).map(assignment));
         }

@@ -86,6 +86,6 @@ fn what_pydantic_refuses_is_no_input_and_what_the_code_makes_it_refuse_is_a_fail
     let statuses = project.check("test_shop.py --groups 300 --no-explain");
     assert_eq!(
         Vec::from_iter(statuses.iter().map(|relation| &relation["status"])),
-        ["holds", "holds", "error", "holds"]
+        ["holds", "holds", "error", "holds", "violated"]
     );
 }

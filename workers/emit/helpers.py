@@ -225,10 +225,15 @@ def after(thing: Any, change: Any) -> Any:
     return thing
 
 
+def deep_copy(value: Any) -> Any:
+    return importlib.import_module("copy").deepcopy(value)
+
+
 def raises(call: Any, *names: Any) -> bool:
     wanted = {name for given in names for name in (given if type(given) is list else [given])}
     try:
-        call()
+        if isinstance(result := call(), abc.Iterator):
+            list(result)
     except Exception as error:
         own = {name for kind in type(error).__mro__ for name in (kind.__name__, f"{kind.__module__}.{kind.__name__}")}
         return not names or bool(own & wanted)
@@ -244,7 +249,7 @@ def trace(subject: Any, calls: Any) -> list[Any]:
             result = member(*args) if callable(member) else member
             is_lazy = isinstance(result, (abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView))
             result = list(result) if is_lazy else result
-            results.append({"self": True} if result is subject else importlib.import_module("copy").deepcopy(result))
+            results.append({"self": True} if result is subject else deep_copy(result))
         except Exception as error:
             results.append({"error": type(error).__name__})
     return results

@@ -42,6 +42,7 @@ function contains(item, whole) {
 function itemOf(whole, key) {
   if (isObject(whole)) return applyOperator("[]", whole, key);
   if (whole instanceof Map) return whole.get(key);
+  if (typeof key === "string") return Object.hasOwn(whole, key) ? whole[key] : undefined;
   return typeof key === "number" && !isLiteral(whole) ? (typeof whole === "string" ? [...whole] : whole).at(key) : whole[key];
 }
 
@@ -96,7 +97,7 @@ const BUILTINS = {
   int: (x) => Math.trunc(Number(x)) + 0,
   float: Number,
   bool: truth,
-  str: String,
+  str: (x) => (typeof x === "boolean" ? (x ? "True" : "False") : String(x ?? "None")),
   len: lengthOf,
   min: (...args) => extreme(args, -1),
   max: (...args) => extreme(args, 1),
@@ -113,6 +114,7 @@ const BUILTINS = {
 function callMethod(name, [receiver, ...args], keywords) {
   if (name === "__call__") return receiver(...args);
   if (typeof receiver[name] !== "function" && Object.hasOwn(BUILTINS, name)) return BUILTINS[name](receiver, ...args);
+  if (typeof receiver[name] !== "function") throw new TypeError(`a lambda has JavaScript's own methods, and this value has no \`${name}\``);
   const named = args.splice(args.length - keywords.length);
   return receiver[name](...args, ...(named.length > 0 ? [Object.fromEntries(keywords.map((key, at) => [key, named[at]]))] : []));
 }

@@ -34,6 +34,13 @@ function isExact(value) {
   return Array.isArray(value) || isLiteral(value) || value instanceof Set || Buffer.isBuffer(value);
 }
 
+/** Whether one array or record stands in two places, as after `fill([])`. A copy would not change as it does. @param {any} value */
+function hasSharedPart(value) {
+  if (!Array.isArray(value) && !isLiteral(value)) return false;
+  const parts = Object.values(value).filter((part) => typeof part === "object" && part !== null && !isObject(part));
+  return parts.length > 1 && new Set(parts).size < parts.length;
+}
+
 /** @param {any} value a part of an object that has a view, so it has no cycle @returns {boolean} */
 function isAllExact(value) {
   if (typeof value !== "object" || value === null) return typeof value !== "bigint" && value !== undefined;
@@ -93,7 +100,7 @@ function encodeResult(value, depth = 0) {
   if (types.isTypedArray(value) && !Buffer.isBuffer(value)) return { $as: [className(value), encodeParts(value, depth + 1, encode)] };
   const plain = encodeParts(value, depth + 1, encodeResult);
   if (value instanceof Set || value instanceof Map) keepLookalikesApart(value, plain.$set ?? plain.$map, depth);
-  return isExact(value) ? plain : { $typed: plain };
+  return isExact(value) && !hasSharedPart(value) ? plain : { $typed: plain };
 }
 
 module.exports = { Snapshot, encodeResult };

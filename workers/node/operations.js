@@ -97,7 +97,8 @@ function itemOf(object, key) {
   if (typeof key === "string" && !(object instanceof Map) && Object.hasOwn(object, key)) return object[key];
   if (method) return method.call(object, key);
   const place = key < 0 && Number.isInteger(object.length) ? key + object.length : key;
-  return (typeof place === "string" || isNumber(place)) && String(place) in object ? object[String(place)] : lack(object, "[]");
+  const isItem = (typeof place === "string" || isNumber(place)) && String(place) in object && !(String(place) in Object.prototype);
+  return isItem ? object[String(place)] : lack(object, "[]");
 }
 
 /** @param {any} object @returns {number | undefined} */

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Stage = Literal["load", "call"]
 
 RAISE = bytes([opmap["RAISE_VARARGS"]])
+MISCALL_WORDS = (" takes ", " missing ", " unexpected ", " multiple values ", " expected ")
 INVALID_INPUT = "__mumt_invalid_input__"
 LISTENERS: list[Callable[[BaseException, Stage], None]] = []
 
@@ -78,6 +79,15 @@ def is_deliberate(error: BaseException, package: tuple[str, ...]) -> bool:
     return is_own and code.co_code.startswith(RAISE, entry.tb_lasti)
 
 
+def is_miscalled(error: BaseException) -> bool:
+    """Whether Python refused the arguments before the code began. That is the relation's own mistake."""
+    entry = error.__traceback__ if type(error) is TypeError else None
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    is_ours = entry is not None and entry.tb_frame.f_globals.get("__package__") == __package__
+    return is_ours and " argument" in str(error) and any(word in str(error) for word in MISCALL_WORDS)
+
+
 def class_names(error: BaseException) -> set[str]:
     kinds = type(error).__mro__
     return {kind.__name__ for kind in kinds} | {f"{kind.__module__}.{kind.__name__}" for kind in kinds}
@@ -107,5 +117,5 @@ def describe(error: BaseException, rejects: Sequence[str] = (), package: tuple[s
     described: dict[str, Any] = {"name": type(error).__name__, "message": encode(message[:2000]), "place": place}
     described["rejected"] = rejected
     is_the_calls_own = not isinstance(error, UnsupportedResult) and INVALID_INPUT not in vars(error)
-    described["classes"] = list(names) if is_the_calls_own else []
+    described["classes"] = list(names) if is_the_calls_own and not is_miscalled(error) else []
     return {**described, "is_deliberate": True} if is_deliberate(error, package) else described

@@ -5,31 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, MappingView
 from typing import Any
 
-from .errors import Lacks
+from .errors import Lacks, is_miscalled
 from .targets import encode_result
-from .values import SCALAR_CLASSES, Snapshot, encode, finish, listed
+from .values import Snapshot, encode, finish, listed
 
 # For an object and a method's name, it gives what to call if the method itself will not do.
 Binder = Callable[[Any, str], "Callable[..., Any] | None"]
-
-
-def is_miscalled(error: Exception) -> bool:
-    """Whether Python refused the arguments before the method began. Both sides of a relation would agree on that."""
-    entry = error.__traceback__
-    while entry and entry.tb_next:
-        entry = entry.tb_next
-    is_ours = entry is not None and entry.tb_frame.f_globals.get("__package__") == __package__
-    return is_ours and " argument" in str(error)
+# By class, the methods that are known to need no stand-in.
+PLAIN_METHODS: dict[type, set[str]] = {}
+# An integer of this size needs no encoding.
+SMALL = 1 << 53
 
 
 def run(bind: Binder, subject: Any, calls: list[list[Any]], keep: Callable[[Any], Any]) -> list[Any]:
-    """Each call's result, as `keep` makes it unless it is a scalar, or its error's class."""
+    """Each call's result, or its error's class. `keep` encodes a result, since the next call may change it."""
     results: list[Any] = []
-    special = {name: bind(subject, name) for name in {call[0] for call in calls}}
-    for name, *args in calls:
+    plain = PLAIN_METHODS.setdefault(type(subject), set())
+    for call in calls:
+        name = call[0]
         try:
-            result = (special[name] or getattr(subject, name))(*args)
-            if type(result) in SCALAR_CLASSES:
+            if name in plain or (stand_in := bind(subject, name)) is None:
+                plain.add(name)
+                result = getattr(subject, name)(*call[1:])
+            else:
+                result = stand_in(*call[1:])
+            if result is None or type(result) is bool or (type(result) is int and -SMALL < result < SMALL):
                 results.append(result)
                 continue
             # What is lazy must run before the next call does.
@@ -39,7 +39,7 @@ def run(bind: Binder, subject: Any, calls: list[list[Any]], keep: Callable[[Any]
         except Lacks:
             raise
         except Exception as error:
-            if type(error) is TypeError and is_miscalled(error):
+            if is_miscalled(error):
                 raise Lacks("TypeError", str(error)) from None
             results.append({"error": type(error).__name__})
         else:
@@ -47,9 +47,8 @@ def run(bind: Binder, subject: Any, calls: list[list[Any]], keep: Callable[[Any]
     return results
 
 
-def trace(bind: Binder, subject: Any, calls: list[list[Any]]) -> list[Any]:
-    # The next call may change a result, so it is encoded at once.
-    return run(bind, subject, calls, lambda result: Snapshot(encode(result, 1, encode_result)))
+def trace(bind: Binder, subject: Any, calls: list[list[Any]]) -> Snapshot:
+    return Snapshot(run(bind, subject, calls, lambda result: encode(result, 1, encode_result)))
 
 
 def apply(bind: Binder, subject: Any, calls: list[list[Any]]) -> Any:

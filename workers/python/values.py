@@ -120,10 +120,20 @@ def encode(value: Any, depth: int = 0, encoder: Encoder = None) -> Any:
     if depth >= DEEPEST:
         raise UnsupportedResult(f"the result is nested too deeply: the limit is {DEEPEST} levels")
     if kind is list or (kind is tuple and encoder is None):
-        return encode_items(value, depth, encoder)
+        items = encode_items(value, depth, encoder)
+        return {"$typed": items} if encoder and has_shared_part(value) else items
     if kind is dict:
-        return value if value is TUPLE_MARK else encode_fields(value, depth, encoder)
+        fields = value if value is TUPLE_MARK else encode_fields(value, depth, encoder)
+        return {"$typed": fields} if encoder and has_shared_part(value.values()) else fields
     return value.encoded if kind is Snapshot else (encoder or encode_view)(value, depth)
+
+
+def has_shared_part(parts: Any) -> bool:
+    """Whether one list, set or record stands in two places, as in `[[0]] * 2`. A copy would not change as it does."""
+    if len(set(map(id, parts))) == len(parts):
+        return False
+    changeable = [id(part) for part in parts if type(part) in (list, dict, set)]
+    return len(set(changeable)) < len(changeable)
 
 
 def listed(items: Any) -> list[Any]:
@@ -262,10 +272,14 @@ def copied(value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if (kind is list or kind is tuple) and depth < DEEPEST:
         is_flat = SCALAR_CLASSES.issuperset(map(type, value))
+        if not is_flat and has_shared_part(value):
+            raise UnsupportedResult
         items = value if is_flat else map(copied, value, repeat(depth + 1))
         return [*items] if kind is list else [TUPLE_MARK, *items]
     if kind is dict and depth < DEEPEST and TEXT_CLASS.issuperset(map(type, value)) and "$tuple" not in value:
         is_flat = SCALAR_CLASSES.issuperset(map(type, value.values()))
+        if not is_flat and has_shared_part(value.values()):
+            raise UnsupportedResult
         return value.copy() if is_flat else dict(zip(value, map(copied, value.values(), repeat(depth + 1))))
     if kind in SCALAR_CLASSES:
         return value

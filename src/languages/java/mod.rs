@@ -313,6 +313,9 @@ const DIALECT: Dialect = Dialect {
         _ => None,
     },
     print: |text| format!("System.out.println({text})"),
+    attempt: |line| {
+        vec![format!("try {{ {line} }} catch (Exception error) {{ System.out.println(error); }}")]
+    },
     new: "new ",
     declare: "var ",
     end: ";",

@@ -80,6 +80,7 @@ const DIALECT: Dialect = Dialect {
         _ => None,
     },
     print: |text| format!("console.log({text})"),
+    attempt: |line| vec![format!("try {{ {line} }} catch (error) {{ console.log(String(error)); }}")],
     new: "new ",
     declare: "const ",
     end: ";",

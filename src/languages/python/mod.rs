@@ -50,6 +50,7 @@ const DIALECT: Dialect = Dialect {
     keywords: |pairs| joined(pairs, "="),
     operation,
     print: |text| format!("print({text})"),
+    attempt: |line| vec![format!("try: {line}"), "except Exception as error: print(repr(error))".into()],
     new: "",
     declare: "",
     end: "",

@@ -62,6 +62,7 @@ pub static PYTEST: Framework = Framework {
         ("x.method()", "method($0, \"$1\")($2)"),
         ("x()", "$0($1)"),
         ("raises", "raises($*)"),
+        ("deep copy", "deep_copy($0)"),
         ("trace calls", "trace($0, $1)"),
         ("apply calls", "applied($0, $1)"),
         ("re.search", "groups_of(re.search($0, $1))"),

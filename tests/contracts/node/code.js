@@ -32,3 +32,6 @@ exports.Stack = class extends Model {
     return this.items.length === 3 ? this.items.shift() : super.pop();
   }
 };
+
+exports.grid = (n) => Array(n).fill(Array(n).fill(0));
+exports.mark = (rows) => void (rows[0][0] = 7);

@@ -100,3 +100,11 @@ class Twin(Model):
 class Cache(Model):
     def get(self, key):
         return self.items[key]
+
+
+def grid(n):
+    return [[0] * n] * n
+
+
+def mark(rows):
+    rows[0][0] = 7

@@ -1,6 +1,6 @@
 from datetime import date
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Optional
 
 from pydantic import (
     AfterValidator,
@@ -56,3 +56,8 @@ def halved(line: Line) -> int:
 @validate_call
 def boxes(n: Annotated[int, Field(gt=0, le=100), AfterValidator(even)], size: conint(ge=1, le=9)) -> int:
     return n // size
+
+
+class Link(BaseModel):
+    user: int = Field(default=0, alias="user-id")
+    next: Optional["Link"] = None

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import mumt
 from pydantic import AfterValidator, Field
-from shop import Line, Order, even, halved, total
+from shop import Line, Link, Order, even, halved, total
 
 
 @mumt.relation
@@ -23,3 +23,8 @@ def test_bug(line: Line):
 @mumt.relation
 def test_even(n: Annotated[int, Field(gt=0, le=100), AfterValidator(even)], m: Annotated[int, Field(multiple_of=7)]):
     assert n % 2 == 0 and 0 < n <= 100 and m % 7 == 0
+
+
+@mumt.relation
+def test_every_field_is_drawn(link: Link):
+    assert link.next is None or link.next.user == 0
