@@ -19,6 +19,9 @@ mod report;
 mod commands;
 
 #[cfg(feature = "cli")]
+mod reader;
+
+#[cfg(feature = "cli")]
 mod shard;
 
 #[cfg(feature = "cli")]
@@ -52,6 +55,8 @@ mod groups;
 
 #[cfg(feature = "cli")]
 mod source;
+
+mod model;
 
 mod target;
 

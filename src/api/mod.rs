@@ -189,7 +189,12 @@ impl Test {
     /// As `mumt discover`, with no review. It passes if there is no suspect.
     pub fn discover(&self) -> Result<Report, Error> {
         self.run(|specs, context| {
-            let run = discover::run(specs, Drafting::default(), &discover::Request::default(), context)?;
+            let run = discover::run(
+                &mut specs.to_vec(),
+                Drafting::default(),
+                &discover::Request::default(),
+                context,
+            )?;
             let summary = discovery::summary(&run, context.start.elapsed());
             Ok(Report {
                 passed: run.found[0].relations.iter().all(|found| found.suspicion.is_none()),

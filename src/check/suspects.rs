@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::store::{VERSION, read_all, read_versioned, stored_path, write_json};
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
-use crate::spec::{RelationText, Spec, Text};
+use crate::spec::{Relation, RelationText, Spec, Text, read_source};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Suspects {
     version: u32,
     /// The name of the spec's file.
     pub spec: String,
-    /// The spec's text, if it was drafted and has no file.
+    /// The spec's text, if it has no file, or declares more than its file does.
     pub draft: Option<String>,
     pub suspects: Vec<Suspect>,
 }
@@ -28,6 +28,8 @@ pub struct Suspect {
     vars: Vec<String>,
     lets: Vec<String>,
     tolerance: Tolerance,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    why: Option<String>,
     /// A record of the variables.
     pub inputs: Value,
 }
@@ -43,6 +45,7 @@ impl Suspect {
             vars: contents(&text.vars),
             lets: contents(&text.lets),
             tolerance: text.tolerance,
+            why: text.why.clone(),
             inputs: Value::record(inputs.iter().map(|(name, value)| (name.as_str().into(), value.clone()))),
         }
     }
@@ -55,6 +58,7 @@ impl Suspect {
             vars: self.vars.iter().map(Text::from).collect(),
             lets: self.lets.iter().map(Text::from).collect(),
             tolerance: self.tolerance,
+            why: self.why.clone(),
             ..RelationText::default()
         }
     }
@@ -67,12 +71,14 @@ pub fn save_suspects(
     found: Vec<Suspect>,
 ) -> Result<(), String> {
     let path = stored_path(spec.folder(), &["suspects", &spec.name()]);
-    let (old, draft) =
-        (read_versioned::<Suspects>(&path)?, (!spec.path.exists()).then(|| spec.source.clone()));
+    let (old, file) = (read_versioned::<Suspects>(&path)?, read_source(&spec.path));
+    let draft = (file.as_ref() != Some(&spec.source)).then(|| spec.source.clone());
     let is_replaced =
         |old: &Suspect| is_explored(&old.function) || found.iter().any(|new| new.name == old.name);
     let mut suspects = old.suspects;
-    suspects.retain(|suspect| old.draft == draft && !is_replaced(suspect));
+    let still_fits =
+        |suspect: &Suspect| file.is_some() && Relation::compile(suspect.text(), &spec.functions).is_ok();
+    suspects.retain(|suspect| (old.draft == draft || still_fits(suspect)) && !is_replaced(suspect));
     suspects.extend(found);
     let name = spec.path.file_name().unwrap_or_default().to_string_lossy().into();
     let written = match suspects.is_empty() {

@@ -34,6 +34,7 @@ impl Watch {
     pub fn add(&mut self, session: &mut Session<'_>, judge: &Judge<'_>, groups: u64) {
         let plan = &judge.plan;
         let called = &plan.relation.functions;
+        self.unseen.extend(called.iter().filter(|&&function| plan.functions[function].is_reference));
         // Only confined code can be given further calls with no harm.
         if !plan.called().all(|function| function.location.is_confined() && !function.is_stateful()) {
             return self.unseen.extend(called);

@@ -9,10 +9,10 @@ use crate::target::Cancel;
 use crate::web::{Designer, Server};
 
 pub fn run(options: Design, cancel: &Cancel) -> Result<Exit, Refusal> {
-    let context = options.common.run.context(cancel);
+    let (context, model) = (options.common.run.context(cancel), options.reader.options());
     let path = design::load(options.path.as_slice(), &context)?.path;
     let refuse = |error: std::io::Error| format!("cannot serve the designer: {error}");
-    let server = Server::bind(Designer::new(path.clone(), &context), options.port).map_err(refuse)?;
+    let server = Server::bind(Designer::new(path.clone(), model, &context), options.port).map_err(refuse)?;
     say(match options.common.format {
         Format::Human | Format::Brief => server.url(),
         Format::Json => json::address(&server.url()),

@@ -8,6 +8,7 @@ use super::output::Output;
 use super::{Exit, review};
 use crate::commands::discover::{self, Purpose, Request};
 use crate::commands::{Context, Event, Refusal};
+use crate::discover::Reading;
 use crate::report::{discovery, drafts, html, json};
 use crate::target::Cancel;
 
@@ -22,7 +23,10 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         }
         other => tell(other),
     };
-    let context = &Context { sink: &sink, ..output.context.clone() };
+    let model = options.reader.options();
+    // Another seed would find other counterexamples, and each is a new question to pay for.
+    let seed = if model.is_some() { options.common.run.seed.unwrap_or(0) } else { output.context.seed };
+    let context = &Context { sink: &sink, seed, ..output.context.clone() };
     let request = Request {
         only: options.only,
         operators: options.operators,
@@ -37,15 +41,24 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         time: options.time,
         calls: options.calls,
         plots: output.plots(),
+        is_read: model.is_some(),
+        model,
+        since: options.since,
+        url: options.url,
     };
-    let (specs, drafting) = discover::load(&options.paths, &request, context)?;
-    let run = discover::run(&specs, drafting, &request, context)?;
+    let (mut specs, drafting) = discover::load(&options.paths, &request, context)?;
+    let run = discover::run(&mut specs, drafting, &request, context)?;
     say(match output.format {
         Format::Human | Format::Brief => format!("\n{}", discovery::summary(&run, context.start.elapsed())),
         Format::Json => json::discovery(&run),
     });
     let view = || html::with_extent(&run, html::discovery::run(&run.found, &|_| maud::html! {}));
     output.write_page("discover", run.seed, view)?;
+    let reading = Reading::of_all(&run.found).unwrap_or_default();
+    if run.found.iter().any(discover::is_waiting) {
+        note(discovery::missing(&reading));
+        return Ok(if cancel.is_requested() { Exit::Interrupted } else { Exit::Unfinished });
+    }
     let has_suspect = discover::settle(&specs, &run.found, &request, context)?;
     let is_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let asks_user = is_human && !options.write;
@@ -59,5 +72,8 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
             ));
         }
     }
-    Ok(output.exit(has_suspect))
+    Ok(match output.exit(has_suspect) {
+        Exit::Clean if reading.is_unfinished => Exit::Unfinished,
+        other => other,
+    })
 }

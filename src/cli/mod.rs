@@ -1,5 +1,6 @@
 //! The command line: arguments, the terminal and exit codes.
 
+mod agents;
 mod args;
 mod cases;
 mod catalog;
@@ -41,6 +42,8 @@ enum Exit {
     Finding = 1,
     /// Bad usage, a bad spec, or a target that does not load.
     Refused = 2,
+    /// A model has yet to answer some prompts.
+    Unfinished = 3,
     Interrupted = 130,
 }
 
@@ -92,6 +95,8 @@ fn run(arguments: Arguments) -> Exit {
     let run = move || match arguments.command {
         Command::Init(options) => init::run(options, &cancel),
         Command::Discover(options) => discover::run(options, &cancel),
+        Command::Brief(options) => agents::brief(options, &cancel),
+        Command::Skill(options) => agents::skill(options),
         Command::Check(options) => check::run(options, &cancel),
         Command::Diff(options) => diff::run(options, &cancel),
         Command::Score(options) => score::run(options, &cancel),

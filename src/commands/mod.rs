@@ -28,6 +28,8 @@ pub mod score;
 #[cfg(feature = "cli")]
 pub mod shards;
 #[cfg(feature = "cli")]
+pub mod skill;
+#[cfg(feature = "cli")]
 pub mod specs;
 mod suite;
 #[cfg(feature = "cli")]

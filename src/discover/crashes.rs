@@ -96,8 +96,17 @@ pub fn ask(
         Some(Suspicion { failing: share, is_crash: true, reason: Reason::Unmeant.to_string(), ..confirmed });
     let wanted = if spec.functions.len() > 1 { format!("{name}_{operator}") } else { operator.clone() };
     let text = tree.text(&discovery.free_name(spec, &wanted));
-    discovery
-        .questions
-        .insert(0, Found { function: name.clone(), operator, text, groups: 0, suspicion, kills: None });
+    discovery.questions.insert(
+        0,
+        Found {
+            function: name.clone(),
+            operator,
+            origin: super::result::Source::Law,
+            text,
+            groups: 0,
+            suspicion,
+            kills: None,
+        },
+    );
     Ok(())
 }

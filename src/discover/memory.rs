@@ -25,9 +25,9 @@ pub struct Memory {
 impl Memory {
     pub fn of(spec: &Spec) -> Self {
         let file = read_versioned::<File>(&path(spec));
-        let own = spec.relations.iter().map(|relation| &relation.text.holds.content);
+        let own = spec.relations.iter().filter_map(|relation| claim_of(&relation.text));
         let known =
-            own.chain(file.iter().flat_map(|file| &file.rejected)).flat_map(|holds| parse(holds)).collect();
+            own.chain(file.iter().flat_map(|file| &file.rejected).flat_map(|holds| parse(holds))).collect();
         Self { known, warning: file.err() }
     }
 
@@ -35,12 +35,30 @@ impl Memory {
     pub fn knows(&self, relation: &RelationTree) -> bool {
         self.known.iter().any(|known| are_same_or_mirrors(known, &relation.holds))
     }
+
+    pub fn knows_text(&self, relation: &RelationText) -> bool {
+        claim_of(relation).is_some_and(|claim| self.knows(&RelationTree::new(claim)))
+    }
+}
+
+/// What must hold, with each `let` written out, since `a == b` alone could be any relation.
+pub(super) fn claim_of(relation: &RelationText) -> Option<Expr> {
+    // Each name may double the size.
+    const MOST_LETS: usize = 12;
+    let RelationTree { holds, lets, .. } = RelationTree::parse(relation)?;
+    Some(
+        lets.iter()
+            .rev()
+            .take(MOST_LETS)
+            .fold(holds, |claim, own| claim.substituted(&[(&own.name, &own.expr)])),
+    )
 }
 
 pub fn reject(spec: &Spec, relation: &RelationText) -> Result<(), String> {
     let path = path(spec);
     let mut file = File { version: 1, ..read_versioned(&path)? };
-    let holds = relation.holds.one_line();
+    let whole = claim_of(relation).filter(|_| !relation.lets.is_empty());
+    let holds = whole.map_or_else(|| relation.holds.one_line(), |claim| claim.to_string());
     if !file.rejected.contains(&holds) {
         file.rejected.push(holds);
     }

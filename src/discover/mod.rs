@@ -38,10 +38,10 @@ mod vetting;
 mod views;
 mod weigh;
 
-pub use memory::reject;
+pub use memory::{Memory, reject};
 pub use options::Options;
 pub use propose::operators;
-pub use result::{Discovery, Found, Suspicion};
+pub use result::{Discovery, Found, Reading, Source, Suspicion};
 pub use run::discover;
 #[cfg(feature = "cli")]
 pub use unconstrained::Unconstrained;

@@ -1,7 +1,10 @@
 //! What discovery found, as plain data for the reports.
 
+use std::mem::take;
 use std::path::PathBuf;
 
+use super::essence::are_same_or_mirrors;
+use super::memory::claim_of;
 use crate::explain::{Counterexample, Scatter, Zone};
 use crate::lang::rewrite::unused_name;
 use crate::spec::{Constraint, Relation, RelationText, Spec};
@@ -28,9 +31,72 @@ pub struct Discovery {
     pub known: usize,
     /// The mutation score of these relations and the spec's, if it was measured.
     pub score: Option<f64>,
+    pub reading: Option<Reading>,
+}
+
+/// How it went with a model.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    pub usage: crate::model::Usage,
+    /// The functions, pairs and classes that it was to read.
+    pub subjects: usize,
+    /// Some prompt got no reply.
+    pub is_unfinished: bool,
+    /// It answered all, and with no relation that could be judged.
+    pub is_useless: bool,
+}
+
+impl Reading {
+    /// Of a whole run, if it had a model.
+    pub fn of_all(all: &[Discovery]) -> Option<Self> {
+        let joined = |mut sum: Self, other: Self| {
+            sum.usage.add(&other.usage);
+            Self {
+                subjects: sum.subjects + other.subjects,
+                is_unfinished: sum.is_unfinished || other.is_unfinished,
+                is_useless: sum.is_useless && other.is_useless,
+                ..sum
+            }
+        };
+        all.iter().filter_map(|discovery| discovery.reading.clone()).reduce(joined)
+    }
+}
+
+/// Who proposed a relation.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Operator,
+    Law,
+    Model,
 }
 
 impl Discovery {
+    /// Takes over all that `other` has found, but for the relations that are here already.
+    pub fn join(&mut self, spec: &Spec, mut other: Self) {
+        let claims = Vec::from_iter(self.relations.iter().filter_map(|found| claim_of(&found.text)));
+        let is_new = |found: &Found| {
+            claim_of(&found.text)
+                .is_none_or(|own| !claims.iter().any(|known| are_same_or_mirrors(known, &own)))
+        };
+        for mut found in other.relations.drain(..).chain(other.questions.drain(..)).filter(is_new) {
+            found.text.name = self.free_name(spec, &found.text.name);
+            let is_question = found.suspicion.as_ref().is_some_and(|suspicion| suspicion.is_question);
+            if is_question { &mut self.questions } else { &mut self.relations }.push(found);
+        }
+        self.notes.append(&mut other.notes);
+        let (relations, questions, notes) =
+            (take(&mut self.relations), take(&mut self.questions), take(&mut self.notes));
+        *self = Self {
+            relations,
+            questions,
+            notes,
+            calls: self.calls + other.calls,
+            known: self.known + other.known,
+            ..other
+        };
+    }
+
     /// Tells the user something of a function, once.
     pub fn note(&mut self, function: &str, message: impl Into<String>) {
         let note = (function.into(), message.into());
@@ -77,6 +143,7 @@ impl Discovery {
 pub struct Found {
     pub function: String,
     pub operator: String,
+    pub origin: Source,
     pub text: RelationText,
     /// The fresh groups that it held in.
     pub groups: u64,

@@ -7,7 +7,7 @@ use super::essence::are_same;
 use super::explore::Run;
 use super::findings::Findings;
 use super::options::Options;
-use super::result::{Discovery, Found, Suspicion};
+use super::result::{Discovery, Found, Source, Suspicion};
 use super::rule::Tier;
 use super::weigh::policy::MOST_SHOWN;
 use crate::lang::FunctionId;
@@ -59,6 +59,10 @@ pub fn add(discovery: &mut Discovery, all: Vec<Findings>, spec: &Spec, run: &Run
         };
         list.push(Found {
             function,
+            origin: match candidate.origin {
+                Origin::Operator(_) | Origin::Composition => Source::Operator,
+                _ => Source::Law,
+            },
             operator: candidate.operator,
             text: candidate.tree.text(&name),
             groups,

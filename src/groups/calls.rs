@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use super::arguments::Destination;
+use super::guard::forbidden_member;
 use crate::lang::ast::Site;
 use crate::lang::resolve::wrong_count;
 use crate::lang::{Catching, Fault, FunctionId, Host, Recipe, Stop, Value};
@@ -181,6 +182,11 @@ impl<'a> Recorder<'a> {
             if !may_be_invalid {
                 return Ok(at);
             }
+        }
+        if self.functions[function].is_guarded
+            && let Some(member) = forbidden_member(&args)
+        {
+            return Err(Stop::Fault(Fault::new(format!("the member `{member}` is not allowed in a reply"))));
         }
         if Recipe::operation(&args).is_some() {
             return Ok(self.calls.add(function, args));

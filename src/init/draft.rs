@@ -8,7 +8,7 @@ use crate::lang::rewrite::identifier;
 use crate::languages::{Origin, Parameter, Signature};
 use crate::service::Credential;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     /// Where the spec would stand. Its paths start from there.
     pub path: PathBuf,
@@ -18,6 +18,8 @@ pub struct Draft {
     pub functions: Vec<DraftFunction>,
     /// Functions that were not asked for, and whose examples may serve those that have none.
     pub lenders: std::sync::Arc<[Signature]>,
+    /// What it was drafted from.
+    pub modules: std::sync::Arc<[super::loading::Module]>,
     /// Another copy of the code, to be tried in place of this one.
     pub elsewhere: Option<crate::spec::Elsewhere>,
     /// What was left out, and why.

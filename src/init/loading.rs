@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexSet;
+use toml_edit::InlineTable;
 
 use super::harvest::harvest;
 use super::target::{Target, entry_of};
@@ -26,15 +27,20 @@ pub struct Loading<'a> {
     pub elsewhere: Option<&'a Elsewhere>,
     /// A target that does not load is left out, with the reason.
     pub is_lenient: bool,
+    /// The draft may have no function, since someone else will declare them.
+    pub may_be_empty: bool,
 }
 
 /// What one target has.
+#[derive(Clone)]
 pub struct Module {
     pub language: &'static Language,
     pub container: String,
     pub listing: Signatures,
     /// The rest of its functions, if those that were asked for have no examples.
     pub lenders: Vec<Signature>,
+    /// The target was the module, and not one of its functions.
+    pub is_whole: bool,
 }
 
 /// The module of each target, and a note for each name whose language the other targets settled.
@@ -54,8 +60,13 @@ pub fn modules(
                 skipped: vec![(target.container.into(), error.message.clone())],
                 ..Signatures::default()
             };
-            let module =
-                Module { language, container: target.container.into(), listing, lenders: Vec::new() };
+            let module = Module {
+                language,
+                container: target.container.into(),
+                listing,
+                lenders: Vec::new(),
+                is_whole: true,
+            };
             loading.is_lenient.then_some(Some(module)).ok_or(error)
         })
     };
@@ -143,24 +154,14 @@ impl Loader<'_> {
 
     fn load(&self, language: &'static Language, target: Target<'_>) -> Result<Module, Diagnostic> {
         let Loading { classpath, is_confined, .. } = self.loading;
-        let mut source = format!(
-            "[functions.f]\nconfine = {is_confined}\n{} = {}",
-            language.runtime.key(),
-            toml_edit::Value::from(format!("{}:{}", target.container, target.symbol))
-        );
-        if !classpath.is_empty() {
-            source += &format!("\nclasspath = {}", toml_edit::Array::from_iter(classpath));
-        }
-        let spec = Spec::parse(Path::new(SUFFIX), source).map_err(|mut error| error.diagnostics.remove(0))?;
+        let location = format!("{}:{}", target.container, target.symbol);
+        let mut keys = InlineTable::from_iter([(language.runtime.key(), location)]);
+        keys.insert("confine", is_confined.into());
+        keys.extend((!classpath.is_empty()).then(|| ("classpath", toml_edit::Array::from_iter(classpath))));
+        let spec = spec_of(Path::new(SUFFIX), &keys)?;
         let spec = self.loading.elsewhere.map_or(spec.clone(), |elsewhere| spec.moved(elsewhere));
-        match Lab::new(&spec, self.cancel.clone()).signatures(FunctionId::at(0)) {
-            Ok(mut listing) => {
-                language.reading.inspect(|reading| harvest(&mut listing, reading));
-                Ok(Module { language, container: target.container.into(), listing, lenders: Vec::new() })
-            }
-            Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
-            Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
-        }
+        let (listing, is_whole) = (signatures(&spec, language, self.cancel)?, target.symbol == "*");
+        Ok(Module { language, container: target.container.into(), listing, lenders: Vec::new(), is_whole })
     }
 
     /// A package that exports nothing stands for its modules, as does a folder of the user's own.
@@ -215,6 +216,31 @@ impl Loader<'_> {
             }
         }
     }
+}
+
+fn spec_of(path: &Path, keys: &InlineTable) -> Result<Spec, Diagnostic> {
+    Spec::parse(path, format!("functions.f = {keys}")).map_err(|mut error| error.diagnostics.remove(0))
+}
+
+fn signatures(spec: &Spec, language: &Language, cancel: &Cancel) -> Result<Signatures, Diagnostic> {
+    match Lab::new(spec, cancel.clone()).signatures(FunctionId::at(0)) {
+        Ok(mut listing) => {
+            language.reading.inspect(|reading| harvest(&mut listing, reading));
+            Ok(listing)
+        }
+        Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
+        Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
+    }
+}
+
+/// What a function with these keys stands for, in a spec at `path`. Its symbol may be `*`.
+pub fn listing(
+    path: &Path,
+    keys: &InlineTable,
+    language: &Language,
+    cancel: &Cancel,
+) -> Result<Signatures, Diagnostic> {
+    signatures(&spec_of(path, keys)?, language, cancel)
 }
 
 fn files_of_missing_classes(listing: &Signatures) -> IndexSet<String> {

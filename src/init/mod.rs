@@ -17,10 +17,10 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, DraftFunction};
+pub use function::usual_name;
 pub use learn::{Learning, learn, widen};
-pub use loading::{Loading, Module as Listed};
-use target::relative_to_spec;
-pub use target::{Target, entry_of};
+pub use loading::{Loading, Module as Listed, listing};
+pub use target::{Target, entry_of, relative_to_spec};
 
 use crate::spec::{Diagnostic, SUFFIX, SpecError};
 use crate::target::Cancel;
@@ -69,7 +69,7 @@ pub fn draft(
         function.keys.extend((!entries.is_empty()).then(|| ("classpath".into(), entries.clone().into())));
         function.keys.extend((!is_confined).then(|| ("confine".into(), false.into())));
     }
-    if draft.functions.is_empty() && !loading.is_lenient {
+    if draft.functions.is_empty() && !loading.is_lenient && !loading.may_be_empty {
         let reasons: Vec<String> =
             draft.skipped.iter().map(|(name, why)| format!("`{name}`: {why}")).collect();
         let help = Some(reasons.join("; ")).filter(|help| !help.is_empty());
@@ -78,7 +78,7 @@ pub fn draft(
                 .help(help),
         ));
     }
-    Ok(draft)
+    Ok(Draft { modules: modules.into(), ..draft })
 }
 
 /// The public functions that `targets` name, each with its file or module. No draft is made.

@@ -25,6 +25,8 @@ pub struct Signatures {
     /// The name by which examples import the code, and the file that runs.
     pub package: String,
     pub file: String,
+    /// All of the package's own files that were loaded.
+    pub files: Vec<PathBuf>,
     /// The folder of the sources from which that file was built.
     pub source_folder: Option<PathBuf>,
     pub readme: String,
@@ -110,6 +112,8 @@ pub struct Signature {
     pub arity: usize,
     /// Its own place among the bodies, and then that of each function which it wraps.
     pub bodies: Vec<usize>,
+    /// For a constructor: the places among the bodies of its class's special methods, such as `__eq__`.
+    pub special_methods: Vec<usize>,
     pub examples: Vec<Example>,
     /// For a constructor: the methods behind its class's `a[k] = v` and the like, with how many arguments each takes.
     pub operators: Vec<(String, usize)>,

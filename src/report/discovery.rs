@@ -6,14 +6,17 @@ use indexmap::IndexMap;
 
 use super::counterexample::counterexample;
 use super::exploration::{self, first_names};
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, paint, plain, width_of};
+use super::style::{
+    BAD, GOOD, NAME, QUIET, UNSURE, counted, labelled, named, paint, plain, thousands, width_of,
+};
 use super::terminal::zone;
 use crate::commands::Run;
-use crate::discover::{Discovery, Found, Suspicion};
+use crate::discover::{Discovery, Found, Reading, Suspicion};
 use crate::engine::Depth;
 use crate::explain::Counterexample;
 use crate::lang::Value;
 use crate::lang::compare::Tolerance;
+use crate::model::Usage;
 use crate::spec::{Entry, RelationText, Text};
 use crate::target::Body;
 
@@ -33,6 +36,7 @@ pub(super) fn terms(text: &RelationText) -> Vec<(&'static str, String)> {
     {
         terms.extend((own != default).then(|| (key, Value::Float(own).to_string())));
     }
+    terms.extend(text.why.clone().map(|evidence| ("why", evidence)));
     terms
 }
 
@@ -144,7 +148,27 @@ pub fn summary(Run { seed, found: all, .. }: &Run<Vec<Discovery>>, time: Duratio
     let calls = counted(all.iter().map(|discovery| discovery.calls).sum(), "call");
     let effort = paint(QUIET, format!("({calls} in {:.2} s, seed {seed})", time.as_secs_f64()));
     let caution = if holding > 0 { format!("\n{CAUTION}") } else { String::new() };
-    format!("{} {effort}{caution}", parts.join(", "))
+    let usage =
+        Reading::of_all(all).map(|reading| format!("\n{}", usage(&reading.usage))).unwrap_or_default();
+    format!("{} {effort}{usage}{caution}", parts.join(", "))
+}
+
+pub(super) fn usage(usage: &Usage) -> String {
+    let about = if usage.is_estimate { "about " } else { "" };
+    let kept =
+        if usage.cached > 0 { format!("; {} had been answered before", usage.cached) } else { String::new() };
+    let (input, output) = (counted(usage.input_tokens, "token"), thousands(usage.output_tokens));
+    format!(
+        "The model answered {}, with {about}{input} in and {output} out{kept}.",
+        counted(usage.prompts, "prompt")
+    )
+}
+
+/// What to do about the prompts in a folder that have no reply.
+pub fn missing(reading: &Reading) -> String {
+    let paths: String =
+        reading.usage.missing.iter().map(|path| format!("\n  {}", plain(path.display()))).collect();
+    format!("Answer each ID.prompt.md in an ID.reply.md beside it, and then run this again:{paths}")
 }
 
 /// A line for each entry, or one entry in full.

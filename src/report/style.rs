@@ -40,6 +40,11 @@ pub fn plain(text: impl Display) -> String {
     paint(Style::new(), text)
 }
 
+/// As [`plain`], for text of several lines.
+pub fn plain_lines(text: &str) -> String {
+    Vec::from_iter(text.lines().map(|line| escaped(&line.replace('\t', "    ")))).join("\n")
+}
+
 pub fn unstyled(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }

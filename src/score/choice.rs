@@ -95,7 +95,7 @@ fn add(choice: &mut Choice, source: Arc<Source>, names: &[&str]) {
 /// The functions in their own files; and those that have no source.
 pub fn of_functions(session: &Session<'_>, unchanged: &Original<'_>) -> (Choice, Vec<FunctionId>) {
     let (mut choice, mut sourceless) = (Choice::new(), Vec::new());
-    for &function in &unchanged.functions {
+    for &function in unchanged.functions.iter().filter(|&&at| !session.spec.functions[at].is_reference) {
         let symbol = &session.spec.functions[function].location.symbol;
         let path = session.sources(function).first().and_then(|path| path.canonicalize().ok());
         match path.and_then(|path| open(&choice, &path)) {

@@ -1,17 +1,18 @@
 //! `discover --score`: chooses and ranks discovered relations by the mutants that they kill.
 
-use super::{Metrics, Options, USUAL_GROUPS, cover, score};
+use super::{Metrics, Mutant, Options, USUAL_GROUPS, cover, score};
 use crate::discover::Discovery;
 use crate::engine::{Progress, Session};
 use crate::spec::{Relation, RelationText, SpecError};
 
 /// Adds to `found` those of its spare relations that kill what it and the spec miss, and ranks all by their kills.
+/// Returns the mutants that are still missed.
 pub fn strengthen(
     session: &mut Session<'_>,
     found: &mut Discovery,
     allows_unconfined: bool,
     done: &Progress,
-) -> Result<(), SpecError> {
+) -> Result<Vec<Mutant>, SpecError> {
     let spec = session.spec;
     let (mut candidates, suspects): (Vec<_>, Vec<_>) =
         found.relations.drain(..).partition(|found| found.suspicion.is_none());
@@ -29,7 +30,7 @@ pub fn strengthen(
     let relations: Vec<&Relation> = spec.relations.iter().chain(&compiled).collect();
     found.relations = suspects;
     if compiled.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let usual = Options { groups: USUAL_GROUPS, allows_unconfined, ..Options::default() };
     let scoring = score(session, &relations, &Options { first_spare: Some(shown), ..usual.clone() }, done)?;
@@ -40,7 +41,7 @@ pub fn strengthen(
             spec.name(),
             "the relations were not scored: `--time` ran out, or the run was interrupted".into(),
         ));
-        return Ok(());
+        return Ok(Vec::new());
     }
     let places = &scoring.places;
     let (given, further): (Vec<usize>, Vec<usize>) =
@@ -66,5 +67,5 @@ pub fn strengthen(
         found.relations.push(relation);
     }
     found.score = metrics.score;
-    Ok(())
+    Ok(mutants.into_iter().filter(|mutant| mutant.is_uncaught()).cloned().collect())
 }

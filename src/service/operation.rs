@@ -24,6 +24,8 @@ pub struct Schemas {
 pub struct Operation {
     pub name: String,
     pub about: String,
+    /// All that the description says of it, for a reader.
+    pub docs: String,
     pub method: String,
     /// The address that the description gives. It is never contacted.
     pub address: Option<String>,

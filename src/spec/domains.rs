@@ -205,7 +205,7 @@ impl Domains {
 }
 
 /// Visits the bare names that stand where a domain does, and not those in its bounds.
-fn for_each_domain_name(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
+pub(super) fn for_each_domain_name(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
     match &mut expr.kind {
         Kind::Name(..) => visit(expr),
         Kind::If(parts) => {

@@ -19,6 +19,10 @@ pub struct Function {
     pub requires: Vec<(Text, Expr)>,
     /// Otherwise the domains of `params` only guide the draws.
     pub validates: bool,
+    /// It is what the code under test is compared with, and is neither explored nor mutated.
+    pub is_reference: bool,
+    /// Its relations are from an untrusted source, and may use only ordinary members of its objects.
+    pub is_guarded: bool,
     /// Entries of the catalog.
     pub like: Vec<Text>,
     /// A record of keyword arguments for every call.

@@ -43,7 +43,7 @@ pub use makers::with_makers;
 pub use operators::{Form, Operator, OperatorClass, OwnRule, Subject};
 pub use param::Param;
 pub use python_tests::TestFile;
-pub use reader::variant;
+pub use reader::{plain_toml, variant};
 pub use relation::{Relation, RelationText, Variable};
 pub use runtime::Runtime;
 pub use schema::schema;

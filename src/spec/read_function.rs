@@ -19,6 +19,7 @@ pub(super) const KEYS: &[&str] = &[
     "params",
     "requires",
     "validate",
+    "reference",
     "like",
     "seeds",
     "fixed",
@@ -120,6 +121,8 @@ fn read(
         validates: reader
             .typed(&table, "validate", "true or false", toml_edit::Item::as_bool)
             .unwrap_or(true),
+        is_reference: reader.flag(&table, "reference"),
+        is_guarded: false,
         batch: reader.typed(&table, "batch", "true, or the size of a batch", batch).flatten(),
         seeds: Seeds::default(),
         domains: domains.clone(),

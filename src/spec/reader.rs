@@ -212,3 +212,15 @@ pub fn data(item: &Item) -> Value {
     }
     item.clone().into_value().map(|value| convert(&value)).unwrap_or_default()
 }
+
+/// An entry as one value on one line, with no comments.
+pub fn plain_toml(item: &Item) -> Option<toml_edit::Value> {
+    use toml_edit::Value as Toml;
+    let inner = |value: &Toml| plain_toml(&Item::Value(value.clone()));
+    Some(match item.clone().into_value().ok()? {
+        Toml::String(text) => text.value().into(),
+        Toml::Array(items) => items.iter().filter_map(inner).collect(),
+        Toml::InlineTable(table) => table.iter().filter_map(|(key, own)| Some((key, inner(own)?))).collect(),
+        scalar => scalar.decorated("", ""),
+    })
+}

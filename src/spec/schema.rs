@@ -50,6 +50,7 @@ const MEANINGS: &[(&str, &str, &str)] = &[
     ("params", "texts", "Ordered \"name: domain\" strings."),
     ("requires", "texts", "Constraints over the parameters."),
     ("validate", "flag", "With false, the domains of `params` only guide the draws, and discard no call."),
+    ("reference", "flag", "It is only compared with, so it is not explored or mutated."),
     ("like", "texts", "Entries of the catalog whose relations it must keep."),
     ("seeds", "text list table", "Your own inputs, which run first."),
     ("fixed", "table", "Arguments for every call."),

@@ -43,7 +43,7 @@ pub use lab::Lab;
 #[cfg(feature = "cli")]
 pub use loading::Callee;
 pub use outcome::{Failure, FailureKind, Outcome};
-pub use process::Family;
+pub use process::{Family, withhold_variables};
 pub use recipes::Items;
 #[cfg(test)]
 pub use scripted::Scripted;

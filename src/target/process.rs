@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -20,6 +21,13 @@ use crate::languages::Encoding;
 const TICK: Duration = Duration::from_millis(20);
 const KEPT_OUTPUT: usize = 4096;
 
+static WITHHELD: OnceLock<&[&str]> = OnceLock::new();
+
+/// From now on no process that runs the user's code inherits these variables.
+pub fn withhold_variables(names: &'static [&'static str]) {
+    WITHHELD.get_or_init(|| names);
+}
+
 /// A process group that dies with mumt, even when mumt is killed outright.
 ///
 /// Its leader is a shell that waits on a pipe from mumt, and kills the group when the pipe closes.
@@ -33,6 +41,14 @@ impl Family {
     }
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        for name in WITHHELD.get().copied().unwrap_or_default() {
+            command.env_remove(name);
+        }
+        self.spawn_with_keys(command)
+    }
+
+    /// For the one program that is a model's client.
+    pub fn spawn_with_keys(&self, command: &mut Command) -> io::Result<Child> {
         command.process_group(self.0.id() as i32).spawn()
     }
 

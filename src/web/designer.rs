@@ -12,7 +12,8 @@ use crate::discover::design::{Choice, Outputs};
 use crate::discover::reject;
 use crate::report::diagnostics::explained;
 use crate::spec::{
-    Relation, RelationText, Spec, add_relations, is_read_only, remove_relation, replace_relation,
+    Relation, RelationText, Spec, add_declarations, add_relations, is_read_only, remove_relation,
+    replace_relation, with_declarations,
 };
 use crate::target::Cancel;
 
@@ -23,6 +24,9 @@ pub struct Designer {
     pub seed: Option<u64>,
     pub workers: usize,
     pub cancel: Cancel,
+    pub(super) model: Option<crate::model::Options>,
+    /// The last proposals, and the spec with the declarations that they need.
+    pub(super) proposals: Mutex<Option<(Spec, Vec<RelationText>)>>,
     jobs: Jobs,
     /// For each menu, the job that made it and the function.
     pub(super) outputs: Mutex<Vec<(u64, String, Outputs)>>,
@@ -100,21 +104,37 @@ impl Request {
             format!("`{}` was changed in the file meanwhile, so nothing was saved.", original.name)
         })
     }
-
-    pub fn relation(&self, spec: &Spec) -> Result<Relation, String> {
-        let base = RelationText { is_from_catalog: false, ..self.base(spec).cloned().unwrap_or_default() };
-        self.form.compile(spec, base).map_err(|mut mistakes| mistakes.remove(0).message)
-    }
 }
 
 impl Designer {
-    pub fn new(path: PathBuf, context: &Context<'_>) -> Self {
+    pub fn new(path: PathBuf, model: Option<crate::model::Options>, context: &Context<'_>) -> Self {
         let cancel = context.cancel.clone();
-        Self { path, seed: context.given_seed, workers: context.jobs, cancel, ..Self::default() }
+        Self { path, model, seed: context.given_seed, workers: context.jobs, cancel, ..Self::default() }
     }
 
     pub(super) fn spec(&self) -> Result<Spec, String> {
         Spec::load(&self.path).map_err(explained)
+    }
+
+    /// The spec, with what the proposals need. Its file gets that only when one of them is saved.
+    pub(super) fn spec_with_proposals(&self) -> Result<Spec, String> {
+        let spec = self.spec()?;
+        let proposals = lock(&self.proposals);
+        proposals
+            .as_ref()
+            .map_or(Ok(spec.clone()), |(own, texts)| with_declarations(&spec, own, texts).map_err(explained))
+    }
+
+    /// The form's relation. One that was proposed keeps what the form has no field for, such as its evidence.
+    pub(super) fn relation(&self, request: &Request, spec: &Spec) -> Result<Relation, String> {
+        let (proposals, name) =
+            (lock(&self.proposals), &request.proposed.as_ref().unwrap_or(&request.form).name);
+        let proposed = || proposals.iter().flat_map(|(_, texts)| texts).find(|text| text.name == *name);
+        let base = RelationText {
+            is_from_catalog: false,
+            ..request.base(spec).or_else(proposed).cloned().unwrap_or_default()
+        };
+        request.form.compile(spec, base).map_err(|mut mistakes| mistakes.remove(0).message)
     }
 
     /// The error is for the user to read.
@@ -126,13 +146,17 @@ impl Designer {
         match action {
             "spec" => reply(outline(&self.spec()?)),
             "compose" => reply(self.compose(&serde_json::from_slice(body).map_err(invalid)?, request.id)?),
-            "validate" => {
-                reply(request.form.compile(&self.spec()?, RelationText::default()).err().unwrap_or_default())
-            }
+            "validate" => reply(
+                request
+                    .form
+                    .compile(&self.spec_with_proposals()?, RelationText::default())
+                    .err()
+                    .unwrap_or_default(),
+            ),
             "save" => reply(self.save(&request)?),
             "reject" => {
-                let spec = self.spec()?;
-                reject(&spec, &request.relation(&spec)?.text).and_then(reply)
+                let spec = self.spec_with_proposals()?;
+                reject(&spec, &self.relation(&request, &spec)?.text).and_then(reply)
             }
             "remove" => {
                 let spec = self.spec()?;
@@ -172,8 +196,10 @@ impl Designer {
 
     /// Returns the name that the relation has in the spec.
     fn save(&self, request: &Request) -> Result<String, String> {
+        let extended = self.spec_with_proposals()?;
+        let text = self.relation(request, &extended)?.text;
+        add_declarations(&extended, std::slice::from_ref(&text)).map_err(explained)?;
         let spec = self.spec()?;
-        let text = request.relation(&spec)?.text;
         if request.original.is_some() {
             replace_relation(&spec, request.unchanged_base(&spec)?, &text).map_err(explained)?;
             return Ok(text.name);

@@ -8,6 +8,7 @@ use super::jobs::{CANCELLED, Finished, Job, Kind, lock};
 use crate::check::Settings;
 use crate::commands::discover::{Drafting, Purpose};
 use crate::commands::{Context, Event, Refusal, Run, check, design, discover, score};
+use crate::discover::Discovery;
 use crate::engine::Progress;
 use crate::explain::Plots;
 use crate::lang::FunctionId;
@@ -41,7 +42,8 @@ impl Designer {
             }
             Kind::Menu => self.menu(spec, &request.function, job.id, context),
             Kind::Try => {
-                let run = design::trial(spec, &request.relation(spec)?, context).map_err(explained)?;
+                let spec = &self.spec_with_proposals()?;
+                let run = design::trial(spec, &self.relation(request, spec)?, context).map_err(explained)?;
                 Ok(shown(&run, card(&run.found)))
             }
             Kind::Check => {
@@ -56,7 +58,7 @@ impl Designer {
                 let run = score::run(&specs, &request, context).map_err(explained)?;
                 Ok(shown(&run, view::score::run(&run.found, &read_source)))
             }
-            Kind::Discover => proposals(&specs, context).map_err(explained),
+            Kind::Discover => self.propose(spec.clone(), context).map_err(explained),
         }
     }
 
@@ -69,11 +71,28 @@ impl Designer {
         lock(&self.outputs).push((job, name.into(), outputs));
         Ok(Finished::Menu { menu })
     }
+
+    fn propose(&self, spec: Spec, context: &Context<'_>) -> Result<Finished, Refusal> {
+        let (model, mut specs) = (self.model.clone(), [spec]);
+        let seed = if model.is_some() { context.given_seed.unwrap_or(0) } else { context.seed };
+        let request = discover::Request {
+            purpose: Purpose::Offer,
+            plots: Plots::Failures,
+            model,
+            ..Default::default()
+        };
+        let run =
+            discover::run(&mut specs, Drafting::default(), &request, &Context { seed, ..context.clone() })?;
+        if let Some(reading) = run.found[0].reading.as_ref().filter(|_| discover::is_waiting(&run.found[0])) {
+            return Err(Refusal::new(crate::report::discovery::missing(reading)));
+        }
+        let ([spec], texts) = (specs, run.found[0].relations.iter().map(|found| found.text.clone()));
+        *lock(&self.proposals) = Some((spec, texts.collect()));
+        Ok(proposals(&run))
+    }
 }
 
-fn proposals(specs: &[Spec], context: &Context<'_>) -> Result<Finished, Refusal> {
-    let request = discover::Request { purpose: Purpose::Offer, plots: Plots::Failures, ..Default::default() };
-    let run = discover::run(specs, Drafting::default(), &request, context)?;
+fn proposals(run: &Run<Vec<Discovery>>) -> Finished {
     let forms: Vec<Form> = run.found[0].relations.iter().map(|found| Form::from(&found.text)).collect();
     let actions = |at: usize| {
         html! {
@@ -88,6 +107,6 @@ fn proposals(specs: &[Spec], context: &Context<'_>) -> Result<Finished, Refusal>
             }
         }
     };
-    let html = view::with_extent(&run, view::discovery::run(&run.found, &actions)).into_string();
-    Ok(Finished::Proposals { html, forms })
+    let html = view::with_extent(run, view::discovery::run(&run.found, &actions)).into_string();
+    Finished::Proposals { html, forms }
 }

@@ -97,7 +97,7 @@ fn every_flag_and_link_on_a_page_exists() {
     let project = Project::new(&[]);
     let commands = [
         "init", "discover", "diff", "check", "score", "expr", "design", "merge", "failures", "cases",
-        "catalog", "replay",
+        "catalog", "replay", "brief", "skill",
     ];
     let help = commands.map(|command| project.run(&format!("{command} --help")).stdout).concat()
         + "--junitxml --mumt-groups --mumt-time --mumt-seed";

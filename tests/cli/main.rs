@@ -38,6 +38,7 @@ mod old_spellings;
 mod output;
 mod pages;
 mod papers;
+mod reader;
 mod released;
 mod reports;
 mod rest;

@@ -42,6 +42,23 @@ fn conda(package: &str) -> PathBuf {
     install("micromamba create --quiet --yes --channel conda-forge --prefix", package)
 }
 
+/// The program, for processors alone.
+pub fn ollama() -> PathBuf {
+    conda("ollama=*=cpu*").join("bin/ollama")
+}
+
+/// The folder of a model from Hugging Face.
+pub fn pretrained(name: &str) -> PathBuf {
+    let script = "import sys; from huggingface_hub import snapshot_download; \
+        print(snapshot_download(sys.argv[1], local_dir=sys.argv[2], allow_patterns=['*.json', '*.safetensors'], ignore_patterns=['*/*']))";
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let mut python = Command::new("python3");
+    python.args(["-c", script, name]).arg(&folder).env("PYTHONPATH", pip("huggingface_hub"));
+    let output = python.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    folder
+}
+
 /// The interpreter of this version of Python, such as "3.9", from conda-forge.
 pub fn python(version: &str) -> PathBuf {
     conda(&format!("python={version}")).join("bin/python")

@@ -10,6 +10,7 @@ mod install;
 mod loading;
 mod numpy;
 mod offers;
+mod reader;
 mod real_bugs;
 mod scans;
 mod schema;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 
-use super::shared::{Common, Confinement, Page, duration};
+use super::shared::{Common, Confinement, Page, Reader, Run, duration};
 
 #[derive(Args)]
 pub struct Init {
@@ -89,11 +89,40 @@ pub struct Discover {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub calls: Option<u64>,
     #[command(flatten)]
+    pub reader: Reader,
+    /// With --model: only the functions that have changed since this commit
+    #[arg(long, value_name = "REV", requires = "model")]
+    pub since: Option<String>,
+    /// With a service's description in place of a spec: where the service is
+    #[arg(long, value_name = "URL")]
+    pub url: Option<String>,
+    #[command(flatten)]
     pub confinement: Confinement,
     #[command(flatten)]
     pub page: Page,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Brief {
+    /// Functions, classes or modules, such as pricing.py:fee; or specs
+    #[arg(required = true, value_name = "TARGET")]
+    pub paths: Vec<PathBuf>,
+    /// Only these functions (repeat it, or separate names with commas)
+    #[arg(long, value_name = "FUNCTION", value_delimiter = ',')]
+    pub only: Vec<String>,
+    #[command(flatten)]
+    pub confinement: Confinement,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Args)]
+pub struct Skill {
+    /// Write SKILL.md in this folder; in one named `skills`, write mumt/SKILL.md
+    #[arg(long, short, value_name = "DIR")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -9,7 +9,7 @@ mod tools;
 use clap::{Parser, Subcommand};
 
 pub use check::{Check, Embedded, Failures, Replay};
-pub use finding::{Diff, Discover, Init};
+pub use finding::{Brief, Diff, Discover, Init, Skill};
 pub use score::Score;
 pub use shared::{Common, Format, Page};
 pub use tools::{Cases, CasesFormat, Catalog, Design, Expr, Merge};
@@ -19,7 +19,7 @@ pub use tools::{Cases, CasesFormat, Catalog, Design, Expr, Merge};
 #[command(
     name = "mumt",
     version,
-    after_help = "Exit codes: 0 nothing found, 1 a finding, 2 bad usage or a bad spec."
+    after_help = "Exit codes: 0 nothing found, 1 a finding, 2 bad usage or a bad spec, 3 a model has yet to answer."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -52,6 +52,10 @@ pub enum Command {
     Cases(Cases),
     /// List the known relations that `like` can give a function
     Catalog(Catalog),
+    /// Print what a model or a coding agent needs to write relations for some code
+    Brief(Brief),
+    /// Print the Agent Skill that teaches a coding agent to use mumt, or install it
+    Skill(Skill),
     /// Print a shell's completions
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of specs, for an editor

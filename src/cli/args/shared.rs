@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 
 use crate::commands::{Context, shards};
 use crate::engine::Shard;
+use crate::model::{self, Model};
 use crate::target::Cancel;
 
 const MOST_SHARDS: u64 = 10_000;
@@ -33,6 +34,28 @@ pub struct Confinement {
     /// With no spec: let the code write files, run programs and use the network
     #[arg(long)]
     pub no_confine: bool,
+}
+
+#[derive(Args)]
+pub struct Reader {
+    /// Have a model read the code and propose relations: anthropic:NAME, openai:NAME, 'command:PROGRAM ARGS' or folder:DIR
+    #[arg(long, value_name = "MODEL")]
+    model: Option<Model>,
+    /// The most tokens to use, prompts and replies together
+    #[arg(long, value_name = "N", default_value_t = model::USUAL_TOKENS, requires = "model")]
+    tokens: u64,
+    /// The most time to wait for one reply
+    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "10m", requires = "model")]
+    reply_time: Duration,
+}
+
+impl Reader {
+    /// With a model, no worker gets its key from now on.
+    pub fn options(self) -> Option<model::Options> {
+        let options = model::Options { model: self.model?, tokens: self.tokens, timeout: self.reply_time };
+        options.withhold_keys();
+        Some(options)
+    }
 }
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 
-use super::shared::{Common, Page, Run, share};
+use super::shared::{Common, Page, Reader, Run, share};
 use crate::commands::expr::Formulas;
 use crate::languages;
 use crate::spec::Runtime;
@@ -121,6 +121,8 @@ pub struct Design {
     /// The port on 127.0.0.1 [default: a free one]
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub port: u16,
+    #[command(flatten)]
+    pub reader: Reader,
     #[command(flatten)]
     pub common: Common,
 }

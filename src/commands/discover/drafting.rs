@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::explore::{Drafting, Request, part_of};
+use super::request::{Drafting, Request};
+use super::stages::part_of;
 use crate::commands::refusal::all_known;
 use crate::commands::{Context, Event, Refusal, outputs, specs};
 use crate::discover::Unconstrained;
 use crate::engine::Exploration;
+use crate::init::service::Wishes;
 use crate::init::{self, Draft, DraftFunction, Learning, Loading};
 use crate::lang::rewrite::unused_name;
+use crate::service::Access;
 use crate::spec::{Function, SUFFIX, Spec};
 
 /// `paths` are specs and folders of them, or else functions and modules.
@@ -29,6 +32,7 @@ pub fn load(
     if let [spec] = &specs[..]
         && spec.functions.iter().all(|function| function.params().is_empty())
         && drafting.notes.is_empty()
+        && !request.is_read
     {
         let help = "discovery needs a function with `params`; `mumt init` writes one";
         return Err(Refusal::with_help(format!("{} has no function to explore", spec.path.display()), help));
@@ -39,10 +43,20 @@ pub fn load(
 fn of_code(paths: &[PathBuf], request: &Request, context: &Context<'_>) -> Result<(Spec, Drafting), Refusal> {
     let targets: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
     if let Some(location) = targets.iter().find(|target| crate::service::is_description(target)) {
-        let help = format!("write one with `mumt init {} --url URL`", crate::quoting::shell_word(location));
+        if let ([_], Some(url)) = (&targets[..], &request.url) {
+            return of_service(location, url, request);
+        }
+        let help = format!(
+            "give `--url URL`, or write one with `mumt init {} --url URL`",
+            crate::quoting::shell_word(location)
+        );
         return Err(Refusal::with_help("a service is explored from a spec", help));
     }
-    let loading = Loading { is_confined: !request.allows_unconfined, ..Loading::default() };
+    let loading = Loading {
+        is_confined: !request.allows_unconfined,
+        may_be_empty: request.is_read,
+        ..Loading::default()
+    };
     let mut draft = init::draft(&targets, loading, &init::usual_path(&targets), &context.cancel)?;
     if draft.path.exists() {
         // The spec of an earlier run has the user's corrections, if it is about the same code.
@@ -55,7 +69,7 @@ fn of_code(paths: &[PathBuf], request: &Request, context: &Context<'_>) -> Resul
             for function in &mut spec.functions {
                 function.location.confine.get_or_insert(loading.is_confined);
             }
-            return Ok((spec, Drafting::default()));
+            return Ok((spec, Drafting { modules: draft.modules, ..Drafting::default() }));
         }
         let path_for = |name: &str| PathBuf::from(format!("{name}{SUFFIX}"));
         draft.path = path_for(&unused_name(&spec.name(), |name| path_for(name).exists()));
@@ -64,6 +78,21 @@ fn of_code(paths: &[PathBuf], request: &Request, context: &Context<'_>) -> Resul
     draft.keep_only(&request.only);
     let drafting = learn(&mut draft, request, context)?;
     Ok((Spec::parse(&draft.path, draft.to_toml())?, drafting))
+}
+
+/// Only the operations that read, unless `--only` names others.
+fn of_service(location: &str, url: &str, request: &Request) -> Result<(Spec, Drafting), Refusal> {
+    let path = init::usual_path(&[location.into()]);
+    if path.exists() {
+        return Err(Refusal::with_help(
+            format!("{} already exists", path.display()),
+            "name it, in place of the description",
+        ));
+    }
+    let access = Access { folder: ".".into(), url: Some(url.into()), ..Access::default() };
+    let draft =
+        init::service::draft(&Wishes { location, access, operations: &request.only, port: None }, &path)?;
+    Ok((Spec::parse(&path, draft.to_toml())?, Drafting::default()))
 }
 
 /// Corrects the draft by trial calls, and takes out the functions that have effects.
@@ -99,6 +128,8 @@ fn learn(draft: &mut Draft, request: &Request, context: &Context<'_>) -> Result<
         left_out,
         helpers: names(|function| function.is_helper),
         without_examples: names(|function| function.signature.iter().all(|own| own.examples.is_empty())),
+        with_effects,
+        modules: draft.modules.clone(),
         unconstrained: Unconstrained::of(declared, draft)?,
     })
 }

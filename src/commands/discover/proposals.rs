@@ -1,12 +1,13 @@
 //! What becomes of the relations that discovery proposes: they are written, dismissed, or kept as suspects.
 
-use super::explore::{Purpose, Request, holding, vet};
+use super::request::{Purpose, Request};
+use super::stages::{holding, vet};
 use crate::check::{Suspect, save_suspects};
 use crate::commands::refusal::all_known;
 use crate::commands::{Context, Refusal};
-use crate::discover::{Discovery, Found, reject};
+use crate::discover::{Discovery, Found, Reading, reject};
 use crate::engine::Depth;
-use crate::spec::{Constraint, RelationText, Spec, add_constraints, add_relations};
+use crate::spec::{Constraint, RelationText, Spec, add_constraints, add_declarations, add_relations};
 
 /// Does with each spec's discovery what the request asks. Returns whether a suspect is still open.
 pub fn settle(
@@ -23,6 +24,7 @@ pub fn settle(
                 reject(spec, text)?;
                 context.remark(format!("Dismissed `{name}`."));
             } else if request.accept.contains(name) {
+                add_declarations(spec, std::slice::from_ref(text))?;
                 add_relations(&spec.path, &spec.source, &[as_known_failure(text)])?;
                 context.remark(format!("Added `{name}` to {} as a known failure.", spec.path.display()));
             }
@@ -38,7 +40,14 @@ pub fn settle(
             context.remark(format!("Added {} to {}.", texts.len(), spec.path.display()));
         }
     }
-    if !all.iter().any(has_tested_something) && !context.cancel.is_requested() {
+    let reading = Reading::of_all(all);
+    if reading.as_ref().is_some_and(|reading| reading.is_useless) {
+        let help = "the notes say what was wrong with its replies; it takes a strong general model";
+        return Err(Refusal::with_help("the model gave no usable relation", help));
+    }
+    let has_excuse = reading
+        .is_some_and(|reading| reading.is_unfinished || (reading.subjects == 0 && request.since.is_some()));
+    if !all.iter().any(has_tested_something) && !context.cancel.is_requested() && !has_excuse {
         let help = "give it examples in docstrings or the README, record some with `mumt init --tests`, or \
             write or widen its `params` in a spec";
         return Err(Refusal::with_help("no function was explored, so nothing was tested", help));
@@ -66,8 +75,10 @@ fn keep_suspects(spec: &Spec, discovery: &Discovery, request: &Request) -> Resul
     let suspects = kept.filter_map(|found| {
         Some(Suspect::new(&found.function, &found.text, &found.suspicion.as_ref()?.counterexample.vars))
     });
-    let is_explored =
-        |function: &str| request.only.is_empty() || request.only.iter().any(|name| name == function);
+    let is_explored = |function: &str| {
+        request.since.is_none()
+            && (request.only.is_empty() || request.only.iter().any(|name| name == function))
+    };
     save_suspects(spec, is_explored, suspects.collect())
 }
 
@@ -83,6 +94,7 @@ fn write(
     context: &Context<'_>,
 ) -> Result<Vec<String>, Refusal> {
     let constraints = discovery.constraints_for(spec, relations);
+    add_declarations(spec, relations)?;
     add_constraints(&spec.path, &spec.source, &constraints)?;
     for Constraint { function, kind, text, reason } in constraints {
         context.remark(format!("`{}` of `{function}` has `{text}`. {reason}", kind.key()));

@@ -13,7 +13,7 @@ use crate::commands::test_files::{self, Assertions};
 use crate::commands::{Context, Refusal};
 use crate::diamond::store;
 use crate::lang::Value;
-use crate::spec::{Relation, SUFFIX, Spec};
+use crate::spec::{Relation, SUFFIX, Spec, with_declarations};
 
 pub const WHERE_FROM: &str = "`mumt check` saves failures, and `mumt discover` suspects";
 
@@ -129,6 +129,10 @@ pub fn load(
     let spec = match &stored.suspects.draft {
         _ if test_files::is_test_file(path) => test_files::load(path, Assertions::Raised, context)?,
         Some(draft) if !path.exists() => Spec::parse(path, draft.clone())?,
+        Some(draft) if let Ok(extended) = Spec::parse(path, draft.clone()) => {
+            let suspects = Vec::from_iter(stored.suspects.suspects.iter().map(Suspect::text));
+            with_declarations(&Spec::load(path)?, &extended, &suspects)?
+        }
         _ => Spec::load(path)?,
     };
     let of_failure = |name: &str| {

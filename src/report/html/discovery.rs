@@ -40,6 +40,7 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
             (Tone::Good, known, "already in the spec or rejected".into()),
         ]))
         p.quiet { "For " code { (cut(&specs.join(", "), 500)) } }
+        @if let Some(reading) = crate::discover::Reading::of_all(all) { p.quiet { (crate::report::discovery::usage(&reading.usage)) } }
         (index(links))
         @for (function, note) in all.iter().flat_map(|discovery| &discovery.notes).take(MOST_NOTES) {
             p.notice { b { (function) } ": " (cut(note, 500)) }

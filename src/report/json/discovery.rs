@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::shared::{Example, Lines, example, lines, of_run, under, versioned};
 use crate::commands::Run;
-use crate::discover::{Discovery, Found};
+use crate::discover::{Discovery, Found, Reading, Source};
 use crate::engine::{Depth, Exploration};
+use crate::model::Usage;
 use crate::report::discovery::status;
 use crate::spec::{self, RelationText, Text};
 
@@ -17,6 +18,8 @@ struct Report<'a> {
     candidates: Vec<Candidate<'a>>,
     notes: Vec<Note<'a>>,
     functions: Vec<Function<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<Usage>,
 }
 
 #[derive(Serialize)]
@@ -46,6 +49,8 @@ struct Relation<'a> {
     spec: String,
     function: &'a str,
     operator: &'a str,
+    origin: Source,
+    why: Option<&'a str>,
     status: &'static str,
     counterexample: Option<Example<'a>>,
     condition: Option<&'a str>,
@@ -61,12 +66,15 @@ struct Written<'a> {
     holds: String,
     when: Option<String>,
     vars: Vec<String>,
+    #[serde(rename = "let", skip_serializing_if = "Vec::is_empty")]
+    lets: Vec<String>,
     rel_tol: f64,
     abs_tol: f64,
 }
 
 pub fn discovery(run: &Run<Vec<Discovery>>) -> String {
-    let mut report = Report::default();
+    let mut report =
+        Report { model: Reading::of_all(&run.found).map(|reading| reading.usage), ..Report::default() };
     for discovery in &run.found {
         report.relations.extend(discovery.relations.iter().map(|found| relation(discovery, found)));
         report.questions.extend(discovery.questions.iter().map(|found| relation(discovery, found)));
@@ -87,6 +95,7 @@ fn written(text: &RelationText) -> Written<'_> {
         holds: text.holds.one_line(),
         when: text.when.as_ref().map(Text::one_line),
         vars: text.vars.iter().map(Text::one_line).collect(),
+        lets: text.lets.iter().map(Text::one_line).collect(),
         rel_tol: text.tolerance.relative,
         abs_tol: text.tolerance.absolute,
     }
@@ -99,6 +108,8 @@ fn relation<'a>(discovery: &Discovery, found: &'a Found) -> Relation<'a> {
         spec: discovery.path.display().to_string(),
         function: &found.function,
         operator: &found.operator,
+        origin: found.origin,
+        why: found.text.why.as_deref(),
         status: status(found),
         counterexample: suspicion.map(|doubt| example(&doubt.counterexample)),
         condition: suspicion.and_then(|doubt| Some(doubt.zone.as_ref()?.condition.as_str())),

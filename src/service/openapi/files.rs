@@ -117,6 +117,11 @@ impl<'a> Node<'a> {
         fields.map(move |(name, json)| (name.as_str(), Self { json, ..self }))
     }
 
+    /// The items of an array, or the values of an object.
+    pub fn parts(self) -> impl Iterator<Item = Self> + use<'a> {
+        parts_of(self.json).map(move |json| Self { json, ..self })
+    }
+
     pub fn entries(self, key: &str) -> impl Iterator<Item = (&'a str, Self)> + use<'a> {
         self.get(key).into_iter().flat_map(Self::fields)
     }

@@ -45,6 +45,7 @@ pub fn read(documents: &Documents, text: &str, unread: &mut Unread) -> Result<Ve
             let mut operation = Operation {
                 name: own_name.filter(is_free).unwrap_or(format!("{method} {path}")),
                 about: node.text("summary").unwrap_or_default().into(),
+                docs: documentation(&files, &format!("{method} {path}"), [item, node]),
                 method,
                 address: address([node, item, root]),
                 ..Operation::default()
@@ -58,6 +59,28 @@ pub fn read(documents: &Documents, text: &str, unread: &mut Unread) -> Result<Ve
     }
     let schemas = Arc::new(reader.schemas);
     Ok(operations.into_iter().map(|it| Operation { schemas: schemas.clone(), ..it }).collect())
+}
+
+/// The operation's own part of the description, and the schemas that it refers to, as far as there is room.
+fn documentation(files: &Files, title: &str, [item, operation]: [Node<'_>; 2]) -> String {
+    const ROOM: usize = 8000;
+    let keys = ["summary", "description", "parameters", "requestBody", "responses"];
+    let own = item.get("parameters").map(|shared| ("parameters", shared)).into_iter();
+    let mut waiting =
+        Vec::from_iter(own.chain(keys.into_iter().filter_map(|key| Some((key, operation.get(key)?)))));
+    let (mut text, mut done) = (title.to_string(), 0);
+    while let Some(&(name, node)) = waiting.get(done).filter(|_| text.len() < ROOM) {
+        text +=
+            &format!("\n{name}: {}", node.json.as_str().map_or_else(|| node.json.to_string(), String::from));
+        let mut inner = vec![node];
+        while let Some(part) = inner.pop() {
+            let target = part.text("$ref").zip(files.target(part).ok().flatten());
+            waiting.extend(target.filter(|(name, _)| waiting.iter().all(|(known, _)| known != name)));
+            inner.extend(part.parts());
+        }
+        done += 1;
+    }
+    text
 }
 
 /// From the innermost of the operation, its path and the description that has one.

@@ -141,6 +141,7 @@ pub fn read(documents: &Documents, text: String, unread: &mut Unread) -> Result<
             operations.push(Operation {
                 name: attribute(declared, "name").into(),
                 about: child(declared, "documentation").map(xml::text_of).unwrap_or_default().trim().into(),
+                docs: child(declared, "documentation").map(xml::text_of).unwrap_or_default().trim().into(),
                 method: "POST".into(),
                 address: address.map(String::from),
                 unsupported: construct.map(|it| format!("it has {it}")),

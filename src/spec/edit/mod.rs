@@ -2,6 +2,7 @@
 
 mod constraints;
 mod layout;
+mod merge;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::unused_name;
 pub use constraints::{Constraint, ConstraintKind, add_constraints, with_constraints};
 use layout::{comments, spelling, update_list};
+pub use merge::{Merged, add_declarations, merge, with_declarations};
 
 /// Adds to the file as it is now, so that a change made since it was loaded is kept. `fallback` is
 /// its text if there is no file yet. Returns the names given, which are changed where they are taken.

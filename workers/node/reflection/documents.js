@@ -32,9 +32,9 @@ function documentsOf(file) {
   };
 }
 
-/** The JavaScript that may define the module's functions. @param {string | undefined} file @returns {string[]} */
+/** The JavaScript that may define the module's functions, and those of its files that are the package's own. @param {string | undefined} file @returns {{texts: string[], files: string[]}} */
 function textsFrom(file) {
-  if (file && isTypeScript(file)) return require("../typescript.js").compiledTexts();
+  if (file && isTypeScript(file)) return { texts: require("../typescript.js").compiledTexts(), files: [] };
   const files = new Set([file ?? ""]);
   /** @type {string[]} */
   const texts = [];
@@ -44,7 +44,10 @@ function textsFrom(file) {
     // ES modules are in no cache.
     for (const [, name] of texts[texts.length - 1].matchAll(/\bfrom\s*["'](\.[^"']*)["']/g)) files.add(path.resolve(path.dirname(source), name));
   }
-  return [...texts, ...Object.keys(requireHere.cache).filter((cached) => !files.has(cached)).slice(0, MOST_FILES).map(read)];
+  const cached = Object.keys(requireHere.cache).filter((loaded) => !files.has(loaded)).slice(0, MOST_FILES);
+  const folder = file && path.isAbsolute(file) && packageOf(file).folder;
+  const isOwn = (/** @type {string} */ source) => folder && !/^\.\.|node_modules/.test(path.relative(folder, source));
+  return { texts: [...texts, ...cached.map(read)], files: [...files, ...cached].filter(isOwn) };
 }
 
 /** The JSDoc comment before a function, if it has one. @param {Function} found @param {string[]} texts */

@@ -120,7 +120,7 @@ async function signatures(request) {
       return undefined;
     }
   }
-  const [texts, bodies] = [textsFrom(file), new Bodies()];
+  const [{ texts, files }, bodies] = [textsFrom(file), new Bodies()];
   const documents = file && path.isAbsolute(file) ? attempt(`the package of ${file}`, () => documentsOf(file)) : undefined;
   const functions = entries.map((entry) => {
     const { name, found, role, self } = entry;
@@ -140,6 +140,7 @@ async function signatures(request) {
   return {
     ...documents,
     file,
+    files,
     functions,
     skipped: skipped.filter(([name]) => !asked || name.startsWith(`${owner}.`)),
     declarations: declarationsOf(request.container, file),

@@ -94,6 +94,13 @@ def members_of(kind: type, project: Project) -> dict[str, Any]:
     }
 
 
+def special_methods_of(kind: type, project: Project) -> list[Any]:
+    """Those that the project has written, such as `__eq__`, but for the constructor."""
+    names = dict.fromkeys(name for base in kind.__mro__ if project.owns(base) for name in vars(base))
+    found = (inspect.getattr_static(kind, name) for name in names if name.endswith("__") and name != "__init__")
+    return [method for method in found if inspect.isfunction(method) and project.owns(method)]
+
+
 def modules_beside(package: ModuleType, exports: dict[str, Any], by_path: bool) -> list[str]:
     """The public modules of a package from which it exports nothing, but for its tests and scripts."""
     import pkgutil

@@ -45,6 +45,12 @@ class Project:
             return True
         return is_users(getattr(sys.modules.get(home), "__file__", None) or "")
 
+    def files(self) -> list[str]:
+        """Of its modules that have been imported, the one that was asked about first."""
+        modules = [self.module, *(module for module in list(sys.modules.values()) if type(module) is ModuleType)]
+        paths = (vars(module).get("__file__") for module in modules if self.owns(module))
+        return list(dict.fromkeys(path for path in paths if isinstance(path, str)))
+
     def name_of(self, kind: type) -> str:
         known = (name for name, own in self.classes.items() if own is kind)
         exported = [name for name, own in vars(self.module).items() if own is kind and name[0] != "_"]

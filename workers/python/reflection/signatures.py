@@ -19,7 +19,7 @@ from mumt.validation import is_validated
 
 from ..loading import find, import_container, main_module, read_signature
 from ..values import encode, function_in
-from .exports import exports_of, members_of, modules_beside
+from .exports import exports_of, members_of, modules_beside, special_methods_of
 from .meanings import Bodies, documented_meaning, documented_scope, named_in, source_of
 from .project import Project, ProjectTypes, is_record, why_not_made
 from .readme import readme_of
@@ -143,7 +143,10 @@ class Listing:
         with self.attempt(f"the code of {name}"):
             entry["docs"] = docs_of(function)
             entry["source"] = source_of(body_of(function))
-            entry["bodies"] = self.bodies.add(function) if own else []
+            entry["bodies"] = self.bodies.add(function)
+            if role == "constructor":
+                special = special_methods_of(function, self.project)
+                entry["special_methods"] = [place for method in special for place in self.bodies.add(method)]
 
     def class_returned(self, function: Any, receiver: type | None) -> type | None:
         body = body_of(function)
@@ -265,6 +268,7 @@ class Listing:
             "skipped": encode(self.skipped),
             "modules": self.modules,
             "package": module.__name__.partition(".")[0],
+            "files": self.project.files(),
             "readme": readme,
             "docs": list(self.docs),
             "names": {**names, **self.aliases},

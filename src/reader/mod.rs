@@ -1,0 +1,33 @@
+//! Relations from a reader: a model proposes them from the documentation, and only a run decides.
+//! `docs/reader.md` explains the stages.
+
+mod assembly;
+mod brief;
+mod choice;
+mod conversation;
+mod excerpts;
+mod expressions;
+mod feedback;
+mod findings;
+mod harden;
+mod library;
+mod loading;
+mod privacy;
+mod prompts;
+mod proposal;
+mod reading;
+mod record;
+mod reply;
+mod review;
+mod second_opinion;
+mod subject;
+mod table;
+mod trial;
+mod verdict;
+mod vetting;
+
+pub use brief::briefs;
+pub use choice::{Scope, subjects};
+pub use prompts::{card, skill};
+pub use reading::{Reader, Settings};
+pub use subject::Subject;

@@ -1,0 +1,84 @@
+//! What must not be sent: secrets, the environment, and the files that the project ignores.
+
+use std::path::Path;
+
+use ignore::gitignore::GitignoreBuilder;
+
+use crate::languages::reading::regex;
+
+/// Anything shorter is too likely to be an ordinary word.
+const SHORTEST: usize = 8;
+const HIDDEN: &str = "[hidden]";
+
+pub struct Privacy {
+    /// Both have the longest first, since one may contain another.
+    secrets: Vec<String>,
+    /// The other variables of the environment: each value, and its name.
+    settings: Vec<(String, String)>,
+}
+
+/// The keys and passwords that a text gives away by their form, or by what they are assigned to.
+fn secrets_in(text: &str) -> impl Iterator<Item = &str> {
+    let forms = regex!(
+        r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*-----|$)|\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|hf_|AIza)[\w-]{16,}|\bAKIA[A-Z0-9]{16}\b"
+    );
+    let assigned = regex!(
+        r#"(?i)(?:password|passwd|secret|token|(?:api|access|private)_?key)\w*["']?\s*(?::\s*\w+\s*)?[:=]\s*["']([^"'\s]{8,})["']|://[^\s:/@]+:([^\s/@]{8,})@"#
+    );
+    let values =
+        assigned.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    // A lexer's `token = "identifier"` is none.
+    let is_no_word =
+        |value: &&str| value.contains(|letter: char| letter.is_ascii_digit()) || value.len() >= 20;
+    forms.find_iter(text).map(|found| found.as_str()).chain(values.filter(is_no_word))
+}
+
+impl Privacy {
+    /// For a subject with this source and documentation.
+    pub fn new(texts: &str) -> Self {
+        let mut secrets = Vec::from_iter(secrets_in(texts).map(String::from));
+        let mut settings = Vec::new();
+        for (name, value) in std::env::vars_os() {
+            let (name, value) =
+                (name.to_string_lossy().to_string(), value.to_string_lossy().trim().to_string());
+            let is_secret = regex!("(?i)key|token|secret|passw|credential|auth|cookie").is_match(&name);
+            secrets.extend(secrets_in(&value).map(String::from));
+            match is_secret {
+                _ if value.len() < SHORTEST => {}
+                true => secrets.push(value),
+                // What the code itself spells out is no news.
+                false => settings.extend((!texts.contains(&value)).then_some((value, name))),
+            }
+        }
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        settings.sort_by_key(|(value, name)| (std::cmp::Reverse(value.len()), name.clone()));
+        Self { secrets, settings }
+    }
+
+    pub fn has_secret(&self, text: &str) -> bool {
+        self.secrets.iter().any(|secret| text.contains(secret)) || secrets_in(text).next().is_some()
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        let secrets = self.secrets.iter().map(String::as_str).chain(secrets_in(text));
+        let text = secrets.fold(text.to_string(), |text, secret| text.replace(secret, HIDDEN));
+        self.settings.iter().fold(text, |text, (value, name)| text.replace(value, &format!("${{{name}}}")))
+    }
+}
+
+/// By the `.gitignore` files above it, of which the nearest decides.
+pub fn is_ignored(file: &Path) -> bool {
+    let Ok(file) = file.canonicalize() else { return false };
+    for folder in file.ancestors().skip(1) {
+        let mut rules = GitignoreBuilder::new(folder);
+        for name in [".git/info/exclude", ".gitignore"] {
+            rules.add(folder.join(name));
+        }
+        let Ok(rules) = rules.build() else { return true };
+        let found = rules.matched_path_or_any_parents(&file, false);
+        if !found.is_none() || folder.join(".git").exists() {
+            return found.is_ignore();
+        }
+    }
+    false
+}
