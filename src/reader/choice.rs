@@ -29,7 +29,9 @@ pub struct Scope<'a> {
 }
 
 /// The subjects; and each function that is left out, with the reason.
-pub fn subjects(spec: &Spec, scope: Scope<'_>, cancel: &Cancel) -> (Vec<Subject>, Vec<(String, String)>) {
+pub type Chosen = (Vec<Subject>, Vec<(String, String)>);
+
+pub fn subjects(spec: &Spec, scope: Scope<'_>, cancel: &Cancel) -> Chosen {
     let document: DocumentMut = spec.source.parse().unwrap_or_default();
     // A model's inputs are as little to be trusted as a mutant is.
     let may_run = |function: &Function| {

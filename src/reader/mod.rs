@@ -27,7 +27,6 @@ mod verdict;
 mod vetting;
 
 pub use brief::briefs;
-pub use choice::{Scope, subjects};
+pub use choice::{Chosen, Scope, subjects};
 pub use prompts::{card, skill};
 pub use reading::{Reader, Settings};
-pub use subject::Subject;

@@ -8,7 +8,7 @@ use crate::commands::{Context, Refusal};
 use crate::diff::Revision;
 use crate::discover::Discovery;
 use crate::model::{self, Asker};
-use crate::reader::{self, Reader, Scope, Settings, Subject};
+use crate::reader::{self, Chosen, Reader, Scope, Settings};
 use crate::spec::{Spec, read_source};
 
 /// A further round is asked for only while the last one has raised the score.
@@ -87,7 +87,7 @@ pub(super) fn subjects(
     drafting: &Drafting,
     request: &Request,
     context: &Context<'_>,
-) -> Result<(Vec<Subject>, Vec<(String, String)>), Refusal> {
+) -> Result<Chosen, Refusal> {
     let only = [&request.only, request.explain.as_slice()].concat();
     let scope = Scope {
         listed: &drafting.modules,

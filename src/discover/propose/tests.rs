@@ -48,7 +48,7 @@ fn every_law_holds_for_code_that_keeps_it() {
     with_each_function(|bench, baseline, profile| {
         let (spec, id, calling) = (bench.spec, bench.id, bench.session.calling(bench.id));
         for Candidate { tree, telling, name, .. } in
-            (Proposer { spec, id, calling, baseline, profile }).candidates()
+            (Proposer { spec, id, calling, baseline, profile, history: None }).candidates()
         {
             let holds = Expr::all([tree.holds.clone()].into_iter().chain(telling)).unwrap();
             if unproven.contains(&name.as_str())

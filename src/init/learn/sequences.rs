@@ -102,8 +102,11 @@ fn which_change(
     session.limit(&cancel, learning.calls);
     let mut changes = |method: &Method| {
         let calls = |methods: &[Method]| parse(&DraftDomain::Calls(methods.into()).to_string()).ok();
-        let domains =
-            [("a", Expr::name(&class.name)), ("before", calls(methods)?), ("own", calls(&[method.clone()])?)];
+        let domains = [
+            ("a", Expr::name(&class.name)),
+            ("before", calls(methods)?),
+            ("own", calls(std::slice::from_ref(method))?),
+        ];
         let tree = RelationTree {
             vars: domains.map(|(name, expr)| Declaration { name: name.into(), expr }).into(),
             ..RelationTree::new(Expr::template("apply(apply(a, before), own) == apply(a, before)", &[]))

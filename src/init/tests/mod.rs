@@ -11,6 +11,7 @@ use crate::spec::Runtime;
 
 fn draft_of_all(listings: &[(&str, Json)]) -> Draft {
     let module = |(container, functions): &(&str, Json)| Module {
+        is_whole: true,
         lenders: Vec::new(),
         language: languages::of(Runtime::Python).unwrap(),
         container: container.to_string(),

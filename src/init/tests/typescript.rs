@@ -15,6 +15,7 @@ fn draft(files: &[(&str, &str)], functions: Json) -> Draft {
     let mut listing: Signatures = serde_json::from_value(reply).unwrap();
     crate::init::harvest::harvest(&mut listing, &languages::reading::JAVASCRIPT);
     let module = Module {
+        is_whole: true,
         language: languages::of(Runtime::Node).unwrap(),
         container: "m".into(),
         listing,

@@ -5,7 +5,7 @@ use crate::lang::Value;
 
 #[derive(Clone)]
 pub enum Shape {
-    Known(Type),
+    Known(Box<Type>),
     Literal(Value),
     Null,
     /// `undefined` and `never`, which no call passes.
@@ -23,17 +23,21 @@ pub struct Field {
 }
 
 impl Shape {
+    pub fn known(known: Type) -> Self {
+        Self::Known(known.into())
+    }
+
     pub fn of_kind(kind: TypeKind) -> Self {
-        Self::Known(Type::from(kind))
+        Self::known(Type::from(kind))
     }
 
     pub fn holding(kind: TypeKind, parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::Known(Type::holding(kind, parts.into_iter().map(Self::into_type)))
+        Self::known(Type::holding(kind, parts.into_iter().map(Self::into_type)))
     }
 
     pub fn unsupported(written: &str) -> Self {
         let name = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
-        Self::Known(Type { name, ..Type::from(TypeKind::Unsupported) })
+        Self::known(Type { name, ..Type::from(TypeKind::Unsupported) })
     }
 
     pub fn union(members: impl IntoIterator<Item = Self>) -> Self {
@@ -70,7 +74,7 @@ impl Shape {
     /// The class, if all its values are objects of one.
     pub fn class(self) -> Option<String> {
         let class = |member| match member {
-            Self::Known(Type { kind: TypeKind::Object, name, .. }) => Some(name),
+            Self::Known(known) if known.kind == TypeKind::Object => Some(known.name),
             _ => None,
         };
         let mut classes = self.members().into_iter().map(class).collect::<Option<Vec<_>>>()?;
@@ -82,7 +86,7 @@ impl Shape {
         let (mut types, mut values, mut is_nullable) = (Vec::new(), Vec::new(), false);
         for member in self.members() {
             match member {
-                Self::Known(known) => types.push(known),
+                Self::Known(known) => types.push(*known),
                 Self::Fields(fields) => types.push(record(fields)),
                 Self::Literal(value) if !values.contains(&value) => values.push(value),
                 Self::Null => is_nullable = true,

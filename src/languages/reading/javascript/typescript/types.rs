@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
             found.into_iter().filter(|declaration| kinds.contains(&declaration.kind())).collect();
         if declarations.is_empty() {
             let given = self.given.get(name.text()).filter(|_| arguments.is_empty()).cloned();
-            return given.map(Shape::Known).or_else(|| shape::standard(name.text(), &self.shapes(arguments)));
+            return given.map(Shape::known).or_else(|| shape::standard(name.text(), &self.shapes(arguments)));
         }
         let parts = declarations.into_iter().map(|declaration| self.declared(declaration, &arguments));
         parts.collect::<Option<Vec<_>>>()?.into_iter().reduce(Shape::intersection)
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
     fn object(&mut self, class: Syntax<'a>) -> Option<Shape> {
         let name = self.classes.get(&class.node.id()).map(String::as_str).or(class.name())?.to_string();
         self.met.insert((name.clone(), class.file.path.clone()));
-        Some(Shape::Known(Type::named(TypeKind::Object, &name)))
+        Some(Shape::known(Type::named(TypeKind::Object, &name)))
     }
 
     fn declared(&mut self, declaration: Syntax<'a>, arguments: &[Syntax<'a>]) -> Option<Shape> {
@@ -230,5 +230,5 @@ fn callback<'a>(function: Syntax<'a>) -> Option<Shape> {
         (["string", ..], _) => &["identity"],
         _ => &["identity", "negate", "double"],
     };
-    Some(Shape::Known(Type::listing(TypeKind::Callback, names.iter().copied())))
+    Some(Shape::known(Type::listing(TypeKind::Callback, names.iter().copied())))
 }
