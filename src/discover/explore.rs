@@ -119,7 +119,7 @@ fn go_through_stages(
     let broken: Vec<_> = findings.suspects().filter_map(place).collect();
     findings.held.retain(|(held, _)| place(held).is_none_or(|place| !broken.contains(&place)));
     add_guarded(bench, findings, unexplained, &baseline.slots)?;
-    if findings.held.is_empty() && findings.doubts.is_empty() {
+    if findings.held.is_empty() && findings.doubts.is_empty() && !bench.options.follows_a_model {
         let note = "no relation held, so nothing was learnt about it. Wider domains or your own `[operators]` may help";
         findings.notes.push(note.into());
     }

@@ -17,6 +17,8 @@ pub struct Options {
     pub compose: bool,
     /// The domains were drafted, and nobody has checked them.
     pub has_guessed_inputs: bool,
+    /// A model has read the functions, so the fixed laws are not all that is learnt of them.
+    pub follows_a_model: bool,
     /// The drafted functions of which the author gave no example.
     pub without_examples: Vec<String>,
     /// Keep the fate of each candidate.

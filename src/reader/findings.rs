@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::conversation::Conversation;
 use super::feedback::{WITHHELD, shown};
+use super::folding::is_repeat;
 use super::record::{Failed, Outcome};
 use super::verdict::Verdict;
 use crate::discover::{Discovery, Found, Memory, Source, Suspicion};
@@ -101,7 +102,14 @@ impl Gathering<'_> {
                 {
                     first.others.push(suspicion.counterexample);
                 }
-                Some(_) => self.discovery.relations.push(Found { suspicion: Some(suspicion), ..found }),
+                Some(_) => {
+                    found.suspicion = Some(suspicion);
+                    if is_repeat(&found, &self.discovery.relations) {
+                        bugs.retain(|_, at| *at < self.discovery.relations.len());
+                    } else {
+                        self.discovery.relations.push(found);
+                    }
+                }
                 None => self.discovery.questions.push(Found { suspicion: Some(suspicion), ..found }),
             }
         }

@@ -77,9 +77,12 @@ fn load_with(
                 diagnostic.place.as_ref().is_some_and(|at| place.contains(&at.start))
             };
             let Some((entry, _)) = places.iter().find(is_there) else { continue };
-            if entries.shift_remove(entry).is_some() {
-                mistakes.insert(entry.clone(), told(diagnostic, &source));
-            }
+            let Some(own) = entries.shift_remove(entry) else { continue };
+            let mistake = match broken_part(mentions(entry.0, &own), &mistakes) {
+                Some(name) => format!("it needs `{name}`; mend that first"),
+                None => told(diagnostic, &source),
+            };
+            mistakes.insert(entry.clone(), mistake);
         }
         if entries.len() == count {
             let mistake = diagnostics.first().map(|first| told(first, &source)).unwrap_or_default();
@@ -126,6 +129,15 @@ fn add_undeclared(
         }
         done += 1;
     }
+}
+
+/// A function or a domain that an entry uses, and that was left out.
+fn broken_part(Mentions { calls, names }: Mentions, mistakes: &IndexMap<Entry, String>) -> Option<String> {
+    let mut used = calls
+        .into_iter()
+        .map(|name| ("functions", name))
+        .chain(names.into_iter().map(|name| ("domains", name)));
+    used.find(|entry| mistakes.contains_key(entry)).map(|(_, name)| name)
 }
 
 fn told(diagnostic: &Diagnostic, source: &str) -> String {

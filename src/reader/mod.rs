@@ -9,6 +9,7 @@ mod excerpts;
 mod expressions;
 mod feedback;
 mod findings;
+mod folding;
 mod harden;
 mod library;
 mod loading;

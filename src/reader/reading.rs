@@ -5,6 +5,7 @@ use std::sync::{Condvar, Mutex};
 
 use super::conversation::Conversation;
 use super::findings::{Gathering, credit};
+use super::folding::is_repeat;
 use super::harden::harden;
 use super::second_opinion;
 use super::subject::Subject;
@@ -122,6 +123,9 @@ impl<'a> Reader<'a> {
     /// Has the model weigh the suspects of operators and laws.
     pub fn weigh(&mut self, discovery: &mut Discovery, spec: &Spec) {
         let is_open = |found: &Found| found.origin != Source::Model && found.suspicion.is_some();
+        let open = Vec::from_iter(discovery.relations.extract_if(.., |found| is_open(found)));
+        let new = Vec::from_iter(open.into_iter().filter(|found| !is_repeat(found, &discovery.relations)));
+        discovery.relations.extend(new);
         let take = |subject: &'a Subject| {
             let own = discovery
                 .relations

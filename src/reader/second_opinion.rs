@@ -1,5 +1,8 @@
 //! The suspects of operators and laws need a model's verdict and evidence too, as its own do.
 
+use std::collections::HashMap;
+use std::mem::take;
+
 use super::brief;
 use super::feedback::shown;
 use super::prompts::{self, REVIEW, fenced, filled};
@@ -10,8 +13,8 @@ use super::verdict::{LAWS, Verdict};
 use crate::discover::Found;
 use crate::model::Unanswered;
 
-/// Gives each of the subject's `suspects` its evidence, or makes it a question.
-pub fn weigh(subject: &Subject, suspects: &mut [Found], table: &Table<'_>) -> Result<(), Unanswered> {
+/// Gives each of the subject's `suspects` its evidence, or makes it a question. Those of one bug become one.
+pub fn weigh(subject: &Subject, suspects: &mut Vec<Found>, table: &Table<'_>) -> Result<(), Unanswered> {
     suspects.sort_by(|a, b| a.text.holds.content.cmp(&b.text.holds.content));
     let mut failures = Vec::new();
     for (number, found) in (1..).zip(&*suspects) {
@@ -40,12 +43,20 @@ pub fn weigh(subject: &Subject, suspects: &mut [Found], table: &Table<'_>) -> Re
             .find(|(section, name, _)| section == "verdicts" && name.trim() == number.to_string());
         Verdict::read(&own?.2)
     };
-    for (number, found) in (1..).zip(suspects) {
+    let mut firsts = HashMap::new();
+    for (number, mut found) in (1..).zip(take(suspects)) {
         let Some(suspicion) = &mut found.suspicion else { continue };
         let verdict = verdict_on(number).map(|own| own.same_as.and_then(verdict_on).unwrap_or(own));
         match Verdict::weigh(verdict.as_ref(), &prose) {
             Ok((evidence, reason)) => (found.text.why, suspicion.reason) = (Some(evidence), reason),
             Err(reason) => (suspicion.is_question, suspicion.reason) = (true, reason),
+        }
+        let bug = verdict_on(number).and_then(|own| own.same_as).unwrap_or(number);
+        let at =
+            if suspicion.is_question { suspects.len() } else { *firsts.entry(bug).or_insert(suspects.len()) };
+        match suspects.get_mut(at).and_then(|first| first.suspicion.as_mut()) {
+            Some(first) => first.others.push(suspicion.counterexample.clone()),
+            None => suspects.push(found),
         }
     }
     reply.map(drop)

@@ -24,6 +24,8 @@ pub fn run(
         sets_spares_apart: request.scores && !request.all,
         compose: request.compose,
         has_guessed_inputs: drafting.has_guessed_inputs,
+        #[cfg(feature = "cli")]
+        follows_a_model: request.model.is_some(),
         without_examples: drafting.without_examples.clone(),
         explains: request.explain.is_some(),
         only: (!request.only.is_empty()).then(|| request.only.clone()),

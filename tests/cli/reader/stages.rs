@@ -76,6 +76,22 @@ fn mistakes_and_empty_passes_go_back_at_most_twice() {
 }
 
 #[test]
+fn an_entry_that_only_lacks_a_broken_one_is_not_blamed() {
+    let first = proposal(&[BETWEEN]).replace("int(-50, 50)", "integer(-50, 50)");
+    let server = scripted(first, "");
+    read(&median(&server), "code.py:median");
+    assert_has(&prompts(&server)[1], "`between`: it needs `median`");
+}
+
+#[test]
+fn failures_on_the_same_calls_are_one_suspect() {
+    let again = OF_TWO.replace("of_two", "doubled").replace("== (a + b) / 2", "* 2 == a + b");
+    let verdicts = format!("{BUG}2 = {{ verdict = 'bug', law = 'definition' }}\n");
+    let server = scripted(proposal(&[OF_TWO, &again]), &verdicts);
+    assert_eq!(statuses(&read(&median(&server), "code.py:median").json()), [("of_two", "suspect")]);
+}
+
+#[test]
 fn lines_that_never_ran_go_back() {
     let source = MEDIAN.replace(
         "    return",
