@@ -17,6 +17,7 @@ mod tests;
 mod versions;
 mod watch;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 pub use compare::{Settings, USUAL_GROUPS};
@@ -30,6 +31,18 @@ use changes::Changes;
 use compare::{Loads, compare};
 use drafted::{Drafted, skipped_in};
 use scope::Scope;
+
+/// The lines of each definition that has changed since a commit, or that leads to one which has.
+pub fn affected_lines(revision: &Revision) -> Vec<(PathBuf, RangeInclusive<usize>)> {
+    let (elsewhere, files) = (revision.elsewhere(), revision.files.iter());
+    let paths =
+        files.filter(|path| crate::languages::of_source(path).is_some()).map(|path| revision.root.join(path));
+    let changes =
+        Changes::between(&Vec::from_iter(paths.map(|path| (path.clone(), elsewhere.counterpart(&path)))));
+    let place =
+        |id: changes::Id| (changes.files[id.0].source.path.clone(), changes.definition(id).lines.clone());
+    changes.affected().into_keys().map(place).collect()
+}
 
 /// All of a spec's functions that have `params`.
 pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Vec<Compared> {

@@ -97,12 +97,12 @@ pub fn of_members(members: &[&Member<'_>], offers: &Arc<[Offer]>, spec: &Spec) -
         readme: readme_passages(&first.module.listing.readme, if is_main { &[] } else { &names }, room),
         others: Vec::new(),
         offers: offers.clone(),
-        privacy: Privacy::new(""),
+        privacy: Privacy::new("", |_| false),
     };
     let essence = subject.essence();
     Subject {
         others: others(members, &essence, spec, scale * ROOM_FOR_OTHERS),
-        privacy: Privacy::new(&essence),
+        privacy: Privacy::new(&essence, |line| members.iter().any(|member| member.module.is_private(line))),
         ..subject
     }
 }
@@ -151,7 +151,8 @@ fn others(members: &[&Member<'_>], essence: &str, spec: &Spec, mut room: usize) 
             params.map(|param| format!("{}{}", param.name, if param.optional { "?" } else { "" })),
         )
         .join(", ");
-        let about = clipped(&other.about, 60);
+        let is_private = members.iter().any(|member| member.module.is_private(&other.about));
+        let about = if is_private { String::new() } else { clipped(&other.about, 60) };
         match other.role {
             Role::Property => format!("{} {about}", other.name),
             Role::Method => format!("{}({params}) {about}", other.name),
@@ -176,7 +177,7 @@ pub fn of_operation(function: &Function, offers: &Arc<[Offer]>) -> Subject {
         name: function.name.clone(),
         functions: vec![function.name.clone()],
         language: None,
-        privacy: Privacy::new(&docs),
+        privacy: Privacy::new(&docs, |_| false),
         docs: vec![(function.name.clone(), docs)],
         source: Vec::new(),
         helpers: Vec::new(),

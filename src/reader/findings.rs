@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::conversation::Conversation;
 use super::feedback::{WITHHELD, shown};
 use super::folding::is_repeat;
-use super::record::{Failed, Outcome};
+use super::record::{Failed, Outcome, Record};
 use super::verdict::Verdict;
 use crate::discover::{Discovery, Found, Memory, Source, Suspicion};
 use crate::engine::{Depth, Exploration};
@@ -24,13 +24,20 @@ pub struct Gathering<'a> {
 impl Gathering<'_> {
     /// The relations that `is_new`. Those that hold are returned; the suspects and the questions are added.
     pub fn add(&mut self, talk: &Conversation<'_>, is_new: impl Fn(&str) -> bool) -> Vec<Found> {
+        let (records, mut bugs) = ([&talk.record].into_iter().chain(&talk.record.pinned), HashMap::new());
+        records.flat_map(|record| self.add_record((talk, record), &is_new, &mut bugs)).collect()
+    }
+
+    /// `bugs` has the place of each one's suspect, by the number that its verdicts share.
+    fn add_record(
+        &mut self,
+        (talk, record): (&Conversation<'_>, &Record),
+        is_new: impl Fn(&str) -> bool,
+        bugs: &mut HashMap<usize, usize>,
+    ) -> Vec<Found> {
         let (subject, mut holding) = (talk.subject, Vec::new());
-        let is_telling = |outcome: &Outcome| match outcome {
-            Outcome::Failed(failed) => failed.verdict.is_some() || !failed.failures[0].is_of_relation(),
-            other => matches!(other, Outcome::Holds(_)),
-        };
-        let Some(loaded) = &talk.record.loaded else { return holding };
-        let kept = talk.record.outcomes.iter().filter(|(name, outcome)| is_new(name) && is_telling(outcome));
+        let Some(loaded) = &record.loaded else { return holding };
+        let kept = record.outcomes.iter().filter(|(name, outcome)| is_new(name) && is_telling(outcome));
         let (texts, outcomes): (Vec<_>, Vec<_>) =
             kept.filter_map(|(name, own)| Some((loaded.standalone(name)?, own))).unzip();
         let own: HashSet<String> =
@@ -53,8 +60,7 @@ impl Gathering<'_> {
         };
         self.replaceable.retain(|name| !merged.functions.contains(name));
         *self.spec = merged.spec;
-        let (memory, prose, mut bugs) =
-            (Memory::of(self.spec), subject.prose(), HashMap::<usize, usize>::new());
+        let (memory, prose) = (Memory::of(self.spec), subject.prose());
         for (text, outcome) in merged.relations.into_iter().zip(outcomes) {
             let Ok(relation) = Relation::compile(text.clone(), &self.spec.functions) else { continue };
             let called = Vec::from_iter(relation.functions.iter().map(|&at| &self.spec.functions[at]));
@@ -137,8 +143,19 @@ impl Gathering<'_> {
         if slow > 0 {
             note(format!("{slow} of the model's relations are left out, as too slow to be judged"));
         }
+        let broken = count(|outcome| matches!(outcome, Outcome::Failed(_)) && !is_telling(outcome));
+        if broken > 0 && talk.unanswered != Some(Unanswered::Awaited) {
+            note(format!("{broken} of the model's relations are left out, as they cannot be evaluated"));
+        }
         self.discovery.calls += talk.record.calls;
         is_usable
+    }
+}
+
+fn is_telling(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Failed(failed) => failed.verdict.is_some() || !failed.failures[0].is_of_relation(),
+        other => matches!(other, Outcome::Holds(_)),
     }
 }
 

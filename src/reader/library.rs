@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use toml_edit::{DocumentMut, InlineTable, Value as Toml};
 
+use super::privacy::ignored_texts;
 use crate::init;
 use crate::lang::rewrite::unused_name;
 use crate::languages::{Language, Signature, Signatures};
@@ -33,6 +34,8 @@ pub struct Module {
     pub neighbours: Vec<Signature>,
     /// Its source files with their texts, the main one first.
     pub files: Vec<(PathBuf, String)>,
+    /// The texts of the sources and READMEs that its project ignores.
+    ignored: Vec<String>,
 }
 
 /// A function that a reply may name.
@@ -67,13 +70,20 @@ impl Module {
             room = room.checked_sub(text.len())?;
             Some((path, text.replace("\r\n", "\n")))
         };
-        let files = paths.into_iter().filter_map(read).collect();
+        let files = Vec::from_iter(paths.into_iter().filter_map(read));
+        let ignored = ignored_texts(&files);
         let keys = keys
             .iter()
             .filter(|(key, _)| SHARED_KEYS.contains(key))
             .map(|(key, own)| (key, own.clone()))
             .collect();
-        Self { language, container: container.into(), keys, listing, neighbours: Vec::new(), files }
+        Self { language, container: container.into(), keys, listing, neighbours: Vec::new(), files, ignored }
+    }
+
+    /// Whether a line of its documentation comes from a file that the project ignores, as an inherited docstring may.
+    pub fn is_private(&self, line: &str) -> bool {
+        let mut public = self.files.iter().map(|(_, text)| text).filter(|text| !self.ignored.contains(text));
+        self.ignored.iter().any(|text| text.contains(line)) && !public.any(|text| text.contains(line))
     }
 
     /// With the signatures of `symbol`, which may be `*`.

@@ -20,7 +20,7 @@ use crate::lang::{FunctionId, Value};
 use crate::spec::{Relation, Spec};
 
 /// A call that takes longer has hung, as far as a short trial can tell.
-const PATIENCE: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// A failure that a prompt asked about.
 #[derive(Clone, Serialize, Deserialize)]
@@ -63,6 +63,9 @@ pub struct Record {
     pub loaded: Option<Loaded>,
     pub outcomes: IndexMap<String, Outcome>,
     pub calls: u64,
+    /// Each relation that a reply called buggy and then changed, with the proposal as it was. A domain that is
+    /// narrowed for another failure must not hide the bug.
+    pub pinned: Vec<Record>,
 }
 
 impl Record {
@@ -70,13 +73,14 @@ impl Record {
     pub fn take(&mut self, text: &str, shown: &[Shown]) {
         let (Reply { entries, mistakes }, earlier) = (Reply::read(text), self.verdicts.len());
         self.slips = mistakes;
-        let mut numbers = HashMap::new();
+        let (mut numbers, before) = (HashMap::new(), self.proposal.clone());
         for (section, name, entry) in entries {
             if section != "verdicts" {
                 self.slips.extend(self.proposal.put(&section, name, entry).err());
                 continue;
             }
-            let number = name.trim().parse::<usize>().unwrap_or(0);
+            let named = || shown.iter().position(|own| own.relation == name).map_or(0, |at| at + 1);
+            let number = name.trim().parse::<usize>().unwrap_or_else(|_| named());
             let Some((own, verdict)) =
                 number.checked_sub(1).and_then(|at| shown.get(at)).zip(Verdict::read(&entry))
             else {
@@ -93,6 +97,45 @@ impl Record {
             self.verdicts.push((own.clone(), verdict, bug));
         }
         self.slips.dedup();
+        self.pin_bugs(before);
+    }
+
+    fn pin_bugs(&mut self, mut before: Proposal) {
+        let is_at_risk = |(shown, verdict, _): &&(Shown, Verdict, usize)| {
+            verdict.kind() == Kind::Bug
+                && before.fingerprint(&shown.relation) != self.proposal.fingerprint(&shown.relation)
+        };
+        let verdicts = Vec::from_iter(self.verdicts.iter().filter(is_at_risk).cloned());
+        before.entries.retain(|(section, name), _| {
+            *section != RELATIONS || verdicts.iter().any(|(shown, ..)| shown.relation == *name)
+        });
+        if !verdicts.is_empty() {
+            self.pinned.push(Self { proposal: before, verdicts, ..Self::default() });
+        }
+    }
+
+    fn shows_a_bug(&self, relation: &str) -> bool {
+        let is_bug =
+            |failed: &Failed| failed.verdict.as_ref().is_some_and(|(own, _)| own.kind() == Kind::Bug);
+        matches!(self.outcomes.get(relation), Some(Outcome::Failed(failed)) if is_bug(failed))
+    }
+
+    /// Judges the pinned relations whose bugs no longer show, and lets them stand for their namesakes.
+    fn judge_pinned(&mut self, subject: &Subject, table: &Table<'_>) {
+        let mut pinned = std::mem::take(&mut self.pinned);
+        let mut shown = Vec::from_iter(self.outcomes.keys().filter(|name| self.shows_a_bug(name)).cloned());
+        for record in &mut pinned {
+            record.outcomes.clear();
+            if record.proposal.relations().any(|name| !shown.contains(name)) {
+                record.judge(subject, table);
+            }
+            let is_lost = |name: &&String| record.shows_a_bug(name) && !shown.contains(name);
+            let lost = Vec::from_iter(record.outcomes.keys().filter(is_lost).cloned());
+            record.outcomes.retain(|name, _| lost.contains(name));
+            self.outcomes.extend(lost.iter().map(|name| (name.clone(), Outcome::Withdrawn)));
+            shown.extend(lost);
+        }
+        self.pinned = pinned;
     }
 
     pub fn mistakes(&self) -> Vec<String> {
@@ -134,6 +177,7 @@ impl Record {
             self.outcomes = self.run(&loaded, table);
             self.loaded = Some(loaded);
         });
+        self.judge_pinned(subject, table);
     }
 
     fn run(&mut self, loaded: &Loaded, table: &Table<'_>) -> IndexMap<String, Outcome> {

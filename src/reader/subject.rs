@@ -1,5 +1,6 @@
 //! What one conversation with a model is about: a function, a few that were named together, or a class.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -45,6 +46,12 @@ impl Subject {
             self.docs.iter().map(|(_, docs)| docs.as_str()).chain([self.readme.as_str()]).chain(remarks),
         )
         .join("\n")
+    }
+
+    /// Whether its own source has one of these lines of a file.
+    pub fn overlaps(&self, (file, lines): &(PathBuf, RangeInclusive<usize>)) -> bool {
+        let mut own = self.source.iter().filter(|excerpt| excerpt.file.as_ref() == Some(file));
+        own.any(|excerpt| (0..excerpt.text.lines().count()).any(|at| lines.contains(&(excerpt.line + at))))
     }
 
     /// `old` gives a file's earlier text, if it has changed.

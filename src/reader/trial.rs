@@ -10,9 +10,9 @@ use crate::shrink::confirm;
 use crate::spec::Relation;
 use crate::target::{Cancel, Halt};
 
-/// The second is for a relation to which the first gave too few groups.
-const TIMES: [Duration; 2] = [Duration::from_millis(600), Duration::from_secs(5)];
-const GROUPS: u64 = 3000;
+/// Groups, and the time for them. The second is for a relation to which the first gave too few: all of its time goes
+/// to the search, so that a call that hangs is seen to.
+const EFFORTS: [(u64, Duration); 2] = [(3000, Duration::from_millis(600)), (300, Duration::from_secs(6))];
 /// Each call is a load on someone else.
 const GROUPS_OF_A_SERVICE: u64 = 100;
 /// For the work on a failure, and for a call that hangs.
@@ -54,9 +54,9 @@ pub fn judge(checker: &mut Checker<'_, '_>, relation: &Relation, cancel: &Cancel
     let functions = &checker.session.spec.functions;
     let is_service = relation.functions.iter().any(|&called| functions[called].is_service());
     let mut report = RelationReport::default();
-    for time in TIMES {
+    for (groups, time) in EFFORTS {
         let budget =
-            Budget { groups: if is_service { GROUPS_OF_A_SERVICE } else { GROUPS }, time: Some(time) };
+            Budget { groups: if is_service { GROUPS_OF_A_SERVICE } else { groups }, time: Some(time) };
         checker.session.limit(&cancel.within(Some(time + GRACE)), u64::MAX);
         report = match checker.check(relation, budget, &Progress::default()) {
             Ok(report) => report,

@@ -18,6 +18,8 @@ pub const LAWS: [&str; 10] = [
     "unchanged input",
     "no crash on valid input",
 ];
+/// What a model writes in a field that it means to leave empty.
+const NO_STANDARD: [&str; 5] = ["", "none", "null", "n a", "unknown"];
 /// Fewer words would be found in any text.
 const SHORTEST_QUOTE: usize = 3;
 
@@ -71,7 +73,7 @@ impl Verdict {
             return Some(format!("\"{}\"", clipped(self.quote.trim().trim_matches('"'), 400)));
         }
         let law = LAWS.iter().find(|law| words(law) == words(&self.law)).map(|law| format!("law: {law}"));
-        let standard = Some(self.standard.trim()).filter(|name| !name.is_empty());
+        let standard = Some(self.standard.trim()).filter(|name| !NO_STANDARD.contains(&words(name).trim()));
         law.or(standard.map(|name| format!("standard: {}", clipped(name, 120))))
     }
 

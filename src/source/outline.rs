@@ -106,6 +106,11 @@ impl Source {
     fn definition(&self, name: &str, node: Node<'_>) -> Definition {
         // An import says the same of each name, whatever others stand beside it.
         let origin = node.child_by_field_name("module_name").or(node.child_by_field_name("source"));
+        let is_alias =
+            |inner: &Node<'_>| inner.child_by_field_name("alias").is_some_and(|own| self.of(own) == name);
+        let original = Some(node)
+            .filter(|node| self.is(*node, Part::Import))
+            .and_then(|node| descendants(node).into_iter().find(is_alias)?.child_by_field_name("name"));
         Definition {
             name: name.into(),
             class: self.class_of(node).map(String::from),
@@ -113,10 +118,12 @@ impl Source {
             is_constructor: self.syntax().constructors.contains(&name),
             is_implicit: self.syntax().implicit_methods.is_some_and(|start| name.starts_with(start)),
             lines: lines_of(node),
-            fingerprint: self.fingerprint(origin.unwrap_or(node)),
+            fingerprint: self.fingerprint(origin.unwrap_or(node))
+                ^ original.map_or(0, |own| self.fingerprint(own).rotate_left(1)),
             mentions: self
                 .names_in(node)
                 .filter(|_| !self.is(node, Part::Import))
+                .chain(original.map(|own| self.of(own)))
                 .map(String::from)
                 .collect(),
             alters: descendants(node).into_iter().filter_map(|inner| self.altered_by(inner)).collect(),

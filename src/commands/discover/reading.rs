@@ -103,7 +103,10 @@ pub(super) fn subjects(
         let old = |path: &PathBuf| {
             Some(read_source(&changed.iter().find(|file| file.path == *path)?.old).unwrap_or_default())
         };
-        subjects.retain(|subject| subject.has_changed(old));
+        let affected = crate::diff::affected_lines(&revision);
+        subjects.retain(|subject| {
+            subject.has_changed(old) || affected.iter().any(|lines| subject.overlaps(lines))
+        });
         if subjects.is_empty() {
             context.note(format!("no function of {} has changed since {name}", spec.name()));
         }

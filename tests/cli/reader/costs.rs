@@ -65,6 +65,28 @@ fn since_picks_the_functions_that_changed_or_whose_helpers_did() {
 }
 
 #[test]
+fn since_follows_imports_tables_and_the_constants_of_other_files() {
+    let edits = [
+        ("from other import STEP", "STEP", ("other.py", "STEP = 1", "STEP = 2")),
+        ("import other", "other.STEP", ("other.py", "STEP = 1", "STEP = 2")),
+        ("from math import floor as whole", "whole(1.5)", ("code.py", "floor", "ceil")),
+        ("from other import TABLE", "TABLE['one']()", ("other.py", "return 1", "return 2")),
+    ];
+    for (import, usage, (file, old, new)) in edits {
+        let server = model(answer);
+        let source = format!("{import}\n{}", module().replace("len('west')", usage));
+        let other = "STEP = 1\n\ndef one():\n    return 1\n\nTABLE = {'one': one}\n";
+        let project = served_by(Project::new(&[("code.py", &source), ("other.py", other)]), &server);
+        for command in ["init -q", "add .", "commit -qm first"] {
+            git(&project, command);
+        }
+        project.replace(file, old, new);
+        read(&project, "code.py --since HEAD");
+        assert_eq!(asked(&server), ["west"], "{import}");
+    }
+}
+
+#[test]
 fn a_run_stops_at_its_limit_on_tokens_and_the_next_goes_on_from_there() {
     let server = model(answer);
     let project = served_by(Project::new(&[("code.py", &module())]), &server);
@@ -121,4 +143,29 @@ fn nothing_is_sent_without_the_flag() {
     let origins =
         Vec::from_iter(report["relations"].as_array().unwrap().iter().map(|relation| &relation["origin"]));
     assert!(!origins.is_empty() && origins.iter().all(|origin| *origin == "operator" || *origin == "law"));
+}
+
+#[test]
+fn a_suspect_of_a_fixed_law_is_asked_about_once_whatever_others_turn_up() {
+    let source = "def distance(a: int, b: int):\n    \"\"\"How far apart they are.\"\"\"\n    return abs(a - b) + (a > 40 and b < -30)\n";
+    let first = "[functions]\ndistance = { python = 'code.py:distance', params = ['a: int(-50, 50)', 'b: int(-50, 50)'] }\n\
+        [relations]\nsign = 'distance(a, b) >= 0'\n";
+    let verdict = "[verdicts]\n1 = { verdict = 'bug', law = 'symmetry' }\n";
+    let server = model(move |prompt| fenced(if is_about_laws(prompt) { verdict } else { first }));
+    let project = served_by(Project::new(&[("code.py", source)]), &server);
+    let mentions = ["swap", "all", "swap"].map(|operators| {
+        assert_eq!(
+            project
+                .run(&format!("discover code.py:distance --model openai:mock --operators {operators}"))
+                .code,
+            1
+        );
+        let about_laws = server
+            .take()
+            .into_iter()
+            .map(|request| prompt_of(&request))
+            .filter(|prompt| is_about_laws(prompt));
+        about_laws.filter(|prompt| prompt.contains("`distance(b, a) == distance(a, b)`")).count()
+    });
+    assert_eq!(mentions, [1, 0, 0]);
 }

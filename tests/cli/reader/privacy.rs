@@ -61,6 +61,43 @@ fn no_secret_setting_or_ignored_file_is_sent() {
 }
 
 #[test]
+fn a_secret_is_hidden_however_its_literal_is_written() {
+    let lines = [
+        "password = 'LEAK with spaces'",
+        "secret = '''LEAKtriple'''",
+        "TOKEN = b'LEAKbytes5'",
+        "SECRET_KEY: str = (\n        'LEAKwrapped'\n    )",
+        "login = os.environ.get('DB_PASSWORD', 'LEAKdefault')",
+        "login = os.environ.get('API_KEY') or 'LEAKdefault2'",
+        "headers = {'Authorization': 'Bearer LEAKheader'}",
+    ];
+    let source = format!(
+        "import os\n\ndef size(n: int):\n    token = 'identifier'\n    {}\n    return n\n",
+        lines.join("\n    ")
+    );
+    let brief = Project::new(&[("code.py", &source)]).run("brief code.py:size").stdout;
+    assert_has(&brief, "token = 'identifier'");
+    assert!(!brief.contains("LEAK"), "{brief}");
+}
+
+#[test]
+fn the_prose_of_ignored_files_is_not_sent() {
+    let project = Project::new(&[
+        (
+            "code.py",
+            "from base import Base\n\nclass Box(Base):\n    def size(self, n: int):\n        return n\n",
+        ),
+        ("base.py", "class Base:\n    def size(self, n: int):\n        \"\"\"A LEAK in a docstring.\"\"\"\n"),
+        ("README.md", "# Box\n\nA LEAK about `Box` and `size`.\n"),
+        (".gitignore", "base.py\nREADME.md\n"),
+    ]);
+    git(&project, "init -q");
+    let brief = project.run("brief code.py:Box").stdout;
+    assert_has(&brief, "return n");
+    assert!(!brief.contains("LEAK"), "{brief}");
+}
+
+#[test]
 fn a_key_reaches_no_worker_log_or_file() {
     let relation =
         "[relations]\nkeyless = { holds = 'label(s).endswith(\"keyless\")', vars = ['s: text(0, 3)'] }\n";

@@ -34,6 +34,7 @@ fn a_failure_without_a_verdict_or_evidence_is_only_a_question() {
         "[verdicts]\n1 = { verdict = 'bug', quote = 'the average of both central items' }\n",
         "[verdicts]\n1 = { verdict = 'bug', quote = 'return sorted(xs)[len(xs) // 2]' }\n",
         "[verdicts]\n1 = { verdict = 'bug', law = 'common sense' }\n",
+        "[verdicts]\n1 = { verdict = 'bug', standard = 'None' }\n",
         "[verdicts]\n1 = { verdict = 'unsure', quote = 'the mean of the two middle values' }\n",
     ];
     for verdict in verdicts {
@@ -89,6 +90,34 @@ fn failures_on_the_same_calls_are_one_suspect() {
     let verdicts = format!("{BUG}2 = {{ verdict = 'bug', law = 'definition' }}\n");
     let server = scripted(proposal(&[OF_TWO, &again]), &verdicts);
     assert_eq!(statuses(&read(&median(&server), "code.py:median").json()), [("of_two", "suspect")]);
+}
+
+#[test]
+fn a_bug_stays_a_suspect_when_the_reply_narrows_what_showed_it() {
+    let halves = "halves = { holds = 'median(xs) == -median([-x for x in xs])' }\n";
+    let narrowings = [
+        DECLARATION.replace("1, 8", "1, 1"),
+        format!("[relations]\n{}", halves.replace(" }", ", when = 'len(xs) % 2 == 1' }")),
+    ];
+    for narrowing in narrowings {
+        let server = scripted(proposal(&[halves, BETWEEN]), &format!("{BUG}{narrowing}"));
+        let run = read(&median(&server), "code.py:median");
+        assert_eq!((run.code, statuses(&run.json())), (1, vec![("between", "holds"), ("halves", "suspect")]));
+    }
+}
+
+#[test]
+fn a_verdict_may_go_by_the_name_of_its_relation() {
+    let server = scripted(proposal(&[OF_TWO]), &BUG.replace("1 =", "of_two ="));
+    assert_eq!(statuses(&read(&median(&server), "code.py:median").json()), [("of_two", "suspect")]);
+}
+
+#[test]
+fn a_call_that_never_ends_goes_back_as_a_failure() {
+    let source = MEDIAN.replace("    return", "    while len(xs) == 3:\n        pass\n    return");
+    let server = scripted(proposal(&[BETWEEN]), "");
+    let project = served_by(Project::new(&[("code.py", &source)]), &server);
+    assert_eq!(statuses(&read(&project, "code.py:median").json()), [("between", "question")]);
 }
 
 #[test]
