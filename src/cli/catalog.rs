@@ -16,7 +16,7 @@ pub fn run(options: args::Catalog) -> Result<Exit, Refusal> {
         Some(name) => vec![catalog.find(name).ok_or_else(|| unknown(name))?],
     };
     say(match options.common.format {
-        Format::Human | Format::Brief => discovery::catalog(&entries),
+        Format::Human | Format::Brief | Format::Github => discovery::catalog(&entries),
         Format::Json => json::catalog(&entries),
     });
     Ok(Exit::Clean)

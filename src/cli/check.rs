@@ -20,7 +20,9 @@ pub fn run(options: Check, cancel: &Cancel) -> Result<Exit, Refusal> {
         let all = check::list(&specs, context)?;
         match output.format {
             Format::Json => say(json::listing(&all)),
-            Format::Human | Format::Brief => terminal::listing(&all).into_iter().for_each(say),
+            Format::Human | Format::Brief | Format::Github => {
+                terminal::listing(&all).into_iter().for_each(say)
+            }
         }
         return Ok(Exit::Clean);
     }
@@ -40,7 +42,7 @@ pub fn run(options: Check, cancel: &Cancel) -> Result<Exit, Refusal> {
     }
     let sink = |event: Event<'_>| match output.format {
         Format::Human => print_as_it_goes(event, context.seed),
-        Format::Brief | Format::Json => tell(event),
+        Format::Brief | Format::Github | Format::Json => tell(event),
     };
     output.check(&check::run(&specs, &request, &Context { sink: &sink, ..context.clone() })?)
 }

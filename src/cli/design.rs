@@ -14,7 +14,7 @@ pub fn run(options: Design, cancel: &Cancel) -> Result<Exit, Refusal> {
     let refuse = |error: std::io::Error| format!("cannot serve the designer: {error}");
     let server = Server::bind(Designer::new(path.clone(), model, &context), options.port).map_err(refuse)?;
     say(match options.common.format {
-        Format::Human | Format::Brief => server.url(),
+        Format::Human | Format::Brief | Format::Github => server.url(),
         Format::Json => json::address(&server.url()),
     });
     note(format!("Open this address to design relations for {}. Ctrl-C stops the server.", path.display()));

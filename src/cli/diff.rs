@@ -5,7 +5,7 @@ use super::args::{Diff, Format};
 use super::console::say;
 use super::output::Output;
 use crate::commands::Refusal;
-use crate::commands::diff::{self, Request};
+use crate::commands::diff::{self, Request, Verdict};
 use crate::commands::outputs::write_file;
 use crate::report::{self, html, json, junit, markdown};
 use crate::target::Cancel;
@@ -19,14 +19,22 @@ pub fn run(options: Diff, cancel: &Cancel) -> Result<Exit, Refusal> {
         groups: options.groups as usize,
         time: options.time,
         is_confined: !options.confinement.no_confine,
+        accepts: options.accept,
+        tests: options.tests,
+        model: options.reader.options(),
     };
     let run = diff::run(&request, &context)?;
     say(match output.format {
         Format::Human | Format::Brief => report::diff::listing(&run, context.start.elapsed()),
+        Format::Github => report::annotations::diff(&run),
         Format::Json => json::diff(&run),
     });
     output.write_junit(|| junit::diff(&run))?;
     options.markdown.iter().try_for_each(|path| write_file(path, &markdown::diff(&run)))?;
     output.write_page("diff", run.seed, || html::versions::run(&run))?;
-    Ok(output.exit(diff::has_finding(&request, &run)?))
+    let verdict = diff::verdict(&request, &run)?;
+    Ok(match output.exit(verdict == Verdict::Differs) {
+        Exit::Clean if verdict == Verdict::Incomplete && !options.allow_incomplete => Exit::Unfinished,
+        exit => exit,
+    })
 }

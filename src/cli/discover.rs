@@ -49,7 +49,9 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let (mut specs, drafting) = discover::load(&options.paths, &request, context)?;
     let run = discover::run(&mut specs, drafting, &request, context)?;
     say(match output.format {
-        Format::Human | Format::Brief => format!("\n{}", discovery::summary(&run, context.start.elapsed())),
+        Format::Human | Format::Brief | Format::Github => {
+            format!("\n{}", discovery::summary(&run, context.start.elapsed()))
+        }
         Format::Json => json::discovery(&run),
     });
     let view = || html::with_extent(&run, html::discovery::run(&run.found, &|_| maud::html! {}));

@@ -22,7 +22,7 @@ pub fn run(options: Failures, cancel: &Cancel) -> Result<Exit, Refusal> {
         saved.clear()?;
     }
     say(match options.common.format {
-        Format::Human | Format::Brief => report::failures::listing(&saved),
+        Format::Human | Format::Brief | Format::Github => report::failures::listing(&saved),
         Format::Json => json::failures(&saved),
     });
     Ok(Exit::Clean)

@@ -37,8 +37,10 @@ pub fn run(options: Init, cancel: &Cancel) -> Result<Exit, Refusal> {
     say(match options.common.format {
         _ if is_printed => draft.to_toml().trim_end().to_string(),
         Format::Json => json::draft(&draft, saving),
-        Format::Human | Format::Brief if saving == Saving::Never => drafts::functions(&draft),
-        Format::Human | Format::Brief => drafts::written(&draft),
+        Format::Human | Format::Brief | Format::Github if saving == Saving::Never => {
+            drafts::functions(&draft)
+        }
+        Format::Human | Format::Brief | Format::Github => drafts::written(&draft),
     });
     Ok(Exit::Clean)
 }

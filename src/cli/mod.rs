@@ -42,7 +42,7 @@ enum Exit {
     Finding = 1,
     /// Bad usage, a bad spec, or a target that does not load.
     Refused = 2,
-    /// A model has yet to answer some prompts.
+    /// A model has yet to answer some prompts, or some changed code was not compared.
     Unfinished = 3,
     Interrupted = 130,
 }

@@ -66,7 +66,7 @@ impl<'a> Output<'a> {
                 let lines = Vec::from_iter(terminal::unreached(run).into_iter().chain([summary]));
                 format!("{}{}", terminal::gap(&run.found), lines.join("\n"))
             }
-            Format::Brief => report::brief::check(run, self.context.start.elapsed()),
+            Format::Brief | Format::Github => report::brief::check(run, self.context.start.elapsed()),
             Format::Json => json::check(run),
         });
         self.write_junit(|| junit::check(run))?;
@@ -78,7 +78,7 @@ impl<'a> Output<'a> {
         let scoring = &run.found;
         let summary = report::score::summary(run, self.context.start.elapsed());
         say(match self.format {
-            Format::Human | Format::Brief => {
+            Format::Human | Format::Brief | Format::Github => {
                 format!("{}\n{summary}", report::score::human(scoring, self.detail))
             }
             Format::Json => json::score(run),

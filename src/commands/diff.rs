@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Context, Refusal, Run, outputs, specs};
-use crate::diff::{self, Comparisons, Revision, Settings, Standing};
+use crate::diff::{self, Accepted, Compared, Comparisons, FileStatus, Revision, Settings, Standing};
 use crate::init::Loading;
+use crate::model::{self, Asker};
+use crate::reader::Questions;
 use crate::spec::{Elsewhere, Spec, SpecError};
 
 pub struct Request {
@@ -18,6 +20,12 @@ pub struct Request {
     /// For all of them.
     pub time: Option<Duration>,
     pub is_confined: bool,
+    /// Record the differences as meant.
+    pub accepts: bool,
+    /// The command whose calls are recorded as inputs.
+    pub tests: Option<String>,
+    /// It is asked for inputs that reach what nothing else did.
+    pub model: Option<model::Options>,
 }
 
 impl Request {
@@ -45,34 +53,106 @@ pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal>
     }
     outputs::spare(&context.outputs, outputs::read_by(&specs))?;
     let (seed, cancel) = (context.seed, &context.cancel);
-    let loading = Loading { is_confined: request.is_confined, ..Loading::default() };
-    let mut functions = context.during("comparing functions", None, |progress| {
-        let Request { groups, time, .. } = *request;
-        let settings =
-            Settings { elsewhere: &elsewhere, seed, jobs: context.jobs, groups, time, cancel, progress };
-        if request.is_of_project() {
-            return diff::of_project((revision.as_ref(), &specs), loading, settings);
-        }
-        let parts = (specs.len() + usize::from(!code.is_empty())).max(1) as u32;
-        let settings = Settings { time: time.map(|time| time / parts), ..settings };
-        let drafted = if code.is_empty() { Vec::new() } else { diff::of_targets(&code, loading, settings)? };
-        Ok::<_, SpecError>(
-            specs.iter().flat_map(|spec| diff::of_spec(spec, settings)).chain(drafted).collect(),
-        )
-    })?;
-    functions.sort_by_key(|function| function.standing);
-    Ok(context.report(Comparisons { against: request.against.clone(), functions, notes }))
+    let here = std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
+    let root = revision.as_ref().map_or(&here, |revision| &revision.root);
+    let mut accepted = Accepted::read(root)?;
+    let asker = request.model.as_ref().map(|options| Asker::new(options, root)).transpose()?;
+    let compare = |shown: &[String]| {
+        context.during("comparing functions", None, |progress| {
+            let loading = Loading {
+                is_confined: request.is_confined,
+                tests: request.tests.as_deref(),
+                shown,
+                ..Loading::default()
+            };
+            let Request { groups, time, .. } = *request;
+            let settings =
+                Settings { elsewhere: &elsewhere, seed, jobs: context.jobs, groups, time, cancel, progress };
+            if request.is_of_project() {
+                return diff::of_project((revision.as_ref(), &specs), loading, settings);
+            }
+            let parts = (specs.len() + usize::from(!code.is_empty())).max(1) as u32;
+            let settings = Settings { time: time.map(|time| time / parts), ..settings };
+            let drafted =
+                if code.is_empty() { Vec::new() } else { diff::of_targets(&code, loading, settings)? };
+            let of_specs = specs.iter().flat_map(|spec| diff::of_spec(spec, settings));
+            Ok::<_, SpecError>((of_specs.chain(drafted).collect(), Vec::new()))
+        })
+    };
+    let (mut functions, mut files) = compare(&[])?;
+    let calls = asker.map(|asker| ask_for_calls(&asker, &functions, &mut notes, context)).unwrap_or_default();
+    if !calls.is_empty() {
+        (functions, files) = compare(&calls)?;
+    }
+    if request.accepts && !cancel.is_requested() {
+        let count = accepted.add(&functions)?;
+        notes.extend((count > 0).then(|| {
+            format!("accepted {count} more in {}; commit it with the change", accepted.path.display())
+        }));
+        let is_untied =
+            |function: &&Compared| function.standing.needs_acceptance() && function.digest.is_none();
+        let untied = functions.iter().filter(is_untied);
+        notes
+            .extend(untied.map(|own| {
+                format!("`{}` cannot be accepted, since its changed code is not known", own.name)
+            }));
+    }
+    accepted.mark(&mut functions);
+    functions.sort_by_key(|function| (function.standing, function.is_caller));
+    let folder = here.strip_prefix(root).map(PathBuf::from).unwrap_or_default();
+    Ok(context.report(Comparisons { against: request.against.clone(), functions, files, notes, folder }))
 }
 
-/// Whether some function differs. A run that should have compared something, and did not, is refused.
-pub fn has_finding(request: &Request, run: &DiffRun) -> Result<bool, Refusal> {
-    let has = |standing: Standing| run.found.functions.iter().any(|function| function.standing == standing);
-    let has_called = [Standing::Differs, Standing::Same, Standing::Shallow].into_iter().any(has);
-    let had_work = has(Standing::Skipped) || (!request.is_of_project() && run.found.functions.is_empty());
-    if had_work && !has_called && !run.interrupted {
+/// Code with calls of the functions that stayed shallow.
+fn ask_for_calls(
+    asker: &Asker,
+    functions: &[Compared],
+    notes: &mut Vec<String>,
+    context: &Context<'_>,
+) -> Vec<String> {
+    let questions = Questions::about(functions);
+    if let (Some(destination), (count @ 1.., tokens)) = (asker.destination(), questions.unasked(asker)) {
+        context.remark(format!(
+            "Asking {destination} for inputs: {count} new prompts, with about {tokens} tokens of source."
+        ));
+    }
+    let replies = context.during("asking the model", None, |_| questions.ask(asker, &context.cancel));
+    notes.extend(replies.iter().filter_map(|reply| reply.as_ref().err()?.note()));
+    notes.dedup();
+    let usage = asker.usage();
+    notes.extend(usage.missing.iter().map(|path| format!("{} has no reply yet", path.display())));
+    notes.extend(
+        (usage.prompts > 0).then(|| format!("the model's replies took about {} tokens", usage.tokens())),
+    );
+    replies.into_iter().flatten().collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    /// All changed code was compared, and each difference is accepted.
+    Clean,
+    Differs,
+    /// No difference was found, but some changed code was not compared.
+    Incomplete,
+}
+
+/// A run that could compare none of the targets that it was given is refused.
+pub fn verdict(request: &Request, run: &DiffRun) -> Result<Verdict, Refusal> {
+    let Comparisons { functions, files, .. } = &run.found;
+    let has = |standing: Standing| functions.iter().any(|function| function.standing == standing);
+    if functions.iter().any(|function| function.standing.is_finding()) {
+        return Ok(Verdict::Differs);
+    }
+    let is_all_skipped = functions.iter().all(|function| function.standing == Standing::Skipped);
+    if is_all_skipped && !request.is_of_project() && !run.interrupted {
         return Err(Refusal::new("no function could be compared, so nothing was tested"));
     }
-    Ok(has(Standing::Differs))
+    // In a project the change is what counts, and one caller may have compared what another could not.
+    let has_gaps = match request.is_of_project() {
+        true => files.iter().any(|file| file.status == FileStatus::Uncompared),
+        false => has(Standing::Shallow) || has(Standing::Skipped),
+    };
+    Ok(if has_gaps || has(Standing::Added) { Verdict::Incomplete } else { Verdict::Clean })
 }
 
 fn is_url(name: &str) -> bool {

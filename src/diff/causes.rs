@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::likeness::{Comparison, Likeness};
 use super::result::{Difference, Side};
 use super::search::Search;
-use super::versions::Version;
+use super::versions::{EFFECTS, Version};
 use super::watch::{Line, Watch};
 use crate::engine::{Finding, Status};
 use crate::explain::condition::{Aim, Example, learn};
@@ -16,7 +16,7 @@ use crate::explain::zone;
 use crate::lang::{Formula, FunctionId, Value};
 use crate::shrink::shrink_and_confirm;
 use crate::spec::Relation;
-use crate::target::{Failure, Halt};
+use crate::target::{Halt, Target};
 
 const MOST_CAUSES: usize = 3;
 /// Of each kind of difference, the simplest inputs are traced.
@@ -52,8 +52,24 @@ impl Search<'_, '_> {
         });
         // Another result says more than another error.
         causes.sort_by_key(|(kind, _), _| matches!(kind, Likeness::OtherError(..)));
-        let mut found: Vec<Difference> = Vec::new();
-        for (cause, rows) in causes.iter().take(MOST_CAUSES) {
+        let (mut found, old_repeats) = (Vec::<Difference>::new(), self.evidence.unrepeatable == 0);
+        // What a test shows is the change that was meant, as a caller would meet it.
+        let shown = self
+            .evidence
+            .shown
+            .iter()
+            .filter_map(|row| Some((row.clone(), self.evidence.differing.get(row)?.clone())));
+        if let Some((row, kind)) = shown.min_by_key(|(row, _)| Value::call_text("", row, usize::MAX).len())
+            && let Some(sides) = self.sides(&row, &kind)?
+        {
+            let lines = watch.lines_run(&row)?;
+            found.push(Difference {
+                lines: watch.shown(&lines, &self.evidence.alike),
+                ..self.difference(row.clone(), sides)
+            });
+            causes.retain(|_, rows| !rows.contains(&row));
+        }
+        for (cause, rows) in causes.iter().take(MOST_CAUSES - found.len()) {
             let is_alone = causes.keys().filter(|other| other.0 == cause.0).count() == 1;
             match self.example(watch, (cause, rows), is_alone) {
                 Ok(Some(new)) if found.iter().all(|known| known.args != new.args) => found.push(new),
@@ -61,6 +77,15 @@ impl Search<'_, '_> {
                 Ok(None) => self.evidence.unrepeatable += rows.len(),
                 Err(Halt::Cancelled) if !found.is_empty() => break,
                 Err(halt) => return Err(halt),
+            }
+        }
+        if found.is_empty() && old_repeats {
+            match causes.iter().find(|((kind, _), _)| *kind != Likeness::OneSurvives) {
+                Some((_, rows)) => found.extend(self.after_earlier_calls(&rows[0], watch)?),
+                None if causes.is_empty() && !watch.near.is_empty() => {
+                    found.extend(self.on_used_objects(watch)?)
+                }
+                None => {}
             }
         }
         Ok(found)
@@ -91,7 +116,7 @@ impl Search<'_, '_> {
         let is_fatal = *kind == Likeness::OneSurvives;
         let has_strayed = !is_alone && watch.lines_run(&confirmed.finding.group.vars)? != *lines;
         let finding = if has_strayed { first } else { confirmed.finding };
-        let Some([new, old]) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
+        let Some(sides) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
         let condition = match (is_fatal, is_alone) {
             (true, _) => None,
             (_, true) if !self.is_one_of_many => self.zone(&relation, &finding),
@@ -104,8 +129,11 @@ impl Search<'_, '_> {
         };
         let (condition, run) =
             (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
-        let function = self.pairs.spec.functions[self.function].name.clone();
-        Ok(Some(Difference { function, args, old, new, condition, lines: watch.shown(&run) }))
+        Ok(Some(Difference {
+            condition,
+            lines: watch.shown(&run, &self.evidence.alike),
+            ..self.difference(args, sides)
+        }))
     }
 
     fn zone(&mut self, relation: &Relation, finding: &Finding) -> Option<String> {
@@ -143,35 +171,54 @@ impl Search<'_, '_> {
         Some(format!("{} == {}", names[at], rows[0][at]))
     }
 
-    /// What the new and the old version do.
-    fn sides(&mut self, row: &[Value], kind: &Likeness) -> Result<Option<[Side; 2]>, Halt> {
+    /// What the new and the old version do, in fresh processes. `None` if that is the same.
+    pub fn sides(&mut self, row: &[Value], kind: &Likeness) -> Result<Option<[Side; 2]>, Halt> {
         let (function, cancel) = (self.function, &self.session.cancel().clone());
+        let has_effects = *kind == Likeness::OtherState;
+        if self.pairs.spec.functions[function].has_objects() {
+            self.versions().restart();
+        }
+        let comparison =
+            if has_effects { self.versions().comparisons(&[row], cancel)?.0.pop() } else { None };
         let mut side = |version| -> Result<Option<Side>, Halt> {
             self.session.labs()[0].reset(&[function])?;
-            let outcome = self.versions().call_in(version, &[row], cancel)?.pop();
-            let shown = |failure: &Failure| Failure { place: None, ..failure.clone() }.to_string();
-            Ok(outcome
-                .map(|outcome| Side { result: outcome.result().cloned().map_err(shown), after: Vec::new() }))
+            Ok(self.versions().call_in(version, &[row], cancel)?.first().map(Side::of))
         };
         let Some((mut new, mut old)) = side(Version::New)?.zip(side(Version::Old)?) else { return Ok(None) };
-        if *kind == Likeness::OtherState || new.result == old.result {
-            let versions = self.versions();
-            let Some(Comparison { new: ours, old: theirs, .. }) =
-                versions.comparisons(&[row], cancel)?.0.pop()
-            else {
-                return Ok(None);
-            };
-            for (turn, place) in versions.watched(row).into_iter().enumerate() {
-                let name = &versions.declared.params()[place].name;
+        let comparison = match comparison {
+            None if new.result == old.result => self.versions().comparisons(&[row], cancel)?.0.pop(),
+            known => known,
+        };
+        if let Some(Comparison { new: ours, old: theirs, .. }) = comparison {
+            let names = self.pairs.spec.functions[function].params().iter().map(|param| param.name.as_str());
+            for (place, name) in names.chain(EFFECTS).enumerate() {
                 let state = |side: &Value| {
-                    Some((name.clone(), side.as_list()?.get(1)?.as_list()?.get(turn)?.clone()))
+                    Some((name.to_string(), side.as_list()?.get(1)?.as_list()?.get(place)?.clone()))
                 };
-                if state(&ours) != state(&theirs) {
-                    new.after.extend(state(&ours));
-                    old.after.extend(state(&theirs));
+                for (side, own) in [(&mut new, &ours), (&mut old, &theirs)] {
+                    let list = if place < row.len() { &mut side.after } else { &mut side.effects };
+                    list.extend(state(own).filter(|_| state(&ours) != state(&theirs)));
                 }
             }
         }
-        Ok(Some([new, old]))
+        if let Likeness::OtherError(Some(ours), Some(theirs)) = kind
+            && new.result == old.result
+        {
+            new.effects.push(("error".into(), ours.as_str().into()));
+            old.effects.push(("error".into(), theirs.as_str().into()));
+        }
+        let texts = |side: &Side| {
+            Vec::from_iter(side.result.iter().flat_map(Value::objects).map(|object| object.text.clone()))
+        };
+        let is_alike = new.result == old.result
+            && texts(&new) == texts(&old)
+            && new.after.is_empty()
+            && new.effects.is_empty();
+        Ok((!is_alike).then_some([new, old]))
+    }
+
+    pub fn difference(&self, args: Vec<Value>, [new, old]: [Side; 2]) -> Difference {
+        let function = self.pairs.spec.functions[self.function].name.clone();
+        Difference { function, args, earlier: Vec::new(), old, new, condition: None, lines: Vec::new() }
     }
 }

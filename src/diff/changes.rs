@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::edits::{Change, digest, lines};
 use super::setup::Setup;
-use crate::domain::Hints;
 use crate::source::{Definition, Source};
 
 /// Past this many bytes, the files that have not changed are not searched for callers.
@@ -20,18 +19,9 @@ pub struct File {
     pub source: Source,
     pub definitions: Vec<Definition>,
     pub setup: Setup,
+    /// The old version has no such file.
+    pub is_new: bool,
     names: BTreeSet<String>,
-}
-
-#[derive(Default)]
-pub struct Change {
-    /// The first lines of the statements that changed, or that stand where one was removed.
-    pub lines: BTreeSet<usize>,
-    pub first_line: usize,
-    /// The constants on the changed lines of both versions, with those that it is passed on load; and those in
-    /// all of the definition.
-    pub constants: Hints,
-    pub surroundings: Hints,
 }
 
 #[derive(Default)]
@@ -40,8 +30,10 @@ pub struct Changes {
     pub changed: IndexMap<Id, Change>,
     /// The files that had a function which is gone, or that are gone themselves.
     pub shrunk: Vec<PathBuf>,
-    /// Those that differ and cannot be read, each with the reason.
+    /// Those that cannot be read, or that have lost something which no call shows; each with the reason.
     pub unread: Vec<(PathBuf, String)>,
+    /// By a changed file of data, the definitions that name it.
+    pub readers: HashMap<PathBuf, Vec<Id>>,
     /// By name, the definitions that a mention of it may stand for.
     named: HashMap<String, Vec<Id>>,
 }
@@ -49,11 +41,18 @@ pub struct Changes {
 impl Changes {
     /// Each pair is a source file, and its old copy. Either may be missing.
     pub fn between(pairs: &[(PathBuf, PathBuf)]) -> Self {
+        Self::with_data(pairs, &[])
+    }
+
+    /// `data` are the changed files that are no source.
+    pub fn with_data(pairs: &[(PathBuf, PathBuf)], data: &[&(PathBuf, PathBuf)]) -> Self {
         let mut changes = Self::default();
         let size: u64 = pairs.iter().filter_map(|(new, _)| new.metadata().ok()).map(|file| file.len()).sum();
         let differs = |(new, old): &(PathBuf, PathBuf)| std::fs::read(new).ok() != std::fs::read(old).ok();
         let differing: Vec<bool> = pairs.iter().map(differs).collect();
-        for ((new, old), &differs) in pairs.iter().zip(&differing).filter(|_| differing.contains(&true)) {
+        for ((new, old), &differs) in
+            pairs.iter().zip(&differing).filter(|_| differing.contains(&true) || !data.is_empty())
+        {
             match (differs || size <= MOST_TEXT).then(|| Source::read(new)) {
                 Some(Ok(source)) => changes.add(source, differs.then_some(old)),
                 Some(Err(_)) if differs && !new.exists() => changes.shrunk.push(new.clone()),
@@ -61,11 +60,26 @@ impl Changes {
                 _ => {}
             }
         }
+        data.iter().for_each(|pair| changes.add_data(pair));
         changes
     }
 
+    /// Whether some code puts together names of files with this one's extension.
+    pub fn may_read(&self, file: &Path) -> bool {
+        let Some(extension) = file.extension().map(|own| own.to_string_lossy()) else { return false };
+        let is_suffix = |text: &str| {
+            let suffix = format!(".{extension}");
+            text.match_indices(&suffix).any(|(at, _)| {
+                text[..at].ends_with(['}', '"', '\'', '*'])
+                    && text[at + suffix.len()..].starts_with(['"', '\'', '`'])
+            })
+        };
+        self.files.iter().any(|own| is_suffix(&own.source.text))
+    }
+
     fn add(&mut self, source: Source, old: Option<&PathBuf>) {
-        let (place, definitions) = (self.files.len(), source.outline());
+        let (place, definitions) = (self.files.len(), definitions_in(&source));
+        let is_new = old.is_some_and(|old| !old.exists());
         for (at, definition) in definitions.iter().enumerate() {
             // To mention a class may be to call its constructor, or its operators.
             let is_implicit = definition.is_implicit || definition.is_constructor || !definition.is_routine;
@@ -76,7 +90,7 @@ impl Changes {
         }
         if let Some(old) = old {
             let old = Source::read(old).ok();
-            let earlier = old.as_ref().map(Source::outline).unwrap_or_default();
+            let earlier = old.as_ref().map(definitions_in).unwrap_or_default();
             let namesakes = |own: &Definition, all: &'_ [Definition]| -> Vec<usize> {
                 (0..all.len()).filter(|&at| all[at].is_namesake(own)).collect()
             };
@@ -87,7 +101,7 @@ impl Changes {
                     let turn =
                         namesakes(own, &definitions).iter().position(|&other| other == at).unwrap_or(0);
                     let was = theirs.get(turn).or(theirs.last()).map(|&other| &earlier[other]);
-                    let mut change = change((&source.text, own), (old_text, was));
+                    let mut change = Change::between((&source.text, own), (old_text, was));
                     for caller in definitions
                         .iter()
                         .filter(|other| own.is_routine && other.run_on_load.contains(&own.name))
@@ -97,15 +111,90 @@ impl Changes {
                     self.changed.insert((place, at), change);
                 }
             }
-            let is_gone =
-                |routine: &Definition| routine.is_routine && namesakes(routine, &definitions).is_empty();
-            self.shrunk.extend(earlier.iter().any(is_gone).then(|| source.path.clone()));
+            let of_files = digest([old_text, &source.text].map(str::as_bytes));
+            self.add_removals((place, &source.path), [&definitions, &earlier], of_files);
         }
         let names = definitions
             .iter()
             .filter(|definition| definition.is_routine && definition.class.is_none())
             .map(|definition| definition.name.clone());
-        self.files.push(File { names: names.collect(), setup: Setup::of(&definitions), source, definitions });
+        self.files.push(File {
+            names: names.collect(),
+            setup: Setup::of(&definitions),
+            is_new,
+            source,
+            definitions,
+        });
+    }
+
+    /// What is gone, or stands in another order, changes the definitions that rested on it.
+    fn add_removals(
+        &mut self,
+        (place, path): (usize, &Path),
+        [now, earlier]: [&[Definition]; 2],
+        digest: u64,
+    ) {
+        let gone = Vec::from_iter(earlier.iter().filter(|old| now.iter().all(|new| !new.is_namesake(old))));
+        for (at, own) in now.iter().enumerate() {
+            let has_lost_member = || {
+                // Where a class has bases, one of theirs may take the member's place.
+                let is_felt = |old: &Definition| {
+                    old.is_implicit || old.is_constructor || !old.is_routine || own.mentions.len() > 1
+                };
+                gone.iter().any(|old| old.class.as_ref() == Some(&own.name) && is_felt(old))
+            };
+            let is_reshaped = own.is_class_head
+                && (has_lost_member()
+                    || shared_fields(&own.name, now, earlier) != shared_fields(&own.name, earlier, now));
+            if is_reshaped || gone.iter().any(|old| old.class.is_none() && own.mentions.contains(&old.name)) {
+                self.changed.entry((place, at)).or_insert_with(|| Change::of_surroundings(own, digest));
+            }
+        }
+        // An import that is gone may have passed a function on, and `__all__` says which are public.
+        let is_listing = |(at, own): (usize, &Definition)| {
+            own.is_implicit
+                && own.class.is_none()
+                && self.changed.get(&(place, at)).is_some_and(|change| !change.old_texts.is_empty())
+        };
+        self.shrunk.extend(now.iter().enumerate().any(is_listing).then(|| path.into()));
+        self.shrunk
+            .extend(gone.iter().any(|old| old.is_routine || old.mentions.is_empty()).then(|| path.into()));
+        let unnamed = |all: &[Definition]| {
+            all.iter().filter(|own| own.name.is_empty() && !own.mentions.is_empty()).count()
+        };
+        if unnamed(now) < unnamed(earlier) {
+            self.unread.push((path.into(), "a statement that ran as the file loaded is gone".into()));
+        }
+    }
+
+    /// Takes the definitions that name a changed file of data for changed themselves.
+    fn add_data(&mut self, (new, old): &(PathBuf, PathBuf)) {
+        let name = regex::escape(&new.file_name().unwrap_or_default().to_string_lossy());
+        // Node finds a JSON file without its extension.
+        let bare = name.strip_suffix(r"\.json").map(|stem| format!(r#"|/{stem}["']"#)).unwrap_or_default();
+        let Ok(mention) = regex::Regex::new(&format!(r#"["'`/]{name}["'`]{bare}"#)) else { return };
+        let contents = [old, new].map(|path| std::fs::read(path).unwrap_or_default());
+        let digest = digest(contents.each_ref().map(Vec::as_slice));
+        for (place, file) in
+            self.files.iter().enumerate().filter(|(_, file)| mention.is_match(&file.source.text))
+        {
+            for (at, own) in file.definitions.iter().enumerate() {
+                if lines(&file.source.text, own).iter().any(|line| mention.is_match(line)) {
+                    self.changed
+                        .entry((place, at))
+                        .or_insert_with(|| Change::of_surroundings(own, 0))
+                        .digest ^= digest;
+                    self.readers.entry(new.clone()).or_default().push((place, at));
+                }
+            }
+        }
+    }
+
+    /// That of a member's class.
+    pub fn head_of(&self, id: Id) -> Option<Id> {
+        let class = self.definition(id).class.as_ref()?;
+        let is_its = |other: &Definition| other.is_class_head && other.name == *class;
+        Some((id.0, self.files[id.0].definitions.iter().position(is_its)?))
     }
 
     pub fn definition(&self, (file, at): Id) -> &Definition {
@@ -131,7 +220,7 @@ impl Changes {
         let is_variable = !own.is_routine && own.class.is_none() && !own.mentions.is_empty();
         let setups = (0..file.definitions.len()).filter(move |&at| is_setup(&file.definitions[at]));
         let fillers = file.setup.fillers(&own.name).filter(move |_| is_variable);
-        mentioned.chain(setups.chain(fillers).map(move |at| (id.0, at)))
+        mentioned.chain(self.head_of(id)).chain(setups.chain(fillers).map(move |at| (id.0, at)))
     }
 
     /// The definitions that lead to a change, with the number of steps to it, the nearest first.
@@ -192,35 +281,16 @@ impl Changes {
     }
 }
 
-fn lines<'t>(text: &'t str, of: &Definition) -> Vec<&'t str> {
-    text.lines().take(*of.lines.end()).skip(of.lines.start() - 1).map(str::trim_end).collect()
+fn definitions_in(source: &Source) -> Vec<Definition> {
+    source.outline().into_iter().chain(source.class_heads()).collect()
 }
 
-fn change((text, own): (&str, &Definition), (old_text, was): (&str, Option<&Definition>)) -> Change {
-    let (new, old) = (lines(text, own), was.map(|was| lines(old_text, was)).unwrap_or_default());
-    let mut change = Change::default();
-    change.surroundings.read_source(&[new.join("\n"), old.join("\n")].join("\n"));
-    for edit in
-        capture_diff_slices(Algorithm::Myers, &old, &new).iter().filter(|edit| edit.tag() != DiffTag::Equal)
-    {
-        change.constants.read_source(&[&new[edit.new_range()], &old[edit.old_range()]].concat().join("\n"));
-        let first = own.lines.start() + edit.new_range().start;
-        change.first_line =
-            if change.first_line == 0 { first.min(*own.lines.end()) } else { change.first_line };
-        let holding = |line: usize| {
-            own.statements
-                .iter()
-                .rfind(|statement| statement.contains(&line))
-                .map(|statement| *statement.start())
-        };
-        let mut starts: Vec<usize> = (first..first + edit.new_range().len()).filter_map(holding).collect();
-        if starts.is_empty() && edit.tag() != DiffTag::Insert {
-            let next =
-                own.statements.iter().find(|statement| *statement.start() >= first).or(own.statements.last());
-            starts.extend(next.map(|statement| *statement.start()));
-        }
-        change.lines.extend(starts);
-    }
-    change.first_line = change.first_line.max(*own.lines.start());
-    change
+/// A class's fields that the `other` version has too, in their order, which a dataclass or an enum goes by.
+fn shared_fields<'d>(class: &str, own: &'d [Definition], other: &[Definition]) -> Vec<&'d str> {
+    let is_shared = |field: &&Definition| {
+        !field.is_routine
+            && field.class.as_deref() == Some(class)
+            && other.iter().any(|twin| twin.is_namesake(field))
+    };
+    own.iter().filter(is_shared).map(|field| field.name.as_str()).collect()
 }

@@ -1,7 +1,8 @@
 //! Compares some functions of one spec with their old versions, each in processes of its own.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::changes::Changes;
 use super::pairs::Pairs;
@@ -21,6 +22,9 @@ const FEW_FUNCTIONS: usize = 4;
 /// For the search in one function, and in all.
 const USUAL_TIME: Duration = Duration::from_secs(6);
 const USUAL_TOTAL: Duration = Duration::from_secs(60);
+
+/// A function is still begun so long after `--time`, since starting its processes is no part of its share.
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
@@ -108,15 +112,25 @@ fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere)
     .into())
 }
 
-/// `wide` declares the same functions with wider domains.
+/// What is tried beyond the domains of a spec that was drafted.
+#[derive(Default)]
+pub struct Guesses {
+    /// It declares the same functions with wider domains.
+    pub wide: Option<Spec>,
+    /// The calls that tests show. An argument that one does not show is drawn.
+    pub shown: HashMap<FunctionId, Vec<Vec<Option<Value>>>>,
+    /// The parameters that keep their defaults in every call.
+    pub left_out: HashMap<FunctionId, Vec<String>>,
+}
+
 pub fn compare(
-    (spec, wide): (&Spec, Option<&Spec>),
+    (spec, guesses): (&Spec, &Guesses),
     loads: Loads,
     changes: &Changes,
     settings: Settings<'_>,
 ) -> Vec<Compared> {
     let Loads { ready, mut others, labs: [lab, old_lab] } = loads;
-    let (pairs, old_spec) = (Pairs::new(spec, wide), spec.moved(settings.elsewhere));
+    let (pairs, old_spec) = (Pairs::new(spec, guesses.wide.as_ref()), spec.moved(settings.elsewhere));
     let places =
         crate::spec::with_makers(ready.iter().map(|(function, _)| *function).collect(), &spec.functions);
     let open = |spec, lab| Session::with_lab(spec, places.iter().copied(), (settings.seed, 1), lab).ok();
@@ -145,7 +159,11 @@ pub fn compare(
     };
     let (settings, is_one_of_many) = (Settings { groups, ..settings }, ready.len() > FEW_FUNCTIONS);
     let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
+    let deadline = settings.time.map(|time| Instant::now() + time + GRACE);
     others.extend(share_out(&mut blanks, ready.iter(), |(new, old), (function, files)| {
+        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Compared::skipped(&spec.functions[*function].label(), "`--time` ran out before its turn");
+        }
         let (mut session, file) = (new.fork(), files.as_ref().map(|files| files[0].as_path()));
         let mut search = Search {
             session: &mut session,
@@ -153,9 +171,11 @@ pub fn compare(
             function: *function,
             time,
             is_one_of_many,
+            shown: guesses.shown.get(function).map_or(&[], Vec::as_slice),
             evidence: Evidence::default(),
         };
-        let compared = one(&mut search, old.fork(), (changes, file), settings);
+        let left_out = guesses.left_out.get(function).map_or(&[][..], Vec::as_slice);
+        let compared = one(&mut search, old.fork(), (changes, file, left_out), settings);
         settings.progress.advance();
         compared
     }));
@@ -165,7 +185,7 @@ pub fn compare(
 fn one(
     search: &mut Search<'_, '_>,
     mut old: Session<'_>,
-    (changes, file): (&Changes, Option<&Path>),
+    (changes, file, left_out): (&Changes, Option<&Path>, &[String]),
     settings: Settings<'_>,
 ) -> Compared {
     let (spec, function) = (&search.pairs.spec, search.function);
@@ -198,6 +218,9 @@ fn one(
     let lack = lack(evidence, &watch, ending.is_ok());
     let needs_other_inputs = lack.is_some() && differences.is_empty();
     let (standing, reason) = match lack {
+        _ if !differences.is_empty() && evidence.differing.is_empty() => {
+            (Standing::Differs, "after other calls".into())
+        }
         _ if !differences.is_empty() => {
             (Standing::Differs, format!("{} of {inputs} inputs differ", evidence.differing.len()))
         }
@@ -206,10 +229,35 @@ fn one(
             Standing::Shallow,
             format!("{inputs} inputs gave the same, but changed code that runs on load is not traced{haste}"),
         ),
+        None if let Some(param) = watch.unvaried(left_out) => (
+            Standing::Shallow,
+            format!(
+                "{inputs} inputs gave the same, but the change rests on `{param}`, which was never varied{haste}"
+            ),
+        ),
         None => (Standing::Same, format!("{inputs} inputs gave the same{haste}")),
     };
     let unreached = if standing == Standing::Differs && !evidence.is_traced { Vec::new() } else { unreached };
-    Compared { name, standing, reason, inputs, unreached, needs_other_inputs, differences }
+    let is_explored =
+        evidence.reach.exploration("").depth == Depth::Explored && evidence.reach.unreached().is_empty();
+    Compared {
+        is_bystander: standing == Standing::Shallow
+            && evidence.differing.is_empty()
+            && is_explored
+            && watch.has_passed_by(),
+        vouched: watch.vouched(standing == Standing::Differs),
+        digest: watch.digest(),
+        is_caller: watch.is_caller(),
+        excerpts: if standing == Standing::Shallow { watch.excerpts() } else { Vec::new() },
+        near: watch.near,
+        name,
+        standing,
+        reason,
+        inputs,
+        unreached,
+        needs_other_inputs,
+        differences,
+    }
 }
 
 /// Why no difference is no proof that there is none.
@@ -243,8 +291,14 @@ fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<Str
             refusal.unwrap_or_default()
         ));
     }
+    if evidence.blank == alike {
+        return Some("nothing could be observed of it: no result, error, output or changed argument".into());
+    }
     if !watch.unreached().is_empty() {
         return Some("some changed lines never ran".into());
+    }
+    if watch.has_pattern() {
+        return Some("a regular expression changed, and no input was found that tells the two apart".into());
     }
     // With no changed line to go by, all of its lines count.
     let exploration = reach.exploration("");

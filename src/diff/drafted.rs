@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::changes::Changes;
-use super::compare::{Loads, Settings, compare};
+use super::compare::{Guesses, Loads, Settings, compare};
 use super::files::packages_of;
 use super::result::{Compared, Standing};
 use crate::engine::Progress;
 use crate::init::{self, Draft, DraftFunction, Learning, Listed, Loading};
-use crate::lang::FunctionId;
 use crate::lang::rewrite::identifier;
-use crate::languages::{Parameter, Signature};
+use crate::lang::{FunctionId, Value};
+use crate::languages::{Origin, Parameter, Signature};
 use crate::spec::{Spec, SpecError};
 
-/// With guessed inputs, a call that takes this long has probably been given too much.
+/// With guessed inputs, a call that takes this long has probably been given too much. A long `--time` raises it.
 const TIMEOUT: Duration = Duration::from_secs(1);
 /// Wider domains reach past the constants of the changed code, up to this.
 const LARGEST_NUMBER: f64 = 1e18;
@@ -29,6 +29,7 @@ pub struct Drafted {
 
 impl Drafted {
     pub fn of(targets: &[String], loading: Loading<'_>, settings: Settings<'_>) -> Result<Self, SpecError> {
+        let loading = Loading { keeps_idle: true, ..loading };
         let old_loading = Loading { elsewhere: Some(settings.elsewhere), is_lenient: true, ..loading };
         let (path, cancel) = (PathBuf::from(format!("diff{}", crate::spec::SUFFIX)), settings.cancel);
         let (draft, old) = std::thread::scope(|scope| {
@@ -158,6 +159,13 @@ impl Drafted {
                     .iter()
                     .any(|module| module.container == container && !module.listing.functions.is_empty());
             match (old, failure.filter(|_| !is_new_file && !is_symbol_only)) {
+                (Some(old), _) if let Some(reason) = incompatibility(function, &old) => {
+                    names.push(function.name.clone());
+                    aside.extend(
+                        (!function.is_helper)
+                            .then(|| Compared::plain(&function.label(), Standing::Incompatible, reason)),
+                    );
+                }
                 (Some(old), _) => keep_shared_parameters(&mut self.draft.functions[at], &old),
                 _ if module.is_none() => {}
                 (None, failure) => {
@@ -192,6 +200,30 @@ fn are_one(container: &str, other: &str) -> bool {
     container == other || real(container).is_some_and(|own| Some(own) == real(other))
 }
 
+/// Why a call that the old version took is refused now. Only a language with keywords checks its arguments.
+fn incompatibility(function: &DraftFunction, old: &Signature) -> Option<String> {
+    let new = function.signature.as_ref().filter(|_| function.has_keywords)?;
+    let takes = |(at, was): (usize, &Parameter)| match new.params.iter().position(|now| now.name == was.name)
+    {
+        Some(place) => was.is_keyword_only || (place == at && !new.params[place].is_keyword_only),
+        None => was.name.starts_with('_') && at < new.params.len(),
+    };
+    let required = |own: &Signature| own.params.iter().filter(|param| !param.optional).count();
+    let shown = |own: &Signature| {
+        let name = |param: &Parameter| {
+            format!(
+                "{}{}{}",
+                param.name,
+                if param.is_keyword_only { "=" } else { "" },
+                if param.optional { "?" } else { "" }
+            )
+        };
+        Vec::from_iter(own.params.iter().map(name)).join(", ")
+    };
+    (required(new) > required(old) || !old.params.iter().enumerate().all(takes))
+        .then(|| format!("its parameters were ({}), and are ({})", shown(old), shown(new)))
+}
+
 /// A parameter that is new and optional keeps its default, as it does for today's callers.
 fn keep_shared_parameters(function: &mut DraftFunction, old: &Signature) {
     if function.signature.as_ref().is_some_and(|signature| signature.params.len() > old.params.len()) {
@@ -212,6 +244,26 @@ fn leave_out(function: &mut DraftFunction, mut is_left_out: impl FnMut(&Paramete
     function.params.retain(|param| !names.contains(&param.name));
     function.signature = Some(signature.into());
     !names.is_empty()
+}
+
+/// The calls that tests show, as far as their arguments are known or have defaults.
+fn shown_calls(function: &DraftFunction) -> Vec<Vec<Option<Value>>> {
+    let Some(signature) = &function.signature else { return Vec::new() };
+    let row = |example: &crate::languages::Example| {
+        let mut row = vec![None; function.params.len()];
+        for param in &signature.params {
+            let left_out = if function.has_keywords {
+                param.has_default.then(|| param.default.clone())
+            } else {
+                (!signature.has_receiver() || param.name != "self").then(Value::undefined)
+            };
+            if let Some(at) = function.position(param) {
+                row[at] = example.args.get(&param.name).cloned().or(left_out);
+            }
+        }
+        row
+    };
+    signature.examples.iter().filter(|example| example.source == Origin::Tests).map(row).collect()
 }
 
 /// Only a difference replaces what is known of a function.
@@ -256,9 +308,10 @@ fn learn_and_compare(
     if chosen.is_empty() {
         return Ok(all);
     }
+    let timeout = time.map_or(TIMEOUT, |time| (time / 20).clamp(TIMEOUT, 5 * TIMEOUT));
     let parse = |draft: &Draft| {
         let mut spec = Spec::parse(&draft.path, draft.to_toml())?;
-        spec.functions.iter_mut().for_each(|function| function.timeout = TIMEOUT);
+        spec.functions.iter_mut().for_each(|function| function.timeout = timeout);
         Ok::<_, SpecError>(spec)
     };
     let hurried = draft.functions.iter().filter(|function| learnt.hurried.contains(&function.name));
@@ -284,9 +337,11 @@ fn learn_and_compare(
             .flat_map(|id| changes.changed[&id].surroundings.numbers_in(0.0, LARGEST_NUMBER).last().copied());
         init::widen(&mut draft.functions[at], 2.0 * constants.fold(5.0, f64::max));
     }
-    let wide = parse(&draft).ok();
+    let shown = chosen.iter().map(|&at| (at, shown_calls(&draft.functions[at]))).collect();
+    let left_out = chosen.iter().map(|&at| (at, draft.functions[at].left_out.clone())).collect();
+    let guesses = Guesses { wide: parse(&draft).ok(), shown, left_out };
     all.extend(compare(
-        (&spec, wide.as_ref()),
+        (&spec, &guesses),
         loads,
         changes,
         Settings { time: time.map(|time| time / 2), ..settings },

@@ -12,8 +12,9 @@ const LARGEST_FILE: u64 = 400 << 10;
 const MOST_FILES: usize = 300;
 
 /// Folders of other people's code, and of tests.
-const LEFT_OUT: [&str; 7] =
-    ["node_modules", "site-packages", "test", "tests", "__tests__", "docs", "benchmarks"];
+const LEFT_OUT: [&str; 5] = ["node_modules", "site-packages", "test", "tests", "__tests__"];
+/// Deeper down, a folder of such a name may be a part of the product.
+const LEFT_OUT_AT_THE_TOP: [&str; 4] = ["docs", "doc", "benchmarks", "benchmark"];
 
 /// Whether a path, from a project's root, is source that the project's users call.
 pub fn is_product_code(path: &Path) -> bool {
@@ -24,21 +25,24 @@ pub fn is_product_code(path: &Path) -> bool {
 pub fn is_aside(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with("test_")
-        || ["_test.", ".test.", ".spec.", ".d.ts", ".min.", ".config."].iter().any(|part| name.contains(part))
+        || ["_test.", ".test.", ".spec.", ".bench.", ".test-d.", ".d.ts", ".min.", ".config."]
+            .iter()
+            .any(|part| name.contains(part))
         || ["conftest.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name)
         || path.iter().any(|part| LEFT_OUT.iter().any(|it| part == *it))
+        || LEFT_OUT_AT_THE_TOP.iter().any(|folder| path.starts_with(folder))
 }
 
-/// The source files below a folder, from there. `honours_ignores` is for a project; a package has none.
+/// The files below a folder, from there. `honours_ignores` is for a project; a package has none.
 pub fn below(folder: &Path, honours_ignores: bool) -> impl Iterator<Item = PathBuf> {
     let mut walker = ignore::WalkBuilder::new(folder);
     walker.standard_filters(honours_ignores).parents(false).sort_by_file_name(Ord::cmp);
-    walker.filter_entry(|entry| entry.depth() == 0 || !LEFT_OUT.iter().any(|it| entry.file_name() == *it));
-    let paths = walker
-        .build()
-        .flatten()
-        .filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_path_buf()));
-    paths.filter(|path| is_product_code(path))
+    walker.filter_entry(|entry| {
+        entry.depth() == 0
+            || (entry.file_name() != "__pycache__" && !LEFT_OUT.iter().any(|name| entry.file_name() == *name))
+    });
+    let files = walker.build().flatten().filter(|entry| entry.path().is_file());
+    files.filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_path_buf()))
 }
 
 /// Each function's file with its old copy, and so the other files of its package. Of a very large package, those
@@ -61,7 +65,8 @@ pub fn packages_of(spec: &Spec, ready: &[(FunctionId, Option<[PathBuf; 2]>)]) ->
         if let Some((root, old_root)) = root(new).zip(root(old)).filter(|pair| roots.insert(pair.clone())) {
             let is_small =
                 |path: &PathBuf| root.join(path).metadata().is_ok_and(|it| it.len() <= LARGEST_FILE);
-            let mut paths: Vec<PathBuf> = below(&root, false).filter(is_small).collect();
+            let mut paths: Vec<PathBuf> =
+                below(&root, false).filter(|path| is_product_code(path)).filter(is_small).collect();
             if paths.len() > MOST_FILES {
                 paths.retain(is_namesake);
             }

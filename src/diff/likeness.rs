@@ -13,7 +13,7 @@ const MOST_ROUNDING: f64 = 1e-6;
 /// What one version did in a call.
 #[derive(Clone, Debug)]
 pub enum Behaviour {
-    /// Its result, and the arguments that it may have changed, as they then were.
+    /// Its result; and its arguments as they then were, with `None` for those that cannot change, and its effects.
     Returned(Value, Vec<Value>),
     /// The kind of error.
     Raised(String),
@@ -57,12 +57,14 @@ pub struct Comparison {
     pub likeness: Likeness,
     pub new: Value,
     pub old: Value,
+    /// The call gave no result, changed nothing and printed nothing.
+    pub is_blank: bool,
 }
 
 impl Comparison {
     /// With no values to compare.
     pub fn plain(likeness: Likeness) -> Self {
-        Self { likeness, new: Value::None, old: Value::None }
+        Self { likeness, new: Value::None, old: Value::None, is_blank: false }
     }
 }
 
@@ -79,6 +81,10 @@ pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Valu
     let Behaviour::Returned(result_again, after_again) = again else {
         return Comparison::plain(Likeness::Unknown);
     };
+    let is_untouched = |(at, state): (usize, &Value)| {
+        state.objects().is_empty() && (!state.truthy() || args.get(at) == Some(state))
+    };
+    let is_blank = *result == Value::None && after.iter().enumerate().all(is_untouched);
     let whole = |result: &Value, after: &[Value]| [result.clone(), Value::list(after.iter().cloned())];
     let sides = [whole(result, after), whole(old_result, old_after), whole(result_again, after_again)];
     let objects = sides[..2].iter().flatten().flat_map(Value::objects);
@@ -114,7 +120,12 @@ pub fn compare(new: &Behaviour, old: &Behaviour, again: &Behaviour, args: &[Valu
     };
     let ([result, old_result], [after, old_after]) =
         (results.unwrap_or_default(), states.unwrap_or_default());
-    Comparison { likeness, new: Value::list([result, after]), old: Value::list([old_result, old_after]) }
+    Comparison {
+        likeness,
+        new: Value::list([result, after]),
+        old: Value::list([old_result, old_after]),
+        is_blank,
+    }
 }
 
 fn are_equal(a: &Value, b: &Value) -> bool {
@@ -190,7 +201,7 @@ fn comparable_fields(
     }
     let is_replaced = !moved[1].is_empty() && (!moved[0].is_empty() || lost_public_field);
     let [gained, lost] = moved.map(|fields| Value::list(fields.into_iter().map(|(_, field)| field)));
-    if let Some(class) = class.filter(|_| is_replaced && !are_equal(&gained, &lost)) {
+    if let Some(class) = class.filter(|_| is_replaced && (lost_public_field || !are_equal(&gained, &lost))) {
         unread.get_or_insert(format!("the state of `{}`, which has other fields now", class.to_python_str()));
     }
     kept.iter().any(|side| !side.is_empty()).then(|| kept.map(Value::record))

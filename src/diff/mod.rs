@@ -1,17 +1,27 @@
 //! Compares code with an earlier version of itself. `docs/diff.md` explains the method.
 
+mod accepted;
+mod accounting;
+mod borrowing;
 mod causes;
 mod changes;
 mod compare;
+mod dependence;
 mod drafted;
+mod edits;
 mod files;
+mod git;
+mod history;
 mod likeness;
 mod pairs;
+mod project;
+mod renames;
 mod result;
 mod revision;
 mod scope;
 mod search;
 mod setup;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod versions;
@@ -20,17 +30,18 @@ mod watch;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+pub use accepted::Accepted;
 pub use compare::{Settings, USUAL_GROUPS};
-pub use result::{ChangedLine, Compared, Comparisons, Difference, Side, Standing};
+pub use project::of_project;
+pub use result::{ChangedLine, Compared, Comparisons, Difference, FileReport, FileStatus, Side, Standing};
 pub use revision::Revision;
 
 use crate::init::Loading;
 use crate::lang::FunctionId;
-use crate::spec::{Elsewhere, Spec, SpecError};
+use crate::spec::{Spec, SpecError};
 use changes::Changes;
-use compare::{Loads, compare};
+use compare::{Guesses, Loads, compare};
 use drafted::{Drafted, skipped_in};
-use scope::Scope;
 
 /// The lines of each definition that has changed since a commit, or that leads to one which has.
 pub fn affected_lines(revision: &Revision) -> Vec<(PathBuf, RangeInclusive<usize>)> {
@@ -47,10 +58,10 @@ pub fn affected_lines(revision: &Revision) -> Vec<(PathBuf, RangeInclusive<usize
 /// All of a spec's functions that have `params`.
 pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Vec<Compared> {
     let chosen: Vec<FunctionId> =
-        FunctionId::all(&spec.functions).filter(|&at| !spec.functions[at].params().is_empty()).collect();
+        FunctionId::all(&spec.functions).filter(|&at| spec.functions[at].params.is_some()).collect();
     let loads = Loads::of(spec, &chosen, settings);
     let changes = Changes::between(&files::packages_of(spec, &loads.ready));
-    compare((spec, None), loads, &changes, settings)
+    compare((spec, &Guesses::default()), loads, &changes, settings)
 }
 
 /// All public functions of these files, modules or classes.
@@ -62,47 +73,4 @@ pub fn of_targets(
     let drafted = Drafted::of(targets, loading, settings)?;
     let others: Vec<Compared> = skipped_in(&drafted.draft.skipped).chain(drafted.removed()).collect();
     Ok([drafted.compare(None, settings)?, others].concat())
-}
-
-/// The public functions of a project that changed, or lead to a change. One that a spec declares keeps its domains.
-pub fn of_project(
-    (revision, specs): (Option<&Revision>, &[Spec]),
-    loading: Loading<'_>,
-    settings: Settings<'_>,
-) -> Result<Vec<Compared>, SpecError> {
-    let paths: Vec<PathBuf> = match (revision, settings.elsewhere) {
-        (Some(revision), _) => revision
-            .files
-            .iter()
-            .filter(|path| files::is_product_code(path))
-            .map(|path| revision.root.join(path))
-            .collect(),
-        (_, Elsewhere::Folder { here, there }) => files::below(here, true)
-            .map(|path| here.join(path))
-            .filter(|path| !path.starts_with(there))
-            .collect(),
-        _ => Vec::new(),
-    };
-    let with_old_copy = |path: &PathBuf| (path.clone(), settings.elsewhere.counterpart(path));
-    let changes = Changes::between(&Vec::from_iter(paths.iter().map(with_old_copy)));
-    let (mut scope, mut all) = (Scope::of(&changes), Vec::new());
-    for spec in specs {
-        let chosen = scope.choose_from(spec, settings.elsewhere);
-        if !chosen.is_empty() {
-            all.extend(compare((spec, None), Loads::of(spec, &chosen, settings), &changes, settings));
-        }
-    }
-    let targets = scope.targets();
-    let gone = changes.shrunk.iter().filter(|path| !path.exists());
-    all.extend(gone.map(|path| {
-        Compared::plain(&scope::shown(path), Standing::Removed, "only the old version has this file")
-    }));
-    if !targets.is_empty() {
-        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, ..loading }, settings)?;
-        all.extend(drafted.removed());
-        all.extend(scope.narrow(&mut drafted.draft));
-        all.extend(drafted.compare(Some(&changes), settings)?);
-    }
-    all.extend(scope.orphans(&all));
-    Ok(all)
 }

@@ -1,53 +1,31 @@
 //! A commit's files in a temporary folder. Git only reads the repository: the index that it fills is a temporary one.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::borrowing::{borrow, borrow_from_above, fill_pointer};
+use super::git::{self, git};
+use super::renames::renames;
 use crate::score::ChangedFile;
 use crate::scratch::Scratch;
 use crate::spec::Elsewhere;
 
-/// Git ignores them, and a link would let the old code's caches and results land in the working tree.
-const NEVER_LINKED: [&str; 2] = ["__pycache__", ".mumt"];
-
 pub struct Revision {
     /// The repository's working tree.
     pub root: PathBuf,
-    /// The files that git tracks in either version, or would track, from the root.
+    /// The files that git tracks in either version, or would track, from the root. One that moved has its new name.
     pub files: Vec<PathBuf>,
+    /// The changes that no run can compare, each with the reason.
+    pub unseen: Vec<(PathBuf, &'static str)>,
+    renames: Vec<(PathBuf, PathBuf)>,
     copy: PathBuf,
     _folder: Scratch,
 }
 
-fn git(folder: &Path, arguments: &[&str], index: Option<&Path>) -> Result<Vec<u8>, String> {
-    let mut command = Command::new("git");
-    // A split index or a file monitor would keep its state in the repository.
-    for setting in ["splitIndex=false", "fsmonitor=false", "sparseCheckout=false", "hooksPath=/dev/null"] {
-        command.args(["-c", &format!("core.{setting}")]);
-    }
-    command.args(arguments).current_dir(folder).stdin(Stdio::null());
-    command
-        .env("GIT_OPTIONAL_LOCKS", "0")
-        .env("GIT_LFS_SKIP_SMUDGE", "1")
-        .envs(index.map(|it| ("GIT_INDEX_FILE", it)));
-    let output = command.output().map_err(|error| format!("cannot run `git`: {error}"))?;
-    match output.status.success() {
-        true => Ok(output.stdout),
-        false => Err(String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: ").into()),
-    }
-}
-
-fn paths(output: &[u8]) -> impl Iterator<Item = PathBuf> {
-    output.split(|byte| *byte == 0).filter(|it| !it.is_empty()).map(|it| OsStr::from_bytes(it).into())
-}
-
 /// Of the second text: its new and changed lines, and those on either side of a deletion.
-fn changed_lines(texts: &[Vec<u8>; 2]) -> BTreeSet<usize> {
+pub fn changed_lines(texts: &[Vec<u8>; 2]) -> BTreeSet<usize> {
     let [old, new] = texts
         .each_ref()
         .map(|text| Vec::from_iter(text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end)));
@@ -59,41 +37,61 @@ fn changed_lines(texts: &[Vec<u8>; 2]) -> BTreeSet<usize> {
     capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().flat_map(lines).collect()
 }
 
+/// Whether a submodule has this commit, and no edits.
+fn is_at(submodule: &Path, commit: &str) -> bool {
+    git::line(submodule, &["rev-parse", "HEAD"]).is_ok_and(|head| head == commit)
+        && git::line(submodule, &["status", "--porcelain", "--untracked-files=no"])
+            .is_ok_and(|edits| edits.is_empty())
+}
+
 impl Revision {
     /// The error says why there is no such commit.
     pub fn check_out(name: &str) -> Result<Self, String> {
-        let top = git(".".as_ref(), &["rev-parse", "--show-toplevel"], None)?;
-        let root =
-            Path::new(OsStr::from_bytes(top.trim_ascii_end())).canonicalize().map_err(|it| it.to_string())?;
-        let tree = git(
-            &root,
-            &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")],
-            None,
-        )
-        .map_err(|_| format!("the repository has no commit `{name}`"))?;
-        let folder = Scratch::new().map_err(|it| it.to_string())?;
-        let home = folder.path();
+        let root = git::folder(".".as_ref(), "--show-toplevel")?;
+        let tree = git::tree(&root, name)?;
+        let folder = Scratch::new().map_err(|error| error.to_string())?;
+        let home = folder.path().canonicalize().map_err(|error| error.to_string())?;
         // The root may itself be a package, which is known by its folder's name.
         let (index, copy) = (home.join(".index"), home.join(root.file_name().unwrap_or("root".as_ref())));
-        std::fs::create_dir(&copy).map_err(|it| it.to_string())?;
-        git(&root, &["read-tree", String::from_utf8_lossy(&tree).trim()], Some(&index))?;
+        std::fs::create_dir(&copy).map_err(|error| error.to_string())?;
+        git(&root, &["read-tree", &tree], Some(&index))?;
         git(&root, &["checkout-index", "--all", &format!("--prefix={}/", copy.display())], Some(&index))?;
-        let list = |flags: &[&str], index| git(&root, &[&["ls-files", "-z"][..], flags].concat(), index);
-        let old = list(&[], Some(index.as_path()))?;
-        let new = list(&["--cached", "--others", "--exclude-standard"], None)?;
-        let files: BTreeSet<PathBuf> = paths(&old).chain(paths(&new)).collect();
-        let ignored = list(&["--others", "--ignored", "--exclude-standard", "--directory"], None)?;
-        // Installed packages, generated files and submodules are in no commit, so the old code borrows today's.
-        let submodules =
-            files.iter().filter(|it| root.join(it).is_dir() && std::fs::remove_dir(copy.join(it)).is_ok());
-        for path in submodules.cloned().chain(paths(&ignored)) {
-            let path: PathBuf = path.components().collect();
-            if !path.iter().any(|part| NEVER_LINKED.iter().any(|name| part == *name)) {
-                // This fails where the commit has such a file, or lacks its folder.
-                let _ = std::os::unix::fs::symlink(root.join(&path), copy.join(&path));
-            }
+        let (old, new) = (git::entries(&root, Some(&index))?, git::entries(&root, None)?);
+        let others = |flags: &[&str]| {
+            git(&root, &[&["ls-files", "-z", "--others", "--exclude-standard"], flags].concat(), None)
+        };
+        let (untracked, git_folder) = (others(&[])?, git::folder(&root, "--git-common-dir")?);
+        let (mut files, mut unseen) = (Vec::new(), Vec::new());
+        for path in BTreeSet::from_iter(old.keys().chain(new.keys()).cloned().chain(git::paths(&untracked))) {
+            let (was, is, [here, there]) =
+                (old.get(&path), new.get(&path), [&root, &copy].map(|tree| tree.join(&path)));
+            let is_committed_alike = was.zip(is).is_some_and(|(was, is)| was.object == is.object);
+            let doubt = if was.or(is).is_some_and(|entry| entry.is_submodule) {
+                // The old code borrows today's.
+                if std::fs::remove_dir(&there).is_ok() {
+                    borrow(&path, [&root, &copy]);
+                }
+                let is_alike = was.is_some_and(|was| {
+                    !here.join(".git").exists() && is_committed_alike || is_at(&here, &was.object)
+                });
+                (!is_alike).then_some("it is a submodule, and both versions use today's")
+            } else if is.is_some_and(|entry| entry.is_skipped) && here.symlink_metadata().is_err() {
+                (!is_committed_alike).then_some("it is outside the sparse checkout")
+            } else if !fill_pointer(&there, &here, &git_folder) {
+                Some("Git LFS has not fetched its old content; run `git lfs fetch --all`")
+            } else {
+                let is_retargeted = was.is_some() && here.read_link().ok() != there.read_link().ok();
+                let is_followed = crate::languages::of_source(&path).is_some() && here.is_file();
+                files.push(path.clone());
+                (is_retargeted && !is_followed).then_some("it is a link that leads elsewhere now")
+            };
+            unseen.extend(doubt.map(|reason| (path, reason)));
         }
-        Ok(Self { root, files: files.into_iter().collect(), copy, _folder: folder })
+        let renames = renames(&files, [&root, &copy]);
+        files.retain(|path| root.join(path).exists() || renames.iter().all(|(_, old)| old != path));
+        git::paths(&others(&["--ignored", "--directory"])?).for_each(|path| borrow(&path, [&root, &copy]));
+        borrow_from_above([&root, &copy]);
+        Ok(Self { root, files, unseen, renames, copy, _folder: folder })
     }
 
     /// The files that differ from the commit's. `project` is the folder of the code that is of interest.
@@ -114,6 +112,6 @@ impl Revision {
     }
 
     pub fn elsewhere(&self) -> Elsewhere {
-        Elsewhere::Mirror { here: self.root.clone(), there: self.copy.clone() }
+        Elsewhere::Mirror { here: self.root.clone(), there: self.copy.clone(), renames: self.renames.clone() }
     }
 }

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::changes::{Changes, Id};
 use super::drafted::skipped_in;
-use super::result::Compared;
+use super::result::{Compared, shown};
 use crate::init::Draft;
 use crate::lang::FunctionId;
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
@@ -20,12 +20,6 @@ pub struct Scope<'a> {
     affected: IndexMap<Id, usize>,
     /// Those that a spec or a draft has a function for.
     covered: IndexSet<Id>,
-}
-
-/// As the command line would name it.
-pub fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
-    pathdiff::diff_paths(path, here).unwrap_or(path.into()).display().to_string()
 }
 
 impl<'a> Scope<'a> {
@@ -85,11 +79,10 @@ impl<'a> Scope<'a> {
             let class = own.class.as_ref().filter(|class| is_operator && !class.starts_with('_'))?;
             Some(format!("{}:{class}.{}", file(id), own.name))
         };
-        let values = self
-            .changes
-            .changed
-            .keys()
-            .filter(|id| self.changes.definition(**id).class.is_some() && !self.covered.contains(*id));
+        let values = self.changes.changed.keys().filter(|id| {
+            let own = self.changes.definition(**id);
+            (own.class.is_some() || own.is_class_head) && !self.covered.contains(*id)
+        });
         let shrunk = self.changes.shrunk.iter().filter(|path| path.exists()).map(|path| shown(path));
         let files = self.wanted().chain(values.copied()).map(file).chain(shrunk);
         files.chain(self.wanted().filter_map(operator)).collect::<IndexSet<_>>().into_iter().collect()
@@ -145,7 +138,6 @@ impl<'a> Scope<'a> {
                 )
             })
         };
-        let unread = self.changes.unread.iter().map(|(path, cause)| Compared::skipped(&shown(path), cause));
-        self.changes.changed.keys().filter_map(orphan).chain(unread).collect()
+        self.changes.changed.keys().filter_map(orphan).collect()
     }
 }

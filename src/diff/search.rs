@@ -20,6 +20,8 @@ use crate::target::{Halt, Outcome, Watching};
 const MOST_TRACED: usize = 400;
 /// With this many differences, more inputs would show no new cause.
 const ENOUGH_DIFFERENCES: usize = 300;
+/// To put into a text, and places to put them.
+const MOST_LETTERS: usize = 40;
 /// Each hang or crash costs a process.
 const MOST_FATAL: usize = 3;
 
@@ -29,12 +31,16 @@ pub struct Evidence {
     pub alike: IndexSet<Vec<Value>>,
     /// Each with its kind of difference. `Alike` is a small one, which rounding does not account for.
     pub differing: IndexMap<Vec<Value>, Likeness>,
+    /// The inputs that tests show.
+    pub shown: Vec<Vec<Value>>,
     /// Inputs for which the old version does not repeat itself.
     pub unrepeatable: usize,
     /// What could not be compared of some result.
     pub unread: Option<String>,
     /// Those of `alike` that are no errors.
     pub answered: usize,
+    /// Those of `answered` of which nothing could be observed.
+    pub blank: usize,
     pub fatal: Vec<(Vec<Value>, Outcome)>,
     /// Enough calls were traced to say which changed lines never ran.
     pub is_traced: bool,
@@ -45,12 +51,14 @@ pub struct Evidence {
 impl Evidence {
     /// `outcome` is that of a pair's call, and `label` the verdict on its relation.
     pub fn note(&mut self, row: Vec<Value>, outcome: &Outcome, comparison: Option<Comparison>, label: Label) {
-        let Some(Comparison { likeness, new, .. }) = comparison else {
+        let Some(Comparison { likeness, new, is_blank, .. }) = comparison else {
             return self.fatal.push((row, outcome.clone()));
         };
         match likeness {
             Likeness::Alike if label != Label::Violation => {
-                self.answered += usize::from(self.alike.insert(row) && new != Value::None);
+                let is_first = self.alike.insert(row);
+                self.answered += usize::from(is_first && new != Value::None);
+                self.blank += usize::from(is_first && is_blank);
             }
             Likeness::Unread(what) => self.unread = Some(what),
             Likeness::Unknown => self.unrepeatable += 1,
@@ -70,6 +78,7 @@ pub struct Search<'s, 'a> {
     pub time: Duration,
     /// No further calls are made to learn a condition.
     pub is_one_of_many: bool,
+    pub shown: &'a [Vec<Option<Value>>],
     pub evidence: Evidence,
 }
 
@@ -133,6 +142,13 @@ impl<'a> Search<'_, 'a> {
         let pairs = self.pairs.of(self.function);
         let Some(relation) = self.pairs.relation(pairs[0], None) else { return Ok(()) };
         let judge = self.session.judge(&relation, self.session.draws("corpus"));
+        let drawn = Vec::from_iter(judge.plan.sample(self.shown.len()).into_iter().map(|group| group.vars));
+        let complete = |(shown, drawn): (&Vec<Option<Value>>, &Vec<Value>)| {
+            Vec::from_iter(shown.iter().zip(drawn).map(|(own, drawn)| own.as_ref().unwrap_or(drawn).clone()))
+        };
+        let shown = Vec::from_iter(self.shown.iter().zip(drawn.iter().cycle()).map(complete));
+        self.try_shown(&shown)?;
+        let rare = [shown, rare].concat();
         self.judge(&judge, all.into_iter().take(groups / 2).map(Group::new).collect())?;
         let mut leading = Vec::new();
         for row in rare
@@ -143,6 +159,11 @@ impl<'a> Search<'_, 'a> {
             leading.extend((!watch.lines_run(row)?.is_empty()).then(|| row.clone()));
         }
         let aimed = Some(watch.constants()).filter(|_| !watch.near.is_empty());
+        // Only members of a domain can be varied within it.
+        let mut rare = rare;
+        [&mut leading, &mut rare]
+            .into_iter()
+            .for_each(|rows| rows.retain(|row| relation.admit(&mut row.clone())));
         let rounds =
             aimed.map(|hints| ("aimed", hints, &leading)).into_iter().chain([("anywhere", hints, &rare)]);
         for ((stream, hints, seeds), (width, &pair)) in
@@ -155,7 +176,54 @@ impl<'a> Search<'_, 'a> {
             let judge = Judge::new(plan);
             self.judge(&judge, judge.plan.sample(groups.div_ceil(2 * pairs.len())))?;
         }
+        if watch.has_pattern()
+            && let Some(relation) = self.pairs.relation(pairs[pairs.len() - 1], None)
+        {
+            let judge = self.session.judge(&relation, self.session.draws("edited texts"));
+            let constants = watch.constants();
+            let rows = self.edited_texts(&constants).filter(|row| relation.admit(&mut row.clone()));
+            let edited = Vec::from_iter(rows.take(groups).map(Group::new));
+            self.judge(&judge, edited)?;
+        }
         self.trace_until_reached(watch)
+    }
+
+    /// The inputs that gave a result, with one more letter somewhere in a text. The letters are those that patterns
+    /// tend to get wrong, and those of the changed lines.
+    fn edited_texts(&self, constants: &Hints) -> impl Iterator<Item = Vec<Value>> {
+        let own = constants.texts().iter().flat_map(|text| text.chars());
+        let letters = Vec::from_iter(
+            IndexSet::<char>::from_iter("\n \t_-.A0é٣".chars().chain(own)).into_iter().take(MOST_LETTERS),
+        );
+        let answered = self.evidence.reach.calls.iter().filter(|(_, outcome)| outcome.value().is_some());
+        let texts = answered
+            .flat_map(|(row, _)| (0..row.len()).filter_map(move |at| Some((row, at, row[at].as_text()?))));
+        texts.flat_map(move |(row, at, text)| {
+            let (cuts, mut rows) = (text.char_indices().map(|(cut, _)| cut).chain([text.len()]), Vec::new());
+            for (cut, letter) in
+                cuts.take(MOST_LETTERS).flat_map(|cut| letters.iter().map(move |letter| (cut, letter)))
+            {
+                let mut row = row.clone();
+                row[at] = format!("{}{letter}{}", &text[..cut], &text[cut..]).into();
+                rows.push(row);
+            }
+            rows
+        })
+    }
+
+    /// They may lie outside the guessed domains, so no relation judges them.
+    fn try_shown(&mut self, rows: &[Vec<Value>]) -> Result<(), Halt> {
+        let cancel = self.session.cancel().clone();
+        let (comparisons, _) =
+            self.versions().comparisons(&Vec::from_iter(rows.iter().map(Vec::as_slice)), &cancel)?;
+        for (row, comparison) in rows.iter().zip(comparisons) {
+            // Whether a small gap is rounding takes a second look.
+            if comparison.likeness != Likeness::Alike || comparison.new == comparison.old {
+                self.evidence.shown.push(row.clone());
+                self.evidence.note(row.clone(), &Outcome::Value(Value::None), Some(comparison), Label::Pass);
+            }
+        }
+        Ok(())
     }
 
     fn judge(&mut self, judge: &Judge<'_>, mut groups: Vec<Group>) -> Result<(), Halt> {

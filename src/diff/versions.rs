@@ -9,8 +9,8 @@ use crate::languages;
 use crate::spec::Function;
 use crate::target::{Cancel, FailureKind, Halt, Loaded, Outcome, Stopwatch, Target};
 
-/// Each costs one more call.
-const MOST_WATCHED_ARGUMENTS: usize = 2;
+/// What a worker tells of a call after its arguments, in this order.
+pub const EFFECTS: [&str; 5] = ["printed", "warnings", "types", "error", "module"];
 
 #[derive(Clone, Copy)]
 pub enum Version {
@@ -79,7 +79,7 @@ impl Target for BothVersions {
 }
 
 /// A record of `kind`, `new` and `old`, for a pair's relation to read. What could not be compared is discarded.
-fn outcome_of(Comparison { likeness, new, old }: &Comparison) -> Outcome {
+fn outcome_of(Comparison { likeness, new, old, .. }: &Comparison) -> Outcome {
     if matches!(likeness, Likeness::Unknown | Likeness::Unread(_)) {
         return Outcome::failed(FailureKind::Rejected, likeness.word(), "");
     }
@@ -156,41 +156,107 @@ impl BothVersions {
         rows: &[&[Value]],
         cancel: &Cancel,
     ) -> Result<(Vec<Behaviour>, Option<Outcome>), Halt> {
-        let mut outcomes = self.call_in(version, rows, cancel)?;
-        let fatal = outcomes.pop_if(|last| last.is_fatal());
-        let watched: Vec<(usize, usize)> = (0..outcomes.len())
-            .filter(|&at| outcomes[at].value().is_some())
-            .flat_map(|at| self.watched(rows[at]).into_iter().map(move |place| (at, place)))
-            .collect();
-        let asked: Vec<_> = watched
-            .iter()
-            .map(|&(at, place)| Recipe::argument_after(self.function, rows[at], place))
-            .collect();
-        let answers = self.call_in(version, &Vec::from_iter(asked.iter().map(Vec::as_slice)), cancel)?;
-        let mut states = vec![Vec::new(); outcomes.len()];
-        for (turn, &(at, _)) in watched.iter().enumerate() {
-            let state = answers.get(turn).and_then(Outcome::value);
-            states[at].push(state.map(|state| self.plain(state)).unwrap_or_default());
-        }
-        let behaviour = |(outcome, after): (Outcome, _)| match outcome.result() {
+        // First, since a call that has been made before may find nothing left to change.
+        let (states, fatal) = self.states(version, rows, cancel)?;
+        let mut outcomes = self.call_in(version, &rows[..states.len()], cancel)?;
+        let fatal = outcomes.pop_if(|last| last.is_fatal()).or(fatal);
+        let behaviour = |(outcome, after): (&Outcome, _)| self.behaviour(outcome, after);
+        Ok((outcomes.iter().zip(states).map(behaviour).collect(), fatal))
+    }
+
+    fn behaviour(&self, outcome: &Outcome, after: Vec<Value>) -> Behaviour {
+        match outcome.result() {
             Ok(result) => Behaviour::Returned(self.plain(result), after),
-            Err(failure) => Behaviour::Raised(failure.name.clone()),
-        };
-        Ok((outcomes.into_iter().zip(states).map(behaviour).collect(), fatal))
+            // The call itself returned, so a caller meets the error only on using what it gave.
+            Err(failure)
+                if self.tells_effects() && after.last().is_some_and(|module| *module != Value::None) =>
+            {
+                Behaviour::Raised(format!("{} from its result", failure.name))
+            }
+            Err(failure) => {
+                match after.iter().rev().nth(1).filter(|fields| self.tells_effects() && fields.truthy()) {
+                    Some(fields) => Behaviour::Raised(format!("{} with {fields}", failure.name)),
+                    None => Behaviour::Raised(failure.name.clone()),
+                }
+            }
+        }
+    }
+
+    /// For each call, up to one that is fatal: its arguments as it leaves them, and then its [`EFFECTS`].
+    fn states(
+        &mut self,
+        version: Version,
+        rows: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<(Vec<Vec<Value>>, Option<Outcome>), Halt> {
+        let (function, tells_effects) = (self.function, self.tells_effects());
+        let (mut questions, mut places) = (Vec::new(), Vec::new());
+        for (at, row) in rows.iter().enumerate() {
+            let watched = self.watched(row);
+            if tells_effects {
+                questions.push(Recipe::observation(function, row, &watched));
+                places.push((
+                    at,
+                    Vec::from_iter(watched.into_iter().chain(row.len()..row.len() + EFFECTS.len())),
+                ));
+            } else {
+                questions.extend(watched.iter().map(|&place| Recipe::argument_after(function, row, place)));
+                places.extend(watched.into_iter().map(|place| (at, vec![place])));
+            }
+        }
+        let mut answers =
+            self.call_in(version, &Vec::from_iter(questions.iter().map(Vec::as_slice)), cancel)?;
+        let fatal = answers.pop_if(|last| last.is_fatal());
+        let count = if fatal.is_some() { places[answers.len()].0 } else { rows.len() };
+        let mut states = Vec::from_iter(rows.iter().map(|row| vec![Value::None; row.len() + EFFECTS.len()]));
+        for ((at, places), answer) in places.into_iter().zip(&answers) {
+            let Some(answer) = answer.value() else { continue };
+            let values = answer
+                .as_list()
+                .filter(|_| tells_effects)
+                .map_or(vec![answer.clone()], |values| values.to_vec());
+            places.into_iter().zip(values).for_each(|(place, value)| states[at][place] = self.plain(&value));
+        }
+        states.truncate(count);
+        Ok((states, fatal))
+    }
+
+    fn tells_effects(&self) -> bool {
+        let language = languages::of(self.declared.location.runtime);
+        self.declared.has_objects() && language.is_some_and(|language| language.shows_changed_lists)
     }
 
     /// The places of the arguments that a call may change.
-    pub fn watched(&self, row: &[Value]) -> Vec<usize> {
-        let language = languages::of(self.declared.location.runtime);
+    fn watched(&self, row: &[Value]) -> Vec<usize> {
         let can_change = |at: &usize| match &row[*at] {
-            Value::Recipe(recipe) => recipe.home.is_some(),
-            Value::List(_) | Value::Record(_) => {
-                language.is_some_and(|language| language.shows_changed_lists)
-            }
+            Value::Recipe(recipe) => recipe.home.is_some() && self.declared.has_objects(),
+            Value::List(_) | Value::Record(_) | Value::Set(_) | Value::Array(_) => self.tells_effects(),
             _ => false,
         };
-        let most = if self.declared.has_objects() { MOST_WATCHED_ARGUMENTS } else { 0 };
-        (0..row.len()).filter(can_change).take(most).collect()
+        (0..row.len()).filter(can_change).collect()
+    }
+
+    /// The new and the old outcome of the last of these calls, if they differ and the old one repeats.
+    pub fn last_in_fresh_processes(
+        &mut self,
+        rows: &[&[Value]],
+        cancel: &Cancel,
+    ) -> Result<Option<[Outcome; 2]>, Halt> {
+        self.restart();
+        let mut lasts = Vec::new();
+        for version in [Version::New, Version::Old, Version::OldAgain] {
+            lasts.extend(
+                self.call_in(version, rows, cancel)?
+                    .into_iter()
+                    .nth(rows.len() - 1)
+                    .filter(|last| !last.is_fatal()),
+            );
+        }
+        let Ok(lasts) = <[Outcome; 3]>::try_from(lasts) else { return Ok(None) };
+        let [new, old, again] = lasts.each_ref().map(|outcome| self.behaviour(outcome, Vec::new()));
+        let likeness = compare(&new, &old, &again, rows[rows.len() - 1]).likeness;
+        let [new, old, _] = lasts;
+        Ok(matches!(likeness, Likeness::OtherResult | Likeness::OtherError(..)).then_some([new, old]))
     }
 
     /// The value with the new version's folder in the place of the old one's.

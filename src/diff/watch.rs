@@ -1,11 +1,12 @@
 //! Which of the changed lines a function's calls run.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
 use super::changes::{Changes, Id};
+use super::dependence::{never_given, rests_on};
 use super::result::ChangedLine;
 use crate::domain::Hints;
 use crate::lang::{FunctionId, Value};
@@ -145,21 +146,83 @@ impl<'a> Watch<'a> {
         lines.chunk_by(|a, b| a.0 == b.0).map(body).collect()
     }
 
-    /// With no line that ran, the changed tables and constants that the function reads, and what fills them.
-    pub fn shown(&self, run: &BTreeSet<Line>) -> Vec<ChangedLine> {
+    /// The lines of a call that differs, first those that the fewest alike calls `run` too. With no line that ran, the
+    /// changed tables and constants that the function reads, and what fills them.
+    pub fn shown(&self, run: &BTreeSet<Line>, alike: &IndexSet<Vec<Value>>) -> Vec<ChangedLine> {
         let is_set_on_load =
             |id: &Id| self.changes.changed[id].lines.is_empty() || self.changes.files[id.0].setup.runs(id.1);
         let values = self.near.iter().filter(|id| run.is_empty() && is_set_on_load(id));
         let show = |(id, line): Line| {
-            let source = &self.changes.files[id.0].source;
-            let text =
-                source.text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(200).collect();
-            ChangedLine { file: source.shown_from(".".as_ref()), line, text }
+            let (source, change) = (&self.changes.files[id.0].source, &self.changes.changed[&id]);
+            let own = source.text.lines().nth(line - 1).filter(|_| !change.neighbours.contains(&line));
+            let [text, was] = [own, change.old_texts.get(&line).map(String::as_str)]
+                .map(|text| text.map(|text| String::from_iter(text.trim().chars().take(200))));
+            ChangedLine { file: source.shown_from(".".as_ref()), line, text: text.unwrap_or_default(), was }
         };
-        run.iter()
-            .copied()
+        let mut lines = Vec::from_iter(run.iter().copied());
+        lines.sort_by_cached_key(|line| {
+            self.known.iter().filter(|(row, own)| own.contains(line) && alike.contains(*row)).count()
+        });
+        lines
+            .into_iter()
             .chain(values.map(|&id| (id, self.changes.changed[&id].first_line)))
             .map(show)
             .collect()
+    }
+
+    /// The one of the parameters that were `left_out`, or of the inputs that are never drawn, on which a change rests.
+    pub fn unvaried(&self, left_out: &[String]) -> Option<String> {
+        self.own.iter().find_map(|&own| {
+            let mut names = left_out.iter().cloned().chain(never_given(self.changes, own));
+            names.find(|name| rests_on(self.changes, own, &self.near, name))
+        })
+    }
+
+    pub fn is_caller(&self) -> bool {
+        !self.own.iter().any(|id| self.changes.changed.contains_key(id))
+    }
+
+    pub fn excerpts(&self) -> Vec<(PathBuf, String)> {
+        let unreached = self.unreached();
+        let excerpt = |&id: &Id| {
+            let (source, lines) = (&self.changes.files[id.0].source, &self.changes.definition(id).lines);
+            let own = (1..).zip(source.text.lines()).filter(|(number, _)| lines.contains(number));
+            let marked = own.map(|(number, line)| {
+                format!("{}{line}", if unreached.contains(&(id, number)) { ">> " } else { "   " })
+            });
+            (source.path.clone(), Vec::from_iter(marked).join("\n"))
+        };
+        IndexSet::<&Id>::from_iter(self.own.iter().chain(&self.near)).into_iter().map(excerpt).collect()
+    }
+
+    pub fn has_pattern(&self) -> bool {
+        let is_used = |id: &&Id| {
+            self.changes.changed[*id].lines.is_empty() || self.entered.contains(*id) || self.own.contains(*id)
+        };
+        self.near.iter().filter(is_used).any(|id| self.changes.changed[id].has_pattern)
+    }
+
+    /// The changes that the calls have tried. For a difference it is enough that a call entered one.
+    pub fn vouched(&self, differs: bool) -> Vec<Id> {
+        let has_run =
+            |id: &Id| self.changes.changed[id].lines.iter().all(|&line| self.reached.contains(&(*id, line)));
+        let is_behind =
+            |id: &Id| self.entered.contains(id) || self.own.contains(id) || self.runs_only_on_load(*id);
+        self.near.iter().copied().filter(|id| has_run(id) || (differs && is_behind(id))).collect()
+    }
+
+    /// Whether the changes are all in other routines, and none of the traced calls entered any.
+    pub fn has_passed_by(&self) -> bool {
+        let is_elsewhere = |id: &Id| {
+            !self.own.contains(id)
+                && !self.changes.changed[id].lines.is_empty()
+                && !self.runs_only_on_load(*id)
+        };
+        !self.tracers.is_empty() && self.entered.is_empty() && self.near.iter().all(is_elsewhere)
+    }
+
+    /// Of the old and the new code of all changes that the function may lead to.
+    pub fn digest(&self) -> Option<u64> {
+        self.near.iter().map(|id| self.changes.changed[id].digest).reduce(u64::wrapping_add)
     }
 }

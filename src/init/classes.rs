@@ -87,7 +87,8 @@ impl<'a> Makers<'a> {
     }
 }
 
-pub fn draft(modules: &[Module], path: &Path) -> Draft {
+/// A function with no parameters is left out, unless it `keeps_idle` ones.
+pub fn draft(modules: &[Module], path: &Path, keeps_idle: bool) -> Draft {
     let entries = entries(modules, path);
     let makers = Makers::choose(&entries);
     let skipped = modules.iter().flat_map(|module| module.listing.skipped.clone()).collect();
@@ -107,7 +108,7 @@ pub fn draft(modules: &[Module], path: &Path) -> Draft {
                 let wanted = function::usual_name(entry.signature, &entry.container);
                 let name =
                     unused_name(&wanted, |name| draft.functions.iter().any(|other| other.name == name));
-                let is_idle = function.params.is_empty();
+                let is_idle = function.params.is_empty() && !keeps_idle;
                 if is_idle && !entry.is_helper {
                     idle.push((symbol, maker.map(|_| name.clone()), function.left_out.is_empty()));
                 }

@@ -23,6 +23,10 @@ pub struct Loading<'a> {
     pub is_confined: bool,
     /// The command whose calls are recorded as examples.
     pub tests: Option<&'a str>,
+    /// Code whose calls are read as examples, before all others.
+    pub shown: &'a [String],
+    /// Functions with no parameters are drafted too.
+    pub keeps_idle: bool,
     /// Another copy of the code, to be read in place of this one.
     pub elsewhere: Option<&'a Elsewhere>,
     /// A target that does not load is left out, with the reason.

@@ -48,19 +48,26 @@ pub fn draft(
         SpecError::new(path, String::new(), vec![Diagnostic { place: None, ..diagnostic }])
     };
     let (mut modules, mut notes) = loading::modules(targets, loading, cancel).map_err(refuse)?;
-    if let Some(command) = tests {
-        notes.extend(
-            recording::record(command, &mut modules, cancel)
-                .map_err(|cause| refuse(Diagnostic::new(None, cause)))?,
-        );
+    match tests.map(|command| recording::record(command, &mut modules, cancel)) {
+        Some(Ok(remarks)) => notes.extend(remarks),
+        // The tests need not call what has changed.
+        Some(Err(cause)) if loading.is_lenient => notes.push(cause),
+        Some(Err(cause)) => return Err(refuse(Diagnostic::new(None, cause))),
+        None => {}
     }
     for module in
         modules.iter_mut().filter(|module| module.language.reading.is_some_and(|own| own.may_omit_arguments))
     {
         examples::mark_optional(&mut module.listing.functions);
     }
+    for module in &mut modules {
+        module
+            .language
+            .reading
+            .inspect(|reading| harvest::add_shown(&mut module.listing, reading, loading.shown));
+    }
     let lenders = modules.iter().flat_map(|module| module.lenders.clone()).collect();
-    let mut draft = Draft { notes, lenders, ..classes::draft(&modules, path) };
+    let mut draft = Draft { notes, lenders, ..classes::draft(&modules, path, loading.keeps_idle) };
     let entries = classpath
         .iter()
         .map(|entry| if entry.starts_with('/') { entry.clone() } else { relative_to_spec(entry, path) });

@@ -31,6 +31,8 @@ pub enum Step {
     After,
     /// An argument of the recipe inside, once that has run. Its place comes second.
     Argument,
+    /// A call of its `home` with a list of arguments: those at the places that come second, and then its effects.
+    Observe,
     Attribute,
     Operator,
     /// A comparison of a series or a frame, with an answer for each item.
@@ -74,7 +76,7 @@ pub enum Step {
 impl Step {
     /// Whether a worker knows it by its function, and not by its name.
     pub fn is_of_function(self) -> bool {
-        matches!(self, Self::Call | Self::Given | Self::Function)
+        matches!(self, Self::Call | Self::Given | Self::Function | Self::Observe)
     }
 
     /// Whether it serves a comparison, and stands for nothing that a relation writes.
@@ -148,6 +150,13 @@ impl Recipe {
     pub fn argument_after(function: FunctionId, row: &[Value], place: usize) -> Vec<Value> {
         let call = Self::call(function, "".into(), row.to_vec());
         Self::new(Step::Argument, "after", &[call.into(), place.into()]).into_operation()
+    }
+
+    /// The arguments that ask a worker for those at `places` once `function` has run on `row`, and for its effects.
+    pub fn observation(function: FunctionId, row: &[Value], places: &[usize]) -> Vec<Value> {
+        let args =
+            vec![Value::list(row.iter().cloned()), Value::list(places.iter().map(|&place| place.into()))];
+        Self { step: Step::Observe, ..Self::call(function, "".into(), args) }.into_operation()
     }
 
     /// The recipe that these arguments of a call ask to evaluate, if they do.
@@ -275,7 +284,7 @@ impl Display for Recipe {
                 write!(out, "{}[{start}:{stop}{}{step}]", operand(0), if step.is_empty() { "" } else { ":" })
             }
             (Step::Callback, name) => write!(out, "callback(\"{name}\")"),
-            (Step::Evaluate | Step::Given | Step::Classes, _) => write!(out, "{}", arg(0)),
+            (Step::Evaluate | Step::Given | Step::Classes | Step::Observe, _) => write!(out, "{}", arg(0)),
         }
     }
 }

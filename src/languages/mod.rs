@@ -75,3 +75,11 @@ pub fn candidates(container: &str, classpath: &[String]) -> Vec<&'static Languag
 pub fn assign_roots(folder: &Path, functions: &mut [Function]) {
     ALL.into_iter().for_each(|language| roots::assign(language, folder, functions));
 }
+
+/// Whether it is code that a function may call, and that mumt cannot read.
+pub fn is_foreign_code(path: &std::path::Path) -> bool {
+    const EXTENSIONS: &str = "cc clj coffee cpp cs cxx dart ex f f90 go groovy h hpp hs jl jsx kt lua php pl pxd pxi pyx r rb rs \
+        scala sh sql svelte swift vue wasm zig";
+    let own = path.extension().unwrap_or_default();
+    EXTENSIONS.split(' ').any(|extension| own.eq_ignore_ascii_case(extension))
+}

@@ -135,7 +135,7 @@ const COMMON_NODES: &[(Part, &str)] = &[
     (Part::Unary, "unary_expression"),
     (Part::Increment, "update_expression"),
     (Part::Brackets, "parenthesized_expression"),
-    (Part::Name, "*identifier"),
+    (Part::Name, "*identifier shorthand_property_identifier_pattern"),
     (Part::Variable, "identifier"),
     (Part::Truth, "true false"),
 ];

@@ -11,6 +11,7 @@ mod feedback;
 mod findings;
 mod folding;
 mod harden;
+mod inputs;
 mod library;
 mod loading;
 mod privacy;
@@ -29,5 +30,6 @@ mod vetting;
 
 pub use brief::briefs;
 pub use choice::{Chosen, Scope, subjects};
+pub use inputs::Questions;
 pub use prompts::{card, skill};
 pub use reading::{Reader, Settings};

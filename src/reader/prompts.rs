@@ -7,6 +7,7 @@ use crate::languages::reading::regex;
 pub const PROPOSE: &str = include_str!("../../prompts/propose.md");
 pub const REVIEW: &str = include_str!("../../prompts/review.md");
 pub const HARDEN: &str = include_str!("../../prompts/harden.md");
+pub const INPUTS: &str = include_str!("../../prompts/inputs.md");
 
 pub fn card() -> &'static str {
     include_str!("../../prompts/card.md").trim_end()

@@ -5,15 +5,21 @@ use std::time::Duration;
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, labelled, paint, plain};
 use super::{contrast, exploration};
 use crate::commands::diff::DiffRun;
-use crate::diff::{Compared, Difference, Standing};
+use crate::diff::{ChangedLine, Compared, Difference, FileReport, FileStatus, Standing};
 use crate::explain::Zone;
 use crate::lang::Value;
 
 const VALUE_WIDTH: usize = 300;
 const MOST_LINES: usize = 3;
+const MOST_CALLS: usize = 5;
+const MOST_FILES: usize = 12;
 
 pub(super) fn call(difference: &Difference) -> String {
-    Value::call_text(&difference.function, &difference.args, VALUE_WIDTH)
+    let text = |args: &Vec<Value>| Value::call_text(&difference.function, args, VALUE_WIDTH);
+    let more =
+        difference.earlier.len().checked_sub(MOST_CALLS + 1).map(|count| format!("{} more calls", count + 1));
+    let earlier = difference.earlier.iter().take(MOST_CALLS).map(text).chain(more);
+    Vec::from_iter(earlier.chain([text(&difference.args)])).join(", and then ")
 }
 
 /// The old side and the new one, cut so that their difference shows.
@@ -33,6 +39,10 @@ pub(super) fn sides(Difference { old, new, .. }: &Difference) -> [String; 2] {
             .zip(states)
             .for_each(|(text, state)| *text += &format!(", and leaves {name} as {state}"));
     }
+    for ((name, before), (_, now)) in old.effects.iter().zip(&new.effects) {
+        let states = contrast::side_by_side(before, now, VALUE_WIDTH);
+        texts.iter_mut().zip(states).for_each(|(text, state)| *text += &format!("; {name}: {state}"));
+    }
     texts
 }
 
@@ -42,8 +52,31 @@ pub(super) fn remarks(difference: &Difference) -> Vec<(&'static str, String)> {
         difference.condition.as_deref().map(|text| if text == Zone::EVERYWHERE { "always" } else { text });
     let condition = condition.map(|text| ("differs when", text.to_string())).into_iter();
     let lines = difference.lines.iter().take(MOST_LINES);
-    let lines = lines.map(|own| ("changed line", format!("{}:{}  {}", own.file, own.line, own.text)));
-    condition.chain(lines).collect()
+    condition.chain(lines.flat_map(hunk)).collect()
+}
+
+fn hunk(ChangedLine { file, line, text, was }: &ChangedLine) -> Vec<(&'static str, String)> {
+    let was = was.as_ref().map(|was| was.replace('\n', " / "));
+    match was {
+        Some(was) if text.is_empty() => vec![("removed", format!("{file}:{line}  {was}"))],
+        was => [("changed line", format!("{file}:{line}  {text}"))]
+            .into_iter()
+            .chain(was.map(|was| ("  was", was)))
+            .collect(),
+    }
+}
+
+pub(super) fn uncompared(run: &DiffRun) -> impl Iterator<Item = &FileReport> {
+    run.found.files.iter().filter(|file| file.status == FileStatus::Uncompared)
+}
+
+/// The changed files that cannot alter what the code does, in one line.
+pub(super) fn inert(run: &DiffRun) -> Option<String> {
+    let inert = run.found.files.iter().filter(|file| file.status == FileStatus::Inert);
+    let mut names = Vec::from_iter(inert.map(|file| file.path.clone()));
+    let rest = names.split_off(MOST_FILES.min(names.len()));
+    names.extend((!rest.is_empty()).then(|| format!("and {} more", rest.len())));
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 pub(super) fn unreached(function: &Compared) -> Option<String> {
@@ -77,7 +110,12 @@ pub(super) fn tally(run: &DiffRun) -> String {
         Standing::Differs if count > 1 => format!("{count} differ"),
         _ => format!("{count} {}", standing.name()),
     };
-    let counts: Vec<String> = counts(run).into_iter().map(count).collect();
+    let files = match uncompared(run).count() {
+        0 => None,
+        1 => Some("1 file not compared in full".into()),
+        count => Some(format!("{count} files not compared in full")),
+    };
+    let counts: Vec<String> = counts(run).into_iter().map(count).chain(files).collect();
     let lead = if run.interrupted { "interrupted: " } else { "" };
     format!("{lead}{}", if counts.is_empty() { "no function changed".into() } else { counts.join(", ") })
 }
@@ -85,17 +123,59 @@ pub(super) fn tally(run: &DiffRun) -> String {
 pub fn listing(run: &DiffRun, time: Duration) -> String {
     let mut lines: Vec<String> =
         run.found.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))).collect();
-    for function in &run.found.functions {
+    let is_plain_twin = |a: &Compared, b: &Compared| {
+        (a.standing, &a.reason) == (b.standing, &b.reason)
+            && a.standing != Standing::Same
+            && details(a).is_empty()
+            && details(b).is_empty()
+    };
+    // By a changed line, the first function whose example blamed it.
+    let mut blamers = std::collections::HashMap::new();
+    for twins in run.found.functions.chunk_by(is_plain_twin) {
+        let function = &twins[0];
         let style = match function.standing {
-            Standing::Differs => BAD,
+            standing if standing.is_finding() => BAD,
             Standing::Same => GOOD,
-            Standing::Added => QUIET,
+            Standing::Accepted => QUIET,
             _ => UNSURE,
         };
         let standing = paint(style, format!("{:8}", function.standing.name()));
-        lines.push(format!("{standing} {}: {}", paint(NAME, &function.name), plain(&function.reason)));
+        let names = Vec::from_iter(twins.iter().map(|twin| twin.name.as_str())).join(", ");
+        let blamed = Vec::from_iter(function.differences.iter().map(|difference| difference.lines.first()));
+        let first = blamed.first().filter(|_| {
+            function.is_caller && blamed.iter().all(|line| line.is_some() && blamers.contains_key(line))
+        });
+        if let Some(first) = first {
+            let ([old, new], shown) = (sides(&function.differences[0]), call(&function.differences[0]));
+            lines.pop_if(|last| last.is_empty());
+            lines.push(format!(
+                "{standing} {}: through the same change as {}",
+                paint(NAME, &names),
+                blamers[first]
+            ));
+            lines.extend([
+                format!("    {}", plain(format!("{shown} was {old}, and is {new}"))),
+                String::new(),
+            ]);
+            continue;
+        }
+        for line in blamed {
+            blamers.entry(line).or_insert(&function.name);
+        }
+        lines.push(format!("{standing} {}: {}", paint(NAME, &names), plain(&function.reason)));
         lines.extend(details(function).into_iter().map(|line| format!("    {line}")));
         lines.extend((!function.differences.is_empty()).then(String::new));
+    }
+    let gap = |file: &FileReport| {
+        format!("{} {}: {}", paint(UNSURE, "uncompared"), paint(NAME, plain(&file.path)), plain(&file.reason))
+    };
+    lines.extend(uncompared(run).map(gap));
+    lines.extend(inert(run).map(|names| format!("{} {}", paint(QUIET, "inert   "), plain(names))));
+    if run.found.functions.iter().any(|function| function.standing.needs_acceptance()) {
+        lines.push(
+            paint(QUIET, "If these changes are meant, run `mumt diff --accept` with the same `--against`.")
+                .to_string(),
+        );
     }
     lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(String::new));
     let effort =

@@ -46,8 +46,8 @@ pub fn diff(run: &DiffRun) -> Result<String, String> {
     suite.add_property(("seed", run.seed.to_string().as_str()));
     for function in &run.found.functions {
         let mut status = match function.standing {
-            Standing::Differs => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            Standing::Same => TestCaseStatus::success(),
+            standing if standing.is_finding() => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            Standing::Same | Standing::Accepted => TestCaseStatus::success(),
             _ => TestCaseStatus::skipped(),
         };
         let lines = super::diff::details(function).join("\n");
@@ -58,6 +58,11 @@ pub fn diff(run: &DiffRun) -> Result<String, String> {
             case.set_system_out(&function.reason);
         }
         suite.add_test_case(case);
+    }
+    for file in super::diff::uncompared(run) {
+        let mut status = TestCaseStatus::skipped();
+        status.set_type("uncompared").set_message(&file.reason);
+        suite.add_test_case(TestCase::new(&file.path, status));
     }
     report.add_test_suite(suite);
     xml(&report)

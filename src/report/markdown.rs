@@ -1,12 +1,13 @@
 //! A summary of `mumt diff` for a pull request. All that comes from the code stands in code spans, so it stays text.
 
-use super::diff::{call, remarks, sides, tally, unreached};
+use super::diff::{call, remarks, sides, tally, uncompared, unreached};
 use super::style::cut;
 use crate::commands::diff::DiffRun;
 use crate::diff::Standing;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_LETTERS: usize = 60_000;
+const MOST_FILES: usize = 30;
 
 fn code(text: &str) -> String {
     let text = cut(&text.replace(char::is_control, " "), 600);
@@ -22,6 +23,9 @@ pub fn diff(run: &DiffRun) -> String {
         code(&run.found.against),
         run.seed
     );
+    for file in uncompared(run).take(MOST_FILES) {
+        text += &format!("\n- **uncompared** {}: {}", code(&file.path), code(&file.reason));
+    }
     for (at, function) in run.found.functions.iter().enumerate() {
         let reason = if function.standing == Standing::Same || function.standing == Standing::Differs {
             function.reason.clone()

@@ -1,6 +1,8 @@
 //! Views of results: terminal, JSON, JUnit and HTML. They compute nothing and know nothing of targets.
 
 #[cfg(feature = "cli")]
+pub mod annotations;
+#[cfg(feature = "cli")]
 pub mod brief;
 #[cfg(feature = "cli")]
 pub mod cases;

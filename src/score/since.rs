@@ -11,12 +11,6 @@ use crate::source::{Definition, Source, mutations};
 use crate::spec::Spec;
 use crate::target::Halt;
 
-/// The extensions of code that a function may call, and that has no mutants.
-const FOREIGN_CODE: [&str; 17] = [
-    "cc", "coffee", "cpp", "cxx", "f", "f90", "groovy", "h", "hpp", "jsx", "kt", "pxi", "pyx", "rs", "scala",
-    "svelte", "vue",
-];
-
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
     /// Its real path, and that of the old version, which may not exist.
@@ -57,7 +51,7 @@ pub fn narrow(
         let shown = || pathdiff::diff_paths(&file.path, spec.folder().canonicalize().unwrap_or_default());
         let shown = || shown().unwrap_or_else(|| file.path.clone()).display().to_string();
         let extension = file.path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-        let is_foreign = FOREIGN_CODE.contains(&extension);
+        let is_foreign = languages::is_foreign_code(&file.path);
         let is_code = languages::of_source(&file.path).is_some() || (is_foreign && !scores_outputs);
         match read(&file.path) {
             Ok(source) if !file.is_aside || whole.contains_key(&source.path) || is_loaded(&source)? => {

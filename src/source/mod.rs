@@ -1,6 +1,7 @@
 //! The source of the code under test, as tree-sitter parses it. No grammar is known here: each language says which
 //! [`Part`] its nodes play.
 
+mod cases;
 mod mutate;
 mod outline;
 mod schemata;

@@ -18,7 +18,11 @@ pub struct Definition {
     pub is_constructor: bool,
     /// It is a method that its class's name alone may call, as an operator is.
     pub is_implicit: bool,
+    /// It is a class's decorators and bases.
+    pub is_class_head: bool,
     pub lines: RangeInclusive<usize>,
+    /// Those of its lines that have only a comment or a docstring.
+    pub remarks: HashSet<usize>,
     /// Comments, docstrings and layout do not change it.
     pub fingerprint: u64,
     pub mentions: HashSet<String>,
@@ -65,6 +69,52 @@ impl Source {
             }
         }
         all
+    }
+
+    /// The decorators and the bases of each class that is inside no routine.
+    pub fn class_heads(&self) -> Vec<Definition> {
+        let (mut heads, mut waiting) = (Vec::new(), children(self.root()));
+        while let Some(node) = waiting.pop() {
+            let inner =
+                ["definition", "declaration"].iter().find_map(|field| node.child_by_field_name(field));
+            let class = Some(inner.unwrap_or(node)).filter(|main| self.is(*main, Part::Class));
+            let part = |field: &str| class?.child_by_field_name(field);
+            let (Some(class), Some(name), Some(body)) = (class, part("name"), part("body")) else { continue };
+            let outer = children(node).into_iter().filter(|_| node != class);
+            let parts = Vec::from_iter(
+                outer
+                    .chain(children(class))
+                    .filter(|part| ![class, name, body].contains(part) && !is_comment(*part)),
+            );
+            heads.push(Definition {
+                is_class_head: true,
+                class: None,
+                lines: *lines_of(node).start()..=*lines_of(name).end(),
+                fingerprint: parts
+                    .iter()
+                    .fold(0, |all: u64, part| all.rotate_left(1) ^ self.fingerprint(*part)),
+                mentions: parts
+                    .iter()
+                    .chain([&name])
+                    .flat_map(|part| self.names_in(*part))
+                    .map(String::from)
+                    .collect(),
+                ..self.definition(self.of(name), name)
+            });
+            waiting.extend(children(body));
+        }
+        heads
+    }
+
+    fn remarks_in(&self, node: Node<'_>) -> HashSet<usize> {
+        let stands_alone = |inner: &Node<'_>| {
+            let before = self.text[..inner.start_byte()].rsplit('\n').next().unwrap_or_default();
+            let after = self.text[inner.end_byte()..].split('\n').next().unwrap_or_default();
+            before.trim().is_empty() && after.trim().is_empty()
+        };
+        let remarks =
+            descendants(node).into_iter().filter(|inner| is_comment(*inner) || self.is_docstring(*inner));
+        remarks.filter(stands_alone).flat_map(lines_of).collect()
     }
 
     /// Whether the two differ only in comments, docstrings and layout.
@@ -117,7 +167,9 @@ impl Source {
             is_routine: false,
             is_constructor: self.syntax().constructors.contains(&name),
             is_implicit: self.syntax().implicit_methods.is_some_and(|start| name.starts_with(start)),
+            is_class_head: false,
             lines: lines_of(node),
+            remarks: self.remarks_in(node),
             fingerprint: self.fingerprint(origin.unwrap_or(node))
                 ^ original.map_or(0, |own| self.fingerprint(own).rotate_left(1)),
             mentions: self

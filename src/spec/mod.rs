@@ -87,6 +87,8 @@ pub struct Spec {
     pub equivalent: Vec<(String, String)>,
     /// Folders in which modules are looked for before the usual ones.
     pub import_roots: Vec<PathBuf>,
+    /// A tree, and the copy from which its modules are imported instead.
+    pub mirror: Option<[PathBuf; 2]>,
     /// Present if its functions are Python tests: the files of the code that they test.
     pub tested_files: Option<Vec<PathBuf>>,
 }
@@ -173,7 +175,8 @@ impl Spec {
     /// The same spec, for another copy of the code.
     pub fn moved(&self, elsewhere: &Elsewhere) -> Self {
         let path = elsewhere.folder_for(self.folder()).join(self.path.file_name().unwrap_or_default());
-        let mut moved = Self { path, import_roots: elsewhere.import_roots(), ..self.clone() };
+        let mut moved =
+            Self { path, import_roots: elsewhere.import_roots(), mirror: elsewhere.mirror(), ..self.clone() };
         moved.functions.iter_mut().for_each(|function| elsewhere.relocate(function, self.folder()));
         moved
     }

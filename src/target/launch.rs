@@ -22,6 +22,7 @@ type Build = Result<Vec<PathBuf>, LoadError>;
 pub struct Launcher {
     pub folder: PathBuf,
     import_roots: Vec<PathBuf>,
+    mirror: Option<[PathBuf; 2]>,
     /// The spec's, each with its root.
     pub functions: Arc<[Function]>,
     /// Each runtime's interpreter, as its first worker reported it.
@@ -36,9 +37,9 @@ impl Launcher {
         let mut functions = spec.functions.clone();
         languages::assign_roots(spec.folder(), &mut functions);
         let folder = path::absolute(spec.folder()).unwrap_or_else(|_| spec.folder().into());
-        let import_roots = spec.import_roots.clone();
+        let (import_roots, mirror) = (spec.import_roots.clone(), spec.mirror.clone());
         let (interpreters, builds, scripts) = Default::default();
-        Self { folder, import_roots, functions: functions.into(), interpreters, builds, scripts }
+        Self { folder, import_roots, mirror, functions: functions.into(), interpreters, builds, scripts }
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
@@ -115,6 +116,7 @@ impl Launcher {
         {
             command.envs(absolute_search_path(name, first).map(|paths| (name, paths)));
         }
+        command.envs(self.mirror.iter().flat_map(serde_json::to_string).map(|trees| ("MUMT_MIRROR", trees)));
         command.current_dir(&self.folder);
         Ok(command)
     }

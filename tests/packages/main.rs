@@ -3,6 +3,7 @@
 mod cluster;
 mod columns;
 mod contracts;
+mod diffs;
 mod equality;
 mod examples;
 mod guides;

@@ -73,6 +73,9 @@ function find(exported, { container, symbol }) {
 /** Whether a function's source tests for the absence of a parameter. @param {string} name @param {string} source */
 function isOptional(name, source) {
   const word = `(?<![\\w$.])${name.replaceAll("$", "\\$")}(?![\\w$])`;
+  // One that is only handed to another function is for that one to judge.
+  const body = source.slice(source.indexOf(")") + 1);
+  if (!new RegExp(word).test(body.replace(new RegExp(`[\\w$]\\(${word}\\)`, "g"), ""))) return body.includes(name);
   return new RegExp(`(?:typeof\\s+|!|if\\s*\\(\\s*)${word}|${word}\\s*(?:\\|\\||&&|\\?|[!=]==?\\s*(?:undefined|null|void))`).test(source);
 }
 

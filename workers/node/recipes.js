@@ -78,6 +78,7 @@ const STEPS = {
   trace: (_, [subject, calls]) => require("./sequences.js").run(subject, calls, true),
   apply: (_, [subject, calls]) => require("./sequences.js").run(subject, calls, false),
   omitted: () => OMITTED,
+  observe: (id, [args, places]) => require("./observation.js").observe(targetOf(Number(id)).call, args, places),
 };
 
 /** @param {any[]} recipe with its arguments built */

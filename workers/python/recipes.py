@@ -293,7 +293,14 @@ def argument_after(inner: dict[str, Any], place: int) -> Any:
     return operands[place]
 
 
+def do_observe(number: int, args: list[Any]) -> list[Any]:
+    from .observation import observe
+
+    return observe(TARGETS[number], args[0], args[1], settled)
+
+
 STEPS: dict[str, Callable[..., Any]] = {
+    "observe": do_observe,
     "method": do_method,
     "plainmethod": do_any_method,
     "after": do_after,

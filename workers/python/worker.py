@@ -118,6 +118,10 @@ def answer_frame(kind: bytes, payload: bytes, answer: Callable[[Any], tuple[str,
 def serve(frames: Iterator[tuple[bytes, bytes]], replies: BinaryIO) -> None:
     sys.path.insert(0, import_root(os.getcwd()))
     sys.argv = ["mumt"]
+    if trees := os.environ.get("MUMT_MIRROR"):
+        from .mirror import Mirror
+
+        sys.meta_path.insert(0, Mirror(*json.loads(trees)))
     for kind, payload in frames:
         replies.write(answer_frame(kind, payload))
         replies.flush()

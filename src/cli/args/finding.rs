@@ -129,7 +129,18 @@ pub struct Skill {
 pub struct Diff {
     /// Functions, modules or specs [default: the functions that changed, and their public callers]
     pub targets: Vec<String>,
-    /// The old version: a commit, a folder with another copy, or a service's URL
+    /// Run the project's tests once, and take inputs from their calls: 'pytest -q', 'npm test'
+    #[arg(long, value_name = "COMMAND")]
+    pub tests: Option<String>,
+    #[command(flatten)]
+    pub reader: Reader,
+    /// Record today's differences as meant, in .mumt/accepted.json
+    #[arg(long)]
+    pub accept: bool,
+    /// Exit with 0, not 3, when some changed code could not be compared
+    #[arg(long)]
+    pub allow_incomplete: bool,
+    /// The old version: a commit, `main...` for the merge base, a folder with another copy, or a service's URL
     #[arg(long, value_name = "REV|FOLDER|URL", default_value = "HEAD")]
     pub against: String,
     /// Inputs to compare for each function

@@ -38,7 +38,7 @@ pub struct Confinement {
 
 #[derive(Args)]
 pub struct Reader {
-    /// Have a model read the code and propose relations: anthropic:NAME, openai:NAME, 'command:PROGRAM ARGS' or folder:DIR
+    /// Have a model read the code, and propose relations or inputs: anthropic:NAME, openai:NAME, 'command:PROGRAM ARGS' or folder:DIR
     #[arg(long, value_name = "MODEL")]
     model: Option<Model>,
     /// The most tokens to use, prompts and replies together
@@ -88,6 +88,8 @@ pub enum Format {
     Human,
     /// For `check`: a few lines for each failure, and one for all that passed
     Brief,
+    /// For `diff`: annotations on the changed lines of a pull request
+    Github,
     Json,
 }
 

@@ -62,6 +62,29 @@ pub fn add(listing: &mut Signatures, reading: &Reading) {
     }
 }
 
+/// Puts the calls in these texts of code before each function's other examples.
+pub fn add_shown(listing: &mut Signatures, reading: &Reading, texts: &[String]) {
+    // A package passes a file's one function on under the file's name.
+    let (mut named, sole) = (listing.clone(), listing.place_of("default"));
+    let name = std::path::Path::new(&listing.file).file_stem().unwrap_or_default().to_string_lossy().into();
+    named.functions.extend(sole.map(|at| Signature { name, ..listing.functions[at].clone() }));
+    let mut calls =
+        Vec::from_iter(texts.iter().flat_map(|text| Reader::new(&named, reading, None).calls_in(text)));
+    for call in calls.iter_mut().filter(|call| call.function >= listing.functions.len()) {
+        call.function = sole.unwrap_or(call.function);
+    }
+    for (at, signature) in listing.functions.iter_mut().enumerate() {
+        let own = calls.iter().filter(|call| call.function == at);
+        let own =
+            Vec::from_iter(own.map(|call| (by_name(call.clone(), signature.arguments()), Origin::Tests)));
+        if !own.is_empty() {
+            let others = std::mem::take(&mut signature.examples);
+            add_to(signature, &own, reading);
+            signature.examples.extend(others);
+        }
+    }
+}
+
 fn by_name(call: Call, params: &[Parameter]) -> HashMap<String, Known> {
     let mut positional = params.iter().filter(|param| !param.is_keyword_only).map(|param| param.name.clone());
     call.args.into_iter().filter_map(|(name, arg)| Some((name.or_else(|| positional.next())?, arg))).collect()

@@ -13,6 +13,7 @@ mod vocabulary;
 use super::examples::distinct;
 use crate::languages::Signatures;
 use crate::languages::reading::Reading;
+pub use examples::add_shown;
 
 pub fn harvest(listing: &mut Signatures, reading: &Reading) {
     listing.failures.iter().for_each(|failure| log::debug!("{failure}"));

@@ -17,7 +17,7 @@ fn draft_of_all(listings: &[(&str, Json)]) -> Draft {
         container: container.to_string(),
         listing: serde_json::from_value(json!({"functions": functions})).unwrap(),
     };
-    classes::draft(&listings.iter().map(module).collect::<Vec<_>>(), Path::new("x.mumt.toml"))
+    classes::draft(&listings.iter().map(module).collect::<Vec<_>>(), Path::new("x.mumt.toml"), false)
 }
 
 fn draft(functions: Json) -> Draft {

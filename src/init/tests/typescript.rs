@@ -21,7 +21,7 @@ fn draft(files: &[(&str, &str)], functions: Json) -> Draft {
         listing,
         lenders: Vec::new(),
     };
-    classes::draft(&[module], Path::new("x.mumt.toml"))
+    classes::draft(&[module], Path::new("x.mumt.toml"), false)
 }
 
 /// The domain of the first parameter of `f`.

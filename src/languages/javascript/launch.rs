@@ -19,8 +19,8 @@ pub const LAUNCH: Launch = Launch {
 
 const CORE: &str = modules!("workers/node/", ".js":
     "batches", "blocks", "classes", "closures", "confinement", "coverage", "equality", "errors", "esm", "files",
-    "foreground", "hidden", "imports", "lambdas", "loading", "objects", "operations", "parts", "privates", "recipes", "sequences", "state",
-    "targets", "tokens", "transpilers", "tsconfig", "typescript", "values", "variants", "worker",
+    "foreground", "hidden", "imports", "lambdas", "loading", "objects", "observation", "operations", "parts", "privates", "recipes",
+    "sequences", "state", "targets", "tokens", "transpilers", "tsconfig", "typescript", "values", "variants", "worker",
 );
 
 const REFLECTION: &str =

@@ -25,7 +25,8 @@ pub const LAUNCH: Launch = Launch {
 
 const CORE: &str = modules!("workers/python/", ".py":
     "batches", "columns", "comparisons", "confinement", "conversion", "coverage", "errors", "foreground",
-    "lambdas", "loading", "objects", "recipes", "sequences", "states", "swaps", "targets", "values", "variants", "worker",
+    "lambdas", "loading", "mirror", "objects", "observation",
+    "recipes", "sequences", "states", "swaps", "targets", "values", "variants", "worker",
 );
 
 /// The one equality as a single text, which needs nothing of mumt's Python package.

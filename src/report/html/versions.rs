@@ -5,14 +5,14 @@ use maud::{Markup, html};
 use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, diff, listed, tally, wide};
 use crate::commands::diff::DiffRun;
 use crate::diff::{Compared, Standing};
-use crate::report::diff::{call, counts, remarks, sides, unreached};
+use crate::report::diff::{call, counts, inert, remarks, sides, uncompared, unreached};
 
 fn tone(standing: Standing) -> Tone {
     match standing {
-        Standing::Differs => Tone::Bad,
+        Standing::Differs | Standing::Removed | Standing::Incompatible => Tone::Bad,
         Standing::Same => Tone::Good,
-        Standing::Added => Tone::Neutral,
-        Standing::Removed | Standing::Shallow | Standing::Skipped => Tone::Unsure,
+        Standing::Accepted => Tone::Neutral,
+        Standing::Added | Standing::Shallow | Standing::Skipped => Tone::Unsure,
     }
 }
 
@@ -28,9 +28,11 @@ pub fn run(run: &DiffRun) -> Markup {
     });
     html! {
         (tally(counts(run).into_iter().map(|(standing, count)| (tone(standing), count, standing.name().into()))))
-        p.quiet { "Compared with " code { (run.found.against) } "." @if run.found.functions.is_empty() { " No function changed." } }
+        p.quiet { "Compared with " code { (run.found.against) } "." @if run.found.functions.is_empty() && uncompared(run).next().is_none() { " No function changed." } }
         @if run.interrupted { p.notice { "The run was interrupted, so this is not all." } }
         @for note in &run.found.notes { p.notice { (note) } }
+        @for file in uncompared(run) { p.notice { "Not compared in full: " code { (file.path) } ": " (cut(&file.reason, 600)) } }
+        @if let Some(names) = inert(run) { p.quiet { "Changed, with no effect on the code: " (names) } }
         @if !differing.is_empty() { h2 { "Differences" } }
         @for part in listed(ROOM_FOR_DETAILS, &differing, |function| card(function)) { (part) }
         @if !others.is_empty() {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::shared::{Lines, Vars, lines, of_run, vars};
 use crate::commands::Run;
-use crate::diff::{self, ChangedLine, Compared, Comparisons};
+use crate::diff::{self, ChangedLine, Compared, Comparisons, FileReport};
 use crate::lang::json::Readable;
 use crate::report::diff::sides;
 
@@ -13,6 +13,7 @@ struct Report<'a> {
     against: &'a str,
     functions: Vec<Function<'a>>,
     differences: Vec<Difference<'a>>,
+    files: &'a [FileReport],
     notes: &'a [String],
 }
 
@@ -30,6 +31,8 @@ struct Function<'a> {
 struct Difference<'a> {
     function: &'a str,
     args: Vec<Readable<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Vec<Readable<'a>>>,
     old: Side<'a>,
     new: Side<'a>,
     condition: Option<&'a str>,
@@ -46,13 +49,15 @@ enum Side<'a> {
     ChangedArguments {
         result: Readable<'a>,
         after: Vars<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        effects: Option<Vars<'a>>,
     },
     /// As in the listing. An object is written as its view, which may lack the part that differs.
     Text(String),
 }
 
 pub fn diff(run: &Run<Comparisons>) -> String {
-    let Comparisons { against, functions, notes } = &run.found;
+    let Comparisons { against, functions, files, notes, .. } = &run.found;
     let own = functions.iter().map(|function| Function {
         name: &function.name,
         status: function.standing.name(),
@@ -62,7 +67,7 @@ pub fn diff(run: &Run<Comparisons>) -> String {
         differences: differences(function).collect(),
     });
     let differences = functions.iter().flat_map(differences).collect();
-    of_run(run, Report { against, functions: own.collect(), differences, notes })
+    of_run(run, Report { against, functions: own.collect(), differences, files, notes })
 }
 
 fn differences(function: &Compared) -> impl Iterator<Item = Difference<'_>> {
@@ -73,14 +78,19 @@ fn differences(function: &Compared) -> impl Iterator<Item = Difference<'_>> {
         }
         let (args, condition) =
             (difference.args.iter().map(Readable).collect(), difference.condition.as_deref());
-        Difference { function: &function.name, args, old, new, condition, lines: &difference.lines }
+        let earlier = difference.earlier.iter().map(|args| args.iter().map(Readable).collect()).collect();
+        Difference { function: &function.name, args, earlier, old, new, condition, lines: &difference.lines }
     })
 }
 
-fn side(diff::Side { result, after }: &diff::Side) -> Side<'_> {
+fn side(diff::Side { result, after, effects }: &diff::Side) -> Side<'_> {
     match result {
         Err(error) => Side::Error { error },
-        Ok(result) if after.is_empty() => Side::Result(Readable(result)),
-        Ok(result) => Side::ChangedArguments { result: Readable(result), after: vars(after) },
+        Ok(result) if after.is_empty() && effects.is_empty() => Side::Result(Readable(result)),
+        Ok(result) => Side::ChangedArguments {
+            result: Readable(result),
+            after: vars(after),
+            effects: (!effects.is_empty()).then(|| vars(effects)),
+        },
     }
 }

@@ -10,23 +10,36 @@ fn without_spaces(json: String) -> String {
 fn difference(args: Vec<Value>, [old, new]: [Side; 2]) -> String {
     let mut function = Compared::plain("f", Standing::Differs, "");
     let (condition, lines) = (None, Vec::new());
-    function.differences.push(diff::Difference { function: "f".into(), args, old, new, condition, lines });
-    let found = Comparisons { against: "HEAD".into(), functions: vec![function], notes: Vec::new() };
+    function.differences.push(diff::Difference {
+        function: "f".into(),
+        args,
+        earlier: Vec::new(),
+        old,
+        new,
+        condition,
+        lines,
+    });
+    let found = Comparisons { against: "HEAD".into(), functions: vec![function], ..Comparisons::default() };
     without_spaces(super::diff(&Run { seed: 1, interrupted: false, piece: None, found }))
 }
 
 #[test]
 fn a_long_integer_in_a_difference_keeps_all_its_digits() {
     let long = Value::from(num_bigint::BigInt::from(10).pow(25) + 1);
-    let sides = [0, 1].map(|result| Side { result: Ok(Value::Int(result)), after: Vec::new() });
+    let sides =
+        [0, 1].map(|result| Side { result: Ok(Value::Int(result)), after: Vec::new(), effects: Vec::new() });
     let json = difference(vec![long], sides);
     assert!(json.contains(r#""args":[10000000000000000000000001],"old":0,"new":1"#), "{json}");
 }
 
 #[test]
 fn a_side_that_failed_or_changed_an_argument_is_a_record() {
-    let failed = Side { result: Err("KeyError".into()), after: Vec::new() };
-    let changed = Side { result: Ok(Value::None), after: vec![("xs".into(), Value::list([Value::Int(1)]))] };
+    let failed = Side { result: Err("KeyError".into()), after: Vec::new(), effects: Vec::new() };
+    let changed = Side {
+        result: Ok(Value::None),
+        after: vec![("xs".into(), Value::list([Value::Int(1)]))],
+        effects: Vec::new(),
+    };
     let json = difference(Vec::new(), [failed, changed]);
     assert!(
         json.contains(r#""old":{"error":"KeyError"},"new":{"result":null,"after":{"xs":[1]}}"#),

@@ -1,23 +1,47 @@
 //! `mumt diff`.
 
+mod changes;
+mod gate;
+mod observed;
+mod old_side;
+
 use serde_json::{Value, json};
 
 use crate::support::server::{self, Server};
 use crate::support::{Project, assert_has, git};
 
+const QUICK: &str = "--groups 200";
+
+fn commit(project: &Project) {
+    for step in ["init -q", "add -A", "commit -qm change"] {
+        git(project, step);
+    }
+}
+
 fn committed(files: &[(&str, &str)]) -> Project {
     let project = Project::new(files);
-    for step in ["init -q", "add -A", "commit -qm first"] {
-        git(&project, step);
-    }
+    commit(&project);
     project
+}
+
+fn code(project: &Project, arguments: &str) -> i32 {
+    project.run(&format!("diff --seed 1 {arguments}")).code
+}
+
+fn files_of(report: &Value) -> Vec<String> {
+    let status =
+        |file: &Value| format!("{} {}", file["path"].as_str().unwrap(), file["status"].as_str().unwrap());
+    report["files"].as_array().unwrap().iter().map(status).collect()
 }
 
 /// The report, whose exit code must say whether something differs.
 #[track_caller]
 fn diff(project: &Project, arguments: &str) -> Value {
     let run = project.run(&format!("diff --seed 1 --format json {arguments}"));
-    assert_eq!(run.code, i32::from(run.json()["differences"] != json!([])), "{}{}", run.stdout, run.stderr);
+    let is_finding =
+        |status: &String| ["differs", "removed", "incompatible"].iter().any(|word| status.ends_with(word));
+    let codes = if statuses(&run.json()).iter().any(is_finding) { [1, 1] } else { [0, 3] };
+    assert!(codes.contains(&run.code), "{}{}", run.stdout, run.stderr);
     run.json()
 }
 
@@ -241,8 +265,8 @@ fn two_urls_of_a_service_can_be_compared() {
 
 #[test]
 fn inputs_outside_the_bounds_of_a_type_are_not_compared() {
-    let code = "from typing import Annotated\n\ndef rate(mode: Annotated[int, 0, 3]):\n    return (5, 7, 9, 11)[mode]\n";
-    let project = committed(&[("rates.py", code)]);
+    let source = "from typing import Annotated\n\ndef rate(mode: Annotated[int, 0, 3]):\n    return (5, 7, 9, 11)[mode]\n";
+    let project = committed(&[("rates.py", source)]);
     project.replace("rates.py", "(5, 7, 9, 11)[mode]", "5 + 2 * mode");
     assert_eq!(statuses(&diff(&project, "")), ["rate same"]);
 }

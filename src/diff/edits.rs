@@ -1,0 +1,116 @@
+//! What changed within one definition.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hasher;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::domain::Hints;
+use crate::languages::reading::regex;
+use crate::source::Definition;
+
+#[derive(Default)]
+pub struct Change {
+    /// The first lines of the statements that changed, or that stand where one was removed.
+    pub lines: BTreeSet<usize>,
+    pub first_line: usize,
+    /// Every line that is new or edited, or that follows a removal.
+    pub written: BTreeSet<usize>,
+    /// By one of those lines, the old text in its place.
+    pub old_texts: BTreeMap<usize, String>,
+    /// Those of `lines` that are as they were, and only stand beside a removal.
+    pub neighbours: BTreeSet<usize>,
+    /// The constants on the changed lines of both versions, with those that it is passed on load; and those in
+    /// all of the definition.
+    pub constants: Hints,
+    pub surroundings: Hints,
+    /// The old version has no such definition.
+    pub is_new: bool,
+    /// A regular expression changed. That its line ran says little of what it matches.
+    pub has_pattern: bool,
+    /// Of its old and new code.
+    pub digest: u64,
+}
+
+/// It is the same in every release, since it is stored.
+pub fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    for part in parts {
+        hasher.write(part);
+        hasher.write(&[0]);
+    }
+    hasher.finish()
+}
+
+/// Those that are only comments or docstrings are empty.
+pub fn lines<'t>(text: &'t str, of: &Definition) -> Vec<&'t str> {
+    let own = (1..).zip(text.lines()).take(*of.lines.end()).skip(of.lines.start() - 1);
+    own.map(|(number, line)| if of.remarks.contains(&number) { "" } else { line.trim_end() }).collect()
+}
+
+fn patterns(text: &str) -> Vec<&str> {
+    let pattern = regex!(
+        r#"(?:\bre(?:gex)?\.\w+|\bRegExp|\bPattern\.compile)\(\s*\w{0,2}(?:"(?:\\.|[^"])*"|'(?:\\.|[^'])*')|[=(,:]\s*/[^/*\s](?:\\.|[^/\n])*/[a-z]*"#
+    );
+    pattern.find_iter(text).map(|found| found.as_str()).collect()
+}
+
+impl Change {
+    /// For a definition whose own text is as it was, though something that it rests on has changed.
+    pub fn of_surroundings(own: &Definition, digest: u64) -> Self {
+        Self { first_line: *own.lines.start(), digest, ..Self::default() }
+    }
+
+    pub fn between((text, own): (&str, &Definition), (old_text, was): (&str, Option<&Definition>)) -> Self {
+        let (new, old) = (lines(text, own), was.map(|was| lines(old_text, was)).unwrap_or_default());
+        let code = old.iter().chain(&["\0"]).chain(&new).filter(|line| !line.is_empty());
+        let mut change = Self {
+            is_new: was.is_none(),
+            digest: digest(code.map(|line| line.as_bytes())),
+            ..Self::default()
+        };
+        let [whole, old_whole] = [&new, &old].map(|lines| lines.join("\n"));
+        change.surroundings.read_source(&format!("{whole}\n{old_whole}"));
+        let has_own = |text: &str, other: &str| patterns(text).iter().any(|pattern| !other.contains(pattern));
+        change.has_pattern = has_own(&old_whole, &whole) && has_own(&whole, &old_whole);
+        let holding = |line: usize| {
+            own.statements
+                .iter()
+                .rfind(|statement| statement.contains(&line))
+                .map(|statement| *statement.start())
+        };
+        for edit in capture_diff_slices(Algorithm::Myers, &old, &new) {
+            let (added, removed) = (&new[edit.new_range()], &old[edit.old_range()]);
+            if edit.tag() == DiffTag::Equal || added.iter().chain(removed).all(|line| line.is_empty()) {
+                continue;
+            }
+            change.constants.read_source(&[added, removed].concat().join("\n"));
+            let first = own.lines.start() + edit.new_range().start;
+            let written = Vec::from_iter(
+                (first..).zip(added).filter(|(_, line)| !line.is_empty()).map(|(number, _)| number),
+            );
+            let mut starts = Vec::from_iter(written.iter().copied().filter_map(holding));
+            let old_text =
+                Vec::from_iter(removed.iter().map(|line| line.trim()).filter(|line| !line.is_empty()))
+                    .join("\n");
+            if starts.is_empty() && !old_text.is_empty() {
+                let next = own
+                    .statements
+                    .iter()
+                    .find(|statement| *statement.start() >= first)
+                    .or(own.statements.last());
+                starts.extend(next.map(|statement| *statement.start()));
+                change.neighbours.extend(starts.iter().filter(|start| !change.lines.contains(start)));
+            } else {
+                change.neighbours.retain(|line| !starts.contains(line));
+            }
+            let place = starts.first().or(written.first()).copied().unwrap_or(first).min(*own.lines.end());
+            change.first_line = if change.first_line == 0 { place } else { change.first_line };
+            change.old_texts.extend((!old_text.is_empty()).then_some((place, old_text)));
+            change.written.extend(if written.is_empty() { vec![place] } else { written });
+            change.lines.extend(starts);
+        }
+        change.first_line = change.first_line.max(*own.lines.start());
+        change
+    }
+}

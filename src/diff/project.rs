@@ -1,0 +1,109 @@
+//! With no target named: from a project's changed files to the functions that they affect, and back.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::accounting::Ledger;
+use super::changes::Changes;
+use super::compare::{Guesses, Loads, Settings, compare};
+use super::drafted::Drafted;
+use super::edits::digest;
+use super::files::below;
+use super::result::{Compared, FileReport, FileStatus, Standing, shown};
+use super::revision::Revision;
+use super::scope::Scope;
+use super::survey::Survey;
+use crate::init::Loading;
+use crate::spec::{Elsewhere, Spec, SpecError};
+
+/// The public functions that changed or lead to a change, and every changed file. A function that a spec declares
+/// keeps its domains.
+pub fn of_project(
+    (revision, specs): (Option<&Revision>, &[Spec]),
+    loading: Loading<'_>,
+    settings: Settings<'_>,
+) -> Result<(Vec<Compared>, Vec<FileReport>), SpecError> {
+    let survey = survey(revision, settings.elsewhere);
+    let changes =
+        Changes::with_data(&survey.sources, &Vec::from_iter(survey.data.iter().map(|(pair, _)| pair)));
+    let (mut scope, mut all, mut commands) = (Scope::of(&changes), Vec::new(), Vec::new());
+    for spec in specs {
+        let chosen = scope.choose_from(spec, settings.elsewhere);
+        if !chosen.is_empty() {
+            let own =
+                compare((spec, &Guesses::default()), Loads::of(spec, &chosen, settings), &changes, settings);
+            commands.extend(files_of_commands(spec, &own));
+            all.extend(own);
+        }
+    }
+    let targets = scope.targets();
+    let gone = changes.shrunk.iter().filter(|path| !path.exists());
+    all.extend(
+        gone.map(|path| {
+            Compared::plain(&shown(path), Standing::Removed, "only the old version has this file")
+        }),
+    );
+    if !targets.is_empty() {
+        let shown = &[loading.shown, &survey.added_tests()].concat();
+        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, shown, ..loading }, settings)?;
+        all.extend(drafted.removed());
+        all.extend(scope.narrow(&mut drafted.draft));
+        all.extend(drafted.compare(Some(&changes), settings)?);
+    }
+    all.extend(scope.orphans(&all));
+    all.retain(|function| !function.is_bystander);
+    for function in all.iter_mut().filter(|own| own.digest.is_none() && own.standing.needs_acceptance()) {
+        function.digest = Some(digest_of_files(&function.name, &survey));
+    }
+    let mut files = Ledger { changes: &changes, functions: &all, commands: &commands }.files(&survey);
+    if let Some(Revision { root, unseen, .. }) = revision {
+        files.extend(
+            unseen
+                .iter()
+                .map(|(path, reason)| FileReport::new(&root.join(path), FileStatus::Uncompared, *reason)),
+        );
+    }
+    files.sort_by(|a, b| (a.status, &a.path).cmp(&(b.status, &b.path)));
+    Ok((all, files))
+}
+
+fn survey(revision: Option<&Revision>, elsewhere: &Elsewhere) -> Survey {
+    match (revision, elsewhere) {
+        (Some(revision), _) => Survey::of(&revision.root, &revision.files, elsewhere),
+        (_, Elsewhere::Folder { here, there }) => {
+            let own = below(here, true).filter(|path| !here.join(path).starts_with(there));
+            Survey::of(here, &Vec::from_iter(own), elsewhere)
+        }
+        _ => Survey::default(),
+    }
+}
+
+/// Each file that a command names, with whether that command was compared.
+fn files_of_commands(spec: &Spec, compared: &[Compared]) -> Vec<(PathBuf, bool)> {
+    let mut files = Vec::new();
+    for function in &spec.functions {
+        let own = compared.iter().find(|own| own.name == function.label());
+        let Some((line, own)) = function.location.command.as_ref().zip(own) else { continue };
+        let named = line.args.iter().filter_map(|arg| spec.folder().join(arg.literal()?).canonicalize().ok());
+        files.extend(named.map(|file| (file, matches!(own.standing, Standing::Same | Standing::Differs))));
+    }
+    files
+}
+
+/// For a function whose definition is not known: of the changed code that has its name, or else of all changed code.
+fn digest_of_files(name: &str, survey: &Survey) -> u64 {
+    let is_code = |file: &PathBuf| {
+        crate::languages::of_source(file).is_some() || crate::languages::is_foreign_code(file)
+    };
+    let is_product = |pair: &&(PathBuf, PathBuf)| {
+        survey.sources.contains(pair) || survey.data.iter().any(|(own, _)| own == *pair)
+    };
+    let pairs = survey.changed.iter().filter(is_product).filter(|(new, _)| is_code(new));
+    let texts = BTreeSet::from_iter(
+        pairs.map(|(new, old)| [old, new].map(|file| std::fs::read_to_string(file).unwrap_or_default())),
+    );
+    let word = name.rsplit('.').next().unwrap_or(name);
+    let has_name = |texts: &&[String; 2]| texts.iter().any(|text| text.contains(word));
+    let is_named = texts.iter().any(|own| has_name(&own));
+    digest(texts.iter().filter(|own| !is_named || has_name(own)).flatten().map(String::as_bytes))
+}
