@@ -297,6 +297,10 @@ fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<Str
     if !watch.unreached().is_empty() {
         return Some("some changed lines never ran".into());
     }
+    if watch.asks_for_function() && !evidence.alike.iter().flatten().any(|arg| arg.holds(&Value::is_function))
+    {
+        return Some("the change is about an input that is a function, and none was drawn".into());
+    }
     if watch.has_pattern() {
         return Some("a regular expression changed, and no input was found that tells the two apart".into());
     }

@@ -28,6 +28,8 @@ pub struct Change {
     pub is_new: bool,
     /// A regular expression changed. That its line ran says little of what it matches.
     pub has_pattern: bool,
+    /// A changed line asks whether a value is a function, which a drawn value seldom is.
+    pub asks_for_function: bool,
     /// Of its old and new code.
     pub digest: u64,
 }
@@ -85,6 +87,9 @@ impl Change {
                 continue;
             }
             change.constants.read_source(&[added, removed].concat().join("\n"));
+            let asks = regex!(r#"===?\s*["']function["']|\bcallable\("#);
+            change.asks_for_function |= added.iter().any(|line| asks.is_match(line))
+                != removed.iter().any(|line| asks.is_match(line));
             let first = own.lines.start() + edit.new_range().start;
             let written = Vec::from_iter(
                 (first..).zip(added).filter(|(_, line)| !line.is_empty()).map(|(number, _)| number),

@@ -83,9 +83,11 @@ impl Survey {
 
     fn add_data(&mut self, path: &Path, pair: Pair) {
         let (name, inert) = (path.file_name().unwrap_or_default().to_string_lossy(), FileStatus::Inert);
-        let is_prose = regex!(
-            r"(?i)\.(md|markdown|rst|adoc|png|jpe?g|gif|svg|ico|pdf)$|^(readme|change|history|news|licen[cs]e|authors|contributors|notice)"
-        );
+        // A script that writes the release notes names them too.
+        if regex!(r"(?i)^(readme|changelog|changes|history|news|licen[cs]e|authors|contributors|notice)(\.(md|rst|txt))?$").is_match(&name) {
+            return self.settled.push(FileReport::new(&pair.0, inert, "a document"));
+        }
+        let is_prose = regex!(r"(?i)\.(md|markdown|rst|adoc|png|jpe?g|gif|svg|ico|pdf)$");
         let is_hidden = path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
         let is_among_code = || {
             let folders = path.ancestors().skip(1).filter(|folder| folder.parent().is_some());

@@ -178,6 +178,10 @@ impl<'a> Watch<'a> {
         })
     }
 
+    pub fn asks_for_function(&self) -> bool {
+        self.entered.iter().any(|id| self.changes.changed[id].asks_for_function)
+    }
+
     pub fn is_caller(&self) -> bool {
         !self.own.iter().any(|id| self.changes.changed.contains_key(id))
     }

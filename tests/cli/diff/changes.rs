@@ -107,6 +107,7 @@ fn what_no_call_shows_is_no_pass() {
             "SHOP_",
             "APP_",
         ),
+        ("def f(n: int):\n    return n + 1\n", "n + 1", "n() if callable(n) else n + 1"),
         ("class A:\n    def __init__(self, n: int):\n        self.total = n\n", ".total", "._total"),
     ];
     for (source, old, new) in edits {
