@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::changes::{Changes, Id};
 use super::result::{Compared, FileReport, FileStatus, Standing};
-use super::survey::{Survey, differs};
+use super::survey::Survey;
 
 pub struct Ledger<'a> {
     pub changes: &'a Changes,
@@ -15,7 +15,11 @@ pub struct Ledger<'a> {
 
 impl Ledger<'_> {
     pub fn files(&self, survey: &Survey) -> Vec<FileReport> {
-        let sources = survey.sources.iter().filter(|pair| differs(pair)).map(|(path, _)| self.source(path));
+        let sources = survey
+            .sources
+            .iter()
+            .filter(|pair| survey.changed.contains(pair))
+            .map(|(path, _)| self.source(path));
         let data = survey.data.iter().map(|((path, _), unnamed)| {
             let readers = self.changes.readers.get(path).filter(|readers| !readers.is_empty());
             let gap = readers.map(|readers| readers.iter().find_map(|&id| self.gap(id)));
@@ -69,10 +73,10 @@ impl Ledger<'_> {
     /// Why the change of a definition is not known to be harmless, nor shown by an example.
     fn gap(&self, id: Id) -> Option<String> {
         let (own, change) = (self.changes.definition(id), &self.changes.changed[&id]);
-        let vouches = |standings: &[Standing]| {
+        let vouches = |standing: Standing| {
             self.functions
                 .iter()
-                .any(|function| standings.contains(&function.standing) && function.vouched.contains(&id))
+                .any(|function| function.standing == standing && function.vouched.contains(&id))
         };
         // Lines show whether a routine's change ran. Any reader of a value may be the one that it matters to.
         let is_doubted = change.lines.is_empty()
@@ -99,7 +103,7 @@ impl Ledger<'_> {
             || is_in_new_scope
             || self.only_holds_changes(id)
             || has_lost_callers
-            || vouches(&[Standing::Differs])
+            || vouches(Standing::Differs)
         {
             return None;
         }
@@ -112,7 +116,7 @@ impl Ledger<'_> {
             {
                 format!("line {} runs only when the file is a script", change.first_line)
             }
-            _ if vouches(&[Standing::Same]) && !is_doubted => return None,
+            _ if vouches(Standing::Same) && !is_doubted => return None,
             "" => format!(
                 "line {} runs as the file loads, and no function that was compared rests on it",
                 change.first_line

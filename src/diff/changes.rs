@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use super::edits::{Change, digest, lines};
+use super::files::differs;
 use super::setup::Setup;
 use crate::source::{Definition, Source};
 
@@ -48,7 +49,6 @@ impl Changes {
     pub fn with_data(pairs: &[(PathBuf, PathBuf)], data: &[&(PathBuf, PathBuf)]) -> Self {
         let mut changes = Self::default();
         let size: u64 = pairs.iter().filter_map(|(new, _)| new.metadata().ok()).map(|file| file.len()).sum();
-        let differs = |(new, old): &(PathBuf, PathBuf)| std::fs::read(new).ok() != std::fs::read(old).ok();
         let differing: Vec<bool> = pairs.iter().map(differs).collect();
         for ((new, old), &differs) in
             pairs.iter().zip(&differing).filter(|_| differing.contains(&true) || !data.is_empty())

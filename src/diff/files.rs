@@ -16,6 +16,14 @@ const LEFT_OUT: [&str; 5] = ["node_modules", "site-packages", "test", "tests", "
 /// Deeper down, a folder of such a name may be a part of the product.
 const LEFT_OUT_AT_THE_TOP: [&str; 4] = ["docs", "doc", "benchmarks", "benchmark"];
 
+/// A file, and its old copy. Either may be missing.
+pub type Pair = (PathBuf, PathBuf);
+
+pub fn differs((new, old): &Pair) -> bool {
+    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
+    size(new) != size(old) || std::fs::read(new).ok() != std::fs::read(old).ok()
+}
+
 /// Whether a path, from a project's root, is source that the project's users call.
 pub fn is_product_code(path: &Path) -> bool {
     languages::of_source(path).is_some() && !is_aside(path)

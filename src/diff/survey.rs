@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::is_aside;
+use super::files::{Pair, differs, is_aside};
 use super::result::{FileReport, FileStatus};
 use super::revision::changed_lines;
 use crate::languages::{self, reading::regex};
@@ -11,9 +11,6 @@ use crate::spec::Elsewhere;
 
 /// The keys of `package.json` that decide which code is loaded, and how.
 const LOADING_KEYS: [&str; 5] = ["main", "module", "exports", "imports", "type"];
-
-/// A file, and its old copy. Either may be missing.
-pub type Pair = (PathBuf, PathBuf);
 
 #[derive(Default)]
 pub struct Survey {
@@ -27,11 +24,6 @@ pub struct Survey {
     pub loose_data: Vec<PathBuf>,
     /// The changed files that need no further look.
     pub settled: Vec<FileReport>,
-}
-
-pub fn differs((new, old): &Pair) -> bool {
-    let size = |path: &Path| path.metadata().ok().map(|file| file.len());
-    size(new) != size(old) || std::fs::read(new).ok() != std::fs::read(old).ok()
 }
 
 impl Survey {

@@ -60,7 +60,7 @@ pub fn draft(
     {
         examples::mark_optional(&mut module.listing.functions);
     }
-    for module in &mut modules {
+    for module in modules.iter_mut().filter(|_| !loading.shown.is_empty()) {
         module
             .language
             .reading

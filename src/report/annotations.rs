@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::diff::{details, tally};
+use super::diff::{details, tally, uncompared};
 use super::style::unstyled;
 use crate::commands::diff::DiffRun;
-use crate::diff::{FileStatus, Standing};
+use crate::diff::Standing;
 
 fn escaped(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
@@ -45,7 +45,7 @@ pub fn diff(run: &DiffRun) -> String {
         let text = unstyled(&[vec![function.reason.clone()], details(function)].concat().join("\n"));
         lines.push(format!("::{level} {}title={title}::{}", place.unwrap_or_default(), escaped(&text)));
     }
-    for own in run.found.files.iter().filter(|own| own.status == FileStatus::Uncompared) {
+    for own in uncompared(run) {
         lines.push(format!("::warning {}title=not compared::{}", file(&own.path), escaped(&own.reason)));
     }
     lines.push(tally(run));
