@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Context, Refusal, Run, outputs, specs};
-use crate::diff::{self, Accepted, Compared, Comparisons, FileStatus, Revision, Settings, Standing};
+use crate::diff::{
+    self, Accepted, Compared, Comparisons, Deadline, FileStatus, Revision, Settings, Standing,
+};
 use crate::init::Loading;
 use crate::model::{self, Asker};
 use crate::reader::Questions;
@@ -66,8 +68,9 @@ pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal>
                 ..Loading::default()
             };
             let Request { groups, time, .. } = *request;
+            let (jobs, deadline) = (context.jobs, &Deadline::after(time));
             let settings =
-                Settings { elsewhere: &elsewhere, seed, jobs: context.jobs, groups, time, cancel, progress };
+                Settings { elsewhere: &elsewhere, seed, jobs, groups, time, deadline, cancel, progress };
             if request.is_of_project() {
                 return diff::of_project((revision.as_ref(), &specs), loading, settings);
             }

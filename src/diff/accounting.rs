@@ -55,21 +55,6 @@ impl Ledger<'_> {
             .unwrap_or_else(|| report(path, lost.or(own.into_iter().find_map(|&id| self.gap(id)))))
     }
 
-    /// Whether it is a statement, such as `var f = function () {}`, whose edits are all in routines that answer for themselves.
-    fn only_holds_changes(&self, id: Id) -> bool {
-        let routines = Vec::from_iter(
-            self.changes
-                .changed
-                .keys()
-                .filter(|other| other.0 == id.0)
-                .map(|&other| self.changes.definition(other)),
-        );
-        let is_in_routine =
-            |line: &usize| routines.iter().any(|routine| routine.is_routine && routine.lines.contains(line));
-        let written = &self.changes.changed[&id].written;
-        !self.changes.definition(id).is_routine && !written.is_empty() && written.iter().all(is_in_routine)
-    }
-
     /// Why the change of a definition is not known to be harmless, nor shown by an example.
     fn gap(&self, id: Id) -> Option<String> {
         let (own, change) = (self.changes.definition(id), &self.changes.changed[&id]);
@@ -84,7 +69,7 @@ impl Ledger<'_> {
                 .functions
                 .iter()
                 .any(|function| function.standing == Standing::Shallow && function.near.contains(&id));
-        let name = own.class.as_ref().map_or(own.name.clone(), |class| format!("{class}.{}", own.name));
+        let name = own.full_name();
         let has_lost_callers = self
             .functions
             .iter()
@@ -101,7 +86,7 @@ impl Ledger<'_> {
                 .is_some_and(|head| self.changes.changed.get(&head).is_some_and(|own| own.is_new));
         if is_idle
             || is_in_new_scope
-            || self.only_holds_changes(id)
+            || self.changes.only_holds_changes(id)
             || has_lost_callers
             || vouches(Standing::Differs)
         {

@@ -5,24 +5,20 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use super::likeness::{Comparison, Likeness};
+use super::likeness::Likeness;
 use super::result::{Difference, Side};
 use super::search::Search;
-use super::versions::{EFFECTS, Version};
+use super::versions::{Version, add_effects};
 use super::watch::{Line, Watch};
-use crate::engine::{Finding, Status};
-use crate::explain::condition::{Aim, Example, learn};
-use crate::explain::zone;
-use crate::lang::{Formula, FunctionId, Value};
+use crate::engine::Status;
+use crate::lang::{FunctionId, Value};
 use crate::shrink::shrink_and_confirm;
-use crate::spec::Relation;
 use crate::target::{Halt, Target};
 
 const MOST_CAUSES: usize = 3;
 /// Of each kind of difference, the simplest inputs are traced.
 const MOST_TRACED: usize = 60;
 const SHRINKING_TIME: Duration = Duration::from_secs(3);
-const EXPLAINING_TIME: Duration = Duration::from_millis(1500);
 
 /// A kind of difference, and the changed lines that ran.
 type Cause = (Likeness, BTreeSet<Line>);
@@ -37,7 +33,7 @@ impl Search<'_, '_> {
         for (row, kind) in rows {
             let count = traced.entry(kind.clone()).or_default();
             *count += 1;
-            if *count <= MOST_TRACED {
+            if *count == 1 || (*count <= MOST_TRACED && !self.deadline.has_passed()) {
                 let lines =
                     if kind == Likeness::OneSurvives { BTreeSet::new() } else { watch.lines_run(&row)? };
                 causes.entry((kind, lines)).or_default().push(row);
@@ -70,6 +66,9 @@ impl Search<'_, '_> {
             causes.retain(|_, rows| !rows.contains(&row));
         }
         for (cause, rows) in causes.iter().take(MOST_CAUSES - found.len()) {
+            if self.deadline.has_passed() && !found.is_empty() {
+                break;
+            }
             let is_alone = causes.keys().filter(|other| other.0 == cause.0).count() == 1;
             match self.example(watch, (cause, rows), is_alone) {
                 Ok(Some(new)) if found.iter().all(|known| known.args != new.args) => found.push(new),
@@ -82,7 +81,7 @@ impl Search<'_, '_> {
         if found.is_empty() && old_repeats {
             match causes.iter().find(|((kind, _), _)| *kind != Likeness::OneSurvives) {
                 Some((_, rows)) => found.extend(self.after_earlier_calls(&rows[0], watch)?),
-                None if causes.is_empty() && !watch.near.is_empty() => {
+                None if causes.is_empty() && !watch.near.is_empty() && !self.deadline.has_passed() => {
                     found.extend(self.on_used_objects(watch)?)
                 }
                 None => {}
@@ -109,7 +108,8 @@ impl Search<'_, '_> {
         let judge = self.session.judge(&relation, self.session.draws("differences"));
         let points = rows.iter().filter(|row| relation.admit(&mut row.to_vec())).take(3).cloned().collect();
         let Some(first) = self.session.first_finding(&judge, points)? else { return Ok(None) };
-        let confirmed = shrink_and_confirm(self.session, &judge, first.clone(), SHRINKING_TIME)?;
+        let confirmed =
+            shrink_and_confirm(self.session, &judge, first.clone(), self.deadline.grant(SHRINKING_TIME))?;
         if confirmed.status() == Status::Flaky {
             return Ok(None);
         }
@@ -117,58 +117,14 @@ impl Search<'_, '_> {
         let has_strayed = !is_alone && watch.lines_run(&confirmed.finding.group.vars)? != *lines;
         let finding = if has_strayed { first } else { confirmed.finding };
         let Some(sides) = self.sides(&finding.group.vars, kind)? else { return Ok(None) };
-        let condition = match (is_fatal, is_alone) {
-            (true, _) => None,
-            (_, true) if !self.is_one_of_many => self.zone(&relation, &finding),
-            _ => self.condition(&relation, rows),
-        };
-        let (names, args) = (relation.variable_names(), finding.group.vars);
-        let condition = condition.or_else(|| self.single_value(&names, rows));
-        let fits = |condition: &String| {
-            Formula::new(condition, &names).is_some_and(|formula| formula.is_true(&args))
-        };
-        let (condition, run) =
-            (condition.filter(fits), if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? });
+        let condition = if is_fatal { None } else { self.condition(&relation, &finding, rows, is_alone) };
+        let args = finding.group.vars;
+        let run = if is_fatal { BTreeSet::new() } else { watch.lines_run(&args)? };
         Ok(Some(Difference {
             condition,
             lines: watch.shown(&run, &self.evidence.alike),
             ..self.difference(args, sides)
         }))
-    }
-
-    fn zone(&mut self, relation: &Relation, finding: &Finding) -> Option<String> {
-        let found = self
-            .session
-            .within(2 * EXPLAINING_TIME, |session| zone(session, relation, finding, EXPLAINING_TIME));
-        Some(found.ok()??.condition)
-    }
-
-    /// For one of several causes of a kind, from the inputs at hand.
-    fn condition(&self, relation: &Relation, rows: &[Vec<Value>]) -> Option<String> {
-        let alike = self.evidence.alike.iter().step_by(self.evidence.alike.len() / 600 + 1);
-        let example = |vars: &Vec<Value>, inside| Example { vars: vars.clone(), inside };
-        let examples: Vec<Example> =
-            rows.iter().map(|row| example(row, true)).chain(alike.map(|row| example(row, false))).collect();
-        if self.evidence.alike.is_empty() && rows.len() >= 20 {
-            return Some("True".into());
-        }
-        let names = relation.variable_names();
-        let condition = learn(&names, &examples, Aim::Fitting)
-            .filter(|condition| condition.is_short() && rows.len() >= 20)?;
-        let accuracy = condition.accuracy(&names, &examples);
-        (accuracy.precision().min(accuracy.recall()) >= 0.95).then(|| condition.to_string())
-    }
-
-    /// A moved boundary differs at one number, which is too rare for a condition to be learnt.
-    fn single_value(&self, names: &[String], rows: &[Vec<Value>]) -> Option<String> {
-        let is_decisive = |&at: &usize| {
-            let value = &rows[0][at];
-            value.is_number()
-                && rows.iter().all(|row| row[at] == *value)
-                && self.evidence.alike.iter().all(|row| row[at] != *value)
-        };
-        let at = (0..names.len()).find(is_decisive).filter(|_| names.len() == 1 || rows.len() >= 3)?;
-        Some(format!("{} == {}", names[at], rows[0][at]))
     }
 
     /// What the new and the old version do, in fresh processes. `None` if that is the same.
@@ -184,23 +140,16 @@ impl Search<'_, '_> {
             self.session.labs()[0].reset(&[function])?;
             Ok(self.versions().call_in(version, &[row], cancel)?.first().map(Side::of))
         };
-        let Some((mut new, mut old)) = side(Version::New)?.zip(side(Version::Old)?) else { return Ok(None) };
+        let Some((new, old)) = side(Version::New)?.zip(side(Version::Old)?) else { return Ok(None) };
         let comparison = match comparison {
             None if new.result == old.result => self.versions().comparisons(&[row], cancel)?.0.pop(),
             known => known,
         };
-        if let Some(Comparison { new: ours, old: theirs, .. }) = comparison {
-            let names = self.pairs.spec.functions[function].params().iter().map(|param| param.name.as_str());
-            for (place, name) in names.chain(EFFECTS).enumerate() {
-                let state = |side: &Value| {
-                    Some((name.to_string(), side.as_list()?.get(1)?.as_list()?.get(place)?.clone()))
-                };
-                for (side, own) in [(&mut new, &ours), (&mut old, &theirs)] {
-                    let list = if place < row.len() { &mut side.after } else { &mut side.effects };
-                    list.extend(state(own).filter(|_| state(&ours) != state(&theirs)));
-                }
-            }
-        }
+        let names =
+            Vec::from_iter(self.pairs.spec.functions[function].params().iter().map(|param| &*param.name));
+        let mut sides = [new, old];
+        comparison.inspect(|comparison| add_effects(&mut sides, comparison, &names));
+        let [mut new, mut old] = sides;
         if let Likeness::OtherError(Some(ours), Some(theirs)) = kind
             && new.result == old.result
         {
@@ -217,8 +166,11 @@ impl Search<'_, '_> {
         Ok((!is_alike).then_some([new, old]))
     }
 
-    pub fn difference(&self, args: Vec<Value>, [new, old]: [Side; 2]) -> Difference {
-        let function = self.pairs.spec.functions[self.function].name.clone();
-        Difference { function, args, earlier: Vec::new(), old, new, condition: None, lines: Vec::new() }
+    pub fn difference(&self, args: Vec<Value>, sides: [Side; 2]) -> Difference {
+        let spec = &self.pairs.spec;
+        Difference {
+            zone: spec.zone,
+            ..Difference::new(spec.functions[self.function].name.clone(), args, sides)
+        }
     }
 }

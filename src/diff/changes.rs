@@ -31,6 +31,8 @@ pub struct Changes {
     pub changed: IndexMap<Id, Change>,
     /// The files that had a function which is gone, or that are gone themselves.
     pub shrunk: Vec<PathBuf>,
+    /// The public constants that are gone, each with a digest of its old code.
+    pub lost_constants: Vec<(String, u64)>,
     /// Those that cannot be read, or that have lost something which no call shows; each with the reason.
     pub unread: Vec<(PathBuf, String)>,
     /// By a changed file of data, the definitions that name it.
@@ -101,7 +103,7 @@ impl Changes {
                     let turn =
                         namesakes(own, &definitions).iter().position(|&other| other == at).unwrap_or(0);
                     let was = theirs.get(turn).or(theirs.last()).map(|&other| &earlier[other]);
-                    let mut change = Change::between((&source.text, own), (old_text, was));
+                    let mut change = Change::between((&source, own), (old_text, was));
                     for caller in definitions
                         .iter()
                         .filter(|other| own.is_routine && other.run_on_load.contains(&own.name))
@@ -111,6 +113,8 @@ impl Changes {
                     self.changed.insert((place, at), change);
                 }
             }
+            self.lost_constants
+                .extend(old.iter().flat_map(|old| lost_constants(old, [&definitions, &earlier])));
             let of_files = digest([old_text, &source.text].map(str::as_bytes));
             self.add_removals((place, &source.path), [&definitions, &earlier], of_files);
         }
@@ -190,6 +194,20 @@ impl Changes {
         }
     }
 
+    /// Whether it is a statement, such as `var f = function () {}`, whose edits are all in routines that answer for themselves.
+    pub fn only_holds_changes(&self, id: Id) -> bool {
+        let others = self.changed.keys().filter(|other| other.0 == id.0).map(|&other| self.definition(other));
+        let is_in_routine =
+            |line: &usize| others.clone().any(|routine| routine.is_routine && routine.lines.contains(line));
+        let written = &self.changed[&id].written;
+        !self.definition(id).is_routine && !written.is_empty() && written.iter().all(is_in_routine)
+    }
+
+    /// Of the old and the new code of these changes.
+    pub fn digest_of(&self, changed: &[Id]) -> Option<u64> {
+        changed.iter().map(|id| self.changed[id].digest).reduce(u64::wrapping_add)
+    }
+
     /// That of a member's class.
     pub fn head_of(&self, id: Id) -> Option<Id> {
         let class = self.definition(id).class.as_ref()?;
@@ -218,7 +236,10 @@ impl Changes {
                 || (other.name.is_empty() && own.is_routine && !other.mentions.is_disjoint(&own.mentions))
         };
         let is_variable = !own.is_routine && own.class.is_none() && !own.mentions.is_empty();
-        let setups = (0..file.definitions.len()).filter(move |&at| is_setup(&file.definitions[at]));
+        let is_idle =
+            move |at: usize| file.definitions[at].is_export_list && !self.changed.contains_key(&(id.0, at));
+        let setups =
+            (0..file.definitions.len()).filter(move |&at| is_setup(&file.definitions[at]) && !is_idle(at));
         let fillers = file.setup.fillers(&own.name).filter(move |_| is_variable);
         mentioned.chain(self.head_of(id)).chain(setups.chain(fillers).map(move |at| (id.0, at)))
     }
@@ -283,6 +304,26 @@ impl Changes {
 
 fn definitions_in(source: &Source) -> Vec<Definition> {
     source.outline().into_iter().chain(source.class_heads()).collect()
+}
+
+/// Only a value that is written out counts. One that is computed, such as a logger, is seldom meant for others.
+fn lost_constants(old: &Source, [now, earlier]: [&[Definition]; 2]) -> Vec<(String, u64)> {
+    let is_private_file = old.path.file_stem().is_some_and(|stem| {
+        stem.as_encoded_bytes().starts_with(b"_") && !stem.as_encoded_bytes().ends_with(b"__")
+    });
+    let lost = |own: &Definition| {
+        let text = lines(&old.text, own).join("\n");
+        let value = text.split_once('=')?.1;
+        let is_lost = !own.is_routine
+            && own.class.is_none()
+            && !own.name.is_empty()
+            && own.mentions.contains(&own.name)
+            && !value.contains('(')
+            && now.iter().all(|new| !new.is_namesake(own));
+        (is_lost && (old.syntax().is_public)(&own.name, &text, &old.text))
+            .then(|| (own.name.clone(), digest([text.as_bytes()])))
+    };
+    earlier.iter().filter(|_| !is_private_file).filter_map(lost).collect()
 }
 
 /// A class's fields that the `other` version has too, in their order, which a dataclass or an enum goes by.

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::changes::Changes;
+use super::deadline::Deadline;
+use super::edges::Freedom;
 use super::pairs::Pairs;
-use super::result::{Compared, Standing};
+use super::result::{Compared, Standing, shown};
 use super::search::{Evidence, Search};
 use super::watch::Watch;
 use crate::engine::{Depth, ENOUGH_INPUTS, Progress, Session};
 use crate::lang::{FunctionId, Value};
-use crate::languages;
+use crate::languages::{self, syntax::Topic};
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
 use crate::target::{Cancel, Halt, Lab, Loaded, Outcome};
 use crate::threads::share_out;
@@ -23,8 +25,8 @@ const FEW_FUNCTIONS: usize = 4;
 const USUAL_TIME: Duration = Duration::from_secs(6);
 const USUAL_TOTAL: Duration = Duration::from_secs(60);
 
-/// A function is still begun so long after `--time`, since starting its processes is no part of its share.
-const GRACE: Duration = Duration::from_secs(2);
+/// Its clocks change, and are never a whole hour from UTC.
+const ODD_ZONE: &str = "America/St_Johns";
 
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
@@ -34,6 +36,7 @@ pub struct Settings<'a> {
     pub groups: usize,
     /// For the search of all functions together.
     pub time: Option<Duration>,
+    pub deadline: &'a Deadline,
     pub cancel: &'a Cancel,
     pub progress: &'a Progress,
 }
@@ -121,9 +124,44 @@ pub struct Guesses {
     pub shown: HashMap<FunctionId, Vec<Vec<Option<Value>>>>,
     /// The parameters that keep their defaults in every call.
     pub left_out: HashMap<FunctionId, Vec<String>>,
+    pub freedoms: HashMap<FunctionId, Vec<Freedom>>,
 }
 
+/// Where a change is about local time and shows no difference, it is compared in another zone too.
 pub fn compare(
+    (spec, guesses): (&Spec, &Guesses),
+    loads: Loads,
+    changes: &Changes,
+    settings: Settings<'_>,
+) -> Vec<Compared> {
+    let ready = Vec::from_iter(loads.ready.iter().map(|(function, _)| *function));
+    let mut all = compare_in_zone((spec, guesses), loads, changes, settings);
+    let is_open = |own: &Compared| {
+        matches!(own.standing, Standing::Same | Standing::Shallow)
+            && own.vouched.iter().any(|id| changes.changed[id].topics.contains(&Topic::Zones))
+    };
+    let is_about_zones =
+        |at: &FunctionId| all.iter().any(|own| own.name == spec.functions[*at].label() && is_open(own));
+    let chosen = Vec::from_iter(ready.into_iter().filter(is_about_zones));
+    if !chosen.is_empty() {
+        let spec = Spec { zone: Some(ODD_ZONE), ..spec.clone() };
+        let settings = Settings { progress: &Progress::default(), ..settings };
+        take_differences(
+            &mut all,
+            compare_in_zone((&spec, guesses), Loads::of(&spec, &chosen, settings), changes, settings),
+        );
+    }
+    all
+}
+
+/// Of a further comparison, only a difference replaces what is known of a function.
+pub fn take_differences(all: &mut [Compared], further: Vec<Compared>) {
+    for again in further.into_iter().filter(|again| again.standing == Standing::Differs) {
+        all.iter_mut().filter(|known| known.name == again.name).for_each(|known| *known = again.clone());
+    }
+}
+
+fn compare_in_zone(
     (spec, guesses): (&Spec, &Guesses),
     loads: Loads,
     changes: &Changes,
@@ -159,26 +197,35 @@ pub fn compare(
     };
     let (settings, is_one_of_many) = (Settings { groups, ..settings }, ready.len() > FEW_FUNCTIONS);
     let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
-    let deadline = settings.time.map(|time| Instant::now() + time + GRACE);
-    others.extend(share_out(&mut blanks, ready.iter(), |(new, old), (function, files)| {
-        if deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Compared::skipped(&spec.functions[*function].label(), "`--time` ran out before its turn");
-        }
-        let (mut session, file) = (new.fork(), files.as_ref().map(|files| files[0].as_path()));
-        let mut search = Search {
-            session: &mut session,
-            pairs: &pairs,
-            function: *function,
-            time,
-            is_one_of_many,
-            shown: guesses.shown.get(function).map_or(&[], Vec::as_slice),
-            evidence: Evidence::default(),
-        };
-        let left_out = guesses.left_out.get(function).map_or(&[][..], Vec::as_slice);
-        let compared = one(&mut search, old.fork(), (changes, file, left_out), settings);
-        settings.progress.advance();
-        compared
-    }));
+    let deadline = settings.deadline;
+    others.extend(share_out(
+        &mut blanks,
+        ready.iter().enumerate(),
+        |(new, old), (turn, (function, files))| {
+            if deadline.has_passed() && turn >= jobs {
+                return Compared::skipped(
+                    &spec.functions[*function].label(),
+                    "`--time` ran out before its turn",
+                );
+            }
+            let (mut session, file) = (new.fork(), files.as_ref().map(|files| files[0].as_path()));
+            let mut search = Search {
+                session: &mut session,
+                pairs: &pairs,
+                function: *function,
+                time: deadline.grant(time),
+                deadline,
+                freedoms: guesses.freedoms.get(function).map_or(&[], Vec::as_slice),
+                is_one_of_many,
+                shown: guesses.shown.get(function).map_or(&[], Vec::as_slice),
+                evidence: Evidence::default(),
+            };
+            let left_out = guesses.left_out.get(function).map_or(&[][..], Vec::as_slice);
+            let compared = one(&mut search, old.fork(), (changes, file, left_out), settings);
+            settings.progress.advance();
+            compared
+        },
+    ));
     others
 }
 
@@ -197,7 +244,7 @@ fn one(
     }
     let ending = watch.start(&search.session.labs()[0], spec).and_then(|()| {
         let corpus = search.grow(old, groups)?;
-        search.session.limit(&settings.cancel.within(Some(search.time)), u64::MAX);
+        search.session.limit(&settings.cancel.within(Some(search.deadline.grant(search.time))), u64::MAX);
         search.run(&mut watch, corpus, (hints, groups))
     });
     search.session.limit(settings.cancel, u64::MAX);
@@ -212,6 +259,11 @@ fn one(
         (_, Some(effect)) => return Compared::skipped(&name, effect),
         _ => search.differences(&mut watch).unwrap_or_default(),
     };
+    let is_joined = ending.is_ok() && differences.is_empty();
+    let old_files =
+        if is_joined { search.versions().old_files(settings.cancel).unwrap_or_default() } else { Vec::new() };
+    let is_changed =
+        |file: &&PathBuf| changes.changed.keys().any(|id| changes.files[id.0].source.path == **file);
     let (evidence, unreached) = (&search.evidence, watch.unreached_by_file());
     let inputs = evidence.alike.len() + evidence.differing.len();
     let haste = if ending.is_err() || was_hurried { "; time ran out" } else { "" };
@@ -223,6 +275,9 @@ fn one(
         }
         _ if !differences.is_empty() => {
             (Standing::Differs, format!("{} of {inputs} inputs differ", evidence.differing.len()))
+        }
+        _ if let Some(file) = old_files.iter().find(is_changed) => {
+            (Standing::Shallow, format!("the old version loaded today's {}", shown(file)))
         }
         Some(lack) => (Standing::Shallow, format!("{lack}{haste}")),
         None if watch.has_untraced_lines() => (
@@ -241,10 +296,11 @@ fn one(
     let is_explored =
         evidence.reach.exploration("").depth == Depth::Explored && evidence.reach.unreached().is_empty();
     Compared {
-        is_bystander: standing == Standing::Shallow
+        has_passed_by: standing == Standing::Shallow
             && evidence.differing.is_empty()
-            && is_explored
             && watch.has_passed_by(),
+        is_explored,
+        has_example_from_tests: standing == Standing::Differs && evidence.differs_in_tests,
         vouched: watch.vouched(standing == Standing::Differs),
         digest: watch.digest(),
         is_caller: watch.is_caller(),

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::changes::Changes;
-use super::compare::{Guesses, Loads, Settings, compare};
+use super::compare::{Guesses, Loads, Settings, compare, take_differences};
+use super::edges::Freedom;
 use super::files::packages_of;
 use super::result::{Compared, Standing};
 use crate::engine::Progress;
@@ -29,7 +30,7 @@ pub struct Drafted {
 
 impl Drafted {
     pub fn of(targets: &[String], loading: Loading<'_>, settings: Settings<'_>) -> Result<Self, SpecError> {
-        let loading = Loading { keeps_idle: true, ..loading };
+        let loading = Loading { is_exhaustive: true, ..loading };
         let old_loading = Loading { elsewhere: Some(settings.elsewhere), is_lenient: true, ..loading };
         let (path, cancel) = (PathBuf::from(format!("diff{}", crate::spec::SUFFIX)), settings.cancel);
         let (draft, old) = std::thread::scope(|scope| {
@@ -266,19 +267,31 @@ fn shown_calls(function: &DraftFunction) -> Vec<Vec<Option<Value>>> {
     signature.examples.iter().filter(|example| example.source == Origin::Tests).map(row).collect()
 }
 
-/// Only a difference replaces what is known of a function.
+fn freedoms(function: &DraftFunction) -> Vec<Freedom> {
+    let declared = function.signature.iter().flat_map(|signature| &signature.params);
+    let freedom = |name: &String| {
+        let param = declared.clone().find(|param| identifier(&param.name) == *name);
+        let is_untyped = param.is_some_and(|param| param.kind.main().is_vague());
+        Freedom {
+            name: name.clone(),
+            is_bounded: param.is_none_or(|param| param.kind.is_bounded()),
+            is_untyped,
+            may_be_undefined: !function.has_keywords
+                && (is_untyped || param.is_some_and(|param| param.optional)),
+        }
+    };
+    function.params.iter().map(|param| freedom(&param.name)).collect()
+}
+
 fn compare_again(
     all: &mut [Compared],
     draft: Draft,
     changes: Option<&Changes>,
     settings: Settings<'_>,
 ) -> Result<(), SpecError> {
-    let settings = Settings { progress: &Progress::default(), ..settings };
-    for again in learn_and_compare(draft, changes, settings)? {
-        let own = all
-            .iter_mut()
-            .filter(|compared| compared.name == again.name && again.standing == Standing::Differs);
-        own.for_each(|compared| *compared = again.clone());
+    if !settings.deadline.has_passed() {
+        let settings = Settings { progress: &Progress::default(), ..settings };
+        take_differences(all, learn_and_compare(draft, changes, settings)?);
     }
     Ok(())
 }
@@ -289,7 +302,7 @@ fn learn_and_compare(
     settings: Settings<'_>,
 ) -> Result<Vec<Compared>, SpecError> {
     let Settings { seed, jobs, cancel, time, .. } = settings;
-    let cancel = &cancel.within(time.map(|time| time / 3));
+    let cancel = &cancel.within(time.map(|time| settings.deadline.grant(time / 3)));
     let learnt = init::learn(
         &mut draft,
         Learning { seed, jobs, calls: u64::MAX, cancel, progress: &Progress::default() },
@@ -339,7 +352,8 @@ fn learn_and_compare(
     }
     let shown = chosen.iter().map(|&at| (at, shown_calls(&draft.functions[at]))).collect();
     let left_out = chosen.iter().map(|&at| (at, draft.functions[at].left_out.clone())).collect();
-    let guesses = Guesses { wide: parse(&draft).ok(), shown, left_out };
+    let freedoms = chosen.iter().map(|&at| (at, freedoms(&draft.functions[at]))).collect();
+    let guesses = Guesses { wide: parse(&draft).ok(), shown, left_out, freedoms };
     all.extend(compare(
         (&spec, &guesses),
         loads,

@@ -7,7 +7,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::domain::Hints;
 use crate::languages::reading::regex;
-use crate::source::Definition;
+use crate::languages::syntax::{Syntax, Topic};
+use crate::source::{Definition, Source};
 
 #[derive(Default)]
 pub struct Change {
@@ -18,6 +19,8 @@ pub struct Change {
     pub written: BTreeSet<usize>,
     /// By one of those lines, the old text in its place.
     pub old_texts: BTreeMap<usize, String>,
+    /// By one of `lines` whose statement was edited only further down: the first edited line, and the text of all.
+    pub inner_texts: BTreeMap<usize, (usize, String)>,
     /// Those of `lines` that are as they were, and only stand beside a removal.
     pub neighbours: BTreeSet<usize>,
     /// The constants on the changed lines of both versions, with those that it is passed on load; and those in
@@ -28,8 +31,10 @@ pub struct Change {
     pub is_new: bool,
     /// A regular expression changed. That its line ran says little of what it matches.
     pub has_pattern: bool,
-    /// A changed line asks whether a value is a function, which a drawn value seldom is.
-    pub asks_for_function: bool,
+    /// Those that the old lines and the new ones speak of in other words.
+    pub topics: Vec<Topic>,
+    /// The fields that the changed lines read, each with its variable.
+    pub fields: Vec<(String, String)>,
     /// Of its old and new code.
     pub digest: u64,
 }
@@ -50,6 +55,10 @@ pub fn lines<'t>(text: &'t str, of: &Definition) -> Vec<&'t str> {
     own.map(|(number, line)| if of.remarks.contains(&number) { "" } else { line.trim_end() }).collect()
 }
 
+fn add_line(text: &mut String, line: &str) {
+    *text = if text.is_empty() { line.into() } else { format!("{text}\n{line}") };
+}
+
 fn patterns(text: &str) -> Vec<&str> {
     let pattern = regex!(
         r#"(?:\bre(?:gex)?\.\w+|\bRegExp|\bPattern\.compile)\(\s*\w{0,2}(?:"(?:\\.|[^"])*"|'(?:\\.|[^'])*')|[=(,:]\s*/[^/*\s](?:\\.|[^/\n])*/[a-z]*"#
@@ -63,8 +72,29 @@ impl Change {
         Self { first_line: *own.lines.start(), digest, ..Self::default() }
     }
 
-    pub fn between((text, own): (&str, &Definition), (old_text, was): (&str, Option<&Definition>)) -> Self {
-        let (new, old) = (lines(text, own), was.map(|was| lines(old_text, was)).unwrap_or_default());
+    fn note_concerns(&mut self, syntax: &Syntax, texts: &[String; 2]) {
+        let compiled = |pattern: &str| regex::Regex::new(pattern).expect("a language's pattern is valid");
+        for (topic, pattern) in syntax.topics {
+            let pattern = compiled(pattern);
+            let [added, removed] = texts
+                .each_ref()
+                .map(|text| BTreeSet::from_iter(pattern.find_iter(text).map(|word| word.as_str())));
+            self.topics.extend((added != removed).then_some(*topic));
+        }
+        if let Some(pattern) = syntax.field_reads.map(compiled) {
+            let reads = texts
+                .iter()
+                .flat_map(|text| pattern.captures_iter(text))
+                .filter(|read| read.get(3).is_none());
+            self.fields = reads.map(|read| (read[1].into(), read[2].into())).collect();
+        }
+    }
+
+    pub fn between(
+        (source, own): (&Source, &Definition),
+        (old_text, was): (&str, Option<&Definition>),
+    ) -> Self {
+        let (new, old) = (lines(&source.text, own), was.map(|was| lines(old_text, was)).unwrap_or_default());
         let code = old.iter().chain(&["\0"]).chain(&new).filter(|line| !line.is_empty());
         let mut change = Self {
             is_new: was.is_none(),
@@ -81,15 +111,14 @@ impl Change {
                 .rfind(|statement| statement.contains(&line))
                 .map(|statement| *statement.start())
         };
+        let mut edited = [String::new(), String::new()];
         for edit in capture_diff_slices(Algorithm::Myers, &old, &new) {
             let (added, removed) = (&new[edit.new_range()], &old[edit.old_range()]);
             if edit.tag() == DiffTag::Equal || added.iter().chain(removed).all(|line| line.is_empty()) {
                 continue;
             }
             change.constants.read_source(&[added, removed].concat().join("\n"));
-            let asks = regex!(r#"===?\s*["']function["']|\bcallable\("#);
-            change.asks_for_function |= added.iter().any(|line| asks.is_match(line))
-                != removed.iter().any(|line| asks.is_match(line));
+            edited.iter_mut().zip([added, removed]).for_each(|(text, own)| *text += &(own.join("\n") + "\n"));
             let first = own.lines.start() + edit.new_range().start;
             let written = Vec::from_iter(
                 (first..).zip(added).filter(|(_, line)| !line.is_empty()).map(|(number, _)| number),
@@ -111,10 +140,19 @@ impl Change {
             }
             let place = starts.first().or(written.first()).copied().unwrap_or(first).min(*own.lines.end());
             change.first_line = if change.first_line == 0 { place } else { change.first_line };
-            change.old_texts.extend((!old_text.is_empty()).then_some((place, old_text)));
+            if !old_text.is_empty() {
+                add_line(change.old_texts.entry(place).or_default(), &old_text);
+            }
+            for (&line, start) in written.iter().filter_map(|line| Some((line, holding(*line)?))) {
+                if !written.contains(&start) && !change.written.contains(&start) {
+                    let (_, text) = change.inner_texts.entry(start).or_insert((line, String::new()));
+                    add_line(text, new[line - own.lines.start()].trim());
+                }
+            }
             change.written.extend(if written.is_empty() { vec![place] } else { written });
             change.lines.extend(starts);
         }
+        change.note_concerns(source.syntax(), &edited);
         change.first_line = change.first_line.max(*own.lines.start());
         change
     }

@@ -78,7 +78,8 @@ impl Search<'_, '_> {
                 |receiver: Value, call: &&Row| Recipe::new(Step::After, method, &on(receiver, call)).into();
             on(calls[..calls.len() - 1].iter().fold(calls[0][0].clone(), run), calls[calls.len() - 1])
         };
-        for turn in 0..SEQUENCES {
+        let deadline = self.deadline;
+        for turn in (0..SEQUENCES).take_while(|_| !deadline.has_passed()) {
             let mut calls =
                 Vec::from_iter(rows.iter().cycle().skip(7 * turn).take(2 + turn % (LONGEST_SEQUENCE - 1)));
             let Some(mut kind) = self.difference_in(&last_of(&calls))? else { continue };

@@ -2,12 +2,16 @@
 
 mod accepted;
 mod accounting;
+mod attribution;
 mod borrowing;
 mod causes;
 mod changes;
 mod compare;
+mod conditions;
+mod deadline;
 mod dependence;
 mod drafted;
+mod edges;
 mod edits;
 mod files;
 mod git;
@@ -16,11 +20,13 @@ mod likeness;
 mod pairs;
 mod project;
 mod renames;
+mod replay;
 mod result;
 mod revision;
 mod scope;
 mod search;
 mod setup;
+mod shadow;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -32,8 +38,12 @@ use std::path::PathBuf;
 
 pub use accepted::Accepted;
 pub use compare::{Settings, USUAL_GROUPS};
+pub use deadline::Deadline;
 pub use project::of_project;
-pub use result::{ChangedLine, Compared, Comparisons, Difference, FileReport, FileStatus, Side, Standing};
+pub use result::{
+    ChangedLine, Compared, Comparisons, Condition, Difference, FileReport, FileStatus, Replayed, Side,
+    Standing,
+};
 pub use revision::Revision;
 
 use crate::init::Loading;

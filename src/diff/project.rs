@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::accounting::Ledger;
+use super::attribution::{add_differences, add_doubts};
 use super::changes::Changes;
 use super::compare::{Guesses, Loads, Settings, compare};
 use super::drafted::Drafted;
 use super::edits::digest;
-use super::files::below;
+use super::files::{below, is_product_code};
+use super::replay::replay;
 use super::result::{Compared, FileReport, FileStatus, Standing, shown};
 use super::revision::Revision;
 use super::scope::Scope;
@@ -26,32 +28,18 @@ pub fn of_project(
     let survey = survey(revision, settings.elsewhere);
     let changes =
         Changes::with_data(&survey.sources, &Vec::from_iter(survey.data.iter().map(|(pair, _)| pair)));
-    let (mut scope, mut all, mut commands) = (Scope::of(&changes), Vec::new(), Vec::new());
-    for spec in specs {
-        let chosen = scope.choose_from(spec, settings.elsewhere);
-        if !chosen.is_empty() {
-            let own =
-                compare((spec, &Guesses::default()), Loads::of(spec, &chosen, settings), &changes, settings);
-            commands.extend(files_of_commands(spec, &own));
-            all.extend(own);
-        }
+    let (compared, replays) = std::thread::scope(|threads| {
+        let replays = threads.spawn(|| replay(&survey, &changes, loading.is_confined, settings));
+        let compared = affected((&survey, &changes), specs, loading, settings);
+        (compared, replays.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let (mut all, commands) = compared?;
+    add_differences(&mut all, &replays, &changes);
+    // A recorded run has given the calls that could not be replayed.
+    if loading.tests.is_none() {
+        add_doubts(&mut all, &replays);
     }
-    let targets = scope.targets();
-    let gone = changes.shrunk.iter().filter(|path| !path.exists());
-    all.extend(
-        gone.map(|path| {
-            Compared::plain(&shown(path), Standing::Removed, "only the old version has this file")
-        }),
-    );
-    if !targets.is_empty() {
-        let shown = &[loading.shown, &survey.added_tests()].concat();
-        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, shown, ..loading }, settings)?;
-        all.extend(drafted.removed());
-        all.extend(scope.narrow(&mut drafted.draft));
-        all.extend(drafted.compare(Some(&changes), settings)?);
-    }
-    all.extend(scope.orphans(&all));
-    all.retain(|function| !function.is_bystander);
+    drop_bystanders(&mut all);
     for function in all.iter_mut().filter(|own| own.digest.is_none() && own.standing.needs_acceptance()) {
         function.digest = Some(digest_of_files(&function.name, &survey));
     }
@@ -67,19 +55,72 @@ pub fn of_project(
     Ok((all, files))
 }
 
+/// Each file that a command names, with whether that command was compared.
+type CommandFiles = Vec<(PathBuf, bool)>;
+
+fn affected(
+    (survey, changes): (&Survey, &Changes),
+    specs: &[Spec],
+    loading: Loading<'_>,
+    settings: Settings<'_>,
+) -> Result<(Vec<Compared>, CommandFiles), SpecError> {
+    let (mut scope, mut all, mut commands) = (Scope::of(changes), Vec::new(), Vec::new());
+    for spec in specs {
+        let chosen = scope.choose_from(spec, settings.elsewhere);
+        if !chosen.is_empty() {
+            let own =
+                compare((spec, &Guesses::default()), Loads::of(spec, &chosen, settings), changes, settings);
+            commands.extend(files_of_commands(spec, &own));
+            all.extend(own);
+        }
+    }
+    let targets = scope.targets();
+    let gone = changes.shrunk.iter().filter(|path| !path.exists());
+    all.extend(
+        gone.map(|path| {
+            Compared::plain(&shown(path), Standing::Removed, "only the old version has this file")
+        }),
+    );
+    all.extend(changes.lost_constants.iter().map(|(name, digest)| Compared {
+        digest: Some(*digest),
+        ..Compared::plain(name, Standing::Removed, "only the old version has this public constant")
+    }));
+    if !targets.is_empty() {
+        let shown = &[loading.shown, &survey.added_tests()].concat();
+        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, shown, ..loading }, settings)?;
+        all.extend(drafted.removed());
+        all.extend(scope.narrow(&mut drafted.draft));
+        all.extend(drafted.compare(Some(changes), settings)?);
+    }
+    all.extend(scope.orphans(&all));
+    Ok((all, commands))
+}
+
+/// A function that never ran a change is no caller of it, if its own lines all ran or others have compared that change.
+fn drop_bystanders(all: &mut Vec<Compared>) {
+    let speaking = all.iter().filter(|own| matches!(own.standing, Standing::Same | Standing::Differs));
+    let vouched = BTreeSet::from_iter(speaking.flat_map(|own| own.vouched.clone()));
+    all.retain(|own| {
+        !own.has_passed_by || !(own.is_explored || own.near.iter().all(|id| vouched.contains(id)))
+    });
+}
+
 fn survey(revision: Option<&Revision>, elsewhere: &Elsewhere) -> Survey {
     match (revision, elsewhere) {
         (Some(revision), _) => Survey::of(&revision.root, &revision.files, elsewhere),
         (_, Elsewhere::Folder { here, there }) => {
-            let own = below(here, true).filter(|path| !here.join(path).starts_with(there));
-            Survey::of(here, &Vec::from_iter(own), elsewhere)
+            let mut own =
+                Vec::from_iter(below(here, true).filter(|path| !here.join(path).starts_with(there)));
+            let paired = BTreeSet::from_iter(own.iter().map(|path| elsewhere.counterpart(&here.join(path))));
+            let is_gone = |path: &PathBuf| !paired.contains(&there.join(path)) && !here.join(path).exists();
+            own.extend(below(there, true).filter(|path| is_product_code(path)).filter(is_gone));
+            Survey::of(here, &own, elsewhere)
         }
         _ => Survey::default(),
     }
 }
 
-/// Each file that a command names, with whether that command was compared.
-fn files_of_commands(spec: &Spec, compared: &[Compared]) -> Vec<(PathBuf, bool)> {
+fn files_of_commands(spec: &Spec, compared: &[Compared]) -> CommandFiles {
     let mut files = Vec::new();
     for function in &spec.functions {
         let own = compared.iter().find(|own| own.name == function.label());

@@ -60,8 +60,11 @@ pub struct Compared {
     /// The changed definitions that it may lead to, and those of them that its standing speaks for.
     pub(super) near: Vec<Id>,
     pub(super) vouched: Vec<Id>,
-    /// Only names led from it to a change: its own lines were explored, and no call ran one.
-    pub(super) is_bystander: bool,
+    /// Only names led from it to a change, and no call ran one.
+    pub(super) has_passed_by: bool,
+    /// All its own lines ran.
+    pub(super) is_explored: bool,
+    pub(super) has_example_from_tests: bool,
 }
 
 impl Compared {
@@ -84,9 +87,36 @@ pub struct Difference {
     pub old: Side,
     pub new: Side,
     /// The inputs for which it happens, if a simple condition tells them.
-    pub condition: Option<String>,
+    pub condition: Option<Condition>,
     /// The changed lines that this call runs.
     pub lines: Vec<ChangedLine>,
+    /// The call, if it is a test's own. It then has no `args`.
+    pub test: Option<Replayed>,
+    /// The time zone that it needs.
+    pub zone: Option<&'static str>,
+}
+
+impl Difference {
+    pub fn new(function: String, args: Vec<Value>, [new, old]: [Side; 2]) -> Self {
+        let (earlier, lines) = (Vec::new(), Vec::new());
+        Self { function, args, earlier, old, new, condition: None, lines, test: None, zone: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub text: String,
+    /// Of fresh inputs that meet it.
+    pub differing: u64,
+    pub tried: u64,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Replayed {
+    pub file: String,
+    pub line: usize,
+    /// Its last expression gives the result.
+    pub script: String,
 }
 
 /// What one version did.

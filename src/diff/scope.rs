@@ -126,7 +126,7 @@ impl<'a> Scope<'a> {
         let reached = self.changes.reachable(&Vec::from_iter(self.covered.iter().copied()));
         let orphan = |&id: &Id| {
             let own = self.changes.definition(id);
-            let name = own.class.as_ref().map_or(own.name.clone(), |class| format!("{class}.{}", own.name));
+            let name = own.full_name();
             let is_told = known
                 .iter()
                 .any(|compared| compared.name == name || Some(&compared.name) == own.class.as_ref());

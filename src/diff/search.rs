@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::deadline::Deadline;
+use super::edges::{Freedom, edged};
 use super::likeness::{Comparison, Likeness};
 use super::pairs::Pairs;
 use super::versions::BothVersions;
@@ -31,8 +33,9 @@ pub struct Evidence {
     pub alike: IndexSet<Vec<Value>>,
     /// Each with its kind of difference. `Alike` is a small one, which rounding does not account for.
     pub differing: IndexMap<Vec<Value>, Likeness>,
-    /// The inputs that tests show.
+    /// The inputs that tests show, or else edges that differ. They may lie outside the domains.
     pub shown: Vec<Vec<Value>>,
+    pub differs_in_tests: bool,
     /// Inputs for which the old version does not repeat itself.
     pub unrepeatable: usize,
     /// What could not be compared of some result.
@@ -79,6 +82,9 @@ pub struct Search<'s, 'a> {
     /// No further calls are made to learn a condition.
     pub is_one_of_many: bool,
     pub shown: &'a [Vec<Option<Value>>],
+    /// For each parameter, if its domain was guessed.
+    pub freedoms: &'s [Freedom],
+    pub deadline: &'s Deadline,
     pub evidence: Evidence,
 }
 
@@ -123,7 +129,7 @@ impl<'a> Search<'_, 'a> {
             function,
             declared: spec.functions[function].clone(),
             pairs: self.pairs.of(function),
-            folders,
+            folders: vec![folders],
             compared: HashMap::new(),
         });
         Ok(())
@@ -158,6 +164,8 @@ impl<'a> Search<'_, 'a> {
         {
             leading.extend((!watch.lines_run(row)?.is_empty()).then(|| row.clone()));
         }
+        // The corpus has an input for each path that was found, so further draws will seldom lead to the change.
+        let groups = if watch.has_passed_by() { groups / 4 } else { groups };
         let aimed = Some(watch.constants()).filter(|_| !watch.near.is_empty());
         // Only members of a domain can be varied within it.
         let mut rare = rare;
@@ -185,7 +193,29 @@ impl<'a> Search<'_, 'a> {
             let edited = Vec::from_iter(rows.take(groups).map(Group::new));
             self.judge(&judge, edited)?;
         }
+        if self.evidence.differing.is_empty() {
+            self.try_edges(watch, &leading)?;
+        }
         self.trace_until_reached(watch)
+    }
+
+    /// An edge may be no input that the code was meant for, so it counts only if the old version gave a result.
+    fn try_edges(&mut self, watch: &Watch<'_>, leading: &[Vec<Value>]) -> Result<(), Halt> {
+        let answered = self.evidence.reach.calls.iter().filter(|(_, outcome)| outcome.value().is_some());
+        let rows = Vec::from_iter(leading.iter().chain(answered.map(|(row, _)| row)));
+        let (rows, cancel) = (edged(&rows, self.freedoms, &watch.concerns()), self.session.cancel().clone());
+        let (comparisons, _) =
+            self.versions().comparisons(&Vec::from_iter(rows.iter().map(Vec::as_slice)), &cancel)?;
+        for (row, Comparison { likeness, .. }) in rows.into_iter().zip(comparisons) {
+            if matches!(
+                likeness,
+                Likeness::OtherResult | Likeness::OtherState | Likeness::OtherError(_, None)
+            ) {
+                self.evidence.shown.push(row.clone());
+                self.evidence.differing.insert(row, likeness);
+            }
+        }
+        Ok(())
     }
 
     /// The inputs that gave a result, with one more letter somewhere in a text. The letters are those that patterns
@@ -223,6 +253,7 @@ impl<'a> Search<'_, 'a> {
                 self.evidence.note(row.clone(), &Outcome::Value(Value::None), Some(comparison), Label::Pass);
             }
         }
+        self.evidence.differs_in_tests = !self.evidence.differing.is_empty();
         Ok(())
     }
 

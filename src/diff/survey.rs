@@ -1,5 +1,6 @@
 //! Sorts a project's files by what a change of each may do: code, data that code may read, or nothing.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::{Pair, differs, is_aside};
@@ -22,18 +23,31 @@ pub struct Survey {
     pub data: Vec<(Pair, FileReport)>,
     /// Those of `data` that are no known document or setting.
     pub loose_data: Vec<PathBuf>,
+    /// The code that is no part of the product, changed or not.
+    aside: Vec<PathBuf>,
     /// The changed files that need no further look.
     pub settled: Vec<FileReport>,
 }
 
 impl Survey {
-    /// What the change adds to the tests, as code.
-    pub fn added_tests(&self) -> Vec<String> {
+    /// The files of tests that changed, each with the lines that were added.
+    pub fn edited_tests(&self) -> impl Iterator<Item = (Source, BTreeSet<usize>)> {
         let added = |(new, old): &Pair| {
             let texts = [old, new].map(|file| std::fs::read(file).unwrap_or_default());
-            Some(Source::read(new).ok()?.added_tests(&changed_lines(&texts)))
+            Some((Source::read(new).ok()?, changed_lines(&texts)))
         };
-        self.changed.iter().filter(|pair| !self.sources.contains(pair)).filter_map(added).flatten().collect()
+        self.changed.iter().filter(|pair| !self.sources.contains(pair)).filter_map(added)
+    }
+
+    /// What the change adds to the tests, as code.
+    pub fn added_tests(&self) -> Vec<String> {
+        self.edited_tests().flat_map(|(test, lines)| test.added_tests(&lines)).collect()
+    }
+
+    /// Today's tests, their helpers, and those of their data that changed.
+    pub fn tests(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_product = |file: &&PathBuf| self.sources.iter().any(|(own, _)| own == *file);
+        self.aside.iter().filter(move |file| file.is_file() && !is_product(file))
     }
 
     /// `files` are paths from `root`. Links and submodules are passed over.
@@ -43,6 +57,7 @@ impl Survey {
             let pair = (root.join(path), elsewhere.counterpart(&root.join(path)));
             let (is_changed, is_source) = (differs(&pair), languages::of_source(path).is_some());
             survey.changed.extend(is_changed.then(|| pair.clone()));
+            survey.aside.extend((is_aside(path) && (is_source || is_changed)).then(|| pair.0.clone()));
             match is_source {
                 true if !is_aside(path) || is_misnamed(path, &pair.0) => survey.sources.push(pair),
                 true if is_changed => aside.push((path, pair)),

@@ -29,7 +29,7 @@ fn both(versions: [&str; 3]) -> BothVersions {
         function: FUNCTION,
         declared: Spec::parse(Path::new("a.mumt.toml"), text.into()).unwrap().functions.remove(0),
         pairs: vec![PAIR],
-        folders: ["/old".into(), "/new".into()],
+        folders: vec![["/old".into(), "/new".into()]],
         compared: HashMap::new(),
     }
 }

@@ -1,16 +1,18 @@
 //! A [`Target`] that makes the same calls in two versions of the code, and gives one outcome for both.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::likeness::{Behaviour, Comparison, Likeness, compare};
+use super::result::Side;
 use crate::lang::{FunctionId, Object, Recipe, Value};
 use crate::languages;
 use crate::spec::Function;
 use crate::target::{Cancel, FailureKind, Halt, Loaded, Outcome, Stopwatch, Target};
 
 /// What a worker tells of a call after its arguments, in this order.
-pub const EFFECTS: [&str; 5] = ["printed", "warnings", "types", "error", "module"];
+const EFFECTS: [&str; 5] = ["printed", "warnings", "types", "error", "module"];
 
 #[derive(Clone, Copy)]
 pub enum Version {
@@ -27,8 +29,8 @@ pub struct BothVersions {
     pub declared: Function,
     /// The functions that stand for its call in both versions. Any other is called in the new one.
     pub pairs: Vec<FunctionId>,
-    /// The old version's folder, and the new one's: a result may name a file.
-    pub folders: [String; 2],
+    /// Each is a folder of the old version, and the new one's: a result may name a file.
+    pub folders: Vec<[String; 2]>,
     /// What came of the first call of a pair with these arguments. A call that is fatal in both versions has none.
     pub compared: HashMap<Vec<Value>, Comparison>,
 }
@@ -85,6 +87,18 @@ fn outcome_of(Comparison { likeness, new, old, .. }: &Comparison) -> Outcome {
     }
     let fields = [("kind", likeness.word().into()), ("new", new.clone()), ("old", old.clone())];
     Outcome::Value(Value::record(fields.map(|(key, field)| (key.into(), field))))
+}
+
+/// Adds to the new side and the old the arguments and effects in which they differ.
+pub fn add_effects(sides: &mut [Side; 2], Comparison { new, old, .. }: &Comparison, params: &[&str]) {
+    for (place, name) in params.iter().chain(&EFFECTS).enumerate() {
+        let state =
+            |side: &Value| Some((name.to_string(), side.as_list()?.get(1)?.as_list()?.get(place)?.clone()));
+        for (side, own) in sides.iter_mut().zip([new, old]) {
+            let list = if place < params.len() { &mut side.after } else { &mut side.effects };
+            list.extend(state(own).filter(|_| state(new) != state(old)));
+        }
+    }
 }
 
 /// The outcome of a fatal call, and the version other than the one that it ended.
@@ -261,17 +275,25 @@ impl BothVersions {
 
     /// The value with the new version's folder in the place of the old one's.
     fn plain(&self, value: &Value) -> Value {
-        let [old, new] = &self.folders;
-        let mut names_folder = false;
-        value.for_each_leaf(&mut |leaf| {
-            names_folder |= !old.is_empty() && leaf.as_text().is_some_and(|text| text.contains(old))
-        });
-        match names_folder {
-            true => without_texts(value).map_leaves(&mut |leaf| {
-                leaf.as_text().map_or(leaf.clone(), |text| text.replace(old, new).into())
-            }),
-            false => value.clone(),
-        }
+        let moved = |value: Value, [old, new]: &[String; 2]| {
+            let mut names_folder = false;
+            value.for_each_leaf(&mut |leaf| {
+                names_folder |= !old.is_empty() && leaf.as_text().is_some_and(|text| text.contains(old))
+            });
+            match names_folder {
+                true => without_texts(&value).map_leaves(&mut |leaf| {
+                    leaf.as_text().map_or(leaf.clone(), |text| text.replace(old, new).into())
+                }),
+                false => value,
+            }
+        };
+        self.folders.iter().fold(value.clone(), moved)
+    }
+
+    /// The real paths of the code that the old version's process has loaded.
+    pub fn old_files(&mut self, cancel: &Cancel) -> Result<Vec<PathBuf>, Halt> {
+        let function = self.function;
+        self.of(Version::Old).files(function, cancel)
     }
 }
 

@@ -7,9 +7,11 @@ use indexmap::IndexSet;
 
 use super::changes::{Changes, Id};
 use super::dependence::{never_given, rests_on};
+use super::edges::Concerns;
 use super::result::ChangedLine;
 use crate::domain::Hints;
 use crate::lang::{FunctionId, Value};
+use crate::languages::{Language, syntax::Topic};
 use crate::source::Tracer;
 use crate::spec::Spec;
 use crate::target::{Body, Halt, Lab};
@@ -45,12 +47,24 @@ impl<'a> Watch<'a> {
                 named.filter(|&id| changes.definition(id).is_routine && changes.definition(id).name == name),
             );
         }
-        let near = changes.reachable(&own);
+        Self { near: changes.reachable(&own), own, ..Self::blank(changes, function) }
+    }
+
+    /// For a function that may run any change in its language.
+    pub fn of_all(changes: &'a Changes, function: FunctionId, language: &Language) -> Self {
+        let is_its = |id: &Id| changes.files[id.0].source.language.runtime == language.runtime;
+        Self {
+            near: changes.changed.keys().copied().filter(is_its).collect(),
+            ..Self::blank(changes, function)
+        }
+    }
+
+    fn blank(changes: &'a Changes, function: FunctionId) -> Self {
         Self {
             changes,
             function,
-            own,
-            near,
+            own: Vec::new(),
+            near: Vec::new(),
             tracers: Vec::new(),
             known: HashMap::new(),
             entered: BTreeSet::new(),
@@ -155,8 +169,11 @@ impl<'a> Watch<'a> {
         let show = |(id, line): Line| {
             let (source, change) = (&self.changes.files[id.0].source, &self.changes.changed[&id]);
             let own = source.text.lines().nth(line - 1).filter(|_| !change.neighbours.contains(&line));
-            let [text, was] = [own, change.old_texts.get(&line).map(String::as_str)]
-                .map(|text| text.map(|text| String::from_iter(text.trim().chars().take(200))));
+            let was = change.old_texts.get(&line).map(String::as_str);
+            let (line, own) =
+                change.inner_texts.get(&line).map_or((line, own), |(at, text)| (*at, Some(text)));
+            let [text, was] =
+                [own, was].map(|text| text.map(|text| String::from_iter(text.trim().chars().take(200))));
             ChangedLine { file: source.shown_from(".".as_ref()), line, text: text.unwrap_or_default(), was }
         };
         let mut lines = Vec::from_iter(run.iter().copied());
@@ -179,7 +196,16 @@ impl<'a> Watch<'a> {
     }
 
     pub fn asks_for_function(&self) -> bool {
-        self.entered.iter().any(|id| self.changes.changed[id].asks_for_function)
+        self.entered.iter().any(|id| self.changes.changed[id].topics.contains(&Topic::Functions))
+    }
+
+    pub fn concerns(&self) -> Concerns {
+        let own = self.near.iter().filter(|id| self.entered.contains(id) || self.own.contains(id));
+        let own = own.map(|id| &self.changes.changed[id]);
+        Concerns {
+            topics: own.clone().flat_map(|change| change.topics.clone()).collect(),
+            fields: own.flat_map(|change| change.fields.clone()).collect(),
+        }
     }
 
     pub fn is_caller(&self) -> bool {
@@ -222,11 +248,12 @@ impl<'a> Watch<'a> {
                 && !self.changes.changed[id].lines.is_empty()
                 && !self.runs_only_on_load(*id)
         };
-        !self.tracers.is_empty() && self.entered.is_empty() && self.near.iter().all(is_elsewhere)
+        let mut near = self.near.iter().filter(|id| !self.changes.only_holds_changes(**id));
+        !self.tracers.is_empty() && self.entered.is_empty() && near.all(is_elsewhere)
     }
 
     /// Of the old and the new code of all changes that the function may lead to.
     pub fn digest(&self) -> Option<u64> {
-        self.near.iter().map(|id| self.changes.changed[id].digest).reduce(u64::wrapping_add)
+        self.changes.digest_of(&self.near)
     }
 }

@@ -18,22 +18,28 @@ pub struct Usual {
     dict_lengths: (usize, usize),
     /// The kind and the range that a parameter's or a field's name suggests.
     suggested: fn(&str) -> Option<naming::Suggestion>,
+    /// Whether an option that is a function gets one, if its type says which fit.
+    has_callbacks: bool,
 }
 
 impl Usual {
     /// The code's contract is not known, so a draft starts from inputs that most code takes.
-    const IN_DRAFTS: Self = Self {
+    pub const IN_DRAFTS: Self = Self {
         decimals: (0.0, 10_000.0),
         list_lengths: (1, 12),
         dict_lengths: (0, 12),
         suggested: naming::suggested,
+        has_callbacks: false,
     };
+    /// No relation need hold for a made-up function, but both versions must treat it alike.
+    pub const IN_DIFFS: Self = Self { has_callbacks: true, ..Self::IN_DRAFTS };
     /// A test's hints are its contract, so empty lists and negative amounts are drawn too.
     pub const IN_TESTS: Self = Self {
         decimals: (-10_000.0, 10_000.0),
         list_lengths: (0, 8),
         dict_lengths: (0, 8),
         suggested: |_| None,
+        has_callbacks: false,
     };
 }
 
@@ -210,8 +216,9 @@ impl<'a> Guesser<'a> {
         let mut fields = Vec::new();
         for (name, kind) in of.names.iter().zip(&of.of) {
             let mut trial = Self { is_makeshift: false, is_untyped: false, ..self.clone() };
+            let is_wanted = self.usual.has_callbacks && kind.main().kind == TypeKind::Callback;
             if let Ok(domain) = trial.domain(name, kind, &Value::None)
-                && !(trial.is_makeshift || trial.is_untyped || kind.is_free_text())
+                && (is_wanted || !(trial.is_makeshift || trial.is_untyped || kind.is_free_text()))
             {
                 self.has_guessed = trial.has_guessed;
                 fields.push((name.clone(), domain));

@@ -39,7 +39,7 @@ pub use columns::FrameLayout;
 pub use dice::Dice;
 pub use drafted::{DraftDomain, DraftLengths};
 pub use draw::Drawer;
-pub use guess::{Classes, Guesser, Lack, Usual, ZONES};
+pub use guess::{Guesser, Lack, Usual, ZONES};
 pub use hints::Hints;
 pub use near::{Near, are_kin};
 pub use pattern::Pattern;

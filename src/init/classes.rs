@@ -9,6 +9,7 @@ use super::draft::{Draft, DraftFunction, NamedDomain};
 use super::function::{self, last_part};
 use super::loading::Module;
 use super::target::relative_to_spec;
+use crate::domain::{Guesser, Usual};
 use crate::lang::rewrite::{identifier, unused_name};
 use crate::languages::{Language, Role, Signature};
 
@@ -19,6 +20,7 @@ struct Entry<'a> {
     container: String,
     signature: &'a Signature,
     is_helper: bool,
+    usual: Usual,
     /// The domain of each class, by the name that its module uses.
     domains: HashMap<&'a str, String>,
 }
@@ -30,7 +32,12 @@ impl Entry<'_> {
 
     fn draft(&self, is_usable: impl Fn(&str) -> bool) -> Result<DraftFunction, String> {
         let classes = |class: &str| self.domains.get(class).filter(|domain| is_usable(domain)).cloned();
-        function::draft(self.language, &self.container, self.signature, &classes)
+        function::draft(
+            self.language,
+            &self.container,
+            self.signature,
+            &Guesser::new(&classes).with(self.usual),
+        )
     }
 }
 
@@ -87,9 +94,9 @@ impl<'a> Makers<'a> {
     }
 }
 
-/// A function with no parameters is left out, unless it `keeps_idle` ones.
-pub fn draft(modules: &[Module], path: &Path, keeps_idle: bool) -> Draft {
-    let entries = entries(modules, path);
+/// A function with no parameters is left out, unless the draft `is_exhaustive`.
+pub fn draft(modules: &[Module], path: &Path, is_exhaustive: bool) -> Draft {
+    let entries = entries(modules, path, if is_exhaustive { Usual::IN_DIFFS } else { Usual::IN_DRAFTS });
     let makers = Makers::choose(&entries);
     let skipped = modules.iter().flat_map(|module| module.listing.skipped.clone()).collect();
     let mut draft = Draft { path: path.into(), skipped, ..Draft::default() };
@@ -108,7 +115,7 @@ pub fn draft(modules: &[Module], path: &Path, keeps_idle: bool) -> Draft {
                 let wanted = function::usual_name(entry.signature, &entry.container);
                 let name =
                     unused_name(&wanted, |name| draft.functions.iter().any(|other| other.name == name));
-                let is_idle = function.params.is_empty() && !keeps_idle;
+                let is_idle = function.params.is_empty() && !is_exhaustive;
                 if is_idle && !entry.is_helper {
                     idle.push((symbol, maker.map(|_| name.clone()), function.left_out.is_empty()));
                 }
@@ -141,7 +148,7 @@ pub fn draft(modules: &[Module], path: &Path, keeps_idle: bool) -> Draft {
 }
 
 /// The functions of all modules. One that two targets list is there once.
-fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
+fn entries<'a>(modules: &'a [Module], path: &Path, usual: Usual) -> Vec<Entry<'a>> {
     let names_in = |module: &'a Module| {
         module.listing.functions.iter().map(|signature| function::usual_name(signature, &module.container))
     };
@@ -174,6 +181,7 @@ fn entries<'a>(modules: &'a [Module], path: &Path) -> Vec<Entry<'a>> {
                 None => entries.push(Entry {
                     language,
                     container,
+                    usual,
                     signature,
                     is_helper,
                     domains: domains.clone(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::draft::{DraftFunction, DraftParam};
 use super::examples::{Given, as_long_as_its_partner};
-use crate::domain::{Classes, DraftDomain, Guesser, Lack, TypeKind};
+use crate::domain::{DraftDomain, Guesser, Lack, TypeKind};
 use crate::lang::rewrite::identifier;
 use crate::languages::{Language, Origin, Parameter, Role, Signature};
 
@@ -33,7 +33,7 @@ pub fn draft(
     language: &Language,
     container: &str,
     signature: &Signature,
-    classes: Classes<'_>,
+    guesser: &Guesser<'_>,
 ) -> Result<DraftFunction, String> {
     let keys = vec![(language.runtime.key().into(), format!("{container}:{}", signature.name).into())];
     let mut function = DraftFunction {
@@ -47,7 +47,7 @@ pub fn draft(
         ..DraftFunction::default()
     };
     for (at, param @ Parameter { name, kind, optional, default, .. }) in signature.params.iter().enumerate() {
-        let mut guesser = Guesser::new(classes);
+        let mut guesser = guesser.clone();
         let domain = guesser.domain(name, kind, default).map(|domain| in_own_zones(domain, language));
         let Guesser { has_guessed: is_guess, is_untyped, is_makeshift, .. } = guesser;
         let follows_a_gap = !language.has_keywords && !function.left_out.is_empty();

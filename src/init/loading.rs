@@ -25,8 +25,8 @@ pub struct Loading<'a> {
     pub tests: Option<&'a str>,
     /// Code whose calls are read as examples, before all others.
     pub shown: &'a [String],
-    /// Functions with no parameters are drafted too.
-    pub keeps_idle: bool,
+    /// Functions with no parameters are drafted too, and so are options that are functions.
+    pub is_exhaustive: bool,
     /// Another copy of the code, to be read in place of this one.
     pub elsewhere: Option<&'a Elsewhere>,
     /// A target that does not load is left out, with the reason.

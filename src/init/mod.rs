@@ -67,7 +67,7 @@ pub fn draft(
             .inspect(|reading| harvest::add_shown(&mut module.listing, reading, loading.shown));
     }
     let lenders = modules.iter().flat_map(|module| module.lenders.clone()).collect();
-    let mut draft = Draft { notes, lenders, ..classes::draft(&modules, path, loading.keeps_idle) };
+    let mut draft = Draft { notes, lenders, ..classes::draft(&modules, path, loading.is_exhaustive) };
     let entries = classpath
         .iter()
         .map(|entry| if entry.starts_with('/') { entry.clone() } else { relative_to_spec(entry, path) });

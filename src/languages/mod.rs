@@ -15,6 +15,8 @@ mod signature;
 mod snippet;
 #[cfg(feature = "cli")]
 pub mod syntax;
+#[cfg(feature = "cli")]
+pub mod testing;
 pub mod tree;
 
 use std::path::Path;

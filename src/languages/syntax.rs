@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
 
+use super::testing::Testing;
 use super::tree::children;
 
 pub struct Syntax {
@@ -44,6 +45,27 @@ pub struct Syntax {
     pub keeps_state: fn(Node<'_>, &str) -> bool,
     /// For a worker that cannot say which files it loaded: those that these nodes of a file refer to.
     pub files_named: Option<FilesNamed>,
+    /// For a language whose tests can be replayed.
+    pub testing: Option<&'static Testing>,
+    /// For each topic, a pattern of the words that bring it up.
+    pub topics: &'static [(Topic, &'static str)],
+    /// A pattern for reading a record's field. Its groups are the variable, the field, and what shows it to be a call.
+    pub field_reads: Option<&'static str>,
+    /// Whether other files may use a name, from the name, the statement that sets it, and the file's text.
+    pub is_public: fn(&str, &str, &str) -> bool,
+}
+
+/// What an edit may be about, which inputs that are drawn as usual would not show.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Topic {
+    /// Whether a value is a function.
+    Functions,
+    /// Whether a value is missing, or counts as false.
+    Absence,
+    /// Whether integers of any size pass through floats.
+    Floats,
+    /// Whether a time is local.
+    Zones,
 }
 
 /// From the file's path, its text, and the nodes that count. The files need not exist.
@@ -119,6 +141,22 @@ pub enum Part {
     Quoted,
     /// A text that is only documentation where it is a whole statement.
     Docstring,
+    Call,
+    /// An argument with its name.
+    Keyword,
+    /// A collection's items, as several arguments or items.
+    Spread,
+    /// A list or a tuple that is written out.
+    List,
+    /// It gives a target a value that owes nothing to its last one.
+    Binding,
+    /// A record's field that is named after its variable.
+    Shorthand,
+    Await,
+    Deletion,
+    Assertion,
+    /// The names that a module passes on.
+    ExportList,
 }
 
 /// These play the same part in every grammar that has them, so no language lists them.
@@ -166,6 +204,10 @@ impl Syntax {
         needs_prototypes: false,
         keeps_state: |_, _| false,
         files_named: None,
+        testing: None,
+        topics: &[],
+        field_reads: None,
+        is_public: |_, _, _| false,
     };
 
     /// The parts that a named node of this kind plays.

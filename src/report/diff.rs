@@ -2,19 +2,30 @@
 
 use std::time::Duration;
 
-use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, labelled, paint, plain};
+use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, cut, labelled, paint, plain};
 use super::{contrast, exploration};
 use crate::commands::diff::DiffRun;
-use crate::diff::{ChangedLine, Compared, Difference, FileReport, FileStatus, Standing};
+use crate::diff::{ChangedLine, Compared, Condition, Difference, FileReport, FileStatus, Replayed, Standing};
 use crate::explain::Zone;
 use crate::lang::Value;
 
 const VALUE_WIDTH: usize = 300;
 const MOST_LINES: usize = 3;
 const MOST_CALLS: usize = 5;
+const MOST_SCRIPT_LINES: usize = 16;
 const MOST_FILES: usize = 12;
 
+/// A test's own call may take several lines.
 pub(super) fn call(difference: &Difference) -> String {
+    if let Some(Replayed { script, .. }) = &difference.test {
+        let mut lines =
+            Vec::from_iter(script.lines().map(|line| cut(&line.replace('\t', "  "), VALUE_WIDTH)));
+        if lines.len() > MOST_SCRIPT_LINES {
+            let left_out = lines.len() - MOST_SCRIPT_LINES + 1;
+            lines.splice(..left_out, [format!("({left_out} more lines)")]);
+        }
+        return lines.join("\n");
+    }
     let text = |args: &Vec<Value>| Value::call_text(&difference.function, args, VALUE_WIDTH);
     let more =
         difference.earlier.len().checked_sub(MOST_CALLS + 1).map(|count| format!("{} more calls", count + 1));
@@ -48,15 +59,18 @@ pub(super) fn sides(Difference { old, new, .. }: &Difference) -> [String; 2] {
 
 /// What is said of a difference besides its call and sides, each with its label.
 pub(super) fn remarks(difference: &Difference) -> Vec<(&'static str, String)> {
-    let condition =
-        difference.condition.as_deref().map(|text| if text == Zone::EVERYWHERE { "always" } else { text });
-    let condition = condition.map(|text| ("differs when", text.to_string())).into_iter();
+    let condition = difference.condition.iter().map(|Condition { text, differing, tried }| {
+        let text = if text == Zone::EVERYWHERE { "always" } else { text };
+        ("differs when", format!("{text}  ({differing} of {tried} tried)"))
+    });
+    let test = difference.test.iter().map(|test| ("from", format!("{}:{}", test.file, test.line)));
+    let zone = difference.zone.map(|zone| ("with", format!("TZ={zone}")));
     let lines = difference.lines.iter().take(MOST_LINES);
-    condition.chain(lines.flat_map(hunk)).collect()
+    test.chain(zone).chain(condition).chain(lines.flat_map(hunk)).collect()
 }
 
 fn hunk(ChangedLine { file, line, text, was }: &ChangedLine) -> Vec<(&'static str, String)> {
-    let was = was.as_ref().map(|was| was.replace('\n', " / "));
+    let (text, was) = (text.replace('\n', " / "), was.as_ref().map(|was| was.replace('\n', " / ")));
     match was {
         Some(was) if text.is_empty() => vec![("removed", format!("{file}:{line}  {was}"))],
         was => [("changed line", format!("{file}:{line}  {text}"))]
@@ -89,7 +103,8 @@ pub(super) fn details(function: &Compared) -> Vec<String> {
     let mut lines = Vec::new();
     for difference in &function.differences {
         let [old, new] = sides(difference);
-        lines.extend([plain(call(difference)), labelled(QUIET, "  old", old), labelled(QUIET, "  new", new)]);
+        lines.extend(call(difference).lines().map(plain));
+        lines.extend([labelled(QUIET, "  old", old), labelled(QUIET, "  new", new)]);
         lines.extend(remarks(difference).into_iter().map(|(label, text)| labelled(QUIET, label, text)));
     }
     lines.extend(unreached(function).map(|places| labelled(UNSURE, "never ran", places)));
@@ -143,7 +158,9 @@ pub fn listing(run: &DiffRun, time: Duration) -> String {
         let names = Vec::from_iter(twins.iter().map(|twin| twin.name.as_str())).join(", ");
         let blamed = Vec::from_iter(function.differences.iter().map(|difference| difference.lines.first()));
         let first = blamed.first().filter(|_| {
-            function.is_caller && blamed.iter().all(|line| line.is_some() && blamers.contains_key(line))
+            function.is_caller
+                && function.differences.iter().all(|own| own.test.is_none())
+                && blamed.iter().all(|line| line.is_some() && blamers.contains_key(line))
         });
         if let Some(first) = first {
             let ([old, new], shown) = (sides(&function.differences[0]), call(&function.differences[0]));

@@ -35,7 +35,7 @@ pub fn diff(run: &DiffRun) -> String {
         let mut entry = format!("\n- **{}** {}: {reason}", function.standing.name(), code(&function.name));
         for difference in &function.differences {
             let [old, new] = sides(difference);
-            entry += &format!("\n  - {}", code(&call(difference)));
+            entry += &format!("\n  - {}", Vec::from_iter(call(difference).lines().map(code)).join("<br>"));
             for (label, remark) in [("old", old), ("new", new)].into_iter().chain(remarks(difference)) {
                 entry += &format!("\n    - {label}: {}", code(&remark));
             }

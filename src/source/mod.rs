@@ -5,7 +5,10 @@ mod cases;
 mod mutate;
 mod outline;
 mod schemata;
+mod scripts;
 mod sites;
+mod slices;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod tracer;
@@ -18,6 +21,7 @@ use tree_sitter::{Node, Tree};
 pub use mutate::{Mutation, mutations};
 pub use outline::Definition;
 pub use schemata::{CANARY, schemata};
+pub use scripts::{AddedCall, AddedTests, Origin};
 pub use sites::{Site, SiteKind};
 pub use tracer::Tracer;
 

@@ -20,6 +20,8 @@ pub struct Definition {
     pub is_implicit: bool,
     /// It is a class's decorators and bases.
     pub is_class_head: bool,
+    /// It only lists the names that its module passes on.
+    pub is_export_list: bool,
     pub lines: RangeInclusive<usize>,
     /// Those of its lines that have only a comment or a docstring.
     pub remarks: HashSet<usize>,
@@ -35,6 +37,11 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// `Class.member`, or its name.
+    pub fn full_name(&self) -> String {
+        self.class.as_ref().map_or(self.name.clone(), |class| format!("{class}.{}", self.name))
+    }
+
     pub fn is_namesake(&self, other: &Self) -> bool {
         (&self.name, &self.class) == (&other.name, &other.class)
     }
@@ -112,8 +119,9 @@ impl Source {
             let after = self.text[inner.end_byte()..].split('\n').next().unwrap_or_default();
             before.trim().is_empty() && after.trim().is_empty()
         };
-        let remarks =
-            descendants(node).into_iter().filter(|inner| is_comment(*inner) || self.is_docstring(*inner));
+        let all =
+            descendants(node).into_iter().flat_map(|own| Vec::from_iter(own.named_children(&mut own.walk())));
+        let remarks = all.chain([node]).filter(|inner| is_comment(*inner) || self.is_docstring(*inner));
         remarks.filter(stands_alone).flat_map(lines_of).collect()
     }
 
@@ -144,9 +152,14 @@ impl Source {
         std::iter::successors(subject, |outer| outer.named_child(0)).last().map(|head| self.of(head).into())
     }
 
+    fn is_export_list(&self, node: Node<'_>) -> bool {
+        children(node).into_iter().any(|child| self.is(child, Part::ExportList))
+    }
+
     fn run_on_load(&self, name: &str, node: Node<'_>) -> HashSet<String> {
         // What stands under an `if` is mostly a script's entry, which an import does not run.
-        let running = match self.is(node, Part::Loop) || (name.is_empty() && !self.is(node, Part::If)) {
+        let is_bare = name.is_empty() && !self.is(node, Part::If) && !self.is_export_list(node);
+        let running = match self.is(node, Part::Loop) || is_bare {
             true => vec![node],
             false => children(node).into_iter().filter(|child| self.is(*child, Part::Decorator)).collect(),
         };
@@ -168,6 +181,7 @@ impl Source {
             is_constructor: self.syntax().constructors.contains(&name),
             is_implicit: self.syntax().implicit_methods.is_some_and(|start| name.starts_with(start)),
             is_class_head: false,
+            is_export_list: self.is_export_list(node),
             lines: lines_of(node),
             remarks: self.remarks_in(node),
             fingerprint: self.fingerprint(origin.unwrap_or(node))

@@ -89,6 +89,8 @@ pub struct Spec {
     pub import_roots: Vec<PathBuf>,
     /// A tree, and the copy from which its modules are imported instead.
     pub mirror: Option<[PathBuf; 2]>,
+    /// The time zone of its workers, if it is not the machine's.
+    pub zone: Option<&'static str>,
     /// Present if its functions are Python tests: the files of the code that they test.
     pub tested_files: Option<Vec<PathBuf>>,
 }

@@ -23,6 +23,7 @@ pub struct Launcher {
     pub folder: PathBuf,
     import_roots: Vec<PathBuf>,
     mirror: Option<[PathBuf; 2]>,
+    zone: Option<&'static str>,
     /// The spec's, each with its root.
     pub functions: Arc<[Function]>,
     /// Each runtime's interpreter, as its first worker reported it.
@@ -39,7 +40,8 @@ impl Launcher {
         let folder = path::absolute(spec.folder()).unwrap_or_else(|_| spec.folder().into());
         let (import_roots, mirror) = (spec.import_roots.clone(), spec.mirror.clone());
         let (interpreters, builds, scripts) = Default::default();
-        Self { folder, import_roots, mirror, functions: functions.into(), interpreters, builds, scripts }
+        let (functions, zone) = (functions.into(), spec.zone);
+        Self { folder, import_roots, mirror, zone, functions, interpreters, builds, scripts }
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.
@@ -117,7 +119,7 @@ impl Launcher {
             command.envs(absolute_search_path(name, first).map(|paths| (name, paths)));
         }
         command.envs(self.mirror.iter().flat_map(serde_json::to_string).map(|trees| ("MUMT_MIRROR", trees)));
-        command.current_dir(&self.folder);
+        command.envs(self.zone.map(|zone| ("TZ", zone))).current_dir(&self.folder);
         Ok(command)
     }
 }

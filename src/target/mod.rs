@@ -5,6 +5,7 @@ mod cache;
 mod cancel;
 mod closure;
 mod command;
+mod compiled;
 mod confinement;
 mod coverage;
 #[cfg(feature = "cli")]
@@ -119,6 +120,11 @@ pub trait Target: std::any::Any + Send {
     /// What the traced code has run since it was last asked.
     fn hits(&mut self, _: FunctionId, _: &Cancel) -> Result<Hits, Halt> {
         Err(Halt::no_source())
+    }
+
+    /// The real paths of the code that its process has loaded, if it can tell.
+    fn files(&mut self, _: FunctionId, _: &Cancel) -> Result<Vec<PathBuf>, Halt> {
+        Ok(Vec::new())
     }
 
     /// From now on runs this variant, or the code as it is.

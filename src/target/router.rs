@@ -142,6 +142,10 @@ impl Target for Router {
         self.target(function).signatures(function, cancel)
     }
 
+    fn files(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Vec<std::path::PathBuf>, Halt> {
+        self.target(function).files(function, cancel)
+    }
+
     fn vary(&mut self, variant: Option<&Variant>) {
         self.targets.iter_mut().for_each(|(_, target)| target.vary(variant));
         self.variant = variant.cloned();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::compiled::Compiled;
 use super::outcome::{Outcome, Raised};
 use super::recipes::Items;
 use super::{packed, pickle};
@@ -156,6 +157,14 @@ pub enum Request<'a> {
     Hits {
         container: &'a str,
     },
+    Files {
+        container: &'a str,
+    },
+    /// What earlier workers have compiled.
+    Recall {
+        container: &'a str,
+        compiled: Compiled,
+    },
 }
 
 #[derive(Default, Serialize)]
@@ -199,6 +208,7 @@ pub struct LoadReply {
     #[serde(flatten)]
     pub calling: crate::languages::Calling,
     pub executable: Option<PathBuf>,
+    pub compiled: Compiled,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use super::loading::{Callee, cannot_load, load_request, refusal, silent_load};
 use super::process::{Process, Silence, ending};
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Cancel, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, Watching};
-use super::{recipes, telling_line, until_fatal};
+use super::{compiled, recipes, telling_line, until_fatal};
 use crate::lang::{FunctionId, Recipe, Value};
 use crate::languages::{self, Launch, LoadCause, Signatures, Swap, Variant};
 use crate::spec::{Function, Reset, Runtime};
@@ -125,6 +125,10 @@ impl Worker {
                 let mut known = self.launcher.interpreters.lock().unwrap_or_else(PoisonError::into_inner);
                 known.entry(self.runtime).or_insert(program);
             }
+            // No later process will run the same mutant.
+            if self.variant.as_ref().is_none_or(|variant| variant.traces) {
+                compiled::keep(self.runtime, reply.compiled);
+            }
             life.process.settle();
             let folder = &self.launcher.folder;
             let is_built = |language: &&languages::Language| {
@@ -157,6 +161,10 @@ impl Worker {
             process.send(&modules);
             if function.location.is_confined() {
                 let request = Request::Confine { container: "", kernel: kernel_confines() };
+                self.round_trip::<LoadReply>(&mut process, callee, &request, cancel)??;
+            }
+            if let Some(compiled) = compiled::known(self.runtime) {
+                let request = Request::Recall { container: "", compiled };
                 self.round_trip::<LoadReply>(&mut process, callee, &request, cancel)??;
             }
         }
@@ -386,6 +394,13 @@ impl Target for Worker {
     fn hits(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Hits, Halt> {
         let container = &self.functions[function].location.container.clone();
         self.request(Callee::Function(function), &Request::Hits { container }, cancel)
+    }
+
+    fn files(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Vec<std::path::PathBuf>, Halt> {
+        if !self.launch.has_modules() {
+            return Ok(Vec::new());
+        }
+        Ok(self.request::<Hits>(Callee::Function(function), &Request::Files { container: "" }, cancel)?.files)
     }
 
     fn vary(&mut self, variant: Option<&Variant>) {

@@ -22,6 +22,16 @@ function sharingIn(result, args) {
   return [...(args.includes(result) ? ["not a copy"] : []), ...(new Set(parts).size < parts.length ? ["one item twice"] : [])];
 }
 
+/** If so, a caller that changes it changes what others get. @param {any} result @param {() => any} callAgain */
+function isGivenAgain(result, callAgain) {
+  if (!(Array.isArray(result) || result?.constructor === Object) || Object.isFrozen(result)) return false;
+  try {
+    return callAgain() === result;
+  } catch {
+    return false;
+  }
+}
+
 /** The arguments at `places`, and then the effects. @param {(...args: any[]) => any} call @param {any[]} args @param {number[]} places */
 async function observe(call, args, places) {
   const { write } = process.stdout;
@@ -31,7 +41,9 @@ async function observe(call, args, places) {
     const result = call(...args);
     const settled = await Promise.resolve(result).catch(() => undefined);
     const types = [...(typeof result?.then === "function" ? ["promise"] : []), ...typesIn(settled), ...sharingIn(settled, args)];
-    return [...places.map((at) => args[at]), output, [], [...new Set(types)].sort(), null, {}];
+    const printed = output;
+    if (places.length === 0 && isGivenAgain(result, () => call(...args))) types.push("shared with later calls");
+    return [...places.map((at) => args[at]), printed, [], [...new Set(types)].sort(), null, {}];
   } catch (error) {
     const isCode = (/** @type {[string, any]} */ [, value]) => Number.isInteger(value) || (typeof value === "string" && /^\w+$/.test(value));
     return [...places.map(() => null), null, null, null, Object.fromEntries(Object.entries(Object(error)).filter(isCode).sort()), null];

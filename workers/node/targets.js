@@ -78,7 +78,8 @@ async function load(request, wrap = (call) => call) {
   const call = wrap(adapt(callable, owner, request));
   targets.set(request.id, { call, found, home: homeOf(file), rejects: request.rejects, hasObjects: request.objects ?? false });
   const calling = { is_property: String(found.name).startsWith("get "), is_async: found.constructor?.name === "AsyncFunction" };
-  return { sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined, ...calling };
+  const compiled = file && isTypeScript(file) ? require("./compiled.js").takeCompiled() : undefined;
+  return { compiled, sources: file ? sourcesOf(file, takesReceiver ? owner : found) : [], is_class: constructs || undefined, ...calling };
 }
 
 module.exports = { OMITTED, load, targetOf };

@@ -4,6 +4,7 @@
 const path = require("node:path");
 const nodeModule = require("node:module");
 
+const { compiledOnce, knowsTool } = require("./compiled.js");
 const { LoadError } = require("./errors.js");
 const { requireHere } = require("./imports.js");
 const { isEsModule, optionsIn } = require("./tsconfig.js");
@@ -148,21 +149,26 @@ function locate(file, packages) {
   }
 }
 
-/** @param {string} file @param {string[][]} routes */
-function firstPackage(file, routes) {
-  const main = routes.map((route) => locate(file, route)).find(Boolean);
-  return main && requireHere(main);
+/** The package is loaded only for a file that no worker has compiled yet. @param {string} main @param {(tool: any) => Transpiler["transpile"]} using @returns {Transpiler} */
+function transpilerIn(main, using) {
+  /** @type {Transpiler["transpile"]} */
+  const transpile = (text, file) => {
+    const inputs = [text, path.extname(file), isEsModule(file), optionsIn(path.dirname(file))];
+    return compiledOnce(main, inputs, () => using(requireHere(main))(text, file));
+  };
+  return { transpile, makesCommonJs: true };
 }
 
 /** @param {string} file @returns {Transpiler} */
 function transpilerFor(file) {
-  const ts = firstPackage(file, [["typescript"]]);
+  const ts = locate(file, ["typescript"]);
   // Version 7 is a program of its own, with no such function.
-  if (ts?.transpileModule) return { transpile: withTypeScript(ts), makesCommonJs: true };
+  if (ts && (knowsTool(ts) || requireHere(ts).transpileModule)) return transpilerIn(ts, withTypeScript);
   // esbuild would start its program from a thread, where confinement does not see it.
   if (IS_CONFINED) process.env.ESBUILD_WORKER_THREADS = "0";
-  const esbuild = firstPackage(file, [["esbuild"], ["tsx", "esbuild"], ["vite", "esbuild"], ["vitest", "vite", "esbuild"]]);
-  if (esbuild) return { transpile: withEsbuild(esbuild), makesCommonJs: true };
+  const routes = [["esbuild"], ["tsx", "esbuild"], ["vite", "esbuild"], ["vitest", "vite", "esbuild"]];
+  const esbuild = routes.map((route) => locate(file, route)).find(Boolean);
+  if (esbuild) return transpilerIn(esbuild, withEsbuild);
   if ("registerHooks" in nodeModule && "stripTypeScriptTypes" in nodeModule && !file.endsWith(".tsx")) {
     return { transpile: withNode, makesCommonJs: false };
   }

@@ -27,8 +27,9 @@ const hits = new Set();
 let newFiles;
 
 /** Only the engine knows them all: `require.cache` has no ES modules. */
-function watchFiles() {
-  const [session, files] = [new Session(), /** @type {string[]} */ ([])];
+function watchFiles(session = new Session()) {
+  /** @type {string[]} */
+  const files = [];
   session.connect();
   session.on("Debugger.scriptParsed", ({ params: { url } }) => {
     if (url.startsWith("file:///")) files.push(fileURLToPath(url));
@@ -37,6 +38,13 @@ function watchFiles() {
   session.post("Debugger.enable");
   session.post("Debugger.setSkipAllPauses", { skip: true });
   return files;
+}
+
+function loadedFiles() {
+  const session = new Session();
+  const files = watchFiles(session);
+  session.disconnect();
+  return { files };
 }
 
 /** One of the project's modules that no `require` loaded, or that is an ES module, would outlast a change. @param {NodeJS.Module | undefined} loaded */
@@ -75,4 +83,4 @@ function takeHits() {
   return reply;
 }
 
-module.exports = { takeHits, vary };
+module.exports = { loadedFiles, takeHits, vary };

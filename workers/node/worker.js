@@ -19,11 +19,13 @@ const HANDLERS = {
   load: (request) => load(request, wrapCall),
   confine: (request) => require("./confinement.js").confine(request, () => isLoading),
   cover: (request) => require("./coverage.js").cover(request, frameCount),
+  files: () => require("./variants.js").loadedFiles(),
   foreground: (request) => {
     wrapCall = require("./foreground.js").foreground(request);
     return {};
   },
   hits: () => require("./variants.js").takeHits(),
+  recall: (request) => require("./compiled.js").recall(request),
   signatures: (request) => require("./reflection/signatures.js").signatures(request),
   vary: (request) => require("./variants.js").vary(request),
 };

@@ -36,6 +36,13 @@ def override(path: str, text: str) -> None:
     OVERRIDES[path] = text
 
 
+def loaded_files() -> list[str]:
+    """A lazy module would load if it were asked itself."""
+    modules = (module for module in list(sys.modules.values()) if issubclass(type(module), ModuleType))
+    files = (ModuleType.__getattribute__(module, "__dict__").get("__file__") for module in modules)
+    return [os.path.realpath(file) for file in files if isinstance(file, str)]
+
+
 def claim_package(folder: str) -> bool:
     """Import an installed package `pkg` before its own `pkg.py` can hide it. Tell whether `folder` is one."""
     name = os.path.basename(folder)

@@ -53,6 +53,13 @@ def sharing_in(result: Any, held: list[Any]) -> list[str]:
     return [mark for mark, is_so in marks.items() if is_so]
 
 
+def is_given_again(result: Any, target: Target, operands: tuple[Any, ...]) -> bool:
+    """If so, a caller that changes it changes what others get."""
+    with suppress(Exception, SystemExit), warnings.catch_warnings(record=True):
+        return target.call_converted(*operands) is result
+    return False
+
+
 def codes_of(error: BaseException) -> dict[str, Any]:
     """The fields by which callers tell errors apart. A message is none."""
     fields = {"code": error.code} if isinstance(error, SystemExit) else vars(error)
@@ -97,6 +104,7 @@ def observe(target: Target, args: list[Any], places: list[int], settle: Callable
     tables = {name: table for name, table in tables.items() if name in first}
     for name, table in tables.items():
         refill(table, first[name])
+    result, types = None, []
     try:
         with redirect_stdout(output), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -109,6 +117,8 @@ def observe(target: Target, args: list[Any], places: list[int], settle: Callable
     finally:
         changes = {name: change_of(first[name], table) for name, table in tables.items()}
         changes = {name: change for name, change in changes.items() if change is not None}
+        if type(result) in MUTABLE and not places and is_given_again(result, target, operands):
+            types.append("shared with later calls")
         for name, table in tables.items():
             refill(table, current[name])
     warned = sorted({warning.category.__name__ for warning in caught} - {"ResourceWarning"})

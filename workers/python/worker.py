@@ -13,7 +13,7 @@ from itertools import starmap
 
 from .batches import as_json
 from .errors import describe, tell_listeners
-from .loading import LoadError, import_root
+from .loading import LoadError, import_root, loaded_files
 from .targets import TARGETS, load
 from .values import decode
 
@@ -27,6 +27,8 @@ def prepare(request: dict[str, Any]) -> dict[str, Any]:
     op = request["op"]
     if op == "load":
         return load(request)
+    if op == "files":
+        return {"files": loaded_files()}
     if op == "confine":
         from .confinement import confine
 

@@ -18,7 +18,7 @@ pub const LAUNCH: Launch = Launch {
 };
 
 const CORE: &str = modules!("workers/node/", ".js":
-    "batches", "blocks", "classes", "closures", "confinement", "coverage", "equality", "errors", "esm", "files",
+    "batches", "blocks", "classes", "closures", "compiled", "confinement", "coverage", "equality", "errors", "esm", "files",
     "foreground", "hidden", "imports", "lambdas", "loading", "objects", "observation", "operations", "parts", "privates", "recipes",
     "sequences", "state", "targets", "tokens", "transpilers", "tsconfig", "typescript", "values", "variants", "worker",
 );

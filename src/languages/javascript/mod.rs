@@ -3,6 +3,8 @@
 mod launch;
 #[cfg(feature = "cli")]
 mod syntax;
+#[cfg(feature = "cli")]
+mod testing;
 mod vitest;
 
 use super::language::{Debugger, Language};

@@ -1,6 +1,6 @@
 //! How JavaScript and TypeScript are read and mutated.
 
-use crate::languages::syntax::{Hook, Part, Syntax};
+use crate::languages::syntax::{Hook, Part, Syntax, Topic};
 
 pub const SYNTAX: Syntax = Syntax {
     grammar: |path| match path.extension().and_then(|extension| extension.to_str()) {
@@ -13,6 +13,19 @@ pub const SYNTAX: Syntax = Syntax {
     is_typed: false,
     constructors: &["constructor"],
     marker: Some(Hook { name: "mumt_hit", prelude: "" }),
+    testing: Some(&super::testing::TESTING),
+    topics: &[
+        (Topic::Functions, r#"===?\s*["']function["']"#),
+        (Topic::Absence, r"(?:[!=]==?\s*)?\b(?:null|undefined)\b|\?\?|\?\.|\|\|"),
+        (
+            Topic::Zones,
+            r"UTC|\bnew Date\b|\bto(?:ISO|Locale\w*|Date|Time)String\b|\b[gs]et(?:FullYear|Month|Date|Day|Hours|Minutes)\b",
+        ),
+    ],
+    field_reads: Some(r"([A-Za-z_$][\w$]*)\??\.([\w$]+)(\()?"),
+    is_public: |_, statement, _| {
+        ["export ", "exports.", "module.exports."].iter().any(|start| statement.starts_with(start))
+    },
     ..Syntax::LIKE_C
 };
 
@@ -41,4 +54,11 @@ const NODES: &[(Part, &str)] = &[
     (Part::Text, "string template_string"),
     (Part::Quoted, "string"),
     (Part::Docstring, "string"),
+    (Part::Call, "call_expression new_expression"),
+    (Part::Spread, "spread_element"),
+    (Part::List, "array"),
+    (Part::Binding, "variable_declarator"),
+    (Part::Shorthand, "shorthand_property_identifier shorthand_property_identifier_pattern"),
+    (Part::Await, "await_expression"),
+    (Part::ExportList, "export_clause"),
 ];

@@ -4,6 +4,8 @@ mod launch;
 mod pytest;
 #[cfg(feature = "cli")]
 mod syntax;
+#[cfg(feature = "cli")]
+mod testing;
 
 pub use launch::interpreter;
 

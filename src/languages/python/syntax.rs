@@ -1,6 +1,7 @@
 //! How Python is read and mutated.
 
-use crate::languages::syntax::{Part, Syntax};
+use crate::languages::reading::regex;
+use crate::languages::syntax::{Part, Syntax, Topic};
 
 pub const SYNTAX: Syntax = Syntax {
     grammar: |_| tree_sitter_python::LANGUAGE.into(),
@@ -15,6 +16,18 @@ pub const SYNTAX: Syntax = Syntax {
     declaring_words: &["yield", "global ", "nonlocal "],
     constructors: &["__init__", "__new__", "__post_init__"],
     implicit_methods: Some("__"),
+    testing: Some(&super::testing::TESTING),
+    topics: &[
+        (Topic::Functions, r"\bcallable\("),
+        (Topic::Absence, r"\b(?:is (?:not )?)?None\b|\bor\b"),
+        (Topic::Floats, r"//?|\bfloat\(|\bmath\.\w+"),
+        (Topic::Zones, r"(?i)utc|\b(?:localtime|gmtime|mktime|timegm|astimezone|fromtimestamp|timestamp)\b"),
+    ],
+    field_reads: Some(r#"(\w+)(?:\[|\.get\()["'](\w+)["']"#),
+    is_public: |name, _, file| {
+        let listed = regex!(r"(?ms)^__all__\b[^=]*=\s*[\[(].*?[\])]").find(file).map(|list| list.as_str());
+        !name.starts_with('_') && listed.is_none_or(|list| list.split(['"', '\'']).any(|own| own == name))
+    },
     ..Syntax::LIKE_C
 };
 
@@ -40,4 +53,12 @@ const NODES: &[(Part, &str)] = &[
     (Part::Text, "string concatenated_string"),
     (Part::Quoted, "string"),
     (Part::Docstring, "string"),
+    (Part::Call, "call"),
+    (Part::Keyword, "keyword_argument"),
+    (Part::Spread, "list_splat dictionary_splat"),
+    (Part::List, "list tuple"),
+    (Part::Binding, "assignment"),
+    (Part::Await, "await"),
+    (Part::Deletion, "delete_statement"),
+    (Part::Assertion, "assert_statement"),
 ];

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::shared::{Lines, Vars, lines, of_run, vars};
 use crate::commands::Run;
-use crate::diff::{self, ChangedLine, Compared, Comparisons, FileReport};
+use crate::diff::{self, ChangedLine, Compared, Comparisons, FileReport, Replayed};
 use crate::lang::json::Readable;
 use crate::report::diff::sides;
 
@@ -36,7 +36,20 @@ struct Difference<'a> {
     old: Side<'a>,
     new: Side<'a>,
     condition: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counts: Option<Counts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test: Option<&'a Replayed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    zone: Option<&'a str>,
     lines: &'a [ChangedLine],
+}
+
+/// Of fresh inputs that meet a condition.
+#[derive(Serialize)]
+struct Counts {
+    differing: u64,
+    tried: u64,
 }
 
 #[derive(Serialize)]
@@ -76,10 +89,19 @@ fn differences(function: &Compared) -> impl Iterator<Item = Difference<'_>> {
         if serde_json::to_value(&old).ok() == serde_json::to_value(&new).ok() {
             [old, new] = sides(difference).map(Side::Text);
         }
-        let (args, condition) =
-            (difference.args.iter().map(Readable).collect(), difference.condition.as_deref());
-        let earlier = difference.earlier.iter().map(|args| args.iter().map(Readable).collect()).collect();
-        Difference { function: &function.name, args, earlier, old, new, condition, lines: &difference.lines }
+        let condition = difference.condition.as_ref();
+        Difference {
+            function: &function.name,
+            args: difference.args.iter().map(Readable).collect(),
+            earlier: difference.earlier.iter().map(|args| args.iter().map(Readable).collect()).collect(),
+            old,
+            new,
+            condition: condition.map(|own| own.text.as_str()),
+            counts: condition.map(|own| Counts { differing: own.differing, tried: own.tried }),
+            test: difference.test.as_ref(),
+            zone: difference.zone,
+            lines: &difference.lines,
+        }
     })
 }
 

@@ -187,3 +187,15 @@ fn the_guilty_line_comes_first_with_its_old_text_and_a_docstring_is_no_line() {
     project.write("code.py", source.replace("    if x > 100:\n        y += 1\n", ""));
     assert_has(&project.run("diff").stdout, "removed      code.py:4  if x > 100: / y += 1");
 }
+
+#[test]
+fn an_edit_within_a_statement_is_the_line_shown_and_a_comment_is_none() {
+    let project = committed(&[(
+        "code.py",
+        "def f(n: int):\n    try:\n        return [\n            n + 1,\n        ]\n    finally:\n        pass\n",
+    )]);
+    project.replace("code.py", "n + 1", "n + 2");
+    project.replace("code.py", "try:\n", "try:\n        # Why.\n");
+    let wanted = json!([{"file": "code.py", "line": 5, "text": "n + 2,", "was": "n + 1,"}]);
+    assert_eq!(diff(&project, QUICK)["differences"][0]["lines"], wanted);
+}

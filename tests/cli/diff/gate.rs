@@ -67,3 +67,19 @@ fn callers_are_listed_under_the_change_that_they_share() {
     project.replace("fees.py", "amount * _rate(amount)", "amount + _rate(amount)");
     assert_has(&project.run("diff --groups 200").stdout, "bill: through the same change as fee");
 }
+
+#[test]
+fn a_public_constant_that_is_gone_is_a_finding() {
+    let project =
+        committed(&[("code.py", "import logging\nLIMIT = 5\n_STEP = 1\nlog = logging.getLogger()\n")]);
+    project.write("code.py", "import logging\n");
+    assert_eq!(statuses(&diff(&project, QUICK)), ["LIMIT removed"]);
+    assert_eq!([code(&project, "--accept"), code(&project, "")], [0, 0]);
+}
+
+#[test]
+fn a_file_that_only_the_old_folder_has_is_removed() {
+    let project =
+        Project::new(&[("old/a.py", "A = 1\n"), ("old/b.py", "def f():\n    pass\n"), ("a.py", "A = 1\n")]);
+    assert_eq!(statuses(&diff(&project, "--against ./old")), ["b.py removed"]);
+}

@@ -4,6 +4,7 @@ mod changes;
 mod gate;
 mod observed;
 mod old_side;
+mod replayed;
 
 use serde_json::{Value, json};
 
@@ -94,6 +95,7 @@ fn a_moved_boundary_is_found_through_its_public_callers() {
         [&json!([7300]), &json!(21900), &json!(14600)]
     );
     assert_eq!([&found["condition"], &found["lines"][0]["line"]], [&json!("amount == 7300"), &json!(3)]);
+    assert_eq!(found["counts"], json!({"differing": 1, "tried": 1}));
     assert!(state() == before);
 }
 

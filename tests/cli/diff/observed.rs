@@ -174,3 +174,33 @@ fn a_slow_first_call_is_waited_for_if_there_is_time() {
     project.replace("code.py", "> 10", ">= 10");
     assert_eq!(statuses(&diff(&project, "--groups 200 --time 10m")), ["fee differs"]);
 }
+
+#[test]
+fn the_edges_that_a_change_is_about_are_tried() {
+    expect_all_differ(
+        "code.py",
+        "_NAMES = ['a']\n",
+        &[
+            ("half(n: int)", "return abs(n) // 2", "return int(abs(n) / 2)"),
+            ("named(n: int)", "return list(_NAMES)", "return _NAMES"),
+        ],
+    );
+    let project = committed(&[(
+        "a.js",
+        "exports.limit = (o) => {\n  return o.n || 3;\n};\nexports.given = (x) => {\n  return x == null;\n};\n",
+    )]);
+    project.replace("a.js", "||", "??");
+    project.replace("a.js", "==", "===");
+    assert_eq!(statuses(&diff(&project, QUICK)), ["given differs", "limit differs"]);
+}
+
+#[test]
+fn a_change_about_local_time_is_tried_in_another_zone() {
+    let project = committed(&[(
+        "a.js",
+        "/** @param {number} n */\nexports.hour = (n) => {\n  return new Date(n).getUTCHours();\n};\n",
+    )]);
+    project.replace("a.js", "getUTC", "get");
+    let report = diff(&project.with("TZ", "UTC"), QUICK);
+    assert_eq!(report["differences"][0]["zone"], "America/St_Johns");
+}

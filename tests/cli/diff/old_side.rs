@@ -150,3 +150,15 @@ fn a_lost_import_is_a_difference_in_node() {
     project.write("lib.mjs", stem);
     assert_has(&diff(&project, QUICK)["differences"][0]["new"].to_string(), "ReferenceError");
 }
+
+#[test]
+fn an_old_version_that_loads_todays_file_is_not_the_same() {
+    let project = Project::new(&[("rate.js", "exports.rate = 1;\n")]);
+    let rate = project.path("rate.js").canonicalize().unwrap();
+    project.write("fee.js", format!("const {{ rate }} = require({rate:?});\n/** @param {{number}} n */\nexports.fee = (n) => n * rate;\n"));
+    commit(&project);
+    project.replace("rate.js", "1", "2");
+    let report = diff(&project, QUICK);
+    assert_eq!(report["functions"][0]["reason"], "the old version loaded today's rate.js");
+    assert_eq!(code(&project, QUICK), 3);
+}
