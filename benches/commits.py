@@ -22,6 +22,7 @@ COMMITS = 10
 class Repository:
     name: str
     last_commit: str
+    # Paths, between spaces.
     source: str
     tests: str
     # The command that runs some test files, the shell command that installs what it needs, and a failure's pattern.
@@ -81,6 +82,19 @@ REPOSITORIES = [
         f"{NPM} ava@6 decode-uri-component@0.4 filter-obj@5 split-on-first@3 deep-equal fast-check@3",
         r"(?m)^not ok ",
     ),
+    Repository(
+        "python-semver/python-semver", "d8813b6", "src/semver", r"tests/test_.*\.py", PYTEST, "true", PYTEST_FAILURE
+    ),
+    Repository(
+        "npm/node-semver",
+        "6e05b76",
+        "classes functions internal ranges",
+        r"test/.*\.js",
+        # Cases stand in files of their own, so all tests of the source are run.
+        ["sh", "-c", "node -p 'process.argv.slice(1).map(require).length' ./test/[cr]*/*.js ./test/[fi][un]*/*.js"],
+        f"{NPM} tap@16",
+        r"(?m)^not ok |^\w*Error",
+    ),
 ]
 
 
@@ -105,14 +119,14 @@ def changes_behaviour(repository: Repository, folder: Path, commit: str) -> bool
     classes = {name for _, name in heads} | set(re.findall(r"(?m)^\+class (\w+)", hunks))
     selection = ["-k", " or ".join(classes)] if heads and all(word == "class" for word, _ in heads) else []
     own = failures(repository, folder, tests, selection)
-    run(folder, "git", "restore", "--source", f"{commit}^", "--", repository.source)
+    run(folder, "git", "restore", "--source", f"{commit}^", "--", *repository.source.split())
     parents = failures(repository, folder, tests, selection)
     run(folder, "git", "restore", ".")
     return parents > own
 
 
-def replay(repository: Repository) -> list[tuple[bool, int, float]]:
-    """For each commit: whether it changes behaviour, mumt's exit code, and its seconds."""
+def replay(repository: Repository) -> list[tuple[bool, str, float]]:
+    """For each commit: whether it changes behaviour, how mumt ended, and its seconds."""
     home = HOME / "commits" / repository.name.partition("/")[2]
     folder, labels_file = home / "clone", home / "labels.json"
     if not folder.exists():
@@ -120,20 +134,21 @@ def replay(repository: Repository) -> list[tuple[bool, int, float]]:
         run(home, "git", "clone", "-q", f"https://github.com/{repository.name}", "clone")
         run(folder, "sh", "-c", repository.setup)
     labels, results = json.loads(labels_file.read_text()) if labels_file.exists() else {}, []
-    log = ["log", "--first-parent", f"-{COMMITS}", "--format=%h %s", repository.last_commit, "--", repository.source]
-    for commit, subject in (line.split(" ", 1) for line in run(folder, "git", *log).stdout.splitlines()):
+    log = ["log", "--first-parent", f"-{COMMITS}", "--format=%h %s", repository.last_commit, "--"]
+    for commit, subject in (line.split(" ", 1) for line in run(folder, "git", *log, *repository.source.split()).stdout.splitlines()):
         run(folder, "git", "checkout", "-qf", commit)
         if commit not in labels:
             labels[commit] = changes_behaviour(repository, folder, commit)
             labels_file.write_text(json.dumps(labels))
         start = time.perf_counter()
         done = run(folder, MUMT, "diff", "--against=HEAD^", "--seed=1", "--format=json", check=False)
-        results.append((labels[commit], done.returncode, time.perf_counter() - start))
+        seconds, ending = time.perf_counter() - start, f"exit {done.returncode}"
+        if done.returncode == 1 and not json.loads(done.stdout)["differences"]:
+            ending += " with no example"
+        results.append((labels[commit], ending, seconds))
         (home / f"{commit}.json").write_text(done.stdout or json.dumps(done.stderr))
         kind = "changes" if labels[commit] else "other"
-        print(
-            f"{home.name} {commit} {kind:7} exit {done.returncode} {results[-1][2]:5.1f} s  {subject[:70]}", flush=True
-        )
+        print(f"{home.name} {commit} {kind:7} {ending} {seconds:5.1f} s  {subject[:70]}", flush=True)
     return results
 
 
@@ -142,7 +157,7 @@ def main(names: list[str]) -> None:
     results = [result for repository in chosen for result in replay(repository)]
     for changes, title in ((True, "change behaviour"), (False, "others")):
         codes = [code for label, code, _ in results if label == changes]
-        print(f"{len(codes)} {title}:", ", ".join(f"{codes.count(code)} exit {code}" for code in sorted(set(codes))))
+        print(f"{len(codes)} {title}:", ", ".join(f"{codes.count(code)} {code}" for code in sorted(set(codes))))
     print(f"the median commit takes {statistics.median(seconds for *_, seconds in results):.1f} s")
 
 

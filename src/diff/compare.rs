@@ -138,7 +138,7 @@ pub fn compare(
     let mut all = compare_in_zone((spec, guesses), loads, changes, settings);
     let is_open = |own: &Compared| {
         matches!(own.standing, Standing::Same | Standing::Shallow)
-            && own.vouched.iter().any(|id| changes.changed[id].topics.contains(&Topic::Zones))
+            && own.vouched.iter().any(|id| changes.changed[id].concerns.has(Topic::Zones))
     };
     let is_about_zones =
         |at: &FunctionId| all.iter().any(|own| own.name == spec.functions[*at].label() && is_open(own));
@@ -267,7 +267,7 @@ fn one(
     let (evidence, unreached) = (&search.evidence, watch.unreached_by_file());
     let inputs = evidence.alike.len() + evidence.differing.len();
     let haste = if ending.is_err() || was_hurried { "; time ran out" } else { "" };
-    let lack = lack(evidence, &watch, ending.is_ok());
+    let lack = lack(search, &watch, ending.is_ok());
     let needs_other_inputs = lack.is_some() && differences.is_empty();
     let (standing, reason) = match lack {
         _ if !differences.is_empty() && evidence.differing.is_empty() => {
@@ -317,7 +317,11 @@ fn one(
 }
 
 /// Why no difference is no proof that there is none.
-fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<String> {
+fn lack(
+    Search { evidence, freedoms, .. }: &Search<'_, '_>,
+    watch: &Watch<'_>,
+    is_complete: bool,
+) -> Option<String> {
     let (alike, reach) = (evidence.alike.len(), &evidence.reach);
     if let Some(unread) = &evidence.unread {
         return Some(format!("no difference was found, but mumt cannot compare {unread}"));
@@ -346,6 +350,13 @@ fn lack(evidence: &Evidence, watch: &Watch<'_>, is_complete: bool) -> Option<Str
             evidence.answered,
             refusal.unwrap_or_default()
         ));
+    }
+    // A guess may have very few values, such as the one that a test shows.
+    let is_guessed = |row: &Vec<Value>| {
+        row.iter().zip(*freedoms).any(|(arg, param)| param.is_untyped && !matches!(arg, Value::Bool(_)))
+    };
+    if (alike as u64) < crate::check::ENOUGH_GROUPS && evidence.alike.iter().any(is_guessed) {
+        return Some(format!("only {alike} inputs could be made for its untyped parameters"));
     }
     if evidence.blank == alike {
         return Some("nothing could be observed of it: no result, error, output or changed argument".into());

@@ -8,6 +8,7 @@ use super::compare::{Guesses, Loads, Settings, compare, take_differences};
 use super::edges::Freedom;
 use super::files::packages_of;
 use super::result::{Compared, Standing};
+use crate::domain::TypeKind;
 use crate::engine::Progress;
 use crate::init::{self, Draft, DraftFunction, Learning, Listed, Loading};
 use crate::lang::rewrite::identifier;
@@ -256,7 +257,7 @@ fn shown_calls(function: &DraftFunction) -> Vec<Vec<Option<Value>>> {
             let left_out = if function.has_keywords {
                 param.has_default.then(|| param.default.clone())
             } else {
-                (!signature.has_receiver() || param.name != "self").then(Value::undefined)
+                (!signature.has_receiver() || param.name != "self").then(Value::undefined_argument)
             };
             if let Some(at) = function.position(param) {
                 row[at] = example.args.get(&param.name).cloned().or(left_out);
@@ -278,6 +279,8 @@ fn freedoms(function: &DraftFunction) -> Vec<Freedom> {
             is_untyped,
             may_be_undefined: !function.has_keywords
                 && (is_untyped || param.is_some_and(|param| param.optional)),
+            may_hold_undefined: !function.has_keywords
+                && (is_untyped || param.is_some_and(|param| param.kind.main().kind == TypeKind::Options)),
         }
     };
     function.params.iter().map(|param| freedom(&param.name)).collect()
@@ -329,6 +332,7 @@ fn learn_and_compare(
     };
     let hurried = draft.functions.iter().filter(|function| learnt.hurried.contains(&function.name));
     let hurried: Vec<String> = hurried.map(DraftFunction::label).collect();
+    log::debug!("the draft to compare:\n{}", draft.to_toml());
     let spec = parse(&draft)?;
     let loads = Loads::of(&spec, &chosen, settings);
     let found;
@@ -361,7 +365,8 @@ fn learn_and_compare(
         Settings { time: time.map(|time| time / 2), ..settings },
     ));
     for compared in all.iter_mut().filter(|compared| hurried.contains(&compared.name)) {
-        compared.reason += "; time ran out while its inputs were learnt";
+        let rest = compared.reason.trim_end_matches("; time ran out");
+        compared.reason = format!("{rest}; time ran out while its inputs were learnt");
     }
     Ok(all)
 }

@@ -5,9 +5,9 @@ use std::hash::Hasher;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::concerns::Concerns;
 use crate::domain::Hints;
 use crate::languages::reading::regex;
-use crate::languages::syntax::{Syntax, Topic};
 use crate::source::{Definition, Source};
 
 #[derive(Default)]
@@ -31,10 +31,9 @@ pub struct Change {
     pub is_new: bool,
     /// A regular expression changed. That its line ran says little of what it matches.
     pub has_pattern: bool,
-    /// Those that the old lines and the new ones speak of in other words.
-    pub topics: Vec<Topic>,
-    /// The fields that the changed lines read, each with its variable.
-    pub fields: Vec<(String, String)>,
+    /// All the lines that are new or edited.
+    pub new_text: String,
+    pub concerns: Concerns,
     /// Of its old and new code.
     pub digest: u64,
 }
@@ -70,24 +69,6 @@ impl Change {
     /// For a definition whose own text is as it was, though something that it rests on has changed.
     pub fn of_surroundings(own: &Definition, digest: u64) -> Self {
         Self { first_line: *own.lines.start(), digest, ..Self::default() }
-    }
-
-    fn note_concerns(&mut self, syntax: &Syntax, texts: &[String; 2]) {
-        let compiled = |pattern: &str| regex::Regex::new(pattern).expect("a language's pattern is valid");
-        for (topic, pattern) in syntax.topics {
-            let pattern = compiled(pattern);
-            let [added, removed] = texts
-                .each_ref()
-                .map(|text| BTreeSet::from_iter(pattern.find_iter(text).map(|word| word.as_str())));
-            self.topics.extend((added != removed).then_some(*topic));
-        }
-        if let Some(pattern) = syntax.field_reads.map(compiled) {
-            let reads = texts
-                .iter()
-                .flat_map(|text| pattern.captures_iter(text))
-                .filter(|read| read.get(3).is_none());
-            self.fields = reads.map(|read| (read[1].into(), read[2].into())).collect();
-        }
     }
 
     pub fn between(
@@ -152,7 +133,8 @@ impl Change {
             change.written.extend(if written.is_empty() { vec![place] } else { written });
             change.lines.extend(starts);
         }
-        change.note_concerns(source.syntax(), &edited);
+        change.concerns = Concerns::of(source.syntax(), &edited);
+        [change.new_text, _] = edited;
         change.first_line = change.first_line.max(*own.lines.start());
         change
     }

@@ -2,11 +2,13 @@
 
 mod accepted;
 mod accounting;
+mod added_tests;
 mod attribution;
 mod borrowing;
 mod causes;
 mod changes;
 mod compare;
+mod concerns;
 mod conditions;
 mod deadline;
 mod dependence;
@@ -24,6 +26,7 @@ mod replay;
 mod result;
 mod revision;
 mod scope;
+mod screen;
 mod search;
 mod setup;
 mod shadow;

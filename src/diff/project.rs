@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::accounting::Ledger;
+use super::added_tests::added_tests;
 use super::attribution::{add_differences, add_doubts};
 use super::changes::Changes;
 use super::compare::{Guesses, Loads, Settings, compare};
@@ -28,9 +29,12 @@ pub fn of_project(
     let survey = survey(revision, settings.elsewhere);
     let changes =
         Changes::with_data(&survey.sources, &Vec::from_iter(survey.data.iter().map(|(pair, _)| pair)));
+    let tests = added_tests(&survey);
+    let read = tests.iter().flat_map(|(test, additions)| test.added_tests(&additions.lines));
+    let loading = Loading { shown: &Vec::from_iter(loading.shown.iter().cloned().chain(read)), ..loading };
     let (compared, replays) = std::thread::scope(|threads| {
-        let replays = threads.spawn(|| replay(&survey, &changes, loading.is_confined, settings));
-        let compared = affected((&survey, &changes), specs, loading, settings);
+        let replays = threads.spawn(|| replay((&survey, &tests), &changes, loading.is_confined, settings));
+        let compared = affected(&changes, specs, loading, settings);
         (compared, replays.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     let (mut all, commands) = compared?;
@@ -59,7 +63,7 @@ pub fn of_project(
 type CommandFiles = Vec<(PathBuf, bool)>;
 
 fn affected(
-    (survey, changes): (&Survey, &Changes),
+    changes: &Changes,
     specs: &[Spec],
     loading: Loading<'_>,
     settings: Settings<'_>,
@@ -86,8 +90,7 @@ fn affected(
         ..Compared::plain(name, Standing::Removed, "only the old version has this public constant")
     }));
     if !targets.is_empty() {
-        let shown = &[loading.shown, &survey.added_tests()].concat();
-        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, shown, ..loading }, settings)?;
+        let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, ..loading }, settings)?;
         all.extend(drafted.removed());
         all.extend(scope.narrow(&mut drafted.draft));
         all.extend(drafted.compare(Some(changes), settings)?);

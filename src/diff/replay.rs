@@ -11,16 +11,16 @@ use super::changes::{Changes, Id};
 use super::compare::Settings;
 use super::likeness::{Comparison, Likeness};
 use super::result::{Difference, Replayed, Side, shown};
+use super::screen::{Ending, Ruling, Screen};
 use super::shadow::Shadow;
 use super::survey::Survey;
 use super::versions::{BothVersions, Version};
 use super::watch::Watch;
 use crate::lang::{FunctionId, Value};
-use crate::languages::reading::regex;
 use crate::languages::testing::{Host, Script, Testing};
-use crate::source::{AddedTests, Origin, Source};
+use crate::source::{AddedTests, Additions, Definition, Origin, Source};
 use crate::spec::{Elsewhere, SUFFIX, Spec};
-use crate::target::{Cancel, Halt, Lab, Outcome, Target};
+use crate::target::{Cancel, Halt, Lab, Target};
 
 const REPLAY: FunctionId = FunctionId::at(0);
 const USUAL_TIME: Duration = Duration::from_secs(30);
@@ -45,17 +45,30 @@ pub struct Found {
     pub difference: Difference,
 }
 
-pub fn replay(survey: &Survey, changes: &Changes, is_confined: bool, settings: Settings<'_>) -> Replays {
+pub fn replay(
+    (survey, edited): (&Survey, &[(Source, Additions)]),
+    changes: &Changes,
+    is_confined: bool,
+    settings: Settings<'_>,
+) -> Replays {
     let mut replays = Replays::default();
     let (Elsewhere::Mirror { here, there, .. } | Elsewhere::Folder { here, there }) = settings.elsewhere
     else {
         return replays;
     };
-    let edited = Vec::from_iter(survey.edited_tests().filter(|_| !changes.changed.is_empty()));
+    if edited.is_empty() || changes.changed.is_empty() {
+        return replays;
+    }
     let package =
         |(file, _): &(PathBuf, PathBuf)| (crate::languages::of_source(file)?.syntax.testing?.package)(file);
-    let packages = Vec::from_iter(survey.sources.iter().filter(|_| !edited.is_empty()).filter_map(package));
-    let names = HashSet::from_iter(packages.iter().map(|(_, name)| name.clone()));
+    let packages = Vec::from_iter(survey.sources.iter().filter_map(package));
+    // A helper of the tests may call the code too.
+    let helpers = survey
+        .tests()
+        .filter_map(|test| test.strip_prefix(here).ok())
+        .flat_map(|test| [test.iter().next(), test.file_stem()]);
+    let helpers = helpers.flatten().map(|name| name.to_string_lossy().into());
+    let names = HashSet::from_iter(packages.iter().map(|(_, name)| name.clone()).chain(helpers));
     let roots =
         IndexSet::<&Path>::from_iter(packages.iter().filter_map(|(root, _)| root.strip_prefix(here).ok()));
     let shadows = std::cell::LazyCell::new(|| {
@@ -68,7 +81,7 @@ pub fn replay(survey: &Survey, changes: &Changes, is_confined: bool, settings: S
         )
     });
     let cancel = settings.cancel.within(Some(settings.time.unwrap_or(USUAL_TIME)));
-    for (test, added) in &edited {
+    for (test, added) in edited {
         let tests = test.scripts(added, &names);
         let mut faults = vec![Some("it was not run".to_string()); tests.scripts.len()];
         if let Some(testing) = test.syntax().testing.filter(|_| !faults.is_empty()) {
@@ -92,7 +105,19 @@ pub fn replay(survey: &Survey, changes: &Changes, is_confined: bool, settings: S
         }
         replays.doubts.extend(doubts(test, &tests, &faults));
     }
+    let behind = doubts_behind_helpers(&replays.doubts, survey);
+    replays.doubts.extend(behind);
     replays
+}
+
+/// A call of a test's helper that was not compared stands for the calls which that helper makes.
+fn doubts_behind_helpers(doubts: &[(String, String)], survey: &Survey) -> Vec<(String, String)> {
+    let tests = survey.tests().filter(|_| !doubts.is_empty()).filter_map(|test| Source::read(test).ok());
+    let behind = |helper: Definition| {
+        let (_, reason) = doubts.iter().find(|(callee, _)| *callee == helper.name && helper.is_routine)?;
+        Some(Vec::from_iter(helper.mentions.into_iter().map(|name| (name, reason.clone()))))
+    };
+    tests.flat_map(|test| test.outline()).filter_map(behind).flatten().collect()
 }
 
 /// One for each added call that no script has compared.
@@ -107,24 +132,6 @@ fn doubts(test: &Source, tests: &AddedTests, faults: &[Option<String>]) -> Vec<(
         own.iter().all(|fault| fault.is_some()).then(|| (call.callee.clone(), reason))
     };
     tests.calls.iter().filter_map(doubt).collect()
-}
-
-/// What a script came to.
-enum Ending {
-    Done(Side),
-    Unready(String),
-}
-
-impl Ending {
-    fn of(outcome: &Outcome) -> Self {
-        let side = |result| Self::Done(Side { result, after: Vec::new(), effects: Vec::new() });
-        match outcome.value().and_then(Value::as_list) {
-            Some([stage, value]) if stage.as_text() == Some("value") => side(Ok(value.clone())),
-            Some([stage, error]) if stage.as_text() == Some("error") => side(Err(error.to_python_str())),
-            Some([_, cause]) => Self::Unready(cause.to_python_str()),
-            _ => Self::Unready(outcome.failure().map(ToString::to_string).unwrap_or_default()),
-        }
-    }
 }
 
 /// One file of tests.
@@ -244,25 +251,11 @@ impl File<'_> {
         self.tests.scripts.get_index(at).expect("a script's number is its place")
     }
 
-    /// The scripts that both versions can run. This also does their imports, whose output is no part of a call.
+    /// The scripts that are worth comparing. This also does their imports, whose output is no part of a call.
     fn ready(&self, versions: &mut BothVersions, faults: &mut [Option<String>]) -> Result<Vec<usize>, Halt> {
-        let changed =
-            self.changes.changed.iter().map(|(id, change)| (self.changes.definition(*id), change.is_new));
-        let new_names =
-            HashSet::<&String>::from_iter(changed.clone().filter(|own| own.1).map(|own| &own.0.name));
-        // What a private function takes and gives may change freely, and so may a private field.
-        let private =
-            changed.filter(|(own, _)| own.is_routine && own.name.starts_with('_') && !own.is_implicit);
-        let private_names = HashSet::<&String>::from_iter(private.map(|(own, _)| &own.name));
-        let (mut ready, mut fatal) = (Vec::new(), 0);
+        let (screen, mut ready, mut fatal) = (Screen::of(self.changes), Vec::new(), 0);
         for (at, fault) in faults.iter_mut().enumerate() {
-            let (script, Origin { names, .. }) = self.script(at);
-            if names.iter().any(|name| private_names.contains(name))
-                || regex!(r"\._[^_]").is_match(&script.expression)
-            {
-                *fault = Some("it uses a private name".into());
-                continue;
-            }
+            let text = (self.testing.written)(self.script(at).0);
             if fatal == MOST_FATAL {
                 break;
             }
@@ -271,22 +264,11 @@ impl File<'_> {
                 fatal += usize::from(outcomes[0].is_fatal());
                 Ok(Ending::of(&outcomes[0]))
             };
-            *fault = match ending(Version::New)? {
-                Ending::Unready(cause) => Some(cause),
-                Ending::Done(_) => match ending(Version::Old)? {
-                    Ending::Unready(_) | Ending::Done(Side { result: Err(_), .. })
-                        if names.iter().any(|name| new_names.contains(name)) =>
-                    {
-                        None
-                    }
-                    Ending::Unready(cause) => Some(format!("in the old version, {cause}")),
-                    Ending::Done(_) => {
-                        ending(Version::OldAgain)?;
-                        ready.push(at);
-                        continue;
-                    }
-                },
-            };
+            match screen.ruling(&text, &mut ending)? {
+                Ruling::Comparable => ready.extend(ending(Version::OldAgain).map(|_| Some(at))?),
+                Ruling::Settled => *fault = None,
+                Ruling::Doubtful(cause) => *fault = Some(cause),
+            }
         }
         Ok(ready)
     }

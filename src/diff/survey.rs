@@ -1,13 +1,10 @@
 //! Sorts a project's files by what a change of each may do: code, data that code may read, or nothing.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files::{Pair, differs, is_aside};
 use super::result::{FileReport, FileStatus};
-use super::revision::changed_lines;
 use crate::languages::{self, reading::regex};
-use crate::source::Source;
 use crate::spec::Elsewhere;
 
 /// The keys of `package.json` that decide which code is loaded, and how.
@@ -30,20 +27,6 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// The files of tests that changed, each with the lines that were added.
-    pub fn edited_tests(&self) -> impl Iterator<Item = (Source, BTreeSet<usize>)> {
-        let added = |(new, old): &Pair| {
-            let texts = [old, new].map(|file| std::fs::read(file).unwrap_or_default());
-            Some((Source::read(new).ok()?, changed_lines(&texts)))
-        };
-        self.changed.iter().filter(|pair| !self.sources.contains(pair)).filter_map(added)
-    }
-
-    /// What the change adds to the tests, as code.
-    pub fn added_tests(&self) -> Vec<String> {
-        self.edited_tests().flat_map(|(test, lines)| test.added_tests(&lines)).collect()
-    }
-
     /// Today's tests, their helpers, and those of their data that changed.
     pub fn tests(&self) -> impl Iterator<Item = &PathBuf> {
         let is_product = |file: &&PathBuf| self.sources.iter().any(|(own, _)| own == *file);

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::changes::{Changes, Id};
+use super::concerns::Concerns;
 use super::dependence::{never_given, rests_on};
-use super::edges::Concerns;
 use super::result::ChangedLine;
 use crate::domain::Hints;
 use crate::lang::{FunctionId, Value};
@@ -180,11 +180,11 @@ impl<'a> Watch<'a> {
         lines.sort_by_cached_key(|line| {
             self.known.iter().filter(|(row, own)| own.contains(line) && alike.contains(*row)).count()
         });
-        lines
-            .into_iter()
-            .chain(values.map(|&id| (id, self.changes.changed[&id].first_line)))
-            .map(show)
-            .collect()
+        let lines =
+            lines.into_iter().chain(values.map(|&id| (id, self.changes.changed[&id].first_line))).map(show);
+        // Several definitions may stand on one line.
+        let mut places = BTreeSet::new();
+        lines.filter(|line| places.insert((line.file.clone(), line.line))).collect()
     }
 
     /// The one of the parameters that were `left_out`, or of the inputs that are never drawn, on which a change rests.
@@ -196,16 +196,14 @@ impl<'a> Watch<'a> {
     }
 
     pub fn asks_for_function(&self) -> bool {
-        self.entered.iter().any(|id| self.changes.changed[id].topics.contains(&Topic::Functions))
+        self.entered.iter().any(|id| self.changes.changed[id].concerns.has(Topic::Functions))
     }
 
     pub fn concerns(&self) -> Concerns {
         let own = self.near.iter().filter(|id| self.entered.contains(id) || self.own.contains(id));
-        let own = own.map(|id| &self.changes.changed[id]);
-        Concerns {
-            topics: own.clone().flat_map(|change| change.topics.clone()).collect(),
-            fields: own.flat_map(|change| change.fields.clone()).collect(),
-        }
+        let mut all = Concerns::default();
+        own.for_each(|id| all.add(&self.changes.changed[id].concerns));
+        all
     }
 
     pub fn is_caller(&self) -> bool {

@@ -112,6 +112,11 @@ impl Value {
         Self::Typed(Arc::new(super::Typed { value, maker, class: None, home: None, recipe: None }))
     }
 
+    /// As a worker must be sent it.
+    pub fn undefined_argument() -> Self {
+        Recipe::new(Step::Builtin, UNDEFINED, &[Self::None]).into()
+    }
+
     pub fn is_undefined(&self) -> bool {
         matches!(self, Self::Typed(typed) if typed.maker.as_deref() == Some(UNDEFINED))
     }

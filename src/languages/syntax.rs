@@ -49,8 +49,9 @@ pub struct Syntax {
     pub testing: Option<&'static Testing>,
     /// For each topic, a pattern of the words that bring it up.
     pub topics: &'static [(Topic, &'static str)],
-    /// A pattern for reading a record's field. Its groups are the variable, the field, and what shows it to be a call.
-    pub field_reads: Option<&'static str>,
+    /// Patterns for reading a `record`, with groups of these names: by its `fields`, between commas, unless a `call`
+    /// follows; or by the variable `key`.
+    pub record_reads: &'static [&'static str],
     /// Whether other files may use a name, from the name, the statement that sets it, and the file's text.
     pub is_public: fn(&str, &str, &str) -> bool,
 }
@@ -206,7 +207,7 @@ impl Syntax {
         files_named: None,
         testing: None,
         topics: &[],
-        field_reads: None,
+        record_reads: &[],
         is_public: |_, _, _| false,
     };
 

@@ -57,6 +57,15 @@ pub enum ScriptStep {
     Context(String),
 }
 
+impl ScriptStep {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Statement(code) | Self::Context(code) => code,
+            Self::Scope => "",
+        }
+    }
+}
+
 pub struct Host<'a> {
     pub scripts: &'a [&'a Script],
     /// The file of tests, and whether it has statements of import.

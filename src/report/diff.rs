@@ -60,7 +60,8 @@ pub(super) fn sides(Difference { old, new, .. }: &Difference) -> [String; 2] {
 /// What is said of a difference besides its call and sides, each with its label.
 pub(super) fn remarks(difference: &Difference) -> Vec<(&'static str, String)> {
     let condition = difference.condition.iter().map(|Condition { text, differing, tried }| {
-        let text = if text == Zone::EVERYWHERE { "always" } else { text };
+        let everywhere = if differing == tried { "always" } else { "nearly always" };
+        let text = if text == Zone::EVERYWHERE { everywhere } else { text };
         ("differs when", format!("{text}  ({differing} of {tried} tried)"))
     });
     let test = difference.test.iter().map(|test| ("from", format!("{}:{}", test.file, test.line)));

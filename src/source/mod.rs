@@ -1,6 +1,7 @@
 //! The source of the code under test, as tree-sitter parses it. No grammar is known here: each language says which
 //! [`Part`] its nodes play.
 
+mod additions;
 mod cases;
 mod mutate;
 mod outline;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::{Node, Tree};
 
+pub use additions::{Additions, CaseFile};
 pub use mutate::{Mutation, mutations};
 pub use outline::Definition;
 pub use schemata::{CANARY, schemata};

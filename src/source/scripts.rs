@@ -1,11 +1,12 @@
 //! What a change adds to a file of tests, as scripts that each end in one expression of the code under test.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ops::{Range, RangeInclusive};
+use std::collections::HashSet;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use tree_sitter::Node;
 
+use super::additions::Additions;
 use super::slices::{Slice, Slicer};
 use super::steps::{Names, Step};
 use super::{Part, Source, children, descendants, line_of, lines_of};
@@ -26,8 +27,6 @@ pub struct Origin {
     pub line: usize,
     /// The name that its expression calls, if that is a call.
     pub callee: Option<String>,
-    /// All the names in it.
-    pub names: HashSet<String>,
     /// The parts of the file that it runs.
     pub bytes: Vec<Range<usize>>,
 }
@@ -40,14 +39,12 @@ pub struct AddedCall {
 
 impl Source {
     /// `packages` are the names by which the project's own code is imported.
-    pub fn scripts(&self, added: &BTreeSet<usize>, packages: &HashSet<String>) -> AddedTests {
+    pub fn scripts(&self, added: &Additions, packages: &HashSet<String>) -> AddedTests {
         let Some(testing) = self.syntax().testing else { return AddedTests::default() };
-        let is_added = |lines: &RangeInclusive<usize>| added.range(lines.clone()).next().is_some();
-        let is_own = |step: &Step| match &step.code {
-            ScriptStep::Statement(code) => {
-                (testing.modules)(code).into_iter().any(|module| module == "." || packages.contains(module))
-            }
-            _ => false,
+        let is_own = |step: &Step| {
+            (testing.modules)(step.code.text())
+                .into_iter()
+                .any(|module| module == "." || packages.contains(module))
         };
         let mut tests = AddedTests {
             has_imports: children(self.root()).into_iter().any(|own| self.is(own, Part::Import)),
@@ -57,9 +54,9 @@ impl Source {
         for node in self.parts_with_edits(added, testing).into_iter().flat_map(descendants) {
             let Some((last, callee)) = self.expression(node, testing) else { continue };
             let mut outer = std::iter::successors(Some(node), Node::parent);
-            let is_new = is_added(&lines_of(outer.find(|own| self.is_statement(*own)).unwrap_or(node)));
+            let is_new = added.has_any(lines_of(outer.find(|own| self.is_statement(*own)).unwrap_or(node)));
             let mut slices = slicer.slices(node, last.needs.clone());
-            slices.retain(|slice| is_new || slice.steps.iter().flat_map(|step| &step.lines).any(is_added));
+            slices.retain(|slice| is_new || slice.steps.iter().any(|step| step.is_among(added)));
             slices.retain(|slice| slice.is_blocked || slice.steps.iter().chain([&last]).any(is_own));
             let (line, byte) = (line_of(node), node.start_byte());
             let call = callee.clone().filter(|_| !slices.is_empty());
@@ -76,12 +73,12 @@ impl Source {
     }
 
     /// The outermost functions and statements that have an added line, or that read a value which has one.
-    fn parts_with_edits(&self, added: &BTreeSet<usize>, testing: &Testing) -> Vec<Node<'_>> {
-        let is_added = |node: &Node<'_>| added.range(lines_of(*node)).next().is_some();
+    fn parts_with_edits(&self, added: &Additions, testing: &Testing) -> Vec<Node<'_>> {
+        let is_added =
+            |node: &Node<'_>| added.has_any(lines_of(*node)) || added.has_cases_for(self.of(*node));
         let top = children(self.root());
-        let values = top.iter().filter(|own| is_added(own) && !self.is(**own, Part::Import));
-        let edited =
-            Names::from_iter(values.flat_map(|own| self.steps(*own, testing)).flat_map(|step| step.sets));
+        let steps = top.iter().filter(|own| is_added(own)).flat_map(|own| self.steps(*own, testing));
+        let edited = Names::from_iter(steps.filter(|step| step.is_among(added)).flat_map(|step| step.sets));
         let is_edited =
             |node: &Node<'_>| is_added(node) || self.names_in(*node).any(|name| edited.contains(name));
         top.into_iter().filter(|own| !self.is(*own, Part::Import)).filter(is_edited).collect()
@@ -129,16 +126,6 @@ impl Source {
         let bytes = Vec::from_iter(slice.steps.iter().chain([last]).map(|step| step.bytes.clone()));
         let mut steps = Vec::from_iter(slice.steps.into_iter().rev().map(|step| step.code));
         steps.dedup_by(|a, b| a == b && *a == ScriptStep::Scope);
-        let text = |step: &ScriptStep| match step {
-            ScriptStep::Statement(code) | ScriptStep::Context(code) => code.clone(),
-            ScriptStep::Scope => String::new(),
-        };
-        let words = |code: String| {
-            Vec::from_iter(
-                code.split(|own: char| !own.is_alphanumeric() && !"_$".contains(own)).map(String::from),
-            )
-        };
-        let names = steps.iter().chain([&last.code]).map(text).flat_map(words).collect();
-        (Script { steps, expression: text(&last.code) }, Origin { line, callee, names, bytes })
+        (Script { steps, expression: last.code.text().into() }, Origin { line, callee, bytes })
     }
 }

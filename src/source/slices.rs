@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use tree_sitter::Node;
 
+use super::additions::Additions;
 use super::steps::{Names, Step, target_of};
 use super::{Part, Source, children, lines_of};
 use crate::languages::reading::regex;
@@ -62,13 +63,13 @@ impl Slice {
 pub struct Slicer<'a> {
     source: &'a Source,
     testing: &'a Testing,
-    added: &'a BTreeSet<usize>,
+    added: &'a Additions,
     /// By the id of a block, the steps of its statements; and those of its setups.
     blocks: HashMap<usize, Rc<[Vec<Step>; 2]>>,
 }
 
 impl<'a> Slicer<'a> {
-    pub fn new(source: &'a Source, testing: &'a Testing, added: &'a BTreeSet<usize>) -> Self {
+    pub fn new(source: &'a Source, testing: &'a Testing, added: &'a Additions) -> Self {
         Self { source, testing, added, blocks: HashMap::new() }
     }
 
@@ -203,10 +204,12 @@ impl<'a> Slicer<'a> {
             let item = |at| {
                 step(table.rows, &table.target_of_list, &(testing.item)(&source.unindented(table.rows), at))
             };
-            return (0..FIRST_ITEMS).map(item).collect();
+            let new = BTreeSet::from_iter(self.added.case_files.iter().flat_map(|file| file.rows.clone()));
+            let places = if new.is_empty() { BTreeSet::from_iter(0..FIRST_ITEMS) } else { new };
+            return places.into_iter().take(MOST_ROWS).map(item).collect();
         };
         let mut rows = children(list);
-        let is_added = |row: &Node<'_>| self.added.range(lines_of(*row)).next().is_some();
+        let is_added = |row: &Node<'_>| self.added.has_any(lines_of(*row));
         if rows.iter().any(is_added) {
             rows.retain(is_added);
         }

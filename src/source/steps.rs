@@ -5,6 +5,7 @@ use std::ops::{Range, RangeInclusive};
 
 use tree_sitter::Node;
 
+use super::additions::Additions;
 use super::{Part, Source, children, descendants, lines_of};
 use crate::languages::testing::{QUOTED_BREAK, ScriptStep, Testing};
 
@@ -22,6 +23,12 @@ pub struct Step {
     pub changes: Names,
     /// It calls the test runner.
     pub is_check: bool,
+}
+
+impl Step {
+    pub fn is_among(&self, added: &Additions) -> bool {
+        self.lines.clone().is_some_and(|lines| added.has_any(lines)) || added.has_cases_for(self.code.text())
+    }
 }
 
 impl Source {

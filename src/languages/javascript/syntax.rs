@@ -16,13 +16,16 @@ pub const SYNTAX: Syntax = Syntax {
     testing: Some(&super::testing::TESTING),
     topics: &[
         (Topic::Functions, r#"===?\s*["']function["']"#),
-        (Topic::Absence, r"(?:[!=]==?\s*)?\b(?:null|undefined)\b|\?\?|\?\.|\|\|"),
+        (Topic::Absence, r"(?:[!=]==?\s*)?\b(?:null|undefined)\b|\?\?|\?\.|\|\||\bin\b|\.\.\.|\bhasOwn"),
         (
             Topic::Zones,
             r"UTC|\bnew Date\b|\bto(?:ISO|Locale\w*|Date|Time)String\b|\b[gs]et(?:FullYear|Month|Date|Day|Hours|Minutes)\b",
         ),
     ],
-    field_reads: Some(r"([A-Za-z_$][\w$]*)\??\.([\w$]+)(\()?"),
+    record_reads: &[
+        r"(?<record>[\w$]+)(?:\??\.(?:length\b|(?<fields>[\w$]+)(?<call>\()?)|\[(?<key>[\w$]+)\])",
+        r"\{(?<fields>[^{}]*)\}\s*=\s*(?<record>[\w$]+)",
+    ],
     is_public: |_, statement, _| {
         ["export ", "exports.", "module.exports."].iter().any(|start| statement.starts_with(start))
     },

@@ -83,7 +83,8 @@ fn table<'t>(test: Node<'t>, text: &str) -> Option<Table<'t>> {
     let target = params.first()?.to_string();
     if callee.child_by_field_name("function").is_some_and(|inner| of(inner).ends_with(".each")) {
         let target_of_list = format!("[{}]", params.join(", "));
-        return Some(Table { rows: first_argument(callee)?, target, target_of_list });
+        let is_listed = callee.child_by_field_name("arguments")?.kind() == "arguments";
+        return Some(Table { rows: first_argument(callee).filter(|_| is_listed)?, target, target_of_list });
     }
     let rows = callee.child_by_field_name("object").or(first_argument(call))?;
     of(callee).ends_with("forEach").then(|| Table { rows, target_of_list: target.clone(), target })

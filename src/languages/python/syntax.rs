@@ -23,7 +23,7 @@ pub const SYNTAX: Syntax = Syntax {
         (Topic::Floats, r"//?|\bfloat\(|\bmath\.\w+"),
         (Topic::Zones, r"(?i)utc|\b(?:localtime|gmtime|mktime|timegm|astimezone|fromtimestamp|timestamp)\b"),
     ],
-    field_reads: Some(r#"(\w+)(?:\[|\.get\()["'](\w+)["']"#),
+    record_reads: &[r#"(?<record>\w+)(?:\[|\.get\()(?:["'](?<fields>\w+)["']|(?<key>\w+))"#],
     is_public: |name, _, file| {
         let listed = regex!(r"(?ms)^__all__\b[^=]*=\s*[\[(].*?[\])]").find(file).map(|list| list.as_str());
         !name.starts_with('_') && listed.is_none_or(|list| list.split(['"', '\'']).any(|own| own == name))

@@ -204,3 +204,21 @@ fn a_change_about_local_time_is_tried_in_another_zone() {
     let report = diff(&project.with("TZ", "UTC"), QUICK);
     assert_eq!(report["differences"][0]["zone"], "America/St_Johns");
 }
+
+#[test]
+fn a_field_that_is_undefined_is_not_one_that_is_missing() {
+    let functions = [
+        (
+            "sum = (o)",
+            "const { a = 1, b = 2 } = o; return a + b",
+            "const { a, b } = { a: 1, b: 2, ...o }; return a + b",
+        ),
+        ("tries = (o)", "return [o.n === undefined ? 3 : o.n]", "return ['n' in o ? o.n : 3]"),
+        ("pick = (o, k)", "return o[k] === undefined ? 'none' : o[k]", "return k in o ? o[k] : 'none'"),
+    ];
+    let define = |head: &str, body: &str| format!("exports.{head} => {{\n  {body};\n}};\n");
+    let project =
+        committed(&[("a.js", &String::from_iter(functions.map(|(head, old, _)| define(head, old))))]);
+    project.write("a.js", String::from_iter(functions.map(|(head, _, new)| define(head, new))));
+    assert_eq!(statuses(&diff(&project, QUICK)), ["pick differs", "sum differs", "tries differs"]);
+}

@@ -149,3 +149,58 @@ fn a_javascript_test_gives_objects_that_no_domain_has() {
         assert_eq!(report["differences"][0]["lines"][0]["line"], 2);
     }
 }
+
+#[test]
+fn a_case_that_is_added_to_a_file_of_its_own_is_replayed() {
+    let loop_over = |head: &str| {
+        format!(
+            "import json, vault\n{head}\ndef test_it():\n    for (key,) in CASES:\n        assert vault.unlock(key.lower())\n"
+        )
+    };
+    let files = [
+        ("tests/keys.py", "CASES = [\nROWS\n]\n", loop_over("from keys import CASES")),
+        ("tests/keys.json", "[\nROWS\n]\n", loop_over("CASES = json.load(open('tests/keys.json'))")),
+    ];
+    for (file, text, test) in files {
+        let rows = "[\"a\"],\n".repeat(9) + "[\"b\"]";
+        let project = committed(&[
+            ("src/vault/__init__.py", LOCK),
+            ("tests/test_vault.py", &test),
+            (file, &text.replace("ROWS", &rows)),
+        ]);
+        project.replace("src/vault/__init__.py", "* 1", "* 2");
+        project.replace(file, "\"b\"]", &format!("\"b\"],\n[{:?}]", KEY.to_uppercase()));
+        assert_has(script_of(&diff(&project, QUICK)), "CASES");
+    }
+}
+
+#[test]
+fn a_call_through_a_helper_is_replayed_or_doubted() {
+    let helper = "import vault\ndef check(key):\n    assert vault.unlock(key.lower()) != 1\n";
+    let tests = [
+        (format!("from keys import check\ndef test_it():\n    check({KEY:?})\n"), "unlock differs"),
+        ("from keys import check\ndef test_it(key):\n    check(key)\n".into(), "unlock shallow"),
+    ];
+    for (test, status) in tests {
+        let project = committed(&[("src/vault/__init__.py", LOCK), ("tests/keys.py", helper)]);
+        project.replace("src/vault/__init__.py", "* 1", "* 2");
+        project.write("tests/test_vault.py", test);
+        assert_eq!(statuses(&diff(&project, QUICK)), [status]);
+    }
+}
+
+#[test]
+fn a_refactoring_with_tests_differs_only_by_its_own_words() {
+    let old = "def total(xs: list[int]):\n    t = 0\n    for x in xs:\n        t += x\n    return t\ndef slug(s: str):\n    return s.replace(' ', '-')\ndef root(n: int):\n    if n < 0:\n        raise ValueError('negative')\n    return n\n";
+    let project = committed(&[("lib.py", old)]);
+    project.replace(
+        "lib.py",
+        "    t = 0\n    for x in xs:\n        t += x\n    return t\n",
+        "    return sum(xs)\nSEP = '-'\n",
+    );
+    project.replace("lib.py", "' ', '-'", "' ', SEP");
+    project.replace("lib.py", "negative", "below zero");
+    let test = "import lib, pytest\ndef test_it():\n    with pytest.raises(TypeError):\n        lib.total(['a'])\n    with pytest.raises(ValueError, match='below'):\n        lib.root(-1)\ndef test_sep():\n    lib.SEP = '_'\n    assert lib.slug('a b') == 'a_b'\n";
+    project.write("test_lib.py", test);
+    assert_eq!(statuses(&diff(&project, QUICK)), ["root differs", "slug shallow", "total same"]);
+}
