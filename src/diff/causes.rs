@@ -81,7 +81,7 @@ impl Search<'_, '_> {
         if found.is_empty() && old_repeats {
             match causes.iter().find(|((kind, _), _)| *kind != Likeness::OneSurvives) {
                 Some((_, rows)) => found.extend(self.after_earlier_calls(&rows[0], watch)?),
-                None if causes.is_empty() && !watch.near.is_empty() && !self.deadline.has_passed() => {
+                None if causes.is_empty() && !watch.near.is_empty() => {
                     found.extend(self.on_used_objects(watch)?)
                 }
                 None => {}

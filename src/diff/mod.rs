@@ -33,6 +33,7 @@ mod shadow;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod used_objects;
 mod versions;
 mod watch;
 

@@ -25,6 +25,10 @@ impl Pairs {
         Self { spec: Spec { functions, relations: Vec::new(), ..spec.clone() }, count: spec.functions.len() }
     }
 
+    pub fn originals(&self) -> impl Iterator<Item = FunctionId> {
+        FunctionId::all(&self.spec.functions).take(self.count)
+    }
+
     /// A function's pairs, that with the widest domains last.
     pub fn of(&self, function: FunctionId) -> Vec<FunctionId> {
         FunctionId::all(&self.spec.functions)

@@ -1,5 +1,6 @@
 //! With no target named: the public functions that changed, and those that lead to a change.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
@@ -9,10 +10,13 @@ use super::drafted::skipped_in;
 use super::result::{Compared, shown};
 use crate::init::Draft;
 use crate::lang::FunctionId;
+use crate::languages::Role;
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
 
 /// Besides the functions that changed, this many of their nearest callers are compared.
 const MOST_CALLERS: usize = 20;
+/// Of one class.
+const MOST_FILLERS: usize = 5;
 
 pub struct Scope<'a> {
     changes: &'a Changes,
@@ -117,8 +121,28 @@ impl<'a> Scope<'a> {
         if names.is_empty() {
             draft.functions.clear();
         }
+        self.mark_fillers(draft);
         draft.keep_only(&names);
         rest
+    }
+
+    /// A new object is mostly empty, so some of the methods that change one are kept, to be called first.
+    fn mark_fillers(&self, draft: &mut Draft) {
+        let mut counts = HashMap::<String, usize>::new();
+        for function in &mut draft.functions {
+            let Some(signature) = function.signature.as_ref().filter(|own| own.role == Role::Method) else {
+                continue;
+            };
+            let (container, symbol) = function.place();
+            let alters_receiver = |id: Id| {
+                self.changes.definition(id).alters.contains(self.changes.files[id.0].source.syntax().receiver)
+            };
+            if self.changes.find(container.as_ref(), symbol).into_iter().any(alters_receiver) {
+                let count = counts.entry(signature.class.clone().unwrap_or_default()).or_default();
+                *count += 1;
+                function.fills_objects = *count <= MOST_FILLERS;
+            }
+        }
     }
 
     /// The changed functions to which no compared one leads, and of which `known` says nothing.

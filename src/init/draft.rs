@@ -51,6 +51,8 @@ pub struct DraftFunction {
     pub is_service: bool,
     /// It is there only to make objects for other functions.
     pub is_helper: bool,
+    /// It is a method that changes its object, and stays as a helper while a function takes such objects.
+    pub fills_objects: bool,
     /// What its language said of it.
     pub signature: Option<std::sync::Arc<Signature>>,
     /// A call can leave an optional parameter out and give a later one.

@@ -22,7 +22,8 @@ impl Draft {
                 && self.domains.iter().any(|domain| domain.makers.contains(&other.name))
         };
         let makers = self.functions.iter().filter(|_| !function.needs().is_empty()).filter(is_maker);
-        let helpers = makers.map(|maker| DraftFunction { is_helper: true, ..maker.clone() });
+        let helpers =
+            makers.map(|maker| DraftFunction { is_helper: true, fills_objects: false, ..maker.clone() });
         let own = DraftFunction { is_helper: false, ..function.clone() };
         let mut draft = Self {
             path: self.path.clone(),
@@ -50,6 +51,9 @@ impl Draft {
 
     pub(super) fn drop_unused_helpers(&mut self) {
         let mut waiting: Vec<_> = self.functions.iter().filter(|function| !function.is_helper).collect();
+        let needs = BTreeSet::from_iter(waiting.iter().flat_map(|function| function.needs()));
+        let fillers = self.functions.iter().filter(|function| function.is_helper && function.fills_objects);
+        waiting.extend(fillers.filter(|filler| filler.needs().iter().any(|need| needs.contains(need))));
         let mut used: BTreeSet<String> = waiting.iter().map(|function| function.name.clone()).collect();
         while let Some(function) = waiting.pop() {
             for domain in self.domains.iter().filter(|domain| function.needs().contains(&domain.name)) {

@@ -31,6 +31,8 @@ pub struct Syntax {
     pub declaring_words: &'static [&'static str],
     /// The names of the methods that set an object up.
     pub constructors: &'static [&'static str],
+    /// What a method calls its object.
+    pub receiver: &'static str,
     /// How the names of the methods start that a class's name alone may call.
     pub implicit_methods: Option<&'static str>,
     /// The extension of the files that its sources include, which have no mutants.
@@ -198,6 +200,7 @@ impl Syntax {
         real_types: &["double", "float"],
         declaring_words: &[],
         constructors: &[],
+        receiver: "this",
         implicit_methods: None,
         header: None,
         marker: None,

@@ -15,6 +15,7 @@ pub const SYNTAX: Syntax = Syntax {
     is_typed: false,
     declaring_words: &["yield", "global ", "nonlocal "],
     constructors: &["__init__", "__new__", "__post_init__"],
+    receiver: "self",
     implicit_methods: Some("__"),
     testing: Some(&super::testing::TESTING),
     topics: &[

@@ -222,3 +222,18 @@ fn a_field_that_is_undefined_is_not_one_that_is_missing() {
     project.write("a.js", String::from_iter(functions.map(|(head, _, new)| define(head, new))));
     assert_eq!(statuses(&diff(&project, QUICK)), ["pick differs", "sum differs", "tries differs"]);
 }
+
+#[test]
+fn an_object_is_filled_by_its_other_methods_first() {
+    let python = "class Cart:\n    def __init__(self):\n        self._prices = []\n    def add(self, price: int):\n        self._prices.append(price)\n    \
+        def total(self):\n        return sum(self._prices[:9])\n";
+    let node = "exports.Cart = class Cart {\n  #prices = [];\n  /** @param {number} price */\n  add(price) {\n    this.#prices.push(price);\n  }\n  \
+        total() {\n    return this.#prices.slice(0, 9).length;\n  }\n};\n";
+    for (file, source) in [("cart.py", python), ("cart.js", node)] {
+        let project = committed(&[(file, source)]);
+        project.replace(file, "9", "2");
+        let run = project.run("diff --seed 1 --groups 200");
+        assert_has(&run.stdout, "differs  Cart.total");
+        assert_eq!(run.stdout.matches("add(").count(), 3, "{}", run.stdout);
+    }
+}
