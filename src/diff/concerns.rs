@@ -12,6 +12,8 @@ use crate::languages::syntax::{Syntax, Topic};
 pub struct Concerns {
     /// Those that the old lines and the new ones speak of in other words.
     pub topics: Vec<Topic>,
+    /// The code around the change looks out for `undefined`.
+    pub expects_undefined: bool,
     /// A variable, and a field that is read from it.
     pub fields: IndexSet<[String; 2]>,
     /// A variable, and another by which an item is read from it.
@@ -52,6 +54,7 @@ impl Concerns {
     }
 
     pub fn add(&mut self, other: &Self) {
+        self.expects_undefined |= other.expects_undefined;
         self.topics.extend(&other.topics);
         self.fields.extend(other.fields.iter().cloned());
         self.lookups.extend(other.lookups.iter().cloned());

@@ -273,6 +273,7 @@ fn freedoms(function: &DraftFunction) -> Vec<Freedom> {
     let freedom = |name: &String| {
         let param = declared.clone().find(|param| identifier(&param.name) == *name);
         let is_untyped = param.is_some_and(|param| param.kind.main().is_vague());
+        let is = |kind: TypeKind| param.is_some_and(|param| param.kind.main().kind == kind);
         Freedom {
             name: name.clone(),
             is_bounded: param.is_none_or(|param| param.kind.is_bounded()),
@@ -280,7 +281,8 @@ fn freedoms(function: &DraftFunction) -> Vec<Freedom> {
             may_be_undefined: !function.has_keywords
                 && (is_untyped || param.is_some_and(|param| param.optional)),
             may_hold_undefined: !function.has_keywords
-                && (is_untyped || param.is_some_and(|param| param.kind.main().kind == TypeKind::Options)),
+                && (is_untyped || is(TypeKind::Options) || is(TypeKind::Map)),
+            is_map: is(TypeKind::Map),
         }
     };
     function.params.iter().map(|param| freedom(&param.name)).collect()

@@ -19,6 +19,8 @@ pub struct Freedom {
     /// Whether it may be `undefined`, and whether its fields may.
     pub may_be_undefined: bool,
     pub may_hold_undefined: bool,
+    /// Its type lets it have any keys, as a table does.
+    pub is_map: bool,
 }
 
 impl Freedom {
@@ -56,7 +58,10 @@ fn with_other_leaves(arg: &Value, param: &Freedom, concerns: &Concerns) -> Vec<V
     for (place, leaf) in
         arg.own_leaves().into_iter().enumerate().take(MOST_LEAVES).filter(|_| !arg.holds_recipes())
     {
-        let mut others = param.absences(param.is_untyped && param.may_hold_undefined, concerns);
+        let mut others = param.absences(false, concerns);
+        let is_open = param.may_hold_undefined && (param.is_untyped || param.is_map);
+        let is_expected = concerns.expects_undefined || concerns.has(Topic::Absence);
+        others.extend((is_open && is_expected).then(Value::undefined_argument));
         let is_whole = matches!(leaf, Value::Int(_));
         others.extend((is_whole && concerns.has(Topic::Floats)).then_some(Value::Int((1 << 60) + 3)));
         let empty = match leaf {

@@ -133,7 +133,8 @@ impl Change {
             change.written.extend(if written.is_empty() { vec![place] } else { written });
             change.lines.extend(starts);
         }
-        change.concerns = Concerns::of(source.syntax(), &edited);
+        let expects_undefined = old_whole.contains(crate::lang::recipe::UNDEFINED);
+        change.concerns = Concerns { expects_undefined, ..Concerns::of(source.syntax(), &edited) };
         [change.new_text, _] = edited;
         change.first_line = change.first_line.max(*own.lines.start());
         change

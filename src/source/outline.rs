@@ -58,11 +58,15 @@ impl Source {
         let mut all: Vec<Definition> = Vec::new();
         for routine in &routines {
             let statements = descendants(routine.body).into_iter().filter(runs).map(lines_of).collect();
-            all.push(Definition {
-                is_routine: true,
-                statements,
-                ..self.definition(routine.name, routine.whole)
-            });
+            let mut own =
+                Definition { is_routine: true, statements, ..self.definition(routine.name, routine.whole) };
+            // A method's own name would lead to its namesakes in all other classes.
+            if own.class.is_some()
+                && self.names_in(routine.whole).filter(|name| *name == routine.name).count() == 1
+            {
+                own.mentions.remove(routine.name);
+            }
+            all.push(own);
         }
         let mut waiting = children(self.root());
         while let Some(node) = waiting.pop() {

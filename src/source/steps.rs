@@ -108,7 +108,7 @@ impl Source {
             Some(callee) if node.parent().as_ref().is_some_and(is_bare) => {
                 let arguments = node.child_by_field_name("arguments").map(children).unwrap_or_default();
                 let passed = arguments.into_iter().filter(|argument| self.is(*argument, Part::Variable));
-                passed.chain([callee]).collect()
+                passed.chain(self.owner(callee)).collect()
             }
             _ if self.is(node, Part::Increment) || self.is(node, Part::Deletion) => children(node),
             _ if self.is(node, Part::Binding) => Vec::from_iter(target_of(node)),

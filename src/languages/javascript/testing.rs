@@ -26,7 +26,8 @@ pub static TESTING: Testing = Testing {
     setups: &["before", "beforeAll", "beforeEach"],
     receiver: None,
     is_runners: |name| {
-        ["assert", "expect", "should", "test", "it", "describe", "console", "vi", "jest"].contains(&name)
+        ["assert", "expect", "should", "test", "it", "describe", "bench", "console", "vi", "jest"]
+            .contains(&name)
     },
     error_checks: &[],
     written: |script| {

@@ -199,3 +199,12 @@ fn an_edit_within_a_statement_is_the_line_shown_and_a_comment_is_none() {
     let wanted = json!([{"file": "code.py", "line": 5, "text": "n + 2,", "was": "n + 1,"}]);
     assert_eq!(diff(&project, QUICK)["differences"][0]["lines"], wanted);
 }
+
+#[test]
+fn a_constructor_does_not_lead_to_those_of_other_classes() {
+    let class =
+        |name: &str| format!("class {name}:\n    def __init__(self, n: int):\n        self.{name} = n\n");
+    let project = committed(&[("code.py", &(class("A") + &class("B")))]);
+    project.replace("code.py", "self.A = n", "self.A = n + 0");
+    assert_eq!(statuses(&diff(&project, QUICK)), ["A same"]);
+}

@@ -214,13 +214,21 @@ fn a_field_that_is_undefined_is_not_one_that_is_missing() {
             "const { a, b } = { a: 1, b: 2, ...o }; return a + b",
         ),
         ("tries = (o)", "return [o.n === undefined ? 3 : o.n]", "return ['n' in o ? o.n : 3]"),
+        (
+            "names = (o)",
+            "return Object.keys(o).filter((k) => o[k] !== undefined).join()",
+            "return Object.keys(o).map((k, i) => (o[k] !== undefined ? (i ? ',' : '') + k : '')).join('')",
+        ),
         ("pick = (o, k)", "return o[k] === undefined ? 'none' : o[k]", "return k in o ? o[k] : 'none'"),
     ];
     let define = |head: &str, body: &str| format!("exports.{head} => {{\n  {body};\n}};\n");
     let project =
         committed(&[("a.js", &String::from_iter(functions.map(|(head, old, _)| define(head, old))))]);
     project.write("a.js", String::from_iter(functions.map(|(head, _, new)| define(head, new))));
-    assert_eq!(statuses(&diff(&project, QUICK)), ["pick differs", "sum differs", "tries differs"]);
+    assert_eq!(
+        statuses(&diff(&project, QUICK)),
+        ["names differs", "pick differs", "sum differs", "tries differs"]
+    );
 }
 
 #[test]
