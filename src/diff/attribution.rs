@@ -26,6 +26,14 @@ pub fn add_differences(functions: &mut Vec<Compared>, replays: &Replays, changes
             functions.push(Compared::skipped(&name, ""));
             functions.len() - 1
         });
+        // It ran the same lines, on inputs that could not show what the test does.
+        let is_doubted = |other: &&mut Compared| {
+            other.standing == Standing::Same && ran.iter().any(|id| other.vouched.contains(id))
+        };
+        for other in functions.iter_mut().filter(is_doubted) {
+            other.standing = Standing::Shallow;
+            other.reason += &format!(", but a change that it runs differs in {test}");
+        }
         let function = &mut functions[at];
         function.vouched.extend(ran);
         if function.has_example_from_tests

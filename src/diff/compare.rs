@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::changes::Changes;
-use super::deadline::Deadline;
+use super::deadline::{Deadline, LATE};
 use super::edges::Freedom;
 use super::pairs::Pairs;
 use super::result::{Compared, Standing, shown};
@@ -39,6 +39,14 @@ pub struct Settings<'a> {
     pub deadline: &'a Deadline,
     pub cancel: &'a Cancel,
     pub progress: &'a Progress,
+}
+
+impl Settings<'_> {
+    /// Many functions share the effort of a few, so that a change to a busy helper is answered as soon.
+    pub fn groups_for(&self, functions: usize) -> usize {
+        let shared = (FEW_FUNCTIONS * USUAL_GROUPS / functions.max(1)).clamp(LEAST_GROUPS, USUAL_GROUPS);
+        if self.groups == USUAL_GROUPS && self.time.is_none() { shared } else { self.groups }
+    }
 }
 
 /// A spec whose functions have been loaded in both versions.
@@ -188,13 +196,7 @@ fn compare_in_zone(
     let turns = ready.len().div_ceil(jobs).max(1) as u32;
     let time =
         settings.time.map_or((USUAL_TOTAL / turns).clamp(USUAL_TIME / 6, USUAL_TIME), |time| time / turns);
-    // Many functions share the effort of a few, so that a change to a busy helper is answered as soon.
-    let is_usual = settings.groups == USUAL_GROUPS && settings.time.is_none();
-    let groups = if is_usual {
-        (FEW_FUNCTIONS * USUAL_GROUPS / ready.len().max(1)).clamp(LEAST_GROUPS, USUAL_GROUPS)
-    } else {
-        settings.groups
-    };
+    let groups = settings.groups_for(ready.len());
     let (settings, is_one_of_many) = (Settings { groups, ..settings }, ready.len() > FEW_FUNCTIONS);
     let mut blanks: Vec<_> = (0..jobs).map(|_| (new.fork(), old.fork())).collect();
     let deadline = settings.deadline;
@@ -203,10 +205,7 @@ fn compare_in_zone(
         ready.iter().enumerate(),
         |(new, old), (turn, (function, files))| {
             if deadline.has_passed() && turn >= jobs {
-                return Compared::skipped(
-                    &spec.functions[*function].label(),
-                    "`--time` ran out before its turn",
-                );
+                return Compared::skipped(&spec.functions[*function].label(), LATE);
             }
             let (mut session, file) = (new.fork(), files.as_ref().map(|files| files[0].as_path()));
             let mut search = Search {

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 /// A step that has begun gets at least this, so that what it found is not lost.
 const LEAST_STEP: Duration = Duration::from_millis(200);
 
+pub const LATE: &str = "`--time` ran out before its turn";
+
 pub struct Deadline {
     time: Option<Duration>,
     start: OnceLock<Instant>,

@@ -75,6 +75,14 @@ impl Drafted {
         .collect()
     }
 
+    /// With these functions alone, and what makes their objects.
+    pub fn only(&self, names: &[String]) -> Self {
+        let mut draft = self.draft.clone();
+        draft.functions.retain(|_| !names.is_empty());
+        draft.keep_only(names);
+        Self { draft, old: self.old.clone() }
+    }
+
     /// Compares the functions that are no helpers. Without `changes`, their packages are searched for them.
     pub fn compare(
         mut self,

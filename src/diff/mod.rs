@@ -5,6 +5,7 @@ mod accounting;
 mod added_tests;
 mod attribution;
 mod borrowing;
+mod callers;
 mod causes;
 mod changes;
 mod compare;

@@ -1,17 +1,19 @@
 //! With no target named: from a project's changed files to the functions that they affect, and back.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::accounting::Ledger;
 use super::added_tests::added_tests;
 use super::attribution::{add_differences, add_doubts};
+use super::callers::nearest_first;
 use super::changes::Changes;
 use super::compare::{Guesses, Loads, Settings, compare};
 use super::drafted::Drafted;
 use super::edits::digest;
 use super::files::{below, is_product_code};
-use super::replay::replay;
+use super::replay::{Replays, replay};
 use super::result::{Compared, FileReport, FileStatus, Standing, shown};
 use super::revision::Revision;
 use super::scope::Scope;
@@ -32,12 +34,13 @@ pub fn of_project(
     let tests = added_tests(&survey);
     let read = tests.iter().flat_map(|(test, additions)| test.added_tests(&additions.lines));
     let loading = Loading { shown: &Vec::from_iter(loading.shown.iter().cloned().chain(read)), ..loading };
-    let (compared, replays) = std::thread::scope(|threads| {
-        let replays = threads.spawn(|| replay((&survey, &tests), &changes, loading.is_confined, settings));
-        let compared = affected(&changes, specs, loading, settings);
-        (compared, replays.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let (mut all, commands) = compared?;
+    let (mut all, commands, replays) = std::thread::scope(|threads| {
+        let thread = threads.spawn(|| replay((&survey, &tests), &changes, loading.is_confined, settings));
+        let replays =
+            LazyCell::new(|| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let (all, commands) = affected(&changes, specs, || &*replays, loading, settings)?;
+        Ok::<_, SpecError>((all, commands, Replays::clone(&replays)))
+    })?;
     add_differences(&mut all, &replays, &changes);
     // A recorded run has given the calls that could not be replayed.
     if loading.tests.is_none() {
@@ -62,9 +65,10 @@ pub fn of_project(
 /// Each file that a command names, with whether that command was compared.
 type CommandFiles = Vec<(PathBuf, bool)>;
 
-fn affected(
+fn affected<'r>(
     changes: &Changes,
     specs: &[Spec],
+    replays: impl FnOnce() -> &'r Replays,
     loading: Loading<'_>,
     settings: Settings<'_>,
 ) -> Result<(Vec<Compared>, CommandFiles), SpecError> {
@@ -92,8 +96,9 @@ fn affected(
     if !targets.is_empty() {
         let mut drafted = Drafted::of(&targets, Loading { is_lenient: true, ..loading }, settings)?;
         all.extend(drafted.removed());
-        all.extend(scope.narrow(&mut drafted.draft));
-        all.extend(drafted.compare(Some(changes), settings)?);
+        let (candidates, rest) = scope.choose_drafted(&mut drafted.draft);
+        all.extend(rest);
+        all.extend(nearest_first((&drafted, candidates), changes, replays, settings)?);
     }
     all.extend(scope.orphans(&all));
     Ok((all, commands))

@@ -31,13 +31,14 @@ const MOST_EXAMPLES: usize = 3;
 const MOST_TRACED: usize = 40;
 const MOST_FATAL: usize = 2;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Replays {
     pub found: Vec<Found>,
     /// The name that a test calls, and why that call was not compared.
     pub doubts: Vec<(String, String)>,
 }
 
+#[derive(Clone)]
 pub struct Found {
     pub callee: Option<String>,
     /// The definitions whose changed lines it ran.

@@ -18,6 +18,15 @@ const MOST_CALLERS: usize = 20;
 /// Of one class.
 const MOST_FILLERS: usize = 5;
 
+pub struct Candidate {
+    /// As the draft has it, and as a report does.
+    pub name: String,
+    pub label: String,
+    pub is_caller: bool,
+    /// The changes that it may lead to.
+    pub near: Vec<Id>,
+}
+
 pub struct Scope<'a> {
     changes: &'a Changes,
     /// With the number of steps to a change.
@@ -92,8 +101,8 @@ impl<'a> Scope<'a> {
         files.chain(self.wanted().filter_map(operator)).collect::<IndexSet<_>>().into_iter().collect()
     }
 
-    /// Keeps in the draft only what a change can reach. Gives what there is to say of the rest.
-    pub fn narrow(&mut self, draft: &mut Draft) -> Vec<Compared> {
+    /// The draft's functions that a change can reach, the nearest first; and what there is to say of the rest.
+    pub fn choose_drafted(&mut self, draft: &mut Draft) -> (Vec<Candidate>, Vec<Compared>) {
         let mut near: Vec<(usize, Vec<Id>, String, String)> = Vec::new();
         for function in draft.functions.iter().filter(|function| !function.is_helper) {
             let (container, symbol) = function.place();
@@ -117,13 +126,14 @@ impl<'a> Scope<'a> {
                 || self.affected.keys().any(|&id| self.changes.definition(id).name == last)
         };
         rest.extend(skipped_in(&draft.skipped).filter(|compared| is_affected(&compared.name)));
-        let names: Vec<String> = near.into_iter().map(|(_, _, name, _)| name).collect();
-        if names.is_empty() {
-            draft.functions.clear();
-        }
         self.mark_fillers(draft);
-        draft.keep_only(&names);
-        rest
+        let candidate = |(steps, ids, name, label): (usize, Vec<Id>, _, _)| Candidate {
+            name,
+            label,
+            is_caller: steps > 0,
+            near: self.changes.reachable(&ids),
+        };
+        (near.into_iter().map(candidate).collect(), rest)
     }
 
     /// A new object is mostly empty, so some of the methods that change one are kept, to be called first.

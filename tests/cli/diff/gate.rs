@@ -83,3 +83,13 @@ fn a_file_that_only_the_old_folder_has_is_removed() {
         Project::new(&[("old/a.py", "A = 1\n"), ("old/b.py", "def f():\n    pass\n"), ("a.py", "A = 1\n")]);
     assert_eq!(statuses(&diff(&project, "--against ./old")), ["b.py removed"]);
 }
+
+#[test]
+fn far_callers_are_compared_unless_their_change_is_known_to_differ() {
+    let callers = String::from_iter((1..7).map(|n| format!("def f{n}(x: int):\n    return f{}(x)\n", n - 1)));
+    let project = committed(&[("code.py", &format!("def f0(x: int):\n    return x + 1\n{callers}"))]);
+    project.replace("code.py", "x + 1", "1 + x");
+    assert_eq!(statuses(&diff(&project, QUICK))[5..], ["f5 same", "f6 same"]);
+    project.replace("code.py", "1 + x", "2 + x");
+    assert_eq!(statuses(&diff(&project, QUICK))[4..], ["f4 differs", "f5 skipped", "f6 skipped"]);
+}

@@ -204,3 +204,15 @@ fn a_refactoring_with_tests_differs_only_by_its_own_words() {
     project.write("test_lib.py", test);
     assert_eq!(statuses(&diff(&project, QUICK)), ["root differs", "slug shallow", "total same"]);
 }
+
+#[test]
+fn no_function_is_the_same_that_runs_a_change_which_a_test_shows() {
+    let source = format!("{LOCK}def enter(key: str):\n    return unlock(key)\n");
+    let project = committed(&[("vault.py", &source)]);
+    project.replace("vault.py", "* 1", "* 2");
+    project.write(
+        "test_vault.py",
+        format!("import vault\ndef test_it():\n    assert vault.enter({KEY:?}.lower())\n"),
+    );
+    assert_eq!(statuses(&diff(&project, QUICK)), ["enter differs", "unlock shallow"]);
+}
