@@ -135,7 +135,7 @@ fn is_misnamed(path: &Path, file: &Path) -> bool {
             .is_ok_and(|text| !regex!(r"def test|pytest|unittest").is_match(&text))
 }
 
-/// Whether a line of import has the file's name, and that of its folder if it is the folder that sets it aside.
+/// Whether a line of import has the file's name, and that of the folder which sets it aside, if one does.
 fn imports_file(line: &str, path: &Path) -> bool {
     let has = |name: Option<&std::ffi::OsStr>| {
         let mut words = line.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter));
@@ -143,5 +143,6 @@ fn imports_file(line: &str, path: &Path) -> bool {
     };
     let (folder, stem) = (path.parent().and_then(Path::file_name), path.file_stem());
     let is_entry = stem.is_some_and(|stem| stem == "__init__" || stem == "index");
-    (is_entry || has(stem)) && (!is_aside(&path.with_file_name("any")) && !is_entry || has(folder))
+    let setting_aside = path.ancestors().skip(1).filter(|folder| is_aside(&folder.join("any"))).last();
+    has(if is_entry { folder } else { stem }) && setting_aside.is_none_or(|folder| has(folder.file_name()))
 }

@@ -208,3 +208,12 @@ fn a_constructor_does_not_lead_to_those_of_other_classes() {
     project.replace("code.py", "self.A = n", "self.A = n + 0");
     assert_eq!(statuses(&diff(&project, QUICK)), ["A same"]);
 }
+
+#[test]
+fn a_test_that_is_named_and_placed_like_its_code_is_no_part_of_that() {
+    let files =
+        [("index.js", "exports.a = require('./parts/a');\n"), ("parts/a.js", ""), ("test/parts/a.js", "")];
+    let project = committed(&files);
+    project.write("test/parts/a.js", "require('../../parts/a');\n");
+    assert_eq!(files_of(&diff(&project, QUICK)), ["test/parts/a.js inert"]);
+}
