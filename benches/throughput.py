@@ -61,7 +61,7 @@ def structured() -> None:
         assert all(report["relations"][0]["status"] == "holds" for report, _ in runs)
         return GROUPS // 10 / min(seconds for _, seconds in runs)
 
-    for kind in ("records", "text", "integers"):
+    for kind in ("records", "summaries", "text", "integers", "top_three"):
         loop, hypothesis = (max(peer_rate(PYTHON, peers, it, kind) for _ in range(3)) for it in ("loop", "hypothesis"))
         print(f"{kind}: bare loop {loop:,.0f} groups/s, Hypothesis {hypothesis:,.0f}")
         for language, spec in specs.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as some
-from structured import ordered, slug, total
+from structured import largest, ordered, slug, summary, total
 
 RANGES = {"id": (0, 999), "price": (1, 9999), "quantity": (1, 9)}
 # For each kind of data: the relation, a plain draw, and Hypothesis's strategy.
@@ -17,6 +17,16 @@ KINDS: dict[str, Any] = {
         lambda orders: total(orders[::-1]) == total(orders),
         lambda: [{key: randint(*bounds) for key, bounds in RANGES.items()} for _ in range(randint(0, 10))],
         some.lists(some.fixed_dictionaries({key: some.integers(*it) for key, it in RANGES.items()}), max_size=10),
+    ),
+    "summaries": (
+        lambda lines: summary(lines[::-1]) == summary(lines),
+        lambda: [{"qty": randint(1, 9), "price": randint(1, 9999)} for _ in range(randint(0, 10))],
+        some.lists(some.fixed_dictionaries({"qty": some.integers(1, 9), "price": some.integers(1, 9999)}), max_size=10),
+    ),
+    "top_three": (
+        lambda numbers: largest(numbers[::-1]) == largest(numbers),
+        lambda: [randint(-1000, 1000) for _ in range(randint(0, 20))],
+        some.lists(some.integers(-1000, 1000), max_size=20),
     ),
     "text": (
         lambda text: slug(slug(text)) == slug(text),

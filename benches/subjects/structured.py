@@ -1,4 +1,4 @@
-"""Three cheap functions of structured values, so that a benchmark measures the tool and not them."""
+"""Cheap functions of structured values, so that a benchmark measures the tool and not them."""
 
 
 def total(orders: list[dict[str, int]]) -> int:
@@ -11,3 +11,11 @@ def slug(text: str) -> str:
 
 def ordered(numbers: list[int]) -> list[int]:
     return sorted(numbers)
+
+
+def summary(lines: list[dict[str, int]]) -> dict[str, int]:
+    return {"n": len(lines), "sum": sum(line["qty"] * line["price"] for line in lines)}
+
+
+def largest(numbers: list[int]) -> list[int]:
+    return sorted(numbers)[-3:]

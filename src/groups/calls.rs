@@ -278,8 +278,16 @@ impl Host for Recorder<'_> {
     }
 
     fn for_recipe(&mut self, function: FunctionId, mut args: Vec<Value>) -> Result<Option<Vec<Value>>, Stop> {
-        let can_wait =
-            self.functions[function].has_objects() && !self.is_sequential() && self.catching.is_none();
+        let declared = &self.functions[function];
+        // A constraint may ask for an object's fields, which only building it tells.
+        let can_be_unbuilt = |recipe: &&Recipe| {
+            let is_near = |home: FunctionId| self.functions[home].location.shares_process(&declared.location);
+            recipe.home.is_none_or(|home| is_near(home) && declared.requires.is_empty())
+        };
+        let can_wait = declared.has_objects()
+            && !self.is_sequential()
+            && self.catching.is_none()
+            && Value::recipes(&args).iter().all(can_be_unbuilt);
         Ok((can_wait && self.prepare(function, &mut args)?).then_some(args))
     }
 

@@ -177,3 +177,43 @@ fn after_must_name_an_argument() {
         project("python", "r = { holds = 'after(p.push(1), q) == q', vars = ['p: pile', 'q: pile'] }");
     assert_has(&project.refusal("check"), "a call and one of its arguments");
 }
+
+#[test]
+fn a_chain_that_is_run_in_one_request_keeps_its_verdict() {
+    let source = "
+class Bag:
+    def __init__(self, n):
+        self.n = n
+    def add(self, by):
+        return Bag(self.n + by)
+    def touch(self):
+        pass
+def f(bag):
+    return bag.n
+def nothing(bag):
+    pass
+def broken(n):
+    raise KeyError(n)
+";
+    let rest = "params = ['bag: result_of(Bag)']
+[functions]
+Bag = { python = 'code.py:Bag', params = ['n: int(0, 999)'] }
+broken = { python = 'code.py:broken', params = ['n: int(0, 999)'], rejects = ['KeyError'] }
+huge = { python = 'code.py:f', params = ['bag: result_of(Bag)'], requires = ['bag.n > 5000'] }
+nothing = { python = 'code.py:nothing', params = ['bag: result_of(Bag)'] }
+[vars]
+a = 'result_of(Bag)'
+lost = 'result_of(broken)'
+k = 'int(1, 9)'
+[relations]
+true_chain = 'a.add(by=k + 1).add(by=-k - 1) == a'
+true_call = 'f(a.add(k)) == f(a) + k'
+false_chain = 'a.add(by=k).add(by=-1) == a'
+false_call = 'f(a.add(k)) == f(a)'
+empty_itself = 'f(a) == f(a)'
+empty_nothing = 'nothing(a.add(k)) == nothing(a)'
+empty_required = 'huge(a.add(k)) == huge(a) + k'
+empty_maker = 'raises(lost.touch())'
+";
+    Project::python(source, rest).expect_named_verdicts(1, "--groups 200");
+}

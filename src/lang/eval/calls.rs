@@ -19,7 +19,13 @@ impl Evaluator<'_> {
             Callee::Builtin(builtin) => self.builtin(builtin, call, None, span),
             Callee::Method(builtin) => self.method(call, *builtin, span),
             Callee::After => self.after(call, span),
-            Callee::Raises(stance) => self.raises(call, *stance),
+            Callee::Raises(stance) => {
+                // In a chain, an error of an object's maker would pass for that of the call.
+                let fuses_steps = std::mem::take(&mut self.fuses_steps);
+                let result = self.raises(call, *stance);
+                self.fuses_steps = fuses_steps;
+                result
+            }
             Callee::Sequence(step) => self.sequence(*step, call, span),
             Callee::Unbound => Err(at(span)(Fault::new(format!("unknown function `{}`", call.name)))),
         }
