@@ -67,3 +67,11 @@ fn ctrl_c_ends_a_run_whose_call_never_returns() {
         let _ = std::fs::remove_file(project.path("started"));
     }
 }
+
+#[test]
+fn a_short_time_is_spent_on_some_of_many_functions() {
+    let source = String::from_iter((0..60).map(|n| format!("def f{n}(a: float):\n    return a * {n}\n")));
+    let report =
+        Project::new(&[("many.py", &source)]).run("discover many.py --time 4s --jobs 2 --format json").json();
+    assert_eq!(report.to_string().matches("has no room for it").count(), 48);
+}

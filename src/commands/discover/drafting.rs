@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::request::{Drafting, Request};
+use super::request::{Drafting, NO_ROOM, Request};
 use super::stages::part_of;
 use crate::commands::refusal::all_known;
 use crate::commands::{Context, Event, Refusal, outputs, specs};
@@ -76,7 +76,14 @@ fn of_code(paths: &[PathBuf], request: &Request, context: &Context<'_>) -> Resul
     }
     all_known(&request.only, "function", draft.functions.iter().map(|function| function.name.as_str()))?;
     draft.keep_only(&request.only);
-    let drafting = learn(&mut draft, request, context)?;
+    let own = draft.functions.iter().filter(|function| !function.is_helper);
+    let mut own = Vec::from_iter(own.map(|function| (function.name.clone(), function.label())));
+    let late = own.split_off(request.room(context.jobs).min(own.len()));
+    if !late.is_empty() {
+        draft.keep_only(&Vec::from_iter(own.into_iter().map(|(name, _)| name)));
+    }
+    let mut drafting = learn(&mut draft, request, context)?;
+    drafting.left_out.extend(late.iter().map(|(_, label)| Exploration::skipped(label, NO_ROOM)));
     Ok((Spec::parse(&draft.path, draft.to_toml())?, drafting))
 }
 

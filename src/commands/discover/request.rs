@@ -37,6 +37,20 @@ pub struct Request {
     pub url: Option<String>,
 }
 
+/// Of one core's time, the least that tells something about a function.
+const LEAST_TIME: Duration = Duration::from_millis(700);
+/// So few share even a short time.
+const FEW_FUNCTIONS: usize = 12;
+pub(super) const NO_ROOM: &str = "`--time` has no room for it; raise that, or name it with `--only`";
+
+impl Request {
+    /// How many functions are explored. A short `--time` is spent on some, since a moment for each would show nothing.
+    pub(super) fn room(&self, jobs: usize) -> usize {
+        let fitting = |time: Duration| (jobs as f64 * time.div_duration_f64(LEAST_TIME)) as usize;
+        self.time.filter(|_| !self.is_read).map_or(usize::MAX, |time| fitting(time).max(FEW_FUNCTIONS))
+    }
+}
+
 /// What becomes of the relations that hold, and so how well they are checked first.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Purpose {

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::request::{Drafting, Purpose, Request};
+use super::request::{Drafting, NO_ROOM, Purpose, Request};
 use crate::commands::Context;
 use crate::discover::{self, Discovery, Found, Options, Vetting};
+use crate::engine::Exploration;
 use crate::lang::FunctionId;
 use crate::spec::{RelationText, Spec, SpecError};
 use crate::target::Cancel;
@@ -63,7 +64,8 @@ impl Stages<'_> {
                 && [&only, &own].into_iter().flatten().all(|names| names.contains(name))
                 && request.explain.as_ref().is_none_or(|explained| explained == name)
         };
-        let chosen: Vec<FunctionId> = FunctionId::all(&spec.functions).filter(is_chosen).collect();
+        let mut chosen: Vec<FunctionId> = FunctionId::all(&spec.functions).filter(is_chosen).collect();
+        let late = chosen.split_off(request.room(context.jobs).min(chosen.len()));
         #[cfg(feature = "cli")]
         let crashes = drafting.unconstrained.crashes(
             &Vec::from_iter(chosen.iter().filter(|_| own.is_none()).map(|&id| &spec.functions[id].name)),
@@ -85,6 +87,9 @@ impl Stages<'_> {
             discover::discover(&mut session, &chosen, &options, &context.cancel)
         })?;
         discovery.adopt_crashes(spec, crashes);
+        discovery
+            .functions
+            .extend(late.iter().map(|&id| Exploration::skipped(&spec.functions[id].label(), NO_ROOM)));
         Ok(discovery)
     }
 
