@@ -103,6 +103,8 @@ pub struct Variant {
     /// Which of the mutants compiled into `text` is on; 0 for none.
     pub switch: usize,
     pub traces: bool,
+    /// It is enough to tell one line of each routine that is entered, which may be much quicker.
+    pub is_coarse: bool,
     /// The code keeps state that one mutant could leave for the next.
     pub needs_restart: bool,
 }

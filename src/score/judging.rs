@@ -19,6 +19,9 @@ const FATAL_SHARE: f64 = 0.399;
 /// To find a first kill, each relation's groups are run up to these places in turn, since most mutants die early.
 const ROUNDS: [usize; 3] = [4, 32, usize::MAX];
 
+/// Of a sample that never enters the mutant's routine. They would show state that it leaves in a library.
+const CALLS_APART: usize = 16;
+
 /// How one mutant is to be judged.
 #[derive(Clone, Copy)]
 pub struct Trial<'t> {
@@ -200,10 +203,19 @@ impl MutantRun<'_> {
     }
 
     fn compare_samples(&mut self) -> Result<(), Halt> {
-        let unchanged = self.trial.unchanged;
-        for sample in &unchanged.samples {
+        let Trial { unchanged, seeded, .. } = self.trial;
+        let is_trusted = seeded.shortcuts.trusts_reach && seeded.shortcuts.trusts_samples;
+        let is_apart = |at: usize| seeded.samples_apart.contains(&at);
+        let mut samples = Vec::from_iter(unchanged.samples.iter().enumerate());
+        samples.sort_by_key(|(at, _)| is_apart(*at));
+        for (at, sample) in samples {
+            let count = if is_trusted && is_apart(at) {
+                CALLS_APART.min(sample.calls.len())
+            } else {
+                sample.calls.len()
+            };
             let (name, mut rest, mut size) =
-                (&unchanged.spec.functions[sample.function].name, &sample.calls[..], 16);
+                (&unchanged.spec.functions[sample.function].name, &sample.calls[..count], 16);
             while let Some(chunk) = rest
                 .split_off(..size.min(rest.len()))
                 .filter(|it| !it.is_empty() && self.mutant.status == Status::NoDifference)

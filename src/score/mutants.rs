@@ -164,6 +164,7 @@ fn of_source(
         .map_or(Memory::UntilRestart, |traces| traces.memory(&source.path));
     let shortcuts = Shortcuts {
         trusts_reach: memory == Memory::None && !unchanged.is_stateful(),
+        trusts_samples: !alters_module(source, routines),
         shares_process: memory != Memory::UntilRestart,
     };
     let patience = unchanged.slowest.as_secs_f64().max(LEAST_PATIENCE);
@@ -175,6 +176,10 @@ fn of_source(
             .then(|| swappable(source, routine, patience))
     };
     let swaps: Vec<Option<Arc<Swappable>>> = routines.iter().map(swappable).collect();
+    let apart = |routine: &Routine<'_>| {
+        Some(traces.as_ref()?.samples_apart(&source.path, &routine.whole.byte_range()))
+    };
+    let apart = Vec::from_iter(routines.iter().map(|routine| apart(routine).unwrap_or_default()));
     let seed = |(at, mutation): (usize, Mutation)| {
         let start = source.text[..mutation.range.start].rfind('\n').map_or(0, |at| at + 1);
         let end = source.text[mutation.range.end..]
@@ -199,14 +204,23 @@ fn of_source(
         let reach = traces.as_mut().and_then(|traces| traces.reach(&index, &[mutation.range.start]));
         let acts_in_calls = !is_declaration && reach.as_ref().is_some_and(|reach| !reach.runs_at_load);
         let shortcuts = Shortcuts { trusts_reach: shortcuts.trusts_reach && acts_in_calls, ..shortcuts };
-        let swap = swaps[mutation.routine].clone();
+        let (swap, samples_apart) = (swaps[mutation.routine].clone(), apart[mutation.routine].clone());
         let change = built.clone().map_or_else(
             || Change::Edit(source.clone(), mutation, swap),
             |built| Change::Variant(Variant { switch: at + 1, ..built }),
         );
-        Seeded { mutant, change, reach, is_untraced: traces.is_none(), shortcuts }
+        Seeded { mutant, change, reach, samples_apart, is_untraced: traces.is_none(), shortcuts }
     };
     all.into_iter().enumerate().map(seed).collect()
+}
+
+fn alters_module(source: &Source, routines: &[Routine<'_>]) -> bool {
+    let outline = source.outline();
+    let outer =
+        outline.iter().flat_map(|own| own.class.iter().chain(own.class.is_none().then_some(&own.name)));
+    let outer = BTreeSet::from_iter(outer.map(String::as_str).chain(["cls"]));
+    let mut mutated = outline.iter().filter(|own| routines.iter().any(|routine| routine.name == own.name));
+    mutated.any(|own| own.alters.iter().any(|name| outer.contains(name.as_str())))
 }
 
 fn swappable(source: &Source, routine: &Routine<'_>, patience: f64) -> Arc<Swappable> {
@@ -324,5 +338,12 @@ fn hand_made(original: &Arc<Source>, faulty: &Source, path: &Path, traces: Optio
         ..Mutant::default()
     };
     let change = Change::Variant(original.variant(faulty.text.as_str()));
-    Seeded { mutant, change, reach, is_untraced: false, shortcuts: Shortcuts::default() }
+    Seeded {
+        mutant,
+        change,
+        reach,
+        samples_apart: Vec::new(),
+        is_untraced: false,
+        shortcuts: Shortcuts::default(),
+    }
 }

@@ -39,8 +39,9 @@ pub fn distortions(unchanged: &Original<'_>, function: FunctionId) -> Vec<Seeded
             mutant,
             change: Change::Output(Arc::new(distortion)),
             reach: None,
+            samples_apart: Vec::new(),
             is_untraced: false,
-            shortcuts: Shortcuts { trusts_reach: false, shares_process: true },
+            shortcuts: Shortcuts { trusts_samples: false, trusts_reach: false, shares_process: true },
         })
     };
     regions.iter().flat_map(|region| kinds.iter().filter_map(|fault| seed(region, fault))).collect()

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::original::Original;
+use super::sample::Sample;
 use crate::groups::CallRecord;
 use crate::lang::{FunctionId, Value};
 use crate::source::{SiteKind, Source, Tracer};
@@ -43,6 +44,8 @@ pub struct Traces {
     tracer: Tracer,
     /// For each relation: by site, the places of the groups that pass it.
     passing: Vec<HashMap<usize, Vec<usize>>>,
+    /// For each function's sample, a site of each routine that it enters. `None` where that is not known.
+    sampled: Vec<Option<HashSet<usize>>>,
     /// The files of which other statements ran when the calls were repeated; and when the code had been loaded again.
     remembering: [HashSet<PathBuf>; 2],
     known: HashMap<Vec<usize>, Arc<Reach>>,
@@ -118,6 +121,7 @@ impl Traces {
         let (first, second) = (trace(&mut tracer, &calls)?, trace(&mut tracer, &calls)?);
         let loaded_again = tracer.load()?;
         let third = trace(&mut tracer, &calls)?;
+        let sampled = sample_sites(&mut tracer, &unchanged.samples)?;
         tracer.stop();
         let file_of = |site: &usize| tracer.sites[*site].path.clone();
         let mut remembering = [second, third].map(|later| {
@@ -134,7 +138,7 @@ impl Traces {
                 groups.extend((groups.last() != Some(group)).then_some(*group));
             }
         }
-        Ok(Self { tracer, passing, remembering, known: HashMap::new() })
+        Ok(Self { tracer, passing, sampled, remembering, known: HashMap::new() })
     }
 
     pub fn memory(&self, path: &Path) -> Memory {
@@ -167,6 +171,17 @@ impl Traces {
             .iter()
             .map(|&site| &self.tracer.sites[site])
             .any(|site| site.path == path && text.contains(&site.range.start))
+    }
+
+    /// The places of the samples that never enter the routine at these bytes.
+    pub fn samples_apart(&self, path: &Path, routine: &Range<usize>) -> Vec<usize> {
+        let is_in = |site: &usize| {
+            let site = &self.tracer.sites[*site];
+            site.path == path && site.range.start < routine.end && routine.start < site.range.end
+        };
+        (0..self.sampled.len())
+            .filter(|&at| self.sampled[at].as_ref().is_some_and(|sites| !sites.iter().any(is_in)))
+            .collect()
     }
 
     /// The statements of a file, by their first bytes.
@@ -205,6 +220,19 @@ impl Traces {
         });
         Some(reach.clone())
     }
+}
+
+fn sample_sites(tracer: &mut Tracer, samples: &[Sample]) -> Result<Vec<Option<HashSet<usize>>>, Halt> {
+    if samples.len() == 1 || tracer.has_lost_calls {
+        return Ok(Vec::new());
+    }
+    tracer.coarsen()?;
+    let sites = |sample: &Sample| {
+        let rows = Vec::from_iter(sample.calls.iter().map(|(args, _)| &args[..]));
+        let sites = HashSet::from_iter(tracer.trace(sample.function, &rows)?);
+        Ok((!std::mem::take(&mut tracer.has_lost_calls)).then_some(sites))
+    };
+    samples.iter().map(sites).collect()
 }
 
 /// The sites that each call passes.

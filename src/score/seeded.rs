@@ -28,6 +28,8 @@ pub struct Seeded {
     pub change: Change,
     /// `None` where it is not known.
     pub reach: Option<Arc<Reach>>,
+    /// The places of the samples that never enter its routine.
+    pub samples_apart: Vec<usize>,
     /// Its file could not be traced, so it may be code that nothing runs.
     pub is_untraced: bool,
     pub shortcuts: Shortcuts,
@@ -38,6 +40,8 @@ pub struct Seeded {
 pub struct Shortcuts {
     /// Only the groups that run its statement can be affected.
     pub trusts_reach: bool,
+    /// Nor does the code change its module's variables, through which other functions could be affected.
+    pub trusts_samples: bool,
     /// It may follow another mutant in one process.
     pub shares_process: bool,
 }

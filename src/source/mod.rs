@@ -146,6 +146,7 @@ impl Source {
             text: text.into(),
             switch: 0,
             traces: false,
+            is_coarse: false,
             needs_restart: false,
         }
     }

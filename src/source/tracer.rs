@@ -72,6 +72,12 @@ impl Tracer {
         Ok(sites)
     }
 
+    /// From now on a routine that is entered may show only one of its sites.
+    pub fn coarsen(&mut self) -> Result<(), Halt> {
+        self.variant.is_coarse = true;
+        self.load().map(drop)
+    }
+
     /// Ends its processes, and keeps the sites.
     pub fn stop(&mut self) {
         self.lab.restart();

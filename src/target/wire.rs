@@ -142,6 +142,7 @@ pub enum Request<'a> {
         text: &'a str,
         switch: usize,
         traces: bool,
+        coarse: bool,
     },
     /// With no `routine`, it takes the last swap back.
     Swap {

@@ -93,6 +93,7 @@ impl Worker {
                 text: if self.launch.build.is_none() { &variant.text } else { "" },
                 switch: variant.switch,
                 traces: variant.traces,
+                coarse: variant.is_coarse,
             };
             let must_restart = self.request::<LoadReply>(callee, &request, cancel)?.restart;
             self.life = self.life.take().filter(|_| !must_restart).map(|life| Life {

@@ -206,3 +206,15 @@ fn the_mutants_of_an_unconfined_function_need_consent() {
     }
     assert_eq!(score(&project, "--no-confine --shards 2")["score"], 1.0);
 }
+
+#[test]
+fn a_survivor_meets_the_inputs_of_every_function_that_runs_it() {
+    let source = "def _rate(n):\n    return 3 if n == 4711 else 2\ndef f(n):\n    return _rate(n) * n\ndef g(n):\n    return _rate(n) + n\n\
+        def h(n):\n    return n + 0\n";
+    let rest = "params = ['n: int(0, 60)']\n[functions]\ng = { python = 'code.py:g', params = ['n: int(0, 5000)'] }\n\
+        h = { python = 'code.py:h', params = ['n: int(0, 5000)'] }\n[relations]\na = 'f(n + 1) > f(n)'\nb = 'g(n) > -9'\nc = 'h(n) > -9'\n";
+    let project = Project::python(source, rest);
+    let report = score(&project, "");
+    assert_status(&report, "_rate: 3 -> 4", "missed");
+    assert_eq!(statuses(&report), statuses(&score(&project, "--exhaustive")));
+}

@@ -33,6 +33,12 @@ def trace_lines(frame: FrameType, event: str, _argument: Any) -> Any:
     return None if file.startswith("<") or not frame.f_code.co_flags & OF_A_FUNCTION else trace_lines
 
 
+def trace_first_lines(frame: FrameType, event: str, argument: Any) -> Any:
+    if event == "line":
+        frame.f_trace_lines = False
+    return trace_lines(frame, event, argument) and trace_first_lines
+
+
 def traced_call(_target: Target, results: Iterator[Any]) -> Any:
     LINES_HIT.append(set())
     return next(results)
@@ -40,10 +46,11 @@ def traced_call(_target: Target, results: Iterator[Any]) -> Any:
 
 def vary(request: dict[str, Any]) -> dict[str, Any]:
     """Forget the modules that a change reaches, so that the next load runs them afresh."""
+    tracer = trace_first_lines if request.get("coarse") else trace_lines
     if request["traces"]:
         Target.watch_calls(traced_call)
-        __import__("threading").settrace(trace_lines)
-    sys.settrace(trace_lines if request["traces"] else None)
+        __import__("threading").settrace(tracer)
+    sys.settrace(tracer if request["traces"] else None)
     SourceFileLoader.get_code = overridden_code  # type: ignore[method-assign,assignment]
     override(request["path"], request["text"])
     forget_swappers()
