@@ -31,6 +31,7 @@ mod screen;
 mod search;
 mod setup;
 mod shadow;
+mod standing;
 mod survey;
 #[cfg(test)]
 mod tests;
