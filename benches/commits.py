@@ -135,7 +135,8 @@ def replay(repository: Repository) -> list[tuple[bool, str, float]]:
         run(folder, "sh", "-c", repository.setup)
     labels, results = json.loads(labels_file.read_text()) if labels_file.exists() else {}, []
     log = ["log", "--first-parent", f"-{COMMITS}", "--format=%h %s", repository.last_commit, "--"]
-    for commit, subject in (line.split(" ", 1) for line in run(folder, "git", *log, *repository.source.split()).stdout.splitlines()):
+    lines = run(folder, "git", *log, *repository.source.split()).stdout.splitlines()
+    for commit, subject in (line.split(" ", 1) for line in lines):
         run(folder, "git", "checkout", "-qf", commit)
         if commit not in labels:
             labels[commit] = changes_behaviour(repository, folder, commit)

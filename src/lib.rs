@@ -71,11 +71,15 @@ mod domain;
 
 mod lang;
 
+mod alignment;
+
 mod quoting;
 
 mod scratch;
 
 mod threads;
+
+mod sorting;
 
 pub use api::{Error, Function, Report, Test};
 

@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use crate::sorting::Sorting;
+
 /// Deeply nested expressions and values recurse.
 pub const STACK_SIZE: usize = 64 << 20;
 
@@ -29,7 +31,7 @@ pub fn share_out<W: Send, T, R: Send>(
         }
         results
     });
-    results.sort_by_key(|(at, _)| *at);
+    results.order_by_key(|(at, _)| *at);
     results.into_iter().map(|(_, result)| result).collect()
 }
 

@@ -6,6 +6,7 @@ use crate::engine::{Finding, Flaw, Judge, Label, Session, Status};
 use crate::groups::{Draws, Evaluation, Group, Plan};
 use crate::lang::{FunctionId, Span, Value};
 use crate::shrink::{Confirmed, shrink_keeping};
+use crate::sorting::Sorting;
 use crate::target::Halt;
 
 const MOST_SHOWN: usize = 3;
@@ -68,7 +69,7 @@ pub fn with_others(
         Err(halt) => return Err(halt),
     }
     found[usize::from(is_pinned)..]
-        .sort_by_key(|(symptom, confirmed)| (confirmed.status() != Status::Violated, symptom.is_extreme));
+        .order_by_key(|(symptom, confirmed)| (confirmed.status() != Status::Violated, symptom.is_extreme));
     Ok(found.into_iter().map(|(_, confirmed)| confirmed).collect())
 }
 

@@ -28,7 +28,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::commands::Refusal;
 use crate::report::diagnostics;
-use crate::target::{Cancel, Sweeper};
+use crate::target::{Cancel, Sweeper, Templates};
 use crate::threads::STACK_SIZE;
 use args::{Arguments, Command};
 use console::{UNWRITTEN, note, say, written};
@@ -78,6 +78,17 @@ fn run(arguments: Arguments) -> Exit {
     let (_sweeper, cancel) = (Sweeper::start(), Cancel::default());
     let (on_signal, interruption) = (cancel.clone(), cancel.clone());
     crate::scratch::sweep();
+    // The others go on while the user edits the code.
+    let is_one_run = matches!(
+        arguments.command,
+        Command::Init(_)
+            | Command::Discover(_)
+            | Command::Brief(_)
+            | Command::Check(_)
+            | Command::Diff(_)
+            | Command::Score(_)
+    );
+    let _templates = is_one_run.then(Templates::share);
     // In a replay Ctrl-C is for the code in the foreground, and for its debugger.
     let is_replay = matches!(arguments.command, Command::Replay(_));
     // Without a handler Ctrl-C ends mumt at once, and its workers with it; only the partial report is lost.

@@ -10,6 +10,7 @@ use crate::diff::{
 use crate::init::Loading;
 use crate::model::{self, Asker};
 use crate::reader::Questions;
+use crate::sorting::Sorting;
 use crate::spec::{Elsewhere, Spec, SpecError};
 
 pub struct Request {
@@ -101,7 +102,7 @@ pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal>
             }));
     }
     accepted.mark(&mut functions);
-    functions.sort_by_key(|function| (function.standing, function.is_caller));
+    functions.order_by_key(|function| (function.standing, function.is_caller));
     let folder = here.strip_prefix(root).map(PathBuf::from).unwrap_or_default();
     Ok(context.report(Comparisons { against: request.against.clone(), functions, files, notes, folder }))
 }

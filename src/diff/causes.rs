@@ -13,6 +13,7 @@ use super::watch::{Line, Watch};
 use crate::engine::Status;
 use crate::lang::{FunctionId, Value};
 use crate::shrink::shrink_and_confirm;
+use crate::sorting::Sorting;
 use crate::target::{Halt, Target};
 
 const MOST_CAUSES: usize = 3;
@@ -27,7 +28,7 @@ impl Search<'_, '_> {
     /// An input whose difference does not repeat in fresh processes counts as unrepeatable.
     pub fn differences(&mut self, watch: &mut Watch<'_>) -> Result<Vec<Difference>, Halt> {
         let mut rows: Vec<(Vec<Value>, Likeness)> = self.evidence.differing.clone().into_iter().collect();
-        rows.sort_by_cached_key(|(row, _)| row.iter().map(|arg| format!("{arg:#}").len()).sum::<usize>());
+        rows.order_by_key(|(row, _)| row.iter().map(|arg| format!("{arg:#}").len()).sum::<usize>());
         let (mut causes, mut traced) =
             (IndexMap::<Cause, Vec<Vec<Value>>>::new(), IndexMap::<Likeness, usize>::new());
         for (row, kind) in rows {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::concerns::Concerns;
+use crate::alignment;
 use crate::domain::Hints;
 use crate::languages::reading::regex;
 use crate::source::{Definition, Source};
@@ -93,7 +94,7 @@ impl Change {
                 .map(|statement| *statement.start())
         };
         let mut edited = [String::new(), String::new()];
-        for edit in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        for edit in alignment::edits(&old, &new) {
             let (added, removed) = (&new[edit.new_range()], &old[edit.old_range()]);
             if edit.tag() == DiffTag::Equal || added.iter().chain(removed).all(|line| line.is_empty()) {
                 continue;

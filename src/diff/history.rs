@@ -4,6 +4,7 @@ use super::result::{Difference, Side};
 use super::search::Search;
 use super::watch::Watch;
 use crate::lang::Value;
+use crate::sorting::Sorting;
 use crate::target::Halt;
 
 const MOST_EARLIER_CALLS: usize = 200;
@@ -24,7 +25,7 @@ impl Search<'_, '_> {
             self.evidence.alike.iter().chain(self.evidence.differing.keys()).filter(|other| *other != row);
         let mut others = Vec::from_iter(known.cloned());
         // A cache with a wrong key confuses the calls that share some arguments.
-        others.sort_by_key(|other| std::cmp::Reverse(other.iter().zip(row).filter(|(a, b)| a == b).count()));
+        others.order_by_key(|other| std::cmp::Reverse(other.iter().zip(row).filter(|(a, b)| a == b).count()));
         others.truncate(MOST_EARLIER_CALLS);
         for mut earlier in [vec![row.clone()], Vec::from_iter(others.first().cloned()), others] {
             let Some(mut sides) = self.last_call(&earlier, row)? else { continue };

@@ -19,6 +19,7 @@ use super::revision::Revision;
 use super::scope::Scope;
 use super::survey::Survey;
 use crate::init::Loading;
+use crate::sorting::Sorting;
 use crate::spec::{Elsewhere, Spec, SpecError};
 
 /// The public functions that changed or lead to a change, and every changed file. A function that a spec declares
@@ -58,7 +59,7 @@ pub fn of_project(
                 .map(|(path, reason)| FileReport::new(&root.join(path), FileStatus::Uncompared, *reason)),
         );
     }
-    files.sort_by(|a, b| (a.status, &a.path).cmp(&(b.status, &b.path)));
+    files.order_by(|a, b| (a.status, &a.path).cmp(&(b.status, &b.path)));
     Ok((all, files))
 }
 

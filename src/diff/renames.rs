@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::languages;
+use crate::sorting::Sorting;
 
 /// As in git, half of the lines must be the same.
 const LEAST_SHARED: f64 = 0.5;
@@ -29,7 +30,7 @@ pub fn renames(files: &[PathBuf], [root, copy]: [&Path; 2]) -> Vec<(PathBuf, Pat
             pairs.extend((shared >= LEAST_SHARED).then_some((shared, *new, *old)));
         }
     }
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pairs.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut taken = HashSet::new();
     pairs.retain(|(_, new, old)| !taken.contains(old) && taken.insert(*new) && taken.insert(*old));
     let retargeted = sources()

@@ -18,6 +18,7 @@ use super::versions::{BothVersions, Version};
 use super::watch::Watch;
 use crate::lang::{FunctionId, Value};
 use crate::languages::testing::{Host, Script, Testing};
+use crate::sorting::Sorting;
 use crate::source::{AddedTests, Additions, Definition, Origin, Source};
 use crate::spec::{Elsewhere, SUFFIX, Spec};
 use crate::target::{Cancel, Halt, Lab, Target};
@@ -178,7 +179,7 @@ impl File<'_> {
     ) -> Result<(), Halt> {
         let [lab, old_lab] = [new, old].map(|spec| Lab::new(spec, self.cancel.clone()));
         let (mut watch, traced) = (Watch::of_all(self.changes, REPLAY, self.test.language), lab.twin());
-        let again = old_lab.twin();
+        let again = old_lab.twin_imported_again();
         let mut versions = BothVersions {
             targets: [lab, old_lab, again].map(Lab::into_target),
             function: REPLAY,
@@ -216,7 +217,7 @@ impl File<'_> {
         watch.start(&traced, new)?;
         alike.iter().take(MOST_TRACED).try_for_each(|row| watch.lines_run(row).map(drop))?;
         // A call shows more than a comparison with its result does.
-        differing.sort_by_key(|&at| {
+        differing.order_by_key(|&at| {
             (self.script(at).1.callee.is_none(), (self.testing.written)(self.script(at).0).len())
         });
         let (mut causes, known) = (Vec::<BTreeSet<Id>>::new(), found.len());

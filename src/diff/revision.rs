@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
 use super::borrowing::{borrow, borrow_from_above, fill_pointer};
 use super::git::{self, git};
 use super::renames::renames;
+use crate::alignment;
 use crate::score::ChangedFile;
 use crate::scratch::Scratch;
 use crate::spec::Elsewhere;
@@ -34,7 +35,7 @@ pub fn changed_lines(texts: &[Vec<u8>; 2]) -> BTreeSet<usize> {
         (DiffTag::Delete, places) => places.start..places.start + 2,
         (_, places) => places.start + 1..places.end + 1,
     };
-    capture_diff_slices(Algorithm::Myers, &old, &new).into_iter().flat_map(lines).collect()
+    alignment::edits(&old, &new).into_iter().flat_map(lines).collect()
 }
 
 /// Whether a submodule has this commit, and no edits.

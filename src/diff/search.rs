@@ -123,7 +123,7 @@ impl<'a> Search<'_, 'a> {
             lab.call(function, &[])?;
             lab.load(function)?;
         }
-        let again = old.twin();
+        let again = old.twin_imported_again();
         new.wrap(spec, |new| BothVersions {
             targets: [new, old.into_target(), again.into_target()],
             function,

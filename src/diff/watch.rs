@@ -12,6 +12,7 @@ use super::result::ChangedLine;
 use crate::domain::Hints;
 use crate::lang::{FunctionId, Value};
 use crate::languages::{Language, syntax::Topic};
+use crate::sorting::Sorting;
 use crate::source::Tracer;
 use crate::spec::Spec;
 use crate::target::{Body, Halt, Lab};
@@ -177,7 +178,7 @@ impl<'a> Watch<'a> {
             ChangedLine { file: source.shown_from(".".as_ref()), line, text: text.unwrap_or_default(), was }
         };
         let mut lines = Vec::from_iter(run.iter().copied());
-        lines.sort_by_cached_key(|line| {
+        lines.order_by_key(|line| {
             self.known.iter().filter(|(row, own)| own.contains(line) && alike.contains(*row)).count()
         });
         let lines =

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use crate::domain::round_to;
 use crate::lang::ast::{BinaryOp, UnaryOp};
 use crate::lang::{Expr, Kind, Value};
+use crate::sorting::Sorting;
 use crate::spec::Function;
 
 /// Wide enough for a function that computes in float32.
@@ -64,7 +65,7 @@ pub fn commonest(values: Vec<Value>, least: usize, most: usize) -> Vec<Expr> {
     let mut counts: IndexMap<Expr, usize> =
         tally.into_iter().map(|(value, count)| (Expr::value(value), count)).collect();
     let mut numbers: Vec<f64> = numbers.iter().filter_map(Value::as_f64).filter(|x| x.is_finite()).collect();
-    numbers.sort_by(f64::total_cmp);
+    numbers.order_by(f64::total_cmp);
     let mut rest = &numbers[..];
     while let [first, ..] = rest {
         let (run, later) =

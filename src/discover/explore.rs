@@ -17,6 +17,7 @@ use super::weigh::policy::{MOST_SHOWN, NEARLY_ALWAYS};
 use super::weigh::{Evidence, Fate, Reason, Ruling, Standing};
 use crate::engine::{Exploration, Finding, Session};
 use crate::lang::FunctionId;
+use crate::sorting::Sorting;
 use crate::spec::{Form, RelationTree, SpecError};
 use crate::target::{Cancel, Halt, Outcome};
 
@@ -99,9 +100,9 @@ fn go_through_stages(
     }
     candidates.retain(|candidate| bench.options.all || candidate.tier != Tier::Weak);
     // A parameter that has no effect makes all other relations on it trivial, so those go first.
-    candidates.sort_by_key(|candidate| (candidate.form() != Some(Form::Replace), candidate.tier));
+    candidates.order_by_key(|candidate| (candidate.form() != Some(Form::Replace), candidate.tier));
     let mut partial = try_all(bench, findings, candidates)?;
-    partial.sort_by_key(|(candidate, _)| {
+    partial.order_by_key(|(candidate, _)| {
         let derivation = candidate.derivation();
         let is_joint = derivation.is_some_and(|own| own.slots.len() > 1 && own.operator.form != Form::Swap);
         (candidate.intent.is_none(), candidate.tier, derivation.map_or(0, |own| own.view), is_joint)

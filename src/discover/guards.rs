@@ -14,6 +14,7 @@ use crate::explain::condition::{Aim, Condition, Example, learn, learn_by_experim
 use crate::explain::examples;
 use crate::groups::Draws;
 use crate::lang::Formula;
+use crate::sorting::Sorting;
 use crate::spec::Form;
 use crate::target::Halt;
 
@@ -53,7 +54,7 @@ pub fn add_guarded(
             || (keeps_all && candidate.form().is_some() && candidate.rule() != Some(Rule::Unequal))
     });
     // A rate says more than "no change", and one parameter reads better than several.
-    candidates.sort_by_key(|candidate| {
+    candidates.order_by_key(|candidate| {
         let changed = candidate.derivation().map_or(0, |own| own.slots.len());
         let (form, is_no_change) = (candidate.form(), candidate.rule() == Some(Rule::Equal));
         (!candidate.is_exact(), is_no_change, changed, form == Some(Form::Switch), form != Some(Form::Double))
@@ -112,7 +113,7 @@ fn in_turns(candidates: Vec<Candidate>) -> Vec<Candidate> {
         (*turn, candidate)
     };
     let mut numbered: Vec<_> = usual.into_iter().chain(others).map(with_turn).collect();
-    numbered.sort_by_key(|(turn, _)| *turn);
+    numbered.order_by_key(|(turn, _)| *turn);
     numbered.into_iter().map(|(_, candidate)| candidate).collect()
 }
 

@@ -11,6 +11,7 @@ use crate::domain::Domain;
 use crate::engine::{Finding, Flaw, Label};
 use crate::groups::{CallRecord, Draws, Group};
 use crate::lang::Value;
+use crate::sorting::Sorting;
 use crate::spec::Relation;
 use crate::target::Halt;
 
@@ -74,7 +75,7 @@ pub fn survey(
     surveys.widest_gap = failures.iter().try_fold(0, |widest, failure| Some(gap(failure)?.max(widest)));
     if bench.inputs.are_guessed() {
         let is_ordinary = |failure: &Finding| bench.is_ordinary_group(&failure.group);
-        failures.sort_by_cached_key(|failure| !is_ordinary(failure));
+        failures.order_by_key(|failure| !is_ordinary(failure));
         surveys.has_ordinary_failure = failures.first().is_some_and(is_ordinary);
     }
     Ok(Surveys { failures: failures.len(), ..surveys })

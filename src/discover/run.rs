@@ -15,6 +15,7 @@ use super::schedule::Schedule;
 use super::select;
 use crate::engine::{Exploration, Session};
 use crate::lang::FunctionId;
+use crate::sorting::Sorting;
 use crate::spec::{Function, Relation, SpecError};
 use crate::target::Cancel;
 use crate::threads::share_out;
@@ -85,7 +86,7 @@ pub fn discover(
     skip_effects(session, &mut discovery);
     let likelihood = |found: &Found| found.suspicion.as_ref().map_or(-1.0, |suspicion| suspicion.likelihood);
     for list in [&mut discovery.relations, &mut discovery.questions] {
-        list.sort_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
+        list.order_by(|a, b| likelihood(b).total_cmp(&likelihood(a)));
     }
     Ok(discovery)
 }

@@ -11,6 +11,7 @@ use super::result::{Discovery, Found, Source, Suspicion};
 use super::rule::Tier;
 use super::weigh::policy::MOST_SHOWN;
 use crate::lang::FunctionId;
+use crate::sorting::Sorting;
 use crate::spec::{Bearer, Partner, Spec};
 
 struct Entry {
@@ -75,7 +76,7 @@ pub fn add(discovery: &mut Discovery, all: Vec<Findings>, spec: &Spec, run: &Run
 type Held = Vec<(Candidate, u64)>;
 
 fn shown_and_spare(mut held: Held, options: &Options) -> (Held, Held) {
-    held.sort_by_key(|(candidate, _)| candidate.tier);
+    held.order_by_key(|(candidate, _)| candidate.tier);
     let mut spare = Vec::new();
     for (candidate, groups) in if options.sets_spares_apart { std::mem::take(&mut held) } else { Vec::new() }
     {
@@ -112,7 +113,7 @@ fn without_repeats(mut entries: Vec<Entry>, spec: &Spec) -> Vec<Entry> {
     let rank = |at: usize| {
         entries[at].suspicion.as_ref().map_or((true, 0.0), |doubt| (doubt.is_question, -doubt.likelihood))
     };
-    order.sort_by(|&a, &b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
+    order.order_by(|&a, &b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
     let (mut pairs, mut classes, mut is_kept) = (HashSet::new(), HashSet::new(), vec![false; entries.len()]);
     for at in order {
         let (entry, law) = (&entries[at], law_of(&entries[at]));

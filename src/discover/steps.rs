@@ -4,6 +4,7 @@ use super::bench::Bench;
 use crate::domain::simplify::replaced;
 use crate::engine::answer;
 use crate::lang::Value;
+use crate::sorting::Sorting;
 use crate::target::Halt;
 
 const MOST_PARAMS: usize = 3;
@@ -33,7 +34,7 @@ impl Bench<'_, '_> {
             .filter(|_| !self.function.is_stateful())
         {
             let mut values: Vec<f64> = rows.iter().filter_map(|row| row[at].as_f64()).collect();
-            values.sort_by(f64::total_cmp);
+            values.order_by(f64::total_cmp);
             let Some(mut lo) = values.first().copied().filter(|_| self.affordable() >= 10 * HALVINGS) else {
                 continue;
             };

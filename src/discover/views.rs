@@ -3,6 +3,7 @@
 use super::constants::rounding_step;
 use crate::lang::ast::CompareOp;
 use crate::lang::{Expr, Formula, Value};
+use crate::sorting::Sorting;
 
 const MOST_VIEWS: usize = 13;
 const DEEPEST: usize = 2;
@@ -117,7 +118,7 @@ fn collect(
     let leaves = Value::leaves(&present);
     let mut sizes: Vec<f64> =
         leaves.iter().filter_map(|leaf| leaf.as_f64()).map(f64::abs).filter(|x| x.is_normal()).collect();
-    sizes.sort_by(f64::total_cmp);
+    sizes.order_by(f64::total_cmp);
     views.push(View {
         template: template.clone(),
         formula,

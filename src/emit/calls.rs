@@ -5,6 +5,7 @@ use crate::lang::ast::{Binding, Call, Callee, Pattern, Site};
 use crate::lang::{Expr, FunctionId, Kind, Value};
 use crate::languages::framework::{Call as Written, Code};
 use crate::languages::split_keywords;
+use crate::sorting::Sorting;
 use crate::spec::Param;
 
 /// Names, and the code of their values.
@@ -92,7 +93,7 @@ impl Translator<'_> {
         };
         let places = (0..call.positional_count()).chain(site.keyword_positions.iter().copied());
         let mut placed: Vec<(usize, &Expr)> = places.zip(&call.args).collect();
-        placed.sort_by_key(|(place, _)| *place);
+        placed.order_by_key(|(place, _)| *place);
         let is_omitted = |(_, arg): &(usize, &Expr)| self.fixed(arg).is_some_and(|value| value.is_omitted());
         let omitted: Vec<bool> = placed.iter().map(is_omitted).collect();
         let args = placed.into_iter().map(|(place, arg)| self.argument(arg, params.get(place)));

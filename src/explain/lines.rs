@@ -9,6 +9,7 @@ use super::call_graph::Call;
 use super::{Cause, SuspiciousLine};
 use crate::engine::Session;
 use crate::lang::FunctionId;
+use crate::sorting::Sorting;
 use crate::source::{Site, SiteKind, Source, Tracer};
 use crate::target::Halt;
 
@@ -111,7 +112,7 @@ fn rank(sites: &[Site], ran: &BTreeSet<usize>, spectra: &[Vec<BTreeSet<usize>>; 
         // A missing `else` that leads straight on to other code is just the way to that code.
         let is_path_alone = block.iter().all(|site| site.kind == SiteKind::Missing);
         block.retain(|site| is_path_alone || site.kind != SiteKind::Missing);
-        block.sort_by_key(|site| (site.kind == SiteKind::Branch, std::cmp::Reverse(site.line)));
+        block.order_by_key(|site| (site.kind == SiteKind::Branch, std::cmp::Reverse(site.line)));
         let discount = if block[0].kind == SiteKind::Branch { BRANCH_DISCOUNT } else { 1.0 };
         let (recall, precision) = (failed / failing.len() as f64, failed / all);
         // What every group runs tells nothing.
@@ -119,7 +120,7 @@ fn rank(sites: &[Site], ran: &BTreeSet<usize>, spectra: &[Vec<BTreeSet<usize>>; 
             scored.push((discount * recall.sqrt() * precision, recall, block));
         }
     }
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.order_by(|a, b| b.0.total_cmp(&a.0));
     // A block that accounts for all failures is shown whole. Otherwise the fault is likely upstream of several.
     let shown = scored.iter().enumerate().flat_map(|(place, (score, recall, block))| {
         block

@@ -13,6 +13,7 @@ use crate::engine::{Finding, Label, Session};
 use crate::groups::{Draws, Group};
 use crate::lang::Value;
 use crate::lang::rewrite::field_of;
+use crate::sorting::Sorting;
 use crate::spec::Relation;
 use crate::target::Halt;
 
@@ -117,7 +118,7 @@ fn measure(label: &str, values: &[&Value], axes: &mut Vec<Axis>) {
     };
     match present().next() {
         Some(_) if kinds.len() <= MOST_CATEGORIES => {
-            kinds.sort_by(|a, b| {
+            kinds.order_by(|a, b| {
                 a.as_f64()
                     .unwrap_or(f64::MIN)
                     .total_cmp(&b.as_f64().unwrap_or(f64::MIN))
@@ -185,7 +186,7 @@ fn seconds(value: &Value) -> Option<f64> {
 /// Each value's bin: by rank, with the signs and zero kept apart.
 fn bins(axis: &Axis) -> Vec<(i8, usize)> {
     let mut sorted: Vec<f64> = axis.values.iter().flatten().copied().collect();
-    sorted.sort_by(f64::total_cmp);
+    sorted.order_by(f64::total_cmp);
     let bin = |x: f64| {
         (
             x.partial_cmp(&0.0).map_or(0, |it| it as i8),

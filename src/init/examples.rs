@@ -6,6 +6,7 @@ use crate::domain::{DraftDomain, DraftLengths, Type, TypeKind, ZONES, are_kin};
 use crate::lang::Value;
 use crate::lang::rewrite::identifier;
 use crate::languages::{Example, Origin, Parameter, Signature};
+use crate::sorting::Sorting;
 
 /// A draft stays readable with this many examples for a parameter, each of this many items or letters.
 const MOST_EXAMPLES: usize = 16;
@@ -51,7 +52,7 @@ impl Given {
         }
         // Code for a container mostly hands its items to the code for a plain value, so that wins a tie.
         let is_container = |value: &Value| value.as_list().is_some() || matches!(value, Value::Record(_));
-        kinds.sort_by_key(|kind| (std::cmp::Reverse(kind.len()), is_container(&kind[0])));
+        kinds.order_by_key(|kind| (std::cmp::Reverse(kind.len()), is_container(&kind[0])));
         kinds
     }
 

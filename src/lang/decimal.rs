@@ -4,7 +4,6 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 
 pub use bigdecimal::{BigDecimal, RoundingMode};
-use num_bigint::BigInt;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::ast::BinaryOp;
@@ -30,7 +29,7 @@ impl Value {
         match self.bare() {
             Self::Decimal(number) => Some(BigDecimal::clone(number)),
             Self::Float(x) => format!("{x:e}").parse().ok(),
-            other => other.as_big()?.to_string().parse().ok(),
+            other => other.as_big().map(BigDecimal::from),
         }
     }
 }
@@ -47,7 +46,7 @@ fn check_size(number: &BigDecimal) -> Fallible<()> {
 }
 
 pub fn whole(number: &BigDecimal, mode: RoundingMode) -> Value {
-    number.with_scale_round(0, mode).to_plain_string().parse::<BigInt>().unwrap_or_default().into()
+    number.with_scale_round(0, mode).into_bigint_and_exponent().0.into()
 }
 
 pub fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Fallible<Value>> {

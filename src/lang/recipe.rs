@@ -48,6 +48,8 @@ pub enum Step {
     Given,
     /// Whether two objects differ, where their states cannot tell. The third argument says that it is for `~=`.
     Compare,
+    /// Whether two values are surely equal, and are something: neither `None` nor empty.
+    Same,
     /// For each item of a list, the place of the first that equals it.
     Classes,
     /// One of [`CALLBACKS`].
@@ -81,7 +83,7 @@ impl Step {
 
     /// Whether it serves a comparison, and stands for nothing that a relation writes.
     pub fn is_internal(self) -> bool {
-        matches!(self, Self::Given | Self::Compare | Self::Classes)
+        matches!(self, Self::Given | Self::Compare | Self::Same | Self::Classes)
     }
 }
 
@@ -280,7 +282,7 @@ impl Display for Recipe {
             (Step::Attribute, name) => write!(out, "{}.{name}", operand(0)),
             (Step::Operator, "[]") | (Step::Part, _) => write!(out, "{}[{:#}]", operand(0), arg(1)),
             (Step::Entry, _) => write!(out, "list({})[{}]", arg(0), arg(1)),
-            (Step::Operator | Step::Mask | Step::Compare, symbol) => {
+            (Step::Operator | Step::Mask | Step::Compare | Step::Same, symbol) => {
                 write!(out, "{} {symbol} {}", operand(0), operand(1))
             }
             (Step::Slice, _) => {

@@ -32,6 +32,8 @@ pub struct Launch {
     pub search_path: Option<&'static str>,
     /// Whether the worker can put a [`Swap`] in its place.
     pub can_swap: bool,
+    /// Whether the worker can answer through a fork of itself.
+    pub can_fork: bool,
     /// Whether a worker that runs the first variant can go on to the second. `None` is the code as it is.
     pub can_switch: fn(Option<&Variant>, &Variant) -> bool,
     pub imports: Imports,
@@ -135,6 +137,7 @@ impl Launch {
         modules: &[],
         search_path: None,
         can_swap: false,
+        can_fork: false,
         can_switch: |_, _| false,
         imports: Imports::Paths,
         covers_from_start: false,

@@ -176,7 +176,7 @@ impl<'a> Snippet<'a> {
         let named = named.map(|(name, value)| (name.clone(), value));
         match recipe.step {
             Step::Call => self.call(recipe.home?, positional, args),
-            Step::Given | Step::Compare | Step::Classes | Step::Entry | Step::Observe => None,
+            Step::Given | Step::Compare | Step::Same | Step::Classes | Step::Entry | Step::Observe => None,
             Step::Method | Step::PlainMethod if &*recipe.name == crate::lang::lambda::INVOKE => {
                 Some(format!("{}({})", args[0], self.arguments(&args[1..], named)?))
             }

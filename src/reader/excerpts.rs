@@ -8,6 +8,7 @@ use super::library::Module;
 use super::prompts::clipped;
 use crate::languages::reading::regex;
 use crate::languages::{Meaning, Signature};
+use crate::sorting::Sorting;
 use crate::source::{Source, lines_of};
 
 const LONGEST_CONSTANT: usize = 300;
@@ -49,7 +50,7 @@ pub fn source_of(module: &Module, signature: &Signature) -> (Vec<Excerpt>, Vec<E
         done += 1;
         let Some(excerpt) = located(module, &body.source) else { continue };
         let mut names = Vec::from_iter(&body.names);
-        names.sort_by_key(|(name, _)| (body.source.find(name.as_str()), name.as_str()));
+        names.order_by_key(|(name, _)| (body.source.find(name.as_str()), name.as_str()));
         let file = excerpt.file.clone().unwrap_or_default();
         helpers.extend((!own.contains(&excerpt)).then_some(excerpt));
         for (name, meaning) in names {
@@ -122,7 +123,7 @@ pub fn readme_passages(readme: &str, names: &[&str], most_bytes: usize) -> Strin
             .any(|word| names.contains(&word))
     };
     sections.retain(|section| !section.is_empty() && (names.is_empty() || is_named_in(section)));
-    sections.sort_by_key(|section| !is_named_in(section.lines().next().unwrap_or_default()));
+    sections.order_by_key(|section| !is_named_in(section.lines().next().unwrap_or_default()));
     // Of a long section that is about more, only the paragraphs with the name.
     let telling = |section: &&str| match section.len() > most_bytes / 2
         && !names.is_empty()

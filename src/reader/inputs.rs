@@ -5,6 +5,7 @@ use super::prompts::{self, INPUTS, clipped, fenced, filled};
 use crate::diff::{Compared, Standing};
 use crate::languages::reading::regex;
 use crate::model::{Asker, Unanswered, tokens_in};
+use crate::sorting::Sorting;
 use crate::target::Cancel;
 use crate::threads::share_out;
 
@@ -20,7 +21,7 @@ impl Questions {
     pub fn about(functions: &[Compared]) -> Self {
         let mut open =
             Vec::from_iter(functions.iter().filter(|function| function.standing == Standing::Shallow));
-        open.sort_by_key(|function| function.is_caller);
+        open.order_by_key(|function| function.is_caller);
         let question = |function: &Compared| {
             let public = function.excerpts.iter().filter(|(file, _)| !is_ignored(file));
             let code = Vec::from_iter(public.map(|(_, text)| text.as_str())).join("\n\n");

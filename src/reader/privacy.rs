@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::GitignoreBuilder;
 
 use crate::languages::reading::regex;
+use crate::sorting::Sorting;
 
 /// Anything shorter is too likely to be an ordinary word.
 const SHORTEST: usize = 8;
@@ -57,8 +58,8 @@ impl Privacy {
                 false => settings.extend((!texts.contains(&value)).then_some((value, name))),
             }
         }
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        settings.sort_by_key(|(value, name)| (std::cmp::Reverse(value.len()), name.clone()));
+        secrets.order_by_key(|secret| std::cmp::Reverse(secret.len()));
+        settings.order_by_key(|(value, name)| (std::cmp::Reverse(value.len()), name.clone()));
         Self { secrets, settings }
     }
 

@@ -17,6 +17,7 @@ use crate::check::{Checker, Unreached};
 use crate::engine::Session;
 use crate::explain::Zone;
 use crate::lang::{FunctionId, Value};
+use crate::sorting::Sorting;
 use crate::spec::{Relation, Spec};
 
 /// A call that takes longer has hung, as far as a short trial can tell.
@@ -227,7 +228,7 @@ impl Record {
             shown.relation == relation.name() && (shown.claim == claim || verdict.kind() == Kind::Bug)
         });
         let mut own = Vec::from_iter(own);
-        own.sort_by_key(|(_, verdict, _)| (verdict.kind() != Kind::Bug, verdict.kind() == Kind::NoBug));
+        own.order_by_key(|(_, verdict, _)| (verdict.kind() != Kind::Bug, verdict.kind() == Kind::NoBug));
         let mut failed = None::<Failed>;
         for (shown, verdict, bug) in own {
             let explains = failed.is_none() && verdict.kind() == Kind::Bug;

@@ -12,6 +12,7 @@ use super::table::Table;
 use super::verdict::{LAWS, Verdict};
 use crate::discover::Found;
 use crate::model::Unanswered;
+use crate::sorting::Sorting;
 
 /// The laws stop by the clock, so a later run may have further suspects. Those of a third run stay questions.
 const ROUNDS: usize = 2;
@@ -21,7 +22,7 @@ type Verdicts = HashMap<String, (Option<Verdict>, String)>;
 
 /// Gives each of the subject's `suspects` its evidence, or makes it a question. Those of one bug become one.
 pub fn weigh(subject: &Subject, suspects: &mut Vec<Found>, table: &Table<'_>) -> Result<(), Unanswered> {
-    suspects.sort_by(|a, b| a.text.holds.content.cmp(&b.text.holds.content));
+    suspects.order_by(|a, b| a.text.holds.content.cmp(&b.text.holds.content));
     let mut verdicts = Verdicts::new();
     let ending = (0..ROUNDS).try_for_each(|round| ask((subject, round), suspects, &mut verdicts, table));
     let (prose, mut firsts) = (subject.prose(), HashMap::new());

@@ -9,6 +9,7 @@ use crate::groups::is_forbidden;
 use crate::lang::suggest::did_you_mean;
 use crate::lang::{Expr, Kind};
 use crate::languages;
+use crate::sorting::Sorting;
 
 const OF_FUNCTIONS: [&str; 6] = ["params", "requires", "rejects", "validate", "fixed", "bigint"];
 const OF_RELATIONS: [&str; 8] = ["holds", "when", "vars", "let", "rel_tol", "abs_tol", "allow_nan", "why"];
@@ -44,7 +45,7 @@ fn function(name: &str, given: &Toml, offers: &[Offer]) -> Result<InlineTable, S
         None => offer.name == name,
     };
     let mut meant = Vec::from_iter(offers.iter().filter(is_meant));
-    meant.sort_by_key(|offer| offer.name != name);
+    meant.order_by_key(|offer| offer.name != name);
     let Some(offer) = meant.first() else {
         let wanted = location.and_then(|(_, own)| own.as_str()).unwrap_or(name);
         let help = did_you_mean(wanted, offers.iter().filter_map(|offer| offer.location.as_deref()));

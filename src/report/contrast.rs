@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 
+use crate::alignment;
 use crate::lang::compare::{Tolerance, alike, equal};
 use crate::lang::rewrite::field_of;
 use crate::lang::{Object, Value};
@@ -213,9 +214,7 @@ fn aligned<'v>(left: &'v [Value], right: &'v [Value]) -> Vec<(usize, Option<&'v 
     let spans = match left.len().max(right.len()) > MOST_ALIGNED {
         true => vec![(0..left.len(), 0..right.len())],
         false => {
-            let edits = capture_diff_slices(Algorithm::Myers, left, right)
-                .into_iter()
-                .filter(|edit| edit.tag() != DiffTag::Equal);
+            let edits = alignment::edits(left, right).into_iter().filter(|edit| edit.tag() != DiffTag::Equal);
             edits.map(|edit| (edit.old_range(), edit.new_range())).collect()
         }
     };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::groups::{CallRecord, Group};
 use crate::lang::bounds::significant_bits;
 use crate::lang::{FunctionId, Value};
+use crate::sorting::Sorting;
 
 /// What is known of each function's results in general.
 #[derive(Clone)]
@@ -32,7 +33,7 @@ impl Profile {
             let results = records.filter(|record| record.function == function).filter_map(CallRecord::value);
             let numbers = results.flat_map(Value::own_leaves).filter_map(Value::as_f64);
             let mut sizes: Vec<f64> = numbers.filter(|x| x.is_finite()).map(f64::abs).collect();
-            sizes.sort_by(f64::total_cmp);
+            sizes.order_by(f64::total_cmp);
             let typical_size = [sizes.get(sizes.len() * 9 / 10).copied().unwrap_or(0.0); 2];
             let count = |test: fn(f64) -> bool| sizes.iter().filter(|&&x| test(x)).count();
             // Half of all float32s use their last bit. A float64 that lost its end to cancellation rarely does.

@@ -1,5 +1,7 @@
 //! From a function's results next to a point, how far rounding of its argument can move the result there.
 
+use crate::sorting::Sorting;
+
 /// The slack of every step: 4 ulp, and 4 times the sensitivity.
 pub const SLACK: f64 = 4.0;
 /// The far points are this many steps out, where a slope has outgrown the function's own noise.
@@ -54,7 +56,7 @@ impl Line {
     fn usual_step(&self) -> f64 {
         let pairs = self.near.iter().flat_map(|side| side[1..].windows(2));
         let mut steps: Vec<f64> = pairs.filter_map(|pair| Some(distance(pair[0]?, pair[1]?))).collect();
-        steps.sort_by(|a, b| b.total_cmp(a));
+        steps.order_by(|a, b| b.total_cmp(a));
         steps.get(1).or(steps.first()).copied().unwrap_or(0.0)
     }
 
@@ -77,7 +79,7 @@ impl Line {
         let turns = rises.windows(2).filter(|pair| pair[0] != pair[1]).count();
         let mut sizes: Vec<f64> = values.iter().map(|y| y.abs()).collect();
         let ends = sizes[0].max(sizes[sizes.len() - 1]);
-        sizes.sort_by(f64::total_cmp);
+        sizes.order_by(f64::total_cmp);
         let has_peak = sizes[sizes.len() - 1] > 2.0 * ends;
         usual_step > 0.0 && (has_peak || (turns >= 2 && usual_step * SLACK >= sizes[sizes.len() / 2]))
     }

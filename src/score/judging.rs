@@ -9,6 +9,7 @@ use crate::engine::{Judge, Label};
 use crate::groups::{Allowance, Evaluation, Reason};
 use crate::lang::Value;
 use crate::languages::{LoadCause, Variant};
+use crate::sorting::Sorting;
 use crate::target::{FailureKind, Halt, Lab, Outcome};
 
 /// For each mutant, shared among its relations, since each costs a wait and a worker.
@@ -207,7 +208,7 @@ impl MutantRun<'_> {
         let is_trusted = seeded.shortcuts.trusts_reach && seeded.shortcuts.trusts_samples;
         let is_apart = |at: usize| seeded.samples_apart.contains(&at);
         let mut samples = Vec::from_iter(unchanged.samples.iter().enumerate());
-        samples.sort_by_key(|(at, _)| is_apart(*at));
+        samples.order_by_key(|(at, _)| is_apart(*at));
         for (at, sample) in samples {
             let count = if is_trusted && is_apart(at) {
                 CALLS_APART.min(sample.calls.len())

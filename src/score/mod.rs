@@ -30,6 +30,7 @@ pub use strengthen::strengthen;
 use crate::domain::Dice;
 use crate::engine::{Progress, Session, Shard};
 use crate::languages::{self, LoadError};
+use crate::sorting::Sorting;
 use crate::spec::{Diagnostic, Function, Relation, Spec, SpecError, with_makers};
 use crate::target::{Halt, Lab};
 use crate::threads::share_out;
@@ -148,7 +149,7 @@ fn run(
     let mut order: Vec<usize> = (0..total).collect();
     let has_deadline = cancel.time_left() < Duration::MAX;
     if options.sample.is_some() || has_deadline {
-        order.sort_by_cached_key(|&at| Dice::new(Dice::stream(session.seed, &ids[at]), 0).word());
+        order.order_by_key(|&at| Dice::new(Dice::stream(session.seed, &ids[at]), 0).word());
     }
     order.truncate(options.sample.unwrap_or(total));
     let is_sample = order.len() < total;
@@ -164,7 +165,7 @@ fn run(
         Some((at, isolation::judge(labs, &unchanged, &seeded[at], options).inspect(|_| done.advance())?))
     });
     let mut judged: Vec<(usize, Mutant)> = judged.into_iter().flatten().collect();
-    judged.sort_by_key(|(at, _)| *at);
+    judged.order_by_key(|(at, _)| *at);
     if judged.len() < order.len() {
         let cause = if session.cancel().is_interrupted() { "interrupted" } else { "time ran out" };
         scoring.notes.push(format!("{cause}: only {} of {} mutants were judged", judged.len(), order.len()));

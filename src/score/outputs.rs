@@ -8,6 +8,7 @@ use super::result::Mutant;
 use super::seeded::{Change, Seeded, Shortcuts};
 use crate::lang::compare::order;
 use crate::lang::{FunctionId, Value};
+use crate::sorting::Sorting;
 
 pub fn distortions(unchanged: &Original<'_>, function: FunctionId) -> Vec<Seeded> {
     let groups = unchanged.relations.iter().flat_map(|passing| &passing.groups);
@@ -58,7 +59,7 @@ fn regions_of(name: &str, values: Vec<Value>) -> Vec<String> {
     let mut sizes: Vec<Value> =
         if is_number { values } else { values.iter().filter_map(Value::length).map(Value::from).collect() };
     sizes.retain(|size| !size.has_nan());
-    sizes.sort_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
+    sizes.order_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
     let quartiles = [("<=", sizes.len() / 4), (">=", 3 * sizes.len() / 4)];
     quartiles
         .iter()

@@ -11,6 +11,7 @@ use super::original::Original;
 use super::sample::Sample;
 use crate::groups::CallRecord;
 use crate::lang::{FunctionId, Value};
+use crate::sorting::Sorting;
 use crate::source::{SiteKind, Source, Tracer};
 use crate::target::{Halt, Lab};
 
@@ -194,7 +195,7 @@ impl Traces {
             .zip(0..)
             .filter(|(site, _)| site.kind != SiteKind::Missing && site.path == path);
         let mut all: Vec<_> = own.map(|(site, place)| (site.range.clone(), place)).collect();
-        all.sort_by_key(|(range, _)| range.start);
+        all.order_by_key(|(range, _)| range.start);
         all
     }
 

@@ -3,6 +3,7 @@
 use super::{Metrics, Mutant, Options, USUAL_GROUPS, cover, score};
 use crate::discover::Discovery;
 use crate::engine::{Progress, Session};
+use crate::sorting::Sorting;
 use crate::spec::{Relation, RelationText, SpecError};
 
 /// Adds to `found` those of its spare relations that kill what it and the spec miss, and ranks all by their kills.
@@ -59,7 +60,7 @@ pub fn strengthen(
             kills[added[at]] = kills[added[at]].max(relation.mdp);
         }
     }
-    chosen.sort_by_key(|&column| std::cmp::Reverse(kills[column]));
+    chosen.order_by_key(|&column| std::cmp::Reverse(kills[column]));
     for column in chosen.into_iter().filter(|&column| places[column] >= own) {
         let mut relation = candidates[places[column] - own].clone();
         relation.text.name = found.free_name(spec, &relation.text.name);

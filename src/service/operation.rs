@@ -7,6 +7,7 @@ use super::shape::{Field, Shape, ShapeId, Style};
 use crate::lang::Value;
 use crate::lang::rewrite::{identifier, unused_name};
 pub(super) use crate::lang::suggest::unknown;
+use crate::sorting::Sorting;
 
 /// The paths or ports whose operations are not known, each with the cause.
 pub type Unread = Vec<(String, String)>;
@@ -133,7 +134,7 @@ impl Operation {
     pub fn param_names(&self) -> Vec<String> {
         let mut names = vec![String::new(); self.inputs.len()];
         let mut order: Vec<usize> = (0..names.len()).collect();
-        order.sort_by_key(|&at| simple_name(&self.inputs[at].name) != self.inputs[at].name);
+        order.order_by_key(|&at| simple_name(&self.inputs[at].name) != self.inputs[at].name);
         for at in order {
             names[at] = unused_name(&simple_name(&self.inputs[at].name), |name| {
                 names.iter().any(|taken| taken == name)

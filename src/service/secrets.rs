@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{NoExpand, Regex, RegexBuilder};
 
 use crate::lang::Value;
+use crate::sorting::Sorting;
 
 pub(super) static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}").expect("the pattern is valid"));
@@ -52,7 +53,7 @@ impl Secrets {
             all.extend([whole.trim(), token].map(|value| (value.to_string(), variable[0].to_string())));
         }
         all.retain(|it| it.0.len() >= SHORTEST_TEXT);
-        all.sort_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
+        all.order_by(|a, b| (b.0.len(), b).cmp(&(a.0.len(), a)));
         all.dedup();
         let secret = |(value, variable): (String, String)| {
             let mut pattern = RegexBuilder::new(&value.chars().map(spellings).collect::<String>());

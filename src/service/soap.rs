@@ -10,6 +10,7 @@ use super::rest::is_sent;
 use super::shape::{Field, Kind, Place, Shape, ShapeId, spelt};
 use super::xml::{self, INSTANCE, child, elements, escaped};
 use crate::lang::{Value, decimal};
+use crate::sorting::Sorting;
 
 const ENVELOPES: [&str; 2] =
     ["http://schemas.xmlsoap.org/soap/envelope/", "http://www.w3.org/2003/05/soap-envelope"];
@@ -127,7 +128,7 @@ impl<'a> Writer<'a> {
     fn content(&mut self, outer: &str, fields: &[(&Field, &Value)]) -> Result<(), String> {
         let mut sent: Vec<_> =
             fields.iter().enumerate().filter(|(_, (field, value))| is_sent(field, value, self.nil)).collect();
-        sent.sort_by_key(|&(at, (field, _))| {
+        sent.order_by_key(|&(at, (field, _))| {
             let later =
                 field.precedes.as_ref().and_then(|name| fields.iter().position(|it| it.0.name == *name));
             later.map_or((at, true), |later| (later, false))

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::{RelationReport, SpecReport};
 use crate::engine::Shard;
 use crate::score::Scoring;
+use crate::sorting::Sorting;
 
 /// What must be the same in all shards of a run, by the words for it.
 pub type Facts = IndexMap<String, String>;
@@ -127,7 +128,7 @@ pub fn merge(mut pieces: Vec<(String, Piece)>) -> Result<(Content, u64), String>
             ));
         }
     }
-    pieces.sort_by_key(|(_, piece)| piece.shard.index);
+    pieces.order_by_key(|(_, piece)| piece.shard.index);
     let (mut checks, mut scorings) = (Vec::new(), Vec::new());
     for (_, piece) in pieces {
         match piece.content {

@@ -37,7 +37,7 @@ pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<C
         return Ok(Confirmed::as_seen(finding));
     }
     if finding.flaw != Flaw::Flaky {
-        lab.restart();
+        lab.import_again();
     }
     let (mut spent, mut unsteady_maker) = (Duration::ZERO, None);
     for run in 0..CONFIRMATIONS {

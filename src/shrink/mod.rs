@@ -18,6 +18,7 @@ use crate::domain::simplify::{replaced, simplicity};
 use crate::engine::{Finding, Flaw, Judge, Session, Status};
 use crate::groups::{Allowance, Group};
 use crate::lang::{Value, arith, ast::BinaryOp};
+use crate::sorting::Sorting;
 use crate::target::{Halt, Lab};
 use passes::{
     Proposals, change_equal_values, cut_at_ends, cut_together, move_pairs, rename_letters, rescale, shift,
@@ -152,7 +153,7 @@ impl Shrinker<'_> {
         }
         let largest =
             |vars: &[Value]| vars.iter().filter_map(Value::as_f64).fold(0.0, |size, x| x.abs().max(size));
-        combinations.sort_by(|a, b| largest(a).total_cmp(&largest(b)).then_with(|| simplicity(a, b)));
+        combinations.order_by(|a, b| largest(a).total_cmp(&largest(b)).then_with(|| simplicity(a, b)));
         Box::new(combinations.into_iter())
     }
 

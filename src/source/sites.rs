@@ -8,6 +8,7 @@ use tree_sitter::Node;
 
 use super::{Part, Source, children, descendants, line_of, lines_of};
 use crate::languages::syntax::Hook;
+use crate::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SiteKind {
@@ -52,7 +53,7 @@ impl<'a> Finder<'a> {
     pub fn marked(mut self, marker: Hook) -> String {
         let (source, mut insertions) = (self.source, Vec::new());
         source.routines().iter().for_each(|routine| self.mark(routine.body, marker.name, &mut insertions));
-        insertions.sort_by_key(|(at, _)| *at);
+        insertions.order_by_key(|(at, _)| *at);
         let mut text = marker.prelude.to_string();
         let end = insertions.iter().fold(0, |done, (at, insertion)| {
             text += &source.text[done..*at];

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::sorting::Sorting;
+
 /// Byte offsets in a file, if they are known.
 pub type Place = Option<Range<usize>>;
 
@@ -34,7 +36,7 @@ pub struct SpecError {
 
 impl SpecError {
     pub fn new(path: &Path, source: String, mut diagnostics: Vec<Diagnostic>) -> Self {
-        diagnostics.sort_by_key(|diagnostic| diagnostic.place.as_ref().map(|place| place.start));
+        diagnostics.order_by_key(|diagnostic| diagnostic.place.as_ref().map(|place| place.start));
         diagnostics.dedup();
         Self { path: path.into(), source, diagnostics }
     }

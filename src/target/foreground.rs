@@ -4,10 +4,11 @@ use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::process::Child;
 use std::time::{Duration, Instant};
 
+use super::channel::open_frames;
 use super::confinement::{Confinement, Stage};
 use super::launch::Launcher;
 use super::loading::{Callee, load_request};
-use super::process::{ending, open_frames};
+use super::process::ending;
 use super::wire::{self, Frame, LoadReply};
 use super::{FailureKind, Outcome, recipes};
 use crate::lang::{FunctionId, Value};

@@ -183,6 +183,18 @@ impl Lab {
         self.target.restart();
     }
 
+    /// See [`Target::import_again`].
+    pub fn import_again(&mut self) {
+        self.target.import_again();
+    }
+
+    /// A twin for telling whether the code answers alike each time that it is imported.
+    pub fn twin_imported_again(&self) -> Self {
+        let mut twin = self.twin();
+        twin.import_again();
+        twin
+    }
+
     /// See [`Target::starts`].
     pub fn starts(&self) -> usize {
         self.target.starts()

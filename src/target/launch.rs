@@ -8,12 +8,15 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use sha2::{Digest, Sha256};
+
 use super::confinement::{NO_KERNEL_LAYER, kernel_confines};
 use super::loading::Callee;
+use super::templates::{ImportKey, Templates};
 use crate::lang::FunctionId;
 use crate::languages::{self, Entry, LoadError, Start, Variant};
 use crate::scratch::Scratch;
-use crate::spec::{Diagnostic, Function, Reset, Runtime, Spec};
+use crate::spec::{Diagnostic, Function, Location, Reset, Runtime, Spec};
 
 /// The first function that a process runs, and the text of its variant.
 type BuildKey = (usize, Option<Arc<str>>);
@@ -29,6 +32,7 @@ pub struct Launcher {
     /// Each runtime's interpreter, as its first worker reported it.
     pub interpreters: Mutex<HashMap<Runtime, PathBuf>>,
     builds: Mutex<HashMap<BuildKey, Build>>,
+    pub templates: Arc<Templates>,
     /// The folder of each worker that runs from a file.
     scripts: Mutex<HashMap<&'static str, Scratch>>,
 }
@@ -41,7 +45,39 @@ impl Launcher {
         let (import_roots, mirror) = (spec.import_roots.clone(), spec.mirror.clone());
         let (interpreters, builds, scripts) = Default::default();
         let (functions, zone) = (functions.into(), spec.zone);
-        Self { folder, import_roots, mirror, zone, functions, interpreters, builds, scripts }
+        let templates = Templates::shared_or_new();
+        Self { folder, import_roots, mirror, zone, functions, interpreters, builds, templates, scripts }
+    }
+
+    /// What a process that is started for `function` has in common with any that may be copied in its place.
+    pub fn import_key(
+        &self,
+        function: FunctionId,
+        variant: Option<&Variant>,
+        is_second: bool,
+    ) -> Option<ImportKey> {
+        let own = &self.functions[function];
+        let Location { runtime, container, options, .. } = &own.location;
+        // Copies would give each group of a stateful function the same random numbers. And only in confinement is
+        // it known that a process has left nothing behind.
+        let can_be_copied = languages::launch(*runtime).can_fork
+            && !self.functions.iter().any(Function::is_stateful)
+            && variant.is_none_or(|variant| variant.traces)
+            && own.location.is_confined()
+            && kernel_confines();
+        can_be_copied.then(|| {
+            let places =
+                (&self.folder, &self.import_roots, &self.mirror, self.zone, runtime, options, container);
+            let traced = variant.map(|variant| (&variant.path, variant.is_coarse));
+            let mut digest = Sha256::new_with_prefix(format!(
+                "{places:?}{traced:?}{is_second}{}",
+                own.uses_domain("array")
+            ));
+            // mumt writes some modules itself, under one name.
+            digest.update(std::fs::read(self.folder.join(container)).unwrap_or_default());
+            digest.update(variant.map_or("", |variant| &variant.text));
+            digest.finalize().into()
+        })
     }
 
     /// All that runs in the process of `function`: the functions, and their resets, by id.

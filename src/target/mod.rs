@@ -3,11 +3,14 @@
 mod batch;
 mod cache;
 mod cancel;
+mod channel;
 mod closure;
 mod command;
 mod compiled;
 mod confinement;
+mod copy;
 mod coverage;
+mod family;
 #[cfg(feature = "cli")]
 mod foreground;
 mod lab;
@@ -26,6 +29,7 @@ mod service;
 mod stopwatch;
 #[cfg(feature = "cli")]
 mod strays;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -38,19 +42,20 @@ pub use cache::CallCache;
 pub use cancel::Cancel;
 pub use closure::{Closure, Closures};
 pub use coverage::{Body, Covered, Feature, Hits, Watching};
+pub use family::{Family, withhold_variables};
 #[cfg(feature = "cli")]
 pub use foreground::{Debugger, Foreground};
 pub use lab::Lab;
 #[cfg(feature = "cli")]
 pub use loading::Callee;
 pub use outcome::{Failure, FailureKind, Outcome};
-pub use process::{Family, withhold_variables};
 pub use recipes::Items;
 #[cfg(test)]
 pub use scripted::Scripted;
 pub use stopwatch::Stopwatch;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
+pub use templates::Templates;
 
 use crate::lang::{FunctionId, Value};
 use crate::languages::{LoadError, Signatures, Swap, Variant};
@@ -150,6 +155,11 @@ pub trait Target: std::any::Any + Send {
 
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);
+
+    /// As [`Self::restart`], and what the code drew or read as it was imported is not as it was so far.
+    fn import_again(&mut self) {
+        self.restart();
+    }
 }
 
 /// The outcomes of `rows`, up to the first that is fatal. `call` is given the rows that are left, and makes one or more.

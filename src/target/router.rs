@@ -22,12 +22,22 @@ pub struct Router {
     variant: Option<Variant>,
     /// A function that has processes of its own, so that no other's changes to a module's state reach it.
     alone: Option<FunctionId>,
+    /// Which of two imports its processes are copies of.
+    has_second_import: bool,
 }
 
 impl Router {
     pub fn new(launcher: Arc<Launcher>, closures: Closures) -> Self {
         let functions = launcher.functions.clone();
-        Self { functions, launcher, closures, targets: Vec::new(), variant: None, alone: None }
+        Self {
+            functions,
+            launcher,
+            closures,
+            targets: Vec::new(),
+            variant: None,
+            alone: None,
+            has_second_import: false,
+        }
     }
 
     fn share_process(&self, function: FunctionId, other: FunctionId) -> bool {
@@ -49,6 +59,9 @@ impl Router {
                 runtime => Box::new(Worker::new(runtime, self.launcher.clone())),
             };
             target.vary(self.variant.as_ref());
+            if self.has_second_import {
+                target.import_again();
+            }
             self.targets.push((function, target));
             self.targets.len() - 1
         });
@@ -177,5 +190,10 @@ impl Target for Router {
 
     fn restart(&mut self) {
         self.targets.iter_mut().for_each(|(_, target)| target.restart());
+    }
+
+    fn import_again(&mut self) {
+        self.has_second_import ^= true;
+        self.targets.iter_mut().for_each(|(_, target)| target.import_again());
     }
 }

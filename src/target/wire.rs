@@ -64,6 +64,11 @@ impl Frame {
         launch.has_modules().then(|| Self { kind: b'M', payload: launch.modules.concat().into() })
     }
 
+    /// Asks a worker for a copy of itself, if it is the process that has this id.
+    pub fn fork(process: u32) -> Self {
+        Self { kind: b'F', payload: process.to_string().into() }
+    }
+
     /// `request` in this encoding.
     pub fn request(encoding: Encoding, request: &impl Serialize) -> Self {
         let json = serde_json::to_vec(request).expect("a request has only text keys");
@@ -159,6 +164,9 @@ pub enum Request<'a> {
         container: &'a str,
     },
     Files {
+        container: &'a str,
+    },
+    Import {
         container: &'a str,
     },
     /// What earlier workers have compiled.

@@ -8,6 +8,7 @@ use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
 use super::loading::{Callee, cannot_load, load_request, refusal, silent_load};
 use super::process::{Process, Silence, ending};
+use super::templates::{ImportKey, Lease};
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Cancel, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, Watching};
 use super::{compiled, recipes, telling_line, until_fatal};
@@ -39,11 +40,15 @@ pub struct Worker {
     swap: Option<(Swap, Vec<FunctionId>)>,
     /// Present while it is asked what calls reach.
     watch: Option<(Watching, Covered)>,
+    /// Which of two imports its processes are copies of.
+    has_second_import: bool,
 }
 
 /// One life of the process.
 struct Life {
-    process: Process,
+    process: Lease,
+    /// Until it has imported the code: what it will then be a template for.
+    future_key: Option<ImportKey>,
     loaded: HashMap<Callee, Loaded>,
     /// A load whose wait was cancelled, and whose reply is still to come.
     loading: Option<Callee>,
@@ -68,6 +73,7 @@ impl Worker {
             variant: None,
             swap: None,
             watch: None,
+            has_second_import: false,
         }
     }
 
@@ -82,6 +88,7 @@ impl Worker {
 
     /// The running process, with `callee` loaded.
     fn ready(&mut self, callee: Callee, cancel: &Cancel) -> Result<&mut Life, Halt> {
+        self.life = self.life.take().or_else(|| self.copy(callee));
         while let Some(variant) =
             self.variant.clone().filter(|_| self.life.as_ref().is_none_or(|life| !life.is_current))
         {
@@ -119,7 +126,7 @@ impl Worker {
             let reply = reply.map_err(|silence| silent_load(silence, function, location, &life.process))?;
             life.loading = None;
             if let Some(refusal) = refusal(&reply, location) {
-                self.life = Some(life);
+                self.life = Some(Life { future_key: None, ..life });
                 return Err(refusal);
             }
             if let Some(program) = reply.executable.filter(|program| program.is_absolute()) {
@@ -129,6 +136,9 @@ impl Worker {
             // No later process will run the same mutant.
             if self.variant.as_ref().is_none_or(|variant| variant.traces) {
                 compiled::keep(self.runtime, reply.compiled);
+            }
+            if self.become_template(&mut life, awaited)? {
+                continue;
             }
             life.process.settle();
             let folder = &self.launcher.folder;
@@ -141,6 +151,34 @@ impl Worker {
                 .insert(awaited, Loaded { sources, constants: reply.constants, calling: reply.calling });
         }
         Ok(self.life.insert(life))
+    }
+
+    fn import_key(&self, callee: Callee) -> Option<ImportKey> {
+        self.launcher.import_key(callee.function(), self.variant.as_ref(), self.has_second_import)
+    }
+
+    fn new_life(&self, process: Lease) -> Life {
+        let (loaded, covers) = (HashMap::new(), self.watch.is_some());
+        Life { process, future_key: None, loaded, loading: None, is_current: true, covers }
+    }
+
+    /// A fresh process that has imported `callee`'s code already.
+    fn copy(&mut self, callee: Callee) -> Option<Life> {
+        let process = self.launcher.templates.copy_of(self.import_key(callee)?)?;
+        self.starts += 1;
+        Some(self.new_life(process))
+    }
+
+    /// If the process has only just imported `callee`'s code, a copy goes on in its place, with nothing loaded.
+    fn become_template(&self, life: &mut Life, callee: Callee) -> Result<bool, Halt> {
+        let Some(key) = life.future_key.take().filter(|key| Some(*key) == self.import_key(callee)) else {
+            return Ok(false);
+        };
+        let (function, location) = callee.identify(&self.functions);
+        let is_forked =
+            life.process.fork().map_err(|silence| silent_load(silence, function, location, &life.process))?;
+        life.process.return_to(&self.launcher.templates, key);
+        Ok(is_forked)
     }
 
     fn start(&mut self, callee: Callee, cancel: &Cancel) -> Result<Life, Halt> {
@@ -169,13 +207,21 @@ impl Worker {
                 self.round_trip::<LoadReply>(&mut process, callee, &request, cancel)??;
             }
         }
-        Ok(Life {
-            process,
-            loaded: HashMap::new(),
-            loading: None,
-            is_current: self.variant.is_none(),
-            covers: self.watch.is_some(),
-        })
+        let (future_key, is_current) = (self.import_key(callee), self.variant.is_none());
+        Ok(Life { future_key, is_current, ..self.new_life(Lease::new(process)) })
+    }
+
+    /// Starts a process with `callee`'s code imported, in a way that later ones can be copied from.
+    fn import(&mut self, callee: Callee, cancel: &Cancel) -> Result<(), Halt> {
+        self.life = self.copy(callee);
+        if self.life.is_none() {
+            let mut life = self.start(callee, cancel)?;
+            let request = Request::Import { container: &callee.identify(&self.functions).1.container };
+            self.round_trip::<LoadReply>(&mut life.process, callee, &request, cancel)??;
+            self.become_template(&mut life, callee)?;
+            self.life = Some(life);
+        }
+        Ok(())
     }
 
     /// Sends a request other than a load or a call.
@@ -187,6 +233,7 @@ impl Worker {
     ) -> Result<T, Halt> {
         let life = self.life.take().filter(|life| life.loading.is_none());
         let mut life = life.map_or_else(|| self.start(callee, cancel), Ok)?;
+        life.future_key.take_if(|_| !matches!(request, Request::Vary { .. }));
         let answer = self.round_trip(&mut life.process, callee, request, cancel)?;
         self.life = Some(life);
         answer
@@ -388,8 +435,11 @@ impl Target for Worker {
             return read(&self.launcher.folder, &location).map_err(Halt::CannotLoad);
         }
         let class = (self.launch.class)(&self.launcher.folder, &location);
-        let request = Request::Signatures { container: &location.container, symbol: &location.symbol, class };
-        self.request(Callee::Function(function), &request, cancel)
+        let (callee, container) = (Callee::Function(function), &location.container);
+        if self.life.is_none() && self.variant.is_none() && self.import_key(callee).is_some() {
+            self.import(callee, cancel)?;
+        }
+        self.request(callee, &Request::Signatures { container, symbol: &location.symbol, class }, cancel)
     }
 
     fn hits(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Hits, Halt> {
@@ -439,5 +489,10 @@ impl Target for Worker {
 
     fn restart(&mut self) {
         (self.life, self.other_life) = (None, None);
+    }
+
+    fn import_again(&mut self) {
+        self.has_second_import ^= true;
+        self.restart();
     }
 }

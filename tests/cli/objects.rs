@@ -188,6 +188,8 @@ class Bag:
         return Bag(self.n + by)
     def touch(self):
         pass
+    def items(self):
+        return []
 def f(bag):
     return bag.n
 def nothing(bag):
@@ -212,6 +214,8 @@ false_chain = 'a.add(by=k).add(by=-1) == a'
 false_call = 'f(a.add(k)) == f(a)'
 empty_itself = 'f(a) == f(a)'
 empty_nothing = 'nothing(a.add(k)) == nothing(a)'
+empty_touch = 'a.add(1).touch() == a.add(2).touch()'
+empty_items = 'a.add(1).items() == a.add(2).items()'
 empty_required = 'huge(a.add(k)) == huge(a) + k'
 empty_maker = 'raises(lost.touch())'
 ";

@@ -1,6 +1,7 @@
 package mumt;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,21 @@ final class Comparisons {
     found.put("numbers", List.of(pairs.stream().map(Comparison.Pair::left).toList(), pairs.stream().map(Comparison.Pair::right).toList()));
     found.put("unread", comparison.unread);
     return found;
+  }
+
+  /** Whether they are surely equal, and neither null nor empty. */
+  static boolean areSame(Object left, Object right) {
+    Comparison comparison = new Comparison(false, null);
+    return isSomething(left)
+        && comparison.areAlike(left, right)
+        && comparison.unread == null
+        && comparison.numbers.stream().allMatch(pair -> pair.left().equals(pair.right()) && !pair.left().equals(Double.NaN));
+  }
+
+  private static boolean isSomething(Object value) {
+    if (value instanceof String text) return !text.isEmpty();
+    if (value instanceof Collection<?> items) return !items.isEmpty();
+    return value instanceof Number || value instanceof Boolean || Instances.isObject(value);
   }
 
   /** For each item the place of the first that equals it; or what could not be read. */

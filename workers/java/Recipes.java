@@ -56,6 +56,7 @@ final class Recipes {
       case "part" -> part(args.get(0), args.get(1));
       case "entry" -> Packed.members(args.get(0), Packed.Form.OBJECTS).get(((Long) args.get(1)).intValue());
       case "compare" -> Comparisons.differences(args.get(0), args.get(1), (Boolean) args.get(2));
+      case "same" -> Comparisons.areSame(args.get(0), args.get(1));
       case "classes" -> Comparisons.classes((List<?>) args.get(0));
       case "given" -> targets.get(recipe.name()).given(args.get(0), args.get(1));
       case "plainmethod" -> Operations.method(name, args);

@@ -38,6 +38,18 @@ function differencesOf(left, right, isApproximate) {
   return { numbers: [0, 1].map((side) => comparison.numbers.map((pair) => pair[side])), unread: comparison.unread ?? null };
 }
 
+/** @param {any} value */
+function isSomething(value) {
+  if (Object(value) !== value) return value != null && value !== "";
+  return isObject(value) || (isLiteral(value) ? Object.keys(value).length : (value.length ?? value.size)) > 0;
+}
+
+/** @param {any} left @param {any} right */
+function areSurelySame(left, right) {
+  const comparison = new Comparison(false);
+  return isSomething(left) && comparison.areAlike(left, right) && !comparison.unread && comparison.numbers.every(([a, b]) => a == b);
+}
+
 /** For each item the place of the first that equals it; or what could not be read. @param {any[]} items */
 function classesOf(items) {
   /** @type {number[]} */
@@ -68,6 +80,7 @@ const STEPS = {
   part: (_, [whole, key]) => partOf(whole, key),
   entry: (_, [whole, place]) => (isLiteral(whole) ? Object.entries(whole) : listOf(whole))[place],
   compare: (_, [left, right, isApproximate]) => differencesOf(left, right, isApproximate),
+  same: (_, [left, right]) => areSurelySame(left, right),
   classes: (_, [items]) => classesOf(items),
   given: (_, [plain]) => lack(plain, "class"),
   callback: (name) => CALLBACKS[name],

@@ -79,4 +79,9 @@ if __name__ == "__main__":
     with open(os.dup(3), "rb") as requests, open(os.dup(4), "wb") as replies:
         os.closerange(3, 5)
         frames = frames_in(requests)
-        Modules(next(frames)[1]).load("workers.python.worker").serve(frames, replies)
+        worker = Modules(next(frames)[1]).load("workers.python.worker")
+        worker.set_up()
+        pipes = worker.serve(frames, replies)
+    if pipes:
+        with open(pipes[0], "rb") as requests, open(pipes[1], "wb") as replies:
+            worker.serve(frames_in(requests), replies)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sized
 from typing import Any
 
-from mumt.equality import Comparison
+from mumt.equality import Comparison, own_answer
 from mumt.state import LAYOUTS
 
 from .errors import Lacks
+from .objects import IS_OBJECT
 from .targets import TARGETS
 
 
@@ -17,6 +19,22 @@ def do_compare(_name: str, args: list[Any]) -> dict[str, Any]:
     if not comparison.are_alike(left, right):
         return {}
     return {"numbers": [[pair[side] for pair in comparison.numbers] for side in (0, 1)], "unread": comparison.unread}
+
+
+def is_something(value: Any) -> bool:
+    if IS_OBJECT[type(value)] and not LAYOUTS[type(value)].is_table:
+        return True
+    return len(value) > 0 if isinstance(value, Sized) else value is not None and not isinstance(value, Iterable)
+
+
+def do_same(_name: str, args: list[Any]) -> bool:
+    left, right = args
+    if type(left) is type(right) and IS_OBJECT[type(left)] and (answer := own_answer(left, right)) is not None:
+        return answer and is_something(left)
+    comparison = Comparison(is_approximate=False)
+    if not (is_something(left) and comparison.are_alike(left, right)) or comparison.unread:
+        return False
+    return all(a == b for a, b, _ in comparison.numbers)
 
 
 def do_classes(_name: str, args: list[Any]) -> list[int] | str:

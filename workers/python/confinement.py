@@ -41,6 +41,13 @@ USE_NETWORK = "use the network"
 # What Hugging Face's client raises when it is offline and its cache lacks a file.
 NOT_DOWNLOADED = {"LocalEntryNotFoundError", "OfflineModeIsEnabled"}
 
+# The id of the process that answers mumt.
+WORKER = [os.getpid()]
+
+
+def become_worker() -> None:
+    WORKER[0] = os.getpid()
+
 
 class EffectRefused(PermissionError):
     """What an import gets for an effect."""
@@ -129,8 +136,8 @@ def write_report(path: str, effect: str) -> None:
 
 def confine(request: dict[str, Any], loading_code: CodeType) -> dict[str, Any]:
     """`loading_code` is that of the function that runs while code is being loaded."""
-    has_kernel, worker = request["kernel"], os.getpid()
-    # The kernel confines a copy of this process, and what an import starts, such as `uname`.
+    has_kernel = request["kernel"]
+    # The kernel confines a fork of this process, and what an import starts, such as `uname`.
     allowed = PROCESSES | SIGNALS if has_kernel else set()
     allowed_in_imports = LOOKUPS | (PROGRAMS if has_kernel else set())
     # The last file that was to be deleted, moved or changed, and that effect.
@@ -140,12 +147,18 @@ def confine(request: dict[str, Any], loading_code: CodeType) -> dict[str, Any]:
 
     def end_with(effect: str) -> None:
         write_report(REPORT, effect)
-        # This may be a copy, for which the worker waits.
-        os.kill(worker, 9)
+        # This may be a fork, for which the worker waits.
+        os.kill(WORKER[0], 9)
         os._exit(1)
 
     def audit(event: str, args: tuple[Any, ...]) -> None:
-        if event not in WATCHED or event in allowed or (event == "os.kill" and args[0] == worker):
+        if event not in WATCHED or (event == "os.kill" and args[0] == WORKER[0]):
+            return
+        if event in allowed:
+            if event in PROCESSES:
+                # What it starts may outlive it, so mumt must see that it has left something behind.
+                with open(f"{REPORT}.forks", "a", encoding="utf-8") as forks:
+                    forks.write(".")
             return
         if (effect := effect_of(event, args)) is None:
             return

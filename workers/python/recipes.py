@@ -14,7 +14,7 @@ from mumt.equality import own_answer
 from mumt.state import LAYOUTS
 
 from .batches import Target
-from .comparisons import do_classes, do_compare, do_given
+from .comparisons import do_classes, do_compare, do_given, do_same
 from .errors import Lacks, class_names, mark_invalid_input
 from .lambdas import ARITHMETIC, do_lambda
 from .loading import OMITTED, has_plain_hints
@@ -312,6 +312,7 @@ STEPS: dict[str, Callable[..., Any]] = {
     "part": do_part,
     "entry": do_entry,
     "compare": do_compare,
+    "same": do_same,
     "classes": do_classes,
     "given": do_given,
     "callback": lambda name, _args: CALLBACKS[name],

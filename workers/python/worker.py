@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator
 from itertools import starmap
 
 from .batches import as_json
+from .copies import fork
 from .errors import describe, tell_listeners
-from .loading import LoadError, import_root, loaded_files
+from .loading import LoadError, import_container, import_root, loaded_files
 from .targets import TARGETS, load
 from .values import decode
 
@@ -27,6 +28,9 @@ def prepare(request: dict[str, Any]) -> dict[str, Any]:
     op = request["op"]
     if op == "load":
         return load(request)
+    if op == "import":
+        import_container(request["container"])
+        return {}
     if op == "files":
         return {"files": loaded_files()}
     if op == "confine":
@@ -108,22 +112,49 @@ def answer_request(request: dict[str, Any], prepare: Callable[..., dict[str, Any
         return as_json(refusal(error, request["container"]))
 
 
+def framed(code: str, reply: bytes) -> bytes:
+    return struct.pack("<Ic", len(reply), code.encode()) + reply
+
+
 def answer_frame(kind: bytes, payload: bytes, answer: Callable[[Any], tuple[str, bytes]] = answer_request) -> bytes:
     """The whole frame of the reply. `answer` is for a request in JSON."""
     if kind == b"J":
         code, reply = answer(parse_request(payload))
     else:
         code, reply = answer_columns(payload) if kind == b"B" else answer_pickle(payload)
-    return struct.pack("<Ic", len(reply), code.encode()) + reply
+    return framed(code, reply)
 
 
-def serve(frames: Iterator[tuple[bytes, bytes]], replies: BinaryIO) -> None:
+def answer_fork(payload: bytes, replies: BinaryIO) -> tuple[int, int] | None:
+    from .confinement import become_worker
+
+    def reply(fields: dict[str, Any]) -> None:
+        replies.write(framed(*as_json(fields)))
+        replies.flush()
+
+    tracer = sys.gettrace()
+    sys.settrace(None)
+    if pipes := fork(int(payload), reply):
+        become_worker()
+    sys.settrace(tracer)
+    return pipes
+
+
+def serve(frames: Iterator[tuple[bytes, bytes]], replies: BinaryIO) -> tuple[int, int] | None:
+    """Answers until mumt closes the pipe. A copy returns at once, with the pipes that it is to serve."""
+    for kind, payload in frames:
+        if kind != b"F":
+            replies.write(answer_frame(kind, payload))
+            replies.flush()
+        elif pipes := answer_fork(payload, replies):
+            return pipes
+    return None
+
+
+def set_up() -> None:
     sys.path.insert(0, import_root(os.getcwd()))
     sys.argv = ["mumt"]
     if trees := os.environ.get("MUMT_MIRROR"):
         from .mirror import Mirror
 
         sys.meta_path.insert(0, Mirror(*json.loads(trees)))
-    for kind, payload in frames:
-        replies.write(answer_frame(kind, payload))
-        replies.flush()

@@ -7,6 +7,7 @@ use crate::discover::slots::{Slot, declaration_of, slots};
 use crate::domain::{Domain, Template};
 use crate::lang::Expr;
 use crate::lang::resolve::Scope;
+use crate::sorting::Sorting;
 use crate::spec::{Form, Function, Operator, Param, Spec};
 
 pub struct Inputs<'a> {
@@ -83,7 +84,7 @@ impl<'a> Inputs<'a> {
             [Call::new(function, None)].into_iter().chain(function.params().iter().filter_map(making));
         let mut operators =
             [vec![Operator::of_form(Form::Swap).clone()], with_built_in(&spec.operators)].concat();
-        operators.sort_by_key(|operator| {
+        operators.order_by_key(|operator| {
             PAPER.iter().position(|name| *name == operator.name).unwrap_or(PAPER.len())
         });
         Self { function, operators, calls: calls.collect() }

@@ -14,6 +14,7 @@ use crate::lang::ast::BinaryOp;
 use crate::lang::rewrite::unused_name;
 use crate::lang::{Expr, FunctionId, Kind, Value};
 use crate::languages::Calling;
+use crate::sorting::Sorting;
 use crate::spec::{Bearer, Declaration, Function, Law, Partner, RelationTree, Sort, Spec};
 
 pub struct Proposer<'a> {
@@ -57,7 +58,7 @@ impl Proposer<'_> {
         let (words, mut candidates) = (names::words(self.function()), Vec::new());
         let mut partners: Vec<FunctionId> =
             self.profile.0.keys().copied().filter(|&other| other != self.id).collect();
-        partners.sort_by_key(|&partner| &self.spec.functions[partner].name);
+        partners.order_by_key(|&partner| &self.spec.functions[partner].name);
         let fits = |law: &Law| {
             (law.result == Sort::Any || is_of(law.result, &self.outputs()))
                 && !names::speak_against(law, &words)

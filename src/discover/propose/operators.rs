@@ -12,6 +12,7 @@ use crate::domain::{Domain, Hints, Lengths};
 use crate::lang::ast::{CompareOp, LogicOp};
 use crate::lang::rewrite::unused_name;
 use crate::lang::{Expr, Value};
+use crate::sorting::Sorting;
 use crate::spec::Subject::{Any, List, Number, Text};
 use crate::spec::{Declaration, Form, Function, Operator, OperatorClass, RelationTree};
 
@@ -100,7 +101,7 @@ pub fn follow_ups(function: &Function, slots: &[Slot], own: &[Operator], hints: 
             && follow_up.slots.iter().all(|&at| slots[at].read.is_none())
     };
     let first_fixed = all.iter().position(|follow_up| follow_up.operator.form == Form::Double).unwrap_or(0);
-    all[first_fixed..].sort_by_key(|follow_up| !is_general(follow_up));
+    all[first_fixed..].order_by_key(|follow_up| !is_general(follow_up));
     all
 }
 
@@ -144,7 +145,7 @@ fn periods(slot: &Slot, hints: &Hints) -> Vec<Operator> {
         [("pi", PI), ("2 * pi", 2.0 * PI)].map(|(formula, period)| (Expr::template(formula, &[]), period));
     let mut all: Vec<(Expr, f64)> = whole.map(|&period| (Expr::number(period), period)).collect();
     all.extend(angles.into_iter().filter(|_| !slot.is_whole()));
-    all.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    all.order_by(|(_, a), (_, b)| a.total_cmp(b));
     all.dedup();
     // A shift by the whole width says that both ends are one point, as on a circle.
     let fits = |period: f64| {

@@ -6,6 +6,7 @@
 use crate::discover::constants::{number_in, snap, tidied, width, without_minus};
 use crate::lang::ast::{BinaryOp, CompareOp};
 use crate::lang::{Expr, Value};
+use crate::sorting::Sorting;
 
 const POINTS: usize = 40;
 const LEAST_POINTS: usize = 12;
@@ -26,7 +27,7 @@ impl Table {
         let extremity = |point: &Vec<f64>| {
             point[outputs..].iter().map(|x| (x.abs() / 2.0).ln().abs()).fold(0.0, f64::max)
         };
-        points.sort_by(|a, b| extremity(a).total_cmp(&extremity(b)));
+        points.order_by(|a, b| extremity(a).total_cmp(&extremity(b)));
         let mut seen = std::collections::HashSet::new();
         points.retain(|point| seen.insert(Value::Float(point[0].abs())));
         points.truncate(POINTS);
@@ -76,10 +77,10 @@ impl Table {
 
     /// The terms with the follow-up on the left, and the others on the right, the highest degree first.
     fn written(&self, target: &Monomial, mut terms: Vec<(&Monomial, Expr)>) -> Option<Expr> {
-        terms.sort_by_key(|(term, k)| (without_minus(k).is_some(), std::cmp::Reverse(term.len())));
+        terms.order_by_key(|(term, k)| (without_minus(k).is_some(), std::cmp::Reverse(term.len())));
         let product = |k: Expr, term: &Monomial| {
             let mut order = term.clone();
-            order.sort_by_key(|&at| (at < self.outputs, at));
+            order.order_by_key(|&at| (at < self.outputs, at));
             let power = |run: &[usize]| self.symbols[run[0]].binary(BinaryOp::Pow, &Expr::value(run.len()));
             order.chunk_by(|a, b| a == b).fold(k, |product, run| product.binary(BinaryOp::Mul, &power(run)))
         };

@@ -7,6 +7,7 @@ use super::{Aim, Atom, Edge, Example, Handle};
 use crate::lang::ast::BinaryOp;
 use crate::lang::ast::CompareOp::{Eq, In, Is, IsNot, Le, Lt, Ne, NotIn};
 use crate::lang::{Expr, Formula, Kind, Value, parse};
+use crate::sorting::Sorting;
 
 /// Comparisons between parts are tried for this many, since their number grows with the square.
 const MOST_COMPARED: usize = 8;
@@ -121,7 +122,7 @@ impl<'a> Vocabulary<'a> {
         };
         let Some(values): Option<Vec<f64>> = self.values(&expr).and_then(numbers) else { return };
         let mut order: Vec<usize> = (0..values.len()).collect();
-        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        order.order_by(|&a, &b| values[a].total_cmp(&values[b]));
         let is_whole = values.iter().all(|x| x.fract() == 0.0);
         self.measures.push(Measure { expr, values, order, is_whole, handle, cost });
     }

@@ -6,6 +6,7 @@ use super::facts::{Measure, Vocabulary};
 use super::{Aim, Atom, Condition, Edge, Example};
 use crate::lang::Expr;
 use crate::lang::ast::CompareOp;
+use crate::sorting::Sorting;
 
 const MOST_STEPS: usize = 4;
 const BEAM: usize = 4;
@@ -151,7 +152,7 @@ impl Learner<'_> {
                 let promise = |Draft { hits, strays, cost, .. }: &Draft| {
                     (hits - self.price * cost) * (hits / (hits + strays)).powf(strictness)
                 };
-                drafts.sort_by(|a, b| promise(b).total_cmp(&promise(a)));
+                drafts.order_by(|a, b| promise(b).total_cmp(&promise(a)));
                 let room = beam.len() + BEAM;
                 for draft in &drafts {
                     if beam.len() < room && beam.iter().all(|kept| kept.cover != draft.cover) {

@@ -9,6 +9,7 @@ use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
 use crate::languages::reading::Reading;
 use crate::languages::{Example, Origin, Parameter, Signature, Signatures};
+use crate::sorting::Sorting;
 
 const MOST_EXAMPLES: usize = 24;
 
@@ -49,7 +50,7 @@ pub fn add(listing: &mut Signatures, reading: &Reading) {
         let place = listing.place_of(&listing.functions[at].name).unwrap_or(at);
         let (signature, mut calls) =
             (&mut listing.functions[at], shown.get(&place).cloned().unwrap_or_default());
-        calls.sort_by_key(|(place, ..)| *place);
+        calls.order_by_key(|(place, ..)| *place);
         let calls: Vec<_> = calls
             .into_iter()
             .map(|(_, origin, call)| (by_name(call, signature.arguments()), origin))

@@ -9,6 +9,7 @@ use crate::lang::rewrite::identifier;
 use crate::lang::{Expr, Value};
 use crate::languages::reading::regex;
 use crate::languages::{Origin, Parameter, Signature};
+use crate::sorting::Sorting;
 use crate::spec::Catalog;
 
 /// The usual kinds of value, each with the kinds of type that may stand for it.
@@ -132,7 +133,7 @@ impl Neighbours {
         let words = naming::words(&format!("{}_{}", function.name, param.name));
         let mut producers: Vec<&Producer> =
             self.producers.iter().filter(|producer| param.kind.may_take(&producer.results[0])).collect();
-        producers.sort_by_key(|producer| {
+        producers.order_by_key(|producer| {
             (
                 std::cmp::Reverse(
                     naming::words(&producer.name).iter().filter(|word| words.contains(word)).count(),
@@ -179,7 +180,7 @@ fn matching(pattern: &str) -> Vec<Value> {
         (1..=40).contains(&text.len())
             && text.chars().all(|letter| letter.is_ascii_graphic() || letter == ' ')
     });
-    texts.sort_by_key(String::len);
+    texts.order_by_key(String::len);
     let texts = distinct(texts.into_iter().map(Value::from));
     // The longer half has absurd numbers in it.
     texts[..texts.len().div_ceil(2)].iter().step_by(texts.len().div_ceil(20).max(1)).cloned().collect()
@@ -266,7 +267,7 @@ pub fn usual(param: &Parameter) -> Vec<Choice> {
     });
     let mut all: Vec<Choice> = choices(Origin::Trial, fitting.map(|(domain, _)| domain)).collect();
     // Most options are flags, and in some languages anything passes for one.
-    all.sort_by_key(|choice| !(param.optional && choice.domain == DraftDomain::Bool));
+    all.order_by_key(|choice| !(param.optional && choice.domain == DraftDomain::Bool));
     all
 }
 

@@ -6,7 +6,6 @@
 use super::{Evaluator, Outcome, Stop};
 use crate::lang::ast::{Binding, Call, Callee, CompareOp, Site};
 use crate::lang::builtins::OnObject;
-use crate::lang::compare::equal;
 use crate::lang::{Expr, Kind, Recipe, Step, Value};
 
 fn may_be_object(value: &Value) -> bool {
@@ -44,14 +43,8 @@ impl Evaluator<'_> {
         if op != CompareOp::Eq {
             return Ok(self.operate(recipe)?.map(|held| held.truthy()));
         }
-        recipe.step = Step::Compare;
-        recipe.args.push(Value::Bool(false));
-        let are_equal = |found: &Value| {
-            let numbers = found.get("numbers").and_then(Value::as_list);
-            matches!(numbers, Some([left, right]) if equal(left, right))
-                && found.get("unread").is_none_or(|own| !own.truthy())
-        };
-        Ok(self.operate(recipe)?.filter(are_equal).map(|_| true))
+        recipe.step = Step::Same;
+        Ok(self.operate(recipe)?.filter(Value::truthy).map(|_| true))
     }
 
     /// The expression as a value or a recipe, if it takes no call to tell.

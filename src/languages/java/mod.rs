@@ -16,6 +16,7 @@ use super::launch::{Encoding, Entry, Imports, Launch, Start, Variant, modules};
 use super::snippet::{self, Dialect};
 use crate::domain::Domain;
 use crate::lang::{Expr, Kind, Step, Value};
+use crate::sorting::Sorting;
 use crate::spec::{Diagnostic, Function, Location, Runtime};
 
 pub static JAVA: Language = Language {
@@ -133,7 +134,7 @@ fn root(source: &Path) -> PathBuf {
 
 fn stamps(folder: &Path, all: &mut Vec<Vec<u8>>) {
     let mut entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().collect();
-    entries.sort_by_key(|entry| entry.file_name());
+    entries.order_by_key(|entry| entry.file_name());
     for entry in entries {
         // A package's folder is named like an identifier.
         let is_package = entry.file_type().is_ok_and(|kind| kind.is_dir())

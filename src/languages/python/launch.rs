@@ -18,13 +18,14 @@ pub const LAUNCH: Launch = Launch {
     ],
     search_path: Some("PYTHONPATH"),
     can_swap: true,
+    can_fork: true,
     can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
     imports: Imports::Names { package_marker: Some("__init__.py"), prefers_one: false },
     ..Launch::PLAIN
 };
 
 const CORE: &str = modules!("workers/python/", ".py":
-    "batches", "columns", "comparisons", "confinement", "conversion", "coverage", "errors", "foreground",
+    "batches", "columns", "comparisons", "confinement", "conversion", "copies", "coverage", "errors", "foreground",
     "lambdas", "loading", "mirror", "objects", "observation",
     "recipes", "sequences", "states", "swaps", "targets", "values", "variants", "worker",
 );

@@ -16,6 +16,7 @@ use crate::engine::Status;
 use crate::explain::SuspiciousLine;
 use crate::report::style::{counted, thousands};
 use crate::report::terminal::{replay_command, wrong_call};
+use crate::sorting::Sorting;
 
 const MOST_LETS: usize = 20;
 
@@ -34,7 +35,7 @@ pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
     let (mut findings, holding): (Vec<_>, Vec<_>) =
         all.partition(|(_, report)| report.status != Status::Holds);
     let rank = |report: &RelationReport| Status::ALL.iter().position(|status| *status == report.status);
-    findings.sort_by_key(|(_, report)| (!report.is_finding(), rank(report)));
+    findings.order_by_key(|(_, report)| (!report.is_finding(), rank(report)));
     let mut counts = IndexMap::<&str, (Tone, usize)>::new();
     for (tone, word) in findings.iter().chain(&holding).map(|(_, report)| verdict(report)) {
         counts.entry(word).or_insert((tone, 0)).1 += 1;

@@ -6,6 +6,7 @@ use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, index, listed, ta
 use crate::diamond::{Analysis, NodeReport};
 use crate::lang::Value;
 use crate::report::diamond::{digits, point, true_text};
+use crate::sorting::Sorting;
 
 /// Of one drawing, and of one table.
 const MOST_NODES: usize = 60;
@@ -31,7 +32,7 @@ fn verdict(analysis: &Analysis) -> (Tone, &'static str) {
 
 pub fn run(analyses: &[Analysis], notes: &[String]) -> Markup {
     let mut sorted: Vec<&Analysis> = analyses.iter().collect();
-    sorted.sort_by_key(|analysis| !analysis.is_finding());
+    sorted.order_by_key(|analysis| !analysis.is_finding());
     let count = |(tone, word): (Tone, &str)| {
         (tone, analyses.iter().filter(|analysis| verdict(analysis).1 == word).count(), word.to_string())
     };

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use crate::report::style::width_of;
+use crate::sorting::Sorting;
 
 const WIDTH: f64 = 420.0;
 const TOP: f64 = 8.0;
@@ -44,7 +45,7 @@ impl Frame {
             .max(bottom.widest_label() / 2.0);
         let right = WIDTH - (bottom.widest_label() / 2.0 - 8.0).max(10.0);
         // Of two labels with no room for a line between them, the later stays.
-        bottom.labels.sort_by(|a, b| b.0.total_cmp(&a.0));
+        bottom.labels.order_by(|a, b| b.0.total_cmp(&a.0));
         bottom.labels.dedup_by(|earlier, later| (later.0 - earlier.0) * (right - left) < LINE);
         Self { bottom, side, left, right }
     }

@@ -4,6 +4,7 @@ use jiff::civil::{DateTime, datetime};
 use jiff::{SignedDuration, Span};
 
 use crate::explain::Axis;
+use crate::sorting::Sorting;
 
 /// The share of an axis that is left empty at each end.
 pub const MARGIN: f64 = 0.04;
@@ -47,7 +48,7 @@ impl Scale {
             return Self { ends: (lo, hi), knee: None, jitter: 0.0, ticks: time_ticks(lo, hi) };
         }
         let mut sizes: Vec<f64> = values().map(f64::abs).filter(|x| *x > 0.0).collect();
-        sizes.sort_by(f64::total_cmp);
+        sizes.order_by(f64::total_cmp);
         let size_at = |tenths: usize| sizes.get(sizes.len() * tenths / 10).copied().unwrap_or(1.0);
         let knee = (size_at(6) * 100.0 < hi - lo).then(|| 10f64.powf(size_at(1).log10().floor().max(-290.0)));
         let is_coarse = hi - lo <= 40.0 && values().all(|x| x.fract() == 0.0);

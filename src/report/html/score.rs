@@ -10,6 +10,7 @@ use crate::report::score::{
 };
 use crate::report::style::thousands;
 use crate::score::{Metrics, Mutant, Scoring, Status};
+use crate::sorting::Sorting;
 
 const MOST_MISSED: usize = 200;
 /// A file of up to this many lines is shown whole.
@@ -39,7 +40,7 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
         (tone, count, status.name().replace('_', " "))
     };
     let mut best: Vec<usize> = (0..scoring.relations.len()).collect();
-    best.sort_by_key(|&at| std::cmp::Reverse(metrics.relations[at].mdp));
+    best.order_by_key(|&at| std::cmp::Reverse(metrics.relations[at].mdp));
     best.truncate(MOST_RELATIONS);
     let own = best
         .iter()

@@ -10,6 +10,7 @@ use crate::service::shape::{
     Branch, DEEPEST_SCHEMA, Field, Kind, List, Place, Scalar, Shape, ShapeId, signed_range, unsigned_range,
 };
 use crate::service::xml::{Name, attribute, child, children, elements, qualified};
+use crate::sorting::Sorting;
 
 pub const XSD: &str = "http://www.w3.org/2001/XMLSchema";
 /// Groups that name each other can multiply.
@@ -176,7 +177,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Shape, String> {
         let mut fields = Vec::new();
         fill(self, &mut fields)?;
-        fields.sort_by_key(|field| matches!(field.place, Place::Attribute { .. }));
+        fields.order_by_key(|field| matches!(field.place, Place::Attribute { .. }));
         (1..)
             .zip(fields.iter_mut().filter(|it| it.name.is_empty()))
             .for_each(|(number, field)| field.name = format!("_value_{number}"));

@@ -1,7 +1,9 @@
 //! The spaces and comments between TOML's values, which an edit keeps.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
 use toml_edit::{Array, RawString};
+
+use crate::alignment;
 
 pub fn spelling(gap: Option<&RawString>) -> &str {
     gap.and_then(RawString::as_str).unwrap_or_default()
@@ -27,9 +29,7 @@ pub fn update_list(list: &mut Array, new: &Array) {
         list.set_trailing(closing);
         list.set_trailing_comma(true);
     }
-    for edit in
-        capture_diff_slices(Algorithm::Myers, &old, &new).iter().rev().filter(|it| it.tag() != DiffTag::Equal)
-    {
+    for edit in alignment::edits(&old, &new).iter().rev().filter(|it| it.tag() != DiffTag::Equal) {
         let (gone, come) = (edit.old_range(), &new[edit.new_range()]);
         (gone.start + come.len()..gone.end).rev().for_each(|at| remove_item(list, at));
         for (at, text) in (gone.start..).zip(come) {

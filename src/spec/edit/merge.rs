@@ -7,6 +7,7 @@ use toml_edit::{DocumentMut, Item, Table, Value as Toml};
 
 use super::{commit, document_of};
 use crate::lang::{Expr, Kind, Value, parse};
+use crate::sorting::Sorting;
 use crate::spec::domains::for_each_domain_name;
 use crate::spec::reader::data;
 use crate::spec::{Relation, RelationText, Spec, SpecError, Text, with_makers};
@@ -147,7 +148,7 @@ fn meaning(item: &Item) -> Vec<(String, Value)> {
     let Some(table) = item.as_table_like() else { return vec![(String::new(), data(item))] };
     let keys = table.iter().filter(|(key, _)| !["like", "seeds"].contains(key));
     let mut keys = Vec::from_iter(keys.map(|(key, item)| (key.to_string(), data(item))));
-    keys.sort_by(|a, b| a.0.cmp(&b.0));
+    keys.order_by(|a, b| a.0.cmp(&b.0));
     keys
 }
 

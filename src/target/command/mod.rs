@@ -12,7 +12,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::confinement::Confinement;
-use super::process::{Family, ending, resident};
+use super::family::Family;
+use super::process::{ending, resident};
 use super::{Cancel, FailureKind, Halt, Loaded, Outcome, Target, telling_line, until_fatal};
 use crate::lang::json::Plain;
 use crate::lang::{FunctionId, Value};
@@ -172,7 +173,9 @@ impl Commands {
                 break Stop::Cancelled;
             } else if stopwatch.has_reached(function.timeout) {
                 break Stop::Failed(Outcome::timed_out(function.timeout));
-            } else if waited > Duration::from_millis(20) && resident(&child) >> 20 > function.memory as u64 {
+            } else if waited > Duration::from_millis(20)
+                && resident(child.id()) >> 20 > function.memory as u64
+            {
                 break Stop::Failed(Outcome::out_of_memory(function.memory));
             } else if outputs.iter().any(|file| file.metadata().is_ok_and(|it| it.len() > LARGEST_OUTPUT)) {
                 break too_large();

@@ -30,10 +30,12 @@ mod kernel {
     }
 }
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::{Once, OnceLock};
+use std::time::SystemTime;
 
 use crate::scratch::Scratch;
 pub use effects::Stage;
@@ -53,6 +55,23 @@ pub struct Confinement {
     temporary: PathBuf,
     /// The folder that it may write to.
     private: Scratch,
+    /// What was in that folder when the process was last copied.
+    noted: Option<Listing>,
+}
+
+/// Each entry's path, and a file's length and time.
+type Listing = BTreeSet<(PathBuf, Option<(u64, SystemTime)>)>;
+
+fn listing_of(folder: &Path) -> io::Result<Listing> {
+    let mut listing = Listing::new();
+    for entry in folder.read_dir()? {
+        let (found, path) = entry.and_then(|entry| Ok((entry.metadata()?, entry.path())))?;
+        if found.is_dir() {
+            listing.extend(listing_of(&path)?);
+        }
+        listing.insert((path, found.is_file().then_some((found.len(), found.modified()?))));
+    }
+    Ok(listing)
 }
 
 impl Confinement {
@@ -86,7 +105,7 @@ impl Confinement {
         let private = Scratch::new()?;
         let temporary = private.path().join("tmp");
         std::fs::create_dir(&temporary)?;
-        Ok(Self { effects: Effects::default(), temporary, private })
+        Ok(Self { effects: Effects::default(), temporary, private, noted: None })
     }
 
     pub fn folder(&self) -> &Path {
@@ -113,6 +132,16 @@ impl Confinement {
         let is_supervised = kernel_confines();
         command.env("MUMT_KERNEL", if is_supervised { "1" } else { "" });
         kernel::restricted(self.private.path(), &self.effects, is_supervised, || spawn(command))
+    }
+
+    pub fn note_files(&mut self) {
+        self.noted = listing_of(self.private.path()).ok();
+    }
+
+    /// Whether a process that started now would find all as it was at [`Self::note_files`].
+    pub fn is_as_noted(&self) -> bool {
+        let is_clean = !self.has_seen_effect() && self.effects.seen().shared.is_empty();
+        is_clean && self.noted.is_some() && listing_of(self.private.path()).ok() == self.noted
     }
 
     /// Says what the process does from now on.

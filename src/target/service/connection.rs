@@ -14,7 +14,7 @@ use crate::lang::Value;
 use crate::service::http::{Client, MOST_REDIRECTS, Reply, Request, Trouble};
 use crate::service::{Complaint, Endpoint, Operation, Secrets, Source};
 use crate::spec::{Diagnostic, Function, Location};
-use crate::target::process::Member;
+use crate::target::family::Member;
 use crate::target::{Cancel, FailureKind, Halt, Outcome};
 
 /// Bytes in a reply, or in all of its pages.

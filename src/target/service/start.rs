@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use crate::service::http::{Client, Request};
 use crate::service::{Access, Launch};
-use crate::target::process::{Member, ending};
+use crate::target::family::Member;
+use crate::target::process::ending;
 use crate::target::{Cancel, telling_line};
 
 /// Runs `access.start`, unless that has been done, and waits until `probe` is answered.

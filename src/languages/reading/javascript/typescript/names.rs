@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use super::files::Files;
 use crate::languages::reading::Syntax;
+use crate::sorting::Sorting;
 
 /// Chains of imports and aliases are followed this far.
 const MOST_STEPS: usize = 5000;
@@ -176,7 +177,7 @@ impl<'a> Lookup<'a> {
             }
         }
         // A file is often named for what it exports, and trying it first spares reading the others.
-        wildcards.sort_by_key(|specifier| !specifier.text().contains(name));
+        wildcards.order_by_key(|specifier| !specifier.text().contains(name));
         for specifier in wildcards {
             if !found.is_empty() {
                 break;

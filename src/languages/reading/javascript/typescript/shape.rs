@@ -2,6 +2,7 @@
 
 use crate::domain::{Type, TypeKind};
 use crate::lang::Value;
+use crate::sorting::Sorting;
 
 #[derive(Clone)]
 pub enum Shape {
@@ -96,7 +97,7 @@ impl Shape {
         types.extend((!values.is_empty()).then(|| Type { values, ..Type::from(TypeKind::OneOf) }));
         // Where text is allowed beside one of these, it must spell one, and random text seldom does.
         let best = [TypeKind::Object, TypeKind::Datetime, TypeKind::OneOf, TypeKind::Number];
-        types.sort_by_key(|member| best.iter().position(|kind| *kind == member.kind).unwrap_or(best.len()));
+        types.order_by_key(|member| best.iter().position(|kind| *kind == member.kind).unwrap_or(best.len()));
         let present =
             if types.len() == 1 { types.remove(0) } else { Type::holding(TypeKind::FirstOf, types) };
         if is_nullable { Type::holding(TypeKind::Optional, [present]) } else { present }
