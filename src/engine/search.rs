@@ -12,13 +12,17 @@ use super::shard::Shard;
 use super::verdict::{Finding, Verdict};
 use crate::domain::Drawer;
 use crate::groups::{CallRecord, Group, Reason};
+use crate::lang::Value;
 use crate::target::{Cancel, Halt, Lab};
 use crate::threads::share_out;
 
 /// How long one claim should take: long enough to hide a round trip, short enough to stop promptly.
 const CLAIM_TIME: Duration = Duration::from_millis(15);
-/// More groups than this fall out of the processor's cache between stages.
+/// More groups than this, or more items in them, fall out of the processor's cache between stages.
 const LARGEST_CLAIM: f64 = 1024.0;
+const MOST_CLAIMED_ITEMS: f64 = 4096.0;
+/// However heavy they are, a claim may have this many groups. They also tell the weight of the rest.
+const FEW_GROUPS: usize = 32;
 /// Bounds the verdicts held in memory while one thread is stuck in a slow call.
 const LOOKAHEAD: u64 = 200_000;
 /// Each further worker starts this much later, so a short run never pays for one.
@@ -110,6 +114,12 @@ pub fn search(
     halt.map_or(Ok(tally), Err)
 }
 
+fn fitting_in_cache(groups: &[Group]) -> f64 {
+    let some = &groups[..groups.len().min(FEW_GROUPS)];
+    let items: usize = some.iter().flat_map(|group| &group.vars).map(Value::weight).sum();
+    (MOST_CLAIMED_ITEMS * some.len() as f64 / items.max(1) as f64).clamp(FEW_GROUPS as f64, LARGEST_CLAIM)
+}
+
 /// The other threads would wait for ever for the attempts of one that has panicked.
 struct StopOnPanic<'a>(&'a Cancel);
 
@@ -160,7 +170,7 @@ impl Search<'_> {
             }
             if called > 0 {
                 let fitting = CLAIM_TIME.div_duration_f64(start.elapsed()) * called as f64;
-                wanted = fitting.min(wanted * 4.0).min(LARGEST_CLAIM).max(least);
+                wanted = fitting.min(wanted * 4.0).min(fitting_in_cache(&groups)).max(least);
             }
         }
         Ok(())

@@ -50,7 +50,8 @@ pub fn judge(
 fn passes_again(labs: &mut Labs, trial: Trial<'_>, verdict: &Verdict) -> Result<bool, Halt> {
     let (Trial { unchanged, seeded, .. }, way) = (trial, verdict.way);
     seeded.change.switch_off(labs.of(way), way, &unchanged.functions)?;
-    for (passing, cell) in unchanged.relations.iter().zip(&verdict.mutant.cells) {
+    let relations = unchanged.relations.iter().zip(&verdict.mutant.cells);
+    for (passing, cell) in relations.filter(|(passing, cell)| !passing.is_spare || cell.first.is_some()) {
         let probes =
             cell.first.map(|at| &passing.groups[at]).into_iter().chain(passing.groups.iter().take(PROBES));
         if !passing.holds(labs.of(way), probes)? {

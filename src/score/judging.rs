@@ -19,6 +19,7 @@ const FATAL_SHARE: f64 = 0.399;
 
 /// To find a first kill, each relation's groups are run up to these places in turn, since most mutants die early.
 const ROUNDS: [usize; 3] = [4, 32, usize::MAX];
+const SPARE_ROUNDS: [usize; 3] = [16, 64, usize::MAX];
 
 /// Of a sample that never enters the mutant's routine. They would show state that it leaves in a library.
 const CALLS_APART: usize = 16;
@@ -65,11 +66,15 @@ impl Trial<'_> {
         self.seeded.reach.as_ref().is_some_and(|it| it.is_empty())
     }
 
+    fn has_spares(&self) -> bool {
+        self.unchanged.leading().len() < self.unchanged.relations.len()
+    }
+
     /// The mutant with its status, if that takes no call.
     pub fn without_running(&self) -> Option<Mutant> {
         match self.seeded.mutant.status {
             Status::Unviable | Status::Unreached => Some(self.blank()),
-            _ => (self.seeded.shortcuts.trusts_reach && self.is_unreached())
+            _ => (self.seeded.shortcuts.trusts_reach && self.is_unreached() && !self.has_spares())
                 .then(|| Mutant { status: Status::Unreached, ..self.blank() }),
         }
     }
@@ -119,7 +124,7 @@ fn status_of(cause: &LoadCause) -> Status {
 /// Whether the variant stops the code from loading, or some relation's first groups from running.
 pub fn fails(lab: &mut Lab, unchanged: &Original<'_>, variant: Variant) -> Result<bool, Halt> {
     lab.vary(Some(variant));
-    for passing in &unchanged.relations {
+    for passing in unchanged.leading() {
         match passing.holds(lab, passing.groups.iter()) {
             Ok(true) => {}
             Err(Halt::Cancelled) => return Err(Halt::Cancelled),
@@ -162,7 +167,7 @@ impl MutantRun<'_> {
                 |it| it.groups[at].clone(),
             )
         };
-        let mut places: Vec<Vec<usize>> = (0..unchanged.relations.len()).map(reached).collect();
+        let mut places: Vec<Vec<usize>> = (0..unchanged.leading().len()).map(reached).collect();
         self.meet_groups(&places)?;
         // State that tracing does not show may carry the change to other groups, so a survivor meets them too.
         if !self.mutant.is_killed() && self.time_outs == 0 {
@@ -171,23 +176,42 @@ impl MutantRun<'_> {
             }
             self.meet_groups(&places)?;
         }
-        if self.mutant.is_killed() { Ok(()) } else { self.compare_samples() }
+        if !self.mutant.is_killed() {
+            self.compare_samples()?;
+        }
+        if self.mutant.status == Status::Missed { self.meet_spares() } else { Ok(()) }
     }
 
-    /// Runs the groups at these places of each relation.
+    /// All of them meet it in each round, since the choice among them wants to know of each that kills it.
+    fn meet_spares(&mut self) -> Result<(), Halt> {
+        let Trial { unchanged, most_time_outs, .. } = self.trial;
+        let mut start = 0;
+        for end in SPARE_ROUNDS {
+            for (at, spare) in unchanged.relations.iter().enumerate().skip(unchanged.leading().len()) {
+                if self.time_outs < most_time_outs {
+                    let places = Vec::from_iter(start..end.min(spare.groups.len()));
+                    let (violated, _) = self.violations(spare, &places, 1)?;
+                    let first = violated.first().map(|&at| places[at]);
+                    self.mutant.cells[at] = Cell { first, violated: violated.len(), reached: None };
+                }
+            }
+            if self.mutant.is_killed() {
+                break;
+            }
+            start = end;
+        }
+        Ok(())
+    }
+
+    /// Runs the groups at these places of each leading relation.
     fn meet_groups(&mut self, places: &[Vec<usize>]) -> Result<(), Halt> {
         let Trial { unchanged, options, most_time_outs, .. } = self.trial;
         let (rounds, mut start) = (if options.stops_at_first_kill { &ROUNDS[..] } else { &ROUNDS[2..] }, 0);
-        let time_outs = (most_time_outs / unchanged.relations.len()).max(1);
+        let time_outs = (most_time_outs / places.len()).max(1);
         let mut given_up = vec![false; unchanged.relations.len()];
-        let is_spare =
-            |passing: &Passing<'_>| options.first_spare.is_some_and(|first| passing.place >= first);
         for &end in rounds {
-            for (at, passing) in unchanged.relations.iter().enumerate() {
-                let is_settled = self.mutant.cells.iter().zip(&unchanged.relations).any(|(cell, other)| {
-                    cell.first.is_some()
-                        && (options.stops_at_first_kill || (is_spare(passing) && !is_spare(other)))
-                });
+            for (at, passing) in unchanged.leading().iter().enumerate() {
+                let is_settled = options.stops_at_first_kill && self.mutant.is_killed();
                 if is_settled || given_up[at] || self.time_outs >= most_time_outs {
                     continue;
                 }

@@ -58,7 +58,7 @@ pub struct Options {
     pub is_exhaustive: bool,
     /// The mutants of a function with `confine = false` may run.
     pub allows_unconfined: bool,
-    /// The relations from this place on meet only the mutants that no earlier one kills.
+    /// The relations from this place on meet only the mutants that the earlier ones miss.
     pub first_spare: Option<usize>,
 }
 

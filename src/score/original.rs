@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::sample::{Sample, take_sample};
+use super::sample::{Sample, sample_inputs, take_sample};
 use super::{Options, refusal};
 use crate::check::{patient_judge, special_groups};
 use crate::engine::{Judge, Label, Session};
@@ -11,6 +11,7 @@ use crate::groups::{Evaluation, Group};
 use crate::lang::FunctionId;
 use crate::spec::{Relation, Spec};
 use crate::target::{Halt, Lab, Stopwatch};
+use crate::threads::share_out;
 
 /// A mutant may take this many times as long as a whole relation took, and at least the time below.
 const SLOWDOWN: u32 = 5;
@@ -24,6 +25,8 @@ pub struct Passing<'a> {
     pub place: usize,
     pub judge: Judge<'a>,
     pub groups: Vec<Group>,
+    /// It meets only the mutants that the others miss, and is neither traced nor part of a sample.
+    pub is_spare: bool,
 }
 
 impl Passing<'_> {
@@ -63,7 +66,9 @@ impl<'a> Original<'a> {
                 Stopwatch::measure(|| cancel.supervise(|| passing_groups(session, &judge, options.groups)));
             match groups?? {
                 Ok(groups) => {
-                    passing.push(Passing { place, judge, groups });
+                    let is_spare =
+                        !passing.is_empty() && options.first_spare.is_some_and(|first| place >= first);
+                    passing.push(Passing { place, judge, groups, is_spare });
                     slowest = slowest.max(time);
                 }
                 Err(cause) => notes.push(format!("`{}` is left out: {cause}", relation.name())),
@@ -77,15 +82,27 @@ impl<'a> Original<'a> {
         }
         let functions: BTreeSet<FunctionId> =
             passing.iter().flat_map(|it| it.judge.plan.relation.functions.iter().copied()).collect();
-        let groups = || passing.iter().flat_map(|it| &it.groups);
+        let groups = Vec::from_iter(passing.iter().filter(|it| !it.is_spare).flat_map(|it| &it.groups));
         let time = if options.is_exhaustive { Duration::MAX } else { SAMPLING_TIME };
         let time = time.min(session.cancel().time_left() / (8 * functions.len().max(1)) as u32);
-        let samples = functions
-            .iter()
-            .map(|&function| take_sample(session, function, groups(), time))
-            .collect::<Result<_, _>>()?;
+        let inputs = Vec::from_iter(
+            functions.iter().map(|&function| (function, sample_inputs(session, function, &groups))),
+        );
+        let (spec, jobs) =
+            (session.spec, relations.iter().map(|relation| session.jobs_for(relation)).min().unwrap_or(1));
+        let samples = share_out(
+            &mut session.labs()[..jobs.min(inputs.len()).max(1)],
+            inputs.iter(),
+            |lab, (function, rows)| take_sample(lab, (*function, &spec.functions[*function]), rows, time),
+        );
+        let samples = samples.into_iter().collect::<Result<_, _>>()?;
         let (functions, patience) = (Vec::from_iter(functions), LEAST_PATIENCE.max(SLOWDOWN * slowest));
         Ok(Self { spec: session.spec, relations: passing, samples, functions, slowest, patience })
+    }
+
+    /// The relations that every mutant meets. They come first.
+    pub fn leading(&self) -> &[Passing<'a>] {
+        &self.relations[..self.relations.partition_point(|passing| !passing.is_spare)]
     }
 
     pub fn is_stateful(&self) -> bool {

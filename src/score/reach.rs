@@ -57,7 +57,7 @@ type Call<'a> = ([usize; 2], &'a CallRecord);
 
 fn calls_of<'a>(unchanged: &'a Original<'_>) -> Vec<Call<'a>> {
     let mut calls = Vec::new();
-    for (relation, passing) in unchanged.relations.iter().enumerate() {
+    for (relation, passing) in unchanged.leading().iter().enumerate() {
         for (at, group) in passing.groups.iter().enumerate() {
             calls.extend(group.calls.records.iter().map(|record| ([relation, at], record)));
         }

@@ -54,30 +54,23 @@ pub fn agree(a: &Outcome, b: &Outcome) -> bool {
 }
 
 /// The relations' own calls, and inputs from the whole domain, wherever their guards reach.
-pub fn take_sample<'g>(
-    session: &mut Session<'_>,
-    function: FunctionId,
-    groups: impl Iterator<Item = &'g Group>,
+pub fn sample_inputs(session: &mut Session<'_>, function: FunctionId, groups: &[&Group]) -> Vec<Vec<Value>> {
+    if session.spec.functions[function].is_stateful() {
+        return Vec::new();
+    }
+    let records = groups.iter().flat_map(|group| &group.calls.records);
+    let own = records.filter(|record| record.function == function).map(|record| record.args.clone());
+    let drawn = session.sample_calls(function, "probes", MOST_DRAWN);
+    indexmap::IndexSet::<_>::from_iter(drawn.into_iter().chain(own)).into_iter().collect()
+}
+
+pub fn take_sample(
+    lab: &mut Lab,
+    (function, declared): (FunctionId, &Function),
+    rows: &[Vec<Value>],
     mut time: Duration,
 ) -> Result<Sample, Halt> {
-    let (all, mut calls) = (&session.spec.functions, Vec::new());
-    let declared = &all[function];
-    if declared.is_stateful() {
-        return Ok(Sample { function, calls, extent: [0, 0] });
-    }
-    let drawn = session.sample_calls(function, "probes", MOST_DRAWN);
-    let args_of = |group: &Group| {
-        group
-            .calls
-            .records
-            .iter()
-            .filter(|it| it.function == function)
-            .map(|it| it.args.clone())
-            .collect::<Vec<_>>()
-    };
-    let rows: indexmap::IndexSet<Vec<Value>> = drawn.into_iter().chain(groups.flat_map(args_of)).collect();
-    let rows: Vec<&[Value]> = rows.iter().map(Vec::as_slice).collect();
-    let (lab, mut tried) = (&mut session.labs()[0], 0);
+    let (rows, mut calls, mut tried) = (Vec::from_iter(rows.iter().map(Vec::as_slice)), Vec::new(), 0);
     while tried < rows.len() && !time.is_zero() {
         let chunk = &rows[tried..rows.len().min(2 * tried + 4)];
         let (steady, spent) = Stopwatch::measure(|| steady_calls(lab, (function, declared), chunk));

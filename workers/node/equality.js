@@ -90,7 +90,7 @@ class Comparison {
 
   /** What must be alike for these two to be, or nothing if they differ. @param {any} left @param {any} right @param {number} place @returns {Pair[] | undefined} */
   innerPairs(left, right, place) {
-    if ([left, right].every((it) => isNumber(it) || typeof it === "boolean")) {
+    if ((isNumber(left) || typeof left === "boolean") && (isNumber(right) || typeof right === "boolean")) {
       this.numbers.push([typeof left === "boolean" ? Number(left) : left, typeof right === "boolean" ? Number(right) : right, place !== OUTSIDE]);
       return [];
     }
@@ -100,7 +100,8 @@ class Comparison {
     if (this.hasMet(left, right) || (left === right && place !== OUTSIDE)) return [];
     this.meet(left, right);
     if (place === OUTSIDE) [left, right] = [asResult(left), asResult(right)];
-    const [isLeftPlain, isRightPlain] = [left, right].map((it) => Object(it) !== it || isCollection(it));
+    const isLeftPlain = Object(left) !== left || isCollection(left);
+    const isRightPlain = Object(right) !== right || isCollection(right);
     if (isLeftPlain && isRightPlain) return this.pairsOfPlain(left, right, place);
     if (!isLeftPlain && !isRightPlain) return this.pairsOfObjects(left, right, place);
     const sides = isLeftPlain ? [left, contentOf(right)] : [contentOf(left), right];
@@ -117,6 +118,10 @@ class Comparison {
     if (left instanceof Set || right instanceof Set) {
       if (!(left instanceof Set && right instanceof Set)) return undefined;
       return this.areMatched([...left].filter((it) => !right.has(it)), [...right].filter((it) => !left.has(it)), place) ? [] : undefined;
+    }
+    if (isLiteral(left) && isLiteral(right)) {
+      const [keys, others] = [Object.keys(left), Object.keys(right)];
+      if (keys.length === others.length && keys.every((key, at) => key === others[at])) return keys.map((key) => [left[key], right[key], place]);
     }
     const [a, b] = [left, right].map((it) => (isLiteral(it) ? new Map(Object.entries(it)) : it));
     const unmatched = (/** @type {Map<any, any>} */ own, /** @type {Map<any, any>} */ other) => [...own].filter(([key]) => !other.has(key));

@@ -275,7 +275,7 @@ fn of_written(domain: &Expr) -> String {
         ("tuple" | "array", _) => "list:any".into(),
         ("optional" | "one_of", Some(inner)) => of_written(inner),
         ("regex", _) => "text".into(),
-        ("result_of", _) => "object".into(),
+        ("result_of" | "apply", _) => "object".into(),
         ("either", Some(first)) if of_written(first) == "object" => "object".into(),
         ("callback" | "datetime" | "duration", _) => name.into(),
         ("dict" | "options", _) => "record".into(),
