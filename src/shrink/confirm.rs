@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::engine::{Finding, Flaw, Status};
 use crate::groups::{CallRecord, Calls, Group, Plan};
 use crate::lang::{FunctionId, Step, Value};
-use crate::target::{Halt, Lab, Stopwatch};
+use crate::target::{Halt, Import, Lab, Stopwatch};
 
 /// A coin toss repeats once by chance, so a quick group is run this often.
 const CONFIRMATIONS: usize = 8;
@@ -32,13 +32,21 @@ impl Confirmed {
 }
 
 /// Runs a failing group again in a fresh worker.
-pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<Confirmed, Halt> {
+pub fn confirm(plan: &Plan<'_>, lab: &mut Lab, finding: Finding) -> Result<Confirmed, Halt> {
     if finding.flaw.is_effect() {
         return Ok(Confirmed::as_seen(finding));
     }
-    if finding.flaw != Flaw::Flaky {
-        lab.import_again();
+    if finding.flaw == Flaw::Flaky {
+        return repeat(plan, lab, finding);
     }
+    lab.restart();
+    lab.choose_import(Import::Second);
+    let confirmed = repeat(plan, lab, finding);
+    lab.choose_import(Import::First);
+    confirmed
+}
+
+fn repeat(plan: &Plan<'_>, lab: &mut Lab, mut finding: Finding) -> Result<Confirmed, Halt> {
     let (mut spent, mut unsteady_maker) = (Duration::ZERO, None);
     for run in 0..CONFIRMATIONS {
         let mut again = [Group::new(finding.group.vars.clone())];

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::launch::Launcher;
 use super::router::Router;
-use super::{Cancel, Closures, Covered, Halt, Loaded, Outcome, Target, Watching, coverage};
+use super::{Cancel, Closures, Covered, Halt, Import, Loaded, Outcome, Target, Watching, coverage};
 use crate::lang::{FunctionId, Value};
 use crate::languages::{Signatures, Swap, Variant};
 use crate::spec::{Function, Reset, Spec};
@@ -183,15 +183,15 @@ impl Lab {
         self.target.restart();
     }
 
-    /// See [`Target::import_again`].
-    pub fn import_again(&mut self) {
-        self.target.import_again();
+    /// See [`Target::choose_import`].
+    pub fn choose_import(&mut self, import: Import) {
+        self.target.choose_import(import);
     }
 
     /// A twin for telling whether the code answers alike each time that it is imported.
     pub fn twin_imported_again(&self) -> Self {
         let mut twin = self.twin();
-        twin.import_again();
+        twin.choose_import(Import::Second);
         twin
     }
 

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::confinement::{NO_KERNEL_LAYER, kernel_confines};
 use super::loading::Callee;
-use super::templates::{ImportKey, Templates};
+use super::templates::{Import, ImportKey, Templates};
 use crate::lang::FunctionId;
 use crate::languages::{self, Entry, LoadError, Start, Variant};
 use crate::scratch::Scratch;
@@ -54,7 +54,7 @@ impl Launcher {
         &self,
         function: FunctionId,
         variant: Option<&Variant>,
-        is_second: bool,
+        import: Import,
     ) -> Option<ImportKey> {
         let own = &self.functions[function];
         let Location { runtime, container, options, .. } = &own.location;
@@ -70,7 +70,7 @@ impl Launcher {
                 (&self.folder, &self.import_roots, &self.mirror, self.zone, runtime, options, container);
             let traced = variant.map(|variant| (&variant.path, variant.is_coarse));
             let mut digest = Sha256::new_with_prefix(format!(
-                "{places:?}{traced:?}{is_second}{}",
+                "{places:?}{traced:?}{import:?}{}",
                 own.uses_domain("array")
             ));
             // mumt writes some modules itself, under one name.

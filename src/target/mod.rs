@@ -55,7 +55,7 @@ pub use scripted::Scripted;
 pub use stopwatch::Stopwatch;
 #[cfg(feature = "cli")]
 pub use strays::Sweeper;
-pub use templates::Templates;
+pub use templates::{Import, Templates};
 
 use crate::lang::{FunctionId, Value};
 use crate::languages::{LoadError, Signatures, Swap, Variant};
@@ -156,10 +156,8 @@ pub trait Target: std::any::Any + Send {
     /// Forgets all state: the next call is made in a fresh process.
     fn restart(&mut self);
 
-    /// As [`Self::restart`], and what the code drew or read as it was imported is not as it was so far.
-    fn import_again(&mut self) {
-        self.restart();
-    }
+    /// From now on its processes are no copies of the other import.
+    fn choose_import(&mut self, _: Import) {}
 }
 
 /// The outcomes of `rows`, up to the first that is fatal. `call` is given the rows that are left, and makes one or more.

@@ -78,7 +78,7 @@ pub fn as_list(recipe: &Recipe) -> Value {
 /// The functions that the recipes in these rows call. `None` if there is no recipe.
 pub fn functions_in(rows: &[&[Value]]) -> Option<Vec<FunctionId>> {
     let mut found: Option<Vec<FunctionId>> = None;
-    for arg in rows.iter().copied().flatten() {
+    for arg in rows.iter().copied().flatten().filter(|arg| arg.holds_recipes()) {
         arg.for_each_recipe(&mut |recipe| {
             let found = found.get_or_insert_default();
             found.extend(recipe.home.filter(|home| !found.contains(home)));

@@ -7,7 +7,7 @@ use super::command::Commands;
 use super::launch::Launcher;
 use super::worker::Worker;
 use super::{
-    Cancel, Closures, Covered, FailureKind, Halt, Loaded, Outcome, Target, Watching, batch, recipes,
+    Cancel, Closures, Covered, FailureKind, Halt, Import, Loaded, Outcome, Target, Watching, batch, recipes,
 };
 use crate::lang::{FunctionId, Recipe, Value};
 use crate::languages::{Signatures, Swap, Variant};
@@ -22,8 +22,7 @@ pub struct Router {
     variant: Option<Variant>,
     /// A function that has processes of its own, so that no other's changes to a module's state reach it.
     alone: Option<FunctionId>,
-    /// Which of two imports its processes are copies of.
-    has_second_import: bool,
+    import: Import,
 }
 
 impl Router {
@@ -36,7 +35,7 @@ impl Router {
             targets: Vec::new(),
             variant: None,
             alone: None,
-            has_second_import: false,
+            import: Import::First,
         }
     }
 
@@ -59,9 +58,7 @@ impl Router {
                 runtime => Box::new(Worker::new(runtime, self.launcher.clone())),
             };
             target.vary(self.variant.as_ref());
-            if self.has_second_import {
-                target.import_again();
-            }
+            target.choose_import(self.import);
             self.targets.push((function, target));
             self.targets.len() - 1
         });
@@ -192,8 +189,8 @@ impl Target for Router {
         self.targets.iter_mut().for_each(|(_, target)| target.restart());
     }
 
-    fn import_again(&mut self) {
-        self.has_second_import ^= true;
-        self.targets.iter_mut().for_each(|(_, target)| target.import_again());
+    fn choose_import(&mut self, import: Import) {
+        self.import = import;
+        self.targets.iter_mut().for_each(|(_, target)| target.choose_import(import));
     }
 }

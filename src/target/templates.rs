@@ -15,6 +15,15 @@ static SHARED: Mutex<Weak<Templates>> = Mutex::new(Weak::new());
 /// A digest of all that decides what an import does.
 pub type ImportKey = [u8; 32];
 
+/// Copies share whatever the code drew or read as it was imported.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Import {
+    #[default]
+    First,
+    /// For telling whether a result repeats.
+    Second,
+}
+
 struct Idle {
     key: ImportKey,
     bytes: u64,
@@ -69,6 +78,10 @@ pub(super) struct Lease {
 impl Lease {
     pub fn new(process: Process) -> Self {
         Self { process: Some(process), lender: None }
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.lender.is_some()
     }
 
     pub fn return_to(&mut self, templates: &Arc<Templates>, key: ImportKey) {

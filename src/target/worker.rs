@@ -8,7 +8,7 @@ use super::confinement::{Confinement, kernel_confines};
 use super::launch::Launcher;
 use super::loading::{Callee, cannot_load, load_request, refusal, silent_load};
 use super::process::{Process, Silence, ending};
-use super::templates::{ImportKey, Lease};
+use super::templates::{Import, ImportKey, Lease};
 use super::wire::{self, Frame, LoadReply, Request};
 use super::{Cancel, Covered, FailureKind, Halt, Hits, Loaded, Outcome, Target, Watching};
 use super::{compiled, recipes, telling_line, until_fatal};
@@ -40,8 +40,7 @@ pub struct Worker {
     swap: Option<(Swap, Vec<FunctionId>)>,
     /// Present while it is asked what calls reach.
     watch: Option<(Watching, Covered)>,
-    /// Which of two imports its processes are copies of.
-    has_second_import: bool,
+    import: Import,
 }
 
 /// One life of the process.
@@ -73,7 +72,7 @@ impl Worker {
             variant: None,
             swap: None,
             watch: None,
-            has_second_import: false,
+            import: Import::First,
         }
     }
 
@@ -154,7 +153,7 @@ impl Worker {
     }
 
     fn import_key(&self, callee: Callee) -> Option<ImportKey> {
-        self.launcher.import_key(callee.function(), self.variant.as_ref(), self.has_second_import)
+        self.launcher.import_key(callee.function(), self.variant.as_ref(), self.import)
     }
 
     fn new_life(&self, process: Lease) -> Life {
@@ -177,7 +176,9 @@ impl Worker {
         let (function, location) = callee.identify(&self.functions);
         let is_forked =
             life.process.fork().map_err(|silence| silent_load(silence, function, location, &life.process))?;
-        life.process.return_to(&self.launcher.templates, key);
+        if is_forked {
+            life.process.return_to(&self.launcher.templates, key);
+        }
         Ok(is_forked)
     }
 
@@ -212,7 +213,7 @@ impl Worker {
     }
 
     /// Starts a process with `callee`'s code imported, in a way that later ones can be copied from.
-    fn import(&mut self, callee: Callee, cancel: &Cancel) -> Result<(), Halt> {
+    fn start_imported(&mut self, callee: Callee, cancel: &Cancel) -> Result<(), Halt> {
         self.life = self.copy(callee);
         if self.life.is_none() {
             let mut life = self.start(callee, cancel)?;
@@ -437,7 +438,7 @@ impl Target for Worker {
         let class = (self.launch.class)(&self.launcher.folder, &location);
         let (callee, container) = (Callee::Function(function), &location.container);
         if self.life.is_none() && self.variant.is_none() && self.import_key(callee).is_some() {
-            self.import(callee, cancel)?;
+            self.start_imported(callee, cancel)?;
         }
         self.request(callee, &Request::Signatures { container, symbol: &location.symbol, class }, cancel)
     }
@@ -491,8 +492,8 @@ impl Target for Worker {
         (self.life, self.other_life) = (None, None);
     }
 
-    fn import_again(&mut self) {
-        self.has_second_import ^= true;
-        self.restart();
+    fn choose_import(&mut self, import: Import) {
+        self.import = import;
+        self.life.take_if(|life| life.process.is_lent());
     }
 }

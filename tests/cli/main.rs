@@ -7,6 +7,7 @@ mod catalog;
 mod commands;
 mod confinement;
 mod contracts;
+mod copies;
 mod corpora;
 mod debugging;
 mod descriptions;
