@@ -122,6 +122,7 @@ impl CellType {
             | Domain::Json
             | Domain::Recursive(_)
             | Domain::ResultOf(..)
+            | Domain::Applied(..)
             | Domain::Tuple(_)
             | Domain::Frame(_) => CellKind::Any.into(),
             _ => Self::of_value(&domain.simplest()),

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::applied::Applied;
 use super::sequence::Sequence;
 use super::template::{Template, value};
 use super::times::Moments;
-use super::{Domain, Lengths, Pattern, USUALLY_ABSENT};
+use super::{Domain, Lengths, Pattern, Purpose, USUALLY_ABSENT};
 use crate::lang::time::{SECOND, scaled};
 use crate::lang::{Expr, Fallible, Fault, Key, Span, Value, limits};
 
@@ -22,6 +23,7 @@ pub struct Construction {
     pub(super) values: Vec<Option<Expr>>,
     pub(super) field_names: Vec<String>,
     pub(super) span: Span,
+    pub(super) purpose: Purpose,
 }
 
 /// The domain, given the earlier variables.
@@ -117,6 +119,10 @@ pub fn make(written: &Construction, earlier: &[Value]) -> Fallible<Domain> {
             ordered(min <= max)?;
             Domain::Calls(Arc::new(Sequence::new(&written.field_names, &domains, Lengths { min, max })))
         }
+        "apply" if matches!(*domains[1], Domain::Calls(_)) && domains[0].simplest().as_recipe().is_some() => {
+            Domain::Applied(Applied { objects: domains.remove(0), calls: domains.remove(0) }, written.purpose)
+        }
+        "apply" => return Err(Fault::new("`apply` takes a domain of objects, and then `calls(...)`")),
         "tuple" => Domain::Tuple(domains),
         "record" | "options" => {
             let fields =

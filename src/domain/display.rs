@@ -97,6 +97,7 @@ impl Display for Domain {
                 write!(out, "calls({}, min={min}, max={max})", quoted_fields(&Vec::from_iter(methods)))
             }
             Self::Dict(keys, values, lengths) => write!(out, "dict({keys}, {values}, {lengths})"),
+            Self::Applied(applied, _) => write!(out, "apply({}, {})", applied.objects, applied.calls),
             Self::Json => out.write_str("json()"),
             Self::ResultOf(maker, _) => write!(out, "result_of({})", maker.name),
             Self::Corpus(corpus, _) => {

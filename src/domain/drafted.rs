@@ -38,6 +38,8 @@ pub enum DraftDomain {
     Options(Vec<(String, Self)>),
     /// Each method, with the domains of its arguments.
     Calls(Vec<(String, Vec<Self>)>),
+    /// Objects, and the name of the sequences of calls that run on them first.
+    Applied(Box<Self>, String),
     /// One of the spec's `[domains]`.
     Named(String),
     /// As a user, a catalog or a service's description has it. It is passed on unread.
@@ -104,7 +106,11 @@ impl DraftDomain {
         }
         let mut copy = self.clone();
         let parts: Vec<&mut Self> = match &mut copy {
-            Self::Optional(part) | Self::List(part, _) | Self::Array(part) | Self::Frame(part, _) => {
+            Self::Optional(part)
+            | Self::List(part, _)
+            | Self::Array(part)
+            | Self::Applied(part, _)
+            | Self::Frame(part, _) => {
                 vec![part]
             }
             Self::Either(parts) | Self::Tuple(parts) => parts.iter_mut().collect(),
@@ -189,6 +195,7 @@ impl Display for DraftDomain {
                 let write = if is_reserved { quoted_fields } else { written_fields };
                 write!(out, "calls({}, max={MOST_CALLS})", write(&Vec::from_iter(listed)))
             }
+            Self::Applied(objects, calls) => write!(out, "apply({objects}, {calls})"),
             Self::Named(text) | Self::Written(text) => out.write_str(text),
         }
     }

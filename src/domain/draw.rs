@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
+use super::applied::Applied;
 use super::{Dice, Domain, Hints, Lengths};
-use crate::lang::{Key, Record, Set, Value, compare};
+use crate::lang::{Key, Record, Set, Step, Value, compare};
 
 /// What holds for a whole attempt. Some bugs need every number to be plain, or every one small.
 #[derive(Clone, Copy, PartialEq)]
@@ -140,6 +141,7 @@ impl<'a> Drawer<'a> {
             Domain::Unique(list) => self.unique(list)?,
             Domain::EditOf(original) => self.edit_of(original)?,
             Domain::Calls(sequence) => self.sequence(sequence)?,
+            Domain::Applied(applied, _) => self.applied(applied)?,
             Domain::Recursive(recursion) => self.recursive(recursion)?,
             Domain::Near(near) => self.near(near),
             Domain::Json => self.draw(&super::json::USUAL)?,
@@ -202,6 +204,16 @@ impl<'a> Drawer<'a> {
         };
         self.recipes.push(recipe.clone());
         Some(recipe)
+    }
+
+    /// Two sequences would seldom agree by chance, so one is often an edit of an earlier one.
+    fn applied(&mut self, applied: &Applied) -> Option<Value> {
+        let is_used = |recipe: &&Value| recipe.as_recipe().is_some_and(|recipe| recipe.step == Step::Apply);
+        let earlier = self.recipes.iter().rfind(is_used).and_then(|recipe| applied.admitted(recipe));
+        let alike = earlier.filter(|_| self.mood != Mood::Uniform && self.dice.percent(50));
+        let drawn = alike.and_then(|same| applied.mutated(self, &same)).or_else(|| applied.draw(self))?;
+        self.recipes.push(drawn.clone());
+        Some(drawn)
     }
 
     /// Mostly short, since short inputs are quick and show most bugs; but every length has a chance.

@@ -45,9 +45,9 @@ impl Domain {
         let same = |admitted: Option<Value>| rate(admitted.is_some(), admitted.as_ref() == Some(value));
         match (self, value, value.as_list()) {
             _ if !self.takes_as_it_is(value) => self.membership(view_of(value)).max(Membership::Convertible),
-            (Self::ResultOf(_, Purpose::Parameter), ..) | (Self::Frame(_), Value::Object(_), _) => {
-                Membership::Inside
-            }
+            (Self::ResultOf(_, Purpose::Parameter) | Self::Applied(_, Purpose::Parameter), ..)
+            | (Self::Frame(_), Value::Object(_), _) => Membership::Inside,
+            (Self::Applied(applied, _), ..) => rate(applied.admitted(value).is_some(), false),
             // A recipe that has been read from a file does not yet know its function.
             (Self::ResultOf(maker, _), ..) => rate(maker.admitted(value).is_some(), false),
             (Self::Corpus(corpus, Purpose::Variable), ..) => rate(corpus.items.contains_key(value), true),
@@ -146,9 +146,9 @@ impl Domain {
     fn converted(&self, value: &Value) -> Value {
         match (self, value, value.as_list()) {
             _ if !self.takes_as_it_is(value) => self.converted(view_of(value)),
-            (Self::ResultOf(_, Purpose::Parameter), ..) | (Self::Frame(_), Value::Object(_), _) => {
-                value.clone()
-            }
+            (Self::ResultOf(_, Purpose::Parameter) | Self::Applied(_, Purpose::Parameter), ..)
+            | (Self::Frame(_), Value::Object(_), _) => value.clone(),
+            (Self::Applied(applied, _), ..) => applied.admitted(value).unwrap_or_default(),
             (Self::ResultOf(maker, _), ..) => maker.admitted(value).unwrap_or_default(),
             (Self::Moment(moments), ..) => moments.admitted(value).unwrap_or_default(),
             (Self::Frame(rows) | Self::Unique(rows), ..) => rows.converted(value),
@@ -192,7 +192,14 @@ impl Domain {
     /// Whether it takes an object as it is. The other domains take its view.
     fn takes_as_it_is(&self, value: &Value) -> bool {
         match (self, value) {
-            (Self::ResultOf(..) | Self::Optional(..) | Self::Either(_) | Self::Recursive(_), _) => true,
+            (
+                Self::ResultOf(..)
+                | Self::Applied(..)
+                | Self::Optional(..)
+                | Self::Either(_)
+                | Self::Recursive(_),
+                _,
+            ) => true,
             (Self::Frame(_), Value::Object(object)) => object.is_table,
             (_, Value::Object(object)) => object.shown().is_none(),
             _ => true,

@@ -1,5 +1,6 @@
 //! Domains: the sets that inputs come from. Draw a value, test one, simplify one.
 
+mod applied;
 mod columns;
 mod construction;
 mod dice;
@@ -96,6 +97,7 @@ pub enum Domain {
     Unique(Arc<Domain>),
     EditOf(Value),
     Calls(Arc<sequence::Sequence>),
+    Applied(applied::Applied, Purpose),
     /// A named domain that uses itself.
     Recursive(Arc<Recursion>),
 }

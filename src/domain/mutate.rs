@@ -19,6 +19,7 @@ impl Drawer<'_> {
                 };
                 self.mutate(kinds.iter().find(|kind| made_it(kind))?, value)?
             }
+            (Domain::Applied(applied, _), ..) => applied.mutated(self, value)?,
             (Domain::ResultOf(maker, _), ..) => maker.mutated(self, value)?,
             (Domain::Text(..) | Domain::Regex(_), Value::Text(text), _) => {
                 let (mut letters, hints) = (text.chars().collect::<Vec<_>>(), self.hints);

@@ -60,6 +60,16 @@ impl Sequence {
         self.mapped(value, |domain, arg| Some(domain.fit(arg)))
     }
 
+    /// The call with one of its arguments changed, if it has any.
+    pub(super) fn mutated_call(&self, drawer: &mut Drawer<'_>, call: &Value) -> Option<Value> {
+        let (method, args) = self.read(call)?;
+        let (mut args, at) = (args.to_vec(), drawer.dice.below(method.params.len()));
+        if let Some((domain, _)) = method.params.get(at) {
+            args[at] = drawer.mutate(domain, &args[at]).or_else(|| drawer.draw(domain))?;
+        }
+        Some(Recipe::planned(&method.name, args))
+    }
+
     pub(super) fn simplest(&self) -> Value {
         let Method { name, params } = &self.methods[0];
         let call = Recipe::planned(name, params.iter().map(|(domain, _)| domain.simplest()).collect());

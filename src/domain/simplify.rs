@@ -249,6 +249,7 @@ impl Domain {
             Self::Unique(list) => self.simplest_unique(list),
             Self::EditOf(original) => super::edits::simplest(original).unwrap_or_default(),
             Self::Calls(sequence) => sequence.simplest(),
+            Self::Applied(applied, _) => applied.simplest(),
             Self::Recursive(recursion) => recursion.inner().map(Self::simplest).unwrap_or_default(),
             Self::Near(near) => near.simplest(),
         }
@@ -276,6 +277,7 @@ impl Domain {
                 let fitted = Value::set(list.fit(value).as_list().unwrap_or_default().iter().cloned());
                 Value::list(fitted.items().unwrap_or_default().iter().cloned())
             }
+            (Self::Applied(applied, _), ..) => applied.fit(&value),
             (Self::Calls(sequence), ..) => sequence.fit(&value).unwrap_or_default(),
             (Self::ResultOf(maker, _), ..) => maker.fit(&value).unwrap_or_default(),
             (Self::Either(kinds), ..)
@@ -338,6 +340,7 @@ impl Domain {
             }
             (Self::Frame(rows) | Self::Unique(rows), ..) => rows.simpler(value),
             (Self::EditOf(original), ..) => super::edits::simpler(original, value),
+            (Self::Applied(applied, _), ..) => applied.simpler(value),
             (Self::Calls(sequence), ..) => sequence.simpler(value),
             (Self::Recursive(recursion), ..) => recursion.simpler(value),
             (Self::ResultOf(maker, _), ..) => maker.simpler(value),

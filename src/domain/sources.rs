@@ -40,9 +40,10 @@ impl Sources for NoSources {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Purpose {
     /// Its members are just those that it can draw.
+    #[default]
     Variable,
     /// It also takes what a relation makes of them: a changed object, or a formatted file.
     Parameter,

@@ -66,6 +66,7 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("options", &["*D"], "options(width=int(1, 9), strict=bool())"),
     constructor("edit_of", &["value"], "edit_of(a)"),
     constructor("calls", &["*D"], "calls(put=[int(0, 9), bool()], get=[int(0, 9)], max=20)"),
+    constructor("apply", &["D", "D"], "apply(result_of(Stack), calls(push=[int(0, 9)]))"),
     constructor("json", &[], "json()"),
     constructor("near", &["*values"], "near(\"1.2.3\", \"2.0.0-rc.1\")"),
     constructor("result_of", &["function"], "result_of(parse)"),
@@ -211,7 +212,12 @@ impl Compiler<'_> {
 
     fn construction(&mut self, constructor: &Constructor, call: &Call, span: Span) -> Option<Template> {
         let known = self.mistakes.len();
-        let mut made = Construction { constructor: constructor.name, span, ..Construction::default() };
+        let mut made = Construction {
+            constructor: constructor.name,
+            span,
+            purpose: self.purpose,
+            ..Construction::default()
+        };
         for (param, arg) in self.arrange(constructor, call)? {
             match arg {
                 Some(arg) if param.ends_with('D') => made.domains.extend(self.template(arg)),

@@ -103,6 +103,10 @@ impl Translator<'_> {
                 let parts = self.values([&name].into_iter().chain(&call.args))?;
                 return self.framework.spell("[]", &parts);
             }
+            Some(sequence) if sequence.step == Step::Apply => {
+                let operands = self.values(sequence.args.iter())?;
+                return self.framework.spell("apply calls", &operands);
+            }
             Some(function) if function.step == Step::Lambda => return self.drawn_function(&function.name),
             Some(function) if function.step == Step::Function => {
                 let id = function.home.ok_or("a function has no code")?;

@@ -28,6 +28,7 @@ impl Draft {
         let mut draft = Self {
             path: self.path.clone(),
             domains: self.domains.clone(),
+            sequences: self.sequences.clone(),
             functions: helpers.chain([own]).collect(),
             ..Self::default()
         };

@@ -74,3 +74,53 @@ fn the_error_is_that_of_the_language_that_has_the_module() {
     assert_has(&project.refusal("init broken"), "no licence");
     assert_has(&project.refusal("init Math:flor"), "did you mean `floor`?");
 }
+
+const PILE: &str = "
+class Pile:
+    def __init__(self):
+        self.items = []
+    def push(self, item):
+        self.items.append(item)
+    def top(self):
+        return self.items[-1]
+    def size(self):
+        return min(len(self.items), 3)
+";
+
+#[test]
+fn a_method_that_has_no_use_for_a_new_object_gets_one_that_was_filled() {
+    let project = Project::new(&[("piles.py", PILE)]);
+    assert_has(&project.run("init piles.py --output -").stdout, "\"self: apply(pile, pile_calls)\"");
+    let report = project.run("discover piles.py --format json --seed 1").json();
+    for function in report["functions"].as_array().unwrap() {
+        assert_eq!(function["status"], "explored", "{function}");
+    }
+}
+
+#[test]
+fn a_filled_object_shrinks_to_the_calls_that_matter_and_is_replayed() {
+    let spec = "[functions.Pile]\npython = 'piles.py:Pile'\nparams = []\n[relations.grows]\n\
+        holds = 'after(p.push(0)).size() == p.size() + 1'\nvars = ['p: apply(result_of(Pile), calls(push=[int(0, 9)], size=[]))']";
+    let project = Project::new(&[("piles.py", PILE), ("a.mumt.toml", spec)]);
+    project.expect("violated", "");
+    assert_has(
+        &project.run("check --groups 1 --seed 2").stdout,
+        "apply(Pile(), [push(0), push(0), push(0)])",
+    );
+    assert_has(&project.run("failures --emit pytest").stdout, "applied(");
+}
+
+#[test]
+fn an_optional_callback_and_a_common_format_are_drafted() {
+    let source = "import ipaddress
+def best(numbers: list[int], key=None):
+    if key is None:
+        return max(numbers)
+    return max(numbers, key=lambda number: key(number))
+def version_of(text):
+    return ipaddress.ip_address(text.strip()).version
+";
+    let draft = Project::new(&[("code.py", source)]).run("init code.py --output -").stdout;
+    assert_has(&draft, "key: optional(one_of(callback(\"identity\")");
+    assert_has(&draft, "192.168.0.1");
+}

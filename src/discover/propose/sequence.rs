@@ -41,7 +41,11 @@ pub fn history(bench: &mut Bench<'_, '_>, is_constructor: bool) -> Result<Option
 
 /// A constructor with no parameters is not explored, so its laws go to the first function that takes its objects.
 fn in_place_of_constructor(function: &Function, functions: &[Function]) -> Option<Expr> {
-    let receiver = |function: &Function| function.params().first()?.written.clone();
+    let receiver = |function: &Function| {
+        let written = function.params().first()?.written.as_ref()?;
+        let used = written.as_call().filter(|call| call.name == "apply");
+        used.map_or(Some(written), |call| call.args.first()).cloned()
+    };
     let objects = receiver(function)
         .filter(|objects| objects.as_call().is_some_and(|call| call.name == "result_of"))?;
     let is_bare =

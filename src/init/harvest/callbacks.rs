@@ -1,16 +1,19 @@
 //! Which parameters are functions, and which of the simple functions fit them.
 
 use crate::domain::{Type, TypeKind};
+use crate::lang::Value;
 use crate::languages::Signature;
 use crate::languages::reading::{Code, Reading, regex};
 
-/// A required parameter of no useful type is a function if the code calls it.
+/// A parameter of no useful type is a function if the code calls it, unless its default is a plain value.
 pub fn find(signature: &mut Signature, reading: &Reading) {
     let source = signature.source.clone();
     let code = std::cell::LazyCell::new(|| (reading.function)(&source));
     for param in &mut signature.params {
         let is_callback = param.kind.within().iter().any(|part| part.kind == TypeKind::Callback);
-        if !is_callback && (param.optional || !matches!(param.kind.kind, TypeKind::Unknown | TypeKind::Json))
+        if !is_callback
+            && (param.default != Value::None
+                || !matches!(param.kind.kind, TypeKind::Unknown | TypeKind::Json))
         {
             continue;
         }

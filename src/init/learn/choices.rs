@@ -18,7 +18,9 @@ fn usual_kinds() -> Vec<(DraftDomain, &'static [TypeKind])> {
     use TypeKind::{List, Number, Text};
     let (list, text) = (DraftDomain::list, DraftDomain::text);
     let phrases = ["the quick brown Fox.", "twoWords", "snake_case 12", "One, two\nthree"];
-    vec![
+    let formats = COMMON_FORMATS
+        .map(|texts| (DraftDomain::Near(texts.iter().map(|&text| text.into()).collect()), &[Text][..]));
+    let mut kinds: Vec<(DraftDomain, &[TypeKind])> = vec![
         (Float(-1000.0, 1000.0), &[Number, TypeKind::Float]),
         (Int(0.0, 100.0), &[Number, TypeKind::Int]),
         (list(Float(-1000.0, 1000.0), 1, 12), &[List]),
@@ -43,8 +45,31 @@ fn usual_kinds() -> Vec<(DraftDomain, &'static [TypeKind])> {
         ),
         (DraftDomain::Bool, &[]),
         (DraftDomain::usual_callbacks(), &[]),
-    ]
+    ];
+    kinds.extend(formats);
+    kinds
 }
+
+/// Random text is never valid for a parser, and many parsers take one of these.
+const COMMON_FORMATS: [&[&str]; 12] = [
+    &["12", "-3.5", "1,234.50", "7e3", "0x1f", "45%"],
+    &["2021-03-14", "1999-12-31T23:59:58", "2024-02-29T08:05:00+01:00", "2021-W10-7", "20210314"],
+    &["08:05", "23:59:58", "12:30:00.250", "9:15 pm"],
+    &["5m", "1h30m", "2 days", "10 KB", "3.5 MiB", "P1Y2M3DT4H"],
+    &["1.2.3", "0.10.0-rc.1", "2.0", "3.1.4+build.5"],
+    &[
+        "https://example.com/a/b?q=1&r=two#top",
+        "http://user@example.org:8080/",
+        "ann@example.com",
+        "www.example.com",
+    ],
+    &["192.168.0.1", "10.0.0.0/8", "2001:db8::1", "::1"],
+    &["#1a2b3c", "#fff", "rgb(10, 20, 30)", "red"],
+    &["123e4567-e89b-12d3-a456-426614174000", "deadbeef", "aGVsbG8="],
+    &["/usr/lib/a.txt", "../b/c.tar.gz", "src/*.py"],
+    &["a=1&b=2", "a=1; b=\"x y\"", "key: value", "a,b\n1,2", "[s]\nk = 1"],
+    &["{\"a\": [1, 2.5, null], \"b\": true}", "[1, \"two\"]", "<a href=\"x\">b &amp; c</a>", "(1 + 2) * x"],
+];
 
 /// Of other functions' examples, and of their results, this many sets are tried.
 const MOST_BORROWED: usize = 8;
@@ -87,7 +112,9 @@ impl Neighbours {
             for (param, given) in
                 signature.params.iter().filter_map(|param| Some((param, Given::to(param, signature)?)))
             {
-                examples.entry(param.name.clone()).or_default().extend(given.kinds().swap_remove(0));
+                for value in given.kinds().swap_remove(0).into_iter().filter(|value| !value.is_nothing()) {
+                    examples.entry(param.name.clone()).or_default().push(value);
+                }
             }
         }
         // The order in which functions are written must not matter.
@@ -271,8 +298,12 @@ pub fn usual(param: &Parameter) -> Vec<Choice> {
     all
 }
 
-/// For an optional parameter: values of its default's kind.
+/// For an optional parameter: values of its default's kind, or the functions that fit it.
 pub fn like_default(param: &Parameter) -> Option<Choice> {
+    if param.kind.main().kind == TypeKind::Callback {
+        let domain = Guesser::new(&|_| None).domain(&param.name, param.kind.main(), &param.default).ok()?;
+        return Some(Choice { domain, origin: Origin::Trial });
+    }
     let values = [param.default.clone()];
     let is_plain =
         param.has_default && (param.default.is_number() || matches!(param.default, Value::Bool(_)));

@@ -12,11 +12,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use super::draft::{Draft, NamedDomain};
+use super::draft::{Draft, DraftFunction, NamedDomain};
 use crate::lang::rewrite::unused_name;
 use crate::threads::share_out;
 use choices::Neighbours;
-use search::Lesson;
+use search::{Lesson, Round};
 pub use trial::Learning;
 pub use widening::widen;
 
@@ -30,6 +30,8 @@ pub struct Learnt {
     pub effects: Vec<(String, String)>,
     /// The functions whose trials the clock ended.
     pub hurried: BTreeSet<String>,
+    /// The functions that better inputs might take further.
+    unsettled: BTreeSet<String>,
 }
 
 impl Learnt {
@@ -37,9 +39,42 @@ impl Learnt {
     pub fn with_sequences(mut self, draft: &mut Draft, learning: Learning<'_>) -> Self {
         let with_effects = Vec::from_iter(self.effects.iter().map(|(name, _)| name.clone()));
         let learning = Learning { calls: learning.calls - self.calls, ..learning };
-        self.calls += sequences::add_sequences(draft, &with_effects, learning);
+        let used = sequences::add_sequences(draft, &with_effects, learning);
+        self.calls += used;
+        self.fill_objects(draft, Learning { calls: learning.calls - used, ..learning });
         self
     }
+
+    /// Studies again the functions that may have been held back by objects that are fresh from their makers.
+    fn fill_objects(&mut self, draft: &mut Draft, learning: Learning<'_>) {
+        let is_held_back = |function: &&DraftFunction| {
+            self.unsettled.contains(&function.name)
+                && draft.sequences.iter().any(|calls| function.needs().contains(&calls.of))
+                && draft.domains.iter().all(|domain| !domain.makers.contains(&function.name))
+        };
+        let (neighbours, calls_left) = (Neighbours::of(draft), Arc::new(AtomicU64::new(learning.calls)));
+        let waiting = Vec::from_iter(draft.functions.iter().filter(is_held_back));
+        let lessons = share_out(&mut vec![(); learning.jobs.max(1)], waiting.iter(), |(), function| {
+            study(draft, &function.name, (&neighbours, Round::Filled), (learning, &calls_left))
+        });
+        for (Lesson { function, effect, .. }, is_late) in lessons {
+            self.hurried.extend(is_late.then(|| function.name.clone()));
+            let own = draft.functions.iter_mut().find(|own| own.name == function.name && effect.is_none());
+            own.into_iter().for_each(|own| *own = function.clone());
+        }
+        self.calls += learning.calls - calls_left.load(Relaxed);
+    }
+}
+
+/// With whether the clock ended it.
+fn study(
+    draft: &Draft,
+    name: &str,
+    sources: (&Neighbours, Round),
+    (learning, calls_left): (Learning<'_>, &Arc<AtomicU64>),
+) -> (Lesson, bool) {
+    let cancel = &learning.cancel.within(Some(MOST_TIME));
+    (search::study(draft, name, sources, (Learning { cancel, ..learning }, calls_left)), cancel.is_late())
 }
 
 pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
@@ -61,19 +96,13 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
         }
         done.extend(wave.clone());
         let mut useless = Vec::new();
-        for is_fed in [false, true] {
+        for round in [Round::First, Round::Fed] {
             let lessons = share_out(&mut vec![(); learning.jobs.max(1)], wave.iter(), |(), name| {
-                let cancel = &learning.cancel.within(Some(MOST_TIME));
-                let lesson = search::study(
-                    draft,
-                    name,
-                    (&neighbours, is_fed),
-                    (Learning { cancel, ..learning }, &calls_left),
-                );
-                if !is_fed {
+                let studied = study(draft, name, (&neighbours, round), (learning, &calls_left));
+                if round == Round::First {
                     learning.progress.advance();
                 }
-                (lesson, cancel.is_late())
+                studied
             });
             (wave, useless) = Default::default();
             for (Lesson { function, results, effect, is_settled }, is_late) in lessons {
@@ -100,6 +129,7 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
             }
             neighbours.note_classes(draft, &done);
         }
+        learnt.unsettled.extend(wave);
         for domain in draft
             .domains
             .iter_mut()

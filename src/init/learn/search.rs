@@ -5,11 +5,12 @@ use std::sync::atomic::AtomicU64;
 
 use super::choices::{self, Choice, Neighbours};
 use super::constraints;
+use super::sequences::{ITEM, takes_anything};
 use super::trial::{Learning, Trials, is_good, merit};
 use super::widening::{Widening, united};
 use crate::domain::{DraftDomain, TypeKind};
 use crate::engine::{ENOUGH_LINES, Reach, answer};
-use crate::init::draft::{Draft, DraftFunction, DraftParam};
+use crate::init::draft::{Draft, DraftFunction, DraftParam, Sequence};
 use crate::init::examples::{Given, distinct};
 use crate::lang::Value;
 use crate::languages::{Origin, Parameter, Signature};
@@ -31,11 +32,20 @@ pub struct Lesson {
     pub is_settled: bool,
 }
 
-/// With `is_fed`, other functions' results are tried, on what an earlier study left.
+/// Each goes on from what the one before it left.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Round {
+    First,
+    /// Other functions' results are tried.
+    Fed,
+    /// Objects on which methods have run are tried.
+    Filled,
+}
+
 pub fn study(
     draft: &Draft,
     name: &str,
-    (neighbours, is_fed): (&Neighbours, bool),
+    (neighbours, round): (&Neighbours, Round),
     (learning, calls_left): (Learning<'_>, &Arc<AtomicU64>),
 ) -> Lesson {
     let known = draft.functions.iter().find(|function| function.name == name).cloned().unwrap_or_default();
@@ -51,8 +61,12 @@ pub fn study(
         };
     };
     let mut study = Study { trials, signature: &signature, neighbours, function, best };
-    if is_fed {
-        study.feed();
+    if round != Round::First {
+        if round == Round::Fed {
+            study.feed()
+        } else {
+            study.fill(&draft.sequences)
+        }
         let domains = study.function.params.iter().map(|param| &param.domain);
         if domains.eq(known.params.iter().map(|param| &param.domain)) {
             return Lesson {
@@ -181,6 +195,27 @@ impl<'a> Study<'a> {
         self.climb(&required, |param| neighbours.fed(&function, param));
     }
 
+    /// An empty queue has nothing to pop, nor a key that is drawn from a wide range anything to find.
+    fn fill(&mut self, sequences: &[Sequence]) {
+        let (mut objects, mut keys) = (Vec::new(), Vec::new());
+        for (param, own) in
+            self.signature.params.iter().filter_map(|param| Some((param, self.drafted(param)?)))
+        {
+            match sequences.iter().find(|calls| own.domain == DraftDomain::Named(calls.of.clone())) {
+                Some(calls) => {
+                    let domain = DraftDomain::Applied(own.domain.clone().into(), calls.name.clone());
+                    objects.push((param, Choice { domain, origin: Origin::Trial }));
+                }
+                None if takes_anything(own) => {
+                    keys.push((param, Choice { domain: ITEM, origin: Origin::Trial }))
+                }
+                None => {}
+            }
+        }
+        self.attempt(&objects, outdoes);
+        self.attempt(&[objects, keys].concat(), outdoes);
+    }
+
     /// Gives each choice to all untyped parameters at once, and then to each parameter alone.
     fn climb(&mut self, params: &[&'a Parameter], choices_of: impl Fn(&Parameter) -> Vec<Choice>) {
         let all: Vec<(&Parameter, Vec<Choice>)> =
@@ -291,7 +326,9 @@ impl<'a> Study<'a> {
                         reach.acceptance() >= 0.3 * best.acceptance()
                             && reach.fatal().is_none()
                             && (!matches!(origin, Origin::Trial | Origin::Namesake)
-                                || (is_good(reach) && has_new_lines(reach, best)))
+                                || (is_good(reach)
+                                    && reach.acceptance() >= 0.7 * best.acceptance()
+                                    && has_new_lines(reach, best)))
                     };
                     let before = self.best.features.clone();
                     if self.attempt(&[(param, Choice { domain: domain.clone(), origin })], is_taken) {

@@ -19,7 +19,7 @@ const MOST_METHODS: usize = 12;
 const GROUPS: usize = 24;
 const MOST_TIME: Duration = Duration::from_secs(4);
 /// Few enough values that keys and items meet again.
-const ITEM: DraftDomain = DraftDomain::Int(0.0, 9.0);
+pub const ITEM: DraftDomain = DraftDomain::Int(0.0, 9.0);
 
 type Method = (String, Vec<DraftDomain>);
 
@@ -75,11 +75,14 @@ fn methods_of(draft: &Draft, class: &NamedDomain, with_effects: &[String]) -> Ve
     methods.into_iter().collect()
 }
 
-fn plain_domain(param: &DraftParam) -> Option<DraftDomain> {
+pub fn takes_anything(param: &DraftParam) -> bool {
     let is_number = matches!(param.domain, DraftDomain::Int(..) | DraftDomain::Float(..));
-    let is_any = param.domain == DraftDomain::Json || (param.is_untyped && is_number);
+    param.domain == DraftDomain::Json || (param.is_untyped && is_number)
+}
+
+fn plain_domain(param: &DraftParam) -> Option<DraftDomain> {
     let stands_alone = param.domain.names().is_empty() && !param.domain.uses_a_length();
-    stands_alone.then(|| if is_any { ITEM } else { param.domain.clone() })
+    stands_alone.then(|| if takes_anything(param) { ITEM } else { param.domain.clone() })
 }
 
 /// For each method, whether it changed an object on which other calls had been made; and the calls that this took.

@@ -71,6 +71,11 @@ impl Evaluator<'_> {
             return siblings.finish(built);
         };
         let Some(function) = recipe.home else { return Ok(value.clone()) };
+        if recipe.step == Step::Apply {
+            let misfit =
+                || Stop::Fault(Fault::new(format!("`{}` lacks a method of `{value}`", recipe.args[0])));
+            return self.operate(Recipe::clone(recipe))?.ok_or_else(misfit);
+        }
         let args = recipe.args.iter().map(|arg| part(self, arg)).collect::<Outcome<Vec<_>>>()?;
         self.host.call(&Site { function, ..Site::default() }, siblings.finish(args)?)
     }
