@@ -60,8 +60,8 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn it_sorts_as_the_standard_library_does(items in prop::collection::vec((0..9, any::<u8>()), 0..60)) {
-            let [mut expected, mut by_key, mut compared] = [(); 3].map(|()| items.clone());
+        fn it_sorts_as_the_standard_library_does(items in prop::collection::vec((0..9u8, any::<u8>()), 0..60)) {
+            let [mut expected, mut by_key, mut compared]: [Vec<(u8, u8)>; 3] = [(); 3].map(|()| items.clone());
             expected.sort_by_key(|item| item.0);
             by_key.order_by_key(|item| item.0);
             compared.order_by(|a, b| a.0.cmp(&b.0));

@@ -18,6 +18,8 @@ fn difference(args: Vec<Value>, [old, new]: [Side; 2]) -> String {
         new,
         condition,
         lines,
+        test: None,
+        zone: None,
     });
     let found = Comparisons { against: "HEAD".into(), functions: vec![function], ..Comparisons::default() };
     without_spaces(super::diff(&Run { seed: 1, interrupted: false, piece: None, found }))
