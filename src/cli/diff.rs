@@ -19,6 +19,7 @@ pub fn run(options: Diff, cancel: &Cancel) -> Result<Exit, Refusal> {
         groups: options.groups as usize,
         time: options.time,
         is_confined: !options.confinement.no_confine,
+        features: options.features.chosen(),
         accepts: options.accept,
         tests: options.tests,
         model: options.reader.options(),

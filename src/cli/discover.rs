@@ -37,6 +37,7 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         compose: options.compose,
         scores: options.score,
         allows_unconfined: options.confinement.no_confine,
+        features: options.features.chosen(),
         purpose: if options.write { Purpose::Write } else { Purpose::Show },
         time: options.time,
         calls: options.calls,

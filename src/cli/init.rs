@@ -20,13 +20,21 @@ pub fn run(options: Init, cancel: &Cancel) -> Result<Exit, Refusal> {
     };
     let (classpath, tests) = (&options.classpath, options.tests.as_deref());
     let is_confined = !options.confinement.no_confine;
+    let features = options.features.chosen();
     let request = Request {
         targets: &options.targets,
         path: options.output.as_deref().filter(|_| !is_printed),
         saving,
         only: &options.operation,
         is_listing: options.list,
-        loading: Loading { classpath, tests, is_confined, ..Loading::default() },
+        loading: Loading {
+            classpath,
+            tests,
+            is_confined,
+            features: &features.names,
+            without_default_features: features.are_defaults_off,
+            ..Loading::default()
+        },
         url: options.url.as_deref(),
         headers: &options.header,
         ca: options.ca.as_deref(),

@@ -23,6 +23,7 @@ pub struct Request {
     /// For all of them.
     pub time: Option<Duration>,
     pub is_confined: bool,
+    pub features: crate::spec::Features,
     /// Record the differences as meant.
     pub accepts: bool,
     /// The command whose calls are recorded as inputs.
@@ -66,6 +67,8 @@ pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal>
                 is_confined: request.is_confined,
                 tests: request.tests.as_deref(),
                 shown,
+                features: &request.features.names,
+                without_default_features: request.features.are_defaults_off,
                 ..Loading::default()
             };
             let Request { groups, time, .. } = *request;
@@ -79,8 +82,9 @@ pub fn run(request: &Request, context: &Context<'_>) -> Result<DiffRun, Refusal>
             let settings = Settings { time: time.map(|time| time / parts), ..settings };
             let drafted =
                 if code.is_empty() { Vec::new() } else { diff::of_targets(&code, loading, settings)? };
-            let of_specs = specs.iter().flat_map(|spec| diff::of_spec(spec, settings));
-            Ok::<_, SpecError>((of_specs.chain(drafted).collect(), Vec::new()))
+            let of_specs =
+                specs.iter().map(|spec| diff::of_spec(spec, settings)).collect::<Result<Vec<_>, _>>()?;
+            Ok::<_, SpecError>(([of_specs.concat(), drafted].concat(), Vec::new()))
         })
     };
     let (mut functions, mut files) = compare(&[])?;

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::refusal::all_known;
+use super::specs::is_description;
 use super::{Context, Refusal, outputs};
 use crate::init::service::{self, Wishes};
 use crate::init::{self, Draft, Learning, Loading};
-use crate::service::{Access, is_description};
+use crate::service::Access;
 use crate::spec::Spec;
 
 pub struct Request<'a> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Chosen, Context, Refusal, Run, outputs, specs};
 use crate::diff::Revision;
 use crate::engine::Shard;
+use crate::init;
 use crate::score::{self, ChangedFile, Options, Scoring, Status};
 use crate::spec::Spec;
 
@@ -17,6 +18,30 @@ pub struct Request {
     pub since: Option<String>,
     pub time: Option<Duration>,
     pub options: Options,
+}
+
+/// The specs that `path` names. Where it names some of a project's code instead, they are those of the current folder,
+/// and come with that code's files.
+pub fn load(path: Option<&Path>, context: &Context<'_>) -> Result<(Vec<Spec>, Vec<PathBuf>), Refusal> {
+    let is_code = |own: &&Path| !specs::is_spec_or_has_one(own);
+    let target = path.filter(is_code).map(|own| own.to_string_lossy().to_string());
+    let Some((target, (_, places))) = target.and_then(|own| Some((own.clone(), init::places_of(&own)?)))
+    else {
+        return Ok((specs::load(&Vec::from_iter(path.map(PathBuf::from)), context)?, Vec::new()));
+    };
+    let places = places.map_err(|error| {
+        Refusal::with_help(error.diagnostic.message, error.diagnostic.help.unwrap_or_default())
+    })?;
+    let files = places
+        .into_iter()
+        .filter_map(|place| place.within.or(Some(place.container.into())).filter(|own| own.exists()));
+    let usual =
+        Vec::from_iter(Some(init::usual_path(std::slice::from_ref(&target))).filter(|own| own.is_file()));
+    if usual.is_empty() && specs::search(".".as_ref()).is_empty() {
+        let help = format!("`mumt discover {target} --write` finds some, and writes their spec");
+        return Err(Refusal::with_help(format!("there are no relations to score on `{target}`"), help));
+    }
+    Ok((specs::load(&usual, context)?, files.collect()))
 }
 
 pub fn run(specs: &[Spec], request: &Request, context: &Context<'_>) -> Result<Run<Scoring>, Refusal> {

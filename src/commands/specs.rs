@@ -6,6 +6,7 @@ use super::refusal::gather;
 use super::test_files::{self, Assertions};
 use super::{Context, Refusal, outputs};
 use crate::spec::{SUFFIX, Spec};
+use crate::{init, languages};
 
 /// Folders of other people's code, which are often not in an ignore file.
 const VENDORED: [&str; 2] = ["node_modules", "site-packages"];
@@ -34,9 +35,19 @@ pub fn load(paths: &[PathBuf], context: &Context<'_>) -> Result<Vec<Spec>, Refus
 /// Otherwise it names code: a function, a module, or a package's folder that has no spec.
 pub(super) fn is_spec_or_has_one(path: &Path) -> bool {
     match path.is_dir() {
-        true => crate::init::entry_of(&path.to_string_lossy()).is_none() || !search(path).is_empty(),
-        false => path.extension().is_some_and(|extension| extension == "toml"),
+        true => {
+            let name = path.to_string_lossy();
+            !search(path).is_empty() || (init::entry_of(&name).is_none() && init::places_of(&name).is_none())
+        }
+        false => {
+            path.extension().is_some_and(|extension| extension == "toml") && !languages::is_project(path)
+        }
     }
+}
+
+/// Whether `target` names a service's description, and not code.
+pub(super) fn is_description(target: &str) -> bool {
+    crate::service::is_description(target) && !languages::is_project(target.as_ref())
 }
 
 /// For a command that takes one spec. `needs` is the start of the sentence.

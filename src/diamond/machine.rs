@@ -30,8 +30,8 @@ pub fn assemble(
     own: Option<&Spec>,
     cancel: &Cancel,
 ) -> Result<(Spec, Vec<String>), SpecError> {
-    let language = languages::of(runtime).expect("`--runtime` names a language");
-    let (file, text) = language.math;
+    let own_math = languages::of(runtime).and_then(|language| Some((language, language.math?)));
+    let (language, (file, text)) = own_math.expect("`--runtime` names a language that has operations");
     let mut spec =
         own.cloned().unwrap_or(Spec { path: format!("expression{SUFFIX}").into(), ..Spec::default() });
     let folder = cached(&fingerprint([text]), |folder| write(folder, file, text).map(drop))
@@ -68,7 +68,7 @@ pub fn assemble(
     supplied.functions.iter_mut().for_each(|it| it.location.text = it.location.text.content.as_str().into());
     let mut lacking = Vec::new();
     // A program for each file is built with all of its functions, or not at all.
-    if language.launch.imports != languages::Imports::OneFile {
+    if !matches!(language.launch.imports, languages::Imports::OneFile) {
         let mut lab = Lab::new(&supplied, cancel.clone());
         for (at, function) in FunctionId::each(&supplied.functions) {
             match lab.load(at) {

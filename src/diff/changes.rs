@@ -281,7 +281,12 @@ impl Changes {
                 (definition.name == name && definition.class.as_deref() == owner)
                     || is_constructor(definition)
             }),
-            matching(&|definition| definition.name == name),
+            // The compiler may derive a method from the definition of its type.
+            matching(&|definition| {
+                let is_its_type =
+                    Some(&*definition.name) == owner && !definition.is_routine && !definition.is_class_head;
+                definition.name == name || is_its_type
+            }),
             // JavaScript exports a value under another name, or wraps all of a file in one function.
             matching(&|definition| {
                 definition.class.is_none()

@@ -14,7 +14,7 @@ use super::standing::compare_one;
 use crate::engine::{Progress, Session};
 use crate::lang::{FunctionId, Value};
 use crate::languages::{self, syntax::Topic};
-use crate::spec::{Elsewhere, Function, Runtime, Spec};
+use crate::spec::{Diagnostic, Elsewhere, Function, Runtime, Spec, SpecError};
 use crate::target::{Cancel, Halt, Lab, Loaded};
 use crate::threads::share_out;
 
@@ -54,6 +54,8 @@ pub struct Loads {
     /// Those that can be compared, with their files in the new version and the old.
     pub ready: Vec<(FunctionId, Option<[PathBuf; 2]>)>,
     pub others: Vec<Compared>,
+    /// Why the new version's project cannot be built.
+    broken_build: Option<Diagnostic>,
     /// The new version's lab, and the old one's.
     labs: [Lab; 2],
 }
@@ -62,7 +64,7 @@ impl Loads {
     pub fn of(spec: &Spec, functions: &[FunctionId], settings: Settings<'_>) -> Self {
         let old = spec.moved(settings.elsewhere);
         let mut labs = [spec, &old].map(|spec| Lab::new(spec, settings.cancel.clone()));
-        let (mut ready, mut others) = (Vec::new(), Vec::new());
+        let (mut ready, mut others, mut broken_build) = (Vec::new(), Vec::new(), None);
         for &at in functions {
             let function = &spec.functions[at];
             let needed = crate::spec::with_makers([at].into(), &spec.functions);
@@ -70,11 +72,18 @@ impl Loads {
                 let loads =
                     needed.iter().map(|&id| labs[version].load(id)).collect::<Result<Vec<Loaded>, Halt>>();
                 loads.map(|mut loads| loads.swap_remove(0)).map_err(|halt| match halt {
-                    Halt::CannotLoad(error) => format!(
-                        "{} does not load: {}",
-                        ["it", "its old version"][version],
-                        error.diagnostic.message
-                    ),
+                    Halt::CannotLoad(error) => {
+                        let has_projects = languages::of(function.location.runtime)
+                            .is_some_and(|own| own.projects.is_some());
+                        if version == 0 && has_projects && error.cause.is_of_build() {
+                            broken_build = Some(error.diagnostic.clone());
+                        }
+                        format!(
+                            "{} does not load: {}",
+                            ["it", "its old version"][version],
+                            error.diagnostic.message
+                        )
+                    }
                     Halt::Cancelled => "the run ended before its turn".into(),
                 })
             };
@@ -94,7 +103,11 @@ impl Loads {
                 Err(reason) => others.push(Compared::skipped(&function.label(), reason)),
             }
         }
-        Self { ready, others, labs }
+        Self { ready, others, broken_build, labs }
+    }
+
+    pub fn unless_unbuilt(mut self, spec: &Spec) -> Result<Self, SpecError> {
+        self.broken_build.take().map_or(Ok(self), |cause| Err(spec.error(vec![cause])))
     }
 }
 
@@ -107,7 +120,10 @@ fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere)
         (_, Runtime::Worker) => location.options.iter().map(String::as_str).collect(),
         _ => languages::built_with(location).chain([location.container.as_str()]).collect(),
     };
-    let is_interpreted = languages::of(location.runtime).is_some_and(|language| !language.is_compiled());
+    // Such code tells which files it has loaded.
+    let is_found_by_name = languages::of(location.runtime).is_some_and(|language| {
+        !language.is_compiled() || language.projects.is_some_and(|own| own.is_one_container)
+    });
     let is_moved = |word: &&str| {
         let [new, old] = [spec, old].map(|spec| spec.folder().join(word).canonicalize().ok());
         new.is_some() && new != old
@@ -117,7 +133,7 @@ fn obstacle(function: &Function, [spec, old]: [&Spec; 2], elsewhere: &Elsewhere)
         Runtime::Service if !is_url && !starts_service => "it is a service with no `start`; give `--against` the old one's URL",
         Runtime::Service => return None,
         _ if is_url => "it is no service, so it has no URL",
-        _ if is_interpreted || words.iter().any(is_moved) => return None,
+        _ if is_found_by_name || words.iter().any(is_moved) => return None,
         _ => "it names no file that the old version has a copy of; build that in a folder, and name it with `--against`",
     }
     .into())
@@ -175,7 +191,7 @@ fn compare_in_zone(
     changes: &Changes,
     settings: Settings<'_>,
 ) -> Vec<Compared> {
-    let Loads { ready, mut others, labs: [lab, old_lab] } = loads;
+    let Loads { ready, mut others, labs: [lab, old_lab], .. } = loads;
     let (pairs, old_spec) = (Pairs::new(spec, guesses.wide.as_ref()), spec.moved(settings.elsewhere));
     let places =
         crate::spec::with_makers(ready.iter().map(|(function, _)| *function).collect(), &spec.functions);

@@ -265,7 +265,8 @@ fn shown_calls(function: &DraftFunction) -> Vec<Vec<Option<Value>>> {
             let left_out = if function.has_keywords {
                 param.has_default.then(|| param.default.clone())
             } else {
-                (!signature.has_receiver() || param.name != "self").then(Value::undefined_argument)
+                let is_receiver = signature.has_receiver() && param.name == "self";
+                (function.may_omit_arguments && !is_receiver).then(Value::undefined_argument)
             };
             if let Some(at) = function.position(param) {
                 row[at] = example.args.get(&param.name).cloned().or(left_out);
@@ -364,6 +365,7 @@ fn learn_and_compare(
             .flat_map(|id| changes.changed[&id].surroundings.numbers_in(0.0, LARGEST_NUMBER).last().copied());
         init::widen(&mut draft.functions[at], 2.0 * constants.fold(5.0, f64::max));
     }
+    draft.functions.iter_mut().filter(|function| function.is_helper).for_each(init::widen_maker);
     let shown = chosen.iter().map(|&at| (at, shown_calls(&draft.functions[at]))).collect();
     let left_out = chosen.iter().map(|&at| (at, draft.functions[at].left_out.clone())).collect();
     let freedoms = chosen.iter().map(|&at| (at, freedoms(&draft.functions[at]))).collect();

@@ -39,6 +39,14 @@ pub fn is_aside(path: &Path) -> bool {
         || ["conftest.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name)
         || path.iter().any(|part| LEFT_OUT.iter().any(|it| part == *it))
         || LEFT_OUT_AT_THE_TOP.iter().any(|folder| path.starts_with(folder))
+        || languages::of_source(path)
+            .and_then(|language| language.projects)
+            .is_some_and(|own| (own.is_aside)(path))
+}
+
+fn is_build_output(folder: &Path) -> bool {
+    ["target", "build"].iter().any(|name| folder.ends_with(name))
+        && folder.parent().is_some_and(languages::is_project)
 }
 
 /// The files below a folder, from there. `honours_ignores` is for a project; a package has none.
@@ -47,7 +55,9 @@ pub fn below(folder: &Path, honours_ignores: bool) -> impl Iterator<Item = PathB
     walker.standard_filters(honours_ignores).parents(false).sort_by_file_name(Ord::cmp);
     walker.filter_entry(|entry| {
         entry.depth() == 0
-            || (entry.file_name() != "__pycache__" && !LEFT_OUT.iter().any(|name| entry.file_name() == *name))
+            || (entry.file_name() != "__pycache__"
+                && !is_build_output(entry.path())
+                && !LEFT_OUT.iter().any(|name| entry.file_name() == *name))
     });
     let files = walker.build().flatten().filter(|entry| entry.path().is_file());
     files.filter_map(move |entry| Some(entry.path().strip_prefix(folder).ok()?.to_path_buf()))
@@ -65,7 +75,10 @@ pub fn packages_of(spec: &Spec, ready: &[(FunctionId, Option<[PathBuf; 2]>)]) ->
         let folders = || file.ancestors().skip(1);
         let python = folders().take_while(|it| it.join("__init__.py").is_file()).last();
         let is_node = file.extension().is_some_and(|it| it != "py");
-        python.or(folders().find(|it| is_node && it.join("package.json").is_file())).map(PathBuf::from)
+        let project = languages::manifest_of(file).and_then(|manifest| Some(manifest.parent()?.into()));
+        project.or(python
+            .or(folders().find(|it| is_node && it.join("package.json").is_file()))
+            .map(PathBuf::from))
     };
     let (mut pairs, mut roots) = (BTreeSet::new(), BTreeSet::new());
     for [new, old] in files {

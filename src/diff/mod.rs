@@ -72,12 +72,12 @@ pub fn affected_lines(revision: &Revision) -> Vec<(PathBuf, RangeInclusive<usize
 }
 
 /// All of a spec's functions that have `params`.
-pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Vec<Compared> {
+pub fn of_spec(spec: &Spec, settings: Settings<'_>) -> Result<Vec<Compared>, SpecError> {
     let chosen: Vec<FunctionId> =
         FunctionId::all(&spec.functions).filter(|&at| spec.functions[at].params.is_some()).collect();
-    let loads = Loads::of(spec, &chosen, settings);
+    let loads = Loads::of(spec, &chosen, settings).unless_unbuilt(spec)?;
     let changes = Changes::between(&files::packages_of(spec, &loads.ready));
-    compare((spec, &Guesses::default()), loads, &changes, settings)
+    Ok(compare((spec, &Guesses::default()), loads, &changes, settings))
 }
 
 /// All public functions of these files, modules or classes.

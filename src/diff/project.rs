@@ -16,7 +16,7 @@ use super::files::{below, is_product_code};
 use super::replay::{Replays, replay};
 use super::result::{Compared, FileReport, FileStatus, Standing, shown};
 use super::revision::Revision;
-use super::scope::Scope;
+use super::scope::{Scope, of_whole_projects};
 use super::survey::Survey;
 use crate::init::Loading;
 use crate::sorting::Sorting;
@@ -77,14 +77,15 @@ fn affected<'r>(
     for spec in specs {
         let chosen = scope.choose_from(spec, settings.elsewhere);
         if !chosen.is_empty() {
-            let own =
-                compare((spec, &Guesses::default()), Loads::of(spec, &chosen, settings), changes, settings);
+            let loads = Loads::of(spec, &chosen, settings).unless_unbuilt(spec)?;
+            let own = compare((spec, &Guesses::default()), loads, changes, settings);
             commands.extend(files_of_commands(spec, &own));
             all.extend(own);
         }
     }
     let targets = scope.targets();
-    let gone = changes.shrunk.iter().filter(|path| !path.exists());
+    // Where a project is one container, its listing tells which functions are gone.
+    let gone = changes.shrunk.iter().filter(|path| !path.exists() && of_whole_projects(path).is_none());
     all.extend(
         gone.map(|path| {
             Compared::plain(&shown(path), Standing::Removed, "only the old version has this file")

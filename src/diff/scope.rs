@@ -10,13 +10,18 @@ use super::drafted::skipped_in;
 use super::result::{Compared, shown};
 use crate::init::Draft;
 use crate::lang::FunctionId;
-use crate::languages::Role;
+use crate::languages::{self, Language, Role};
 use crate::spec::{Elsewhere, Function, Runtime, Spec};
 
 /// Besides the functions that changed, this many of their nearest callers are compared.
 const MOST_CALLERS: usize = 20;
 /// Of one class.
 const MOST_FILLERS: usize = 5;
+
+/// A file's language, if all files of its project make one container.
+pub fn of_whole_projects(file: &Path) -> Option<&'static Language> {
+    languages::of_source(file).filter(|language| language.projects.is_some_and(|own| own.is_one_container))
+}
 
 pub struct Candidate {
     /// As the draft has it, and as a report does.
@@ -58,6 +63,7 @@ impl<'a> Scope<'a> {
             // A module's functions may be written in any of its files.
             let module = location.container.replace('.', "/");
             let is_its = |file: &&Path| match path.is_file() {
+                _ if let Some(language) = of_whole_projects(file) => language.runtime == location.runtime,
                 true => path.canonicalize().is_ok_and(|real| real == **file),
                 false => {
                     location.runtime != Runtime::Service
@@ -85,7 +91,11 @@ impl<'a> Scope<'a> {
 
     /// The files to draft; and the operators of Python's classes, which a file's listing leaves out.
     pub fn targets(&self) -> Vec<String> {
-        let file = |id: Id| shown(&self.changes.files[id.0].source.path);
+        // Any file of such a project may make a function public, so all of it is listed.
+        let target = |path: &Path| {
+            shown(&of_whole_projects(path).and_then(|_| languages::manifest_of(path)).unwrap_or(path.into()))
+        };
+        let file = |id: Id| target(&self.changes.files[id.0].source.path);
         let operator = |id: Id| {
             let own = self.changes.definition(id);
             let is_operator = own.is_implicit && own.name.ends_with("__") && !own.is_constructor;
@@ -94,9 +104,12 @@ impl<'a> Scope<'a> {
         };
         let values = self.changes.changed.keys().filter(|id| {
             let own = self.changes.definition(**id);
-            (own.class.is_some() || own.is_class_head) && !self.covered.contains(*id)
+            let is_in_project = of_whole_projects(&self.changes.files[id.0].source.path).is_some();
+            (own.class.is_some() || own.is_class_head || is_in_project) && !self.covered.contains(*id)
         });
-        let shrunk = self.changes.shrunk.iter().filter(|path| path.exists()).map(|path| shown(path));
+        let shrunk =
+            self.changes.shrunk.iter().filter(|path| path.exists() || of_whole_projects(path).is_some());
+        let shrunk = shrunk.map(|path| target(path));
         let files = self.wanted().chain(values.copied()).map(file).chain(shrunk);
         files.chain(self.wanted().filter_map(operator)).collect::<IndexSet<_>>().into_iter().collect()
     }
@@ -105,8 +118,7 @@ impl<'a> Scope<'a> {
     pub fn choose_drafted(&mut self, draft: &mut Draft) -> (Vec<Candidate>, Vec<Compared>) {
         let mut near: Vec<(usize, Vec<Id>, String, String)> = Vec::new();
         for function in draft.functions.iter().filter(|function| !function.is_helper) {
-            let (container, symbol) = function.place();
-            let mut ids = self.changes.find(container.as_ref(), symbol);
+            let mut ids = self.changes.find(function.file(), function.place().1);
             ids.retain(|id| self.affected.contains_key(id) && !self.covered.contains(id));
             let is_own =
                 |id: &Id| self.changes.definition(*id).is_routine || self.changes.changed.contains_key(id);
@@ -143,11 +155,12 @@ impl<'a> Scope<'a> {
             let Some(signature) = function.signature.as_ref().filter(|own| own.role == Role::Method) else {
                 continue;
             };
-            let (container, symbol) = function.place();
             let alters_receiver = |id: Id| {
                 self.changes.definition(id).alters.contains(self.changes.files[id.0].source.syntax().receiver)
             };
-            if self.changes.find(container.as_ref(), symbol).into_iter().any(alters_receiver) {
+            if signature.changes_receiver
+                || self.changes.find(function.file(), function.place().1).into_iter().any(alters_receiver)
+            {
                 let count = counts.entry(signature.class.clone().unwrap_or_default()).or_default();
                 *count += 1;
                 function.fills_objects = *count <= MOST_FILLERS;

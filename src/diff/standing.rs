@@ -64,6 +64,12 @@ pub fn compare_one(
             Standing::Shallow,
             format!("{inputs} inputs gave the same, but changed code that runs on load is not traced{haste}"),
         ),
+        None if let Some(name) = watch.changed_macro() => (
+            Standing::Shallow,
+            format!(
+                "{inputs} inputs gave the same, but the lines of the macro `{name}` are not traced{haste}"
+            ),
+        ),
         None if let Some(param) = watch.unvaried(left_out) => (
             Standing::Shallow,
             format!(

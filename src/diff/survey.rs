@@ -96,6 +96,9 @@ impl Survey {
             () if languages::is_foreign_code(path) => {
                 (FileStatus::Uncompared, "mumt cannot run code in this language")
             }
+            () if languages::layouts().any(|layout| (layout.is_built_otherwise)(&pair.0, &pair.1)) => {
+                (FileStatus::Uncompared, "it changes how the code is built")
+            }
             () if name == "package.json" && loading_keys(&pair.0) != loading_keys(&pair.1) => {
                 (FileStatus::Uncompared, "it changes which code is loaded")
             }
@@ -107,7 +110,10 @@ impl Survey {
             }
             () => {
                 self.loose_data.extend(
-                    (!name.starts_with("package") && !name.starts_with("tsconfig")).then(|| pair.0.clone()),
+                    (!name.starts_with("package")
+                        && !languages::is_project(&pair.0)
+                        && !name.starts_with("tsconfig"))
+                    .then(|| pair.0.clone()),
                 );
                 (inert, "no code names it")
             }

@@ -138,6 +138,12 @@ impl<'a> Watch<'a> {
         self.near.iter().any(|&id| self.runs_only_on_load(id) && !self.changes.changed[&id].lines.is_empty())
     }
 
+    /// The name of a changed macro that the function may use. No call shows which of its lines ran.
+    pub fn changed_macro(&self) -> Option<&str> {
+        let changed = self.near.iter().filter(|id| !self.changes.changed[*id].is_new);
+        changed.map(|&id| self.changes.definition(id)).find(|own| own.is_macro).map(|own| own.name.as_str())
+    }
+
     /// The changed lines that no call has run. Names make more seem reachable than is, so once some changed
     /// function has been entered, those that never were are left out.
     pub fn unreached(&self) -> Vec<Line> {

@@ -83,7 +83,10 @@ pub fn suspect(
         && let Some(other) = failures.iter().find(|failure| !covers.is_true(&failure.group.vars))
         && let Some(elsewhere) = bench.compile(&tree.narrowed(condition.unary(UnaryOp::Not)))
     {
-        suspicion.others.extend(question(bench, &elsewhere, other)?.map(|(other, _)| other.counterexample));
+        // The condition may name what only drawn values have, and is then itself an error.
+        let other = question(bench, &elsewhere, other)?
+            .filter(|(_, own)| own.flaw.is_error() == shrunk.flaw.is_error());
+        suspicion.others.extend(other.map(|(other, _)| other.counterexample));
     }
     Ok(Some(suspicion))
 }

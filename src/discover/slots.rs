@@ -62,7 +62,7 @@ fn subject_of(domain: &Domain) -> Subject {
             Subject::Text
         }
         Domain::Int(..) | Domain::Big(..) | Domain::Float { .. } | Domain::Decimal(..) => Subject::Number,
-        Domain::List(..) | Domain::Unique(_) => Subject::List,
+        Domain::List(..) | Domain::Unique(_) | Domain::Sorted(_) => Subject::List,
         Domain::Moment(_) => Subject::Datetime,
         Domain::Text(..) | Domain::Regex(_) | Domain::Bytes(_) => Subject::Text,
         _ => Subject::Any,

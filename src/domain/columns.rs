@@ -115,7 +115,7 @@ impl CellType {
             Domain::Moment(moments) if moments.zones.len() > 1 => {
                 CellKind::Datetime { zone: Some("UTC".into()) }.into()
             }
-            Domain::Unique(list) => Self::of(list),
+            Domain::Unique(list) | Domain::Sorted(list) => Self::of(list),
             Domain::List(item, _) => Self::list([Self::of(item)].into_iter()),
             Domain::Record(_) => CellKind::Record { fields: field_types(domain) }.into(),
             Domain::Big(..)
@@ -142,7 +142,9 @@ impl Domain {
             Self::Frame(rows) if let Self::List(row, _) = rows.with_repeats() => {
                 return Some(FrameLayout::Columns(field_types(row)));
             }
-            Self::Optional(inner, _) | Self::Unique(inner) => return inner.frame_layout(),
+            Self::Optional(inner, _) | Self::Unique(inner) | Self::Sorted(inner) => {
+                return inner.frame_layout();
+            }
             Self::List(item, _) | Self::Dict(_, item, _) => {
                 return item.frame_layout().map(|layout| FrameLayout::Each(Box::new(layout)));
             }

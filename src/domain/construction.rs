@@ -111,7 +111,11 @@ pub fn make(written: &Construction, earlier: &[Value]) -> Fallible<Domain> {
             Domain::Regex(Arc::new(pattern.map_err(at(0))?))
         }
         "either" => Domain::Either(domains),
-        "list" => list(domains.remove(0))?,
+        "list" => match (list(domains.remove(0))?, &values[3]) {
+            (list, Value::Bool(true)) => Domain::Sorted(Arc::new(list)),
+            (list, Value::Bool(false) | Value::None) => list,
+            (_, other) => return Err(at(3)(Fault::expected("`True` or `False`", other))),
+        },
         "edit_of" => Domain::EditOf(values[0].clone()),
         "calls" => {
             let min = optional_count(0, MOST_CALLS)?.unwrap_or(0);

@@ -86,7 +86,11 @@ impl Display for Domain {
             Self::Unique(list) if let Self::List(item, lengths) = &**list => {
                 write!(out, "list({item}, {lengths}{UNIQUE})")
             }
-            Self::Frame(rows) | Self::Unique(rows) => rows.fmt(out),
+            Self::Sorted(list) if let Self::List(item, lengths) = list.with_repeats() => {
+                let unique = if let Self::Unique(_) = **list { UNIQUE } else { "" };
+                write!(out, "list({item}, {lengths}{unique}, sorted=True)")
+            }
+            Self::Frame(rows) | Self::Unique(rows) | Self::Sorted(rows) => rows.fmt(out),
             Self::EditOf(original) => write!(out, "edit_of({original:#})"),
             Self::Recursive(recursion) => out.write_str(&recursion.name),
             Self::Calls(sequence) => {

@@ -31,6 +31,8 @@ pub enum DraftDomain {
     Either(Vec<Self>),
     Tuple(Vec<Self>),
     List(Box<Self>, DraftLengths),
+    /// A start and an end, which with `true` are never equal.
+    Range(Box<Self>, bool),
     Array(Box<Self>),
     Frame(Box<Self>, DraftLengths),
     Dict(Box<[Self; 2]>, DraftLengths),
@@ -38,7 +40,7 @@ pub enum DraftDomain {
     Options(Vec<(String, Self)>),
     /// Each method, with the domains of its arguments.
     Calls(Vec<(String, Vec<Self>)>),
-    /// Objects, and the name of the sequences of calls that run on them first.
+    /// Objects, and the sequences of calls that run on them first: their name, or their text.
     Applied(Box<Self>, String),
     /// One of the spec's `[domains]`.
     Named(String),
@@ -109,6 +111,7 @@ impl DraftDomain {
             Self::Optional(part)
             | Self::List(part, _)
             | Self::Array(part)
+            | Self::Range(part, _)
             | Self::Applied(part, _)
             | Self::Frame(part, _) => {
                 vec![part]
@@ -184,6 +187,9 @@ impl Display for DraftDomain {
             Self::Either(members) => write!(out, "either({})", joined(members)),
             Self::Tuple(items) => write!(out, "tuple({})", joined(items)),
             Self::List(item, lengths) => write!(out, "list({item}, {lengths})"),
+            Self::Range(end, is_full) => {
+                write!(out, "list({end}, 2, 2, {}sorted=True)", if *is_full { "unique=True, " } else { "" })
+            }
             Self::Array(item) => write!(out, "array({item}, [[1, 8]])"),
             Self::Frame(row, lengths) => write!(out, "frame({row}, {lengths})"),
             Self::Dict(parts, lengths) => write!(out, "dict({}, {}, {lengths})", parts[0], parts[1]),

@@ -139,6 +139,7 @@ impl<'a> Drawer<'a> {
             Domain::Duration(lo, hi, step) => self.duration(*lo, *hi, *step),
             Domain::Frame(rows) => self.draw(rows)?,
             Domain::Unique(list) => self.unique(list)?,
+            Domain::Sorted(list) => super::order::ascending(self.draw(list)?),
             Domain::EditOf(original) => self.edit_of(original)?,
             Domain::Calls(sequence) => self.sequence(sequence)?,
             Domain::Applied(applied, _) => self.applied(applied)?,

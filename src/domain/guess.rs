@@ -98,7 +98,7 @@ impl<'a> Guesser<'a> {
         Ok(match kind {
             TypeKind::Bool => DraftDomain::Bool,
             TypeKind::Int | TypeKind::Bigint => {
-                let (lo, hi) = self.bounds(of, range.unwrap_or(NUMBERS), default, |_| 1.0);
+                let (lo, hi) = of.held(self.bounds(of, range.unwrap_or(NUMBERS), default, |_| 1.0));
                 DraftDomain::Int(lo.ceil(), hi.floor())
             }
             TypeKind::Float | TypeKind::Number | TypeKind::Unknown => {
@@ -171,6 +171,7 @@ impl<'a> Guesser<'a> {
             // Only the name says that it is a tuple.
             TypeKind::Tuple if of.kind == TypeKind::Unknown => DraftDomain::point(),
             TypeKind::Tuple => DraftDomain::Tuple(self.parts(of)?),
+            TypeKind::Range => DraftDomain::Range(self.part(of, 0, "")?.into(), of.min_length.is_some()),
             TypeKind::Either => DraftDomain::Either(self.parts(of)?),
             TypeKind::Record => DraftDomain::Record(of.names.iter().cloned().zip(self.parts(of)?).collect()),
             TypeKind::Unsupported => return Err(Lack::Domain(of.name.clone())),

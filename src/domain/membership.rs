@@ -64,6 +64,9 @@ impl Domain {
             {
                 list.membership(value)
             }
+            (Self::Sorted(list), _, Some(items)) if super::order::is_ascending(items) => {
+                list.membership(value)
+            }
             (Self::EditOf(original), ..) => rate(edits::is_edit_of(original, value), !value.holds_recipes()),
             (Self::Calls(sequence), ..) => rate(sequence.admitted(value).is_some(), false),
             (Self::Recursive(recursion), ..) => {
@@ -151,7 +154,7 @@ impl Domain {
             (Self::Applied(applied, _), ..) => applied.admitted(value).unwrap_or_default(),
             (Self::ResultOf(maker, _), ..) => maker.admitted(value).unwrap_or_default(),
             (Self::Moment(moments), ..) => moments.admitted(value).unwrap_or_default(),
-            (Self::Frame(rows) | Self::Unique(rows), ..) => rows.converted(value),
+            (Self::Frame(rows) | Self::Unique(rows) | Self::Sorted(rows), ..) => rows.converted(value),
             (Self::Recursive(recursion), ..) => {
                 recursion.inner().map(|inner| inner.converted(value)).unwrap_or_default()
             }

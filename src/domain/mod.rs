@@ -19,6 +19,7 @@ mod mutate;
 pub mod naming;
 mod narrow;
 mod near;
+mod order;
 mod pattern;
 mod recursion;
 mod runs;
@@ -95,6 +96,8 @@ pub enum Domain {
     Corpus(Arc<Corpus>, Purpose),
     /// A `List` in which no two items are equal.
     Unique(Arc<Domain>),
+    /// A `List` or a `Unique` whose items never fall.
+    Sorted(Arc<Domain>),
     EditOf(Value),
     Calls(Arc<sequence::Sequence>),
     Applied(applied::Applied, Purpose),
@@ -139,16 +142,18 @@ impl Domain {
         if let Self::Optional(inner, _) = self { inner.required() } else { self }
     }
 
-    /// The domain with repeats allowed, if it is of unique items.
+    /// The domain with repeats and any order allowed, if it is of unique or sorted items.
     pub fn with_repeats(&self) -> &Self {
-        if let Self::Unique(list) = self { list } else { self }
+        if let Self::Unique(list) | Self::Sorted(list) = self { list.with_repeats() } else { self }
     }
 
     /// Whether it is a float, or lists of floats at any depth.
     pub fn is_of_floats(&self) -> bool {
         match self {
             Self::Float { .. } => true,
-            Self::List(item, _) | Self::Array(item, _) | Self::Unique(item) => item.is_of_floats(),
+            Self::List(item, _) | Self::Array(item, _) | Self::Unique(item) | Self::Sorted(item) => {
+                item.is_of_floats()
+            }
             Self::Tuple(parts) => parts.iter().all(|part| part.is_of_floats()),
             _ => false,
         }
@@ -179,6 +184,7 @@ impl Domain {
             Self::List(inner, _)
             | Self::Optional(inner, _)
             | Self::Dict(_, inner, _)
+            | Self::Sorted(inner)
             | Self::Unique(inner) => inner.has_integers_beyond(size),
             Self::Tuple(parts) | Self::Either(parts) => {
                 parts.iter().any(|part| part.has_integers_beyond(size))
@@ -198,9 +204,11 @@ impl Domain {
             Self::Tuple(parts) => parts.iter().map(|part| part.greatest_weight()).sum(),
             Self::Record(parts) => parts.iter().map(|(_, part)| part.greatest_weight()).sum(),
             Self::Either(kinds) => kinds.iter().map(|kind| kind.greatest_weight()).max().unwrap_or(1),
-            Self::Optional(inner, _) | Self::Array(inner, _) | Self::Frame(inner) | Self::Unique(inner) => {
-                inner.greatest_weight()
-            }
+            Self::Optional(inner, _)
+            | Self::Array(inner, _)
+            | Self::Frame(inner)
+            | Self::Unique(inner)
+            | Self::Sorted(inner) => inner.greatest_weight(),
             _ => 1,
         }
     }

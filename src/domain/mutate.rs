@@ -9,6 +9,7 @@ impl Drawer<'_> {
     pub fn mutate(&mut self, domain: &Domain, value: &Value) -> Option<Value> {
         let mut mutated = match (domain, value, value.as_list()) {
             (Domain::Unique(list), ..) => self.mutate(list, value)?,
+            (Domain::Sorted(list), ..) => super::order::ascending(self.mutate(list, value)?),
             (Domain::Recursive(recursion), ..) => self.mutate(recursion.inner()?, value)?,
             (Domain::Near(near), ..) => self.reshaped(near, value.clone()),
             (Domain::Optional(inner, _), ..) if *value != Value::None => self.mutate(inner, value)?,

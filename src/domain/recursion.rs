@@ -90,7 +90,7 @@ impl Domain {
             Self::Dict(keys, values, lengths) if lengths.min > 0 => tallest(&mut [keys, values].into_iter()),
             Self::Tuple(parts) => tallest(&mut parts.iter()),
             Self::Record(parts) => tallest(&mut parts.iter().map(|(_, part)| part)),
-            Self::Unique(list) | Self::Frame(list) => list.height(),
+            Self::Unique(list) | Self::Sorted(list) | Self::Frame(list) => list.height(),
             _ => Some(0),
         }
     }
@@ -156,7 +156,7 @@ impl Domain {
             Self::List(inner, _) | Self::Dict(_, inner, _) | Self::Optional(inner, _) => {
                 inner.has_recursion()
             }
-            Self::Unique(inner) | Self::Frame(inner) => inner.has_recursion(),
+            Self::Unique(inner) | Self::Sorted(inner) | Self::Frame(inner) => inner.has_recursion(),
             _ => false,
         }
     }

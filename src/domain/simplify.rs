@@ -247,6 +247,7 @@ impl Domain {
                 .map(|kind| kind.simplest())
                 .unwrap_or_default(),
             Self::Unique(list) => self.simplest_unique(list),
+            Self::Sorted(list) => super::order::ascending(list.simplest()),
             Self::EditOf(original) => super::edits::simplest(original).unwrap_or_default(),
             Self::Calls(sequence) => sequence.simplest(),
             Self::Applied(applied, _) => applied.simplest(),
@@ -277,6 +278,7 @@ impl Domain {
                 let fitted = Value::set(list.fit(value).as_list().unwrap_or_default().iter().cloned());
                 Value::list(fitted.items().unwrap_or_default().iter().cloned())
             }
+            (Self::Sorted(list), ..) => super::order::ascending(list.fit(value)),
             (Self::Applied(applied, _), ..) => applied.fit(&value),
             (Self::Calls(sequence), ..) => sequence.fit(&value).unwrap_or_default(),
             (Self::ResultOf(maker, _), ..) => maker.fit(&value).unwrap_or_default(),
@@ -338,7 +340,7 @@ impl Domain {
             (Self::Duration(.., step), ..) => {
                 Box::new(super::times::simpler_durations(value, *step).into_iter())
             }
-            (Self::Frame(rows) | Self::Unique(rows), ..) => rows.simpler(value),
+            (Self::Frame(rows) | Self::Unique(rows) | Self::Sorted(rows), ..) => rows.simpler(value),
             (Self::EditOf(original), ..) => super::edits::simpler(original, value),
             (Self::Applied(applied, _), ..) => applied.simpler(value),
             (Self::Calls(sequence), ..) => sequence.simpler(value),

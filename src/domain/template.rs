@@ -50,7 +50,7 @@ const CONSTRUCTORS: &[Constructor] = &[
     constructor("text", &["min", "max", "?alphabet"], "text(0, 20)"),
     constructor("bytes", &["min", "max"], "bytes(0, 20)"),
     constructor("regex", &["pattern", "?min", "?max"], "regex(\"[a-z]+\")"),
-    constructor("list", &["D", "min", "max", "?unique"], "list(int(0, 9), 0, 10)"),
+    constructor("list", &["D", "min", "max", "?unique", "?sorted"], "list(int(0, 9), 0, 10)"),
     constructor("tuple", &["*D"], "tuple(int(0, 9), bool())"),
     constructor("record", &["*D"], "record(id=int(0, 9), name=text(1, 9))"),
     constructor("optional", &["D", "?absent"], "optional(int(0, 9))"),

@@ -45,7 +45,7 @@ fn any_domain() -> impl Strategy<Value = String> {
         Just(r"regex('(?=.*[A-Z])(?=.*\d)(?!-)[\w-]{6,40}')".to_string()),
     ];
     leaf.prop_recursive(2, 8, 2, |inner| {
-        (0..9, inner.clone(), inner).prop_map(|(form, a, b)| match form {
+        (0..10, inner.clone(), inner).prop_map(|(form, a, b)| match form {
             0 => format!("list({a}, 1, 4)"),
             1 => format!("tuple({a}, {b})"),
             2 => format!("record(p={a}, q={b})"),
@@ -54,6 +54,7 @@ fn any_domain() -> impl Strategy<Value = String> {
             5 => format!("frame(record(p={a}, q={b}), 1, 3)"),
             6 => format!("list(either({a}, int(0, 9)), 1, 3, unique=True)"),
             7 => format!("calls(put=[{a}, {b}], get=[{a}], clear=[], max=4)"),
+            8 => format!("tuple({a}, list(int(-5, 9), 2, 4, unique=True, sorted=True))"),
             _ => format!("optional({a})"),
         })
     })

@@ -28,6 +28,8 @@ pub enum TypeKind {
     Frame,
     List,
     Tuple,
+    /// A start and an end. With a `min_length` they differ.
+    Range,
     Map,
     Record,
     /// A record whose fields may all be left out.
@@ -60,6 +62,8 @@ pub struct Type {
     pub gt: Option<f64>,
     pub le: Option<f64>,
     pub lt: Option<f64>,
+    /// The least and the greatest integer that the machine can hold in it. No author chose these.
+    pub capacity: Option<(f64, f64)>,
     /// Its numbers leave `remainder` when they are divided by this.
     pub multiple_of: Option<f64>,
     pub remainder: f64,
@@ -140,6 +144,11 @@ impl Type {
             || self.of.iter().any(Self::is_bounded)
     }
 
+    /// The part of a range that the machine can hold in it.
+    pub fn held(&self, (lo, hi): (f64, f64)) -> (f64, f64) {
+        self.capacity.map_or((lo, hi), |(least, most)| (lo.max(least), hi.min(most)))
+    }
+
     /// What its numbers must meet that no domain can say, for a parameter of this name.
     pub fn constraint(&self, name: &str) -> Option<Expr> {
         let step = self.multiple_of.filter(|step| self.kind == TypeKind::Int && step.abs() > 1.0)?;
@@ -158,6 +167,7 @@ impl Type {
         match self.kind {
             Optional | List => self.of.first().is_some_and(Self::is_exact),
             Bool | OneOf | Object | Callback | Frame | Array | Decimal | Bigint | Options | Record => true,
+            Range | Written => true,
             _ => has_both_bounds || self.pattern.is_some(),
         }
     }

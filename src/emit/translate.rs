@@ -7,7 +7,7 @@ use crate::lang::compare::Tolerance;
 use crate::lang::resolve::{Scope, resolve};
 use crate::lang::{Evaluator, Expr, FunctionId, Kind, NoCalls, Step, Value};
 use crate::languages::Calling;
-use crate::languages::framework::{Call as Written, Code, Framework, Imports, quoted};
+use crate::languages::framework::{Body, Call as Written, Code, Failed, Framework, Imports, quoted};
 use crate::spec::{Relation, Reset, Spec};
 
 pub struct Translator<'a> {
@@ -25,8 +25,11 @@ pub struct Translator<'a> {
 }
 
 impl Translator<'_> {
-    /// The statements that come first, the guard, and the claim.
-    pub fn translate(mut self) -> Result<(Vec<String>, Option<String>, String), String> {
+    pub fn translate(mut self) -> Result<Body, String> {
+        if let Some(translate) = self.framework.typed {
+            let Self { spec, relation, vars, tolerance, .. } = self;
+            return translate(&Failed { spec, relation, vars, tolerance, fixed: &|expr| self.fixed(expr) });
+        }
         let (relation, mut setup, mut is_stateful) = (self.relation, Vec::new(), false);
         for function in relation.functions.iter().map(|&function| &self.spec.functions[function]) {
             is_stateful |= function.is_stateful();

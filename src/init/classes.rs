@@ -9,7 +9,7 @@ use super::draft::{Draft, DraftFunction, NamedDomain};
 use super::function::{self, last_part};
 use super::loading::Module;
 use super::target::relative_to_spec;
-use crate::domain::{Guesser, Usual};
+use crate::domain::{DraftDomain, Guesser, Usual};
 use crate::lang::rewrite::{identifier, unused_name};
 use crate::languages::{Language, Role, Signature};
 
@@ -18,6 +18,8 @@ struct Entry<'a> {
     language: &'static Language,
     /// From the spec's folder.
     container: String,
+    /// Those that say how its project is built.
+    keys: Vec<(String, toml_edit::Value)>,
     signature: &'a Signature,
     is_helper: bool,
     usual: Usual,
@@ -32,12 +34,10 @@ impl Entry<'_> {
 
     fn draft(&self, is_usable: impl Fn(&str) -> bool) -> Result<DraftFunction, String> {
         let classes = |class: &str| self.domains.get(class).filter(|domain| is_usable(domain)).cloned();
-        function::draft(
-            self.language,
-            &self.container,
-            self.signature,
-            &Guesser::new(&classes).with(self.usual),
-        )
+        let guesser = Guesser::new(&classes).with(self.usual);
+        let mut function = function::draft(self.language, &self.container, self.signature, &guesser)?;
+        function.keys.extend(self.keys.clone());
+        Ok(function)
     }
 }
 
@@ -96,7 +96,7 @@ impl<'a> Makers<'a> {
 
 /// A function with no parameters is left out, unless the draft `is_exhaustive`.
 pub fn draft(modules: &[Module], path: &Path, is_exhaustive: bool) -> Draft {
-    let entries = entries(modules, path, if is_exhaustive { Usual::IN_DIFFS } else { Usual::IN_DRAFTS });
+    let entries = entries(modules, path, is_exhaustive);
     let makers = Makers::choose(&entries);
     let skipped = modules.iter().flat_map(|module| module.listing.skipped.clone()).collect();
     let mut draft = Draft { path: path.into(), skipped, ..Draft::default() };
@@ -105,11 +105,12 @@ pub fn draft(modules: &[Module], path: &Path, is_exhaustive: bool) -> Draft {
     for (at, entry) in entries.iter().enumerate() {
         let (maker, symbol) = (makers.0.get(&at), &entry.signature.name);
         let drafted = match maker {
-            Some((_, function)) => Ok(function.clone()),
+            Some((_, function)) => Ok(with_filled_receiver(function.clone(), entry, &entries)),
             None if entry.is_helper => continue,
             None => entry.draft(|domain| makers.make(domain)),
         };
         match drafted {
+            Err(_) if entry.signature.is_incidental => {}
             Err(reason) => draft.skipped.push((symbol.clone(), reason)),
             Ok(function) => {
                 let wanted = function::usual_name(entry.signature, &entry.container);
@@ -137,6 +138,7 @@ pub fn draft(modules: &[Module], path: &Path, is_exhaustive: bool) -> Draft {
         .map(|(name, makers)| NamedDomain { name: name.into(), makers, is_class: true })
         .collect();
     draft.drop_unused_helpers();
+    draft.skipped = super::examples::distinct(std::mem::take(&mut draft.skipped));
     for (symbol, name, has_none) in idle {
         if !draft.functions.iter().any(|kept| Some(&kept.name) == name.as_ref()) {
             let reason =
@@ -147,15 +149,59 @@ pub fn draft(modules: &[Module], path: &Path, is_exhaustive: bool) -> Draft {
     draft
 }
 
+/// A maker that is called on a builder, or on an object that starts empty, gets one that its setters have been called on.
+fn with_filled_receiver(mut maker: DraftFunction, entry: &Entry<'_>, entries: &[Entry<'_>]) -> DraftFunction {
+    let Some(receiver) = maker.params.first_mut().filter(|_| entry.signature.has_receiver()) else {
+        return maker;
+    };
+    let of_class = |other: &&Entry<'_>| {
+        let class = other.signature.class.as_deref().and_then(|class| other.domains.get(class));
+        class.is_some_and(|class| receiver.domain.names() == [class.clone()])
+    };
+    let members = Vec::from_iter(entries.iter().filter(of_class));
+    let is_chained =
+        |own: &&Entry<'_>| own.signature.changes_receiver && own.signature.returns == own.signature.class;
+    let is_varied = |own: &&Entry<'_>| own.made_domain().is_some() && !own.signature.params.is_empty();
+    if members.iter().any(is_varied) && !members.iter().any(is_chained) {
+        return maker;
+    }
+    let setter = |other: &Entry<'_>| {
+        let class = other
+            .domains
+            .get(other.signature.class.as_deref()?)
+            .filter(|_| other.signature.changes_receiver)?;
+        let own = other.draft(|domain| domain == class).ok()?;
+        let args = Vec::from_iter(own.params.into_iter().skip(1).map(|param| param.domain));
+        args.iter()
+            .all(|domain| domain.names().is_empty() && !domain.uses_a_length())
+            .then(|| (last_part(&other.signature.name).to_string(), args))
+    };
+    let mut setters = IndexMap::new();
+    for (name, args) in members.into_iter().filter_map(setter) {
+        setters.entry(name).or_insert(args);
+    }
+    if !setters.is_empty() {
+        let calls = DraftDomain::Calls(setters.into_iter().collect());
+        receiver.domain = DraftDomain::Applied(receiver.domain.clone().into(), calls.to_string());
+    }
+    maker
+}
+
 /// The functions of all modules. One that two targets list is there once.
-fn entries<'a>(modules: &'a [Module], path: &Path, usual: Usual) -> Vec<Entry<'a>> {
+fn entries<'a>(modules: &'a [Module], path: &Path, is_exhaustive: bool) -> Vec<Entry<'a>> {
+    let usual = if is_exhaustive { Usual::IN_DIFFS } else { Usual::IN_DRAFTS };
     let names_in = |module: &'a Module| {
         module.listing.functions.iter().map(|signature| function::usual_name(signature, &module.container))
     };
     let mut taken: BTreeSet<String> = modules.iter().flat_map(names_in).collect();
 
     let (mut entries, mut known) = (Vec::<Entry<'a>>::new(), HashMap::new());
-    for Module { language, container, listing, .. } in modules {
+    for Module { language, container, listing, keys, project, .. } in modules {
+        let project = project.as_ref().map(|own| relative_to_spec(&format!("{}/", own.display()), path));
+        let project =
+            project.filter(|folder| !folder.is_empty()).map(|folder| ("project".into(), folder.into()));
+        let keys =
+            Vec::from_iter(keys.iter().map(|(key, value)| (key.to_string(), value.clone())).chain(project));
         let home =
             |signature: &Signature| relative_to_spec(signature.container.as_ref().unwrap_or(container), path);
         let mut domains = HashMap::new();
@@ -171,16 +217,22 @@ fn entries<'a>(modules: &'a [Module], path: &Path, usual: Usual) -> Vec<Entry<'a
         }
         let earlier = entries.len();
         for signature in &listing.functions {
-            let (container, is_helper) = (home(signature), signature.is_helper);
+            let (container, is_helper) =
+                (home(signature), signature.is_helper || (signature.is_incidental && !is_exhaustive));
             let is_same = |other: &&mut Entry<'_>| {
                 (other.language.runtime, &other.container, &other.signature.name, &other.signature.params)
                     == (language.runtime, &container, &signature.name, &signature.params)
             };
             match entries[..earlier].iter_mut().find(is_same) {
-                Some(same) => same.is_helper &= is_helper,
+                // Its own module has read more of it.
+                Some(same) if same.is_helper && !is_helper => {
+                    (same.is_helper, same.signature, same.domains) = (false, signature, domains.clone())
+                }
+                Some(_) => {}
                 None => entries.push(Entry {
                     language,
                     container,
+                    keys: keys.clone(),
                     usual,
                     signature,
                     is_helper,

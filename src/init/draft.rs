@@ -57,6 +57,8 @@ pub struct DraftFunction {
     pub signature: Option<std::sync::Arc<Signature>>,
     /// A call can leave an optional parameter out and give a later one.
     pub has_keywords: bool,
+    /// A call can leave any argument out.
+    pub may_omit_arguments: bool,
     /// It can be given what another function returned.
     pub has_objects: bool,
 }
@@ -83,6 +85,14 @@ impl DraftFunction {
     /// Its file or module, and its name there.
     pub fn place(&self) -> (&str, &str) {
         (&self.container, self.signature.as_ref().map_or("", |signature| &signature.name))
+    }
+
+    /// The source that has it, as far as that is known.
+    pub fn file(&self) -> &std::path::Path {
+        self.signature
+            .as_ref()
+            .and_then(|signature| signature.file.as_deref())
+            .unwrap_or(self.container.as_ref())
     }
 
     /// Where a declared parameter is among those that are drafted.

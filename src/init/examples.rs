@@ -169,7 +169,7 @@ fn number_range(values: &[Value], of: &Type) -> Option<DraftDomain> {
     } else {
         0.0
     });
-    let hi = of.le.unwrap_or(size);
+    let (lo, hi) = of.held((lo, of.le.unwrap_or(size)));
     (lo <= hi).then_some(if is_float { DraftDomain::Float(lo, hi) } else { DraftDomain::Int(lo, hi) })
 }
 

@@ -18,7 +18,13 @@ pub fn usual_name(signature: &Signature, container: &str) -> String {
     let own = last_part(&signature.name);
     let owner = signature.name.rsplit('.').nth(1);
     identifier(&match (signature.class.as_deref().map(last_part), owner) {
-        (Some(class), _) if signature.role == Role::Constructor && class != "default" => class.into(),
+        (Some(class), _)
+            if signature.role == Role::Constructor
+                && class != "default"
+                && (owner != Some(class) || own == "new") =>
+        {
+            class.into()
+        }
         (Some(class), Some("default")) => format!("{class}_{own}"),
         (Some(_), Some(owner)) => format!("{owner}_{own}"),
         _ if own == "default" => {
@@ -35,7 +41,8 @@ pub fn draft(
     signature: &Signature,
     guesser: &Guesser<'_>,
 ) -> Result<DraftFunction, String> {
-    let keys = vec![(language.runtime.key().into(), format!("{container}:{}", signature.name).into())];
+    let keys =
+        vec![(language.runtime.key().into(), language.runtime.join(container, &signature.name).into())];
     let mut function = DraftFunction {
         about: signature.about.clone(),
         container: container.into(),
@@ -43,6 +50,7 @@ pub fn draft(
         rejects: signature.raises.clone(),
         signature: Some(signature.clone().into()),
         has_keywords: language.has_keywords,
+        may_omit_arguments: language.reading.is_some_and(|reading| reading.may_omit_arguments),
         has_objects: language.runtime.has_objects(),
         ..DraftFunction::default()
     };

@@ -1,12 +1,12 @@
 //! Finds the language of each target, and asks its worker for signatures.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use toml_edit::InlineTable;
 
 use super::harvest::harvest;
-use super::target::{Target, entry_of};
+use super::target::{Target, entry_of, places_of};
 use crate::domain::TypeKind;
 use crate::lang::FunctionId;
 use crate::languages::{self, Language, LoadError, RIVALS, Signature, Signatures};
@@ -20,6 +20,9 @@ const MOST_HELPER_MODULES: usize = 8;
 #[derive(Clone, Copy, Default)]
 pub struct Loading<'a> {
     pub classpath: &'a [String],
+    /// Those of a crate.
+    pub features: &'a [String],
+    pub without_default_features: bool,
     pub is_confined: bool,
     /// The command whose calls are recorded as examples.
     pub tests: Option<&'a str>,
@@ -40,11 +43,28 @@ pub struct Loading<'a> {
 pub struct Module {
     pub language: &'static Language,
     pub container: String,
+    /// The keys that say how its project is built. That of its folder is kept apart, as it depends on the spec's.
+    pub keys: InlineTable,
+    pub project: Option<PathBuf>,
     pub listing: Signatures,
     /// The rest of its functions, if those that were asked for have no examples.
     pub lenders: Vec<Signature>,
     /// The target was the module, and not one of its functions.
     pub is_whole: bool,
+}
+
+impl Module {
+    fn new(language: &'static Language, target: Target<'_>, listing: Signatures) -> Self {
+        Self {
+            language,
+            container: target.container.into(),
+            keys: InlineTable::new(),
+            project: target.place.and_then(|place| place.project.clone()),
+            listing,
+            lenders: Vec::new(),
+            is_whole: target.symbol == "*",
+        }
+    }
 }
 
 /// The module of each target, and a note for each name whose language the other targets settled.
@@ -55,26 +75,26 @@ pub fn modules(
 ) -> Result<(Vec<Module>, Vec<String>), Diagnostic> {
     let entries: Vec<String> =
         targets.iter().map(|target| entry_of(target).unwrap_or_else(|| target.clone())).collect();
-    let targets: Vec<Target<'_>> = entries.iter().map(|target| Target::parse(target)).collect();
-    let loader = Loader { loading, cancel };
-    let find = |target: &Target<'_>| {
-        loader.find(*target).or_else(|error| {
-            let language = languages::candidates(target.container, loading.classpath)[0];
-            let listing = Signatures {
-                skipped: vec![(target.container.into(), error.message.clone())],
-                ..Signatures::default()
+    let (placed, loader) =
+        (Vec::from_iter(targets.iter().map(|own| places_of(own))), Loader { loading, cancel });
+    let (mut targets, mut found) = (Vec::new(), Vec::new());
+    for (text, placed) in entries.iter().zip(&placed) {
+        let own = match placed {
+            Some((language, Ok(places))) => {
+                Vec::from_iter(places.iter().map(|place| Target::at(language, place)))
+            }
+            _ => vec![Target::parse(text)],
+        };
+        let is_one_of_many = own.len() > 1;
+        for target in own {
+            let module = match placed {
+                Some((_, Err(error))) => Err(error.clone()),
+                _ => target.misfit().map_or_else(|| loader.find(target), |misfit| Err(misfit.into())),
             };
-            let module = Module {
-                language,
-                container: target.container.into(),
-                listing,
-                lenders: Vec::new(),
-                is_whole: true,
-            };
-            loading.is_lenient.then_some(Some(module)).ok_or(error)
-        })
-    };
-    let found = targets.iter().map(find).collect::<Result<Vec<_>, _>>()?;
+            found.push(module.or_else(|error| loader.in_place_of(target, error, is_one_of_many).map(Some))?);
+            targets.push(target);
+        }
+    }
     let is_used =
         |rival: &&Language| found.iter().flatten().any(|module| module.language.runtime == rival.runtime);
     let used: Vec<&Language> = RIVALS.into_iter().filter(is_used).collect();
@@ -125,8 +145,28 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    /// A module with only the reason why it did not load, if the run may go on without it.
+    fn in_place_of(
+        &self,
+        target: Target<'_>,
+        error: LoadError,
+        is_one_of_many: bool,
+    ) -> Result<Module, Diagnostic> {
+        let is_in_project =
+            target.place.is_some() || languages::manifest_of(target.container.as_ref()).is_some();
+        let is_broken_build = is_in_project && error.cause.is_of_build() && self.loading.elsewhere.is_none();
+        if is_broken_build || !(self.loading.is_lenient || is_one_of_many) {
+            return Err(error.diagnostic);
+        }
+        let language = target
+            .language
+            .unwrap_or_else(|| languages::candidates(target.container, self.loading.classpath)[0]);
+        let skipped = vec![(target.container.into(), error.diagnostic.message)];
+        Ok(Module::new(language, target, Signatures { skipped, ..Signatures::default() }))
+    }
+
     /// `None` if the name is both a Python module and an npm package.
-    fn find(&self, target: Target<'_>) -> Result<Option<Module>, Diagnostic> {
+    fn find(&self, target: Target<'_>) -> Result<Option<Module>, LoadError> {
         let candidates = match target.language {
             Some(language) => vec![language],
             None => languages::candidates(target.container, self.loading.classpath),
@@ -141,7 +181,7 @@ impl Loader<'_> {
                         && listing.skipped.is_empty()
                         && is_plain_folder(target.container, rival))
                 }
-                Err(error) => !is_absence(&error, rival, target.container),
+                Err(error) => !is_absence(&error.diagnostic, rival, target.container),
             };
             return if is_rival { Ok(None) } else { self.load(installed, target).map(Some) };
         }
@@ -149,23 +189,32 @@ impl Loader<'_> {
         for language in candidates {
             match self.load(language, target) {
                 Ok(module) => return Ok(Some(module)),
-                Err(error) => errors.push((is_absence(&error, language, target.container), error)),
+                Err(error) => errors.push((is_absence(&error.diagnostic, language, target.container), error)),
             }
         }
         let telling = errors.into_iter().min_by_key(|(is_absent, _)| *is_absent);
-        Err(telling.map_or_else(|| Diagnostic::new(None, "no runtime"), |(_, error)| error))
+        Err(telling.map_or_else(|| Diagnostic::new(None, "no runtime").into(), |(_, error)| error))
     }
 
-    fn load(&self, language: &'static Language, target: Target<'_>) -> Result<Module, Diagnostic> {
-        let Loading { classpath, is_confined, .. } = self.loading;
-        let location = format!("{}:{}", target.container, target.symbol);
-        let mut keys = InlineTable::from_iter([(language.runtime.key(), location)]);
+    fn load(&self, language: &'static Language, target: Target<'_>) -> Result<Module, LoadError> {
+        let Loading { classpath, is_confined, features, without_default_features, .. } = self.loading;
+        let mut module = Module::new(language, target, Signatures::default());
+        module
+            .keys
+            .extend((!features.is_empty()).then(|| ("features", toml_edit::Array::from_iter(features))));
+        module.keys.extend(without_default_features.then_some(("default_features", false)));
+        module.keys.retain(|key, _| language.runtime.has_key(key));
+        let mut keys = module.keys.clone();
+        keys.insert(language.runtime.key(), language.runtime.join(target.container, target.symbol).into());
+        keys.extend(module.project.as_ref().map(|project| ("project", project.display().to_string())));
         keys.insert("confine", is_confined.into());
         keys.extend((!classpath.is_empty()).then(|| ("classpath", toml_edit::Array::from_iter(classpath))));
         let spec = spec_of(Path::new(SUFFIX), &keys)?;
         let spec = self.loading.elsewhere.map_or(spec.clone(), |elsewhere| spec.moved(elsewhere));
-        let (listing, is_whole) = (signatures(&spec, language, self.cancel)?, target.symbol == "*");
-        Ok(Module { language, container: target.container.into(), listing, lenders: Vec::new(), is_whole })
+        let within = target.place.and_then(|place| place.within.as_ref());
+        let within =
+            within.map(|own| self.loading.elsewhere.map_or(own.clone(), |other| other.counterpart(own)));
+        Ok(Module { listing: signatures(&spec, language, within.as_deref(), self.cancel)?, ..module })
     }
 
     /// A package that exports nothing stands for its modules, as does a folder of the user's own.
@@ -183,13 +232,14 @@ impl Loader<'_> {
         }
         let mut found = Vec::new();
         for container in &containers {
-            match self.load(package.language, Target { language: None, container, symbol: "*" }) {
+            match self.load(package.language, Target { language: None, container, symbol: "*", place: None })
+            {
                 Ok(mut module) => {
                     let inner = self.inner_modules(&mut module, notes);
                     found.push(module);
                     found.extend(inner);
                 }
-                Err(error) => package.listing.skipped.push((container.clone(), error.message)),
+                Err(error) => package.listing.skipped.push((container.clone(), error.diagnostic.message)),
             }
         }
         found
@@ -200,7 +250,7 @@ impl Loader<'_> {
         let mut containers = files_of_missing_classes(&module.listing);
         for at in 0..MOST_HELPER_MODULES {
             let Some(container) = containers.get_index(at).cloned() else { break };
-            let target = Target { language: None, container: &container, symbol: "*" };
+            let target = Target { language: None, container: &container, symbol: "*", place: None };
             // If it does not load, the functions that need its classes are skipped for lack of them.
             let Ok(Module { listing, .. }) = self.load(module.language, target).inspect_err(log_failure)
             else {
@@ -226,14 +276,24 @@ fn spec_of(path: &Path, keys: &InlineTable) -> Result<Spec, Diagnostic> {
     Spec::parse(path, format!("functions.f = {keys}")).map_err(|mut error| error.diagnostics.remove(0))
 }
 
-fn signatures(spec: &Spec, language: &Language, cancel: &Cancel) -> Result<Signatures, Diagnostic> {
+/// The functions that are not written `within` a file or a folder are only helpers.
+fn signatures(
+    spec: &Spec,
+    language: &Language,
+    within: Option<&Path>,
+    cancel: &Cancel,
+) -> Result<Signatures, LoadError> {
     match Lab::new(spec, cancel.clone()).signatures(FunctionId::at(0)) {
         Ok(mut listing) => {
+            for function in &mut listing.functions {
+                function.is_helper |=
+                    function.file.as_ref().zip(within).is_some_and(|(own, all)| !own.starts_with(all));
+            }
             language.reading.inspect(|reading| harvest(&mut listing, reading));
             Ok(listing)
         }
-        Err(Halt::CannotLoad(LoadError { diagnostic, .. })) => Err(diagnostic),
-        Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted")),
+        Err(Halt::CannotLoad(error)) => Err(error),
+        Err(Halt::Cancelled) => Err(Diagnostic::new(None, "interrupted").into()),
     }
 }
 
@@ -244,7 +304,7 @@ pub fn listing(
     language: &Language,
     cancel: &Cancel,
 ) -> Result<Signatures, Diagnostic> {
-    signatures(&spec_of(path, keys)?, language, cancel)
+    Ok(signatures(&spec_of(path, keys)?, language, None, cancel)?)
 }
 
 fn files_of_missing_classes(listing: &Signatures) -> IndexSet<String> {
@@ -261,8 +321,8 @@ fn files_of_missing_classes(listing: &Signatures) -> IndexSet<String> {
         .collect()
 }
 
-fn log_failure(error: &Diagnostic) {
-    log::debug!("{}", error.message);
+fn log_failure(error: &LoadError) {
+    log::debug!("{}", error.diagnostic.message);
 }
 
 fn is_plain_folder(container: &str, language: &Language) -> bool {

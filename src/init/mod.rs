@@ -18,9 +18,9 @@ use std::path::{Path, PathBuf};
 
 pub use draft::{Draft, DraftFunction};
 pub use function::usual_name;
-pub use learn::{Learning, learn, widen};
+pub use learn::{Learning, learn, widen, widen_maker};
 pub use loading::{Loading, Module as Listed, listing};
-pub use target::{Target, entry_of, relative_to_spec};
+pub use target::{Target, entry_of, places_of, relative_to_spec};
 
 use crate::spec::{Diagnostic, SUFFIX, SpecError};
 use crate::target::Cancel;
@@ -31,8 +31,20 @@ pub fn usual_path(targets: &[String]) -> PathBuf {
         url if url.contains("://") => Target::parse("service"),
         target => Target::parse(target),
     };
+    // A package or a class in a project goes by the last part of its name.
+    let is_name = !Path::new(container).exists() && places_of(&targets[0]).is_some();
+    let container =
+        container.trim_end_matches(':').rsplit(['.', ':']).next().filter(|_| is_name).unwrap_or(container);
     let container = std::path::absolute(container).unwrap_or(container.into());
-    let stem = container.file_stem().unwrap_or_default().to_string_lossy();
+    let is_manifest = container.is_file() && crate::languages::is_project(&container);
+    let stem =
+        match container.parent().filter(|_| is_manifest).or(Some(&*container).filter(|own| own.is_dir())) {
+            Some(folder) => {
+                folder.canonicalize().unwrap_or(folder.into()).file_name().unwrap_or_default().to_owned()
+            }
+            None => container.file_stem().unwrap_or_default().to_owned(),
+        };
+    let stem = stem.to_string_lossy();
     let name = if targets.len() > 1 || matches!(symbol, "*" | "default") { &stem } else { symbol };
     format!("{}{SUFFIX}", name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")).into()
 }

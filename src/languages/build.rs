@@ -18,14 +18,29 @@ pub struct LoadError {
 pub enum LoadCause {
     /// It is not valid in its language. With the lines that a compiler blames.
     Malformed(Vec<usize>),
+    /// Its project has not been built far enough to use.
+    Unbuilt,
     TimedOut,
     #[default]
     Other,
 }
 
+impl LoadCause {
+    /// Whether none of the project's code can run.
+    pub fn is_of_build(&self) -> bool {
+        matches!(self, Self::Malformed(_) | Self::Unbuilt)
+    }
+}
+
 impl From<Diagnostic> for LoadError {
     fn from(diagnostic: Diagnostic) -> Self {
         Self { cause: LoadCause::Other, diagnostic }
+    }
+}
+
+impl From<LoadError> for Diagnostic {
+    fn from(error: LoadError) -> Self {
+        error.diagnostic
     }
 }
 
@@ -43,9 +58,13 @@ pub fn stamp(path: &Path) -> Vec<u8> {
     format!("{path:?} {:?}", path.metadata().map(|file| (file.len(), file.modified().ok())).ok()).into()
 }
 
+pub fn cache() -> PathBuf {
+    dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("mumt")
+}
+
 /// The folder for `key`. If it is new, `make` fills it, and it appears only once that has succeeded.
 pub fn cached(key: &str, make: impl FnOnce(&Path) -> Result<(), LoadError>) -> Result<PathBuf, LoadError> {
-    let home = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("mumt");
+    let home = cache();
     let (folder, refuse) = (home.join(key), |error| cannot_write(&home, error));
     if !folder.is_dir() {
         std::fs::create_dir_all(&home).map_err(refuse)?;
@@ -58,7 +77,18 @@ pub fn cached(key: &str, make: impl FnOnce(&Path) -> Result<(), LoadError>) -> R
     Ok(folder)
 }
 
-fn cannot_write(folder: &Path, error: std::io::Error) -> LoadError {
+/// As [`cached`], where threads that want the same thing wait for one build, and share its failure.
+#[cfg(feature = "cli")]
+pub fn once(key: String, make: impl FnOnce(&Path) -> Result<(), LoadError>) -> Result<PathBuf, LoadError> {
+    use std::collections::HashMap;
+    use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+    type Built = Result<PathBuf, LoadError>;
+    static BUILDS: LazyLock<Mutex<HashMap<String, Arc<OnceLock<Built>>>>> = LazyLock::new(Mutex::default);
+    let build = BUILDS.lock().unwrap_or_else(PoisonError::into_inner).entry(key.clone()).or_default().clone();
+    build.get_or_init(|| cached(&key, make)).clone()
+}
+
+pub fn cannot_write(folder: &Path, error: std::io::Error) -> LoadError {
     Diagnostic::new(None, format!("cannot write in {}: {error}", folder.display()))
         .help("XDG_CACHE_HOME names another place for builds".to_string())
         .into()

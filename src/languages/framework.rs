@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use indexmap::{IndexMap, IndexSet};
 
 use super::snippet::Calling;
-use crate::lang::Value;
+use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::{identifier, unused_name};
-use crate::spec::{Location, Runtime};
+use crate::lang::{Expr, Value};
+use crate::spec::{Location, Relation, Runtime, Spec};
 
 /// Code, or why it cannot be written.
 pub type Code = Result<String, String>;
@@ -15,6 +16,8 @@ pub type Code = Result<String, String>;
 pub struct Framework {
     pub runtime: Runtime,
     pub name: &'static str,
+    /// For a language in which a relation's code depends on its types, so that the templates below cannot serve.
+    pub typed: Option<fn(&Failed<'_>) -> Result<Body, String>>,
     /// Its values have the methods, keywords and masks that a relation's have.
     pub has_same_values: bool,
     /// Each operation's spelling, with `$0`, `$1` and so on for its operands, and `$*` for all of them. A method's
@@ -47,6 +50,19 @@ pub struct Call<'a> {
     pub is_in_lambda: bool,
     pub args: Vec<String>,
 }
+
+/// One group of a relation.
+pub struct Failed<'a> {
+    pub spec: &'a Spec,
+    pub relation: &'a Relation,
+    pub vars: &'a [Value],
+    pub tolerance: Tolerance,
+    /// The value of an expression that needs none of the code under test.
+    pub fixed: &'a dyn Fn(&Expr) -> Option<Value>,
+}
+
+/// The statements that come first, the guard, and the claim.
+pub type Body = (Vec<String>, Option<String>, String);
 
 pub struct Test {
     pub name: String,

@@ -29,7 +29,7 @@ pub struct Language {
     pub framework: Option<&'static Framework>,
     pub debugger: Option<Debugger>,
     /// The file of `mumt expr`'s operations, and its text.
-    pub math: (&'static str, &'static str),
+    pub math: Option<(&'static str, &'static str)>,
     /// Where an operation is, if it is not in that file.
     pub math_location: fn(&str) -> Option<String>,
     /// Whether a call can leave one optional parameter out and give a later one.
@@ -39,6 +39,8 @@ pub struct Language {
     /// For a language whose documentation and source say more of inputs than its types do.
     #[cfg(feature = "cli")]
     pub reading: Option<&'static super::reading::Reading>,
+    #[cfg(feature = "cli")]
+    pub projects: Option<&'static super::projects::Projects>,
 }
 
 pub type Recorder = fn(&Path, &mut Command) -> std::io::Result<()>;

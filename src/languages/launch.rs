@@ -1,5 +1,6 @@
 //! How a language's worker is built, started and spoken to.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -26,7 +27,7 @@ pub struct Launch {
     pub command: fn(&Start<'_>) -> Command,
     pub encoding: Encoding,
     /// For a worker that is sent its modules in its first frame: each one's path and text, each followed by a zero.
-    /// Such a worker can also confine itself, tell what calls reach, and run in a debugger.
+    /// Such a worker can also confine itself, and run in a debugger.
     pub modules: &'static [&'static str],
     /// The variable that lists the folders in which its programs look for modules.
     pub search_path: Option<&'static str>,
@@ -34,9 +35,13 @@ pub struct Launch {
     pub can_swap: bool,
     /// Whether the worker can answer through a fork of itself.
     pub can_fork: bool,
+    /// Whether the worker can forget the code and load it anew, and so stand for a fresh process.
+    pub can_renew: bool,
     /// Whether a worker that runs the first variant can go on to the second. `None` is the code as it is.
     pub can_switch: fn(Option<&Variant>, &Variant) -> bool,
     pub imports: Imports,
+    /// Whether the worker can tell what calls reach, and which files it has loaded.
+    pub can_cover: bool,
     /// Only a process that was started for it can tell what calls reach, and it is slower.
     pub covers_from_start: bool,
     /// For a worker that finds a method by them: the class's full name, and the kinds of the function's parameters.
@@ -84,13 +89,13 @@ pub enum Encoding {
 }
 
 /// Which code may share a process.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Imports {
     /// Modules are known by their paths, so any may.
     Paths,
     /// Modules are known by names, which start from a folder. With `prefers_one`, since a process is slow to start,
-    /// folders share one unless they have a name in common.
-    Names { package_marker: Option<&'static str>, prefers_one: bool },
+    /// folders share one unless they have a name in common. `root` gives a file's folder, and `names` what that has.
+    Names { root: fn(&Path) -> PathBuf, names: fn(&Path) -> BTreeSet<PathBuf>, prefers_one: bool },
     /// Each file is a program of its own.
     OneFile,
 }
@@ -138,8 +143,10 @@ impl Launch {
         search_path: None,
         can_swap: false,
         can_fork: false,
+        can_renew: false,
         can_switch: |_, _| false,
         imports: Imports::Paths,
+        can_cover: false,
         covers_from_start: false,
         class: |_, _| None,
         kinds: |_| Vec::new(),

@@ -7,10 +7,13 @@ mod java;
 mod javascript;
 mod language;
 mod launch;
+#[cfg(feature = "cli")]
+pub mod projects;
 mod python;
 #[cfg(feature = "cli")]
 pub mod reading;
 mod roots;
+mod rust;
 mod signature;
 mod snippet;
 #[cfg(feature = "cli")]
@@ -30,7 +33,7 @@ pub use snippet::{Calling, Snippet, split_keywords};
 
 use crate::spec::{Function, Location, Runtime};
 
-pub static ALL: [&Language; 4] = [&python::PYTHON, &javascript::JAVASCRIPT, &java::JAVA, &c::C];
+pub static ALL: [&Language; 5] = [&python::PYTHON, &javascript::JAVASCRIPT, &java::JAVA, &c::C, &rust::RUST];
 
 /// Those whose modules are known by a bare name, so that one name may be in both.
 pub static RIVALS: [&Language; 2] = [&python::PYTHON, &javascript::JAVASCRIPT];
@@ -73,6 +76,24 @@ pub fn candidates(container: &str, classpath: &[String]) -> Vec<&'static Languag
     }
 }
 
+/// The manifest of the project that a source file is in, if its language has projects.
+#[cfg(feature = "cli")]
+pub fn manifest_of(source: &Path) -> Option<std::path::PathBuf> {
+    of_source(source)?.projects?.manifest_above(source)
+}
+
+/// How each language that has projects lays them out.
+#[cfg(feature = "cli")]
+pub fn layouts() -> impl Iterator<Item = &'static projects::Projects> {
+    ALL.into_iter().filter_map(|language| language.projects)
+}
+
+/// Whether it is a project's manifest, or a folder that has one.
+#[cfg(feature = "cli")]
+pub fn is_project(path: &Path) -> bool {
+    layouts().any(|layout| layout.manifest_at(path).is_some())
+}
+
 /// Sets the root of each function's location. `folder` is the spec's.
 pub fn assign_roots(folder: &Path, functions: &mut [Function]) {
     ALL.into_iter().for_each(|language| roots::assign(language, folder, functions));
@@ -80,7 +101,7 @@ pub fn assign_roots(folder: &Path, functions: &mut [Function]) {
 
 /// Whether it is code that a function may call, and that mumt cannot read.
 pub fn is_foreign_code(path: &std::path::Path) -> bool {
-    const EXTENSIONS: &str = "cc clj coffee cpp cs cxx dart ex f f90 go groovy h hpp hs jl jsx kt lua php pl pxd pxi pyx r rb rs \
+    const EXTENSIONS: &str = "cc clj coffee cpp cs cxx dart ex f f90 go groovy h hpp hs jl jsx kt lua php pl pxd pxi pyx r rb \
         scala sh sql svelte swift vue wasm zig";
     let own = path.extension().unwrap_or_default();
     EXTENSIONS.split(' ').any(|extension| own.eq_ignore_ascii_case(extension))

@@ -32,6 +32,8 @@ pub struct Signatures {
     pub readme: String,
     /// The documentation of what is around the functions: their modules, and the rest of their classes.
     pub docs: Vec<String>,
+    /// The code of the tests that are kept with it.
+    pub tests: Vec<String>,
     /// What the names in all that documentation stand for.
     pub names: Names,
     pub bodies: Vec<Body>,
@@ -84,7 +86,7 @@ pub enum Role {
     #[default]
     Function,
     Constructor,
-    /// A static or free function that gives an object of the class.
+    /// A function, or a method of another class, that gives an object of the class.
     Factory,
     Method,
     Property,
@@ -104,6 +106,12 @@ pub struct Signature {
     pub returns: Option<String>,
     /// It was not asked for. It stays only if it makes an object that another function needs.
     pub is_helper: bool,
+    /// Relations reach it through an operator or a built-in, so it is drafted only to compare versions.
+    pub is_incidental: bool,
+    /// Its type says that it changes its object.
+    pub changes_receiver: bool,
+    /// The source that has it, where its container is no file.
+    pub file: Option<PathBuf>,
     /// Where it is, if not in the file or module that was asked for.
     pub container: Option<String>,
     pub docs: Vec<String>,
@@ -163,7 +171,9 @@ impl Signature {
     }
 
     pub fn has_receiver(&self) -> bool {
-        matches!(self.role, Role::Method | Role::Property)
+        let is_called_on_another =
+            self.role == Role::Factory && self.params.first().is_some_and(|own| own.name == "self");
+        matches!(self.role, Role::Method | Role::Property) || is_called_on_another
     }
 
     /// Its parameters other than `self`.
@@ -181,6 +191,8 @@ pub struct Parameter {
     pub kind: Type,
     pub optional: bool,
     pub is_keyword_only: bool,
+    /// It is a list, whose items a call may give one by one.
+    pub is_variadic: bool,
     pub default: Value,
     /// Passing `default` is the same as leaving the parameter out.
     pub has_default: bool,

@@ -37,6 +37,8 @@ pub struct Dialect {
 pub struct Calling {
     #[serde(rename = "is_class")]
     pub is_constructor: bool,
+    /// The compiler wrote its code, so it has no source of its own.
+    pub is_derived: bool,
     pub is_property: bool,
     pub is_async: bool,
     /// How many of the last parameters are passed by name.

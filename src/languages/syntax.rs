@@ -1,5 +1,6 @@
 //! What tracing and mutation need in order to read and to write a language.
 
+use std::ops::{Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use tree_sitter::Node;
@@ -11,9 +12,23 @@ pub struct Syntax {
     pub grammar: fn(&Path) -> tree_sitter::Language,
     /// The kinds of the grammar's nodes that play each part, between spaces. A `*` stands for any start of a name.
     pub nodes: &'static [(Part, &'static str)],
+    /// Whether a node plays a part, where its kind alone does not tell. It is given the file's text.
+    pub plays: fn(Node<'_>, &str, Part) -> Option<bool>,
+    /// Where a class is named.
+    pub class_name: for<'t> fn(Node<'t>) -> Option<Node<'t>>,
+    /// The name by which a routine is called, if it is not the one in its head.
+    pub routine_name: fn(Node<'_>, &str) -> Option<&'static str>,
+    /// What stands outside a definition and still says what it is or does.
+    pub qualifiers: for<'t> fn(Node<'t>, &str) -> Vec<Node<'t>>,
+    /// For a language whose imports are trees: each name that one binds, with all that it says of that name.
+    pub imported: Option<Imported>,
     /// False, and true.
     pub truths: [&'static str; 2],
     pub not: &'static str,
+    /// The sign that inverts each bit.
+    pub complement: &'static str,
+    /// Pairs of standard members that do what other languages have signs for.
+    pub opposite_members: &'static [[&'static str; 2]],
     pub empty_statement: &'static str,
     /// A statement that always fails.
     pub failure: &'static str,
@@ -39,8 +54,8 @@ pub struct Syntax {
     pub header: Option<&'static str>,
     /// What is called before each statement to trace it. `None` if the worker reports lines by itself.
     pub marker: Option<Hook>,
-    /// The variable that says which mutant is on, if they are compiled together.
-    pub switch: Option<Hook>,
+    /// How mutants are compiled together, if they are.
+    pub switch: Option<Switch>,
     /// Whether a function must be declared before it is called.
     pub needs_prototypes: bool,
     /// Whether a file, from its root and its text, has state that one compiled mutant could leave for the next.
@@ -56,6 +71,36 @@ pub struct Syntax {
     pub record_reads: &'static [&'static str],
     /// Whether other files may use a name, from the name, the statement that sets it, and the file's text.
     pub is_public: fn(&str, &str, &str) -> bool,
+}
+
+pub type Imported = fn(Node<'_>, &str) -> Vec<(String, String)>;
+
+/// The switch position at which every routine fails, to prove that the switch works.
+pub const CANARY: usize = 1_000_000;
+
+#[derive(Clone, Copy)]
+pub enum Switch {
+    /// Each mutant is a renamed copy of its routine, and this variable says which is on.
+    Copies(Hook),
+    /// The language puts them into the text itself, from the file's root and its text.
+    Own(fn(Node<'_>, &str, &[Edit<'_>]) -> Schemata),
+}
+
+/// One mutant's change to a text.
+pub struct Edit<'a> {
+    pub switch: usize,
+    pub range: Range<usize>,
+    pub replacement: &'a str,
+}
+
+/// All mutants of a file in one text.
+#[derive(Default)]
+pub struct Schemata {
+    pub text: String,
+    /// The lines that each mutant's copy has, with its switch position.
+    pub copies: Vec<(RangeInclusive<usize>, usize)>,
+    /// Likewise the lines around each, where it may also cause an error.
+    pub surroundings: Vec<(RangeInclusive<usize>, usize)>,
 }
 
 /// What an edit may be about, which inputs that are drawn as usual would not show.
@@ -160,6 +205,16 @@ pub enum Part {
     Assertion,
     /// The names that a module passes on.
     ExportList,
+    /// It groups definitions, and is no class.
+    Module,
+    /// It qualifies the definition that follows it.
+    Attribute,
+    /// A test, or a note to a tool: no call depends on it.
+    Inert,
+    /// It defines code that runs where it is used, and whose lines cannot be seen to run.
+    Macro,
+    /// A method that the language may call where only its class is named.
+    Implicit,
 }
 
 /// These play the same part in every grammar that has them, so no language lists them.
@@ -186,7 +241,14 @@ impl Syntax {
     pub const LIKE_C: Self = Self {
         grammar: |_| tree_sitter_c::LANGUAGE.into(),
         nodes: &[],
+        plays: |_, _, _| None,
+        class_name: |class| class.child_by_field_name("name"),
+        routine_name: |_, _| None,
+        qualifiers: |_, _| Vec::new(),
+        imported: None,
         truths: ["false", "true"],
+        complement: "~",
+        opposite_members: &[],
         not: "!",
         empty_statement: "{}",
         failure: "throw new Error()",

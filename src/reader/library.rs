@@ -15,7 +15,8 @@ use crate::spec::{Function, Spec, plain_toml};
 use crate::target::Cancel;
 
 /// The keys of a function that say how all of its module is built and run.
-const SHARED_KEYS: [&str; 4] = ["classpath", "link", "cflags", "confine"];
+const SHARED_KEYS: [&str; 7] =
+    ["classpath", "link", "cflags", "project", "features", "default_features", "confine"];
 /// The files of one module that are searched for the source of its functions.
 const MOST_TEXT: usize = 32 << 20;
 
@@ -94,7 +95,7 @@ impl Module {
         cancel: &Cancel,
     ) -> Option<Self> {
         let mut keys = Self::new(place, keys, Signatures::default(), spec.folder()).keys;
-        keys.insert(language.runtime.key(), format!("{container}:{symbol}").into());
+        keys.insert(language.runtime.key(), language.runtime.join(container, symbol).into());
         let listing = init::listing(&spec.path, &keys, language, cancel);
         let listing = listing.inspect_err(|error| log::debug!("{}", error.message)).ok()?;
         Some(Self::new(place, &keys, listing, spec.folder()))
@@ -112,7 +113,7 @@ impl Module {
 
     pub fn location_of(&self, signature: &Signature, spec: &Spec) -> String {
         let elsewhere = signature.container.as_ref().map(|own| init::relative_to_spec(own, &spec.path));
-        format!("{}:{}", elsewhere.as_ref().unwrap_or(&self.container), signature.name)
+        self.language.runtime.join(elsewhere.as_ref().unwrap_or(&self.container), &signature.name)
     }
 
     fn offer(&self, name: String, location: String, is_reference: bool) -> Offer {

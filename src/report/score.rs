@@ -65,6 +65,7 @@ pub(super) fn operator_words(operator: &str) -> String {
         "CONST" => "changed constant",
         "SDL" => "deleted statement",
         "BDL" => "deleted branch",
+        "OPP" => "opposite method or constant",
         "SWAP" => "exchanged statements",
         _ => return operator.into(),
     };

@@ -99,6 +99,7 @@ pub fn of_functions(session: &Session<'_>, unchanged: &Original<'_>) -> (Choice,
         let symbol = &session.spec.functions[function].location.symbol;
         let path = session.sources(function).first().and_then(|path| path.canonicalize().ok());
         match path.and_then(|path| open(&choice, &path)) {
+            Some(source) if session.calling(function).is_derived => drop(Chosen::of(&mut choice, &source)),
             Some(source) => add(&mut choice, source, &[symbol.rsplit('.').next().unwrap_or_default()]),
             None => sourceless.push(function),
         }
@@ -123,7 +124,9 @@ pub fn of_paths(paths: &[PathBuf]) -> Result<Choice, Halt> {
 
 /// The root of the project that a real folder is in.
 pub fn project_of(folder: &Path) -> &Path {
-    folder.ancestors().find(|it| PROJECT_MARKS.iter().any(|mark| it.join(mark).exists())).unwrap_or(folder)
+    let is_root =
+        |own: &&Path| PROJECT_MARKS.iter().any(|mark| own.join(mark).exists()) || languages::is_project(own);
+    folder.ancestors().find(is_root).unwrap_or(folder)
 }
 
 fn is_installed(path: &Path) -> bool {

@@ -117,7 +117,7 @@ fn status_of(cause: &LoadCause) -> Status {
     match cause {
         LoadCause::Malformed(_) => Status::Unviable,
         LoadCause::TimedOut => Status::TimedOut,
-        LoadCause::Other => Status::Crashed,
+        LoadCause::Unbuilt | LoadCause::Other => Status::Crashed,
     }
 }
 

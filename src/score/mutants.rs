@@ -11,14 +11,16 @@ use super::result::{Mutant, Scoring, Status};
 use super::seeded::{Change, Seeded, Shortcuts, Swappable};
 use super::{Options, judging, outputs, refusal, since};
 use crate::engine::Session;
-use crate::languages::syntax::Hook;
+use crate::languages::syntax::{CANARY, Switch};
 use crate::languages::{LoadCause, Swap, Variant};
-use crate::source::{CANARY, Mutation, Routine, Source, line_of, mutations, schemata};
+use crate::source::{Mutation, Routine, Source, line_of, mutations, schemata};
 use crate::target::{Halt, Lab};
 
 const MOST_MUTANTS: usize = 10_000;
 /// A compiled mutant is a copy of its routine.
 const LARGEST_SCHEMATA: usize = 64 << 20;
+/// So many may all fail to compile by chance.
+const FEW_MUTANTS: usize = 4;
 const LONGEST_EXCERPT: usize = 60;
 
 /// A hang is given at least this many seconds of processor time.
@@ -79,7 +81,7 @@ pub fn seed(
         let has_run =
             shared.as_ref().is_some_and(|traces| traces.statements_run().contains_key(&source.path));
         let prepared = match has_run {
-            true => Some(Prepared::default()),
+            true => Some(compile(source, &routines, &all, unchanged, lab)?),
             false if options.changes.is_some() && !is_loaded(source, unchanged, lab)? => None,
             false => prepare(source, &routines, &all, unchanged, lab)?,
         };
@@ -89,6 +91,9 @@ pub fn seed(
         has_memory |= traces.as_ref().is_some_and(|traces| traces.memory(&source.path) != Memory::None);
         is_any_loaded |= prepared.is_some();
         scoring.notes.extend(prepared.is_none().then(|| unreached(source)));
+        scoring
+            .notes
+            .extend(prepared.iter().flat_map(|(_, unviable)| without_mutants(&routines, &all, unviable)));
         seeded.extend(of_source((chosen, &routines, all), prepared, traces, unchanged, options));
     }
     scoring.notes.extend(
@@ -214,6 +219,17 @@ fn of_source(
     all.into_iter().enumerate().map(seed).collect()
 }
 
+/// A warning for the routines of which several mutants were made, and none compiles.
+fn without_mutants(routines: &[Routine<'_>], all: &[Mutation], unviable: &BTreeSet<usize>) -> Option<String> {
+    let switches = Vec::from_iter((1..).zip(all));
+    let lost = switches
+        .chunk_by(|(_, a), (_, b)| a.routine == b.routine)
+        .filter(|own| own.len() > FEW_MUTANTS && own.iter().all(|(switch, _)| unviable.contains(switch)));
+    let names = Vec::from_iter(lost.map(|own| format!("`{}`", routines[own[0].1.routine].name))).join(", ");
+    (!names.is_empty())
+        .then(|| format!("no mutant of {names} compiles, so the score says nothing of that code"))
+}
+
 fn alters_module(source: &Source, routines: &[Routine<'_>]) -> bool {
     let outline = source.outline();
     let outer =
@@ -248,9 +264,8 @@ fn prepare(
     unchanged: &Original<'_>,
     lab: &mut Lab,
 ) -> Result<Option<Prepared>, Halt> {
-    let compiled = source.syntax().switch.map(|hook| compile(source, hook, routines, all, unchanged, lab));
-    let (built, unviable) = compiled.transpose()?.unzip();
-    let (unviable, failure) = (unviable.unwrap_or_default(), source.syntax().failure);
+    let ((built, unviable), failure) =
+        (compile(source, routines, all, unchanged, lab)?, source.syntax().failure);
     let canary = built.clone().map_or_else(
         || source.variant(format!("{}\n{failure}\n", source.text)),
         |built| Variant { switch: CANARY, ..built },
@@ -279,17 +294,17 @@ fn excerpt(code: &str) -> String {
 /// Builds the schemata, less the mutants that the compiler's errors fall in; and those mutants' switch positions.
 fn compile(
     source: &Source,
-    hook: Hook,
     routines: &[Routine<'_>],
     all: &[Mutation],
     unchanged: &Original<'_>,
     lab: &mut Lab,
-) -> Result<(Variant, BTreeSet<usize>), Halt> {
+) -> Result<Prepared, Halt> {
+    let Some(switch): Option<Switch> = source.syntax().switch else { return Ok(Prepared::default()) };
     let mut unviable = BTreeSet::new();
     loop {
         let viable: Vec<(usize, &Mutation)> =
             (1..).zip(all).filter(|(switch, _)| !unviable.contains(switch)).collect();
-        let joined = schemata(source, hook, routines, &viable);
+        let joined = schemata(source, switch, routines, &viable);
         let variant = Variant {
             needs_restart: (source.syntax().keeps_state)(source.root(), &source.text),
             ..source.variant(joined.text)
@@ -297,12 +312,16 @@ fn compile(
         lab.vary(Some(variant.clone()));
         let error = match unchanged.functions.iter().try_for_each(|&function| lab.load(function).map(drop)) {
             Err(Halt::CannotLoad(error)) => error,
-            other => return other.map(|()| (variant, unviable)),
+            other => return other.map(|()| (Some(variant), unviable)),
         };
         let LoadCause::Malformed(lines) = &error.cause else { return Err(Halt::CannotLoad(error)) };
         let known = unviable.len();
-        let blamed = joined.copies.iter().filter(|(copy, _)| lines.iter().any(|line| copy.contains(line)));
-        unviable.extend(blamed.map(|(_, switch)| *switch));
+        for suspects in [&joined.copies, &joined.surroundings] {
+            let blamed = suspects.iter().filter(|(copy, _)| lines.iter().any(|line| copy.contains(line)));
+            if unviable.len() == known {
+                unviable.extend(blamed.map(|(_, switch)| *switch));
+            }
+        }
         if unviable.len() == known {
             return Err(Halt::CannotLoad(error));
         }

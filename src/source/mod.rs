@@ -22,7 +22,7 @@ use tree_sitter::{Node, Tree};
 pub use additions::{Additions, CaseFile};
 pub use mutate::{Mutation, mutations};
 pub use outline::Definition;
-pub use schemata::{CANARY, schemata};
+pub use schemata::schemata;
 pub use scripts::{AddedCall, AddedTests, Origin};
 pub use sites::{Site, SiteKind};
 pub use tracer::Tracer;
@@ -110,7 +110,9 @@ impl Source {
     }
 
     fn is(&self, node: Node<'_>, part: Part) -> bool {
-        self.parts.get(usize::from(node.kind_id())).is_some_and(|bits| bits & 1 << part as u8 != 0)
+        let by_kind =
+            || self.parts.get(usize::from(node.kind_id())).is_some_and(|bits| bits & 1 << part as u8 != 0);
+        (self.syntax().plays)(node, &self.text, part).unwrap_or_else(by_kind)
     }
 
     fn is_any(&self, node: Node<'_>, parts: &[Part]) -> bool {
@@ -153,12 +155,18 @@ impl Source {
 
     pub fn routines(&self) -> Vec<Routine<'_>> {
         let mut routines: Vec<Routine<'_>> = Vec::new();
-        for node in descendants(self.root()).into_iter().filter(|node| self.is(*node, Part::Routine)) {
-            let is_nested = routines.last().is_some_and(|outer| outer.node.end_byte() >= node.end_byte());
-            if let Some(body) = node.child_by_field_name("body").filter(|_| !is_nested) {
-                let name = self.name_node(node).map_or("default", |name| self.of(name));
-                let whole = node.parent().filter(|parent| self.is(*parent, Part::Decorated)).unwrap_or(node);
-                routines.push(Routine { name, node, body, whole });
+        let mut waiting = vec![self.root()];
+        while let Some(node) = waiting.pop() {
+            match node.child_by_field_name("body").filter(|_| self.is(node, Part::Routine)) {
+                _ if self.is(node, Part::Inert) => {}
+                Some(body) => {
+                    let written = || self.name_node(node).map_or("default", |name| self.of(name));
+                    let name = (self.syntax().routine_name)(node, &self.text).unwrap_or_else(written);
+                    let whole =
+                        node.parent().filter(|parent| self.is(*parent, Part::Decorated)).unwrap_or(node);
+                    routines.push(Routine { name, node, body, whole });
+                }
+                None => waiting.extend(children(node).into_iter().rev()),
             }
         }
         routines
@@ -167,9 +175,7 @@ impl Source {
     /// The name of the class that a node stands in.
     pub fn class_of(&self, node: Node<'_>) -> Option<&str> {
         let mut outer = std::iter::successors(node.parent(), Node::parent);
-        outer
-            .find(|outer| self.is(*outer, Part::Class))?
-            .child_by_field_name("name")
+        (self.syntax().class_name)(outer.find(|outer| self.is(*outer, Part::Class))?)
             .map(|name| self.of(name))
     }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::{Part, Routine, Source, children, descendants, line_of};
+use crate::languages::reading::regex;
 
 const ARITHMETIC: &[&str] = &["+", "-", "*", "/", "%"];
 const RELATIONAL: &[&str] = &["<", "<=", ">", ">=", "==", "!="];
@@ -112,9 +113,13 @@ impl Mutator<'_> {
         } else {
             self.other_constants(node).into_iter().for_each(|new| self.add("CONST", node, new));
         }
-        if let Some(test) = node.child_by_field_name("condition").filter(|test| !source.is_statement(*test)) {
+        if let Some(test) = node
+            .child_by_field_name("condition")
+            .filter(|test| !source.is_statement(*test) && !source.is(*test, Part::Binding))
+        {
             self.negate(test.named_child(0).filter(|_| source.is(test, Part::Brackets)).unwrap_or(test));
         }
+        self.exchange_member(node);
         self.delete(node, routine);
         if source.is(node, Part::Block) {
             self.swap_statements(node);
@@ -126,6 +131,15 @@ impl Mutator<'_> {
         let before = &self.source.text[node.start_byte()..symbol.start_byte()];
         let after = &self.source.text[symbol.end_byte()..node.end_byte()];
         self.add(operator, node, [before, new, after].concat());
+    }
+
+    fn exchange_member(&mut self, node: Node<'_>) {
+        let of_path = node.child_by_field_name("path").and(node.child_by_field_name("name"));
+        let Some(member) = node.child_by_field_name("field").or(of_path) else { return };
+        let old = self.source.of(member);
+        if let Some(pair) = self.source.syntax().opposite_members.iter().find(|pair| pair.contains(&old)) {
+            self.exchange("OPP", node, member, pair[usize::from(pair[0] == old)]);
+        }
     }
 
     /// An operation in the place of `node`, in brackets if that is inside another.
@@ -235,7 +249,7 @@ impl Mutator<'_> {
         let Some(number) = number.filter(|_| is_read) else { return };
         self.add_operation("AOIU", node, format!("-{name}"));
         if number == Number::Whole {
-            self.add_operation("LOI", node, format!("~{name}"));
+            self.add_operation("LOI", node, format!("{}{name}", syntax.complement));
         }
         if syntax.has_increments {
             for text in [format!("++{name}"), format!("--{name}"), format!("{name}++"), format!("{name}--")] {
@@ -306,13 +320,20 @@ impl Mutator<'_> {
 
 /// Numbers near the one that is written, with the same suffix.
 fn other_numbers(text: &str) -> Vec<String> {
-    let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let (suffix, digits) = (&text[digits.len()..], digits.replace('_', ""));
-    match (digits.parse::<i64>(), digits.parse::<f64>()) {
+    let parts = regex!(
+        r"(?i)^(?:0x(?<hex>[\da-f_]+)|0b(?<bits>[01_]+)|0o(?<octal>[0-7_]+)|(?<plain>[\d._]+(?:e[-+]?[\d_]+)?))(?<suffix>[a-z]\w*)?$"
+    );
+    let Some(parts) = parts.captures(text) else { return Vec::new() };
+    let bases = [("hex", 16), ("bits", 2), ("octal", 8), ("plain", 10)];
+    let found =
+        bases.into_iter().find_map(|(name, base)| Some((parts.name(name)?.as_str().replace('_', ""), base)));
+    let ((digits, base), suffix) =
+        (found.unwrap_or_default(), parts.name("suffix").map_or("", |own| own.as_str()));
+    match (i64::from_str_radix(&digits, base), digits.parse::<f64>().map_err(drop)) {
         (Ok(n), _) => [n.saturating_add(1), n.saturating_sub(1), 0]
             .map(|n| if n < 0 { format!("({n}{suffix})") } else { format!("{n}{suffix}") })
             .into(),
-        (_, Ok(x)) => {
+        (_, Ok(x)) if base == 10 => {
             let others = [if x == 0.0 { 1.0 } else { 2.0 * x }, x / 2.0];
             others.iter().filter(|new| **new != x).map(|new| format!("{new:?}{suffix}")).collect()
         }

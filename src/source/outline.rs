@@ -1,7 +1,7 @@
 //! What a file defines, and what each definition mentions: enough to tell what a change can reach.
 
 use std::collections::HashSet;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 
 use tree_sitter::Node;
@@ -20,6 +20,8 @@ pub struct Definition {
     pub is_implicit: bool,
     /// It is a class's decorators and bases.
     pub is_class_head: bool,
+    /// Its code runs where it is used, and is not seen to.
+    pub is_macro: bool,
     /// It only lists the names that its module passes on.
     pub is_export_list: bool,
     pub lines: RangeInclusive<usize>,
@@ -73,8 +75,24 @@ impl Source {
             let inner =
                 ["definition", "declaration"].iter().find_map(|field| node.child_by_field_name(field));
             let main = inner.unwrap_or(node);
-            if self.is(main, Part::Class) {
+            if self.is_any(node, &[Part::Inert, Part::Attribute]) {
+                continue;
+            }
+            if self.is_any(main, &[Part::Class, Part::Module]) {
                 waiting.extend(main.child_by_field_name("body").map(children).unwrap_or_default());
+            } else if let Some(imported) = self.syntax().imported.filter(|_| self.is(node, Part::Import)) {
+                all.extend(imported(node, &self.text).into_iter().map(|(name, said)| {
+                    Definition {
+                        fingerprint: self.qualified(fnv::FnvBuildHasher::default().hash_one(&said), node),
+                        mentions: said
+                            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                            .rfind(|word| !word.is_empty() && *word != name)
+                            .map(String::from)
+                            .into_iter()
+                            .collect(),
+                        ..self.definition(&name, node)
+                    }
+                }));
             } else if !self.is_docstring(node) && routines.iter().all(|routine| routine.node != main) {
                 all.extend(self.names_defined(main).into_iter().map(|name| self.definition(name, node)));
             }
@@ -88,9 +106,12 @@ impl Source {
         while let Some(node) = waiting.pop() {
             let inner =
                 ["definition", "declaration"].iter().find_map(|field| node.child_by_field_name(field));
-            let class = Some(inner.unwrap_or(node)).filter(|main| self.is(*main, Part::Class));
-            let part = |field: &str| class?.child_by_field_name(field);
-            let (Some(class), Some(name), Some(body)) = (class, part("name"), part("body")) else { continue };
+            let class = Some(inner.unwrap_or(node)).filter(|_| !self.is(node, Part::Inert));
+            let body = class.and_then(|class| class.child_by_field_name("body"));
+            waiting.extend(body.filter(|_| self.is(node, Part::Module)).into_iter().flat_map(children));
+            let class = class.filter(|main| self.is(*main, Part::Class));
+            let name = class.and_then(self.syntax().class_name);
+            let (Some(class), Some(name), Some(body)) = (class, name, body) else { continue };
             let outer = children(node).into_iter().filter(|_| node != class);
             let parts = Vec::from_iter(
                 outer
@@ -101,9 +122,7 @@ impl Source {
                 is_class_head: true,
                 class: None,
                 lines: *lines_of(node).start()..=*lines_of(name).end(),
-                fingerprint: parts
-                    .iter()
-                    .fold(0, |all: u64, part| all.rotate_left(1) ^ self.fingerprint(*part)),
+                fingerprint: self.qualified(self.joint_fingerprint(0, &parts), node),
                 mentions: parts
                     .iter()
                     .chain([&name])
@@ -178,17 +197,27 @@ impl Source {
         let original = Some(node)
             .filter(|node| self.is(*node, Part::Import))
             .and_then(|node| descendants(node).into_iter().find(is_alias)?.child_by_field_name("name"));
+        let above = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
+        let attributes = above.take_while(|above| self.is(*above, Part::Attribute) || is_comment(*above));
+        let first = attributes.clone().filter(|above| !is_comment(*above)).last();
+        let first_line = *lines_of(first.unwrap_or(node)).start();
+        let attributes = attributes.filter(|above| *lines_of(*above).start() >= first_line);
         Definition {
             name: name.into(),
             class: self.class_of(node).map(String::from),
             is_routine: false,
             is_constructor: self.syntax().constructors.contains(&name),
-            is_implicit: self.syntax().implicit_methods.is_some_and(|start| name.starts_with(start)),
+            is_implicit: self.syntax().implicit_methods.is_some_and(|start| name.starts_with(start))
+                || self.is(node, Part::Implicit),
+            is_macro: self.is(node, Part::Macro),
             is_class_head: false,
             is_export_list: self.is_export_list(node),
-            lines: lines_of(node),
-            remarks: self.remarks_in(node),
-            fingerprint: self.fingerprint(origin.unwrap_or(node))
+            lines: first_line..=*lines_of(node).end(),
+            remarks: attributes
+                .flat_map(|above| self.remarks_in(above))
+                .chain(self.remarks_in(node))
+                .collect(),
+            fingerprint: self.qualified(self.fingerprint(origin.unwrap_or(node)), node)
                 ^ original.map_or(0, |own| self.fingerprint(own).rotate_left(1)),
             mentions: self
                 .names_in(node)
@@ -202,10 +231,19 @@ impl Source {
         }
     }
 
+    fn joint_fingerprint(&self, start: u64, parts: &[Node<'_>]) -> u64 {
+        parts.iter().fold(start, |all, part| all.rotate_left(1) ^ self.fingerprint(*part))
+    }
+
+    /// A definition's fingerprint, with that of what qualifies it from outside.
+    fn qualified(&self, own: u64, node: Node<'_>) -> u64 {
+        self.joint_fingerprint(own, &(self.syntax().qualifiers)(node, &self.text))
+    }
+
     fn fingerprint(&self, node: Node<'_>) -> u64 {
         let (mut hasher, mut waiting) = (fnv::FnvHasher::default(), vec![(node, 0)]);
         while let Some((node, depth)) = waiting.pop() {
-            if is_comment(node) || self.is_docstring(node) {
+            if is_comment(node) || self.is_docstring(node) || self.is(node, Part::Inert) {
                 continue;
             }
             (node.kind_id(), depth).hash(&mut hasher);

@@ -1,24 +1,32 @@
-//! All mutants of a compiled language's file in one text, so that it is compiled once. Each is a renamed copy of its
-//! routine, and the original starts with a switch that hands the call to the copy that is on.
-
-use std::ops::RangeInclusive;
+//! All mutants of a compiled language's file in one text, so that it is compiled once.
 
 use tree_sitter::Node;
 
 use super::{Mutation, Part, Routine, Source, children, descendants, heads};
-use crate::languages::syntax::{Hook, Syntax};
-
-/// The switch position at which every routine fails, to prove that the switch works.
-pub const CANARY: usize = 1_000_000;
-
-pub struct Schemata {
-    pub text: String,
-    /// The lines that each mutant's copy has, with its switch position.
-    pub copies: Vec<(RangeInclusive<usize>, usize)>,
-}
+use crate::languages::syntax::{CANARY, Edit, Hook, Schemata, Switch, Syntax};
 
 /// `mutations` come with their switch positions.
 pub fn schemata(
+    source: &Source,
+    switch: Switch,
+    routines: &[Routine<'_>],
+    mutations: &[(usize, &Mutation)],
+) -> Schemata {
+    match switch {
+        Switch::Copies(hook) => with_copies(source, hook, routines, mutations),
+        Switch::Own(join) => {
+            let edits = mutations.iter().map(|&(switch, Mutation { range, replacement, .. })| Edit {
+                switch,
+                range: range.clone(),
+                replacement,
+            });
+            join(source.root(), &source.text, &Vec::from_iter(edits))
+        }
+    }
+}
+
+/// Each is a renamed copy of its routine, and the original starts with a switch that hands the call to the copy that is on.
+fn with_copies(
     source: &Source,
     hook: Hook,
     routines: &[Routine<'_>],
@@ -62,6 +70,7 @@ pub fn schemata(
     Schemata {
         copies: spans.into_iter().map(|(from, to, switch)| (line(from)..=line(to), switch)).collect(),
         text,
+        ..Schemata::default()
     }
 }
 

@@ -79,6 +79,10 @@ impl Elsewhere {
         if location.command.is_none() && file.is_file() {
             location.container = self.counterpart(&file).display().to_string();
         }
+        if let Some(project) = &mut location.project {
+            let own = folder.join(&project);
+            *project = if own.is_dir() { self.folder_for(&own) } else { self.counterpart(&own) };
+        }
         #[cfg(feature = "cli")]
         if let Some(endpoint) = &mut location.endpoint {
             let access = &mut std::sync::Arc::make_mut(endpoint).access;

@@ -8,6 +8,16 @@ use super::command::CommandLine;
 use super::runtime::Runtime;
 use crate::lang::Value;
 
+/// Among a crate's `options`, for `default_features = false`.
+pub const NO_DEFAULT_FEATURES: &str = "--no-default-features";
+
+/// A crate's features, for code that has no spec yet.
+#[derive(Clone, Debug, Default)]
+pub struct Features {
+    pub names: Vec<String>,
+    pub are_defaults_off: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Location {
     pub runtime: Runtime,
@@ -15,9 +25,11 @@ pub struct Location {
     pub container: String,
     pub symbol: String,
     pub text: Text,
-    /// What its process is built or started with: the class path, the compiler's flags, or the worker's or the
-    /// interpreter's command.
+    /// What its process is built or started with: the class path, the compiler's flags, a crate's features, or the
+    /// worker's or the interpreter's command.
     pub options: Vec<String>,
+    /// The folder or the manifest of its project, from the spec's folder, if that is not within the project.
+    pub project: Option<PathBuf>,
     /// Pass integers to JavaScript as `BigInt`.
     pub bigint: bool,
     /// As the spec has it, if it says: for this function, or at its top.
@@ -34,8 +46,8 @@ pub struct Location {
 impl Location {
     /// Whether the two functions run in one process, and so share their state.
     pub fn shares_process(&self, other: &Self) -> bool {
-        (self.runtime, &self.options, &self.root, self.is_confined())
-            == (other.runtime, &other.options, &other.root, other.is_confined())
+        (self.runtime, &self.options, &self.project, &self.root, self.is_confined())
+            == (other.runtime, &other.options, &other.project, &other.root, other.is_confined())
     }
 
     pub fn is_confined(&self) -> bool {

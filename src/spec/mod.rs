@@ -38,7 +38,7 @@ pub use elsewhere::Elsewhere;
 pub use files::write_atomically;
 pub use function::{Function, Reset, Seed};
 pub use laws::{Bearer, Law, Partner, Sort, Strength};
-pub use location::Location;
+pub use location::{Features, Location, NO_DEFAULT_FEATURES};
 pub use makers::with_makers;
 pub use operators::{Form, Operator, OperatorClass, OwnRule, Subject};
 pub use param::Param;

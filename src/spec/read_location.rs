@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Text;
 use super::command;
-use super::location::Location;
+use super::location::{Location, NO_DEFAULT_FEATURES};
 use super::param::Inputs;
 use super::reader::{Entry, Reader, Table};
 use super::runtime::{KEYS, Key, Runtime};
@@ -101,28 +101,29 @@ pub(super) fn read(
             let is_file = |name: &str| {
                 name.contains('/') || [".c", ".o", ".a", ".so"].iter().any(|end| name.ends_with(end))
             };
-            let [classpath, cflags, link] =
-                ["classpath", "cflags", "link"].map(|key| reader.strings(table, key).unwrap_or_default());
+            let [classpath, cflags, link, features] = ["classpath", "cflags", "link", "features"]
+                .map(|key| reader.strings(table, key).unwrap_or_default());
             let linked = link
                 .into_iter()
                 .map(|name| if is_file(&name) || name.starts_with('-') { name } else { format!("-l{name}") });
-            let options = classpath.into_iter().chain(cflags).chain(linked).collect();
+            let has_defaults =
+                table.get("default_features").is_none() || reader.flag(table, "default_features");
+            let features = features.into_iter().chain((!has_defaults).then(|| NO_DEFAULT_FEATURES.into()));
+            let options = classpath.into_iter().chain(cflags).chain(linked).chain(features).collect();
+            let project = reader.string(table, "project").map(Into::into);
             let (signature, bigint) = (reader.string(table, "signature"), reader.flag(table, "bigint"));
-            Location { container, symbol, text, options, bigint, signature, ..own }
+            Location { container, symbol, text, options, project, bigint, signature, ..own }
         }
     }
 }
 
 /// `container:symbol`.
 pub(super) fn split(reader: &mut Reader<'_>, runtime: Runtime, text: &Text) -> Option<(String, String)> {
-    let parts = text
-        .content
-        .rsplit_once(':')
-        .map(|(container, symbol)| (container.trim().to_string(), symbol.trim().to_string()));
-    let parts = parts.filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty());
+    let parts = runtime.split(&text.content);
     if parts.is_none() {
         let help = runtime.row().map(|key| format!("write {}", key.form));
-        reader.advise(text.place(), "expected where the code is, `:`, and its name", help);
+        let message = format!("expected where the code is, `{}`, and its name", runtime.separator());
+        reader.advise(text.place(), message, help);
     }
     parts
 }

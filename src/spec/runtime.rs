@@ -8,6 +8,7 @@ pub enum Runtime {
     Node,
     Java,
     C,
+    Rust,
     Command,
     /// The user's own worker.
     Worker,
@@ -26,6 +27,8 @@ pub(super) struct Key {
     pub further: &'static [&'static str],
     /// How `container:symbol` is written, for a language.
     pub form: &'static str,
+    /// What stands between a container and its symbol.
+    separator: &'static str,
     has_objects: bool,
     has_only_floats: bool,
     clock: Clock,
@@ -61,6 +64,12 @@ pub(super) const KEYS: &[Key] = &[
         form: "\"file.c:function\" or \"libm.so.6:sin\"",
         ..Key::new("c", Runtime::C, &["link", "cflags", "signature"])
     },
+    Key {
+        form: "\"crate::module::function\" or \"crate::Type::method\"",
+        separator: "::",
+        has_objects: true,
+        ..Key::new("rust", Runtime::Rust, &["project", "features", "default_features"])
+    },
     Key { has_only_floats: true, ..Key::new("command", Runtime::Command, COMMAND_KEYS) },
     Key { has_only_floats: true, ..Key::new("worker", Runtime::Worker, &["symbol"]) },
     Key { has_only_floats: true, ..Key::new("wsdl", Runtime::Service, SERVICE_KEYS) },
@@ -91,7 +100,16 @@ pub(super) const SHARED_SERVICE_KEYS: &[&str] = SERVICE_KEYS.split_at(6).1;
 impl Key {
     const fn new(name: &'static str, runtime: Runtime, further: &'static [&'static str]) -> Self {
         let clock = Clock::Microseconds;
-        Self { name, runtime, further, form: "", has_objects: false, has_only_floats: false, clock }
+        Self {
+            name,
+            runtime,
+            further,
+            form: "",
+            separator: ":",
+            has_objects: false,
+            has_only_floats: false,
+            clock,
+        }
     }
 }
 
@@ -107,7 +125,34 @@ impl Runtime {
 
     /// The key that names such a function in a spec.
     pub fn key(self) -> &'static str {
-        self.row().map_or("rust", |key| key.name)
+        self.row().map_or("closure", |key| key.name)
+    }
+
+    pub(super) fn separator(self) -> &'static str {
+        self.row().map_or(":", |key| key.separator)
+    }
+
+    /// The container and the symbol that a spec's text names. A symbol has dots between its parts.
+    pub fn split(self, text: &str) -> Option<(String, String)> {
+        let (container, symbol) = match self.separator() {
+            ":" => text.rsplit_once(':').map(|(container, symbol)| (container, symbol.to_string()))?,
+            own => text.split_once(own).map(|(container, symbol)| (container, symbol.replace(own, ".")))?,
+        };
+        Some((container.trim().to_string(), symbol.trim().to_string()))
+            .filter(|(container, symbol)| !container.is_empty() && !symbol.is_empty())
+    }
+
+    /// The reverse of [`Self::split`].
+    pub fn join(self, container: &str, symbol: &str) -> String {
+        match self.separator() {
+            ":" => format!("{container}:{symbol}"),
+            own => format!("{container}{own}{}", symbol.replace('.', own)),
+        }
+    }
+
+    /// Whether its functions may have this key, which those of some other runtime may not.
+    pub fn has_key(self, name: &str) -> bool {
+        self.row().is_some_and(|key| key.further.contains(&name))
     }
 
     pub fn has_objects(self) -> bool {

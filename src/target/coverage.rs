@@ -59,5 +59,5 @@ pub struct Hits {
 }
 
 pub fn has_features(function: &Function) -> bool {
-    function.has_objects() && languages::launch(function.location.runtime).has_modules()
+    function.has_objects() && languages::launch(function.location.runtime).can_cover
 }

@@ -80,6 +80,16 @@ impl Launcher {
         })
     }
 
+    /// What a process with this command has in common with any that may be renewed in its place.
+    pub fn renewal_key(&self, function: FunctionId, command: &Command, import: Import) -> Option<ImportKey> {
+        let location = &self.functions[function].location;
+        let can_be_renewed = languages::launch(location.runtime).can_renew
+            && matches!(import, Import::First)
+            && !self.functions.iter().any(Function::is_stateful)
+            && location.is_confined();
+        can_be_renewed.then(|| Sha256::digest(format!("{command:?}")).into())
+    }
+
     /// All that runs in the process of `function`: the functions, and their resets, by id.
     fn entries(&self, function: FunctionId) -> Vec<Entry<'_>> {
         let mut entries = Vec::new();

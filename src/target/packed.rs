@@ -148,11 +148,12 @@ pub fn flat_call(id: usize, rows: &[&[Value]], fixed: &Value) -> Vec<u8> {
     payload
 }
 
-pub fn call(op: &str, id: usize, rows: &[&[Value]]) -> Vec<u8> {
+pub fn call(op: &str, id: usize, rows: &[&[Value]], flags: &[(&str, bool)]) -> Vec<u8> {
     let mut payload = Vec::with_capacity(64 + 40 * rows.len());
     let has_recipes = rows.iter().copied().flatten().any(Value::holds_recipes);
-    head(b'm', 4, &mut payload);
-    for (key, value) in [("op", op.into()), ("recipes", Value::Bool(has_recipes)), ("id", id.into())] {
+    head(b'm', 4 + flags.len(), &mut payload);
+    let keys = [("op", op.into()), ("recipes", Value::Bool(has_recipes)), ("id", id.into())];
+    for (key, value) in keys.into_iter().chain(flags.iter().map(|&(key, flag)| (key, Value::Bool(flag)))) {
         write(&key.into(), &mut payload);
         write(&value, &mut payload);
     }

@@ -170,7 +170,11 @@ impl Process {
         let has_ended = !copy.has_children() && copy.kill().is_ok();
         self.channel = copy.template;
         self.drain_stderr();
-        has_ended && self.confinement.as_ref().is_some_and(Confinement::is_as_noted)
+        has_ended && self.has_left_no_files()
+    }
+
+    pub fn has_left_no_files(&self) -> bool {
+        self.confinement.as_ref().is_some_and(Confinement::is_as_noted)
     }
 
     /// Of the process that answers.

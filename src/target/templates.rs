@@ -1,4 +1,5 @@
 //! Workers that have imported the code and run nothing, kept so that a fresh process costs a fork and no import.
+//! Workers that can load the code anew wait here too.
 
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
@@ -51,14 +52,17 @@ impl Templates {
 
     /// A fresh copy of an idle template.
     pub(super) fn copy_of(self: &Arc<Self>, key: ImportKey) -> Option<Lease> {
-        let mut idle = self.idle();
-        let at = idle.iter().rposition(|idle| idle.key == key)?;
-        let mut process = idle.remove(at)?.process;
-        drop(idle);
+        let mut process = self.take(key)?;
         process.fork().ok()?.then(|| Lease { process: Some(process), lender: Some((self.clone(), key)) })
     }
 
-    fn keep(&self, key: ImportKey, process: Process) {
+    pub(super) fn take(&self, key: ImportKey) -> Option<Process> {
+        let mut idle = self.idle();
+        let at = idle.iter().rposition(|idle| idle.key == key)?;
+        Some(idle.remove(at)?.process)
+    }
+
+    pub(super) fn keep(&self, key: ImportKey, process: Process) {
         let most = MOST_FOR_A_CORE * std::thread::available_parallelism().map_or(1, usize::from);
         let mut idle = self.idle();
         idle.push_back(Idle { key, bytes: resident(process.id()), process });
@@ -78,6 +82,10 @@ pub(super) struct Lease {
 impl Lease {
     pub fn new(process: Process) -> Self {
         Self { process: Some(process), lender: None }
+    }
+
+    pub fn into_process(mut self) -> Option<Process> {
+        self.process.take()
     }
 
     pub fn is_lent(&self) -> bool {

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::compiled::Compiled;
+use super::coverage::Watching;
 use super::outcome::{Outcome, Raised};
 use super::recipes::Items;
 use super::{packed, pickle};
@@ -95,6 +96,15 @@ impl Frame {
         Self::request(Encoding::Json, &reply)
     }
 
+    /// A packed reply to `cover` has what was reached, and then the outcomes.
+    pub fn without_coverage(self) -> Self {
+        let mut rest = &self.payload[..];
+        match self.kind == b'P' && packed::read(&mut rest, 0).is_some() {
+            true => Self { payload: rest.into(), ..self },
+            false => self,
+        }
+    }
+
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
         let parsed = match self.kind {
             b'P' => {
@@ -164,6 +174,9 @@ pub enum Request<'a> {
         container: &'a str,
     },
     Files {
+        container: &'a str,
+    },
+    Renew {
         container: &'a str,
     },
     Import {
@@ -239,7 +252,7 @@ struct CallReply {
 /// `fixed` is for a worker that is not told of it when it loads.
 pub fn call(encoding: Encoding, id: usize, rows: &[&[Value]], fixed: &Value) -> Frame {
     let quick = match encoding {
-        Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call("call", id, rows) }),
+        Encoding::Packed => Some(Frame { kind: b'P', payload: packed::call("call", id, rows, &[]) }),
         Encoding::Flat => Some(Frame { kind: b'P', payload: packed::flat_call(id, rows, fixed) }),
         Encoding::Lines => None,
         Encoding::Json | Encoding::Pickled
@@ -261,12 +274,27 @@ pub fn call_with_recipes(encoding: Encoding, id: usize, rows: &[&[Value]]) -> Fr
     let (items, are_operations) =
         (rows.iter().copied().map(Items).collect(), Recipe::operation(rows[0]).is_some());
     match encoding {
-        Encoding::Packed => {
-            Frame { kind: b'P', payload: packed::call(if are_operations { "do" } else { "call" }, id, rows) }
-        }
+        Encoding::Packed => Frame {
+            kind: b'P',
+            payload: packed::call(if are_operations { "do" } else { "call" }, id, rows, &[]),
+        },
         _ if are_operations => Frame::request(encoding, &Request::Do { id, rows: items }),
         _ => Frame::request(encoding, &Request::CallWithRecipes { id, rows: items, recipes: true }),
     }
+}
+
+/// As [`call`] or [`call_with_recipes`], and it asks what the calls reach.
+pub fn cover(encoding: Encoding, id: usize, rows: &[&[Value]], recipes: bool, watching: Watching) -> Frame {
+    let Watching { is_fresh: fresh, by_row } = watching;
+    if encoding == Encoding::Packed {
+        let op = if Recipe::operation(rows[0]).is_some() { "do" } else { "call" };
+        return Frame {
+            kind: b'P',
+            payload: packed::call(op, id, rows, &[("covers", true), ("fresh", fresh)]),
+        };
+    }
+    let rows = rows.iter().copied().map(Items).collect();
+    Frame::request(encoding, &Request::Cover { id, rows, recipes, fresh, by_row })
 }
 
 fn columns(id: usize, rows: &[&[Value]]) -> Option<Frame> {

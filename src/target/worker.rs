@@ -55,6 +55,10 @@ struct Life {
     is_current: bool,
     /// It was started so that calls can be watched, which may make them slower.
     covers: bool,
+    /// The command that started it, where that names what was compiled.
+    start: Option<String>,
+    /// If another worker may renew it once this one is done.
+    renewal_key: Option<ImportKey>,
 }
 
 impl Worker {
@@ -158,7 +162,16 @@ impl Worker {
 
     fn new_life(&self, process: Lease) -> Life {
         let (loaded, covers) = (HashMap::new(), self.watch.is_some());
-        Life { process, future_key: None, loaded, loading: None, is_current: true, covers }
+        Life {
+            process,
+            future_key: None,
+            loaded,
+            loading: None,
+            is_current: true,
+            covers,
+            start: None,
+            renewal_key: None,
+        }
     }
 
     /// A fresh process that has imported `callee`'s code already.
@@ -191,7 +204,19 @@ impl Worker {
             Halt::CannotLoad(error)
         })?;
         let (program, encoding) = (command.get_program().display().to_string(), self.launch.encoding);
+        let start = self.launch.build.map(|_| format!("{command:?}"));
+        let renewal_key = self
+            .launcher
+            .renewal_key(callee.function(), &command, self.import)
+            .filter(|_| self.variant.is_none());
+        if let Some(process) = renewal_key.and_then(|key| self.renewed(key, callee, cancel)) {
+            return Ok(Life { start, renewal_key, ..self.new_life(Lease::new(process)) });
+        }
         let confinement = function.location.is_confined().then(Confinement::new).transpose();
+        let confinement = confinement.map(|mut own| {
+            own.iter_mut().for_each(Confinement::note_files);
+            own
+        });
         let process = confinement.and_then(|confinement| Process::spawn(command, encoding, confinement));
         let mut process = process.map_err(|error| {
             let help = self.launch.advice.to_string();
@@ -209,7 +234,14 @@ impl Worker {
             }
         }
         let (future_key, is_current) = (self.import_key(callee), self.variant.is_none());
-        Ok(Life { future_key, is_current, ..self.new_life(Lease::new(process)) })
+        Ok(Life { future_key, is_current, start, renewal_key, ..self.new_life(Lease::new(process)) })
+    }
+
+    fn renewed(&self, key: ImportKey, callee: Callee, cancel: &Cancel) -> Option<Process> {
+        let mut process = self.launcher.templates.take(key).filter(Process::has_left_no_files)?;
+        let reply =
+            self.round_trip::<LoadReply>(&mut process, callee, &Request::Renew { container: "" }, cancel);
+        matches!(reply, Ok(Ok(LoadReply { restart: false, .. }))).then_some(process)
     }
 
     /// Starts a process with `callee`'s code imported, in a way that later ones can be copied from.
@@ -276,12 +308,8 @@ impl Worker {
         let (id, fixed) = (callee.wire_id(&self.functions), callee.fixed(&self.functions));
         let (encoding, needed) =
             (self.launch.encoding, self.runtime.has_objects().then(|| recipes::functions_in(rows)).flatten());
-        let request = if let Some((Watching { is_fresh, by_row }, _)) = self.watch {
-            let rows = rows.iter().copied().map(recipes::Items).collect();
-            Frame::request(
-                encoding,
-                &Request::Cover { id, rows, recipes: needed.is_some(), fresh: is_fresh, by_row },
-            )
+        let request = if let Some((watching, _)) = self.watch {
+            wire::cover(encoding, id, rows, needed.is_some(), watching)
         } else if needed.is_some() {
             wire::call_with_recipes(encoding, id, rows)
         } else {
@@ -298,6 +326,7 @@ impl Worker {
         let reply = process.receive(patience, memory, cancel);
         let read = |frame: Frame| {
             let covered: Covered = if is_watched { frame.parse()? } else { Covered::default() };
+            let frame = if is_watched { frame.without_coverage() } else { frame };
             Ok((wire::outcomes(&frame, rows.len())?, covered))
         };
         let silence = match reply.and_then(|frame| read(frame).map_err(Silence::Garbled)) {
@@ -372,6 +401,17 @@ impl Worker {
     }
 }
 
+impl Drop for Worker {
+    fn drop(&mut self) {
+        for life in [self.life.take(), self.other_life.take()].into_iter().flatten() {
+            let key = life.renewal_key.filter(|_| life.loading.is_none() && self.variant.is_none());
+            if let Some((key, process)) = key.and_then(|key| Some((key, life.process.into_process()?))) {
+                self.launcher.templates.keep(key, process);
+            }
+        }
+    }
+}
+
 impl Target for Worker {
     fn load(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Loaded, Halt> {
         let callee = Callee::Function(function);
@@ -408,7 +448,7 @@ impl Target for Worker {
         watching: Watching,
         cancel: &Cancel,
     ) -> Result<Covered, Halt> {
-        if self.launch.has_modules() {
+        if self.launch.can_cover {
             self.watch = Some((watching, Covered::default()));
             self.choose_life();
         }
@@ -418,8 +458,21 @@ impl Target for Worker {
     }
 
     fn adopt(&mut self, launcher: &Arc<Launcher>) -> bool {
+        let own =
+            self.life.as_ref().and_then(|life| life.loaded.keys().next()).map(|callee| callee.function());
+        let is_heir = |new: &Function| {
+            own.is_some_and(|own| new.location.shares_process(&self.functions[own].location))
+        };
+        let heir = FunctionId::find(&launcher.functions, is_heir);
         (self.functions, self.launcher) = (launcher.functions.clone(), launcher.clone());
-        let can_stay = |life: &Life| life.loading.is_none() && self.launch.build.is_none();
+        // A compiled worker can stay if the same one would be started.
+        let is_alike = |life: &Life| {
+            let command =
+                heir.and_then(|heir| launcher.command(heir, self.variant.as_ref(), life.covers).ok());
+            command.is_some_and(|command| life.start == Some(format!("{command:?}")))
+        };
+        let can_stay =
+            |life: &Life| life.loading.is_none() && (self.launch.build.is_none() || is_alike(life));
         for life in [&mut self.life, &mut self.other_life] {
             *life = life.take().filter(can_stay).map(|life| Life { loaded: HashMap::new(), ..life });
         }
@@ -449,7 +502,7 @@ impl Target for Worker {
     }
 
     fn files(&mut self, function: FunctionId, cancel: &Cancel) -> Result<Vec<std::path::PathBuf>, Halt> {
-        if !self.launch.has_modules() {
+        if !self.launch.can_cover {
             return Ok(Vec::new());
         }
         Ok(self.request::<Hits>(Callee::Function(function), &Request::Files { container: "" }, cancel)?.files)
@@ -494,6 +547,6 @@ impl Target for Worker {
 
     fn choose_import(&mut self, import: Import) {
         self.import = import;
-        self.life.take_if(|life| life.process.is_lent());
+        self.life.take_if(|life| life.process.is_lent() || life.renewal_key.is_some());
     }
 }

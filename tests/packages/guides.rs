@@ -60,6 +60,11 @@ fn the_guides_that_need_no_spec_can_be_followed() {
 }
 
 #[test]
+fn the_guides_for_projects_can_be_followed() {
+    ["rust", "java"].into_iter().for_each(follow);
+}
+
+#[test]
 fn the_guides_with_a_spec_can_be_followed() {
     ["class", "pipeline", "model", "files", "service"].into_iter().for_each(follow);
 }

@@ -51,6 +51,18 @@ final class Members {
     return new ArrayList<>(sorted.values());
   }
 
+  static boolean hasPublicMethods(Class<?> type) {
+    for (Method it : type.getDeclaredMethods()) if (Modifier.isPublic(it.getModifiers()) && !it.getName().equals("main")) return true;
+    return false;
+  }
+
+  /** The classes that it declares, and that need no object of it. */
+  static List<Class<?>> nested(Class<?> type) {
+    Map<String, Class<?>> sorted = new TreeMap<>();
+    for (Class<?> it : type.getDeclaredClasses()) if (Modifier.isStatic(it.getModifiers())) sorted.put(it.getName(), it);
+    return new ArrayList<>(sorted.values());
+  }
+
   static List<String> names(Class<?> type) {
     List<String> names = new ArrayList<>();
     for (String name : methods(type).keySet()) if (!named(type, name).isEmpty()) names.add(name);

@@ -14,4 +14,9 @@ public final class Probe {
   public static void hit(int site) {
     HITS.set(site);
   }
+
+  /** An instruction holds at most 15 bits of a site's number. */
+  public static void reach(int high, int low) {
+    Coverage.reach(high << 15 | low);
+  }
 }

@@ -1,6 +1,5 @@
 package mumt;
 
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -10,128 +9,119 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Lists what `mumt init` can draft of a class or a method, and why not the rest. */
 final class Signatures {
   private final Symbol symbol;
-  private final Class<?> owner;
   private final String container;
   private final Parameters parameters;
   private final List<Object> functions = new ArrayList<>();
   private final List<Object> skipped = new ArrayList<>();
-  private final Set<Executable> listed = new HashSet<>();
+  /** Each method or constructor, with the class that it is listed for: several may inherit one. */
+  private final Set<List<Object>> listed = new HashSet<>();
   /** The classes whose objects some listed function takes. It grows while their helpers are listed. */
   private final List<Class<?>> needed = new ArrayList<>();
+  private boolean isAddingHelpers;
 
   private Signatures(Symbol symbol, String container) {
     this.symbol = symbol;
     this.container = container;
-    owner = symbol.owner();
-    parameters = new Parameters(owner);
+    parameters = new Parameters(symbol.owner());
   }
 
   static Map<String, Object> of(Symbol symbol, String container) throws LoadError {
     Signatures all = new Signatures(symbol, container);
     // Asked first, so that other classes are judged knowing whether this one can be made.
     all.parameters.makers(symbol.owner());
-    if (symbol.isClass() || symbol.name().equals("*")) all.addClass();
-    else all.addMethods(symbol.code().stream().map(Method.class::cast).toList());
+    if (symbol.isClass() || symbol.name().equals("*")) all.addClass(symbol.owner());
+    else all.addOverloads(symbol.code(), symbol.owner());
+    all.isAddingHelpers = true;
     for (int at = 0; at < all.needed.size(); at++) all.addHelpers(all.needed.get(at));
-    return Map.of("functions", all.functions, "skipped", all.skipped);
+    String file = Classes.sourceOf(symbol.home());
+    return Map.of("functions", all.functions, "skipped", all.skipped, "file", file == null ? "" : file, "package", symbol.home().getPackageName());
   }
 
   /** A class with no fields is only a home for functions, and one instance serves them all. */
-  private boolean isStateless() {
-    boolean isPlain = Members.ancestry(owner).stream().allMatch(it -> it.isInterface() || !Types.isJdk(it));
-    return isPlain && Members.fields(owner).isEmpty() && Members.constructors(owner).stream().anyMatch(it -> it.getParameterCount() == 0);
+  private static boolean isStateless(Class<?> type) {
+    boolean isPlain = Members.ancestry(type).stream().allMatch(it -> it.isInterface() || !Types.isJdk(it));
+    return isPlain && Members.fields(type).isEmpty() && Members.constructors(type).stream().anyMatch(it -> it.getParameterCount() == 0);
   }
 
-  private void addClass() {
-    if (!isStateless()) addConstructor();
-    for (String name : Members.names(owner)) {
-      List<Method> methods = Members.named(owner, name).stream()
-          .filter(it -> Modifier.isPublic(it.getModifiers()) || (it.getDeclaringClass() == owner && !Modifier.isPrivate(it.getModifiers())))
+  private void addClass(Class<?> type) {
+    if (Throwable.class.isAssignableFrom(type)) return;
+    if (!isStateless(type)) addOverloads(Members.constructors(type).stream().filter(it -> Parameters.isOffered(it, type)).toList(), type);
+    boolean isOpen = Modifier.isPublic(type.getModifiers()) && Members.hasPublicMethods(type);
+    for (String name : Members.names(type)) {
+      List<Method> methods = Members.named(type, name).stream()
+          .filter(it -> Modifier.isPublic(it.getModifiers()) || (!isOpen && it.getDeclaringClass() == type && !Modifier.isPrivate(it.getModifiers())))
+          .filter(it -> isWrittenFor(it, type))
           .toList();
       if (methods.isEmpty()) continue;
-      if (name.equals("main")) skip(functionName(name), "it starts a program");
-      else if (methods.stream().allMatch(Signatures::isOfObject)) skip(memberName(owner, name), "relations use it through `==`, `hash` or `str`");
-      else addMethods(methods);
+      if (name.equals("main")) skip(nameOf(methods.get(0), type), "it starts a program");
+      else addOverloads(methods, type);
     }
-    for (Field field : owner.getFields()) skip(memberName(owner, field.getName()), Members.isStatic(field) ? "it is a static field" : "it is a field, which relations read from the object");
-    for (Class<?> inner : owner.getDeclaredClasses()) {
-      if (Modifier.isPublic(inner.getModifiers()) && !inner.isEnum()) skip(path(inner), "it is another class; name it to draft it");
+    for (Field field : type.getFields()) {
+      String reason = Members.isStatic(field) ? "it is a static field" : "it is a field, which relations read from the object";
+      if (!field.isEnumConstant()) skip(path(type) + "." + field.getName(), reason);
     }
+    for (Class<?> inner : Members.nested(type)) if (Modifier.isPublic(inner.getModifiers())) addClass(inner);
   }
 
-  private static boolean isOfObject(Method method) {
-    return !Members.isStatic(method) && List.of("equals(Object)", "hashCode()", "toString()").contains(method.getName() + Overload.parameters(method));
+  /** Not what every enum has, nor what a class of the user's inherits from the JDK. */
+  private static boolean isWrittenFor(Method method, Class<?> type) {
+    boolean isOfEnums = type.isEnum() && List.of("values()", "valueOf(String)").contains(method.getName() + Overload.parameters(method));
+    return !isOfEnums && (Types.isJdk(type) || !Types.isJdk(method.getDeclaringClass()) || !(type.isEnum() || type.isRecord() || method.isDefault()));
   }
 
-  private void addConstructor() {
-    List<Parameters.Described> makers = parameters.makers(owner);
-    Executable chosen = makers.isEmpty() || makers.get(0).code instanceof Method ? null : makers.get(0).code;
-    if (chosen != null) add(makers.get(0), path(owner), Map.of("role", "constructor", "class", owner.getSimpleName()));
-    for (Constructor<?> it : Members.constructors(owner)) {
-      if (it.equals(chosen) || !Modifier.isPublic(it.getModifiers())) continue;
-      skip(path(owner) + Overload.parameters(it), chosen == null ? "no domain stands for one of its parameters" : otherOverload(chosen));
+  private static boolean isOfObject(Executable code) {
+    return !Members.isStatic(code) && List.of("equals(Object)", "hashCode()", "toString()").contains(code.getName() + Overload.parameters(code));
+  }
+
+  /** The constructors, or the methods of one name. */
+  private void addOverloads(List<? extends Executable> overloads, Class<?> owner) {
+    boolean isStateless = isStateless(owner);
+    List<Parameters.Described> all = new ArrayList<>();
+    for (Executable it : overloads) {
+      if (isStateless && isOfObject(it)) continue;
+      Parameters.Described described = parameters.describe(it, owner);
+      if (it instanceof Method && !Members.isStatic(it) && !isStateless && !parameters.addReceiver(described, owner)) {
+        if (!isOfObject(it)) skip(nameOf(it, owner), "no constructor or factory of `" + owner.getSimpleName() + "` takes values that can be drawn");
+      } else {
+        all.add(described);
+      }
     }
-  }
-
-  private static String otherOverload(Executable chosen) {
-    return "the overload for " + Overload.parameters(chosen) + " is drafted; other domains choose this one";
-  }
-
-  /** The overloads of one name. */
-  private void addMethods(List<Method> methods) {
-    String name = methods.get(0).getName();
-    boolean isStateless = isStateless();
-    List<Method> free = methods.stream().filter(it -> isStateless || Members.isStatic(it)).toList();
-    List<Method> bound = methods.stream().filter(it -> !free.contains(it)).toList();
-    if (!free.isEmpty()) {
-      Optional<Parameters.Described> factory = parameters.makers(owner).stream().filter(it -> free.contains(it.code)).findFirst();
-      Parameters.Described best = factory.orElseGet(() -> parameters.best(free, owner));
-      add(best, functionName(name), factory.isEmpty() ? Map.of() : Map.of("role", "factory", "class", owner.getSimpleName()));
-      skipOthers(free, best.code, functionName(name));
+    for (Parameters.Described it : all) {
+      Parameters.Described twin = Parameters.chosenInPlaceOf(it, all);
+      String name = nameOf(it.code, owner) + (all.size() > 1 ? Overload.parameters(it.code) : "");
+      if (twin == it) add(it, owner);
+      else skip(name, "the values that are drawn for it choose the overload for " + Overload.parameters(twin.code));
     }
-    if (bound.isEmpty()) return;
-    if (parameters.makers(owner).isEmpty()) {
-      skip(memberName(owner, name), "no constructor or factory of `" + owner.getSimpleName() + "` takes values that can be drawn");
-      return;
-    }
-    Parameters.Described best = parameters.best(bound, owner);
-    best.params.add(0, Map.of("name", "self", "type", Parameters.object(owner)));
-    best.needs.add(owner);
-    add(best, memberName(owner, name), Map.of("role", "method", "class", owner.getSimpleName()));
-    skipOthers(bound, best.code, memberName(owner, name));
-  }
-
-  private void skipOthers(List<Method> overloads, Executable chosen, String name) {
-    for (Method it : overloads) if (!it.equals(chosen)) skip(name + Overload.parameters(it), otherOverload(chosen));
   }
 
   private void addHelpers(Class<?> type) {
-    for (Parameters.Described maker : parameters.makers(type)) {
-      boolean isFactory = maker.code instanceof Method;
-      Map<String, Object> keys = new HashMap<>(Map.of("role", isFactory ? "factory" : "constructor", "class", type.getSimpleName(), "is_helper", true));
-      String elsewhere = containerOf(type);
-      if (elsewhere != null) keys.put("container", elsewhere);
-      if (!listed.contains(maker.code)) add(maker, isFactory ? memberName(type, maker.code.getName()) : path(type), keys);
-      // A constructor with parameters gives enough variety.
-      if (!isFactory && maker.code.getParameterCount() > 0) return;
-    }
+    for (Parameters.Described maker : parameters.makers(type)) add(maker, maker.owner);
+    for (Parameters.Described setter : parameters.setters(type)) add(setter, type);
   }
 
-  private void add(Parameters.Described described, String name, Map<String, Object> keys) {
-    Map<String, Object> function = new LinkedHashMap<>(keys);
-    function.put("name", name);
-    function.put("params", described.params);
+  private void add(Parameters.Described described, Class<?> owner) {
+    Executable code = described.code;
+    if (!listed.add(List.of(code, owner))) return;
+    Class<?> result = code instanceof Method method ? Types.raw(Types.resolve(method.getGenericReturnType(), owner)) : owner;
+    Map<String, Object> function = new HashMap<>(Map.of("name", nameOf(code, owner), "params", described.params, "is_helper", isAddingHelpers));
+    Class<?> made = parameters.madeBy(described);
+    if (made != null || described.hasReceiver) function.put("class", Classes.shortName(made == null ? owner : made));
+    function.put("role", made == null ? (described.hasReceiver ? "method" : "function") : code instanceof Method ? "factory" : "constructor");
+    function.put("returns", Types.isJdk(result) || result.isArray() ? null : Classes.shortName(result));
+    function.put("is_incidental", isOfObject(code) && !code.getName().equals(symbol.name()));
+    function.put("changes_receiver", Parameters.isSetter(code, owner));
+    function.put("container", containerOf(owner));
+    function.put("file", Classes.sourceOf(code.getDeclaringClass()));
+    // Its head, by which mumt finds its text.
+    function.put("source", code.getDeclaringClass().getSimpleName() + "." + (code instanceof Method ? code.getName() : owner.getSimpleName()) + Overload.parameters(code));
     functions.add(function);
-    listed.add(described.code);
     for (Class<?> type : described.needs) if (described.unsupported == 0 && !needed.contains(type)) needed.add(type);
   }
 
@@ -139,12 +129,10 @@ final class Signatures {
     skipped.add(List.of(name, reason));
   }
 
-  private String functionName(String name) {
-    return owner == symbol.home() ? name : memberName(owner, name);
-  }
-
-  private String memberName(Class<?> type, String name) {
-    return path(type) + "." + name;
+  private String nameOf(Executable code, Class<?> owner) {
+    if (!(code instanceof Method)) return path(owner);
+    boolean isFree = Members.isStatic(code) ? !owner.isAssignableFrom(((Method) code).getReturnType()) : isStateless(owner);
+    return owner == symbol.home() && isFree ? code.getName() : path(owner) + "." + code.getName();
   }
 
   /** The class that a container names, or the outermost one. */
@@ -154,8 +142,7 @@ final class Signatures {
 
   /** The symbol that names a class in its container. */
   private String path(Class<?> type) {
-    Class<?> outer = type.getDeclaringClass();
-    return top(type) == type || outer == symbol.home() ? type.getSimpleName() : memberName(outer, type.getSimpleName());
+    return top(type) == type ? type.getSimpleName() : path(type.getDeclaringClass()) + "." + type.getSimpleName();
   }
 
   /** Null if the requested container has it. A source is preferred, since mumt then compiles and mutates it. */
@@ -163,10 +150,9 @@ final class Signatures {
     Class<?> top = top(type);
     if (top == symbol.home()) return null;
     if (!container.endsWith(".java")) return top.getName();
-    Path homeFolder = Path.of("root", symbol.home().getPackageName().split("\\."));
-    Path fromHome = homeFolder.relativize(Path.of("root", top.getPackageName().split("\\."))).resolve(top.getSimpleName() + ".java");
-    Path source = Path.of(container).resolveSibling(fromHome).normalize();
-    if (Files.exists(source)) return source.toString();
-    return top.getPackageName().equals(symbol.home().getPackageName()) ? null : top.getName();
+    String source = Classes.sourceOf(top);
+    if (source != null) return source;
+    Path beside = Path.of(container).resolveSibling(top.getSimpleName() + ".java");
+    return !top.getPackageName().equals(symbol.home().getPackageName()) ? top.getName() : Files.exists(beside) ? beside.toString() : null;
   }
 }

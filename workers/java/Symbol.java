@@ -29,9 +29,9 @@ record Symbol(Class<?> home, Class<?> owner, String name, boolean isQualified) {
   private static Class<?> classNamed(String name, Class<?> from) throws ClassNotFoundException {
     if (name.equals(from.getSimpleName())) return from;
     try {
-      return Class.forName(from.getName() + "$" + name);
+      return Classes.named(from.getName() + "$" + name);
     } catch (ClassNotFoundException error) {
-      return Class.forName(from.getPackageName().isEmpty() ? name : from.getPackageName() + "." + name);
+      return Classes.named(from.getPackageName().isEmpty() ? name : from.getPackageName() + "." + name);
     }
   }
 

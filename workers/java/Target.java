@@ -47,6 +47,14 @@ final class Target {
     }
   }
 
+  /** The overloads that a call may run. */
+  List<? extends Executable> candidates() {
+    if (allowed == null) return code;
+    List<Executable> all = new ArrayList<>();
+    for (Overload it : allowed) all.add(it.code());
+    return all;
+  }
+
   private static boolean isInstanceMethod(Executable code) {
     return code instanceof Method && !Members.isStatic(code);
   }
@@ -83,7 +91,7 @@ final class Target {
   /** The first wins a tie: `Span.union` prefers `a.union(b)`, and a bare `union` the static `union(a, b)`. */
   private List<Overload> ways(List<?> kinds) {
     Object first = kinds.isEmpty() ? "none" : kinds.get(0);
-    boolean mayReceive = first.equals("object") || (first instanceof Class<?> type && symbol.owner().isAssignableFrom(type));
+    boolean mayReceive = first.equals("object") || (first.equals("text") && symbol.owner().isEnum()) || (first instanceof Class<?> type && symbol.owner().isAssignableFrom(type));
     List<Overload> ways = new ArrayList<>();
     List<Overload> received = new ArrayList<>();
     List<Overload> shared = new ArrayList<>();

@@ -6,12 +6,14 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Executable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** mumt's Java worker: loads methods and answers batches of calls. See docs/workers.md. */
 final class Worker {
@@ -41,10 +43,17 @@ final class Worker {
   private void answer(Map<?, ?> request, Packed reply) throws ReflectiveOperationException {
     Confinement.isLoading = !request.get("op").equals("call") && !request.get("op").equals("do");
     if (!Confinement.isLoading) {
-      call(request, reply);
+      if (Boolean.TRUE.equals(request.get("covers"))) cover(request, reply);
+      else call(request, reply, () -> {});
       return;
     }
-    if (request.get("op").equals("vary") || request.get("op").equals("hits")) {
+    if (request.get("op").equals("renew")) {
+      targets.clear();
+      instances.clear();
+      reply.value(Map.of("restart", !Classes.renew()), 0);
+      return;
+    }
+    if (List.of("vary", "hits", "files").contains(request.get("op"))) {
       if (request.get("switch") instanceof Long mutant) {
         Probe.mutant = mutant.intValue();
         instances.clear();
@@ -54,10 +63,11 @@ final class Worker {
       return;
     }
     try {
-      Symbol symbol = Symbol.find(Class.forName((String) request.get("class")), (String) request.get("symbol"));
+      Symbol symbol = Symbol.find(Classes.named((String) request.get("class")), (String) request.get("symbol"));
       if (request.get("op").equals("load")) {
         targets.put(request.get("id"), new Target(request, symbol, instances));
-        reply.value(symbol.isClass() ? Map.of("is_class", true) : Map.of(), 0);
+        String source = Classes.sourceOf(targets.get(request.get("id")).candidates().get(0).getDeclaringClass());
+        reply.value(Map.of("is_class", symbol.isClass(), "sources", source == null ? List.of() : List.of(source)), 0);
       } else {
         reply.value(Signatures.of(symbol, (String) request.get("container")), 0);
       }
@@ -72,7 +82,19 @@ final class Worker {
     }
   }
 
-  private void call(Map<?, ?> request, Packed reply) throws ReflectiveOperationException {
+  private void cover(Map<?, ?> request, Packed reply) throws ReflectiveOperationException {
+    List<? extends Executable> code = targets.get(request.get("id")).candidates();
+    Class<?> home = code.get(0).getDeclaringClass();
+    Set<String> own = Coverage.namesOf(code.stream().filter(it -> it.getDeclaringClass() == home).toList());
+    List<List<Integer>> reached = new ArrayList<>();
+    Packed outcomes = new Packed();
+    if (Boolean.TRUE.equals(request.get("fresh"))) Coverage.forget();
+    call(request, outcomes, () -> reached.add(Coverage.newFeatures(own)));
+    reply.value(Coverage.report(reached, own, Classes.sourceOf(home)), 0);
+    reply.writeBytes(outcomes.toByteArray());
+  }
+
+  private void call(Map<?, ?> request, Packed reply, Runnable afterEach) throws ReflectiveOperationException {
     Target target = targets.get(request.get("id"));
     List<?> rows = (List<?>) request.get("rows");
     boolean isRecipe = request.get("op").equals("do");
@@ -88,33 +110,9 @@ final class Worker {
       } catch (ReflectiveOperationException | RuntimeException | Error error) {
         reply.cut(before);
         reply.head('e', 0, 0);
-        reply.value(describe(error, target.rejects), 0);
+        reply.value(Errors.describe(error, target.rejects), 0);
       }
+      afterEach.run();
     }
-  }
-
-  private static final boolean IS_IN_FOREGROUND = System.getenv("MUMT_FOREGROUND") != null;
-
-  private static Map<String, Object> describe(Throwable caught, List<?> rejects) {
-    boolean isCodes = caught instanceof InvocationTargetException;
-    Throwable error = isCodes ? caught.getCause() : caught;
-    List<String> classes = new java.util.ArrayList<>();
-    if (error instanceof Operations.Lacking) return Map.of("lacks", true, "name", "UnsupportedOperationException", "message", error.getMessage());
-    boolean rejected = error instanceof Types.DoesNotFit;
-    for (Class<?> kind = error.getClass(); kind != null; kind = kind.getSuperclass()) {
-      rejected |= rejects.contains(kind.getSimpleName()) || rejects.contains(kind.getName());
-      if (isCodes) classes.addAll(List.of(kind.getSimpleName(), kind.getName()));
-    }
-    if (!rejected && IS_IN_FOREGROUND) error.printStackTrace();
-    String message = error.getMessage() == null ? "" : error.getMessage();
-    Map<String, Object> reply = new HashMap<>(Map.of("name", error.getClass().getSimpleName(), "rejected", rejected));
-    reply.put("classes", classes);
-    reply.put("message", message.substring(0, Math.min(2000, message.length())));
-    for (StackTraceElement frame : rejected ? new StackTraceElement[0] : error.getStackTrace()) {
-      if (frame.getModuleName() == null && !frame.getClassName().matches("(mumt|jdk)\\..*")) {
-        reply.putIfAbsent("place", frame.getFileName() + ":" + frame.getLineNumber());
-      }
-    }
-    return reply;
   }
 }

@@ -45,6 +45,8 @@ pub struct Init {
     #[command(flatten)]
     pub confinement: Confinement,
     #[command(flatten)]
+    pub features: super::shared::Features,
+    #[command(flatten)]
     pub common: Common,
 }
 
@@ -98,6 +100,8 @@ pub struct Discover {
     pub url: Option<String>,
     #[command(flatten)]
     pub confinement: Confinement,
+    #[command(flatten)]
+    pub features: super::shared::Features,
     #[command(flatten)]
     pub page: Page,
     #[command(flatten)]
@@ -158,6 +162,8 @@ pub struct Diff {
     pub markdown: Option<PathBuf>,
     #[command(flatten)]
     pub confinement: Confinement,
+    #[command(flatten)]
+    pub features: super::shared::Features,
     #[command(flatten)]
     pub page: Page,
     #[command(flatten)]

@@ -8,7 +8,7 @@ use super::shared::{Common, Page, Sharding, duration, share};
 
 #[derive(Args)]
 pub struct Score {
-    /// A spec, or a folder with one [default: the current folder]
+    /// A spec, a folder with one, or a package, class or module of a Java or Rust project [default: the current folder]
     pub path: Option<PathBuf>,
     /// Score only these relations (repeat it, or separate names with commas)
     #[arg(long, value_name = "NAME")]

@@ -37,6 +37,22 @@ pub struct Confinement {
 }
 
 #[derive(Args)]
+pub struct Features {
+    /// For a Rust crate with no spec: the features to turn on
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    features: Vec<String>,
+    /// For a Rust crate with no spec: turn its default features off
+    #[arg(long)]
+    no_default_features: bool,
+}
+
+impl Features {
+    pub fn chosen(&self) -> crate::spec::Features {
+        crate::spec::Features { names: self.features.clone(), are_defaults_off: self.no_default_features }
+    }
+}
+
+#[derive(Args)]
 pub struct Reader {
     /// Have a model read the code, and propose relations or inputs: anthropic:NAME, openai:NAME, 'command:PROGRAM ARGS' or folder:DIR
     #[arg(long, value_name = "MODEL")]

@@ -74,11 +74,11 @@ impl Expr {
     }
 }
 
-/// The runtime of any language, by its key.
+/// The runtime of any language that has the operations of a formula, by its key.
 fn runtimes() -> impl TypedValueParser<Value = Runtime> {
-    let all = languages::ALL.map(|language| language.runtime);
-    PossibleValuesParser::new(all.map(Runtime::key))
-        .try_map(move |key| all.into_iter().find(|runtime| runtime.key() == key).ok_or("unknown runtime"))
+    let all = || languages::ALL.into_iter().filter(|own| own.math.is_some()).map(|language| language.runtime);
+    PossibleValuesParser::new(all().map(Runtime::key))
+        .try_map(move |key| all().find(|runtime| runtime.key() == key).ok_or("unknown runtime"))
 }
 
 #[derive(Args)]

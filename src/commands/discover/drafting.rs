@@ -42,7 +42,7 @@ pub fn load(
 
 fn of_code(paths: &[PathBuf], request: &Request, context: &Context<'_>) -> Result<(Spec, Drafting), Refusal> {
     let targets: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    if let Some(location) = targets.iter().find(|target| crate::service::is_description(target)) {
+    if let Some(location) = targets.iter().find(|target| specs::is_description(target)) {
         if let ([_], Some(url)) = (&targets[..], &request.url) {
             return of_service(location, url, request);
         }
@@ -55,6 +55,8 @@ fn of_code(paths: &[PathBuf], request: &Request, context: &Context<'_>) -> Resul
     let loading = Loading {
         is_confined: !request.allows_unconfined,
         may_be_empty: request.is_read,
+        features: &request.features.names,
+        without_default_features: request.features.are_defaults_off,
         ..Loading::default()
     };
     let mut draft = init::draft(&targets, loading, &init::usual_path(&targets), &context.cancel)?;

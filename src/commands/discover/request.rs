@@ -23,6 +23,7 @@ pub struct Request {
     /// Add relations that kill further mutants, and rank all by their kills.
     pub scores: bool,
     pub allows_unconfined: bool,
+    pub features: crate::spec::Features,
     pub purpose: Purpose,
     pub time: Option<Duration>,
     pub calls: Option<u64>,

@@ -218,14 +218,24 @@ impl Proposer<'_> {
             (Bearer::Functions, _) => Some(Meanings::default()),
             (Bearer::ChangedObjects, None) if self.history.is_none() => changed("a"),
             (Bearer::ComparableObjects, Some(object)) if !object.has_equality => None,
-            (Bearer::ComparableObjects, None) => None,
+            (Bearer::ComparableObjects, None)
+                if !self.history.as_ref().is_some_and(|own| own.has_equality) =>
+            {
+                None
+            }
             // Its parameters would be the constructor's.
             (_, None) if self.history.is_none() || !law.params.is_empty() => None,
             _ => {
                 let own = Expr::call("result_of", [Expr::name(&function.name)]);
                 let objects = self.history.as_ref().map_or(own, |history| history.objects.clone());
                 let mut meanings = Meanings::default();
-                ["a", "b", "c"].iter().for_each(|name| meanings.declare(name, objects.clone(), function));
+                // An object that is fresh from its maker is seldom equal to a used one.
+                let others = match self.history.as_ref().filter(|_| law.of == Bearer::ComparableObjects) {
+                    Some(history) => Expr::call("apply", [objects.clone(), history.calls.clone()]),
+                    None => objects.clone(),
+                };
+                meanings.declare("a", objects, function);
+                ["b", "c"].iter().for_each(|name| meanings.declare(name, others.clone(), function));
                 if let Some(history) = &self.history {
                     meanings.declare("ops", history.calls.clone(), function);
                     let [(_, first), .., (_, calls)] = &mut meanings.holes[..] else { return None };

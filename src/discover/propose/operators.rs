@@ -356,7 +356,7 @@ fn item_domain(domain: &Domain) -> Option<Domain> {
     let one = Lengths { min: 1, max: 1 };
     match domain {
         Domain::List(item, _) => Some(Domain::clone(item)),
-        Domain::Unique(list) => item_domain(list),
+        Domain::Unique(list) | Domain::Sorted(list) => item_domain(list),
         Domain::Text(_, alphabet) => Some(Domain::Text(one, alphabet.clone())),
         Domain::Bytes(_) => Some(Domain::Bytes(one)),
         Domain::Near(near) => near.items().map(Domain::Near),

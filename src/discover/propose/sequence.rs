@@ -12,6 +12,8 @@ const GROUPS: usize = 12;
 pub struct History {
     pub objects: Expr,
     pub calls: Expr,
+    /// Their class has an `==` of its own.
+    pub has_equality: bool,
 }
 
 /// With the first of the spec's named sequences that changes the objects whose laws are tried with this function.
@@ -30,10 +32,16 @@ pub fn history(bench: &mut Bench<'_, '_>, is_constructor: bool) -> Result<Option
         };
         let Ok(relation) = Relation::compile(tree.text(""), &bench.spec.functions) else { continue };
         let judge = bench.judge(&relation, "sources");
-        let evaluations = bench.run(&judge, &mut judge.plan.sample(GROUPS))?;
+        let mut groups = judge.plan.sample(GROUPS);
+        let evaluations = bench.run(&judge, &mut groups)?;
         let cannot_run = evaluations.iter().any(|own| matches!(own, Some(Evaluation::Fault(_))));
         if !cannot_run && evaluations.iter().any(|own| matches!(own, Some(Evaluation::False))) {
-            return Ok(Some(History { objects, calls }));
+            let made = groups
+                .iter()
+                .flat_map(|group| &group.calls.records)
+                .filter_map(|call| call.outcome.as_ref()?.value());
+            let has_equality = made.filter_map(|value| value.as_object()).any(|object| object.has_equality);
+            return Ok(Some(History { objects, calls, has_equality }));
         }
     }
     Ok(None)

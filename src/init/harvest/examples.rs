@@ -19,6 +19,7 @@ enum Place {
     OwnDocs,
     Readme,
     OtherDocs,
+    Tests,
 }
 
 pub fn add(listing: &mut Signatures, reading: &Reading) {
@@ -46,10 +47,16 @@ pub fn add(listing: &mut Signatures, reading: &Reading) {
             }
         }
     }
+    for call in listing.tests.iter().flat_map(|code| Reader::new(listing, reading, None).calls_in(code)) {
+        shown.entry(call.function).or_default().push((Place::Tests, Origin::Tests, call));
+    }
     for at in 0..listing.functions.len() {
         let place = listing.place_of(&listing.functions[at].name).unwrap_or(at);
+        let is_overloaded = is_overloaded(listing, at);
         let (signature, mut calls) =
             (&mut listing.functions[at], shown.get(&place).cloned().unwrap_or_default());
+        calls.iter_mut().for_each(|(.., call)| gather(call, signature.arguments()));
+        calls.retain(|(.., call)| !is_overloaded || fits(call, signature.arguments()));
         calls.order_by_key(|(place, ..)| *place);
         let calls: Vec<_> = calls
             .into_iter()
@@ -74,8 +81,14 @@ pub fn add_shown(listing: &mut Signatures, reading: &Reading, texts: &[String]) 
     for call in calls.iter_mut().filter(|call| call.function >= listing.functions.len()) {
         call.function = sole.unwrap_or(call.function);
     }
-    for (at, signature) in listing.functions.iter_mut().enumerate() {
-        let own = calls.iter().filter(|call| call.function == at);
+    for at in 0..listing.functions.len() {
+        let first =
+            is_overloaded(listing, at).then(|| listing.place_of(&listing.functions[at].name)).flatten();
+        let signature = &mut listing.functions[at];
+        let is_own = |call: &&Call| {
+            call.function == first.unwrap_or(at) && (first.is_none() || fits(call, signature.arguments()))
+        };
+        let own = Vec::from_iter(calls.iter().filter(is_own)).into_iter();
         let own =
             Vec::from_iter(own.map(|call| (by_name(call.clone(), signature.arguments()), Origin::Tests)));
         if !own.is_empty() {
@@ -84,6 +97,44 @@ pub fn add_shown(listing: &mut Signatures, reading: &Reading, texts: &[String]) 
             signature.examples.extend(others);
         }
     }
+}
+
+/// Makes a list of the values that a variadic parameter takes.
+fn gather(call: &mut Call, params: &[Parameter]) {
+    let Some(at) = params.iter().position(|param| param.is_variadic).filter(|at| *at <= call.args.len())
+    else {
+        return;
+    };
+    let item = |(_, arg): &(_, Known)| match arg {
+        Known::Value(value) if params[at].kind.of.first()?.may_take(value) => Some(value.clone()),
+        _ => None,
+    };
+    if let Some(items) = call.args[at..].iter().map(item).collect::<Option<Vec<_>>>() {
+        call.args.splice(at.., [(None, Known::Value(Value::list(items)))]);
+    }
+}
+
+fn is_overloaded(listing: &Signatures, at: usize) -> bool {
+    let own = &listing.functions[at];
+    listing
+        .functions
+        .iter()
+        .filter(|other| other.name == own.name && other.container == own.container)
+        .count()
+        > 1
+}
+
+/// Whether a call may be of the overload that has these parameters.
+fn fits(call: &Call, params: &[Parameter]) -> bool {
+    let takes = |((_, arg), param): (&(Option<String>, Known), &Parameter)| match arg {
+        Known::Value(Value::Bool(_)) => param.kind.kind == TypeKind::Bool || param.kind.is_vague(),
+        Known::Value(value) => {
+            param.kind.may_take(value) || (param.kind.is_exact() && param.kind.classes().next().is_none())
+        }
+        Known::Object(_) => param.kind.kind == TypeKind::Object || param.kind.is_vague(),
+        _ => true,
+    };
+    call.args.len() == params.len() && call.args.iter().zip(params).all(takes)
 }
 
 fn by_name(call: Call, params: &[Parameter]) -> HashMap<String, Known> {

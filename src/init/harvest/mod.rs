@@ -29,16 +29,19 @@ pub fn harvest(listing: &mut Signatures, reading: &Reading) {
     vocabulary::add(listing, reading);
 }
 
-/// Keeps, after the functions that were asked for, the helpers that make the objects which they take.
+/// Keeps, after the functions that were asked for, the helpers that make the objects which they take, or fill their builders.
 fn drop_idle_helpers(listing: &mut Signatures) {
     let mut helpers: Vec<_> = listing.functions.extract_if(.., |function| function.is_helper).collect();
     let mut done = 0;
     while let Some(function) = listing.functions.get(done) {
         let needed: Vec<String> =
             function.params.iter().flat_map(|param| param.kind.classes()).cloned().collect();
-        listing.functions.extend(
-            helpers.extract_if(.., |helper| needed.iter().any(|class| helper.made_class() == Some(class))),
-        );
+        let is_made_from_object = function.made_class().is_some() && function.has_receiver();
+        listing.functions.extend(helpers.extract_if(.., |helper| {
+            let is_setter = helper.changes_receiver && is_made_from_object;
+            let class = helper.made_class().or(helper.class.as_deref().filter(|_| is_setter));
+            needed.iter().any(|own| class == Some(own))
+        }));
         done += 1;
     }
 }

@@ -18,7 +18,7 @@ use crate::threads::share_out;
 use choices::Neighbours;
 use search::{Lesson, Round};
 pub use trial::Learning;
-pub use widening::widen;
+pub use widening::{widen, widen_maker};
 
 /// Only a slow function meets this limit. It keeps what has been learnt by then.
 const MOST_TIME: Duration = Duration::from_secs(6);

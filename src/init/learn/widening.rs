@@ -73,6 +73,28 @@ pub fn widen(function: &mut DraftFunction, size: f64) {
         let given = required.and_then(|required| Given::to(required, &signature));
         let kinds = given.map(|given| given.kinds()).filter(|kinds| kinds.len() > 1);
         let all = kinds.into_iter().flatten().map(Near).fold(param.domain.clone(), united);
-        param.domain = stretched(&all, size);
+        let stretched = stretched(&all, size);
+        param.domain = match (declared.and_then(|declared| declared.kind.main().capacity), stretched) {
+            (Some(capacity), Int(lo, hi)) => within(capacity, (lo, hi)),
+            (_, stretched) => stretched,
+        };
+    }
+}
+
+/// A machine's integer may be any that it holds, but most draws stay in the usual range.
+fn within((least, most): (f64, f64), (lo, hi): (f64, f64)) -> DraftDomain {
+    let usual = Int(lo.max(least), hi.min(most));
+    if least < lo || hi < most { Either(vec![usual, Int(least, most)]) } else { usual }
+}
+
+/// For a function that only makes the objects of others: its integers get all that their types hold.
+pub fn widen_maker(function: &mut DraftFunction) {
+    let signature = function.signature.clone().unwrap_or_default();
+    for declared in signature.params.iter().filter(|declared| !declared.kind.is_bounded()) {
+        if let Some((at, capacity)) = function.position(declared).zip(declared.kind.capacity)
+            && let Int(lo, hi) = function.params[at].domain
+        {
+            function.params[at].domain = within(capacity, (lo, hi));
+        }
     }
 }

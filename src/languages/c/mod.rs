@@ -39,12 +39,14 @@ pub static C: Language = Language {
     shows_changed_lists: false,
     framework: None,
     debugger: None,
-    math: ("ops.c", include_str!("../../../workers/math/ops.c")),
+    math: Some(("ops.c", include_str!("../../../workers/math/ops.c"))),
     math_location: |_| None,
     has_keywords: false,
     recorder: None,
     #[cfg(feature = "cli")]
     reading: None,
+    #[cfg(feature = "cli")]
+    projects: None,
 };
 
 const ADVICE: &str = "install a C compiler, or set CC";

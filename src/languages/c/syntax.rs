@@ -1,6 +1,6 @@
 //! How C is read and mutated.
 
-use crate::languages::syntax::{Hook, Part, Syntax};
+use crate::languages::syntax::{Hook, Part, Switch, Syntax};
 
 pub const SYNTAX: Syntax = Syntax {
     nodes: NODES,
@@ -8,7 +8,7 @@ pub const SYNTAX: Syntax = Syntax {
     failure: "__builtin_trap()",
     header: Some("h"),
     marker: Some(Hook { name: "mumt_hit", prelude: "void mumt_hit(int);\n#line 1\n" }),
-    switch: Some(Hook { name: "mumt_mutant", prelude: "extern int mumt_mutant;\n" }),
+    switch: Some(Switch::Copies(Hook { name: "mumt_mutant", prelude: "extern int mumt_mutant;\n" })),
     needs_prototypes: true,
     ..Syntax::LIKE_C
 };

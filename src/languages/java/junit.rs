@@ -10,6 +10,7 @@ const EQUALITY: [&str; 2] =
 pub static JUNIT: Framework = Framework {
     runtime: Runtime::Java,
     name: "junit",
+    typed: None,
     has_same_values: false,
     operations: &[
         ("==", "same($0, $1, $2)"),
@@ -77,7 +78,7 @@ pub static JUNIT: Framework = Framework {
     method_name: |name| Ok(quoted(name)),
     scalar,
     call,
-    keywords: super::DIALECT.keywords,
+    keywords: super::dialect::DIALECT.keywords,
     test,
     file,
 };
@@ -94,7 +95,7 @@ fn scalar(value: &Value, _: &mut Imports) -> Option<String> {
             )
         }
         Value::Text(text) => java_text(text),
-        _ => (super::DIALECT.scalar)(value)?.1,
+        _ => (super::dialect::DIALECT.scalar)(value)?.1,
     })
 }
 
@@ -108,7 +109,7 @@ fn java_text(text: &str) -> String {
 }
 
 fn call(call: &Call<'_>, _: &mut Imports) -> Code {
-    let class = super::class(call.folder, call.location);
+    let class = super::sources::class(call.folder, call.location);
     let member = call.location.symbol.rsplit('.').next().unwrap_or_default();
     Ok(match &call.args[..] {
         [receiver] if call.calling.is_property => format!("at({receiver}, {})", java_text(member)),

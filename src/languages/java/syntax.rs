@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use tree_sitter::Node;
 
-use crate::languages::syntax::{Hook, Part, Syntax, descendants};
+use crate::languages::syntax::{Hook, Part, Switch, Syntax, descendants};
 use crate::languages::tree::children;
 
 pub const SYNTAX: Syntax = Syntax {
@@ -13,7 +13,7 @@ pub const SYNTAX: Syntax = Syntax {
     nodes: NODES,
     shifts: &["<<", ">>", ">>>"],
     marker: Some(Hook { name: "mumt.Probe.hit", prelude: "" }),
-    switch: Some(Hook { name: "mumt.Probe.mutant", prelude: "" }),
+    switch: Some(Switch::Copies(Hook { name: "mumt.Probe.mutant", prelude: "" })),
     keeps_state,
     files_named: Some(classes_named),
     ..Syntax::LIKE_C

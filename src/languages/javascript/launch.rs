@@ -10,6 +10,7 @@ pub const LAUNCH: Launch = Launch {
     script: Some(("worker.cjs", include_str!("../../../workers/node/boot.js"))),
     command,
     encoding: Encoding::Json,
+    can_cover: true,
     modules: &[CORE, REFLECTION],
     search_path: Some("NODE_PATH"),
     can_switch: |old, new| old.is_some_and(|old| old.path == new.path),

@@ -25,12 +25,14 @@ pub static JAVASCRIPT: Language = Language {
     shows_changed_lists: true,
     framework: Some(&vitest::VITEST),
     debugger: Some(Debugger::Inspector),
-    math: ("ops.js", include_str!("../../../workers/math/ops.js")),
+    math: Some(("ops.js", include_str!("../../../workers/math/ops.js"))),
     math_location: |_| None,
     has_keywords: false,
     recorder: Some(launch::record),
     #[cfg(feature = "cli")]
     reading: Some(&super::reading::JAVASCRIPT),
+    #[cfg(feature = "cli")]
+    projects: None,
 };
 
 const DIALECT: Dialect = Dialect {

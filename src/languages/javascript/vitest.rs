@@ -6,6 +6,7 @@ use crate::spec::Runtime;
 pub static VITEST: Framework = Framework {
     runtime: Runtime::Node,
     name: "vitest",
+    typed: None,
     has_same_values: false,
     operations: &[
         ("==", "same($0, $1, $2)"),

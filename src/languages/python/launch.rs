@@ -11,6 +11,7 @@ pub const LAUNCH: Launch = Launch {
     advice: "install Python 3, or set MUMT_PYTHON to the interpreter",
     command,
     encoding: Encoding::Pickled,
+    can_cover: true,
     modules: &[
         CORE,
         modules!("python/mumt/", ".py": "equality", "hints", "kinds", "state", "validation"),
@@ -20,9 +21,23 @@ pub const LAUNCH: Launch = Launch {
     can_swap: true,
     can_fork: true,
     can_switch: |old, new| old.is_none_or(|old| old.path == new.path),
-    imports: Imports::Names { package_marker: Some("__init__.py"), prefers_one: false },
+    imports: Imports::Names { root: import_root, names: modules_in, prefers_one: false },
     ..Launch::PLAIN
 };
+
+fn is_package(folder: &Path) -> bool {
+    folder.join("__init__.py").is_file()
+}
+
+fn import_root(file: &Path) -> PathBuf {
+    file.ancestors().skip(1).find(|folder| !is_package(folder)).unwrap_or(file).into()
+}
+
+fn modules_in(root: &Path) -> std::collections::BTreeSet<PathBuf> {
+    let paths = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let code = paths.filter(|path| path.extension().is_some_and(|own| own == "py") || is_package(path));
+    code.filter_map(|path| path.file_stem().map(PathBuf::from)).collect()
+}
 
 const CORE: &str = modules!("workers/python/", ".py":
     "batches", "columns", "comparisons", "confinement", "conversion", "copies", "coverage", "errors", "foreground",

@@ -27,12 +27,14 @@ pub static PYTHON: Language = Language {
     shows_changed_lists: true,
     framework: Some(&pytest::PYTEST),
     debugger: Some(Debugger::Pdb),
-    math: ("ops.py", include_str!("../../../workers/math/ops.py")),
+    math: Some(("ops.py", include_str!("../../../workers/math/ops.py"))),
     math_location: |_| None,
     has_keywords: true,
     recorder: Some(launch::record),
     #[cfg(feature = "cli")]
     reading: Some(&super::reading::PYTHON),
+    #[cfg(feature = "cli")]
+    projects: None,
 };
 
 const DIALECT: Dialect = Dialect {

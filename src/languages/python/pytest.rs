@@ -7,6 +7,7 @@ use crate::spec::Runtime;
 pub static PYTEST: Framework = Framework {
     runtime: Runtime::Python,
     name: "pytest",
+    typed: None,
     has_same_values: true,
     operations: &[
         ("==", "same($0, $1, $2)"),

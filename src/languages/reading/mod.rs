@@ -1,13 +1,17 @@
 //! How each language's documentation, examples and source are read. What they say of inputs is decided in `init`.
 
 mod code;
+mod java;
 mod javascript;
 mod python;
+mod rust;
 mod syntax;
 
 pub use code::Code;
+pub use java::JAVA;
 pub use javascript::JAVASCRIPT;
 pub use python::PYTHON;
+pub use rust::RUST;
 pub use syntax::{File, Syntax};
 
 use std::path::{Path, PathBuf};
@@ -40,6 +44,24 @@ pub struct Reading {
     pub may_omit_arguments: bool,
     /// The zones of a datetime that names none. An instant comes back in UTC, and must go in so too to be fed back.
     pub zones: &'static [&'static str],
+}
+
+impl Reading {
+    /// For a language whose types say all that its conventions could.
+    const PLAIN: Self = Self {
+        module_noun: "",
+        entry: |_| None,
+        is_installed: |_| false,
+        complete: |_| {},
+        example: |_| Code::Other(Vec::new()),
+        function: |_| Code::Other(Vec::new()),
+        fences: &[],
+        constant: |_| None,
+        computed: |_, _| None,
+        searches: &[],
+        may_omit_arguments: false,
+        zones: &[],
+    };
 }
 
 #[derive(Default)]
