@@ -8,7 +8,7 @@ use super::weigh::policy::LEAST_GROUPS;
 use crate::domain::Dice;
 use crate::engine::Judge;
 use crate::groups::{CallRecord, Evaluation, Group};
-use crate::lang::Value;
+use crate::lang::{Recipe, Value};
 use crate::target::Halt;
 
 /// The share of `groups` that fail once the follow-up's result is that of a control.
@@ -26,10 +26,17 @@ pub fn control_failures(
         let (follow_up, donor) = (&group.calls.records[own], &donor.calls.records[theirs]);
         let source =
             group.calls.records.get(1).filter(|source| own == 0 && source.function == follow_up.function);
+        // The control is a call of the function itself, and no operation on an object.
+        let source = source.filter(|source| {
+            source.function == bench.id
+                && Recipe::operation(&source.args).is_none()
+                && Recipe::operation(&follow_up.args).is_none()
+        });
+        let donor_args = if donor.args.len() == follow_up.args.len() { &donor.args } else { &follow_up.args };
         let mut copy = group.clone();
         copy.calls.records[own].outcome.clone_from(&donor.outcome);
         calls.push(source.map(|source| {
-            let triples = follow_up.args.iter().zip(&source.args).zip(&donor.args);
+            let triples = follow_up.args.iter().zip(&source.args).zip(donor_args);
             Group::new(triples.map(|((new, old), other)| control(new, old, other, &mut dice)).collect())
         }));
         controlled.push(copy);

@@ -32,6 +32,23 @@ impl Entry<'_> {
         self.domains.get(self.signature.made_class()?)
     }
 
+    /// Where files have functions of one name, each goes by its file too.
+    fn name_among(&self, all: &[Self]) -> String {
+        let own = function::usual_name(self.signature, &self.container);
+        let is_rival = |other: &Self| {
+            other.container != self.container
+                && other.signature.class.is_none()
+                && other.signature.name == self.signature.name
+        };
+        match Path::new(&self.container)
+            .file_stem()
+            .filter(|_| self.language.is_compiled() && all.iter().any(is_rival))
+        {
+            Some(stem) => identifier(&format!("{}_{own}", stem.display())),
+            None => own,
+        }
+    }
+
     fn draft(&self, is_usable: impl Fn(&str) -> bool) -> Result<DraftFunction, String> {
         let classes = |class: &str| self.domains.get(class).filter(|domain| is_usable(domain)).cloned();
         let guesser = Guesser::new(&classes).with(self.usual);
@@ -113,7 +130,7 @@ pub fn draft(modules: &[Module], path: &Path, is_exhaustive: bool) -> Draft {
             Err(_) if entry.signature.is_incidental => {}
             Err(reason) => draft.skipped.push((symbol.clone(), reason)),
             Ok(function) => {
-                let wanted = function::usual_name(entry.signature, &entry.container);
+                let wanted = entry.name_among(&entries);
                 let name =
                     unused_name(&wanted, |name| draft.functions.iter().any(|other| other.name == name));
                 let is_idle = function.params.is_empty() && !is_exhaustive;

@@ -1,7 +1,6 @@
 package mumt;
 
 import java.lang.reflect.Executable;
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
@@ -63,10 +62,6 @@ final class Signatures {
       if (name.equals("main")) skip(nameOf(methods.get(0), type), "it starts a program");
       else addOverloads(methods, type);
     }
-    for (Field field : type.getFields()) {
-      String reason = Members.isStatic(field) ? "it is a static field" : "it is a field, which relations read from the object";
-      if (!field.isEnumConstant()) skip(path(type) + "." + field.getName(), reason);
-    }
     for (Class<?> inner : Members.nested(type)) if (Modifier.isPublic(inner.getModifiers())) addClass(inner);
   }
 
@@ -88,7 +83,7 @@ final class Signatures {
       if (isStateless && isOfObject(it)) continue;
       Parameters.Described described = parameters.describe(it, owner);
       if (it instanceof Method && !Members.isStatic(it) && !isStateless && !parameters.addReceiver(described, owner)) {
-        if (!isOfObject(it)) skip(nameOf(it, owner), "no constructor or factory of `" + owner.getSimpleName() + "` takes values that can be drawn");
+        if (!isOfObject(it) && !Modifier.isAbstract(it.getModifiers())) skip(nameOf(it, owner), "no constructor or factory of `" + owner.getSimpleName() + "` takes values that can be drawn");
       } else {
         all.add(described);
       }

@@ -158,8 +158,11 @@ fn correct_type(param: &mut Parameter, given: &[&Known], reading: &Reading) {
     let values = given.iter().filter(|arg| matches!(arg, Known::Value(_))).count();
     let is_vague =
         param.kind.is_vague() || param.kind.within().iter().any(|part| part.kind == TypeKind::Unknown);
-    let is_outdone =
-        if is_vague { types.len() >= values } else { values == 0 && param.kind.classes().next().is_none() };
+    let is_outdone = if is_vague {
+        types.len() >= values
+    } else {
+        !reading.has_sure_types && values == 0 && param.kind.classes().next().is_none()
+    };
     if let Some(first) = types.into_iter().next().filter(|_| is_outdone) {
         param.kind = first;
     }

@@ -42,6 +42,8 @@ pub struct Reading {
     pub searches: &'static [&'static str],
     /// Whether a call may leave out any argument.
     pub may_omit_arguments: bool,
+    /// A compiler checks the types, so no example says better.
+    pub has_sure_types: bool,
     /// The zones of a datetime that names none. An instant comes back in UTC, and must go in so too to be fed back.
     pub zones: &'static [&'static str],
 }
@@ -60,6 +62,7 @@ impl Reading {
         computed: |_, _| None,
         searches: &[],
         may_omit_arguments: false,
+        has_sure_types: true,
         zones: &[],
     };
 }

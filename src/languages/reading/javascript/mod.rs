@@ -32,6 +32,7 @@ pub static JAVASCRIPT: Reading = Reading {
     computed,
     searches: &["includes", "indexOf", "startsWith", "endsWith", "split", "has", "get", "hasOwnProperty"],
     may_omit_arguments: true,
+    has_sure_types: false,
     zones: &["UTC"],
 };
 

@@ -42,6 +42,7 @@ pub static PYTHON: Reading = Reading {
         "get",
     ],
     may_omit_arguments: false,
+    has_sure_types: false,
     zones: &[],
 };
 
