@@ -26,16 +26,17 @@ fn blame(session: &mut Session<'_>, reports: &mut [RelationReport], time: Durati
 /// Fills in the wrong call, the cause and the lines of each failed report.
 pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time: Duration) {
     let causes = blame(session, reports, time);
+    if causes.is_empty() {
+        return fold(reports);
+    }
     for (number, cause) in causes.iter().enumerate() {
         cause.violations.iter().for_each(|&at| reports[at].cause = Some(number));
         #[cfg(feature = "cli")]
         {
             let found = explain::suspicious_lines(session, cause, time / causes.len() as u32);
-            cause
-                .violations
-                .iter()
-                .zip(found.unwrap_or_default())
-                .for_each(|(&at, lines)| reports[at].lines = lines);
+            for (&at, lines) in cause.violations.iter().zip(found.unwrap_or_default()) {
+                (reports[at].lines, reports[at].was_traced) = (lines, true);
+            }
         }
     }
     fold_errors(reports, causes.len());

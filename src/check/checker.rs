@@ -13,7 +13,8 @@ use super::store::{save_failure, saved_groups};
 use super::unreached::{Unreached, Watch};
 use crate::engine::{Budget, Ending, Finding, Judge, Progress, Session, Shard, Status, Tally};
 use crate::explain::{
-    PLOTTING_TIME, Plots, Scatter, as_code, describe, explaining_time, is_too_large_to_explain, scatter, zone,
+    PLOTTING_TIME, Plots, Scatter, Zone, as_code, describe, explaining_time, is_too_large_to_explain,
+    scatter, zone,
 };
 use crate::groups::{CallRecord, Draws};
 use crate::lang::Value;
@@ -303,10 +304,13 @@ impl<'s, 'a> Checker<'s, 'a> {
         if self.settings.explains && report.status != Status::Flaky && !finding.group.vars.is_empty() {
             let time = explaining_time(budget.time).min(self.session.cancel().time_left() / 2);
             self.session.take_haste();
-            report.zone = unless_cancelled(
+            let found = unless_cancelled(
                 self.session.within(2 * time, |session| zone(session, relation, finding, time)),
             )?;
-            report.cut_short.extend(self.session.take_haste().then_some(Phase::Explaining));
+            report
+                .cut_short
+                .extend((self.session.take_haste() || found.is_none()).then_some(Phase::Explaining));
+            report.zone = found.map(|own| own.filter(Zone::is_worth_showing));
         }
         if self.settings.plots != Plots::None {
             report.scatter = self.plot(relation, Some(finding))?;

@@ -23,7 +23,8 @@ pub use expectation::special_groups;
 pub use pass_rate::wilson;
 pub use result::{Case, Part, PassRate, Phase, RelationReport, SpecReport};
 pub use store::{
-    Failure, admitted, failures_path, read_versioned, save_failure, saved_failures, saved_groups, stored_path,
+    Failure, admitted, failures_path, read_versioned, rename_failures, save_failure, saved_failures,
+    saved_groups, stored_path,
 };
 pub use suspects::{Suspect, Suspects, save_suspects, saved_suspects};
 pub use unreached::Unreached;

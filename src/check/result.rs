@@ -58,6 +58,9 @@ pub struct RelationReport {
     pub xfail: Option<String>,
     /// The likeliest first.
     pub lines: Vec<SuspiciousLine>,
+    /// Its groups were traced, so no `lines` means that none stands out.
+    #[serde(default)]
+    pub was_traced: bool,
     /// The same for the relations of a spec that fail for one cause.
     pub cause: Option<usize>,
     /// Why the status is what it is, or why fewer groups were judged than asked for.
@@ -107,6 +110,17 @@ impl RelationReport {
             Phase::Explaining => Some("time ran out while explaining, so another run may say more"),
             _ => None,
         })
+    }
+
+    /// Why there is no line to look at, where one was sought.
+    pub fn lack_of_lines(&self) -> Option<&'static str> {
+        let lack = match self.cut_short.contains(&Phase::Explaining) {
+            true => Some("time ran out before a line stood out"),
+            false => {
+                self.was_traced.then_some("no line stands out: failing and passing groups run the same code")
+            }
+        };
+        lack.filter(|_| self.lines.is_empty() && self.status == Status::Violated)
     }
 
     pub fn is_finding(&self) -> bool {

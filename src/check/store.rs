@@ -70,6 +70,18 @@ pub fn save_failure(spec: &Path, report: &RelationReport) -> Result<(), String> 
         .map_err(|error| format!("cannot save the failure in {}: {error}", path.display()))
 }
 
+/// A relation's saved failures follow it to its new name, ahead of any that are left there.
+pub fn rename_failures(spec: &Path, old: &str, new: &str) -> Result<(), String> {
+    let [from, to] = [old, new].map(|name| failures_path(spec, name));
+    if from == to || !from.exists() {
+        return Ok(());
+    }
+    let mut file = Failures { relation: new.into(), ..read_versioned(&from)? };
+    file.failures.extend(read_versioned::<Failures>(&to)?.failures);
+    let moved = write_json(&to, &file).and_then(|()| std::fs::remove_file(&from));
+    moved.map_err(|error| format!("cannot move the saved failures to {}: {error}", to.display()))
+}
+
 pub(super) fn write_json(path: &Path, content: &impl Serialize) -> io::Result<()> {
     write_atomically(path, (serde_json::to_string_pretty(content)? + "\n").as_bytes())
 }

@@ -15,8 +15,10 @@ use crate::target::Cancel;
 pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
     let output = Output::new(&options.common, &options.page, cancel);
     let is_human = output.format != Format::Json;
+    // They come after the findings.
+    let guesses = std::sync::OnceLock::new();
     let sink = |event: Event<'_>| match event {
-        Event::Drafted(draft) => drafts::guesses(draft).into_iter().for_each(note),
+        Event::Drafted(draft) => drop(guesses.set(drafts::guesses(draft))),
         Event::Explored { discovery: found, count } if is_human => {
             let title = (count > 1).then(|| found.path.display().to_string());
             title.into_iter().chain(discovery::listing(found)).for_each(say);
@@ -48,7 +50,9 @@ pub fn run(options: Discover, cancel: &Cancel) -> Result<Exit, Refusal> {
         url: options.url,
     };
     let (mut specs, drafting) = discover::load(&options.paths, &request, context)?;
-    let run = discover::run(&mut specs, drafting, &request, context)?;
+    let run = discover::run(&mut specs, drafting, &request, context);
+    guesses.get().into_iter().flatten().for_each(note);
+    let run = run?;
     say(match output.format {
         Format::Human | Format::Brief | Format::Github => {
             format!("\n{}", discovery::summary(&run, context.start.elapsed()))

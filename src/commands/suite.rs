@@ -9,6 +9,9 @@ use crate::explain::explaining_time;
 use crate::spec::{Relation, SpecError};
 use crate::target::Cancel;
 
+/// With many failures, explaining them may take so many times as long as for one.
+const MOST_EXPLAINING_TIMES: usize = 5;
+
 /// What the user asked for. With neither, a relation gets [`Budget::USUAL`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Effort {
@@ -108,7 +111,9 @@ pub fn check(
 
 fn explain(session: &mut Session<'_>, reports: &mut [RelationReport], effort: Effort) {
     // Blaming and tracing take this long each.
-    let time = explaining_time(effort.time).min(session.cancel().time_left() / 3);
+    let violated = reports.iter().filter(|report| report.status == Status::Violated).count();
+    let parts = if effort.time.is_some() { 1 } else { violated.div_ceil(2).clamp(1, MOST_EXPLAINING_TIMES) };
+    let time = (explaining_time(effort.time) * parts as u32).min(session.cancel().time_left() / 3);
     session.take_haste();
     session.within(3 * time, |session| diagnose(session, reports, time));
     let haste = session.take_haste().then_some(Phase::Explaining);

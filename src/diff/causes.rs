@@ -10,10 +10,11 @@ use super::result::{Difference, Side};
 use super::search::Search;
 use super::versions::{Version, add_effects};
 use super::watch::{Line, Watch};
-use crate::engine::Status;
-use crate::lang::{FunctionId, Value};
+use crate::engine::{Finding, Status};
+use crate::lang::Value;
 use crate::shrink::shrink_and_confirm;
 use crate::sorting::Sorting;
+use crate::spec::Relation;
 use crate::target::{Halt, Target};
 
 const MOST_CAUSES: usize = 3;
@@ -97,18 +98,8 @@ impl Search<'_, '_> {
         ((kind, lines), rows): (&Cause, &[Vec<Value>]),
         is_alone: bool,
     ) -> Result<Option<Difference>, Halt> {
-        // The narrower domains give the likelier example.
-        let admitting = |pair: FunctionId| {
-            self.pairs
-                .relation(pair, Some(kind))
-                .filter(|relation| rows.iter().any(|row| relation.admit(&mut row.clone())))
-        };
-        let Some(relation) = self.pairs.of(self.function).into_iter().find_map(admitting) else {
-            return Ok(None);
-        };
+        let Some((relation, first)) = self.narrowest_finding(kind, rows)? else { return Ok(None) };
         let judge = self.session.judge(&relation, self.session.draws("differences"));
-        let points = rows.iter().filter(|row| relation.admit(&mut row.to_vec())).take(3).cloned().collect();
-        let Some(first) = self.session.first_finding(&judge, points)? else { return Ok(None) };
         let confirmed =
             shrink_and_confirm(self.session, &judge, first.clone(), self.deadline.grant(SHRINKING_TIME))?;
         if confirmed.status() == Status::Flaky {
@@ -126,6 +117,23 @@ impl Search<'_, '_> {
             lines: watch.shown(&run, &self.evidence.alike),
             ..self.difference(args, sides)
         }))
+    }
+
+    /// The narrower domains give the likelier example, but their preconditions may rule all the rows out.
+    fn narrowest_finding(
+        &mut self,
+        kind: &Likeness,
+        rows: &[Vec<Value>],
+    ) -> Result<Option<(Relation, Finding)>, Halt> {
+        for pair in self.pairs.of(self.function) {
+            let Some(relation) = self.pairs.relation(pair, Some(kind)) else { continue };
+            let judge = self.session.judge(&relation, self.session.draws("differences"));
+            let points = rows.iter().filter(|row| relation.admit(&mut row.to_vec())).take(3).cloned().collect();
+            if let Some(finding) = self.session.first_finding(&judge, points)? {
+                return Ok(Some((relation, finding)));
+            }
+        }
+        Ok(None)
     }
 
     /// What the new and the old version do, in fresh processes. `None` if that is the same.

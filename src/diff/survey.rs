@@ -73,8 +73,9 @@ impl Survey {
 
     fn add_data(&mut self, path: &Path, pair: Pair) {
         let (name, inert) = (path.file_name().unwrap_or_default().to_string_lossy(), FileStatus::Inert);
-        // A script that writes the release notes names them too.
-        if regex!(r"(?i)^(readme|changelog|changes|history|news|licen[cs]e|authors|contributors|notice)(\.(md|rst|txt))?$").is_match(&name) {
+        // A script that writes the release notes names them too. A compiler may build one into the code.
+        let is_built_in = languages::layouts().any(|layout| layout.manifest_above(&pair.0).is_some());
+        if !is_built_in && regex!(r"(?i)^(readme|changelog|changes|history|news|licen[cs]e|authors|contributors|notice)(\.(md|rst|txt))?$").is_match(&name) {
             return self.settled.push(FileReport::new(&pair.0, inert, "a document"));
         }
         let is_prose = regex!(r"(?i)\.(md|markdown|rst|adoc|png|jpe?g|gif|svg|ico|pdf)$");

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::likeness::{Behaviour, Comparison, Likeness, compare};
 use super::result::Side;
 use crate::lang::{FunctionId, Object, Recipe, Value};
-use crate::languages;
+use crate::languages::{self, Watched};
 use crate::spec::Function;
 use crate::target::{Cancel, FailureKind, Halt, Loaded, Outcome, Stopwatch, Target};
 
@@ -236,8 +236,7 @@ impl BothVersions {
     }
 
     fn tells_effects(&self) -> bool {
-        let language = languages::of(self.declared.location.runtime);
-        self.declared.has_objects() && language.is_some_and(|language| language.shows_changed_lists)
+        languages::watched_in(&self.declared) > Watched::Nothing
     }
 
     /// The places of the arguments that a call may change.
@@ -245,7 +244,7 @@ impl BothVersions {
         let can_change = |at: &usize| match &row[*at] {
             Value::Recipe(recipe) => recipe.home.is_some() && self.declared.has_objects(),
             Value::List(_) | Value::Record(_) | Value::Set(_) | Value::Array(_) => self.tells_effects(),
-            _ => false,
+            _ => languages::watched_in(&self.declared) == Watched::Everything,
         };
         (0..row.len()).filter(can_change).collect()
     }

@@ -88,5 +88,6 @@ pub fn suspect(
             .filter(|(_, own)| own.flaw.is_error() == shrunk.flaw.is_error());
         suspicion.others.extend(other.map(|(other, _)| other.counterexample));
     }
+    suspicion.zone.take_if(|zone| !zone.is_worth_showing());
     Ok(Some(suspicion))
 }

@@ -29,6 +29,7 @@ mod rule;
 mod run;
 mod schedule;
 mod select;
+mod shown_lines;
 mod slots;
 mod steps;
 mod suspects;
@@ -43,6 +44,7 @@ pub use options::Options;
 pub use propose::operators;
 pub use result::{Discovery, Found, Reading, Source, Suspicion};
 pub use run::discover;
+pub use shown_lines::credit_counterexamples;
 #[cfg(feature = "cli")]
 pub use unconstrained::Unconstrained;
 pub use vetting::{Vetting, vet, vet_briefly};

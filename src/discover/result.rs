@@ -12,6 +12,10 @@ use crate::spec::{Constraint, Relation, RelationText, Spec};
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
     pub path: PathBuf,
+    /// There is no spec at that path yet.
+    pub has_guessed_inputs: bool,
+    /// Each function, with the domains of its parameters.
+    pub inputs: Vec<String>,
     /// The best first.
     pub relations: Vec<Found>,
     pub questions: Vec<Found>,

@@ -53,6 +53,12 @@ impl View {
         (self.shape == Shape::Other || value != Value::None).then_some(value)
     }
 
+    /// The same kind of value, where `template` gives it from an object. Only the worker can then read it.
+    #[cfg(feature = "cli")]
+    pub fn through(self, template: &Expr, label: &str) -> Self {
+        Self { template: template.clone(), label: label.into(), ..self }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.template.as_name().is_some()
     }

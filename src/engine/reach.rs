@@ -41,11 +41,36 @@ pub struct Exploration {
     pub reason: String,
     /// Its lines that never ran.
     pub unreached: Option<Body>,
+    /// If only its lines decide its depth: the inputs that it accepted, and the lines that it has.
+    pub extent: Option<(usize, usize)>,
 }
 
 impl Exploration {
+    /// Takes in what further calls have reached.
+    pub fn add_features(&mut self, features: &[Feature]) {
+        self.unreached
+            .iter_mut()
+            .for_each(|body| body.lines.retain(|&line| !features.contains(&(line as Feature))));
+        self.unreached.take_if(|body| body.lines.is_empty());
+        let Some((accepted, all)) = self.extent else { return };
+        let ran = all - self.unreached.as_ref().map_or(0, |body| body.lines.len());
+        (self.depth, self.reason) = match (ran as f64) < ENOUGH_LINES * all as f64 {
+            true => (Depth::Shallow, format!("only {ran} of its {all} lines ran")),
+            false if all == 0 => (Depth::Explored, format!("it accepted {accepted} inputs")),
+            false => {
+                (Depth::Explored, format!("it accepted {accepted} inputs, and {ran} of its {all} lines ran"))
+            }
+        };
+    }
+
     pub fn skipped(name: &str, reason: &str) -> Self {
-        Self { name: name.into(), depth: Depth::Skipped, reason: reason.into(), unreached: None }
+        Self {
+            name: name.into(),
+            depth: Depth::Skipped,
+            reason: reason.into(),
+            unreached: None,
+            extent: None,
+        }
     }
 }
 
@@ -166,9 +191,6 @@ impl Reach {
 
     pub fn exploration(&self, name: &str) -> Exploration {
         let (answered, all) = (self.answers().count(), self.calls.len());
-        let lines = self.body.as_ref().map(|body| {
-            format!("{} of its {} lines ran", body.lines.len() - self.unreached().len(), body.lines.len())
-        });
         let refusal = self
             .calls
             .values()
@@ -183,19 +205,15 @@ impl Reach {
         } else if !self.is_varied() {
             self.answers().next().map(|only| format!("it always returned {}", only.abridged(40)))
         } else {
-            lines.clone().filter(|_| self.line_share() < ENOUGH_LINES).map(|lines| format!("only {lines}"))
+            None
         };
         let unreached = self.body.clone().map(|body| Body { lines: self.unreached(), ..body });
-        Exploration {
-            name: name.into(),
-            depth: if lack.is_some() { Depth::Shallow } else { Depth::Explored },
-            reason: lack.unwrap_or_else(|| {
-                format!(
-                    "it accepted {answered} inputs{}",
-                    lines.map(|lines| format!(", and {lines}")).unwrap_or_default()
-                )
-            }),
-            unreached: unreached.filter(|body| !body.lines.is_empty()),
-        }
+        let extent =
+            lack.is_none().then(|| (answered, self.body.as_ref().map_or(0, |body| body.lines.len())));
+        let reason = lack.unwrap_or_default();
+        let mut exploration =
+            Exploration { name: name.into(), depth: Depth::Shallow, reason, unreached, extent };
+        exploration.add_features(&[]);
+        exploration
     }
 }

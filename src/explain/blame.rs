@@ -91,7 +91,7 @@ pub fn blame<'a>(
         deadline: start + time,
     };
     let mut blamed = Vec::new();
-    for &(violation, relation) in &failed {
+    for (turn, &(violation, relation)) in (1..).zip(&failed) {
         let vars = violations[violation].vars.clone();
         if is_too_large_to_explain(&vars) {
             continue;
@@ -105,10 +105,13 @@ pub fn blame<'a>(
             .collect();
         graph.add(relation, own);
         let needed = relations.len().pow(2) * calls.len();
-        if session.fitting_in(time, needed) == needed {
+        // Each violation has its part of the time. The survey comes first, since the lines to look at need only that.
+        let (part, deadline) = (time / failed.len() as u32, start + time * turn / failed.len() as u32);
+        let surveyed =
+            session.survey(&graph.judges[relation].0, SURVEYED, (Instant::now() + part / 2).min(deadline))?;
+        graph.add(relation, surveyed);
+        if session.fitting_in(part, needed) == needed {
             graph.explore(session, &calls)?;
-            let surveyed = session.survey(&graph.judges[relation].0, SURVEYED, start + time / 4)?;
-            graph.add(relation, surveyed);
         }
         blamed.push((violation, relation, calls));
     }
@@ -164,9 +167,11 @@ pub fn blame<'a>(
                 Some(Zone {
                     condition: condition.to_string(),
                     is_accidental,
+                    length: condition.atom_count(),
                     accuracy: *accuracy,
                     sought: *accuracy,
                 })
+                .filter(Zone::is_worth_showing)
             };
             for &at in &members {
                 violations[at]

@@ -10,7 +10,7 @@ use crate::lang::compare::Tolerance;
 use crate::lang::{Expr, Kind, Recipe, Sides, Value};
 use crate::languages::{self, Snippet};
 use crate::shrink::Confirmed;
-use crate::spec::Reset;
+use crate::spec::{Relation, RelationText, Reset};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
@@ -42,6 +42,8 @@ type NamedSides = [(String, Value); 2];
 pub enum Equality {
     Exact,
     Within(Tolerance),
+    /// In any order.
+    OfItems,
 }
 
 impl Counterexample {
@@ -56,12 +58,6 @@ impl Counterexample {
             *at < first || has_failed || sources.contains(at) || at + 1 == self.calls.len()
         };
         self.calls.iter().enumerate().filter(is_telling).take(2 * first).map(|(_, call)| call).collect()
-    }
-
-    /// The sides that were to be equal, and their tolerance.
-    pub fn unequal_sides(&self) -> Option<(&NamedSides, Option<Tolerance>)> {
-        let tolerance = if let Equality::Within(tolerance) = self.equality? { Some(tolerance) } else { None };
-        Some((self.compared.as_ref()?, tolerance))
     }
 }
 
@@ -161,6 +157,8 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
     let origins = relation.variables.iter().zip(&group.vars).filter_map(origin).collect();
     let names = relation.variables.iter().map(|variable| variable.name.clone());
     let sides = failed.map(|sides| telling_sides(plan, sides)).unwrap_or_default();
+    let is_false = matches!(trace.evaluation, Some(Evaluation::False));
+    let of_items = (failed.is_none() && is_false).then(|| unequal_items(plan, &group)).flatten();
     (
         Counterexample {
             vars: names.zip(group.vars.clone()).collect(),
@@ -170,15 +168,43 @@ pub fn describe(plan: &Plan<'_>, confirmed: Confirmed) -> (Counterexample, Optio
             origins,
             code: Vec::new(),
             commands: commands(plan, &group),
-            compared: failed.map(|sides| spelt(plan, sides)),
-            equality: failed.filter(|sides| !sides.held).and_then(|sides| match sides.op {
-                CompareOp::Eq => Some(Equality::Exact),
-                CompareOp::Close => Some(Equality::Within(relation.text.tolerance)),
-                _ => None,
-            }),
+            equality: failed
+                .filter(|sides| !sides.held)
+                .and_then(|sides| match sides.op {
+                    CompareOp::Eq => Some(Equality::Exact),
+                    CompareOp::Close => Some(Equality::Within(relation.text.tolerance)),
+                    _ => None,
+                })
+                .or(of_items.as_ref().map(|_| Equality::OfItems)),
+            compared: failed.map(|sides| spelt(plan, sides)).or(of_items),
         },
         message,
     )
+}
+
+/// The arguments of the first `same_items` that is false. It is no comparison, so one is added for the trace to show.
+fn unequal_items(plan: &Plan<'_>, group: &Group) -> Option<NamedSides> {
+    let (text, mut pairs) = (&plan.relation.text, Vec::new());
+    plan.relation.holds.walk(&mut |expr| {
+        if let Kind::Call(call) = &expr.kind
+            && let (Callee::Builtin(_), "same_items", [left, right]) =
+                (&call.callee, &*call.name, &call.args[..])
+        {
+            pairs.push([left, right].map(Expr::to_string));
+        }
+    });
+    pairs.into_iter().find_map(|[left, right]| {
+        let holds = format!(
+            "({}) or same_items({left}, {right}) or list({left}) == list({right})",
+            text.holds.one_line()
+        );
+        let probe =
+            Relation::compile(RelationText { holds: holds.into(), ..text.clone() }, plan.functions).ok()?;
+        let mut trace = group.clone().trace(&probe, plan.functions);
+        let [a, b] =
+            trace.comparisons.pop().filter(|_| matches!(trace.evaluation, Some(Evaluation::False)))?.values;
+        Some([(left, a), (right, b)])
+    })
 }
 
 /// A missing value in a table equals another.

@@ -15,7 +15,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use blame::{Cause, Violation, WrongCall, blame, is_too_large_to_explain};
-pub use counterexample::{CallReport, Counterexample, as_code, describe};
+pub use counterexample::{CallReport, Counterexample, Equality, as_code, describe};
 #[cfg(feature = "cli")]
 pub use lines::suspicious_lines;
 pub use scatter::{Axis, Plots, Scatter, scatter};

@@ -19,6 +19,7 @@ const TESTING_GROUPS: usize = 4000;
 const ENOUGH_FAILURES: usize = 80;
 /// A condition with less precision or recall than this would mislead.
 const LEAST_ACCURACY: f64 = 0.8;
+const CLOSE_FIT: f64 = 0.95;
 /// A condition that is right half of the time meets this many failures in a row less than once in 200 tries.
 pub(super) const LEAST_HITS: u64 = 8;
 /// If this share of the groups fail, a condition can only describe the few that pass.
@@ -30,6 +31,9 @@ pub struct Zone {
     pub condition: String,
     /// It turns on signs, ties, residues and single values alone.
     pub is_accidental: bool,
+    /// The comparisons that a reader sees in it.
+    #[serde(default)]
+    pub length: usize,
     /// On groups as they come.
     pub accuracy: Accuracy,
     /// The same, or on groups sought out for meeting the condition if few of those did.
@@ -40,12 +44,20 @@ impl Zone {
     /// The condition of a relation that fails always, or nearly.
     pub const EVERYWHERE: &str = "True";
 
+    /// A long condition that is also inexact describes the sample, and not the fault.
+    pub fn is_worth_showing(&self) -> bool {
+        let fit =
+            self.sought.precision().min(if self.accuracy.misses == 0 { 1.0 } else { self.accuracy.recall() });
+        self.length <= 2 || (self.length <= 4 && fit >= CLOSE_FIT) || (self.length <= 6 && fit == 1.0)
+    }
+
     fn everywhere(examples: &[Example], least: u64) -> Option<Self> {
         let hits = examples.iter().filter(|it| it.inside).count() as u64;
         let accuracy = Accuracy { hits, false_hits: examples.len() as u64 - hits, ..Accuracy::default() };
         (hits >= least && accuracy.precision() >= NEARLY_ALL).then(|| Self {
             condition: Self::EVERYWHERE.into(),
             is_accidental: false,
+            length: 0,
             accuracy,
             sought: accuracy,
         })
@@ -136,6 +148,7 @@ pub fn zone(
     let zone = is_good.then(|| Zone {
         condition: condition.to_string(),
         is_accidental: condition.is_accidental(),
+        length: condition.atom_count(),
         accuracy,
         sought,
     });

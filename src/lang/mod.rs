@@ -47,7 +47,7 @@ pub use fault::{Fallible, Fault, Mistake};
 pub use formula::Formula;
 pub use function_id::FunctionId;
 pub use lexer::is_identifier;
-pub use object::{CLASS, Object, Typed};
+pub use object::{CLASS, Object, Table, Typed};
 pub use parser::parse;
 pub use recipe::{Recipe, Step};
 pub use value::{Key, Record, Row, Set, Value};

@@ -37,7 +37,28 @@ pub struct Object {
     pub recipe: Option<Arc<Recipe>>,
 }
 
+/// The cells of a frame or a series.
+pub struct Table<'a> {
+    /// Each with its name. A series has one, with none.
+    pub columns: Vec<(Option<Value>, &'a [Value])>,
+    /// Of its rows: the index, or else their places.
+    pub labels: Vec<Value>,
+}
+
 impl Object {
+    pub fn as_table(&self) -> Option<Table<'_>> {
+        let columns: Vec<_> = match self.state.get("columns").filter(|_| self.is_table) {
+            Some(Value::Record(named)) => named
+                .iter()
+                .map(|(name, cells)| Some((Some(name.0.clone()), cells.as_list()?)))
+                .collect::<Option<_>>()?,
+            _ => vec![(None, self.state.get("values").filter(|_| self.is_table)?.as_list()?)],
+        };
+        let places = || (0..columns.first().map_or(0, |(_, cells)| cells.len())).map(Value::from).collect();
+        let labels = self.state.get("index").and_then(Value::as_list).map_or_else(places, Vec::from);
+        Some(Table { columns, labels })
+    }
+
     pub fn fields(&self) -> Option<&Value> {
         self.view.as_ref().filter(|_| self.has_fields)
     }

@@ -25,6 +25,8 @@ pub struct Language {
     pub has_methods_of: fn(&Value) -> bool,
     /// Whether its worker can show a list or a record as a call has left it.
     pub shows_changed_lists: bool,
+    /// Which of a call's arguments its worker can show as the call has left them, with the call's other effects.
+    pub watches: Watched,
     /// What its failures can be written as tests for.
     pub framework: Option<&'static Framework>,
     pub debugger: Option<Debugger>,
@@ -41,6 +43,14 @@ pub struct Language {
     pub reading: Option<&'static super::reading::Reading>,
     #[cfg(feature = "cli")]
     pub projects: Option<&'static super::projects::Projects>,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Watched {
+    Nothing,
+    Collections,
+    /// Bytes, text and numbers too, since the code may be given a reference to one.
+    Everything,
 }
 
 pub type Recorder = fn(&Path, &mut Command) -> std::io::Result<()>;

@@ -25,7 +25,7 @@ pub mod tree;
 use std::path::Path;
 
 pub use build::{LoadCause, LoadError};
-pub use language::{Debugger, Language};
+pub use language::{Debugger, Language, Watched};
 pub use launch::{Encoding, Entry, Imports, Launch, Start, Swap, Variant};
 pub use python::interpreter as python;
 pub use signature::{Body, Example, Meaning, Names, Origin, Parameter, Role, Signature, Signatures};
@@ -51,6 +51,12 @@ pub fn of(runtime: Runtime) -> Option<&'static Language> {
 
 pub fn of_source(path: &Path) -> Option<&'static Language> {
     ALL.into_iter().find(|language| language.is_source(path))
+}
+
+pub fn watched_in(function: &Function) -> Watched {
+    of(function.location.runtime)
+        .filter(|_| function.has_objects())
+        .map_or(Watched::Nothing, |language| language.watches)
 }
 
 pub fn launch(runtime: Runtime) -> &'static Launch {

@@ -47,8 +47,10 @@ pub fn shown(
     lines.extend(example.sides.iter().map(assignment));
     lines.extend(
         example
-            .unequal_sides()
-            .and_then(|([(_, left), (_, right)], _)| late_difference(left, right))
+            .compared
+            .as_ref()
+            .filter(|_| example.equality.is_some())
+            .and_then(|[(_, left), (_, right)]| late_difference(left, right))
             .map(brief),
     );
     let has_raised = example.calls.iter().any(|call| call.result.is_err());

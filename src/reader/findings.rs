@@ -187,6 +187,7 @@ pub fn credit(discovery: &mut Discovery, spec: &Spec) {
     );
     for (symbol, label) in called {
         let exploration = |name: &str| Exploration {
+            extent: None,
             depth: Depth::Shallow,
             ..Exploration::skipped(name, "only the model's relations called it")
         };

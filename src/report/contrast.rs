@@ -1,13 +1,15 @@
 //! Where two values differ: the path to each change, and texts cut around it.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use similar::DiffTag;
 
 use crate::alignment;
+use crate::explain::{Counterexample, Equality};
 use crate::lang::compare::{Tolerance, alike, equal};
 use crate::lang::rewrite::field_of;
-use crate::lang::{Object, Value};
+use crate::lang::{Object, Table, Value};
 
 /// Longer lists of unequal lengths are compared item by item, since lining them up takes too long.
 const MOST_ALIGNED: usize = 5000;
@@ -51,6 +53,59 @@ pub fn changes(left: &Value, right: &Value, tolerance: Option<Tolerance>) -> Vec
     walk.found
 }
 
+/// Those between the sides that were to be equal, if that says more than the sides do.
+pub fn of_failure(example: &Counterexample) -> Vec<Change> {
+    let Some(([(_, left), (_, right)], equality)) = example.compared.as_ref().zip(example.equality) else {
+        return Vec::new();
+    };
+    match equality {
+        Equality::OfItems => unmatched(left, right),
+        _ if !is_worth_listing(left, right) => Vec::new(),
+        Equality::Exact => changes(left, right, None),
+        Equality::Within(tolerance) => changes(left, right, Some(tolerance)),
+    }
+}
+
+/// The items that one side has more often than the other.
+fn unmatched(left: &Value, right: &Value) -> Vec<Change> {
+    let mut surplus = indexmap::IndexMap::<Value, i64>::new();
+    for (side, step) in [(left, 1), (right, -1)] {
+        side.items()
+            .unwrap_or_default()
+            .iter()
+            .for_each(|item| *surplus.entry(item.clone()).or_default() += step);
+    }
+    let each = surplus.into_iter().flat_map(|(item, count)| {
+        let sides = [count > 0, count < 0].map(|has| has.then(|| item.clone()));
+        (0..count.abs()).map(move |_| Change { path: String::new(), sides: sides.clone() })
+    });
+    each.take(MOST_CHANGES).collect()
+}
+
+/// For each of two texts, the bytes in which it differs from the other.
+pub fn changed_parts(texts: [&str; 2]) -> [Vec<Range<usize>>; 2] {
+    let words =
+        texts.map(|text| Vec::from_iter(text.split_inclusive(|letter: char| !letter.is_alphanumeric())));
+    let mut parts = [Vec::new(), Vec::new()];
+    for edit in alignment::edits(&words[0], &words[1]).into_iter().filter(|edit| edit.tag() != DiffTag::Equal)
+    {
+        let offset =
+            |side: usize, word: usize| words[side][..word].iter().map(|own| own.len()).sum::<usize>();
+        let spans = [(0, edit.old_range()), (1, edit.new_range())]
+            .map(|(side, own)| offset(side, own.start)..offset(side, own.end));
+        let [a, b] = [0, 1].map(|side| &texts[side][spans[side].clone()]);
+        let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+            pairs.take_while(|(x, y)| x == y).map(|(x, _)| x.len_utf8()).sum::<usize>()
+        };
+        let head = shared(&mut a.chars().zip(b.chars()));
+        let tail = shared(&mut a[head..].chars().rev().zip(b[head..].chars().rev()));
+        for (own, span) in parts.iter_mut().zip(spans) {
+            own.extend(Some(span.start + head..span.end - tail).filter(|span| !span.is_empty()));
+        }
+    }
+    parts
+}
+
 /// Whether a list of changes would say more than the values do.
 pub fn is_worth_listing(left: &Value, right: &Value) -> bool {
     let has_parts = |value: &Value| {
@@ -78,6 +133,16 @@ pub fn side_by_side(left: &Value, right: &Value, width: usize) -> [String; 2] {
 
 /// Two long texts lose what they share at their start, and not the place where they part.
 fn cut_around(left: &Value, right: &Value, width: usize) -> [String; 2] {
+    if let (Value::Bytes(a), Value::Bytes(b)) = (left, right) {
+        // A byte may print as four characters.
+        let (room, shared) = ((width / 4).max(2), a.iter().zip(b.iter()).take_while(|(x, y)| x == y).count());
+        let start = if a.len().max(b.len()) <= room { 0 } else { shared.saturating_sub(room / 3) };
+        return [a, b].map(|own| {
+            let end = own.len().min(start + room);
+            let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+            format!("{}{}{}", dots(start > 0), Value::Bytes(own[start..end].into()), dots(end < own.len()))
+        });
+    }
     let (Value::Text(a), Value::Text(b)) = (left, right) else {
         return [left, right].map(|value| value.abridged(width));
     };
@@ -143,6 +208,13 @@ impl Walk {
                     self.found.extend((x != y).then(|| Change { path, sides: [x.cloned(), y.cloned()] }));
                 }
             }
+            (Value::Bytes(a), Value::Bytes(b)) => {
+                let shared = a.iter().zip(b.iter()).take_while(|(x, y)| x == y).count();
+                self.found.push(Change {
+                    path: format!("{path}[{shared}]"),
+                    sides: [left, right].map(|side| Some(side.clone())),
+                });
+            }
             _ => match left.as_list().zip(right.as_list()) {
                 Some((a, b)) => self.lists(path, a, b),
                 None => self
@@ -152,14 +224,41 @@ impl Walk {
         }
     }
 
-    /// The view of a table has its cells, and its state has the index as well. A view that is text has no paths.
+    /// A view that is text has no paths. A table's state has its order and its types too.
     fn objects(&mut self, path: &str, left: &Object, right: &Object) {
         let before = self.found.len();
-        if let Some((a, b)) = left.shown().filter(|view| view.as_text().is_none()).zip(right.shown()) {
+        if let Some((a, b)) = left.as_table().zip(right.as_table()) {
+            self.tables(path, &a, &b);
+        } else if let Some((a, b)) = left.shown().filter(|view| view.as_text().is_none()).zip(right.shown()) {
             self.compare(path, a, b);
         }
         if self.found.len() == before {
             self.compare(path, &left.state, &right.state);
+        }
+    }
+
+    /// Rows are matched by their labels. Where a label repeats, they are matched in turn.
+    fn tables(&mut self, path: &str, left: &Table<'_>, right: &Table<'_>) {
+        let [a, b] = [left, right].map(|table| {
+            let mut rows = indexmap::IndexMap::<(Value, usize), Value>::new();
+            let mut turns = std::collections::HashMap::new();
+            for (at, label) in table.labels.iter().enumerate() {
+                let cell = |cells: &[Value]| cells.get(at).cloned().unwrap_or_default();
+                let row = match &table.columns[..] {
+                    [(None, cells)] => cell(cells),
+                    named => Value::record(
+                        named.iter().map(|(name, cells)| (name.clone().unwrap_or_default(), cell(cells))),
+                    ),
+                };
+                rows.insert(
+                    (label.clone(), *turns.entry(label).and_modify(|turn| *turn += 1).or_default()),
+                    row,
+                );
+            }
+            rows
+        });
+        for key in a.keys().chain(b.keys().filter(|key| !a.contains_key(*key))) {
+            self.add(format!("{path}[{:#}]", key.0), a.get(key), b.get(key));
         }
     }
 
@@ -176,10 +275,15 @@ impl Walk {
         }
         // Records that match by key may still differ in their order.
         if self.found.len() == before {
-            let pairs = match left.len() == right.len() {
-                true => (0..left.len()).map(|at| (at, left.get(at), right.get(at))).collect(),
-                false => aligned(left, right),
+            let lined_up = aligned(left, right);
+            let is_changed = |(_, a, b): &&(usize, Option<&Value>, Option<&Value>)| {
+                a.zip(*b).is_none_or(|(a, b)| !self.are_alike(a, b))
             };
+            let in_place =
+                Vec::from_iter((0..left.len().max(right.len())).map(|at| (at, left.get(at), right.get(at))));
+            let counts = [&in_place, &lined_up].map(|pairs| pairs.iter().filter(is_changed).count());
+            // Items that rounding has told apart in a ninth digit may still be what differs.
+            let pairs = if counts[0] <= counts[1] || counts[1] == 0 { in_place } else { lined_up };
             pairs.into_iter().for_each(|(at, a, b)| self.add(format!("{path}[{at}]"), a, b));
         }
     }
@@ -214,7 +318,12 @@ fn aligned<'v>(left: &'v [Value], right: &'v [Value]) -> Vec<(usize, Option<&'v 
     let spans = match left.len().max(right.len()) > MOST_ALIGNED {
         true => vec![(0..left.len(), 0..right.len())],
         false => {
-            let edits = alignment::edits(left, right).into_iter().filter(|edit| edit.tag() != DiffTag::Equal);
+            // Rounding must not keep items apart.
+            let rounded =
+                |leaf: &Value| leaf.as_f64().filter(|_| leaf.is_number()).map(|x| format!("{x:.8e}").into());
+            let [a, b] = [left, right]
+                .map(|items| Value::with_leaves(items, |_, leaf| rounded(leaf).filter(|_| leaf.is_float())));
+            let edits = alignment::edits(&a, &b).into_iter().filter(|edit| edit.tag() != DiffTag::Equal);
             edits.map(|edit| (edit.old_range(), edit.new_range())).collect()
         }
     };
@@ -233,6 +342,23 @@ mod tests {
     }
 
     #[test]
+    fn a_shifted_list_has_two_changes() {
+        assert_eq!(
+            listed("list(range(30))", "list(range(-1, 29))"),
+            ["[0]: (absent) | -1", "[29]: 29 | (absent)"]
+        );
+    }
+
+    #[test]
+    fn only_the_changed_characters_are_marked() {
+        let texts = ["the rëd fox ran far", "the rød fox ran fast"];
+        let marked = changed_parts(texts);
+        let parts =
+            [0, 1].map(|side| Vec::from_iter(marked[side].iter().map(|span| &texts[side][span.clone()])));
+        assert_eq!(parts, [["ë", "r"], ["ø", "st"]]);
+    }
+
+    #[test]
     fn each_change_has_its_path() {
         for (left, right, wanted) in [
             (
@@ -246,6 +372,8 @@ mod tests {
                 "[id = 2].n: 2 | 3",
             ),
             ("[1, 2, 3, 4]", "[1, 3, 4]", "[1]: 2 | (absent)"),
+            ("[0.1 * n for n in range(30)]", "[9.5] + [n / 10 for n in range(30)]", "[0]: (absent) | 9.5"),
+            ("('a' * 99 + 'x').encode()", "('a' * 99 + 'y').encode()", "[99]: …b\"ax\" | …b\"ay\""),
             ("{'a': {1, 2}}", "{'a': {1}}", ".a: 2 | (absent)"),
             (r"'a\nb\nc'", r"'a\nB\nc'", r#"line 2: "b\n" | "B\n""#),
             (

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
-use super::contrast::{changes, is_worth_listing};
-use super::style::{QUIET, counted, labelled, plain};
+use super::contrast::{changed_parts, of_failure};
+use super::style::{QUIET, counted, labelled, plain, width_of};
+use super::table::Grid;
 use crate::explain::{CallReport, Counterexample};
 use crate::lang::Value;
 
@@ -20,9 +21,18 @@ pub(super) fn counterexample(example: &Counterexample) -> Vec<String> {
         lines = vec![lines.join(", ")];
     }
     lines.extend(example.origins.iter().map(|(name, origin)| format!("{name} is from {origin}")));
-    let calls: Vec<String> = example.telling_calls(MOST_CALLS).into_iter().map(call).collect();
+    let calls = example.telling_calls(MOST_CALLS);
     let hidden = example.calls.len() - calls.len();
-    lines.extend(calls);
+    for own in calls {
+        let table = own.result.as_ref().ok().filter(|_| own.repeated.is_none()).and_then(Grid::of_table);
+        match table {
+            Some(grid) => {
+                lines.push(format!("{} = {}", own.text(VALUE_WIDTH), grid.title));
+                lines.extend(grid.lines().into_iter().map(|line| format!("    {line}")));
+            }
+            None => lines.push(call(own)),
+        }
+    }
     lines.extend((hidden > 0).then(|| format!("… and {}", counted(hidden as u64, "more call"))));
     lines.extend(example.items.iter().map(|item| format!("at {}", assignment(item))));
     lines.extend(example.sides.iter().map(assignment));
@@ -39,19 +49,33 @@ fn labelled_once(label: &str, texts: impl Iterator<Item = impl Display>) -> impl
 
 /// Where the two sides of a failed equality differ, if they are too long to compare at a glance.
 fn differences(example: &Counterexample) -> Vec<String> {
-    let Some(([(_, left), (_, right)], tolerance)) = example.unequal_sides() else { return Vec::new() };
-    let changes = if is_worth_listing(left, right) { changes(left, right, tolerance) } else { Vec::new() };
-    let mut lines = Vec::new();
+    let (changes, mut lines) = (of_failure(example), Vec::new());
     for change in changes.iter().take(MOST_CHANGES) {
         let [left, right] = change.texts(CHANGE_WIDTH);
         match (change.path.as_str(), left.len() + right.len() < CHANGE_WIDTH) {
+            ("", _) if change.sides[1].is_none() => lines.push(labelled(QUIET, "only left", left)),
+            ("", _) if change.sides[0].is_none() => lines.push(labelled(QUIET, "only right", right)),
             ("", true) => lines.push(labelled(QUIET, "differs", format!("{left} against {right}"))),
             (path, true) => {
                 lines.push(labelled(QUIET, "differs at", format!("{path}: {left} against {right}")))
             }
             (path, false) => {
                 lines.push(labelled(QUIET, "differs at", if path.is_empty() { "this part" } else { path }));
-                lines.extend([labelled(QUIET, "  left", left), labelled(QUIET, "  right", right)]);
+                let [on_left, on_right] = changed_parts([&left, &right]);
+                for (label, text, parts) in [("  left", left, on_left), ("  right", right, on_right)] {
+                    let marks = parts.iter().fold(String::new(), |marks, part| {
+                        format!(
+                            "{marks:0$}{1}",
+                            width_of(&text[..part.start]),
+                            "^".repeat(width_of(&text[part.clone()]))
+                        )
+                    });
+                    lines.push(labelled(QUIET, label, text));
+                    lines.extend(
+                        (!marks.is_empty() && !change.sides.contains(&None))
+                            .then(|| labelled(QUIET, "", marks)),
+                    );
+                }
             }
         }
     }

@@ -121,11 +121,13 @@ pub(super) fn counts(run: &DiffRun) -> Vec<(Standing, usize)> {
         .collect()
 }
 
+/// What follows a count of functions that stand so.
+pub(super) fn counted_word(standing: Standing, count: usize) -> &'static str {
+    if standing == Standing::Differs && count > 1 { "differ" } else { standing.name() }
+}
+
 pub(super) fn tally(run: &DiffRun) -> String {
-    let count = |(standing, count): (Standing, usize)| match standing {
-        Standing::Differs if count > 1 => format!("{count} differ"),
-        _ => format!("{count} {}", standing.name()),
-    };
+    let count = |(standing, count): (Standing, usize)| format!("{count} {}", counted_word(standing, count));
     let files = match uncompared(run).count() {
         0 => None,
         1 => Some("1 file not compared in full".into()),
@@ -156,7 +158,8 @@ pub fn listing(run: &DiffRun, time: Duration) -> String {
             _ => UNSURE,
         };
         let standing = paint(style, format!("{:8}", function.standing.name()));
-        let names = Vec::from_iter(twins.iter().map(|twin| twin.name.as_str())).join(", ");
+        let names = indexmap::IndexSet::<_>::from_iter(twins.iter().map(|twin| twin.name.as_str()));
+        let names = Vec::from_iter(names).join(", ");
         let blamed = Vec::from_iter(function.differences.iter().map(|difference| difference.lines.first()));
         let first = blamed.first().filter(|_| {
             function.is_caller

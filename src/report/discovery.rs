@@ -75,23 +75,32 @@ pub fn found(found: &Found, name_width: usize) -> String {
     lines.extend(suspicion.message.iter().map(|message| labelled(BAD, "error", message)));
     lines.extend(suspicion.zone.iter().map(zone));
     lines.extend(suspicion.others.iter().map(|other| labelled(QUIET, "also for", inputs(other))));
-    if let Some((file, line)) = suspicion.place.clone() {
-        lines.push(labelled(QUIET, "code at", exploration::lines(&Body { file, lines: vec![line] })));
-    }
+    lines.extend(code_place(suspicion).map(|place| labelled(QUIET, "code at", place)));
     lines.push(labelled(UNSURE, "suspect", suspicion_words(suspicion)));
     headed(paint(UNSURE, "?"), &found.text, name_width, lines) + "\n"
 }
 
-/// A note that several functions share is said once.
-pub fn notes(discovery: &Discovery) -> Vec<String> {
+/// Each note once, with the functions that share it. One that only says why a function was skipped is left to its status.
+pub(super) fn shared_notes(discovery: &Discovery) -> IndexMap<&str, Vec<&str>> {
+    let is_status = |note: &str| {
+        discovery.functions.iter().any(|own| own.depth == Depth::Skipped && note.ends_with(&own.reason))
+    };
     let mut shared = IndexMap::<&str, Vec<&str>>::new();
-    for (function, note) in &discovery.notes {
+    for (function, note) in discovery.notes.iter().filter(|(_, note)| !is_status(note)) {
         shared.entry(note).or_default().push(function);
     }
+    shared
+}
+
+pub fn notes(discovery: &Discovery) -> Vec<String> {
     let line = |(note, names): (&str, Vec<&str>)| {
         format!("{} {}: {}", paint(UNSURE, "!"), first_names(&names), plain(note))
     };
-    shared.into_iter().map(line).collect()
+    shared_notes(discovery).into_iter().map(line).collect()
+}
+
+pub(super) fn code_place(suspicion: &Suspicion) -> Option<String> {
+    suspicion.place.clone().map(|(file, line)| exploration::lines(&Body { file, lines: vec![line] }))
 }
 
 fn inputs(example: &Counterexample) -> String {

@@ -55,6 +55,6 @@ pub fn guesses(draft: &Draft) -> Vec<String> {
     let ending =
         if draft.functions.len() <= MOST_NAMED { format!(":\n{}", functions(draft)) } else { ".".into() };
     let advice =
-        format!("With no spec, the domains are guesses; `mumt init` writes them out to edit{ending}\n");
+        format!("With no spec, the domains are guesses; `mumt init` writes them out to edit{ending}");
     draft.notes.iter().cloned().chain([advice]).collect()
 }

@@ -27,7 +27,7 @@ pub fn lines(Body { file, lines }: &Body) -> String {
 /// A line for each function of which something was left untested.
 pub fn listing(functions: &[Exploration]) -> Vec<String> {
     let (mut all, mut skipped) = (Vec::new(), IndexMap::<&str, Vec<&str>>::new());
-    for Exploration { name, depth, reason, unreached } in functions {
+    for Exploration { name, depth, reason, unreached, .. } in functions {
         let never = unreached.as_ref().map(|body| plain(format!("never ran {}", lines(body))));
         match (depth, never) {
             (Depth::Skipped, _) => skipped.entry(reason).or_default().push(name),

@@ -31,4 +31,5 @@ pub mod markdown;
 #[cfg(feature = "cli")]
 pub mod score;
 pub mod style;
+mod table;
 pub mod terminal;

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::contrast::side_by_side;
 use super::style::{BAD, GOOD, NAME, QUIET, UNSURE, counted, padded, paint, plain, width_of};
 use crate::commands::Run;
+use crate::lang::{Recipe, Step, Value};
 use crate::score::{Difference, Metrics, Mutant, Scoring, Status};
 use crate::target::{Body, Outcome};
 
@@ -16,7 +17,7 @@ const MOST_SHOWN: usize = 10;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     Brief,
-    /// Every mutant that was not killed, and the scores by number of groups and by operator.
+    /// Every mutant that was not killed, and the scores by relation, by number of groups and by operator.
     Full,
 }
 
@@ -41,6 +42,10 @@ pub(super) fn difference(found: &Difference) -> String {
         Some((original, mutant)) => side_by_side(original, mutant, 80),
         None => [&found.original, &found.mutant].map(outcome_text),
     };
+    if let Some(asked) = Recipe::operation(&found.args).filter(|asked| asked.step == Step::Observe) {
+        let call = Value::call_text(&found.function, asked.args[0].as_list().unwrap_or_default(), 80);
+        return format!("{call} leaves its arguments and effects as {original}, but the mutant as {mutant}");
+    }
     format!("{}({}) = {original}, but the mutant gives {mutant}", found.function, args.join(", "))
 }
 
@@ -97,50 +102,46 @@ fn entry(mutant: &Mutant) -> String {
     lines.join("\n    ") + "\n"
 }
 
-fn tables(scoring: &Scoring, metrics: &Metrics, detail: Detail) -> Vec<String> {
+fn tables(scoring: &Scoring, metrics: &Metrics) -> Vec<String> {
     let width = scoring.relations.iter().map(|name| width_of(name)).max().unwrap_or(0).max(20);
-    let shown = if detail == Detail::Full { 0 } else { metrics.sizes.len() - 1 };
     let row = |name: &str, cells: Vec<String>, size: usize| {
         padded(name, width) + &cells.iter().map(|cell| format!(" {cell:>size$}")).collect::<String>()
     };
-    let heads = || metrics.sizes[shown..].iter().map(|size| format!("MS@{size}"));
+    let heads = || metrics.sizes.iter().map(|size| format!("MS@{size}"));
     let mut lines = vec![paint(
         QUIET,
         row("relation", heads().chain(["kills", "unique", "MDM"].map(String::from)).collect(), 9),
     )];
     for (name, own) in scoring.relations.iter().zip(&metrics.relations) {
         let counts = [own.mdp.to_string(), own.unique.to_string(), own.mdm.map_or("-".into(), percent)];
-        let cells = own.curve[shown..].iter().copied().map(percent).chain(counts);
+        let cells = own.curve.iter().copied().map(percent).chain(counts);
         lines.push(plain(row(name, cells.collect(), 9)));
     }
-    if detail == Detail::Full {
-        lines.push(plain(row("all together", metrics.curve.iter().copied().map(percent).collect(), 9)));
-        lines.push(format!("\n{}", paint(QUIET, row("operator (mean ± SD)", heads().collect(), 14))));
-        let cell = |(mean, deviation): &(f64, f64)| format!("{:.1} ± {:.1}", 100.0 * mean, 100.0 * deviation);
-        for (name, spreads) in &metrics.operators {
-            lines.push(plain(row(name, spreads.iter().map(cell).collect(), 14)));
-        }
+    lines.push(plain(row("all together", metrics.curve.iter().copied().map(percent).collect(), 9)));
+    lines.push(format!("\n{}", paint(QUIET, row("operator (mean ± SD)", heads().collect(), 14))));
+    let cell = |(mean, deviation): &(f64, f64)| format!("{:.1} ± {:.1}", 100.0 * mean, 100.0 * deviation);
+    for (name, spreads) in &metrics.operators {
+        lines.push(plain(row(name, spreads.iter().map(cell).collect(), 14)));
     }
     lines.push(String::new());
-    lines.extend(legend(metrics.sizes[metrics.sizes.len() - 1], detail));
+    lines.extend(legend(metrics.sizes[metrics.sizes.len() - 1]));
     lines
 }
 
 /// What the columns mean.
-fn legend(groups: usize, detail: Detail) -> Vec<String> {
+fn legend(groups: usize) -> Vec<String> {
     let term = |name: &str, meaning: &str| paint(QUIET, format!("{name:9} {meaning}"));
     let tried = counted(groups as u64, "group");
     let score = format!(
         "mutation score: the share of mutants (seeded faults) that it catches within {tried} of inputs"
     );
     let spread = "of the relations that change their inputs alike; SD is the standard deviation";
-    let mut terms = vec![
+    vec![
         term(&format!("MS@{groups}"), &score),
         term("kills", "the mutants that it catches; `unique` counts those that no other relation does"),
         term("MDM", "mutant detection measure: how often it fails when a mutant that it kills is run"),
-    ];
-    terms.extend((detail == Detail::Full).then(|| term("mean ± SD", spread)));
-    terms
+        term("mean ± SD", spread),
+    ]
 }
 
 /// The lines that no group runs.
@@ -180,9 +181,7 @@ pub(super) fn sampling(scoring: &Scoring, metrics: &Metrics) -> Option<String> {
 }
 
 pub fn human(scoring: &Scoring, detail: Detail) -> String {
-    let mut lines =
-        Vec::from_iter(scoring.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))));
-    let in_full = detail == Detail::Full;
+    let (mut lines, in_full) = (Vec::new(), detail == Detail::Full);
     for (title, mutants) in kinds(scoring) {
         let metrics = Metrics::new(scoring, &mutants);
         let is_listed = |status| status == Status::Missed || (in_full && status != Status::Killed);
@@ -194,13 +193,13 @@ pub fn human(scoring: &Scoring, detail: Detail) -> String {
         lines.extend(
             unreached(&mutants).map(|places| format!("{} {}\n", paint(UNSURE, "unreached"), plain(places))),
         );
-        if !scoring.stopped_at_first_kill {
-            lines.extend(tables(scoring, &metrics, detail));
+        if in_full && !scoring.stopped_at_first_kill {
+            lines.extend(tables(scoring, &metrics).into_iter().chain([String::new()]));
         }
         let minimal: Vec<&str> =
             metrics.minimal_set.iter().map(|&at| scoring.relations[at].as_str()).collect();
         lines.extend((!minimal.is_empty()).then(|| {
-            format!("\nThe smallest set of relations with the same score: {}", plain(minimal.join(", ")))
+            format!("The smallest set of relations with the same score: {}", plain(minimal.join(", ")))
         }));
         lines.extend(files(scoring).filter(|_| mutants[0].place.is_some()).map(plain));
         let counts = Vec::from_iter(metrics.counts.into_iter().filter_map(|(status, count)| {
@@ -212,6 +211,7 @@ pub fn human(scoring: &Scoring, detail: Detail) -> String {
         lines.extend(of_reached(&metrics));
         lines.extend(sampling(scoring, &metrics));
     }
+    lines.extend(scoring.notes.iter().map(|note| format!("{} {}", paint(UNSURE, "!"), plain(note))));
     lines.join("\n")
 }
 

@@ -84,8 +84,12 @@ pub fn failures(reports: &[RelationReport], layout: &Layout<'_>) -> Vec<String> 
         };
         let first = places(together[0]);
         let blocks = together.into_iter().enumerate().map(move |(at, report)| {
-            match at > 0 && places(report) == first {
-                true => relation(&RelationReport { lines: Vec::new(), ..report.clone() }, layout),
+            match at > 0 && places(report) == first && !first.is_empty() {
+                true => {
+                    let mut rest = RelationReport { lines: Vec::new(), was_traced: false, ..report.clone() };
+                    rest.cut_short.remove(&Phase::Explaining);
+                    relation(&rest, layout)
+                }
                 false => relation(report, layout),
             }
         });
@@ -166,6 +170,7 @@ pub(super) fn details(report: &RelationReport, layout: &Layout<'_>) -> Vec<Strin
             paint(QUIET, text + remark)
         ));
     }
+    lines.extend(report.lack_of_lines().map(|lack| labelled(QUIET, "look at", lack)));
     for other in &report.others {
         let kind = if other.status == Status::Error { "an error" } else { "a violation" };
         lines.push(labelled(QUIET, "also", format!("{kind} that seems to have another cause")));

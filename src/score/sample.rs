@@ -5,11 +5,13 @@ use std::time::Duration;
 use crate::engine::Session;
 use crate::groups::Group;
 use crate::lang::compare::{Tolerance, alike};
-use crate::lang::{FunctionId, Value};
+use crate::lang::{FunctionId, Recipe, Value};
+use crate::languages::{self, Watched};
 use crate::spec::Function;
 use crate::target::{Halt, Lab, Outcome, Stopwatch};
 
 const MOST_DRAWN: usize = 4000;
+const MOST_WATCHED: usize = 100;
 /// The floats of an input that are nudged, one at a time.
 const MOST_NUDGED: usize = 4;
 /// A nudge that moves an output by more than this share of the largest one has met a step, not rounding.
@@ -61,7 +63,12 @@ pub fn sample_inputs(session: &mut Session<'_>, function: FunctionId, groups: &[
     let records = groups.iter().flat_map(|group| &group.calls.records);
     let own = records.filter(|record| record.function == function).map(|record| record.args.clone());
     let drawn = session.sample_calls(function, "probes", MOST_DRAWN);
-    indexmap::IndexSet::<_>::from_iter(drawn.into_iter().chain(own)).into_iter().collect()
+    // Such code often gives its results through its arguments.
+    let has_outputs = languages::watched_in(&session.spec.functions[function]) == Watched::Everything;
+    let watched = drawn.iter().take(if has_outputs { MOST_WATCHED } else { 0 });
+    let watched =
+        Vec::from_iter(watched.map(|row| Recipe::observation(function, row, &Vec::from_iter(0..row.len()))));
+    indexmap::IndexSet::<_>::from_iter(drawn.into_iter().chain(own).chain(watched)).into_iter().collect()
 }
 
 pub fn take_sample(

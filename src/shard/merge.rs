@@ -101,3 +101,45 @@ pub fn merge(reports: &[&RelationReport]) -> RelationReport {
     }
     merged
 }
+
+/// Each shard numbered the causes that it saw for itself. Two failures have one if any shard says so. Where no shard has
+/// seen both, they do if they point to one line, make one call, or end with one error.
+pub fn number_causes(merged: &mut [RelationReport], shards: &[&[RelationReport]]) {
+    let cause_in = |shard: &[RelationReport], own: &RelationReport| {
+        shard.iter().find(|other| other.name == own.name && other.status == own.status)?.cause
+    };
+    let are_kin = |a: &RelationReport, b: &RelationReport| {
+        let opinions = Vec::from_iter(
+            shards.iter().filter_map(|shard| Some(cause_in(shard, a)? == cause_in(shard, b)?)),
+        );
+        let line = |own: &RelationReport| own.lines.first().map(|line| (line.file.clone(), line.line));
+        let calls = |own: &RelationReport| {
+            Vec::from_iter(
+                own.counterexample
+                    .iter()
+                    .flat_map(|own| &own.calls)
+                    .map(|call| (call.function.clone(), call.args.clone())),
+            )
+        };
+        match (a.status, opinions.is_empty()) {
+            _ if a.status != b.status || a.cause.and(b.cause).is_none() => false,
+            (_, false) => opinions.contains(&true),
+            (Status::Error, _) => a.message == b.message,
+            _ => {
+                (line(a).is_some() && line(a) == line(b))
+                    || calls(a).iter().any(|call| calls(b).contains(call))
+            }
+        }
+    };
+    let mut firsts = Vec::from_iter(0..merged.len());
+    for (a, b) in (0..merged.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+        let (kept, gone) = (firsts[a].min(firsts[b]), firsts[a].max(firsts[b]));
+        if kept != gone && merged[a].cause.is_some() && are_kin(&merged[a], &merged[b]) {
+            firsts.iter_mut().filter(|first| **first == gone).for_each(|first| *first = kept);
+        }
+    }
+    let mut numbers = indexmap::IndexSet::new();
+    for (report, first) in merged.iter_mut().zip(firsts) {
+        report.cause = report.cause.map(|_| numbers.insert_full(first).0);
+    }
+}

@@ -143,29 +143,17 @@ pub fn merge(mut pieces: Vec<(String, Piece)>) -> Result<(Content, u64), String>
 }
 
 /// The first shard has a share of every relation.
-fn merge_checks(mut shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
-    let count = shards.len();
-    // Each shard numbered the causes that it saw for itself.
-    for (index, specs) in shards.iter_mut().enumerate() {
-        for report in specs.iter_mut().flat_map(|spec| &mut spec.relations) {
-            report.cause = report.cause.map(|cause| cause * count + index);
-        }
-    }
+fn merge_checks(shards: Vec<Vec<SpecReport>>) -> Vec<SpecReport> {
     let merged = |(at, spec): (usize, &SpecReport)| {
-        let mut causes = IndexSet::new();
+        let seen = Vec::from_iter(shards.iter().filter_map(|specs| Some(&specs.get(at)?.relations[..])));
         let relation = |own: &RelationReport| {
-            let parts: Vec<&RelationReport> = shards
-                .iter()
-                .filter_map(|specs| specs.get(at)?.relations.iter().find(|other| other.name == own.name))
-                .collect();
-            let merged = merge::merge(&parts);
-            RelationReport { cause: merged.cause.map(|cause| causes.insert_full(cause).0), ..merged }
+            merge::merge(&Vec::from_iter(
+                seen.iter().filter_map(|shard| shard.iter().find(|other| other.name == own.name)),
+            ))
         };
-        SpecReport {
-            path: spec.path.clone(),
-            relations: spec.relations.iter().map(relation).collect(),
-            unreached: Vec::new(),
-        }
+        let mut relations = Vec::from_iter(spec.relations.iter().map(relation));
+        merge::number_causes(&mut relations, &seen);
+        SpecReport { path: spec.path.clone(), relations, unreached: Vec::new() }
     };
     shards[0].iter().enumerate().map(merged).collect()
 }

@@ -3,6 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+/// Other runs of mumt that want to change this file wait until the result is dropped. The lock is its folder's, since
+/// writing replaces the file.
+pub fn lock_for_writing(path: &Path) -> Option<std::fs::File> {
+    let real = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+    std::fs::File::open(real.parent()?).ok().filter(|folder| folder.lock().is_ok())
+}
+
 /// Replaces the file in one step: a reader, or a kill, sees the old content or the new.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;

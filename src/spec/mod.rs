@@ -35,7 +35,7 @@ pub use command::{CommandLine, Piece, Reading, Stdin, Template as CommandTemplat
 pub use diagnostic::{Diagnostic, SpecError};
 pub use edit::*;
 pub use elsewhere::Elsewhere;
-pub use files::write_atomically;
+pub use files::{lock_for_writing, write_atomically};
 pub use function::{Function, Reset, Seed};
 pub use laws::{Bearer, Law, Partner, Sort, Strength};
 pub use location::{Features, Location, NO_DEFAULT_FEATURES};

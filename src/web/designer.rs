@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use super::form::Form;
 use super::jobs::{Jobs, Kind, lock};
+use super::merge::merge;
+use crate::check::rename_failures;
 use crate::commands::Context;
 use crate::discover::design::{Choice, Outputs};
 use crate::discover::reject;
 use crate::report::diagnostics::explained;
 use crate::spec::{
-    Relation, RelationText, Spec, add_declarations, add_relations, is_read_only, remove_relation,
-    replace_relation, with_declarations,
+    Relation, RelationText, Spec, add_declarations, add_relations, is_read_only, lock_for_writing,
+    remove_relation, replace_relation, with_declarations,
 };
 use crate::target::Cancel;
 
@@ -30,8 +32,6 @@ pub struct Designer {
     jobs: Jobs,
     /// For each menu, the job that made it and the function.
     pub(super) outputs: Mutex<Vec<(u64, String, Outputs)>>,
-    /// Held from reading the spec to writing it.
-    writing: Mutex<()>,
 }
 
 /// Each action reads the fields that it needs.
@@ -142,7 +142,7 @@ impl Designer {
         let invalid = |error: serde_json::Error| format!("the request is not valid: {error}");
         let request: Request = serde_json::from_slice(body).map_err(invalid)?;
         let job = || self.jobs.find(request.id, request.job);
-        let _writing = ["save", "remove", "reject"].contains(&action).then(|| lock(&self.writing));
+        let _writing = ["save", "remove", "reject"].contains(&action).then(|| lock_for_writing(&self.path));
         match action {
             "spec" => reply(outline(&self.spec()?)),
             "compose" => reply(self.compose(&serde_json::from_slice(body).map_err(invalid)?, request.id)?),
@@ -153,6 +153,11 @@ impl Designer {
                     .err()
                     .unwrap_or_default(),
             ),
+            "merge" => {
+                let (spec, base) = (self.spec()?, request.original.clone().unwrap_or_default());
+                let now = request.base(&spec).ok_or(format!("the file no longer has `{}`", base.name))?;
+                reply(merge(&base, &request.form, &Form::from(now)))
+            }
             "save" => reply(self.save(&request)?),
             "reject" => {
                 let spec = self.spec_with_proposals()?;
@@ -197,31 +202,32 @@ impl Designer {
     /// Returns the name that the relation has in the spec.
     fn save(&self, request: &Request) -> Result<String, String> {
         let extended = self.spec_with_proposals()?;
+        let named = request.original.as_ref().unwrap_or(&request.form);
+        if texts(&extended).any(|known| known.name == named.name && !is_editable(known)) {
+            return Err(format!("`{}` comes from a seeds file, and can be changed only there", named.name));
+        }
         let text = self.relation(request, &extended)?.text;
         add_declarations(&extended, std::slice::from_ref(&text)).map_err(explained)?;
         let spec = self.spec()?;
-        if request.original.is_some() {
-            replace_relation(&spec, request.unchanged_base(&spec)?, &text).map_err(explained)?;
-            return Ok(text.name);
-        }
-        // A request that comes twice adds one relation, even if the first had to take another name.
-        let is_copy = |known: &&RelationText| {
-            let numbered = known.name.strip_prefix(&text.name).map(|rest| rest.trim_start_matches('_'));
-            numbered.is_some_and(|number| number.chars().all(|c| c.is_ascii_digit()))
-                && Form::from(&RelationText { name: known.name.clone(), ..text.clone() })
-                    == Form::from(*known)
+        let (name, replaced) = match &request.original {
+            Some(_) => {
+                let old = request.unchanged_base(&spec)?;
+                replace_relation(&spec, old, &text).map_err(explained)?;
+                rename_failures(&self.path, &old.name, &text.name)?;
+                (text.name.clone(), request.original.as_ref())
+            }
+            None => {
+                let names = add_relations(&self.path, "", std::slice::from_ref(&text)).map_err(explained)?;
+                (names.concat(), request.proposed.as_ref())
+            }
         };
-        let name = match texts(&spec).find(is_copy) {
-            Some(known) => known.name.clone(),
-            None => add_relations(&self.path, "", std::slice::from_ref(&text)).map_err(explained)?.remove(0),
-        };
-        // The user has put another in its place, so the proposal is settled.
-        if let Some(proposed) = request.proposed.as_ref().filter(|form| form.holds != request.form.holds) {
-            reject(
-                &spec,
-                &RelationText { holds: proposed.holds.as_str().into(), ..RelationText::default() },
-            )?;
-        }
+        // The user has put another in a proposal's place, so that is settled.
+        let proposals = lock(&self.proposals);
+        let mut proposed = proposals.iter().flat_map(|(_, texts)| texts);
+        let settled = proposed.find(|own| replaced.is_some_and(|form| form.holds == own.holds.content));
+        settled
+            .filter(|own| own.holds.content != text.holds.content)
+            .map_or(Ok(()), |own| reject(&spec, own))?;
         Ok(name)
     }
 }

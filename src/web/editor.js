@@ -2,7 +2,7 @@
 
 import { ask, byId, make, recall, remember, reporting, show } from "./base.js";
 import { clear, run } from "./jobs.js";
-import { change, entryOf, onChange, spec } from "./spec.js";
+import { change, entryOf, onChange, refresh, spec } from "./spec.js";
 
 /** @typedef {import("./base.js").Form} Form */
 /** @typedef {{field: string, message: string, line: string[] | null}} Mistake */
@@ -28,6 +28,12 @@ const differ = (a, b) => FIELDS.some((name) => a[name] !== b[name]);
 /** @type {(draft: Draft) => boolean} */
 const isUnsaved = (draft) => differ(draft.form, draft.start);
 
+/** Whether the file has changed its relation since. @type {(draft: Draft) => boolean} */
+function isBehind({ original }) {
+  const now = entryOf(original?.name)?.form;
+  return original !== undefined && spec.hasLoaded && (now === undefined || differ(now, original));
+}
+
 /** @type {Draft[]} */
 let [current, ...shelved] = recall("drafts") ?? [blank()];
 
@@ -41,10 +47,10 @@ const option = (title, detail, isCurrent, onclick) =>
   );
 
 function showLists() {
-  const own = spec.relations.map(({ form, editable }) =>
+  const own = spec.relations.map(({ form }) =>
     option(form.name, form.holds, form.name === current.original?.name, () => {
       const draft = [current, ...shelved].find((it) => it.original?.name === form.name && isUnsaved(it));
-      open(draft ?? draftOf(form, editable ? { original: form } : {}));
+      open(draft ?? asInSpec(form.name));
     }),
   );
   byId("relations").replaceChildren(...(own.length ? own : [make("p", { className: "quiet" }, "No relation yet.")]));
@@ -58,10 +64,14 @@ function showActions() {
   const { original } = current;
   const entry = entryOf(original?.name);
   const isFromCatalog = Boolean(entry?.is_from_catalog);
-  byId("edit-name").readOnly = isFromCatalog;
+  const isFixed = entry?.editable === false;
+  for (const name of FIELDS) byId(`edit-${name}`).readOnly = isFixed || (name === "name" && isFromCatalog);
+  byId("from-seeds").hidden = !isFixed;
+  byId("edit-try").hidden = byId("edit-save").hidden = isFixed;
+  byId("conflict").hidden = !isBehind(current);
   byId("from-catalog").hidden = !isFromCatalog;
   byId("edit-save").textContent = original ? "Save" : "Add to the spec";
-  byId("edit-remove").hidden = !entry || isFromCatalog;
+  byId("edit-remove").hidden = !entry || isFromCatalog || isFixed;
   byId("edit-discard").hidden = !isUnsaved(current);
   remember("drafts", [current, ...shelved]);
 }
@@ -70,7 +80,7 @@ function showActions() {
 function fill(draft) {
   current = draft;
   for (const name of FIELDS) byId(`edit-${name}`).value = draft.form[name];
-  byId("conflict").hidden = true;
+  byId("clashes").hidden = true;
   showLists();
   showActions();
   validate();
@@ -86,8 +96,12 @@ function open(draft) {
   byId("edit-holds").focus();
 }
 
-/** Opens a relation that is not in the spec. @type {(form: Partial<Form>, proposed?: Form) => void} */
-export const edit = (form, proposed) => open(draftOf(form, { proposed }));
+/** Opens a relation: the spec's own, if that has it under any name. @type {(form: Partial<Form>, proposed?: Form) => void} */
+export function edit(form, proposed) {
+  const draft = draftOf(form, { proposed });
+  const known = spec.relations.find((it) => !differ(it.form, { ...draft.form, name: it.form.name }));
+  open(known ? asInSpec(known.form.name) : draft);
+}
 
 /** The spec's relation of that name, or a blank form if it has none. @type {(name?: string) => Draft} */
 function asInSpec(name) {
@@ -98,7 +112,7 @@ function asInSpec(name) {
 async function validate() {
   const { form } = current;
   /** @type {Mistake[]} */
-  const mistakes = form.holds.trim() ? await ask("validate", { form }).catch(() => []) : [];
+  const mistakes = form.holds.trim() && !byId("edit-holds").readOnly ? await ask("validate", { form }).catch(() => []) : [];
   if (form !== current.form) return;
   for (const name of FIELDS) {
     const own = mistakes.filter((it) => it.field === name);
@@ -114,11 +128,7 @@ async function validate() {
 async function save() {
   const draft = current;
   const { form, original, proposed } = draft;
-  const name = await change("save", { form, original, proposed }).catch((error) => {
-    const now = entryOf(original?.name)?.form;
-    byId("conflict").hidden = draft !== current || !original || (now !== undefined && !differ(now, original));
-    throw error;
-  });
+  const name = await change("save", { form, original, proposed });
   if (proposed) dispatchEvent(new CustomEvent("adopted", { detail: { proposed, name } }));
   const saved = asInSpec(name);
   // The user may have typed on, or opened another relation, while it was saved.
@@ -134,13 +144,20 @@ function discard() {
   clear("edit-job");
 }
 
-/** The fields that the user changed go over the relation as the file has it now. */
-function rebase() {
-  const { form, start, original } = current;
+/** What the user changed goes over the relation as the file has it now. Where both changed one thing, nothing is saved. */
+async function rebase() {
+  await refresh();
+  const { form, original } = current;
   const now = asInSpec(original?.name);
-  const pick = (/** @type {string} */ name) => (now.original && form[name] === start[name] ? now.form : form)[name];
-  fill({ ...now, form: Object.fromEntries(FIELDS.map((name) => [name, pick(name)])) });
-  return save();
+  /** @type {{form: Form, conflicts: {field: string, in_file: string, in_page: string}[]}} */
+  const merged = now.original ? await ask("merge", { form, original }) : { form, conflicts: [] };
+  fill({ ...now, form: merged.form });
+  if (!merged.conflicts.length) return save();
+  const cell = (/** @type {string} */ text) => make("td", {}, text ? make("pre", {}, text) : "removed");
+  const rows = merged.conflicts.map((it) => make("tr", {}, make("td", {}, it.field), cell(it.in_file), cell(it.in_page)));
+  byId("clash-rows").replaceChildren(...rows);
+  byId("clashes").hidden = false;
+  throw new Error("Nothing was saved.");
 }
 
 async function remove() {
@@ -157,7 +174,8 @@ byId("editor").oninput = () => {
   showActions();
   validate();
 };
-byId("edit-try").onclick = () => {
+byId("edit-try").onclick = async () => {
+  await refresh();
   byId("edit-job").classList.remove("outdated");
   run("edit-job", { job: "try", form: current.form, original: current.original });
 };
@@ -169,6 +187,8 @@ byId("edit-remove").onclick = () =>
   confirm(`Remove ${current.original?.name} from the spec?`) && reporting(byId("edit-outcome"), remove);
 
 onChange.relations = () => {
+  // With nothing typed, the editor follows the file.
+  if (isBehind(current) && !isUnsaved(current) && byId("edit-outcome").ariaBusy !== "true") discard();
   showLists();
   showActions();
 };

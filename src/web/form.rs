@@ -50,7 +50,7 @@ fn shown_entry(text: &Text) -> String {
 }
 
 /// The entries of a field. One that reads as it was shown keeps the very text that it has in `known`.
-fn entries(field: &str, known: &[Text]) -> Vec<String> {
+pub fn entries(field: &str, known: &[Text]) -> Vec<String> {
     let mut typed: Vec<String> = Vec::new();
     for line in field.trim().lines() {
         match typed.last_mut().filter(|_| !starts_entry(line)) {
@@ -77,7 +77,8 @@ impl From<&RelationText> for Form {
             name: text.name.clone(),
             holds: shown(&text.holds),
             when: text.when.as_ref().map(shown).unwrap_or_default(),
-            vars: lines(&text.vars),
+            // That of a seeds file stands for a column, and is no variable of the user's.
+            vars: if text.is_expectation { String::new() } else { lines(&text.vars) },
             lets: lines(&text.lets),
             rel_tol: number(own.relative, usual.relative),
             abs_tol: number(own.absolute, usual.absolute),
@@ -86,6 +87,22 @@ impl From<&RelationText> for Form {
 }
 
 impl Form {
+    /// The fields that have several entries.
+    pub const LISTS: [&str; 2] = ["vars", "lets"];
+
+    pub fn fields(&mut self) -> [(&'static str, &mut String); 7] {
+        let Self { name, holds, when, vars, lets, rel_tol, abs_tol } = self;
+        [
+            ("name", name),
+            ("holds", holds),
+            ("when", when),
+            ("vars", vars),
+            ("lets", lets),
+            ("rel_tol", rel_tol),
+            ("abs_tol", abs_tol),
+        ]
+    }
+
     /// `base` has the keys that the form lacks.
     pub fn compile(&self, spec: &Spec, base: RelationText) -> Result<Relation, Vec<Mistake>> {
         let (mut lines, mut mistakes) = (Vec::<(&'static str, String)>::new(), Vec::new());

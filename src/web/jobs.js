@@ -21,6 +21,7 @@ export function clear(panel) {
     ?.then((id) => ask("drop", { id }))
     .catch(() => {});
   awaited.delete(panel);
+  remember(panel, null);
   setBusy(panel, false);
   all(byId(panel), ".result")[0].replaceChildren();
 }
@@ -31,7 +32,7 @@ export function run(panel, request, receive = () => {}) {
   return follow(panel, request, ask("start", { ...request, keeps_others: true }), receive);
 }
 
-/** Goes on with the job that the panel waited for when the page was reloaded.
+/** Goes on with the job that the panel waited for when the page was reloaded, or shows a finished review again.
  * @type {(panel: string, receive?: Receiver) => void} */
 export function resume(panel, receive = () => {}) {
   const earlier = recall(panel);
@@ -72,7 +73,8 @@ async function follow(panel, request, started, receive) {
   } finally {
     if (isAwaited()) {
       awaited.delete(panel);
-      remember(panel, null);
+      // A verdict would be out of date after a reload, but proposals are not.
+      if (request.job !== "discover") remember(panel, null);
       setBusy(panel, false);
     }
   }

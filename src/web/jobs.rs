@@ -97,7 +97,9 @@ impl Jobs {
             verdict: Mutex::default(),
             result: OnceLock::new(),
         });
-        all.retain(|old| old.id + KEPT > id || old.result.get().is_none());
+        // A review may be open for hours.
+        let is_last_review = |old: &Job| old.kind == Kind::Discover && kind != Kind::Discover;
+        all.retain(|old| old.id + KEPT > id || old.result.get().is_none() || is_last_review(old));
         all.push(job.clone());
         let turn = self.turn.clone();
         let run = move || {

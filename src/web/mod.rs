@@ -3,6 +3,7 @@
 mod designer;
 mod form;
 mod jobs;
+mod merge;
 mod page;
 mod work;
 

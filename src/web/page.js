@@ -1,6 +1,6 @@
 // The designer's page: starts its parts, and has the review and the runs.
 
-import { all, ask, byId, recall, reporting, show } from "./base.js";
+import { all, ask, byId, recall, remember, reporting, show } from "./base.js";
 import { edit } from "./editor.js";
 import { resume, run } from "./jobs.js";
 import { change, refresh } from "./spec.js";
@@ -9,12 +9,23 @@ import "./steps.js";
 /** The relations that discovery proposed. @type {import("./base.js").Form[]} */
 let found = [];
 
+/** The job that proposed them, and what has become of each, by its place. @type {{id: number, fates: Record<string, string>}} */
+let review = recall("review") ?? { id: 0, fates: {} };
+
 /** @type {import("./jobs.js").Receiver} */
-const receiveFound = (result) => (found = result.forms);
+function receiveFound(result, id) {
+  found = result.forms;
+  if (review.id !== id) review = { id, fates: {} };
+  for (const row of all(byId("review-job"), "[data-found]")) {
+    const fate = review.fates[row.dataset.found ?? ""];
+    if (fate) settle(row, async () => fate);
+  }
+}
 
 /** @type {(row: HTMLElement, action: () => Promise<string>) => Promise<boolean>} */
 async function settle(row, action) {
-  const isDone = await reporting(all(row, ".outcome")[0], action);
+  const isDone = await reporting(all(row, ".outcome")[0], async () => (review.fates[row.dataset.found ?? ""] = await action()));
+  remember("review", review);
   if (isDone) for (const button of all(row, "button")) button.remove();
   return isDone;
 }

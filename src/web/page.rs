@@ -86,6 +86,7 @@ fn editor() -> Markup {
             div.card {
                 (field("name", "Name", "scale", 0))
                 p.quiet #from-catalog hidden { "This relation is the catalog's. Saving adds yours to the spec, where it takes the catalog's place." }
+                p.quiet #from-seeds hidden { "This relation compares results with those in a seeds file. To change it, edit that file." }
                 (field("holds", "Holds", "f(2 * x) ~= 2 * f(x)", 3))
                 (field("when", "When (optional)", "x != 0", 2))
                 div.pair {
@@ -102,7 +103,13 @@ fn editor() -> Markup {
                     button #edit-remove type="button" hidden { "Remove" }
                     span.outcome #edit-outcome role="status" {}
                 }
+                table.sides #clashes hidden {
+                    caption { "You and the file both changed these. The fields above now have yours; edit them, and save." }
+                    thead { tr { th { "Field" } th { "In the file" } th { "Yours" } } }
+                    tbody #clash-rows {}
+                }
                 div.actions #conflict hidden {
+                    span { "This relation has changed in the file since you opened it." }
                     button #edit-rebase type="button" { "Apply my changes to it" }
                     button #edit-reload type="button" { "Take the file's version" }
                 }

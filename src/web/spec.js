@@ -10,12 +10,11 @@ export const spec = {
   functions: [],
   /** @type {Entry[]} */
   relations: [],
+  hasLoaded: false,
 };
 
 /** What is done when a part of the spec has changed. */
 export const onChange = { functions: () => {}, relations: () => {} };
-
-let hasLoaded = false;
 
 export async function refresh() {
   const now = await ask("spec").catch(messageOf);
@@ -24,12 +23,13 @@ export async function refresh() {
   byId("trouble").textContent = hasFailed ? now : "";
   if (hasFailed) return;
   byId("read-only").hidden = !now.is_read_only;
+  const isFirst = !spec.hasLoaded;
+  spec.hasLoaded = true;
   for (const part of /** @type {const} */ (["relations", "functions"])) {
-    if (hasLoaded && JSON.stringify(now[part]) === JSON.stringify(spec[part])) continue;
+    if (!isFirst && JSON.stringify(now[part]) === JSON.stringify(spec[part])) continue;
     spec[part] = now[part];
     onChange[part]();
   }
-  hasLoaded = true;
 }
 
 /** Changes the spec, and reads it again whether or not that went well.

@@ -51,6 +51,14 @@ final class Members {
     return new ArrayList<>(sorted.values());
   }
 
+  /** The public ones that take no argument, and give a result. */
+  static List<String> plainMethods(Class<?> type) {
+    List<String> names = names(type);
+    names.removeIf(name -> named(type, name).stream().noneMatch(
+        it -> it.getParameterCount() == 0 && it.getReturnType() != void.class && !isStatic(it) && Modifier.isPublic(it.getModifiers())));
+    return names;
+  }
+
   static boolean hasPublicMethods(Class<?> type) {
     for (Method it : type.getDeclaredMethods()) if (Modifier.isPublic(it.getModifiers()) && !it.getName().equals("main")) return true;
     return false;

@@ -134,6 +134,7 @@ final class Operations {
       case "str", "repr" -> Instances.overrides(value, "toString") ? value.toString() : null;
       case "hash" -> Instances.overrides(value, "hashCode") ? value.hashCode() : null;
       case "fields" -> Instances.shownFields(value);
+      case "methods" -> Members.plainMethods(value.getClass());
       case "list", "reversed" -> items(value);
       default -> null;
     };

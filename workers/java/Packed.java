@@ -99,7 +99,18 @@ final class Packed extends ByteArrayOutputStream {
   }
 
   private void text(char tag, Object text) {
-    bytes(tag, text.toString().getBytes(StandardCharsets.UTF_8));
+    String whole = text.toString();
+    for (int at = 0; at < whole.length(); at++) if (Character.isSurrogate(whole.charAt(at))) {
+      whole = withoutHalves(whole);
+      break;
+    }
+    bytes(tag, whole.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** UTF-8 has no half of a pair, so each becomes a character for private use, and different texts stay different. */
+  private static String withoutHalves(String text) {
+    int[] points = text.codePoints().map(it -> Character.getType(it) == Character.SURROGATE ? it - Character.MIN_SURROGATE + 0x10F000 : it).toArray();
+    return new String(points, 0, points.length);
   }
 
   void value(Object value, int depth) throws ReflectiveOperationException {

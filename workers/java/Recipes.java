@@ -43,6 +43,7 @@ final class Recipes {
     }
     return switch (recipe.step()) {
       case "call" -> targets.get(recipe.name()).call(args);
+      case "observe" -> Observation.of(targets.get(recipe.name()), (List<?>) args.get(0), (List<?>) args.get(1));
       case "callback" -> new Callback(name, null, null);
       case "lambda" -> new Callback(name, new Lambda((List<?>) args.get(0), (List<?>) args.get(1)), null);
       case "function" -> new Callback(name, null, targets.get(recipe.name()));

@@ -137,6 +137,11 @@ final class Target {
   }
 
   Object call(List<?> row) throws ReflectiveOperationException {
+    return call(row, null);
+  }
+
+  /** `given`, unless it is null, gets the arguments as the code does. */
+  Object call(List<?> row, List<Object> given) throws ReflectiveOperationException {
     List<?> args = row;
     if (!fixed.isEmpty()) {
       List<Object> all = new ArrayList<>(row);
@@ -147,6 +152,7 @@ final class Target {
     Object instance = needsInstance(way) ? instances.get(symbol.owner()) : null;
     if (needsInstance(way) && instance == null) throw new ClassCastException(noInstance() + ", so its first argument must be one");
     Object[] converted = way.convert(args);
+    if (given != null) given.addAll(java.util.Arrays.asList(converted));
     Object result = way.invoke(instance, converted);
     if (!(way.code() instanceof Method method) || method.getReturnType() != void.class) return result;
     // A method that returns nothing, such as a sort, has its result in what it was given.

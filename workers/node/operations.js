@@ -151,6 +151,16 @@ const OPERATORS = {
   "[]": itemOf,
 };
 
+/** The public ones that need no argument. @param {object} object @returns {string[]} */
+function plainMethods(object) {
+  const parent = Object.getPrototypeOf(object);
+  if (!parent || parent === Object.prototype) return [];
+  const own = Object.entries(Object.getOwnPropertyDescriptors(parent)).filter(
+    ([name, { value }]) => typeof value === "function" && value.length === 0 && name !== "constructor" && name[0] !== "_",
+  );
+  return [...new Set([...own.map(([name]) => name), ...plainMethods(parent)])];
+}
+
 /** @type {Record<string, (object: any) => any>} */
 const BUILTINS = {
   neg: (object) => -numberOf(object, "neg"),
@@ -170,6 +180,7 @@ const BUILTINS = {
   str: (object) => (methodOf(object, "toString") ?? lack(object, "str")).call(object),
   hash: (object) => (methodOf(object, "hashCode") ?? lack(object, "hash")).call(object),
   fields: (object) => Object.fromEntries(Object.entries(object).filter(([, value]) => typeof value !== "function")),
+  methods: plainMethods,
   list: (object) => itemsOf(object, "list"),
   reversed: (object) => itemsOf(object, "reversed").reverse(),
 };

@@ -51,6 +51,21 @@ CALLBACKS: dict[str, Callable[..., Any]] = {
 }
 
 
+def plain_methods(value: Any) -> list[str]:
+    """The public ones that need no argument."""
+    import inspect
+
+    def is_plain(name: str) -> bool:
+        try:
+            inspect.signature(getattr(value, name)).bind()
+        except (TypeError, ValueError):
+            return False
+        return True
+
+    kind = type(value)
+    return [name for name in dir(kind) if name[0] != "_" and inspect.isroutine(getattr(kind, name)) and is_plain(name)]
+
+
 # Each built-in, and the methods of which a class must define one.
 BUILTINS: dict[str, tuple[Callable[..., Any], str]] = {
     "neg": (operator.neg, "__neg__"),
@@ -68,6 +83,7 @@ BUILTINS: dict[str, tuple[Callable[..., Any], str]] = {
     "round": (round, "__round__"),
     "list": (listed, "__iter__ __getitem__"),
     "fields": (lambda value: {name: getattr(value, name) for name in public_fields(value) if hasattr(value, name)}, ""),
+    "methods": (plain_methods, ""),
     "reversed": (lambda items: listed(reversed(items)), "__reversed__ __getitem__"),
 }
 

@@ -45,7 +45,7 @@ plain! {
     bool => |own| Value::Bool(*own);
     () => |_own| Value::None;
     char, str, String, Cow<'_, str>, IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr => |own| Value::Text(own.to_string());
-    Path, PathBuf => |own| Value::Text(own.display().to_string());
+    Path, PathBuf => |own| Value::Text(path_text(own));
     Duration => |own| {
         let parts = vec![own.as_secs().to_value(), Value::Float(f64::from(own.subsec_nanos()) / 1e3)];
         match own.as_secs() < 1 << 50 {
@@ -63,7 +63,7 @@ impl<T: Plain + ?Sized> Plain for &T {
 
 impl<T: Plain> Plain for Option<T> {
     fn to_value(&self) -> Value {
-        self.as_ref().map_or(Value::None, T::to_value)
+        self.as_ref().map_or(Value::None, |own| some(own.to_value()))
     }
 }
 
@@ -77,6 +77,21 @@ impl<A: Plain, B: Plain> Plain for (A, B) {
     fn to_value(&self) -> Value {
         Value::List(vec![self.0.to_value(), self.1.to_value()])
     }
+}
+
+/// `Some(None)` and `Some(())` must not read as `None`.
+pub fn some(value: Value) -> Value {
+    match value {
+        Value::None => Value::List(vec![Value::None]),
+        value => value,
+    }
+}
+
+/// Each byte that is no part of a character becomes one for private use, so that different paths stay different.
+fn path_text(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    let stray = |byte: &u8| char::from_u32(0x10_FE00 + u32::from(*byte));
+    chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().filter_map(stray))).collect()
 }
 
 pub fn drained(mut items: impl Iterator<Item = Outcome>) -> Outcome {

@@ -17,7 +17,7 @@ mod take;
 mod value;
 
 pub use failure::{refusal, Failure, Outcome};
-pub use give::{drained, entries, unordered, Plain};
+pub use give::{drained, entries, some, unordered, Plain};
 pub use kept::{keep, watch};
 pub use object::{borrowed, hash_of, lent, moved, unreadable, Object, Traits};
 pub use probe::{Lacking, Probe};

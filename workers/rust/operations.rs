@@ -6,7 +6,7 @@ use crate::failure::{Failure, Outcome};
 use crate::give::drained;
 use crate::object::{Binary, Object, Traits};
 use crate::state::State;
-use crate::table::{call_first, Table};
+use crate::table::{call_first, Entry, Table};
 use crate::value::Value;
 
 pub fn lacks(value: &Value, operation: &str) -> Failure {
@@ -104,11 +104,26 @@ impl Table {
             "bool" => {
                 self.first_method(&["is_empty"], args).map(|is_empty| Ok(Value::Bool(!is_empty?.is_true())))
             }
+            "methods" => Some(Ok(self.plain_methods(object))),
             "list" => self.items_of(args),
             "fields" => Some(self.fields_of(object, args)),
             _ => None,
         };
         found.unwrap_or_else(|| Err(lacks(&subject, name)))
+    }
+
+    /// Those that take no argument.
+    fn plain_methods(&self, object: &Object) -> Value {
+        let is_own = |entry: &&Entry| {
+            entry.params.len() == 1 && entry.receiver.is_some_and(|kind| kind() == object.kind)
+        };
+        let names = self.entries.iter().filter(is_own).filter_map(|entry| entry.operations.first());
+        Value::List(
+            names
+                .filter(|name| name.starts_with(char::is_alphabetic))
+                .map(|name| Value::text(name))
+                .collect(),
+        )
     }
 
     fn items_of(&self, args: &mut [Value]) -> Option<Outcome> {

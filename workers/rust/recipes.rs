@@ -9,9 +9,6 @@ use crate::state::State;
 use crate::table::{call_first, Entry, Table};
 use crate::value::Value;
 
-/// How many things beside its arguments `observe` tells of a call. This worker sees none of them.
-const EFFECTS: usize = 5;
-
 /// One of the spec's functions.
 pub struct Function<'t> {
     pub entries: Vec<&'t Entry>,
@@ -45,6 +42,18 @@ fn is_something(value: &Value) -> bool {
         Value::Map(fields) => !fields.is_empty(),
         _ => true,
     }
+}
+
+/// The numbers and the variants in an error, as it prints. Its texts are only messages.
+fn codes_in(printed: &str) -> Value {
+    let unescaped = printed.replace("\\\\", "").replace("\\\"", "");
+    let outside = unescaped.split('"').step_by(2);
+    let words = outside
+        .flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric() && !"_.-".contains(letter)));
+    let codes = words.filter(|word| {
+        word.starts_with(|first: char| !first.is_lowercase()) || ["true", "false"].contains(word)
+    });
+    Value::List(codes.map(Value::text).collect())
 }
 
 impl Builder<'_, '_> {
@@ -158,14 +167,20 @@ impl Builder<'_, '_> {
 
     fn observe(&self, id: &Value, args: &mut Vec<Value>, places: &[Value]) -> Outcome {
         args.iter().filter_map(Object::of).for_each(Object::retain);
-        match self.call(id, args) {
-            Ok(_) | Err(Failure::Refusal(..)) => {}
+        let (kind, error) = match self.call(id, args) {
+            Ok(_) => (
+                id.as_place().and_then(|at| Some(self.functions.get(at)?.as_ref()?.chosen.get().result)),
+                Value::None,
+            ),
+            Err(Failure::Refusal(_, printed)) => (None, codes_in(&printed)),
             Err(failure) => return Err(failure),
-        }
+        };
+        // What it printed, its warnings, its result's type, the codes in its error, and its changes to the module.
+        let effects = [Value::None, Value::None, kind.map_or(Value::None, Value::text), error, Value::None];
         let watched = places
             .iter()
             .map(|place| place.as_place().and_then(|at| args.get(at).cloned()).unwrap_or(Value::None));
-        Ok(Value::List(watched.chain(vec![Value::None; EFFECTS]).collect()))
+        Ok(Value::List(watched.chain(effects).collect()))
     }
 
     /// For each item the place of the first that equals it; or what could not be read.

@@ -16,6 +16,8 @@ pub struct Entry {
     /// That of its first parameter, if that is an object.
     pub receiver: Option<fn() -> TypeId>,
     pub params: &'static [&'static str],
+    /// The type of its result.
+    pub result: &'static str,
     /// It takes `self`, and gives a value of the same type.
     pub hands_on: bool,
     pub is_constructor: bool,

@@ -2,11 +2,12 @@
 
 use super::request::{Drafting, Request};
 use super::stages::{Share, Stages, part_of, vet};
+use crate::check::GRACE;
 use crate::commands::refusal::all_known;
 use crate::commands::{Context, Event, Refusal, Run};
-use crate::discover::{Discovery, Options, operators};
+use crate::discover::{Discovery, Options, credit_counterexamples, operators};
 use crate::engine::Exploration;
-use crate::spec::Spec;
+use crate::spec::{Function, Spec};
 
 /// A spec gets the declarations that a model's relations need. No file changes.
 pub fn run(
@@ -46,6 +47,13 @@ pub fn run(
         if !is_waiting(&discovery) {
             vet(spec, &mut discovery, (request.purpose, &accepted), limits, context)?;
         }
+        credit_counterexamples(spec, &mut discovery, &context.cancel.within(Some(GRACE)));
+        discovery.has_guessed_inputs = drafting.has_guessed_inputs;
+        let declared = |own: &Function| {
+            Vec::from_iter(own.params().iter().map(|param| param.text.one_line())).join(", ")
+        };
+        discovery.inputs =
+            spec.functions.iter().map(|own| format!("{}({})", own.name, declared(own))).collect();
         calls += discovery.calls;
         discovery.notes.append(&mut drafting.notes);
         let is_told =

@@ -5,9 +5,11 @@ use super::stages::{holding, vet};
 use crate::check::{Suspect, save_suspects};
 use crate::commands::refusal::all_known;
 use crate::commands::{Context, Refusal};
-use crate::discover::{Discovery, Found, Reading, reject};
+use crate::discover::{Discovery, Found, Memory, Reading, reject};
 use crate::engine::Depth;
-use crate::spec::{Constraint, RelationText, Spec, add_constraints, add_declarations, add_relations};
+use crate::spec::{
+    Constraint, RelationText, Spec, add_constraints, add_declarations, add_relations, lock_for_writing,
+};
 
 /// Does with each spec's discovery what the request asks. Returns whether a suspect is still open.
 pub fn settle(
@@ -24,6 +26,7 @@ pub fn settle(
                 reject(spec, text)?;
                 context.remark(format!("Dismissed `{name}`."));
             } else if request.accept.contains(name) {
+                let _lock = lock_for_writing(&spec.path);
                 add_declarations(spec, std::slice::from_ref(text))?;
                 add_relations(&spec.path, &spec.source, &[as_known_failure(text)])?;
                 context.remark(format!("Added `{name}` to {} as a known failure.", spec.path.display()));
@@ -34,8 +37,14 @@ pub fn settle(
         }
     }
     for (spec, discovery) in specs.iter().zip(all) {
-        let texts: Vec<RelationText> = holding(discovery).map(|found| found.text.clone()).collect();
+        let mut texts: Vec<RelationText> = holding(discovery).map(|found| found.text.clone()).collect();
         if request.purpose == Purpose::Write && !texts.is_empty() && !context.cancel.is_requested() {
+            let _lock = lock_for_writing(&spec.path);
+            // Another run may have added the same meanwhile, with its own guards.
+            if let Some(now) = Spec::load(&spec.path).ok().filter(|now| now.source != spec.source) {
+                let (then, now) = (Memory::of(spec), Memory::of(&now));
+                texts.retain(|text| then.knows_text(text) || !now.knows_text(text));
+            }
             write(spec, discovery, &texts, context)?;
             context.remark(format!("Added {} to {}.", texts.len(), spec.path.display()));
         }
@@ -124,6 +133,7 @@ impl<'a> Review<'a> {
 
     /// Returns the name that the relation has in the spec.
     pub fn accept(&self, text: RelationText, context: &Context<'_>) -> Result<String, Refusal> {
+        let _lock = lock_for_writing(&self.spec.path);
         Ok(write(self.spec, &self.vetted, &[text], context)?.concat())
     }
 }

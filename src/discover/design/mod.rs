@@ -1,6 +1,7 @@
 //! μMT's four steps, for a person to take: an operator, its inputs, an output, and a rule for the outputs.
 
 mod inputs;
+mod outputs;
 
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use super::propose::fit::Fit;
 use super::propose::naming::joined;
 use super::rule::Rule::{self, *};
 use super::schedule::Schedule;
-use super::views::{Objects, View, views};
+use super::views::View;
 use crate::engine::Session;
 use crate::lang::rewrite::unused_name;
 use crate::lang::{Expr, FunctionId, Value, parse};
@@ -81,26 +82,6 @@ pub struct Choice {
     k: String,
 }
 
-/// The whole output first. An object adds what a relation can read of it: its public fields, or its length.
-fn views_of(outputs: &[Value]) -> Vec<View> {
-    let readable = |output: &Value| {
-        let object = output.as_object()?;
-        let (Value::Record(fields), None, false) = (&object.state, &object.content, object.is_table) else {
-            return object.shown().cloned();
-        };
-        let named = fields.iter().filter_map(|(key, value)| Some((key.0.as_text()?, value.clone())));
-        Some(Value::record(
-            named.filter(|(name, _)| !name.starts_with(['_', '#'])).map(|(name, value)| (name.into(), value)),
-        ))
-    };
-    let mut all = views(outputs, Objects::Closed);
-    if let Some(plain) = outputs.iter().map(readable).collect::<Option<Vec<Value>>>() {
-        let known: Vec<Expr> = all.iter().map(|view| view.template.clone()).collect();
-        all.extend(views(&plain, Objects::Closed).into_iter().filter(|view| !known.contains(&view.template)));
-    }
-    all
-}
-
 impl Outputs {
     /// The inner error says why there are none.
     pub fn of(session: &mut Session<'_>, function: FunctionId) -> Result<Result<Self, String>, Halt> {
@@ -113,7 +94,15 @@ impl Outputs {
         ))?;
         let outcomes = || groups.iter().filter_map(baseline::outcome);
         let values: Vec<Value> = outcomes().filter_map(|outcome| outcome.value().cloned()).collect();
-        Ok(match (views_of(&values), values.first(), outcomes().find_map(|outcome| outcome.failure())) {
+        let mut views = outputs::views_of(&values);
+        // Only confinement makes it safe to call methods that nobody has named.
+        if session.spec.functions[function].location.is_confined() {
+            let found = session.within(SAMPLING_TIME, |session| {
+                outputs::of_methods(&mut session.labs()[0], function, &values)
+            });
+            views.extend(found.unwrap_or_default());
+        }
+        Ok(match (views, values.first(), outcomes().find_map(|outcome| outcome.failure())) {
             (views, ..) if !views.is_empty() => Ok(Self(views)),
             (_, Some(only), _) => Err(format!("it returned {} for every input tried", only.abridged(60))),
             (.., Some(failure)) => Err(format!("every call failed: {failure}")),

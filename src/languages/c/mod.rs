@@ -37,6 +37,7 @@ pub static C: Language = Language {
     dialect: None,
     has_methods_of: |_| false,
     shows_changed_lists: false,
+    watches: super::language::Watched::Nothing,
     framework: None,
     debugger: None,
     math: Some(("ops.c", include_str!("../../../workers/math/ops.c"))),

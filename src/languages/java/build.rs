@@ -14,7 +14,7 @@ use crate::spec::{Diagnostic, Location};
 
 const WORKER: &str = modules!("workers/java/", ".java":
     "Callback", "Classes", "Comparison", "Comparisons", "Confinement", "Containers", "Coverage", "Errors", "Instances", "Kinds",
-    "Lambda", "LoadError", "Loader", "MarkedCode", "Marker", "Members", "Operations", "Overload", "Packed", "Parameters", "Parts", "Probe",
+    "Lambda", "LoadError", "Loader", "MarkedCode", "Marker", "Members", "Observation", "Operations", "Overload", "Packed", "Parameters", "Parts", "Probe",
     "Recipes", "Sequences", "Signatures", "State", "Symbol", "Target", "Times", "Types", "Worker",
 );
 

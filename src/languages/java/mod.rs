@@ -56,6 +56,7 @@ pub static JAVA: Language = Language {
     dialect: Some(dialect::DIALECT),
     has_methods_of: |value| !matches!(value, Value::Fraction(_) | Value::Array(_)),
     shows_changed_lists: false,
+    watches: super::language::Watched::Everything,
     framework: Some(&junit::JUNIT),
     debugger: None,
     math: Some(("Ops.java", include_str!("../../../workers/math/Ops.java"))),

@@ -23,6 +23,7 @@ pub static JAVASCRIPT: Language = Language {
     dialect: Some(DIALECT),
     has_methods_of: |value| !matches!(value, Value::Fraction(_) | Value::Array(_) | Value::Decimal(_)),
     shows_changed_lists: true,
+    watches: super::language::Watched::Collections,
     framework: Some(&vitest::VITEST),
     debugger: Some(Debugger::Inspector),
     math: Some(("ops.js", include_str!("../../../workers/math/ops.js"))),

@@ -25,6 +25,7 @@ pub static PYTHON: Language = Language {
     dialect: Some(DIALECT),
     has_methods_of: |_| true,
     shows_changed_lists: true,
+    watches: super::language::Watched::Collections,
     framework: Some(&pytest::PYTEST),
     debugger: Some(Debugger::Pdb),
     math: Some(("ops.py", include_str!("../../../workers/math/ops.py"))),

@@ -59,6 +59,7 @@ pub static RUST: Language = Language {
     dialect: None,
     has_methods_of: |_| false,
     shows_changed_lists: true,
+    watches: super::language::Watched::Everything,
     #[cfg(feature = "cli")]
     framework: Some(&regression::CARGO_TEST),
     #[cfg(not(feature = "cli"))]

@@ -7,8 +7,8 @@ use maud::{Markup, html};
 
 use super::source::{Marks, has_line, listing, outdated};
 use super::{
-    ROOM_FOR_DETAILS, ROOM_FOR_LIST, Sources, Tone, badge, cut, group, index, listed, plot, tally, wide,
-    within,
+    LONGEST_NAME, ROOM_FOR_DETAILS, ROOM_FOR_LIST, Sources, Tone, badge, cut, group, index, listed, plot,
+    tally, wide, within,
 };
 use crate::check::RelationReport;
 use crate::commands::check::CheckRun;
@@ -50,7 +50,8 @@ pub fn run(run: &CheckRun, sources: Sources<'_>) -> Markup {
         html! { div id=(anchor(at)) { (title) (card(report, spec, Some(run.seed), sources)) } }
     });
     let (cards, detailed) = within(ROOM_FOR_DETAILS, cards);
-    let label = |report: &RelationReport| html! { (verdict(report).0.mark()) " " (cut(&report.name, 80)) };
+    let label =
+        |report: &RelationReport| html! { (verdict(report).0.mark()) " " (cut(&report.name, LONGEST_NAME)) };
     let word = |word: &str, count: usize| match word {
         "holds" if count > 1 => "hold".into(),
         "error" | "known failure" if count > 1 => format!("{word}s"),
@@ -90,7 +91,7 @@ fn table(all: &[(&Path, &RelationReport)]) -> Markup {
             tr {
                 td { (badge(tone, word)) }
                 td {
-                    b { (cut(&report.name, 80)) } br;
+                    b { (cut(&report.name, LONGEST_NAME)) } br;
                     span.quiet { (spec.display()) ":" (report.line) }
                 }
                 td {
@@ -175,6 +176,7 @@ fn suspicious(report: &RelationReport, spec: &Path, sources: Sources<'_>) -> Mar
     };
     html! {
         @if !files.is_empty() { h4 { "Look at" } }
+        @if let Some(lack) = report.lack_of_lines() { h4 { "Look at" } p.quiet { (lack) } }
         @for (file, ranked) in &files {
             @let marks: Marks = ranked.iter().map(mark).collect();
             @let is_as_run = |text: &String| ranked.iter().all(|(_, line)| has_line(text, line.line, &line.text));

@@ -153,7 +153,10 @@ fn captions(node: &NodeReport, cause: Option<&str>, (is_join, is_leaf): (bool, b
     let text = cut(&node.text, 17);
     match (is_join, cause) {
         (true, Some(cause)) => (value, format!("✗ {cause}")),
-        (true, None) => (value, format!("{} digits right", digits(node))),
+        (true, None) => (
+            value,
+            format!("{} digit{} right", digits(node), if node.digits() == Some(1) { "" } else { "s" }),
+        ),
         (false, Some(_)) => (text, "✗ culprit".into()),
         (false, None) if is_leaf => (text, if value == node.text { "constant".into() } else { value }),
         (false, None) => (text, format!("level {}", node.level)),

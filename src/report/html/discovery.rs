@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, group, index, listed, plot, tally};
+use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, group, index, listed, plot, tally, wide};
 use crate::discover::{Discovery, Found};
-use crate::report::discovery::{CAUTION, status, suspicion_words, terms};
+use crate::engine::Depth;
+use crate::report::discovery::{CAUTION, code_place, shared_notes, status, suspicion_words, terms};
 use crate::report::style::counted;
 
 const MOST_NOTES: usize = 100;
@@ -24,14 +25,17 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
         ("explored", "What was explored", 1),
     ];
     let links = (suspects.iter().take(MOST_NOTES))
-        .map(|(at, found)| (format!("suspect-{at}"), html! { "? " (cut(&found.text.name, 80)) }))
+        .map(|(at, found)| {
+            (format!("suspect-{at}"), html! { "? " (cut(&found.text.name, super::LONGEST_NAME)) })
+        })
         .chain(
             parts
                 .into_iter()
                 .filter(|(.., count)| *count > 0)
                 .map(|(anchor, title, _)| (anchor.into(), html! { (title) })),
         );
-    let specs: Vec<String> = all.iter().map(|discovery| discovery.path.display().to_string()).collect();
+    let specs: Vec<String> =
+        all.iter().filter(|own| !own.has_guessed_inputs).map(|own| own.path.display().to_string()).collect();
     let known: usize = all.iter().map(|discovery| discovery.known).sum();
     html! {
         (tally([
@@ -39,12 +43,11 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
             (Tone::Good, holding.len(), plural(holding.len(), "new relation")),
             (Tone::Good, known, "already in the spec or rejected".into()),
         ]))
-        p.quiet { "For " code { (cut(&specs.join(", "), 500)) } }
+        p.quiet {
+            @if specs.is_empty() { "With no spec, on " a href="#inputs" { "guessed inputs" } "." } @else { "For " code { (cut(&specs.join(", "), 500)) } }
+        }
         @if let Some(reading) = crate::discover::Reading::of_all(all) { p.quiet { (crate::report::discovery::usage(&reading.usage)) } }
         (index(links))
-        @for (function, note) in all.iter().flat_map(|discovery| &discovery.notes).take(MOST_NOTES) {
-            p.notice { b { (function) } ": " (cut(note, 500)) }
-        }
         @if !suspects.is_empty() { h2 { "Suspects" } }
         @for part in listed(ROOM_FOR_DETAILS, &suspects, |(at, found)| html! { div id={ "suspect-" (at) } { (card(found, footer(*at))) } }) { (part) }
         @if !questions.is_empty() { h2 #questions { "Questions" } }
@@ -52,14 +55,40 @@ pub fn run(all: &[Discovery], footer: &dyn Fn(usize) -> Markup) -> Markup {
         @if !holding.is_empty() { h2 #holding { "Relations that hold" } p.quiet { (CAUTION) } }
         @for part in listed(2 * ROOM_FOR_LIST, &holding, |(at, found)| card(found, footer(*at))) { (part) }
         h2 #explored { "What was explored" }
-        ul {
-            @for function in all.iter().flat_map(|discovery| &discovery.functions).take(10 * MOST_NOTES) {
-                li {
-                    b { (function.name) } ": " (cut(&function.reason, 300))
-                    @if let Some(body) = &function.unreached { "; never ran " code { (crate::report::exploration::lines(body)) } }
-                }
-            }
+        @for (note, names) in all.iter().flat_map(shared_notes).take(MOST_NOTES) {
+            p.notice { b { (cut(&names.join(", "), 500)) } ": " (cut(note, 500)) }
         }
+        (statuses(all))
+        @for discovery in all.iter().filter(|own| own.has_guessed_inputs) {
+            h2 #inputs { "Guessed inputs" }
+            p.quiet { "There is no spec, so these domains are guesses. " code { "mumt init" } " writes them out to edit." }
+            div.card { @for part in listed(ROOM_FOR_LIST, &discovery.inputs, |own| html! { p { code { (cut(own, 1000)) } } }) { (part) } }
+        }
+    }
+}
+
+fn statuses(all: &[Discovery]) -> Markup {
+    let functions = Vec::from_iter(all.iter().flat_map(|discovery| &discovery.functions));
+    let [rows, rest] = listed(ROOM_FOR_LIST, &functions, |function| {
+        html! { tr {
+            td { (match function.depth {
+                Depth::Explored => badge(Tone::Good, "explored"),
+                Depth::Shallow => badge(Tone::Unsure, "shallow"),
+                Depth::Skipped => badge(Tone::Unsure, "skipped"),
+            }) }
+            td { b { (function.name) } }
+            td {
+                (cut(&function.reason, 300))
+                @if let Some(body) = &function.unreached { "; never ran " code { (crate::report::exploration::lines(body)) } }
+            }
+        } }
+    });
+    html! {
+        (wide("Functions", html! { table.card.relations {
+            thead { tr { th { "Status" } th { "Name" } th { "Reason" } } }
+            tbody { (rows) }
+        } }))
+        (rest)
     }
 }
 
@@ -85,6 +114,7 @@ fn card(found: &Found, footer: Markup) -> Markup {
                         (group::titled("Smallest group", &suspicion.counterexample))
                         @for other in &suspicion.others { (group::titled("Also fails for", other)) }
                         @if suspicion.zone.is_some() { (group::condition(suspicion.zone.as_ref())) }
+                        @if let Some(place) = code_place(suspicion) { h4 { "Code at" } p { code { (place) } } }
                     }
                     @if let Some(scatter) = &suspicion.scatter { (plot::scatter(scatter)) }
                 }

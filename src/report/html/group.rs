@@ -4,12 +4,14 @@ use maud::{Markup, html};
 
 use super::diff::diff;
 use super::picture::picture;
+use super::value::{WIDTH as VALUE_WIDTH, beyond_its_line, table};
 use super::{Tone, badge, cut, more, wide};
 use crate::explain::{CallReport, Counterexample, Zone};
 use crate::lang::Value;
+use crate::report::contrast::of_failure;
+use crate::report::table::Grid;
 use crate::report::terminal::zone_words;
 
-const VALUE_WIDTH: usize = 300;
 const MOST_LINES: usize = 12;
 
 fn called(call: &CallReport, width: usize) -> String {
@@ -24,18 +26,12 @@ fn answer(result: &Result<Value, String>, width: usize) -> String {
 }
 
 pub fn titled(title: &str, example: &Counterexample) -> Markup {
-    let of_call = |call: &CallReport| Some((called(call, 60), call.result.clone().ok()?));
-    // A claim such as `same_items(f(a), f(b))` has no sides, but its calls' results show what is amiss.
-    let calls = || {
-        Some([of_call(example.calls.first()?)?, of_call(example.calls.get(1)?)?])
-            .filter(|_| example.compared.is_none())
-    };
     let shown = example.telling_calls(MOST_LINES);
     html! {
         h4 { (title) }
         ul.values {
             @for (name, value) in example.vars.iter().take(2 * MOST_LINES) {
-                li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } (picture(value, name)) }
+                li { code { b { (name) } " = " (value.abridged(VALUE_WIDTH)) } (beyond_its_line(value, name)) }
             }
             @for (name, origin) in &example.origins {
                 li { code { b { (name) } } " is from " (origin) }
@@ -43,25 +39,23 @@ pub fn titled(title: &str, example: &Counterexample) -> Markup {
         }
         ul.calls {
             @for call in &shown {
+                @let grid = call.result.as_ref().ok().and_then(Grid::of_table);
                 li { code {
-                    (called(call, VALUE_WIDTH)) " " b { (answer(&call.result, VALUE_WIDTH)) }
+                    (called(call, VALUE_WIDTH)) " "
+                    b { @match &grid { Some(grid) => { "= " (grid.title) }, None => (answer(&call.result, VALUE_WIDTH)) } }
                     @if let Some(other) = &call.repeated {
                         ", but when repeated " b { (answer(other, VALUE_WIDTH)) }
                     }
                 }
                 @for arg in &call.args { (picture(arg, "argument")) }
-                @if let Ok(result) = &call.result { (picture(result, "result")) } }
+                @if let Some(grid) = &grid { (table(grid)) } @else if let Ok(result) = &call.result { (beyond_its_line(result, "the result")) } }
             }
             @for (text, value) in &example.sides {
                 li { code { (cut(text, VALUE_WIDTH)) " " b { "= " (value.abridged(VALUE_WIDTH)) } } }
             }
         }
         (more(example.calls.len(), shown.len()))
-        @if let Some((sides, tolerance)) = example.unequal_sides() {
-            (diff(sides, tolerance))
-        } @else if let Some(sides) = calls() {
-            (diff(&sides, Some(Default::default())))
-        }
+        @if let Some([(left, _), (right, _)]) = &example.compared { (diff([left, right], &of_failure(example))) }
         @if !example.code.is_empty() {
             h4 { "As code" }
             pre.command { (cut(&example.code.join("\n"), 4000)) }

@@ -12,6 +12,7 @@ mod plot;
 mod scale;
 pub mod score;
 mod source;
+mod value;
 pub mod versions;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -25,6 +26,7 @@ pub const STYLE: &str = include_str!("style.css");
 /// Bytes for a page's findings in full, and for each of its other lists.
 const ROOM_FOR_DETAILS: usize = 900_000;
 const ROOM_FOR_LIST: usize = 350_000;
+const LONGEST_NAME: usize = 400;
 /// Two cards fill a screen.
 const LEAST_INDEXED: usize = 3;
 
@@ -131,6 +133,17 @@ fn within(room: usize, parts: impl Iterator<Item = Markup>) -> (Markup, usize) {
 fn listed<T>(room: usize, items: &[T], view: impl FnMut(&T) -> Markup) -> [Markup; 2] {
     let (shown, count) = within(room, items.iter().map(view));
     [shown, more(items.len(), count)]
+}
+
+/// Names in at most `width` characters, but whole where two would then read the same.
+fn cut_apart(names: &[&str], width: usize) -> Vec<String> {
+    let short = Vec::from_iter(names.iter().map(|name| cut(name, width)));
+    let is_alone = |own: &String| short.iter().filter(|other| *other == own).count() == 1;
+    short
+        .iter()
+        .zip(names)
+        .map(|(own, name)| if is_alone(own) { own.clone() } else { cut(name, LONGEST_NAME) })
+        .collect()
 }
 
 fn more(all: usize, shown: usize) -> Markup {

@@ -101,7 +101,7 @@ pub fn curves(sizes: &[usize], series: &[(&str, &[f64])]) -> Markup {
                     span {
                         svg.key viewBox="0 0 30 8" aria-hidden="true" {
                             path.curve.(format!("series{at}")) d="M0 4H30" {}
-                        } " " (cut(name, 40))
+                        } " " (cut(name, super::LONGEST_NAME))
                     }
                 }
             }

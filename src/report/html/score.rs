@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use maud::{Markup, html};
 
 use super::source::{Marks, has_line, listing, outdated};
-use super::{ROOM_FOR_LIST, Sources, Tone, cut, listed, more, plot, tally, wide};
+use super::{LONGEST_NAME, ROOM_FOR_LIST, Sources, Tone, cut, cut_apart, listed, more, plot, tally, wide};
 use crate::report::score::{
     difference, files, kinds, of_reached, operator_words, percent, sampling, unreached,
 };
@@ -20,11 +20,11 @@ const MOST_RELATIONS: usize = 100;
 pub fn run(scoring: &Scoring, sources: Sources<'_>) -> Markup {
     html! {
         p.quiet { "The relations of " code { (scoring.path.display()) } ", tried on mutants: versions of the code with one seeded fault each." }
-        @if let Some(files) = files(scoring) { p.quiet { (cut(&files, 2000)) } }
-        @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
         @for (title, mutants) in kinds(scoring) {
             (part(title, scoring, &mutants, sources))
         }
+        @for note in &scoring.notes { p.notice { (cut(note, 500)) } }
+        @if let Some(files) = files(scoring) { p.quiet { (cut(&files, 2000)) } }
     }
 }
 
@@ -50,8 +50,8 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
     let head = html! {
         p.score { (title) " " strong { (metrics.score.map_or("none".into(), percent)) } }
         (tally(metrics.counts.map(counted)))
-        @for remark in of_reached(&metrics).into_iter().chain(sampling(scoring, &metrics)).chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
         (missed(scoring, mutants, sources))
+        @for remark in of_reached(&metrics).into_iter().chain(sampling(scoring, &metrics)).chain(unreached(mutants)) { p.notice { (cut(&remark, 2000)) } }
     };
     if scoring.stopped_at_first_kill {
         return head;
@@ -78,7 +78,7 @@ fn part(title: &str, scoring: &Scoring, mutants: &[&Mutant], sources: Sources<'_
                         @for &at in &best {
                             @let own = &metrics.relations[at];
                             tr {
-                                td { (cut(&scoring.relations[at], 60)) }
+                                td { (cut(&scoring.relations[at], LONGEST_NAME)) }
                                 td.number { (own.curve.last().copied().map(percent).unwrap_or_default()) }
                                 td.number { (own.mdp) }
                                 td.number { (own.unique) }
@@ -145,7 +145,7 @@ fn matrix(scoring: &Scoring, mutants: &[&Mutant], columns: &[usize]) -> Markup {
                 th scope="row" {
                     @if !mutant.is_killed() { b.fail { "✗ missed " } }
                     @if let Some((_, line)) = &mutant.place { span.quiet { "line " (line) " " } }
-                    code { (cut(&mutant.id, 70)) }
+                    code { (cut(&mutant.id, LONGEST_NAME)) }
                 }
                 @for &at in columns {
                     @match mutant.cells.get(at).and_then(|cell| cell.first) {
@@ -164,7 +164,7 @@ fn matrix(scoring: &Scoring, mutants: &[&Mutant], columns: &[usize]) -> Markup {
                 thead {
                     tr {
                         th { "Mutant" }
-                        @for &at in columns { th.turned { span { (cut(&scoring.relations[at], 28)) } } }
+                        @for name in cut_apart(&Vec::from_iter(columns.iter().map(|&at| &*scoring.relations[at])), 28) { th.turned { span { (name) } } }
                     }
                 }
                 tbody { (rows) }

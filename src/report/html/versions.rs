@@ -5,7 +5,8 @@ use maud::{Markup, html};
 use super::{ROOM_FOR_DETAILS, ROOM_FOR_LIST, Tone, badge, cut, diff, listed, tally, wide};
 use crate::commands::diff::DiffRun;
 use crate::diff::{Compared, Standing};
-use crate::report::diff::{call, counts, inert, remarks, sides, uncompared, unreached};
+use crate::report::contrast::{changes, is_worth_listing};
+use crate::report::diff::{call, counted_word, counts, inert, remarks, sides, uncompared, unreached};
 
 fn tone(standing: Standing) -> Tone {
     match standing {
@@ -27,7 +28,7 @@ pub fn run(run: &DiffRun) -> Markup {
         } }
     });
     html! {
-        (tally(counts(run).into_iter().map(|(standing, count)| (tone(standing), count, standing.name().into()))))
+        (tally(counts(run).into_iter().map(|(standing, count)| (tone(standing), count, counted_word(standing, count).into()))))
         p.quiet { "Compared with " code { (run.found.against) } "." @if run.found.functions.is_empty() && uncompared(run).next().is_none() { " No function changed." } }
         @if run.interrupted { p.notice { "The run was interrupted, so this is not all." } }
         @for note in &run.found.notes { p.notice { (note) } }
@@ -59,7 +60,7 @@ fn card(function: &Compared) -> Markup {
                     }
                 }
                 @if let (Ok(old), Ok(new)) = (&difference.old.result, &difference.new.result) {
-                    (diff::diff(&[("old".into(), old.clone()), ("new".into(), new.clone())], Some(Default::default())))
+                    @if is_worth_listing(old, new) { (diff::diff(["old", "new"], &changes(old, new, Some(Default::default())))) }
                 }
             }
             @if let Some(places) = unreached(function) { p.notice { "These changed lines never ran: " code { (cut(&places, 600)) } } }

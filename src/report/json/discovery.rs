@@ -85,7 +85,7 @@ pub fn discovery(run: &Run<Vec<Discovery>>) -> String {
     of_run(run, report)
 }
 
-fn function(Exploration { name, depth, reason, unreached }: &Exploration) -> Function<'_> {
+fn function(Exploration { name, depth, reason, unreached, .. }: &Exploration) -> Function<'_> {
     Function { name, status: *depth, reason, unreached: unreached.as_ref().map(lines) }
 }
 

@@ -105,7 +105,15 @@ impl<'a> Node<'a> {
     }
 
     pub fn flag(self, key: &str) -> bool {
-        self.json[key] == true
+        self.json[key] == true || self.json[key] == "true"
+    }
+
+    /// Descriptions often put a number in quotes.
+    pub fn number(self, key: &str) -> Option<f64> {
+        self.json[key]
+            .as_f64()
+            .or_else(|| self.json[key].as_str()?.trim().parse().ok())
+            .filter(|own| own.is_finite())
     }
 
     pub fn items(self, key: &str) -> impl Iterator<Item = Self> + use<'a> {

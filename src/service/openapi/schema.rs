@@ -40,7 +40,7 @@ fn alternatives(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn numbers<'p>(parts: &'p [Part<'_>], key: &'p str) -> impl Iterator<Item = f64> + 'p {
-    parts.iter().filter_map(move |part| part.node.json[key].as_f64())
+    parts.iter().filter_map(move |part| part.node.number(key))
 }
 
 fn counts(parts: &[Part<'_>], [least, most]: [&str; 2]) -> (Option<usize>, Option<usize>) {
@@ -355,11 +355,8 @@ fn number(kind: Kind, parts: &[Part<'_>], format: Option<&str>) -> Scalar {
     for node in parts.iter().map(|part| part.node) {
         // The exclusive keyword is a flag on the other until 3.0, and a bound of its own from 3.1.
         let bounds = |plain: &str, exclusive: &str| {
-            let flagged =
-                node.json[plain].as_f64().map(|at| Bound { at, is_exclusive: node.flag(exclusive) });
-            flagged
-                .into_iter()
-                .chain(node.json[exclusive].as_f64().map(|at| Bound { at, is_exclusive: true }))
+            let flagged = node.number(plain).map(|at| Bound { at, is_exclusive: node.flag(exclusive) });
+            flagged.into_iter().chain(node.number(exclusive).map(|at| Bound { at, is_exclusive: true }))
         };
         bounds("minimum", "exclusiveMinimum").for_each(|bound| scalar.raise(bound));
         bounds("maximum", "exclusiveMaximum").for_each(|bound| scalar.lower(bound));

@@ -9,7 +9,7 @@ use std::path::Path;
 use toml_edit::{Array, DocumentMut, Item, Key, Table, TableLike, value};
 
 use super::reader::data;
-use super::{RelationText, Spec, SpecError, read_text, write_atomically};
+use super::{Relation, RelationText, Spec, SpecError, read_text, write_atomically};
 use crate::lang::compare::Tolerance;
 use crate::lang::rewrite::unused_name;
 pub use constraints::{Constraint, ConstraintKind, add_constraints, with_constraints};
@@ -17,21 +17,36 @@ use layout::{comments, spelling, update_list};
 pub use merge::{Merged, add_declarations, merge, with_declarations};
 
 /// Adds to the file as it is now, so that a change made since it was loaded is kept. `fallback` is
-/// its text if there is no file yet. Returns the names given, which are changed where they are taken.
+/// its text if there is no file yet. Returns their names there, which are changed where they are taken. One that the file
+/// already has, under any name, is not added again.
 pub fn add_relations(
     path: &Path,
     fallback: &str,
     relations: &[RelationText],
 ) -> Result<Vec<String>, SpecError> {
     let before = current(path, fallback)?;
-    let mut named: Vec<RelationText> = Vec::new();
+    let (mut named, mut names) = (Vec::<RelationText>::new(), Vec::new());
     for relation in relations {
+        let is_copy =
+            |known: &&Relation| !known.text.is_from_catalog && claim(&known.text) == claim(relation);
+        if let Some(known) = before.relations.iter().find(is_copy) {
+            names.push(known.name().into());
+            continue;
+        }
         let is_taken =
             |name: &str| before.relations.iter().map(|it| &it.text).chain(&named).any(|it| it.name == name);
         named.push(RelationText { name: unused_name(&relation.name, is_taken), ..relation.clone() });
+        names.extend(named.last().map(|own| own.name.clone()));
     }
-    append(&before, &named)?;
-    Ok(named.into_iter().map(|it| it.name).collect())
+    if !named.is_empty() {
+        append(&before, &named)?;
+    }
+    Ok(names)
+}
+
+/// All that decides its verdict.
+fn claim(relation: &RelationText) -> String {
+    table_of(&RelationText { why: None, ..relation.clone() }).to_string()
 }
 
 fn current(path: &Path, fallback: &str) -> Result<Spec, SpecError> {
@@ -80,20 +95,35 @@ pub fn replace_relation(before: &Spec, old: &RelationText, new: &RelationText) -
     commit(before, document.to_string())
 }
 
-/// The comments above it stay, since they may be about more than this relation.
+/// The comments that touch it go with it. Those that an empty line sets apart stay.
 pub fn remove_relation(before: &Spec, name: &str) -> Result<(), SpecError> {
     let mut document = document_of(before)?;
     let whole = document.to_string();
     let section = section_with(&mut document, before, name)?;
     let above = section.get_key_value(name).map(|(key, entry)| {
-        comments([key.leaf_decor().prefix(), entry.as_table().and_then(|table| table.decor().prefix())])
+        let of_table = entry.as_table().and_then(|table| table.decor().prefix());
+        format!("{}{}", spelling(key.leaf_decor().prefix()), spelling(of_table))
     });
     section.remove(name);
-    let mut text = document.to_string();
+    let (text, above) = (document.to_string(), above.unwrap_or_default());
     let pairs = text.split_inclusive('\n').zip(whole.split_inclusive('\n'));
-    let place = pairs.take_while(|(new, old)| new == old).map(|(line, _)| line.len()).sum();
-    text.insert_str(place, &above.unwrap_or_default());
-    commit(before, text)
+    let same = pairs.take_while(|(new, old)| new == old).count();
+    let (lines, is_comment) =
+        (Vec::from_iter(text.split_inclusive('\n')), |line: &&str| line.trim_start().starts_with('#'));
+    let mut apart = Vec::from_iter(above.split_inclusive('\n').filter(|line| line.ends_with('\n')));
+    while apart.pop_if(|line| is_comment(&&**line)).is_some() {}
+    let apart = if apart.iter().any(is_comment) { apart.concat() } else { String::new() };
+    // The lines that both have may run on into the gap before the next entry.
+    let place = same - lines[..same].iter().rev().take_while(|line| line.trim().is_empty()).count();
+    let below = lines[place..].iter().take_while(|line| is_comment(line)).count();
+    let ends_with_gap = lines.get(place + below).is_some_and(|line| line.trim().is_empty());
+    let rest = lines[place + if ends_with_gap { below } else { 0 }..].concat();
+    let apart = if rest.starts_with(['\r', '\n']) {
+        apart.trim_end().to_string() + if apart.is_empty() { "" } else { "\n" }
+    } else {
+        apart
+    };
+    commit(before, [lines[..place].concat(), apart, rest].concat())
 }
 
 /// Writing replaces the file, which its own permissions would not prevent.

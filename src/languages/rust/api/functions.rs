@@ -185,7 +185,7 @@ impl<'d> Finder<'d> {
         }
     }
 
-    /// A function; or a constant, if it is an object. Its home has its own name by now.
+    /// A function or a constant. Its home has its own name by now.
     fn add_member(&mut self, item: &'d Json, home: Home<'d>) {
         let (kind, own) = variant(&item["inner"]);
         let (mut scope, audience) = (
@@ -207,7 +207,7 @@ impl<'d> Finder<'d> {
             .map(|param| scope.parameter(text(&param["name"])).written().unwrap_or("_".into()));
         let chosen = Vec::from_iter(chosen).join(", ");
         let form = match (kind, home.of_trait.flatten()) {
-            ("constant" | "assoc_const", _) if result.class().is_some() => Form::Constant(home.path),
+            ("constant" | "assoc_const", _) => Form::Constant(home.path),
             ("static", _) if result.class().is_some() && own["is_mutable"] != true => {
                 result = Type::Ref(super::types::Borrow::Static, result.into());
                 Form::Constant(format!("(&{})", home.path))
@@ -219,6 +219,10 @@ impl<'d> Finder<'d> {
             ("function", _) => Form::Call(format!("{}::<{chosen}>", home.path)),
             _ => return,
         };
+        // A plain constant makes no object, but its users see it change.
+        let is_plain_constant = matches!(form, Form::Constant(_)) && result.class().is_none();
+        let audience =
+            if is_plain_constant && audience == Audience::Drafts { Audience::Diffs } else { audience };
         if matches!(form, Form::Display | Form::Debug | Form::Hash) {
             params.truncate(1);
             result = if form == Form::Hash { Type::int("i64") } else { Type::string() };

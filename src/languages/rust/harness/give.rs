@@ -24,7 +24,7 @@ pub fn give(own: &Type, code: &str) -> String {
             give(inner, &format!("(*{code})"))
         }
         Type::Option(inner) => {
-            format!("(match {code} {{ Some(x) => {}, None => Value::None }})", give(inner, "x"))
+            format!("(match {code} {{ Some(x) => some({}), None => Value::None }})", give(inner, "x"))
         }
         Type::Result(sides) => either(code, &give(&sides[0], "x")),
         Type::Tuple(parts) if !parts.is_empty() => {
@@ -106,7 +106,7 @@ pub fn borrowed(own: &Type, code: &str) -> String {
             )
         }
         Type::Option(inner) => {
-            format!("(match {code} {{ Some(x) => {}, None => Value::None }})", borrowed(inner, "x"))
+            format!("(match {code} {{ Some(x) => some({}), None => Value::None }})", borrowed(inner, "x"))
         }
         Type::Result(sides) => either(code, &borrowed(&sides[0], "x")),
         Type::Own(own) if let Some(names) = &own.names => {

@@ -123,9 +123,10 @@ fn entry(callable: &Callable, is_constructor: bool, files: &[&Path]) -> Result<S
     let Callable { symbols, operations, .. } = callable;
     Ok(format!(
         "table.entries.push(Entry {{ symbols: &{symbols:?}, operations: &{operations:?}, receiver: {receiver}, params: &{:?}, \
-         hands_on: {}, is_constructor: {is_constructor}, file: {}, lines: {:?}, \
+         result: {:?}, hands_on: {}, is_constructor: {is_constructor}, file: {}, lines: {:?}, \
          call: |a| {{ {before}let r = {call}; let v = (move || Ok({result}))(); {after}v }} }});",
         Vec::from_iter(callable.params.iter().map(|(name, _)| name)),
+        callable.result.success().referent().owned().to_string(),
         callable.hands_on(),
         file.unwrap_or_default(),
         file.and(callable.lines),

@@ -139,6 +139,9 @@ pub fn literal(value: &Value, wanted: &Type, object: &dyn Fn(&Value) -> Result<T
         (_, Type::Result(sides)) => format!("Ok({})", literal(value, &sides[0], object)?),
         (_, Type::Phantom) => "Default::default()".into(),
         (Value::Bool(flag), Type::Bool) => flag.to_string(),
+        (_, Type::Int(name)) if name == "i128" && value.as_big().is_some_and(|own| own.bits() > 127) => {
+            return Err(misfit());
+        }
         (_, Type::Int(_) | Type::Key) => {
             number(format!("{}{}", value.as_big().ok_or_else(misfit)?, written(wanted)?))
         }
@@ -265,6 +268,10 @@ fn converted(code: &str, own: &Type, wanted: &Type) -> Code {
         }
         (Int(_) | Key, Int(name)) if name == "i128" && *own != Type::int("u128") => {
             format!("({code} as i128)")
+        }
+        // A value that does not fit would end the test with no verdict.
+        (Int(_), Int(name)) if name == "i128" => {
+            return Err("it computes with a `u128`, which an `i128` may not hold".into());
         }
         (Int(_) | Key, Int(_) | Key) => {
             format!("<{} as std::convert::TryFrom<_>>::try_from({code}).ok()?", written(wanted)?)
