@@ -128,7 +128,8 @@ impl Search<'_, '_> {
         for pair in self.pairs.of(self.function) {
             let Some(relation) = self.pairs.relation(pair, Some(kind)) else { continue };
             let judge = self.session.judge(&relation, self.session.draws("differences"));
-            let points = rows.iter().filter(|row| relation.admit(&mut row.to_vec())).take(3).cloned().collect();
+            let points =
+                rows.iter().filter(|row| relation.admit(&mut row.to_vec())).take(3).cloned().collect();
             if let Some(finding) = self.session.first_finding(&judge, points)? {
                 return Ok(Some((relation, finding)));
             }

@@ -1,4 +1,4 @@
-//! Compares code with an earlier version of itself. `docs/diff.md` explains the method.
+//! Compares code with an earlier version of itself. The README here explains the method.
 
 mod accepted;
 mod accounting;

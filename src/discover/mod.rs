@@ -1,5 +1,5 @@
 //! Finds relations by data mutation: operators make follow-ups, and rules say what became of the output.
-//! `docs/discover.md` explains the method, and `ARCHITECTURE.md` the stages.
+//! The README here explains the method.
 
 mod baseline;
 mod bench;

@@ -29,7 +29,7 @@ impl Given {
         let all: Vec<_> = if param.optional { light.iter().collect() } else { spread.collect() };
         let found = all
             .into_iter()
-            .filter_map(|example| Some((example.args.get(&param.name)?.clone(), example.source)));
+            .filter_map(|example| Some((as_declared(example.args.get(&param.name)?, param), example.source)));
         let (mut values, origins): (Vec<Value>, Vec<Origin>) =
             found.filter(|(value, _)| is_writable(value)).unzip();
         if param.optional || signature.params.len() == 1 {
@@ -77,6 +77,14 @@ impl Given {
             || (param.has_default && param.default == Value::None);
         if may_lack { DraftDomain::Optional(domain.into()) } else { domain }
     }
+}
+
+/// Examples may spell bytes as a list of numbers.
+fn as_declared(value: &Value, param: &Parameter) -> Value {
+    let byte = |item: &Value| if let Value::Int(own) = item { u8::try_from(*own).ok() } else { None };
+    let items = value.as_list().filter(|_| param.kind.main().kind == TypeKind::Bytes);
+    let bytes = items.and_then(|items| items.iter().map(byte).collect::<Option<Vec<u8>>>());
+    bytes.map_or_else(|| value.clone(), |own| Value::Bytes(own.into()))
 }
 
 /// Lists that are equally long in every example belong together, even if the code does not check that.

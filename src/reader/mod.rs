@@ -1,5 +1,5 @@
 //! Relations from a reader: a model proposes them from the documentation, and only a run decides.
-//! `docs/reader.md` explains the stages.
+//! The README here explains the stages.
 
 mod assembly;
 mod brief;

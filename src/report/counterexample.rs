@@ -52,7 +52,10 @@ fn differences(example: &Counterexample) -> Vec<String> {
     let (changes, mut lines) = (of_failure(example), Vec::new());
     for change in changes.iter().take(MOST_CHANGES) {
         let [left, right] = change.texts(CHANGE_WIDTH);
-        match (change.path.as_str(), left.len() + right.len() < CHANGE_WIDTH) {
+        let are_texts =
+            change.sides.iter().all(|side| matches!(side, Some(Value::Text(_) | Value::Bytes(_))));
+        let room = if are_texts { CHANGE_WIDTH / 2 } else { CHANGE_WIDTH };
+        match (change.path.as_str(), left.len() + right.len() < room) {
             ("", _) if change.sides[1].is_none() => lines.push(labelled(QUIET, "only left", left)),
             ("", _) if change.sides[0].is_none() => lines.push(labelled(QUIET, "only right", right)),
             ("", true) => lines.push(labelled(QUIET, "differs", format!("{left} against {right}"))),

@@ -47,9 +47,15 @@ pub fn listing(functions: &[Exploration]) -> Vec<String> {
             }
         }
     }
-    all.extend(skipped.into_iter().map(|(reason, names)| {
-        format!("{} {}: {}", paint(UNSURE, "skipped "), first_names(&names), plain(reason))
-    }));
+    for (at, (reason, names)) in skipped.iter().enumerate() {
+        // Advice that several reasons end with is given once, after the last.
+        let is_repeated = |advice: &str| skipped.keys().skip(at + 1).any(|later| later.ends_with(advice));
+        let own = reason
+            .rsplit_once(". ")
+            .filter(|(_, advice)| is_repeated(advice))
+            .map_or(*reason, |(own, _)| own);
+        all.push(format!("{} {}: {}", paint(UNSURE, "skipped "), first_names(names), plain(own)));
+    }
     all
 }
 

@@ -1,4 +1,4 @@
-//! The second look: does rounding account for a failure? `docs/rounding.md` explains the method.
+//! The second look: does rounding account for a failure? The README here explains the method.
 
 mod lesson;
 mod probe;

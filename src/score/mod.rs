@@ -1,4 +1,4 @@
-//! Measures relations by the seeded faults that they catch. `docs/score.md` explains the method.
+//! Measures relations by the seeded faults that they catch. `docs/score.md` has the statuses, and the README here the shortcuts.
 
 mod choice;
 mod distortion;

@@ -99,6 +99,8 @@ impl TryFrom<String> for Role {
 pub enum Sort {
     #[default]
     Any,
+    /// Anything but `None`.
+    Something,
     Number,
     Int,
     Bool,

@@ -1,4 +1,4 @@
-//! The worker protocol's messages. `docs/workers.md` is its reference.
+//! The worker protocol's messages. `docs/workers.md` and `workers/README.md` are its reference.
 
 use std::path::PathBuf;
 

@@ -123,6 +123,8 @@ test("a discovered relation is accepted, and a rejected one does not come back",
   await page.getByText("Saved as").waitFor();
   await cards.nth(1).getByText("Reject").click();
   await page.getByText("✓ Rejected").waitFor();
+  await page.reload();
+  await page.getByText("✓ Rejected").waitFor();
   assert.ok(read(spec).startsWith(FEE["a.mumt.toml"]) && read(spec).includes(accepted));
   assert.equal(mumt("check").status, 0);
   assert.ok(!mumt("discover", "--seed", "1").stdout.includes(rejected));
@@ -156,6 +158,38 @@ test("the editor shows mistakes in place, keeps comments, and never overwrites a
   await button(page, "Apply my changes to it").click();
   await page.getByText("Saved as grows").waitFor();
   assert.equal(read(spec), saved.replace("rises", "grows"));
+});
+
+test("changes to two entries are both kept, a conflict shows its sides, and a reload follows the file", async (t) => {
+  const relation = `[relations.r]\nholds = "fee(mode, amount) >= a - b"\nlet = ["a = 1", "b = 2"]\n`;
+  const { page, spec } = await designer(t, { ...FEE, "a.mumt.toml": FEE["a.mumt.toml"] + relation });
+  const editFile = (old, now) => fs.writeFileSync(spec, read(spec).replace(old, now));
+  const apply = async (lets) => {
+    await page.locator("#edit-lets").fill(lets);
+    await button(page, "Save").click();
+    await button(page, "Apply my changes to it").click();
+  };
+  await page.getByRole("tab", { name: "Editor" }).click();
+  await page.getByRole("button", { name: /^r fee/ }).click();
+  await page.locator("#edit-lets").fill("a = 1\nb = 3");
+  editFile("a = 1", "a = 0");
+  await apply("a = 1\nb = 3");
+  await page.getByText("Saved as r").waitFor();
+  assert.ok(read(spec).includes(`["a = 0", "b = 3"]`));
+
+  await page.locator("#edit-lets").fill("a = 0\nb = 4");
+  editFile("b = 3", "b = 5");
+  await apply("a = 0\nb = 4");
+  await page.getByText("Nothing was saved.").waitFor();
+  assert.deepEqual(await page.locator("#clash-rows pre").allInnerTexts(), ["b = 5", "b = 4"]);
+  await button(page, "Save").click();
+  await page.getByText("Saved as r").waitFor();
+
+  editFile(">= a - b", "< a - b");
+  await page.reload();
+  await page.waitForFunction(`document.getElementById("edit-holds").value.includes("< a - b")`);
+  await button(page, "Try it").click();
+  await page.locator("#edit-job .badge", { hasText: "violated" }).waitFor();
 });
 
 test("a draft outlasts another relation and a reload, a double click saves one, and it can be removed", async (t) => {

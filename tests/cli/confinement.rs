@@ -93,9 +93,11 @@ fn expect_no_effect(file: &str, source: &str) {
     assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     let said = run.stdout + &run.stderr;
     for name in EFFECTS {
-        let names_it = |line: &str| line.contains(name) && line.contains("skipped: it tried to");
+        let names_it =
+            |line: &str| line.starts_with("skipped") && line.contains(&format!("{name}: it tried to"));
         assert!(said.lines().any(names_it), "`{name}` is not named as skipped in:\n{said}");
     }
+    assert_eq!(said.matches("--no-confine").count(), 1, "{said}");
     assert_has(&said, "square(2 * n) == 4 * square(n)");
 }
 

@@ -22,6 +22,10 @@ pub fn panics(n: u8) -> u8 { assert!(n < 7, "too large"); n }
 pub fn aborts(n: u8) -> u8 { if n > 6 { std::process::abort() } n }
 pub fn hangs(n: u8) -> u8 { while std::hint::black_box(n) > 6 {} n }
 pub fn writes(n: u8) -> bool { std::fs::write("left.txt", [n]).is_ok() }
+/// ```
+/// assert_eq!(own::first(&[7, 200]), Some(7));
+/// ```
+pub fn first(data: &[u8]) -> Option<u8> { data.first().copied() }
 pub fn raw(pointer: *const u8) -> bool { pointer.is_null() }
 #[cfg(feature = "extra")]
 pub fn extra(n: u8) -> u8 { n }
@@ -72,6 +76,7 @@ fn plain_values_cross_and_each_way_to_fail_is_a_finding() {
     let listed = project.run("init . --list");
     assert_has(&listed.stderr, "`raw` is left out: no value stands for `pointer`");
     assert!(!listed.stdout.contains("extra"));
+    assert_has(&listed.stdout, "first(data: near(b");
     assert_has(&project.run("init . --list --features extra").stdout, "extra");
 }
 
@@ -134,4 +139,52 @@ fn a_target_that_cannot_be_placed_gets_a_message_about_itself() {
     ] {
         assert_has(&project.refusal(&format!("init {target}")), cause);
     }
+}
+
+#[test]
+fn diff_sees_what_a_call_leaves_in_its_arguments_and_all_of_an_error() {
+    let changes = [
+        ("push", "(v: &mut Vec<i32>, x: i32) -> usize", ["v.push(x); v.len()", "v.insert(0, x); v.len()"]),
+        ("tag", "(s: &mut String, x: u8) -> u8", ["s.push('a'); x", "s.push('b'); x"]),
+        ("fill", "(x: u8, n: &mut i32) -> u8", ["*n = 1; x", "*n = 2; x"]),
+        (
+            "code",
+            "(x: i32) -> Result<i32, i32>",
+            ["(x >= 0).then_some(x).ok_or(1)", "(x >= 0).then_some(x).ok_or(2)"],
+        ),
+        (
+            "variant",
+            "(x: i32) -> Result<i32, Bad>",
+            ["(x >= 0).then_some(x).ok_or(Bad::Low)", "(x >= 0).then_some(x).ok_or(Bad::High)"],
+        ),
+        (
+            "nested",
+            "(x: i32) -> Option<Option<i32>>",
+            ["(x >= 0).then_some(Some(x))", "Some((x >= 0).then_some(x))"],
+        ),
+    ];
+    let source = |side: usize| {
+        changes.map(|(name, head, bodies)| format!("pub fn {name}{head} {{ {} }}\n", bodies[side])).concat()
+            + "#[derive(Debug)]\npub enum Bad { Low, High }\npub fn notes() -> &'static str { include_str!(\"../README.md\") }\n"
+    };
+    let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", &source(0)), ("README.md", "a")]);
+    for step in ["init -q", "add -A", "commit -qm first"] {
+        git(&project, step);
+    }
+    project.write("src/lib.rs", source(1));
+    let run = project.run("diff --seed 1");
+    changes.iter().for_each(|(name, ..)| assert_has(&run.stdout, &format!("differs  {name}")));
+    project.write("src/lib.rs", source(0));
+    project.write("README.md", "b");
+    let run = project.run("diff --seed 1");
+    assert_ne!(run.code, 0, "{}", run.stdout);
+}
+
+#[test]
+fn a_mutant_that_changes_only_an_argument_is_missed_and_not_equivalent() {
+    let source = "pub fn div(a: i32, b: i32, rest: &mut i32) -> i32 {\n    *rest = a % b;\n    a / b\n}\n";
+    let spec = function("div", "'a: int(0, 99)', 'b: int(1, 9)', 'rest: int(0, 9)'")
+        + "[relations]\nr = 'div(a, b, rest) == a // b'";
+    let project = Project::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source), ("a.mumt.toml", &spec)]);
+    assert_has(&project.run("score --groups 50 --seed 1").stdout, "leaves its arguments and effects as");
 }

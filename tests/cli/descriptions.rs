@@ -249,6 +249,7 @@ fn a_base_path_that_the_url_lacks_is_pointed_out() {
 #[test]
 fn numbers_in_a_description_keep_their_meaning() {
     for (schema, domain) in [
+        (r#"{type: integer, minimum: "-3", maximum: "1500"}"#, "int(-3, 1500)"),
         ("{type: string, format: int64}", r#"regex("0|[1-9][0-9]{0,17}")"#),
         ("{type: string, enum: [1.10, 1.1]}", r#"one_of("1.10", "1.1")"#),
         ("{type: integer, minimum: 5, maximum: 100000000000000000000000}", "int(5, "),

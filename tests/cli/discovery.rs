@@ -249,3 +249,19 @@ fn a_guard_has_a_row_for_each_case_of_a_table() {
         found(&relations, "holds", "f(plan, minutes + 1) ~= f(plan, minutes) + 1 / 4")["when"].to_string();
     ["50", "240", "900", "1180"].iter().for_each(|edge| assert_has(&guard, edge));
 }
+
+#[test]
+fn two_runs_at_once_write_each_relation_once() {
+    let project = Project::python("def f(x): return 3 * x", "params = ['x: int(-99, 99)']\n");
+    let start = |seed| {
+        project
+            .command(&format!("discover --write --seed {seed}"))
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    [start(1), start(2)].iter_mut().for_each(|run| assert!(run.wait().unwrap().success()));
+    let relations = project.expect_all_hold("--groups 5");
+    let claims = std::collections::BTreeSet::from_iter(relations.iter().map(|it| it["holds"].to_string()));
+    assert_eq!(claims.len(), relations.len(), "{}", project.read("a.mumt.toml"));
+}

@@ -44,7 +44,18 @@ fn pages() -> Vec<String> {
         .unwrap()
         .flatten()
         .map(|it| format!("docs/{}", it.file_name().display()));
-    docs.filter(|it| it.ends_with(".md")).chain(["README.md".into(), "examples/README.md".into()]).collect()
+    let folders = [
+        "examples",
+        "workers",
+        "src/diff",
+        "src/discover",
+        "src/init",
+        "src/reader",
+        "src/rounding",
+        "src/score",
+    ];
+    let others = folders.map(|folder| format!("{folder}/README.md"));
+    docs.filter(|it| it.ends_with(".md")).chain(others).chain(["README.md".into()]).collect()
 }
 
 /// Runs a script in the project, with this build as `mumt`. Exit code 1 is a finding, and so no fault of the page's.

@@ -149,3 +149,33 @@ fn a_small_domain_is_its_own_evidence() {
         );
     }
 }
+
+#[test]
+fn each_of_ten_separate_failures_gets_its_condition_and_its_line() {
+    let source = (0..10).map(|at| {
+        format!("def f{at}(n):\n    if n > {}:\n        return -{at}\n    return n\n", 300 + 50 * at)
+    });
+    let functions =
+        (0..10).map(|at| format!("f{at} = {{ python = 'code.py:f{at}', params = ['n: int(0, 999)'] }}\n"));
+    let relations = (0..10).map(|at| format!("r{at} = 'f{at}(n + 1) > f{at}(n)'\n"));
+    let spec =
+        format!("[functions]\n{}[relations]\n{}", String::from_iter(functions), String::from_iter(relations));
+    let project = Project::new(&[("code.py", &String::from_iter(source)), ("a.mumt.toml", &spec)]);
+    let relations = violated(&project, "");
+    assert_eq!(relations.len(), 10);
+    for (at, relation) in relations.iter().enumerate() {
+        assert_eq!(top_lines(relation)[0].trim(), format!("return -{at}"));
+        assert_eq!(relation["condition"], format!("n >= {}", 300 + 50 * at));
+    }
+}
+
+#[test]
+fn a_report_says_why_it_has_no_line_or_condition() {
+    let slow = Project::python(
+        "import time\ndef f(n):\n    time.sleep(0.15)\n    return n % 3",
+        &spec(&["n: int(0, 999)"], "f(n) < 2"),
+    );
+    assert_has(&slow.run("check --seed 1 --time 2s").stdout, "time ran out");
+    let straight = Project::python("def f(n):\n    return n % 3", &spec(&["n: int(0, 999)"], "f(n) < 2"));
+    assert_has(&straight.run("check --seed 1").stdout, "look at");
+}

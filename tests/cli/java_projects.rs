@@ -174,3 +174,38 @@ fn libraries_come_from_the_build_tools_caches_and_a_missing_one_names_the_comman
         project.expect_all_hold("--groups 10");
     }
 }
+
+#[test]
+fn diff_tells_apart_values_that_only_a_java_caller_can() {
+    let changes = [
+        ("BigDecimal", "scale", ["BigDecimal.valueOf(x).setScale(2)", "BigDecimal.valueOf(x).setScale(3)"]),
+        (
+            "Optional<Integer>",
+            "absent",
+            ["x > 0 ? Optional.of(x) : Optional.empty()", "x > 0 ? Optional.of(x) : null"],
+        ),
+        ("Object", "boxed", ["(long) x", "x"]),
+        (
+            "SortedSet<Integer>",
+            "sorted",
+            ["new TreeSet<>(List.of(x, 0))", "new TreeSet<>(List.of(x, 0)).descendingSet()"],
+        ),
+    ];
+    let source = |side: usize| {
+        let methods = changes.map(|(kind, name, values)| {
+            format!("public static {kind} {name}(int x) {{ return {}; }}\n", values[side])
+        });
+        format!(
+            "package p;\nimport java.math.*;\nimport java.util.*;\npublic class A {{\n{}}}",
+            methods.concat()
+        )
+    };
+    let project =
+        Project::new(&[("build.gradle.kts", "plugins { java }"), ("src/main/java/p/A.java", &source(0))]);
+    for step in ["init -q", "add -A", "commit -qm first"] {
+        git(&project, step);
+    }
+    project.write("src/main/java/p/A.java", source(1));
+    let run = project.run("diff --seed 1");
+    changes.iter().for_each(|(_, name, _)| assert_has(&run.stdout, &format!("differs  {name}")));
+}

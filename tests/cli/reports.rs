@@ -60,13 +60,21 @@ fn the_difference_is_visible_in_each_kind_of_value() {
         ("set(range(100, 400)) | {n}", "0"),
         ("[{'id': i, 'total': n * (i == 30)} for i in range(40)][::1 - n % 2 * 2]", "[id = 30].total"),
         ("Box(n)", ".items[1]"),
+        ("bytes(700) + bytes([n]) + bytes(700)", "[700]"),
+        ("[-1] * n + list(range(30))", "[0]"),
     ] {
         let project = Project::python(&format!("{source}{result}"), &spec(&NUMBER, "f(n) ~= f(n + 1)"));
         let (shown, page) = reports(&project, "check --no-explain --groups 5");
-        let (listed, drawn) = (shown.split_once("    differs"), page.split_once("<h4>Difference"));
+        let (listed, drawn) = (
+            shown.split_once("    differs").or(shown.split_once("    only")),
+            page.split_once("<h4>Difference"),
+        );
         let (listed, drawn) = listed.zip(drawn).unwrap_or_else(|| panic!("{shown}"));
         assert_has(listed.1.split("replay").next().unwrap(), change);
-        assert_has(drawn.1.split("</pre>").next().unwrap(), change);
+        assert_has(
+            &drawn.1.split("</pre>").next().unwrap().replace("<mark>", "").replace("</mark>", ""),
+            change,
+        );
         assert!(listed.1.lines().count() < 9, "{shown}");
     }
 }
@@ -75,12 +83,82 @@ fn the_difference_is_visible_in_each_kind_of_value() {
 fn a_missed_mutant_shows_where_its_result_differs_and_the_terms_are_explained() {
     let source = "def f(n):\n    return ['same'] * 90 + [n + 1]\n";
     let project = Project::python(source, &spec(&NUMBER, "f(n)[0] == f(n + 1)[0]"));
-    let (shown, page) = reports(&project, "score --groups 20");
+    let (shown, page) = reports(&project, "score --groups 20 --all");
     for report in [&shown, &page] {
         assert_has(report, " at [90], but the mutant gives ");
         assert_has(report, "changed arithmetic (AORB)");
     }
     assert_has(&shown, "MS@20     mutation score");
+    let brief = project.run("score --groups 20 --seed 1").stdout;
+    assert!(brief.lines().next().unwrap().contains("missed") && !brief.contains("MS@"), "{brief}");
+}
+
+#[test]
+fn the_changed_characters_of_a_long_line_are_marked() {
+    let source = "def f(n): return 'word ' * 19 + ('north' if n % 2 else 'south')";
+    let (shown, page) =
+        reports(&Project::python(source, &spec(&NUMBER, "f(n) == f(n + 1)")), "check --no-explain");
+    assert_has(&page, "word <mark>sou</mark>th");
+    let lines = Vec::from_iter(shown.lines().skip_while(|line| !line.trim().starts_with("left")));
+    let column = |line: &str, part: &str| line.split_once(part).map(|(before, _)| before.chars().count());
+    assert_eq!(column(lines[0], "south"), column(lines[1], "^^^"), "{shown}");
+}
+
+#[test]
+fn same_items_names_only_what_one_side_lacks() {
+    let source = "def f(n): return list(range(100, 140))[::1 - n % 2 * 2] + [n]";
+    let project = Project::python(source, &spec(&NUMBER, "same_items(f(n), f(n + 1))"));
+    let (shown, page) = reports(&project, "check --no-explain");
+    let named = Vec::from_iter(shown.lines().map(str::trim).filter(|line| line.starts_with("only ")));
+    assert_eq!(named, ["only left    0", "only right   1"], "{shown}");
+    assert_eq!(page.matches("<span class=\"minus\">").count(), 1);
+}
+
+#[test]
+fn a_long_input_can_be_opened_in_full() {
+    let project = Project::python(
+        "def f(xs): return len(xs)",
+        &spec(&["xs: list(int(1000, 1000), 200, 200)"], "f(xs) == 0"),
+    );
+    let page = reports(&project, "check --no-explain").1;
+    let opened = page.split_once("<details").and_then(|(_, rest)| rest.split_once("</details>"));
+    assert_eq!(opened.unwrap().0.matches("1000").count(), 200);
+}
+
+#[test]
+fn long_names_that_start_alike_stay_apart_on_a_page() {
+    let names = ["first", "second"].map(|end| format!("{}{end}", "the_same_long_start_".repeat(5)));
+    let relations = names.each_ref().map(|name| format!("{name} = 'f(n) > n'\n")).concat();
+    let project =
+        Project::python("def f(n): return n + 1", &format!("params = {NUMBER:?}\n[relations]\n{relations}"));
+    for command in ["check --groups 5", "score --groups 5"] {
+        let page = reports(&project, command).1;
+        names.iter().for_each(|name| assert_has(&page, name));
+        assert!(!page.contains("start_…") && !page.contains("the_same…"), "{page}");
+    }
+}
+
+#[test]
+fn discovery_leads_with_its_suspect_and_its_page_says_what_was_guessed() {
+    let project = Project::example("median");
+    std::fs::remove_file(project.path("median.mumt.toml")).unwrap();
+    let (shown, page) = reports(&project, "discover median.py");
+    assert!(!page.contains(".mumt.toml"), "{page}");
+    let places = ["Suspects", "Code at", "median.py:", ">explored<", "Guessed inputs"]
+        .map(|part| page.rfind(part).unwrap_or_else(|| panic!("no {part}")));
+    assert!(places[1] < places[3] && places[3] < places[4], "{places:?}");
+    assert!(!shown.split("\n?").next().unwrap().contains("\n!"), "{shown}");
+}
+
+#[test]
+fn a_line_that_a_counterexample_runs_is_not_said_never_to_have_run() {
+    // Only a follow-up is large enough for the branch.
+    let source =
+        "def f(x):\n    if x * x > 10 ** 4 + 1 and x % 7 == 0:\n        return 0\n    return 3 * x\n";
+    let project = Project::python(source, "params = ['x: int(1, 100)']\n");
+    let shown = project.run("discover --seed 1").stdout;
+    assert!(!(shown.contains(") = 0\n") && shown.contains("never ran")), "{shown}");
+    assert_has(&shown, "f(");
 }
 
 #[test]

@@ -177,3 +177,18 @@ fn a_pass_rate_is_that_of_one_run_however_the_groups_are_dealt() {
         assert_eq!(merged[0]["pass_rate"], project.check(flags)[0]["pass_rate"], "{flags}");
     }
 }
+
+#[test]
+fn a_cause_that_the_shards_share_stays_one_cause() {
+    let project = Project::example("triangle");
+    project.replace("triangle.py", "a * a / 4", "a * a / 2");
+    let causes = |relations: &[Json]| {
+        let numbers = relations.iter().filter_map(|it| it["cause"].as_u64());
+        std::collections::BTreeSet::from_iter(numbers).len()
+    };
+    let single = causes(&project.check("--explain --seed 3 --groups 500"));
+    std::fs::remove_dir_all(project.path(".mumt")).unwrap();
+    run_shards(&project, "check --seed 3 --groups 500", 3);
+    let merged = project.run("merge parts --format json").json();
+    assert_eq!((single, causes(merged["relations"].as_array().unwrap())), (1, 1));
+}

@@ -77,3 +77,13 @@ fn code_that_is_meant_to_heed_case_is_no_suspect() {
     // It was tried, and fails for some inputs.
     assert_has(&run.stdout, "f(s.swapcase()) == f(s) when s.isascii()\n    holds in part");
 }
+
+#[test]
+fn a_method_that_returns_nothing_may_change_its_object_whatever_its_name() {
+    let source = "class Bag:
+    def __init__(self, items: list[int]): self.items = set(items)
+    def __eq__(self, other): return self.items == other.items
+    def difference_with(self, other: 'Bag') -> None: self.items -= other.items
+";
+    Project::new(&[("bags.py", source)]).discover_no_suspect("bags.py");
+}

@@ -113,3 +113,12 @@ def fee(days: int = Field(ge=3, le=6)) -> int: return days";
         assert_has(&draft, domain);
     }
 }
+
+#[test]
+fn a_report_shows_frames_as_tables_and_names_the_row_that_differs() {
+    let source = "import pandas as pd\ndef f(n): return pd.DataFrame({'qty': [1, n]}, index=['tea', 'milk'])";
+    let project = Project::python(source, &crate::support::spec(&["n: int(0, 9)"], "f(n) == f(n + 1)"))
+        .with("PYTHONPATH", pip(SCIENCE));
+    assert_has(&project.run("check --no-explain --html out.html").stdout, r#"["milk"].qty: 0 against 1"#);
+    assert_has(&project.read("out.html"), "milk&quot;</th>");
+}

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Values in the packed form of docs/workers.md. */
+/** Values in the packed form of workers/README.md. */
 final class Packed extends ByteArrayOutputStream {
   /** How to write what has a plainer view. */
   enum Form {

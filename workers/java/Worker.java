@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** mumt's Java worker: loads methods and answers batches of calls. See docs/workers.md. */
+/** mumt's Java worker: loads methods and answers batches of calls. See workers/README.md. */
 final class Worker {
   private final Map<Object, Target> targets = new HashMap<>();
   private final Map<Class<?>, Object> instances = new HashMap<>();

@@ -1,4 +1,4 @@
-// Answers each request of docs/workers.md. What few runs need is required only when one does, so that the others start sooner.
+// Answers each request of workers/README.md. What few runs need is required only when one does, so that the others start sooner.
 "use strict";
 
 const fs = require("node:fs");

@@ -1,1 +1,1 @@
-"""mumt's Python worker. `boot.py` loads it, and `worker.py` answers the requests of docs/workers.md."""
+"""mumt's Python worker. `boot.py` loads it, and `worker.py` answers the requests of workers/README.md."""

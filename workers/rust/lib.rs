@@ -1,5 +1,5 @@
 //! mumt's Rust worker, less what it generates for each crate: a table with a few lines for each function.
-//! See docs/workers.md.
+//! See workers/README.md.
 
 mod failure;
 mod give;

@@ -327,7 +327,7 @@ fn are_alike(a: &Value, b: &Value) -> bool {
 
 fn is_of(sort: Sort, values: &[&Value]) -> bool {
     let is_one = |value: &&Value| match sort {
-        Sort::Any | Sort::Result | Sort::LikeFirst | Sort::Varied => true,
+        Sort::Any | Sort::Something | Sort::Result | Sort::LikeFirst | Sort::Varied => true,
         Sort::Object => matches!(value, Value::Object(_) | Value::Recipe(_)),
         _ if value.is_time() => false,
         Sort::Number => value.is_number(),

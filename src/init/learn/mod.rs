@@ -1,4 +1,4 @@
-//! Corrects and widens a draft by calling its functions. `docs/inputs.md` explains the method.
+//! Corrects and widens a draft by calling its functions. `src/init/README.md` explains the method.
 
 mod choices;
 mod constraints;

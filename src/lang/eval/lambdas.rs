@@ -5,7 +5,7 @@ use crate::lang::ast::Callee;
 use crate::lang::lambda::{is_open, mistake_in, node_of};
 use crate::lang::{Expr, Fault, Kind, Recipe, Step, Value};
 
-/// A node of the tree, as `docs/workers.md` has it.
+/// A node of the tree, as `workers/README.md` has it.
 fn node(kind: &str, name: &str, operands: Vec<Value>, words: impl IntoIterator<Item = Value>) -> Value {
     Value::list([kind.into(), name.into(), Value::list(operands), Value::list(words)])
 }

@@ -57,6 +57,11 @@ impl Designer {
         self.ask("save", json!({"form": form, "original": original}))
     }
 
+    fn names(&self) -> Vec<Json> {
+        let relations = self.ask("spec", json!({})).unwrap()["relations"].take();
+        relations.as_array().unwrap().iter().map(|it| it["form"]["name"].clone()).collect()
+    }
+
     fn result(&self, id: &Json) -> Json {
         loop {
             match self.ask("poll", json!({"id": id})).unwrap()["result"].take() {
@@ -116,10 +121,7 @@ fn a_save_changes_only_what_was_edited() {
     assert_has(&designer.edit("renamed", ["name", "renamed", "second"]).unwrap_err(), "already has");
     designer.ask("remove", json!({"original": designer.form("renamed")})).unwrap();
     let left = project.read("a.mumt.toml");
-    assert!(
-        left.contains("# About the first.\n") && left.contains("# About the rest.\n[relations.second]"),
-        "{left}"
-    );
+    assert!(!left.contains("first") && left.contains("# About the rest.\n[relations.second]"), "{left}");
     assert_eq!(project.expect("holds", "--groups 5")["name"], "second");
 }
 
@@ -172,8 +174,78 @@ fn a_proposal_that_was_edited_is_not_offered_again() {
     let proposed = proposals().remove(0);
     let form = json!({"name": "mine", "holds": "f(x) % 3 == 0"});
     designer.ask("save", json!({"form": form, "proposed": proposed})).unwrap();
-    let left = proposals();
-    assert!(!left.is_empty() && left.iter().all(|form| form["holds"] != proposed["holds"]), "{left:#?}");
+    let is_gone = |proposed: &Json| proposals().iter().all(|form| form["holds"] != proposed["holds"]);
+    assert!(is_gone(&proposed));
+
+    // This one is saved as it is, and edited afterwards.
+    let proposed = proposals().remove(0);
+    let name = designer.ask("save", json!({"form": proposed, "proposed": proposed})).unwrap();
+    designer
+        .edit(name.as_str().unwrap(), ["holds", proposed["holds"].as_str().unwrap(), "f(x) < 999"])
+        .unwrap();
+    assert!(is_gone(&proposed));
+}
+
+#[test]
+fn changes_to_the_page_and_the_file_are_merged_by_entry() {
+    let relation = "params = ['x: int(0, 9)']\n[relations.r]\nholds = 'f(x) <= a + b + j + k'\n\
+        vars = ['j: int(0, 1)', 'k: int(0, 2)']\nlet = ['a = 10', 'b = 20']\n";
+    let project = Project::python("def f(x): return x", relation);
+    let designer = Designer::start(&project);
+    let (original, mut form) = (designer.form("r"), designer.form("r"));
+    project.replace("a.mumt.toml", "a = 10", "a = 11");
+    project.replace("a.mumt.toml", "j: int(0, 1)", "j: int(0, 5)");
+    (form["lets"], form["vars"]) = ("a = 10\nb = 22".into(), "j: int(0, 1)\nk: int(0, 7)".into());
+    let merge = |form: &Json| designer.ask("merge", json!({"form": form, "original": original})).unwrap();
+    let merged = merge(&form);
+    assert_eq!(
+        [&merged["form"]["lets"], &merged["form"]["vars"], &merged["conflicts"]],
+        [&json!("a = 11\nb = 22"), &json!("j: int(0, 5)\nk: int(0, 7)"), &json!([])]
+    );
+    form["lets"] = "a = 12\nb = 20".into();
+    assert_eq!(
+        merge(&form)["conflicts"],
+        json!([{"field": "lets", "in_file": "a = 11", "in_page": "a = 12"}])
+    );
+}
+
+#[test]
+fn the_relation_of_a_seeds_file_cannot_be_saved() {
+    let project = Project::python("def f(x): return x", "params = ['x: int(0, 9)']\nseeds = 'cases.csv'\n");
+    project.write("cases.csv", "x,expected\n1,1\n");
+    let (designer, before) = (Designer::start(&project), project.read("a.mumt.toml"));
+    let form = designer.form("f_expected");
+    assert_eq!(form["vars"], "");
+    assert_has(&designer.ask("save", json!({"form": form})).unwrap_err(), "seeds file");
+    assert_eq!(project.read("a.mumt.toml"), before);
+}
+
+#[test]
+fn a_claim_is_added_once_under_any_name_and_its_failures_follow_a_rename() {
+    let project = Project::python("def f(x): return x", "params = ['x: int(0, 99)']\n");
+    let designer = Designer::start(&project);
+    for name in ["small", "again"] {
+        designer.ask("save", json!({"form": {"name": name, "holds": "f(x) < 50"}})).unwrap();
+    }
+    assert_eq!(designer.names(), ["small"]);
+    project.expect("violated", "");
+    designer.edit("small", ["name", "small", "renamed"]).unwrap();
+    assert_has(&project.run("check --no-explain").stdout, "saved by an earlier run");
+    assert!(!project.run("failures").stdout.contains("small"));
+}
+
+#[test]
+fn a_method_of_the_result_is_an_output() {
+    let source = "class Disc:\n    def __init__(self, r): self._r = r\n    def width(self): return 2 * self._r\ndef f(r): return Disc(r)";
+    let project = Project::python(source, "params = ['r: int(1, 99)']\n");
+    let designer = Designer::start(&project);
+    let outputs = designer.run(json!({"job": "menu", "function": "f"}))["menu"]["outputs"].take();
+    let output = outputs.as_array().unwrap().iter().position(|it| it["name"] == "output.width()");
+    let choice = json!({"function": "f", "operator": "double", "inputs": [0], "output": output.unwrap_or_else(|| panic!("{outputs}")), "rule": "equal", "k": ""});
+    assert_has(
+        designer.ask("compose", choice).unwrap()["form"]["holds"].as_str().unwrap(),
+        "f(2 * r).width()",
+    );
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn the_other_commands_have_pages() {
     let project = Project::example("median");
     assert_has(&page(&project, "discover median.py:without_first_path"), "Suspects");
     assert_has(&page(&project, "expr sqrt(x+1)-sqrt(x) --at x=1e15"), "✗ cancellation");
+    assert_has(&page(&project, "expr ((1+x)-1)*2 --at x=1e-15"), "1 digit right");
     let scored = page(&Project::example("triangle"), "score --only swap_ab,double --groups 20");
     ["Missed mutants", "def area(", "Score by groups: ", "Kill matrix"]
         .iter()
