@@ -32,6 +32,8 @@ pub struct Change {
     pub is_new: bool,
     /// A regular expression changed. That its line ran says little of what it matches.
     pub has_pattern: bool,
+    /// Those of its texts that only one version has, as when a list of keywords in one string gains one.
+    pub words: Vec<String>,
     /// All the lines that are new or edited.
     pub new_text: String,
     pub concerns: Concerns,
@@ -64,6 +66,22 @@ fn patterns(text: &str) -> Vec<&str> {
         r#"(?:\bre(?:gex)?\.\w+|\bRegExp|\bPattern\.compile)\(\s*\w{0,2}(?:"(?:\\.|[^"])*"|'(?:\\.|[^'])*')|[=(,:]\s*/[^/*\s](?:\\.|[^/\n])*/[a-z]*"#
     );
     pattern.find_iter(text).map(|found| found.as_str()).collect()
+}
+
+/// The words in quotes; or all words of a constant, whose text may have begun on an earlier line.
+fn words<'t>(edited: &'t str, of: &Definition) -> BTreeSet<&'t str> {
+    let quoted =
+        regex!(r#""(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|`[^`]*`"#).find_iter(edited).map(|own| own.as_str());
+    let texts = if of.is_routine { quoted.collect() } else { vec![edited] };
+    texts.into_iter().flat_map(|text| regex!(r"\w+").find_iter(text)).map(|word| word.as_str()).collect()
+}
+
+/// Whether one of these names stands on a line that makes a regular expression.
+fn feeds_pattern(source: &str, names: &[&str]) -> bool {
+    let makes_pattern =
+        regex!(r"\b(?:re|regex)\.\w+\(|\bRegExp\(|\bPattern\.compile\(|\bRegex(?:Builder)?::new\(");
+    let arguments = source.lines().filter_map(|line| Some(&line[makes_pattern.find(line)?.end()..]));
+    arguments.flat_map(|own| regex!(r"\w+").find_iter(own)).any(|word| names.contains(&word.as_str()))
 }
 
 impl Change {
@@ -133,6 +151,20 @@ impl Change {
             }
             change.written.extend(if written.is_empty() { vec![place] } else { written });
             change.lines.extend(starts);
+        }
+        if was.is_some() {
+            let [new_words, old_words] = edited.each_ref().map(|text| words(text, own));
+            change.words = new_words.symmetric_difference(&old_words).map(|word| word.to_string()).collect();
+            // A pattern may be put together from texts that are written elsewhere.
+            let assigned =
+                regex!(r#"(?m)(\w+)\s*(?::[^=\n]+)?\+?=\s*\w{0,2}["'`]"#).captures_iter(&edited[0]);
+            change.has_pattern |= match own.is_routine {
+                true => feeds_pattern(
+                    &whole,
+                    &Vec::from_iter(assigned.filter_map(|own| Some(own.get(1)?.as_str()))),
+                ),
+                false => whole.contains(['"', '\'', '`']) && feeds_pattern(&source.text, &[&own.name]),
+            };
         }
         let expects_undefined = old_whole.contains(crate::lang::recipe::UNDEFINED);
         change.concerns = Concerns { expects_undefined, ..Concerns::of(source.syntax(), &edited) };

@@ -36,7 +36,7 @@ pub fn is_aside(path: &Path) -> bool {
         || ["_test.", ".test.", ".spec.", ".bench.", ".test-d.", ".d.ts", ".min.", ".config."]
             .iter()
             .any(|part| name.contains(part))
-        || ["conftest.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name)
+        || ["conftest.py", "tests.py", "setup.py", "noxfile.py", "__main__.py"].contains(&&*name)
         || path.iter().any(|part| LEFT_OUT.iter().any(|it| part == *it))
         || LEFT_OUT_AT_THE_TOP.iter().any(|folder| path.starts_with(folder))
         || languages::of_source(path)

@@ -35,6 +35,7 @@ mod standing;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod used_objects;
 mod versions;
 mod watch;

@@ -10,6 +10,7 @@ use super::deadline::Deadline;
 use super::edges::{Freedom, edged};
 use super::likeness::{Comparison, Likeness};
 use super::pairs::Pairs;
+use super::texts::{with_letters, with_words};
 use super::versions::BothVersions;
 use super::watch::Watch;
 use crate::domain::Hints;
@@ -22,8 +23,6 @@ use crate::target::{Halt, Outcome, Watching};
 const MOST_TRACED: usize = 400;
 /// With this many differences, more inputs would show no new cause.
 const ENOUGH_DIFFERENCES: usize = 300;
-/// To put into a text, and places to put them.
-const MOST_LETTERS: usize = 40;
 /// Each hang or crash costs a process.
 const MOST_FATAL: usize = 3;
 
@@ -184,12 +183,17 @@ impl<'a> Search<'_, 'a> {
             let judge = Judge::new(plan);
             self.judge(&judge, judge.plan.sample(groups.div_ceil(2 * pairs.len())))?;
         }
-        if watch.has_pattern()
+        let (words, constants) = (watch.words(), watch.constants());
+        if (watch.has_pattern() || !words.is_empty())
             && let Some(relation) = self.pairs.relation(pairs[pairs.len() - 1], None)
         {
             let judge = self.session.judge(&relation, self.session.draws("edited texts"));
-            let constants = watch.constants();
-            let rows = self.edited_texts(&constants).filter(|row| relation.admit(&mut row.clone()));
+            let answered = self.evidence.reach.calls.iter().filter(|(_, outcome)| outcome.value().is_some());
+            let answered = Vec::from_iter(answered.map(|(row, _)| row.as_slice()));
+            let lettered =
+                watch.has_pattern().then(|| with_letters(&answered, &constants)).into_iter().flatten();
+            let rows =
+                with_words(&answered, &words).chain(lettered).filter(|row| relation.admit(&mut row.clone()));
             let edited = Vec::from_iter(rows.take(groups).map(Group::new));
             self.judge(&judge, edited)?;
         }
@@ -216,29 +220,6 @@ impl<'a> Search<'_, 'a> {
             }
         }
         Ok(())
-    }
-
-    /// The inputs that gave a result, with one more letter somewhere in a text. The letters are those that patterns
-    /// tend to get wrong, and those of the changed lines.
-    fn edited_texts(&self, constants: &Hints) -> impl Iterator<Item = Vec<Value>> {
-        let own = constants.texts().iter().flat_map(|text| text.chars());
-        let letters = Vec::from_iter(
-            IndexSet::<char>::from_iter("\n \t_-.A0é٣".chars().chain(own)).into_iter().take(MOST_LETTERS),
-        );
-        let answered = self.evidence.reach.calls.iter().filter(|(_, outcome)| outcome.value().is_some());
-        let texts = answered
-            .flat_map(|(row, _)| (0..row.len()).filter_map(move |at| Some((row, at, row[at].as_text()?))));
-        texts.flat_map(move |(row, at, text)| {
-            let (cuts, mut rows) = (text.char_indices().map(|(cut, _)| cut).chain([text.len()]), Vec::new());
-            for (cut, letter) in
-                cuts.take(MOST_LETTERS).flat_map(|cut| letters.iter().map(move |letter| (cut, letter)))
-            {
-                let mut row = row.clone();
-                row[at] = format!("{}{letter}{}", &text[..cut], &text[cut..]).into();
-                rows.push(row);
-            }
-            rows
-        })
     }
 
     /// They may lie outside the guessed domains, so no relation judges them.

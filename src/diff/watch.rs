@@ -100,6 +100,10 @@ impl<'a> Watch<'a> {
         hints
     }
 
+    pub fn words(&self) -> Vec<&'a str> {
+        self.near.iter().flat_map(|id| &self.changes.changed[id].words).map(String::as_str).collect()
+    }
+
     /// The changed lines that this call runs.
     pub fn lines_run(&mut self, row: &[Value]) -> Result<BTreeSet<Line>, Halt> {
         if let Some(known) = self.known.get(row) {

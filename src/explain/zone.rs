@@ -211,3 +211,21 @@ pub fn examples(labelled: Vec<(Group, Label)>, [inside, outside]: [Label; 2]) ->
     let telling = labelled.into_iter().filter(|(_, label)| [inside, outside].contains(label));
     telling.map(|(group, label)| Example { vars: group.vars, inside: label == inside }).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_condition_is_shown_only_if_it_fits() {
+        let is_shown = |length, false_hits| {
+            let accuracy = Accuracy { hits: 90, false_hits, misses: 0, others: 900 };
+            Zone { condition: String::new(), is_accidental: false, length, accuracy, sought: accuracy }
+                .is_worth_showing()
+        };
+        assert_eq!(
+            [is_shown(1, 10), is_shown(6, 0), is_shown(6, 10), is_shown(9, 0)],
+            [true, true, false, false]
+        );
+    }
+}

@@ -1,21 +1,23 @@
-//! Where two values differ: the path to each change, and texts cut around it.
+//! Where two values differ: the path to each change.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use similar::DiffTag;
 
+use super::excerpts::{changed_parts, cut_around, stretches};
 use crate::alignment;
 use crate::explain::{Counterexample, Equality};
 use crate::lang::compare::{Tolerance, alike, equal};
 use crate::lang::rewrite::field_of;
-use crate::lang::{Object, Table, Value};
+use crate::lang::{Key, Object, Table, Value};
 
 /// Longer lists of unequal lengths are compared item by item, since lining them up takes too long.
 const MOST_ALIGNED: usize = 5000;
 const MOST_CHANGES: usize = 10_000;
 /// Shorter values are read at a glance.
 const SHORT: usize = 48;
+/// The characters that are shown on each side of a change in a long text.
+const CONTEXT: usize = 16;
 
 /// One part in which two values differ. A side that lacks it has `None`.
 #[derive(Debug, PartialEq)]
@@ -23,17 +25,87 @@ pub struct Change {
     /// `[3].total`. It is empty for the whole.
     pub path: String,
     pub sides: [Option<Value>; 2],
+    /// The sides are excerpts, with more before and with more after them.
+    has_more: [bool; 2],
 }
 
 impl Change {
+    fn new(path: impl Into<String>, sides: [Option<&Value>; 2]) -> Self {
+        Self { path: path.into(), sides: sides.map(|side| side.cloned()), has_more: [false; 2] }
+    }
+
+    pub fn is_of_texts(&self) -> bool {
+        matches!(
+            self.sides,
+            [Some(Value::Text(_)), Some(Value::Text(_))] | [Some(Value::Bytes(_)), Some(Value::Bytes(_))]
+        )
+    }
+
+    /// What to mark in its [`Self::texts`].
+    pub fn marks(&self, texts: [&str; 2]) -> [Vec<std::ops::Range<usize>>; 2] {
+        if self.is_of_texts() { changed_parts(texts) } else { Default::default() }
+    }
+
+    /// Long texts, bytes and integers give a change for each stretch in which they differ.
+    fn into_stretches(self) -> Vec<Self> {
+        let text = |own: &[char]| Value::from(String::from_iter(own));
+        let letters = |own: &Value| Vec::from_iter(own.to_python_str().chars());
+        let counted =
+            |unit: &str, at: usize| format!("{} {unit} {}", self.path, at + 1).trim_start().to_string();
+        let found = match &self.sides {
+            [Some(Value::Bytes(a)), Some(Value::Bytes(b))] => excerpts(
+                [a, b],
+                CONTEXT / 4,
+                |own| Value::Bytes(own.into()),
+                |at| format!("{}[{at}]", self.path),
+            ),
+            [Some(a @ Value::Text(_)), Some(b @ Value::Text(_))] => {
+                excerpts([&letters(a), &letters(b)], CONTEXT, text, |at| counted("character", at))
+            }
+            [Some(a @ Value::Big(_)), Some(b @ Value::Big(_))] => {
+                excerpts([&letters(a), &letters(b)], CONTEXT, text, |at| counted("digit", at))
+            }
+            _ => Vec::new(),
+        };
+        if found.is_empty() { vec![self] } else { found }
+    }
+
     pub fn texts(&self, width: usize) -> [String; 2] {
+        let dots = |is_cut: bool, has_them: bool| if is_cut && !has_them { "…" } else { "" };
         match &self.sides {
-            [Some(left), Some(right)] => cut_around(left, right, width),
+            [Some(left), Some(right)] => cut_around(left, right, width).map(|own| {
+                format!(
+                    "{}{own}{}",
+                    dots(self.has_more[0], own.starts_with('…')),
+                    dots(self.has_more[1], own.ends_with('…'))
+                )
+            }),
             sides => sides
                 .each_ref()
                 .map(|side| side.as_ref().map_or("(absent)".into(), |value| value.abridged(width))),
         }
     }
+}
+
+/// None, if the sides are short.
+fn excerpts<T: std::hash::Hash + Eq>(
+    sides: [&[T]; 2],
+    context: usize,
+    value: impl Fn(&[T]) -> Value,
+    path: impl Fn(usize) -> String,
+) -> Vec<Change> {
+    let change = |spans: [std::ops::Range<usize>; 2]| {
+        let [a, b] = [0, 1].map(|at| {
+            value(
+                &sides[at]
+                    [spans[at].start.saturating_sub(context)..sides[at].len().min(spans[at].end + context)],
+            )
+        });
+        let has_more = [spans[0].start > context, spans[0].end + context < sides[0].len()];
+        Change { has_more, ..Change::new(path(spans[0].start), [Some(&a), Some(&b)]) }
+    };
+    let is_long = sides.iter().any(|own| own.len() > 3 * context);
+    if is_long { stretches(sides, 2 * context).into_iter().map(change).collect() } else { Vec::new() }
 }
 
 /// Numbers within `tolerance` are no change. Without one, they are compared exactly.
@@ -50,7 +122,7 @@ pub fn changes(left: &Value, right: &Value, tolerance: Option<Tolerance>) -> Vec
     if !walk.found.iter().all(is_slight) {
         walk.found.retain(|change| !is_slight(change));
     }
-    walk.found
+    walk.found.into_iter().flat_map(Change::into_stretches).collect()
 }
 
 /// Those between the sides that were to be equal, if that says more than the sides do.
@@ -68,48 +140,26 @@ pub fn of_failure(example: &Counterexample) -> Vec<Change> {
 
 /// The items that one side has more often than the other.
 fn unmatched(left: &Value, right: &Value) -> Vec<Change> {
-    let mut surplus = indexmap::IndexMap::<Value, i64>::new();
+    let mut surplus = indexmap::IndexMap::<Key, i64>::new();
     for (side, step) in [(left, 1), (right, -1)] {
         side.items()
             .unwrap_or_default()
             .iter()
-            .for_each(|item| *surplus.entry(item.clone()).or_default() += step);
+            .for_each(|item| *surplus.entry(Key(item.clone())).or_default() += step);
     }
     let each = surplus.into_iter().flat_map(|(item, count)| {
-        let sides = [count > 0, count < 0].map(|has| has.then(|| item.clone()));
-        (0..count.abs()).map(move |_| Change { path: String::new(), sides: sides.clone() })
+        (0..count.abs())
+            .map(move |_| Change::new("", [count > 0, count < 0].map(|has| has.then_some(&item.0))))
     });
     each.take(MOST_CHANGES).collect()
-}
-
-/// For each of two texts, the bytes in which it differs from the other.
-pub fn changed_parts(texts: [&str; 2]) -> [Vec<Range<usize>>; 2] {
-    let words =
-        texts.map(|text| Vec::from_iter(text.split_inclusive(|letter: char| !letter.is_alphanumeric())));
-    let mut parts = [Vec::new(), Vec::new()];
-    for edit in alignment::edits(&words[0], &words[1]).into_iter().filter(|edit| edit.tag() != DiffTag::Equal)
-    {
-        let offset =
-            |side: usize, word: usize| words[side][..word].iter().map(|own| own.len()).sum::<usize>();
-        let spans = [(0, edit.old_range()), (1, edit.new_range())]
-            .map(|(side, own)| offset(side, own.start)..offset(side, own.end));
-        let [a, b] = [0, 1].map(|side| &texts[side][spans[side].clone()]);
-        let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
-            pairs.take_while(|(x, y)| x == y).map(|(x, _)| x.len_utf8()).sum::<usize>()
-        };
-        let head = shared(&mut a.chars().zip(b.chars()));
-        let tail = shared(&mut a[head..].chars().rev().zip(b[head..].chars().rev()));
-        for (own, span) in parts.iter_mut().zip(spans) {
-            own.extend(Some(span.start + head..span.end - tail).filter(|span| !span.is_empty()));
-        }
-    }
-    parts
 }
 
 /// Whether a list of changes would say more than the values do.
 pub fn is_worth_listing(left: &Value, right: &Value) -> bool {
     let has_parts = |value: &Value| {
-        !value.is_number() && value.as_picture().is_none() && !matches!(value, Value::None | Value::Bool(_))
+        (!value.is_number() || matches!(value, Value::Big(_)))
+            && value.as_picture().is_none()
+            && !matches!(value, Value::None | Value::Bool(_))
     };
     has_parts(left)
         && has_parts(right)
@@ -131,30 +181,6 @@ pub fn side_by_side(left: &Value, right: &Value, width: usize) -> [String; 2] {
     }
 }
 
-/// Two long texts lose what they share at their start, and not the place where they part.
-fn cut_around(left: &Value, right: &Value, width: usize) -> [String; 2] {
-    if let (Value::Bytes(a), Value::Bytes(b)) = (left, right) {
-        // A byte may print as four characters.
-        let (room, shared) = ((width / 4).max(2), a.iter().zip(b.iter()).take_while(|(x, y)| x == y).count());
-        let start = if a.len().max(b.len()) <= room { 0 } else { shared.saturating_sub(room / 3) };
-        return [a, b].map(|own| {
-            let end = own.len().min(start + room);
-            let dots = |is_cut: bool| if is_cut { "…" } else { "" };
-            format!("{}{}{}", dots(start > 0), Value::Bytes(own[start..end].into()), dots(end < own.len()))
-        });
-    }
-    let (Value::Text(a), Value::Text(b)) = (left, right) else {
-        return [left, right].map(|value| value.abridged(width));
-    };
-    let shared = a.chars().zip(b.chars()).take_while(|(x, y)| x == y).count();
-    let start = if a.len().max(b.len()) <= width { 0 } else { shared.saturating_sub(width / 3) };
-    [a, b].map(|text| {
-        let part: String = text.chars().skip(start).take(width).collect();
-        let (before, after) = (start > 0, text.chars().count() > start + width);
-        format!("{}{:#}{}", if before { "…" } else { "" }, Value::from(part), if after { "…" } else { "" })
-    })
-}
-
 struct Walk {
     tolerance: Option<Tolerance>,
     found: Vec<Change>,
@@ -172,7 +198,7 @@ impl Walk {
     fn add(&mut self, path: String, left: Option<&Value>, right: Option<&Value>) {
         match (left, right) {
             (Some(left), Some(right)) => self.compare(&path, left, right),
-            _ => self.found.push(Change { path, sides: [left.cloned(), right.cloned()] }),
+            _ => self.found.push(Change::new(path, [left, right])),
         }
     }
 
@@ -205,30 +231,64 @@ impl Walk {
                     [a, b].map(|text| text.split_inclusive('\n').map(Value::from).collect::<Vec<_>>());
                 for (at, x, y) in aligned(&a, &b) {
                     let path = format!("{path} line {}", at + 1).trim_start().to_string();
-                    self.found.extend((x != y).then(|| Change { path, sides: [x.cloned(), y.cloned()] }));
+                    self.found.extend((x != y).then(|| Change::new(path, [x, y])));
                 }
-            }
-            (Value::Bytes(a), Value::Bytes(b)) => {
-                let shared = a.iter().zip(b.iter()).take_while(|(x, y)| x == y).count();
-                self.found.push(Change {
-                    path: format!("{path}[{shared}]"),
-                    sides: [left, right].map(|side| Some(side.clone())),
-                });
             }
             _ => match left.as_list().zip(right.as_list()) {
                 Some((a, b)) => self.lists(path, a, b),
-                None => self
-                    .found
-                    .push(Change { path: path.into(), sides: [Some(left.clone()), Some(right.clone())] }),
+                None => self.found.push(Change::new(path, [Some(left), Some(right)])),
             },
         }
     }
 
-    /// A view that is text has no paths. A table's state has its order and its types too.
+    /// Parts that were matched by name may still stand in another order.
+    fn orders(&mut self, (path, parts): (&str, &str), [left, right]: [Vec<Value>; 2]) {
+        let shared = |own: &[Value], other: &[Value]| {
+            let other = HashSet::<&Value>::from_iter(other);
+            Value::list(own.iter().filter(|name| other.contains(name)).cloned())
+        };
+        let (a, b) = (shared(&left, &right), shared(&right, &left));
+        if a != b && a.length() == b.length() {
+            let place = if path.is_empty() { String::new() } else { format!(" of {path}") };
+            self.found.push(Change::new(format!("the order of the {parts}{place}"), [Some(&a), Some(&b)]));
+        }
+    }
+
+    /// Each column's type. `~=` has one for all numbers, which the state does not say.
+    fn types(&mut self, path: &str, left: &Object, right: &Object) {
+        let types = |own: &Object| {
+            let named = own
+                .state
+                .get("types")
+                .and_then(Value::as_list)
+                .unwrap_or_default()
+                .iter()
+                .filter_map(Value::as_list);
+            let columns =
+                named.filter_map(|pair| Some((format!("column {:#}", pair.first()?), pair.get(1)?.clone())));
+            indexmap::IndexMap::<_, _>::from_iter(
+                columns.chain(own.state.get("type").map(|kind| ("the values".into(), kind.clone()))),
+            )
+        };
+        let (a, b) = (types(left), types(right));
+        for (name, kind) in a.iter().filter(|_| self.tolerance.is_none()) {
+            let other = b.get(name).filter(|other| *other != kind);
+            let path = format!("{path} the type of {name}").trim_start().to_string();
+            self.found.extend(other.map(|other| Change::new(path, [Some(kind), Some(other)])));
+        }
+    }
+
+    /// A view that is text has no paths.
     fn objects(&mut self, path: &str, left: &Object, right: &Object) {
         let before = self.found.len();
         if let Some((a, b)) = left.as_table().zip(right.as_table()) {
             self.tables(path, &a, &b);
+            self.orders((path, "rows"), [&a, &b].map(|own| own.labels.clone()));
+            self.orders(
+                (path, "columns"),
+                [&a, &b].map(|own| own.columns.iter().filter_map(|(name, _)| name.clone()).collect()),
+            );
+            self.types(path, left, right);
         } else if let Some((a, b)) = left.shown().filter(|view| view.as_text().is_none()).zip(right.shown()) {
             self.compare(path, a, b);
         }
@@ -258,7 +318,9 @@ impl Walk {
             rows
         });
         for key in a.keys().chain(b.keys().filter(|key| !a.contains_key(*key))) {
-            self.add(format!("{path}[{:#}]", key.0), a.get(key), b.get(key));
+            let repeats = [&a, &b].iter().any(|rows| rows.contains_key(&(key.0.clone(), 1)));
+            let turn = if repeats { format!(", occurrence {}", key.1 + 1) } else { String::new() };
+            self.add(format!("{path}[{:#}{turn}]", key.0), a.get(key), b.get(key));
         }
     }
 
@@ -272,8 +334,8 @@ impl Walk {
             for id in a.keys().chain(b.keys().filter(|id| !a.contains_key(*id))) {
                 self.add(format!("{path}[{key} = {id:#}]"), a.get(id), b.get(id));
             }
+            self.orders((path, &format!("`{key}`s")), [a, b].map(|own| own.into_keys().collect()));
         }
-        // Records that match by key may still differ in their order.
         if self.found.len() == before {
             let lined_up = aligned(left, right);
             let is_changed = |(_, a, b): &&(usize, Option<&Value>, Option<&Value>)| {
@@ -350,12 +412,25 @@ mod tests {
     }
 
     #[test]
-    fn only_the_changed_characters_are_marked() {
-        let texts = ["the rëd fox ran far", "the rød fox ran fast"];
-        let marked = changed_parts(texts);
-        let parts =
-            [0, 1].map(|side| Vec::from_iter(marked[side].iter().map(|span| &texts[side][span.clone()])));
-        assert_eq!(parts, [["ë", "r"], ["ø", "st"]]);
+    fn no_change_hides_another() {
+        assert_eq!(
+            listed("'a' + '.' * 99 + 'b'", "'A' + '.' * 99 + 'B'")
+                .iter()
+                .map(|own| own.split(':').next().unwrap())
+                .collect::<Vec<_>>(),
+            ["character 1", "character 101"]
+        );
+        assert_eq!(
+            listed("[{'id': 1, 'n': 1}, {'id': 2, 'n': 1}]", "[{'id': 2, 'n': 5}, {'id': 1, 'n': 1}]"),
+            ["[id = 2].n: 1 | 5", "the order of the `id`s: [1, 2] | [2, 1]"]
+        );
+    }
+
+    #[test]
+    fn items_are_the_same_by_the_equality_of_the_verdict() {
+        let [left, right] =
+            [[Value::Int(1), Value::Int(2)], [Value::Float(1.0), Value::Float(3.0)]].map(Value::list);
+        assert_eq!(unmatched(&left, &right).len(), 2);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::contrast::{changed_parts, of_failure};
+use super::contrast::of_failure;
 use super::style::{QUIET, counted, labelled, plain, width_of};
 use super::table::Grid;
 use crate::explain::{CallReport, Counterexample};
@@ -52,9 +52,7 @@ fn differences(example: &Counterexample) -> Vec<String> {
     let (changes, mut lines) = (of_failure(example), Vec::new());
     for change in changes.iter().take(MOST_CHANGES) {
         let [left, right] = change.texts(CHANGE_WIDTH);
-        let are_texts =
-            change.sides.iter().all(|side| matches!(side, Some(Value::Text(_) | Value::Bytes(_))));
-        let room = if are_texts { CHANGE_WIDTH / 2 } else { CHANGE_WIDTH };
+        let room = if change.is_of_texts() { CHANGE_WIDTH / 2 } else { CHANGE_WIDTH };
         match (change.path.as_str(), left.len() + right.len() < room) {
             ("", _) if change.sides[1].is_none() => lines.push(labelled(QUIET, "only left", left)),
             ("", _) if change.sides[0].is_none() => lines.push(labelled(QUIET, "only right", right)),
@@ -63,8 +61,8 @@ fn differences(example: &Counterexample) -> Vec<String> {
                 lines.push(labelled(QUIET, "differs at", format!("{path}: {left} against {right}")))
             }
             (path, false) => {
-                lines.push(labelled(QUIET, "differs at", if path.is_empty() { "this part" } else { path }));
-                let [on_left, on_right] = changed_parts([&left, &right]);
+                lines.push(labelled(QUIET, if path.is_empty() { "differs" } else { "differs at" }, path));
+                let [on_left, on_right] = change.marks([&left, &right]);
                 for (label, text, parts) in [("  left", left, on_left), ("  right", right, on_right)] {
                     let marks = parts.iter().fold(String::new(), |marks, part| {
                         format!(
@@ -74,10 +72,7 @@ fn differences(example: &Counterexample) -> Vec<String> {
                         )
                     });
                     lines.push(labelled(QUIET, label, text));
-                    lines.extend(
-                        (!marks.is_empty() && !change.sides.contains(&None))
-                            .then(|| labelled(QUIET, "", marks)),
-                    );
+                    lines.extend((!marks.is_empty()).then(|| labelled(QUIET, "", marks)));
                 }
             }
         }

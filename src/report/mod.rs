@@ -16,6 +16,7 @@ pub mod diff;
 pub mod discovery;
 #[cfg(feature = "cli")]
 pub mod drafts;
+mod excerpts;
 pub mod exploration;
 #[cfg(feature = "cli")]
 pub mod failures;

@@ -6,12 +6,14 @@ import { change, entryOf, onChange, refresh, spec } from "./spec.js";
 
 /** @typedef {import("./base.js").Form} Form */
 /** @typedef {{field: string, message: string, line: string[] | null}} Mistake */
+/** @typedef {{field: string, in_file: string, in_page: string}} Clash */
 /**
  * @typedef {object} Draft
  * @property {Form} form What the fields have now.
  * @property {Form} start What they had when it was opened.
  * @property {Form} [original] The relation of the spec that it replaces.
  * @property {Form} [proposed] The discovered relation that it was made from.
+ * @property {Clash[]} [clashes] Where it has changed what the file had changed too.
  */
 
 const FIELDS = ["name", "holds", "when", "vars", "lets", "rel_tol", "abs_tol"];
@@ -80,7 +82,10 @@ function showActions() {
 function fill(draft) {
   current = draft;
   for (const name of FIELDS) byId(`edit-${name}`).value = draft.form[name];
-  byId("clashes").hidden = true;
+  const cell = (/** @type {string} */ text) => make("td", {}, text ? make("pre", {}, text) : "removed");
+  const rows = (draft.clashes ?? []).map((it) => make("tr", {}, make("td", {}, it.field), cell(it.in_file), cell(it.in_page)));
+  byId("clash-rows").replaceChildren(...rows);
+  byId("clashes").hidden = !rows.length;
   showLists();
   showActions();
   validate();
@@ -128,6 +133,7 @@ async function validate() {
 async function save() {
   const draft = current;
   const { form, original, proposed } = draft;
+  const known = original ? [] : spec.relations.map((it) => it.form.name);
   const name = await change("save", { form, original, proposed });
   if (proposed) dispatchEvent(new CustomEvent("adopted", { detail: { proposed, name } }));
   const saved = asInSpec(name);
@@ -135,7 +141,7 @@ async function save() {
   if (draft.form !== form) saved.form = { ...draft.form, name };
   shelved = shelved.map((it) => (it === draft ? saved : it)).filter(isUnsaved);
   fill(draft === current ? saved : current);
-  return `Saved as ${name}`;
+  return known.includes(name) ? `Already in the spec as ${name}` : `Saved as ${name}`;
 }
 
 function discard() {
@@ -148,15 +154,19 @@ function discard() {
 async function rebase() {
   await refresh();
   const { form, original } = current;
-  const now = asInSpec(original?.name);
-  /** @type {{form: Form, conflicts: {field: string, in_file: string, in_page: string}[]}} */
-  const merged = now.original ? await ask("merge", { form, original }) : { form, conflicts: [] };
-  fill({ ...now, form: merged.form });
+  if (!original) return save();
+  const renamed = spec.relations.find((it) => !differ(it.form, { ...original, name: it.form.name }));
+  const now = asInSpec((entryOf(original.name) ?? renamed)?.form.name);
+  if (!now.original) {
+    fill({ ...now, form });
+    throw new Error(`The file no longer has ${original.name}. Nothing was saved; "Add to the spec" adds what you see here.`);
+  }
+  const { name } = now.original;
+  const request = { form: form.name === original.name ? { ...form, name } : form, original: { ...original, name } };
+  /** @type {{form: Form, conflicts: Clash[]}} */
+  const merged = await ask("merge", request);
+  fill({ ...now, form: merged.form, clashes: merged.conflicts });
   if (!merged.conflicts.length) return save();
-  const cell = (/** @type {string} */ text) => make("td", {}, text ? make("pre", {}, text) : "removed");
-  const rows = merged.conflicts.map((it) => make("tr", {}, make("td", {}, it.field), cell(it.in_file), cell(it.in_page)));
-  byId("clash-rows").replaceChildren(...rows);
-  byId("clashes").hidden = false;
   throw new Error("Nothing was saved.");
 }
 

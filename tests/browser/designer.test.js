@@ -181,9 +181,17 @@ test("changes to two entries are both kept, a conflict shows its sides, and a re
   editFile("b = 3", "b = 5");
   await apply("a = 0\nb = 4");
   await page.getByText("Nothing was saved.").waitFor();
+  await page.reload();
+  await page.locator("#clashes").waitFor();
   assert.deepEqual(await page.locator("#clash-rows pre").allInnerTexts(), ["b = 5", "b = 4"]);
   await button(page, "Save").click();
   await page.getByText("Saved as r").waitFor();
+
+  await page.locator("#edit-lets").fill("a = 0\nb = 6");
+  editFile("[relations.r]", "[relations.renamed]");
+  await apply("a = 0\nb = 6");
+  await page.getByText("Saved as renamed").waitFor();
+  assert.ok(read(spec).includes("b = 6") && !read(spec).includes("[relations.r]"));
 
   editFile(">= a - b", "< a - b");
   await page.reload();
@@ -200,7 +208,7 @@ test("a draft outlasts another relation and a reload, a double click saves one, 
   await page.reload();
   await page.getByRole("button", { name: /^Draft of new_relation/ }).click();
   await page.locator("#edit-save").dblclick();
-  await page.getByText("Saved as new_relation").waitFor();
+  await page.getByText(/ as new_relation/).waitFor();
   assert.equal(read(spec).split(">= 0").length, 2);
   page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Remove").click();

@@ -121,4 +121,9 @@ fn a_report_shows_frames_as_tables_and_names_the_row_that_differs() {
         .with("PYTHONPATH", pip(SCIENCE));
     assert_has(&project.run("check --no-explain --html out.html").stdout, r#"["milk"].qty: 0 against 1"#);
     assert_has(&project.read("out.html"), "milk&quot;</th>");
+    project.replace("code.py", "'milk'])", "'milk']).astype('int32' if n % 2 else 'int64')[::1 - n % 2 * 2]");
+    let shown = project.run("check --no-explain").stdout;
+    ["[\"milk\"].qty", "the order of the rows", "the type of column \"qty\""]
+        .iter()
+        .for_each(|part| assert_has(&shown, part));
 }

@@ -88,3 +88,22 @@ pub fn of_methods(lab: &mut Lab, function: FunctionId, outputs: &[Value]) -> Res
     }
     Ok(all)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::Object;
+
+    #[test]
+    fn a_frame_offers_the_figures_of_its_columns() {
+        let frame = |n: usize| {
+            let columns = Value::record([("qty".into(), Value::list((0..n).map(|at| Value::from(at + n))))]);
+            let state = Value::record([("columns".into(), columns)]);
+            Value::Object(Object { state, is_table: true, ..Object::default() }.into())
+        };
+        let offered = Vec::from_iter(
+            of_tables(&[1, 2, 3, 4].map(frame)).into_iter().map(|view| view.template.to_string()),
+        );
+        assert_eq!(offered, ["len(x)", r#"x["qty"].sum()"#, r#"x["qty"].min()"#, r#"x["qty"].max()"#]);
+    }
+}

@@ -138,10 +138,12 @@ pub fn learn(draft: &mut Draft, learning: Learning<'_>) -> Learnt {
             domain.makers.retain(|maker| !useless.contains(maker));
         }
     }
-    let remark = |name| {
-        format!("time ran out while the inputs of `{name}` were learnt, so another run may draft others")
-    };
-    draft.notes.extend(learnt.hurried.iter().map(remark));
+    if !learnt.hurried.is_empty() {
+        let names = Vec::from_iter(learnt.hurried.iter().map(String::as_str)).join("`, `");
+        draft.notes.push(format!(
+            "time ran out while the inputs of `{names}` were learnt, so another run may draft others"
+        ));
+    }
     let functions = &draft.functions;
     draft.domains.retain(|domain| {
         domain.is_class || functions.iter().any(|function| function.needs().contains(&domain.name))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 use super::cut;
-use crate::report::contrast::{Change, changed_parts};
+use crate::report::contrast::Change;
 use crate::report::style::counted;
 
 const MOST_SHOWN: usize = 25;
@@ -21,7 +21,7 @@ pub fn diff([left, right]: [&str; 2], found: &[Change]) -> Markup {
                 span.plus.head { "+ " (cut(right, 200)) }
                 @for change in found.iter().take(MOST_SHOWN) {
                     @let [old, new] = change.texts(WIDTH);
-                    @let [gone, come] = if change.sides.contains(&None) { Default::default() } else { changed_parts([&old, &new]) };
+                    @let [gone, come] = change.marks([&old, &new]);
                     @if !change.path.is_empty() { span.same { "  at " (cut(&change.path, 200)) } }
                     @if change.sides[0].is_some() { span.minus { "− " (marked(&old, &gone)) } }
                     @if change.sides[1].is_some() { span.plus { "+ " (marked(&new, &come)) } }

@@ -1,6 +1,5 @@
 //! The spaces and comments between TOML's values, which an edit keeps.
 
-use similar::DiffTag;
 use toml_edit::{Array, RawString};
 
 use crate::alignment;
@@ -29,11 +28,21 @@ pub fn update_list(list: &mut Array, new: &Array) {
         list.set_trailing(closing);
         list.set_trailing_comma(true);
     }
-    for edit in alignment::edits(&old, &new).iter().rev().filter(|it| it.tag() != DiffTag::Equal) {
+    // A comment is about a name, so entries are lined up by theirs.
+    let names = |all: &[String]| {
+        Vec::from_iter(
+            all.iter().map(|own| own.split([':', '=']).next().unwrap_or_default().trim().to_string()),
+        )
+    };
+    for edit in alignment::edits(&names(&old), &names(&new)).iter().rev() {
         let (gone, come) = (edit.old_range(), &new[edit.new_range()]);
         (gone.start + come.len()..gone.end).rev().for_each(|at| remove_item(list, at));
         for (at, text) in (gone.start..).zip(come) {
-            if at < gone.end { drop(list.replace(at, text)) } else { insert_item(list, at, text) }
+            match old.get(at).filter(|_| at < gone.end) {
+                Some(known) if known == text => {}
+                Some(_) => drop(list.replace(at, text)),
+                None => insert_item(list, at, text),
+            }
         }
     }
 }
@@ -56,6 +65,12 @@ fn indent_of(list: &Array) -> String {
 
 fn remove_item(list: &mut Array, at: usize) {
     let (before, after, indent) = (gap(list, at), gap(list, at + 1), indent_of(list));
+    // Its own comments go with it: the lines above it, and the rest of its line.
+    let before = before
+        .split_once('\n')
+        .filter(|(_, above)| above.contains('#'))
+        .map_or(before.clone(), |(beside, _)| format!("{beside}\n{indent}"));
+    let after = after.find('\n').map_or(after.as_str(), |end| &after[end..]).to_string();
     list.remove(at);
     let rest = after.trim_start_matches([' ', '\t']);
     let joined = match (before.contains('#') || after.contains('#'), rest.starts_with(['\r', '\n'])) {

@@ -114,6 +114,28 @@ fn a_changed_pattern_is_tried_at_its_edges_and_is_never_the_same() {
 }
 
 #[test]
+fn a_word_that_a_long_text_gains_is_tried_and_a_pattern_made_of_it_is_never_the_same() {
+    let small = "SMALL = 'a|an|and|as|at|but|by|for|if|in|of|on|or|the|to|via'\n";
+    let title = "def title(text: str):\n    return [word if is_small(word) else word.upper() for word in text.split()]\n";
+    let tests = "from shop.words import title\ndef check_title():\n    assert title('x')\n";
+    for is_small in
+        ["is_small = re.compile('^(%s)$' % SMALL).match\n", "is_small = set(SMALL.split('|')).__contains__\n"]
+    {
+        let source = format!("import re\n{small}{is_small}{title}");
+        let project =
+            committed(&[("shop/__init__.py", ""), ("shop/words.py", &source), ("shop/tests.py", tests)]);
+        project.replace("shop/words.py", "|of|", "|neither|of|");
+        let report = diff(&project, "");
+        assert_eq!(statuses(&report), ["title differs"]);
+        assert_has(&report["differences"][0]["args"].to_string(), "neither");
+        if is_small.contains("compile") {
+            project.replace("shop/words.py", "|neither|of|", "|of|(?:of)|");
+            assert_eq!(statuses(&diff(&project, QUICK)), ["title shallow"]);
+        }
+    }
+}
+
+#[test]
 fn a_change_that_rests_on_a_parameter_which_kept_its_default_is_not_the_same() {
     let source = "def show(n: int, style=None):\n    dress = style or str\n    size = abs(n)\n    return dress(size) if n else '0'\n";
     let project = committed(&[("code.py", source)]);

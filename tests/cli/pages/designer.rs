@@ -107,7 +107,14 @@ fn a_save_changes_only_what_was_edited() {
         (["when", "50", "60"], ["50", "60"]),
         (["vars", "5", "6"], ["1, 5", "1, 6"]),
         (["vars", "1)", "1)\ni: bool()"], ["\"  # last\n", "\",  # last\n    \"i: bool()\",\n"]),
-        (["vars", "\nj: int(0, 1)", ""], ["\"j: int(0, 1)\"  # last", "# last"]),
+        (["vars", "\nj: int(0, 1)", ""], ["    # Spare.\n    \"j: int(0, 1)\"  # last\n", ""]),
+        (
+            ["vars", "j: int(0, 1)", "i: bool()\nj: int(0, 2)"],
+            [
+                "    # Spare.\n    \"j: int(0, 1)\"  # last",
+                "    \"i: bool()\",\n    # Spare.\n    \"j: int(0, 2)\",  # last",
+            ],
+        ),
         (["lets", "+ 0", "- 0"], ["+ 0", "- 0"]),
         (["abs_tol", "", "0.5"], ["= 0  # exact", "= 0.5  # exact"]),
         (["name", "first", "renamed"], [".first", ".renamed"]),
