@@ -51,7 +51,8 @@ def peer(folder: Path) -> tuple[int, float]:
 def own(folder: Path, cache: Path, *flags: str) -> tuple[int, float]:
     """From an empty cache, so all compiling is timed."""
     shutil.rmtree(cache, ignore_errors=True)
-    options = ["--seed=1", f"--groups={GROUPS}", "--format=json", *flags, "--mutate", *(folder / file for file in FILES)]
+    files = [str(folder / file) for file in FILES]
+    options = ["--seed=1", f"--groups={GROUPS}", "--format=json", *flags, "--mutate", *files]
     output, seconds = timed(MUMT, "score", folder, *options, XDG_CACHE_HOME=str(cache))
     return sum(mutant["status"] != "unviable" for mutant in json.loads(output)["mutants"]), seconds
 
@@ -62,7 +63,8 @@ if __name__ == "__main__":
     shutil.rmtree(home, ignore_errors=True)
     home.mkdir(parents=True)
     crate, cache = copy_of_crate(home), home / "cache"
-    rates = {"cargo-mutants": peer(crate), "mumt": own(crate, cache), "mumt --first-kill": own(crate, cache, "--first-kill")}
+    rates = {"cargo-mutants": peer(crate), "mumt": own(crate, cache)}
+    rates["mumt --first-kill"] = own(crate, cache, "--first-kill")
     for tool, (count, seconds) in rates.items():
         ratio = count / seconds / (rates["cargo-mutants"][0] / rates["cargo-mutants"][1])
         print(f"{tool}: {count} mutants that compile in {seconds:.1f} s, {count / seconds:.2f} a second; {ratio:.1f}")

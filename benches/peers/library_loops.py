@@ -14,7 +14,7 @@ def on_networkx() -> bool:
 
 
 def on_pandas() -> bool:
-    from libraries import orders
+    from makers import orders
 
     frame = orders([(randint(0, 4), randint(0, 999)) for _ in range(randint(1, 20))])
     return bool(frame.sort_values("amount").groupby("shop").sum().equals(frame.groupby("shop").sum()))

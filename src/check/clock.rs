@@ -42,7 +42,7 @@ impl RelationReport {
         let remark = if groups >= needed {
             progress
         } else if has_met_all_inputs {
-            format!("{progress}, which had all the inputs that there are")
+            format!("{progress}, which covered every possible input")
         } else {
             self.status = Status::Untested;
             format!(

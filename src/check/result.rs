@@ -116,9 +116,7 @@ impl RelationReport {
     pub fn lack_of_lines(&self) -> Option<&'static str> {
         let lack = match self.cut_short.contains(&Phase::Explaining) {
             true => Some("time ran out before a line stood out"),
-            false => {
-                self.was_traced.then_some("no line stands out: failing and passing groups run the same code")
-            }
+            false => self.was_traced.then_some("no line goes with the failures more than the others do"),
         };
         lack.filter(|_| self.lines.is_empty() && self.status == Status::Violated)
     }

@@ -75,12 +75,10 @@ pub fn replay(
         IndexSet::<&Path>::from_iter(packages.iter().filter_map(|(root, _)| root.strip_prefix(here).ok()));
     let shadows = std::cell::LazyCell::new(|| {
         let tests = Vec::from_iter(survey.tests().filter_map(|file| file.strip_prefix(here).ok()));
-        Ok::<_, String>(
-            [Shadow::of(here, (here, &tests)), Shadow::of(there, (here, &tests))]
-                .into_iter()
-                .collect::<Result<Vec<_>, _>>()
-                .map_err(|error| error.to_string())?,
-        )
+        [Shadow::of(here, (here, &tests)), Shadow::of(there, (here, &tests))]
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(|error| error.to_string())
     });
     let cancel = settings.cancel.within(Some(settings.time.unwrap_or(USUAL_TIME)));
     for (test, added) in edited {

@@ -56,9 +56,9 @@ pub fn explore(
         Err(Halt::Cancelled) if !run.cancel.is_interrupted() => {
             findings.notes.push("not all was tried: time ran out, or `--calls` did".into())
         }
-        _ if was_hurried => {
-            findings.notes.push("time ran out for a full trial, so it got fewer calls; raise `--time`".into())
-        }
+        _ if was_hurried => findings.notes.push(
+            "there was no time for all the usual calls, so relations may be missing; raise `--time`".into(),
+        ),
         _ => {}
     }
     let name = bench.function.label();
@@ -121,7 +121,7 @@ fn go_through_stages(
     findings.held.retain(|(held, _)| place(held).is_none_or(|place| !broken.contains(&place)));
     add_guarded(bench, findings, unexplained, &baseline.slots)?;
     if findings.held.is_empty() && findings.doubts.is_empty() && !bench.options.follows_a_model {
-        let note = "no relation held, so nothing was learnt about it. Wider domains or your own `[operators]` may help";
+        let note = "no relation held. Wider domains or your own `[operators]` may help";
         findings.notes.push(note.into());
     }
     Ok(())

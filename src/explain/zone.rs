@@ -20,6 +20,7 @@ const ENOUGH_FAILURES: usize = 80;
 /// A condition with less precision or recall than this would mislead.
 const LEAST_ACCURACY: f64 = 0.8;
 const CLOSE_FIT: f64 = 0.95;
+const NEAR_EXACT_FIT: f64 = 0.98;
 /// A condition that is right half of the time meets this many failures in a row less than once in 200 tries.
 pub(super) const LEAST_HITS: u64 = 8;
 /// If this share of the groups fail, a condition can only describe the few that pass.
@@ -48,7 +49,9 @@ impl Zone {
     pub fn is_worth_showing(&self) -> bool {
         let fit =
             self.sought.precision().min(if self.accuracy.misses == 0 { 1.0 } else { self.accuracy.recall() });
-        self.length <= 2 || (self.length <= 4 && fit >= CLOSE_FIT) || (self.length <= 6 && fit == 1.0)
+        self.length <= 2
+            || (self.length <= 4 && fit >= CLOSE_FIT)
+            || (self.length <= 6 && fit >= NEAR_EXACT_FIT)
     }
 
     fn everywhere(examples: &[Example], least: u64) -> Option<Self> {

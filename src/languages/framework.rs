@@ -13,11 +13,13 @@ use crate::spec::{Location, Relation, Runtime, Spec};
 /// Code, or why it cannot be written.
 pub type Code = Result<String, String>;
 
+type Writer = fn(&Failed<'_>) -> Result<Body, String>;
+
 pub struct Framework {
     pub runtime: Runtime,
     pub name: &'static str,
     /// For a language in which a relation's code depends on its types, so that the templates below cannot serve.
-    pub typed: Option<fn(&Failed<'_>) -> Result<Body, String>>,
+    pub typed: Option<Writer>,
     /// Its values have the methods, keywords and masks that a relation's have.
     pub has_same_values: bool,
     /// Each operation's spelling, with `$0`, `$1` and so on for its operands, and `$*` for all of them. A method's

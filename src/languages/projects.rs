@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::build::LoadError;
 
+type Places = Result<Vec<Place>, LoadError>;
+
 pub struct Projects {
     /// The names of the files that say how a project is built.
     pub manifests: &'static [&'static str],
     /// The code that a target on the command line stands for. `None` if it is none of this language's projects.
-    pub places: fn(&str) -> Option<Result<Vec<Place>, LoadError>>,
+    pub places: fn(&str) -> Option<Places>,
     /// For a file that is no source, and its old copy: whether the change may alter what is built.
     pub is_built_otherwise: fn(&Path, &Path) -> bool,
     /// Whether a source file, by its path in a repository, is no part of what the project's users get.

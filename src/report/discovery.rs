@@ -122,8 +122,8 @@ pub fn listing(discovery: &Discovery) -> Vec<String> {
         discovery.questions.iter().filter_map(|question| Some((question, question.suspicion.as_ref()?)));
     lines.extend((!discovery.questions.is_empty()).then(|| paint(NAME, "Questions")));
     lines.extend(questions.take(MOST_QUESTIONS).map(|(question, suspicion)| {
-        let what = suspicion.message.as_ref().map(|message| format!(" with {message}")).unwrap_or_default();
-        let example = format!("fails{what} for {}; {}", inputs(&suspicion.counterexample), suspicion.reason);
+        let what = suspicion.message.as_ref().map(|message| format!(" ({message})")).unwrap_or_default();
+        let example = format!("fails for {}{what}; {}", inputs(&suspicion.counterexample), suspicion.reason);
         headed(" ".into(), &question.text, 0, vec![paint(QUIET, example)])
     }));
     let more = discovery.questions.len().saturating_sub(MOST_QUESTIONS) + discovery.unshown;

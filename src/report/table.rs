@@ -70,6 +70,12 @@ impl Grid {
         })
     }
 
+    /// Its first rows. The title still says how many there are.
+    pub fn head(mut self, rows: usize) -> Self {
+        self.rows.truncate(rows);
+        Self { length: self.rows.len(), ..self }
+    }
+
     pub fn lines(&self) -> Vec<String> {
         let headings = Some(&self.headings).filter(|all| all.iter().any(|own| !own.is_empty()));
         let shown = Vec::from_iter(headings.into_iter().chain(self.rows.iter().take(MOST_LINES)));

@@ -90,7 +90,7 @@ impl Trial<'_> {
         let doubt = self
             .seeded
             .is_untraced
-            .then(|| "its file could not be traced, so nothing may have run it".into());
+            .then(|| "its file could not be traced, so it is not known whether any group ran it".into());
         let mut run = MutantRun { lab: labs.of(way), trial: self, mutant: self.blank(), time_outs: 0, doubt };
         match loaded.and_then(|()| run.run()) {
             Ok(()) => {}

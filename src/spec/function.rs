@@ -61,6 +61,7 @@ pub struct Seed {
 
 /// How a stateful function gets a clean start for each group.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a function has at most one")]
 pub enum Reset {
     Call(Location),
     Restart,

@@ -80,7 +80,7 @@ impl ForkedCopy {
             match self.try_wait()? {
                 Some(status) => return Ok(status),
                 None if start.elapsed() > TEMPLATE_PATIENCE => return Err(ErrorKind::TimedOut.into()),
-                None => drop(self.template.pump(None)?),
+                None => _ = self.template.pump(None)?,
             }
         }
     }

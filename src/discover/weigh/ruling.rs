@@ -89,7 +89,7 @@ impl Display for Reason {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::SeldomHolds => "it seldom holds",
-            Self::Vacuous => "it holds only for inputs on which it claims nothing",
+            Self::Vacuous => "it holds only for inputs on which it could not fail",
             Self::Implied => "stronger relations hold",
             Self::Unreached => "an input may seem to have no effect only because some lines never ran",
             Self::TooFewGroups => "too few groups could be judged",
@@ -99,14 +99,14 @@ impl Display for Reason {
             Self::NotMeant => "nothing says that it was meant, or another relation explains it",
             Self::FailsTooOften => "it fails too often to have been meant",
             Self::ControlPasses => "an arbitrary change passes about as often",
-            Self::OnePiece => "it holds in one piece of a function that has several",
+            Self::OnePiece => "it holds in one branch of the function, which need not be true of the others",
             Self::Piecewise => "another rule takes over where it fails",
             Self::Chance => "among the many formulas that are tried, some hold this often by chance",
             Self::Rounded => "it fails only by the rounding of whole results",
             Self::Threshold => "it ends at a threshold, which may be meant",
             Self::SpecialValues => "it fails only at special values",
             Self::DoubtfulInputs => "it fails only on inputs that may not be valid",
-            Self::Unnamed => "no name says that it was meant",
+            Self::Unnamed => "nothing in the function's name suggests this law",
             Self::Meant(reason) => reason,
             Self::Spelling => {
                 "for many inputs, a negative number prints as the positive one with a minus before it"

@@ -12,6 +12,8 @@ use crate::spec::Runtime;
 fn draft_of_all(listings: &[(&str, Json)]) -> Draft {
     let module = |(container, functions): &(&str, Json)| Module {
         is_whole: true,
+        keys: Default::default(),
+        project: None,
         lenders: Vec::new(),
         language: languages::of(Runtime::Python).unwrap(),
         container: container.to_string(),

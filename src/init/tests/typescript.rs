@@ -16,6 +16,8 @@ fn draft(files: &[(&str, &str)], functions: Json) -> Draft {
     crate::init::harvest::harvest(&mut listing, &languages::reading::JAVASCRIPT);
     let module = Module {
         is_whole: true,
+        keys: Default::default(),
+        project: None,
         language: languages::of(Runtime::Node).unwrap(),
         container: "m".into(),
         listing,

@@ -12,6 +12,7 @@ use crate::report::contrast::of_failure;
 use crate::report::table::Grid;
 use crate::report::terminal::zone_words;
 
+const ROWS_IN_A_SAMPLE: usize = 4;
 const MOST_LINES: usize = 12;
 
 fn called(call: &CallReport, width: usize) -> String {
@@ -93,7 +94,13 @@ pub fn samples(groups: &[(bool, Counterexample)]) -> Markup {
                         td { (if *failed { badge(Tone::Bad, "fails") } else { badge(Tone::Good, "passes") }) }
                         td {
                             @for call in group.calls.iter().take(4) {
-                                code { (called(call, 60)) " " b { (answer(&call.result, 80)) } }
+                                @match call.result.as_ref().ok().and_then(Grid::of_table) {
+                                    Some(grid) => {
+                                        code { (called(call, 60)) " " b { "= " (grid.title) } }
+                                        (table(&grid.head(ROWS_IN_A_SAMPLE)))
+                                    }
+                                    None => code { (called(call, 60)) " " b { (answer(&call.result, 80)) } },
+                                }
                             }
                         }
                     }

@@ -110,7 +110,7 @@ impl<'a> Translator<'a> {
     }
 
     /// In the order of the function's parameters.
-    fn arguments<'e>(call: &'e Call) -> Option<Vec<&'e Expr>> {
+    fn arguments(call: &Call) -> Option<Vec<&Expr>> {
         let named = if let Callee::Function(site) = &call.callee { &site.keyword_positions[..] } else { &[] };
         let mut placed =
             Vec::from_iter((0..call.positional_count()).chain(named.iter().copied()).zip(&call.args));
