@@ -402,8 +402,10 @@ impl Domain {
             _ => Box::new(empty()),
         };
         let original = value.clone();
-        let is_other_member = move |other: &Value| *other != original && self.contains(other);
-        Box::new(once(self.simplest()).chain(candidates).filter(is_other_member))
+        let other_member = move |mut other: Value| {
+            (other != original && self.admit(&mut other) && other != original).then_some(other)
+        };
+        Box::new(once(self.simplest()).chain(candidates).filter_map(other_member))
     }
 }
 

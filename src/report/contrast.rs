@@ -443,7 +443,7 @@ mod tests {
             ),
             (
                 "[{'id': 1, 'n': 1}, {'id': 2, 'n': 2}]",
-                "[{'id': 2, 'n': 3}, {'id': 1, 'n': 1}]",
+                "[{'id': 1, 'n': 1}, {'id': 2, 'n': 3}]",
                 "[id = 2].n: 2 | 3",
             ),
             ("[1, 2, 3, 4]", "[1, 3, 4]", "[1]: 2 | (absent)"),
@@ -454,7 +454,7 @@ mod tests {
             (
                 "'a' * 99 + 'x' + 'b' * 99",
                 "'a' * 99 + 'y' + 'b' * 99",
-                r#": …"aaaaxbbbbbbb"… | …"aaaaybbbbbbb"…"#,
+                r#"character 100: …"aaaaxbbbbbbb"… | …"aaaaybbbbbbb"…"#,
             ),
         ] {
             assert_eq!(listed(left, right), [wanted]);

@@ -23,7 +23,7 @@ fn a_relation_that_time_stops_before_100_groups_is_untested() {
 fn a_few_groups_are_enough_if_no_others_exist() {
     let project = Project::python(SLEEPY, &spec(&["n: bool()"], "f(n) == n"));
     let relation = project.expect("holds", "--groups 500 --time 5s --jobs 1");
-    assert_has(relation["message"].as_str().unwrap(), "all the inputs that there are");
+    assert_has(relation["message"].as_str().unwrap(), "every possible input");
 }
 
 #[test]

@@ -51,9 +51,10 @@ final class Members {
     return new ArrayList<>(sorted.values());
   }
 
-  /** The public ones that take no argument, and give a result. */
+  /** The public ones that take no argument, and give a result that means something. */
   static List<String> plainMethods(Class<?> type) {
     List<String> names = names(type);
+    names.remove("hashCode");
     names.removeIf(name -> named(type, name).stream().noneMatch(
         it -> it.getParameterCount() == 0 && it.getReturnType() != void.class && !isStatic(it) && Modifier.isPublic(it.getModifiers())));
     return names;

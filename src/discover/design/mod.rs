@@ -100,7 +100,9 @@ impl Outputs {
             let found = session.within(SAMPLING_TIME, |session| {
                 outputs::of_methods(&mut session.labs()[0], function, &values)
             });
-            views.extend(found.unwrap_or_default());
+            // An accessor says no more than its field.
+            let labels = Vec::from_iter(views.iter().map(|view| view.label.clone()));
+            views.extend(found.into_iter().flatten().filter(|view| !labels.contains(&view.label)));
         }
         Ok(match (views, values.first(), outcomes().find_map(|outcome| outcome.failure())) {
             (views, ..) if !views.is_empty() => Ok(Self(views)),

@@ -49,10 +49,21 @@ class Count:
     def __hash__(self): return hash(self.value)
     def __lt__(self, other): return self.value < other.value
     def __str__(self): return str(self.value)
+    def cmp(self, other): return (self.value > other.value) - (self.value < other.value)
+    def partial_cmp(self, other): return self.cmp(other)
+    def clone(self): return Count(self.value)
     def __add__(self, other): return Count(self.value + other.value)
     def __sub__(self, other): return Count(self.value - other.value)
     def __mul__(self, factor): return Count(self.value * factor)
     def __rmul__(self, factor): return self * factor
+
+
+class Digits:
+    def __init__(self, count): self.count = count
+    def __eq__(self, other): return self.count == other.count
+    def __len__(self): return self.count
+    def __iter__(self): return iter(range(self.count))
+    def __contains__(self, item): return item in range(self.count)
 
 
 class Bag:
