@@ -34,8 +34,12 @@ pub fn diagnose(session: &mut Session<'_>, reports: &mut [RelationReport], time:
         #[cfg(feature = "cli")]
         {
             let found = explain::suspicious_lines(session, cause, time / causes.len() as u32);
-            for (&at, lines) in cause.violations.iter().zip(found.unwrap_or_default()) {
-                (reports[at].lines, reports[at].was_traced) = (lines, true);
+            let found = match found {
+                Err(crate::target::Halt::Cancelled) => vec![Vec::new(); cause.violations.len()],
+                other => other.unwrap_or_default(),
+            };
+            for (&at, lines) in cause.violations.iter().zip(found) {
+                (reports[at].lines, reports[at].lines_were_sought) = (lines, true);
             }
         }
     }

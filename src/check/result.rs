@@ -58,9 +58,8 @@ pub struct RelationReport {
     pub xfail: Option<String>,
     /// The likeliest first.
     pub lines: Vec<SuspiciousLine>,
-    /// Its groups were traced, so no `lines` means that none stands out.
     #[serde(default)]
-    pub was_traced: bool,
+    pub lines_were_sought: bool,
     /// The same for the relations of a spec that fail for one cause.
     pub cause: Option<usize>,
     /// Why the status is what it is, or why fewer groups were judged than asked for.
@@ -115,10 +114,10 @@ impl RelationReport {
     /// Why there is no line to look at, where one was sought.
     pub fn lack_of_lines(&self) -> Option<&'static str> {
         let lack = match self.cut_short.contains(&Phase::Explaining) {
-            true => Some("time ran out before a line stood out"),
-            false => self.was_traced.then_some("no line goes with the failures more than the others do"),
+            true => "time ran out before a line stood out",
+            false => "no line goes with the failures more than the others do",
         };
-        lack.filter(|_| self.lines.is_empty() && self.status == Status::Violated)
+        (self.lines_were_sought && self.lines.is_empty() && self.status == Status::Violated).then_some(lack)
     }
 
     pub fn is_finding(&self) -> bool {

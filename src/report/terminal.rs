@@ -86,7 +86,8 @@ pub fn failures(reports: &[RelationReport], layout: &Layout<'_>) -> Vec<String> 
         let blocks = together.into_iter().enumerate().map(move |(at, report)| {
             match at > 0 && places(report) == first && !first.is_empty() {
                 true => {
-                    let mut rest = RelationReport { lines: Vec::new(), was_traced: false, ..report.clone() };
+                    let mut rest =
+                        RelationReport { lines: Vec::new(), lines_were_sought: false, ..report.clone() };
                     rest.cut_short.remove(&Phase::Explaining);
                     relation(&rest, layout)
                 }
