@@ -1,7 +1,7 @@
 //! A line that a reported counterexample runs must not be said never to have run.
 
 use super::result::Discovery;
-use crate::lang::{FunctionId, Recipe, Value};
+use crate::lang::{FunctionId, Recipe};
 use crate::spec::Spec;
 use crate::target::{Cancel, Lab, Watching};
 
@@ -13,23 +13,17 @@ pub fn credit_counterexamples(spec: &Spec, discovery: &mut Discovery, cancel: &C
         discovery.relations.iter().chain(&discovery.questions).flat_map(|found| &found.suspicion);
     let calls =
         suspicions.flat_map(|own| own.others.iter().chain([&own.counterexample])).flat_map(|own| &own.calls);
-    let as_operation = |call: &crate::explain::CallReport| {
-        let function = FunctionId::find(&spec.functions, |own| own.name == call.function)?;
-        let plain =
-            || Recipe::call(function, call.function.as_str().into(), call.args.clone()).into_operation();
-        Some((function, Recipe::operation(&call.args).map_or_else(plain, |_| call.args.clone())))
-    };
-    let calls: Vec<(FunctionId, Vec<Value>)> = calls.filter_map(as_operation).take(MOST_CALLS).collect();
+    let calls = Vec::from_iter(calls.filter(|call| Recipe::operation(&call.args).is_none()).take(MOST_CALLS));
     let mut lab = Lab::new(spec, cancel.clone());
     for exploration in discovery.functions.iter_mut().filter(|own| own.unreached.is_some()) {
         let name = exploration.name.clone();
         // Overloads share a label, but not their lines.
         for function in FunctionId::all(&spec.functions).filter(|&at| spec.functions[at].label() == name) {
-            let (own, location) = (&spec.functions[function], &spec.functions[function].location);
-            let near =
-                calls.iter().filter(|(caller, _)| spec.functions[*caller].location.shares_process(location));
-            let rows = Vec::from_iter(near.map(|(_, row)| row.as_slice()));
-            if !rows.is_empty() && location.is_confined() && !own.is_stateful() {
+            let own = &spec.functions[function];
+            let rows = Vec::from_iter(
+                calls.iter().filter(|call| call.function == own.name).map(|call| call.args.as_slice()),
+            );
+            if !rows.is_empty() && own.location.is_confined() && !own.is_stateful() {
                 let covered = lab.cover(function, &rows, Watching { is_fresh: true, by_row: false });
                 exploration.add_features(&covered.map(|own| own.reached.concat()).unwrap_or_default());
             }

@@ -152,13 +152,11 @@ fn discovery_leads_with_its_suspect_and_its_page_says_what_was_guessed() {
 
 #[test]
 fn a_line_that_a_counterexample_runs_is_not_said_never_to_have_run() {
-    // Only a follow-up is large enough for the branch.
-    let source =
-        "def f(x):\n    if x * x > 10 ** 4 + 1 and x % 7 == 0:\n        return 0\n    return 3 * x\n";
-    let project = Project::python(source, "params = ['x: int(1, 100)']\n");
-    let shown = project.run("discover --seed 1").stdout;
-    assert!(!(shown.contains(") = 0\n") && shown.contains("never ran")), "{shown}");
-    assert_has(&shown, "f(");
+    // The calls that are watched are too few to meet the branch.
+    let source = "import zlib\ndef f(x):\n    if zlib.crc32(str(x).encode()) % 4001 == 7:\n        return [][x]\n    return 3 * x\n";
+    let shown = Project::python(source, "params = ['x: int(1, 1000000)']\n").run("discover --seed 1").stdout;
+    assert_has(&shown, "(at code.py:4)");
+    assert!(!shown.contains("never ran"), "{shown}");
 }
 
 #[test]

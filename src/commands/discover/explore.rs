@@ -47,7 +47,7 @@ pub fn run(
         if !is_waiting(&discovery) {
             vet(spec, &mut discovery, (request.purpose, &accepted), limits, context)?;
         }
-        credit_counterexamples(spec, &mut discovery, &context.cancel.within(Some(GRACE)));
+        credit_counterexamples(spec, &mut discovery, &context.cancel.within(request.time.map(|_| GRACE)));
         discovery.has_guessed_inputs = drafting.has_guessed_inputs;
         let declared = |own: &Function| {
             Vec::from_iter(own.params().iter().map(|param| param.text.one_line())).join(", ")
