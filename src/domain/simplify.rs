@@ -403,7 +403,9 @@ impl Domain {
         };
         let original = value.clone();
         let other_member = move |mut other: Value| {
-            (other != original && self.admit(&mut other) && other != original).then_some(other)
+            let is_member = other != original && self.admit(&mut other);
+            // Converting it may have given the original back.
+            Some(other).filter(|own| is_member && *own != original)
         };
         Box::new(once(self.simplest()).chain(candidates).filter_map(other_member))
     }
